@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(KernelScope VERSION 0.1.0 LANGUAGES C CXX)
+
+set(KERNELSCOPE_CUDA AUTO CACHE STRING "Build the CUDA variants: ON, OFF, or AUTO where nvcc and a CUDA libtorch are found")
+set(KERNELSCOPE_GUI AUTO CACHE STRING "Build the window: ON, OFF, or AUTO where Qt 6, VTK and Qwt are found")
+set(KERNELSCOPE_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO where GoogleTest is found")
+option(KERNELSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(packaging/cmake/dependencies.cmake)
+
+# What every target of ours is compiled with.
+add_library(ks_options INTERFACE)
+target_include_directories(ks_options INTERFACE "${PROJECT_SOURCE_DIR}")
+target_compile_options(ks_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror>>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror=all-warnings>>")
+
+add_subdirectory(kernels)
+add_subdirectory(profiling)
+if(KS_GUI)
+  add_subdirectory(ui)
+endif()
+add_subdirectory(app)
+if(KS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

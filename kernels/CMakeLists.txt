@@ -1,0 +1,44 @@
+add_library(ks_api STATIC api/array.cpp api/json.cpp api/spec.cpp api/verdict.cpp)
+target_link_libraries(ks_api PUBLIC ks_options fmt::fmt nlohmann_json::nlohmann_json)
+
+# Every folder of ops/ with a spec.json is an op, and defines ks::<folder>::makeOp().
+file(GLOB specs CONFIGURE_DEPENDS ops/*/spec.json)
+foreach(spec IN LISTS specs)
+  get_filename_component(folder "${spec}" DIRECTORY)
+  get_filename_component(name "${folder}" NAME)
+  file(READ "${spec}" text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${spec}")
+  string(APPEND KS_OP_DECLARATIONS "namespace ks::${name} {\nstd::unique_ptr<Op> makeOp();\n}\n")
+  string(APPEND KS_OP_ADDITIONS "  add(${name}::makeOp(), R\"spec(${text})spec\");\n")
+endforeach()
+configure_file(ops/registry.cpp.in registry.cpp @ONLY)
+
+# Only these see libtorch's headers, which are slow to compile and, in a wheel, bring an fmt of their own.
+file(GLOB references CONFIGURE_DEPENDS ops/*/reference.cpp)
+add_library(ks_references STATIC ${references} torch/tensor.cpp)
+target_link_libraries(ks_references PRIVATE ks_options ks_libtorch)
+
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp ops/*/*.cpp)
+list(REMOVE_ITEM sources ${references})
+add_library(ks_ops STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/registry.cpp")
+target_link_libraries(ks_ops PUBLIC ks_api PRIVATE ks_references OpenMP::OpenMP_CXX)
+
+# A fused multiply-add rounds differently, and an exact op must give the reference's very bits.
+foreach(spec IN LISTS specs)
+  file(READ "${spec}" text)
+  string(JSON exact ERROR_VARIABLE absent GET "${text}" exact)
+  if(exact)
+    get_filename_component(folder "${spec}" DIRECTORY)
+    file(GLOB exact_sources "${folder}/*.cpp")
+    set_source_files_properties(${exact_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+  endif()
+endforeach()
+
+if(KS_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS common/*.cu ops/*/*.cu)
+  add_library(ks_cuda_kernels STATIC ${cuda_sources})
+  target_link_libraries(ks_cuda_kernels PRIVATE ks_options)
+  target_link_libraries(ks_ops PRIVATE ks_cuda_kernels)
+  target_compile_definitions(ks_ops PRIVATE KS_WITH_CUDA)
+  target_compile_definitions(ks_references PRIVATE KS_WITH_CUDA)
+endif()

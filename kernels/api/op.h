@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kernels/api/array.h"
+#include "kernels/api/kernel.h"
+#include "kernels/api/spec.h"
+#include "kernels/api/verdict.h"
+
+namespace ks {
+
+struct OutputType {
+  DType dtype;
+  Shape shape;
+};
+
+/// One call of an op, in host memory. Ports are in the order of the spec.
+struct Problem {
+  Params params;
+  std::vector<Array> inputs;  ///< an absent optional port is an empty Array
+  std::vector<OutputType> outputs;
+  Arrays context;  ///< what metrics and pictures need besides the ports
+};
+
+using Outputs = std::vector<Array>;
+using Metrics = std::map<std::string, double>;
+
+/// What a run folder keeps of one case.
+struct Kept {
+  Outputs outputs;
+  std::int64_t stride = 1;  ///< above 1, the outputs hold only every so-manyth row and column of pixels
+  Arrays view;              ///< what the op's kind of picture needs besides
+};
+
+struct TestCase {
+  std::string name;
+  Problem problem;
+  Outputs known;  ///< the answer, where it was worked out without any variant
+};
+
+/// What an op does that its spec cannot say. Only the worker holds one.
+///
+/// An input is a set of arrays: a cloud has `points` [N,3] float32; a pair has `left` and `right` [H,W,3]
+/// uint8, and may have `truth` [H,W] float32, with NaN where it is unknown.
+class Op {
+ public:
+  virtual ~Op() = default;
+
+  /// Adds the parameters that follow the input. Throws InputError where one does not fit it.
+  virtual Params resolve(const Arrays& input, Params params) const = 0;
+  virtual Problem problem(const Arrays& input, const Params& params) const = 0;
+  /// One of the spec's standard workloads. `sweep` is the cloud that some of them are made from.
+  virtual Problem workload(const std::string& name, const Arrays& sweep) const = 0;
+
+  /// Called only for outputs that are not the reference's bit for bit.
+  virtual Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const = 0;
+  virtual Metrics metrics(const Problem& problem, const Outputs& outputs) const = 0;
+  /// Small enough to mail, unless `full`.
+  virtual Kept keep(const Problem& problem, const Outputs& outputs, bool full) const = 0;
+
+  /// The op's part in the test suite that every op inherits.
+  virtual std::vector<TestCase> awkwardCases() const = 0;
+  virtual Problem randomCase(std::uint64_t seed) const = 0;
+
+  OpSpec spec;
+  /// Launchers by variant. The reference has one too, though it may allocate, wait and throw, and runs on
+  /// whichever device its tensors are. A variant that this build lacks has no entry.
+  std::map<std::string, KsKernel> kernels;
+};
+
+}  // namespace ks

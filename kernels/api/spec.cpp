@@ -1,0 +1,200 @@
+#include "kernels/api/spec.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "kernels/api/error.h"
+
+namespace ks {
+namespace {
+
+constexpr std::array<std::string_view, 3> kTypeNames{"integer", "real", "choice"};
+
+template <class T>
+const T* findNamed(const std::vector<T>& items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &T::name);
+  return found == items.end() ? nullptr : &*found;
+}
+
+template <class T>
+std::optional<ParamValue> parseWithin(std::string_view text, double min, double max) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool within = static_cast<double>(value) >= min && static_cast<double>(value) <= max;
+  if (error != std::errc() || end != text.data() + text.size() || !within) return std::nullopt;
+  return value;
+}
+
+Json valueToJson(const ParamValue& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+ParamValue valueFromJson(const Json& json) {
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number()) return json.get<double>();
+  return json.get<std::string>();
+}
+
+Json portsToJson(const std::vector<PortSpec>& ports) {
+  Json list = Json::array();
+  for (const auto& port : ports) {
+    list.push_back({{"name", port.name},
+                    {"shape", port.shape},
+                    {"optional", port.optional},
+                    {"host_for_reference", port.hostForReference}});
+  }
+  return list;
+}
+
+std::vector<PortSpec> portsFromJson(const Json& list) {
+  std::vector<PortSpec> ports;
+  for (const auto& port : list) {
+    ports.push_back({port.at("name"), port.at("shape"), port.value("optional", false),
+                     port.value("host_for_reference", false)});
+  }
+  return ports;
+}
+
+Json paramToJson(const ParamSpec& param) {
+  Json json{{"name", param.name}, {"type", kTypeNames.at(static_cast<std::size_t>(param.type))}};
+  if (param.type == ParamSpec::Type::Choice) {
+    json["choices"] = param.choices;
+  } else if (param.type == ParamSpec::Type::Integer) {
+    json["min"] = static_cast<std::int64_t>(param.min);
+    json["max"] = static_cast<std::int64_t>(param.max);
+  } else {
+    json["min"] = param.min;
+    json["max"] = param.max;
+  }
+  json["default"] = param.fallback ? valueToJson(*param.fallback) : Json();
+  json["help"] = param.help;
+  return json;
+}
+
+ParamSpec paramFromJson(const Json& json) {
+  ParamSpec param;
+  param.name = json.at("name");
+  param.help = json.at("help");
+  const std::string typeName = json.at("type");
+  const auto type = std::ranges::find(kTypeNames, typeName) - kTypeNames.begin();
+  if (type == std::ssize(kTypeNames)) {
+    throw InputError(fmt::format("parameter {} has the unknown type '{}'", param.name, typeName));
+  }
+  param.type = static_cast<ParamSpec::Type>(type);
+  param.min = json.value("min", 0.0);
+  param.max = json.value("max", 0.0);
+  param.choices = json.value("choices", std::vector<std::string>());
+  if (const auto fallback = json.value("default", Json()); !fallback.is_null()) {
+    param.fallback = valueFromJson(fallback);
+  }
+  return param;
+}
+
+}  // namespace
+
+std::string toString(const ParamValue& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+std::string toString(const Params& params) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : params) parts.push_back(name + "=" + toString(value));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Json toJson(const Params& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params) json[name] = valueToJson(value);
+  return json;
+}
+
+Params paramsFromJson(const Json& json) {
+  Params params;
+  for (const auto& [name, value] : json.items()) params[name] = valueFromJson(value);
+  return params;
+}
+
+std::string ParamSpec::range() const {
+  if (type == Type::Choice) return fmt::format("{}", fmt::join(choices, " or "));
+  return fmt::format("{} from {} to {}", type == Type::Integer ? "a whole number" : "a number", min, max);
+}
+
+ParamValue ParamSpec::parse(std::string_view text) const {
+  std::optional<ParamValue> value;
+  if (type == Type::Integer) {
+    value = parseWithin<std::int64_t>(text, min, max);
+  } else if (type == Type::Real) {
+    value = parseWithin<double>(text, min, max);
+  } else if (std::ranges::find(choices, text) != choices.end()) {
+    value = std::string(text);
+  }
+  if (!value) throw InputError(fmt::format("{} must be {}, not '{}'", name, range(), text));
+  return *value;
+}
+
+const ParamSpec* OpSpec::findParam(std::string_view wanted) const { return findNamed(params, wanted); }
+
+const VariantSpec* OpSpec::findVariant(std::string_view wanted) const { return findNamed(variants, wanted); }
+
+Params OpSpec::withDefaults(Params given) const {
+  for (const auto& param : params) {
+    if (param.fallback) given.try_emplace(param.name, *param.fallback);
+  }
+  return given;
+}
+
+Json toJson(const OpSpec& spec) {
+  Json params = Json::array();
+  for (const auto& param : spec.params) params.push_back(paramToJson(param));
+  Json variants = Json::array();
+  for (const auto& variant : spec.variants) {
+    variants.push_back({{"name", variant.name},
+                        {"device", variant.device},
+                        {"available", variant.unavailable.empty()},
+                        {"reason", variant.unavailable},
+                        {"help", variant.help}});
+  }
+  return {{"name", spec.name},
+          {"title", spec.title},
+          {"input", spec.input},
+          {"view", spec.view},
+          {"exact", spec.exact},
+          {"inputs", portsToJson(spec.inputs)},
+          {"outputs", portsToJson(spec.outputs)},
+          {"params", params},
+          {"variants", variants},
+          {"workloads", spec.workloads}};
+}
+
+OpSpec specFromJson(const Json& json) {
+  OpSpec spec;
+  spec.name = json.at("name");
+  spec.title = json.at("title");
+  spec.input = json.at("input");
+  spec.view = json.at("view");
+  spec.exact = json.value("exact", false);
+  spec.inputs = portsFromJson(json.at("inputs"));
+  spec.outputs = portsFromJson(json.at("outputs"));
+  for (const auto& param : json.at("params")) spec.params.push_back(paramFromJson(param));
+  for (const auto& variant : json.at("variants")) {
+    spec.variants.push_back(
+        {variant.at("name"), variant.at("device"), variant.at("help"), variant.value("reason", "")});
+  }
+  spec.workloads = json.value("workloads", std::vector<std::string>());
+  return spec;
+}
+
+const OpSpec& findSpec(const std::vector<OpSpec>& specs, std::string_view name) {
+  if (const auto* spec = findNamed(specs, name)) return *spec;
+  std::vector<std::string> names;
+  names.reserve(specs.size());
+  for (const auto& spec : specs) names.push_back(spec.name);
+  throw InputError(fmt::format("there is no op '{}'; the ops are {}", name, fmt::join(names, ", ")));
+}
+
+}  // namespace ks

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "kernels/api/json.h"
+
+namespace ks {
+
+inline constexpr std::string_view kReference = "reference";
+
+using ParamValue = std::variant<std::int64_t, double, std::string>;
+using Params = std::map<std::string, ParamValue>;
+
+std::string toString(const ParamValue& value);
+/// "samples=512, start=0"
+std::string toString(const Params& params);
+Json toJson(const Params& params);
+Params paramsFromJson(const Json& json);
+inline std::int64_t integerParam(const Params& params, const std::string& name) {
+  return std::get<std::int64_t>(params.at(name));
+}
+
+struct PortSpec {
+  std::string name;
+  std::string shape;  ///< for people: "[B,N,3] float32"
+  bool optional = false;
+  /// The reference reads this port's values on the host, and would otherwise wait for the GPU to do so.
+  bool hostForReference = false;
+};
+
+struct ParamSpec {
+  enum class Type : std::uint8_t { Integer, Real, Choice };
+
+  std::string name;
+  std::string help;
+  Type type = Type::Integer;
+  double min = 0;
+  double max = 0;
+  std::vector<std::string> choices;
+  std::optional<ParamValue> fallback;  ///< none: the default follows the input
+
+  /// Throws InputError, naming the parameter and what it accepts.
+  ParamValue parse(std::string_view text) const;
+  /// "1 to 8", "int64 or int32"
+  std::string range() const;
+};
+
+struct VariantSpec {
+  std::string name;
+  std::string device;  ///< "cpu", "cuda", or "any" for the reference, which runs on the chosen device
+  std::string help;
+  std::string unavailable;  ///< why it cannot run on this machine; empty if it can
+};
+
+/// An op as data. Forms, help, the shared tests and the views all follow from it.
+struct OpSpec {
+  std::string name;
+  std::string title;
+  std::string input;   ///< the kind of input that it runs on: "cloud" or "pair"
+  std::string view;    ///< the kind of picture that shows its result
+  bool exact = false;  ///< built-in variants give the reference's very bits
+  std::vector<PortSpec> inputs;
+  std::vector<PortSpec> outputs;
+  std::vector<ParamSpec> params;
+  std::vector<VariantSpec> variants;
+  std::vector<std::string> workloads;  ///< the names of its standard workloads
+
+  const ParamSpec* findParam(std::string_view wanted) const;
+  const VariantSpec* findVariant(std::string_view wanted) const;
+  /// `given`, plus the fixed defaults of the parameters that it lacks.
+  Params withDefaults(Params given) const;
+};
+
+Json toJson(const OpSpec& spec);
+OpSpec specFromJson(const Json& json);
+/// Throws InputError, listing the ops there are.
+const OpSpec& findSpec(const std::vector<OpSpec>& specs, std::string_view name);
+
+}  // namespace ks

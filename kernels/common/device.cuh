@@ -1,0 +1,79 @@
+// Warp-level helpers, and the CUDA runtime's errors as a launcher's status.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "kernels/common/distance.h"
+
+namespace ks {
+
+constexpr int kWarp = 32;
+constexpr unsigned kAllLanes = 0xffffffffU;
+
+inline KsStatus status(cudaError_t error) {
+  return error == cudaSuccess ? kOk : KsStatus{KS_FAILED, cudaGetErrorString(error)};
+}
+inline KsStatus launchStatus() { return status(cudaGetLastError()); }
+inline cudaStream_t streamOf(const KsCall& call) { return static_cast<cudaStream_t>(call.stream); }
+
+/// How many blocks of `kernel` the current device can hold at once.
+template <class Kernel>
+KsStatus residentBlocks(Kernel kernel, int threads, int* blocks) {
+  int device = 0;
+  int multiprocessors = 0;
+  KS_TRY(status(cudaGetDevice(&device)));
+  KS_TRY(status(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device)));
+  KS_TRY(status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, 0)));
+  *blocks *= multiprocessors;
+  return kOk;
+}
+
+__device__ inline int laneId() { return threadIdx.x % kWarp; }
+__device__ inline int warpId() { return threadIdx.x / kWarp; }
+
+/// One instruction from sm_80 on.
+template <class Integer>
+__device__ inline Integer warpMax(Integer value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(kAllLanes, value);
+#else
+  for (int step = kWarp / 2; step > 0; step /= 2) value = max(value, __shfl_xor_sync(kAllLanes, value, step));
+  return value;
+#endif
+}
+
+/// Maps floats to unsigned integers in the same order, so that integer reductions and atomics serve.
+__device__ inline unsigned toOrdered(float value) {
+  const unsigned bits = __float_as_uint(value);
+  return bits ^ ((bits >> 31) != 0 ? 0xffffffffU : 0x80000000U);
+}
+__device__ inline float fromOrdered(unsigned bits) {
+  return __uint_as_float(bits ^ ((bits >> 31) != 0 ? 0x80000000U : 0xffffffffU));
+}
+
+__device__ inline Box emptyBox() {
+  return {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+}
+
+/// NaN coordinates are passed over.
+__device__ inline Box grown(const Box& box, Point p) {
+  return {{fminf(box.low.x, p.x), fminf(box.low.y, p.y), fminf(box.low.z, p.z)},
+          {fmaxf(box.high.x, p.x), fmaxf(box.high.y, p.y), fmaxf(box.high.z, p.z)}};
+}
+
+/// The box round all lanes' boxes.
+__device__ inline Box warpUnion(const Box& box) {
+  const auto least = [](float value) { return fromOrdered(~warpMax(~toOrdered(value))); };
+  const auto most = [](float value) { return fromOrdered(warpMax(toOrdered(value))); };
+  return {{least(box.low.x), least(box.low.y), least(box.low.z)},
+          {most(box.high.x), most(box.high.y), most(box.high.z)}};
+}
+
+/// Removes the lowest set bit of a ballot and returns its lane.
+__device__ inline int popLane(unsigned& ballot) {
+  const int lane = __ffs(ballot) - 1;
+  ballot &= ballot - 1;
+  return lane;
+}
+
+}  // namespace ks

@@ -1,0 +1,365 @@
+// Exact farthest point sampling, many picks at a time.
+//
+// A point's key is its squared distance to the picks so far, then its index, lowest first. The sequential
+// result is the points in falling order of the keys that they have when picked. So picks may be made in any
+// order, as long as each is made with its final key, and sorted afterwards. A round has two phases:
+//
+//  select  A bucket's best point p is safe if no bucket with a larger key has its box nearer to p than p's
+//          distance: nothing that precedes p can then lower it. All safe points are picked at once. The best
+//          point of all is always safe, so every round makes progress.
+//  lower   A pick lowers a distance only to values strictly under its own. A point that precedes the pick in
+//          the sequential order is at least that far from it, and so is left alone.
+//
+// Rounds end when enough picks lie above every key that is left, or when only duplicates remain; those
+// follow in index order, which the stable sort keeps.
+#include <algorithm>
+
+#include "kernels/common/spatial_index.cuh"
+#include "kernels/ops/fps/cuda_rounds.cuh"
+
+namespace ks::fps {
+namespace {
+
+using Key = unsigned long long;
+
+// Picks far under the largest distance are mostly past the last sample, and so wasted.
+#ifndef BAND
+#define BAND 0.25F
+#endif
+constexpr float kBand = BAND;
+constexpr int kThreads = kGroupPoints;  // a block works on one group at a time, a warp on a bucket
+constexpr int kHelperThreads = 256;
+
+__device__ Key makeKey(float distance, int index) {
+  return static_cast<Key>(__float_as_uint(distance)) << 32 | ~static_cast<unsigned>(index);
+}
+__device__ float distanceOf(Key key) { return __uint_as_float(key >> 32); }
+__device__ int indexOf(Key key) { return ~static_cast<unsigned>(key); }
+__device__ Point position(float4 point) { return {point.x, point.y, point.z}; }
+
+__device__ Key warpMaxKey(Key key) {
+  const unsigned high = warpMax(static_cast<unsigned>(key >> 32));
+  const unsigned low = warpMax(key >> 32 == high ? static_cast<unsigned>(key) : 0U);
+  return static_cast<Key>(high) << 32 | low;
+}
+
+// The final sort's key: by cloud, then the start, the picks by falling distance, the rest, and padding.
+constexpr int kRankBits = 31;
+constexpr unsigned kStartRank = 0;
+constexpr unsigned kUnpickedRank = 0x7f800001;  // one past the bits of infinity
+constexpr unsigned kPaddingRank = kUnpickedRank + 1;
+__device__ Key sortKey(int cloud, unsigned rank) { return static_cast<Key>(cloud) << kRankBits | rank; }
+
+// Counters only grow, so that none has to be reset between barriers. Each has a cache line of its own.
+struct CloudCounters {
+  alignas(128) unsigned arrivals;
+  alignas(128) unsigned picks;
+  unsigned settled;  ///< the sum, over all rounds, of the picks found to lie above every remaining key
+};
+
+struct Workspace {
+  SpatialIndex index;
+  float* distances;  ///< in the index's order; zero once picked
+  Key* bucketKeys;
+  float4* bucketBest;  ///< the position of the bucket's best point
+  Key* groupKeys;
+  float4* picks;  ///< position and distance, in the order picked
+  Key* pickKeys;
+  CloudCounters* counters;
+
+  KsStatus carve(Carver& carver, const Args& args) {
+    KS_TRY(index.carve(carver, args.batch, args.count));
+    const std::size_t groups = static_cast<std::size_t>(args.batch) * index.groupsPerCloud;
+    distances = carver.take<float>(groups * kGroupPoints);
+    bucketKeys = carver.take<Key>(groups * kGroupBuckets);
+    bucketBest = carver.take<float4>(groups * kGroupBuckets);
+    groupKeys = carver.take<Key>(groups);
+    picks = carver.take<float4>(args.batch * args.count);
+    pickKeys = index.sort.keys[1];  // idle between the two sorts
+    counters = carver.take<CloudCounters>(args.batch);
+    return kOk;
+  }
+};
+
+// Stores the keys of the block's group, of which each thread holds a point.
+__device__ void publishKeys(const Workspace& work, int group, float4 point, float distance) {
+  __shared__ Key keys[kGroupBuckets];
+  const Key key = makeKey(distance, __float_as_int(point.w));
+  const Key best = warpMaxKey(key);
+  if (laneId() == __ffs(__ballot_sync(kAllLanes, key == best)) - 1) {
+    keys[warpId()] = best;
+    work.bucketKeys[group * kGroupBuckets + warpId()] = best;
+    work.bucketBest[group * kGroupBuckets + warpId()] = point;
+  }
+  __syncthreads();
+  if (warpId() == 0) {
+    const Key groupBest = warpMaxKey(keys[laneId()]);
+    if (laneId() == 0) work.groupKeys[group] = groupBest;
+  }
+}
+
+// Makes the first pick, and clears the counters and the final sort's keys.
+__global__ void __launch_bounds__(kThreads) pickStart(Args args, Workspace work) {
+  const int group = blockIdx.x;
+  const int cloud = group / work.index.groupsPerCloud;
+  const int slot = group % work.index.groupsPerCloud * kGroupPoints + threadIdx.x;
+  const int first = args.first(cloud);
+  if (slot == 0) work.counters[cloud] = {};
+  if (slot < args.count) {
+    const unsigned rank = slot == first               ? kStartRank
+                          : slot < args.length(cloud) ? kUnpickedRank
+                                                      : kPaddingRank;
+    work.index.sort.keys[0][cloud * args.count + slot] = sortKey(cloud, rank);
+    work.index.sort.values[0][cloud * args.count + slot] = slot;
+  }
+
+  const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
+  const float4 point = work.index.points[at];
+  const int index = __float_as_int(point.w);
+  float distance = 0;
+  if (index >= 0 && index != first) {
+    distance = fminf(INFINITY, squaredDistance(position(point), args.cloud(cloud)[first]));  // never NaN
+  }
+  work.distances[at] = distance;
+  publishKeys(work, group, point, distance);
+}
+
+// The blocks that work on one cloud together.
+class Team {
+ public:
+  __device__ Team(const Args& args, const Workspace& work, int cloud, int size)
+      : work_(work),
+        counters_(work.counters[cloud]),
+        cloud_(cloud),
+        size_(size),
+        rank_(blockIdx.x % size),
+        firstGroup_(cloud * work.index.groupsPerCloud),
+        endGroup_(firstGroup_ + work.index.groupsPerCloud),
+        listStart_(cloud * args.count) {}
+
+  __device__ void sample(unsigned wanted) {
+    unsigned picked = 0;
+    unsigned settledBefore = 0;
+    while (true) {
+      const Key largest = largestKey();
+      if (distanceOf(largest) == 0) return;
+      if (picked >= wanted) countSettled(picked, largest);
+      for (int group = firstGroup_ + rank_; group < endGroup_; group += size_) {
+        select(group, distanceOf(largest) * kBand);
+      }
+      barrier();
+
+      const unsigned pickedNow = __ldcg(&counters_.picks);
+      const unsigned settled = __ldcg(&counters_.settled);
+#ifdef STATS
+      if (settled - settledBefore >= wanted && blockIdx.x == 0 && threadIdx.x == 0)
+        printf("rounds %u picks %u\n", arrivals_ / size_ / 2, pickedNow);
+#endif
+      if (settled - settledBefore >= wanted) return;
+      for (int group = firstGroup_ + rank_; group < endGroup_; group += size_)
+        lower(group, picked, pickedNow);
+      picked = pickedNow;
+      settledBefore = settled;
+      barrier();
+    }
+  }
+
+ private:
+  // The cooperative launch keeps all blocks resident. A grid-wide barrier would tie the clouds of a batch,
+  // which need different numbers of rounds, to each other.
+  __device__ void barrier() {
+    arrivals_ += size_;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(&counters_.arrivals) : "memory");
+      unsigned seen;
+      do {
+        asm volatile("ld.acquire.gpu.global.u32 %0, [%1];"
+                     : "=r"(seen)
+                     : "l"(&counters_.arrivals)
+                     : "memory");
+      } while (static_cast<int>(seen - arrivals_) < 0);
+    }
+    __syncthreads();
+  }
+
+  __device__ Key largestKey() const {
+    __shared__ Key warpLargest[kThreads / kWarp];
+    Key largest = 0;
+    for (int group = firstGroup_ + threadIdx.x; group < endGroup_; group += kThreads) {
+      largest = max(largest, work_.groupKeys[group]);
+    }
+    largest = warpMaxKey(largest);
+    if (laneId() == 0) warpLargest[warpId()] = largest;
+    __syncthreads();
+    return warpMaxKey(warpLargest[laneId()]);
+  }
+
+  __device__ void countSettled(unsigned picked, Key largest) const {
+    unsigned settled = 0;
+    for (unsigned base = rank_ * kThreads; base < picked; base += size_ * kThreads) {
+      const unsigned i = base + threadIdx.x;
+      settled += __syncthreads_count(i < picked && work_.pickKeys[listStart_ + i] > largest);
+    }
+    if (threadIdx.x == 0 && settled > 0) atomicAdd(&counters_.settled, settled);
+  }
+
+  // Whether something in a box, whose best key is given, might yet lower a candidate.
+  __device__ static bool threatens(Key boxKey, const Box& box, Key key, Point p) {
+    return (boxKey > key) & (squaredDistance(box, p) < distanceOf(key));
+  }
+
+  __device__ bool bucketThreatens(int group, Key key, Point p) const {
+    const int bucket = group * kGroupBuckets + laneId();
+    return threatens(work_.bucketKeys[bucket], work_.index.bucketBoxes[bucket], key, p);
+  }
+
+  __device__ bool otherGroupsThreaten(int ownGroup, Key key, Point p) const {
+    // Loads go out four at a time: the wait for L2, not the arithmetic, is what a round costs.
+    constexpr int kInFlight = 4;
+    for (int base = firstGroup_; base < endGroup_; base += kInFlight * kWarp) {
+      unsigned near[kInFlight];
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        const int group = base + i * kWarp + laneId();
+        const int loaded = min(group, endGroup_ - 1);
+        const bool close = threatens(work_.groupKeys[loaded], work_.index.groupBoxes[loaded], key, p);
+        near[i] = __ballot_sync(kAllLanes, close && group < endGroup_ && group != ownGroup);
+      }
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        while (near[i] != 0) {
+          const int one = base + i * kWarp + popLane(near[i]);
+          const int two = near[i] != 0 ? base + i * kWarp + popLane(near[i]) : one;
+          if (__any_sync(kAllLanes, bucketThreatens(one, key, p) | bucketThreatens(two, key, p))) return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  __device__ void select(int group, float band) const {
+    const int bucket = group * kGroupBuckets + warpId();
+    const Key key = work_.bucketKeys[bucket];
+    const Point p = position(work_.bucketBest[bucket]);
+    const float distance = distanceOf(key);
+    // The bucket's own group comes first: it turns most candidates down.
+    const bool blocked = __any_sync(kAllLanes, bucketThreatens(group, key, p));
+    if (blocked || distance < band || distance == 0 || otherGroupsThreaten(group, key, p)) return;
+    if (laneId() == 0) {
+      const unsigned slot = listStart_ + atomicAdd(&counters_.picks, 1);
+      work_.picks[slot] = make_float4(p.x, p.y, p.z, distance);
+      work_.pickKeys[slot] = key;
+      work_.index.sort.keys[0][listStart_ + indexOf(key)] =
+          sortKey(cloud_, kUnpickedRank - __float_as_uint(distance));
+    }
+    // Not left to `lower`, where a point that is not finite is not at distance zero from itself.
+    const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
+    if (__float_as_int(work_.index.points[at].w) == indexOf(key)) work_.distances[at] = 0;
+  }
+
+  // Applies the picks [begin, end) to a group: the block keeps those near the group, a warp those near its
+  // bucket.
+  __device__ void lower(int group, unsigned begin, unsigned end) const {
+    __shared__ float4 near[kThreads];
+    __shared__ unsigned nearBallots[kThreads / kWarp];
+
+    const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
+    const float4 point = work_.index.points[at];
+    float distance = work_.distances[at];
+    const Box groupBox = work_.index.groupBoxes[group];
+    const Box bucketBox = work_.index.bucketBoxes[group * kGroupBuckets + warpId()];
+    const float groupReach = distanceOf(work_.groupKeys[group]);
+
+    for (unsigned base = begin; base < end; base += kThreads) {
+      if (base != begin) __syncthreads();
+      bool close = false;
+      if (base + threadIdx.x < end) {
+        const float4 pick = near[threadIdx.x] = work_.picks[listStart_ + base + threadIdx.x];
+        close = squaredDistance(groupBox, position(pick)) < fminf(pick.w, groupReach);
+      }
+      const unsigned ballot = __ballot_sync(kAllLanes, close);
+      if (laneId() == 0) nearBallots[warpId()] = ballot;
+      __syncthreads();
+
+      for (unsigned rows = __ballot_sync(kAllLanes, nearBallots[laneId()] != 0); rows != 0;) {
+        const int row = popLane(rows);
+        bool hit = (nearBallots[row] >> laneId() & 1) != 0;
+        if (hit) {
+          const float4 pick = near[row * kWarp + laneId()];
+          hit = squaredDistance(bucketBox, position(pick)) < pick.w;
+        }
+        for (unsigned hits = __ballot_sync(kAllLanes, hit); hits != 0;) {
+          const float4 pick = near[row * kWarp + popLane(hits)];
+          const float toPick = squaredDistance(position(point), position(pick));
+          if (toPick < pick.w) distance = fminf(distance, toPick);
+        }
+      }
+    }
+    work_.distances[at] = distance;
+    publishKeys(work_, group, point, distance);
+  }
+
+  const Workspace& work_;
+  CloudCounters& counters_;
+  const int cloud_;
+  const int size_;
+  const int rank_;
+  const int firstGroup_;
+  const int endGroup_;
+  const int listStart_;
+  unsigned arrivals_ = 0;
+};
+
+__global__ void __launch_bounds__(kThreads, 1) sampleInRounds(Args args, Workspace work, int teamSize) {
+  for (int cloud = blockIdx.x / teamSize; cloud < args.batch; cloud += gridDim.x / teamSize) {
+    if (args.picks(cloud) > 1) Team(args, work, cloud, teamSize).sample(args.picks(cloud) - 1);
+    __syncthreads();
+  }
+}
+
+__global__ void storeIndices(Args args, const int* sorted) {
+  const int item = blockIdx.x * kHelperThreads + threadIdx.x;
+  const int cloud = item / args.samples;
+  const int step = item % args.samples;
+  if (cloud < args.batch)
+    args.store(cloud, step, step < args.picks(cloud) ? sorted[cloud * args.count + step] : -1);
+}
+
+}  // namespace
+
+KsStatus roundsWorkspaceSize(const Args& args, std::size_t* bytes) {
+  Carver carver(nullptr);
+  KS_TRY(Workspace().carve(carver, args));
+  *bytes = carver.used();
+  return kOk;
+}
+
+KsStatus launchRounds(const Args& args, const KsCall& call) {
+  const cudaStream_t stream = streamOf(call);
+  Carver carver(call.workspace);
+  Workspace work;
+  KS_TRY(work.carve(carver, args));
+  KS_TRY(carver.fits(call));
+  KS_TRY(work.index.build(args.points, args.lengths, args.batch, args.count, stream));
+  pickStart<<<args.batch * work.index.groupsPerCloud, kThreads, 0, stream>>>(args, work);
+  KS_TRY(launchStatus());
+
+  int resident = 0;
+  KS_TRY(residentBlocks(sampleInRounds, kThreads, &resident));
+  if (resident == 0) return {KS_UNSUPPORTED, "this GPU cannot hold a block of 1024 threads"};
+  const int teams = std::min(args.batch, resident);
+  int teamSize = std::min(resident / teams, work.index.groupsPerCloud);
+  Args argsCopy = args;
+  void* parameters[] = {&argsCopy, &work, &teamSize};
+  KS_TRY(
+      status(cudaLaunchCooperativeKernel(sampleInRounds, teams * teamSize, kThreads, parameters, 0, stream)));
+
+  const int* sorted = nullptr;
+  KS_TRY(work.index.sort.run(kRankBits + bitsFor(args.batch), stream, &sorted));
+  storeIndices<<<divideUp(args.batch * args.samples, kHelperThreads), kHelperThreads, 0, stream>>>(args,
+                                                                                                   sorted);
+  return launchStatus();
+}
+
+}  // namespace ks::fps

@@ -1,0 +1,63 @@
+// Threads share the rows of output; SIMD runs along a row's channels.
+#include <algorithm>
+#include <array>
+
+#include "kernels/ops/ms_deform_attn/launchers.h"
+
+namespace ks::ms_deform_attn {
+namespace {
+
+constexpr int kRowsPerTask = 512;
+
+// Sums `Width` channels of one row, starting at `first`. A fixed width keeps the sums in registers.
+template <int Width>
+[[gnu::always_inline]] inline void attend(const Args& args, int row, int first) {
+  const std::ptrdiff_t stride = args.pixelStride();
+  const float* value = args.value + args.valueOffset(row) + first;
+  std::ptrdiff_t sample = static_cast<std::ptrdiff_t>(row) * args.levels * args.points;
+  std::array<float, Width> sum{};
+  for (std::ptrdiff_t level = 0; level < args.levels; ++level) {
+    const auto height = static_cast<int>(args.shapes[2 * level]);
+    const auto width = static_cast<int>(args.shapes[2 * level + 1]);
+    for (int point = 0; point < args.points; ++point, ++sample) {
+      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[2 * sample + 1],
+                                        args.weights[sample], width, height);
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; ++i) {
+        if (corners.pixel[i] < 0) continue;
+        const float* pixel = value + corners.pixel[i] * stride;
+#pragma omp simd
+        for (int c = 0; c < Width; ++c) sum[c] += corners.weight[i] * pixel[c];
+      }
+    }
+    value += stride * height * width;
+  }
+  std::ranges::copy(sum, args.output + static_cast<std::ptrdiff_t>(row) * args.channels + first);
+}
+
+// Covers the channels from `first` on, with the widest pieces that fit.
+template <int Width, int... Narrower>
+[[gnu::always_inline]] inline void attendPieces(const Args& args, int row, int first) {
+  for (; first + Width <= args.channels; first += Width) attend<Width>(args, row, first);
+  if constexpr (sizeof...(Narrower) > 0) attendPieces<Narrower...>(args, row, first);
+}
+
+KS_SIMD_CLONES void attendRows(const Args& args, int begin, int end) {
+  for (int row = begin; row < end; ++row) attendPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(args, row, 0);
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args{};
+  KS_TRY(unpack(*call, &args));
+  const int rows = args.rows();
+#pragma omp parallel for schedule(static) if (rows > kRowsPerTask)
+  for (int begin = 0; begin < rows; begin += kRowsPerTask)
+    attendRows(args, begin, std::min(begin + kRowsPerTask, rows));
+  return kOk;
+}
+
+}  // namespace
+
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch};
+
+}  // namespace ks::ms_deform_attn

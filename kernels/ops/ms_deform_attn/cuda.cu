@@ -1,0 +1,152 @@
+// The tuned variant. The op is bound by gathers from L1, so a block takes neighbouring queries of one head,
+// whose samples overlap; it works out each sample's corners once, in shared memory, and gathers 16 bytes a
+// lane where the channel count allows.
+#include <algorithm>
+
+#include "kernels/common/device.cuh"
+#include "kernels/ops/ms_deform_attn/launchers.h"
+
+namespace ks::ms_deform_attn {
+namespace {
+
+#ifndef THREADS
+#define THREADS 256
+#endif
+#ifndef UNROLL
+#define UNROLL 4
+#endif
+constexpr int kThreads = THREADS;
+constexpr int kUnroll = UNROLL;
+// Samples staged at once, over all of a block's queries. At 32 bytes each, most of L1 stays a cache.
+constexpr int kStagedSamples = kThreads * 2;
+
+template <int Width>
+struct alignas(Width * sizeof(float)) Vector {
+  float lane[Width];
+};
+
+struct Tiling {
+  int vectors;  ///< in a row of channels
+  int lanes;    ///< threads to a query
+  int queries;  ///< to a block
+  int samples;  ///< of each query, staged at once
+};
+
+struct Level {
+  int start, width, height;
+};
+
+__device__ Level findLevel(const Args& args, int wanted) {
+  Level level{};
+  for (int i = 0; i <= wanted; ++i) {
+    level.start += level.width * level.height;
+    level.height = __ldg(args.shapes + 2 * i);
+    level.width = __ldg(args.shapes + 2 * i + 1);
+  }
+  return level;
+}
+
+template <int Width>
+__global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling) {
+  // One spare entry a query puts the queries of a warp in different banks.
+  __shared__ int4 offsets[kStagedSamples + kThreads / 4];
+  __shared__ float4 weights[kStagedSamples + kThreads / 4];
+
+  const int tiles = divideUp(args.queries, tiling.queries);
+  const int head = blockIdx.x % args.heads;
+  const int firstQuery = blockIdx.x / args.heads % tiles * tiling.queries;
+  const int batch = blockIdx.x / args.heads / tiles;
+  const int queries = min(tiling.queries, args.queries - firstQuery);
+  const int firstRow = (batch * args.queries + firstQuery) * args.heads + head;
+  const int samples = args.levels * args.points;
+  const int pitch = tiling.samples + 1;
+
+  const int query = threadIdx.x / tiling.lanes;
+  const int vector = blockIdx.y * tiling.lanes + threadIdx.x % tiling.lanes;
+  const bool gathers = query < queries && vector < tiling.vectors;
+  const float* value =
+      args.value + batch * args.pixels * args.pixelStride() + head * args.channels + vector * Width;
+
+  Vector<Width> sum{};
+  for (int first = 0; first < samples; first += tiling.samples) {
+    const int staged = min(tiling.samples, samples - first);
+    if (first != 0) __syncthreads();
+    // A thread keeps one sample number, and so one level, over all the queries that it stages.
+    const int column = threadIdx.x % staged;
+    const int rowsAtOnce = kThreads / staged;
+    if (threadIdx.x < rowsAtOnce * staged) {
+      const Level level = findLevel(args, (first + column) / args.points);
+      const auto offset = [&](int pixel) {
+        return pixel < 0 ? -1 : (level.start + pixel) * args.pixelStride();
+      };
+#pragma unroll 2
+      for (int row = threadIdx.x / staged; row < queries; row += rowsAtOnce) {
+        const int sample = (firstRow + row * args.heads) * samples + first + column;
+        const Corners corners =
+            cornersAt(__ldcs(args.locations + 2 * sample), __ldcs(args.locations + 2 * sample + 1),
+                      __ldcs(args.weights + sample), level.width, level.height);
+        offsets[row * pitch + column] = make_int4(offset(corners.pixel[0]), offset(corners.pixel[1]),
+                                                  offset(corners.pixel[2]), offset(corners.pixel[3]));
+        weights[row * pitch + column] =
+            make_float4(corners.weight[0], corners.weight[1], corners.weight[2], corners.weight[3]);
+      }
+    }
+    __syncthreads();
+    if (!gathers) continue;
+
+#pragma unroll kUnroll
+    for (int i = query * pitch; i < query * pitch + staged; ++i) {
+      const int4 at = offsets[i];
+      const float4 weight = weights[i];
+      const auto load = [&](int offset) {
+        return offset < 0 ? Vector<Width>{} : *reinterpret_cast<const Vector<Width>*>(value + offset);
+      };
+      const Vector<Width> a = load(at.x), b = load(at.y), c = load(at.z), d = load(at.w);
+#pragma unroll
+      for (int j = 0; j < Width; ++j) {
+        sum.lane[j] = fmaf(
+            weight.w, d.lane[j],
+            fmaf(weight.z, c.lane[j], fmaf(weight.y, b.lane[j], fmaf(weight.x, a.lane[j], sum.lane[j]))));
+      }
+    }
+  }
+  if (gathers) {
+    float* row = args.output + (firstRow + query * args.heads) * args.channels;
+    reinterpret_cast<Vector<Width>*>(row)[vector] = sum;
+  }
+}
+
+template <int Width>
+bool suits(const Args& args) {
+  const auto aligned = [](const void* data) {
+    return reinterpret_cast<std::uintptr_t>(data) % sizeof(Vector<Width>) == 0;
+  };
+  return args.channels % Width == 0 && aligned(args.value) && aligned(args.output);
+}
+
+template <int Width>
+KsStatus launchTiled(const Args& args, cudaStream_t stream) {
+  Tiling tiling;
+  tiling.vectors = args.channels / Width;
+  tiling.lanes = std::min(tiling.vectors, kThreads);
+  tiling.queries = std::min(kThreads / tiling.lanes, kThreads / 4);
+  tiling.samples = std::min({args.levels * args.points, kStagedSamples / tiling.queries, kThreads});
+  const dim3 grid(args.batch * divideUp(args.queries, tiling.queries) * args.heads,
+                  divideUp(tiling.vectors, tiling.lanes));
+  attendTiled<Width><<<grid, kThreads, 0, stream>>>(args, tiling);
+  return launchStatus();
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  if (suits<4>(args)) return launchTiled<4>(args, streamOf(*call));
+  if (suits<2>(args)) return launchTiled<2>(args, streamOf(*call));
+  return launchTiled<1>(args, streamOf(*call));
+}
+
+}  // namespace
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+
+}  // namespace ks::ms_deform_attn

@@ -1,0 +1,125 @@
+// The standard workloads, and the cases for the shared test suite.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/api/random.h"
+#include "kernels/ops/ms_deform_attn/op.h"
+
+namespace ks::ms_deform_attn {
+namespace {
+
+struct Location {
+  float u, v;
+};
+
+// Normal values, weights that add up to one for each head, and locations a little past every edge.
+Problem randomProblem(const Sizes& sizes, Random& random) {
+  Problem problem = blankProblem(sizes);
+  const auto fill = [&](Port port, auto draw) {
+    std::generate_n(problem.inputs[port].data<float>(), problem.inputs[port].size(), draw);
+  };
+  fill(kValue, [&] { return random.normal(); });
+  fill(kLocations, [&] { return random.uniform(-0.15F, 1.15F); });
+  fill(kWeights, [&] { return std::exp(random.normal()); });
+  const auto samples = std::ssize(sizes.levels) * sizes.points;
+  for (std::int64_t start = 0; start < problem.inputs[kWeights].size(); start += samples) {
+    const std::span row(problem.inputs[kWeights].data<float>() + start, samples);
+    float total = 0;
+    for (const float weight : row) total += weight;
+    for (float& weight : row) weight /= total;
+  }
+  return problem;
+}
+
+std::vector<Location> pixelCentres(const std::vector<Level>& levels) {
+  std::vector<Location> centres;
+  const auto centre = [](std::int64_t index, std::int64_t size) {
+    return (static_cast<float>(index) + 0.5F) / static_cast<float>(size);
+  };
+  for (const auto& [height, width] : levels) {
+    for (std::int64_t i = 0; i < height * width; ++i)
+      centres.push_back({centre(i % width, width), centre(i / width, height)});
+  }
+  return centres;
+}
+
+// Deformable DETR's initial offsets, plus a pixel of noise: each head looks along its own direction, and
+// its k-th point lies k pixels out.
+void placeRound(const std::vector<Location>& anchors, const Sizes& sizes, Random& random, float* location) {
+  for (std::int64_t row = 0; row < sizes.batch * sizes.queries * sizes.heads; ++row) {
+    const Location anchor = anchors[row / sizes.heads % sizes.queries];
+    const float angle = 2 * std::numbers::pi_v<float> * static_cast<float>(row % sizes.heads) /
+                        static_cast<float>(sizes.heads);
+    const float longer = std::max(std::abs(std::cos(angle)), std::abs(std::sin(angle)));
+    for (const auto& [height, width] : sizes.levels) {
+      for (std::int64_t point = 1; point <= sizes.points; ++point) {
+        const float reach = static_cast<float>(point) / longer;
+        *location++ = anchor.u + (reach * std::cos(angle) + random.normal()) / static_cast<float>(width);
+        *location++ = anchor.v + (reach * std::sin(angle) + random.normal()) / static_cast<float>(height);
+      }
+    }
+  }
+}
+
+// One level, of the values 1 2 over 3 4, sampled at each location with a weight of one.
+TestCase onTwoByTwo(std::string name, const std::vector<float>& locations, const std::vector<float>& answer) {
+  const auto queries = std::ssize(answer);
+  Problem problem = blankProblem({1, queries, 1, 1, 1, {{2, 2}}});
+  std::ranges::copy(std::array{1.0F, 2.0F, 3.0F, 4.0F}, problem.inputs[kValue].data<float>());
+  std::ranges::copy(locations, problem.inputs[kLocations].data<float>());
+  std::fill_n(problem.inputs[kWeights].data<float>(), queries, 1.0F);
+  return {std::move(name), std::move(problem), {Array::of({1, queries, 1}, answer)}};
+}
+
+}  // namespace
+
+Problem AttentionOp::workload(const std::string& name, const Arrays& /*sweep*/) const {
+  Random random(1);
+  Sizes sizes{2, 0, 8, 32, 4, {{100, 134}, {50, 67}, {25, 34}, {13, 17}}};
+  std::vector<Location> anchors = pixelCentres(sizes.levels);
+  if (name == "decoder") {
+    anchors.resize(300);
+    for (auto& anchor : anchors) anchor = {random.uniform(), random.uniform()};
+  }
+  sizes.queries = std::ssize(anchors);
+  Problem problem = randomProblem(sizes, random);
+  placeRound(anchors, sizes, random, problem.inputs[kLocations].data<float>());
+  return problem;
+}
+
+std::vector<TestCase> AttentionOp::awkwardCases() const {
+  std::vector<TestCase> cases{
+      onTwoByTwo("pixel_centres_in_x_y_order", {0.25F, 0.25F, 0.75F, 0.25F, 0.25F, 0.75F}, {1, 2, 3}),
+      onTwoByTwo("bilinear", {0.5F, 0.5F, 0.375F, 0.25F}, {2.5F, 1.25F}),
+      onTwoByTwo("zero_outside", {0, 0, 1, 0.75F, -0.25F, 0.25F, 1e6F, 0.5F}, {0.25F, 2, 0, 0}),
+  };
+  Random random(2);
+  const auto add = [&](std::string name, const Sizes& sizes) {
+    cases.push_back({std::move(name), randomProblem(sizes, random), {}});
+  };
+  for (const std::int64_t channels : {1, 2, 3, 4, 5, 6, 7, 8, 9, 30, 32, 33, 64, 257, 1028}) {
+    add(fmt::format("channels_{}", channels), {2, 37, 3, channels, 4, {{9, 13}, {5, 7}}});
+  }
+  add("batch_65", {65, 11, 2, 8, 2, {{6, 5}}});
+  add("one_of_everything", {1, 1, 1, 1, 1, {{1, 1}}});
+  add("levels_one_pixel_thin", {1, 129, 2, 16, 3, {{1, 40}, {40, 1}, {1, 1}}});
+  add("many_samples", {1, 70, 2, 12, 61, {{8, 8}, {7, 3}, {4, 4}, {2, 9}, {3, 3}}});
+  add("many_samples_few_channels", {1, 300, 1, 5, 61, {{8, 8}, {7, 3}}});
+  add("eight_heads_of_eight", {2, 1001, 8, 8, 4, {{24, 78}}});
+  return cases;
+}
+
+Problem AttentionOp::randomCase(std::uint64_t seed) const {
+  Random random(seed);
+  Sizes sizes{random.integer(1, 4),  random.integer(1, 700), random.integer(1, 8),
+              random.integer(1, 12), random.integer(1, 9),   {}};
+  if (seed % 2 == 0) sizes.channels *= 4;
+  sizes.levels.resize(random.integer(1, 5));
+  for (auto& level : sizes.levels) level = {random.integer(1, 40), random.integer(1, 40)};
+  return randomProblem(sizes, random);
+}
+
+}  // namespace ks::ms_deform_attn

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/api/op.h"
+
+namespace ks {
+
+/// One op for each folder of kernels/ops, with its spec loaded.
+std::vector<std::unique_ptr<Op>> builtInOps();
+
+}  // namespace ks
