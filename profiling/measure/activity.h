@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "profiling/run/case.h"
+
+namespace ks {
+
+/// What the worker is doing: for NVTX, for the run folder, and for the heartbeat, which reads `ticks`
+/// from another thread.
+class Activity {
+ public:
+  using PhaseListener = std::function<void(const std::string&)>;
+  explicit Activity(PhaseListener onPhase = [](const std::string&) {}) : onPhase_(std::move(onPhase)) {}
+
+  /// An NVTX range in the domain "KernelScope", which is also noted for the run folder.
+  class Scope {
+   public:
+    Scope(Activity& activity, const std::string& name);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Activity& activity_;
+    std::size_t range_;
+  };
+
+  /// Opens a range, and tells the listener first, so that a crash in it can be placed.
+  [[nodiscard]] Scope phase(const std::string& name);
+
+  /// Marks one call of a kernel, from its launch until its results are in.
+  class Call {
+   public:
+    explicit Call(Activity& activity) : ticks_(activity.ticks_) { ++ticks_; }
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call() { ++ticks_; }
+
+   private:
+    std::atomic<std::uint64_t>& ticks_;
+  };
+
+  /// Odd during a call, and different for each one.
+  std::uint64_t ticks() const { return ticks_; }
+
+  /// Forgets the ranges so far, and restarts their clock.
+  void restart();
+  const std::vector<Range>& ranges() const { return ranges_; }
+
+ private:
+  double nowMs() const;
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::vector<Range> ranges_;
+  int depth_ = 0;
+  std::atomic<std::uint64_t> ticks_ = 0;
+  PhaseListener onPhase_;
+};
+
+}  // namespace ks

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "kernels/api/json.h"
+
+namespace ks {
+
+/// Memory on a device, aligned to 256 bytes and of exactly the size asked for, so that compute-sanitizer
+/// sees every access past its end.
+using Memory = std::shared_ptr<void>;
+
+struct Method {
+  bool cold = false;  ///< overwrite the GPU's L2 cache first
+  bool held = false;  ///< hold the stream behind a spinning kernel until all of the work is queued
+};
+
+/// The CPU or a GPU, with one stream. A CUDA failure throws KernelError.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual int type() const = 0;  ///< KS_DEVICE_*
+  virtual int index() const = 0;
+  virtual void* stream() const = 0;
+
+  virtual Memory allocate(std::size_t bytes) = 0;
+  virtual void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) = 0;
+  /// To or from host memory, after everything queued so far.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void synchronise() = 0;
+
+  /// The milliseconds that `work` takes: between two events on a GPU, on the steady clock on the CPU.
+  /// Nothing if it was to be held, but waited for the GPU or queued more than the driver takes at once.
+  virtual std::optional<double> time(const std::function<void()>& work, Method method) = 0;
+};
+
+/// "cpu" or "cuda:N"
+std::unique_ptr<Device> openDevice(const std::string& id);
+
+/// Appends this machine's GPUs to `devices`, and CUDA's versions to `machine`. Returns why there is no
+/// usable GPU, or nothing if there is one.
+std::string describeGpus(Json& devices, Json& machine);
+std::unique_ptr<Device> openGpu(int index);
+
+}  // namespace ks

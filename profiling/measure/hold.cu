@@ -1,0 +1,36 @@
+#include "profiling/measure/hold.h"
+
+namespace ks {
+namespace {
+
+__device__ unsigned long long nanoseconds() {
+  unsigned long long now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__global__ void spin(HoldFlags* flags, unsigned long long timeoutNs) {
+  const unsigned long long start = nanoseconds();
+  while (flags->released == 0) {
+    if (nanoseconds() - start > timeoutNs) {
+      flags->timedOut = 1;
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+cudaError_t holdStream(HoldFlags* flags, int timeoutMs, cudaStream_t stream) {
+  flags->released = 0;
+  flags->timedOut = 0;
+  spin<<<1, 1, 0, stream>>>(flags, timeoutMs * 1'000'000ULL);
+  return cudaGetLastError();
+}
+
+cudaError_t probeKernelImage() {
+  cudaFuncAttributes attributes;
+  return cudaFuncGetAttributes(&attributes, spin);
+}
+
+}  // namespace ks

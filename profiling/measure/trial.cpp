@@ -1,0 +1,127 @@
+#include "profiling/measure/trial.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "kernels/api/error.h"
+
+namespace ks {
+namespace {
+
+KsTensor viewOf(const void* data, int deviceType, int deviceIndex, DType dtype, const Shape& shape) {
+  return {.data = const_cast<void*>(data),
+          .device_type = deviceType,
+          .device_id = deviceIndex,
+          .ndim = static_cast<std::int32_t>(shape.size()),
+          .type_code = info(dtype).code,
+          .type_bits = static_cast<std::uint8_t>(8 * info(dtype).size),
+          .type_lanes = 1,
+          .shape = shape.data(),
+          .strides = nullptr,
+          .byte_offset = 0};
+}
+
+// A standard workload need not set the parameters that only shape a problem; those are zero.
+KsParam toC(const ParamSpec& spec, const Params& params) {
+  const auto found = params.find(spec.name);
+  if (found == params.end()) return {};
+  if (const auto* integer = std::get_if<std::int64_t>(&found->second)) return {*integer, 0};
+  if (const auto* real = std::get_if<double>(&found->second)) return {0, *real};
+  return {std::ranges::find(spec.choices, toString(found->second)) - spec.choices.begin(), 0};
+}
+
+void check(KsStatus status) {
+  if (status.code == KS_OK) return;
+  const char* message = status.message != nullptr ? status.message : "the launcher gave no reason";
+  if (status.code == KS_UNSUPPORTED) throw UnsupportedError(message);
+  throw KernelError(message);
+}
+
+}  // namespace
+
+Trial::Trial(const Op& op, const std::string& variant, const Problem& problem, Device& device,
+             Activity& activity)
+    : spec_(op.spec),
+      problem_(problem),
+      kernel_(op.kernels.at(variant)),
+      device_(device),
+      activity_(activity) {
+  for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
+    const Array& input = problem.inputs[port];
+    if (!input || (variant == kReference && spec_.inputs[port].hostForReference)) {
+      inputs_.push_back(viewOf(input.bytes().data(), KS_DEVICE_CPU, 0, input.dtype(), input.shape()));
+      continue;
+    }
+    void* memory = inputMemory_.emplace_back(device.allocate(input.bytes().size())).get();
+    device.copy(memory, input.bytes().data(), input.bytes().size());
+    inputs_.push_back(viewOf(memory, device.type(), device.index(), input.dtype(), input.shape()));
+  }
+  for (const auto& [dtype, shape] : problem.outputs) {
+    const void* memory = outputMemory_.emplace_back(device.allocate(byteCount(dtype, shape))).get();
+    outputs_.push_back(viewOf(memory, device.type(), device.index(), dtype, shape));
+  }
+  for (const auto& param : spec_.params) params_.push_back(toC(param, problem.params));
+  call_ = {.inputs = inputs_.data(),
+           .outputs = outputs_.data(),
+           .params = params_.data(),
+           .input_count = static_cast<std::int32_t>(inputs_.size()),
+           .output_count = static_cast<std::int32_t>(outputs_.size()),
+           .param_count = static_cast<std::int32_t>(params_.size()),
+           .workspace = nullptr,
+           .workspace_bytes = 0,
+           .stream = device.stream()};
+  if (kernel_.workspace_size != nullptr) {
+    const Activity::Call inKernel(activity_);
+    check(kernel_.workspace_size(&call_, &call_.workspace_bytes));
+  }
+  if (call_.workspace_bytes > 0) workspace_ = device.allocate(call_.workspace_bytes);
+  call_.workspace = workspace_.get();
+}
+
+void Trial::poison(std::uint8_t byte) {
+  for (std::size_t port = 0; port < outputMemory_.size(); ++port) {
+    device_.fill(outputMemory_[port], byte,
+                 byteCount(problem_.outputs[port].dtype, problem_.outputs[port].shape));
+  }
+  if (workspace_) device_.fill(workspace_, byte, call_.workspace_bytes);
+  device_.synchronise();
+}
+
+void Trial::launch() const { check(kernel_.launch(&call_)); }
+
+double Trial::call() {
+  const Activity::Call inKernel(activity_);
+  const auto start = std::chrono::steady_clock::now();
+  launch();
+  device_.synchronise();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::optional<double> Trial::time(Method method) {
+  const Activity::Call inKernel(activity_);
+  return device_.time([this] { launch(); }, method);
+}
+
+Array Trial::fetch(const KsTensor& tensor, DType dtype, const Shape& shape) const {
+  Array array(dtype, shape);
+  device_.copy(array.bytes().data(), tensor.data, array.bytes().size());
+  return array;
+}
+
+Outputs Trial::outputs() const {
+  Outputs arrays;
+  for (std::size_t port = 0; port < outputs_.size(); ++port) {
+    arrays.push_back(fetch(outputs_[port], problem_.outputs[port].dtype, problem_.outputs[port].shape));
+  }
+  return arrays;
+}
+
+std::optional<std::string> Trial::changedInput() const {
+  for (std::size_t port = 0; port < inputs_.size(); ++port) {
+    const Array& input = problem_.inputs[port];
+    if (input && fetch(inputs_[port], input.dtype(), input.shape()) != input) return spec_.inputs[port].name;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ks

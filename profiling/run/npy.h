@@ -1,0 +1,15 @@
+// NumPy's .npy format, as far as run folders use it: version 1, little-endian, row-major.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kernels/api/array.h"
+
+namespace ks {
+
+std::string toNpy(const Array& array);
+/// Throws InputError.
+Array fromNpy(std::string_view bytes);
+
+}  // namespace ks

@@ -1,0 +1,125 @@
+#include "profiling/run/plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "kernels/api/error.h"
+
+namespace ks {
+namespace {
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+std::string chooseDevice(const std::string& wanted, const Catalogue& catalogue) {
+  if (wanted.empty()) return catalogue.devices.front().id;
+  std::string id = wanted == "cuda" ? "cuda:0" : wanted;
+  std::vector<std::string> ids;
+  ids.reserve(catalogue.devices.size());
+  for (const auto& device : catalogue.devices) ids.push_back(device.id);
+  if (contains(ids, id)) return id;
+  if (!id.starts_with("cuda:") || id.size() == 5 ||
+      id.find_first_not_of("0123456789", 5) != std::string::npos) {
+    throw InputError(fmt::format("the device must be cpu or cuda:N, not '{}'", wanted));
+  }
+  throw MachineError(fmt::format("there is no device {}: {}", id,
+                                 catalogue.whyNoGpu.empty()
+                                     ? fmt::format("this machine has {}", fmt::join(ids, ", "))
+                                     : catalogue.whyNoGpu));
+}
+
+void requireKnown(const std::string& name, const std::set<std::string>& known, const char* kind) {
+  if (!known.contains(name))
+    throw InputError(fmt::format("there is no {} '{}'; choose from {}", kind, name, fmt::join(known, ", ")));
+}
+
+// A name need only be known to one of the ops, so that one command can run several.
+void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
+  std::set<std::string> params;
+  std::set<std::string> variants;
+  std::set<std::string> workloads;
+  for (const auto& spec : specs) {
+    for (const auto& param : spec.params) params.insert(param.name);
+    for (const auto& variant : spec.variants) variants.insert(variant.name);
+    for (const auto& workload : spec.workloads) workloads.insert(spec.name + "/" + workload);
+  }
+  std::set<std::string> seen;
+  for (const auto& [name, values] : request.settings) {
+    requireKnown(name, params, "parameter");
+    if (!seen.insert(name).second) throw InputError(fmt::format("{} is given twice", name));
+  }
+  for (const auto& name : request.variants) requireKnown(name, variants, "variant");
+  for (const auto& name : request.workloads) requireKnown(name, workloads, "workload");
+}
+
+std::vector<Params> everyCombination(const OpSpec& spec, const std::vector<Request::Setting>& settings) {
+  std::vector<Params> combinations{spec.withDefaults({})};
+  for (const auto& [name, values] : settings) {
+    const ParamSpec* param = spec.findParam(name);
+    if (param == nullptr) continue;
+    std::vector<Params> extended;
+    for (const auto& combination : combinations) {
+      for (const auto& value : values) extended.emplace_back(combination)[name] = param->parse(value);
+    }
+    combinations = std::move(extended);
+  }
+  return combinations;
+}
+
+std::shared_ptr<const Input> inputOfKind(const std::string& kind, const std::string& user,
+                                         const Request& request, Plan& plan) {
+  const auto isOfKind = [&](const auto& input) { return input->kind == kind; };
+  if (const auto found = std::ranges::find_if(plan.inputs, isOfKind); found != plan.inputs.end())
+    return *found;
+  if (request.inputs.empty()) return plan.inputs.emplace_back(std::make_shared<Input>(sampleInput(kind)));
+  const auto given = std::ranges::find_if(request.inputs, isOfKind);
+  if (given == request.inputs.end()) {
+    throw InputError(fmt::format("{} runs on a {}, but {} is a {}", user, kind, request.inputs[0]->name,
+                                 request.inputs[0]->kind));
+  }
+  return plan.inputs.emplace_back(*given);
+}
+
+}  // namespace
+
+Plan makePlan(const Request& request, const Catalogue& catalogue) {
+  std::vector<OpSpec> specs = request.ops.empty() ? catalogue.specs : std::vector<OpSpec>();
+  for (const auto& name : request.ops) {
+    if (std::ranges::count(specs, name, &OpSpec::name) == 0) specs.push_back(findSpec(catalogue.specs, name));
+  }
+  checkNames(request, specs);
+
+  Plan plan{chooseDevice(request.device, catalogue), {}, {}};
+  for (const auto& spec : specs) {
+    Group group{spec, nullptr, {}, "", {}};
+    std::ranges::copy_if(spec.variants, std::back_inserter(group.variants), [&](const VariantSpec& variant) {
+      return variant.name == kReference || request.variants.empty() ||
+             contains(request.variants, variant.name);
+    });
+    if (request.bench) {
+      group.input = inputOfKind("cloud", "bench", request, plan);
+      for (const auto& workload : spec.workloads) {
+        group.workload = spec.name + "/" + workload;
+        if (request.workloads.empty() || contains(request.workloads, group.workload))
+          plan.groups.push_back(group);
+      }
+    } else {
+      const auto combinations = everyCombination(spec, request.settings);
+      group.input = inputOfKind(spec.input, spec.name, request, plan);
+      for (const auto& params : combinations) plan.groups.emplace_back(group).params = params;
+    }
+  }
+  for (const auto& input : request.inputs) {
+    if (std::ranges::count(plan.inputs, input) == 0) {
+      throw InputError(
+          fmt::format("nothing would run on {}: give one input of each kind that the ops take", input->name));
+    }
+  }
+  return plan;
+}
+
+}  // namespace ks

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "profiling/run/request.h"
+
+namespace ks {
+
+/// One problem, and the variants to run on it.
+struct Group {
+  OpSpec spec;
+  std::shared_ptr<const Input> input;
+  Params params;
+  std::string workload;
+  std::vector<VariantSpec> variants;  ///< the reference first
+};
+
+struct Plan {
+  std::string device;
+  std::vector<std::shared_ptr<const Input>> inputs;
+  std::vector<Group> groups;
+};
+
+/// Checks a request against the specs and spells it out. Parameters that follow the input are still missing.
+/// Throws InputError, or MachineError for a GPU that is not there.
+Plan makePlan(const Request& request, const Catalogue& catalogue);
+
+}  // namespace ks

@@ -1,0 +1,38 @@
+// The messages between a supervisor and its worker; docs/architecture.md lists them.
+//
+// A frame is an 8-byte mark, the protocol's version (uint32), the sizes of its JSON (uint32) and of its
+// arrays (uint64), all little-endian, then the JSON, then the arrays' raw bytes.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "kernels/api/array.h"
+#include "kernels/api/json.h"
+
+namespace ks {
+
+inline constexpr std::uint32_t kProtocolVersion = 1;
+
+struct Message {
+  std::string type;
+  Json body = Json::object();
+  Arrays arrays = {};
+};
+
+std::string encode(const Message& message);
+
+/// Finds messages in a byte stream, passing over foreign text between them, such as a login banner.
+class Decoder {
+ public:
+  void feed(std::string_view bytes) { buffer_ += bytes; }
+  /// The next whole message, if there is one. Throws MachineError on another version or a damaged frame.
+  std::optional<Message> next();
+
+ private:
+  std::string buffer_;
+};
+
+}  // namespace ks

@@ -1,0 +1,57 @@
+// A run folder holds run.json, one line of cases.jsonl for each case, and arrays/*.npy.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "kernels/api/array.h"
+#include "profiling/run/case.h"
+#include "profiling/run/descriptor.h"
+
+namespace ks {
+
+inline constexpr int kRunFormat = 1;
+
+/// Where runs go without --out: $KERNELSCOPE_RUNS, or else kernelscope/runs in the user's data folder.
+std::filesystem::path runsDirectory();
+bool isRunFolder(const std::filesystem::path& path);
+
+/// Writes so that the folder opens at any moment: a file appears whole or not at all, and a case's line
+/// comes after its arrays. A failed write throws MachineError.
+class RunWriter {
+ public:
+  /// `folder` must be new or empty (InputError). If it is blank, a new one is made in runsDirectory(),
+  /// named after the time and `label`.
+  RunWriter(const std::filesystem::path& folder, const std::string& label, Json header);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  /// Returns the array's path inside the folder. Equal arrays are stored once.
+  std::string store(const std::string& name, const Array& array);
+  void append(const Case& row);
+  /// Sets run.json's status, which until now is "unfinished".
+  void finish(const std::string& status);
+
+ private:
+  std::filesystem::path folder_;
+  Json header_;
+  Descriptor cases_;
+  std::map<std::string, std::string> pathByHash_;
+};
+
+/// A run folder as read: the only thing that the window and the command line show.
+struct Run {
+  std::filesystem::path folder;
+  Json header;
+  std::vector<OpSpec> specs;
+  std::vector<Case> cases;
+  std::vector<std::string> warnings;  ///< about lines that could not be read
+
+  /// Reads what there is of a finished, live or cut run. Throws InputError if run.json cannot be used.
+  static Run load(const std::filesystem::path& folder);
+  /// Throws InputError if the file is missing or damaged, or the path leads out of the folder.
+  Array array(const std::string& path) const;
+};
+
+}  // namespace ks

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace ks {
+
+struct Summary {
+  std::size_t count = 0;
+  double median = 0;
+  double lowerQuartile = 0;
+  double upperQuartile = 0;
+  double medianLow = 0;  ///< the ends of a 95% interval for the median
+  double medianHigh = 0;
+};
+
+/// Interpolates linearly between the sorted samples, of which there must be at least one.
+double quantile(std::span<const double> samples, double fraction);
+
+/// The interval resamples blocks of consecutive samples, since neighbours share clocks and heat.
+Summary summarise(std::span<const double> samples);
+
+}  // namespace ks

@@ -1,0 +1,29 @@
+// Runs a request through workers, into a run folder. The command line and the window share it.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "profiling/run/request.h"
+
+namespace ks {
+
+/// Called on the thread that runs the request.
+struct Observer {
+  /// The folder has been made, or has gained a case.
+  std::function<void(const std::filesystem::path& folder)> folderChanged = [](const auto&) {};
+  /// `total` is 0 until the cases are known.
+  std::function<void(int done, int total, const std::string& subject, const std::string& phase)> progress =
+      [](int, int, const auto&, const auto&) {};
+  std::function<bool()> stopRequested = [] { return false; };
+};
+
+/// Starts a worker and asks what it can do. Throws MachineError if it cannot start.
+Catalogue queryCatalogue(const Observer& observer = {});
+
+/// Returns the run's folder, which is blank if the run was stopped before it began. Nothing is written
+/// until the whole request is known to be valid. A worker that dies or hangs costs one case.
+std::filesystem::path execute(const Request& request, const Observer& observer = {});
+
+}  // namespace ks

@@ -1,0 +1,61 @@
+#include "profiling/run/wording.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+namespace ks {
+namespace {
+
+std::string threeDigits(double value) {
+  if (value >= 99.95) return formatCount(std::llround(value));
+  return fmt::format("{:.{}f}", value, value >= 9.995 ? 1 : 2);
+}
+
+}  // namespace
+
+std::string formatTime(double milliseconds) {
+  if (milliseconds >= 999.5) return threeDigits(milliseconds / 1000) + " s";
+  return milliseconds >= 0.9995 ? threeDigits(milliseconds) + " ms"
+                                : threeDigits(milliseconds * 1000) + " µs";
+}
+
+std::string formatSpread(const Summary& summary) {
+  if (summary.count < 3 || summary.median <= 0) {
+    return fmt::format("{} ({} sample{})", formatTime(summary.median), summary.count,
+                       summary.count == 1 ? "" : "s");
+  }
+  return fmt::format("{} ± {:.1f}%", formatTime(summary.median),
+                     50 * (summary.upperQuartile - summary.lowerQuartile) / summary.median);
+}
+
+std::string formatFactor(double factor) {
+  return (factor < 0.1 ? fmt::format("{:.2g}", factor) : threeDigits(factor)) + "×";
+}
+
+std::string formatCount(std::int64_t count) {
+  std::string text = std::to_string(count);
+  for (auto place = std::ssize(text) - 3; place > (count < 0 ? 1 : 0); place -= 3) text.insert(place, ",");
+  return text;
+}
+
+std::string formatMetrics(const Case& row) {
+  std::vector<std::string> parts;
+  parts.reserve(row.metrics.size());
+  for (const auto& [name, value] : row.metrics) parts.push_back(fmt::format("{} {:.3g}", name, value));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string describeProblem(const Case& row) {
+  return row.workload.empty() ? toString(row.params) : row.workload;
+}
+
+std::string describeMode(std::string_view name) {
+  if (name == mode::kWall) return "CPU wall clock";
+  if (name == mode::kColdPlain) return "cold, plain events";
+  if (name == mode::kWarmPlain) return "warm, plain events";
+  return std::string(name);
+}
+
+}  // namespace ks

@@ -1,0 +1,23 @@
+// How times and cases are put into words, the same in the terminal and the window.
+#pragma once
+
+#include <string>
+
+#include "profiling/run/case.h"
+
+namespace ks {
+
+/// Three significant digits and a fitting unit: "41.2 µs", "2.19 s".
+std::string formatTime(double milliseconds);
+/// "1.52 ms ± 0.4%": the median, and half the distance between the quartiles.
+std::string formatSpread(const Summary& summary);
+std::string formatFactor(double factor);
+/// "120,268"
+std::string formatCount(std::int64_t count);
+std::string formatMetrics(const Case& row);
+/// What the case ran on: its workload, or else its parameters.
+std::string describeProblem(const Case& row);
+/// "cold", "cold, plain events", "CPU wall clock"
+std::string describeMode(std::string_view name);
+
+}  // namespace ks
