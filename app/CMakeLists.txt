@@ -1,0 +1,10 @@
+add_executable(kernelscope cli_main.cpp cli/inspect.cpp cli/list.cpp cli/run.cpp cli/table.cpp cli/window.cpp)
+target_link_libraries(kernelscope PRIVATE ks_run CLI11::CLI11)
+
+add_executable(kernelscope-worker worker_main.cpp)
+target_link_libraries(kernelscope-worker PRIVATE ks_measure)
+
+if(KS_GUI)
+  add_executable(kernelscope-gui gui_main.cpp)
+  target_link_libraries(kernelscope-gui PRIVATE ks_window)
+endif()

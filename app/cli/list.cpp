@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands.h"
+#include "app/cli/table.h"
+#include "profiling/run/supervisor.h"
+
+namespace ks::cli {
+namespace {
+
+void printOp(const OpSpec& spec) {
+  fmt::print("{}: {}, on a {}\n", spec.name, spec.title, spec.input);
+  Table variants{{"variant", "what", "cannot run here, because"}};
+  for (const auto& variant : spec.variants)
+    variants.push_back({variant.name, variant.help, variant.unavailable});
+  printTable(variants, 2);
+  Table params{{"parameter", "default", "values", "meaning"}};
+  for (const auto& param : spec.params) {
+    params.push_back({param.name, param.fallback ? toString(*param.fallback) : "from the input",
+                      param.range(), param.help});
+  }
+  fmt::print("\n");
+  printTable(params, 2);
+  fmt::print("\n");
+}
+
+}  // namespace
+
+int list(const Arguments& arguments) {
+  const Catalogue catalogue = queryCatalogue();
+  if (arguments.json) {
+    Json ops = Json::array();
+    for (const auto& spec : catalogue.specs) ops.push_back(toJson(spec));
+    fmt::print(
+        "{}\n",
+        dump({{"ops", ops}, {"devices", catalogue.machine.at("devices")}, {"machine", catalogue.machine}},
+             2));
+    return kFine;
+  }
+  for (const auto& spec : catalogue.specs) printOp(spec);
+  Table devices{{"device", "name"}};
+  for (const auto& [id, name] : catalogue.devices) devices.push_back({id, name});
+  printTable(devices);
+  return kFine;
+}
+
+}  // namespace ks::cli

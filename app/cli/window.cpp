@@ -1,0 +1,68 @@
+// `open` and `screenshot` check what they can, then hand the process over to kernelscope-gui.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/commands.h"
+#include "app/display.h"
+#include "kernels/api/error.h"
+#include "profiling/run/opening.h"
+#include "profiling/run/run_folder.h"
+#include "profiling/run/worker_process.h"
+
+namespace ks::cli {
+namespace {
+
+std::string windowProgram() {
+  const auto program = siblingProgram("kernelscope-gui");
+  if (!std::filesystem::exists(program)) {
+    throw MachineError(
+        "this build has no window (it needs Qt 6, VTK and Qwt); copy the run folder to a machine that has "
+        "one");
+  }
+  return program.string();
+}
+
+[[noreturn]] void become(std::vector<std::string> words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  std::fflush(stdout);
+  execv(pointers[0], pointers.data());
+  throw MachineError(fmt::format("cannot start {}: {}", words[0], lastSystemError()));
+}
+
+}  // namespace
+
+int open(const Arguments& arguments) {
+  const InputOptions& options = arguments.inputOptions;
+  Json opened = Json::array();
+  for (const auto& item : sortOut({arguments.paths.begin(), arguments.paths.end()}, options)) {
+    if (item.isRun) {
+      opened.push_back(
+          {{"kind", "run"}, {"folder", item.path.string()}, {"cases", Run::load(item.path).cases.size()}});
+    } else {
+      opened.push_back(loadInput(item.path, item.options).facts);
+    }
+  }
+  std::vector<std::string> words{windowProgram()};
+  requireDisplay();
+  if (arguments.json) fmt::print("{}\n", dump({{"opened", opened}}, 2));
+  if (!options.right.empty()) words.push_back("--right=" + options.right.string());
+  if (!options.truth.empty()) words.push_back("--truth=" + options.truth.string());
+  if (options.truthScale) words.push_back(fmt::format("--truth-scale={}", *options.truthScale));
+  if (options.columns) words.push_back(fmt::format("--columns={}", *options.columns));
+  words.emplace_back("--");
+  words.insert(words.end(), arguments.paths.begin(), arguments.paths.end());
+  become(std::move(words));
+}
+
+int screenshot(const Arguments& arguments) {
+  const Run run = Run::load(arguments.paths.at(0));
+  std::vector<std::string> words{windowProgram(), "--screenshot=" + arguments.request.out.string()};
+  words.insert(words.end(), arguments.windowFlags.begin(), arguments.windowFlags.end());
+  if (arguments.json) words.emplace_back("--json");
+  words.insert(words.end(), {"--", run.folder.string()});
+  become(std::move(words));
+}
+
+}  // namespace ks::cli

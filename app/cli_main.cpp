@@ -1,0 +1,129 @@
+#include <CLI/CLI.hpp>
+
+#include "app/cli/commands.h"
+#include "profiling/run/version.h"
+
+namespace {
+
+using ks::cli::Arguments;
+
+// One value each time, so that a flag never swallows the op names after it.
+void addRepeatable(CLI::App& command, const char* name, std::vector<std::string>& values, const char* type,
+                   const char* help) {
+  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
+void addPath(CLI::App& command, const char* name, std::filesystem::path& path, const char* type,
+             const char* help) {
+  command.add_option_function<std::string>(
+             name, [&path](const std::string& text) { path = text; }, help)
+      ->type_name(type);
+}
+
+void addInputOptions(CLI::App& command, ks::InputOptions& options, bool pairs) {
+  command.add_option("--columns", options.columns, "Floats in a row of a raw .bin cloud (default: inferred)")
+      ->type_name("N");
+  if (!pairs) return;
+  addPath(command, "--right", options.right, "FILE", "The right image of a pair");
+  addPath(command, "--truth", options.truth, "FILE", "The left image's true disparity, as PNG or PFM");
+  command
+      .add_option("--truth-scale", options.truthScale,
+                  "What the truth's values are divided by (default: inferred)")
+      ->type_name("DIVISOR");
+}
+
+void addRunOptions(CLI::App& command, Arguments& arguments) {
+  ks::Request& request = arguments.request;
+  addRepeatable(command, "--variant", request.variants, "NAME",
+                "Run only this variant, beside the reference");
+  command.add_option("--device", request.device, "Default: the first GPU, or else the CPU")
+      ->type_name("cpu|cuda:N");
+  command
+      .add_option("--timeout", request.timeoutSeconds, "The longest that one call may take (default: 300)")
+      ->type_name("SECONDS");
+  command.add_flag("--quick", request.quick, "Check fully, but take only a few samples");
+  addPath(command, "--out", request.out, "DIR", "A new folder for the run");
+}
+
+void addCommands(CLI::App& app, Arguments& arguments) {
+  const auto add = [&](const char* name, const char* help) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.add_flag("--json", arguments.json, "Print the result as JSON");
+    return command;
+  };
+  CLI::App& open = add("open", "Show inputs or run folders in the window");
+  open.add_option("PATH", arguments.paths, "A cloud, the images of a pair, or a run folder");
+  addInputOptions(open, arguments.inputOptions, true);
+
+  add("list", "List the ops, with their variants and parameters, and the devices");
+
+  CLI::App& inspect = add("inspect", "Say what an input holds");
+  inspect.add_option("FILE", arguments.paths, "A cloud, or the left image of a pair")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  addInputOptions(inspect, arguments.inputOptions, true);
+
+  CLI::App& run = add("run", "Check and time ops' variants beside their references");
+  run.add_option("OP", arguments.request.ops, "As `list` names them")->required();
+  addRepeatable(run, "--input", arguments.paths, "FILE",
+                "A cloud or a left image, or one of each (default: the built-in sample)");
+  addInputOptions(run, arguments.inputOptions, true);
+  addRepeatable(run, "--set", arguments.sets, "NAME=VALUE", "Set a parameter");
+  addRepeatable(run, "--sweep", arguments.sweeps, "NAME=A,B,C", "Run with each of a parameter's values");
+  run.add_option_function<std::string>(
+         "--keep", [&](const std::string& keep) { arguments.request.keepFull = keep == "full"; },
+         "Store whole arrays, however large, or only what the views need")
+      ->check(CLI::IsMember({"full", "views"}));
+  addRunOptions(run, arguments);
+
+  CLI::App& bench = add("bench", "Time the standard workloads");
+  bench.add_option("OP", arguments.request.ops, "Default: all");
+  addRepeatable(bench, "--input", arguments.paths, "SWEEP",
+                "The LiDAR sweep to make workloads from (default: the built-in one)");
+  addInputOptions(bench, arguments.inputOptions, false);
+  addRepeatable(bench, "--workload", arguments.request.workloads, "OP/NAME", "Run only this workload");
+  addRunOptions(bench, arguments);
+
+  CLI::App& screenshot = add("screenshot", "Save a picture of the window showing a run; needs no display");
+  screenshot.add_option("RUN", arguments.paths, "A run folder")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  addPath(screenshot, "--out", arguments.request.out, "FILE.png", "Where to save it");
+  screenshot.get_option("--out")->required();
+  const auto passOn = [&](const std::string& name, const char* type, const char* help) {
+    const auto remember = [&arguments, name](const std::string& value) {
+      arguments.windowFlags.push_back(name + "=" + value);
+    };
+    screenshot.add_option_function<std::string>(name, remember, help)->type_name(type);
+  };
+  passOn("--tab", "result|timing|trace", "Default: result");
+  passOn("--case", "N", "The row to select, from 0 (default: the first failure, or else the fastest)");
+  passOn("--size", "WxH", "Default: 1440x900");
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app(
+      "Checks and times CUDA kernels beside their libtorch references. With no command, opens the window.",
+      "kernelscope");
+  app.set_version_flag("--version", std::string("kernelscope ") + ks::kVersion);
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  addCommands(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ks::kFine : ks::kBadInput;
+  }
+  if (app.got_subcommand("list")) return ks::cli::list(arguments);
+  if (app.got_subcommand("inspect")) return ks::cli::inspect(arguments);
+  if (app.got_subcommand("screenshot")) return ks::cli::screenshot(arguments);
+  arguments.request.bench = app.got_subcommand("bench");
+  if (arguments.request.bench || app.got_subcommand("run")) return ks::cli::run(std::move(arguments));
+  return ks::cli::open(arguments);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return ks::guardedMain(dispatch, argc, argv); }

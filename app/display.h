@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdlib>
+#include <initializer_list>
+
+#include "kernels/api/error.h"
+
+namespace ks {
+
+/// Throws MachineError where Qt would abort for want of a display.
+inline void requireDisplay() {
+  for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
+    if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') return;
+  }
+  throw MachineError(
+      "there is no display for the window; `kernelscope run` and `kernelscope screenshot` need none");
+}
+
+}  // namespace ks

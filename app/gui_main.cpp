@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QFileInfo>
+#include <QLoggingCategory>
+#include <QScreen>
+#include <algorithm>
+
+#include "app/display.h"
+#include "app/exit_code.h"
+#include "profiling/run/version.h"
+#include "ui/models/text.h"
+#include "ui/views/style.h"
+#include "ui/window/main_window.h"
+#include "ui/window/screenshot.h"
+
+namespace {
+
+using ks::ui::toPath;
+
+void addOptions(QCommandLineParser& parser) {
+  parser.setApplicationDescription(
+      "KernelScope's window. `kernelscope open` and `kernelscope screenshot` start it.");
+  parser.addPositionalArgument("PATH", "A cloud, the images of a pair, or a run folder", "[PATH...]");
+  parser.addOptions({{"right", "The right image of a pair", "FILE"},
+                     {"truth", "The left image's true disparity", "FILE"},
+                     {"truth-scale", "What the truth's values are divided by", "DIVISOR"},
+                     {"columns", "Floats in a row of a raw .bin cloud", "N"},
+                     {"screenshot", "Save a picture of the run PATH, and exit", "FILE.png"},
+                     {"tab", "The screenshot's tab", "NAME"},
+                     {"case", "The screenshot's row", "N"},
+                     {"size", "The screenshot's size", "WxH"},
+                     {"json", "Describe the screenshot as JSON"}});
+  parser.addHelpOption();
+  parser.addVersionOption();
+}
+
+int takeScreenshot(const QCommandLineParser& parser) {
+  if (parser.positionalArguments().size() != 1) throw ks::InputError("a screenshot needs one run folder");
+  const QString file = QFileInfo(parser.value("screenshot")).absoluteFilePath();
+  const QSize size =
+      ks::ui::saveScreenshot(toPath(QFileInfo(parser.positionalArguments().front()).canonicalFilePath()),
+                             {file, parser.value("tab"), parser.value("case"), parser.value("size")});
+  const ks::Json described{{"file", file.toStdString()}, {"width", size.width()}, {"height", size.height()}};
+  fmt::print("{}\n", parser.isSet("json") ? ks::dump(described, 2) : file.toStdString());
+  return ks::kFine;
+}
+
+int showWindow(const QCommandLineParser& parser) {
+  ks::InputOptions options{toPath(parser.value("right")), toPath(parser.value("truth")), {}, {}};
+  if (parser.isSet("truth-scale")) options.truthScale = parser.value("truth-scale").toDouble();
+  if (parser.isSet("columns")) options.columns = parser.value("columns").toInt();
+  std::vector<std::filesystem::path> paths;
+  for (const auto& path : parser.positionalArguments()) paths.push_back(toPath(path));
+
+  ks::ui::MainWindow window;
+  window.resize(window.size().boundedTo(window.screen()->availableSize()));
+  window.show();
+  window.begin(paths, options);
+  return QApplication::exec();
+}
+
+int run(int argc, char** argv) {
+  const bool windowless = std::any_of(argv + 1, argv + argc, [](std::string_view word) {
+    return word.starts_with("--screenshot") || word == "--help" || word == "--version";
+  });
+  if (windowless) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // That platform warns of every window manager's feature that it lacks.
+    QLoggingCategory::setFilterRules("default.warning=false");
+  }
+  ks::requireDisplay();
+  const QApplication application(argc, argv);
+  QApplication::setApplicationName("KernelScope");
+  QApplication::setApplicationVersion(ks::kVersion);
+  ks::ui::applyStyle();
+  QCommandLineParser parser;
+  addOptions(parser);
+  if (!parser.parse(QApplication::arguments())) throw ks::InputError(parser.errorText().toStdString());
+  parser.process(application);
+  return parser.isSet("screenshot") ? takeScreenshot(parser) : showWindow(parser);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return ks::guardedMain(run, argc, argv); }

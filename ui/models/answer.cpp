@@ -1,0 +1,104 @@
+#include "ui/models/answer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "profiling/inputs/input.h"
+#include "profiling/run/wording.h"
+
+namespace ks::ui {
+namespace {
+
+Json listIn(const Json& object, const char* key) {
+  return object.is_object() && object.contains(key) ? object[key] : Json::array();
+}
+
+std::string textIn(const Json& object, const char* key) {
+  return object.is_object() && object.contains(key) && object[key].is_string()
+             ? object[key].get<std::string>()
+             : "";
+}
+
+std::string deviceName(const Run& run, const Case& row) {
+  for (const auto& device : listIn(listIn(run.header, "machine"), "devices")) {
+    if (textIn(device, "id") == row.device) return textIn(device, "name");
+  }
+  return "";
+}
+
+std::string sentenceFor(const Run& run, const Case& row) {
+  const Series* time = row.headline();
+  if (!isRight(row.judgement.verdict) || time == nullptr) {
+    constexpr std::array kPhrases{"is identical", "is equivalent", "is wrong",   "failed",
+                                  "crashed",      "timed out",     "was skipped"};
+    return fmt::format("{} {}: {}.", row.variant,
+                       kPhrases.at(static_cast<std::size_t>(row.judgement.verdict)), row.judgement.reason);
+  }
+  const std::string takes =
+      fmt::format("takes {} {}", formatSpread(time->summary), row.device == "cpu" ? "on the CPU" : "cold");
+  if (row.isReference()) return fmt::format("The libtorch reference {}.", takes);
+  std::string sentence =
+      fmt::format("{} is {} to the reference and {}", row.variant, toString(row.judgement.verdict), takes);
+  if (const auto gain = speedupOverReference(run.cases, row)) {
+    sentence += fmt::format(", {} {}{}", formatFactor(std::max(gain->factor, 1 / gain->factor)),
+                            gain->factor >= 1 ? "faster" : "slower",
+                            gain->mode == mode::kColdPlain ? " by plain events" : "");
+  }
+  return sentence + ".";
+}
+
+std::vector<std::string> hashesOf(const Json& input) {
+  std::vector<std::string> hashes;
+  for (const auto& file : listIn(input, "files")) {
+    if (textIn(file, "role") != "truth") hashes.push_back(textIn(file, "sha256"));
+  }
+  return hashes;
+}
+
+}  // namespace
+
+Json inputOf(const Run& run, const Case& row) {
+  const std::string kind = row.workload.empty() ? findSpec(run.specs, row.op).input : kCloud;
+  for (const auto& input : listIn(run.header, "inputs")) {
+    if (textIn(input, "kind") == kind) return input;
+  }
+  return {};
+}
+
+Answer answerFor(const Run& run, const Case& row) {
+  const Json input = inputOf(run, row);
+  std::vector<std::string> parts{
+      row.workload.empty() ? row.op + " on " + textIn(input, "name") : row.workload, deviceName(run, row),
+      formatMetrics(row)};
+  if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
+  for (const auto& note : listIn(input, "notes")) {
+    if (note.is_string() && row.workload.empty()) parts.push_back(note);
+  }
+  std::erase(parts, "");
+  return {sentenceFor(run, row), fmt::format("{}", fmt::join(parts, "  ·  "))};
+}
+
+int mostTellingRow(const Run& run) {
+  if (run.cases.empty()) return -1;
+  const auto rank = [&](const Case& row) {
+    const bool failed = isFailure(row.judgement.verdict);
+    const Series* time = row.headline();
+    return std::tuple(!failed, row.group, time == nullptr, row.isReference(), row.device == "cpu",
+                      time != nullptr ? time->summary.median : 0);
+  };
+  return static_cast<int>(std::ranges::min_element(run.cases, {}, rank) - run.cases.begin());
+}
+
+const Case* counterpart(const Run& run, const Case& row, const Run& other) {
+  const auto found = std::ranges::find_if(other.cases, [&](const Case& candidate) {
+    return std::tie(candidate.op, candidate.variant, candidate.workload, candidate.params) ==
+               std::tie(row.op, row.variant, row.workload, row.params) &&
+           hashesOf(inputOf(other, candidate)) == hashesOf(inputOf(run, row));
+  });
+  return found == other.cases.end() ? nullptr : &*found;
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,98 @@
+#include "ui/models/case_table.h"
+
+#include <QStringList>
+
+#include "profiling/run/wording.h"
+#include "ui/models/answer.h"
+#include "ui/models/text.h"
+
+namespace ks::ui {
+
+void CaseTable::setRun(std::shared_ptr<const Run> run) {
+  const int before = CaseTable::rowCount();
+  if (run && run_ && run->folder == run_->folder && std::ssize(run->cases) >= before) {
+    const bool grows = std::ssize(run->cases) > before;
+    if (grows) beginInsertRows({}, before, static_cast<int>(run->cases.size()) - 1);
+    run_ = std::move(run);
+    if (grows) endInsertRows();
+    return;
+  }
+  beginResetModel();
+  run_ = std::move(run);
+  endResetModel();
+}
+
+void CaseTable::setBaseline(std::shared_ptr<const Run> baseline) {
+  baseline_ = std::move(baseline);
+  if (rowCount() > 0) emit dataChanged(index(0, kBaseline), index(rowCount() - 1, kBaseline));
+}
+
+int CaseTable::rowCount(const QModelIndex& parent) const {
+  return parent.isValid() || !run_ ? 0 : static_cast<int>(run_->cases.size());
+}
+
+int CaseTable::columnCount(const QModelIndex& parent) const { return parent.isValid() ? 0 : kColumns; }
+
+QVariant CaseTable::data(const QModelIndex& index, int role) const {
+  if (!index.isValid()) return {};
+  const Case& row = run_->cases.at(index.row());
+  const int column = index.column();
+  switch (role) {
+    case Qt::DisplayRole:
+      return qt(text(row, column));
+    case Qt::ToolTipRole:
+      return plainTip(
+          qt(column == kNote && !row.log.empty() ? text(row, column) + "\n\n" + row.log : text(row, column)));
+
+    case kVerdictRole:
+      return static_cast<int>(row.judgement.verdict);
+    default:
+      return {};
+  }
+}
+
+QVariant CaseTable::headerData(int section, Qt::Orientation orientation, int role) const {
+  if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
+  const QStringList titles{tr("Op"),       tr("Variant"), tr("Device"),   tr("Verdict"),       tr("Median"),
+                           tr("Timed as"), tr("Warm"),    tr("Speed-up"), tr("Over baseline"), tr("Metrics"),
+                           tr("Problem"),  tr("Note")};
+  return titles.value(section);
+}
+
+std::string CaseTable::text(const Case& row, int column) const {
+  const auto factor = [](const std::optional<Speedup>& gain) {
+    return gain ? formatFactor(gain->factor) : "";
+  };
+  const Series* time = row.headline();
+  switch (column) {
+    case kOp:
+      return row.op;
+    case kVariant:
+      return row.variant;
+    case kDevice:
+      return row.device;
+    case kVerdict:
+      return toString(row.judgement.verdict);
+    case kMedian:
+      return time != nullptr ? formatSpread(time->summary) : "";
+    case kMode:
+      return time != nullptr ? describeMode(time->mode) : "";
+    case kWarm:
+      return row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "";
+    case kSpeedup:
+      return factor(speedupOverReference(run_->cases, row));
+    case kBaseline: {
+      if (!baseline_ || time == nullptr) return "";
+      const Case* before = counterpart(*run_, row, *baseline_);
+      return before != nullptr ? factor(speedup(row, *before)) : "no such case";
+    }
+    case kMetrics:
+      return formatMetrics(row);
+    case kProblem:
+      return describeProblem(row);
+    default:
+      return row.judgement.reason.empty() ? row.timingNote : row.judgement.reason;
+  }
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QAbstractTableModel>
+#include <memory>
+
+#include "profiling/run/run_folder.h"
+
+namespace ks::ui {
+
+/// A run's cases, a row each.
+class CaseTable : public QAbstractTableModel {
+  Q_OBJECT
+
+ public:
+  enum Column : std::uint8_t {
+    kOp,
+    kVariant,
+    kDevice,
+    kVerdict,
+    kMedian,
+    kMode,
+    kWarm,
+    kSpeedup,
+    kBaseline,
+    kMetrics,
+    kProblem,
+    kNote,
+    kColumns
+  };
+  /// Gives the row's Verdict, as an int.
+  static constexpr int kVerdictRole = Qt::UserRole;
+
+  using QAbstractTableModel::QAbstractTableModel;
+
+  /// A later reading of the same folder only adds rows, so that the selection stays.
+  void setRun(std::shared_ptr<const Run> run);
+  void setBaseline(std::shared_ptr<const Run> baseline);
+
+  int rowCount(const QModelIndex& parent = {}) const override;
+  int columnCount(const QModelIndex& parent = {}) const override;
+  QVariant data(const QModelIndex& index, int role) const override;
+  QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+ private:
+  std::string text(const Case& row, int column) const;
+
+  std::shared_ptr<const Run> run_;
+  std::shared_ptr<const Run> baseline_;
+};
+
+}  // namespace ks::ui

@@ -1,0 +1,173 @@
+#include "ui/models/pictures.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "kernels/api/error.h"
+#include "kernels/api/warped_view.h"
+
+namespace ks::ui {
+namespace {
+
+constexpr std::int64_t kAny = -1;
+
+Array stored(const Run& run, const std::map<std::string, std::string>& paths, const std::string& name,
+             DType dtype, const Shape& shape) {
+  const auto found = paths.find(name);
+  if (found == paths.end()) throw InputError(fmt::format("the run has no array '{}' for this case", name));
+  Array array = run.array(found->second);
+  const auto fits = [](std::int64_t actual, std::int64_t wanted) {
+    return actual == wanted || (wanted == kAny && actual > 0);
+  };
+  if (array.dtype() != dtype || !std::ranges::equal(array.shape(), shape, fits)) {
+    throw InputError(fmt::format("{} is {} {}, which does not fit the run", found->second,
+                                 toString(array.shape()), info(array.dtype()).name));
+  }
+  return array;
+}
+
+using Position = std::array<float, 3>;
+
+std::span<const Position> positionsIn(const Array& array) {
+  return {reinterpret_cast<const Position*>(array.data<float>()), static_cast<std::size_t>(array.dim(0))};
+}
+
+template <class Predicate>
+Array positionsWhere(std::span<const Position> positions, Predicate keep) {
+  std::vector<Position> kept;
+  std::ranges::copy_if(positions, std::back_inserter(kept),
+                       [&](const Position& p) { return !std::isnan(p[0]) && keep(p); });
+  return Array::fromBytes(DType::Float32, {std::ssize(kept), 3}, std::as_bytes(std::span(kept)));
+}
+
+Array without(const Array& these, const Array& those) {
+  const std::set<Position> excluded(positionsIn(those).begin(), positionsIn(those).end());
+  return positionsWhere(positionsIn(these), [&](const Position& p) { return !excluded.contains(p); });
+}
+
+std::int64_t thinnedSize(std::int64_t size, std::int64_t stride) { return (size + stride - 1) / stride; }
+
+Attention::Output loadOutput(const Run& run, const Case& row, std::int64_t fullHeight,
+                             std::int64_t fullWidth) {
+  const auto stride = row.outputStride;
+  const auto height = thinnedSize(fullHeight, stride);
+  const auto width = thinnedSize(fullWidth, stride);
+  Array raw = stored(run, row.outputs, "output", DType::Float32, {1, height * width, warped::kChannels});
+  Attention::Output output{{Array(DType::UInt8, {height, width, 3}), stride},
+                           {Array(DType::Float32, {height, width}), stride},
+                           std::move(raw)};
+  auto* colour = output.colour.pixels.data<std::uint8_t>();
+  auto* disparity = output.disparity.pixels.data<float>();
+  const auto* pixel = output.raw.data<float>();
+  for (std::int64_t i = 0; i < height * width; ++i, pixel += warped::kChannels) {
+    for (int c = 0; c < 3; ++c)
+      *colour++ = static_cast<std::uint8_t>(std::lround(255 * std::fmin(std::fmax(pixel[c], 0.0F), 1.0F)));
+    disparity[i] = warped::disparity(pixel, i % width * stride);
+  }
+  return output;
+}
+
+// For each pixel, the largest difference among the first `used` of its `channels`.
+Layer difference(const Array& expected, const Array& actual, const Layer& like, std::int64_t channels,
+                 std::int64_t used) {
+  if (expected.shape() != actual.shape())
+    throw InputError("the reference's and the kernel's outputs were stored at different sizes");
+  Layer result{Array(DType::Float32, like.pixels.shape()), like.stride};
+  const auto* a = expected.data<float>();
+  const auto* b = actual.data<float>();
+  for (float& largest : std::span(result.pixels.data<float>(), result.pixels.size())) {
+    for (std::int64_t c = 0; c < used; ++c) {
+      largest = std::isnan(a[c]) != std::isnan(b[c]) ? std::numeric_limits<float>::infinity()
+                                                     : std::fmax(largest, std::abs(a[c] - b[c]));
+    }
+    a += channels;
+    b += channels;
+  }
+  return result;
+}
+
+}  // namespace
+
+Picks Picks::load(const Run& run, const Case& reference, const Case& kernel) {
+  const Array wanted = stored(run, reference.view, "picked", DType::Float32, {kAny, 3});
+  const Array got = stored(run, kernel.view, "picked", DType::Float32, wanted.shape());
+  const auto all = [](const Position&) { return true; };
+  Picks picks;
+  picks.cloud = stored(run, kernel.view, "cloud", DType::Float32, {kAny, 3});
+  picks.reference = positionsWhere(positionsIn(wanted), all);
+  picks.kernel = positionsWhere(positionsIn(got), all);
+  picks.onlyReference = without(picks.reference, picks.kernel);
+  picks.onlyKernel = without(picks.kernel, picks.reference);
+  const auto& worst = kernel.judgement.worst;
+  const bool named = !worst.empty() && worst[0].index >= 0 && worst[0].index < got.dim(0);
+  picks.firstBad = positionsWhere(positionsIn(got).subspan(named ? worst[0].index : 0, named ? 1 : 0), all);
+  for (std::int64_t step = 0; step < got.dim(0); ++step) {
+    if (positionsIn(wanted)[step] != positionsIn(got)[step]) ++picks.stepsThatDiffer;
+  }
+  return picks;
+}
+
+std::int64_t Layer::indexAt(std::int64_t x, std::int64_t y) const {
+  const auto nearest = [&](std::int64_t at, std::int64_t size) {
+    return std::clamp<std::int64_t>((at + stride / 2) / stride, 0, size - 1);
+  };
+  return nearest(y, pixels.dim(0)) * pixels.dim(1) + nearest(x, pixels.dim(1));
+}
+
+Attention Attention::load(const Run& run, const Case& reference, const Case& kernel) {
+  const Array frame = stored(run, kernel.view, "frame", DType::Int64, {3});
+  const auto sizes = frame.values<std::int64_t>();
+  if (std::ranges::min(sizes) < 1 || std::ranges::max(sizes) > (1 << 28))
+    throw InputError("the run's array 'frame' is damaged");
+  Attention data;
+  data.height = sizes[0];
+  data.width = sizes[1];
+  const auto layer = [&, stride = sizes[2]](const char* name, DType dtype, Shape channels = {}) {
+    channels.insert(channels.begin(), {thinnedSize(data.height, stride), thinnedSize(data.width, stride)});
+    return Layer{stored(run, kernel.view, name, dtype, channels), stride};
+  };
+  data.left = layer("left", DType::UInt8, {3});
+  data.right = layer("right", DType::UInt8, {3});
+  data.matches_ = layer("matches", DType::UInt16, {kAny});
+  data.weights_ = layer("weights", DType::UInt8, {data.matches_.pixels.dim(2)});
+  if (kernel.view.contains("truth")) data.truth = layer("truth", DType::Float32);
+  const Layer steps = layer("received", DType::UInt16);
+  data.received = {Array(DType::Float32, steps.pixels.shape()), steps.stride};
+  std::ranges::transform(steps.pixels.values<std::uint16_t>(), data.received.pixels.data<float>(),
+                         [](float count) { return count / warped::kReceivedUnit; });
+
+  data.reference = loadOutput(run, reference, data.height, data.width);
+  data.kernel = loadOutput(run, kernel, data.height, data.width);
+  const Layer& disparity = data.kernel.disparity;
+  data.colourDifference = difference(data.reference.raw, data.kernel.raw, disparity, warped::kChannels, 3);
+  data.disparityDifference = difference(data.reference.disparity.pixels, disparity.pixels, disparity, 1, 1);
+  if (kernel.judgement.verdict == Verdict::Wrong) {
+    for (const auto& mismatch : kernel.judgement.worst) {
+      const auto query = mismatch.index / warped::kChannels;
+      data.worst.push_back({query % data.width, query / data.width});
+    }
+  }
+  return data;
+}
+
+Attention::Pixel Attention::snap(double x, double y) const {
+  const auto index = matches_.indexAt(std::llround(x), std::llround(y));
+  return {index % matches_.pixels.dim(1) * matches_.stride, index / matches_.pixels.dim(1) * matches_.stride};
+}
+
+std::vector<Attention::Look> Attention::looksFrom(Pixel pixel) const {
+  const auto count = matches_.pixels.dim(2);
+  const auto first = matches_.indexAt(pixel.x, pixel.y) * count;
+  std::vector<Look> looks;
+  for (auto i = first; i < first + count; ++i) {
+    looks.push_back({pixel.x - matches_.pixels.data<std::uint16_t>()[i],
+                     static_cast<float>(weights_.pixels.data<std::uint8_t>()[i]) / 255});
+  }
+  return looks;
+}
+
+}  // namespace ks::ui

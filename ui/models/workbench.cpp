@@ -1,0 +1,104 @@
+#include "ui/models/workbench.h"
+
+#include <algorithm>
+
+#include "profiling/run/supervisor.h"
+#include "ui/models/text.h"
+
+namespace ks::ui {
+
+Workbench::~Workbench() {
+  stop();
+  threads_.clear();
+}
+
+void Workbench::post(std::function<void()> action) {
+  QMetaObject::invokeMethod(this, std::move(action), Qt::QueuedConnection);
+}
+
+void Workbench::inBackground(std::function<void(const std::stop_token&)> job,
+                             std::function<void()> afterwards) {
+  const auto thread = threads_.emplace(threads_.end());
+  *thread = std::jthread([this, thread, job = std::move(job),
+                          afterwards = std::move(afterwards)](const std::stop_token& closing) {
+    try {
+      job(closing);
+    } catch (const std::exception& error) {
+      if (!closing.stop_requested())
+        post([this, message = QString::fromUtf8(error.what())] { emit failed(message); });
+    }
+    post([this, thread, afterwards] {
+      threads_.erase(thread);
+      afterwards();
+    });
+  });
+}
+
+void Workbench::findOps() {
+  inBackground([this](const std::stop_token& closing) {
+    Observer observer;
+    observer.stopRequested = [&] { return closing.stop_requested(); };
+    post([this, catalogue = queryCatalogue(observer)] { emit opsFound(catalogue); });
+  });
+}
+
+void Workbench::open(std::vector<Opening> items) {
+  inBackground([this, items = std::move(items)](const std::stop_token& /*closing*/) {
+    for (const auto& item : items) {
+      if (item.isRun) {
+        const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
+        post([this, run = std::make_shared<const Run>(Run::load(folder))] { emit runLoaded(run, false); });
+      } else {
+        auto input = std::make_shared<const Input>(loadInput(item.path, item.options));
+        requireRunnable(*input);
+        post([this, input] { emit inputLoaded(input); });
+      }
+    }
+  });
+}
+
+void Workbench::loadBaseline(const std::filesystem::path& folder) {
+  inBackground([this, folder](const std::stop_token& /*closing*/) {
+    post([this, run = folder.empty() ? nullptr : std::make_shared<const Run>(Run::load(folder))] {
+      emit baselineLoaded(run);
+    });
+  });
+}
+
+void Workbench::start(Request request) {
+  if (running_) return;
+  stopRun_ = {};
+  running_ = true;
+  emit runningChanged(true);
+  Observer observer;
+  observer.stopRequested = [stop = stopRun_.get_token()] { return stop.stop_requested(); };
+  observer.progress = [this](int done, int total, const std::string& subject, const std::string& phase) {
+    post(
+        [this, done, total, activity = qt(subject + ": " + phase)] { emit progress(done, total, activity); });
+  };
+  observer.folderChanged = [this](const std::filesystem::path& folder) {
+    post([this, run = std::make_shared<const Run>(Run::load(std::filesystem::canonical(folder)))] {
+      emit runLoaded(run, true);
+    });
+  };
+  inBackground(
+      [request = std::move(request), observer](const std::stop_token& /*closing*/) {
+        if (const auto folder = execute(request, observer); !folder.empty()) observer.folderChanged(folder);
+      },
+      [this] {
+        running_ = false;
+        emit runningChanged(false);
+      });
+}
+
+std::vector<std::filesystem::path> savedRuns() {
+  std::vector<std::filesystem::path> folders;
+  std::error_code none;
+  for (const auto& entry : std::filesystem::directory_iterator(runsDirectory(), none)) {
+    if (isRunFolder(entry.path())) folders.push_back(std::filesystem::canonical(entry.path(), none));
+  }
+  std::ranges::sort(folders, std::greater<>());
+  return folders;
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <QObject>
+#include <functional>
+#include <list>
+#include <memory>
+#include <thread>
+
+#include "profiling/run/opening.h"
+#include "profiling/run/request.h"
+#include "profiling/run/run_folder.h"
+
+namespace ks::ui {
+
+/// Everything slow that the window asks for. It happens on other threads, and comes back as signals.
+class Workbench : public QObject {
+  Q_OBJECT
+
+ public:
+  using QObject::QObject;
+  /// Stops a run, and waits for its worker to be gone.
+  ~Workbench() override;
+
+  void findOps();
+  /// In order, up to the first that fails.
+  void open(std::vector<Opening> items);
+  void loadBaseline(const std::filesystem::path& folder);
+  void start(Request request);
+  void stop() { stopRun_.request_stop(); }
+  bool running() const { return running_; }
+
+ signals:
+  void opsFound(const ks::Catalogue& catalogue);
+  void inputLoaded(const std::shared_ptr<const ks::Input>& input);
+  /// The only way that results reach the window. `live` is a new reading of the run in progress.
+  void runLoaded(const std::shared_ptr<const ks::Run>& run, bool live);
+  void baselineLoaded(const std::shared_ptr<const ks::Run>& run);
+  void runningChanged(bool running);
+  void progress(int done, int total, const QString& activity);
+  void failed(const QString& message);
+
+ private:
+  /// What the job throws becomes `failed`; `afterwards` runs on our own thread either way.
+  void inBackground(
+      std::function<void(const std::stop_token&)> job, std::function<void()> afterwards = [] {});
+  void post(std::function<void()> action);
+
+  bool running_ = false;
+  std::stop_source stopRun_;
+  std::list<std::jthread> threads_;
+};
+
+/// The run folders in runsDirectory(), the newest first.
+std::vector<std::filesystem::path> savedRuns();
+
+}  // namespace ks::ui

@@ -1,0 +1,160 @@
+#include "ui/scene/cloud_scene.h"
+
+#include <vtkActor.h>
+#include <vtkCamera.h>
+#include <vtkCellArray.h>
+#include <vtkMath.h>
+#include <vtkPointData.h>
+#include <vtkPoints.h>
+#include <vtkPolyData.h>
+#include <vtkPolyDataMapper.h>
+#include <vtkProperty.h>
+#include <vtkRenderer.h>
+#include <vtkUnsignedCharArray.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ui/scene/canvas.h"
+
+namespace ks::ui {
+namespace {
+
+constexpr double kViewAngle = 35;
+constexpr double kDegreesPerPixel = 0.35;
+
+template <class Colouring>
+vtkSmartPointer<vtkActor> pointActor(const Array& positions, Colouring colourOf) {
+  const vtkNew<vtkPoints> points;
+  const vtkNew<vtkCellArray> vertices;
+  const vtkNew<vtkUnsignedCharArray> colours;
+  colours->SetNumberOfComponents(3);
+  const auto* position = positions.data<float>();
+  for (vtkIdType i = 0; i < positions.dim(0); ++i, position += 3) {
+    points->InsertNextPoint(position);
+    vertices->InsertNextCell(1, &i);
+    colours->InsertNextTypedTuple(colourOf(position).data());
+  }
+  const vtkNew<vtkPolyData> data;
+  data->SetPoints(points);
+  data->SetVerts(vertices);
+  data->GetPointData()->SetScalars(colours);
+  const vtkNew<vtkPolyDataMapper> mapper;
+  mapper->SetInputData(data);
+  auto actor = vtkSmartPointer<vtkActor>::New();
+  actor->SetMapper(mapper);
+  return actor;
+}
+
+struct Axes {
+  std::array<double, 3> back, right, up;
+};
+
+Axes axesOf(const Orbit& orbit) {
+  const double azimuth = vtkMath::RadiansFromDegrees(orbit.azimuth);
+  const double elevation = vtkMath::RadiansFromDegrees(orbit.elevation);
+  const double c = std::cos(azimuth);
+  const double s = std::sin(azimuth);
+  return {{c * std::cos(elevation), s * std::cos(elevation), std::sin(elevation)},
+          {-s, c, 0},
+          {-c * std::sin(elevation), -s * std::sin(elevation), std::cos(elevation)}};
+}
+
+}  // namespace
+
+std::vector<float> coordinatesAlong(const Array& points, int axis) {
+  std::vector<float> coordinates(points.dim(0));
+  const auto* all = points.data<float>();
+  for (std::size_t i = 0; i < coordinates.size(); ++i) coordinates[i] = all[3 * i + axis];
+  return coordinates;
+}
+
+Orbit Orbit::fitting(const Array& points) {
+  Orbit orbit;
+  std::vector<float> distances(points.dim(0));
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto coordinates = coordinatesAlong(points, axis);
+    const float middle = std::midpoint(percentile(coordinates, 0.1), percentile(coordinates, 0.9));
+    orbit.focus.at(axis) = middle;
+    for (std::size_t i = 0; i < distances.size(); ++i)
+      distances[i] = std::hypot(distances[i], coordinates[i] - middle);
+  }
+  const double radius = std::min(1.1 * percentile(distances, 1), 1.55 * percentile(distances, 0.7));
+  if (radius > 0) orbit.radius = radius;
+  return orbit;
+}
+
+struct CloudScene::Parts {
+  std::shared_ptr<Canvas> canvas = Canvas::shared();
+  vtkSmartPointer<vtkRenderer> renderer = makeRenderer();
+  std::vector<std::pair<vtkSmartPointer<vtkActor>, float>> actorsAndSizes;  // the cloud first
+};
+
+CloudScene::CloudScene(std::shared_ptr<Orbit> orbit)
+    : parts_(std::make_unique<Parts>()), orbit_(std::move(orbit)) {}
+
+CloudScene::~CloudScene() { parts_->canvas->release(parts_->renderer); }
+
+void CloudScene::show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots) {
+  auto& actors = parts_->actorsAndSizes;
+  actors.resize(1);
+  if (cloud != cloud_) {
+    cloud_ = cloud;
+    const float size = std::clamp(400 / std::sqrt(static_cast<float>(cloud.dim(0))), 1.4F, 4.0F);
+    actors[0] = {pointActor(cloud, [&](const float* position) { return heights(position[2]); }), size};
+    actors[0].first->GetProperty()->LightingOff();
+  }
+  for (const auto& set : dots) {
+    auto* look =
+        actors.emplace_back(pointActor(set.points, [&](const float*) { return set.colour; }), set.size)
+            .first->GetProperty();
+    look->RenderPointsAsSpheresOn();
+    look->SetAmbient(0.7);
+    look->SetDiffuse(0.4);
+  }
+  parts_->renderer->RemoveAllViewProps();
+  for (const auto& [actor, size] : actors) parts_->renderer->AddActor(actor);
+}
+
+Array CloudScene::render(Size size, double scale) {
+  const auto [back, right, up] = axesOf(*orbit_);
+  const auto& focus = orbit_->focus;
+  const double distance = orbit_->radius / std::tan(vtkMath::RadiansFromDegrees(kViewAngle / 2));
+  vtkCamera* camera = parts_->renderer->GetActiveCamera();
+  camera->SetViewAngle(kViewAngle);
+  camera->SetUseHorizontalViewAngle(static_cast<vtkTypeBool>(size.width < size.height));
+  camera->SetFocalPoint(focus.data());
+  camera->SetPosition(focus[0] + distance * back[0], focus[1] + distance * back[1],
+                      focus[2] + distance * back[2]);
+  camera->SetViewUp(up.data());
+  parts_->renderer->ResetCameraClippingRange();
+  for (const auto& [actor, pixels] : parts_->actorsAndSizes)
+    actor->GetProperty()->SetPointSize(pixels * static_cast<float>(scale));
+  return parts_->canvas->draw(parts_->renderer, size);
+}
+
+void CloudScene::drag(Size size, double dx, double dy, bool pans) {
+  if (!pans) {
+    orbit_->azimuth -= dx * kDegreesPerPixel;
+    orbit_->elevation = std::clamp(orbit_->elevation + dy * kDegreesPerPixel, -90.0, 90.0);
+    return;
+  }
+  const auto [back, right, up] = axesOf(*orbit_);
+  const double perPixel = 2 * orbit_->radius / std::min(size.width, size.height);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    orbit_->focus[axis] += (up[axis] * dy - right[axis] * dx) * perPixel;
+}
+
+void CloudScene::zoom(Size size, double x, double y, double factor) {
+  // Bring what is under the cursor to the middle, zoom, and put it back.
+  drag(size, size.width / 2.0 - x, size.height / 2.0 - y, true);
+  orbit_->radius /= factor;
+  drag(size, x - size.width / 2.0, y - size.height / 2.0, true);
+}
+
+void CloudScene::resetView() {
+  if (cloud_) *orbit_ = Orbit::fitting(cloud_);
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,48 @@
+#include "ui/scene/colour_map.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ks::ui {
+namespace {
+
+constexpr std::size_t kStops = 6;
+constexpr std::array<std::array<Rgb, kStops>, 3> kRamps{{
+    {{{48, 18, 92}, {56, 72, 146}, {38, 122, 150}, {38, 170, 132}, {128, 208, 82}, {250, 232, 60}}},
+    {{{8, 6, 20}, {68, 18, 108}, {148, 40, 104}, {220, 80, 60}, {250, 164, 30}, {252, 250, 176}}},
+    {{{62, 84, 128}, {58, 116, 160}, {60, 148, 178}, {92, 178, 186}, {146, 204, 196}, {208, 230, 220}}},
+}};
+
+}  // namespace
+
+Rgb ColourMap::operator()(float value) const {
+  if (std::isnan(value)) return {110, 110, 110};
+  const float place = std::fmin(std::fmax((value - low) / (high - low), 0.0F), 1.0F) * (kStops - 1);
+  const auto& stops = kRamps.at(static_cast<std::size_t>(ramp));
+  const auto below = std::min(static_cast<std::size_t>(place), kStops - 2);
+  Rgb colour{};
+  for (std::size_t c = 0; c < 3; ++c) {
+    colour[c] = static_cast<std::uint8_t>(std::lerp(static_cast<float>(stops[below][c]),
+                                                    static_cast<float>(stops[below + 1][c]),
+                                                    place - static_cast<float>(below)));
+  }
+  return colour;
+}
+
+Array ColourMap::paint(const Array& values) const {
+  Array image(DType::UInt8, {values.dim(0), values.dim(1), 3});
+  auto* pixel = image.data<std::uint8_t>();
+  for (const float value : values.values<float>()) pixel = std::ranges::copy((*this)(value), pixel).out;
+  return image;
+}
+
+float percentile(std::span<const float> values, double share) {
+  std::vector<float> finite;
+  std::ranges::copy_if(values, std::back_inserter(finite), [](float value) { return std::isfinite(value); });
+  if (finite.empty()) return 0;
+  const auto at = finite.begin() + std::lround(share * static_cast<double>(finite.size() - 1));
+  std::ranges::nth_element(finite, at);
+  return *at;
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "kernels/api/array.h"
+
+namespace ks::ui {
+
+using Rgb = std::array<std::uint8_t, 3>;
+
+/// Each ramp only gets lighter from its low end to its high one, so it reads without colour vision too.
+enum class Ramp : std::uint8_t { Depth, Heat, Height };
+
+struct ColourMap {
+  Ramp ramp = Ramp::Depth;
+  float low = 0;
+  float high = 1;
+
+  /// Values outside the range get the colour of its end, and NaN is grey.
+  Rgb operator()(float value) const;
+  /// [H,W] float32 to [H,W,3] uint8.
+  Array paint(const Array& values) const;
+};
+
+/// The value that this share of the finite ones lie under; 0 if there are none.
+float percentile(std::span<const float> values, double share);
+
+}  // namespace ks::ui

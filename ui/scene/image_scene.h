@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ui/scene/colour_map.h"
+#include "ui/scene/scene.h"
+
+namespace ks::ui {
+
+struct Spot {
+  double x, y;
+};
+
+/// Which part of an image is seen, in its full-size pixels. Scenes that share one are linked.
+struct Framing {
+  Size image{1, 1};
+  Spot centre{};
+  double zoom = 1;  ///< 1 fits the whole image
+
+  static Framing whole(Size image) { return {image, {(image.width - 1) / 2.0, (image.height - 1) / 2.0}, 1}; }
+};
+
+/// A ring on a pixel. Its size is on the screen, whatever the zoom.
+struct Ring {
+  Spot at;
+  double radius;
+  Rgb colour;
+};
+
+class ImageScene : public Scene {
+ public:
+  explicit ImageScene(std::shared_ptr<Framing> framing);
+  ~ImageScene() override;
+
+  /// [h,w,3] uint8, holding every `stride`-th pixel of the full-size image.
+  void show(const Array& colours, std::int64_t stride);
+  void setRings(std::vector<Ring> rings) { rings_ = std::move(rings); }
+  /// The image's coordinates under a point of the view.
+  Spot toImage(Size size, double x, double y) const;
+
+  Array render(Size size, double scale) override;
+  void drag(Size size, double dx, double dy, bool pans) override;
+  void zoom(Size size, double x, double y, double factor) override;
+  void resetView() override { *framing_ = Framing::whole(framing_->image); }
+
+ private:
+  double imagePixelsPerViewPixel(Size size) const;
+
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+  std::shared_ptr<Framing> framing_;
+  std::vector<Ring> rings_;
+  std::int64_t stride_ = 1;
+};
+
+}  // namespace ks::ui

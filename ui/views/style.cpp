@@ -1,0 +1,67 @@
+#include "ui/views/style.h"
+
+#include <QApplication>
+#include <QPainter>
+#include <map>
+
+namespace ks::ui {
+
+void applyStyle() { QApplication::setStyle("Fusion"); }
+
+QColor variantColour(const std::string& variant) {
+  static const std::map<std::string, QRgb> kColours{
+      {"reference", 0x8A8F98}, {"cuda-basic", 0x56B4E9}, {"cuda", 0x009E73}, {"cpu", 0xE69F00}};
+  const auto found = kColours.find(variant);
+  return QColor::fromRgb(found != kColours.end() ? found->second : 0xCC79A7);
+}
+
+QIcon verdictIcon(Verdict verdict) {
+  QPixmap pixmap(64, 64);
+  pixmap.fill(Qt::transparent);
+  QPainter painter(&pixmap);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  const QRgb otherwise = isFailure(verdict) ? 0xD0402B : 0x9AA0A8;
+  painter.setBrush(QColor::fromRgb(isRight(verdict) ? 0x1A9163 : otherwise));
+  painter.drawEllipse(2, 2, 60, 60);
+  painter.setPen(QPen(Qt::white, 8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  if (isRight(verdict)) {
+    painter.drawPolyline(QPolygon({{18, 33}, {28, 43}, {46, 23}}));
+  } else if (isFailure(verdict)) {
+    painter.drawLines(QList<QLine>{{21, 21, 43, 43}, {21, 43, 43, 21}});
+  } else {
+    painter.drawLine(19, 32, 45, 32);
+  }
+  QIcon icon(pixmap);
+  icon.addPixmap(pixmap, QIcon::Selected);
+  return icon;
+}
+
+QLabel* plainLabel(const QString& text, bool wraps) {
+  auto* label = new QLabel(text);
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(wraps);
+  // A long name is cut off; it must not widen the window.
+  label->setMinimumWidth(1);
+  return label;
+}
+
+QLabel* mutedLabel(const QString& text, bool wraps) {
+  QLabel* label = plainLabel(text, wraps);
+  QPalette palette = label->palette();
+  QColor colour = palette.color(QPalette::WindowText);
+  colour.setAlpha(165);
+  palette.setColor(QPalette::WindowText, colour);
+  label->setPalette(palette);
+  return label;
+}
+
+QLabel* headingLabel(const QString& text) {
+  QLabel* label = plainLabel(text);
+  QFont font = label->font();
+  font.setBold(true);
+  label->setFont(font);
+  return label;
+}
+
+}  // namespace ks::ui

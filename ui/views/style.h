@@ -1,0 +1,27 @@
+// Colours and small widgets that every view shares.
+#pragma once
+
+#include <QColor>
+#include <QIcon>
+#include <QLabel>
+#include <string>
+
+#include "kernels/api/verdict.h"
+#include "ui/scene/colour_map.h"
+
+namespace ks::ui {
+
+void applyStyle();
+
+inline QColor toQt(Rgb colour) { return {colour[0], colour[1], colour[2]}; }
+/// One colour for each variant, from Okabe and Ito's set for colour-blind readers.
+QColor variantColour(const std::string& variant);
+/// A tick, a cross or a dash on a coloured disc.
+QIcon verdictIcon(Verdict verdict);
+
+/// Shows its text as it is, never as markup.
+QLabel* plainLabel(const QString& text = {}, bool wraps = false);
+QLabel* mutedLabel(const QString& text = {}, bool wraps = false);
+QLabel* headingLabel(const QString& text = {});
+
+}  // namespace ks::ui

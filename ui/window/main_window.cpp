@@ -1,0 +1,299 @@
+#include "ui/window/main_window.h"
+
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QStatusBar>
+#include <QStyle>
+#include <QToolBar>
+#include <QVBoxLayout>
+#include <algorithm>
+#include <ranges>
+
+#include "kernels/api/error.h"
+#include "ui/models/text.h"
+#include "ui/views/style.h"
+#include "ui/window/pair_dialog.h"
+
+namespace ks::ui {
+namespace {
+
+std::vector<std::filesystem::path> localFiles(const QMimeData& data) {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& url : data.urls()) {
+    if (url.isLocalFile()) paths.push_back(toPath(url.toLocalFile()));
+  }
+  return paths;
+}
+
+QDockWidget* fixedDock(QWidget* content) {
+  auto* dock = new QDockWidget;
+  dock->setTitleBarWidget(new QWidget);
+  dock->setFeatures(QDockWidget::NoDockWidgetFeatures);
+  dock->setWidget(content);
+  return dock;
+}
+
+void addChoice(QToolBar* bar, const QString& name, const QString& label, QComboBox* choice) {
+  choice->setObjectName(name);
+  choice->setAccessibleName(label);
+  choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  choice->setMaximumWidth(290);
+  QLabel* title = plainLabel(label);
+  title->setContentsMargins(8, 0, 4, 0);
+  title->setMinimumWidth(title->sizeHint().width());
+  bar->addWidget(title);
+  bar->addWidget(choice);
+}
+
+}  // namespace
+
+MainWindow::MainWindow() : problem_(plainLabel({}, true)), status_(plainLabel()) {
+  setWindowTitle("KernelScope");
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  resize(1440, 900);
+  buildActions();
+  buildBody();
+  connectWorkbench();
+  setRunning(false);
+
+  connect(op_, &QComboBox::currentIndexChanged, this, &MainWindow::followOp);
+  connect(baseline_, &QComboBox::activated, this,
+          [this] { workbench_.loadBaseline(toPath(baseline_->currentData().toString())); });
+  connect(sidebar_, &Sidebar::inputChosen, this, &MainWindow::followInput);
+  connect(sidebar_, &Sidebar::runChosen, this, [this](const QString& folder) { open({toPath(folder)}); });
+  connect(sidebar_->params(), &ParamForm::accepted, run_, &QAction::trigger);
+  connect(page_, &RunPage::caseSelected, this, [this](const Case& row) { op_->setCurrentText(qt(row.op)); });
+}
+
+void MainWindow::buildActions() {
+  QMenu* file = menuBar()->addMenu(tr("&File"));
+  QAction* openCloud = file->addAction(
+      style()->standardIcon(QStyle::SP_FileIcon), tr("Open &cloud…"), QKeySequence::Open, this, [this] {
+        const QString path = QFileDialog::getOpenFileName(
+            this, tr("Open a cloud"), {},
+            tr("Clouds (*.bin *.ply *.pcd *.xyz *.txt *.csv *.asc *.pts);;All files (*)"));
+        if (!path.isEmpty()) open({toPath(path)});
+      });
+  QAction* openPair =
+      file->addAction(style()->standardIcon(QStyle::SP_FileDialogContentsView), tr("Open &pair…"),
+                      QKeySequence("Ctrl+Shift+O"), this, [this] { askForPair({}); });
+  QAction* openRun =
+      file->addAction(style()->standardIcon(QStyle::SP_DirOpenIcon), tr("Open &run…"), this, [this] {
+        const QString path =
+            QFileDialog::getExistingDirectory(this, tr("Open a run folder"), qt(runsDirectory().string()));
+        if (!path.isEmpty()) open({toPath(path)});
+      });
+  file->addSeparator();
+  file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+  QMenu* running = menuBar()->addMenu(tr("&Run"));
+  run_ = running->addAction(style()->standardIcon(QStyle::SP_MediaPlay), tr("&Run"), QKeySequence("Ctrl+R"),
+                            this, &MainWindow::runChosenOp);
+  stop_ = running->addAction(style()->standardIcon(QStyle::SP_MediaStop), tr("&Stop"), QKeySequence("Esc"),
+                             this, [this] { workbench_.stop(); });
+
+  QToolBar* bar = addToolBar(tr("Main"));
+  bar->setMovable(false);
+  bar->setIconSize({16, 16});
+  bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  bar->addActions({openCloud, openPair, openRun});
+  bar->addSeparator();
+  addChoice(bar, "op", tr("Op"), op_);
+  device_->setPlaceholderText(tr("default"));
+  addChoice(bar, "device", tr("Device"), device_);
+  bar->addActions({run_, stop_});
+  bar->addSeparator();
+  baseline_->addItem(tr("none"));
+  addChoice(bar, "baseline", tr("Baseline run"), baseline_);
+  for (const auto& [action, name] :
+       {std::pair(openCloud, "open-cloud"), {openPair, "open-pair"}, {run_, "run"}, {stop_, "stop"}}) {
+    bar->widgetForAction(action)->setObjectName(name);
+  }
+}
+
+void MainWindow::buildBody() {
+  problem_->setObjectName("problem");
+  problem_->setStyleSheet(
+      "background: #fdecea; color: #8a1c0f; border: 1px solid #e6a59c; border-radius: 4px; padding: 8px");
+  problem_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  problem_->hide();
+  auto* centre = new QWidget;
+  auto* layout = new QVBoxLayout(centre);
+  layout->setContentsMargins(2, 9, 9, 0);
+  layout->addWidget(problem_);
+  layout->addWidget(page_, 1);
+  setCentralWidget(centre);
+
+  QDockWidget* left = fixedDock(sidebar_);
+  QDockWidget* bottom = fixedDock(page_->table());
+  addDockWidget(Qt::LeftDockWidgetArea, left);
+  addDockWidget(Qt::BottomDockWidgetArea, bottom);
+  resizeDocks({left}, {260}, Qt::Horizontal);
+  resizeDocks({bottom}, {7 * (fontMetrics().height() + 7)}, Qt::Vertical);
+
+  status_->setObjectName("status");
+  progress_->setFixedWidth(200);
+  progress_->setFormat(tr("%v of %m cases"));
+  statusBar()->addWidget(status_, 1);
+  statusBar()->addPermanentWidget(progress_);
+}
+
+void MainWindow::connectWorkbench() {
+  connect(&workbench_, &Workbench::opsFound, this, [this](const Catalogue& catalogue) {
+    for (const auto& [id, name] : catalogue.devices) device_->addItem(qt(id + "  " + name), qt(id));
+    if (!catalogue.whyNoGpu.empty())
+      device_->setToolTip(plainTip(tr("There is no GPU to choose: %1.").arg(qt(catalogue.whyNoGpu))));
+    device_->setCurrentIndex(0);
+    setOps(catalogue.specs);
+  });
+  connect(&workbench_, &Workbench::inputLoaded, this, [this](const std::shared_ptr<const Input>& input) {
+    sidebar_->addInput(input);
+    followInput();
+  });
+  connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
+    listRun(qt(run->folder.string()));
+    if (!live) followsLiveRun_ = false;
+    if (!live || followsLiveRun_ || (page_->run() && page_->run()->folder == run->folder)) showRun(run);
+  });
+  connect(&workbench_, &Workbench::baselineLoaded, page_, &RunPage::setBaseline);
+  connect(&workbench_, &Workbench::runningChanged, this, &MainWindow::setRunning);
+  connect(&workbench_, &Workbench::progress, this, [this](int done, int total, const QString& activity) {
+    status_->setText(activity);
+    progress_->setVisible(total > 0);
+    progress_->setRange(0, std::max(total, 1));
+    progress_->setValue(done);
+  });
+  connect(&workbench_, &Workbench::failed, this, &MainWindow::report);
+}
+
+void MainWindow::begin(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
+  workbench_.findOps();
+  const auto saved = savedRuns();
+  for (const auto& folder : saved | std::views::reverse) listRun(qt(folder.string()));
+  if (!paths.empty() || !saved.empty()) {
+    page_->showMessage(tr("Open or drop a point cloud, a stereo pair or a run folder."));
+    open(paths.empty() ? std::vector{saved.front()} : paths, options);
+  } else {
+    page_->showMessage(tr("Running the built-in sample…"));
+    start({});
+  }
+}
+
+void MainWindow::open(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
+  try {
+    auto items = sortOut(paths, options);
+    if (const Opening& last = items.back(); isImageFile(last.path) && last.options.right.empty()) {
+      askForPair(qt(last.path.string()));
+      items.pop_back();
+    }
+    if (!items.empty()) openItems(std::move(items));
+  } catch (const InputError& error) {
+    report(QString::fromUtf8(error.what()));
+  }
+}
+
+void MainWindow::openItems(std::vector<Opening> items) {
+  problem_->hide();
+  status_->setText(tr("Reading %1…").arg(qt(items.front().path.string())));
+  workbench_.open(std::move(items));
+}
+
+void MainWindow::askForPair(const QString& left) {
+  auto* dialog = new PairDialog(left, this);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  connect(dialog, &QDialog::accepted, this, [this, dialog] { openItems({dialog->pair()}); });
+  dialog->open();
+}
+
+void MainWindow::listRun(const QString& folder) {
+  if (sidebar_->addRun(folder)) baseline_->insertItem(1, runTitle(folder), folder);
+}
+
+void MainWindow::showRun(const std::shared_ptr<const Run>& run) {
+  const QString folder = qt(run->folder.string());
+  listRun(folder);
+  sidebar_->markRun(folder);
+  // Until this machine's worker has answered, the run says what there is.
+  if (specs_.empty()) setOps(run->specs);
+  const bool complete = run->header.value("status", Json()) == "complete";
+  const bool live =
+      workbench_.running() && followsLiveRun_ && run->header.value("status", Json()) == "unfinished";
+  page_->setRun(run, live ? tr("Running the reference…") : tr("This run ended before its first case."));
+  if (!live) status_->setText(complete ? folder : tr("%1 (not run to its end)").arg(folder));
+  if (!live && !run->warnings.empty()) report(qt(run->warnings.front()));
+}
+
+void MainWindow::setOps(std::vector<OpSpec> specs) {
+  const QString chosen = op_->currentText();
+  {
+    const QSignalBlocker whileFilling(op_);
+    specs_ = std::move(specs);
+    op_->clear();
+    for (const auto& spec : specs_) op_->addItem(qt(spec.name));
+    const auto fitting = std::ranges::find(specs_, sidebar_->inputKind(), &OpSpec::input);
+    if (fitting != specs_.end()) op_->setCurrentText(qt(fitting->name));
+    op_->setCurrentText(chosen);
+  }
+  followOp();
+}
+
+void MainWindow::followOp() {
+  if (op_->currentIndex() < 0) return;
+  const OpSpec& spec = specs_.at(op_->currentIndex());
+  op_->setToolTip(plainTip(qt(spec.title)));
+  sidebar_->selectInputOfKind(spec.input);
+  sidebar_->params()->setOp(spec);
+  run_->setEnabled(!workbench_.running());
+}
+
+void MainWindow::followInput() {
+  const auto fitting = std::ranges::find(specs_, sidebar_->inputKind(), &OpSpec::input);
+  if (fitting != specs_.end() && specs_.at(op_->currentIndex()).input != fitting->input)
+    op_->setCurrentText(qt(fitting->name));
+  followsLiveRun_ = false;
+  sidebar_->markRun({});
+  status_->clear();
+  page_->showMessage(tr("%1 is ready.\n\nPress Run (Ctrl+R) to check and time the op's kernels on it.")
+                         .arg(sidebar_->inputName()));
+}
+
+void MainWindow::runChosenOp() {
+  Request request;
+  request.ops = {op_->currentText().toStdString()};
+  if (sidebar_->input()) request.inputs = {sidebar_->input()};
+  request.settings = sidebar_->params()->settings();
+  request.device = device_->currentData().toString().toStdString();
+  start(std::move(request));
+}
+
+void MainWindow::start(Request request) {
+  problem_->hide();
+  followsLiveRun_ = true;
+  workbench_.start(std::move(request));
+}
+
+void MainWindow::setRunning(bool running) {
+  run_->setEnabled(!running && !specs_.empty());
+  stop_->setEnabled(running);
+  progress_->hide();
+  if (!running && !page_->run()) status_->clear();
+}
+
+void MainWindow::report(const QString& problem) {
+  problem_->setText(problem);
+  problem_->show();
+  status_->clear();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!localFiles(*event->mimeData()).empty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  if (const auto paths = localFiles(*event->mimeData()); !paths.empty()) open(paths);
+}
+
+}  // namespace ks::ui

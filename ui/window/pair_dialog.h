@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QDialog>
+#include <QDoubleSpinBox>
+#include <QFormLayout>
+#include <QLineEdit>
+
+#include "profiling/run/opening.h"
+
+namespace ks::ui {
+
+/// Asks for the files of a stereo pair.
+class PairDialog : public QDialog {
+  Q_OBJECT
+
+ public:
+  PairDialog(const QString& left, QWidget* parent);
+  Opening pair() const;
+
+ private:
+  QLineEdit* addFile(const QString& name, const QString& label, const QString& filter);
+
+  QFormLayout* form_;
+  QLineEdit* left_;
+  QLineEdit* right_;
+  QLineEdit* truth_;
+  QDoubleSpinBox* scale_;
+};
+
+}  // namespace ks::ui

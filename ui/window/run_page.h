@@ -1,0 +1,52 @@
+#pragma once
+
+#include <QLabel>
+#include <QTabWidget>
+#include <QTableView>
+#include <memory>
+
+#include "ui/models/case_table.h"
+
+namespace ks::ui {
+
+/// The centre of the window: the answer in a sentence, above the tabs. It makes the case table too, whose
+/// selection drives them all.
+class RunPage : public QWidget {
+  Q_OBJECT
+
+ public:
+  RunPage();
+
+  /// For the window to place and own.
+  QTableView* table() const { return table_; }
+  QTabWidget* tabs() const { return tabs_; }
+  const std::shared_ptr<const Run>& run() const { return run_; }
+
+  /// `waiting` is shown while the run has no cases.
+  void setRun(std::shared_ptr<const Run> run, const QString& waiting);
+  /// Shows no run, but these words.
+  void showMessage(const QString& message);
+  void setBaseline(std::shared_ptr<const Run> baseline);
+
+ signals:
+  void caseSelected(const ks::Case& row);
+
+ private:
+  const Case* selected() const;
+  void showSelection();
+  void showCurrentTab();
+  void fitColumns();
+
+  std::shared_ptr<const Run> run_;
+  CaseTable* model_;
+  QTableView* table_;
+  QWidget* answer_;
+  QLabel* icon_;
+  QLabel* sentence_;
+  QLabel* detail_;
+  QTabWidget* tabs_;
+  QLabel* message_;
+  int suggestedRow_ = -1;
+};
+
+}  // namespace ks::ui

@@ -1,0 +1,66 @@
+#include "ui/window/screenshot.h"
+
+#include <fmt/format.h>
+
+#include <QApplication>
+#include <QRegularExpression>
+#include <QSaveFile>
+
+#include "kernels/api/error.h"
+#include "ui/views/scene_widget.h"
+#include "ui/window/main_window.h"
+
+namespace ks::ui {
+namespace {
+
+QSize parseSize(const QString& text) {
+  const auto match = QRegularExpression("^(\\d{3,4})x(\\d{3,4})$").match(text);
+  if (!match.hasMatch())
+    throw InputError(fmt::format("--size must be like 1440x900, not '{}'", text.toStdString()));
+  return {match.captured(1).toInt(), match.captured(2).toInt()};
+}
+
+void choose(RunPage& page, const ScreenshotOptions& options) {
+  if (!options.row.isEmpty()) {
+    bool isNumber = false;
+    const std::size_t row = options.row.toUInt(&isNumber);
+    if (!isNumber || row >= page.run()->cases.size()) {
+      throw InputError(fmt::format("--case is '{}', but the run has {} cases, counted from 0",
+                                   options.row.toStdString(), page.run()->cases.size()));
+    }
+    page.table()->selectRow(static_cast<int>(row));
+  }
+  if (!options.tab.isEmpty()) {
+    const auto tab = QStringList{"result", "timing", "trace"}.indexOf(options.tab);
+    if (tab < 0)
+      throw InputError(
+          fmt::format("--tab must be result, timing or trace, not '{}'", options.tab.toStdString()));
+    page.tabs()->setCurrentIndex(static_cast<int>(tab));
+  }
+}
+
+}  // namespace
+
+QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOptions& options) {
+  if (!options.file.endsWith(".png", Qt::CaseInsensitive))
+    throw InputError("--out must name a .png file, not '" + options.file.toStdString() + "'");
+  MainWindow window;
+  if (!options.size.isEmpty()) window.resize(parseSize(options.size));
+  window.showRun(std::make_shared<const Run>(Run::load(folder)));
+  choose(*window.page(), options);
+  window.show();
+  QApplication::processEvents();
+  const QPixmap picture = window.grab();
+  for (const auto* view : window.findChildren<SceneWidget*>()) {
+    if (!view->failure().isEmpty()) throw MachineError(view->failure().toStdString());
+  }
+
+  QSaveFile file(options.file);
+  if (!file.open(QIODevice::WriteOnly) || !picture.save(&file, "PNG") || !file.commit()) {
+    throw InputError(
+        fmt::format("cannot write {}: {}", options.file.toStdString(), file.errorString().toStdString()));
+  }
+  return picture.size();
+}
+
+}  // namespace ks::ui
