@@ -1,0 +1,142 @@
+# shellcheck shell=bash
+# Functions that make conda-forge environments and build in them. Everything they say goes to standard error.
+
+KS_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+KS_HOME=${KERNELSCOPE_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelscope}
+KS_BUILD=${KERNELSCOPE_BUILD:-$KS_ROOT/build}
+
+# CUDA 13 needs driver 580, and has dropped the cards before Turing.
+KS_LEAST_DRIVER=580
+KS_LEAST_CAPABILITY=75
+KS_MICROMAMBA_RELEASE=${KERNELSCOPE_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/latest/download}
+
+say() { printf 'kernelscope: %s\n' "$*" >&2; }
+
+die() {
+  local code=$1
+  shift
+  say "$@"
+  exit "$code"
+}
+
+# Prints cuda or cpu, and says why.
+choose_flavor() {
+  local flavor=cpu why gpu driver capability
+  if [[ -n ${KERNELSCOPE_FLAVOR:-} ]]; then
+    [[ $KERNELSCOPE_FLAVOR == cuda || $KERNELSCOPE_FLAVOR == cpu ]] ||
+      die 2 "KERNELSCOPE_FLAVOR must be cuda or cpu, not '$KERNELSCOPE_FLAVOR'"
+    flavor=$KERNELSCOPE_FLAVOR why="KERNELSCOPE_FLAVOR says so"
+  elif ! gpu=$(nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null) ||
+    [[ ! $gpu =~ ^([0-9]+)[0-9.]*(,\ *([0-9]+)\.([0-9]))? ]]; then
+    why="no working NVIDIA driver was found"
+  else
+    driver=${BASH_REMATCH[1]} capability=${BASH_REMATCH[3]}${BASH_REMATCH[4]}
+    if ((driver < KS_LEAST_DRIVER)); then
+      why="the NVIDIA driver is $driver, and CUDA 13 needs $KS_LEAST_DRIVER"
+    elif ((${capability:-$KS_LEAST_CAPABILITY} < KS_LEAST_CAPABILITY)); then
+      why="the GPU is sm_$capability, and CUDA 13 needs sm_$KS_LEAST_CAPABILITY"
+    else
+      flavor=cuda why="NVIDIA driver $driver supports it"
+    fi
+  fi
+  say "using the $flavor flavour: $why"
+  echo "$flavor"
+}
+
+download() {
+  if command -v curl >/dev/null; then
+    curl --fail --silent --show-error --location --output "$2" "$1"
+  elif command -v wget >/dev/null; then
+    wget --quiet --output-document "$2" "$1"
+  else
+    die 3 "curl or wget is needed to fetch micromamba"
+  fi
+}
+
+# The download gets its name, and may be run, only once its checksum has matched.
+fetch_micromamba() {
+  local target=$1 machine url expected actual
+  machine=$(uname -m)
+  url=$KS_MICROMAMBA_RELEASE/micromamba-linux-${machine/x86_64/64}
+  say "no micromamba, mamba or conda was found; fetching $url"
+  mkdir -p "$(dirname "$target")"
+  if ! download "$url" "$target.partial" || ! download "$url.sha256" "$target.sha256"; then
+    rm -f "$target.partial" "$target.sha256"
+    die 3 "cannot fetch $url and its checksum; install micromamba, mamba or conda, and try again"
+  fi
+  expected=$(<"$target.sha256")
+  actual=$(sha256sum <"$target.partial")
+  rm -f "$target.sha256"
+  if [[ ${expected:0:64} != "${actual:0:64}" ]]; then
+    rm -f "$target.partial"
+    die 3 "the checksum of $url is ${actual:0:64}, not ${expected:0:64}; it was not run"
+  fi
+  chmod +x "$target.partial"
+  mv "$target.partial" "$target"
+}
+
+# Prints the path of a program that can create environments.
+find_installer() {
+  local name
+  for name in micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" "$KS_HOME/bin/micromamba"; do
+    type -P "$name" && return
+  done
+  fetch_micromamba "$KS_HOME/bin/micromamba"
+  echo "$KS_HOME/bin/micromamba"
+}
+
+# ensure_environment NAME LIST...: makes $KS_HOME/env-NAME hold the packages of environments/LIST.txt.
+# A changed list makes it anew: installing into an old one can swap the CUDA libtorch for the CPU one.
+ensure_environment() (
+  local prefix=$KS_HOME/env-$1 list installer specs=()
+  shift
+  for list in "$@"; do
+    mapfile -t -O "${#specs[@]}" specs < <(grep -v '^\(#\|$\)' "$KS_ROOT/packaging/environments/$list.txt")
+  done
+  mkdir -p "$KS_HOME"
+  exec 9>"$prefix.lock"
+  if command -v flock >/dev/null; then flock 9; fi
+  [[ -f $prefix/.specs && $(<"$prefix/.specs") == "${specs[*]}" ]] && return
+
+  installer=$(find_installer) || exit
+  say "installing $prefix with $installer; the first time takes some minutes"
+  rm -rf "$prefix"
+  # The override lets the cuda flavour solve on a machine with no driver.
+  CONDA_OVERRIDE_CUDA=13.2 "$installer" create --yes --prefix "$prefix" --override-channels \
+    --channel conda-forge "${specs[@]}" >&2 </dev/null || die 3 "installing $prefix failed"
+  echo "${specs[*]}" >"$prefix/.specs"
+)
+
+# build FLAVOR [TARGET...]: configures $KS_BUILD if it is new or was of another flavour, and builds what changed.
+# The environment is never activated: its compilers need nothing from that, and neither may the programs.
+build() (
+  local flavor=$1 prefix=$KS_HOME/env-$1 tools jobs
+  shift
+  ensure_environment "$flavor" common "$flavor" || exit
+  tools=$prefix/bin/$(uname -m)-conda-linux-gnu
+  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LIBRARY_PATH CPATH CUDA_HOME CUDA_PATH NVCC_PREPEND_FLAGS
+  export PATH=$prefix/bin:$PATH CCACHE_DIR=${CCACHE_DIR:-$KS_HOME/ccache} CCACHE_BASEDIR=$KS_ROOT CCACHE_NOHASHDIR=1
+
+  local options=(
+    -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_C_COMPILER=$tools-gcc" "-DCMAKE_CXX_COMPILER=$tools-g++"
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "-DCMAKE_BUILD_RPATH=$prefix/lib"
+    "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed,-rpath-link,$prefix/lib"
+    -DKERNELSCOPE_GUI=ON -DKERNELSCOPE_TESTS=ON "-DKERNELSCOPE_WERROR=${KERNELSCOPE_WERROR:-OFF}"
+  )
+  if [[ $flavor == cuda ]]; then
+    options+=(-DKERNELSCOPE_CUDA=ON "-DCMAKE_CUDA_COMPILER=$prefix/bin/nvcc" "-DCMAKE_CUDA_HOST_COMPILER=$tools-g++"
+      -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache)
+  else
+    options+=(-DKERNELSCOPE_CUDA=OFF)
+  fi
+
+  local wanted
+  wanted="$KS_ROOT ${options[*]} $(<"$prefix/.specs")"
+  if [[ ! -f $KS_BUILD/.configured || $(<"$KS_BUILD/.configured") != "$wanted" ]]; then
+    cmake --fresh -S "$KS_ROOT" -B "$KS_BUILD" "${options[@]}" >&2 || die 3 "configuring the build failed"
+    echo "$wanted" >"$KS_BUILD/.configured"
+  fi
+  # A compiler can take 2 GB on libtorch's headers.
+  jobs=$(awk -v cores="$(nproc)" '/^MemTotal/ { n = int($2 / 2e6); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)
+  ninja -C "$KS_BUILD" -j "$jobs" "$@" >&2 </dev/null || die 3 "the build failed"
+)

@@ -1,0 +1,57 @@
+include(GoogleTest)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+add_library(ks_test_support STATIC support/files.cpp support/program.cpp)
+target_link_libraries(ks_test_support PUBLIC ks_run GTest::gtest PRIVATE PNG::PNG)
+target_compile_definitions(ks_test_support PRIVATE
+  KS_BIN_DIR="${PROJECT_BINARY_DIR}/bin" KS_TEST_BIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
+# The real worker, with deliberately faulty variants added.
+add_executable(faulty-worker faults/faulty_worker.cpp)
+target_link_libraries(faulty-worker PRIVATE ks_measure)
+
+function(ks_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}-tests ${arg_SOURCES})
+  target_link_libraries(${name}-tests PRIVATE ks_test_support ${arg_LIBRARIES})
+  gtest_discover_tests(${name}-tests TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
+    NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+endfunction()
+
+ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
+  unit/cloud_test.cpp unit/pair_test.cpp unit/real_files_test.cpp unit/run_test.cpp unit/storage_test.cpp)
+
+ks_add_tests(ops LIBRARIES ks_measure GTest::gtest_main SOURCES
+  ops/attention_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/timing_test.cpp)
+if(KS_CUDA)
+  target_sources(ops-tests PRIVATE ops/gpu_test.cpp)
+  target_link_libraries(ops-tests PRIVATE CUDA::cudart)
+endif()
+
+ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES cli/commands_test.cpp cli/errors_test.cpp faults/faults_test.cpp)
+add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
+
+if(KS_GUI)
+  ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
+    ui/main.cpp ui/driver.cpp ui/pictures_test.cpp ui/window_test.cpp)
+  add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
+  add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
+  set_tests_properties(ui.OnAnXServer PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+function(ks_forbid_links program needed forbidden)
+  add_test(NAME links.${program} COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${program}>"
+    "-DNEEDED=${needed}" "-DFORBIDDEN=${forbidden}" -P "${CMAKE_CURRENT_SOURCE_DIR}/cli/links.cmake")
+endfunction()
+ks_forbid_links(kernelscope "libpng" "libQt|libvtk|libqwt|libtorch|libc10|libcud|libcublas")
+ks_forbid_links(kernelscope-worker "libtorch" "libQt|libvtk|libqwt")
+if(KS_GUI)
+  ks_forbid_links(kernelscope-gui "libvtk" "libtorch|libc10|libcud|libcublas")
+endif()
+
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME packaging.scripts COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_scripts.py")
+else()
+  message(STATUS "KernelScope: the set-up scripts are not tested; not found: Python 3")
+endif()

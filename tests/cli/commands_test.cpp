@@ -1,0 +1,126 @@
+#include "profiling/inputs/file.h"
+#include "profiling/run/run_folder.h"
+#include "tests/support/program.h"
+
+namespace ks::test {
+namespace {
+
+Json succeed(Words words, Words variables = {}) {
+  words.emplace_back("--json");
+  const Finished finished = kernelscope(std::move(words), std::move(variables));
+  EXPECT_EQ(finished.code, 0) << finished.err;
+  return finished.json();
+}
+
+Words noGpu() { return {"CUDA_VISIBLE_DEVICES=-1"}; }
+
+TEST(List, NamesEveryVariantAndWhyItCannotRun) {
+  const Json ops = succeed({"list"}, noGpu())["ops"];
+  ASSERT_GE(ops.size(), 2U);
+  for (const auto& op : ops) {
+    ASSERT_EQ(op["variants"].size(), 4U);
+    for (const auto& variant : op["variants"]) {
+      EXPECT_EQ(variant["available"], variant["device"] != "cuda");
+      EXPECT_EQ(variant["reason"] != "", variant["device"] == "cuda");
+    }
+  }
+  EXPECT_TRUE(mentions(kernelscope({"list"}).out, "disparities"));
+}
+
+TEST(Inspect, PrintsThePromisedKeys) {
+  const Scratch scratch;
+  const Json cloud = succeed({"inspect", scratch.write("a b.xyz", "1 2 3\nnan 0 0\n3 6 5\n")});
+  EXPECT_EQ(cloud["points"], 3);
+  EXPECT_EQ(cloud["finite_points"], 2);
+  EXPECT_EQ(dump({cloud["min"], cloud["max"], cloud["mean"]}), "[[1.0,2.0,3.0],[3.0,6.0,5.0],[2.0,4.0,4.0]]");
+
+  const auto files = scratch.writePair(40, 10, 3);
+  const Json pair =
+      succeed({"inspect", files[0], "--right", files[1], "--truth", files[2], "--truth-scale", "4"});
+  EXPECT_EQ(pair["width"], 40);
+  EXPECT_EQ(pair["height"], 10);
+  EXPECT_EQ(dump(pair["truth"]), R"({"valid_pixels":400,"min":3.0,"max":3.0,"mean":3.0})");
+}
+
+TEST(RunCommand, StoresPicksSamplesAndProvenance) {
+  const Scratch scratch;
+  const auto cloud = scratch.write("line.xyz", "0 0 0\n300 0 0\n1000 0 0\n600 0 0\n");
+  const Json result =
+      succeed({"run", "fps", "--input", cloud, "--set", "samples=3", "--out", scratch.path("run")}, noGpu());
+  const auto run = ks::Run::load(result["folder"].get<std::string>());
+  const Json cpu = caseOf(result, "cpu");
+  EXPECT_EQ(cpu["verdict"], "identical");
+  EXPECT_EQ(cpu["mode"], "wall");
+  EXPECT_EQ(cpu["metrics"]["spacing"], 400.0);
+  EXPECT_EQ(run.array(cpu["outputs"]["indices"]), Array::of<std::int64_t>({1, 3}, {0, 2, 3}));
+  EXPECT_EQ(cpu["outputs"], caseOf(result, "reference")["outputs"]);
+  EXPECT_EQ(caseOf(result, "cuda")["verdict"], "skipped");
+  EXPECT_NE(caseOf(result, "cuda")["reason"], "");
+
+  const Case& stored = run.cases.back();
+  EXPECT_GE(stored.timings.at(0).samplesMs.size(), 20U);
+  EXPECT_EQ(cpu["median_ms"], quantile(stored.timings.at(0).samplesMs, 0.5));
+  EXPECT_EQ(stored.ranges.at(1).name + "/" + stored.ranges.at(2).name + "/" + stored.ranges.at(3).name,
+            "fps/cpu/check");
+  EXPECT_EQ(run.header["inputs"][0]["files"][0]["sha256"], sha256(readFile(cloud)));
+}
+
+TEST(RunCommand, RunsBothOpsAndASweepIntoOneFolder) {
+  const Scratch scratch;
+  const auto files = scratch.writePair(120, 30, 4);
+  const Json result = succeed({"run", "--input", scratch.writeSweep("a.bin", 500), "--input", files[0],
+                               "--right", files[1], "--truth", files[2], "--sweep", "samples=10,20",
+                               "--variant", "cpu", "--quick", "fps", "ms_deform_attn"});
+  const Json& cases = result["cases"];
+  ASSERT_EQ(cases.size(), 6U);
+  EXPECT_EQ(cases[1]["params"]["samples"], 10);
+  EXPECT_EQ(cases[3]["params"]["samples"], 20);
+  EXPECT_EQ(cases[5]["op"], "ms_deform_attn");
+  EXPECT_LT(cases[5]["metrics"]["bad2"].get<double>(), 0.1);
+}
+
+TEST(RunCommand, ThinsALargeOutputUnlessAskedToKeepIt) {
+  const Scratch scratch;
+  const auto files = scratch.writePair(800, 300, 4);
+  for (const auto& [keep, queries] : std::map<std::string, int>{{"views", 60'000}, {"full", 240'000}}) {
+    const Json result = succeed({"run", "ms_deform_attn", "--input", files[0], "--right", files[1], "--quick",
+                                 "--keep", keep, "--out", scratch.path(keep)});
+    const Json cpu = caseOf(result, "cpu");
+    EXPECT_EQ(ks::Run::load(scratch.path(keep)).array(cpu["outputs"]["output"]).shape(),
+              (Shape{1, queries, 5}));
+    EXPECT_EQ(cpu["output_stride"], keep == "full" ? 1 : 2);
+  }
+}
+
+TEST(Bench, NamesItsWorkloadAndInputAndStoresNoArrays) {
+  const Scratch scratch;
+  const Json result =
+      succeed({"bench", "--workload", "ms_deform_attn/decoder", "--quick", "--out", scratch.path("run")});
+  EXPECT_EQ(result["input"], "built-in street sweep");
+  ASSERT_EQ(result["cases"].size(), 4U);
+  EXPECT_EQ(caseOf(result, "cpu")["workload"], "ms_deform_attn/decoder");
+  EXPECT_GT(caseOf(result, "cpu")["median_ms"].get<double>(), 0);
+  EXPECT_FALSE(fs::exists(scratch.path("run/arrays")));
+}
+
+TEST(RunCommand, OnAGpuTimesColdAndWarmAndComparesLikeWithLike) {
+  const Json machine = succeed({"list"});
+  if (machine["devices"].size() == 1) GTEST_SKIP() << "there is no GPU";
+  const Json cases = succeed({"run", "fps", "ms_deform_attn", "--quick"})["cases"];
+  ASSERT_EQ(cases.size(), 8U);
+  for (const auto& row : cases) {
+    SCOPED_TRACE(dump(row));
+    EXPECT_TRUE(isRight(parseVerdict(row["verdict"].get<std::string>())));
+    EXPECT_EQ(row["warm_ms"].is_number(), row["variant"] != "cpu");
+    if (row["variant"] == "cpu") {
+      EXPECT_TRUE(row["speedup"].is_null());
+    } else if (row["variant"] != "reference") {
+      EXPECT_EQ(row["mode"], "cold");
+      // Thousands of launches do not fit behind the spinning kernel.
+      EXPECT_EQ(row["speedup"]["mode"], row["op"] == "fps" ? "cold_plain" : "cold");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ks::test

@@ -1,0 +1,81 @@
+#include <limits>
+#include <set>
+
+#include "kernels/ops/fps/op.h"
+#include "profiling/inputs/input.h"
+#include "tests/ops/harness.h"
+#include "tests/support/files.h"
+
+namespace ks::test {
+namespace {
+
+Judgement judgeOnALine(const std::vector<std::int64_t>& picks) {
+  const auto op = builtIn("fps");
+  const Problem problem = fps::makeProblem({{0, 0, 0}, {-4, 0, 0}, {4, 0, 0}, {1, 0, 0}, {2, 0, 0}}, 1, 4);
+  return compare(*op, problem, referenceOf(*op, problem), {Array::of({1, 4}, picks)});
+}
+
+TEST(FpsJudge, AnotherSideOfATieIsEquivalent) {
+  EXPECT_EQ(judgeOnALine({0, 1, 2, 4}).verdict, Verdict::Identical);
+  EXPECT_EQ(judgeOnALine({0, 2, 1, 4}).verdict, Verdict::Equivalent);
+}
+
+TEST(FpsJudge, NamesTheFirstBadStep) {
+  const Judgement judgement = judgeOnALine({0, 2, 1, 3});
+  EXPECT_EQ(judgement.verdict, Verdict::Wrong);
+  EXPECT_EQ(judgement.reason, "step 3 picks point 3 at distance 1, but point 4 is at 2");
+  EXPECT_TRUE(mentions(judgeOnALine({0, 1, 1, 2}).reason, "again"));
+  EXPECT_TRUE(mentions(judgeOnALine({0, 1, 5, 2}).reason, "not the index of a point"));
+  EXPECT_TRUE(mentions(judgeOnALine({1, 2, 0, 4}).reason, "starts at point 1"));
+}
+
+TEST(Fps, DefaultsFollowTheCloud) {
+  const auto op = builtIn("fps");
+  for (const auto& [points, samples] :
+       std::map<std::int64_t, std::int64_t>{{1, 1}, {400, 100}, {120'000, 4096}, {5'000'000, 256}}) {
+    const Arrays input{{"points", Array(DType::Float32, {points, 3})}};
+    EXPECT_EQ(integerParam(op->resolve(input, op->spec.withDefaults({})), "samples"), samples);
+  }
+}
+
+void expectPicksWithinTheCloud(const std::string& variant, const std::string& device) {
+  const auto op = builtIn("fps");
+  for (const int count : {500, 9000}) {
+    std::vector<Point> points(count);
+    for (int i = 0; i < count; ++i) points[i] = {static_cast<float>(i % 97), static_cast<float>(i % 89), 0};
+    for (int i = 0; i < count; i += 50)
+      points[i].y =
+          i % 100 == 0 ? std::numeric_limits<float>::quiet_NaN() : -std::numeric_limits<float>::infinity();
+    const auto picks = fps::asIndices(answerOf(*op, variant, fps::makeProblem(points, 1, 300), device)[0]);
+    EXPECT_GE(std::ranges::min(picks), 0);
+    EXPECT_LT(std::ranges::max(picks), count);
+    EXPECT_EQ(std::set(picks.begin(), picks.end()).size(), picks.size());
+  }
+}
+
+TEST(Fps, CoordinatesThatAreNotFiniteDoNoHarm) { expectPicksWithinTheCloud("cpu", "cpu"); }
+
+TEST(Fps, CoordinatesThatAreNotFiniteDoNoHarmOnTheGpu) {
+  KS_NEEDS_GPU();
+  expectPicksWithinTheCloud("cuda-basic", "cuda:0");
+  expectPicksWithinTheCloud("cuda", "cuda:0");
+}
+
+TEST(Fps, StandardWorkloadsHaveTheirShapes) {
+  const auto op = builtIn("fps");
+  const Input sweep = sampleInput(kCloud);
+  const auto count = sweep.arrays.at("points").dim(0);
+  const std::map<std::string, Shape> shapes{{"objects", {32, 1024, 512}},
+                                            {"batch", {8, 16384, 4096}},
+                                            {"sweep4k", {1, count, 4096}},
+                                            {"sweep", {1, count, 16384}},
+                                            {"million", {1, 1'000'000, 16384}}};
+  for (const auto& name : op->spec.workloads) {
+    const Problem problem = op->workload(name, sweep.arrays);
+    EXPECT_EQ((Shape{problem.inputs[0].dim(0), problem.inputs[0].dim(1), problem.outputs[0].shape[1]}),
+              shapes.at(name));
+  }
+}
+
+}  // namespace
+}  // namespace ks::test

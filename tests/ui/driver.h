@@ -1,0 +1,46 @@
+// Drives the real window as a user would, by mouse, keys and drops.
+#pragma once
+
+#include <QAbstractItemModelTester>
+#include <QImage>
+
+#include "tests/support/program.h"
+#include "ui/window/main_window.h"
+
+namespace ks::test {
+
+class Window : public testing::Test {
+ protected:
+  /// Shows the window, on these paths, and waits until it can run.
+  void launch(const Words& paths, bool faulty = false);
+
+  template <class Widget = QWidget>
+  Widget* find(const char* name) const {
+    auto* widget = window->findChild<Widget*>(name);
+    if (widget == nullptr) throw std::runtime_error(std::string("there is no widget ") + name);
+    return widget;
+  }
+  std::string text(const char* label) const { return find<QLabel>(label)->text().toStdString(); }
+  QImage picture(const char* name) const { return find(name)->grab().toImage(); }
+
+  static void waitFor(const std::function<bool()>& condition);
+  void drop(const Words& paths) const;
+  void type(const char* field, const QString& keys) const;
+  void pressRun() const;
+  void runToTheEnd() const;
+  void clickRow(const std::string& variant) const;
+  int rows() const { return window->page()->table()->model()->rowCount(); }
+  /// In the first row of that variant.
+  std::string cell(const std::string& variant, int column) const;
+
+  Scratch scratch;
+  std::unique_ptr<ui::MainWindow> window;
+
+ private:
+  QModelIndex indexOf(const std::string& variant, int column) const;
+};
+
+/// How many pixels have about this hue, and are vivid.
+int pixelsOfHue(const QImage& image, int hue);
+
+}  // namespace ks::test

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Starts `kernelscope open` on an X server of its own: the window must stay up, on the run that it was given.
+set -euo pipefail
+kernelscope=$1
+
+if ! command -v xvfb-run >/dev/null; then
+  echo "skipped: xvfb-run is not installed"
+  exit 77
+fi
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export KERNELSCOPE_RUNS=$scratch/runs
+unset QT_QPA_PLATFORM WAYLAND_DISPLAY
+
+"$kernelscope" run fps --set samples=64 --quick --out "$scratch/run" >/dev/null
+status=0
+xvfb-run --auto-servernum --server-args='-screen 0 1440x900x24' \
+  timeout 6 "$kernelscope" open "$scratch/run" --json >"$scratch/opened" || status=$?
+if [[ $status != 124 ]]; then
+  echo "the window ended by itself, with status $status"
+  exit 1
+fi
+grep '"cases": 4' "$scratch/opened"

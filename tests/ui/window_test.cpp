@@ -1,0 +1,115 @@
+#include <qwt_plot.h>
+#include <qwt_text.h>
+#include <unistd.h>
+
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QTest>
+#include <QTimer>
+
+#include "tests/ui/driver.h"
+#include "ui/models/text.h"
+
+namespace ks::test {
+namespace {
+
+using ui::CaseTable;
+
+constexpr int kPickHue = 37;
+
+TEST_F(Window, OpensAFileByMenuRunsAndShowsTheTableAndPicture) {
+  launch({scratch.writeSweep("first.bin", 100)});
+  const auto sweep = scratch.writeSweep("<b>mine.bin", 6000);
+  QTimer::singleShot(0, window.get(), [&] {
+    auto* name = window->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
+    name->setText(ui::qt(sweep));
+    QTest::keyClick(name, Qt::Key_Return);
+  });
+  QTest::mouseClick(find("open-cloud"), Qt::LeftButton);
+  waitFor([&] { return text("input-facts").starts_with("6000 points"); });
+  EXPECT_EQ(find<QLabel>("message")->textFormat(), Qt::PlainText);
+  EXPECT_TRUE(mentions(text("message"), "<b>mine.bin"));
+
+  type("param-samples", "200");
+  runToTheEnd();
+  ASSERT_EQ(rows(), 4);
+  EXPECT_EQ(cell("cpu", CaseTable::kVerdict), "identical");
+  EXPECT_EQ(cell("cpu", CaseTable::kMode), "CPU wall clock");
+  EXPECT_TRUE(mentions(cell("cpu", CaseTable::kProblem), "samples=200"));
+  EXPECT_EQ(cell("cuda", CaseTable::kVerdict), "skipped");
+  EXPECT_NE(cell("cuda", CaseTable::kNote), "");
+  EXPECT_TRUE(mentions(text("answer"), "cpu is identical to the reference"));
+  EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kPickHue), 200 * 10);
+  EXPECT_GT(pixelsOfHue(picture("picks-reference"), kPickHue), 200 * 10);
+  EXPECT_FALSE(find("picks-difference")->isVisible());
+}
+
+TEST_F(Window, TheFirstLaunchRunsTheSampleAndTheNextShowsThatRun) {
+  launch({});
+  waitFor([&] { return rows() == 8 && find("run")->isEnabled(); });
+  EXPECT_TRUE(mentions(text("answer"), "identical"));
+  EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kPickHue), 3000);
+  launch({});
+  waitFor([&] { return rows() == 8; });
+  EXPECT_EQ(find<QListWidget>("runs")->count(), 1);
+}
+
+TEST_F(Window, BadFilesAndParametersAreExplainedInPlaceAndCostNothing) {
+  launch({scratch.writeSweep("sweep.bin", 300)});
+  waitFor([&] { return text("input-facts").starts_with("300 points"); });
+  runToTheEnd();
+  drop({scratch.write("empty.ply", "")});
+  waitFor([&] { return find("problem")->isVisible(); });
+  EXPECT_TRUE(mentions(text("problem"), "empty.ply is empty"));
+  type("param-samples", "301");
+  runToTheEnd();
+  EXPECT_TRUE(mentions(text("problem"), "samples is 301"));
+  EXPECT_EQ(rows(), 4);
+  EXPECT_EQ(find<QListWidget>("runs")->count(), 1);
+}
+
+TEST_F(Window, StopEndsAHungKernelAndKeepsTheRowsSoFar) {
+  launch({scratch.writeSweep("sweep.bin", 300)}, true);
+  waitFor([&] { return text("input-facts").starts_with("300 points"); });
+  pressRun();
+  waitFor([&] { return text("status").starts_with("fps hang"); });
+  EXPECT_TRUE(window->findChild<QProgressBar*>()->isVisible());
+  QTest::mouseClick(find("stop"), Qt::LeftButton);
+  waitFor([&] { return find("run")->isEnabled(); });
+  EXPECT_EQ(cell("exit", CaseTable::kVerdict), "crashed");
+  EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical");
+  EXPECT_EQ(window->page()->run()->header["status"], "stopped");
+  EXPECT_TRUE(childrenOf(getpid()).empty());
+}
+
+TEST_F(Window, OneDroppedImageAsksForItsPartner) {
+  launch({scratch.writeSweep("sweep.bin", 300)});
+  const auto files = scratch.writePair(60, 20, 3);
+  drop({files[0]});
+  type("pair-right", ui::qt(files[1]));
+  QTest::keyClick(find("pair-right"), Qt::Key_Return);
+  waitFor([&] { return text("input-facts").starts_with("stereo pair, 60 × 20"); });
+  EXPECT_EQ(find<QComboBox>("op")->currentText(), "ms_deform_attn");
+}
+
+TEST_F(Window, ChartsShowTheTimesASweepAndTheBaseline) {
+  launch({scratch.writeSweep("sweep.bin", 2000)});
+  waitFor([&] { return text("input-facts").starts_with("2000 points"); });
+  type("param-samples", "20 80");
+  runToTheEnd();
+  ASSERT_EQ(rows(), 8);
+  window->page()->tabs()->setCurrentIndex(1);
+  QApplication::processEvents();
+  const int cpuHue = 41;
+  EXPECT_GT(pixelsOfHue(picture("timing-bars"), cpuHue), 100);
+  EXPECT_GT(pixelsOfHue(picture("timing-distribution"), cpuHue), 100);
+  EXPECT_EQ(find<QwtPlot>("timing-trend")->title().text(), "Time against samples");
+  window->page()->tabs()->setCurrentIndex(2);
+  EXPECT_GE(find<QwtPlot>("trace-timeline")->itemList(QwtPlotItem::Rtti_PlotShape).size(), 4 * 3);
+
+  QTest::keyClick(find("baseline"), Qt::Key_Down);
+  waitFor([&] { return cell("cpu", CaseTable::kBaseline) == "1.00×"; });
+}
+
+}  // namespace
+}  // namespace ks::test

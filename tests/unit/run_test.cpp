@@ -1,0 +1,72 @@
+// Statistics, speed-ups and their wording.
+#include <numeric>
+
+#include "kernels/api/random.h"
+#include "profiling/run/wording.h"
+#include "tests/support/files.h"
+
+namespace ks::test {
+namespace {
+
+TEST(Statistics, MedianAndQuartiles) {
+  const Summary summary = summarise(std::vector<double>{9, 1, 3, 100});
+  EXPECT_EQ(summary.median, 6);
+  EXPECT_EQ(summary.lowerQuartile, 2.5);
+  EXPECT_EQ(summary.upperQuartile, 31.75);
+  EXPECT_EQ(summarise(std::vector<double>{4}).medianHigh, 4);
+}
+
+TEST(Statistics, TheIntervalUsuallyHoldsTheTrueMedian) {
+  Random random(1);
+  int held = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<double> samples(100);
+    for (auto& sample : samples) sample = 10 + random.normal();
+    const Summary summary = summarise(samples);
+    if (summary.medianLow < 10 && summary.medianHigh > 10) ++held;
+    ASSERT_LT(summary.medianHigh - summary.medianLow, 1.2);
+  }
+  EXPECT_GT(held, 170);
+}
+
+Case timed(const std::map<std::string, double>& medians, Verdict verdict = Verdict::Identical) {
+  Case row;
+  row.judgement.verdict = verdict;
+  for (const auto& [name, median] : medians) row.timings.push_back(Series::of(name, {median}));
+  return row;
+}
+
+TEST(Speedup, ComparesLikeWithLike) {
+  const Case kernel = timed({{mode::kCold, 1}, {mode::kColdPlain, 2}});
+  const Speedup held = speedup(kernel, timed({{mode::kCold, 10}})).value_or(Speedup{});
+  EXPECT_EQ(held.factor, 10);
+  const Speedup plain = speedup(kernel, timed({{mode::kColdPlain, 10}})).value_or(Speedup{});
+  EXPECT_EQ(plain.factor, 5);
+  EXPECT_EQ(plain.mode, mode::kColdPlain);
+  EXPECT_FALSE(speedup(timed({{mode::kWall, 1}}), kernel));
+  EXPECT_FALSE(speedup(timed({{mode::kCold, 1}}, Verdict::Wrong), kernel));
+}
+
+TEST(Wording, ThreeDigitsAndAFittingUnit) {
+  EXPECT_EQ(formatTime(0.04123), "41.2 µs");
+  EXPECT_EQ(formatTime(0.99999), "1.00 ms");
+  EXPECT_EQ(formatTime(2194), "2.19 s");
+  EXPECT_EQ(formatFactor(1234.4), "1,234×");
+  EXPECT_EQ(formatSpread(summarise(std::vector<double>{9, 10, 11})), "10.0 ms ± 5.0%");
+}
+
+TEST(ParamSpec, AcceptsOnlyWhatItDescribes) {
+  const ParamSpec count{"count", "", ParamSpec::Type::Integer, 1, 8, {}, {}};
+  const ParamSpec share{"share", "", ParamSpec::Type::Real, 0, 1, {}, {}};
+  EXPECT_EQ(count.parse("8"), ParamValue(std::int64_t{8}));
+  EXPECT_EQ(share.parse("1e-1"), ParamValue(0.1));
+  for (const char* text : {"0", "9", "2.5", "3x", "", "99999999999999999999"}) {
+    EXPECT_TRUE(
+        mentions(inputErrorOf([&] { count.parse(text); }), "count must be a whole number from 1 to 8"))
+        << text;
+  }
+  EXPECT_TRUE(mentions(inputErrorOf([&] { share.parse("nan"); }), "share must be"));
+}
+
+}  // namespace
+}  // namespace ks::test
