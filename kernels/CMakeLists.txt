@@ -21,7 +21,10 @@ target_link_libraries(ks_references PRIVATE ks_options ks_libtorch)
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp ops/*/*.cpp)
 list(REMOVE_ITEM sources ${references})
 add_library(ks_ops STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/registry.cpp")
-target_link_libraries(ks_ops PUBLIC ks_api PRIVATE ks_references OpenMP::OpenMP_CXX)
+target_link_libraries(ks_ops PUBLIC ks_api PRIVATE ks_references)
+# By flag, not by path: a wheel has a libgomp of its own, and the process must load only one.
+target_compile_options(ks_ops PRIVATE ${OpenMP_CXX_FLAGS})
+target_link_options(ks_ops INTERFACE ${OpenMP_CXX_FLAGS})
 
 # A fused multiply-add rounds differently, and an exact op must give the reference's very bits.
 foreach(spec IN LISTS specs)

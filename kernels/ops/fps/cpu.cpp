@@ -84,7 +84,7 @@ class Tree {
  private:
   static int rightChild(int node, int begin, int middle) { return node + 2 * (middle - begin); }
 
-  static const Farthest& farther(const Farthest& a, const Farthest& b) {
+  static Farthest farther(const Farthest& a, const Farthest& b) {
     return b.distance > a.distance || (b.distance == a.distance && b.index < a.index) ? b : a;
   }
 

@@ -23,10 +23,7 @@ namespace {
 using Key = unsigned long long;
 
 // Picks far under the largest distance are mostly past the last sample, and so wasted.
-#ifndef BAND
-#define BAND 0.25F
-#endif
-constexpr float kBand = BAND;
+constexpr float kBand = 0.25F;
 constexpr int kThreads = kGroupPoints;  // a block works on one group at a time, a warp on a bucket
 constexpr int kHelperThreads = 256;
 
@@ -151,10 +148,6 @@ class Team {
 
       const unsigned pickedNow = __ldcg(&counters_.picks);
       const unsigned settled = __ldcg(&counters_.settled);
-#ifdef STATS
-      if (settled - settledBefore >= wanted && blockIdx.x == 0 && threadIdx.x == 0)
-        printf("rounds %u picks %u\n", arrivals_ / size_ / 2, pickedNow);
-#endif
       if (settled - settledBefore >= wanted) return;
       for (int group = firstGroup_ + rank_; group < endGroup_; group += size_)
         lower(group, picked, pickedNow);

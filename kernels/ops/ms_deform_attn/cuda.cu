@@ -9,14 +9,7 @@
 namespace ks::ms_deform_attn {
 namespace {
 
-#ifndef THREADS
-#define THREADS 256
-#endif
-#ifndef UNROLL
-#define UNROLL 4
-#endif
-constexpr int kThreads = THREADS;
-constexpr int kUnroll = UNROLL;
+constexpr int kThreads = 256;
 // Samples staged at once, over all of a block's queries. At 32 bytes each, most of L1 stays a cache.
 constexpr int kStagedSamples = kThreads * 2;
 
@@ -94,7 +87,7 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
     __syncthreads();
     if (!gathers) continue;
 
-#pragma unroll kUnroll
+#pragma unroll 4
     for (int i = query * pitch; i < query * pitch + staged; ++i) {
       const int4 at = offsets[i];
       const float4 weight = weights[i];
