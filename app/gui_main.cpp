@@ -55,7 +55,9 @@ int showWindow(const QCommandLineParser& parser) {
   for (const auto& path : parser.positionalArguments()) paths.push_back(toPath(path));
 
   ks::ui::MainWindow window;
-  window.resize(window.size().boundedTo(window.screen()->availableSize()));
+  const QSize fitting = window.size().boundedTo(window.screen()->availableSize());
+  if (fitting != window.size()) window.setWindowState(Qt::WindowMaximized);
+  window.resize(fitting);
   window.show();
   window.begin(paths, options);
   return QApplication::exec();

@@ -123,7 +123,7 @@ Input pairInput(const std::string& name, const Array& left, const Array& right, 
 }
 
 Input loadPair(const std::filesystem::path& left, const InputOptions& options) {
-  if (options.truthScale && !(std::isfinite(*options.truthScale) && *options.truthScale > 0)) {
+  if (options.truthScale && (!std::isfinite(*options.truthScale) || *options.truthScale <= 0)) {
     throw InputError(fmt::format("--truth-scale must be above 0, not {}", *options.truthScale));
   }
   Json files = Json::array();

@@ -130,7 +130,7 @@ void readBinary(std::string_view data, const Header& header, bool byField, Cloud
 // LZF: a control byte under 32 starts a literal run; any other, a copy of earlier output.
 std::string decompress(std::string_view data) {
   constexpr Scalar kSize{'U', 4};
-  const auto packedBytes = data.size() < 8 ? 0 : static_cast<std::size_t>(kSize.read(data.data(), false));
+  const auto packedBytes = data.size() < 8 ? 0 : static_cast<std::size_t>(kSize.read(&data.front(), false));
   if (data.size() < 8 + packedBytes) throw InputError("it is cut short, within its compressed data");
   const auto plainBytes = static_cast<std::size_t>(kSize.read(data.data() + 4, false));
   data = data.substr(8, packedBytes);

@@ -89,7 +89,7 @@ class Body {
       if (!value) return std::nullopt;
       if (property.axis >= 0) point[property.axis] = *value;
       if (!property.listLength) continue;
-      if (!(*value >= 0 && *value < 1e15))
+      if (std::isnan(*value) || *value < 0 || *value > 1e15)
         throw InputError(fmt::format("a list in '{}' has the length {}", element.name, *value));
       for (auto left = std::llround(*value); left > 0; --left) {
         if (!take(property.type)) return std::nullopt;
@@ -107,7 +107,7 @@ class Body {
       throw InputError(fmt::format("{} stands where a number should", excerpt(word)));
     }
     if (std::ssize(rest_) < type.size) return std::nullopt;
-    const double value = type.read(rest_.data(), bigEndian_);
+    const double value = type.read(&rest_.front(), bigEndian_);
     rest_.remove_prefix(type.size);
     return value;
   }

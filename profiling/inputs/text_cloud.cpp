@@ -92,7 +92,8 @@ class TextReader {
         notePreamble(marks > 0 ? text.substr(marks) : *line, marks > 0);
       }
     }
-    if (cloud_.points.empty() && !named_) throw InputError("no line of it holds three numbers");
+    if (cloud_.points.empty() && (!named_ || !cloud_.notes.empty()))
+      throw InputError("no line of it holds three numbers");
     if (cloud_.points.size() < promised_) {
       throw InputError(fmt::format("it is cut short: it has {} of the {} points that its count line gives",
                                    cloud_.points.size(), promised_));
@@ -110,6 +111,7 @@ class TextReader {
       if (const auto columns = findColumns(names)) {
         named_ = columns;
         namedWidth_ = names.size();
+        namedSeparator_ = separator;
         return;
       }
     }
@@ -133,7 +135,10 @@ class TextReader {
       // A title that happens to mention x, y and z does not fit the rows.
       const bool named = named_ && namedWidth_ <= fields.size();
       const Columns columns = named ? named_.value_or(Columns{}) : Columns{0, 1, 2};
-      if (!std::ranges::all_of(columns, isNumber)) return false;
+      // Under a header, one number makes a row data, so that a fault in the first row is no title.
+      const bool underHeader =
+          named && separator == namedSeparator_ && std::ranges::any_of(columns, isNumber);
+      if (!underHeader && !std::ranges::all_of(columns, isNumber)) return false;
       separator_ = separator;
       columns_ = columns;
       width_ = fields.size();
@@ -172,6 +177,7 @@ class TextReader {
   Cloud cloud_{"text", {}, {}};
   std::optional<Columns> named_;
   std::size_t namedWidth_ = 0;
+  char namedSeparator_ = ' ';
   Columns columns_{};
   char separator_ = ' ';
   std::size_t width_ = 0;

@@ -49,7 +49,7 @@ void timeTrial(Trial& trial, const Budget& budget, bool alsoPlain, Activity& act
   const double firstCallMs = row.firstCallMs.value_or(0);
   const bool slow = firstCallMs > budget.milliseconds;
   // On a GPU the first call also loads modules, so it can never stand as a sample.
-  if (slow && !trial.onGpu() && budget.leastSamples == 1) {
+  if (slow && !trial.onGpu()) {
     row.timings.push_back(Series::of(mode::kWall, {firstCallMs}));
     row.timingNote = "one call is over the time budget, so the checked call is the only sample";
     return;

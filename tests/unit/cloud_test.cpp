@@ -116,6 +116,7 @@ TEST(TextCloud, ReadsItAsPeopleSaveIt) {
 TEST(TextCloud, NamesWhatIsWrong) {
   EXPECT_TRUE(mentions(errorOf("a.xyz", "1 2 3\n4 5"), "cut short"));
   EXPECT_TRUE(mentions(errorOf("a.xyz", "1 2 3\n4 x 6\n7 8 9\n"), "line 2: 'x'"));
+  EXPECT_TRUE(mentions(errorOf("a.csv", "x;y;z\n1.234,5;2;3\n4;5;6\n"), "line 2: '1.234,5'"));
   EXPECT_TRUE(mentions(errorOf("a.pts", "3\n1 2 3\n"), "1 of the 3"));
   EXPECT_TRUE(mentions(errorOf("a.xyz", "hello\n"), "three numbers"));
 }

@@ -10,6 +10,7 @@
 #include <qwt_scale_engine.h>
 #include <qwt_symbol.h>
 #include <qwt_text.h>
+#include <qwt_text_label.h>
 
 #include <functional>
 
@@ -52,7 +53,8 @@ Chart::Chart(const QString& name) {
   paper->setCursor(Qt::ArrowCursor);
   setCanvas(paper);
   setCanvasBackground(palette().base());
-  setContentsMargins(0, 0, 14, 0);
+  setContentsMargins(0, 4, 14, 0);
+  titleLabel()->setFont(QFont(font().family(), font().pointSize(), QFont::Bold));
   setMinimumSize(200, 120);
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   insertLegend(new QwtLegend, BottomLegend);
@@ -61,9 +63,7 @@ Chart::Chart(const QString& name) {
 
 void Chart::restart(const QString& title, const QString& xTitle, const QString& yTitle) {
   detachItems();
-  QFont bold = font();
-  bold.setBold(true);
-  setTitle(plain(title, bold));
+  setTitle(QwtText(title, QwtText::PlainText));
   setAxisTitle(xBottom, plain(xTitle, font()));
   setAxisTitle(yLeft, plain(yTitle, font()));
   for (const int axis : {xBottom, yLeft}) {

@@ -40,7 +40,7 @@ void addChoice(QToolBar* bar, const QString& name, const QString& label, QComboB
   choice->setObjectName(name);
   choice->setAccessibleName(label);
   choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  choice->setMaximumWidth(290);
+  choice->setMaximumWidth(260);
   QLabel* title = plainLabel(label);
   title->setContentsMargins(8, 0, 4, 0);
   title->setMinimumWidth(title->sizeHint().width());

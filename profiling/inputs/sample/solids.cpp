@@ -76,7 +76,8 @@ std::optional<Hit> Scene::cast(Vec origin, Vec direction, float farthest) const 
     if (std::max(span.enter, 0.0F) > std::min(span.leave, farthest)) continue;
     for (const auto& part : thing.parts) {
       const auto hit = part.round ? hitEllipsoid(ray, part) : hitBox(ray, part);
-      if (!hit || !(hit->distance > 0 && hit->distance < farthest)) continue;
+      const bool nearer = hit && hit->distance > 0 && hit->distance < farthest;
+      if (!nearer) continue;
       farthest = hit->distance;
       nearest = hit;
     }
