@@ -79,7 +79,7 @@ bool isRunFolder(const fs::path& path) {
   return fs::is_regular_file(path / "run.json", ignored);
 }
 
-RunWriter::RunWriter(const fs::path& folder, const std::string& label, Json header)
+RunWriter::RunWriter(const fs::path& folder, const std::string& label, const Json& header)
     : folder_(
           fs::absolute(folder.empty() ? makeDatedFolder(label) : makeNamedFolder(folder)).lexically_normal()),
       header_({{"format", kRunFormat}, {"status", ""}}),
@@ -88,7 +88,7 @@ RunWriter::RunWriter(const fs::path& folder, const std::string& label, Json head
           open((folder_ / "cases.jsonl").c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)) {
   if (!cases_)
     throw InputError(fmt::format("cannot start a run in {}: {}", folder_.string(), lastSystemError()));
-  header_.update(std::move(header));
+  header_.update(header);
   finish("unfinished");
 }
 

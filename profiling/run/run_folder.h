@@ -24,7 +24,7 @@ class RunWriter {
  public:
   /// `folder` must be new or empty (InputError). If it is blank, a new one is made in runsDirectory(),
   /// named after the time and `label`.
-  RunWriter(const std::filesystem::path& folder, const std::string& label, Json header);
+  RunWriter(const std::filesystem::path& folder, const std::string& label, const Json& header);
 
   const std::filesystem::path& folder() const { return folder_; }
   /// Returns the array's path inside the folder. Equal arrays are stored once.

@@ -21,7 +21,7 @@ TEST(List, NamesEveryVariantAndWhyItCannotRun) {
     ASSERT_EQ(op["variants"].size(), 4U);
     for (const auto& variant : op["variants"]) {
       EXPECT_EQ(variant["available"], variant["device"] != "cuda");
-      EXPECT_EQ(variant["reason"] != "", variant["device"] == "cuda");
+      EXPECT_EQ(variant["reason"].get<std::string>().empty(), variant["device"] != "cuda");
     }
   }
   EXPECT_TRUE(mentions(kernelscope({"list"}).out, "disparities"));

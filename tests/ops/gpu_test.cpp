@@ -59,6 +59,28 @@ TEST(Gpu, EveryLauncherCanBeCapturedInAGraph) {
   }
 }
 
+// Reaches every kernel with little work, since racecheck is thousands of times slower than the GPU.
+TEST(Gpu, EveryKernelOnSmallProblems) {
+  KS_NEEDS_GPU();
+  const std::map<std::string, std::vector<std::string>> chosen{
+      {"fps", {"size_33", "few_of_1000", "few_of_3000", "few_of_9000"}},
+      {"ms_deform_attn", {"channels_5", "channels_9", "channels_30", "channels_32", "many_samples"}}};
+  for (const auto& [name, wanted] : chosen) {
+    const auto op = builtIn(name);
+    auto cases = op->awkwardCases();
+    std::erase_if(cases,
+                  [&](const TestCase& testCase) { return std::ranges::count(wanted, testCase.name) == 0; });
+    ASSERT_EQ(cases.size(), wanted.size());
+    for (const auto& [caseName, problem, known] : cases) {
+      for (const char* variant : {"cuda-basic", "cuda"}) {
+        const Outputs actual = answerOf(*op, variant, problem, "cuda:0");
+        EXPECT_TRUE(isRight(compare(*op, problem, referenceOf(*op, problem), actual).verdict))
+            << caseName << " " << variant;
+      }
+    }
+  }
+}
+
 TEST(GpuTimer, HoldingHidesTheHostsDelayAndPlainEventsDoNot) {
   KS_NEEDS_GPU();
   const auto gpu = openGpu(0);

@@ -19,8 +19,6 @@ std::shared_ptr<Canvas> Canvas::shared() {
   return canvas;
 }
 
-Canvas::~Canvas() = default;
-
 void Canvas::open() {
   // VTK tries X, then EGL, then OSMesa, and warns of each that it passes over.
   vtkObject::GlobalWarningDisplayOff();

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <vtkRenderWindow.h>
+#include <vtkRenderer.h>
 #include <vtkSmartPointer.h>
 
 #include <memory>
 
 #include "ui/scene/scene.h"
-
-class vtkRenderer;
-class vtkRenderWindow;
 
 namespace ks::ui {
 
@@ -17,7 +16,6 @@ class Canvas {
  public:
   /// Lives as long as any scene holds it.
   static std::shared_ptr<Canvas> shared();
-  ~Canvas();
 
   Array draw(vtkRenderer* renderer, Size size);
   /// Frees what the renderer holds in the context.

@@ -143,7 +143,7 @@ void MainWindow::buildBody() {
 
 void MainWindow::connectWorkbench() {
   connect(&workbench_, &Workbench::opsFound, this, [this](const Catalogue& catalogue) {
-    for (const auto& [id, name] : catalogue.devices) device_->addItem(qt(id + "  " + name), qt(id));
+    for (const auto& [id, name] : catalogue.devices) device_->addItem(qt(id) + "  " + qt(name), qt(id));
     if (!catalogue.whyNoGpu.empty())
       device_->setToolTip(plainTip(tr("There is no GPU to choose: %1.").arg(qt(catalogue.whyNoGpu))));
     device_->setCurrentIndex(0);

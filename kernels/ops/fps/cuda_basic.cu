@@ -6,6 +6,8 @@ namespace ks::fps {
 namespace {
 
 constexpr int kMaxThreads = 1024;
+// Points that a thread loads before it uses any. One at a time, it would be slower than the public kernels.
+constexpr int kInFlight = 4;
 
 __global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float* allDistances) {
   __shared__ float bestDistance[kMaxThreads];
@@ -26,13 +28,26 @@ __global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float* all
     const Point pick = points[last];
     float farthest = kPicked;
     int farthestIndex = 0;
-    for (int i = thread; i < length; i += blockDim.x) {
-      const float lowered = fminf(distances[i], squaredDistance(points[i], pick));
-      const float distance = i == last ? kPicked : lowered;
-      distances[i] = distance;
-      if (distance > farthest) {
-        farthest = distance;
-        farthestIndex = i;
+    for (int base = thread; base < length; base += kInFlight * blockDim.x) {
+      float before[kInFlight];
+      float toPick[kInFlight];
+#pragma unroll
+      for (int k = 0; k < kInFlight; ++k) {
+        const int next = base + k * blockDim.x;
+        const int i = next < length ? next : base;
+        before[k] = distances[i];
+        toPick[k] = squaredDistance(points[i], pick);
+      }
+#pragma unroll
+      for (int k = 0; k < kInFlight; ++k) {
+        const int i = base + k * blockDim.x;
+        if (i >= length) break;
+        const float distance = i == last ? kPicked : fminf(before[k], toPick[k]);
+        if (distance != before[k]) distances[i] = distance;
+        if (distance > farthest) {
+          farthest = distance;
+          farthestIndex = i;
+        }
       }
     }
     bestDistance[thread] = farthest;

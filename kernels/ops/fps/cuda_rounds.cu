@@ -22,8 +22,9 @@ namespace {
 
 using Key = unsigned long long;
 
-// Picks far under the largest distance are mostly past the last sample, and so wasted.
-constexpr float kBand = 0.25F;
+// Picks far under the largest distance are mostly past the last sample, and so wasted. Of 1/8, 1/4 and 1/2 of
+// the largest squared distance, the last is fastest on LiDAR sweeps.
+constexpr float kBand = 0.5F;
 constexpr int kThreads = kGroupPoints;  // a block works on one group at a time, a warp on a bucket
 constexpr int kHelperThreads = 256;
 

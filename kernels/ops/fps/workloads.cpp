@@ -130,6 +130,9 @@ std::vector<TestCase> FpsOp::awkwardCases() const {
           makeProblem(makePoints(static_cast<Layout>(layout), count, random), 1, 700));
     }
   }
+  for (const std::int64_t count : {1000, 3000, 9000}) {
+    add(fmt::format("few_of_{}", count), makeProblem(makePoints(Layout::Sphere, count, random), 1, 16));
+  }
   add("one_sample", makeProblem(makePoints(Layout::Sphere, 20000, random), 1, 1, 19999));
   add("every_point", makeProblem(makePoints(Layout::Clusters, 8300, random), 1, 8300));
   add("int32", makeProblem(makePoints(Layout::Clusters, 20000, random), 2, 100, 3, DType::Int32));

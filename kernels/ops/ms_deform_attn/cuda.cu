@@ -1,6 +1,6 @@
 // The tuned variant. The op is bound by gathers from L1, so a block takes neighbouring queries of one head,
 // whose samples overlap; it works out each sample's corners once, in shared memory, and gathers 16 bytes a
-// lane where the channel count allows.
+// lane where the channel count allows. A few channels that allow no such loads get a kernel of their own.
 #include <algorithm>
 
 #include "kernels/common/device.cuh"
@@ -9,7 +9,8 @@
 namespace ks::ms_deform_attn {
 namespace {
 
-constexpr int kThreads = 256;
+// Faster than 256 or 512 on both standard workloads.
+constexpr int kThreads = 128;
 // Samples staged at once, over all of a block's queries. At 32 bytes each, most of L1 stays a cache.
 constexpr int kStagedSamples = kThreads * 2;
 
@@ -109,6 +110,54 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
   }
 }
 
+// With so few channels, the corners cost more than the gathers, and staging them does not pay. The lanes of
+// a row share its points instead, and each keeps every channel's sum in registers.
+constexpr int kMostNarrowChannels = 7;
+constexpr int kNarrowLanes = 4;
+
+template <int Channels>
+__global__ void __launch_bounds__(kThreads) attendNarrow(Args args) {
+  const int wanted = blockIdx.x * (kThreads / kNarrowLanes) + threadIdx.x / kNarrowLanes;
+  const int row = min(wanted, args.rows() - 1);  // spare lanes stay for the shuffles
+  const int lane = threadIdx.x % kNarrowLanes;
+  const float* value = args.value + args.valueOffset(row);
+  float sum[Channels] = {};
+  for (int level = 0; level < args.levels; ++level) {
+    const int height = __ldg(args.shapes + 2 * level);
+    const int width = __ldg(args.shapes + 2 * level + 1);
+    for (int point = lane; point < args.points; point += kNarrowLanes) {
+      const int sample = (row * args.levels + level) * args.points + point;
+      const Corners corners =
+          cornersAt(__ldg(args.locations + 2 * sample), __ldg(args.locations + 2 * sample + 1),
+                    __ldg(args.weights + sample), width, height);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        const float* pixel = value + max(corners.pixel[i], 0) * args.pixelStride();
+#pragma unroll
+        for (int c = 0; c < Channels; ++c) {
+          const float loaded = __ldg(pixel + c);  // always, so that no branch keeps the loads apart
+          if (corners.pixel[i] >= 0) sum[c] = fmaf(corners.weight[i], loaded, sum[c]);
+        }
+      }
+    }
+    value += height * width * args.pixelStride();
+  }
+#pragma unroll
+  for (int c = 0; c < Channels; ++c) {
+    for (int step = kNarrowLanes / 2; step > 0; step /= 2) sum[c] += __shfl_xor_sync(kAllLanes, sum[c], step);
+    if (row == wanted && c % kNarrowLanes == lane) args.output[row * Channels + c] = sum[c];
+  }
+}
+
+template <int Channels = kMostNarrowChannels>
+KsStatus launchNarrow(const Args& args, cudaStream_t stream) {
+  if constexpr (Channels > 1) {
+    if (args.channels < Channels) return launchNarrow<Channels - 1>(args, stream);
+  }
+  attendNarrow<Channels><<<divideUp(args.rows(), kThreads / kNarrowLanes), kThreads, 0, stream>>>(args);
+  return launchStatus();
+}
+
 template <int Width>
 bool suits(const Args& args) {
   const auto aligned = [](const void* data) {
@@ -134,6 +183,7 @@ KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
   if (suits<4>(args)) return launchTiled<4>(args, streamOf(*call));
+  if (args.channels <= kMostNarrowChannels) return launchNarrow(args, streamOf(*call));
   if (suits<2>(args)) return launchTiled<2>(args, streamOf(*call));
   return launchTiled<1>(args, streamOf(*call));
 }
