@@ -66,14 +66,12 @@ void printGroup(const Run& run, std::span<const Case> group) {
   Table table{{"variant", "device", "verdict", "median", "timed as", "warm", "speed-up", "metrics"}};
   for (const auto& row : group) {
     const Series* headline = row.headline();
-    const auto gain = speedupOverReference(run.cases, row);
-    const bool otherMode = gain && headline != nullptr && gain->mode != headline->mode;
+
     table.push_back({row.variant, row.device, toString(row.judgement.verdict),
                      headline != nullptr ? formatSpread(headline->summary) : "",
                      headline != nullptr ? describeMode(headline->mode) : "",
                      row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "",
-                     gain ? formatFactor(gain->factor) + (otherMode ? " (plain events)" : "") : "",
-                     formatMetrics(row)});
+                     formatSpeedup(speedupOverReference(run.cases, row), row), formatMetrics(row)});
   }
   printTable(table, 2);
   for (const auto& row : group) {

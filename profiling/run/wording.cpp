@@ -34,6 +34,11 @@ std::string formatFactor(double factor) {
   return (factor < 0.1 ? fmt::format("{:.2g}", factor) : threeDigits(factor)) + "×";
 }
 
+std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row) {
+  if (!gain) return "";
+  return formatFactor(gain->factor) + (row.series(gain->mode) == row.headline() ? "" : " (plain events)");
+}
+
 std::string formatCount(std::int64_t count) {
   std::string text = std::to_string(count);
   for (auto place = std::ssize(text) - 3; place > (count < 0 ? 1 : 0); place -= 3) text.insert(place, ",");

@@ -12,6 +12,8 @@ std::string formatTime(double milliseconds);
 /// "1.52 ms ± 0.4%": the median, and half the distance between the quartiles.
 std::string formatSpread(const Summary& summary);
 std::string formatFactor(double factor);
+/// Names the mode where it is not that of the row's own time; blank without a speed-up.
+std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row);
 /// "120,268"
 std::string formatCount(std::int64_t count);
 std::string formatMetrics(const Case& row);

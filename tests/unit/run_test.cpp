@@ -42,7 +42,8 @@ TEST(Speedup, ComparesLikeWithLike) {
   EXPECT_EQ(held.factor, 10);
   const Speedup plain = speedup(kernel, timed({{mode::kColdPlain, 10}})).value_or(Speedup{});
   EXPECT_EQ(plain.factor, 5);
-  EXPECT_EQ(plain.mode, mode::kColdPlain);
+  EXPECT_EQ(formatSpeedup(held, kernel), "10.0×");
+  EXPECT_EQ(formatSpeedup(plain, kernel), "5.00× (plain events)");
   EXPECT_FALSE(speedup(timed({{mode::kWall, 1}}), kernel));
   EXPECT_FALSE(speedup(timed({{mode::kCold, 1}}, Verdict::Wrong), kernel));
 }

@@ -60,9 +60,6 @@ QVariant CaseTable::headerData(int section, Qt::Orientation orientation, int rol
 }
 
 std::string CaseTable::text(const Case& row, int column) const {
-  const auto factor = [](const std::optional<Speedup>& gain) {
-    return gain ? formatFactor(gain->factor) : "";
-  };
   const Series* time = row.headline();
   switch (column) {
     case kOp:
@@ -80,11 +77,11 @@ std::string CaseTable::text(const Case& row, int column) const {
     case kWarm:
       return row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "";
     case kSpeedup:
-      return factor(speedupOverReference(run_->cases, row));
+      return formatSpeedup(speedupOverReference(run_->cases, row), row);
     case kBaseline: {
       if (!baseline_ || time == nullptr) return "";
       const Case* before = counterpart(*run_, row, *baseline_);
-      return before != nullptr ? factor(speedup(row, *before)) : "no such case";
+      return before != nullptr ? formatSpeedup(speedup(row, *before), row) : "no such case";
     }
     case kMetrics:
       return formatMetrics(row);

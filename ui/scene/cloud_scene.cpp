@@ -10,6 +10,7 @@
 #include <vtkPolyDataMapper.h>
 #include <vtkProperty.h>
 #include <vtkRenderer.h>
+#include <vtkShaderProperty.h>
 #include <vtkUnsignedCharArray.h>
 
 #include <algorithm>
@@ -106,9 +107,13 @@ void CloudScene::show(const Array& cloud, const ColourMap& heights, const std::v
     actors[0].first->GetProperty()->LightingOff();
   }
   for (const auto& set : dots) {
-    auto* look =
-        actors.emplace_back(pointActor(set.points, [&](const float*) { return set.colour; }), set.size)
-            .first->GetProperty();
+    const auto actor = pointActor(set.points, [&](const float*) { return set.colour; });
+    actors.emplace_back(actor, set.size);
+    if (set.inFront) {
+      actor->GetShaderProperty()->AddFragmentShaderReplacement("//VTK::Coincident::Impl", true,
+                                                               "gl_FragDepth = 0.0;", false);
+    }
+    auto* look = actor->GetProperty();
     look->RenderPointsAsSpheresOn();
     look->SetAmbient(0.7);
     look->SetDiffuse(0.4);

@@ -22,7 +22,8 @@ struct Orbit {
 struct Dots {
   Array points;  ///< [N,3] float32
   Rgb colour;
-  float size;  ///< in pixels
+  float size;            ///< in pixels
+  bool inFront = false;  ///< seen through whatever is nearer
 };
 
 /// A cloud, coloured by height, with dots on some of its points.
@@ -31,7 +32,6 @@ class CloudScene : public Scene {
   explicit CloudScene(std::shared_ptr<Orbit> orbit);
   ~CloudScene() override;
 
-  /// Later dots are drawn over earlier ones.
   void show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots);
 
   Array render(Size size, double scale) override;

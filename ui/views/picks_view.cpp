@@ -52,7 +52,7 @@ void PicksView::present(const Run& run, const Case& reference, const Case& kerne
   const float size = std::clamp(200 / std::sqrt(static_cast<float>(picks.reference.dim(0) + 1)), 2.5F, 9.0F);
   const Dots missed{picks.onlyReference, kOnlyReference, size + 1.5F};
   const Dots extra{picks.onlyKernel, kOnlyKernel, size + 1.5F};
-  const Dots firstBad{picks.firstBad, kFirstBad, size + 11};
+  const Dots firstBad{picks.firstBad, kFirstBad, size + 7, /*inFront=*/true};
 
   reference_.scene->show(cloud_, heights, {{picks.reference, kPick, size}, missed});
   reference_.panel->describe(tr("Reference"), heights, {}, tr("height"));
