@@ -102,7 +102,7 @@ void CloudScene::show(const Array& cloud, const ColourMap& heights, const std::v
   actors.resize(1);
   if (cloud != cloud_) {
     cloud_ = cloud;
-    const float size = std::clamp(400 / std::sqrt(static_cast<float>(cloud.dim(0))), 1.4F, 4.0F);
+    const float size = std::clamp(280 / std::sqrt(static_cast<float>(cloud.dim(0))), 1.4F, 4.0F);
     actors[0] = {pointActor(cloud, [&](const float* position) { return heights(position[2]); }), size};
     actors[0].first->GetProperty()->LightingOff();
   }

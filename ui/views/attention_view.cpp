@@ -1,6 +1,7 @@
 #include "ui/views/attention_view.h"
 
-#include <QGridLayout>
+#include <QBoxLayout>
+#include <array>
 #include <cmath>
 
 #include "ui/models/text.h"
@@ -38,13 +39,10 @@ AttentionView::AttentionView() : quantity_(new QComboBox), looks_(plainLabel({},
   connect(quantity_, &QComboBox::currentIndexChanged, this, &AttentionView::showOutputs);
   looks_->setObjectName("attention-looks");
 
-  auto* grid = new QGridLayout;
-  grid->setHorizontalSpacing(10);
+  grid_->setHorizontalSpacing(10);
+  arrange(false);
   QList<SceneWidget*> views;
   for (const auto* part : {&left_, &right_, &received_, &reference_, &kernel_, &difference_}) {
-    const int place = static_cast<int>(views.size());
-    grid->addWidget(part->panel, place / 3, place % 3);
-    grid->setColumnStretch(place % 3, 1);
     SceneWidget* view = views.emplace_back(part->panel->view());
     // The others are in the right image's frame, where a pixel is no query.
     if (part == &right_ || part == &received_) continue;
@@ -59,8 +57,22 @@ AttentionView::AttentionView() : quantity_(new QComboBox), looks_(plainLabel({},
   footer->addWidget(looks_, 1);
   footer->addWidget(quantity_);
   auto* layout = new QVBoxLayout(this);
-  layout->addLayout(grid, 1);
+  layout->addLayout(grid_, 1);
   layout->addLayout(footer);
+}
+
+void AttentionView::arrange(bool wideImages) {
+  const int columns = wideImages ? 2 : 3;
+  const auto order = wideImages
+                         ? std::array{&left_, &right_, &reference_, &kernel_, &received_, &difference_}
+                         : std::array{&left_, &right_, &received_, &reference_, &kernel_, &difference_};
+  int place = 0;
+  for (const auto* part : order) {
+    grid_->removeWidget(part->panel);
+    grid_->addWidget(part->panel, place / columns, place % columns);
+    ++place;
+  }
+  for (int column = 0; column < 3; ++column) grid_->setColumnStretch(column, column < columns ? 1 : 0);
 }
 
 void AttentionView::present(const Run& run, const Case& reference, const Case& kernel) {
@@ -68,6 +80,7 @@ void AttentionView::present(const Run& run, const Case& reference, const Case& k
   variant_ = qt(kernel.variant);
   if (before.left.pixels != data_.left.pixels) {
     *framing_ = Framing::whole({static_cast<int>(data_.width), static_cast<int>(data_.height)});
+    arrange(2 * data_.width > 5 * data_.height);
     selected_ = {data_.width * 3 / 4, data_.height * 2 / 3};
   }
   if (!data_.worst.empty()) selected_ = data_.worst.front();

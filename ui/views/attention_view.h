@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QComboBox>
+#include <QGridLayout>
 
 #include "ui/models/pictures.h"
 #include "ui/scene/image_scene.h"
@@ -9,8 +10,8 @@
 
 namespace ks::ui {
 
-/// Above: the pair, where a clicked left pixel looks, and the attention received. Below: the reference's
-/// output, the kernel's, and their difference.
+/// The pair, where a clicked left pixel looks, and the attention received; the reference's output, the
+/// kernel's, and their difference.
 class AttentionView : public ResultView {
   Q_OBJECT
 
@@ -19,6 +20,7 @@ class AttentionView : public ResultView {
   void present(const Run& run, const Case& reference, const Case& kernel) override;
 
  private:
+  void arrange(bool wideImages);
   void showOutputs();
   void select(Attention::Pixel pixel);
 
@@ -29,6 +31,7 @@ class AttentionView : public ResultView {
   PanelOf<ImageScene> reference_{"attention-reference", framing_};
   PanelOf<ImageScene> kernel_{"attention-kernel", framing_};
   PanelOf<ImageScene> difference_{"attention-difference", framing_};
+  QGridLayout* grid_ = new QGridLayout;
   QComboBox* quantity_;
   QLabel* looks_;
   Attention data_;

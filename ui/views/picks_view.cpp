@@ -63,7 +63,7 @@ void PicksView::present(const Run& run, const Case& reference, const Case& kerne
   }
   const bool differs = picks.stepsThatDiffer > 0;
   difference_.panel->setVisible(differs);
-  QString legend = key(kPick, tr("%1 picks").arg(count(picks.reference.dim(0))));
+  QString legend = key(kPick, tr("%1 picked").arg(count(picks.reference.dim(0))));
   if (differs) {
     difference_.scene->show(cloud_, heights, {missed, extra, firstBad});
     difference_.panel->describe(tr("Difference: %1 steps").arg(count(picks.stepsThatDiffer)));
