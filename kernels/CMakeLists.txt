@@ -1,4 +1,4 @@
-add_library(ks_api STATIC api/array.cpp api/json.cpp api/spec.cpp api/verdict.cpp)
+add_library(ks_api STATIC api/array.cpp api/json.cpp api/spec.cpp api/verdict.cpp api/views.cpp)
 target_link_libraries(ks_api PUBLIC ks_options fmt::fmt nlohmann_json::nlohmann_json)
 
 # Every folder of ops/ with a spec.json is an op, and defines ks::<folder>::makeOp().
@@ -14,11 +14,11 @@ endforeach()
 configure_file(ops/registry.cpp.in registry.cpp @ONLY)
 
 # Only these see libtorch's headers, which are slow to compile and, in a wheel, bring an fmt of their own.
-file(GLOB references CONFIGURE_DEPENDS ops/*/reference.cpp)
-add_library(ks_references STATIC ${references} torch/tensor.cpp)
+file(GLOB references CONFIGURE_DEPENDS common/*/reference.cpp ops/*/reference.cpp torch/*.cpp)
+add_library(ks_references STATIC ${references})
 target_link_libraries(ks_references PRIVATE ks_options ks_libtorch)
 
-file(GLOB sources CONFIGURE_DEPENDS common/*.cpp ops/*/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp common/*/*.cpp ops/*/*.cpp)
 list(REMOVE_ITEM sources ${references})
 add_library(ks_ops STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/registry.cpp")
 target_link_libraries(ks_ops PUBLIC ks_api PRIVATE ks_references)
@@ -27,6 +27,8 @@ target_compile_options(ks_ops PRIVATE ${OpenMP_CXX_FLAGS})
 target_link_options(ks_ops INTERFACE ${OpenMP_CXX_FLAGS})
 
 # A fused multiply-add rounds differently, and an exact op must give the reference's very bits.
+file(GLOB exact_sources common/points/*.cpp common/scatter/*.cpp)
+set_source_files_properties(${exact_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 foreach(spec IN LISTS specs)
   file(READ "${spec}" text)
   string(JSON exact ERROR_VARIABLE absent GET "${text}" exact)
@@ -38,7 +40,7 @@ foreach(spec IN LISTS specs)
 endforeach()
 
 if(KS_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS common/*.cu ops/*/*.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS common/*.cu common/*/*.cu ops/*/*.cu)
   add_library(ks_cuda_kernels STATIC ${cuda_sources})
   target_link_libraries(ks_cuda_kernels PRIVATE ks_options)
   target_link_libraries(ks_ops PRIVATE ks_cuda_kernels)

@@ -22,13 +22,15 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
   unit/cloud_test.cpp unit/pair_test.cpp unit/real_files_test.cpp unit/run_test.cpp unit/storage_test.cpp)
 
 ks_add_tests(ops LIBRARIES ks_measure GTest::gtest_main SOURCES
-  ops/attention_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/timing_test.cpp)
+  ops/attention_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/point_ops_test.cpp
+  ops/search_judges_test.cpp ops/timing_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)
 endif()
 
-ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES cli/commands_test.cpp cli/errors_test.cpp faults/faults_test.cpp)
+ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
+  cli/commands_test.cpp cli/errors_test.cpp cli/point_ops_test.cpp faults/faults_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 if(KS_GUI)

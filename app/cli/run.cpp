@@ -44,6 +44,7 @@ void printJson(const Run& run) {
       series["samples"] = series["samples_ms"].size();
       series.erase("samples_ms");
     }
+    for (auto& stage : json["stages"]) stage.erase("samples_ms");
     json.erase("ranges");
     const auto gain = speedupOverReference(run.cases, row);
     json["speedup"] = gain ? Json{{"factor", gain->factor}, {"mode", gain->mode}} : Json();
@@ -60,6 +61,23 @@ void printJson(const Run& run) {
                           2));
 }
 
+void printStages(std::span<const Case> group) {
+  Table table;
+  for (const auto& row : group) {
+    if (row.stages.empty()) continue;
+    if (table.empty()) {
+      table.push_back({"by stage"});
+      for (const auto& stage : row.stages) table.back().push_back(stage.name);
+    }
+    table.push_back({row.variant});
+    for (const auto& [name, time] : row.stages) {
+      table.back().push_back(
+          fmt::format("{} ({})", formatTime(time.summary.median), describeMode(time.mode)));
+    }
+  }
+  if (!table.empty()) printTable(table, 2);
+}
+
 void printGroup(const Run& run, std::span<const Case> group) {
   const Case& first = group.front();
   fmt::print("\n{}  {}\n", first.workload.empty() ? first.op : first.workload, toString(first.params));
@@ -74,6 +92,7 @@ void printGroup(const Run& run, std::span<const Case> group) {
                      formatSpeedup(speedupOverReference(run.cases, row), row), formatMetrics(row)});
   }
   printTable(table, 2);
+  printStages(group);
   for (const auto& row : group) {
     if (!row.judgement.reason.empty()) fmt::print("  {}: {}\n", row.variant, row.judgement.reason);
     if (row.isReference() && !row.timingNote.empty()) fmt::print("  {}: {}\n", row.variant, row.timingNote);

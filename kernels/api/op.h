@@ -32,7 +32,7 @@ using Metrics = std::map<std::string, double>;
 /// What a run folder keeps of one case.
 struct Kept {
   Outputs outputs;
-  std::int64_t stride = 1;  ///< above 1, the outputs hold only every so-manyth row and column of pixels
+  std::int64_t stride = 1;  ///< above 1, the outputs hold every so-manyth point, or row and column of pixels
   Arrays view;              ///< what the op's kind of picture needs besides
 };
 
@@ -70,6 +70,9 @@ class Op {
   /// Launchers by variant. The reference has one too, though it may allocate, wait and throw, and runs on
   /// whichever device its tensors are. A variant that this build lacks has no entry.
   std::map<std::string, KsKernel> kernels;
+  /// By variant, one for each of the spec's stages. A stage takes the whole's call, after the whole has run
+  /// on it.
+  std::map<std::string, std::vector<KsStatus (*)(const KsCall*)>> stages;
 };
 
 }  // namespace ks

@@ -90,7 +90,7 @@ ParamSpec paramFromJson(const Json& json) {
   param.max = json.value("max", 0.0);
   param.choices = json.value("choices", std::vector<std::string>());
   if (const auto fallback = json.value("default", Json()); !fallback.is_null()) {
-    param.fallback = valueFromJson(fallback);
+    param.fallback = param.type == ParamSpec::Type::Real ? fallback.get<double>() : valueFromJson(fallback);
   }
   return param;
 }
@@ -163,12 +163,14 @@ Json toJson(const OpSpec& spec) {
           {"title", spec.title},
           {"input", spec.input},
           {"view", spec.view},
+          {"place", spec.place},
           {"exact", spec.exact},
           {"inputs", portsToJson(spec.inputs)},
           {"outputs", portsToJson(spec.outputs)},
           {"params", params},
           {"variants", variants},
-          {"workloads", spec.workloads}};
+          {"workloads", spec.workloads},
+          {"stages", spec.stages}};
 }
 
 OpSpec specFromJson(const Json& json) {
@@ -177,6 +179,7 @@ OpSpec specFromJson(const Json& json) {
   spec.title = json.at("title");
   spec.input = json.at("input");
   spec.view = json.at("view");
+  spec.place = json.value("place", 0);
   spec.exact = json.value("exact", false);
   spec.inputs = portsFromJson(json.at("inputs"));
   spec.outputs = portsFromJson(json.at("outputs"));
@@ -186,6 +189,7 @@ OpSpec specFromJson(const Json& json) {
         {variant.at("name"), variant.at("device"), variant.at("help"), variant.value("reason", "")});
   }
   spec.workloads = json.value("workloads", std::vector<std::string>());
+  spec.stages = json.value("stages", std::vector<std::string>());
   return spec;
 }
 

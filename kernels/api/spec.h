@@ -26,6 +26,10 @@ inline std::int64_t integerParam(const Params& params, const std::string& name) 
   return std::get<std::int64_t>(params.at(name));
 }
 
+inline double realParam(const Params& params, const std::string& name) {
+  return std::get<double>(params.at(name));
+}
+
 struct PortSpec {
   std::string name;
   std::string shape;  ///< for people: "[B,N,3] float32"
@@ -64,12 +68,14 @@ struct OpSpec {
   std::string title;
   std::string input;   ///< the kind of input that it runs on: "cloud" or "pair"
   std::string view;    ///< the kind of picture that shows its result
+  int place = 0;       ///< ops are listed in rising order of this
   bool exact = false;  ///< built-in variants give the reference's very bits
   std::vector<PortSpec> inputs;
   std::vector<PortSpec> outputs;
   std::vector<ParamSpec> params;
   std::vector<VariantSpec> variants;
   std::vector<std::string> workloads;  ///< the names of its standard workloads
+  std::vector<std::string> stages;     ///< of an op that chains others; each is also timed alone
 
   const ParamSpec* findParam(std::string_view wanted) const;
   const VariantSpec* findVariant(std::string_view wanted) const;

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include "kernels/common/device_limits.h"
 #include "kernels/common/distance.h"
 
 namespace ks {
@@ -19,13 +20,20 @@ inline cudaStream_t streamOf(const KsCall& call) { return static_cast<cudaStream
 /// How many blocks of `kernel` the current device can hold at once.
 template <class Kernel>
 KsStatus residentBlocks(Kernel kernel, int threads, int* blocks) {
-  int device = 0;
-  int multiprocessors = 0;
-  KS_TRY(status(cudaGetDevice(&device)));
-  KS_TRY(status(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device)));
+  DeviceLimits limits;
+  KS_TRY(deviceLimits(&limits));
   KS_TRY(status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, 0)));
-  *blocks *= multiprocessors;
+  if (*blocks == 0) return {KS_UNSUPPORTED, "this GPU cannot hold one block of the kernel"};
+  *blocks *= limits.multiprocessors;
   return kOk;
+}
+
+/// All blocks run at once, so they may wait for each other. `residentBlocks` says how many there may be.
+template <class... Parameters>
+KsStatus launchCooperative(void (*kernel)(Parameters...), int blocks, int threads, cudaStream_t stream,
+                           Parameters... parameters) {
+  void* addresses[] = {&parameters...};
+  return status(cudaLaunchCooperativeKernel(kernel, blocks, threads, addresses, 0, stream));
 }
 
 __device__ inline int laneId() { return threadIdx.x % kWarp; }
@@ -41,6 +49,33 @@ __device__ inline Integer warpMax(Integer value) {
   return value;
 #endif
 }
+
+__device__ inline unsigned long long warpMax(unsigned long long value) {
+  const unsigned high = warpMax(static_cast<unsigned>(value >> 32));
+  const unsigned low = warpMax(value >> 32 == high ? static_cast<unsigned>(value) : 0U);
+  return static_cast<unsigned long long>(high) << 32 | low;
+}
+
+template <class Unsigned>
+__device__ inline Unsigned warpMin(Unsigned value) {
+  return ~warpMax(~value);
+}
+
+/// The sum of this lane's value and those under it.
+__device__ inline int warpRunningSum(int value) {
+#pragma unroll
+  for (int step = 1; step < kWarp; step *= 2) {
+    const int below = __shfl_up_sync(kAllLanes, value, step);
+    if (laneId() >= step) value += below;
+  }
+  return value;
+}
+
+/// How many of a ballot's lanes are under this one.
+__device__ inline int lanesBefore(unsigned ballot) { return __popc(ballot & ((1U << laneId()) - 1)); }
+
+__device__ inline Point position(float4 point) { return {point.x, point.y, point.z}; }
+__device__ inline bool isFinite(Point p) { return isfinite(p.x) && isfinite(p.y) && isfinite(p.z); }
 
 /// Maps floats to unsigned integers in the same order, so that integer reductions and atomics serve.
 __device__ inline unsigned toOrdered(float value) {
@@ -63,7 +98,7 @@ __device__ inline Box grown(const Box& box, Point p) {
 
 /// The box round all lanes' boxes.
 __device__ inline Box warpUnion(const Box& box) {
-  const auto least = [](float value) { return fromOrdered(~warpMax(~toOrdered(value))); };
+  const auto least = [](float value) { return fromOrdered(warpMin(toOrdered(value))); };
   const auto most = [](float value) { return fromOrdered(warpMax(toOrdered(value))); };
   return {{least(box.low.x), least(box.low.y), least(box.low.z)},
           {most(box.high.x), most(box.high.y), most(box.high.z)}};

@@ -1,6 +1,8 @@
 // The squared distance that every point op uses. Host code that includes this needs -ffp-contract=off.
 #pragma once
 
+#include <cfloat>
+
 #include "kernels/common/launcher.h"
 
 namespace ks {
@@ -13,17 +15,25 @@ struct Box {
   Point low, high;
 };
 
+/// Another order of the same sums, or a fused multiply-add, moves a squared distance by under this share.
+inline constexpr float kDistanceRounding = 8 * FLT_EPSILON;
+
+/// Never fused with a sum that follows.
+KS_HOST_DEVICE inline float roundedProduct(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return __fmul_rn(a, b);
+#else
+  return a * b;
+#endif
+}
+
 /// (dx*dx + dy*dy) + dz*dz with every product rounded: what eager libtorch computes. A fused multiply-add
 /// would round differently, and one different tie changes every later pick.
 KS_HOST_DEVICE inline float squaredDistance(Point a, Point b) {
   const float dx = a.x - b.x;
   const float dy = a.y - b.y;
   const float dz = a.z - b.z;
-#ifdef __CUDA_ARCH__
-  return __fadd_rn(__fadd_rn(__fmul_rn(dx, dx), __fmul_rn(dy, dy)), __fmul_rn(dz, dz));
-#else
-  return (dx * dx + dy * dy) + dz * dz;
-#endif
+  return (roundedProduct(dx, dx) + roundedProduct(dy, dy)) + roundedProduct(dz, dz);
 }
 
 KS_HOST_DEVICE inline float clampTo(float value, float low, float high) {

@@ -1,199 +1,211 @@
-#include <cub/device/device_radix_sort.cuh>
+// Points are put roughly in the order of a Hilbert curve by counting twice, with as many bins as points. The
+// first count cuts the curve evenly. The second shares the bins out by what the first found, so that a piece
+// of the curve with n points is cut n times more. All in one kernel: it is quicker than a radix sort's
+// launches, and can be called off from the device.
+#include <cooperative_groups.h>
 
-#include "kernels/common/lengths.h"
-#include "kernels/common/spatial_index.cuh"
+#include <algorithm>
+
+#include "kernels/common/hilbert.cuh"
+#include "kernels/common/split_group.cuh"
 
 namespace ks {
 namespace {
 
-// The curve only has to gather groups of 1024 points; the splits inside a group do the fine work.
-// Three times ten bits are four passes of the radix sort.
-constexpr int kAxisBits = 10;
-constexpr int kCodeBits = 3 * kAxisBits + 1;  // one more bit sends padding to the end
-constexpr int kThreads = 256;
-constexpr int kBoundsPointsPerThread = 8;
+constexpr int kThreads = kGroupPoints;
 
-__device__ bool isFinite(Point p) { return isfinite(p.x) && isfinite(p.y) && isfinite(p.z); }
+struct Sums {
+  int before, total;
+};
 
-// Minima are stored complemented, so that all six bounds start at zero and grow by atomicMax.
-__global__ void findBounds(const Point* clouds, const std::int64_t* lengths, int count, int blocksPerCloud,
-                           unsigned* bounds) {
-  const int cloud = blockIdx.x / blocksPerCloud;
-  const int length = cloudLength(lengths, cloud, count);
-  Box box = emptyBox();
-  for (int i = blockIdx.x % blocksPerCloud * kThreads + threadIdx.x; i < length;
-       i += blocksPerCloud * kThreads) {
-    const Point p = clouds[cloud * count + i];
-    if (isFinite(p)) box = grown(box, p);
-  }
-  box = warpUnion(box);
-  if (laneId() != 0) return;
-  const unsigned mine[6] = {~toOrdered(box.low.x), ~toOrdered(box.low.y), ~toOrdered(box.low.z),
-                            toOrdered(box.high.x), toOrdered(box.high.y), toOrdered(box.high.z)};
-  for (int i = 0; i < 6; ++i) atomicMax(bounds + cloud * 6 + i, mine[i]);
+__device__ Sums blockSums(int value) {
+  __shared__ int warpTotals[kWarp];
+  const int running = warpRunningSum(value);
+  __syncthreads();
+  if (laneId() == kWarp - 1) warpTotals[warpId()] = running;
+  __syncthreads();
+  const int warps = warpRunningSum(warpTotals[laneId()]);
+  return {__shfl_sync(kAllLanes, warps, warpId()) - warpTotals[warpId()] + running - value,
+          __shfl_sync(kAllLanes, warps, kWarp - 1)};
 }
 
-// A cell's place along the Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 2004).
-__device__ unsigned hilbertCode(unsigned (&cell)[3]) {
-  for (unsigned bit = 1U << (kAxisBits - 1); bit > 1; bit >>= 1) {
-    for (unsigned& axis : cell) {
-      if ((axis & bit) != 0) {
-        cell[0] ^= bit - 1;
-      } else {
-        const unsigned exchange = (cell[0] ^ axis) & (bit - 1);
-        cell[0] ^= exchange;
-        axis ^= exchange;
-      }
+// Adds this thread to a bin, unless that is -1, and returns how many came before it. Lanes with the same bin
+// share one atomic: scanned clouds and duplicates would otherwise queue up.
+__device__ int countIn(int* bins, int bin) {
+  const unsigned peers = __match_any_sync(kAllLanes, bin);
+  const int leader = __ffs(peers) - 1;
+  int before = 0;
+  if (bin >= 0 && laneId() == leader) before = atomicAdd(bins + bin, __popc(peers));
+  return __shfl_sync(kAllLanes, before, leader) + lanesBefore(peers);
+}
+
+__device__ Node emptyNode() { return {emptyBox(), -1}; }
+__device__ Node warpParent(const Node& child) {
+  return {warpUnion(child.box), static_cast<int>(warpMin(static_cast<unsigned>(child.first)))};
+}
+
+// This thread's place in one group.
+struct Slot {
+  int group;
+  int cloud;
+  int index;         // in the cloud
+  int length;        // of the cloud
+  std::size_t base;  // where the cloud starts in the padded arrays
+
+  __device__ bool isPoint() const { return index < length; }
+  __device__ std::size_t at() const { return base + index; }
+};
+
+class Builder {
+ public:
+  __device__ Builder(const Clouds& clouds, const SpatialIndex& index)
+      : clouds_(clouds), index_(index), scratch_(index.scratch) {}
+
+  __device__ void sort() const {
+    for (int cloud = blockIdx.x; cloud < clouds_.batch; cloud += gridDim.x) {
+      const Cube cube = findCube(clouds_.cloud(cloud), clouds_.length(cloud));
+      if (threadIdx.x == 0) scratch_.cubes[cloud] = cube;
+    }
+    phase([&](const Slot& slot) { scratch_.bins[0][slot.at()] = scratch_.bins[1][slot.at()] = 0; });
+    phase([&](const Slot& slot) { countEvenly(slot); });
+    sumBins(0);
+    phase([&](const Slot& slot) { countByDensity(slot); });
+    sumBins(1);
+    phase([&](const Slot& slot) {
+      if (!slot.isPoint()) return;
+      const Point p = clouds_.cloud(slot.cloud)[slot.index];
+      const int place = binStart(1, slot, scratch_.places[slot.at()]) + scratch_.ranks[slot.at()];
+      index_.points[slot.base + place] = make_float4(p.x, p.y, p.z, __int_as_float(slot.index));
+    });
+  }
+
+  __device__ void makeNodes(bool split) const {
+    phase([&](const Slot& slot) { fillGroup(slot, split); });
+    const int regions = clouds_.batch * index_.regionsPerCloud;
+    for (int region = warpId() * gridDim.x + blockIdx.x; region < regions; region += gridDim.x * kWarp) {
+      const int cloud = region / index_.regionsPerCloud;
+      const int group = region % index_.regionsPerCloud * kFanOut + laneId();
+      const Node node = warpParent(
+          group < index_.groupsPerCloud ? index_.groups[cloud * index_.groupsPerCloud + group] : emptyNode());
+      if (laneId() == 0) index_.regions[region] = node;
     }
   }
-  unsigned code = 0;
-  for (int bit = kAxisBits - 1; bit >= 0; --bit) {
-    for (const unsigned axis : cell) code = code << 1 | (axis >> bit & 1);
-  }
-  for (int shift = 1; shift < 32; shift *= 2) code ^= code >> shift;  // undo the Gray code
-  return code;
-}
 
-__global__ void encode(const Point* clouds, const std::int64_t* lengths, int count, const unsigned* bounds,
-                       PairSort sort) {
-  const int item = blockIdx.x * kThreads + threadIdx.x;
-  if (item >= sort.count) return;
-  const int cloud = item / count;
-  const int index = item % count;
-  const float coordinates[3] = {clouds[item].x, clouds[item].y, clouds[item].z};
-  float low[3];
-  float extent = 0;  // one for all axes: cubic cells keep the curve's pieces compact
-  for (int axis = 0; axis < 3; ++axis) {
-    low[axis] = fromOrdered(~bounds[cloud * 6 + axis]);
-    extent = fmaxf(extent, fromOrdered(bounds[cloud * 6 + 3 + axis]) - low[axis]);
-  }
-  unsigned cell[3];
-  for (int axis = 0; axis < 3; ++axis) {
-    cell[axis] =
-        __saturatef((coordinates[axis] - low[axis]) / extent) * ((1 << kAxisBits) - 1);  // NaN gives 0
-  }
-  const unsigned code =
-      index < cloudLength(lengths, cloud, count) ? hilbertCode(cell) : 1U << (kCodeBits - 1);
-  sort.keys[0][item] = static_cast<unsigned long long>(cloud) << kCodeBits | code;
-  sort.values[0][item] = index;
-}
-
-__device__ Box boxOf(float4 point) {
-  return __float_as_int(point.w) < 0 ? emptyBox() : grown(emptyBox(), {point.x, point.y, point.z});
-}
-
-// Bitonic sort of one key a thread, ascending within each run of `span` threads.
-__device__ unsigned sortWithin(unsigned key, int span, unsigned (&exchange)[2][kGroupPoints]) {
-  int side = 0;
-  for (int size = 2; size <= span; size *= 2) {
-    const bool ascending = size == span || (threadIdx.x & size) == 0;
-    for (int step = size / 2; step > 0; step /= 2) {
-      unsigned other;
-      if (step >= kWarp) {
-        exchange[side][threadIdx.x] = key;
-        __syncthreads();
-        other = exchange[side][threadIdx.x ^ step];
-        side ^= 1;
-      } else {
-        other = __shfl_xor_sync(kAllLanes, key, step);
-      }
-      key = ((threadIdx.x & step) == 0) == ascending ? min(key, other) : max(key, other);
+ private:
+  // Visits every slot, a group to a block, and waits for all blocks.
+  template <class Visit>
+  __device__ void phase(Visit visit) const {
+    for (int group = blockIdx.x; group < clouds_.batch * index_.groupsPerCloud; group += gridDim.x) {
+      const int cloud = group / index_.groupsPerCloud;
+      const int firstGroup = cloud * index_.groupsPerCloud;
+      visit(Slot{group, cloud, (group - firstGroup) * kThreads + static_cast<int>(threadIdx.x),
+                 clouds_.length(cloud), static_cast<std::size_t>(firstGroup) * kThreads});
     }
-  }
-  return key;
-}
-
-// A block takes 1024 neighbours on the curve and halves them five times along the longest side, as a k-d
-// tree would. Its buckets overlap less than the curve's own, so that fewer have to be visited.
-__global__ void __launch_bounds__(kGroupPoints) fillGroups(const Point* clouds, const std::int64_t* lengths,
-                                                           int count, const int* order, SpatialIndex index) {
-  __shared__ float4 points[kGroupPoints];
-  __shared__ unsigned exchange[2][kGroupPoints];
-  __shared__ Box boxes[kGroupBuckets];
-
-  const int cloud = blockIdx.x / index.groupsPerCloud;
-  const int slot = blockIdx.x % index.groupsPerCloud * kGroupPoints + threadIdx.x;
-  float4 point = make_float4(0, 0, 0, __int_as_float(-1));
-  if (slot < cloudLength(lengths, cloud, count)) {
-    const int source = order[cloud * count + slot];
-    const Point p = clouds[cloud * count + source];
-    point = make_float4(p.x, p.y, p.z, __int_as_float(source));
+    cooperative_groups::this_grid().sync();
   }
 
-  for (int span = kGroupPoints; span > kBucketPoints; span /= 2) {
-    const Box bucket = warpUnion(boxOf(point));
-    if (laneId() == 0) boxes[warpId()] = bucket;
-    points[threadIdx.x] = point;
+  __device__ void countEvenly(const Slot& slot) const {
+    int bin = -1;
+    if (slot.isPoint()) {
+      const unsigned code = hilbertCode(clouds_.cloud(slot.cloud)[slot.index], scratch_.cubes[slot.cloud]);
+      scratch_.places[slot.at()] = code;
+      bin = static_cast<std::uint64_t>(code) * slot.length >> kCodeBits;
+    }
+    countIn(scratch_.bins[0] + slot.base, bin);
+  }
+
+  __device__ void countByDensity(const Slot& slot) const {
+    int bin = -1;
+    if (slot.isPoint()) {
+      const std::uint64_t place = static_cast<std::uint64_t>(scratch_.places[slot.at()]) * slot.length;
+      const int even = place >> kCodeBits;
+      const int start = binStart(0, slot, even);
+      const int end = even + 1 < slot.length ? binStart(0, slot, even + 1) : slot.length;
+      bin = start + (place % (1U << kCodeBits) * (end - start) >> kCodeBits);
+      scratch_.places[slot.at()] = bin;
+    }
+    scratch_.ranks[slot.at()] = countIn(scratch_.bins[1] + slot.base, bin);
+  }
+
+  // Turns counts into starts: within each group of bins, and then of the groups within each cloud.
+  __device__ void sumBins(int pass) const {
+    phase([&](const Slot& slot) {
+      const Sums sums = blockSums(scratch_.bins[pass][slot.at()]);
+      scratch_.bins[pass][slot.at()] = sums.before;
+      if (threadIdx.x == 0) scratch_.groupStarts[pass][slot.group] = sums.total;
+    });
+    for (int cloud = blockIdx.x; cloud < clouds_.batch; cloud += gridDim.x) {
+      int* starts = scratch_.groupStarts[pass] + cloud * index_.groupsPerCloud;
+      for (int first = 0, carried = 0; first < index_.groupsPerCloud; first += kThreads) {
+        const int group = first + threadIdx.x;
+        const Sums sums = blockSums(group < index_.groupsPerCloud ? starts[group] : 0);
+        if (group < index_.groupsPerCloud) starts[group] = carried + sums.before;
+        carried += sums.total;
+      }
+    }
+    cooperative_groups::this_grid().sync();
+  }
+
+  __device__ int binStart(int pass, const Slot& slot, int bin) const {
+    return scratch_.groupStarts[pass][(slot.base + bin) / kThreads] + scratch_.bins[pass][slot.base + bin];
+  }
+
+  __device__ void fillGroup(const Slot& slot, bool split) const {
+    __shared__ Node buckets[kFanOut];
+    float4 point = slot.isPoint() ? index_.points[slot.at()] : make_float4(0, 0, 0, __int_as_float(-1));
+    if (split) point = splitGroup(point);
+    index_.points[slot.at()] = point;
+    const Node bucket = warpParent({boxOf(point), indexOf(point)});
     __syncthreads();
-    const int warps = span / kWarp;
-    const Box box = warpUnion(boxes[warpId() / warps * warps + laneId() % warps]);
-    if (span == kGroupPoints && threadIdx.x == 0) index.groupBoxes[blockIdx.x] = box;
-
-    const Point side{box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
-    const float longest = fmaxf(side.x, fmaxf(side.y, side.z));
-    const float along = longest == side.x   ? point.x - box.low.x
-                        : longest == side.y ? point.y - box.low.y
-                                            : point.z - box.low.z;
-    constexpr unsigned kPlaces = 1U << 20;
-    const unsigned place = __float_as_int(point.w) < 0
-                               ? kPlaces + 1
-                               : static_cast<unsigned>(__saturatef(along / longest) * kPlaces);
-    point = points[sortWithin(place * kGroupPoints + threadIdx.x, span, exchange) % kGroupPoints];
+    if (laneId() == 0) buckets[warpId()] = bucket;
     __syncthreads();
+    if (warpId() != 0) return;
+    index_.buckets[slot.group * kFanOut + laneId()] = buckets[laneId()];
+    const Node group = warpParent(buckets[laneId()]);
+    if (laneId() == 0) index_.groups[slot.group] = group;
   }
 
-  const Box bucket = warpUnion(boxOf(point));
-  if (laneId() == 0) index.bucketBoxes[blockIdx.x * kGroupBuckets + warpId()] = bucket;
-  index.points[static_cast<std::size_t>(blockIdx.x) * kGroupPoints + threadIdx.x] = point;
+  const Clouds& clouds_;
+  const SpatialIndex& index_;
+  const SpatialIndex::Scratch& scratch_;
+};
+
+__global__ void __launch_bounds__(kThreads)
+    buildIndex(Clouds clouds, SpatialIndex index, BuildOptions options) {
+  int wanted = options.wanted == nullptr ? 1 : 0;
+  for (int i = threadIdx.x; i < options.wantedCount; i += kThreads) wanted |= options.wanted[i];
+  wanted = __syncthreads_or(wanted);
+  if (blockIdx.x == 0 && threadIdx.x == 0) *index.built = wanted;
+  if (wanted == 0) return;
+  const Builder builder(clouds, index);
+  builder.sort();
+  builder.makeNodes(options.split);
 }
 
 }  // namespace
 
-KsStatus PairSort::carve(Carver& carver, int items) {
-  count = items;
-  for (int side = 0; side < 2; ++side) {
-    keys[side] = carver.take<unsigned long long>(count);
-    values[side] = carver.take<int>(count);
-  }
-  cub::DoubleBuffer<unsigned long long> keyBuffers(keys[0], keys[1]);
-  cub::DoubleBuffer<int> valueBuffers(values[0], values[1]);
-  KS_TRY(status(cub::DeviceRadixSort::SortPairs(nullptr, scratchBytes, keyBuffers, valueBuffers, count)));
-  scratch = carver.take<std::byte>(scratchBytes);
-  return kOk;
+void SpatialIndex::carve(Carver& carver, const Clouds& clouds) {
+  groupsPerCloud = divideUp(clouds.count, kGroupPoints);
+  regionsPerCloud = divideUp(groupsPerCloud, kFanOut);
+  const std::size_t groupCount = static_cast<std::size_t>(clouds.batch) * groupsPerCloud;
+  const std::size_t slots = groupCount * kGroupPoints;
+  points = carver.take<float4>(slots);
+  buckets = carver.take<Node>(groupCount * kFanOut);
+  groups = carver.take<Node>(groupCount);
+  regions = carver.take<Node>(clouds.batch * regionsPerCloud);
+  built = carver.take<int>(1);
+  scratch = {carver.take<Cube>(clouds.batch),
+             carver.take<unsigned>(slots),
+             carver.take<int>(slots),
+             {carver.take<int>(slots), carver.take<int>(slots)},
+             {carver.take<int>(groupCount), carver.take<int>(groupCount)}};
 }
 
-KsStatus PairSort::run(int bits, cudaStream_t stream, const int** sorted) const {
-  cub::DoubleBuffer<unsigned long long> keyBuffers(keys[0], keys[1]);
-  cub::DoubleBuffer<int> valueBuffers(values[0], values[1]);
-  std::size_t bytes = scratchBytes;
-  KS_TRY(status(
-      cub::DeviceRadixSort::SortPairs(scratch, bytes, keyBuffers, valueBuffers, count, 0, bits, stream)));
-  *sorted = valueBuffers.Current();
-  return kOk;
-}
-
-KsStatus SpatialIndex::carve(Carver& carver, int batch, int count) {
-  groupsPerCloud = divideUp(count, kGroupPoints);
-  const std::size_t groups = static_cast<std::size_t>(batch) * groupsPerCloud;
-  points = carver.take<float4>(groups * kGroupPoints);
-  bucketBoxes = carver.take<Box>(groups * kGroupBuckets);
-  groupBoxes = carver.take<Box>(groups);
-  cloudBounds = carver.take<unsigned>(batch * 6);
-  return sort.carve(carver, batch * count);
-}
-
-KsStatus SpatialIndex::build(const Point* clouds, const std::int64_t* lengths, int batch, int count,
-                             cudaStream_t stream) const {
-  KS_TRY(status(cudaMemsetAsync(cloudBounds, 0, batch * 6 * sizeof(unsigned), stream)));
-  const int blocksPerCloud = divideUp(count, kThreads * kBoundsPointsPerThread);
-  findBounds<<<batch * blocksPerCloud, kThreads, 0, stream>>>(clouds, lengths, count, blocksPerCloud,
-                                                              cloudBounds);
-  encode<<<divideUp(sort.count, kThreads), kThreads, 0, stream>>>(clouds, lengths, count, cloudBounds, sort);
-  KS_TRY(launchStatus());
-  const int* order = nullptr;
-  KS_TRY(sort.run(kCodeBits + bitsFor(batch), stream, &order));
-  fillGroups<<<batch * groupsPerCloud, kGroupPoints, 0, stream>>>(clouds, lengths, count, order, *this);
-  return launchStatus();
+KsStatus SpatialIndex::build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const {
+  int resident = 0;
+  KS_TRY(residentBlocks(buildIndex, kThreads, &resident));
+  return launchCooperative(buildIndex, std::min(resident, clouds.batch * groupsPerCloud), kThreads, stream,
+                           clouds, *this, options);
 }
 
 }  // namespace ks

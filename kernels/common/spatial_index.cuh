@@ -1,44 +1,65 @@
 // A batched spatial index on the GPU: each cloud's points in buckets of 32 neighbours, in groups of 32
-// buckets.
+// buckets, in regions of 32 groups.
 #pragma once
 
+#include "kernels/common/clouds.h"
 #include "kernels/common/device.cuh"
 
 namespace ks {
 
-constexpr int kBucketPoints = kWarp;
-constexpr int kGroupBuckets = kWarp;
-constexpr int kGroupPoints = kBucketPoints * kGroupBuckets;
+constexpr int kFanOut = kWarp;
+constexpr int kGroupPoints = kFanOut * kFanOut;
 
-/// A radix sort of 64-bit keys with 32-bit values, stable, over buffers in the caller's workspace.
-struct PairSort {
-  unsigned long long* keys[2];
-  int* values[2];
-  void* scratch;
-  std::size_t scratchBytes;
-  int count;
-
-  KsStatus carve(Carver& carver, int items);
-  /// Sorts keys[0] and values[0], by the keys' low `bits`, and says where the sorted values are.
-  KsStatus run(int bits, cudaStream_t stream, const int** sorted) const;
+struct alignas(16) Node {
+  Box box;
+  int first;  ///< the lowest index in it; -1 if it is empty
 };
 
-/// The bits that tell `count` things apart.
-inline int bitsFor(int count) { return count <= 1 ? 0 : 32 - __builtin_clz(count - 1); }
+/// In two loads, once the index is built.
+__device__ inline Node loadNode(const Node* node) {
+  const float4 a = __ldg(reinterpret_cast<const float4*>(node));
+  const float4 b = __ldg(reinterpret_cast<const float4*>(node) + 1);
+  return {{{a.x, a.y, a.z}, {a.w, b.x, b.y}}, __float_as_int(b.z)};
+}
 
-/// Every cloud is padded to whole groups. Padding has the index -1 and lies in no box.
+struct Cube {
+  Point low;
+  float side;
+};
+
+__device__ inline int indexOf(float4 point) { return __float_as_int(point.w); }
+
+struct BuildOptions {
+  bool split;  ///< takes longer, for tighter buckets
+  /// Flags that an earlier kernel wrote. Where they are given and all zero, nothing is built.
+  const int* wanted = nullptr;
+  int wantedCount = 0;
+};
+
+/// Every cloud is padded to whole groups; padding has the index -1 and lies in no box. The workspace is 33
+/// bytes for each padded point. Which bucket a point is in may vary from run to run, so no result may depend
+/// on it.
 struct SpatialIndex {
   int groupsPerCloud;
+  int regionsPerCloud;
   float4* points;  ///< x, y, z, and the bits of the point's index in its cloud
-  Box* bucketBoxes;
-  Box* groupBoxes;
-  unsigned* cloudBounds;
-  PairSort sort;  ///< free for other use once the index is built
+  Node* buckets;
+  Node* groups;
+  Node* regions;
+  int* built;  ///< zero if nothing wanted the index
 
-  KsStatus carve(Carver& carver, int batch, int count);
-  /// `lengths` may be null.
-  KsStatus build(const Point* clouds, const std::int64_t* lengths, int batch, int count,
-                 cudaStream_t stream) const;
+  /// For the build alone.
+  struct Scratch {
+    Cube* cubes;
+    unsigned* places;
+    int* ranks;
+    int* bins[2];
+    int* groupStarts[2];
+  } scratch;
+
+  void carve(Carver& carver, const Clouds& clouds);
+  /// One cooperative launch.
+  KsStatus build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const;
 };
 
 }  // namespace ks

@@ -48,7 +48,10 @@ Arrays CaseRunner::run(const Op& op, const Arrays& input, const CaseOptions& opt
   } catch (const std::exception& error) {
     row.judgement = {Verdict::Error, error.what(), {}};
   }
-  if (!isRight(row.judgement.verdict)) row.timings.clear();
+  if (!isRight(row.judgement.verdict)) {
+    row.timings.clear();
+    row.stages.clear();
+  }
   row.ranges = activity_.ranges();
   return arrays;
 }
@@ -70,9 +73,11 @@ Outputs CaseRunner::checkAndTime(const Op& op, const CaseOptions& options, Case&
   if (row.isReference()) expected_ = checked.outputs;
   row.judgement = checked.judgement;
   row.firstCallMs = checked.firstCallMs;
+  row.workspaceBytes = trial->workspaceBytes();
   if (!isRight(row.judgement.verdict)) return checked.outputs;
 
   timeTrial(*trial, options.budget, options.plainEvents, activity_, row);
+  row.stages = timeStages(*trial, op.spec.stages, options.budget, activity_);
 
   // The calls that were timed must be as right as the one that was checked.
   const auto phase = activity_.phase("check again");

@@ -87,4 +87,21 @@ void timeTrial(Trial& trial, const Budget& budget, bool alsoPlain, Activity& act
   }
 }
 
+std::vector<Stage> timeStages(Trial& trial, const std::vector<std::string>& names, Budget budget,
+                              Activity& activity) {
+  std::vector<Stage> stages;
+  budget.milliseconds /= 2;
+  for (std::size_t stage = 0; stage < names.size(); ++stage) {
+    const auto phase = activity.phase("time " + names[stage]);
+    const auto sample = [&](bool held) {
+      return takeSamples([&] { return trial.time({.held = held}, stage); }, budget);
+    };
+    auto held = trial.onGpu() && !underProfiler() ? sample(true) : std::vector<double>();
+    const char* plain = trial.onGpu() ? mode::kWarmPlain : mode::kWall;
+    stages.push_back({names[stage], held.empty() ? Series::of(plain, sample(false))
+                                                 : Series::of(mode::kWarm, std::move(held))});
+  }
+  return stages;
+}
+
 }  // namespace ks

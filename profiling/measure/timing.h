@@ -24,4 +24,8 @@ std::vector<double> takeSamples(const std::function<std::optional<double>()>& sa
 /// `alsoPlain` adds plain events, for comparison with a reference that could not be held.
 void timeTrial(Trial& trial, const Budget& budget, bool alsoPlain, Activity& activity, Case& row);
 
+/// Times each stage alone: on a GPU warm, since the stage before it would have left the cache so.
+std::vector<Stage> timeStages(Trial& trial, const std::vector<std::string>& names, Budget budget,
+                              Activity& activity);
+
 }  // namespace ks

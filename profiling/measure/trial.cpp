@@ -3,23 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
-#include "kernels/api/error.h"
+#include "kernels/api/views.h"
 
 namespace ks {
 namespace {
-
-KsTensor viewOf(const void* data, int deviceType, int deviceIndex, DType dtype, const Shape& shape) {
-  return {.data = const_cast<void*>(data),
-          .device_type = deviceType,
-          .device_id = deviceIndex,
-          .ndim = static_cast<std::int32_t>(shape.size()),
-          .type_code = info(dtype).code,
-          .type_bits = static_cast<std::uint8_t>(8 * info(dtype).size),
-          .type_lanes = 1,
-          .shape = shape.data(),
-          .strides = nullptr,
-          .byte_offset = 0};
-}
 
 // A standard workload need not set the parameters that only shape a problem; those are zero.
 KsParam toC(const ParamSpec& spec, const Params& params) {
@@ -28,13 +15,6 @@ KsParam toC(const ParamSpec& spec, const Params& params) {
   if (const auto* integer = std::get_if<std::int64_t>(&found->second)) return {*integer, 0};
   if (const auto* real = std::get_if<double>(&found->second)) return {0, *real};
   return {std::ranges::find(spec.choices, toString(found->second)) - spec.choices.begin(), 0};
-}
-
-void check(KsStatus status) {
-  if (status.code == KS_OK) return;
-  const char* message = status.message != nullptr ? status.message : "the launcher gave no reason";
-  if (status.code == KS_UNSUPPORTED) throw UnsupportedError(message);
-  throw KernelError(message);
 }
 
 }  // namespace
@@ -61,18 +41,12 @@ Trial::Trial(const Op& op, const std::string& variant, const Problem& problem, D
     outputs_.push_back(viewOf(memory, device.type(), device.index(), dtype, shape));
   }
   for (const auto& param : spec_.params) params_.push_back(toC(param, problem.params));
-  call_ = {.inputs = inputs_.data(),
-           .outputs = outputs_.data(),
-           .params = params_.data(),
-           .input_count = static_cast<std::int32_t>(inputs_.size()),
-           .output_count = static_cast<std::int32_t>(outputs_.size()),
-           .param_count = static_cast<std::int32_t>(params_.size()),
-           .workspace = nullptr,
-           .workspace_bytes = 0,
-           .stream = device.stream()};
+  call_ = callOf(inputs_, outputs_, params_);
+  call_.stream = device.stream();
+  if (op.stages.contains(variant)) stages_ = op.stages.at(variant);
   if (kernel_.workspace_size != nullptr) {
     const Activity::Call inKernel(activity_);
-    check(kernel_.workspace_size(&call_, &call_.workspace_bytes));
+    require(kernel_.workspace_size(&call_, &call_.workspace_bytes));
   }
   if (call_.workspace_bytes > 0) workspace_ = device.allocate(call_.workspace_bytes);
   call_.workspace = workspace_.get();
@@ -87,19 +61,18 @@ void Trial::poison(std::uint8_t byte) {
   device_.synchronise();
 }
 
-void Trial::launch() const { check(kernel_.launch(&call_)); }
-
 double Trial::call() {
   const Activity::Call inKernel(activity_);
   const auto start = std::chrono::steady_clock::now();
-  launch();
+  require(kernel_.launch(&call_));
   device_.synchronise();
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
-std::optional<double> Trial::time(Method method) {
+std::optional<double> Trial::time(Method method, std::optional<std::size_t> stage) {
   const Activity::Call inKernel(activity_);
-  return device_.time([this] { launch(); }, method);
+  const auto launcher = stage ? stages_.at(*stage) : kernel_.launch;
+  return device_.time([&] { require(launcher(&call_)); }, method);
 }
 
 Array Trial::fetch(const KsTensor& tensor, DType dtype, const Shape& shape) const {

@@ -20,20 +20,22 @@ class Trial {
   void poison(std::uint8_t byte);
   /// Calls the kernel and waits for it. Returns the milliseconds on the host's clock.
   double call();
-  std::optional<double> time(Method method);
+  /// The whole call, or one of its stages.
+  std::optional<double> time(Method method, std::optional<std::size_t> stage = {});
   Outputs outputs() const;
   /// The name of an input port whose bytes are no longer the problem's, if there is one.
   std::optional<std::string> changedInput() const;
 
+  std::size_t workspaceBytes() const { return call_.workspace_bytes; }
   bool onGpu() const { return device_.type() == KS_DEVICE_CUDA; }
 
  private:
   Array fetch(const KsTensor& tensor, DType dtype, const Shape& shape) const;
-  void launch() const;
 
   const OpSpec& spec_;
   const Problem& problem_;
   KsKernel kernel_;
+  std::vector<KsStatus (*)(const KsCall*)> stages_;
   Device& device_;
   Activity& activity_;
   std::vector<Memory> inputMemory_;

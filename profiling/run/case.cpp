@@ -57,6 +57,13 @@ Json toJson(const Case& row) {
   for (const auto& [port, index, expected, actual] : row.judgement.worst) {
     worst.push_back({{"port", port}, {"index", index}, {"expected", expected}, {"actual", actual}});
   }
+  Json stages = Json::array();
+  for (const auto& [name, time] : row.stages) {
+    stages.push_back({{"name", name},
+                      {"mode", time.mode},
+                      {"median_ms", time.summary.median},
+                      {"samples_ms", time.samplesMs}});
+  }
   Json ranges = Json::array();
   for (const auto& [name, depth, start, end] : row.ranges) {
     ranges.push_back({{"name", name}, {"depth", depth}, {"start_ms", start}, {"end_ms", end}});
@@ -79,6 +86,8 @@ Json toJson(const Case& row) {
             {"view", row.view},
             {"worst", worst},
             {"timings", timingsToJson(row.timings)},
+            {"stages", stages},
+            {"workspace_bytes", row.workspaceBytes},
             {"start_ms", row.startMs},
             {"ranges", ranges},
             {"log", row.log}};
@@ -104,6 +113,12 @@ Case caseFromJson(const Json& json) {
     auto samples = series.at("samples_ms").get<std::vector<double>>();
     if (!samples.empty()) row.timings.push_back(Series::of(mode, std::move(samples)));
   }
+  for (const auto& stage : json.value("stages", Json::array())) {
+    auto samples = stage.at("samples_ms").get<std::vector<double>>();
+    if (!samples.empty())
+      row.stages.push_back({stage.at("name"), Series::of(stage.at("mode"), std::move(samples))});
+  }
+  row.workspaceBytes = json.value("workspace_bytes", std::size_t{0});
   if (json.at("first_call_ms").is_number()) row.firstCallMs = json.at("first_call_ms").get<double>();
   row.timingNote = json.at("timing_note");
   json.at("outputs").get_to(row.outputs);

@@ -31,6 +31,12 @@ struct Series {
   static Series of(std::string mode, std::vector<double> samplesMs);
 };
 
+/// A part of an op that chains others, timed alone.
+struct Stage {
+  std::string name;
+  Series time;
+};
+
 /// One of the worker's NVTX ranges, as its own clock saw it.
 struct Range {
   std::string name;
@@ -50,6 +56,8 @@ struct Case {
   Judgement judgement;
   std::map<std::string, double> metrics;
   std::vector<Series> timings;
+  std::vector<Stage> stages;
+  std::size_t workspaceBytes = 0;
   std::optional<double> firstCallMs;
   std::string timingNote;
   std::map<std::string, std::string> outputs;  ///< port to .npy path, inside the run folder

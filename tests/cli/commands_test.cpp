@@ -51,7 +51,7 @@ TEST(RunCommand, StoresPicksSamplesAndProvenance) {
   const Json cpu = caseOf(result, "cpu");
   EXPECT_EQ(cpu["verdict"], "identical");
   EXPECT_EQ(cpu["mode"], "wall");
-  EXPECT_EQ(cpu["metrics"]["spacing"], 400.0);
+  EXPECT_EQ(cpu["metrics"]["coverage_radius"], 300.0);
   EXPECT_EQ(run.array(cpu["outputs"]["indices"]), Array::of<std::int64_t>({1, 3}, {0, 2, 3}));
   EXPECT_EQ(cpu["outputs"], caseOf(result, "reference")["outputs"]);
   EXPECT_EQ(caseOf(result, "cuda")["verdict"], "skipped");

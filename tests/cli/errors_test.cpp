@@ -45,6 +45,11 @@ TEST_F(BadInput, ParametersOutOfRange) {
   expectFpsRefusal({"--set", "samples=201"}, "samples is 201, but the cloud has only 200 points");
   expectFpsRefusal({"--sweep", "samples=5,0"}, "samples must be");
   expectFpsRefusal({"--set", "start=200"}, "start is 200");
+  expectFpsRefusal({"--set", "points=50", "--set", "samples=51"}, "only 50 points");
+  expectFpsRefusal({"--set", "points=1000000000", "--set", "batch=9"}, "batch × points is 9000000000");
+  expectRefusal({"run", "knn", "--input", sweep, "--set", "neighbours=201"}, "neighbours is 201");
+  expectRefusal({"run", "ball_query", "--input", sweep, "--set", "radius=-1"}, "radius must be");
+  expectRefusal({"run", "group_points", "--input", sweep, "--set", "channels=2"}, "at least 3");
   expectFpsRefusal({"--set", "index_type=int8"}, "int64 or int32");
   expectFpsRefusal({"--set", "samples"}, "NAME=VALUE");
   expectFpsRefusal({"--timeout", "0"}, "--timeout");

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "kernels/ops/ball_query/launchers.h"
 #include "kernels/ops/fps/launchers.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 #include "kernels/ops/registry.h"
@@ -49,6 +50,14 @@ KsStatus dims(const KsCall* call) {
   return status;
 }
 
+KsStatus shrinksTheBall(const KsCall* call) {
+  std::vector params(call->params, call->params + call->param_count);
+  params[ks::ball_query::kRadius].real *= 0.8;
+  KsCall shrunk = *call;
+  shrunk.params = params.data();
+  return ks::ball_query::kCpuKernel.launch(&shrunk);
+}
+
 void add(ks::Op& op, const char* name, KsStatus (*launch)(const KsCall*)) {
   op.spec.variants.insert(op.spec.variants.begin() + 1, {name, "cpu", "deliberately faulty", ""});
   op.kernels[name] = {KS_ABI_VERSION, KS_DEVICE_CPU, op.kernels.at("cpu").workspace_size, launch};
@@ -60,6 +69,7 @@ int main(int argc, char** argv) {
   const auto ops = ks::builtInOps();
   for (const auto& op : ops) {
     if (op->spec.name == "ms_deform_attn") add(*op, "wrong", dims);
+    if (op->spec.name == "ball_query") add(*op, "wrong", shrinksTheBall);
     if (op->spec.name != "fps") continue;
     add(*op, "wrong", picksInOrder);
     add(*op, "later", goesWrongLater);

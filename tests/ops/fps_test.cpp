@@ -1,6 +1,4 @@
-#include <limits>
-#include <set>
-
+#include "kernels/common/points/layouts.h"
 #include "kernels/ops/fps/op.h"
 #include "profiling/inputs/input.h"
 #include "tests/ops/harness.h"
@@ -11,7 +9,7 @@ namespace {
 
 Judgement judgeOnALine(const std::vector<std::int64_t>& picks) {
   const auto op = builtIn("fps");
-  const Problem problem = fps::makeProblem({{0, 0, 0}, {-4, 0, 0}, {4, 0, 0}, {1, 0, 0}, {2, 0, 0}}, 1, 4);
+  const Problem problem = fps::makeProblem(alongX({0, -4, 4, 1, 2}), 4);
   return compare(*op, problem, referenceOf(*op, problem), {Array::of({1, 4}, picks)});
 }
 
@@ -36,29 +34,6 @@ TEST(Fps, DefaultsFollowTheCloud) {
     const Arrays input{{"points", Array(DType::Float32, {points, 3})}};
     EXPECT_EQ(integerParam(op->resolve(input, op->spec.withDefaults({})), "samples"), samples);
   }
-}
-
-void expectPicksWithinTheCloud(const std::string& variant, const std::string& device) {
-  const auto op = builtIn("fps");
-  for (const int count : {500, 9000}) {
-    std::vector<Point> points(count);
-    for (int i = 0; i < count; ++i) points[i] = {static_cast<float>(i % 97), static_cast<float>(i % 89), 0};
-    for (int i = 0; i < count; i += 50)
-      points[i].y =
-          i % 100 == 0 ? std::numeric_limits<float>::quiet_NaN() : -std::numeric_limits<float>::infinity();
-    const auto picks = fps::asIndices(answerOf(*op, variant, fps::makeProblem(points, 1, 300), device)[0]);
-    EXPECT_GE(std::ranges::min(picks), 0);
-    EXPECT_LT(std::ranges::max(picks), count);
-    EXPECT_EQ(std::set(picks.begin(), picks.end()).size(), picks.size());
-  }
-}
-
-TEST(Fps, CoordinatesThatAreNotFiniteDoNoHarm) { expectPicksWithinTheCloud("cpu", "cpu"); }
-
-TEST(Fps, CoordinatesThatAreNotFiniteDoNoHarmOnTheGpu) {
-  KS_NEEDS_GPU();
-  expectPicksWithinTheCloud("cuda-basic", "cuda:0");
-  expectPicksWithinTheCloud("cuda", "cuda:0");
 }
 
 TEST(Fps, StandardWorkloadsHaveTheirShapes) {

@@ -1,8 +1,10 @@
-// What only a GPU can show: graph capture, and the held timer.
+// What only a GPU can show: graph capture, the paths for small cards, and the held timer.
 #include <cuda_runtime_api.h>
 
+#include <set>
 #include <thread>
 
+#include "kernels/common/device_limits.h"
 #include "tests/ops/harness.h"
 
 namespace ks::test {
@@ -45,7 +47,8 @@ TEST(Gpu, EveryLauncherCanBeCapturedInAGraph) {
   Capturing device;
   Activity activity;
   for (const auto& op : builtInOps()) {
-    for (const std::uint64_t seed : {1, 2}) {
+    if (!op->spec.stages.empty()) continue;  // no launcher: libtorch allocates for it
+    for (const std::uint64_t seed : {1, 2, 4}) {
       const Problem problem = op->randomCase(seed);
       for (const char* variant : {"cuda-basic", "cuda"}) {
         Trial trial(*op, variant, problem, device, activity);
@@ -59,24 +62,62 @@ TEST(Gpu, EveryLauncherCanBeCapturedInAGraph) {
   }
 }
 
+// While it lives, launchers see a card of two multiprocessors, 48 KB of shared memory and nothing of
+// Hopper's.
+struct SmallCard {
+  SmallCard() { capDeviceLimits(DeviceLimits{2, 48 * 1024, 75}); }
+  SmallCard(const SmallCard&) = delete;
+  SmallCard& operator=(const SmallCard&) = delete;
+  ~SmallCard() { capDeviceLimits({}); }
+};
+
+// The CPU variant stands in for the reference, which it is held to elsewhere, since it is far quicker.
+void expectRightOnTheGpu(const Op& op, const std::string& variant, const TestCase& testCase) {
+  const Judgement judgement = compare(op, testCase.problem, answerOf(op, "cpu", testCase.problem),
+                                      answerOf(op, variant, testCase.problem, "cuda:0"));
+  EXPECT_TRUE(op.spec.exact ? judgement.verdict == Verdict::Identical : isRight(judgement.verdict))
+      << op.spec.name << " " << variant << " " << testCase.name << ": " << judgement.reason;
+}
+
+TEST(Gpu, EveryOpOnASmallCard) {
+  KS_NEEDS_GPU();
+  const SmallCard card;
+  DeviceLimits limits{};
+  ASSERT_EQ(deviceLimits(&limits).code, KS_OK);
+  ASSERT_EQ(limits.multiprocessors, 2);
+  for (const auto& op : builtInOps()) {
+    for (const auto& testCase : op->awkwardCases()) expectRightOnTheGpu(*op, "cuda", testCase);
+  }
+}
+
 // Reaches every kernel with little work, since racecheck is thousands of times slower than the GPU.
 TEST(Gpu, EveryKernelOnSmallProblems) {
   KS_NEEDS_GPU();
-  const std::map<std::string, std::vector<std::string>> chosen{
-      {"fps", {"size_33", "few_of_1000", "few_of_3000", "few_of_9000"}},
-      {"ms_deform_attn", {"channels_5", "channels_9", "channels_30", "channels_32", "many_samples"}}};
-  for (const auto& [name, wanted] : chosen) {
-    const auto op = builtIn(name);
+  const SmallCard card;
+  const std::set<std::string> ofAttention{"channels_5", "channels_9", "channels_30", "channels_32",
+                                          "many_samples"};
+  for (const auto& op : builtInOps()) {
+    if (!op->spec.stages.empty()) continue;
     auto cases = op->awkwardCases();
-    std::erase_if(cases,
-                  [&](const TestCase& testCase) { return std::ranges::count(wanted, testCase.name) == 0; });
-    ASSERT_EQ(cases.size(), wanted.size());
-    for (const auto& [caseName, problem, known] : cases) {
-      for (const char* variant : {"cuda-basic", "cuda"}) {
-        const Outputs actual = answerOf(*op, variant, problem, "cuda:0");
-        EXPECT_TRUE(isRight(compare(*op, problem, referenceOf(*op, problem), actual).verdict))
-            << caseName << " " << variant;
-      }
+    std::erase_if(cases, [&](const TestCase& testCase) {
+      return op->spec.name == "ms_deform_attn" ? !ofAttention.contains(testCase.name)
+                                               : !testCase.name.starts_with("few_");
+    });
+    EXPECT_GE(cases.size(), 2U) << op->spec.name;
+    for (const auto& testCase : cases) {
+      for (const char* variant : {"cuda-basic", "cuda"}) expectRightOnTheGpu(*op, variant, testCase);
+    }
+  }
+}
+
+TEST(Gpu, OrderedSumsHaveTheCpusBits) {
+  KS_NEEDS_GPU();
+  for (const char* name : {"group_points_backward", "three_interpolate_backward"}) {
+    const auto op = builtIn(name);
+    for (auto& [caseName, problem, known] : op->awkwardCases()) {
+      problem.params["summation"] = "ordered";
+      EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == answerOf(*op, "cpu", problem))
+          << name << " " << caseName;
     }
   }
 }

@@ -1,191 +1,132 @@
 // Farthest point sampling over a k-d tree. A pick visits only the nodes that it can lower, SIMD does a
 // leaf at a time, and threads share the clouds of a batch.
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <limits>
 
+#include "kernels/common/points/kd_tree.h"
 #include "kernels/ops/fps/launchers.h"
 
 namespace ks::fps {
 namespace {
 
-// A leaf costs about as much as one level of the tree when it is a few vectors long.
-constexpr int kLeafPoints = 64;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-struct Entry {
-  Point point;
-  int index;
-};
-
-struct alignas(64) Leaf {
-  std::array<float, kLeafPoints> x, y, z, distance;
-  std::array<int, kLeafPoints> index;  ///< rising, so that the first farthest slot has the lowest index
-};
+using Distances = std::array<float, kLeafPoints>;
 
 struct Farthest {
   float distance;
   int index;
-  int slot;  ///< leaf * kLeafPoints + place
+  int leaf;
+  int place;
 };
 
-struct Node {
-  Box box;
-  Farthest farthest;
-};
-
-// Lowers a leaf's distances, and returns the place of its farthest point.
-KS_SIMD_CLONES int lowerLeaf(Leaf& leaf, Point pick) {
+// Lowers a leaf's distances, and returns the place of its farthest point: the first, so the lowest index.
+KS_SIMD_CLONES int lowerLeaf(const KdTree::Leaf& leaf, Distances& distances, Point pick) {
   // As integers, the bits of distances keep their order, and a maximum needs no care for NaN.
   int most = std::numeric_limits<int>::min();
 #pragma omp simd reduction(max : most)
   for (int i = 0; i < kLeafPoints; ++i) {
     const float toPick = squaredDistance(Point{leaf.x[i], leaf.y[i], leaf.z[i]}, pick);
-    const float distance = toPick < leaf.distance[i] ? toPick : leaf.distance[i];
-    leaf.distance[i] = distance;
+    const float distance = toPick < distances[i] ? toPick : distances[i];
+    distances[i] = distance;
     const int bits = std::bit_cast<int>(distance);
     most = bits > most ? bits : most;
   }
   int place = kLeafPoints;
 #pragma omp simd reduction(min : place)
   for (int i = 0; i < kLeafPoints; ++i) {
-    const int candidate = std::bit_cast<int>(leaf.distance[i]) == most ? i : kLeafPoints;
+    const int candidate = std::bit_cast<int>(distances[i]) == most ? i : kLeafPoints;
     place = candidate < place ? candidate : place;
   }
   return place;
 }
 
-// Nodes are in pre-order: the node over leaves [begin, end) is followed by its left half's 2n - 1 nodes.
-class Tree {
+class Sampler {
  public:
-  Tree(Entry* entries, Leaf* leaves, Node* nodes) : entries_(entries), leaves_(leaves), nodes_(nodes) {}
+  /// There are distances for each leaf, and a farthest point for each node.
+  Sampler(KdTree tree, Distances* distances, Farthest* farthest)
+      : tree_(tree), distances_(distances), farthest_(farthest) {}
 
   void sample(const Args& args, int cloud) {
     for (int step = args.picks(cloud); step < args.samples; ++step) args.store(cloud, step, -1);
-    length_ = args.length(cloud);
-    if (length_ == 0) return;
-    for (int i = 0; i < length_; ++i) entries_[i] = {args.cloud(cloud)[i], i};
-    const int leafCount = divideUp(length_, kLeafPoints);
-    build(0, 0, leafCount);
-
-    const auto* start = std::ranges::find(entries_, entries_ + length_, args.first(cloud), &Entry::index);
-    Farthest next{kInfinity, start->index, static_cast<int>(start - entries_)};
+    if (tree_.leafCount == 0) return;
+    reset(tree_.root());
+    Farthest next = locate(args.first(cloud));
     for (int step = 0; step < args.picks(cloud); ++step) {
       args.store(cloud, step, next.index);
-      pick_ = entries_[next.slot].point;
-      pickLeaf_ = next.slot / kLeafPoints;
-      leaves_[pickLeaf_].distance[next.slot % kLeafPoints] = kPicked;
-      lower(0, 0, leafCount);
-      next = nodes_[0].farthest;
+      pick_ = tree_.leaves[next.leaf].point(next.place);
+      pickLeaf_ = next.leaf;
+      distances_[next.leaf][next.place] = kPicked;
+      lower(tree_.root());
+      next = farthest_[0];
     }
   }
 
  private:
-  static int rightChild(int node, int begin, int middle) { return node + 2 * (middle - begin); }
-
-  static Farthest farther(const Farthest& a, const Farthest& b) {
-    return b.distance > a.distance || (b.distance == a.distance && b.index < a.index) ? b : a;
+  void join(Branch branch) {
+    const Farthest& a = farthest_[branch.left().node];
+    const Farthest& b = farthest_[branch.right().node];
+    farthest_[branch.node] =
+        b.distance > a.distance || (b.distance == a.distance && b.index < a.index) ? b : a;
   }
 
-  // An order that holds for NaN too; std::nth_element may leave its range without one.
-  static int rank(float value) {
-    const int bits = std::bit_cast<int>(value);
-    return bits < 0 ? bits ^ std::numeric_limits<int>::max() : bits;
-  }
-
-  template <float Point::* Axis>
-  static void split(Entry* first, Entry* middle, Entry* last) {
-    std::nth_element(first, middle, last, [](const Entry& a, const Entry& b) {
-      return rank(a.point.*Axis) < rank(b.point.*Axis);
-    });
-  }
-
-  void build(int node, int begin, int end) {
-    Entry* first = entries_ + static_cast<std::ptrdiff_t>(begin) * kLeafPoints;
-    Entry* last = entries_ + std::min(end * kLeafPoints, length_);
-    Box box{{kInfinity, kInfinity, kInfinity}, {-kInfinity, -kInfinity, -kInfinity}};
-    for (const Entry* entry = first; entry != last; ++entry) {
-      const Point p = entry->point;
-      box.low = {std::min(box.low.x, p.x), std::min(box.low.y, p.y), std::min(box.low.z, p.z)};
-      box.high = {std::max(box.high.x, p.x), std::max(box.high.y, p.y), std::max(box.high.z, p.z)};
-    }
-    if (end - begin == 1) {
-      fillLeaf(leaves_[begin], first, last);
-      nodes_[node] = {box, {kInfinity, first->index, begin * kLeafPoints}};
+  void reset(Branch branch) {
+    if (branch.isLeaf()) {
+      const auto& indices = tree_.leaves[branch.begin].index;
+      std::ranges::transform(indices, distances_[branch.begin].begin(),
+                             [](int index) { return index < 0 ? kPicked : kInfinity; });
+      farthest_[branch.node] = {kInfinity, indices[0], branch.begin, 0};
       return;
     }
-
-    const int middle = (begin + end) / 2;
-    Entry* median = entries_ + static_cast<std::ptrdiff_t>(middle) * kLeafPoints;
-    const Point side{box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
-    if (side.x >= side.y && side.x >= side.z) {
-      split<&Point::x>(first, median, last);
-    } else if (side.y >= side.z) {
-      split<&Point::y>(first, median, last);
-    } else {
-      split<&Point::z>(first, median, last);
-    }
-    const int right = rightChild(node, begin, middle);
-    build(node + 1, begin, middle);
-    build(right, middle, end);
-    nodes_[node] = {box, farther(nodes_[node + 1].farthest, nodes_[right].farthest)};
+    reset(branch.left());
+    reset(branch.right());
+    join(branch);
   }
 
-  static void fillLeaf(Leaf& leaf, Entry* first, Entry* last) {
-    std::sort(first, last, [](const Entry& a, const Entry& b) { return a.index < b.index; });
-    for (int i = 0; i < kLeafPoints; ++i) {
-      const bool padding = i >= last - first;
-      const Entry& entry = padding ? *first : first[i];
-      leaf.x[i] = entry.point.x;
-      leaf.y[i] = entry.point.y;
-      leaf.z[i] = entry.point.z;
-      leaf.index[i] = entry.index;
-      leaf.distance[i] = padding ? kPicked : kInfinity;
+  Farthest locate(int index) const {
+    for (int leaf = 0;; ++leaf) {
+      const auto& indices = tree_.leaves[leaf].index;
+      const auto place = std::ranges::find(indices, index) - indices.begin();
+      if (place < kLeafPoints) return {kInfinity, index, leaf, static_cast<int>(place)};
     }
   }
 
-  void lower(int node, int begin, int end) {
-    Node& here = nodes_[node];
-    const bool holdsPick = begin <= pickLeaf_ && pickLeaf_ < end;
-    if (!holdsPick && !(squaredDistance(here.box, pick_) < here.farthest.distance)) return;
-    if (end - begin == 1) {
-      Leaf& leaf = leaves_[begin];
-      const int place = lowerLeaf(leaf, pick_);
-      here.farthest = {leaf.distance[place], leaf.index[place], begin * kLeafPoints + place};
+  void lower(Branch branch) {
+    Farthest& here = farthest_[branch.node];
+    const bool holdsPick = branch.begin <= pickLeaf_ && pickLeaf_ < branch.end;
+    if (!holdsPick && !(squaredDistance(tree_.nodes[branch.node].box, pick_) < here.distance)) return;
+    if (branch.isLeaf()) {
+      const KdTree::Leaf& leaf = tree_.leaves[branch.begin];
+      const int place = lowerLeaf(leaf, distances_[branch.begin], pick_);
+      here = {distances_[branch.begin][place], leaf.index[place], branch.begin, place};
       return;
     }
-    const int middle = (begin + end) / 2;
-    const int right = rightChild(node, begin, middle);
-    lower(node + 1, begin, middle);
-    lower(right, middle, end);
-    here.farthest = farther(nodes_[node + 1].farthest, nodes_[right].farthest);
+    lower(branch.left());
+    lower(branch.right());
+    join(branch);
   }
 
-  Entry* entries_;
-  Leaf* leaves_;
-  Node* nodes_;
-  int length_ = 0;
+  KdTree tree_;
+  Distances* distances_;
+  Farthest* farthest_;
   Point pick_{};
   int pickLeaf_ = 0;
 };
 
 struct Workspace {
-  std::size_t count;
-  std::size_t leavesPerCloud;
-  Entry* entries;
-  Leaf* leaves;
-  Node* nodes;
+  KdForest forest;
+  Distances* distances;
+  Farthest* farthest;
 
   Workspace(Carver& carver, const Args& args)
-      : count(args.count),
-        leavesPerCloud(divideUp(args.count, kLeafPoints)),
-        entries(carver.take<Entry>(args.batch * count)),
-        leaves(carver.take<Leaf>(args.batch * leavesPerCloud)),
-        nodes(carver.take<Node>(args.batch * leavesPerCloud * 2)) {}
+      : forest(carver, args),
+        distances(carver.take<Distances>(args.batch * forest.leavesPerCloud())),
+        farthest(carver.take<Farthest>(args.batch * forest.leavesPerCloud() * 2)) {}
 
-  Tree tree(int cloud) const {
-    return {entries + cloud * count, leaves + cloud * leavesPerCloud, nodes + cloud * leavesPerCloud * 2};
+  Sampler sampler(int cloud) const {
+    const std::size_t firstLeaf = cloud * forest.leavesPerCloud();
+    return {forest.tree(cloud), distances + firstLeaf, farthest + firstLeaf * 2};
   }
 };
 
@@ -204,8 +145,9 @@ KsStatus launch(const KsCall* call) {
   Carver carver(call->workspace);
   const Workspace work(carver, args);
   KS_TRY(carver.fits(*call));
+  work.forest.build();
 #pragma omp parallel for schedule(dynamic) if (args.batch > 1)
-  for (int cloud = 0; cloud < args.batch; ++cloud) work.tree(cloud).sample(args, cloud);
+  for (int cloud = 0; cloud < args.batch; ++cloud) work.sampler(cloud).sample(args, cloud);
   return kOk;
 }
 

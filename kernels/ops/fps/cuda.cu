@@ -5,63 +5,141 @@
 namespace ks::fps {
 namespace {
 
-// Eight points take 32 registers, half of what a thread in a full block may have.
-constexpr int kMaxPointsPerThread = 8;
-constexpr int kMaxThreads = 1024;
+// At this size rounds take half the time on a scan, but over twice the time  on a line.
+constexpr int kMostBlockPoints = 8192;
 
-// A thread holds consecutive points, so among equal distances the lowest lane of the lowest warp wins.
-template <int PointsPerThread>
-__global__ void __launch_bounds__(kMaxThreads) sampleInBlock(Args args) {
-  // Two sides, so that a warp may write the next step's entry while others still read this one's.
-  __shared__ int2 warpBest[2][kWarp];
+// As integers, the bits of distances keep their order.
+struct Farthest {
+  int bits;
+  int index;
+};
+
+// Threads hold consecutive points, so among equal distances the lowest lane of the lowest warp wins.
+template <int Warps>
+__device__ Farthest blockFarthest(Farthest mine, int side) {
+  const int bits = warpMax(mine.bits);
+  if constexpr (Warps == 1) {
+    return {bits, -warpMax(mine.bits == bits ? -mine.index : INT_MIN)};
+  } else {
+    // Two sides, so that a warp may write the next step's entry while others still read this one's.
+    __shared__ __align__(16) Farthest entries[2][Warps + Warps * kWarp];
+    const bool wins = mine.bits == bits;
+    const unsigned earlier = __ballot_sync(kAllLanes, wins) & ((1U << laneId()) - 1);
+    // The others store too, where nothing reads: a branch would cost more.
+    entries[side][wins && earlier == 0 ? warpId() : Warps + threadIdx.x] = mine;
+    __syncthreads();
+    if constexpr (Warps > 8) {
+      const Farthest entry = entries[side][laneId() % Warps];
+      const int most = warpMax(entry.bits);
+      return {most, -warpMax(entry.bits == most ? -entry.index : INT_MIN)};
+    } else {
+      // So few are compared sooner by each thread alone than by two more reductions.
+      Farthest all[Warps];
+#pragma unroll
+      for (int i = 0; i < Warps; ++i) all[i] = entries[side][i];
+#pragma unroll
+      for (int gap = 1; gap < Warps; gap *= 2) {
+#pragma unroll
+        for (int i = 0; i < Warps; i += 2 * gap)
+          all[i] = all[i + gap].bits > all[i].bits ? all[i + gap] : all[i];
+      }
+      return all[0];
+    }
+  }
+}
+
+// Once every distance is zero, the points not among the `made` picks follow in index order.
+template <int Capacity>
+__device__ void storeDuplicates(const Args& args, int cloud, const unsigned short* order, int made) {
+  __shared__ unsigned taken[Capacity / kWarp];
+  for (int i = threadIdx.x; i < Capacity / kWarp; i += blockDim.x) taken[i] = 0;
+  __syncthreads();
+  for (int i = threadIdx.x; i < made; i += blockDim.x)
+    atomicOr(taken + order[i] / kWarp, 1U << order[i] % kWarp);
+  __syncthreads();
+  if (warpId() != 0) return;
+  const int picks = args.picks(cloud);
+  for (int word = 0; made < picks; ++word) {
+    const unsigned left = ~taken[word];
+    const int step = made + lanesBefore(left);
+    if ((left >> laneId() & 1) != 0 && step < picks) args.store(cloud, step, word * kWarp + laneId());
+    made += __popc(left);
+  }
+}
+
+// A step's time is the length of its chain of dependent instructions, so the loop has no branch and no store
+// to global memory. A pick needs no mark: it is at distance zero from itself, as are padding and what is not
+// finite.
+template <int PointsPerThread, int Warps>
+__global__ void __launch_bounds__(Warps* kWarp) sampleInBlock(Args args) {
+  constexpr int kCapacity = PointsPerThread * Warps * kWarp;
+  // Where it fits, a copy of the cloud gives the pick's position a little sooner than L1 does.
+  constexpr bool kCopied = kCapacity <= 2048;
+  __shared__ float4 copy[kCopied ? kCapacity : 1];
+  __shared__ unsigned short order[kCapacity];
 
   const int cloud = blockIdx.x;
-  const Point* __restrict__ points = args.cloud(cloud);
+  const float* __restrict__ coordinates = reinterpret_cast<const float*>(args.cloud(cloud));
+  const auto load = [&](unsigned index) {
+    const float* p = coordinates + 3 * index;
+    return Point{__ldg(p), __ldg(p + 1), __ldg(p + 2)};
+  };
   const int length = args.length(cloud);
   const int picks = args.picks(cloud);
   const int base = threadIdx.x * PointsPerThread;
-  const bool laneHasWarp = laneId() < blockDim.x / kWarp;
   for (int step = picks + threadIdx.x; step < args.samples; step += blockDim.x) args.store(cloud, step, -1);
+  if (picks == 0) return;
 
   Point mine[PointsPerThread];
   float distances[PointsPerThread];
 #pragma unroll
   for (int i = 0; i < PointsPerThread; ++i) {
-    mine[i] = base + i < length ? points[base + i] : Point{};
-    distances[i] = base + i < length ? INFINITY : kPicked;
+    mine[i] = load(min(base + i, length - 1));
+    distances[i] = base + i < length && isFinite(mine[i]) ? INFINITY : 0;
+  }
+
+  if constexpr (kCopied) {
+    for (int i = threadIdx.x; i < length; i += blockDim.x)
+      copy[i] = make_float4(load(i).x, load(i).y, load(i).z, 0);
+    __syncthreads();
   }
 
   int last = args.first(cloud);
-  for (int step = 0; step < picks; ++step) {
-    const Point pick = points[last];
-    if (threadIdx.x == 0) args.store(cloud, step, last);
-    float farthest = kPicked;
+  int made = 1;
+  if (threadIdx.x == 0) order[0] = last;
+#pragma unroll 4
+  for (int step = 1; step < picks; ++step) {
+    const Point pick = kCopied ? position(copy[last]) : load(last);
+    Farthest best[PointsPerThread];
 #pragma unroll
     for (int i = 0; i < PointsPerThread; ++i) {
-      distances[i] = fminf(last - base == i ? kPicked : distances[i], squaredDistance(mine[i], pick));
-      farthest = fmaxf(farthest, distances[i]);
+      distances[i] = fminf(distances[i], squaredDistance(mine[i], pick));
+      best[i] = {__float_as_int(distances[i]), base + i};
     }
-    int index = base;
 #pragma unroll
-    for (int i = PointsPerThread - 1; i >= 0; --i) index = distances[i] == farthest ? base + i : index;
-
-    // As signed integers, the bits of distances keep their order, and kPicked stays under them all.
-    const int bits = __float_as_int(farthest);
-    const int warpBits = warpMax(bits);
-    const int negatedIndex = warpMax(bits == warpBits ? -index : INT_MIN);
-    if (laneId() == 0) warpBest[step % 2][warpId()] = make_int2(warpBits, negatedIndex);
-    __syncthreads();
-    const int2 best = laneHasWarp ? warpBest[step % 2][laneId()] : make_int2(INT_MIN, INT_MIN);
-    last = -warpMax(best.x == warpMax(best.x) ? best.y : INT_MIN);
+    for (int gap = 1; gap < PointsPerThread; gap *= 2) {
+#pragma unroll
+      for (int i = 0; i < PointsPerThread; i += 2 * gap) {
+        best[i] = {max(best[i].bits, best[i + gap].bits),
+                   best[i + gap].bits > best[i].bits ? best[i + gap].index : best[i].index};
+      }
+    }
+    const Farthest farthest = blockFarthest<Warps>(best[0], step % 2);
+    last = farthest.index;
+    made += farthest.bits > 0 ? 1 : 0;
+    if (threadIdx.x == 0) order[step] = last;
   }
+
+  __syncthreads();
+  for (int step = threadIdx.x; step < made; step += blockDim.x) args.store(cloud, step, order[step]);
+  if (made < picks) storeDuplicates<kCapacity>(args, cloud, order, made);
 }
 
-bool fitsOneBlock(const Args& args) { return args.count <= kMaxPointsPerThread * kMaxThreads; }
+bool fitsOneBlock(const Args& args) { return args.count <= kMostBlockPoints; }
 
-template <int PointsPerThread>
+template <int PointsPerThread, int Warps>
 KsStatus launchInBlock(const Args& args, cudaStream_t stream) {
-  const int threads = divideUp(args.count, PointsPerThread * kWarp) * kWarp;
-  sampleInBlock<PointsPerThread><<<args.batch, threads, 0, stream>>>(args);
+  sampleInBlock<PointsPerThread, Warps><<<args.batch, Warps * kWarp, 0, stream>>>(args);
   return launchStatus();
 }
 
@@ -76,10 +154,16 @@ KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
   if (!fitsOneBlock(args)) return launchRounds(args, *call);
-  // A step is bound by latency until every scheduler has a warp or two; past that, fewer warps reduce faster.
-  if (args.count <= 256) return launchInBlock<2>(args, streamOf(*call));
-  if (args.count <= 1024) return launchInBlock<4>(args, streamOf(*call));
-  return launchInBlock<kMaxPointsPerThread>(args, streamOf(*call));
+  // One warp needs no barrier. Past that, a warp for each of the four schedulers, and more only for
+  // registers.
+  const cudaStream_t stream = streamOf(*call);
+  if (args.count <= 64) return launchInBlock<2, 1>(args, stream);
+  if (args.count <= 256) return launchInBlock<2, 4>(args, stream);
+  if (args.count <= 512) return launchInBlock<4, 4>(args, stream);
+  if (args.count <= 1024) return launchInBlock<8, 4>(args, stream);
+  if (args.count <= 2048) return launchInBlock<16, 4>(args, stream);
+  if (args.count <= 4096) return launchInBlock<32, 4>(args, stream);
+  return launchInBlock<16, 16>(args, stream);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The textbook kernel: a block per cloud, distances in global memory, a tree reduction for every pick.
+// The textbook kernel: a block per cloud, distances in global memory, a block-wide reduction for every pick.
 #include "kernels/common/device.cuh"
 #include "kernels/ops/fps/launchers.h"
 
@@ -9,63 +9,61 @@ constexpr int kMaxThreads = 1024;
 // Points that a thread loads before it uses any. One at a time, it would be slower than the public kernels.
 constexpr int kInFlight = 4;
 
-__global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float* allDistances) {
-  __shared__ float bestDistance[kMaxThreads];
-  __shared__ int bestIndex[kMaxThreads];
+struct Farthest {
+  float distance;
+  int index;
+};
+
+__device__ Farthest warpFarthest(Farthest mine) {
+  for (int step = kWarp / 2; step > 0; step /= 2) {
+    const Farthest other{__shfl_xor_sync(kAllLanes, mine.distance, step),
+                         __shfl_xor_sync(kAllLanes, mine.index, step)};
+    if (other.distance > mine.distance || (other.distance == mine.distance && other.index < mine.index))
+      mine = other;
+  }
+  return mine;
+}
+
+__global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float4* workspace) {
+  __shared__ Farthest warpBest[2][kWarp];
 
   const int cloud = blockIdx.x;
   const int thread = threadIdx.x;
   const Point* __restrict__ points = args.cloud(cloud);
-  float* __restrict__ distances = allDistances + static_cast<std::size_t>(cloud) * args.count;
+  // Each point with its distance, for one load.
+  float4* __restrict__ states = workspace + static_cast<std::size_t>(cloud) * args.count;
   const int length = args.length(cloud);
   const int picks = args.picks(cloud);
-  for (int i = thread; i < length; i += blockDim.x) distances[i] = INFINITY;
+  for (int i = thread; i < length; i += blockDim.x)
+    states[i] = make_float4(points[i].x, points[i].y, points[i].z, INFINITY);
   for (int step = picks + thread; step < args.samples; step += blockDim.x) args.store(cloud, step, -1);
 
   int last = args.first(cloud);
   for (int step = 0; step < picks; ++step) {
     if (thread == 0) args.store(cloud, step, last);
     const Point pick = points[last];
-    float farthest = kPicked;
-    int farthestIndex = 0;
+    Farthest best{kPicked, 0};
     for (int base = thread; base < length; base += kInFlight * blockDim.x) {
-      float before[kInFlight];
-      float toPick[kInFlight];
+      float4 loaded[kInFlight];
 #pragma unroll
       for (int k = 0; k < kInFlight; ++k) {
         const int next = base + k * blockDim.x;
-        const int i = next < length ? next : base;
-        before[k] = distances[i];
-        toPick[k] = squaredDistance(points[i], pick);
+        loaded[k] = states[next < length ? next : base];
       }
 #pragma unroll
       for (int k = 0; k < kInFlight; ++k) {
         const int i = base + k * blockDim.x;
         if (i >= length) break;
-        const float distance = i == last ? kPicked : fminf(before[k], toPick[k]);
-        if (distance != before[k]) distances[i] = distance;
-        if (distance > farthest) {
-          farthest = distance;
-          farthestIndex = i;
-        }
+        const float distance =
+            i == last ? kPicked : fminf(loaded[k].w, squaredDistance(position(loaded[k]), pick));
+        if (distance != loaded[k].w) states[i].w = distance;
+        if (distance > best.distance) best = {distance, i};
       }
     }
-    bestDistance[thread] = farthest;
-    bestIndex[thread] = farthestIndex;
+    best = warpFarthest(best);
+    if (laneId() == 0) warpBest[step % 2][warpId()] = best;
     __syncthreads();
-    for (int half = blockDim.x / 2; half > 0; half /= 2) {
-      if (thread < half) {
-        const float other = bestDistance[thread + half];
-        const int otherIndex = bestIndex[thread + half];
-        if (other > farthest || (other == farthest && otherIndex < farthestIndex)) {
-          bestDistance[thread] = farthest = other;
-          bestIndex[thread] = farthestIndex = otherIndex;
-        }
-      }
-      __syncthreads();
-    }
-    last = bestIndex[0];
-    __syncthreads();
+    last = warpFarthest(warpBest[step % 2][laneId() & (blockDim.x / kWarp - 1)]).index;
   }
 }
 
@@ -73,7 +71,7 @@ KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args;
   KS_TRY(unpack(*call, &args));
   Carver carver(nullptr);
-  carver.take<float>(args.batch * args.count);
+  carver.take<float4>(args.batch * args.count);
   *bytes = carver.used();
   return kOk;
 }
@@ -82,11 +80,11 @@ KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
   Carver carver(call->workspace);
-  auto* distances = carver.take<float>(args.batch * args.count);
+  auto* states = carver.take<float4>(args.batch * args.count);
   KS_TRY(carver.fits(*call));
   int threads = kWarp;
-  while (threads < kMaxThreads && threads * 2 <= args.count) threads *= 2;
-  sampleBasic<<<args.batch, threads, 0, streamOf(*call)>>>(args, distances);
+  while (threads < kMaxThreads && threads * kInFlight < args.count) threads *= 2;
+  sampleBasic<<<args.batch, threads, 0, streamOf(*call)>>>(args, states);
   return launchStatus();
 }
 

@@ -14,6 +14,7 @@
 // follow in index order, which the stable sort keeps.
 #include <algorithm>
 
+#include "kernels/common/pair_sort.cuh"
 #include "kernels/common/spatial_index.cuh"
 #include "kernels/ops/fps/cuda_rounds.cuh"
 
@@ -22,9 +23,9 @@ namespace {
 
 using Key = unsigned long long;
 
-// Picks far under the largest distance are mostly past the last sample, and so wasted. Of 1/8, 1/4 and 1/2 of
-// the largest squared distance, the last is fastest on LiDAR sweeps.
-constexpr float kBand = 0.5F;
+// Picks far under the largest distance are mostly past the last sample, and so wasted. Of the shares of the
+// largest squared distance from 0.125 to this one, this is fastest on LiDAR sweeps.
+constexpr float kBand = 0.65F;
 constexpr int kThreads = kGroupPoints;  // a block works on one group at a time, a warp on a bucket
 constexpr int kHelperThreads = 256;
 
@@ -32,14 +33,7 @@ __device__ Key makeKey(float distance, int index) {
   return static_cast<Key>(__float_as_uint(distance)) << 32 | ~static_cast<unsigned>(index);
 }
 __device__ float distanceOf(Key key) { return __uint_as_float(key >> 32); }
-__device__ int indexOf(Key key) { return ~static_cast<unsigned>(key); }
-__device__ Point position(float4 point) { return {point.x, point.y, point.z}; }
-
-__device__ Key warpMaxKey(Key key) {
-  const unsigned high = warpMax(static_cast<unsigned>(key >> 32));
-  const unsigned low = warpMax(key >> 32 == high ? static_cast<unsigned>(key) : 0U);
-  return static_cast<Key>(high) << 32 | low;
-}
+__device__ int keyedIndex(Key key) { return ~static_cast<unsigned>(key); }
 
 // The final sort's key: by cloud, then the start, the picks by falling distance, the rest, and padding.
 constexpr int kRankBits = 31;
@@ -57,6 +51,7 @@ struct CloudCounters {
 
 struct Workspace {
   SpatialIndex index;
+  PairSort sort;
   float* distances;  ///< in the index's order; zero once picked
   Key* bucketKeys;
   float4* bucketBest;  ///< the position of the bucket's best point
@@ -66,14 +61,15 @@ struct Workspace {
   CloudCounters* counters;
 
   KsStatus carve(Carver& carver, const Args& args) {
-    KS_TRY(index.carve(carver, args.batch, args.count));
+    index.carve(carver, args);
+    KS_TRY(sort.carve(carver, args.batch * args.count));
     const std::size_t groups = static_cast<std::size_t>(args.batch) * index.groupsPerCloud;
     distances = carver.take<float>(groups * kGroupPoints);
-    bucketKeys = carver.take<Key>(groups * kGroupBuckets);
-    bucketBest = carver.take<float4>(groups * kGroupBuckets);
+    bucketKeys = carver.take<Key>(groups * kFanOut);
+    bucketBest = carver.take<float4>(groups * kFanOut);
     groupKeys = carver.take<Key>(groups);
     picks = carver.take<float4>(args.batch * args.count);
-    pickKeys = index.sort.keys[1];  // idle between the two sorts
+    pickKeys = sort.keys[1];  // idle until the sort
     counters = carver.take<CloudCounters>(args.batch);
     return kOk;
   }
@@ -81,17 +77,17 @@ struct Workspace {
 
 // Stores the keys of the block's group, of which each thread holds a point.
 __device__ void publishKeys(const Workspace& work, int group, float4 point, float distance) {
-  __shared__ Key keys[kGroupBuckets];
-  const Key key = makeKey(distance, __float_as_int(point.w));
-  const Key best = warpMaxKey(key);
+  __shared__ Key keys[kFanOut];
+  const Key key = makeKey(distance, indexOf(point));
+  const Key best = warpMax(key);
   if (laneId() == __ffs(__ballot_sync(kAllLanes, key == best)) - 1) {
     keys[warpId()] = best;
-    work.bucketKeys[group * kGroupBuckets + warpId()] = best;
-    work.bucketBest[group * kGroupBuckets + warpId()] = point;
+    work.bucketKeys[group * kFanOut + warpId()] = best;
+    work.bucketBest[group * kFanOut + warpId()] = point;
   }
   __syncthreads();
   if (warpId() == 0) {
-    const Key groupBest = warpMaxKey(keys[laneId()]);
+    const Key groupBest = warpMax(keys[laneId()]);
     if (laneId() == 0) work.groupKeys[group] = groupBest;
   }
 }
@@ -107,13 +103,13 @@ __global__ void __launch_bounds__(kThreads) pickStart(Args args, Workspace work)
     const unsigned rank = slot == first               ? kStartRank
                           : slot < args.length(cloud) ? kUnpickedRank
                                                       : kPaddingRank;
-    work.index.sort.keys[0][cloud * args.count + slot] = sortKey(cloud, rank);
-    work.index.sort.values[0][cloud * args.count + slot] = slot;
+    work.sort.keys[0][cloud * args.count + slot] = sortKey(cloud, rank);
+    work.sort.values[0][cloud * args.count + slot] = slot;
   }
 
   const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
   const float4 point = work.index.points[at];
-  const int index = __float_as_int(point.w);
+  const int index = indexOf(point);
   float distance = 0;
   if (index >= 0 && index != first) {
     distance = fminf(INFINITY, squaredDistance(position(point), args.cloud(cloud)[first]));  // never NaN
@@ -183,10 +179,10 @@ class Team {
     for (int group = firstGroup_ + threadIdx.x; group < endGroup_; group += kThreads) {
       largest = max(largest, work_.groupKeys[group]);
     }
-    largest = warpMaxKey(largest);
+    largest = warpMax(largest);
     if (laneId() == 0) warpLargest[warpId()] = largest;
     __syncthreads();
-    return warpMaxKey(warpLargest[laneId()]);
+    return warpMax(warpLargest[laneId()]);
   }
 
   __device__ void countSettled(unsigned picked, Key largest) const {
@@ -204,8 +200,8 @@ class Team {
   }
 
   __device__ bool bucketThreatens(int group, Key key, Point p) const {
-    const int bucket = group * kGroupBuckets + laneId();
-    return threatens(work_.bucketKeys[bucket], work_.index.bucketBoxes[bucket], key, p);
+    const int bucket = group * kFanOut + laneId();
+    return threatens(work_.bucketKeys[bucket], loadNode(work_.index.buckets + bucket).box, key, p);
   }
 
   __device__ bool otherGroupsThreaten(int ownGroup, Key key, Point p) const {
@@ -217,7 +213,8 @@ class Team {
       for (int i = 0; i < kInFlight; ++i) {
         const int group = base + i * kWarp + laneId();
         const int loaded = min(group, endGroup_ - 1);
-        const bool close = threatens(work_.groupKeys[loaded], work_.index.groupBoxes[loaded], key, p);
+        const bool close =
+            threatens(work_.groupKeys[loaded], loadNode(work_.index.groups + loaded).box, key, p);
         near[i] = __ballot_sync(kAllLanes, close && group < endGroup_ && group != ownGroup);
       }
 #pragma unroll
@@ -233,7 +230,7 @@ class Team {
   }
 
   __device__ void select(int group, float band) const {
-    const int bucket = group * kGroupBuckets + warpId();
+    const int bucket = group * kFanOut + warpId();
     const Key key = work_.bucketKeys[bucket];
     const Point p = position(work_.bucketBest[bucket]);
     const float distance = distanceOf(key);
@@ -244,12 +241,12 @@ class Team {
       const unsigned slot = listStart_ + atomicAdd(&counters_.picks, 1);
       work_.picks[slot] = make_float4(p.x, p.y, p.z, distance);
       work_.pickKeys[slot] = key;
-      work_.index.sort.keys[0][listStart_ + indexOf(key)] =
+      work_.sort.keys[0][listStart_ + keyedIndex(key)] =
           sortKey(cloud_, kUnpickedRank - __float_as_uint(distance));
     }
     // Not left to `lower`, where a point that is not finite is not at distance zero from itself.
     const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
-    if (__float_as_int(work_.index.points[at].w) == indexOf(key)) work_.distances[at] = 0;
+    if (indexOf(work_.index.points[at]) == keyedIndex(key)) work_.distances[at] = 0;
   }
 
   // Applies the picks [begin, end) to a group: the block keeps those near the group, a warp those near its
@@ -261,8 +258,8 @@ class Team {
     const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
     const float4 point = work_.index.points[at];
     float distance = work_.distances[at];
-    const Box groupBox = work_.index.groupBoxes[group];
-    const Box bucketBox = work_.index.bucketBoxes[group * kGroupBuckets + warpId()];
+    const Box groupBox = loadNode(work_.index.groups + group).box;
+    const Box bucketBox = loadNode(work_.index.buckets + group * kFanOut + warpId()).box;
     const float groupReach = distanceOf(work_.groupKeys[group]);
 
     for (unsigned base = begin; base < end; base += kThreads) {
@@ -335,22 +332,18 @@ KsStatus launchRounds(const Args& args, const KsCall& call) {
   Workspace work;
   KS_TRY(work.carve(carver, args));
   KS_TRY(carver.fits(call));
-  KS_TRY(work.index.build(args.points, args.lengths, args.batch, args.count, stream));
+  KS_TRY(work.index.build(args, {/*split=*/true}, stream));
   pickStart<<<args.batch * work.index.groupsPerCloud, kThreads, 0, stream>>>(args, work);
   KS_TRY(launchStatus());
 
   int resident = 0;
   KS_TRY(residentBlocks(sampleInRounds, kThreads, &resident));
-  if (resident == 0) return {KS_UNSUPPORTED, "this GPU cannot hold a block of 1024 threads"};
   const int teams = std::min(args.batch, resident);
-  int teamSize = std::min(resident / teams, work.index.groupsPerCloud);
-  Args argsCopy = args;
-  void* parameters[] = {&argsCopy, &work, &teamSize};
-  KS_TRY(
-      status(cudaLaunchCooperativeKernel(sampleInRounds, teams * teamSize, kThreads, parameters, 0, stream)));
+  const int teamSize = std::min(resident / teams, work.index.groupsPerCloud);
+  KS_TRY(launchCooperative(sampleInRounds, teams * teamSize, kThreads, stream, args, work, teamSize));
 
   const int* sorted = nullptr;
-  KS_TRY(work.index.sort.run(kRankBits + bitsFor(args.batch), stream, &sorted));
+  KS_TRY(work.sort.run(kRankBits + bitsFor(args.batch), stream, &sorted));
   storeIndices<<<divideUp(args.batch * args.samples, kHelperThreads), kHelperThreads, 0, stream>>>(args,
                                                                                                    sorted);
   return launchStatus();

@@ -5,7 +5,7 @@
 
 namespace ks::fps {
 
-/// Sampling in parallel rounds, for large clouds. The workspace is under 72 bytes a point, plus a constant.
+/// Sampling in parallel rounds, for large clouds. The workspace is under 88 bytes a point, plus a constant.
 KsStatus roundsWorkspaceSize(const Args& args, std::size_t* bytes);
 KsStatus launchRounds(const Args& args, const KsCall& call);
 

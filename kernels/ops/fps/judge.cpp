@@ -13,9 +13,6 @@
 namespace ks::fps {
 namespace {
 
-// Another order of the same sums, or a fused multiply-add, moves a squared distance by under this share.
-constexpr float kRounding = 8 * std::numeric_limits<float>::epsilon();
-
 struct BadStep {
   std::int64_t step;
   std::int64_t expected;
@@ -42,7 +39,7 @@ std::optional<BadStep> firstBadStep(std::span<const Point> points, std::span<con
       }
       if (distances[pick] == kPicked)
         return BadStep{step, farthest, fmt::format("picks point {} again", pick)};
-      if (distances[pick] < distances[farthest] * (1 - kRounding)) {
+      if (distances[pick] < distances[farthest] * (1 - kDistanceRounding)) {
         return BadStep{step, farthest,
                        fmt::format("picks point {} at distance {:.7g}, but point {} is at {:.7g}", pick,
                                    std::sqrt(distances[pick]), farthest, std::sqrt(distances[farthest]))};
@@ -60,10 +57,8 @@ std::optional<BadStep> firstBadStep(std::span<const Point> points, std::span<con
 }  // namespace
 
 Judgement FpsOp::judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
-  const auto points = asPoints(problem.inputs[0]);
-  const auto* lengths = problem.inputs[1] ? problem.inputs[1].data<std::int64_t>() : nullptr;
-  const auto batch = problem.inputs[0].dim(0);
-  const auto count = problem.inputs[0].dim(1);
+  const Clouds clouds = viewClouds(problem.inputs[0], problem.inputs[1]);
+  const int batch = clouds.batch;
   const auto samples = expected[0].dim(1);
   const auto allExpected = asIndices(expected[0]);
   const auto allActual = asIndices(actual[0]);
@@ -72,8 +67,8 @@ Judgement FpsOp::judge(const Problem& problem, const Outputs& expected, const Ou
     const auto wanted = std::span(allExpected).subspan(cloud * samples, samples);
     const auto got = std::span(allActual).subspan(cloud * samples, samples);
     if (std::ranges::equal(wanted, got)) continue;
-    const auto length = cloudLength(lengths, cloud, static_cast<int>(count));
-    if (const auto bad = firstBadStep(points.subspan(cloud * count, length), wanted, got)) {
+
+    if (const auto bad = firstBadStep(std::span(clouds.cloud(cloud), clouds.length(cloud)), wanted, got)) {
       return {Verdict::Wrong,
               fmt::format("step {}{} {}", bad->step, batch > 1 ? fmt::format(" of cloud {}", cloud) : "",
                           bad->reason),

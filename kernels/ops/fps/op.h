@@ -1,30 +1,27 @@
 #pragma once
 
-#include "kernels/api/op.h"
-#include "kernels/common/distance.h"
+#include "kernels/common/points/cloud_op.h"
 
 namespace ks::fps {
 
-class FpsOp : public Op {
+class FpsOp : public CloudOp {
  public:
-  Params resolve(const Arrays& input, Params params) const override;
-  Problem problem(const Arrays& input, const Params& params) const override;
-  Problem workload(const std::string& name, const Arrays& sweep) const override;
+  FpsOp() { defaultPairs = 600'000'000; }
+
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
   std::vector<TestCase> awkwardCases() const override;
   Problem randomCase(std::uint64_t seed) const override;
+
+ protected:
+  Problem problemOn(const Array& clouds, const Params& params) const override;
+  void validate(const Params& params) const override;
 };
 
 std::unique_ptr<Op> makeOp();
 
-/// `points` holds `batch` clouds of equal size, one after another.
-Problem makeProblem(const std::vector<Point>& points, std::int64_t batch, std::int64_t samples,
-                    std::int64_t start = 0, DType indexType = DType::Int64);
-
-std::span<const Point> asPoints(const Array& coordinates);
-/// Indices of either width.
-std::vector<std::int64_t> asIndices(const Array& indices);
+Problem makeProblem(const Array& clouds, std::int64_t samples, std::int64_t start = 0,
+                    DType indexType = DType::Int64);
 
 }  // namespace ks::fps

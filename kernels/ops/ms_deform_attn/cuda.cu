@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/common/device.cuh"
+#include "kernels/common/vector.cuh"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 
 namespace ks::ms_deform_attn {
@@ -13,11 +14,6 @@ namespace {
 constexpr int kThreads = 128;
 // Samples staged at once, over all of a block's queries. At 32 bytes each, most of L1 stays a cache.
 constexpr int kStagedSamples = kThreads * 2;
-
-template <int Width>
-struct alignas(Width * sizeof(float)) Vector {
-  float lane[Width];
-};
 
 struct Tiling {
   int vectors;  ///< in a row of channels
@@ -113,7 +109,7 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
 // With so few channels, the corners cost more than the gathers, and staging them does not pay. The lanes of
 // a row share its points instead, and each keeps every channel's sum in registers.
 constexpr int kMostNarrowChannels = 7;
-constexpr int kNarrowLanes = 4;
+constexpr int kNarrowLanes = 2;
 
 template <int Channels>
 __global__ void __launch_bounds__(kThreads) attendNarrow(Args args) {
@@ -160,10 +156,7 @@ KsStatus launchNarrow(const Args& args, cudaStream_t stream) {
 
 template <int Width>
 bool suits(const Args& args) {
-  const auto aligned = [](const void* data) {
-    return reinterpret_cast<std::uintptr_t>(data) % sizeof(Vector<Width>) == 0;
-  };
-  return args.channels % Width == 0 && aligned(args.value) && aligned(args.output);
+  return holdsVectors<Width>(args.channels, args.value, args.output);
 }
 
 template <int Width>

@@ -10,6 +10,7 @@
 #include "kernels/api/error.h"
 #include "kernels/api/warped_view.h"
 #include "kernels/common/stereo_match.h"
+#include "kernels/common/variants.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 
 namespace ks::ms_deform_attn {
@@ -65,10 +66,7 @@ std::array<float, kMatches> softmax(const std::array<float, kMatches>& scores, f
 
 std::unique_ptr<Op> makeOp() {
   auto op = std::make_unique<AttentionOp>();
-  op->kernels = {{"reference", kReferenceKernel}, {"cpu", kCpuKernel}};
-#ifdef KS_WITH_CUDA
-  op->kernels.insert({{"cuda-basic", kCudaBasicKernel}, {"cuda", kCudaKernel}});
-#endif
+  op->kernels = KS_VARIANTS_OF(ms_deform_attn);
   return op;
 }
 

@@ -1,0 +1,81 @@
+// A point's place along a Hilbert curve through the bulk of its cloud.
+#pragma once
+
+#include "kernels/common/spatial_index.cuh"
+
+namespace ks {
+
+constexpr int kAxisBits = 10;
+constexpr int kCodeBits = 3 * kAxisBits;
+
+/// A cell's place along the Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 2004).
+__device__ inline unsigned hilbertCode(unsigned (&cell)[3]) {
+  for (unsigned bit = 1U << (kAxisBits - 1); bit > 1; bit >>= 1) {
+    for (unsigned& axis : cell) {
+      if ((axis & bit) != 0) {
+        cell[0] ^= bit - 1;
+      } else {
+        const unsigned exchange = (cell[0] ^ axis) & (bit - 1);
+        cell[0] ^= exchange;
+        axis ^= exchange;
+      }
+    }
+  }
+  unsigned code = 0;
+  for (int bit = kAxisBits - 1; bit >= 0; --bit) {
+    for (const unsigned axis : cell) code = code << 1 | (axis >> bit & 1);
+  }
+  for (int shift = 1; shift < 32; shift *= 2) code ^= code >> shift;  // undo the Gray code
+  return code;
+}
+
+/// A point outside the cube counts as in the nearest cell, and NaN as in the first.
+__device__ inline unsigned hilbertCode(Point p, const Cube& cube) {
+  const auto along = [&](float value, float low) {
+    return static_cast<unsigned>(__saturatef((value - low) / cube.side) * ((1 << kAxisBits) - 1));
+  };
+  unsigned cell[3] = {along(p.x, cube.low.x), along(p.y, cube.low.y), along(p.z, cube.low.z)};
+  return hilbertCode(cell);
+}
+
+/// The cube round a sample of the cloud, less any far outliers, which would leave the rest in a few cells.
+/// Each warp of a full block boxes 32 points, and the median of their sides says where the bulk ends.
+__device__ inline Cube findCube(const Point* points, int length) {
+  __shared__ float sides[6][kWarp];
+  __shared__ float medians[6];
+
+  Box box = emptyBox();
+  if (length > 0) {
+    const Point p =
+        points[__umulhi(threadIdx.x * 0x9e3779b9U, length)];  // golden-ratio steps spread each warp
+    if (isFinite(p)) box = grown(box, p);
+  }
+  box = warpUnion(box);
+  const float mine[6] = {box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z};
+  __syncthreads();
+  for (int i = 0; i < 6; ++i) {
+    if (laneId() == 0) sides[i][warpId()] = mine[i];
+  }
+  __syncthreads();
+  for (int i = 0; i < 6; ++i) {
+    const float other = sides[i][laneId()];
+    const int rank =
+        __popc(__ballot_sync(kAllLanes, other < mine[i] || (other == mine[i] && laneId() < warpId())));
+    if (rank == kWarp / 2 && laneId() == 0) medians[i] = mine[i];
+  }
+  __syncthreads();
+
+  const float bulk = fmaxf(medians[3] - medians[0], fmaxf(medians[4] - medians[1], medians[5] - medians[2]));
+  const float reach = bulk > 0 ? 2 * bulk : INFINITY;
+  float low[3];
+  float side = 0;  // one for all axes: cubic cells keep the curve's pieces compact
+  for (int axis = 0; axis < 3; ++axis) {
+    low[axis] = fmaxf(fromOrdered(warpMin(toOrdered(sides[axis][laneId()]))), medians[axis] - reach);
+    const float high =
+        fminf(fromOrdered(warpMax(toOrdered(sides[3 + axis][laneId()]))), medians[3 + axis] + reach);
+    side = fmaxf(side, high - low[axis]);
+  }
+  return {{low[0], low[1], low[2]}, side};
+}
+
+}  // namespace ks

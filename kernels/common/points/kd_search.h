@@ -1,0 +1,68 @@
+// A search on the CPU: threads share the queries, and each walks the k-d tree, the branch with the lower
+// bound on its keys first.
+#pragma once
+
+#include <utility>
+
+#include "kernels/common/key_heap.h"
+#include "kernels/common/points/kd_tree.h"
+
+namespace ks {
+
+void leafDistances(const KdTree::Leaf& leaf, Point query, std::array<float, kLeafPoints>& distances);
+
+template <class Args, class Heap>
+void offerBranch(const Args& args, const KdTree& tree, Branch branch, Point query, Heap& heap) {
+  if (branch.isLeaf()) {
+    const KdTree::Leaf& leaf = tree.leaves[branch.begin];
+    std::array<float, kLeafPoints> distances;
+    leafDistances(leaf, query, distances);
+    for (int i = 0; i < kLeafPoints; ++i) heap.offer(args.key(distances[i], leaf.index[i]));
+    return;
+  }
+  const auto bounded = [&](Branch child) {
+    const KdTree::Node& node = tree.nodes[child.node];
+    return std::pair(args.key(squaredDistance(node.box, query), node.first), child);
+  };
+  std::array children{bounded(branch.left()), bounded(branch.right())};
+  if (children[1].first < children[0].first) std::swap(children[0], children[1]);
+  for (const auto& [bound, child] : children) {
+    if (bound < heap.worst()) offerBranch(args, tree, child, query, heap);
+  }
+}
+
+KsStatus kdSearchWorkspaceSize(const Search& search, std::size_t* bytes);
+
+template <class Args>
+KsStatus kdSearch(const Args& args, const KsCall& call) {
+  constexpr int kRowsPerTurn = 64;
+  Carver carver(call.workspace);
+  const KdForest forest(carver, args.points);
+  KS_TRY(carver.fits(call));
+  forest.build();
+#pragma omp parallel for schedule(dynamic, kRowsPerTurn) if (args.rows() > kRowsPerTurn)
+  for (int row = 0; row < args.rows(); ++row) {
+    const KdTree tree = forest.tree(args.cloudOf(row));
+    answerRowAlone<kKeysPerPass>(
+        args, row, [&](auto& heap) { offerBranch(args, tree, tree.root(), args.queries.points[row], heap); });
+  }
+  return kOk;
+}
+
+/// The CPU launcher of an op that is a search and nothing more.
+template <class Args, KsStatus (*Unpack)(const KsCall&, Args*)>
+constexpr KsKernel kdSearchKernel() noexcept {
+  const auto workspaceSize = [](const KsCall* call, std::size_t* bytes) {
+    Args args{};
+    KS_TRY(Unpack(*call, &args));
+    return kdSearchWorkspaceSize(args, bytes);
+  };
+  const auto launch = [](const KsCall* call) {
+    Args args{};
+    KS_TRY(Unpack(*call, &args));
+    return kdSearch(args, *call);
+  };
+  return {KS_ABI_VERSION, KS_DEVICE_CPU, workspaceSize, launch};
+}
+
+}  // namespace ks

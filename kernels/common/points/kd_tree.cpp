@@ -1,0 +1,123 @@
+#include "kernels/common/points/kd_tree.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <optional>
+#include <span>
+
+namespace ks {
+namespace {
+
+using Entry = KdForest::Entry;
+
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
+// Fewer points than this are not worth handing to another thread.
+constexpr int kPointsPerBranch = 4096;
+constexpr int kBranchesToShare = 64;
+
+// An order that holds for NaN too; std::nth_element may leave its range without one.
+int rank(float value) {
+  const int bits = std::bit_cast<int>(value);
+  return bits < 0 ? bits ^ std::numeric_limits<int>::max() : bits;
+}
+
+template <float Point::* Axis>
+void split(std::span<Entry> entries, std::ptrdiff_t leftCount) {
+  std::nth_element(entries.begin(), entries.begin() + leftCount, entries.end(),
+                   [](const Entry& a, const Entry& b) { return rank(a.point.*Axis) < rank(b.point.*Axis); });
+}
+
+KdTree::Node nodeOver(std::span<const Entry> entries) {
+  Box box{{kInfinity, kInfinity, kInfinity}, {-kInfinity, -kInfinity, -kInfinity}};
+  int first = std::numeric_limits<int>::max();
+  for (const auto& [p, index] : entries) {
+    box.low = {std::min(box.low.x, p.x), std::min(box.low.y, p.y), std::min(box.low.z, p.z)};
+    box.high = {std::max(box.high.x, p.x), std::max(box.high.y, p.y), std::max(box.high.z, p.z)};
+    first = std::min(first, index);
+  }
+  return {box, first};
+}
+
+void fillLeaf(KdTree::Leaf& leaf, std::span<Entry> entries) {
+  std::ranges::sort(entries, {}, &Entry::index);
+  for (std::size_t i = 0; i < kLeafPoints; ++i) {
+    const Entry entry = i < entries.size() ? entries[i] : Entry{entries[0].point, -1};
+    leaf.x[i] = entry.point.x;
+    leaf.y[i] = entry.point.y;
+    leaf.z[i] = entry.point.z;
+    leaf.index[i] = entry.index;
+  }
+}
+
+// Makes one node, and parts its points for its halves.
+void makeNode(KdTree tree, Branch branch, std::span<Entry> cloud) {
+  const std::size_t start = static_cast<std::size_t>(branch.begin) * kLeafPoints;
+  const auto entries =
+      cloud.first(std::min(cloud.size(), static_cast<std::size_t>(branch.end) * kLeafPoints)).subspan(start);
+  const Box box = (tree.nodes[branch.node] = nodeOver(entries)).box;
+  if (branch.isLeaf()) {
+    fillLeaf(tree.leaves[branch.begin], entries);
+    return;
+  }
+  const auto leftCount = static_cast<std::ptrdiff_t>(branch.middle() - branch.begin) * kLeafPoints;
+  const Point side{box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
+  if (side.x >= side.y && side.x >= side.z) {
+    split<&Point::x>(entries, leftCount);
+  } else if (side.y >= side.z) {
+    split<&Point::y>(entries, leftCount);
+  } else {
+    split<&Point::z>(entries, leftCount);
+  }
+}
+
+void grow(KdTree tree, Branch branch, std::span<Entry> cloud) {
+  makeNode(tree, branch, cloud);
+  if (branch.isLeaf()) return;
+  grow(tree, branch.left(), cloud);
+  grow(tree, branch.right(), cloud);
+}
+
+// The branch that the low `depth` bits of `path` lead to, if the tree is that deep there.
+std::optional<Branch> branchAt(KdTree tree, int depth, unsigned path) {
+  Branch branch = tree.root();
+  for (; depth > 0 && branch.end - branch.begin > 1; --depth, path /= 2)
+    branch = path % 2 == 0 ? branch.left() : branch.right();
+  if (depth > 0 || tree.leafCount == 0) return std::nullopt;
+  return branch;
+}
+
+}  // namespace
+
+KdForest::KdForest(Carver& carver, const Clouds& clouds)
+    : clouds_(clouds),
+      leavesPerCloud_(divideUp(clouds.count, kLeafPoints)),
+      entries_(carver.take<Entry>(static_cast<std::size_t>(clouds.batch) * clouds.count)),
+      leaves_(carver.take<KdTree::Leaf>(clouds.batch * leavesPerCloud_)),
+      nodes_(carver.take<KdTree::Node>(clouds.batch * leavesPerCloud_ * 2)) {}
+
+KdTree KdForest::tree(int cloud) const {
+  return {leaves_ + cloud * leavesPerCloud_, nodes_ + cloud * leavesPerCloud_ * 2,
+          divideUp(clouds_.length(cloud), kLeafPoints)};
+}
+
+// Level by level until there are enough branches to share, and then each branch whole.
+void KdForest::build() const {
+  int lastDepth = 0;
+  while (clouds_.batch << lastDepth < kBranchesToShare && clouds_.count >> lastDepth > kPointsPerBranch)
+    ++lastDepth;
+  for (int depth = 0; depth <= lastDepth; ++depth) {
+    const int branches = clouds_.batch << depth;
+#pragma omp parallel for schedule(dynamic) if (branches > 1)
+    for (int job = 0; job < branches; ++job) {
+      const int cloud = job >> depth;
+      const std::span entries(entries_ + static_cast<std::size_t>(cloud) * clouds_.count,
+                              clouds_.length(cloud));
+      for (int i = 0; depth == 0 && i < std::ssize(entries); ++i) entries[i] = {clouds_.cloud(cloud)[i], i};
+      if (const auto branch = branchAt(tree(cloud), depth, job))
+        (depth == lastDepth ? grow : makeNode)(tree(cloud), *branch, entries);
+    }
+  }
+}
+
+}  // namespace ks

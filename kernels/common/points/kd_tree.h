@@ -1,0 +1,67 @@
+// The CPU's spatial index: a k-d tree for each cloud of a batch, in the caller's workspace.
+#pragma once
+
+#include <array>
+
+#include "kernels/common/clouds.h"
+
+namespace ks {
+
+// A leaf costs about as much as one level of the tree when it is a few vectors long.
+inline constexpr int kLeafPoints = 64;
+
+/// A node, by the leaves [begin, end) under it. Nodes are in pre-order: one is followed by the 2n - 1 of its
+/// left half.
+struct Branch {
+  int node;
+  int begin;
+  int end;
+
+  bool isLeaf() const { return end - begin == 1; }
+  int middle() const { return (begin + end) / 2; }
+  Branch left() const { return {node + 1, begin, middle()}; }
+  Branch right() const { return {node + 2 * (middle() - begin), middle(), end}; }
+};
+
+struct KdTree {
+  struct alignas(64) Leaf {
+    std::array<float, kLeafPoints> x, y, z;
+    std::array<int, kLeafPoints> index;  ///< rising, and then -1 for padding
+
+    Point point(int place) const { return {x[place], y[place], z[place]}; }
+  };
+  struct Node {
+    Box box;
+    int first;  ///< the lowest index under it
+  };
+
+  Leaf* leaves;
+  Node* nodes;
+  int leafCount;  ///< zero for an empty cloud, which has no root
+
+  Branch root() const { return {0, 0, leafCount}; }
+};
+
+class KdForest {
+ public:
+  KdForest(Carver& carver, const Clouds& clouds);
+
+  /// Threads share the clouds, and the branches of a large one.
+  void build() const;
+  KdTree tree(int cloud) const;
+  std::size_t leavesPerCloud() const { return leavesPerCloud_; }
+
+  struct Entry {
+    Point point;
+    int index;
+  };
+
+ private:
+  Clouds clouds_;
+  std::size_t leavesPerCloud_;
+  Entry* entries_;
+  KdTree::Leaf* leaves_;
+  KdTree::Node* nodes_;
+};
+
+}  // namespace ks

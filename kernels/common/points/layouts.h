@@ -1,0 +1,34 @@
+// Seeded clouds of the kinds that break kernels, and searches in them, for the shared test suite.
+#pragma once
+
+#include <array>
+
+#include "kernels/api/random.h"
+#include "kernels/common/points/arrays.h"
+
+namespace ks {
+
+enum class Layout : std::uint8_t { Sphere, Clusters, Grid, Line, Repeated, Duplicates, Outlier };
+inline constexpr std::array kLayoutNames{"sphere",   "clusters",   "grid",   "line",
+                                         "repeated", "duplicates", "outlier"};
+
+Layout anyLayout(Random& random);
+Array makeClouds(Layout layout, std::int64_t batch, std::int64_t count, Random& random, float scale = 1);
+/// One cloud, on the x axis.
+Array alongX(const std::vector<float>& xs);
+Array lengthsOf(const std::vector<std::int64_t>& lengths);
+Array anyLengths(std::int64_t batch, std::int64_t count, Random& random);
+
+struct SearchCase {
+  std::string name;
+  std::vector<Array> inputs;  ///< points, queries, lengths and query_lengths
+  std::int64_t neighbours;
+  double radius = 0;  ///< one that some balls fill and, on a grid, some points lie exactly on
+  DType indexType = DType::Int64;
+};
+
+/// Those whose names begin with "few_" reach every kernel with little work, on a GPU of two multiprocessors.
+std::vector<SearchCase> awkwardSearches();
+SearchCase randomSearch(std::uint64_t seed);
+
+}  // namespace ks

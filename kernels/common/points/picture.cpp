@@ -1,0 +1,117 @@
+#include "kernels/common/points/picture.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+namespace ks {
+namespace {
+
+constexpr std::int64_t kMostShownPoints = 500'000;
+constexpr std::int64_t kMostShownCentres = 150'000;
+constexpr std::int64_t kMostShownNeighbours = 1'000'000;
+// In bytes as packed, where an index takes about two.
+constexpr std::int64_t kExactBudget = 6'000'000;
+constexpr std::int64_t kInexactBudget = 2'000'000;
+
+template <class T>
+std::vector<T> everyNth(std::span<const T> items, std::int64_t stride) {
+  std::vector<T> kept;
+  for (std::int64_t i = 0; i < std::ssize(items); i += stride) kept.push_back(items[i]);
+  return kept;
+}
+
+Array everyNthRow(const Array& output, std::int64_t stride) {
+  Shape shape = output.shape();
+  const auto rows = std::exchange(shape[1], divideUp(shape[1], stride));
+  const auto rowBytes = std::ssize(output.bytes()) / shape[0] / rows;
+  Array kept(output.dtype(), shape);
+  auto to = kept.bytes().begin();
+  for (std::int64_t cloud = 0; cloud < shape[0]; ++cloud) {
+    for (std::int64_t row = 0; row < rows; row += stride) {
+      to = std::copy_n(output.bytes().begin() + (cloud * rows + row) * rowBytes, rowBytes, to);
+    }
+  }
+  return kept;
+}
+
+// The backdrop may lack some points, so the neighbours are places in a list of their own, of "members".
+void addNeighbours(const Neighbourhoods& picture, std::int64_t stride, Arrays& view) {
+  const auto width = picture.neighbours.dim(2);
+  const auto indices = asIndices(picture.neighbours);
+  std::unordered_map<std::int64_t, std::int32_t> places;
+  std::vector<Point> members;
+  std::vector<std::int32_t> memberIndices;
+  std::vector<std::int32_t> neighbours;
+  for (std::int64_t centre = 0; centre < std::ssize(picture.centres); centre += stride) {
+    for (const auto index : std::span(indices).subspan(centre * width, width)) {
+      if (index < 0 || index >= std::ssize(picture.cloud)) {
+        neighbours.push_back(-1);
+        continue;
+      }
+      const auto [entry, isNew] = places.try_emplace(index, static_cast<std::int32_t>(members.size()));
+      if (isNew) {
+        members.push_back(picture.cloud[index]);
+        memberIndices.push_back(static_cast<std::int32_t>(index));
+      }
+      neighbours.push_back(entry->second);
+    }
+  }
+  if (members.empty()) return;
+  view["members"] = positionsOf(members);
+  view["member_indices"] = Array::of({std::ssize(members)}, memberIndices);
+  view["neighbours"] = Array::of({std::ssize(neighbours) / width, width}, neighbours);
+}
+
+}  // namespace
+
+Array positionsOf(std::span<const Point> points) {
+  return asClouds(points, 1).reshaped({std::ssize(points), 3});
+}
+
+Array backdrop(std::span<const Point> cloud, bool full) {
+  return positionsOf(everyNth(cloud, full ? 1 : divideUp<std::int64_t>(std::ssize(cloud), kMostShownPoints)));
+}
+
+Kept Neighbourhoods::keep(const Outputs& outputs, bool exact, bool full) const {
+  Kept kept;
+  std::int64_t packed = 0;
+  for (const auto& output : outputs) packed += output.size() * (output.dtype() == DType::Float32 ? 4 : 2);
+  kept.stride = full ? 1 : divideUp(packed, exact ? kExactBudget : kInexactBudget);
+  for (const auto& output : outputs)
+    kept.outputs.push_back(kept.stride == 1 ? output : everyNthRow(output, kept.stride));
+
+  const std::int64_t count = std::ssize(centres);
+  const std::int64_t stride =
+      full ? 1
+           : std::max(divideUp(count, kMostShownCentres),
+                      divideUp(neighbours ? count * neighbours.dim(2) : 0, kMostShownNeighbours));
+  const auto perCentre = [&](const std::vector<float>& values) {
+    return Array::of({divideUp(count, stride)}, everyNth(std::span(values), stride));
+  };
+  kept.view = {{"cloud", backdrop(cloud, full)},
+               {"centres", positionsOf(everyNth(centres, stride))},
+               {"frame", Array::of<std::int64_t>({2}, {count, stride})}};
+  if (neighbours) addNeighbours(*this, stride, kept.view);
+  if (!radii.empty()) kept.view["radii"] = perCentre(radii);
+  for (std::size_t i = 0; i < quantities.size(); ++i) {
+    kept.view[fmt::format("quantity {}: {}", i, quantities[i].name)] = perCentre(quantities[i].values);
+  }
+  return kept;
+}
+
+std::vector<float> rowNorms(const Array& output) {
+  const auto width = output.size() / output.dim(0) / output.dim(1);
+  std::vector<float> norms;
+  for (std::int64_t row = 0; row < output.dim(1); ++row) {
+    double sum = 0;
+    for (const double value : output.values<float>().subspan(row * width, width)) sum += value * value;
+    norms.push_back(static_cast<float>(std::sqrt(sum)));
+  }
+  return norms;
+}
+
+}  // namespace ks

@@ -1,0 +1,159 @@
+// The tuned variant. The op is bound by its atomics, so a thread takes a strip of rows and first adds up
+// those that go to the same point, as a ball's padding and a scan's neighbouring queries do. In ordered
+// summation, entries are sorted by point instead, and one thread makes each sum.
+#include "kernels/common/each_element.cuh"
+#include "kernels/common/pair_sort.cuh"
+#include "kernels/common/scatter/launchers.h"
+#include "kernels/common/vector.cuh"
+
+namespace ks::scatter {
+namespace {
+
+// Longer strips merge more, but are no faster on scans, and slower where few points take all the sums.
+constexpr int kStripRows = 4;
+// With fewer elements than this to a multiprocessor, strips would leave it short of threads.
+constexpr std::int64_t kElementsForStrips = 4096;
+// With fewer, strips would part the neighbouring rows whose atomics share a sector.
+constexpr int kChannelsForStrips = 8;
+
+template <int Width>
+__device__ void addTo(float* address, const Vector<Width>& value) {
+#pragma unroll
+  for (int i = 0; i < Width; ++i) atomicAdd(address + i, value.lane[i]);
+}
+#if __CUDA_ARCH__ >= 900
+// From sm_90 on, one atomic adds four floats.
+__device__ void addTo(float* address, const Vector<4>& value) {
+  atomicAdd(reinterpret_cast<float4*>(address),
+            make_float4(value.lane[0], value.lane[1], value.lane[2], value.lane[3]));
+}
+#endif
+
+template <int Width, int Fan, int Rows>
+struct AddStrip {
+  Args args;
+
+  __device__ void operator()(int strip, int vector, std::size_t /*element*/) const {
+    const int rows = args.entries() / Fan;
+    Vector<Width> values[Rows];
+    int targets[Rows][Fan];
+    float weights[Rows][Fan];
+#pragma unroll
+    for (int i = 0; i < Rows; ++i) {
+      const int row = min(strip * Rows + i, rows - 1);
+      values[i] =
+          loadReadOnly<Width>(args.gradient + static_cast<std::size_t>(row) * args.channels + vector * Width);
+#pragma unroll
+      for (int k = 0; k < Fan; ++k) {
+        const int target = args.target(row * Fan + k);
+        targets[i][k] = row == strip * Rows + i ? target : -1;
+        weights[i][k] = Fan == 1 ? 1 : __ldg(args.weights + row * Fan + k);
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < Fan; ++k) {
+      Vector<Width> sum{};
+#pragma unroll
+      for (int i = 0; i < Rows; ++i) {
+#pragma unroll
+        for (int j = 0; j < Width; ++j) sum.lane[j] += weights[i][k] * values[i].lane[j];
+        if (i + 1 < Rows && targets[i + 1 < Rows ? i + 1 : i][k] == targets[i][k]) continue;
+        if (targets[i][k] >= 0) addTo(args.sumsOf(targets[i][k]) + vector * Width, sum);
+        sum = {};
+      }
+    }
+  }
+};
+
+template <int Width, int Rows>
+KsStatus launchStrips(const Args& args, cudaStream_t stream) {
+  const int strips = divideUp(args.entries() / args.fan, Rows);
+  if (args.fan == 1)
+    return forEachElement(strips, args.channels / Width, stream, AddStrip<Width, 1, Rows>{args});
+  return forEachElement(strips, args.channels / Width, stream, AddStrip<Width, 3, Rows>{args});
+}
+
+KsStatus addWithAtomics(const Args& args, cudaStream_t stream) {
+  DeviceLimits limits;
+  KS_TRY(deviceLimits(&limits));
+  KS_TRY(status(cudaMemsetAsync(args.sums, 0, args.sumBytes(), stream)));
+  const std::int64_t elements = static_cast<std::int64_t>(args.entries() / args.fan) * args.channels;
+  if (args.channels < kChannelsForStrips || elements < kElementsForStrips * limits.multiprocessors) {
+    return launchStrips<1, 1>(args, stream);
+  }
+  // Without wide atomics, a warp's are coalesced only if its lanes have neighbouring channels.
+  if (limits.capability >= 90 && holdsVectors<4>(args.channels, args.gradient, args.sums)) {
+    return launchStrips<4, kStripRows>(args, stream);
+  }
+  return launchStrips<1, kStripRows>(args, stream);
+}
+
+// An entry that adds nothing is sorted past the last point.
+__device__ unsigned sortedTarget(const Args& args, int entry) {
+  return min(static_cast<unsigned>(args.target(entry)), static_cast<unsigned>(args.targets()));
+}
+
+struct ListEntry {
+  Args args;
+  PairSort sort;
+
+  __device__ void operator()(int entry, int /*channel*/, std::size_t /*element*/) const {
+    sort.keys[0][entry] = sortedTarget(args, entry);
+    sort.values[0][entry] = entry;
+  }
+};
+
+struct SumInOrder {
+  Args args;
+  const int* entries;
+
+  __device__ void operator()(int target, int channel, std::size_t element) const {
+    int first = 0;
+    for (int end = args.entries(); first < end;) {
+      const int middle = (first + end) / 2;
+      if (sortedTarget(args, entries[middle]) < static_cast<unsigned>(target)) {
+        first = middle + 1;
+      } else {
+        end = middle;
+      }
+    }
+    float sum = 0;
+    for (int i = first; i < args.entries() && args.target(entries[i]) == target; ++i) {
+      sum += roundedProduct(args.weight(entries[i]), args.rowOf(entries[i])[channel]);
+    }
+    args.sums[element] = sum;
+  }
+};
+
+KsStatus addInOrder(const Args& args, const KsCall& call) {
+  const cudaStream_t stream = streamOf(call);
+  Carver carver(call.workspace);
+  PairSort sort;
+  KS_TRY(sort.carve(carver, args.entries()));
+  KS_TRY(carver.fits(call));
+  KS_TRY(forEachElement(args.entries(), 1, stream, ListEntry{args, sort}));
+  const int* entries = nullptr;
+  KS_TRY(sort.run(bitsFor(args.targets() + 1), stream, &entries));
+  return forEachElement(args.targets(), args.channels, stream, SumInOrder{args, entries});
+}
+
+KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  Carver carver(nullptr);
+  if (args.ordered) KS_TRY(PairSort().carve(carver, args.entries()));
+  *bytes = carver.used();
+  return kOk;
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  return args.ordered ? addInOrder(args, *call) : addWithAtomics(args, streamOf(*call));
+}
+
+}  // namespace
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};
+
+}  // namespace ks::scatter

@@ -1,0 +1,32 @@
+// The textbook kernel: one atomic for each channel of each index.
+#include "kernels/common/each_element.cuh"
+#include "kernels/common/scatter/launchers.h"
+
+namespace ks::scatter {
+namespace {
+
+struct AddElement {
+  Args args;
+
+  __device__ void operator()(int row, int channel, std::size_t element) const {
+    const float value = args.gradient[element];
+    for (int entry = row * args.fan; entry < (row + 1) * args.fan; ++entry) {
+      const int target = args.target(entry);
+      if (target >= 0) atomicAdd(args.sumsOf(target) + channel, args.weight(entry) * value);
+    }
+  }
+};
+
+KsStatus launch(const KsCall* call) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  if (args.ordered) return {KS_UNSUPPORTED, "the textbook kernel adds with atomics only"};
+  KS_TRY(status(cudaMemsetAsync(args.sums, 0, args.sumBytes(), streamOf(*call))));
+  return forEachElement(args.entries() / args.fan, args.channels, streamOf(*call), AddElement{args});
+}
+
+}  // namespace
+
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+
+}  // namespace ks::scatter

@@ -1,0 +1,110 @@
+#include "kernels/common/scatter/op.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/common/error_tally.h"
+#include "kernels/common/points/gather_cases.h"
+#include "kernels/common/points/picture.h"
+#include "kernels/common/scatter/launchers.h"
+#include "kernels/common/variants.h"
+
+namespace ks::scatter {
+namespace {
+
+// Calls visit(entry, point) for each index that names one of the batch's points.
+template <class Visit>
+void forEachEntry(const Problem& problem, Visit visit) {
+  const auto indices = asIndices(problem.inputs[1]);
+  const auto perCloud = problem.inputs[1].dim(1) * problem.inputs[1].dim(2);
+  const auto count = problem.outputs[0].shape[1];
+  for (std::int64_t entry = 0; entry < std::ssize(indices); ++entry) {
+    if (indices[entry] >= 0 && indices[entry] < count)
+      visit(entry, entry / perCloud * count + indices[entry]);
+  }
+}
+
+std::vector<float> termCounts(const Problem& problem) {
+  std::vector<std::int64_t> counts(problem.outputs[0].shape[0] * problem.outputs[0].shape[1]);
+  forEachEntry(problem, [&](std::int64_t /*entry*/, std::int64_t point) { ++counts[point]; });
+  return {counts.begin(), counts.end()};
+}
+
+Problem problemOf(const GatherCase& gather, bool weighted) {
+  Random random(8);
+  return makeProblem(gather.indices, weighted ? noise(gather.indices.shape(), random) : Array(), gather.count,
+                     gather.channels);
+}
+
+}  // namespace
+
+ScatterOp::ScatterOp(bool weighted) : weighted_(weighted) { kernels = KS_VARIANTS_OF(scatter); }
+
+Problem makeProblem(const Array& indices, const Array& weights, std::int64_t count, std::int64_t channels) {
+  Shape shape = indices.shape();
+  if (weights) shape.pop_back();
+  shape.push_back(channels);
+  Random random(9);
+  Problem problem{.params = {{"summation", "atomic"}},
+                  .inputs = {noise(shape, random), indices},
+                  .outputs = {{DType::Float32, {indices.dim(0), count, channels}}},
+                  .context = {}};
+  if (weights) problem.inputs.push_back(weights);
+  return problem;
+}
+
+// Against float64, since the reference's own order of summation is no better than any other. The roundings of
+// a sum of n terms grow as the root of n.
+Judgement ScatterOp::judge(const Problem& problem, const Outputs& /*expected*/, const Outputs& actual) const {
+  const auto channels = actual[0].dim(2);
+  const auto gradient = problem.inputs[0].values<float>();
+  const auto weights = weighted_ ? problem.inputs[2].values<float>() : std::span<const float>();
+  std::vector<double> sums(actual[0].size());
+  std::vector<double> magnitudes(sums.size());
+  forEachEntry(problem, [&](std::int64_t entry, std::int64_t point) {
+    const double weight = weighted_ ? weights[entry] : 1;
+    const auto row = gradient.subspan((weighted_ ? entry / 3 : entry) * channels, channels);
+    for (std::int64_t c = 0; c < channels; ++c) {
+      sums[point * channels + c] += weight * row[c];
+      magnitudes[point * channels + c] += std::abs(weight * row[c]);
+    }
+  });
+  const Array truth = Array::of(actual[0].shape(), std::vector<float>(sums.begin(), sums.end()));
+  const auto counts = termCounts(problem);
+  ErrorTally tally("grad_features", truth, actual[0]);
+  for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
+    tally.add(i, FLT_EPSILON * (2 + 2 * std::sqrt(counts[i / channels])) * magnitudes[i]);
+  }
+  return tally.judgement("point", actual[0].dim(1), channels);
+}
+
+Metrics ScatterOp::metrics(const Problem& problem, const Outputs& /*outputs*/) const {
+  return {{"most_terms", std::ranges::max(termCounts(problem))}};
+}
+
+Kept ScatterOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
+  const auto points = firstCloud(problem.context.at("clouds"));
+  auto counts = termCounts(problem);
+  counts.resize(points.size());
+  const Neighbourhoods picture{
+      points, points, {}, {}, {{"norm of the gradient", rowNorms(outputs[0])}, {"terms", counts}}};
+  return picture.keep(outputs, spec.exact, full);
+}
+
+std::vector<TestCase> ScatterOp::awkwardCases() const {
+  const Array indices = Array::of<std::int64_t>({1, 2, 3}, {2, 2, -1, 0, 2, 0});
+  Problem known =
+      makeProblem(indices, weighted_ ? Array::of<float>({1, 2, 3}, {1, 2, 4, 8, 16, 32}) : Array(), 3, 1);
+  known.inputs[0] =
+      weighted_ ? Array::of<float>({1, 2, 1}, {1, 1}) : Array::of<float>({1, 2, 3, 1}, {1, 2, 4, 8, 16, 32});
+  std::vector<TestCase> cases{{"repeats_add_up", known, {Array::of<float>({1, 3, 1}, {40, 0, 19})}}};
+  for (const auto& gather : awkwardGathers(weighted_ ? 3 : 0))
+    cases.push_back({gather.name, problemOf(gather, weighted_), {}});
+  return cases;
+}
+
+Problem ScatterOp::randomCase(std::uint64_t seed) const {
+  return problemOf(randomGather(seed, weighted_ ? 3 : 0), weighted_);
+}
+
+}  // namespace ks::scatter

@@ -1,0 +1,137 @@
+// The smallest keys seen so far, kept sorted in a warp's registers.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/common/device.cuh"
+#include "kernels/common/search.h"
+
+namespace ks {
+
+template <class Key>
+__device__ Key exchange(Key key, int step, bool keepsLess) {
+  const Key other = __shfl_xor_sync(kAllLanes, key, step);
+  if constexpr (sizeof(Key) == 4) {
+    return keepsLess ? min(key, other) : max(key, other);  // one instruction
+  } else {
+    return (other < key) == keepsLess ? other : key;
+  }
+}
+
+/// Sorts lanes whose keys rise and then fall, or fall and then rise.
+template <class Key>
+__device__ Key sortBitonic(Key key, bool rising) {
+#pragma unroll
+  for (int step = kWarp / 2; step > 0; step /= 2)
+    key = exchange(key, step, ((laneId() & step) == 0) == rising);
+  return key;
+}
+
+template <class Key>
+__device__ Key sortFalling(Key key) {
+#pragma unroll
+  for (int size = 2; size <= kWarp; size *= 2) {
+#pragma unroll
+    for (int step = size / 2; step > 0; step /= 2) {
+      key = exchange(key, step, ((laneId() & step) == 0) != ((laneId() & size) == 0));
+    }
+  }
+  return key;
+}
+
+/// Key i is in lane i % 32 of layer i / 32. All lanes call every member together.
+template <class Key, int Layers>
+class WarpSelect {
+ public:
+  /// Keeps the `count` smallest keys that are not under `floor`.
+  __device__ WarpSelect(int count, Key floor) : last_(count - 1), floor_(floor) {
+#pragma unroll
+    for (int layer = 0; layer < Layers; ++layer) held_[layer] = kNoKey<Key>;
+  }
+
+  /// Only a smaller key can still be kept.
+  __device__ Key worst() const { return worst_; }
+  __device__ Key held(int layer) const { return held_[layer]; }
+
+  /// One key a lane.
+  __device__ void offer(Key key) {
+    const bool better = key < worst_ && (Layers * kWarp < kKeysPerPass || key >= floor_);
+    unsigned lanes = __ballot_sync(kAllLanes, better);
+    if (lanes == 0) return;
+    if (__popc(lanes) > kMostInserted) {
+      merge(better ? key : kNoKey<Key>);
+    } else {
+      while (lanes != 0) insert(__shfl_sync(kAllLanes, key, popLane(lanes)));
+    }
+    Key lastLayer = held_[0];
+#pragma unroll
+    for (int layer = 1; layer < Layers; ++layer)
+      lastLayer = last_ / kWarp == layer ? held_[layer] : lastLayer;
+    worst_ = __shfl_sync(kAllLanes, lastLayer, last_ % kWarp);
+  }
+
+ private:
+  // A merge takes 21 shuffles for one layer, and an insertion two.
+  static constexpr int kMostInserted = 6;
+
+  __device__ void merge(Key key) {
+    key = sortFalling(key);
+#pragma unroll
+    for (int layer = 0; layer < Layers; ++layer) {
+      const Key larger = max(held_[layer], key);
+      held_[layer] = sortBitonic(min(held_[layer], key), true);
+      if (layer + 1 < Layers) key = sortBitonic(larger, false);
+    }
+  }
+
+  __device__ void insert(Key key) {
+    Key carried = 0;  // in lane 0, the last key of the layer before
+#pragma unroll
+    for (int layer = 0; layer < Layers; ++layer) {
+      const Key rotated = __shfl_sync(kAllLanes, held_[layer], (laneId() + kWarp - 1) % kWarp);
+      if (key < held_[layer]) held_[layer] = max(key, laneId() == 0 ? carried : rotated);
+      carried = rotated;
+    }
+  }
+
+  Key held_[Layers];
+  Key worst_ = kNoKey<Key>;
+  const int last_;
+  const Key floor_;
+};
+
+/// A warp answers one row of a search. `scan(select)` offers it every point that might be wanted.
+template <int Layers, class Args, class Scan>
+__device__ void answerRow(const Args& args, int row, Scan scan) {
+  using Key = typename Args::Key;
+  int found = 0;
+  Key first = kNoKey<Key>;
+  Key floor = 0;
+  for (bool more = args.candidates(row) > 0; more;) {
+    const int wanted = min(args.neighbours - found, Layers * kWarp);
+    WarpSelect<Key, Layers> select(wanted, floor);
+    scan(select);
+    if (found == 0) first = __shfl_sync(kAllLanes, select.held(0), 0);
+#pragma unroll
+    for (int layer = 0; layer < Layers; ++layer) {
+      const bool isKept = layer * kWarp + laneId() < wanted && select.held(layer) != kNoKey<Key>;
+      if (isKept) args.store(row, found + laneId(), select.held(layer));
+      found += __popc(__ballot_sync(kAllLanes, isKept));
+    }
+    floor = select.worst() + 1;
+    more = Layers * kWarp == kKeysPerPass && select.worst() != kNoKey<Key> && found < args.neighbours;
+  }
+  for (int slot = found + laneId(); slot < args.neighbours; slot += kWarp) args.pad(row, slot, first);
+  if (laneId() == 0) args.finish(row, found);
+}
+
+/// Calls `launch` with the fewest layers that hold the neighbours, as an integral constant.
+template <class Launch>
+void withLayers(int neighbours, Launch launch) {
+  if (neighbours <= kWarp) return launch(std::integral_constant<int, 1>());
+  if (neighbours <= 2 * kWarp) return launch(std::integral_constant<int, 2>());
+  if (neighbours <= 4 * kWarp) return launch(std::integral_constant<int, 4>());
+  launch(std::integral_constant<int, kKeysPerPass / kWarp>());
+}
+
+}  // namespace ks

@@ -1,0 +1,8 @@
+#include "kernels/common/points/kd_search.h"
+#include "kernels/ops/ball_query/launchers.h"
+
+namespace ks::ball_query {
+
+const KsKernel kCpuKernel = kdSearchKernel<Args, unpack>();
+
+}  // namespace ks::ball_query

@@ -1,0 +1,55 @@
+// Ball query: the launchers, and what they share.
+//
+// A query's neighbours are the first K points, by index, whose squared distance is strictly under the float32
+// square of the float32 radius; its count is how many it has. Other slots repeat the first neighbour, or hold
+// 0 if there is none; or on request they hold -1. They always hold -1 for a query past its cloud's length,
+// and in an empty cloud. What is not finite is in no ball. Every variant gives the same bits on every run.
+#pragma once
+
+#include "kernels/common/search.h"
+
+namespace ks::ball_query {
+
+extern const KsKernel kReferenceKernel;
+extern const KsKernel kCpuKernel;
+extern const KsKernel kCudaBasicKernel;
+extern const KsKernel kCudaKernel;
+
+enum Param : std::uint8_t { kRadius, kPadding };
+enum Padding : std::uint8_t { kPadWithFirst, kPadWithMinusOne };
+
+/// A call, unpacked. A point's key is its index.
+struct Args : Search {
+  using Key = unsigned;
+
+  IndexArray counts;
+  float squaredRadius;
+  bool padsWithFirst;
+
+  KS_HOST_DEVICE Key key(float distance, int index) const {
+    return distance < squaredRadius ? static_cast<Key>(index) : kNoKey<Key>;
+  }
+  KS_HOST_DEVICE void store(int row, int slot, Key key) const {
+    indices.store(place(row, slot), static_cast<int>(key));
+  }
+  KS_HOST_DEVICE void pad(int row, int slot, Key first) const {
+    if (!padsWithFirst) {
+      store(row, slot, kNoKey<Key>);
+    } else {
+      store(row, slot, first == kNoKey<Key> && candidates(row) > 0 ? 0 : first);
+    }
+  }
+  KS_HOST_DEVICE void finish(int row, int found) const { counts.store(row, found); }
+};
+
+inline KsStatus unpack(const KsCall& call, Args* args) {
+  KS_TRY(unpackSearch(call, call.outputs[0], args));
+  const auto radius = static_cast<float>(call.params[kRadius].real);
+  if (!(radius >= 0)) return {KS_FAILED, "the radius is negative or not a number"};
+  args->counts = IndexArray::of(call.outputs[1]);
+  args->squaredRadius = radius * radius;
+  args->padsWithFirst = call.params[kPadding].integer == kPadWithFirst;
+  return kOk;
+}
+
+}  // namespace ks::ball_query

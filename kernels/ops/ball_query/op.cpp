@@ -1,0 +1,97 @@
+// Ball queries round a cloud's farthest points.
+#include "kernels/ops/ball_query/op.h"
+
+#include <algorithm>
+
+#include "kernels/common/points/picture.h"
+#include "kernels/common/variants.h"
+#include "kernels/ops/ball_query/launchers.h"
+
+namespace ks::ball_query {
+namespace {
+
+TestCase onALine(std::string name, const std::vector<float>& xs, const std::string& padding,
+                 const std::vector<std::int64_t>& answer, std::int64_t count) {
+  return {std::move(name),
+          makeProblem({"", {alongX(xs), alongX({0}), {}, {}}, std::ssize(answer), 1}, padding),
+          {Array::of({1, 1, std::ssize(answer)}, answer), Array::of<std::int64_t>({1, 1}, {count})}};
+}
+
+class BallQueryOp : public CloudOp {
+ public:
+  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+    return judgeBalls(problem, expected, actual);
+  }
+
+  Metrics metrics(const Problem& /*problem*/, const Outputs& outputs) const override {
+    const auto counts = asIndices(outputs[1]);
+    const auto shareWith = [&](std::int64_t count) {
+      return static_cast<double>(std::ranges::count(counts, count)) / static_cast<double>(counts.size());
+    };
+    return {{"empty_balls", shareWith(0)}, {"full_balls", shareWith(outputs[0].dim(2))}};
+  }
+
+  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+    const auto centres = firstCloud(problem.inputs[1]);
+    const auto counts = asIndices(outputs[1]);
+    // Padding is left out of the picture, or an empty ball would seem to hold point 0.
+    auto indices = asIndices(outputs[0]);
+    const auto width = outputs[0].dim(2);
+    for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
+      if (i % width >= counts[i / width]) indices[i] = -1;
+    }
+    const Neighbourhoods picture{
+        firstCloud(problem.inputs[0]),
+        centres,
+        Array::of(outputs[0].shape(), indices),
+        std::vector(centres.size(), static_cast<float>(realParam(problem.params, "radius"))),
+        {{"neighbours", std::vector<float>(counts.begin(), counts.begin() + std::ssize(centres))}}};
+    return picture.keep(outputs, spec.exact, full);
+  }
+
+  std::vector<TestCase> awkwardCases() const override {
+    std::vector<TestCase> cases{
+        onALine("first_not_nearest", {0.9F, 0.1F}, "first", {0}, 1),
+        onALine("edge_is_outside", {1, -1, 0.5F}, "first", {2, 2}, 1),
+        onALine("empty_gives_zeros", {5, 6}, "first", {0, 0}, 0),
+        onALine("pads_with_minus_one", {5, 0.5F, -0.5F}, "minus_one", {1, 2, -1}, 2),
+        onALine("more_neighbours_than_points", {5, 0.5F}, "first", {1, 1, 1, 1}, 1),
+    };
+    for (const auto& search : awkwardSearches()) {
+      cases.push_back({search.name, makeProblem(search, cases.size() % 3 == 0 ? "minus_one" : "first"), {}});
+    }
+    return cases;
+  }
+
+  Problem randomCase(std::uint64_t seed) const override {
+    return makeProblem(randomSearch(seed), seed % 7 < 4 ? "first" : "minus_one");
+  }
+
+ protected:
+  Problem problemOn(const Array& clouds, const Params& params) const override {
+    return makeProblem({"",
+                        {clouds, centresOf(clouds, integerParam(params, "samples")), {}, {}},
+                        integerParam(params, "neighbours"),
+                        realParam(params, "radius"),
+                        indexTypeOf(params)});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Op> makeOp() {
+  auto op = std::make_unique<BallQueryOp>();
+  op->kernels = KS_VARIANTS_OF(ball_query);
+  return op;
+}
+
+Problem makeProblem(const SearchCase& search, const std::string& padding) {
+  const Array& queries = search.inputs[1];
+  return {.params = {{"radius", search.radius}, {"padding", padding}, {"neighbours", search.neighbours}},
+          .inputs = search.inputs,
+          .outputs = {{search.indexType, {queries.dim(0), queries.dim(1), search.neighbours}},
+                      {search.indexType, {queries.dim(0), queries.dim(1)}}},
+          .context = {}};
+}
+
+}  // namespace ks::ball_query

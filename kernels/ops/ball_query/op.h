@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernels/common/points/cloud_op.h"
+#include "kernels/common/points/layouts.h"
+
+namespace ks::ball_query {
+
+std::unique_ptr<Op> makeOp();
+
+/// `padding` is one of the spec's choices.
+Problem makeProblem(const SearchCase& search, const std::string& padding = "first");
+
+Judgement judgeBalls(const Problem& problem, const Outputs& expected, const Outputs& actual);
+
+}  // namespace ks::ball_query

@@ -1,0 +1,66 @@
+// Grouping: the launchers, and what they share.
+//
+// Each index is replaced by its point's row of features. With `centres`, the first three channels are
+// coordinates, and the group's centre is subtracted from them. An index of -1, or any other that is no
+// point's, gives zeros. Every variant gives the same bits on every run, and none needs a workspace.
+#pragma once
+
+#include "kernels/common/clouds.h"
+#include "kernels/common/index_array.h"
+
+namespace ks::group_points {
+
+extern const KsKernel kReferenceKernel;
+extern const KsKernel kCpuKernel;
+extern const KsKernel kCudaBasicKernel;
+extern const KsKernel kCudaKernel;
+
+/// A call, unpacked. A row is one neighbour of one centre.
+struct Args {
+  const float* features;
+  IndexArray indices;
+  const float* centres;  ///< may be null
+  float* grouped;
+  int count;  ///< points in a cloud
+  int channels;
+  int neighbours;
+  int rowsPerCloud;
+  int rows;
+
+  /// Which of the batch's points a row takes, or -1.
+  KS_HOST_DEVICE int source(int row) const {
+    const int index = indices.load(row, count);
+    return index < 0 ? -1 : row / rowsPerCloud * count + index;
+  }
+  KS_HOST_DEVICE const float* featuresOf(int point) const {
+    return features + static_cast<std::size_t>(point) * channels;
+  }
+  KS_HOST_DEVICE const float* centreOf(int row) const {
+    return centres + static_cast<std::size_t>(row / neighbours) * 3;
+  }
+};
+
+inline KsStatus unpack(const KsCall& call, Args* args) {
+  const std::int64_t* features = call.inputs[0].shape;
+  const std::int64_t* indices = call.inputs[1].shape;
+  const std::int64_t rows = indices[0] * indices[1] * indices[2];
+  if (rows < 1 || features[1] < 1 || features[2] < 1) return {KS_FAILED, "features or indices are empty"};
+  if (features[0] != indices[0]) return {KS_FAILED, "features and indices differ in batch"};
+  if (call.inputs[2].data != nullptr && features[2] < 3)
+    return {KS_FAILED, "centring needs three channels of coordinates"};
+  if (rows > kMostRows || features[0] * features[1] > kMostRows || features[2] > kMostRows) {
+    return {KS_UNSUPPORTED, "more than 2^30 points, indices or channels"};
+  }
+  *args = {static_cast<const float*>(call.inputs[0].data),
+           IndexArray::of(call.inputs[1]),
+           static_cast<const float*>(call.inputs[2].data),
+           static_cast<float*>(call.outputs[0].data),
+           static_cast<int>(features[1]),
+           static_cast<int>(features[2]),
+           static_cast<int>(indices[2]),
+           static_cast<int>(indices[1] * indices[2]),
+           static_cast<int>(rows)};
+  return kOk;
+}
+
+}  // namespace ks::group_points

@@ -1,0 +1,113 @@
+// Grouping of the balls round a cloud's farthest points.
+#include "kernels/ops/group_points/op.h"
+
+#include "kernels/api/error.h"
+#include "kernels/common/error_tally.h"
+#include "kernels/common/points/gather_cases.h"
+#include "kernels/common/points/picture.h"
+#include "kernels/common/variants.h"
+#include "kernels/ops/group_points/launchers.h"
+
+namespace ks::group_points {
+namespace {
+
+Problem problemOf(const GatherCase& gather, bool centred, Random& random) {
+  const auto batch = gather.indices.dim(0);
+  const Array features = noise({batch, gather.count, gather.channels}, random);
+  return makeProblem(
+      features, gather.indices,
+      centred && gather.channels >= 3 ? noise({batch, gather.indices.dim(1), 3}, random) : Array());
+}
+
+class GroupPointsOp : public CloudOp {
+ public:
+  // A copy and one subtraction leave no room for rounding.
+  Judgement judge(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual) const override {
+    ErrorTally tally("grouped", expected[0], actual[0]);
+    for (std::int64_t i = 0, size = actual[0].size(); i < size; ++i) tally.add(i, 0);
+    return tally.judgement("neighbour", actual[0].dim(1) * actual[0].dim(2), actual[0].dim(3));
+  }
+
+  // What no kernel can avoid moving, at most: every input once, and the output.
+  Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
+    std::size_t bytes = outputs[0].bytes().size();
+    for (const auto& input : problem.inputs) bytes += input.bytes().size();
+    return {{"megabytes", static_cast<double>(bytes) / 1e6}};
+  }
+
+  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+    const auto centres = firstCloud(problem.context.at("centres"));
+    const Neighbourhoods picture{
+        firstCloud(problem.context.at("clouds")),
+        centres,
+        problem.inputs[1],
+        std::vector(centres.size(), static_cast<float>(realParam(problem.params, "radius"))),
+        {{"norm of the group", rowNorms(outputs[0])}}};
+    return picture.keep(outputs, spec.exact, full);
+  }
+
+  std::vector<TestCase> awkwardCases() const override {
+    const Array features = Array::of<float>({1, 2, 4}, {1, 2, 3, 4, 5, 6, 7, 8});
+    const auto indices = [](DType dtype) { return indexArray({1, 1, 3}, {1, -1, 0}, dtype); };
+    const Array plain = Array::of<float>({1, 1, 3, 4}, {5, 6, 7, 8, 0, 0, 0, 0, 1, 2, 3, 4});
+    std::vector<TestCase> cases{
+        {"int64", makeProblem(features, indices(DType::Int64)), {plain}},
+        {"int32", makeProblem(features, indices(DType::Int32)), {plain}},
+        {"centred",
+         makeProblem(features, indices(DType::Int64), Array::of<float>({1, 1, 3}, {1, 1, 2})),
+         {Array::of<float>({1, 1, 3, 4}, {4, 5, 5, 8, 0, 0, 0, 0, 0, 1, 1, 4})}}};
+    Random random(6);
+    for (const auto& gather : awkwardGathers(0)) {
+      cases.push_back({gather.name, problemOf(gather, false, random), {}});
+      cases.push_back({gather.name + "_centred", problemOf(gather, true, random), {}});
+    }
+    return cases;
+  }
+
+  Problem randomCase(std::uint64_t seed) const override {
+    Random random(seed);
+    return problemOf(randomGather(seed, 0), seed % 3 != 0, random);
+  }
+
+ protected:
+  Variation variation(const std::string& workload) const override {
+    if (workload == "features") return {"batch", {{"channels", 64}, {"centre", "no"}}};
+    return {"batch", {{"channels", workload == "coordinates" ? 3 : 67}}};
+  }
+
+  void validate(const Params& params) const override {
+    requireModest(params, {"batch", "points", "channels"});
+    requireModest(params, {"batch", "samples", "neighbours", "channels"});
+    if (isCentred(params) && integerParam(params, "channels") < 3) {
+      throw InputError("channels must be at least 3, for the coordinates, unless centre is no");
+    }
+  }
+
+  Problem problemOn(const Array& clouds, const Params& params) const override {
+    const Array centres = centresOf(clouds, integerParam(params, "samples"));
+    Problem problem = makeProblem(featuresOf(clouds, integerParam(params, "channels"), true),
+                                  ballsOf(clouds, centres, params), isCentred(params) ? centres : Array());
+    problem.context = {{"clouds", clouds}, {"centres", centres}};
+    return problem;
+  }
+
+ private:
+  static bool isCentred(const Params& params) { return toString(params.at("centre")) == "yes"; }
+};
+
+}  // namespace
+
+std::unique_ptr<Op> makeOp() {
+  auto op = std::make_unique<GroupPointsOp>();
+  op->kernels = KS_VARIANTS_OF(group_points);
+  return op;
+}
+
+Problem makeProblem(const Array& features, const Array& indices, const Array& centres) {
+  return {.params = {},
+          .inputs = {features, indices, centres},
+          .outputs = {{DType::Float32, {indices.dim(0), indices.dim(1), indices.dim(2), features.dim(2)}}},
+          .context = {}};
+}
+
+}  // namespace ks::group_points

@@ -1,0 +1,188 @@
+// The tuned variant. A large cloud is searched through the spatial index. A small one is copied to shared
+// memory and scanned: by a warp for each query, or by a thread where many queries each want few neighbours.
+#include <algorithm>
+
+#include "kernels/common/index_search.cuh"
+#include "kernels/ops/knn/few_nearest.cuh"
+
+namespace ks::knn {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kWarps = kThreads / kWarp;
+constexpr int kMostQueriesPerWarp = 4;
+constexpr int kFew = 3;
+
+// Up to here, a scan costs a query less than a search of the index does.
+constexpr int kAlwaysScanned = 2048;
+// The pairs that one multiprocessor tests while an index is built.
+constexpr std::int64_t kPairsPerBuild = 300'000;
+
+// A lane measures so many points between two looks at the cloud's length.
+constexpr int kRun = 4;
+constexpr int kStagedMultiple = kRun * kWarp;
+
+// Padded with NaN to a whole number of runs.
+__device__ const float4* stageCloud(const Clouds& points, int cloud) {
+  extern __shared__ float4 staged[];
+  const int length = points.length(cloud);
+  for (int i = threadIdx.x; i < divideUp(length, kStagedMultiple) * kStagedMultiple; i += kThreads) {
+    const Point p = i < length ? points.cloud(cloud)[i] : Point{NAN, NAN, NAN};
+    staged[i] = make_float4(p.x, p.y, p.z, 0);
+  }
+  __syncthreads();
+  return staged;
+}
+
+// Offers what is worth offering of the 1024 points from `first` on. Each lane measures 32 of them. The K-th
+// nearest of the lanes' nearest is no nearer than the K-th of all, and few more than K points are within it.
+template <class Select>
+__device__ void offerTile(const Args& args, const float4* points, int first, int length, Point query,
+                          Select& select) {
+  const auto distanceTo = [&](int turn) {
+    return squaredDistance(position(points[first + turn * kWarp + laneId()]), query);
+  };
+  unsigned bits[kWarp];
+  unsigned nearest = ~0U;
+#pragma unroll
+  for (int run = 0; run < kWarp; run += kRun) {
+    if (first + run * kWarp >= length) break;
+#pragma unroll
+    for (int turn = run; turn < run + kRun; ++turn)
+      nearest = min(nearest, bits[turn] = __float_as_uint(distanceTo(turn)));
+  }
+  unsigned limit = select.worst() >> 32;
+  if (args.neighbours <= kWarp)
+    limit = min(limit, __shfl_sync(kAllLanes, sortFalling(nearest), kWarp - args.neighbours));
+
+  unsigned turns = 0;
+#pragma unroll
+  for (int run = 0; run < kWarp; run += kRun) {
+    if (first + run * kWarp >= length) break;
+#pragma unroll
+    for (int turn = run; turn < run + kRun; ++turn) {
+      if (bits[turn] <= limit) turns |= 1U << turn;
+    }
+  }
+  while (__any_sync(kAllLanes, turns != 0)) {
+    const bool has = turns != 0;
+    const int turn = has ? popLane(turns) : 0;
+    const int index = first + turn * kWarp + laneId();
+    select.offer(args.key(distanceTo(turn), has && index < length ? index : -1));
+    // Among duplicates every point is within the limit, but later ones lose the tie.
+    if (args.key(__uint_as_float(nearest), index) >= select.worst()) turns = 0;
+  }
+}
+
+template <int Layers>
+__global__ void __launch_bounds__(kThreads) scanByWarp(Args args, int queriesPerBlock) {
+  const int blocksPerCloud = divideUp(args.queries.count, queriesPerBlock);
+  const int cloud = blockIdx.x / blocksPerCloud;
+  const int first = blockIdx.x % blocksPerCloud * queriesPerBlock;
+  const int length = args.points.length(cloud);
+  const float4* points = stageCloud(args.points, cloud);
+  for (int q = first + warpId(); q < min(first + queriesPerBlock, args.queries.count); q += kWarps) {
+    const int row = cloud * args.queries.count + q;
+    const Point query = args.queries.points[row];
+    answerRow<Layers>(args, row, [&](auto& select) {
+      for (int tile = 0; tile < length; tile += kWarp * kWarp)
+        offerTile(args, points, tile, length, query, select);
+    });
+  }
+}
+
+template <int Count>
+__global__ void __launch_bounds__(kThreads) scanByThread(Args args) {
+  const int blocksPerCloud = divideUp(args.queries.count, kThreads);
+  const int cloud = blockIdx.x / blocksPerCloud;
+  const int q = blockIdx.x % blocksPerCloud * kThreads + threadIdx.x;
+  const float4* points = stageCloud(args.points, cloud);
+  if (q >= args.queries.count) return;
+  const int row = cloud * args.queries.count + q;
+  const Point query = args.queries.points[row];
+  const int length = args.candidates(row);
+  FewNearest<Count> nearest;
+#pragma unroll 8
+  for (int i = 0; i < length; ++i) nearest.offer(squaredDistance(position(points[i]), query), i);
+  nearest.store(args, row);
+}
+
+enum class Method { ByThread, ByWarp, Index };
+
+struct Plan {
+  Method method;
+  int queriesPerBlock;
+  std::size_t sharedBytes;
+  SpatialIndex index;
+
+  KsStatus make(const Args& args, Carver& carver) {
+    DeviceLimits limits;
+    KS_TRY(deviceLimits(&limits));
+    const int count = args.points.count;
+    const int rowsPerMultiprocessor = args.rows() / limits.multiprocessors;
+    sharedBytes = sizeof(float4) * divideUp(count, kStagedMultiple) * kStagedMultiple;
+    const bool fits = sharedBytes <= static_cast<std::size_t>(limits.sharedBytes);
+    if (fits && args.neighbours <= kFew && count <= kAlwaysScanned &&
+        (rowsPerMultiprocessor >= kThreads / 2 || count <= kWarp)) {
+      method = Method::ByThread;
+      queriesPerBlock = kThreads;
+    } else if (fits && (count <= kAlwaysScanned ||
+                        static_cast<std::int64_t>(rowsPerMultiprocessor) * count <= kPairsPerBuild)) {
+      method = Method::ByWarp;
+      // Each block copies the cloud, so blocks are as few as still give a multiprocessor 64 warps.
+      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerMultiprocessor, 64), 1, kMostQueriesPerWarp);
+    } else {
+      method = Method::Index;
+      index.carve(carver, args.points);
+    }
+    return kOk;
+  }
+};
+
+KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  return searchWorkspaceSize(args, bytes);
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  return search(args, *call);
+}
+
+}  // namespace
+
+KsStatus searchWorkspaceSize(const Args& args, std::size_t* bytes) {
+  Carver carver(nullptr);
+  KS_TRY(Plan().make(args, carver));
+  *bytes = carver.used();
+  return kOk;
+}
+
+KsStatus search(const Args& args, const KsCall& call) {
+  Carver carver(call.workspace);
+  Plan plan;
+  KS_TRY(plan.make(args, carver));
+  KS_TRY(carver.fits(call));
+  const cudaStream_t stream = streamOf(call);
+  if (plan.method == Method::Index) {
+    KS_TRY(plan.index.build(args.points, {/*split=*/false}, stream));
+    return launchIndexSearch(args, plan.index, stream);
+  }
+  const int blocks = args.queries.batch * divideUp(args.queries.count, plan.queriesPerBlock);
+  if (plan.method == Method::ByThread) {
+    const auto scan = args.neighbours == 1 ? scanByThread<1> : scanByThread<kFew>;
+    scan<<<blocks, kThreads, plan.sharedBytes, stream>>>(args);
+  } else {
+    withLayers(args.neighbours, [&](auto layers) {
+      scanByWarp<decltype(layers)::value>
+          <<<blocks, kThreads, plan.sharedBytes, stream>>>(args, plan.queriesPerBlock);
+    });
+  }
+  return launchStatus();
+}
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};
+
+}  // namespace ks::knn

@@ -1,0 +1,66 @@
+// The textbook kernel: a thread for each query walks the cloud, with a heap in local memory, or with
+// its neighbours in registers if they are three at most.
+#include "kernels/common/device.cuh"
+#include "kernels/common/key_heap.h"
+#include "kernels/ops/knn/few_nearest.cuh"
+
+namespace ks::knn {
+namespace {
+
+constexpr int kThreads = 128;
+// 1 KB a thread, about what the driver sets aside for local memory in any case.
+constexpr int kHeapKeys = 128;
+constexpr int kInFlight = 4;
+
+__global__ void searchWithHeap(Args args) {
+  const int row = blockIdx.x * kThreads + threadIdx.x;
+  if (row >= args.rows()) return;
+  const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
+  const Point query = args.queries.points[row];
+  const int length = args.candidates(row);
+  answerRowAlone<kHeapKeys>(args, row, [&](auto& heap) {
+    Args::Key worst = heap.worst();  // in a register, which the heap's own is not
+    for (int base = 0; base < length; base += kInFlight) {
+      float distances[kInFlight];
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i)
+        distances[i] = squaredDistance(points[min(base + i, length - 1)], query);
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        const Args::Key key = args.key(distances[i], base + i < length ? base + i : -1);
+        if (key >= worst) continue;
+        heap.offer(key);
+        worst = heap.worst();
+      }
+    }
+  });
+}
+
+__global__ void searchThree(Args args) {
+  const int row = blockIdx.x * kThreads + threadIdx.x;
+  if (row >= args.rows()) return;
+  const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
+  const Point query = args.queries.points[row];
+  const int length = args.candidates(row);
+  FewNearest<3> nearest;
+  for (int i = 0; i < length; ++i) nearest.offer(squaredDistance(points[i], query), i);
+  nearest.store(args, row);
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  return searchBasic(args, *call);
+}
+
+}  // namespace
+
+KsStatus searchBasic(const Args& args, const KsCall& call) {
+  const auto kernel = args.neighbours <= 3 ? searchThree : searchWithHeap;
+  kernel<<<divideUp(args.rows(), kThreads), kThreads, 0, streamOf(call)>>>(args);
+  return launchStatus();
+}
+
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+
+}  // namespace ks::knn

@@ -1,0 +1,137 @@
+// The layer on a cloud, with seeded weights.
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/common/error_tally.h"
+#include "kernels/common/points/cloud_op.h"
+#include "kernels/common/points/layouts.h"
+#include "kernels/common/points/picture.h"
+#include "kernels/ops/set_abstraction/layer.h"
+#include "kernels/ops/set_abstraction/mlp.h"
+
+namespace ks::set_abstraction {
+namespace {
+
+// Of the largest feature: three matrix products, summed in any order.
+constexpr double kTolerance = 256 * FLT_EPSILON;
+
+struct Sizes {
+  std::int64_t samples, neighbours, channels, width;
+  double radius;
+};
+
+// He's initialisation, for coordinates in units of the radius.
+Problem makeProblem(const Array& clouds, const Sizes& sizes) {
+  Random random(10);
+  const auto layer = [&](std::int64_t inputs, std::int64_t outputs) {
+    return noise({inputs + 1, outputs}, random, std::sqrt(6 / static_cast<float>(inputs)));
+  };
+  Array first = layer(3 + sizes.channels, sizes.width);
+  if (const auto radius = static_cast<float>(sizes.radius); std::isnormal(radius * radius)) {
+    for (float& weight : std::span(first.data<float>(), 3 * sizes.width)) weight /= radius;
+  }
+  return {.params = {{"radius", sizes.radius}, {"neighbours", sizes.neighbours}},
+          .inputs = {clouds, sizes.channels > 0 ? featuresOf(clouds, sizes.channels, false) : Array(),
+                     Array(), first, layer(sizes.width, sizes.width), layer(sizes.width, 2 * sizes.width)},
+          .outputs = {{DType::Float32, {clouds.dim(0), sizes.samples, 2 * sizes.width}},
+                      {DType::Float32, {clouds.dim(0), sizes.samples, 3}}},
+          .context = {}};
+}
+
+// For a neighbour's offset d along x, its MLP gives 2d + 1 and -d, each at least zero.
+TestCase workedByHand() {
+  Problem problem = makeProblem(alongX({0, 0.5F, 3, 2.25F}), {2, 2, 0, 1, 1});
+  problem.inputs[kFirstLayer] = Array::of<float>({4, 1}, {1, 0, 0, 1});
+  problem.inputs[kSecondLayer] = Array::of<float>({2, 1}, {1, 0});
+  problem.inputs[kThirdLayer] = Array::of<float>({2, 2}, {2, -1, -1, 1});
+  return {"worked_by_hand", problem, {Array::of<float>({1, 2, 2}, {2, 0, 1, 0.75F}), alongX({0, 3})}};
+}
+
+class SetAbstractionOp : public CloudOp {
+ public:
+  Judgement judge(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual) const override {
+    const auto samples = actual[kCentres].dim(1);
+    if (expected[kCentres] != actual[kCentres]) {
+      ErrorTally centres("centres", expected[kCentres], actual[kCentres]);
+      for (std::int64_t i = 0, size = actual[kCentres].size(); i < size; ++i) centres.add(i, 0);
+      if (Judgement judgement = centres.judgement("position of centre", samples, 3);
+          !isRight(judgement.verdict))
+        return judgement;
+    }
+    double largest = 0;
+    for (const float value : expected[kPooled].values<float>())
+      largest = std::isfinite(value) ? std::max<double>(largest, value) : largest;
+    ErrorTally pooled("pooled", expected[kPooled], actual[kPooled]);
+    for (std::int64_t i = 0, size = actual[kPooled].size(); i < size; ++i)
+      pooled.add(i, kTolerance * largest);
+    return pooled.judgement("centre", samples, actual[kPooled].dim(2));
+  }
+
+  Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
+    return {{"coverage_radius",
+             coverageRadius(firstCloud(problem.inputs[kPoints]), firstCloud(outputs[kCentres]))}};
+  }
+
+  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+    const auto centres = firstCloud(outputs[kCentres]);
+    const Neighbourhoods picture{
+        firstCloud(problem.inputs[kPoints]),
+        centres,
+        ballsOf(problem.inputs[kPoints], outputs[kCentres], problem.params),
+        std::vector(centres.size(), static_cast<float>(realParam(problem.params, "radius"))),
+        {{"norm of the features", rowNorms(outputs[kPooled])}}};
+    return picture.keep(outputs, spec.exact, full);
+  }
+
+  std::vector<TestCase> awkwardCases() const override {
+    std::vector<TestCase> cases{workedByHand()};
+    Random random(11);
+    for (std::size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
+      cases.push_back(
+          {kLayoutNames.at(layout),
+           makeProblem(makeClouds(static_cast<Layout>(layout), 2, 900, random), {40, 9, 5, 8, 1.5}),
+           {}});
+    }
+    cases.push_back({"one_point", makeProblem(alongX({1}), {1, 4, 0, 4, 1}), {}});
+    cases.push_back(
+        {"large", makeProblem(makeClouds(Layout::Sphere, 1, 20000, random), {600, 32, 4, 32, 0.1}), {}});
+    cases.push_back(
+        {"unequal", makeProblem(makeClouds(Layout::Sphere, 4, 100, random), {20, 8, 3, 8, 0.5}), {}});
+    cases.back().problem.inputs[kLengths] = lengthsOf({100, 0, 7, 21});
+    return cases;
+  }
+
+  Problem randomCase(std::uint64_t seed) const override {
+    const SearchCase search = randomSearch(seed);
+    const Array& clouds = search.inputs[0];
+    Random random(seed);
+    Problem problem =
+        makeProblem(clouds, {std::min(search.inputs[1].dim(1), clouds.dim(1)), search.neighbours,
+                             random.integer(0, 8), random.integer(8, 24), search.radius});
+    problem.inputs[kLengths] = search.inputs[2];
+    return problem;
+  }
+
+ protected:
+  void validate(const Params& params) const override {
+    requireModest(params, {"batch", "points", "channels"});
+    requireModest(params, {"batch", "samples", "neighbours", "channels"});
+    requireModest(params, {"batch", "samples", "width"});
+  }
+
+  Problem problemOn(const Array& clouds, const Params& params) const override {
+    return makeProblem(clouds, {integerParam(params, "samples"), integerParam(params, "neighbours"),
+                                integerParam(params, "channels"), integerParam(params, "width"),
+                                realParam(params, "radius")});
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Op> makeOp() {  // NOLINT(misc-use-internal-linkage)
+  auto op = std::make_unique<SetAbstractionOp>();
+  addVariants(*op);
+  return op;
+}
+
+}  // namespace ks::set_abstraction

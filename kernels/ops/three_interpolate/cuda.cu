@@ -1,0 +1,61 @@
+// The tuned variant: knn's search, then one kernel that weighs a tile of queries once and blends their rows.
+#include "kernels/common/row_tiles.cuh"
+#include "kernels/ops/three_interpolate/launchers.h"
+
+namespace ks::three_interpolate {
+namespace {
+
+template <int Width>
+__global__ void __launch_bounds__(kTileThreads) blendTiles(Args args, RowTiles tiles) {
+  __shared__ Blend blends[kMostTileRows];
+
+  const int first = blockIdx.x * tiles.rows;
+  const int count = min(tiles.rows, args.search.rows() - first);
+  for (int row = threadIdx.x; row < count; row += kTileThreads) {
+    args.weigh(first + row);
+    blends[row] = args.blend(first + row);
+  }
+  __syncthreads();
+
+  float* tile = args.interpolated + static_cast<std::size_t>(first) * args.channels;
+  tiles.fill<Width>(tile, count, [&](int row, int vector) {
+    const Blend blend = blends[row];
+    const auto load = [&](int i) {
+      return loadReadOnly<Width>(args.featuresOf(blend.source[i]) + vector * Width);
+    };
+    const Vector<Width> a = load(0), b = load(1), c = load(2);
+    Vector<Width> value;
+#pragma unroll
+    for (int i = 0; i < Width; ++i) value.lane[i] = blend.of(a.lane[i], b.lane[i], c.lane[i]);
+    return value;
+  });
+}
+
+template <int Width>
+KsStatus launchTiles(const Args& args, cudaStream_t stream) {
+  RowTiles tiles{};
+  KS_TRY(tiles.plan<Width>(args.search.rows(), args.channels));
+  blendTiles<Width><<<divideUp(args.search.rows(), tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
+  return launchStatus();
+}
+
+KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  return knn::searchWorkspaceSize(args.search, bytes);
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  KS_TRY(knn::search(args.search, *call));
+  if (holdsVectors<4>(args.channels, args.features, args.interpolated))
+    return launchTiles<4>(args, streamOf(*call));
+  return launchTiles<1>(args, streamOf(*call));
+}
+
+}  // namespace
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};
+
+}  // namespace ks::three_interpolate

@@ -1,0 +1,131 @@
+// Interpolation from a cloud's farthest points back to all of it.
+#include "kernels/ops/three_interpolate/op.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/common/points/picture.h"
+#include "kernels/common/variants.h"
+#include "kernels/ops/three_interpolate/launchers.h"
+
+namespace ks::three_interpolate {
+namespace {
+
+Problem withNoise(const SearchCase& search, std::int64_t channels, Random& random) {
+  return makeProblem(search, noise({search.inputs[0].dim(0), search.inputs[0].dim(1), channels}, random));
+}
+
+TestCase onALine(std::string name, const std::vector<float>& xs, const std::vector<float>& features,
+                 float answer, const std::vector<std::int64_t>& indices, const std::vector<float>& weights) {
+  return {
+      std::move(name),
+      makeProblem({"", {alongX(xs), alongX({0}), {}, {}}, 3},
+                  Array::of({1, std::ssize(features), 1}, features)),
+      {Array::of<float>({1, 1, 1}, {answer}), Array::of({1, 1, 3}, indices), Array::of({1, 1, 3}, weights)}};
+}
+
+// The first features are the coordinates, so the result says where the op takes each query to be.
+std::vector<float> positionErrors(const Problem& problem, const Outputs& outputs) {
+  const auto channels = outputs[kInterpolated].dim(2);
+  const auto* row = outputs[kInterpolated].data<float>();
+  std::vector<float> errors;
+  for (const Point& query : firstCloud(problem.inputs[kQueries])) {
+    errors.push_back(std::sqrt(squaredDistance(Point{row[0], row[1], row[2]}, query)));
+    row += channels;
+  }
+  return errors;
+}
+
+class InterpolateOp : public CloudOp {
+ public:
+  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+    return judgeInterpolation(problem, expected, actual);
+  }
+
+  Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
+    const auto errors = positionErrors(problem, outputs);
+    return {{"mean_position_error",
+             std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size())}};
+  }
+
+  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+    const Array& result = outputs[kInterpolated];
+    std::vector<float> last;
+    for (std::int64_t row = 1; row <= result.dim(1); ++row)
+      last.push_back(result.data<float>()[row * result.dim(2) - 1]);
+    const Neighbourhoods picture{
+        firstCloud(problem.inputs[kKnown]),
+        firstCloud(problem.inputs[kQueries]),
+        outputs[kIndices],
+        {},
+        {{"last channel", last}, {"position error", positionErrors(problem, outputs)}}};
+    return picture.keep(outputs, spec.exact, full);
+  }
+
+  std::vector<TestCase> awkwardCases() const override {
+    std::vector<TestCase> cases{
+        onALine("weights_go_by_distance", {9, 2, -1, -2}, {100, 4, 8, 16}, 9, {2, 1, 3},
+                {0.5F, 0.25F, 0.25F}),
+        onALine("two_known", {-2, 2}, {1, 3}, 2, {0, 1, -1}, {0.5F, 0.5F, 0}),
+        onALine("one_known_at_the_query", {0}, {7}, 7, {0, -1, -1}, {1, 0, 0}),
+    };
+    Random random(7);
+    constexpr std::array kChannels{4, 1, 67, 32, 3, 130};
+    for (const auto& search : awkwardSearches()) {
+      if (search.name.starts_with("neighbours_")) continue;
+      const bool large = search.inputs[0].size() > 1'000'000;
+      cases.push_back({search.name,
+                       withNoise(search, kChannels.at(large ? 0 : cases.size() % kChannels.size()), random),
+                       {}});
+    }
+    return cases;
+  }
+
+  Problem randomCase(std::uint64_t seed) const override {
+    Random random(seed);
+    return withNoise(randomSearch(seed), seed % 2 == 0 ? 4 * random.integer(1, 16) : random.integer(2, 40),
+                     random);
+  }
+
+ protected:
+  Variation variation(const std::string& workload) const override {
+    return {workload, workloadParams(workload)};
+  }
+  void validate(const Params& params) const override {
+    requireModest(params, {"batch", "points", "channels"});
+  }
+  Problem problemOn(const Array& clouds, const Params& params) const override {
+    return problemOnClouds(clouds, params);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Op> makeOp() {
+  auto op = std::make_unique<InterpolateOp>();
+  op->kernels = KS_VARIANTS_OF(three_interpolate);
+  return op;
+}
+
+Problem makeProblem(const SearchCase& search, const Array& features) {
+  const Array& queries = search.inputs[kQueries];
+  Problem problem{.params = {},
+                  .inputs = search.inputs,
+                  .outputs = {{DType::Float32, {queries.dim(0), queries.dim(1), features.dim(2)}},
+                              {search.indexType, queries.shape()},
+                              {DType::Float32, queries.shape()}},
+                  .context = {}};
+  problem.inputs.push_back(features);
+  return problem;
+}
+
+Problem problemOnClouds(const Array& clouds, const Params& params) {
+  const Array known = centresOf(clouds, integerParam(params, "samples"));
+  return makeProblem({"", {known, clouds, {}, {}}, 3, 0, indexTypeOf(params)},
+                     featuresOf(known, integerParam(params, "channels"), true));
+}
+
+Params workloadParams(const std::string& workload) { return {{"channels", workload == "sweep" ? 64 : 128}}; }
+
+}  // namespace ks::three_interpolate

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels/common/points/cloud_op.h"
+#include "kernels/common/points/layouts.h"
+
+namespace ks::three_interpolate {
+
+std::unique_ptr<Op> makeOp();
+
+/// The search's points are the known ones. Its number of neighbours is not used.
+Problem makeProblem(const SearchCase& search, const Array& features);
+
+/// From a cloud's farthest points to all of it.
+Problem problemOnClouds(const Array& clouds, const Params& params);
+/// The channels of a standard workload.
+Params workloadParams(const std::string& workload);
+
+Judgement judgeInterpolation(const Problem& problem, const Outputs& expected, const Outputs& actual);
+
+}  // namespace ks::three_interpolate
