@@ -48,12 +48,22 @@ std::string formatCount(std::int64_t count) {
 std::string formatMetrics(const Case& row) {
   std::vector<std::string> parts;
   parts.reserve(row.metrics.size());
-  for (const auto& [name, value] : row.metrics) parts.push_back(fmt::format("{} {:.3g}", name, value));
+  for (const auto& [name, value] : row.metrics) {
+    const bool isCount = value >= 999.5 && value < 1e12;
+    parts.push_back(fmt::format("{} {}", name,
+                                isCount ? formatCount(std::llround(value)) : fmt::format("{:.3g}", value)));
+  }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string describeProblem(const Case& row) {
-  return row.workload.empty() ? toString(row.params) : row.workload;
+std::string describeProblem(const Case& row, const OpSpec& spec) {
+  if (!row.workload.empty()) return row.workload;
+  Params telling = row.params;
+  std::erase_if(telling, [&](const auto& param) {
+    const ParamSpec* known = spec.findParam(param.first);
+    return known != nullptr && known->fallback == param.second;
+  });
+  return toString(telling);
 }
 
 std::string describeMode(std::string_view name) {

@@ -17,8 +17,8 @@ std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row);
 /// "120,268"
 std::string formatCount(std::int64_t count);
 std::string formatMetrics(const Case& row);
-/// What the case ran on: its workload, or else its parameters.
-std::string describeProblem(const Case& row);
+/// What the case ran on: its workload, or else its parameters, less those that are at a fixed default.
+std::string describeProblem(const Case& row, const OpSpec& spec);
 /// "cold", "cold, plain events", "CPU wall clock"
 std::string describeMode(std::string_view name);
 

@@ -46,11 +46,11 @@ TEST_F(Window, OpensAFileByMenuRunsAndShowsTheTableAndPicture) {
 
 TEST_F(Window, TheFirstLaunchRunsTheSampleAndTheNextShowsThatRun) {
   launch({});
-  waitFor([&] { return rows() == 8 && find("run")->isEnabled(); });
+  waitFor([&] { return rows() == 12 && find("run")->isEnabled(); });
   EXPECT_TRUE(mentions(text("answer"), "identical"));
   EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kPickHue), 3000);
   launch({});
-  waitFor([&] { return rows() == 8; });
+  waitFor([&] { return rows() == 12; });
   EXPECT_EQ(find<QListWidget>("runs")->count(), 1);
 }
 

@@ -86,7 +86,7 @@ std::string CaseTable::text(const Case& row, int column) const {
     case kMetrics:
       return formatMetrics(row);
     case kProblem:
-      return describeProblem(row);
+      return describeProblem(row, findSpec(run_->specs, row.op));
     default:
       return row.judgement.reason.empty() ? row.timingNote : row.judgement.reason;
   }

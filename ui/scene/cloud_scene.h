@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "ui/scene/colour_map.h"
@@ -22,8 +23,17 @@ struct Orbit {
 struct Dots {
   Array points;  ///< [N,3] float32
   Rgb colour;
-  float size;            ///< in pixels
-  bool inFront = false;  ///< seen through whatever is nearer
+  float size;                  ///< in pixels
+  bool inFront = false;        ///< seen through whatever is nearer
+  std::vector<Rgb> colours{};  ///< one for each point, in place of `colour`
+};
+
+/// A centre, with a line to each of its neighbours and, if the radius is above zero, a wire ball round it.
+struct Star {
+  std::array<float, 3> centre;
+  Array neighbours;  ///< [N,3] float32
+  float radius;
+  Rgb colour;
 };
 
 /// A cloud, coloured by height, with dots on some of its points.
@@ -33,6 +43,10 @@ class CloudScene : public Scene {
   ~CloudScene() override;
 
   void show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots);
+  /// Adds to what `show` has shown, in place of the last highlight.
+  void highlight(const std::vector<Dots>& dots, const std::optional<Star>& star);
+  /// Which of the points [N,3] is drawn nearest to a pixel; none if all are far from it.
+  std::optional<std::int64_t> pointAt(Size size, double x, double y, const Array& points) const;
 
   Array render(Size size, double scale) override;
   void drag(Size size, double dx, double dy, bool pans) override;
@@ -46,6 +60,7 @@ class CloudScene : public Scene {
   Array cloud_;
 };
 
-std::vector<float> coordinatesAlong(const Array& points, int axis);
+/// Spans the bulk of the heights of points [N,3].
+ColourMap heightColours(const Array& points);
 
 }  // namespace ks::ui

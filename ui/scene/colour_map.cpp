@@ -7,11 +7,13 @@ namespace ks::ui {
 namespace {
 
 constexpr std::size_t kStops = 6;
-constexpr std::array<std::array<Rgb, kStops>, 3> kRamps{{
+constexpr std::array<std::array<Rgb, kStops>, 4> kRamps{{
     {{{48, 18, 92}, {56, 72, 146}, {38, 122, 150}, {38, 170, 132}, {128, 208, 82}, {250, 232, 60}}},
     {{{8, 6, 20}, {68, 18, 108}, {148, 40, 104}, {220, 80, 60}, {250, 164, 30}, {252, 250, 176}}},
     // Kept dark, so that picks stand out on a dense surface.
     {{{66, 72, 132}, {52, 88, 150}, {40, 108, 160}, {32, 128, 160}, {40, 146, 150}, {70, 162, 136}}},
+    // For dots on a cloud in those colours: light enough throughout to stand out from it.
+    {{{136, 70, 200}, {186, 84, 190}, {226, 112, 140}, {250, 152, 84}, {252, 204, 60}, {250, 250, 170}}},
 }};
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace ks::ui {
 using Rgb = std::array<std::uint8_t, 3>;
 
 /// Each ramp only gets lighter from its low end to its high one, so it reads without colour vision too.
-enum class Ramp : std::uint8_t { Depth, Heat, Height };
+enum class Ramp : std::uint8_t { Depth, Heat, Height, Glow };
 
 struct ColourMap {
   Ramp ramp = Ramp::Depth;

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QGridLayout>
 
-#include "ui/models/pictures.h"
+#include "ui/models/attention.h"
 #include "ui/scene/image_scene.h"
 #include "ui/views/panel.h"
 #include "ui/views/result_view.h"

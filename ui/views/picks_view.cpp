@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "profiling/run/wording.h"
-#include "ui/models/pictures.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
 
@@ -13,67 +12,111 @@ namespace ks::ui {
 namespace {
 
 constexpr Rgb kPick{255, 176, 46};
-constexpr Rgb kOnlyReference{70, 190, 255};
-constexpr Rgb kOnlyKernel{255, 50, 110};
+constexpr Rgb kLatest{255, 255, 255};
 constexpr Rgb kFirstBad{60, 230, 60};
-
-QString key(Rgb colour, const QString& meaning) {
-  return QString("<span style='color:%1'>●</span>&nbsp;%2 &nbsp; ").arg(toQt(colour).name(), meaning);
-}
+constexpr int kFrameMs = 70;
 
 QString count(std::int64_t number) { return qt(formatCount(number)); }
 
 }  // namespace
 
-PicksView::PicksView() : legend_(new QLabel) {
+PicksView::PicksView() : stepText_(plainLabel()) {
   legend_->setObjectName("picks-legend");
   legend_->setTextFormat(Qt::RichText);
   legend_->setMinimumWidth(1);
+  step_->setObjectName("picks-step");
+  step_->setAccessibleName(tr("Picks shown"));
+  stepText_->setObjectName("picks-step-text");
+  stepText_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  play_->setObjectName("picks-replay");
+  play_->setCheckable(true);
+  connect(step_, &QSlider::valueChanged, this, &PicksView::showStep);
+  connect(step_, &QSlider::actionTriggered, this, [this] { play_->setChecked(false); });
+  connect(play_, &QPushButton::toggled, this, &PicksView::play);
+  // One pick a frame at first, when each tells most, and ever more later.
+  connect(&clock_, &QTimer::timeout, this, [this] {
+    step_->setValue(step_->value() + 1 + step_->value() / 16);
+    if (step_->value() == step_->maximum()) play_->setChecked(false);
+  });
+
   auto* panels = new QHBoxLayout;
   panels->setSpacing(10);
   for (auto* panel : {reference_.panel, kernel_.panel, difference_.panel}) panels->addWidget(panel, 1);
   linkViews({reference_.panel->view(), kernel_.panel->view(), difference_.panel->view()});
+  auto* replay = new QHBoxLayout;
+  replay->addWidget(play_);
+  replay->addWidget(step_, 1);
+  replay->addWidget(stepText_);
   auto* footer = new QHBoxLayout;
   footer->addWidget(legend_);
-  QLabel* hint = mutedLabel(tr("Drag to turn, right-drag to pan, scroll to zoom, double-click to fit"));
-  hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  hint->setAlignment(Qt::AlignRight);
-  footer->addWidget(hint, 1);
+  footer->addWidget(cloudHint(), 1);
   auto* layout = new QVBoxLayout(this);
   layout->addLayout(panels, 1);
+  layout->addLayout(replay);
   layout->addLayout(footer);
 }
 
 void PicksView::present(const Run& run, const Case& reference, const Case& kernel) {
   const Picks picks = Picks::load(run, reference, kernel);
-  if (picks.cloud != cloud_) *orbit_ = Orbit::fitting(cloud_ = picks.cloud);
-  const auto z = coordinatesAlong(cloud_, 2);
-  const ColourMap heights{Ramp::Height, percentile(z, 0.02), percentile(z, 0.98)};
-  const float size = std::clamp(200 / std::sqrt(static_cast<float>(picks.reference.dim(0) + 1)), 2.5F, 9.0F);
-  const Dots missed{picks.onlyReference, kOnlyReference, size + 1.5F};
-  const Dots extra{picks.onlyKernel, kOnlyKernel, size + 1.5F};
-  const Dots firstBad{picks.firstBad, kFirstBad, size + 7, /*inFront=*/true};
-
-  reference_.scene->show(cloud_, heights, {{picks.reference, kPick, size}, missed});
-  reference_.panel->describe(tr("Reference"), heights, {}, tr("height"));
+  const bool sameProblem = picks.cloud() == picks_.cloud() && picks.steps() == picks_.steps();
+  if (picks.cloud() != picks_.cloud()) *orbit_ = Orbit::fitting(picks.cloud());
+  picks_ = picks;
+  heights_ = heightColours(picks_.cloud());
+  variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernel_.panel->setVisible(!kernel.isReference());
-  if (!kernel.isReference()) {
-    kernel_.scene->show(cloud_, heights, {{picks.kernel, kPick, size}, extra, firstBad});
-    kernel_.panel->describe(tr("Kernel: %1").arg(qt(kernel.variant)), heights, {}, tr("height"));
+  difference_.panel->setVisible(picks_.after(picks_.steps()).stepsThatDiffer > 0);
+  if (!sameProblem) {
+    const QSignalBlocker shownBelow(step_);
+    play_->setChecked(false);
+    step_->setRange(1, static_cast<int>(picks_.steps()));
+    step_->setPageStep(std::max(step_->maximum() / 20, 1));
+    step_->setValue(step_->maximum());
+    // As wide as it will ever be, or the slider would move under the hand.
+    stepText_->setMinimumWidth(
+        fontMetrics().horizontalAdvance(tr("pick %1 of %1").arg(count(picks_.steps()))) + 6);
   }
-  const bool differs = picks.stepsThatDiffer > 0;
-  difference_.panel->setVisible(differs);
-  QString legend = key(kPick, tr("%1 picked").arg(count(picks.reference.dim(0))));
-  if (differs) {
-    difference_.scene->show(cloud_, heights, {missed, extra, firstBad});
-    difference_.panel->describe(tr("Difference: %1 steps").arg(count(picks.stepsThatDiffer)));
-    legend += key(kOnlyReference, tr("%1 only in the reference").arg(count(picks.onlyReference.dim(0)))) +
-              key(kOnlyKernel, tr("%1 only in the kernel").arg(count(picks.onlyKernel.dim(0))));
-    if (picks.firstBad.dim(0) > 0) legend += key(kFirstBad, tr("the first bad step"));
-  } else if (!kernel.isReference()) {
+  showStep();
+}
+
+void PicksView::play(bool playing) {
+  play_->setText(playing ? tr("Pause") : tr("Replay"));
+  if (!playing) {
+    clock_.stop();
+    return;
+  }
+  if (step_->value() == step_->maximum()) step_->setValue(1);
+  clock_.start(kFrameMs);
+}
+
+void PicksView::showStep() {
+  const Picks::Moment now = picks_.after(step_->value());
+  const Array& cloud = picks_.cloud();
+  const float size = std::clamp(200 / std::sqrt(static_cast<float>(now.reference.dim(0) + 1)), 2.5F, 9.0F);
+  const Dots missed{now.onlyReference, kOnlyReference, size + 1.5F};
+  const Dots extra{now.onlyKernel, kOnlyKernel, size + 1.5F};
+  const Dots firstBad{now.firstBad, kFirstBad, size + 7, /*inFront=*/true};
+  const auto latest = [&](const Array& pick) { return Dots{pick, kLatest, size + 4, /*inFront=*/true}; };
+
+  reference_.scene->show(cloud, heights_,
+                         {{now.reference, kPick, size}, missed, latest(now.latestReference)});
+  reference_.panel->describe(tr("Reference"), heights_, {}, tr("height"));
+  if (!variant_.isEmpty()) {
+    kernel_.scene->show(cloud, heights_,
+                        {{now.kernel, kPick, size}, extra, latest(now.latestKernel), firstBad});
+    kernel_.panel->describe(tr("Kernel: %1").arg(variant_), heights_, {}, tr("height"));
+  }
+  QString legend = legendKey(kPick, tr("%1 picked").arg(count(now.reference.dim(0))));
+  if (!difference_.panel->isHidden()) {
+    difference_.scene->show(cloud, heights_, {missed, extra, firstBad});
+    difference_.panel->describe(tr("Difference: %1 steps").arg(count(now.stepsThatDiffer)));
+    legend += legendKey(kOnlyReference, tr("%1 only in the reference").arg(count(now.onlyReference.dim(0)))) +
+              legendKey(kOnlyKernel, tr("%1 only in the kernel").arg(count(now.onlyKernel.dim(0))));
+    if (now.firstBad.dim(0) > 0) legend += legendKey(kFirstBad, tr("the first bad step"));
+  } else if (!variant_.isEmpty()) {
     legend += tr("No difference: every step picks the same point.");
   }
   legend_->setText(legend);
+  stepText_->setText(tr("pick %1 of %2").arg(count(step_->value()), count(picks_.steps())));
 }
 
 }  // namespace ks::ui

@@ -6,6 +6,7 @@
 #include "kernels/api/error.h"
 #include "ui/models/text.h"
 #include "ui/views/attention_view.h"
+#include "ui/views/neighbours_view.h"
 #include "ui/views/picks_view.h"
 #include "ui/views/style.h"
 
@@ -29,6 +30,8 @@ ResultView* ResultTab::viewOfKind(const std::string& kind) {
   if (view != nullptr) return view;
   if (kind == "picks") {
     view = new PicksView;
+  } else if (kind == "neighbours") {
+    view = new NeighboursView;
   } else if (kind == "attention") {
     view = new AttentionView;
   } else {

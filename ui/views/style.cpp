@@ -64,4 +64,17 @@ QLabel* headingLabel(const QString& text) {
   return label;
 }
 
+QString legendKey(Rgb colour, const QString& meaning) {
+  return QString("<span style='color:%1'>●</span>&nbsp;%2 &nbsp; ")
+      .arg(toQt(colour).name(), meaning.toHtmlEscaped());
+}
+
+QLabel* cloudHint(const QString& click) {
+  const QString moves = QObject::tr("Drag to turn, right-drag to pan, scroll to zoom, double-click to fit");
+  QLabel* hint = mutedLabel(click.isEmpty() ? moves : click + ". " + moves);
+  hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  hint->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  return hint;
+}
+
 }  // namespace ks::ui

@@ -16,6 +16,13 @@ void applyStyle();
 inline QColor toQt(Rgb colour) { return {colour[0], colour[1], colour[2]}; }
 /// One colour for each variant, from Okabe and Ito's set for colour-blind readers.
 QColor variantColour(const std::string& variant);
+/// Points of a cloud that only one side has.
+inline constexpr Rgb kOnlyReference{70, 190, 255};
+inline constexpr Rgb kOnlyKernel{255, 50, 110};
+/// Markup for one entry of a legend: a dot, and plain text.
+QString legendKey(Rgb colour, const QString& meaning);
+/// Says what the mouse does in a cloud, beginning with what a click does, if anything.
+QLabel* cloudHint(const QString& click = {});
 /// A tick, a cross or a dash on a coloured disc.
 QIcon verdictIcon(Verdict verdict);
 

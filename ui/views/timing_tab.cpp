@@ -1,6 +1,6 @@
 #include "ui/views/timing_tab.h"
 
-#include <QGridLayout>
+#include <QBoxLayout>
 #include <QPen>
 #include <algorithm>
 #include <cmath>
@@ -40,99 +40,124 @@ QColor colourOf(const Case& row, const Series* series) {
                                   : QColor::fromHslF(colour.hslHueF(), colour.hslSaturationF() * 0.6F, 0.72F);
 }
 
-std::optional<double> numericParam(const Case& row, const std::string& name) {
-  const auto found = row.params.find(name);
-  if (found == row.params.end()) return std::nullopt;
-  if (const auto* integer = std::get_if<std::int64_t>(&found->second)) return static_cast<double>(*integer);
-  if (const auto* real = std::get_if<double>(&found->second)) return *real;
-  return std::nullopt;
+struct Bar {
+  QString name;
+  const Series* series;
+  QColor colour;
+};
+
+void drawBars(Chart* chart, const QString& title, const std::vector<Bar>& bars, bool narrow) {
+  chart->setVisible(!bars.empty());
+  if (bars.empty()) return;
+  Extent times;
+  for (const Bar& bar : bars) {
+    times.include(std::max(bar.series->summary.lowerQuartile, 1e-6));
+    times.include(bar.series->summary.upperQuartile);
+  }
+  const bool logarithmic = times.high > 20 * times.low;
+  chart->restart(logarithmic ? TimingTab::tr("%1, on a log scale").arg(title) : title, {}, {});
+  const double start = logarithmic ? std::pow(10, std::floor(std::log10(times.low / 1.5))) : 0;
+  // The space on the right is for the longest bar's label.
+  const double labelShare = narrow ? 0.6 : 0.22;
+  chart->setTimeAxis(QwtPlot::xBottom, start,
+                     times.high * (logarithmic ? std::pow(times.high / start, labelShare) : 1 + labelShare),
+                     logarithmic);
+
+  if (narrow) chart->setAxisMaxMajor(QwtPlot::xBottom, 4);
+
+  QStringList names;
+  const QPen whisker(chart->palette().color(QPalette::Text), 1.4);
+  for (const auto& [name, series, colour] : bars) {
+    const auto y = static_cast<double>(names.size());
+    const Summary& summary = series->summary;
+    names << name;
+    chart->addBox({QPointF(start, y - 0.36), QPointF(summary.median, y + 0.36)}, colour);
+    if (summary.count > 2) {
+      chart->addLine({{summary.lowerQuartile, y}, {summary.upperQuartile, y}}, whisker);
+      for (const double x : {summary.lowerQuartile, summary.upperQuartile})
+        chart->addLine({{x, y - 0.18}, {x, y + 0.18}}, whisker);
+    }
+    chart->addText({summary.upperQuartile, y}, qt(formatSpread(summary)));
+  }
+  chart->setRows(names);
 }
 
-// The timed cases whose problem differs from the row's in nothing but one parameter.
-std::vector<const Case*> sweptOver(const Run& run, const Case& row, const std::string& name) {
-  std::vector<const Case*> cases;
+std::vector<Bar> variantBars(const Run& run, const Case& row) {
+  std::vector<Bar> bars;
   for (const auto& other : run.cases) {
-    if (other.op != row.op || other.workload != row.workload || other.headline() == nullptr ||
-        numericParam(other, name).value_or(0) <= 0)
-      continue;
-    Params params = other.params;
-    params[name] = row.params.at(name);
-    if (params == row.params) cases.push_back(&other);
+    if (other.group != row.group) continue;
+    for (const Series* series : shownSeries(other)) {
+      bars.push_back(
+          {qt(other.variant + ", " + describeMode(series->mode)), series, colourOf(other, series)});
+    }
   }
-  return cases;
+  return bars;
+}
+
+// Each of the row's stages, under the reference's.
+std::vector<Bar> stageBars(const Run& run, const Case& row) {
+  const Case* reference = row.isReference() ? nullptr : sibling(run.cases, row, kReference);
+  std::vector<Bar> bars;
+  for (std::size_t i = 0; i < row.stages.size(); ++i) {
+    for (const Case* side : {reference, &row}) {
+      if (side == nullptr || i >= side->stages.size()) continue;
+      const Stage& stage = side->stages[i];
+      bars.push_back(
+          {qt(stage.name + ", " + side->variant), &stage.time, variantColour(side->variant).darker(112)});
+    }
+  }
+  return bars;
 }
 
 }  // namespace
 
 TimingTab::TimingTab() : note_(mutedLabel({}, true)) {
-  auto* grid = new QGridLayout(this);
-  grid->addWidget(bars_, 0, 0, 1, 2);
-  grid->addWidget(distribution_, 1, 0);
-  grid->addWidget(trend_, 1, 1);
-  grid->addWidget(note_, 2, 0, 1, 2);
-  for (const int i : {0, 1}) {
-    grid->setRowStretch(i, 1);
-    grid->setColumnStretch(i, 1);
+  axis_->setObjectName("timing-axis");
+  axis_->setAccessibleName(tr("Parameter to chart the time against"));
+  axis_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  connect(axis_, &QComboBox::activated, this, &TimingTab::drawSweep);
+  auto* layout = new QVBoxLayout(this);
+  for (const auto& [left, right] : {std::pair(bars_, stages_), std::pair(distribution_, trend_)}) {
+    auto* charts = new QHBoxLayout;
+    charts->addWidget(left, 1);
+    charts->addWidget(right, 1);
+    layout->addLayout(charts, 1);
   }
+  auto* footer = new QHBoxLayout;
+  footer->addWidget(note_, 1);
+  footer->addWidget(axis_);
+  layout->addLayout(footer);
 }
 
 void TimingTab::present(const Run& run, const Case& row) {
-  drawBars(run, row);
+  const bool narrow = !row.stages.empty();
+  drawBars(bars_, tr("Median and quartiles"), variantBars(run, row), narrow);
+  drawBars(stages_, tr("Each stage alone"), stageBars(run, row), narrow);
   const bool timed = row.headline() != nullptr;
   distribution_->setVisible(timed);
   trend_->setVisible(timed);
-  if (timed) {
-    drawDistribution(row);
-    if (!drawScaling(run, row)) drawSequence(row);
+  sweeps_ = timed ? sweepsThrough(run, row) : std::vector<Sweep>();
+  const QString chosen = axis_->currentText();
+  axis_->clear();
+  for (const auto& sweep : sweeps_) axis_->addItem(tr("Time against %1").arg(qt(sweep.parameter)));
+  axis_->setCurrentText(chosen);
+  axis_->setVisible(sweeps_.size() > 1);
+  if (timed) drawDistribution(row);
+  if (!sweeps_.empty()) {
+    drawSweep();
+  } else if (timed) {
+    drawSequence(row);
   }
-  for (auto* chart : {bars_, distribution_, trend_}) chart->replot();
+  for (auto* chart : {bars_, stages_, distribution_, trend_}) chart->replot();
 
   QString note = row.device == "cpu"
                      ? tr("Timed on the CPU's steady clock.")
                      : tr("Timed with CUDA events; L2 is overwritten before each cold sample.");
   if (row.firstCallMs) note += " " + tr("The first call took %1.").arg(qt(formatTime(*row.firstCallMs)));
+  if (!row.stages.empty() && row.device != "cpu") note += " " + tr("Stages are timed warm.");
   if (!row.timingNote.empty()) note += " " + tr("Note: %1.").arg(qt(row.timingNote));
   note_->setText(timed ? note
                        : tr("%1 was not timed: only a right answer gets a time.").arg(qt(row.variant)));
-}
-
-void TimingTab::drawBars(const Run& run, const Case& row) {
-  std::vector<std::pair<const Case*, const Series*>> bars;
-  Extent times;
-  for (const auto& other : run.cases) {
-    if (other.group != row.group) continue;
-    for (const Series* series : shownSeries(other)) {
-      bars.emplace_back(&other, series);
-      times.include(std::max(series->summary.lowerQuartile, 1e-6));
-      times.include(series->summary.upperQuartile);
-    }
-  }
-  bars_->setVisible(!bars.empty());
-  if (bars.empty()) return;
-  const bool logarithmic = times.high > 20 * times.low;
-  bars_->restart(logarithmic ? tr("Median and quartiles, on a log scale") : tr("Median and quartiles"), {},
-                 {});
-  const double start = logarithmic ? std::pow(10, std::floor(std::log10(times.low / 1.5))) : 0;
-  // The space on the right is for the longest bar's label.
-  bars_->setTimeAxis(QwtPlot::xBottom, start,
-                     logarithmic ? times.high * std::pow(times.high / start, 0.22) : times.high * 1.22,
-                     logarithmic);
-
-  QStringList names;
-  const QPen whisker(palette().color(QPalette::Text), 1.4);
-  for (const auto& [other, series] : bars) {
-    const auto y = static_cast<double>(names.size());
-    const Summary& summary = series->summary;
-    names << qt(other->variant + ", " + describeMode(series->mode));
-    bars_->addBox({QPointF(start, y - 0.36), QPointF(summary.median, y + 0.36)}, colourOf(*other, series));
-    if (summary.count > 2) {
-      bars_->addLine({{summary.lowerQuartile, y}, {summary.upperQuartile, y}}, whisker);
-      for (const double x : {summary.lowerQuartile, summary.upperQuartile})
-        bars_->addLine({{x, y - 0.18}, {x, y + 0.18}}, whisker);
-    }
-    bars_->addText({summary.upperQuartile, y}, qt(formatSpread(summary)));
-  }
-  bars_->setRows(names);
 }
 
 void TimingTab::drawDistribution(const Case& row) {
@@ -161,28 +186,23 @@ void TimingTab::drawDistribution(const Case& row) {
   distribution_->setAxisScale(QwtPlot::yLeft, 0, tallest * 1.1, tallest < 5 ? 1 : 0);
 }
 
-bool TimingTab::drawScaling(const Run& run, const Case& row) {
-  for (const auto& [name, value] : row.params) {
-    std::map<std::string, QVector<QPointF>> curves;
-    Extent sizes;
-    Extent times;
-    for (const Case* other : sweptOver(run, row, name)) {
-      const QPointF point(numericParam(*other, name).value_or(0), other->headline()->summary.median);
-      curves[other->variant] << point;
-      sizes.include(point.x());
-      times.include(point.y());
+void TimingTab::drawSweep() {
+  const Sweep& sweep = sweeps_.at(axis_->currentIndex());
+  trend_->restart(axis_->currentText(), {}, {});
+  Extent sizes;
+  Extent times;
+  for (const auto& [variant, curve] : sweep.curves) {
+    QVector<QPointF> points;
+    for (const auto& [value, milliseconds] : curve) {
+      points << QPointF(value, milliseconds);
+      sizes.include(value);
+      times.include(milliseconds);
     }
-    if (!(sizes.high > sizes.low)) continue;
-    trend_->restart(tr("Time against %1").arg(qt(name)), {}, {});
-    for (auto& [variant, points] : curves) {
-      std::ranges::sort(points, {}, &QPointF::x);
-      trend_->addLine(points, QPen(variantColour(variant), 2), 7, qt(variant));
-    }
-    trend_->setLogAxis(QwtPlot::xBottom, sizes.low / 1.2, sizes.high * 1.2);
-    trend_->setTimeAxis(QwtPlot::yLeft, times.low / 2, times.high * 2, true);
-    return true;
+    trend_->addLine(points, QPen(variantColour(variant), 2), 7, qt(variant));
   }
-  return false;
+  trend_->setLogAxis(QwtPlot::xBottom, sizes.low / 1.2, sizes.high * 1.2);
+  trend_->setTimeAxis(QwtPlot::yLeft, times.low / 2, times.high * 2, true);
+  trend_->replot();
 }
 
 void TimingTab::drawSequence(const Case& row) {

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <QComboBox>
 #include <QLabel>
 
+#include "ui/models/sweep.h"
 #include "ui/views/case_view.h"
 #include "ui/views/chart.h"
 
 namespace ks::ui {
 
-/// Bars with spread for the selected case's problem, the case's samples, and time against size.
+/// Bars with spread for the selected case's problem, the case's stages and samples, and time against what was
+/// swept.
 class TimingTab : public CaseView {
   Q_OBJECT
 
@@ -16,16 +19,17 @@ class TimingTab : public CaseView {
   void present(const Run& run, const Case& row) override;
 
  private:
-  void drawBars(const Run& run, const Case& row);
   void drawDistribution(const Case& row);
-  /// False if the run has this op at only one size.
-  bool drawScaling(const Run& run, const Case& row);
+  void drawSweep();
   void drawSequence(const Case& row);
 
   Chart* bars_ = new Chart("timing-bars");
   Chart* distribution_ = new Chart("timing-distribution");
   Chart* trend_ = new Chart("timing-trend");
+  Chart* stages_ = new Chart("timing-stages");
+  QComboBox* axis_ = new QComboBox;
   QLabel* note_;
+  std::vector<Sweep> sweeps_;
 };
 
 }  // namespace ks::ui

@@ -178,7 +178,9 @@ void MainWindow::begin(const std::vector<std::filesystem::path>& paths, const In
     open(paths.empty() ? std::vector{saved.front()} : paths, options);
   } else {
     page_->showMessage(tr("Running the built-in sample…"));
-    start({});
+    Request sample;
+    sample.ops = {"fps", "ball_query", "ms_deform_attn"};  // one for each kind of picture
+    start(sample);
   }
 }
 

@@ -1,53 +1,15 @@
-#include "ui/models/pictures.h"
-
-#include <fmt/format.h>
+#include "ui/models/attention.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <set>
 
 #include "kernels/api/error.h"
 #include "kernels/api/warped_view.h"
+#include "ui/models/stored.h"
 
 namespace ks::ui {
 namespace {
-
-constexpr std::int64_t kAny = -1;
-
-Array stored(const Run& run, const std::map<std::string, std::string>& paths, const std::string& name,
-             DType dtype, const Shape& shape) {
-  const auto found = paths.find(name);
-  if (found == paths.end()) throw InputError(fmt::format("the run has no array '{}' for this case", name));
-  Array array = run.array(found->second);
-  const auto fits = [](std::int64_t actual, std::int64_t wanted) {
-    return actual == wanted || (wanted == kAny && actual > 0);
-  };
-  if (array.dtype() != dtype || !std::ranges::equal(array.shape(), shape, fits)) {
-    throw InputError(fmt::format("{} is {} {}, which does not fit the run", found->second,
-                                 toString(array.shape()), info(array.dtype()).name));
-  }
-  return array;
-}
-
-using Position = std::array<float, 3>;
-
-std::span<const Position> positionsIn(const Array& array) {
-  return {reinterpret_cast<const Position*>(array.data<float>()), static_cast<std::size_t>(array.dim(0))};
-}
-
-template <class Predicate>
-Array positionsWhere(std::span<const Position> positions, Predicate keep) {
-  std::vector<Position> kept;
-  std::ranges::copy_if(positions, std::back_inserter(kept),
-                       [&](const Position& p) { return !std::isnan(p[0]) && keep(p); });
-  return Array::fromBytes(DType::Float32, {std::ssize(kept), 3}, std::as_bytes(std::span(kept)));
-}
-
-Array without(const Array& these, const Array& those) {
-  const std::set<Position> excluded(positionsIn(those).begin(), positionsIn(those).end());
-  return positionsWhere(positionsIn(these), [&](const Position& p) { return !excluded.contains(p); });
-}
 
 std::int64_t thinnedSize(std::int64_t size, std::int64_t stride) { return (size + stride - 1) / stride; }
 
@@ -91,25 +53,6 @@ Layer difference(const Array& expected, const Array& actual, const Layer& like, 
 }
 
 }  // namespace
-
-Picks Picks::load(const Run& run, const Case& reference, const Case& kernel) {
-  const Array wanted = stored(run, reference.view, "picked", DType::Float32, {kAny, 3});
-  const Array got = stored(run, kernel.view, "picked", DType::Float32, wanted.shape());
-  const auto all = [](const Position&) { return true; };
-  Picks picks;
-  picks.cloud = stored(run, kernel.view, "cloud", DType::Float32, {kAny, 3});
-  picks.reference = positionsWhere(positionsIn(wanted), all);
-  picks.kernel = positionsWhere(positionsIn(got), all);
-  picks.onlyReference = without(picks.reference, picks.kernel);
-  picks.onlyKernel = without(picks.kernel, picks.reference);
-  const auto& worst = kernel.judgement.worst;
-  const bool named = !worst.empty() && worst[0].index >= 0 && worst[0].index < got.dim(0);
-  picks.firstBad = positionsWhere(positionsIn(got).subspan(named ? worst[0].index : 0, named ? 1 : 0), all);
-  for (std::int64_t step = 0; step < got.dim(0); ++step) {
-    if (positionsIn(wanted)[step] != positionsIn(got)[step]) ++picks.stepsThatDiffer;
-  }
-  return picks;
-}
 
 std::int64_t Layer::indexAt(std::int64_t x, std::int64_t y) const {
   const auto nearest = [&](std::int64_t at, std::int64_t size) {

@@ -1,4 +1,4 @@
-// What each kind of picture shows, as plain values read from a run folder. Loading throws InputError if an
+// What a picture of attention shows, as plain values read from a run folder. Loading throws InputError if an
 // array is missing or does not have the shape that it should.
 #pragma once
 
@@ -8,19 +8,6 @@
 #include "profiling/run/run_folder.h"
 
 namespace ks::ui {
-
-/// Positions are [N,3] float32.
-struct Picks {
-  Array cloud;
-  Array reference;
-  Array kernel;
-  Array onlyReference;
-  Array onlyKernel;
-  Array firstBad;  ///< the kernel's pick at the step that the verdict names; none for a right kernel
-  std::int64_t stepsThatDiffer = 0;
-
-  static Picks load(const Run& run, const Case& reference, const Case& kernel);
-};
 
 /// An image that holds every `stride`-th pixel of the pair.
 struct Layer {

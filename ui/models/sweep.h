@@ -1,0 +1,17 @@
+#pragma once
+
+#include "profiling/run/run_folder.h"
+
+namespace ks::ui {
+
+/// Time against one parameter, with the others that were swept held still. Those that were not given may
+/// follow it.
+struct Sweep {
+  std::string parameter;
+  std::map<std::string, std::map<double, double>> curves;  ///< by variant: milliseconds by value
+};
+
+/// One for each numeric parameter of the row's op that the run was given several values for, above zero.
+std::vector<Sweep> sweepsThrough(const Run& run, const Case& row);
+
+}  // namespace ks::ui
