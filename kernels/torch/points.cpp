@@ -28,7 +28,7 @@ at::Tensor keysOf(const at::Tensor& distances, const at::Tensor& indices) {
 at::Tensor smallestKeys(const at::Tensor& distances, std::int64_t wanted) {
   const auto count = distances.size(1);
   const auto [values, indices] = distances.topk(std::min(wanted + 1, count), 1, /*largest=*/false);
-  const at::Tensor keys = std::get<0>(keysOf(values, indices).sort(1)).narrow(1, 0, wanted);
+  at::Tensor keys = std::get<0>(keysOf(values, indices).sort(1)).narrow(1, 0, wanted);
   if (wanted == count) return keys;
   const at::Tensor tied = values.select(1, wanted).eq(values.select(1, wanted - 1)).nonzero().squeeze(1);
   const at::Tensor tiedKeys = keysOf(distances.index_select(0, tied), at::arange(count, indices.options()));
