@@ -24,8 +24,13 @@ void addInputOptions(CLI::App& command, ks::InputOptions& options, bool pairs) {
   command.add_option("--columns", options.columns, "Floats in a row of a raw .bin cloud (default: inferred)")
       ->type_name("N");
   if (!pairs) return;
-  addPath(command, "--right", options.right, "FILE", "The right image of a pair");
-  addPath(command, "--truth", options.truth, "FILE", "The left image's true disparity, as PNG or PFM");
+  addPath(command, "--right", options.right, "FILE",
+          "The right image of a pair (default: found by its name)");
+  command.add_flag("--side-by-side", options.sideBySide, "The one image holds both views");
+  addPath(command, "--calib", options.calibration, "FILE",
+          "A Middlebury or KITTI calibration, or none (default: found by its name)");
+  addPath(command, "--truth", options.truth, "FILE",
+          "The left image's true disparity, or none (default: found by its name)");
   command
       .add_option("--truth-scale", options.truthScale,
                   "What the truth's values are divided by (default: inferred)")
@@ -52,22 +57,23 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     return command;
   };
   CLI::App& open = add("open", "Show inputs or run folders in the window");
-  open.add_option("PATH", arguments.paths, "A cloud, the images of a pair, or a run folder");
+  open.add_option("PATH", arguments.paths,
+                  "Clouds, the images of a pair, a folder of either, tensors, or a run folder");
   addInputOptions(open, arguments.inputOptions, true);
 
   add("list", "List the ops, with their variants and parameters, and the devices");
 
   CLI::App& inspect = add("inspect", "Say what an input holds");
-  inspect.add_option("FILE", arguments.paths, "A cloud, or the left image of a pair")
-      ->required()
-      ->expected(1)
-      ->allow_extra_args(false);
+  inspect
+      .add_option("FILE", arguments.paths, "Clouds, the left image of a pair, a folder of either, or tensors")
+      ->required();
   addInputOptions(inspect, arguments.inputOptions, true);
 
   CLI::App& run = add("run", "Check and time ops' variants beside their references");
   run.add_option("OP", arguments.request.ops, "As `list` names them")->required();
   addRepeatable(run, "--input", arguments.paths, "FILE",
-                "A cloud or a left image, or one of each (default: the built-in sample)");
+                "A cloud, a left image, a folder or tensors; several clouds make a batch (default: the "
+                "built-in sample)");
   addInputOptions(run, arguments.inputOptions, true);
   addRepeatable(run, "--set", arguments.sets, "NAME=VALUE", "Set a parameter");
   addRepeatable(run, "--sweep", arguments.sweeps, "NAME=A,B,C", "Run with each of a parameter's values");
@@ -84,6 +90,18 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addInputOptions(bench, arguments.inputOptions, false);
   addRepeatable(bench, "--workload", arguments.request.workloads, "OP/NAME", "Run only this workload");
   addRunOptions(bench, arguments);
+
+  CLI::App& exported = add("export", "Save a run's sampled points as PLY, or its disparity as PFM");
+  exported.add_option("RUN", arguments.paths, "A run folder")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  addPath(exported, "--out", arguments.request.out, "FILE.{ply,pfm}", "Where to save it");
+  exported.get_option("--out")->required();
+  exported
+      .add_option("--case", arguments.row,
+                  "The row, from 0 (default: the first right one that has such a result)")
+      ->type_name("N");
 
   CLI::App& screenshot = add("screenshot", "Save a picture of the window showing a run; needs no display");
   screenshot.add_option("RUN", arguments.paths, "A run folder")
@@ -118,6 +136,7 @@ int dispatch(int argc, char** argv) {
   }
   if (app.got_subcommand("list")) return ks::cli::list(arguments);
   if (app.got_subcommand("inspect")) return ks::cli::inspect(arguments);
+  if (app.got_subcommand("export")) return ks::cli::exportResult(arguments);
   if (app.got_subcommand("screenshot")) return ks::cli::screenshot(arguments);
   arguments.request.bench = app.got_subcommand("bench");
   if (arguments.request.bench || app.got_subcommand("run")) return ks::cli::run(std::move(arguments));

@@ -25,6 +25,8 @@ void addOptions(QCommandLineParser& parser) {
   parser.addPositionalArgument("PATH", "A cloud, the images of a pair, or a run folder", "[PATH...]");
   parser.addOptions({{"right", "The right image of a pair", "FILE"},
                      {"truth", "The left image's true disparity", "FILE"},
+                     {"calib", "The calibration of a pair", "FILE"},
+                     {"side-by-side", "The one image holds both views"},
                      {"truth-scale", "What the truth's values are divided by", "DIVISOR"},
                      {"columns", "Floats in a row of a raw .bin cloud", "N"},
                      {"screenshot", "Save a picture of the run PATH, and exit", "FILE.png"},
@@ -48,7 +50,8 @@ int takeScreenshot(const QCommandLineParser& parser) {
 }
 
 int showWindow(const QCommandLineParser& parser) {
-  ks::InputOptions options{toPath(parser.value("right")), toPath(parser.value("truth")), {}, {}};
+  ks::InputOptions options{toPath(parser.value("right")), toPath(parser.value("truth")), {}, {},
+                           toPath(parser.value("calib")), parser.isSet("side-by-side")};
   if (parser.isSet("truth-scale")) options.truthScale = parser.value("truth-scale").toDouble();
   if (parser.isSet("columns")) options.columns = parser.value("columns").toInt();
   std::vector<std::filesystem::path> paths;

@@ -1,4 +1,4 @@
-add_library(ks_api STATIC api/array.cpp api/json.cpp api/spec.cpp api/verdict.cpp api/views.cpp)
+add_library(ks_api STATIC api/array.cpp api/captured.cpp api/json.cpp api/spec.cpp api/verdict.cpp api/views.cpp)
 target_link_libraries(ks_api PUBLIC ks_options fmt::fmt nlohmann_json::nlohmann_json)
 
 # Every folder of ops/ with a spec.json is an op, and defines ks::<folder>::makeOp().

@@ -1,8 +1,17 @@
-add_library(ks_inputs STATIC
-  inputs/cloud.cpp inputs/file.cpp inputs/image.cpp inputs/input.cpp inputs/pair.cpp inputs/pcd.cpp
-  inputs/ply.cpp inputs/raw_cloud.cpp inputs/scan.cpp inputs/sha256.cpp inputs/text_cloud.cpp
-  inputs/sample/sensors.cpp inputs/sample/shading.cpp inputs/sample/solids.cpp inputs/sample/street.cpp)
-target_link_libraries(ks_inputs PUBLIC ks_api PRIVATE PNG::PNG Threads::Threads)
+file(GLOB_RECURSE input_sources CONFIGURE_DEPENDS inputs/*.cpp)
+add_library(ks_inputs STATIC ${input_sources})
+target_link_libraries(ks_inputs PUBLIC ks_api PRIVATE JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
+function(ks_optional_library target definition without)
+  if(TARGET ${target})
+    target_link_libraries(ks_inputs PRIVATE ${target})
+    target_compile_definitions(ks_inputs PRIVATE ${definition})
+  else()
+    message(STATUS "KernelScope: ${without}")
+  endif()
+endfunction()
+ks_optional_library(ks_laszip KS_WITH_LASZIP "LAZ files cannot be read; not found: LASzip")
+ks_optional_library(TIFF::TIFF KS_WITH_TIFF "TIFF images cannot be read; not found: libtiff 4.5")
+ks_optional_library(OpenSSL::Crypto KS_WITH_OPENSSL "large files are hashed slowly; not found: OpenSSL")
 
 set(KS_BUILD_DESCRIPTION "${CMAKE_BUILD_TYPE}, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 if(KS_CUDA)
@@ -12,7 +21,7 @@ endif()
 configure_file(run/version.cpp.in version.cpp @ONLY)
 
 add_library(ks_run STATIC
-  run/case.cpp run/npy.cpp run/opening.cpp run/plan.cpp run/protocol.cpp run/run_folder.cpp run/statistics.cpp
+  report/export.cpp run/case.cpp run/npy.cpp run/opening.cpp run/plan.cpp run/protocol.cpp run/run_folder.cpp run/statistics.cpp
   run/supervisor.cpp run/wording.cpp run/worker_process.cpp "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
 target_link_libraries(ks_run PUBLIC ks_inputs)
 

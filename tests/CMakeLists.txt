@@ -1,10 +1,14 @@
 include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-add_library(ks_test_support STATIC support/files.cpp support/program.cpp)
-target_link_libraries(ks_test_support PUBLIC ks_run GTest::gtest PRIVATE PNG::PNG)
+add_library(ks_test_support STATIC fuzz/feed.cpp support/files.cpp support/program.cpp support/writers.cpp)
+target_link_libraries(ks_test_support PUBLIC ks_run GTest::gtest PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(ks_test_support PRIVATE
   KS_BIN_DIR="${PROJECT_BINARY_DIR}/bin" KS_TEST_BIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
+# Only compiled, so that it keeps up; packaging/fuzz links it.
+add_library(fuzzer OBJECT fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE ks_options)
 
 # The real worker, with deliberately faulty variants added.
 add_executable(faulty-worker faults/faulty_worker.cpp)
@@ -19,7 +23,8 @@ function(ks_add_tests name)
 endfunction()
 
 ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
-  unit/cloud_test.cpp unit/pair_test.cpp unit/real_files_test.cpp unit/run_test.cpp unit/storage_test.cpp)
+  unit/cloud_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp unit/round_trip_test.cpp
+  unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp)
 
 ks_add_tests(ops LIBRARIES ks_measure GTest::gtest_main SOURCES
   ops/attention_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/point_ops_test.cpp
@@ -30,12 +35,12 @@ if(KS_CUDA)
 endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
-  cli/commands_test.cpp cli/errors_test.cpp cli/point_ops_test.cpp faults/faults_test.cpp)
+  cli/commands_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/point_ops_test.cpp faults/faults_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
-    ui/main.cpp ui/driver.cpp ui/pictures_test.cpp ui/point_pictures_test.cpp ui/window_test.cpp)
+    ui/main.cpp ui/driver.cpp ui/opening_test.cpp ui/pictures_test.cpp ui/point_pictures_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
   set_tests_properties(ui.OnAnXServer PROPERTIES SKIP_RETURN_CODE 77)

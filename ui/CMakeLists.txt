@@ -2,7 +2,7 @@ set(CMAKE_AUTOMOC ON)
 
 # Qt Core only.
 add_library(ks_models STATIC
-  models/answer.cpp models/attention.cpp models/case_table.cpp models/neighbours.cpp models/picks.cpp
+  models/answer.cpp models/attention.cpp models/captured_attention.cpp models/case_table.cpp models/neighbours.cpp models/picks.cpp
   models/stored.cpp models/sweep.cpp models/workbench.cpp)
 target_link_libraries(ks_models PUBLIC ks_run Qt6::Core)
 
@@ -13,9 +13,10 @@ target_link_libraries(ks_scene PUBLIC ks_api PRIVATE VTK::RenderingCore VTK::Ren
 vtk_module_autoinit(TARGETS ks_scene MODULES VTK::RenderingCore VTK::RenderingOpenGL2)
 
 add_library(ks_window STATIC
-  views/attention_view.cpp views/chart.cpp views/neighbours_view.cpp views/panel.cpp views/param_form.cpp
+  views/attention_view.cpp views/captured_attention_view.cpp views/chart.cpp views/cloud_colours.cpp
+  views/input_view.cpp views/neighbours_view.cpp views/panel.cpp views/param_form.cpp
   views/picks_view.cpp views/result_tab.cpp views/scene_widget.cpp views/style.cpp views/timing_tab.cpp
   views/trace_tab.cpp
-  window/main_window.cpp window/pair_dialog.cpp window/run_page.cpp window/screenshot.cpp window/sidebar.cpp)
+  window/file_menu.cpp window/main_window.cpp window/pair_dialog.cpp window/run_page.cpp window/screenshot.cpp window/sidebar.cpp)
 target_include_directories(ks_window SYSTEM PUBLIC "${KS_QWT_INCLUDE_DIR}")
 target_link_libraries(ks_window PUBLIC ks_models ks_scene Qt6::Widgets "${KS_QWT_LIBRARY}")

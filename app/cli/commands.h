@@ -17,6 +17,7 @@ struct Arguments {
   std::vector<std::string> sets;
   std::vector<std::string> sweeps;
   Request request;
+  std::optional<std::size_t> row;        ///< of a run
   std::vector<std::string> windowFlags;  ///< passed on to kernelscope-gui
 };
 
@@ -24,6 +25,7 @@ int list(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 /// `run` and `bench`.
 int run(Arguments arguments);
+int exportResult(const Arguments& arguments);
 /// These two become kernelscope-gui, and return only by throwing.
 int open(const Arguments& arguments);
 int screenshot(const Arguments& arguments);

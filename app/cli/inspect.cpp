@@ -1,30 +1,51 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "app/cli/commands.h"
 #include "kernels/api/error.h"
+#include "profiling/run/opening.h"
 
 namespace ks::cli {
+namespace {
+
+// A line a second, so none for most files.
+Progress reportSlowReading(const std::filesystem::path& path) {
+  using Clock = std::chrono::steady_clock;
+  return [path, last = Clock::now()](double share) mutable {
+    if (Clock::now() - last < std::chrono::seconds(1)) return;
+    last = Clock::now();
+    fmt::print(stderr, "reading {}: {:.0f}%\n", path.string(), 100 * share);
+  };
+}
+
+}  // namespace
 
 std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments) {
   const InputOptions& options = arguments.inputOptions;
   std::vector<std::shared_ptr<const Input>> inputs;
-  inputs.reserve(arguments.paths.size());
-  for (const auto& path : arguments.paths)
-    inputs.push_back(std::make_shared<Input>(loadInput(path, options)));
+  for (const auto& item : sortOut({arguments.paths.begin(), arguments.paths.end()}, options)) {
+    if (item.isRun) throw InputError(item.path.string() + " is a run folder, not an input; `open` shows it");
+    inputs.push_back(std::make_shared<Input>(item.load(reportSlowReading(item.path))));
+  }
   const auto has = [&](const char* kind) {
     return std::ranges::any_of(inputs, [&](const auto& input) { return input->kind == kind; });
   };
-  if (!(options.right.empty() && options.truth.empty()) && !has(kPair))
-    throw InputError("--right and --truth need a left image as the input");
-  if (options.truthScale && options.truth.empty()) throw InputError("--truth-scale needs --truth");
+  const bool forPairs = !options.right.empty() || !options.truth.empty() || !options.calibration.empty() ||
+                        options.truthScale || options.sideBySide;
+  if (forPairs && !has(kPair))
+    throw InputError(
+        "--right, --truth, --truth-scale, --calib and --side-by-side need a left image as the input");
   if (options.columns && !has(kCloud)) throw InputError("--columns needs a raw .bin cloud as the input");
   return inputs;
 }
 
 int inspect(const Arguments& arguments) {
-  const auto input = loadInputs(arguments).at(0);
+  const auto inputs = loadInputs(arguments);
+  if (inputs.size() > 1)
+    throw InputError("inspect takes one input: a pair, a folder, or the clouds of one batch");
+  const auto& input = inputs.at(0);
   if (arguments.json) {
     fmt::print("{}\n", dump(input->facts, 2));
     return kFine;

@@ -13,6 +13,12 @@ void printOp(const OpSpec& spec) {
   for (const auto& variant : spec.variants)
     variants.push_back({variant.name, variant.help, variant.unavailable});
   printTable(variants, 2);
+  Table ports{{"port", "", "shape"}};
+  for (const auto& port : spec.inputs)
+    ports.push_back({port.name, port.optional ? "in, optional" : "in", port.shape});
+  for (const auto& port : spec.outputs) ports.push_back({port.name, "out", port.shape});
+  fmt::print("\n");
+  printTable(ports, 2);
   Table params{{"parameter", "default", "values", "meaning"}};
   for (const auto& param : spec.params) {
     params.push_back({param.name, param.fallback ? toString(*param.fallback) : "from the input",

@@ -41,7 +41,7 @@ int open(const Arguments& arguments) {
       opened.push_back(
           {{"kind", "run"}, {"folder", item.path.string()}, {"cases", Run::load(item.path).cases.size()}});
     } else {
-      opened.push_back(loadInput(item.path, item.options).facts);
+      opened.push_back(item.load().facts);
     }
   }
   std::vector<std::string> words{windowProgram()};
@@ -49,6 +49,8 @@ int open(const Arguments& arguments) {
   if (arguments.json) fmt::print("{}\n", dump({{"opened", opened}}, 2));
   if (!options.right.empty()) words.push_back("--right=" + options.right.string());
   if (!options.truth.empty()) words.push_back("--truth=" + options.truth.string());
+  if (!options.calibration.empty()) words.push_back("--calib=" + options.calibration.string());
+  if (options.sideBySide) words.emplace_back("--side-by-side");
   if (options.truthScale) words.push_back(fmt::format("--truth-scale={}", *options.truthScale));
   if (options.columns) words.push_back(fmt::format("--columns={}", *options.columns));
   words.emplace_back("--");

@@ -52,10 +52,11 @@ std::size_t byteCount(DType dtype, const Shape& shape) {
 
 std::string toString(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
 
-Array::Array(DType dtype, Shape shape)
-    : dtype_(dtype),
-      shape_(std::move(shape)),
-      bytes_(std::make_shared<std::vector<std::byte>>(byteCount(dtype_, shape_))) {}
+Array::Array(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape)) {
+  const auto owner = std::make_shared<std::vector<std::byte>>(byteCount(dtype_, shape_));
+  bytes_ = *owner;
+  owner_ = owner;
+}
 
 Array Array::fromBytes(DType dtype, Shape shape, std::span<const std::byte> bytes) {
   requireBytes(dtype, shape, bytes.size());
@@ -86,6 +87,29 @@ Array Array::thinned(std::int64_t stride) const {
       std::memcpy(to, bytes().data() + (y * dim(1) + x) * pixelBytes, pixelBytes);
     }
   }
+  return result;
+}
+
+Array Array::everyNthRow(std::int64_t stride) const {
+  if (stride == 1) return *this;
+  std::vector<std::int64_t> rows;
+  for (std::int64_t item = 0; item < dim(0); ++item) {
+    for (std::int64_t row = 0; row < dim(1); row += stride) rows.push_back(item * dim(1) + row);
+  }
+  Shape shape = shape_;
+  shape[1] = (dim(1) + stride - 1) / stride;
+  return reshaped({dim(0) * dim(1), size() / dim(0) / dim(1)}).taken(rows).reshaped(shape);
+}
+
+Array Array::taken(std::span<const std::int64_t> places) const {
+  Shape shape = shape_;
+  shape.at(0) = 1;
+  const std::size_t entryBytes = byteCount(dtype_, shape);
+  shape[0] = std::ssize(places);
+  Array result(dtype_, shape);
+  auto to = result.bytes().begin();
+  for (const auto place : places)
+    to = std::ranges::copy(bytes().subspan(place * entryBytes, entryBytes), to).out;
   return result;
 }
 

@@ -61,17 +61,27 @@ class Array {
   static Array of(Shape shape, const std::vector<T>& values) {
     return fromBytes(dtypeOf<T>(), std::move(shape), std::as_bytes(std::span(values)));
   }
+  /// Takes the elements over, without a copy.
+  template <class T>
+  static Array adopt(Shape shape, std::vector<T>&& values) {
+    const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+    Array array;
+    array.dtype_ = dtypeOf<T>();
+    array.bytes_ = std::as_writable_bytes(std::span(*owner));
+    array.owner_ = owner;
+    return array.reshaped(std::move(shape));
+  }
   static Array fromBytes(DType dtype, Shape shape, std::span<const std::byte> bytes);
 
   /// False for a default-made array, which stands for an absent port.
-  explicit operator bool() const { return bytes_ != nullptr; }
+  explicit operator bool() const { return owner_ != nullptr; }
   DType dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
   std::int64_t dim(std::size_t axis) const { return shape_.at(axis); }
   std::int64_t size() const;
 
-  std::span<std::byte> bytes() { return bytes_ ? std::span(*bytes_) : std::span<std::byte>(); }
-  std::span<const std::byte> bytes() const { return bytes_ ? std::span(*bytes_) : std::span<std::byte>(); }
+  std::span<std::byte> bytes() { return owner_ ? bytes_ : std::span<std::byte>(); }
+  std::span<const std::byte> bytes() const { return owner_ ? bytes_ : std::span<std::byte>(); }
 
   /// Throws InputError unless T is the element type.
   template <class T>
@@ -94,6 +104,11 @@ class Array {
   /// Every `stride`-th row and column of an array whose first two axes are an image's.
   Array thinned(std::int64_t stride) const;
 
+  /// Every `stride`-th entry of the second axis.
+  Array everyNthRow(std::int64_t stride) const;
+  /// The entries of the first axis at these places.
+  Array taken(std::span<const std::int64_t> places) const;
+
   /// Equal in type, shape and every bit.
   bool operator==(const Array& other) const;
 
@@ -102,7 +117,8 @@ class Array {
 
   DType dtype_ = DType::UInt8;
   Shape shape_;
-  std::shared_ptr<std::vector<std::byte>> bytes_;
+  std::shared_ptr<void> owner_;
+  std::span<std::byte> bytes_;
 };
 
 using Arrays = std::map<std::string, Array>;

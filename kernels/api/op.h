@@ -23,7 +23,8 @@ struct Problem {
   Params params;
   std::vector<Array> inputs;  ///< an absent optional port is an empty Array
   std::vector<OutputType> outputs;
-  Arrays context;  ///< what metrics and pictures need besides the ports
+  Arrays context;   ///< what metrics and pictures need besides the ports
+  Arrays stored{};  ///< what a run keeps with every case, whatever the op
 };
 
 using Outputs = std::vector<Array>;
@@ -44,8 +45,9 @@ struct TestCase {
 
 /// What an op does that its spec cannot say. Only the worker holds one.
 ///
-/// An input is a set of arrays: a cloud has `points` [N,3] float32; a pair has `left` and `right` [H,W,3]
-/// uint8, and may have `truth` [H,W] float32, with NaN where it is unknown.
+/// An input is a set of arrays: a cloud has `points` [N,3] float32, and may have `colours`, `intensity`,
+/// `rows` and, as a batch, `lengths`; a pair has `left` and `right` [H,W,3] uint8, and may have `truth` [H,W]
+/// float32, with NaN where it is unknown.
 class Op {
  public:
   virtual ~Op() = default;
@@ -53,6 +55,10 @@ class Op {
   /// Adds the parameters that follow the input. Throws InputError where one does not fit it.
   virtual Params resolve(const Arrays& input, Params params) const = 0;
   virtual Problem problem(const Arrays& input, const Params& params) const = 0;
+  /// On tensors from a model, whose `ports` have the spec's shapes. Its parameters are only those that still
+  /// apply.
+  virtual Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
+                           const Params& params) const = 0;
   /// One of the spec's standard workloads. `sweep` is the cloud that some of them are made from.
   virtual Problem workload(const std::string& name, const Arrays& sweep) const = 0;
 

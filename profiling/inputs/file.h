@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -8,21 +9,75 @@
 
 namespace ks {
 
-/// Throws InputError, naming the file, if it is missing, unreadable or empty.
+/// Hears what share of some work is done. It may throw, to call the work off.
+using Progress = std::function<void(double)>;
+
+/// The bytes that a reader works through.
+class Source {
+ public:
+  explicit Source(std::string_view bytes, std::string name = {}, Progress progress = {})
+      : bytes_(bytes), name_(std::move(name)), progress_(std::move(progress)) {}
+
+  std::string_view bytes() const { return bytes_; }
+  const std::string& name() const { return name_; }
+  /// In lower case, with its dot.
+  std::string ending() const;
+
+  /// Says how far the reader is. Cheap enough for every row.
+  void reached(const char* position) {
+    if (position - bytes_.data() >= nextReport_) report(position - bytes_.data());
+  }
+  /// For bytes made from these, as by decompression.
+  Source derived(std::string_view bytes) const { return Source(bytes, name_, progress_); }
+
+ private:
+  void report(std::ptrdiff_t offset);
+
+  std::string_view bytes_;
+  std::string name_;
+  Progress progress_;
+  std::ptrdiff_t nextReport_ = 0;
+};
+
+/// A file's bytes, mapped where that is possible. Throws InputError, naming the file, if it is missing,
+/// unreadable or empty.
+class File {
+ public:
+  explicit File(const std::filesystem::path& path);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  std::string_view bytes() const { return bytes_; }
+  /// Gives back the memory of a part of the file, between two shares of it. It can still be read.
+  void release(double from, double to) const;
+
+ private:
+  std::string_view bytes_;
+  std::string copy_;  ///< of what cannot be mapped, such as a pipe
+};
+
 std::string readFile(const std::filesystem::path& path);
 
-/// Gives the file's bytes to `parse`, and puts the file's name in front of any InputError from it.
+/// Calls `parse`, and puts the file's name in front of any InputError from it.
 template <class Parser>
-auto parseFile(const std::filesystem::path& path, Parser parse) {
-  const std::string bytes = readFile(path);
+auto naming(const std::filesystem::path& path, Parser parse) {
   try {
-    return parse(std::string_view(bytes));
+    return parse();
   } catch (const InputError& error) {
     throw InputError(path.string() + ": " + error.what());
+  } catch (const std::bad_alloc&) {
+    throw InputError(path.string() + ": what it holds, or claims to, does not fit in memory");
   }
 }
 
+template <class Parser>
+auto parseFile(const std::filesystem::path& path, Parser parse) {
+  const File file(path);
+  return naming(path, [&] { return parse(file.bytes()); });
+}
+
 /// In lower-case hexadecimal, as sha256sum prints it.
-std::string sha256(std::string_view bytes);
+std::string sha256(std::string_view bytes, const Progress& progress = {});
 
 }  // namespace ks

@@ -1,130 +1,160 @@
 #include "profiling/inputs/input.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <fstream>
 
-#include "profiling/inputs/file.h"
-#include "profiling/inputs/image.h"
+#include "profiling/inputs/clouds/readers.h"
+#include "profiling/inputs/clouds/tensor_cloud.h"
+#include "profiling/inputs/images/companions.h"
+#include "profiling/inputs/images/image.h"
+#include "profiling/inputs/recorded.h"
 #include "profiling/inputs/scan.h"
 
 namespace ks {
+namespace fs = std::filesystem;
 namespace {
 
-void addBounds(const std::vector<Vector3>& points, Json& facts) {
-  facts["min"] = facts["max"] = facts["mean"] = nullptr;
-  if (points.empty()) return;
-  Vector3 low = points[0];
-  Vector3 high = points[0];
-  std::array<long double, 3> sum{};
-  for (const auto& point : points) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], point[axis]);
-      high[axis] = std::max(high[axis], point[axis]);
-      sum[axis] += point[axis];
-    }
+std::string endingOf(const fs::path& path) { return lowerCase(path.extension().string()); }
+
+// A file of several arrays: tensors, one of which may be a cloud.
+Input tensorInput(TensorFile& file, Source& source) {
+  Cloud cloud;
+  const bool isCloud = addTensorCloud(file, source, cloud).empty();
+  Input input = isCloud ? cloudInput(source.name(), cloud)
+                        : Input{kTensors,
+                                source.name(),
+                                {},
+                                {{"kind", kTensors},
+                                 {"name", source.name()},
+                                 {"format", file.format()},
+                                 {"notes", file.notes()}}};
+  input.facts["tensors"] = Json::object();
+  for (const auto& entry : file.entries()) {
+    if (entry.tensor.structured) continue;
+    const Tensor& tensor = file.load(entry);
+    input.tensors[entry.name] = tensor.toArray();
+    input.facts["tensors"][entry.name] = tensor.shape;
+    if (!isCloud && tensor.type.isFloat() && tensor.type.size != 4)
+      input.facts["notes"].push_back(fmt::format("{} is converted to float32", excerpt(entry.name)));
   }
-  facts["min"] = low;
-  facts["max"] = high;
-  for (const long double total : sum) facts["mean"].push_back(static_cast<double>(total / points.size()));
+  return input;
+}
+
+Input loadFolder(const fs::path& folder, const InputOptions& options, const Progress& progress) {
+  if (const auto lefts = leftImagesIn(folder); !lefts.empty()) {
+    Input input = loadPair(lefts[0], options, progress);
+    input.name = (fs::canonical(folder).filename() / lefts[0].filename()).string();
+    input.facts["name"] = input.name;
+    if (lefts.size() > 1) input.facts["notes"].push_back("the folder has more pairs; this is the first");
+    return input;
+  }
+  const auto files = filesIn(folder);
+  const auto those = [&](auto accepts) {
+    std::vector<fs::path> chosen;
+    std::ranges::copy_if(files, std::back_inserter(chosen),
+                         [&](const fs::path& file) { return accepts(endingOf(file)); });
+    return chosen;
+  };
+  auto clouds = those(isCloudEnding);
+  if (const auto images = those(isImageEnding); clouds.empty() && images.size() == 1)
+    return loadPair(images[0], options, progress);
+  if (clouds.empty()) clouds = those(isTextEnding);  // beside other clouds, these are notes and labels
+  if (clouds.empty())
+    throw InputError(folder.string() + " holds no run, no clouds, and no two images whose names make a pair");
+  Input input = loadClouds(clouds, options, progress);
+  if (clouds.size() > 1) input.facts["name"] = input.name = fs::canonical(folder).filename().string();
+  if (clouds.size() < files.size())
+    input.facts["notes"].push_back(
+        fmt::format("{} other files in the folder are left out", files.size() - clouds.size()));
+  return input;
 }
 
 }  // namespace
 
-Input cloudInput(const std::string& name, Cloud cloud) {
-  const auto count = cloud.points.size();
-  const auto isFinite = [](double value) { return std::isfinite(value); };
-  if (const auto dropped =
-          std::erase_if(cloud.points, [&](const Vector3& p) { return !std::ranges::all_of(p, isFinite); })) {
-    cloud.notes.push_back(
-        fmt::format("{} points that are not finite are dropped; indices count the rest", dropped));
-  }
-  const Vector3 origin = chooseOrigin(cloud.points);
-  if (origin != Vector3{}) {
-    cloud.notes.push_back(fmt::format("the origin ({:.12g}) is subtracted, since float32 would lose detail",
-                                      fmt::join(origin, ", ")));
-  }
-
-  Array points(DType::Float32, {std::ssize(cloud.points), 3});
-  auto* coordinate = points.data<float>();
-  for (const auto& point : cloud.points) {
-    for (std::size_t axis = 0; axis < 3; ++axis, ++coordinate) {
-      *coordinate = static_cast<float>(point[axis] - origin[axis]);
-      if (!std::isfinite(*coordinate))
-        throw InputError(fmt::format("the coordinate {} is beyond float32's range", point[axis]));
-    }
-  }
-  Json facts{{"kind", kCloud},
-             {"name", name},
-             {"format", cloud.format},
-             {"points", count},
-             {"finite_points", cloud.points.size()}};
-  addBounds(cloud.points, facts);
-  facts["origin"] = origin;
-  facts["notes"] = cloud.notes;
-  facts["files"] = Json::array();
-  return {kCloud, name, {{"points", points}}, facts};
+bool Input::hasPortsOf(const OpSpec& spec) const {
+  const auto has = [&](const PortSpec& port) { return tensors.contains(port.name); };
+  return std::ranges::all_of(spec.inputs, [&](const PortSpec& port) { return port.optional || has(port); }) &&
+         (kind == kTensors || std::ranges::count_if(spec.inputs, has) > 1);
 }
 
-Json describeFile(const char* role, const std::filesystem::path& path, std::string_view bytes) {
-  return {{"role", role}, {"path", path.string()}, {"bytes", bytes.size()}, {"sha256", sha256(bytes)}};
+Input cloudInput(const std::string& name, Cloud& cloud) {
+  const Cloud::Finished finished = cloud.finish();
+  const Arrays& arrays = finished.arrays;
+  const auto count = arrays.at("points").dim(0);
+  const auto ifAny = [&](const Vector3& value) { return count > 0 ? Json(value) : Json(); };
+  return {kCloud,
+          name,
+          arrays,
+          {{"kind", kCloud},
+           {"name", name},
+           {"format", cloud.format},
+           {"points", finished.rows},
+           {"finite_points", count},
+           {"min", ifAny(finished.bounds.low)},
+           {"max", ifAny(finished.bounds.high)},
+           {"mean", ifAny(finished.mean)},
+           {"origin", finished.origin},
+           {"clouds", arrays.contains("lengths") ? arrays.at("lengths").size() : 1},
+           {"colour", arrays.contains("colours")},
+           {"intensity", arrays.contains("intensity")},
+           {"notes", finished.notes},
+           {"files", Json::array()}}};
 }
 
-bool isImageFile(const std::filesystem::path& path) {
-  const std::string ending = lowerCase(path.extension().string());
-  constexpr std::array kEndings{".png", ".pfm", ".jpg", ".jpeg", ".pgm", ".ppm", ".tif", ".tiff"};
-  if (std::ranges::find(kEndings, ending) != kEndings.end()) return true;
+bool isImageFile(const fs::path& path) {
+  if (isImageEnding(endingOf(path))) return true;
   std::string start(4, '\0');
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored))
-    std::ifstream(path, std::ios::binary).read(start.data(), 4);
-  return isPng(start);
+  if (fs::is_regular_file(path, ignored)) std::ifstream(path, std::ios::binary).read(start.data(), 4);
+  // Raw floats and text can begin with anything, but hardly with PNG's mark.
+  const bool named = isCloudEnding(endingOf(path)) || isTextEnding(endingOf(path));
+  return named ? start == "\x89PNG" : isImage(start);
 }
 
-Input loadInput(const std::filesystem::path& path, const InputOptions& options) {
-  if (isImageFile(path)) return loadPair(path, options);
-  return parseFile(path, [&](std::string_view bytes) {
-    const std::string name = path.filename().string();
-    Input input = cloudInput(name, readCloud(bytes, name, options.columns));
-    input.facts["files"].push_back(describeFile("cloud", path, bytes));
-    return input;
-  });
+Input loadClouds(const std::vector<fs::path>& paths, const InputOptions& options, const Progress& progress) {
+  Cloud cloud;
+  std::optional<Input> captured;
+  Json files = Json::array();
+  int columns = 0;
+  for (const auto& path : paths) {
+    const auto part = [&](double share) {
+      if (progress) progress((static_cast<double>(files.size()) + share) / static_cast<double>(paths.size()));
+    };
+    files.push_back(readRecorded("cloud", path, part, [&](Source& source) {
+      if (paths.size() == 1 && !options.columns && TensorFile::recognises(source.bytes())) {
+        if (TensorFile file(source); file.entries().size() > 1) captured = tensorInput(file, source);
+      }
+      if (captured) return;
+      const std::string format = cloud.format;
+      cloud.begin({}, 0);
+      columns = std::max(columns, readCloud(source, options.columns, cloud));
+      if (!format.empty() && format != cloud.format) cloud.format = "several formats";
+      if (paths.size() > 1 && cloud.bounds().low[0] == Bounds::kFar)
+        cloud.note(source.name() + " has no points, and is left out");
+    }));
+  }
+  const std::string first = paths.at(0).filename().string();
+  Input input =
+      captured
+          ? *captured
+          : cloudInput(paths.size() == 1 ? first : fmt::format("{} and {} more", first, paths.size() - 1),
+                       cloud);
+  if (columns > 0) input.facts["columns"] = columns;
+  input.facts["files"] = files;
+  return input;
+}
+
+Input loadInput(const fs::path& path, const InputOptions& options, const Progress& progress) {
+  if (std::error_code ignored; fs::is_directory(path, ignored)) return loadFolder(path, options, progress);
+  return isImageFile(path) ? loadPair(path, options, progress) : loadClouds({path}, options, progress);
 }
 
 void requireRunnable(const Input& input) {
-  if (input.kind == kCloud && input.arrays.at("points").size() == 0)
-    throw InputError(input.name + " has no finite points");
-}
-
-std::vector<std::string> describeInput(const Json& facts) {
-  std::vector<std::string> lines;
-  if (facts.at("kind") == kCloud) {
-    lines.push_back(fmt::format("{} points ({})", facts.at("finite_points").get<std::int64_t>(),
-                                facts.at("format").get<std::string>()));
-    for (int axis = 0; axis < 3 && !facts.at("min").is_null(); ++axis) {
-      const double low = facts.at("min").at(axis);
-      const double high = facts.at("max").at(axis);
-      // Enough digits to tell the two ends apart.
-      const double ratio = high > low ? std::max(std::abs(low), std::abs(high)) / (high - low) : 1e6;
-      const int digits = std::clamp(5 + static_cast<int>(std::log10(ratio)), 5, 15);
-      lines.push_back(fmt::format("{:c} from {:.{}g} to {:.{}g}", 'x' + axis, low, digits, high, digits));
-    }
-  } else {
-    lines.push_back(
-        fmt::format("stereo pair, {} × {}", facts.at("width").get<int>(), facts.at("height").get<int>()));
-    if (const Json& truth = facts.at("truth"); truth.is_null()) {
-      lines.emplace_back("no true disparity");
-    } else {
-      lines.push_back(fmt::format("true disparity {:.3g} to {:.3g}, at {} pixels",
-                                  truth.at("min").get<double>(), truth.at("max").get<double>(),
-                                  truth.at("valid_pixels").get<std::int64_t>()));
-    }
-  }
-  for (const auto& note : facts.at("notes")) lines.push_back(note);
-  return lines;
+  if (input.kind != kCloud || input.arrays.at("points").size() > 0) return;
+  const bool empty = input.facts.value("points", int64_t{0}) == 0;
+  throw InputError(input.name + (empty ? " holds no points" : " has no finite points"));
 }
 
 }  // namespace ks

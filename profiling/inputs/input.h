@@ -8,46 +8,66 @@
 
 #include "kernels/api/array.h"
 #include "kernels/api/json.h"
-#include "profiling/inputs/cloud.h"
+#include "kernels/api/spec.h"
+#include "profiling/inputs/clouds/cloud.h"
+#include "profiling/inputs/file.h"
 
 namespace ks {
 
 inline constexpr const char* kCloud = "cloud";
 inline constexpr const char* kPair = "pair";
+inline constexpr const char* kTensors = "tensors";
 
+/// Blank paths are looked for by the usual names; "none" says that there is no such file.
 struct InputOptions {
   std::filesystem::path right;
   std::filesystem::path truth;
   std::optional<double> truthScale;
   std::optional<int> columns;
+  std::filesystem::path calibration{};
+  bool sideBySide = false;
 };
 
-/// A cloud or a stereo pair, ready for the ops (see Op for its arrays).
+/// A cloud, a stereo pair, or tensors captured from a model, ready for the ops (see Op for its arrays).
 struct Input {
   std::string kind;
   std::string name;
   Arrays arrays;
   Json facts;  ///< what `inspect --json` prints, and run.json keeps
+  /// Named arrays, as float32, int32 or int64. A file of several has these even if one of them is a cloud.
+  Arrays tensors{};
+
+  /// Whether the op would run on the tensors themselves: they are all that it needs, and more than a cloud.
+  bool hasPortsOf(const OpSpec& spec) const;
+  bool suits(const OpSpec& spec) const { return kind == spec.input || hasPortsOf(spec); }
 };
 
-/// By its first bytes, or its name.
+/// An image whose partner is neither given nor found.
+class LoneImage : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// By its name, or its first bytes.
 bool isImageFile(const std::filesystem::path& path);
 
-/// A cloud, or the pair of which this is the left image. Throws InputError, naming the file.
-Input loadInput(const std::filesystem::path& path, const InputOptions& options);
+/// A cloud or tensors; the pair of which this is the left image; or a folder's pair, or its batch of clouds.
+/// Throws InputError, naming the file.
+Input loadInput(const std::filesystem::path& path, const InputOptions& options,
+                const Progress& progress = {});
+/// Several clouds make a batch, with one origin.
+Input loadClouds(const std::vector<std::filesystem::path>& paths, const InputOptions& options,
+                 const Progress& progress = {});
+Input loadPair(const std::filesystem::path& left, const InputOptions& options, const Progress& progress = {});
 /// Throws InputError for a valid file that has nothing to run on.
 void requireRunnable(const Input& input);
 
 /// The built-in street scene, as a cloud or a pair.
 Input sampleInput(const std::string& kind);
 
-/// Points that are not finite are dropped and counted.
-Input cloudInput(const std::string& name, Cloud cloud);
+Input cloudInput(const std::string& name, Cloud& cloud);
 /// `truth` may be absent.
 Input pairInput(const std::string& name, const Array& left, const Array& right, const Array& truth);
-Input loadPair(const std::filesystem::path& left, const InputOptions& options);
-/// An entry of the facts' `files`.
-Json describeFile(const char* role, const std::filesystem::path& path, std::string_view bytes);
 
 /// The facts in a few short lines, notes included.
 std::vector<std::string> describeInput(const Json& facts);

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <charconv>
+#include <cmath>
 
 #include "kernels/api/error.h"
 
@@ -12,6 +13,28 @@ namespace ks {
 namespace {
 
 bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+// For a text of which std::from_chars understood only the first `understood` characters.
+std::optional<double> unusualNumber(std::string_view text, std::size_t understood, std::errc error) {
+  constexpr std::string_view kMinusSign = "\xE2\x88\x92";
+  std::array<char, 64> copy{};
+  const std::string_view rest = text.substr(understood);
+  if (error == std::errc::result_out_of_range && rest.empty()) {
+    return text.find("e-") != std::string_view::npos || text.find("E-") != std::string_view::npos ? 0
+                                                                                                  : HUGE_VAL;
+  }
+  if (understood > 0 && (rest.starts_with("#IN") || rest.starts_with("#QN") || rest.starts_with("#SN")))
+    return NAN;
+  if (text.size() > copy.size() || rest.size() < 2) return std::nullopt;
+  std::ranges::copy(text, copy.begin());
+  if (text.starts_with(kMinusSign)) {
+    copy[2] = '-';
+    return toNumber({&copy[2], text.size() - 2});
+  }
+  if (rest[0] != ',' && (understood == 0 || (rest[0] != 'D' && rest[0] != 'd'))) return std::nullopt;
+  copy.at(understood) = rest[0] == ',' ? '.' : 'e';
+  return toNumber({copy.data(), text.size()});
+}
 
 }  // namespace
 
@@ -57,12 +80,28 @@ std::string excerpt(std::string_view text) {
   return fmt::format("'{}{}'", piece, text.size() > kLongest ? "..." : "");
 }
 
+std::optional<std::string_view> nextContent(Lines& lines) {
+  while (const auto line = lines.next()) {
+    if (const auto content = trim(line->substr(0, line->find('#'))); !content.empty()) return content;
+  }
+  return std::nullopt;
+}
+
+std::string_view withoutMark(std::string_view text) {
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
 std::optional<double> toNumber(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  if (error == std::errc() && end == text.data() + text.size()) return value;
+  return unusualNumber(text, end - text.data(), error);
+}
+
+double requireNumber(std::string_view text, const Lines& lines) {
+  if (const auto value = toNumber(text)) return *value;
+  throw InputError(fmt::format("line {}: {} is not a number", lines.number(), excerpt(text)));
 }
 
 std::int64_t toCount(std::string_view text, std::string_view what) {
@@ -72,22 +111,6 @@ std::int64_t toCount(std::string_view text, std::string_view what) {
     throw InputError(fmt::format("{} is {}, which is not a count", what, excerpt(text)));
   }
   return value;
-}
-
-bool Scalar::valid() const {
-  if (kind == 'F') return size == 4 || size == 8;
-  return (kind == 'I' || kind == 'U') && (size == 1 || size == 2 || size == 4 || size == 8);
-}
-
-double Scalar::read(const char* bytes, bool bigEndian) const {
-  std::uint64_t bits = 0;
-  for (int i = 0; i < size; ++i)
-    bits = bits << 8U | static_cast<unsigned char>(bytes[bigEndian ? i : size - 1 - i]);
-  if (kind == 'U') return static_cast<double>(bits);
-  if (kind == 'F')
-    return size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
-  const int unused = 64 - 8 * size;
-  return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
 }
 
 }  // namespace ks

@@ -1,4 +1,4 @@
-// What the readers share: lines, words, numbers in text, and scalars in binary.
+// What the readers share: lines, words, and numbers in text.
 #pragma once
 
 #include <cstdint>
@@ -32,19 +32,17 @@ std::vector<std::string_view> splitWords(std::string_view text);
 /// A short, printable piece of a file, in quotes, for a message.
 std::string excerpt(std::string_view text);
 
-/// The whole text as a number, whatever the locale; "nan" and "inf" count.
+/// The next line that is not blank once its comment, from '#' on, is taken off.
+std::optional<std::string_view> nextContent(Lines& lines);
+/// Without a UTF-8 byte-order mark.
+std::string_view withoutMark(std::string_view text);
+
+/// The whole text as a number, whatever the locale. A decimal comma counts, as do "nan", "inf", Fortran's 1D3
+/// and old Windows' 1.#INF.
 std::optional<double> toNumber(std::string_view text);
+/// Throws InputError, naming the last line that was taken, unless the text is a number.
+double requireNumber(std::string_view text, const Lines& lines);
 /// Throws InputError, naming `what`, unless the text is a whole number that is not negative.
 std::int64_t toCount(std::string_view text, std::string_view what);
-
-struct Scalar {
-  char kind = 'F';  ///< 'I', 'U' or 'F'
-  int size = 4;
-
-  bool valid() const;
-  double read(const char* bytes, bool bigEndian) const;
-  /// A number that was read as text, as this type would hold it.
-  double rounded(double value) const { return kind == 'F' && size == 4 ? static_cast<float>(value) : value; }
-};
 
 }  // namespace ks

@@ -1,18 +1,36 @@
-// FIPS 180-4. Written out because the GPU server build has no cryptography library to link.
+// FIPS 180-4. OpenSSL's uses the processor's own instructions, and is several times faster; the one written
+// out here is for GPU servers, which lack its headers.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#ifdef KS_WITH_OPENSSL
+#include <openssl/evp.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 
 #include "profiling/inputs/file.h"
 
 namespace ks {
 namespace {
 
+// A multiple of the hash's block.
+constexpr std::size_t kPiece = std::size_t{1} << 22U;
+
+template <class Take>
+void inPieces(std::string_view bytes, const Progress& progress, Take take) {
+  for (std::size_t at = 0; at < bytes.size(); at += kPiece) {
+    if (progress) progress(static_cast<double>(at) / static_cast<double>(bytes.size()));
+    take(bytes.substr(at, kPiece));
+  }
+}
+
+#ifndef KS_WITH_OPENSSL
 using State = std::array<std::uint32_t, 8>;
 constexpr std::size_t kBlock = 64;
 
@@ -52,9 +70,23 @@ void compress(State& state, std::string_view block) {
   for (std::size_t i = 0; i < state.size(); ++i) state[i] += v[i];
 }
 
+#endif
+
 }  // namespace
 
-std::string sha256(std::string_view bytes) {
+#ifdef KS_WITH_OPENSSL
+std::string sha256(std::string_view bytes, const Progress& progress) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  if (!context || EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr) != 1)
+    throw MachineError("OpenSSL has no SHA-256");
+  inPieces(bytes, progress,
+           [&](std::string_view piece) { EVP_DigestUpdate(context.get(), piece.data(), piece.size()); });
+  std::array<unsigned char, 32> digest{};
+  EVP_DigestFinal_ex(context.get(), digest.data(), nullptr);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+#else
+std::string sha256(std::string_view bytes, const Progress& progress) {
   State state = rootFractions<8>(false);
   const std::size_t whole = bytes.size() / kBlock * kBlock;
   std::string tail(bytes.substr(whole));
@@ -62,10 +94,13 @@ std::string sha256(std::string_view bytes) {
   while (tail.size() % kBlock != kBlock - 8) tail.push_back('\0');
   for (int shift = 56; shift >= 0; shift -= 8)
     tail.push_back(static_cast<char>(std::uint64_t{bytes.size()} * 8 >> shift));
-  for (const std::string_view part : {bytes.substr(0, whole), std::string_view(tail)}) {
+  const auto take = [&](std::string_view part) {
     for (std::size_t at = 0; at < part.size(); at += kBlock) compress(state, part.substr(at, kBlock));
-  }
+  };
+  inPieces(bytes.substr(0, whole), progress, take);
+  take(tail);
   return fmt::format("{:08x}", fmt::join(state, ""));
 }
+#endif
 
 }  // namespace ks

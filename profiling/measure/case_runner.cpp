@@ -2,9 +2,21 @@
 
 #include <fmt/format.h>
 
+#include "kernels/api/captured.h"
 #include "kernels/api/error.h"
 
 namespace ks {
+namespace {
+
+// Larger ones would make a run too large to mail.
+constexpr std::size_t kMostStoredBytes = 4'000'000;
+
+Problem problemOf(const Op& op, const Arrays& input, const CaseOptions& options, const Case& row) {
+  if (!row.workload.empty()) return op.workload(row.workload.substr(row.workload.find('/') + 1), input);
+  return options.captured ? capturedProblem(op, input, row.params) : op.problem(input, row.params);
+}
+
+}  // namespace
 
 Device& CaseRunner::device(const std::string& id) {
   auto& device = devices_[id];
@@ -22,8 +34,7 @@ Arrays CaseRunner::run(const Op& op, const Arrays& input, const CaseOptions& opt
     if (row.group != group_) {
       const auto phase = activity_.phase("prepare");
       expected_.clear();
-      problem_ = row.workload.empty() ? op.problem(input, row.params)
-                                      : op.workload(row.workload.substr(row.workload.find('/') + 1), input);
+      problem_ = problemOf(op, input, options, row);
       group_ = row.group;
     }
     row.params = problem_.params;
@@ -38,6 +49,10 @@ Arrays CaseRunner::run(const Op& op, const Arrays& input, const CaseOptions& opt
         arrays["outputs/" + op.spec.outputs[port].name] = kept.outputs[port];
       }
       for (const auto& [name, array] : kept.view) arrays["view/" + name] = array;
+      for (const auto& [name, array] : problem_.stored) {
+        if (options.keep == "full" || array.bytes().size() <= kMostStoredBytes)
+          arrays["view/" + name] = array;
+      }
     }
   } catch (const UnsupportedError& error) {
     row.judgement = {Verdict::Skipped, error.what(), {}};

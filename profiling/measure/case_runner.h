@@ -16,6 +16,7 @@ struct CaseOptions {
   std::string keep;  ///< "none", "views" or "full"
   Budget budget;
   bool plainEvents = false;
+  bool captured = false;  ///< the input is tensors that are named after the ports
 };
 
 /// Checks and times cases, one after another. The cases of a group share its problem and the reference's

@@ -11,8 +11,10 @@
 #include <mutex>
 #include <thread>
 
+#include "kernels/api/captured.h"
 #include "kernels/api/error.h"
 #include "kernels/torch/library.h"
+#include "profiling/inputs/input.h"
 #include "profiling/measure/case_runner.h"
 #include "profiling/run/protocol.h"
 #include "profiling/run/version.h"
@@ -124,7 +126,10 @@ class Server {
         inputs_[body.at("kind")] = message.arrays;
       } else if (message.type == "resolve") {
         const Params given = paramsFromJson(body.at("params"));
-        answer({"resolved", toJson(op(body.at("op")).resolve(inputs_.at(body.at("input")), given))});
+        const Op& asked = op(body.at("op"));
+        const Arrays& input = inputs_.at(body.at("input"));
+        answer({"resolved", toJson(body.at("input") == kTensors ? capturedProblem(asked, input, given).params
+                                                                : asked.resolve(input, given))});
       } else {
         runCase(body);
       }
@@ -136,8 +141,9 @@ class Server {
   void runCase(const Json& body) {
     Case row = caseFromJson(body.at("case"));
     const Budget usual = row.workload.empty() ? Budget::interactive() : Budget::benchmark();
-    const CaseOptions options{body.at("run"), body.at("reference_device"), body.at("keep"),
-                              body.at("quick") ? Budget::quick() : usual, body.at("plain_events")};
+    const CaseOptions options{body.at("run"),          body.at("reference_device"),
+                              body.at("keep"),         body.at("quick") ? Budget::quick() : usual,
+                              body.at("plain_events"), body.at("input") == kTensors};
     Arrays arrays = runner_.run(op(row.op), inputs_.at(body.at("input")), options, row);
     answer({"result", {{"case", toJson(row)}}, std::move(arrays)});
   }

@@ -3,26 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "kernels/api/error.h"
+#include "profiling/inputs/images/companions.h"
 #include "profiling/inputs/scan.h"
+#include "profiling/run/run_folder.h"
 
 namespace ks {
 namespace fs = std::filesystem;
 namespace {
 
-bool namedLikeTruth(const fs::path& path) {
-  const std::string name = lowerCase(path.filename().string());
-  const std::string folder = lowerCase(path.parent_path().filename().string());
-  constexpr std::array kSigns{"disp", "truth", "gt.", ".pfm"};
-  return folder.starts_with("disp") ||
-         std::ranges::any_of(kSigns, [&](const char* sign) { return name.find(sign) != std::string::npos; });
-}
-
 Opening pairOf(std::vector<fs::path> images, InputOptions options) {
   const std::size_t views = options.right.empty() ? 2 : 1;
-  if (options.truth.empty() && images.size() == views + 1) {
+  const bool hasTruth = images.size() > 1 && std::ranges::count_if(images, namedLikeTruth) == 1;
+  if (options.truth.empty() && (images.size() == views + 1 || hasTruth)) {
     auto truth = std::ranges::find_if(images, namedLikeTruth);
     if (truth == images.end()) --truth;
     options.truth = *truth;
@@ -39,22 +33,35 @@ Opening pairOf(std::vector<fs::path> images, InputOptions options) {
 
 }  // namespace
 
+Input Opening::load(const Progress& progress) const {
+  if (more.empty()) return loadInput(path, options, progress);
+  std::vector paths{path};
+  paths.insert(paths.end(), more.begin(), more.end());
+  return loadClouds(paths, options, progress);
+}
+
 std::vector<Opening> sortOut(const std::vector<fs::path>& paths, const InputOptions& options) {
   std::vector<Opening> items;
+  std::vector<fs::path> clouds;
   std::vector<fs::path> images;
+  InputOptions ofPair = options;
+  const bool anyImage = std::ranges::any_of(paths, isImageFile);
   for (const auto& path : paths) {
     std::error_code ignored;
     if (path.filename() == "run.json") {
       items.push_back({fs::absolute(path).parent_path(), true, {}});
     } else if (fs::is_directory(path, ignored)) {
-      items.push_back({path, true, {}});
-    } else if (isImageFile(path)) {
+      items.push_back({path, isRunFolder(path), options});
+    } else if (anyImage && lowerCase(path.filename().string()).starts_with("calib")) {
+      ofPair.calibration = path;
+    } else if (isImageFile(path) || (anyImage && namedLikeTruth(path.filename()))) {
       images.push_back(path);
     } else {
-      items.push_back({path, false, options});
+      clouds.push_back(path);
     }
   }
-  if (!images.empty()) items.push_back(pairOf(std::move(images), options));
+  if (!clouds.empty()) items.push_back({clouds[0], false, options, {clouds.begin() + 1, clouds.end()}});
+  if (!images.empty()) items.push_back(pairOf(std::move(images), ofPair));
   return items;
 }
 

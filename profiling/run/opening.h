@@ -7,16 +7,21 @@
 
 namespace ks {
 
-/// A run folder, a cloud, or the left image of a pair with the rest of it in `options`.
+/// A run folder, or one input: a cloud, tensors, a folder, or the left image of a pair with the rest of it in
+/// `options`.
 struct Opening {
   std::filesystem::path path;
   bool isRun = false;
   InputOptions options;
+  std::vector<std::filesystem::path> more{};  ///< the other clouds of a batch
+
+  /// Throws InputError.
+  Input load(const Progress& progress = {}) const;
 };
 
-/// Says what a handful of paths are, as given to `open` or dropped on the window. Images make one pair: a
-/// name such as disp0.pfm marks the truth, and of the other two the first by name is the left.
-/// Throws InputError if the images do not make a pair.
+/// Says what a handful of paths are, as given to a command or dropped on the window. Clouds make one batch.
+/// Images make one pair: a name such as disp0.pfm marks the truth, and of the other two the first by name is
+/// the left. Throws InputError if the images do not make a pair.
 std::vector<Opening> sortOut(const std::vector<std::filesystem::path>& paths, const InputOptions& options);
 
 }  // namespace ks

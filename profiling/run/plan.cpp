@@ -84,6 +84,28 @@ std::shared_ptr<const Input> inputOfKind(const std::string& kind, const std::str
   return plan.inputs.emplace_back(*given);
 }
 
+// Tensors named after its ports come before an input of its kind.
+std::shared_ptr<const Input> inputFor(const OpSpec& spec, const Request& request, Plan& plan) {
+  for (const auto& input : request.inputs) {
+    if (!input->hasPortsOf(spec)) continue;
+    if (std::ranges::count(plan.inputs, input) == 0) plan.inputs.push_back(input);
+    return input;
+  }
+  const bool suited =
+      std::ranges::any_of(request.inputs, [&](const auto& input) { return input->suits(spec); });
+  if (!suited && !request.inputs.empty() && !request.inputs[0]->tensors.empty()) {
+    std::vector<std::string> ports;
+    std::vector<std::string> held;
+    for (const auto& port : spec.inputs) {
+      if (!port.optional) ports.push_back(port.name);
+    }
+    for (const auto& tensor : request.inputs[0]->tensors) held.push_back(tensor.first);
+    throw InputError(fmt::format("{} needs arrays named {}, but {} has {}", spec.name, fmt::join(ports, ", "),
+                                 request.inputs[0]->name, fmt::join(held, ", ")));
+  }
+  return inputOfKind(spec.input, spec.name, request, plan);
+}
+
 }  // namespace
 
 Plan makePlan(const Request& request, const Catalogue& catalogue) {
@@ -109,7 +131,7 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
       }
     } else {
       const auto combinations = everyCombination(spec, request.settings);
-      group.input = inputOfKind(spec.input, spec.name, request, plan);
+      group.input = inputFor(spec, request, plan);
       for (const auto& params : combinations) plan.groups.emplace_back(group).params = params;
     }
   }

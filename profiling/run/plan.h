@@ -11,6 +11,11 @@ struct Group {
   Params params;
   std::string workload;
   std::vector<VariantSpec> variants;  ///< the reference first
+
+  /// What the worker knows the input's arrays by.
+  std::string inputKind() const {
+    return workload.empty() && input->hasPortsOf(spec) ? kTensors : input->kind;
+  }
 };
 
 struct Plan {

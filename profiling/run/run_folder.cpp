@@ -24,17 +24,6 @@ void writeAll(const Descriptor& file, std::string_view bytes, const fs::path& pa
   }
 }
 
-void writeAtomically(const fs::path& path, std::string_view bytes) {
-  const fs::path partial = path.string() + ".partial";
-  try {
-    writeAll(Descriptor(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)), bytes, path);
-    fs::rename(partial, path);
-  } catch (...) {
-    unlink(partial.c_str());
-    throw;
-  }
-}
-
 fs::path makeDatedFolder(const std::string& label) {
   const std::time_t now = std::time(nullptr);
   std::tm local{};
@@ -63,6 +52,17 @@ fs::path makeNamedFolder(const fs::path& folder) {
 }
 
 }  // namespace
+
+void writeAtomically(const fs::path& path, std::string_view bytes) {
+  const fs::path partial = path.string() + ".partial";
+  try {
+    writeAll(Descriptor(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)), bytes, path);
+    fs::rename(partial, path);
+  } catch (...) {
+    unlink(partial.c_str());
+    throw;
+  }
+}
 
 fs::path runsDirectory() {
   const auto variable = [](const char* name) {

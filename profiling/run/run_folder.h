@@ -18,6 +18,9 @@ inline constexpr int kRunFormat = 1;
 std::filesystem::path runsDirectory();
 bool isRunFolder(const std::filesystem::path& path);
 
+/// The file appears whole, or the one before it stays. Throws MachineError.
+void writeAtomically(const std::filesystem::path& path, std::string_view bytes);
+
 /// Writes so that the folder opens at any moment: a file appears whole or not at all, and a case's line
 /// comes after its arrays. A failed write throws MachineError.
 class RunWriter {

@@ -4,8 +4,9 @@
 
 #include <chrono>
 #include <ctime>
+#include <map>
 #include <optional>
-#include <set>
+#include <utility>
 
 #include "kernels/api/error.h"
 #include "profiling/run/plan.h"
@@ -108,11 +109,15 @@ class Supervisor {
   }
 
   // Sends a message about an input, and waits for the answer through the heartbeats.
-  Message ask(const Input& input, const Message& question, const std::string& subject) {
+  Message ask(const Group& group, const Message& question, const std::string& subject) {
     phase_.clear();
     if (!worker_) startWorker();
-    if (inputsSent_.insert(input.kind).second)
-      worker_->send({"input", {{"kind", input.kind}}, input.arrays}, patience());
+    const std::string kind = group.inputKind();
+    if (std::exchange(inputsSent_[kind], group.input.get()) != group.input.get()) {
+      worker_->send(
+          {"input", {{"kind", kind}}, kind == kTensors ? group.input->tensors : group.input->arrays},
+          patience());
+    }
     worker_->send(question, patience());
     while (true) {
       Message answer = worker_->receive(patience());
@@ -128,11 +133,11 @@ class Supervisor {
 
   void resolve(Group& group) {
     const Message question{
-        "resolve", {{"op", group.spec.name}, {"input", group.input->kind}, {"params", toJson(group.params)}}};
+        "resolve", {{"op", group.spec.name}, {"input", group.inputKind()}, {"params", toJson(group.params)}}};
     // A worker that is lost here has no row to cost, so it gets one more try.
     for (int attempt = 1;; ++attempt) {
       try {
-        group.params = paramsFromJson(ask(*group.input, question, group.spec.name).body);
+        group.params = paramsFromJson(ask(group, question, group.spec.name).body);
         return;
       } catch (const WorkerLost& lost) {
         if (attempt == 2)
@@ -160,7 +165,7 @@ class Supervisor {
       if (const std::string why = whySkipped(variant); !why.empty()) {
         row.judgement = {Verdict::Skipped, why, {}};
       } else {
-        row = runCase(*group.input, std::move(row));
+        row = runCase(group, std::move(row));
       }
       row.startMs = startMs;
       if (row.isReference()) plainEvents_ = row.series(mode::kColdPlain) != nullptr;
@@ -181,11 +186,11 @@ class Supervisor {
     return referenceFailure_.empty() ? "" : "there is no reference to judge it by: " + referenceFailure_;
   }
 
-  Case runCase(const Input& input, Case row) {
+  Case runCase(const Group& group, Case row) {
     const Message question{"case",
                            {{"case", toJson(row)},
                             {"run", writer_->folder().filename().string()},
-                            {"input", input.kind},
+                            {"input", group.inputKind()},
                             {"reference_device", plan_.device},
                             {"quick", request_.quick},
                             {"keep", header_["request"]["keep"]},
@@ -194,7 +199,7 @@ class Supervisor {
     try {
       const std::string subject =
           fmt::format("{} {}", row.workload.empty() ? row.op : row.workload, row.variant);
-      const Message answer = ask(input, question, subject);
+      const Message answer = ask(group, question, subject);
       row = caseFromJson(answer.body.at("case"));
 
       storeArrays(answer.arrays, row);
@@ -232,7 +237,7 @@ class Supervisor {
   Json header_;
   std::unique_ptr<RunWriter> writer_;
   std::unique_ptr<WorkerProcess> worker_;
-  std::set<std::string> inputsSent_;
+  std::map<std::string, const Input*> inputsSent_;
   std::string phase_;
   std::string referenceFailure_;
   bool plainEvents_ = false;

@@ -38,6 +38,8 @@ TEST_F(BadInput, MissingEmptyAndCutFiles) {
   }
   expectRefusal({"run", "fps", "--input", scratch.write("nan.xyz", "nan nan nan\n")},
                 "nan.xyz has no finite points");
+  expectRefusal({"run", "fps", "--input", scratch.write("none.off", "OFF\n0 0 0\n")},
+                "none.off holds no points");
   expectRefusal({"screenshot", scratch.path("gone"), "--out", scratch.path("a.png")}, "gone does not exist");
 }
 
@@ -72,7 +74,7 @@ TEST_F(BadInput, UnknownNames) {
 TEST_F(BadInput, AnInputOfTheWrongKind) {
   expectRefusal({"run", "ms_deform_attn", "--input", sweep}, "runs on a pair, but sweep.bin is a cloud");
   expectFpsRefusal({"--right", sweep}, "--right");
-  expectFpsRefusal({"--input", sweep}, "nothing would run on sweep.bin");
+  expectFpsRefusal({"--input", scratch.writePair(40, 10, 3)[0]}, "nothing would run on left.png");
 }
 
 TEST_F(BadInput, AFolderThatHoldsSomethingIsLeftAlone) {

@@ -74,10 +74,10 @@ double dot(const Array& a, const Array& b) {
 // Both ops are linear in the features, so <forward(f), g> = <f, backward(g)> for a right gradient.
 TEST_P(PointOps, EachBackwardPassIsTheAdjointOfItsForward) {
   const Array clouds = makeClouds(Layout::Sphere, 2, 400, random);
-  const Array centres = centresOf(clouds, 50);
+  const Array centres = centresOf({clouds}, 50);
 
   const Array features = noise({2, 400, 6}, random);
-  const Array balls = ballsOf(clouds, centres, {{"radius", 0.3}, {"neighbours", 12}});
+  const Array balls = ballsOf({clouds}, centres, {{"radius", 0.3}, {"neighbours", 12}});
   const Problem ungroup = scatter::makeProblem(balls, {}, 400, 6);
   const double grouped =
       dot(answer("group_points", group_points::makeProblem(features, balls))[0], ungroup.inputs[0]);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/api/array.h"
+#include "tests/support/writers.h"
 
 namespace ks::test {
 
@@ -35,11 +35,6 @@ class Scratch {
  private:
   fs::path folder_;
 };
-
-template <class T>
-std::string bytesOf(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
 
 /// A path under $KERNELSCOPE_TEST_DATA; blank if that is not set.
 fs::path realFile(const std::string& name);

@@ -85,7 +85,9 @@ TEST_F(Window, StopEndsAHungKernelAndKeepsTheRowsSoFar) {
 TEST_F(Window, OneDroppedImageAsksForItsPartner) {
   launch({scratch.writeSweep("sweep.bin", 300)});
   const auto files = scratch.writePair(60, 20, 3);
-  drop({files[0]});
+  fs::rename(files[0], scratch.path("one.png"));
+  drop({scratch.path("one.png")});
+  waitFor([&] { return window->findChild<QWidget*>("pair-right") != nullptr; });
   type("pair-right", ui::qt(files[1]));
   QTest::keyClick(find("pair-right"), Qt::Key_Return);
   waitFor([&] { return text("input-facts").starts_with("stereo pair, 60 × 20"); });

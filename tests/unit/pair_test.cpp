@@ -59,7 +59,7 @@ TEST(Pair, NamesTheFileAtFault) {
   EXPECT_TRUE(mentions(inputErrorOf([&] { load(files[0], cut); }), "cut.png: it is cut short"));
   EXPECT_TRUE(mentions(inputErrorOf([&] { load(files[0], files[1], pfm); }), "cut.pfm: it is cut short"));
   EXPECT_TRUE(mentions(inputErrorOf([&] { load(files[0], files[1], files[1]); }), "colour image"));
-  EXPECT_TRUE(mentions(inputErrorOf([&] { load(files[0], ""); }), "--right"));
+  EXPECT_TRUE(mentions(inputErrorOf([&] { load(small, ""); }), "--right"));
 }
 
 TEST(Opening, ImagesInAnyOrderMakeOnePair) {

@@ -35,64 +35,79 @@ void expectClose(const Json& actual, const std::string& expected) {
   EXPECT_NEAR(actual.get<double>(), std::stod(expected), 1e-9 * (1 + std::abs(std::stod(expected))));
 }
 
-std::vector<Row> readableClouds() {
-  const std::set<fs::path> endings{".bin", ".ply", ".pcd", ".xyz", ".asc", ".csv", ".pts", ".txt"};
-  auto rows = readTable(realFile("clouds/expected.tsv"));
-  std::erase_if(rows,
-                [&](const Row& row) { return !endings.contains(fs::path(row.at("file")).extension()); });
-  return rows;
+void expectCloud(const Row& row) {
+  SCOPED_TRACE(row.at("file"));
+  const Json facts = loadInput(realFile("clouds") / row.at("file"), {}).facts;
+  expectClose(facts["points"], row.at("points"));
+  expectClose(facts["finite_points"], row.at("finite_points"));
+  for (const std::string key : {"min", "max", "mean"}) {
+    EXPECT_EQ(facts[key].is_null(), row.at("min_x") == "NA");
+    for (int axis = 0; axis < 3 && !facts[key].is_null(); ++axis)
+      expectClose(facts[key][axis], row.at(key + "_" + "xyz"[axis]));
+  }
+  EXPECT_EQ(static_cast<bool>(mentions(dump(facts["notes"]), "degrees")),
+            static_cast<bool>(mentions(row.at("format_note"), "degrees")));
 }
 
-TEST(RealFiles, Clouds) {
+// A file that needs a library which this build lacks is passed over, and the test then reads as skipped.
+void forEachCloud(const std::function<void(const Row&)>& check) {
   KS_NEEDS_REAL_FILES();
-  const auto rows = readableClouds();
+  const auto rows = readTable(realFile("clouds/expected.tsv"));
   ASSERT_FALSE(rows.empty());
+  std::string lack;
   for (const auto& row : rows) {
-    SCOPED_TRACE(row.at("file"));
-    const Json facts = loadInput(realFile("clouds") / row.at("file"), {}).facts;
-    expectClose(facts["points"], row.at("points"));
-    expectClose(facts["finite_points"], row.at("finite_points"));
-    for (const std::string key : {"min", "max", "mean"}) {
-      for (int axis = 0; axis < 3; ++axis) expectClose(facts[key][axis], row.at(key + "_" + "xyz"[axis]));
+    try {
+      check(row);
+    } catch (const MachineError& error) {
+      lack = error.what();
     }
   }
+  if (!lack.empty()) GTEST_SKIP() << lack;
 }
+
+TEST(RealFiles, Clouds) { forEachCloud(expectCloud); }
 
 TEST(RealFiles, CloudsWithAHeaderAreRefusedWhenCut) {
-  KS_NEEDS_REAL_FILES();
-  int tried = 0;
-  for (const auto& row : readableClouds()) {
+  const Scratch scratch;
+  const std::set<fs::path> counted{".ply", ".pcd", ".las", ".laz", ".stl", ".npy", ".npz", ".off"};
+  forEachCloud([&](const Row& row) {
     const std::string& name = row.at("file");
-    if (!name.ends_with(".ply") && !name.ends_with(".pcd")) continue;
+    if (!counted.contains(fs::path(name).extension())) return;
     const std::string bytes = readFile(realFile("clouds") / name);
-    EXPECT_TRUE(
-        mentions(inputErrorOf([&] { readCloud(bytes.substr(0, bytes.size() / 3), name, {}); }), "cut short"))
-        << name;
-    ++tried;
-  }
-  EXPECT_GT(tried, 0);
+    const auto cut = scratch.write(name, bytes.substr(0, bytes.size() / 3));
+    EXPECT_TRUE(mentions(inputErrorOf([&] { loadInput(cut, {}); }), name + ": it is cut short"));
+  });
 }
 
-TEST(RealFiles, Pairs) {
+void expectPair(const Input& input, const Row& row) {
+  const bool sideBySide = row.at("left") == row.at("right");
+  EXPECT_EQ(input.facts["width"].get<int>() * (sideBySide ? 2 : 1), std::stoi(row.at("width")));
+  expectClose(input.facts["height"], row.at("height"));
+  ASSERT_EQ(input.facts["truth"].is_null(), row.at("ground_truth") == "NA");
+  if (input.facts["truth"].is_null()) return;
+  expectClose(input.facts["truth"]["valid_pixels"], row.at("valid_pixels"));
+  for (const std::string key : {"min", "max", "mean"})
+    expectClose(input.facts["truth"][key], row.at(key + "_disparity"));
+  const auto probe = std::stol(row.at("probe_y")) * std::stol(row.at("width")) + std::stol(row.at("probe_x"));
+  expectClose(input.arrays.at("truth").data<float>()[probe], row.at("probe_disparity"));
+}
+
+TEST(RealFiles, PairsOpenFromTheirLeftImageOrTheirFolder) {
   KS_NEEDS_REAL_FILES();
-  int tried = 0;
-  for (const auto& row : readTable(realFile("stereo/expected.tsv"))) {
-    if (!row.at("left").ends_with(".png") || row.at("ground_truth") == "NA") continue;
+  const Scratch scratch;
+  const auto rows = readTable(realFile("stereo/expected.tsv"));
+  ASSERT_FALSE(rows.empty());
+  for (const auto& row : rows) {
     SCOPED_TRACE(row.at("pair"));
     const fs::path folder = realFile("stereo") / row.at("pair");
-    const Input input = loadInput(folder / row.at("left"),
-                                  {folder / row.at("right"), folder / row.at("ground_truth"), {}, {}});
-    expectClose(input.facts["width"], row.at("width"));
-    expectClose(input.facts["height"], row.at("height"));
-    expectClose(input.facts["truth"]["valid_pixels"], row.at("valid_pixels"));
-    for (const std::string key : {"min", "max", "mean"})
-      expectClose(input.facts["truth"][key], row.at(key + "_disparity"));
-    const auto probe =
-        std::stol(row.at("probe_y")) * std::stol(row.at("width")) + std::stol(row.at("probe_x"));
-    expectClose(input.arrays.at("truth").data<float>()[probe], row.at("probe_disparity"));
-    ++tried;
+    expectPair(loadInput(folder / row.at("left"), {}), row);
+    const Input input = loadInput(folder, {});
+    expectPair(input, row);
+    EXPECT_EQ(input.facts["calibration"].is_object(), fs::exists(folder / "calib.txt"));
+    if (row.at("left") == row.at("right")) continue;
+    const auto alone = scratch.write("alone.png", readFile(folder / row.at("left")));
+    EXPECT_THROW(loadInput(alone, {}), LoneImage);
   }
-  EXPECT_GT(tried, 0);
 }
 
 }  // namespace

@@ -53,7 +53,8 @@ std::string sentenceFor(const Run& run, const Case& row) {
 std::vector<std::string> hashesOf(const Json& input) {
   std::vector<std::string> hashes;
   for (const auto& file : listIn(input, "files")) {
-    if (textIn(file, "role") != "truth") hashes.push_back(textIn(file, "sha256"));
+    if (textIn(file, "role") != "truth" && textIn(file, "role") != "calibration")
+      hashes.push_back(textIn(file, "sha256"));
   }
   return hashes;
 }
@@ -64,6 +65,9 @@ Json inputOf(const Run& run, const Case& row) {
   const std::string kind = row.workload.empty() ? findSpec(run.specs, row.op).input : kCloud;
   for (const auto& input : listIn(run.header, "inputs")) {
     if (textIn(input, "kind") == kind) return input;
+  }
+  for (const auto& input : listIn(run.header, "inputs")) {
+    if (input.contains("tensors")) return input;
   }
   return {};
 }

@@ -23,6 +23,11 @@ Picks Picks::load(const Run& run, const Case& reference, const Case& kernel) {
   picks.reference_ = stored(run, reference.view, "picked", DType::Float32, {kAny, 3});
   picks.kernel_ = stored(run, kernel.view, "picked", DType::Float32, picks.reference_.shape());
   picks.cloud_ = stored(run, kernel.view, "cloud", DType::Float32, {kAny, 3});
+  const auto count = picks.cloud_.dim(0);
+  if (kernel.view.contains("cloud_colours"))
+    picks.colours_ = stored(run, kernel.view, "cloud_colours", DType::UInt8, {count, 3});
+  if (kernel.view.contains("cloud_intensity"))
+    picks.intensity_ = stored(run, kernel.view, "cloud_intensity", DType::Float32, {count});
   if (!kernel.judgement.worst.empty()) picks.badStep_ = kernel.judgement.worst[0].index;
   return picks;
 }

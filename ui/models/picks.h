@@ -25,12 +25,15 @@ class Picks {
   static Picks load(const Run& run, const Case& reference, const Case& kernel);
 
   const Array& cloud() const { return cloud_; }
+  /// These two are absent unless the file had them.
+  const Array& colours() const { return colours_; }
+  const Array& intensity() const { return intensity_; }
   std::int64_t steps() const { return reference_.dim(0); }
   /// From 1 to `steps()`.
   Moment after(std::int64_t count) const;
 
  private:
-  Array cloud_, reference_, kernel_;
+  Array cloud_, colours_, intensity_, reference_, kernel_;
   std::int64_t badStep_ = -1;
 };
 

@@ -1,7 +1,9 @@
 #include "ui/models/workbench.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "profiling/report/export.h"
 #include "profiling/run/supervisor.h"
 #include "ui/models/text.h"
 
@@ -42,18 +44,54 @@ void Workbench::findOps() {
   });
 }
 
+void Workbench::stop() {
+  stopRun_.request_stop();
+  std::exchange(stopReading_, {}).request_stop();
+}
+
 void Workbench::open(std::vector<Opening> items) {
-  inBackground([this, items = std::move(items)](const std::stop_token& /*closing*/) {
-    for (const auto& item : items) {
-      if (item.isRun) {
-        const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
-        post([this, run = std::make_shared<const Run>(Run::load(folder))] { emit runLoaded(run, false); });
-      } else {
-        auto input = std::make_shared<const Input>(loadInput(item.path, item.options));
-        requireRunnable(*input);
-        post([this, input] { emit inputLoaded(input); });
-      }
-    }
+  ++readers_;
+  emit readingChanged();
+  inBackground(
+      [this, items = std::move(items), stop = stopReading_.get_token()](const std::stop_token& /*closing*/) {
+        for (const auto& item : items) {
+          if (!stop.stop_requested()) read(item, stop);
+        }
+      },
+      [this] {
+        --readers_;
+        emit readingChanged();
+      });
+}
+
+void Workbench::read(const Opening& item, const std::stop_token& stop) {
+  struct Cancelled : std::exception {};
+  if (item.isRun) {
+    const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
+    post([this, run = std::make_shared<const Run>(Run::load(folder))] { emit runLoaded(run, false); });
+    return;
+  }
+  try {
+    auto input = std::make_shared<const Input>(item.load([&, shown = 0](double share) mutable {
+      if (stop.stop_requested()) throw Cancelled();
+      const int percent = static_cast<int>(100 * share);
+      if (std::exchange(shown, percent) != percent) post([this, percent] { emit readingProgress(percent); });
+    }));
+    requireRunnable(*input);
+    if (!stop.stop_requested()) post([this, input, item] { emit inputLoaded(input, item); });
+  } catch (const LoneImage&) {
+    if (std::filesystem::is_directory(item.path)) throw;
+    post([this, path = qt(item.path.string())] { emit loneImage(path); });
+  } catch (const Cancelled&) {
+    return;
+  }
+}
+
+void Workbench::exportResult(std::shared_ptr<const Run> run, Case row, std::filesystem::path file) {
+  inBackground([this, run = std::move(run), row = std::move(row),
+                file = std::move(file)](const std::stop_token& /*closing*/) {
+    ks::exportResult(*run, row, file);
+    post([this, name = qt(file.string())] { emit exported(name); });
   });
 }
 

@@ -26,12 +26,19 @@ class Workbench : public QObject {
   void open(std::vector<Opening> items);
   void loadBaseline(const std::filesystem::path& folder);
   void start(Request request);
-  void stop() { stopRun_.request_stop(); }
+  void exportResult(std::shared_ptr<const Run> run, Case row, std::filesystem::path file);
+  /// Ends the run, and the reading of inputs.
+  void stop();
+  bool reading() const { return readers_ > 0; }
   bool running() const { return running_; }
 
  signals:
   void opsFound(const ks::Catalogue& catalogue);
-  void inputLoaded(const std::shared_ptr<const ks::Input>& input);
+  void inputLoaded(const std::shared_ptr<const ks::Input>& input, const ks::Opening& from);
+  void loneImage(const QString& path);
+  void readingProgress(int percent);
+  void readingChanged();
+  void exported(const QString& file);
   /// The only way that results reach the window. `live` is a new reading of the run in progress.
   void runLoaded(const std::shared_ptr<const ks::Run>& run, bool live);
   void baselineLoaded(const std::shared_ptr<const ks::Run>& run);
@@ -43,10 +50,12 @@ class Workbench : public QObject {
   /// What the job throws becomes `failed`; `afterwards` runs on our own thread either way.
   void inBackground(
       std::function<void(const std::stop_token&)> job, std::function<void()> afterwards = [] {});
+  void read(const Opening& item, const std::stop_token& stop);
   void post(std::function<void()> action);
 
   bool running_ = false;
-  std::stop_source stopRun_;
+  int readers_ = 0;
+  std::stop_source stopRun_, stopReading_;
   std::list<std::jthread> threads_;
 };
 

@@ -158,13 +158,19 @@ CloudScene::CloudScene(std::shared_ptr<Orbit> orbit)
 
 CloudScene::~CloudScene() { parts_->canvas->release(parts_->renderer); }
 
-void CloudScene::show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots) {
+void CloudScene::show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots,
+                      const Array& colours) {
   auto& actors = parts_->actorsAndSizes;
   actors.resize(1);
-  if (cloud != cloud_) {
+  if (cloud != cloud_ || colours != colours_) {
     cloud_ = cloud;
+    colours_ = colours;
+    const auto* own = colours ? reinterpret_cast<const Rgb*>(colours.data<std::uint8_t>()) : nullptr;
     const float size = std::clamp(280 / std::sqrt(static_cast<float>(cloud.dim(0) + 1)), 1.4F, 4.0F);
-    actors[0] = {pointActor(cloud, [&](vtkIdType i) { return heights(cloud.data<float>()[3 * i + 2]); }),
+    actors[0] = {pointActor(cloud,
+                            [&](vtkIdType i) {
+                              return own != nullptr ? own[i] : heights(cloud.data<float>()[3 * i + 2]);
+                            }),
                  size};
     actors[0].first->GetProperty()->LightingOff();
   }

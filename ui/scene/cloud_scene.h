@@ -42,7 +42,9 @@ class CloudScene : public Scene {
   explicit CloudScene(std::shared_ptr<Orbit> orbit);
   ~CloudScene() override;
 
-  void show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots);
+  /// With `colours`, three bytes for each point, the cloud has those.
+  void show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots,
+            const Array& colours = {});
   /// Adds to what `show` has shown, in place of the last highlight.
   void highlight(const std::vector<Dots>& dots, const std::optional<Star>& star);
   /// Which of the points [N,3] is drawn nearest to a pixel; none if all are far from it.
@@ -57,7 +59,7 @@ class CloudScene : public Scene {
   struct Parts;
   std::unique_ptr<Parts> parts_;
   std::shared_ptr<Orbit> orbit_;
-  Array cloud_;
+  Array cloud_, colours_;
 };
 
 /// Spans the bulk of the heights of points [N,3].

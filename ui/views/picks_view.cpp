@@ -32,6 +32,7 @@ PicksView::PicksView() : stepText_(plainLabel()) {
   play_->setCheckable(true);
   connect(step_, &QSlider::valueChanged, this, &PicksView::showStep);
   connect(step_, &QSlider::actionTriggered, this, [this] { play_->setChecked(false); });
+  connect(colours_, &QComboBox::activated, this, &PicksView::showStep);
   connect(play_, &QPushButton::toggled, this, &PicksView::play);
   // One pick a frame at first, when each tells most, and ever more later.
   connect(&clock_, &QTimer::timeout, this, [this] {
@@ -47,6 +48,7 @@ PicksView::PicksView() : stepText_(plainLabel()) {
   replay->addWidget(play_);
   replay->addWidget(step_, 1);
   replay->addWidget(stepText_);
+  replay->addWidget(colours_);
   auto* footer = new QHBoxLayout;
   footer->addWidget(legend_);
   footer->addWidget(cloudHint(), 1);
@@ -61,7 +63,7 @@ void PicksView::present(const Run& run, const Case& reference, const Case& kerne
   const bool sameProblem = picks.cloud() == picks_.cloud() && picks.steps() == picks_.steps();
   if (picks.cloud() != picks_.cloud()) *orbit_ = Orbit::fitting(picks.cloud());
   picks_ = picks;
-  heights_ = heightColours(picks_.cloud());
+  colours_->setCloud(picks_.cloud(), picks_.colours(), picks_.intensity(), /*preferOwn=*/false);
   variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernel_.panel->setVisible(!kernel.isReference());
   difference_.panel->setVisible(picks_.after(picks_.steps()).stepsThatDiffer > 0);
@@ -90,25 +92,23 @@ void PicksView::play(bool playing) {
 
 void PicksView::showStep() {
   const Picks::Moment now = picks_.after(step_->value());
-  const Array& cloud = picks_.cloud();
+
   const float size = std::clamp(200 / std::sqrt(static_cast<float>(now.reference.dim(0) + 1)), 2.5F, 9.0F);
   const Dots missed{now.onlyReference, kOnlyReference, size + 1.5F};
   const Dots extra{now.onlyKernel, kOnlyKernel, size + 1.5F};
   const Dots firstBad{now.firstBad, kFirstBad, size + 7, /*inFront=*/true};
   const auto latest = [&](const Array& pick) { return Dots{pick, kLatest, size + 4, /*inFront=*/true}; };
 
-  reference_.scene->show(cloud, heights_,
-                         {{now.reference, kPick, size}, missed, latest(now.latestReference)});
-  reference_.panel->describe(tr("Reference"), heights_, {}, tr("height"));
+  colours_->draw(reference_, tr("Reference"),
+                 {{now.reference, kPick, size}, missed, latest(now.latestReference)});
   if (!variant_.isEmpty()) {
-    kernel_.scene->show(cloud, heights_,
-                        {{now.kernel, kPick, size}, extra, latest(now.latestKernel), firstBad});
-    kernel_.panel->describe(tr("Kernel: %1").arg(variant_), heights_, {}, tr("height"));
+    colours_->draw(kernel_, tr("Kernel: %1").arg(variant_),
+                   {{now.kernel, kPick, size}, extra, latest(now.latestKernel), firstBad});
   }
   QString legend = legendKey(kPick, tr("%1 picked").arg(count(now.reference.dim(0))));
   if (!difference_.panel->isHidden()) {
-    difference_.scene->show(cloud, heights_, {missed, extra, firstBad});
-    difference_.panel->describe(tr("Difference: %1 steps").arg(count(now.stepsThatDiffer)));
+    colours_->draw(difference_, tr("Difference: %1 steps").arg(count(now.stepsThatDiffer)),
+                   {missed, extra, firstBad});
     legend += legendKey(kOnlyReference, tr("%1 only in the reference").arg(count(now.onlyReference.dim(0)))) +
               legendKey(kOnlyKernel, tr("%1 only in the kernel").arg(count(now.onlyKernel.dim(0))));
     if (now.firstBad.dim(0) > 0) legend += legendKey(kFirstBad, tr("the first bad step"));

@@ -5,8 +5,7 @@
 #include <QTimer>
 
 #include "ui/models/picks.h"
-#include "ui/scene/cloud_scene.h"
-#include "ui/views/panel.h"
+#include "ui/views/cloud_colours.h"
 #include "ui/views/result_view.h"
 
 namespace ks::ui {
@@ -32,9 +31,10 @@ class PicksView : public ResultView {
   QSlider* step_ = new QSlider(Qt::Horizontal);
   QLabel* stepText_;
   QLabel* legend_ = new QLabel;
+  CloudColours* colours_ = new CloudColours("picks-colours");
   QTimer clock_;
   Picks picks_;
-  ColourMap heights_;
+
   QString variant_;  ///< empty when the reference is shown alone
 };
 

@@ -6,6 +6,7 @@
 #include "kernels/api/error.h"
 #include "ui/models/text.h"
 #include "ui/views/attention_view.h"
+#include "ui/views/captured_attention_view.h"
 #include "ui/views/neighbours_view.h"
 #include "ui/views/picks_view.h"
 #include "ui/views/style.h"
@@ -32,6 +33,8 @@ ResultView* ResultTab::viewOfKind(const std::string& kind) {
     view = new PicksView;
   } else if (kind == "neighbours") {
     view = new NeighboursView;
+  } else if (kind == "captured attention") {
+    view = new CapturedAttentionView;
   } else if (kind == "attention") {
     view = new AttentionView;
   } else {
@@ -65,8 +68,14 @@ void ResultTab::present(const Run& run, const Case& row) {
     explain(tr("The reference's row has no output to show this one beside. Run again for a picture."));
     return;
   }
+  if (row.view.empty()) {
+    explain(tr(
+        "These tensors hold no positions, so there is no picture. Save the cloud with them, as 'points'."));
+    return;
+  }
   try {
-    ResultView* view = viewOfKind(findSpec(run.specs, row.op).view);
+    ResultView* view =
+        viewOfKind(row.view.contains("locations") ? "captured attention" : findSpec(run.specs, row.op).view);
     view->present(run, *reference, row);
     stack_->setCurrentWidget(view);
   } catch (const InputError& error) {

@@ -2,7 +2,7 @@
 
 #include <QDockWidget>
 #include <QDropEvent>
-#include <QFileDialog>
+
 #include <QMenuBar>
 #include <QMimeData>
 #include <QStatusBar>
@@ -13,9 +13,9 @@
 #include <ranges>
 
 #include "kernels/api/error.h"
+#include "profiling/report/export.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
-#include "ui/window/pair_dialog.h"
 
 namespace ks::ui {
 namespace {
@@ -58,48 +58,45 @@ MainWindow::MainWindow() : problem_(plainLabel({}, true)), status_(plainLabel())
   buildActions();
   buildBody();
   connectWorkbench();
-  setRunning(false);
+  showBusy();
 
   connect(op_, &QComboBox::currentIndexChanged, this, &MainWindow::followOp);
   connect(baseline_, &QComboBox::activated, this,
           [this] { workbench_.loadBaseline(toPath(baseline_->currentData().toString())); });
   connect(sidebar_, &Sidebar::inputChosen, this, &MainWindow::followInput);
   connect(sidebar_, &Sidebar::runChosen, this, [this](const QString& folder) { open({toPath(folder)}); });
+  connect(sidebar_, &Sidebar::rereadWanted, this, [this](const Opening& item) { openItems({item}); });
+  connect(files_, &FileMenu::pathsChosen, this, &MainWindow::open);
+  connect(files_, &FileMenu::pairChosen, this, [this](const Opening& pair) { openItems({pair}); });
+  connect(files_, &FileMenu::exportChosen, this, [this](const std::filesystem::path& file) {
+    problem_->hide();
+    if (const Case* row = page_->selected()) workbench_.exportResult(page_->run(), *row, file);
+  });
+  connect(page_, &RunPage::selectionChanged, this, [this] {
+    files_->setExportEnding(page_->selected() != nullptr ? qt(exportEnding(*page_->selected())) : QString());
+  });
   connect(sidebar_->params(), &ParamForm::accepted, run_, &QAction::trigger);
   connect(page_, &RunPage::caseSelected, this, [this](const Case& row) { op_->setCurrentText(qt(row.op)); });
 }
 
 void MainWindow::buildActions() {
-  QMenu* file = menuBar()->addMenu(tr("&File"));
-  QAction* openCloud = file->addAction(
-      style()->standardIcon(QStyle::SP_FileIcon), tr("Open &cloud…"), QKeySequence::Open, this, [this] {
-        const QString path = QFileDialog::getOpenFileName(
-            this, tr("Open a cloud"), {},
-            tr("Clouds (*.bin *.ply *.pcd *.xyz *.txt *.csv *.asc *.pts);;All files (*)"));
-        if (!path.isEmpty()) open({toPath(path)});
-      });
-  QAction* openPair =
-      file->addAction(style()->standardIcon(QStyle::SP_FileDialogContentsView), tr("Open &pair…"),
-                      QKeySequence("Ctrl+Shift+O"), this, [this] { askForPair({}); });
-  QAction* openRun =
-      file->addAction(style()->standardIcon(QStyle::SP_DirOpenIcon), tr("Open &run…"), this, [this] {
-        const QString path =
-            QFileDialog::getExistingDirectory(this, tr("Open a run folder"), qt(runsDirectory().string()));
-        if (!path.isEmpty()) open({toPath(path)});
-      });
-  file->addSeparator();
-  file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
+  menuBar()->addMenu(files_);
   QMenu* running = menuBar()->addMenu(tr("&Run"));
   run_ = running->addAction(style()->standardIcon(QStyle::SP_MediaPlay), tr("&Run"), QKeySequence("Ctrl+R"),
                             this, &MainWindow::runChosenOp);
   stop_ = running->addAction(style()->standardIcon(QStyle::SP_MediaStop), tr("&Stop"), QKeySequence("Esc"),
                              this, [this] { workbench_.stop(); });
 
+  running->addSeparator();
+  keepFull_ = running->addAction(tr("&Keep whole arrays"));
+  keepFull_->setCheckable(true);
+
   QToolBar* bar = addToolBar(tr("Main"));
   bar->setMovable(false);
   bar->setIconSize({16, 16});
   bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  bar->addActions({openCloud, openPair, openRun});
+  const auto opening = files_->openActions();
+  bar->addActions(opening);
   bar->addSeparator();
   addChoice(bar, "op", tr("Op"), op_);
   device_->setPlaceholderText(tr("default"));
@@ -109,7 +106,7 @@ void MainWindow::buildActions() {
   baseline_->addItem(tr("none"));
   addChoice(bar, "baseline", tr("Baseline run"), baseline_);
   for (const auto& [action, name] :
-       {std::pair(openCloud, "open-cloud"), {openPair, "open-pair"}, {run_, "run"}, {stop_, "stop"}}) {
+       {std::pair(opening[0], "open-cloud"), {opening[1], "open-pair"}, {run_, "run"}, {stop_, "stop"}}) {
     bar->widgetForAction(action)->setObjectName(name);
   }
 }
@@ -136,7 +133,7 @@ void MainWindow::buildBody() {
 
   status_->setObjectName("status");
   progress_->setFixedWidth(200);
-  progress_->setFormat(tr("%v of %m cases"));
+  progress_->setObjectName("progress");
   statusBar()->addWidget(status_, 1);
   statusBar()->addPermanentWidget(progress_);
 }
@@ -149,19 +146,31 @@ void MainWindow::connectWorkbench() {
     device_->setCurrentIndex(0);
     setOps(catalogue.specs);
   });
-  connect(&workbench_, &Workbench::inputLoaded, this, [this](const std::shared_ptr<const Input>& input) {
-    sidebar_->addInput(input);
-    followInput();
-  });
+  connect(&workbench_, &Workbench::inputLoaded, this,
+          [this](const std::shared_ptr<const Input>& input, const Opening& from) {
+            sidebar_->addInput(input, from);
+            followInput();
+          });
   connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
     listRun(qt(run->folder.string()));
     if (!live) followsLiveRun_ = false;
     if (!live || followsLiveRun_ || (page_->run() && page_->run()->folder == run->folder)) showRun(run);
   });
   connect(&workbench_, &Workbench::baselineLoaded, page_, &RunPage::setBaseline);
-  connect(&workbench_, &Workbench::runningChanged, this, &MainWindow::setRunning);
+  connect(&workbench_, &Workbench::loneImage, files_, &FileMenu::askForPair);
+  connect(&workbench_, &Workbench::exported, this,
+          [this](const QString& file) { status_->setText(tr("Exported %1").arg(file)); });
+  connect(&workbench_, &Workbench::runningChanged, this, &MainWindow::showBusy);
+  connect(&workbench_, &Workbench::readingChanged, this, &MainWindow::showBusy);
+  connect(&workbench_, &Workbench::readingProgress, this, [this](int percent) {
+    progress_->setFormat("%p%");
+    progress_->setRange(0, 100);
+    progress_->setValue(percent);
+    progress_->show();
+  });
   connect(&workbench_, &Workbench::progress, this, [this](int done, int total, const QString& activity) {
     status_->setText(activity);
+    progress_->setFormat(tr("%v of %m cases"));
     progress_->setVisible(total > 0);
     progress_->setRange(0, std::max(total, 1));
     progress_->setValue(done);
@@ -186,12 +195,7 @@ void MainWindow::begin(const std::vector<std::filesystem::path>& paths, const In
 
 void MainWindow::open(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
   try {
-    auto items = sortOut(paths, options);
-    if (const Opening& last = items.back(); isImageFile(last.path) && last.options.right.empty()) {
-      askForPair(qt(last.path.string()));
-      items.pop_back();
-    }
-    if (!items.empty()) openItems(std::move(items));
+    openItems(sortOut(paths, options));
   } catch (const InputError& error) {
     report(QString::fromUtf8(error.what()));
   }
@@ -199,15 +203,9 @@ void MainWindow::open(const std::vector<std::filesystem::path>& paths, const Inp
 
 void MainWindow::openItems(std::vector<Opening> items) {
   problem_->hide();
-  status_->setText(tr("Reading %1…").arg(qt(items.front().path.string())));
+  const QString first = qt(items.front().path.string());
   workbench_.open(std::move(items));
-}
-
-void MainWindow::askForPair(const QString& left) {
-  auto* dialog = new PairDialog(left, this);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] { openItems({dialog->pair()}); });
-  dialog->open();
+  status_->setText(tr("Reading %1…").arg(first));
 }
 
 void MainWindow::listRun(const QString& folder) {
@@ -235,31 +233,36 @@ void MainWindow::setOps(std::vector<OpSpec> specs) {
     specs_ = std::move(specs);
     op_->clear();
     for (const auto& spec : specs_) op_->addItem(qt(spec.name));
-    const auto fitting = std::ranges::find(specs_, sidebar_->inputKind(), &OpSpec::input);
-    if (fitting != specs_.end()) op_->setCurrentText(qt(fitting->name));
+    if (!specs_.empty()) op_->setCurrentText(qt(fittingOp().name));
     op_->setCurrentText(chosen);
   }
   followOp();
+}
+
+const OpSpec& MainWindow::fittingOp() const {
+  return *std::ranges::max_element(specs_, {}, [&](const OpSpec& spec) { return sidebar_->fitOf(spec); });
 }
 
 void MainWindow::followOp() {
   if (op_->currentIndex() < 0) return;
   const OpSpec& spec = specs_.at(op_->currentIndex());
   op_->setToolTip(plainTip(qt(spec.title)));
-  sidebar_->selectInputOfKind(spec.input);
+  sidebar_->selectInputFor(spec);
   sidebar_->params()->setOp(spec);
   run_->setEnabled(!workbench_.running());
 }
 
 void MainWindow::followInput() {
-  const auto fitting = std::ranges::find(specs_, sidebar_->inputKind(), &OpSpec::input);
-  if (fitting != specs_.end() && specs_.at(op_->currentIndex()).input != fitting->input)
-    op_->setCurrentText(qt(fitting->name));
+  const bool unsuited = !specs_.empty() && sidebar_->fitOf(fittingOp()) == 0;
+  if (!specs_.empty() && sidebar_->fitOf(specs_.at(op_->currentIndex())) < sidebar_->fitOf(fittingOp()))
+    op_->setCurrentText(qt(fittingOp().name));
   followsLiveRun_ = false;
   sidebar_->markRun({});
   status_->clear();
-  page_->showMessage(tr("%1 is ready.\n\nPress Run (Ctrl+R) to check and time the op's kernels on it.")
-                         .arg(sidebar_->inputName()));
+  const QString message =
+      unsuited ? tr("The arrays of %1 are not named after any op's ports. `kernelscope list` names those.")
+               : tr("%1 is ready. Press Run (Ctrl+R) to check and time the op's kernels on it.");
+  page_->showMessage(message.arg(sidebar_->inputName()), sidebar_->input().get());
 }
 
 void MainWindow::runChosenOp() {
@@ -267,6 +270,7 @@ void MainWindow::runChosenOp() {
   request.ops = {op_->currentText().toStdString()};
   if (sidebar_->input()) request.inputs = {sidebar_->input()};
   request.settings = sidebar_->params()->settings();
+  request.keepFull = keepFull_->isChecked();
   request.device = device_->currentData().toString().toStdString();
   start(std::move(request));
 }
@@ -277,11 +281,15 @@ void MainWindow::start(Request request) {
   workbench_.start(std::move(request));
 }
 
-void MainWindow::setRunning(bool running) {
-  run_->setEnabled(!running && !specs_.empty());
-  stop_->setEnabled(running);
+void MainWindow::showBusy() {
+  const bool busy = workbench_.running() || workbench_.reading();
+  run_->setEnabled(!workbench_.running() && !specs_.empty());
+  stop_->setEnabled(busy);
   progress_->hide();
-  if (!running && !page_->run()) status_->clear();
+  if (!busy)
+    status_->setText(page_->run() && status_->text().contains(qt(page_->run()->folder.string()))
+                         ? status_->text()
+                         : QString());
 }
 
 void MainWindow::report(const QString& problem) {

@@ -5,6 +5,7 @@
 #include <QProgressBar>
 
 #include "ui/models/workbench.h"
+#include "ui/window/file_menu.h"
 #include "ui/window/run_page.h"
 #include "ui/window/sidebar.h"
 
@@ -33,14 +34,16 @@ class MainWindow : public QMainWindow {
 
   void open(const std::vector<std::filesystem::path>& paths, const InputOptions& options = {});
   void openItems(std::vector<Opening> items);
-  void askForPair(const QString& left);
+
   void listRun(const QString& folder);
   void setOps(std::vector<OpSpec> specs);
   void followOp();
   void followInput();
   void runChosenOp();
   void start(Request request);
-  void setRunning(bool running);
+  void showBusy();
+  /// The first of those that suit the selected input best.
+  const OpSpec& fittingOp() const;
   void report(const QString& problem);
 
   std::vector<OpSpec> specs_;
@@ -49,6 +52,8 @@ class MainWindow : public QMainWindow {
   QComboBox* op_ = new QComboBox;
   QComboBox* device_ = new QComboBox;
   QComboBox* baseline_ = new QComboBox;
+  FileMenu* files_ = new FileMenu(this);
+  QAction* keepFull_ = nullptr;
   QAction* run_ = nullptr;
   QAction* stop_ = nullptr;
   QLabel* problem_;

@@ -7,17 +7,30 @@
 #include "ui/models/text.h"
 
 namespace ks::ui {
+namespace {
+
+QString imageFilter() {
+  return PairDialog::tr("Images (%1)").arg("*.png *.jpg *.jpeg *.pgm *.ppm *.tif *.tiff");
+}
+
+}  // namespace
 
 PairDialog::PairDialog(const QString& left, QWidget* parent)
     : QDialog(parent),
       form_(new QFormLayout(this)),
-      left_(addFile("pair-left", tr("Left image"), tr("PNG images (*.png)"))),
-      right_(addFile("pair-right", tr("Right image"), tr("PNG images (*.png)"))),
-      truth_(addFile("pair-truth", tr("True disparity"), tr("Disparities (*.png *.pfm)"))),
+      left_(addFile("pair-left", tr("Left image"), imageFilter())),
+      right_(addFile("pair-right", tr("Right image"), imageFilter())),
+      truth_(addFile("pair-truth", tr("True disparity"),
+                     tr("Disparities (*.pfm *.png *.pgm *.tif *.tiff *.npy *.npz)"))),
+      calibration_(addFile("pair-calibration", tr("Calibration"), tr("Calibrations (*.txt)"))),
       scale_(new QDoubleSpinBox) {
   setWindowTitle(tr("Open a stereo pair"));
   setMinimumWidth(560);
-  truth_->setPlaceholderText(tr("optional"));
+  for (auto* edit : {right_, truth_, calibration_}) edit->setPlaceholderText(tr("find it by its name"));
+  if (!left.isEmpty()) right_->setPlaceholderText(tr("none was found by its name"));
+  sideBySide_->setObjectName("pair-side-by-side");
+  form_->insertRow(2, QString(), sideBySide_);
+  connect(sideBySide_, &QCheckBox::toggled, right_, &QWidget::setDisabled);
   scale_->setRange(0, 65536);
   scale_->setSpecialValueText(tr("find it from the images"));
   form_->addRow(tr("Divide the truth by"), scale_);
@@ -27,10 +40,9 @@ PairDialog::PairDialog(const QString& left, QWidget* parent)
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   const auto check = [this, buttons] {
-    buttons->button(QDialogButtonBox::Open)
-        ->setEnabled(!left_->text().isEmpty() && !right_->text().isEmpty());
+    buttons->button(QDialogButtonBox::Open)->setEnabled(!left_->text().isEmpty());
   };
-  for (auto* edit : {left_, right_}) connect(edit, &QLineEdit::textChanged, this, check);
+  connect(left_, &QLineEdit::textChanged, this, check);
   left_->setText(left);
   (left.isEmpty() ? left_ : right_)->setFocus();
   check();
@@ -55,7 +67,14 @@ QLineEdit* PairDialog::addFile(const QString& name, const QString& label, const 
 
 Opening PairDialog::pair() const {
   const auto scale = scale_->value() > 0 ? std::optional(scale_->value()) : std::nullopt;
-  return {toPath(left_->text()), false, {toPath(right_->text()), toPath(truth_->text()), scale, {}}};
+  return {toPath(left_->text()),
+          false,
+          {toPath(sideBySide_->isChecked() ? QString() : right_->text()),
+           toPath(truth_->text()),
+           scale,
+           {},
+           toPath(calibration_->text()),
+           sideBySide_->isChecked()}};
 }
 
 }  // namespace ks::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QDialog>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
@@ -24,6 +25,8 @@ class PairDialog : public QDialog {
   QLineEdit* left_;
   QLineEdit* right_;
   QLineEdit* truth_;
+  QLineEdit* calibration_;
+  QCheckBox* sideBySide_ = new QCheckBox(tr("The one image holds both views, side by side"));
   QDoubleSpinBox* scale_;
 };
 

@@ -86,6 +86,7 @@ RunPage::RunPage()
   layout->setContentsMargins({});
   layout->addWidget(answer_);
   layout->addWidget(tabs_, 1);
+  layout->addWidget(input_, 12);
   layout->addWidget(message_, 1);
 
   connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &RunPage::showSelection);
@@ -100,6 +101,7 @@ const Case* RunPage::selected() const {
 
 void RunPage::setRun(std::shared_ptr<const Run> run, const QString& waiting) {
   run_ = std::move(run);
+  input_->hide();
   model_->setRun(run_);
   message_->setText(waiting);
   fitColumns();
@@ -116,7 +118,10 @@ void RunPage::setRun(std::shared_ptr<const Run> run, const QString& waiting) {
   }
 }
 
-void RunPage::showMessage(const QString& message) { setRun(nullptr, message); }
+void RunPage::showMessage(const QString& message, const Input* input) {
+  setRun(nullptr, message);
+  input_->setVisible(input != nullptr && input_->present(*input));
+}
 
 void RunPage::setBaseline(std::shared_ptr<const Run> baseline) {
   table_->setColumnHidden(CaseTable::kBaseline, baseline == nullptr);
@@ -137,6 +142,7 @@ void RunPage::showSelection() {
   answer_->setVisible(row != nullptr);
   tabs_->setVisible(row != nullptr);
   message_->setVisible(row == nullptr);
+  emit selectionChanged();
   if (row == nullptr) return;
   const Answer answer = answerFor(*run_, *row);
   icon_->setPixmap(verdictIcon(row->judgement.verdict).pixmap(30));

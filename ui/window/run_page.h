@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "ui/models/case_table.h"
+#include "ui/views/input_view.h"
 
 namespace ks::ui {
 
@@ -24,15 +25,16 @@ class RunPage : public QWidget {
 
   /// `waiting` is shown while the run has no cases.
   void setRun(std::shared_ptr<const Run> run, const QString& waiting);
-  /// Shows no run, but these words.
-  void showMessage(const QString& message);
+  /// Shows no run, but these words, under a picture of the input if there is one.
+  void showMessage(const QString& message, const Input* input = nullptr);
+  const Case* selected() const;
   void setBaseline(std::shared_ptr<const Run> baseline);
 
  signals:
   void caseSelected(const ks::Case& row);
+  void selectionChanged();
 
  private:
-  const Case* selected() const;
   void showSelection();
   void showCurrentTab();
   void fitColumns();
@@ -46,6 +48,7 @@ class RunPage : public QWidget {
   QLabel* detail_;
   QTabWidget* tabs_;
   QLabel* message_;
+  InputView* input_ = new InputView;
   int suggestedRow_ = -1;
 };
 

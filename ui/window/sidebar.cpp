@@ -2,7 +2,9 @@
 
 #include <QDateTime>
 #include <QFileInfo>
+#include <QScrollArea>
 #include <QVBoxLayout>
+#include <algorithm>
 
 #include "ui/models/text.h"
 #include "ui/views/style.h"
@@ -21,6 +23,19 @@ QListWidget* makeList(const QString& name) {
   return list;
 }
 
+// A file can give cause for any number of notes.
+QScrollArea* scrolling(QLabel* label) {
+  label->setAlignment(Qt::AlignTop);
+  auto* area = new QScrollArea;
+  area->setWidget(label);
+  area->setWidgetResizable(true);
+  area->setFrameShape(QFrame::NoFrame);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  area->setMinimumHeight(52);
+  area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  return area;
+}
+
 }  // namespace
 
 QString runTitle(const QString& folder) {
@@ -37,13 +52,24 @@ Sidebar::Sidebar()
       params_(new ParamForm) {
   facts_->setObjectName("input-facts");
   facts_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  columns_->setObjectName("input-columns");
+  columns_->setAccessibleName(tr("Floats in a row of the raw file"));
+  columns_->setRange(3, 4096);
+  columns_->setSuffix(tr(" floats in a row"));
+  columns_->setKeyboardTracking(false);
+  connect(columns_, &QSpinBox::valueChanged, this, [this](int columns) {
+    Opening item = current().from;
+    item.options.columns = columns;
+    emit rereadWanted(item);
+  });
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(headingLabel(tr("Inputs")));
   layout->addWidget(inputList_, 2);
-  layout->addWidget(facts_);
+  layout->addWidget(scrolling(facts_), 3);
+  layout->addWidget(columns_);
   layout->addSpacing(6);
   layout->addWidget(headingLabel(tr("Runs")));
-  layout->addWidget(runList_, 3);
+  layout->addWidget(runList_, 2);
   layout->addSpacing(6);
   layout->addWidget(headingLabel(tr("Parameters")));
   layout->addWidget(params_);
@@ -67,14 +93,26 @@ void Sidebar::add(const QString& name, Entry entry) {
   inputList_->addItem(name);
 }
 
-void Sidebar::addInput(const std::shared_ptr<const Input>& input) {
-  add(qt(input->name), {input->kind, input});
-  selectInput(inputList_->count() - 1);
+void Sidebar::addInput(const std::shared_ptr<const Input>& input, const Opening& from) {
+  const auto same = std::ranges::find_if(inputs_, [&](const Entry& entry) {
+    return entry.from.path == from.path && entry.from.more == from.more;
+  });
+  const auto row = static_cast<int>(same - inputs_.begin());
+  if (same == inputs_.end()) add({}, {});
+  inputs_[row] = {input->kind, input, from};
+  inputList_->item(row)->setText(qt(input->name));
+  selectInput(row);
 }
 
-void Sidebar::selectInputOfKind(const std::string& kind) {
-  for (int row = inputList_->count() - 1; row >= 0 && inputKind() != kind; --row) {
-    if (inputs_[row].kind == kind) selectInput(row);
+int Sidebar::Entry::fitOf(const OpSpec& spec) const {
+  if (!input || !input->hasPortsOf(spec)) return kind == spec.input ? 1 : 0;
+  return 1 + static_cast<int>(std::ranges::count_if(
+                 spec.inputs, [&](const PortSpec& port) { return input->tensors.contains(port.name); }));
+}
+
+void Sidebar::selectInputFor(const OpSpec& spec) {
+  for (int row = inputList_->count() - 1; row >= 0 && fitOf(spec) == 0; --row) {
+    if (inputs_[row].fitOf(spec) > 0) selectInput(row);
   }
 }
 
@@ -92,6 +130,10 @@ void Sidebar::describeInput() {
     lines << tr("A street that KernelScope ray-casts itself. Drop your own cloud or pair on the window.");
   }
   facts_->setText(lines.join('\n'));
+  const int columns = input() ? input()->facts.value("columns", 0) : 0;
+  const QSignalBlocker notTheUser(columns_);
+  columns_->setVisible(columns > 0);
+  columns_->setValue(columns);
 }
 
 QListWidgetItem* Sidebar::findRun(const QString& folder) const {

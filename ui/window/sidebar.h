@@ -2,9 +2,10 @@
 
 #include <QLabel>
 #include <QListWidget>
+#include <QSpinBox>
 #include <memory>
 
-#include "profiling/inputs/input.h"
+#include "profiling/run/opening.h"
 #include "ui/views/param_form.h"
 
 namespace ks::ui {
@@ -18,13 +19,16 @@ class Sidebar : public QWidget {
 
   ParamForm* params() const { return params_; }
 
-  /// Adds and selects it.
-  void addInput(const std::shared_ptr<const Input>& input);
-  /// Keeps the selection if it is of that kind, and otherwise takes the newest that is.
-  void selectInputOfKind(const std::string& kind);
+  /// Adds and selects it. It takes the place of one that was read from the same files.
+  void addInput(const std::shared_ptr<const Input>& input, const Opening& from);
+  /// Keeps the selection if the op runs on it, and otherwise takes the newest that it does.
+  void selectInputFor(const OpSpec& spec);
+  /// How well an op suits the selected input: 0 if it cannot run on it, and the more the more of its tensors
+  /// it takes.
+  int fitOf(const OpSpec& spec) const { return current().fitOf(spec); }
   /// Null for the built-in sample.
   std::shared_ptr<const Input> input() const { return current().input; }
-  std::string inputKind() const { return current().kind; }
+
   QString inputName() const { return inputList_->currentItem()->text(); }
 
   /// Puts it first. False if it is listed already.
@@ -34,12 +38,17 @@ class Sidebar : public QWidget {
  signals:
   /// By the user.
   void inputChosen();
+  /// The selected input, to be read again with other options.
+  void rereadWanted(const ks::Opening& item);
   void runChosen(const QString& folder);
 
  private:
   struct Entry {
     std::string kind;
     std::shared_ptr<const Input> input;
+    Opening from{};
+
+    int fitOf(const OpSpec& spec) const;
   };
 
   const Entry& current() const { return inputs_.at(inputList_->currentRow()); }
@@ -51,6 +60,7 @@ class Sidebar : public QWidget {
   std::vector<Entry> inputs_;
   QListWidget* inputList_;
   QLabel* facts_;
+  QSpinBox* columns_ = new QSpinBox;
   QListWidget* runList_;
   ParamForm* params_;
 };

@@ -19,50 +19,14 @@ namespace {
 
 constexpr double kMostElements = 1 << 30;
 
-// Without replacement, as far as the source's size allows.
-Array subsamples(std::span<const Point> source, std::int64_t batch, std::int64_t count) {
-  Random random(1);
-  std::vector<Point> pool(source.begin(), source.end());
-  std::vector<Point> points;
-  for (std::int64_t cloud = 0; cloud < batch; ++cloud) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const auto place = i % std::ssize(pool);
-      std::swap(pool[place], pool[random.integer(place, std::ssize(pool) - 1)]);
-      points.push_back(pool[place]);
-    }
-  }
-  return asClouds(points, batch);
-}
-
-Array copiesAlongX(std::span<const Point> source, std::int64_t batch, std::size_t count, float step) {
-  std::vector<Point> points(batch * count);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const std::size_t copy = i % count / source.size();
-    points[i] = source[i % count % source.size()];
-    points[i].x += step * static_cast<float>(copy);
-  }
-  return asClouds(points, batch);
-}
-
-float extentAlong(std::span<const Point> points, float Point::* axis) {
-  const auto [least, most] = std::ranges::minmax(points, {}, axis);
-  return most.*axis - least.*axis;
-}
-
-Array cloudsFor(const Arrays& input, const Params& params) {
-  const auto source = asPoints(input.at("points"));
-  const auto batch = integerParam(params, "batch");
-  const auto count = integerParam(params, "points");
-  if (count < std::ssize(source)) return subsamples(source, batch, count);
-  return copiesAlongX(source, batch, count, extentAlong(source, &Point::x));
-}
-
 // About half of the balls are then full.
-double usefulRadius(const Array& clouds, std::int64_t samples, std::int64_t neighbours) {
+double usefulRadius(const Batch& clouds, std::int64_t samples, std::int64_t neighbours) {
   constexpr std::int64_t kMostProbes = 4096;
-  const Array first = asClouds(firstCloud(clouds), 1);
+  const Array first =
+      asClouds(firstCloud(clouds.points).first(viewClouds(clouds.points, clouds.lengths).length(0)), 1);
   const auto wanted = std::min(neighbours + 1, first.dim(1));
-  const Array distances = nearestDistances(first, centresOf(first, std::min(kMostProbes, samples)), wanted);
+  const Array distances =
+      nearestDistances(first, centresOf({first}, std::min({kMostProbes, samples, first.dim(1)})), wanted);
   std::vector<float> reaches;
   for (std::int64_t i = wanted - 1; i < distances.size(); i += wanted)
     reaches.push_back(distances.data<float>()[i]);
@@ -82,8 +46,30 @@ void requireModest(const Params& params, std::initializer_list<const char*> fact
   }
 }
 
+Array positionsFor(const Arrays& tensors, std::int64_t batch, std::int64_t count) {
+  for (const char* name : {"points", "known"}) {
+    const auto found = tensors.find(name);
+    if (found == tensors.end() || found->second.dtype() != DType::Float32) continue;
+    if (found->second.size() == batch * count * 3 && found->second.shape().back() == 3)
+      return found->second.reshaped({batch, count, 3});
+  }
+  return {};
+}
+
+Params only(Params params, std::initializer_list<std::string_view> names) {
+  std::erase_if(params, [&](const auto& param) { return std::ranges::count(names, param.first) == 0; });
+  return params;
+}
+
+Params CloudOp::resolveOn(const Array& clouds, Params params) const {
+  params["batch"] = clouds.dim(0);
+  params["points"] = clouds.dim(1);
+  return resolve({{"points", asClouds(firstCloud(clouds), 1).reshaped({clouds.dim(1), 3})}}, params);
+}
+
 Params CloudOp::resolve(const Arrays& input, Params params) const {
-  params.try_emplace("points", input.at("points").dim(0));
+  params.try_emplace("points", std::ranges::max(sizesOf(input)));
+  params.try_emplace("batch", std::ssize(sizesOf(input)));
   requireModest(params, {"batch", "points"});
   const auto count = integerParam(params, "points");
   const auto affordable =
@@ -100,54 +86,65 @@ Params CloudOp::resolve(const Arrays& input, Params params) const {
   }
   validate(params);
   if (spec.findParam("radius") != nullptr && !params.contains("radius")) {
-    params["radius"] = usefulRadius(cloudsFor(input, params), integerParam(params, "samples"),
+    params["radius"] = usefulRadius(select(input, 1, count).clouds, integerParam(params, "samples"),
                                     integerParam(params, "neighbours"));
   }
   return params;
 }
 
 Problem CloudOp::problem(const Arrays& input, const Params& params) const {
-  Problem problem = problemOn(cloudsFor(input, params), params);
+  const auto [clouds, sources] = select(input, integerParam(params, "batch"), integerParam(params, "points"));
+  Problem problem = problemOn(clouds, params);
   problem.params = params;
+  for (const char* name : {"colours", "intensity"}) {
+    if (input.contains(name)) problem.context[name] = input.at(name).taken(sources);
+  }
+  const Array rows = problem.context["rows"] = fileRows(input, sources);
+  if (input.contains("rows") || clouds.points.dim(1) != std::ranges::max(sizesOf(input))) {
+    problem.stored["file_rows"] = rows.reshaped({clouds.points.dim(0), clouds.points.dim(1)});
+  }
   return problem;
 }
 
 Problem CloudOp::workload(const std::string& name, const Arrays& sweep) const {
   auto [standard, params] = variation(name);
-  const auto source = asPoints(sweep.at("points"));
-  Array clouds = asClouds(source, 1);
+  if (sweep.contains("lengths"))
+    throw InputError("the standard workloads are made from one sweep, not a batch");
+  Array clouds = asClouds(asPoints(sweep.at("points")), 1);
   std::int64_t samples = standard == "batch" || standard == "sweep4k" ? 4096 : 16384;
   if (standard == "objects") {
     Random random(1);
     clouds = makeClouds(Layout::Sphere, 32, 1024, random);
     samples = 512;
   } else if (standard == "batch") {
-    clouds = subsamples(source, 8, 16384);
+    clouds = select(sweep, 8, 16384).clouds.points;
   } else if (standard == "million") {
-    clouds = copiesAlongX(source, 1, 1'000'000, 10);
+    clouds = select(sweep, 1, 1'000'000, 10.0F).clouds.points;
   }
   params.insert({{"batch", clouds.dim(0)}, {"points", clouds.dim(1)}, {"samples", samples}});
   if (spec.findParam("radius") != nullptr) params["radius"] = standard == "objects" ? 0.2 : 0.8;
   params = resolve(sweep, spec.withDefaults(params));
-  Problem problem = problemOn(clouds, params);
+  Problem problem = problemOn({clouds}, params);
   problem.params = params;
   return problem;
 }
 
-Array centresOf(const Array& clouds, std::int64_t samples) {
-  const Problem sampling{{}, {clouds, {}}, {{DType::Int64, {clouds.dim(0), samples}}}, {}};
-  const auto points = asPoints(clouds);
+Array centresOf(const Batch& clouds, std::int64_t samples) {
+  const auto batch = clouds.points.dim(0);
+  const Problem sampling{{}, {clouds.points, clouds.lengths}, {{DType::Int64, {batch, samples}}}, {}};
+  const auto points = asPoints(clouds.points);
   std::vector<Point> centres;
   for (const auto pick : asIndices(callOnHost(fps::kCpuKernel, sampling, {{samples, 0}, {}})[0])) {
-    centres.push_back(points[std::ssize(centres) / samples * clouds.dim(1) + pick]);
+    centres.push_back(
+        points[std::ssize(centres) / samples * clouds.points.dim(1) + std::max<std::int64_t>(pick, 0)]);
   }
-  return asClouds(centres, clouds.dim(0));
+  return asClouds(centres, batch);
 }
 
-Array ballsOf(const Array& clouds, const Array& centres, const Params& params) {
+Array ballsOf(const Batch& clouds, const Array& centres, const Params& params) {
   const DType dtype = indexTypeOf(params);
   const Problem query{{},
-                      {clouds, centres, {}, {}},
+                      {clouds.points, centres, clouds.lengths, clouds.lengths},
                       {{dtype, {centres.dim(0), centres.dim(1), integerParam(params, "neighbours")}},
                        {dtype, {centres.dim(0), centres.dim(1)}}},
                       {}};
@@ -162,7 +159,7 @@ Array nearestDistances(const Array& clouds, const Array& queries, std::int64_t n
 }
 
 float coverageRadius(std::span<const Point> cloud, std::span<const Point> centres) {
-  if (centres.empty()) return NAN;
+  if (centres.empty() || cloud.empty()) return NAN;
   const Array distances = nearestDistances(asClouds(centres, 1), asClouds(cloud, 1), 1);
   return std::sqrt(std::ranges::max(distances.values<float>()));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/api/random.h"
-#include "kernels/common/points/arrays.h"
+#include "kernels/common/points/selection.h"
 
 namespace ks {
 
@@ -20,11 +20,15 @@ class CloudOp : public Op {
     Params params;
   };
 
-  /// `clouds` is [B,N,3]. The problem's parameters are filled in afterwards.
-  virtual Problem problemOn(const Array& clouds, const Params& params) const = 0;
+  /// The problem's parameters are filled in afterwards.
+  virtual Problem problemOn(const Batch& clouds, const Params& params) const = 0;
   virtual Variation variation(const std::string& workload) const { return {workload, {}}; }
   /// Throws InputError if the resolved parameters do not suit the op.
   virtual void validate(const Params& /*params*/) const {}
+
+  /// For captured tensors: `params` with the sizes of `clouds` and the defaults that follow them. Throws
+  /// InputError.
+  Params resolveOn(const Array& clouds, Params params) const;
 
   /// For the default of `samples`: the pairs of points that the reference gets through in a few seconds, on a
   /// laptop's CPU.
@@ -34,10 +38,17 @@ class CloudOp : public Op {
 /// Throws InputError if an array of so many elements would be unreasonably large.
 void requireModest(const Params& params, std::initializer_list<const char*> factors);
 
-/// [B,S,3]: the first picks of farthest point sampling.
-Array centresOf(const Array& clouds, std::int64_t samples);
+/// For a picture of captured tensors that hold no positions themselves: `points` or `known`, if one is
+/// [batch,count,3].
+Array positionsFor(const Arrays& tensors, std::int64_t batch, std::int64_t count);
+
+/// Those of the parameters that have these names.
+Params only(Params params, std::initializer_list<std::string_view> names);
+
+/// [B,S,3]: the first picks of farthest point sampling. A short cloud's run out in its first point.
+Array centresOf(const Batch& clouds, std::int64_t samples);
 /// [B,S,K]: ball_query's indices, padded with the first, for the parameters `radius` and `neighbours`.
-Array ballsOf(const Array& clouds, const Array& centres, const Params& params);
+Array ballsOf(const Batch& clouds, const Array& centres, const Params& params);
 /// [B,S,K] float32: knn's squared distances.
 Array nearestDistances(const Array& clouds, const Array& queries, std::int64_t neighbours);
 

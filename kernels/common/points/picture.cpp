@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
-#include <utility>
 
 namespace ks {
 namespace {
@@ -21,20 +20,6 @@ template <class T>
 std::vector<T> everyNth(std::span<const T> items, std::int64_t stride) {
   std::vector<T> kept;
   for (std::int64_t i = 0; i < std::ssize(items); i += stride) kept.push_back(items[i]);
-  return kept;
-}
-
-Array everyNthRow(const Array& output, std::int64_t stride) {
-  Shape shape = output.shape();
-  const auto rows = std::exchange(shape[1], divideUp(shape[1], stride));
-  const auto rowBytes = std::ssize(output.bytes()) / shape[0] / rows;
-  Array kept(output.dtype(), shape);
-  auto to = kept.bytes().begin();
-  for (std::int64_t cloud = 0; cloud < shape[0]; ++cloud) {
-    for (std::int64_t row = 0; row < rows; row += stride) {
-      to = std::copy_n(output.bytes().begin() + (cloud * rows + row) * rowBytes, rowBytes, to);
-    }
-  }
   return kept;
 }
 
@@ -72,8 +57,14 @@ Array positionsOf(std::span<const Point> points) {
   return asClouds(points, 1).reshaped({std::ssize(points), 3});
 }
 
+std::vector<std::int64_t> backdropPoints(std::int64_t count, bool full) {
+  std::vector<std::int64_t> shown;
+  for (std::int64_t i = 0; i < count; i += full ? 1 : divideUp(count, kMostShownPoints)) shown.push_back(i);
+  return shown;
+}
+
 Array backdrop(std::span<const Point> cloud, bool full) {
-  return positionsOf(everyNth(cloud, full ? 1 : divideUp<std::int64_t>(std::ssize(cloud), kMostShownPoints)));
+  return positionsOf(cloud).taken(backdropPoints(std::ssize(cloud), full));
 }
 
 Kept Neighbourhoods::keep(const Outputs& outputs, bool exact, bool full) const {
@@ -81,9 +72,9 @@ Kept Neighbourhoods::keep(const Outputs& outputs, bool exact, bool full) const {
   std::int64_t packed = 0;
   for (const auto& output : outputs) packed += output.size() * (output.dtype() == DType::Float32 ? 4 : 2);
   kept.stride = full ? 1 : divideUp(packed, exact ? kExactBudget : kInexactBudget);
-  for (const auto& output : outputs)
-    kept.outputs.push_back(kept.stride == 1 ? output : everyNthRow(output, kept.stride));
+  for (const auto& output : outputs) kept.outputs.push_back(output.everyNthRow(kept.stride));
 
+  if (centres.empty()) return kept;
   const std::int64_t count = std::ssize(centres);
   const std::int64_t stride =
       full ? 1

@@ -7,7 +7,8 @@ namespace ks {
 
 /// [N,3]
 Array positionsOf(std::span<const Point> points);
-/// The positions of as many of a cloud's points as a picture needs behind it.
+/// As many of a cloud's points as a picture needs behind it, and their positions.
+std::vector<std::int64_t> backdropPoints(std::int64_t count, bool full);
 Array backdrop(std::span<const Point> cloud, bool full);
 
 /// A picture of the kind "neighbours". Every output has a row for each centre.
@@ -18,7 +19,7 @@ struct Neighbourhoods {
   };
 
   std::span<const Point> cloud;
-  std::span<const Point> centres;
+  std::span<const Point> centres;    ///< without any, only the outputs are kept
   Array neighbours;                  ///< [B,centres,K] indices into the cloud; may be absent
   std::vector<float> radii;          ///< of each centre's ball; may be empty
   std::vector<Quantity> quantities;  ///< to colour the centres by, the most telling first

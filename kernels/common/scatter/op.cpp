@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/api/error.h"
 #include "kernels/common/error_tally.h"
 #include "kernels/common/points/gather_cases.h"
 #include "kernels/common/points/picture.h"
@@ -53,6 +54,27 @@ Problem makeProblem(const Array& indices, const Array& weights, std::int64_t cou
   return problem;
 }
 
+// No port tells how many points there are.
+Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tensors,
+                            const Params& params) const {
+  const char* name = weighted_ ? "samples" : "points";
+  const auto batch = ports[1].dim(0);
+  Params resolved = only(params, {"summation", name});
+  if (const auto found = tensors.find(weighted_ ? "known" : "points");
+      found != tensors.end() && found->second.size() >= 3 * batch) {
+    resolved.try_emplace(name, found->second.size() / 3 / batch);
+  }
+  resolved.try_emplace(name,
+                       std::clamp<std::int64_t>(std::ranges::max(asIndices(ports[1])), 0, kMostRows) + 1);
+  const Shape shape{batch, integerParam(resolved, name), ports[0].shape().back()};
+  if (byteCount(DType::UInt8, shape) > kMostRows)
+    throw InputError("the result would have the shape " + toString(shape) +
+                     ", which is more than 2^30 elements");
+  Problem problem{.params = resolved, .inputs = ports, .outputs = {{DType::Float32, shape}}, .context = {}};
+  if (const Array clouds = positionsFor(tensors, batch, shape[1])) problem.context["clouds"] = clouds;
+  return problem;
+}
+
 // Against float64, since the reference's own order of summation is no better than any other. The roundings of
 // a sum of n terms grow as the root of n.
 Judgement ScatterOp::judge(const Problem& problem, const Outputs& /*expected*/, const Outputs& actual) const {
@@ -83,6 +105,7 @@ Metrics ScatterOp::metrics(const Problem& problem, const Outputs& /*outputs*/) c
 }
 
 Kept ScatterOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
+  if (!problem.context.contains("clouds")) return Neighbourhoods().keep(outputs, spec.exact, full);
   const auto points = firstCloud(problem.context.at("clouds"));
   auto counts = termCounts(problem);
   counts.resize(points.size());

@@ -10,6 +10,8 @@ class ScatterOp : public CloudOp {
   /// Interpolation's pass is `weighted`, and grouping's is not.
   explicit ScatterOp(bool weighted);
 
+  Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
+                   const Params& params) const override;
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;

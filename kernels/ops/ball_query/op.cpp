@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "kernels/api/error.h"
 #include "kernels/common/points/picture.h"
 #include "kernels/common/variants.h"
 #include "kernels/ops/ball_query/launchers.h"
@@ -19,12 +20,29 @@ TestCase onALine(std::string name, const std::vector<float>& xs, const std::stri
 
 class BallQueryOp : public CloudOp {
  public:
+  Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
+                   const Params& params) const override {
+    const Params resolved =
+        only(resolveOn(ports[0], params), {"radius", "padding", "neighbours", "index_type"});
+    if (ports[1].size() / 3 * integerParam(resolved, "neighbours") > kMostRows)
+      throw InputError("queries × neighbours may be at most 2^30");
+    Problem problem = makeProblem({"", ports, integerParam(resolved, "neighbours"),
+                                   realParam(resolved, "radius"), indexTypeOf(resolved)});
+    problem.params = resolved;
+    return problem;
+  }
+
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     return judgeBalls(problem, expected, actual);
   }
 
-  Metrics metrics(const Problem& /*problem*/, const Outputs& outputs) const override {
-    const auto counts = asIndices(outputs[1]);
+  Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
+    const Clouds queries = viewClouds(problem.inputs[1], problem.inputs[3]);
+    auto counts = asIndices(outputs[1]);
+    std::erase_if(counts, [&, row = -1](std::int64_t) mutable {
+      ++row;
+      return row % queries.count >= queries.length(row / queries.count);
+    });
     const auto shareWith = [&](std::int64_t count) {
       return static_cast<double>(std::ranges::count(counts, count)) / static_cast<double>(counts.size());
     };
@@ -68,12 +86,13 @@ class BallQueryOp : public CloudOp {
   }
 
  protected:
-  Problem problemOn(const Array& clouds, const Params& params) const override {
-    return makeProblem({"",
-                        {clouds, centresOf(clouds, integerParam(params, "samples")), {}, {}},
-                        integerParam(params, "neighbours"),
-                        realParam(params, "radius"),
-                        indexTypeOf(params)});
+  Problem problemOn(const Batch& clouds, const Params& params) const override {
+    return makeProblem(
+        {"",
+         {clouds.points, centresOf(clouds, integerParam(params, "samples")), clouds.lengths, clouds.lengths},
+         integerParam(params, "neighbours"),
+         realParam(params, "radius"),
+         indexTypeOf(params)});
   }
 };
 

@@ -15,15 +15,21 @@
 namespace ks::fps {
 namespace {
 
-// Of the first cloud. A pick that is no index of it has NaN for its position.
-std::vector<Point> pickedPositions(const Problem& problem, const Outputs& outputs) {
+// Each pick as one of the whole batch's points, or -1 if it is no index of its cloud.
+std::vector<std::int64_t> pickedPoints(const Problem& problem, const Outputs& outputs) {
+  const auto count = problem.inputs[0].dim(1);
+  auto picks = asIndices(outputs[0]);
+  for (std::int64_t i = 0; i < std::ssize(picks); ++i)
+    picks[i] = picks[i] >= 0 && picks[i] < count ? i / outputs[0].dim(1) * count + picks[i] : -1;
+  return picks;
+}
+
+// NaN for what is no point.
+std::vector<Point> positionsAt(const Problem& problem, std::span<const std::int64_t> picks) {
   constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-  const auto points = firstCloud(problem.inputs[0]);
-  const auto picks = asIndices(outputs[0]);
+  const auto points = asPoints(problem.inputs[0]);
   std::vector<Point> picked;
-  for (const auto pick : std::span(picks).first(outputs[0].dim(1))) {
-    picked.push_back(pick >= 0 && pick < std::ssize(points) ? points[pick] : Point{kNan, kNan, kNan});
-  }
+  for (const auto pick : picks) picked.push_back(pick >= 0 ? points[pick] : Point{kNan, kNan, kNan});
   return picked;
 }
 
@@ -49,23 +55,48 @@ void FpsOp::validate(const Params& params) const {
   }
 }
 
-Problem FpsOp::problemOn(const Array& clouds, const Params& params) const {
-  return makeProblem(clouds, integerParam(params, "samples"), integerParam(params, "start"),
-                     indexTypeOf(params));
+Problem FpsOp::problemOn(const Batch& clouds, const Params& params) const {
+  Problem problem = makeProblem(clouds.points, integerParam(params, "samples"), integerParam(params, "start"),
+                                indexTypeOf(params));
+  problem.inputs[1] = clouds.lengths;
+  return problem;
+}
+
+Problem FpsOp::captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
+                        const Params& params) const {
+  const Params resolved = only(resolveOn(ports[0], params), {"samples", "start", "index_type"});
+  Problem problem = problemOn({ports[0], ports[1]}, resolved);
+  problem.params = resolved;
+  return problem;
 }
 
 // Measured on the first cloud, and not taken from the last pick, so that it means something for a wrong list
 // too.
 Metrics FpsOp::metrics(const Problem& problem, const Outputs& outputs) const {
-  auto picked = pickedPositions(problem, outputs);
+  const auto picks = pickedPoints(problem, outputs);
+  auto picked = positionsAt(problem, std::span(picks).first(outputs[0].dim(1)));
   std::erase_if(picked, [](Point p) { return std::isnan(p.x); });
-  return {{"coverage_radius", coverageRadius(firstCloud(problem.inputs[0]), picked)}};
+  return {
+      {"coverage_radius",
+       coverageRadius(
+           firstCloud(problem.inputs[0]).first(viewClouds(problem.inputs[0], problem.inputs[1]).length(0)),
+           picked)}};
 }
 
 Kept FpsOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
-  return {.outputs = outputs,
-          .view = {{"cloud", backdrop(firstCloud(problem.inputs[0]), full)},
-                   {"picked", positionsOf(pickedPositions(problem, outputs))}}};
+  auto picks = pickedPoints(problem, outputs);
+  const auto samples = positionsAt(problem, picks);
+  Kept kept{.outputs = outputs,
+            .view = {{"cloud", backdrop(firstCloud(problem.inputs[0]), full)},
+                     {"picked", positionsOf(std::span(samples).first(outputs[0].dim(1)))},
+                     {"samples", asClouds(samples, outputs[0].dim(0))}}};
+  std::ranges::replace(picks, -1, 0);
+  for (const auto& [name, values] : problem.context) {
+    kept.view["sample_" + name] = values.taken(picks);
+    if (name != "rows")
+      kept.view["cloud_" + name] = values.taken(backdropPoints(problem.inputs[0].dim(1), full));
+  }
+  return kept;
 }
 
 }  // namespace ks::fps

@@ -8,6 +8,8 @@ class FpsOp : public CloudOp {
  public:
   FpsOp() { defaultPairs = 600'000'000; }
 
+  Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
+                   const Params& params) const override;
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
@@ -15,7 +17,7 @@ class FpsOp : public CloudOp {
   Problem randomCase(std::uint64_t seed) const override;
 
  protected:
-  Problem problemOn(const Array& clouds, const Params& params) const override;
+  Problem problemOn(const Batch& clouds, const Params& params) const override;
   void validate(const Params& params) const override;
 };
 

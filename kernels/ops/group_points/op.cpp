@@ -21,6 +21,16 @@ Problem problemOf(const GatherCase& gather, bool centred, Random& random) {
 
 class GroupPointsOp : public CloudOp {
  public:
+  Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
+                   const Params& /*params*/) const override {
+    if (ports[2] && ports[0].dim(2) < 3)
+      throw InputError("'centres' need at least three channels of 'features', for the coordinates");
+    Problem problem = makeProblem(ports[0], ports[1], ports[2]);
+    const Array clouds = positionsFor(tensors, ports[0].dim(0), ports[0].dim(1));
+    if (clouds && ports[2]) problem.context = {{"clouds", clouds}, {"centres", ports[2]}};
+    return problem;
+  }
+
   // A copy and one subtraction leave no room for rounding.
   Judgement judge(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual) const override {
     ErrorTally tally("grouped", expected[0], actual[0]);
@@ -36,13 +46,14 @@ class GroupPointsOp : public CloudOp {
   }
 
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+    if (!problem.context.contains("centres")) return Neighbourhoods().keep(outputs, spec.exact, full);
     const auto centres = firstCloud(problem.context.at("centres"));
-    const Neighbourhoods picture{
-        firstCloud(problem.context.at("clouds")),
-        centres,
-        problem.inputs[1],
-        std::vector(centres.size(), static_cast<float>(realParam(problem.params, "radius"))),
-        {{"norm of the group", rowNorms(outputs[0])}}};
+    const double radius = problem.params.contains("radius") ? realParam(problem.params, "radius") : 0;
+    const Neighbourhoods picture{firstCloud(problem.context.at("clouds")),
+                                 centres,
+                                 problem.inputs[1],
+                                 std::vector(centres.size(), static_cast<float>(radius)),
+                                 {{"norm of the group", rowNorms(outputs[0])}}};
     return picture.keep(outputs, spec.exact, full);
   }
 
@@ -83,11 +94,11 @@ class GroupPointsOp : public CloudOp {
     }
   }
 
-  Problem problemOn(const Array& clouds, const Params& params) const override {
+  Problem problemOn(const Batch& clouds, const Params& params) const override {
     const Array centres = centresOf(clouds, integerParam(params, "samples"));
-    Problem problem = makeProblem(featuresOf(clouds, integerParam(params, "channels"), true),
+    Problem problem = makeProblem(featuresOf(clouds.points, integerParam(params, "channels"), true),
                                   ballsOf(clouds, centres, params), isCentred(params) ? centres : Array());
-    problem.context = {{"clouds", clouds}, {"centres", centres}};
+    problem.context = {{"clouds", clouds.points}, {"centres", centres}};
     return problem;
   }
 

@@ -18,10 +18,11 @@ class BackwardOp : public scatter::ScatterOp {
     requireModest(params, {"batch", "samples", "neighbours", "channels"});
   }
 
-  Problem problemOn(const Array& clouds, const Params& params) const override {
+  Problem problemOn(const Batch& clouds, const Params& params) const override {
     const Array indices = ballsOf(clouds, centresOf(clouds, integerParam(params, "samples")), params);
-    Problem problem = scatter::makeProblem(indices, {}, clouds.dim(1), integerParam(params, "channels"));
-    problem.context = {{"clouds", clouds}};
+    Problem problem =
+        scatter::makeProblem(indices, {}, clouds.points.dim(1), integerParam(params, "channels"));
+    problem.context = {{"clouds", clouds.points}};
     return problem;
   }
 };

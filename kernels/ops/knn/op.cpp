@@ -35,6 +35,17 @@ std::vector<float> reaches(const Array& distances) {
 
 class KnnOp : public CloudOp {
  public:
+  Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
+                   const Params& params) const override {
+    const Params resolved = only(resolveOn(ports[0], params), {"neighbours", "index_type"});
+    if (ports[1].size() / 3 * integerParam(resolved, "neighbours") > kMostRows)
+      throw InputError("queries × neighbours may be at most 2^30");
+    Problem problem =
+        makeProblem({"", ports, integerParam(resolved, "neighbours"), 0, indexTypeOf(resolved)});
+    problem.params = resolved;
+    return problem;
+  }
+
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     const auto rowOf = [width = actual[1].dim(2)](const Array& distances, std::int64_t row) {
       return distances.values<float>().subspan(row * width, width);
@@ -58,7 +69,8 @@ class KnnOp : public CloudOp {
   }
 
   Metrics metrics(const Problem& /*problem*/, const Outputs& outputs) const override {
-    const auto all = reaches(outputs[1]);
+    auto all = reaches(outputs[1]);
+    std::erase_if(all, [](float reach) { return !std::isfinite(reach); });
     return {{"mean_reach", std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size())}};
   }
 
@@ -90,12 +102,13 @@ class KnnOp : public CloudOp {
     }
   }
 
-  Problem problemOn(const Array& clouds, const Params& params) const override {
-    return makeProblem({"",
-                        {clouds, centresOf(clouds, integerParam(params, "samples")), {}, {}},
-                        integerParam(params, "neighbours"),
-                        0,
-                        indexTypeOf(params)});
+  Problem problemOn(const Batch& clouds, const Params& params) const override {
+    return makeProblem(
+        {"",
+         {clouds.points, centresOf(clouds, integerParam(params, "samples")), clouds.lengths, clouds.lengths},
+         integerParam(params, "neighbours"),
+         0,
+         indexTypeOf(params)});
   }
 };
 

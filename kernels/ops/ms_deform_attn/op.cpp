@@ -171,6 +171,7 @@ Metrics AttentionOp::metrics(const Problem& problem, const Outputs& outputs) con
 }
 
 Kept AttentionOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
+  if (!problem.context.contains("left")) return keepCaptured(problem, outputs, full);
   const Array& left = problem.context.at("left");
   Kept kept{.outputs = outputs, .view = {}};
   if (!full && strideFor(left, kMostWholeOutputPixels) > 1) {

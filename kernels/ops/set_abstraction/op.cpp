@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/api/error.h"
 #include "kernels/common/error_tally.h"
 #include "kernels/common/points/cloud_op.h"
 #include "kernels/common/points/layouts.h"
@@ -49,6 +50,24 @@ TestCase workedByHand() {
 
 class SetAbstractionOp : public CloudOp {
  public:
+  Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
+                   const Params& params) const override {
+    const auto inputs = 3 + (ports[kFeatures] ? ports[kFeatures].dim(2) : 0);
+    const auto width = ports[kFirstLayer].dim(1);
+    if (ports[kFirstLayer].dim(0) != inputs + 1 || ports[kSecondLayer].dim(0) != width + 1 ||
+        ports[kThirdLayer].dim(0) != width + 1) {
+      throw InputError("each layer needs a row for each of its inputs, and one more for the bias");
+    }
+    const Params resolved = only(resolveOn(ports[kPoints], params), {"radius", "neighbours", "samples"});
+    const auto batch = ports[kPoints].dim(0);
+    const auto samples = integerParam(resolved, "samples");
+    return {.params = resolved,
+            .inputs = ports,
+            .outputs = {{DType::Float32, {batch, samples, ports[kThirdLayer].dim(1)}},
+                        {DType::Float32, {batch, samples, 3}}},
+            .context = {}};
+  }
+
   Judgement judge(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual) const override {
     const auto samples = actual[kCentres].dim(1);
     if (expected[kCentres] != actual[kCentres]) {
@@ -77,7 +96,7 @@ class SetAbstractionOp : public CloudOp {
     const Neighbourhoods picture{
         firstCloud(problem.inputs[kPoints]),
         centres,
-        ballsOf(problem.inputs[kPoints], outputs[kCentres], problem.params),
+        ballsOf({problem.inputs[kPoints], problem.inputs[kLengths]}, outputs[kCentres], problem.params),
         std::vector(centres.size(), static_cast<float>(realParam(problem.params, "radius"))),
         {{"norm of the features", rowNorms(outputs[kPooled])}}};
     return picture.keep(outputs, spec.exact, full);
@@ -119,10 +138,13 @@ class SetAbstractionOp : public CloudOp {
     requireModest(params, {"batch", "samples", "width"});
   }
 
-  Problem problemOn(const Array& clouds, const Params& params) const override {
-    return makeProblem(clouds, {integerParam(params, "samples"), integerParam(params, "neighbours"),
-                                integerParam(params, "channels"), integerParam(params, "width"),
-                                realParam(params, "radius")});
+  Problem problemOn(const Batch& clouds, const Params& params) const override {
+    Problem problem =
+        makeProblem(clouds.points, {integerParam(params, "samples"), integerParam(params, "neighbours"),
+                                    integerParam(params, "channels"), integerParam(params, "width"),
+                                    realParam(params, "radius")});
+    problem.inputs[kLengths] = clouds.lengths;
+    return problem;
   }
 };
 

@@ -25,11 +25,13 @@ TestCase onALine(std::string name, const std::vector<float>& xs, const std::vect
       {Array::of<float>({1, 1, 1}, {answer}), Array::of({1, 1, 3}, indices), Array::of({1, 1, 3}, weights)}};
 }
 
-// The first features are the coordinates, so the result says where the op takes each query to be.
+// Where the first features are the coordinates, the result says where the op takes each query to be. Those
+// that were captured are not.
 std::vector<float> positionErrors(const Problem& problem, const Outputs& outputs) {
   const auto channels = outputs[kInterpolated].dim(2);
   const auto* row = outputs[kInterpolated].data<float>();
   std::vector<float> errors;
+  if (!problem.params.contains("channels")) return errors;
   for (const Point& query : firstCloud(problem.inputs[kQueries])) {
     errors.push_back(std::sqrt(squaredDistance(Point{row[0], row[1], row[2]}, query)));
     row += channels;
@@ -39,12 +41,22 @@ std::vector<float> positionErrors(const Problem& problem, const Outputs& outputs
 
 class InterpolateOp : public CloudOp {
  public:
+  Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
+                   const Params& params) const override {
+    Problem problem = makeProblem({"", {ports.begin(), ports.begin() + kFeatures}, 3, 0, indexTypeOf(params)},
+                                  ports[kFeatures]);
+    problem.params = only(params, {"index_type"});
+    return problem;
+  }
+
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     return judgeInterpolation(problem, expected, actual);
   }
 
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
-    const auto errors = positionErrors(problem, outputs);
+    auto errors = positionErrors(problem, outputs);
+    if (errors.empty()) return {};
+    errors.resize(viewClouds(problem.inputs[kQueries], problem.inputs[kQueryLengths]).length(0));
     return {{"mean_position_error",
              std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size())}};
   }
@@ -54,12 +66,12 @@ class InterpolateOp : public CloudOp {
     std::vector<float> last;
     for (std::int64_t row = 1; row <= result.dim(1); ++row)
       last.push_back(result.data<float>()[row * result.dim(2) - 1]);
-    const Neighbourhoods picture{
-        firstCloud(problem.inputs[kKnown]),
-        firstCloud(problem.inputs[kQueries]),
-        outputs[kIndices],
-        {},
-        {{"last channel", last}, {"position error", positionErrors(problem, outputs)}}};
+    Neighbourhoods picture{firstCloud(problem.inputs[kKnown]),
+                           firstCloud(problem.inputs[kQueries]),
+                           outputs[kIndices],
+                           {},
+                           {{"last channel", last}, {"position error", positionErrors(problem, outputs)}}};
+    if (picture.quantities.back().values.empty()) picture.quantities.pop_back();
     return picture.keep(outputs, spec.exact, full);
   }
 
@@ -95,7 +107,7 @@ class InterpolateOp : public CloudOp {
   void validate(const Params& params) const override {
     requireModest(params, {"batch", "points", "channels"});
   }
-  Problem problemOn(const Array& clouds, const Params& params) const override {
+  Problem problemOn(const Batch& clouds, const Params& params) const override {
     return problemOnClouds(clouds, params);
   }
 };
@@ -120,9 +132,9 @@ Problem makeProblem(const SearchCase& search, const Array& features) {
   return problem;
 }
 
-Problem problemOnClouds(const Array& clouds, const Params& params) {
+Problem problemOnClouds(const Batch& clouds, const Params& params) {
   const Array known = centresOf(clouds, integerParam(params, "samples"));
-  return makeProblem({"", {known, clouds, {}, {}}, 3, 0, indexTypeOf(params)},
+  return makeProblem({"", {known, clouds.points, clouds.lengths, clouds.lengths}, 3, 0, indexTypeOf(params)},
                      featuresOf(known, integerParam(params, "channels"), true));
 }
 

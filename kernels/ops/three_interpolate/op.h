@@ -11,7 +11,7 @@ std::unique_ptr<Op> makeOp();
 Problem makeProblem(const SearchCase& search, const Array& features);
 
 /// From a cloud's farthest points to all of it.
-Problem problemOnClouds(const Array& clouds, const Params& params);
+Problem problemOnClouds(const Batch& clouds, const Params& params);
 /// The channels of a standard workload.
 Params workloadParams(const std::string& workload);
 

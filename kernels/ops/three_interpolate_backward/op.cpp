@@ -23,7 +23,7 @@ class BackwardOp : public scatter::ScatterOp {
     requireModest(params, {"batch", "points", "channels"});
   }
 
-  Problem problemOn(const Array& clouds, const Params& params) const override {
+  Problem problemOn(const Batch& clouds, const Params& params) const override {
     const Problem interpolation = forward::problemOnClouds(clouds, params);
     const Outputs found = callOnHost(forward::kCpuKernel, interpolation);
     const Array& known = interpolation.inputs[forward::kKnown];

@@ -21,7 +21,8 @@ Cloud sweep(const Scene& scene) {
   constexpr float kRadiansPerDegree = std::numbers::pi_v<float> / 180;
   constexpr Vec kSensor{0, 0, 1.9F};
   Random random(5);
-  Cloud cloud{"ray-cast LiDAR sweep", {}, {}};
+  Cloud cloud;
+  cloud.format = "ray-cast LiDAR sweep";
   for (int beam = 0; beam < kBeams; ++beam) {
     const float elevation = (15 - 38.0F * static_cast<float>(beam) / (kBeams - 1)) * kRadiansPerDegree;
     const float phase = random.uniform();
@@ -35,7 +36,7 @@ Cloud sweep(const Scene& scene) {
       const float depth = hit->solid->surface == sample::Surface::Foliage ? random.uniform(0, 0.5F)
                                                                           : 0.012F * random.normal();
       const Vec p = direction * (hit->distance + depth);
-      cloud.points.push_back({p.x, p.y, p.z});
+      cloud.add({p.x, p.y, p.z});
     }
   }
   return cloud;
@@ -89,7 +90,10 @@ Array trueDisparity(const Scene& scene, Vec eye) {
 
 Input sampleInput(const std::string& kind) {
   const Scene scene = sample::makeStreet();
-  if (kind == kCloud) return cloudInput("built-in street sweep", sweep(scene));
+  if (kind == kCloud) {
+    Cloud cloud = sweep(scene);
+    return cloudInput("built-in street sweep", cloud);
+  }
   constexpr Vec kLeftEye{0, 0, 1.65F};
   auto right = std::async(std::launch::async, photograph, std::cref(scene), kLeftEye - Vec{0, kBaseline, 0});
   const Array left = photograph(scene, kLeftEye);

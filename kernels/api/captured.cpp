@@ -1,0 +1,92 @@
+#include "kernels/api/captured.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "kernels/api/error.h"
+
+namespace ks {
+namespace {
+
+struct Extent {
+  std::int64_t size;
+  std::string port;  ///< the first that had it
+};
+
+// Of "[B,N,3] float32".
+std::vector<std::string> axesOf(const PortSpec& port) {
+  std::istringstream text(port.shape.substr(1, port.shape.find(']') - 1));
+  std::vector<std::string> axes;
+  for (std::string axis; std::getline(text, axis, ',');) axes.push_back(axis);
+  return axes;
+}
+
+Array typedFor(const PortSpec& port, const Array& array) {
+  if (port.shape.find(info(array.dtype()).name) != std::string::npos) return array;
+  if (array.dtype() == DType::Int32 && port.shape.find("int64") != std::string::npos) {
+    const auto values = array.values<std::int32_t>();
+    return Array::of(array.shape(), std::vector<std::int64_t>(values.begin(), values.end()));
+  }
+  throw InputError(
+      fmt::format("'{}' is {}, and must be {}", port.name, info(array.dtype()).name, port.shape));
+}
+
+// An axis that is a sum or a multiple of others is for the op to check.
+Array fitted(const PortSpec& port, const Array& array, std::map<std::string, Extent>& extents) {
+  const auto axes = axesOf(port);
+  Shape shape = array.shape();
+  if (shape.size() + 1 == axes.size() && axes[0] == "B") shape.insert(shape.begin(), 1);
+  const std::string found = fmt::format("'{}' has the shape {}", port.name, toString(array.shape()));
+  if (shape.size() != axes.size() || array.size() == 0)
+    throw InputError(fmt::format("{}, and must be {}, with no empty axis", found, port.shape));
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const std::string& axis = axes[i];
+    if (axis.find_first_not_of("0123456789") == std::string::npos) {
+      if (shape[i] != std::stol(axis)) throw InputError(fmt::format("{}, and must be {}", found, port.shape));
+    } else if (axis.find_first_of("+*0123456789") == std::string::npos) {
+      const auto& [size, first] = extents.try_emplace(axis, Extent{shape[i], port.name}).first->second;
+      if (size != shape[i])
+        throw InputError(
+            fmt::format("{} and must be {}, but {} is {} in '{}'", found, port.shape, axis, size, first));
+    }
+  }
+  return typedFor(port, array.reshaped(shape));
+}
+
+std::string onlyValue(const Array& array) {
+  if (array.dtype() == DType::Float32) return fmt::format("{}", array.values<float>()[0]);
+  return std::to_string(array.dtype() == DType::Int32 ? array.values<std::int32_t>()[0]
+                                                      : array.values<std::int64_t>()[0]);
+}
+
+}  // namespace
+
+Problem capturedProblem(const Op& op, const Arrays& tensors, Params params) {
+  std::map<std::string, Extent> extents;
+  std::vector<Array> ports;
+  ports.reserve(op.spec.inputs.size());
+  for (const auto& port : op.spec.inputs) {
+    ports.push_back(port.optional && !tensors.contains(port.name)
+                        ? Array()
+                        : fitted(port, tensors.at(port.name), extents));
+  }
+  const Params given = params;
+  for (const auto& param : op.spec.params) {
+    const auto found = tensors.find(param.name);
+    const bool isPort = std::ranges::count(op.spec.inputs, param.name, &PortSpec::name) > 0;
+    if (found != tensors.end() && !isPort && found->second.size() == 1)
+      params.try_emplace(param.name, param.parse(onlyValue(found->second)));
+  }
+  Problem problem = op.captured(ports, tensors, op.spec.withDefaults(params));
+  for (const auto& [name, value] : given) {
+    if (!problem.params.contains(name) && op.spec.findParam(name)->fallback != value) {
+      throw InputError(
+          fmt::format("{} does not apply to captured tensors, which bring their own sizes and values", name));
+    }
+  }
+  return problem;
+}
+
+}  // namespace ks

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernels/api/op.h"
+
+namespace ks {
+
+/// The op's problem on tensors that are named after its ports. They are checked against the ports' shapes;
+/// one that lacks only the batch axis gets it. A tensor of one element may stand for a parameter that is not
+/// given. Throws InputError.
+Problem capturedProblem(const Op& op, const Arrays& tensors, Params params);
+
+}  // namespace ks

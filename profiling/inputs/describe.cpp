@@ -1,0 +1,67 @@
+// An input's facts, in words.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profiling/inputs/input.h"
+
+namespace ks {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void describeCloud(const Json& facts, Words& lines) {
+  const auto clouds = facts.value("clouds", 1);
+  const bool colour = facts.value("colour", false);
+  const bool intensity = facts.value("intensity", false);
+  lines.push_back(fmt::format("{} points{} ({}){}{}", facts.at("finite_points").get<std::int64_t>(),
+                              clouds > 1 ? fmt::format(" in {} clouds", clouds) : "",
+                              facts.at("format").get<std::string>(), colour ? ", colour" : "",
+                              intensity ? ", intensity" : ""));
+  for (int axis = 0; axis < 3 && !facts.at("min").is_null(); ++axis) {
+    const double low = facts.at("min").at(axis);
+    const double high = facts.at("max").at(axis);
+    // Enough digits to tell the two ends apart.
+    const double ratio = high > low ? std::max(std::abs(low), std::abs(high)) / (high - low) : 1e6;
+    const int digits = std::clamp(5 + static_cast<int>(std::log10(ratio)), 5, 15);
+    lines.push_back(fmt::format("{:c} from {:.{}g} to {:.{}g}", 'x' + axis, low, digits, high, digits));
+  }
+}
+
+void describePair(const Json& facts, Words& lines) {
+  lines.push_back(
+      fmt::format("stereo pair, {} × {}", facts.at("width").get<int>(), facts.at("height").get<int>()));
+  if (const Json& truth = facts.at("truth"); truth.is_null()) {
+    lines.emplace_back("no true disparity");
+  } else {
+    lines.push_back(fmt::format("true disparity {:.3g} to {:.3g}, at {} pixels",
+                                truth.at("min").get<double>(), truth.at("max").get<double>(),
+                                truth.at("valid_pixels").get<std::int64_t>()));
+  }
+  if (const Json& calibration = facts.at("calibration"); !calibration.is_null()) {
+    lines.push_back(fmt::format("focal length {:.5g} px, baseline {:.3g} m",
+                                calibration.at("focal").get<double>(),
+                                calibration.at("baseline").get<double>()));
+  }
+}
+
+}  // namespace
+
+Words describeInput(const Json& facts) {
+  constexpr std::size_t kMostTensors = 12;
+  Words lines;
+  if (facts.at("kind") == kCloud) describeCloud(facts, lines);
+  if (facts.at("kind") == kPair) describePair(facts, lines);
+  const Json tensors = facts.value("tensors", Json::object());
+  if (facts.at("kind") == kTensors)
+    lines.push_back(fmt::format("{} tensors ({})", tensors.size(), facts.at("format").get<std::string>()));
+  std::size_t listed = 0;
+  for (const auto& [name, shape] : tensors.items()) {
+    if (listed++ < kMostTensors) lines.push_back(name + " " + toString(shape.get<Shape>()));
+  }
+  for (const auto& note : facts.at("notes")) lines.push_back(note);
+  return lines;
+}
+
+}  // namespace ks

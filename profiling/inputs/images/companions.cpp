@@ -1,0 +1,200 @@
+#include "profiling/inputs/images/companions.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "profiling/inputs/images/image.h"
+#include "profiling/inputs/scan.h"
+
+namespace ks {
+namespace fs = std::filesystem;
+namespace {
+
+using Sides = std::pair<std::string_view, std::string_view>;
+
+// Left and right, the more telling first.
+constexpr std::array<Sides, 19> kSides{{{"left", "right"},
+                                        {"Left", "Right"},
+                                        {"LEFT", "RIGHT"},
+                                        {"im0", "im1"},
+                                        {"im2", "im6"},
+                                        {"view1", "view5"},
+                                        {"col3", "col4"},
+                                        {"image_2", "image_3"},
+                                        {"image_02", "image_03"},
+                                        {"image_0", "image_1"},
+                                        {"image_00", "image_01"},
+                                        {"colored_0", "colored_1"},
+                                        {"cam0", "cam1"},
+                                        {"img0", "img1"},
+                                        {"image0", "image1"},
+                                        {"links", "rechts"},
+                                        {"im1", "im2"},
+                                        {"L", "R"},
+                                        {"l", "r"}}};
+constexpr int kFoldersUp = 2;
+
+bool isFile(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+bool contains(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+bool isImagePath(const fs::path& path) { return isImageEnding(lowerCase(path.extension().string())); }
+
+// A small letter must stand alone; a capital may also end or begin a word, as in aloeL.
+bool standsOut(const std::string& name, std::size_t at, std::string_view side) {
+  const auto isLetter = [&](std::size_t i) {
+    return i < name.size() && std::isalpha(static_cast<unsigned char>(name[i])) != 0;
+  };
+  if (side.size() > 1) return true;
+  return !isLetter(at + 1) && (side[0] < 'a' || !isLetter(at - 1));
+}
+
+// The last `from` in the file's name, or in one of its nearest folders, or in both, becomes `to`.
+fs::path otherSide(const fs::path& path, bool wantsRight) {
+  const fs::path whole = fs::absolute(path).lexically_normal();
+  std::vector<std::string> parts(whole.begin(), whole.end());
+  for (auto [from, to] : kSides) {
+    if (!wantsRight) std::swap(from, to);
+    for (const unsigned changed : {1U, 2U, 3U, 4U, 5U}) {
+      fs::path candidate;
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        std::string name = parts[i];
+        const std::size_t up = parts.size() - 1 - i;
+        const auto at = name.rfind(from, up == 0 ? name.rfind('.') : std::string::npos);
+        if (up <= kFoldersUp && (changed >> up & 1U) != 0 && at != std::string::npos &&
+            standsOut(name, at, from))
+          name.replace(at, from.size(), to);
+        candidate /= name;
+      }
+      if (candidate != whole && isFile(candidate))
+        return candidate.parent_path() == whole.parent_path() ? path.parent_path() / candidate.filename()
+                                                              : candidate;
+    }
+  }
+  return {};
+}
+
+// What two names have in common at their starts and their ends: "0001" of 0001_left and 0001_right.
+std::vector<std::string> sharedParts(const std::string& a, const std::string& b) {
+  const auto start = std::ranges::mismatch(a, b).in1;
+  const auto end = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first.base();
+  std::vector<std::string> parts{{a.begin(), start}, {end, a.end()}};
+  // Not the letters that the two sides' own words happen to share.
+  constexpr const char* kBreaks = "_-. ";
+  if (const auto last = parts[0].find_last_of(kBreaks); last != std::string::npos) parts[0].erase(last);
+  const auto first = parts[1].find_first_of(kBreaks);
+  parts[1].erase(0, first == std::string::npos ? first : first + 1);
+  return parts;
+}
+
+bool isLeftTruth(const fs::path& path, const std::string& leftStem) {
+  const std::string name = lowerCase(path.filename().string());
+  const bool isArray = name.ends_with(".npy") || name.ends_with(".npz");
+  if ((!isImagePath(path) && !isArray) || !namedLikeTruth(path.filename())) return false;
+  constexpr std::array kOthers{"right", "mask",  "disp6", "disp5", "disp0y", "-n.",  "-sd.",
+                               "_r.",   "occ_1", "noc_1", "depth", "pred",   "color"};
+  if (std::ranges::any_of(kOthers, [&](const char* sign) { return contains(name, sign); })) return false;
+  return !name.starts_with("disp1") || leftStem == "view1";
+}
+
+}  // namespace
+
+std::vector<fs::path> filesIn(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, ignored)) {
+    if (entry.is_regular_file(ignored) && !entry.path().filename().string().starts_with('.'))
+      files.push_back(folder / entry.path().filename());
+  }
+  std::ranges::sort(
+      files, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return files;
+}
+
+bool namedLikeTruth(const fs::path& path) {
+  const std::string name = lowerCase(path.filename().string());
+  constexpr std::array kSigns{"disp", "truth", "gt.", "gt_", ".pfm"};
+  return lowerCase(path.parent_path().filename().string()).starts_with("disp") ||
+         std::ranges::any_of(kSigns, [&](const char* sign) { return contains(name, sign); });
+}
+
+fs::path findRight(const fs::path& left) { return otherSide(left, true); }
+fs::path findLeft(const fs::path& right) { return otherSide(right, false); }
+
+std::vector<fs::path> leftImagesIn(const fs::path& folder) {
+  constexpr std::size_t kMostListed = 3;
+  std::vector<fs::path> places{folder};
+  for (const auto& [left, right] : kSides)
+    places.insert(places.end(), {folder / left, folder / left / "data"});
+  std::vector<fs::path> lefts;
+  for (const auto& place : places) {
+    for (const auto& file : filesIn(place)) {
+      if (isImagePath(file) && !namedLikeTruth(file) && !findRight(file).empty()) lefts.push_back(file);
+      if (lefts.size() == kMostListed) return lefts;
+    }
+    if (!lefts.empty()) break;
+  }
+  return lefts;
+}
+
+std::vector<fs::path> findTruths(const fs::path& left) {
+  std::vector<fs::path> truths;
+  const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
+  // KITTI's, and Scene Flow's, have the image's name in another folder.
+  fs::path parallel;
+  for (const auto& part : folder) parallel /= part.string().starts_with("frames_") ? "disparity" : part;
+  std::vector<fs::path> places{parallel};
+  for (const char* name : {"disp_occ_0", "disp_occ", "disp_noc_0", "disp_noc", "disparity", "disp", "gt"})
+    places.push_back(folder.parent_path() / name);
+  for (const auto& place : places) {
+    for (const char* ending : {".pfm", ".png", ".npy"}) {
+      if (const auto file = place / left.stem().concat(ending); place != folder && isFile(file))
+        truths.push_back(file);
+    }
+  }
+
+  // Beside other pairs, a truth must share what tells this pair from them.
+  const std::string stem = left.stem().string();
+  const auto lefts = leftImagesIn(left.parent_path());
+  const bool alone = std::ranges::all_of(lefts, [&](const fs::path& other) {
+    return other.stem() == left.stem() || other.stem() == findRight(left).stem();
+  });
+  const auto parts = sharedParts(stem, findRight(left).stem().string());
+  std::vector<fs::path> beside;
+  for (const auto& file : filesIn(left.parent_path())) {
+    // As a whole number: scene 1 is not scene 11.
+    const auto isShared = [name = " " + file.stem().string() + " "](const std::string& part) {
+      const auto at = name.find(part);
+      const auto isDigit = [&](std::size_t i) { return name[i] >= '0' && name[i] <= '9'; };
+      return part.empty() ||
+             (at != std::string::npos && at > 0 && !isDigit(at - 1) && !isDigit(at + part.size()));
+    };
+    if (file.filename() != left.filename() && isLeftTruth(file, stem) &&
+        (alone || std::ranges::all_of(parts, isShared)))
+      beside.push_back(file);
+  }
+  std::ranges::stable_sort(beside, {}, [](const fs::path& file) {
+    return std::pair(contains(lowerCase(file.filename().string()), "noc"), file.extension() != ".pfm");
+  });
+  truths.insert(truths.end(), beside.begin(), beside.end());
+  return truths;
+}
+
+fs::path findCalibration(const fs::path& left) {
+  const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
+  const fs::path above = folder.parent_path();
+  const std::string stem = left.stem().string();
+  const std::string scene = stem.substr(0, stem.find('_')) + ".txt";
+  std::vector candidates{left.parent_path() / "calib.txt", left.parent_path() / "calib_cam_to_cam.txt",
+                         above / "calib_cam_to_cam" / scene, above / "calib" / scene};
+  // KITTI's odometry sequences, and its raw drives.
+  if (folder.filename().string().starts_with("image_")) candidates.push_back(above / "calib.txt");
+  if (above.filename().string().starts_with("image_"))
+    candidates.push_back(above.parent_path().parent_path() / "calib_cam_to_cam.txt");
+  const auto found = std::ranges::find_if(candidates, [](const fs::path& path) { return isFile(path); });
+  return found == candidates.end() ? fs::path() : *found;
+}
+
+}  // namespace ks

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/api/json.h"
+#include "profiling/inputs/file.h"
+
+namespace ks {
+
+/// Gives a file to `parse`, and returns its entry in an input's `files`. The hash is made meanwhile, on
+/// another thread, and what both have passed is given back, so that a large file is never in memory whole.
+Json readRecorded(const char* role, const std::filesystem::path& path, const Progress& progress,
+                  const std::function<void(Source&)>& parse);
+
+}  // namespace ks

@@ -1,0 +1,54 @@
+#include "profiling/inputs/scalar.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "kernels/api/error.h"
+
+namespace ks {
+
+bool Scalar::valid() const {
+  if (kind == 'F') return size == 2 || size == 4 || size == 8 || (size == 16 && !bigEndian);
+  if (kind == 'B') return size == 2;
+  return (kind == 'I' || kind == 'U') && (size == 1 || size == 2 || size == 4 || size == 8);
+}
+
+std::int64_t Scalar::readInteger(const char* bytes) const {
+  const bool isSigned = kind == 'I';
+  switch (size) {
+    case 1:
+      return isSigned ? std::int64_t{load<std::int8_t>(bytes)} : load<std::uint8_t>(bytes);
+    case 2:
+      return isSigned ? std::int64_t{load<std::int16_t>(bytes)} : load<std::uint16_t>(bytes);
+    case 4:
+      return isSigned ? std::int64_t{load<std::int32_t>(bytes)} : load<std::uint32_t>(bytes);
+    default:
+      return load<std::int64_t>(bytes);
+  }
+}
+
+double Scalar::readOther(const char* bytes) const {
+  if (kind == 'U' && size == 8) return static_cast<double>(load<std::uint64_t>(bytes));
+  if (!isFloat()) return static_cast<double>(readInteger(bytes));
+  if (kind == 'B') return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(bytes)} << 16U);
+
+  const int top = load<std::uint16_t>(size == 2 ? bytes : bytes + 8);
+  const double sign = top >= 0x8000 ? -1 : 1;
+  if (size == 16)
+    return sign * std::ldexp(static_cast<double>(load<std::uint64_t>(bytes)), top % 0x8000 - 16383 - 63);
+  const int exponent = top / 1024 % 32;
+  const int fraction = top % 1024;
+  if (exponent == 31) return fraction == 0 ? sign * HUGE_VAL : NAN;
+  return sign * (exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25));
+}
+
+std::uint64_t unsignedAt(std::string_view bytes, std::uint64_t offset, int size) {
+  if (offset > bytes.size() || bytes.size() - offset < static_cast<std::size_t>(size)) {
+    throw InputError(fmt::format("it is cut short: it ends at byte {}, and something should stand at {}",
+                                 bytes.size(), offset));
+  }
+  return Scalar{'U', size}.readInteger(&bytes[offset]);
+}
+
+}  // namespace ks

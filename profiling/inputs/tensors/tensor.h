@@ -1,0 +1,46 @@
+#pragma once
+
+#include "kernels/api/array.h"
+#include "kernels/api/error.h"
+#include "profiling/inputs/scalar.h"
+
+namespace ks {
+
+/// An array as a file stores it, over that file's bytes.
+struct Tensor {
+  /// One field of a structured element. A field that is itself an array has its values one after another.
+  struct Member {
+    std::string name;
+    Scalar type;
+    std::size_t offset;
+    std::size_t count;
+  };
+
+  Scalar type;                  ///< unless there are members
+  std::vector<Member> members;  ///< those that are numbers
+  bool structured = false;
+  std::size_t itemBytes = 0;
+  Shape shape;
+  bool columnMajor = false;
+  std::string_view data;
+
+  /// In bytes.
+  std::size_t stride(std::size_t axis) const;
+  /// Takes the elements from the front of `bytes`. Throws InputError if they are not all there.
+  void bind(std::string_view bytes);
+  /// Row-major, as float32 or int64; int32 stays so.
+  Array toArray() const;
+};
+
+/// A sound array of something else, such as strings or Python objects.
+class NotNumbers : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// NumPy's .npy format, versions 1 to 3. Throws InputError.
+Tensor parseNpy(std::string_view bytes);
+/// The same, without the elements.
+Tensor parseNpyHeader(std::string_view bytes, std::size_t* headerBytes = nullptr);
+
+}  // namespace ks

@@ -1,0 +1,112 @@
+#include "profiling/report/export.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "kernels/api/warped_view.h"
+#include "profiling/inputs/input.h"
+#include "profiling/inputs/scan.h"
+
+namespace ks {
+namespace {
+
+template <class T>
+void append(std::string& bytes, T value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+Array viewArray(const Run& run, const Case& row, const std::string& name, std::int64_t size) {
+  if (!row.view.contains(name)) return {};
+  Array array = run.array(row.view.at(name));
+  if (array.size() != size) throw InputError(fmt::format("the run's array '{}' is damaged", name));
+  return array;
+}
+
+Vector3 originOf(const Run& run) {
+  for (const auto& input : run.header.value("inputs", Json::array())) {
+    if (input.contains("origin")) return input.at("origin").get<Vector3>();
+  }
+  return {};
+}
+
+// In the order picked. Doubles only where the file's own coordinates need them.
+std::string toPly(const Run& run, const Case& row) {
+  const Array samples = run.array(row.view.at("samples"));
+  if (samples.shape().size() != 3 || samples.dim(2) != 3)
+    throw InputError("the run's array 'samples' is damaged");
+  const auto count = samples.size() / 3;
+  const Array colours = viewArray(run, row, "sample_colours", 3 * count);
+  const Array intensity = viewArray(run, row, "sample_intensity", count);
+  const Array rows = viewArray(run, row, "sample_rows", count);
+  const Vector3 origin = originOf(run);
+  const bool wide = origin != Vector3{};
+  std::string body;
+  std::int64_t written = 0;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const auto position = samples.values<float>().subspan(3 * i, 3);
+    if (std::isnan(position[0])) continue;  // a slot that a short cloud could not fill
+    ++written;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      wide ? append(body, position[axis] + origin[axis]) : append(body, position[axis]);
+    for (std::int64_t c = 0; c < 3 && colours; ++c) append(body, colours.data<std::uint8_t>()[3 * i + c]);
+    if (intensity) append(body, intensity.data<float>()[i]);
+    if (rows) append(body, rows.data<std::int32_t>()[i]);
+    if (samples.dim(0) > 1) append(body, static_cast<std::int32_t>(i / samples.dim(1)));
+  }
+  return fmt::format(
+             "ply\nformat binary_little_endian 1.0\ncomment sampled by KernelScope\nelement vertex "
+             "{0}\nproperty {1} x\nproperty {1} y\nproperty {1} z\n{2}{3}{4}{5}end_header\n",
+             written, wide ? "double" : "float",
+             colours ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "",
+             intensity ? "property float intensity\n" : "", rows ? "property int row\n" : "",
+             samples.dim(0) > 1 ? "property int cloud\n" : "") +
+         body;
+}
+
+std::string toPfm(const Run& run, const Case& row) {
+  if (row.outputStride > 1) {
+    throw InputError(
+        "this run kept only part of its large output. Run it again with --keep full, or in the window with "
+        "Run, Keep whole arrays");
+  }
+  const Array frame = viewArray(run, row, "frame", 3);
+  const Array output = run.array(row.outputs.begin()->second);
+  const auto height = frame.data<std::int64_t>()[0];
+  const auto width = frame.data<std::int64_t>()[1];
+  if (height < 1 || width < 1 || output.size() / warped::kChannels / width != height)
+    throw InputError("the run's output does not fit its images");
+  std::string file = fmt::format("Pf\n{} {}\n-1\n", width, height);
+  for (std::int64_t y = height - 1; y >= 0; --y) {
+    for (std::int64_t x = 0; x < width; ++x) {
+      const float disparity =
+          warped::disparity(output.data<float>() + (y * width + x) * warped::kChannels, x);
+      append(file, std::isnan(disparity) ? std::numeric_limits<float>::infinity() : disparity);
+    }
+  }
+  return file;
+}
+
+}  // namespace
+
+std::string exportEnding(const Case& row) {
+  if (row.view.contains("samples")) return ".ply";
+  return row.view.contains("matches") && row.view.contains("frame") && !row.outputs.empty() ? ".pfm" : "";
+}
+
+void exportResult(const Run& run, const Case& row, const std::filesystem::path& file) {
+  const std::string ending = exportEnding(row);
+  if (ending.empty())
+    throw InputError(fmt::format("{} {} has no sampled points or disparity to export", row.op, row.variant));
+  if (lowerCase(file.extension().string()) != ending)
+    throw InputError(
+        fmt::format("the result of {} goes in a {} file, not {}", row.op, ending, file.string()));
+  if (std::error_code ignored;
+      !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path(), ignored)) {
+    throw InputError(fmt::format("cannot write {}: its folder does not exist", file.string()));
+  }
+  writeAtomically(file, ending == ".ply" ? toPly(run, row) : toPfm(run, row));
+}
+
+}  // namespace ks

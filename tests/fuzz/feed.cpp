@@ -1,0 +1,74 @@
+#include "tests/fuzz/feed.h"
+
+#include "profiling/inputs/clouds/readers.h"
+#include "profiling/inputs/images/calibration.h"
+#include "profiling/inputs/images/truth.h"
+#include "profiling/inputs/images/views.h"
+#include "profiling/inputs/tensors/tensor_file.h"
+#include "tests/support/writers.h"
+
+namespace ks::test {
+namespace {
+
+void parse(Source& source) {
+  const std::string ending = source.ending();
+  if (ending == ".calib") {
+    readCalibration(source.bytes(), false);
+  } else if (ending == ".truth") {
+    const Array view(DType::UInt8, {3, 4, 3});
+    std::vector<std::string> notes;
+    readTruth(source, {}, view, view, notes);
+  } else if (isImageEnding(ending)) {
+    showOneScene(halvesOf(readImage(source.bytes())));
+  } else if (ending == ".tensors") {
+    TensorFile file(source);
+    for (const auto& entry : file.entries()) file.load(entry).toArray();
+  } else {
+    Cloud cloud;
+    readCloud(source, {}, cloud);
+    cloud.finish();
+  }
+}
+
+}  // namespace
+
+bool feedReaders(std::string_view testCase) {
+  const auto end = std::min(testCase.find('\n'), testCase.size());
+  Source source(testCase.substr(std::min(end + 1, testCase.size())), std::string(testCase.substr(0, end)));
+  try {
+    parse(source);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  } catch (const MachineError&) {
+    return false;  // a library that this build lacks
+  }
+}
+
+std::string validCase(std::uint64_t seed) {
+  Random random(seed);
+  Array image(DType::UInt8, {3, 4, 3});
+  for (std::byte& sample : image.bytes()) sample = static_cast<std::byte>(random.integer(1, 255));
+  const Arrays tensors{{"disp", Array::of({3, 4}, std::vector<float>(12, 1))},
+                       {"x", Array(DType::Int64, {2, 1, 2})}};
+  auto files = encodeCloud(paintedPoints(random, 9));
+  for (const auto& file : encodeImage(image)) {
+    if (!file.name.ends_with(".tif")) files.push_back(file);
+  }
+  files.insert(files.end(),
+               {{"a.calib", "cam0=[9 0 2; 0 9 1; 0 0 1]\ndoffs=1\nbaseline=193\nwidth=4\n"},
+                {"b.calib", "P2: 7 0 6 4 0 7 1 0 0 0 1 0\nP3: 7 0 6 -3 0 7 1 0 0 0 1 0\n"},
+                {"a.truth", npzFile(tensors)},
+                {"b.truth", "P2 4 3 9 1 2 3 4 5 6 7 8 9 0 1 2\n"},
+                {"a.tensors", safetensorsFile(tensors)},
+                {"b.tensors", npzFile(tensors)},
+                {"lists.ply",
+                 "ply\nformat ascii 1.0\nelement face 1\nproperty list uchar int v\nelement vertex "
+                 "1\nproperty float x\nproperty float y\nproperty float z\nend_header\n2 0 0\n1 2 3\n"},
+                {"batch.npz", npzFile({{"points", Array(DType::Float32, {2, 4, 3})},
+                                       {"lengths", Array::of<std::int32_t>({2}, {1, 4})}})}});
+  const Encoded& chosen = files[seed % files.size()];
+  return chosen.name + "\n" + chosen.bytes;
+}
+
+}  // namespace ks::test

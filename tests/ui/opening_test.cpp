@@ -1,0 +1,99 @@
+#include <QAction>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QSpinBox>
+#include <QTest>
+#include <QTimer>
+#include <clocale>
+
+#include "tests/support/captured.h"
+#include "tests/support/german.h"
+#include "tests/ui/driver.h"
+#include "ui/models/text.h"
+
+namespace ks::test {
+namespace {
+
+constexpr int kGreenHue = 120;
+constexpr int kSampleHue = 37;
+
+TEST_F(Window, TheRowLengthOfARawCloudCanBeChanged) {
+  launch({scratch.writeSweep("sweep.bin", 600)});
+  waitFor([&] { return text("input-facts").starts_with("600 points"); });
+  EXPECT_TRUE(mentions(text("input-facts"), "rows of 4 floats are assumed"));
+  QTest::keyClick(find("input-columns"), Qt::Key_Up);
+  waitFor([&] { return text("input-facts").starts_with("480 points"); });
+  EXPECT_EQ(find<QListWidget>("inputs")->count(), 3);
+}
+
+TEST_F(Window, AFolderShowsThePairAndWhatWasFound) {
+  scratch.writePair(90, 30, 3);
+  launch({scratch.path("")});
+  waitFor([&] { return text("input-facts").starts_with("stereo pair, 90 × 30"); });
+  EXPECT_TRUE(mentions(text("input-facts"), "found the truth disp.png"));
+  EXPECT_TRUE(find("input-truth")->isVisible());
+}
+
+TEST_F(Window, InGermanAColouredCloudIsShownRunAndExported) {
+  if (!makeGermanLocale(scratch)) GTEST_SKIP() << "localedef cannot make de_DE";
+  std::string cloud;
+  for (int i = 0; i < 900; ++i)
+    cloud.append(std::to_string(i % 30))
+        .append(".5 ")
+        .append(std::to_string(i / 30))
+        .append(".25 0 0 200 0\n");
+  qputenv("LOCPATH", scratch.path("").c_str());
+  ASSERT_NE(std::setlocale(LC_ALL, "de_DE.UTF-8"), nullptr);
+  QLocale::setDefault(QLocale::German);
+  launch({scratch.write("Größe 1.xyz", cloud)});
+  waitFor([&] { return text("input-facts").starts_with("900 points"); });
+  EXPECT_TRUE(mentions(text("input-facts"), "x from 0.5 to 29.5"));
+  EXPECT_GT(pixelsOfHue(picture("input-cloud"), kGreenHue), 900);
+
+  runToTheEnd();
+  EXPECT_EQ(cell("cpu", ui::CaseTable::kVerdict), "identical");
+  EXPECT_EQ(pixelsOfHue(picture("picks-kernel"), kGreenHue), 0);
+  QTest::keyClick(find("picks-colours"), Qt::Key_End);
+  EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kGreenHue), 500);
+
+  QTimer::singleShot(0, window.get(), [&] {
+    auto* name = window->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
+    name->setText(ui::qt(scratch.path("out")));
+    QTest::keyClick(name, Qt::Key_Return);
+  });
+  find<QAction>("export")->trigger();
+  waitFor([&] { return text("status").starts_with("Exported"); });
+  EXPECT_EQ(loadInput(scratch.path("out.ply"), {}).facts["min"].get<Vector3>(), (Vector3{0.5, 0.25, 0}));
+  std::setlocale(LC_ALL, "C");
+  QLocale::setDefault(QLocale::c());
+}
+
+TEST_F(Window, StopCallsOffTheReadingOfALargeFile) {
+  launch({scratch.writeSweep("sweep.bin", 100)});
+  waitFor([&] { return text("input-facts").starts_with("100 points"); });
+  std::string cloud;
+  while (cloud.size() < 30'000'000) cloud += "1 2 3\n";
+  // A batch of many, so that it cannot be over before Stop is pressed.
+  drop(Words(40, scratch.write("large.xyz", cloud)));
+  waitFor([&] { return find("progress")->isVisible(); });
+  QTest::mouseClick(find("stop"), Qt::LeftButton);
+  waitFor([&] { return !find("stop")->isEnabled(); });
+  EXPECT_TRUE(text("input-facts").starts_with("100 points"));
+  EXPECT_FALSE(find("problem")->isVisible());
+}
+
+TEST_F(Window, CapturedAttentionChoosesItsOpAndShowsItsSamples) {
+  launch({scratch.write("layer.safetensors", safetensorsFile(capturedAttention()))});
+  waitFor([&] { return text("input-facts").starts_with("4 tensors"); });
+  EXPECT_EQ(find<QComboBox>("op")->currentText(), "ms_deform_attn");
+  runToTheEnd();
+  EXPECT_TRUE(mentions(text("captured-details"), "Query 54 samples (2.5, 3.5)"));
+  EXPECT_GT(pixelsOfHue(picture("captured-value"), kSampleHue), 30);
+  QTest::keyClick(find("captured-level"), Qt::Key_Up);
+  QTest::mouseClick(find("captured-kernel"), Qt::LeftButton, {}, {1, 1});
+  EXPECT_TRUE(mentions(text("captured-details"), "Query 96 samples (1.0, 1.5)"));
+}
+
+}  // namespace
+}  // namespace ks::test

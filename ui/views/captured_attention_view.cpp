@@ -1,0 +1,137 @@
+#include "ui/views/captured_attention_view.h"
+
+#include <QBoxLayout>
+#include <algorithm>
+#include <cmath>
+
+#include "ui/models/text.h"
+#include "ui/views/style.h"
+
+namespace ks::ui {
+namespace {
+
+using Grid = CapturedAttention::Grid;
+
+constexpr Rgb kQuery{255, 255, 255};
+constexpr Rgb kSample{255, 176, 46};
+
+void frame(Framing& framing, Grid grid) {
+  const Size size{static_cast<int>(grid.width), static_cast<int>(grid.height)};
+  if (framing.image.width != size.width || framing.image.height != size.height)
+    framing = Framing::whole(size);
+}
+
+void addRing(std::vector<Ring>& rings, Grid grid, std::int64_t query, double radius, Rgb colour) {
+  const auto [row, column] = std::div(query - grid.start, grid.width);
+  if (query >= grid.start && row < grid.height)
+    rings.push_back({{static_cast<double>(column), static_cast<double>(row)}, radius, colour});
+}
+
+}  // namespace
+
+CapturedAttentionView::CapturedAttentionView() : details_(plainLabel()) {
+  details_->setObjectName("captured-details");
+  details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto* footer = new QHBoxLayout;
+  for (const auto& [box, name, label] :
+       {std::tuple(head_, "captured-head", tr("head")), {level_, "captured-level", tr("level")}}) {
+    box->setObjectName(name);
+    box->setAccessibleName(label);
+    box->setPrefix(label + " ");
+    connect(box, &QSpinBox::valueChanged, this, &CapturedAttentionView::showMaps);
+    footer->addWidget(box);
+  }
+  footer->addWidget(details_, 1);
+
+  auto* layout = new QVBoxLayout(this);
+  for (const auto& parts : {std::vector{&value_, &received_}, {&reference_, &kernel_, &difference_}}) {
+    auto* row = new QHBoxLayout;
+    row->setSpacing(10);
+    QList<SceneWidget*> views;
+    for (const auto* part : parts) {
+      row->addWidget(part->panel, 1);
+      views << part->panel->view();
+    }
+    linkViews(views);
+    layout->addLayout(row, 1);
+  }
+  layout->addLayout(footer);
+  for (const auto* part : {&reference_, &kernel_, &difference_}) {
+    SceneWidget* view = part->panel->view();
+    view->setCursor(Qt::CrossCursor);
+    connect(view, &SceneWidget::clicked, this, [this, part, view](QPointF position) {
+      const Spot spot = part->scene->toImage(view->viewSize(), position.x(), position.y());
+      const Grid grid = data_.queriesAt(level_->value());
+      const auto within = [](double at, std::int64_t size) {
+        return std::clamp<std::int64_t>(std::llround(at), 0, size - 1);
+      };
+      query_ = data_.snap(grid.start + within(spot.y, grid.height) * grid.width + within(spot.x, grid.width));
+      showQuery();
+    });
+  }
+}
+
+void CapturedAttentionView::present(const Run& run, const Case& reference, const Case& kernel) {
+  const CapturedAttention before = std::exchange(data_, CapturedAttention::load(run, reference, kernel));
+  variant_ = qt(kernel.variant);
+  const QSignalBlocker headShownBelow(head_);
+  const QSignalBlocker levelShownBelow(level_);
+  head_->setMaximum(static_cast<int>(data_.heads()) - 1);
+  level_->setMaximum(static_cast<int>(data_.levels.size()) - 1);
+  if (before.received != data_.received) {
+    const Grid grid = data_.queriesAt(level_->value());
+    query_ = grid.start + grid.height / 2 * grid.width + grid.width / 2;
+  }
+  if (!data_.worst.empty()) {
+    query_ = data_.worst.front().first;
+    head_->setValue(static_cast<int>(data_.worst.front().second));
+  }
+  query_ = data_.snap(query_);
+  showMaps();
+}
+
+void CapturedAttentionView::showMaps() {
+  const Grid level = data_.levels.at(level_->value());
+  const Grid queries = data_.queriesAt(level_->value());
+  frame(*pixels_, level);
+  frame(*queries_, queries);
+  const auto paint = [&](const PanelOf<ImageScene>& part, const QString& title, const Array& values,
+                         Grid grid, Ramp ramp, const Array& scale, double share) {
+    const Array range = CapturedAttention::mapOf(scale, head_->value(), grid);
+    const ColourMap colours{ramp, ramp == Ramp::Heat ? 0 : percentile(range.values<float>(), 1 - share),
+                            percentile(range.values<float>(), share)};
+    part.scene->show(colours.paint(CapturedAttention::mapOf(values, head_->value(), grid)), 1);
+    part.panel->describe(title, colours);
+  };
+  paint(value_, tr("Norm of the value, and the query's samples by weight"), data_.valueNorms, level,
+        Ramp::Height, data_.valueNorms, 0.99);
+  paint(received_, tr("Attention received"), data_.received, level, Ramp::Heat, data_.received, 0.995);
+  paint(reference_, tr("Reference: norm, by query"), data_.referenceNorms, queries, Ramp::Depth,
+        data_.referenceNorms, 0.99);
+  paint(kernel_, tr("Kernel: %1").arg(variant_), data_.kernelNorms, queries, Ramp::Depth,
+        data_.referenceNorms, 0.99);
+  paint(difference_, tr("Difference"), data_.difference, queries, Ramp::Heat, data_.difference, 1);
+  showQuery();
+}
+
+void CapturedAttentionView::showQuery() {
+  std::vector<Ring> samples;
+  QStringList places;
+  for (const auto& [x, y, weight] : data_.samplesOf(query_, head_->value(), level_->value())) {
+    places << tr("(%1, %2) %3%").arg(x, 0, 'f', 1).arg(y, 0, 'f', 1).arg(100 * weight, 0, 'f', 0);
+    if (std::isfinite(x + y + weight))
+      samples.push_back({{x, y}, 2.5 + 11 * std::sqrt(std::min(std::abs(weight), 1.0F)), kSample});
+  }
+  const Grid grid = data_.queriesAt(level_->value());
+  std::vector<Ring> marks;
+  addRing(marks, grid, query_, 6, kQuery);
+  value_.scene->setRings(samples);
+  reference_.scene->setRings(marks);
+  kernel_.scene->setRings(marks);
+  for (const auto& [query, head] : data_.worst) addRing(marks, grid, query, 4, kOnlyKernel);
+  difference_.scene->setRings(marks);
+  for (const auto* part : {&value_, &reference_, &kernel_, &difference_}) part->panel->view()->refresh();
+  details_->setText(tr("Query %1 samples %2. Click another.").arg(query_).arg(places.join(", ")));
+}
+
+}  // namespace ks::ui
