@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,7 @@ class Source {
   void reached(const char* position) {
     if (position - bytes_.data() >= nextReport_) report(position - bytes_.data());
   }
+  void reached(std::string_view rest) { reached(std::to_address(rest.begin())); }
   /// For bytes made from these, as by decompression.
   Source derived(std::string_view bytes) const { return Source(bytes, name_, progress_); }
 

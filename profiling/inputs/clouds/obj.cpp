@@ -42,7 +42,7 @@ void readObj(Source& source, Cloud& cloud) {
   double promised = 0;
   double highestUsed = 0;
   while (auto line = lines.next()) {
-    source.reached(line->data());
+    source.reached(*line);
     const auto keyword = takeWord(*line);
     if (keyword == "v") {
       const Values values = readVertex(*line, lines);

@@ -86,11 +86,11 @@ void readOff(Source& source, Cloud& cloud) {
   for (std::int64_t i = 0; i < vertices; ++i) {
     const auto vertex = nextContent(lines);
     if (!vertex) reportCut(i, vertices, "vertices");
-    source.reached(vertex->data());
+    source.reached(*vertex);
     cloud.add(readVertex(*vertex, keyword, lines));
   }
   std::int64_t present = 0;
-  for (; nextContent(lines); ++present) source.reached(lines.rest().data());
+  for (; nextContent(lines); ++present) source.reached(lines.rest());
   // Lines that are missing might be those of vertices, with faces read in their place.
   if (present > 0 && present < faces) reportCut(present, faces, "faces");
   if (present != faces)

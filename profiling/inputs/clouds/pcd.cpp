@@ -123,7 +123,7 @@ void readText(Source& source, Lines& lines, const Header& header, Cloud& cloud) 
   while (std::cmp_less(cloud.rows(), header.points)) {
     auto line = lines.next();
     if (!line) reportCut(cloud.rows(), header);
-    source.reached(line->data());
+    source.reached(*line);
     words.clear();
     for (auto word = takeWord(*line); !word.empty(); word = takeWord(*line)) words.push_back(word);
     if (words.empty()) continue;

@@ -128,7 +128,7 @@ class Body {
  private:
   void readRows(const Element& element, bool isVertices) {
     for (std::int64_t i = 0; i < element.count; ++i) {
-      source_.reached(text_ ? lines_.rest().data() : rest_.data());
+      source_.reached(text_ ? lines_.rest() : rest_);
       Row row{};
       const auto firstLine = lines_.number();
       if (!readRow(element, isVertices, row)) reportCut(element, i);

@@ -25,7 +25,7 @@ void readText(Source& source, Cloud& cloud) {
   Lines lines(source.bytes());
   bool ended = false;
   while (auto line = lines.next()) {
-    source.reached(line->data());
+    source.reached(*line);
     const std::string keyword = lowerCase(takeWord(*line));
     if (!keyword.empty())
       ended = keyword == "endsolid" || (keyword == "end" && trim(*line).starts_with("solid")) ||

@@ -48,7 +48,7 @@ class TextReader {
   void read() {
     cloud_.format = "text";
     while (const auto line = lines_.next()) {
-      source_.reached(line->data());
+      source_.reached(*line);
       const auto text = trim(*line);
       if (text.find_first_not_of(";\t| ,\"\x1A") == std::string_view::npos) continue;
       const auto marks = text.starts_with("#N/A") ? 0 : std::min(text.find_first_not_of("#/%"), text.size());

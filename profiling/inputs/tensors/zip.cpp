@@ -22,7 +22,7 @@ void inflateUpTo(std::string_view packed, std::size_t most, Source* archive, std
   const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
   std::array<char, kPiece> piece{};
   for (int status = Z_OK; status != Z_STREAM_END && buffer.size() < most;) {
-    if (archive != nullptr) archive->reached(packed.data());
+    if (archive != nullptr) archive->reached(packed);
     const std::size_t given = std::min(packed.size(), kPiece);
     const std::size_t room = std::min(most - buffer.size(), kPiece);
     stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
