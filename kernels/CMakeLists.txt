@@ -1,5 +1,15 @@
-add_library(ks_api STATIC api/array.cpp api/captured.cpp api/json.cpp api/spec.cpp api/verdict.cpp api/views.cpp)
+add_library(ks_api STATIC
+  api/array.cpp api/captured.cpp api/json.cpp api/precision.cpp api/spec.cpp api/verdict.cpp api/views.cpp)
 target_link_libraries(ks_api PUBLIC ks_options fmt::fmt nlohmann_json::nlohmann_json)
+
+# OpenMP by flag, not by path: a wheel has a libgomp of its own, and the process must load only one.
+add_library(ks_threads INTERFACE)
+target_compile_options(ks_threads INTERFACE ${OpenMP_CXX_FLAGS})
+target_link_options(ks_threads INTERFACE ${OpenMP_CXX_FLAGS})
+
+# Apart from the ops, since a pair can be opened as a cloud.
+add_library(ks_stereo_match STATIC common/stereo_match.cpp)
+target_link_libraries(ks_stereo_match PUBLIC ks_api PRIVATE ks_threads)
 
 # Every folder of ops/ with a spec.json is an op, and defines ks::<folder>::makeOp().
 file(GLOB specs CONFIGURE_DEPENDS ops/*/spec.json)
@@ -19,12 +29,9 @@ add_library(ks_references STATIC ${references})
 target_link_libraries(ks_references PRIVATE ks_options ks_libtorch)
 
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp common/*/*.cpp ops/*/*.cpp)
-list(REMOVE_ITEM sources ${references})
+list(REMOVE_ITEM sources ${references} "${CMAKE_CURRENT_SOURCE_DIR}/common/stereo_match.cpp")
 add_library(ks_ops STATIC ${sources} "${CMAKE_CURRENT_BINARY_DIR}/registry.cpp")
-target_link_libraries(ks_ops PUBLIC ks_api PRIVATE ks_references)
-# By flag, not by path: a wheel has a libgomp of its own, and the process must load only one.
-target_compile_options(ks_ops PRIVATE ${OpenMP_CXX_FLAGS})
-target_link_options(ks_ops INTERFACE ${OpenMP_CXX_FLAGS})
+target_link_libraries(ks_ops PUBLIC ks_api PRIVATE ks_references ks_stereo_match ks_threads)
 
 # A fused multiply-add rounds differently, and an exact op must give the reference's very bits.
 file(GLOB exact_sources common/points/*.cpp common/scatter/*.cpp)

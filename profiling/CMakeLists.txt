@@ -1,6 +1,6 @@
 file(GLOB_RECURSE input_sources CONFIGURE_DEPENDS inputs/*.cpp)
 add_library(ks_inputs STATIC ${input_sources})
-target_link_libraries(ks_inputs PUBLIC ks_api PRIVATE JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
+target_link_libraries(ks_inputs PUBLIC ks_api PRIVATE ks_stereo_match JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
 function(ks_optional_library target definition without)
   if(TARGET ${target})
     target_link_libraries(ks_inputs PRIVATE ${target})

@@ -13,13 +13,15 @@
 namespace ks {
 namespace {
 
-constexpr std::array<DTypeInfo, 6> kDTypes{{
+constexpr std::array<DTypeInfo, 8> kDTypes{{
     {DType::UInt8, "uint8", "|u1", KS_TYPE_UINT, 1},
     {DType::UInt16, "uint16", "<u2", KS_TYPE_UINT, 2},
     {DType::Int32, "int32", "<i4", KS_TYPE_INT, 4},
     {DType::Int64, "int64", "<i8", KS_TYPE_INT, 8},
     {DType::Float32, "float32", "<f4", KS_TYPE_FLOAT, 4},
     {DType::Float64, "float64", "<f8", KS_TYPE_FLOAT, 8},
+    {DType::Float16, "float16", "<f2", KS_TYPE_FLOAT, 2},
+    {DType::BFloat16, "bfloat16", "|V2", KS_TYPE_BFLOAT, 2},
 }};
 
 void requireBytes(DType dtype, const Shape& shape, std::size_t actual) {

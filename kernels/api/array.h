@@ -12,12 +12,12 @@
 
 namespace ks {
 
-enum class DType : std::uint8_t { UInt8, UInt16, Int32, Int64, Float32, Float64 };
+enum class DType : std::uint8_t { UInt8, UInt16, Int32, Int64, Float32, Float64, Float16, BFloat16 };
 
 struct DTypeInfo {
   DType dtype;
   std::string_view name;   ///< as NumPy spells it: "float32"
-  std::string_view descr;  ///< as a .npy header spells it: "<f4"
+  std::string_view descr;  ///< as a .npy header spells it: "<f4". NumPy has no bfloat16.
   std::uint8_t code;       ///< KS_TYPE_*
   std::size_t size;
 };

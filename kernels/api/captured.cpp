@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "kernels/api/error.h"
 
@@ -28,6 +29,12 @@ Array typedFor(const PortSpec& port, const Array& array) {
   if (array.dtype() == DType::Int32 && port.shape.find("int64") != std::string::npos) {
     const auto values = array.values<std::int32_t>();
     return Array::of(array.shape(), std::vector<std::int64_t>(values.begin(), values.end()));
+  }
+  if (array.dtype() == DType::Int64 && port.shape.find("int32") != std::string::npos) {
+    const auto values = array.values<std::int64_t>();
+    if (!std::ranges::all_of(values, [](std::int64_t value) { return std::in_range<std::int32_t>(value); }))
+      throw InputError(fmt::format("'{}' has numbers that do not fit int32", port.name));
+    return Array::of(array.shape(), std::vector<std::int32_t>(values.begin(), values.end()));
   }
   throw InputError(
       fmt::format("'{}' is {}, and must be {}", port.name, info(array.dtype()).name, port.shape));

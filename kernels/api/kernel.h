@@ -2,7 +2,7 @@
  *
  * A launcher never allocates, synchronises or throws, and queues all of its work on the stream that it is
  * given, so that it can be captured in a graph. It assumes nothing about what its outputs or its workspace
- * hold on entry. */
+ * hold on entry, but for what its own `prepare` left there. */
 #ifndef KERNELSCOPE_KERNEL_H
 #define KERNELSCOPE_KERNEL_H
 
@@ -12,9 +12,15 @@
 
 #define KS_ABI_VERSION 1
 
+#ifdef __cplusplus
+#define KS_NULL_BY_DEFAULT = nullptr
+#else
+#define KS_NULL_BY_DEFAULT
+#endif
+
 /* The values, and the layout of KsTensor, are those of DLPack's DLTensor. */
 enum { KS_DEVICE_CPU = 1, KS_DEVICE_CUDA = 2 };
-enum { KS_TYPE_INT = 0, KS_TYPE_UINT = 1, KS_TYPE_FLOAT = 2 };
+enum { KS_TYPE_INT = 0, KS_TYPE_UINT = 1, KS_TYPE_FLOAT = 2, KS_TYPE_BFLOAT = 4 };
 
 typedef struct KsTensor {
   void* data; /* NULL for an optional port that is absent; otherwise aligned to its element */
@@ -61,6 +67,9 @@ typedef struct KsKernel {
   /* Reads shapes and parameters, never data. NULL when the kernel needs no workspace. */
   KsStatus (*workspace_size)(const KsCall* call, size_t* bytes);
   KsStatus (*launch)(const KsCall* call);
+  /* Makes a plan in the workspace, which every later launch may use and must leave whole. It reads only the
+   * ports that the op names as fixed between calls, and is timed apart. NULL when there is no plan. */
+  KsStatus (*prepare)(const KsCall* call) KS_NULL_BY_DEFAULT;
 } KsKernel;
 /* NOLINTEND(modernize-*,readability-identifier-naming,performance-enum-size) */
 

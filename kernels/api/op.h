@@ -18,6 +18,12 @@ struct OutputType {
   Shape shape;
 };
 
+/// An output as float64 arithmetic gives it.
+struct Exact {
+  Array values;      ///< float64
+  Array tolerances;  ///< float32: how far from each value a right kernel may be
+};
+
 /// One call of an op, in host memory. Ports are in the order of the spec.
 struct Problem {
   Params params;
@@ -25,6 +31,8 @@ struct Problem {
   std::vector<OutputType> outputs;
   Arrays context;   ///< what metrics and pictures need besides the ports
   Arrays stored{};  ///< what a run keeps with every case, whatever the op
+  /// By output; filled when first needed, after which the inputs must stay.
+  mutable std::vector<Exact> exact{};
 };
 
 using Outputs = std::vector<Array>;
@@ -47,7 +55,7 @@ struct TestCase {
 ///
 /// An input is a set of arrays: a cloud has `points` [N,3] float32, and may have `colours`, `intensity`,
 /// `rows` and, as a batch, `lengths`; a pair has `left` and `right` [H,W,3] uint8, and may have `truth` [H,W]
-/// float32, with NaN where it is unknown.
+/// float32, with NaN where it is unknown, and `calibration` (see Calibration).
 class Op {
  public:
   virtual ~Op() = default;
@@ -62,9 +70,13 @@ class Op {
   /// One of the spec's standard workloads. `sweep` is the cloud that some of them are made from.
   virtual Problem workload(const std::string& name, const Arrays& sweep) const = 0;
 
-  /// Called only for outputs that are not the reference's bit for bit.
+  /// Whether `judge` works out the answer for itself, so that the reference is judged like any other variant.
+  /// If not, it is called only for outputs that are not the reference's bit for bit.
+  virtual bool judgesAlone() const { return false; }
   virtual Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const = 0;
   virtual Metrics metrics(const Problem& problem, const Outputs& outputs) const = 0;
+  /// What no kernel can avoid reading and writing; 0 where the op does not say.
+  virtual std::size_t leastBytes(const Problem& /*problem*/) const { return 0; }
   /// Small enough to mail, unless `full`.
   virtual Kept keep(const Problem& problem, const Outputs& outputs, bool full) const = 0;
 

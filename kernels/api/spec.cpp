@@ -159,6 +159,9 @@ Json toJson(const OpSpec& spec) {
                         {"reason", variant.unavailable},
                         {"help", variant.help}});
   }
+  Json maps = Json::array();
+  for (const auto& [name, title, unit, layers, style] : spec.maps)
+    maps.push_back({{"name", name}, {"title", title}, {"unit", unit}, {"layers", layers}, {"style", style}});
   return {{"name", spec.name},
           {"title", spec.title},
           {"input", spec.input},
@@ -170,7 +173,8 @@ Json toJson(const OpSpec& spec) {
           {"params", params},
           {"variants", variants},
           {"workloads", spec.workloads},
-          {"stages", spec.stages}};
+          {"stages", spec.stages},
+          {"maps", maps}};
 }
 
 OpSpec specFromJson(const Json& json) {
@@ -190,6 +194,10 @@ OpSpec specFromJson(const Json& json) {
   }
   spec.workloads = json.value("workloads", std::vector<std::string>());
   spec.stages = json.value("stages", std::vector<std::string>());
+  for (const auto& map : json.value("maps", Json::array())) {
+    spec.maps.push_back({map.at("name"), map.at("title"), map.value("unit", ""), map.value("layers", ""),
+                         map.value("style", "value")});
+  }
   return spec;
 }
 

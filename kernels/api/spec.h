@@ -62,6 +62,17 @@ struct VariantSpec {
   std::string unavailable;  ///< why it cannot run on this machine; empty if it can
 };
 
+/// One quantity of an op whose kind of picture is "maps".
+struct MapSpec {
+  std::string name;
+  std::string title;
+  std::string unit;
+  std::string layers;  ///< what its layers are, such as "head"
+  /// "value"; "size", which counts from zero; "log", for sizes that span decades; or "overlay", drawn over
+  /// the image.
+  std::string style;
+};
+
 /// An op as data. Forms, help, the shared tests and the views all follow from it.
 struct OpSpec {
   std::string name;
@@ -76,6 +87,7 @@ struct OpSpec {
   std::vector<VariantSpec> variants;
   std::vector<std::string> workloads;  ///< the names of its standard workloads
   std::vector<std::string> stages;     ///< of an op that chains others; each is also timed alone
+  std::vector<MapSpec> maps;
 
   const ParamSpec* findParam(std::string_view wanted) const;
   const VariantSpec* findVariant(std::string_view wanted) const;

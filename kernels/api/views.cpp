@@ -1,5 +1,6 @@
 #include "kernels/api/views.h"
 
+#include <algorithm>
 #include <memory>
 
 #include "kernels/api/error.h"
@@ -32,6 +33,23 @@ KsCall callOf(std::span<const KsTensor> inputs, std::span<const KsTensor> output
           .stream = nullptr};
 }
 
+std::vector<KsParam> paramsOf(const OpSpec& spec, const Params& params) {
+  std::vector<KsParam> values(spec.params.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto& choices = spec.params[i].choices;
+    const auto found = params.find(spec.params[i].name);
+    if (found == params.end()) continue;
+    if (const auto* real = std::get_if<double>(&found->second)) {
+      values[i].real = *real;
+    } else if (const auto* integer = std::get_if<std::int64_t>(&found->second)) {
+      values[i].integer = *integer;
+    } else {
+      values[i].integer = std::ranges::find(choices, toString(found->second)) - choices.begin();
+    }
+  }
+  return values;
+}
+
 void require(KsStatus status) {
   if (status.code == KS_OK) return;
   const char* message = status.message != nullptr ? status.message : "the launcher gave no reason";
@@ -60,6 +78,7 @@ Outputs callOnHost(const KsKernel& kernel, const Problem& problem, const std::ve
   std::size_t room = workspace.size();
   call.workspace = workspace.data();
   std::align(kAlignment, call.workspace_bytes, call.workspace, room);
+  if (kernel.prepare != nullptr) require(kernel.prepare(&call));
   require(kernel.launch(&call));
   return arrays;
 }

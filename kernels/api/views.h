@@ -12,6 +12,10 @@ KsTensor viewOf(const void* data, int deviceType, int deviceIndex, DType dtype, 
 KsCall callOf(std::span<const KsTensor> inputs, std::span<const KsTensor> outputs,
               std::span<const KsParam> params);
 
+/// In the spec's order. Those that are not given are zero: a workload need not set what only shapes a
+/// problem.
+std::vector<KsParam> paramsOf(const OpSpec& spec, const Params& params);
+
 /// Throws KernelError for a launcher's failure, and UnsupportedError for its refusal.
 void require(KsStatus status);
 

@@ -10,6 +10,9 @@ inline constexpr int kChannels = 5;
 inline constexpr int kX = 3;
 inline constexpr int kOne = 4;
 
+/// Each level gets this share of the weight of the one before it.
+inline constexpr float kLevelFalloff = 0.125F;
+
 /// The stored map of attention received counts in steps of one over this.
 inline constexpr float kReceivedUnit = 64;
 

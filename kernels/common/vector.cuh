@@ -7,16 +7,16 @@
 
 namespace ks {
 
-template <int Width>
-struct alignas(Width * sizeof(float)) Vector {
-  float lane[Width];
+template <int Width, class T = float>
+struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Vector {
+  T lane[Width];
 };
 
 /// Whether rows of so many channels, in these arrays, are made of aligned vectors.
-template <int Width, class... Pointers>
-bool holdsVectors(int channels, Pointers... arrays) {
+template <int Width, class... Elements>
+bool holdsVectors(int channels, Elements*... arrays) {
   return channels % Width == 0 &&
-         (... && (reinterpret_cast<std::uintptr_t>(arrays) % sizeof(Vector<Width>) == 0));
+         (... && (reinterpret_cast<std::uintptr_t>(arrays) % alignof(Vector<Width, Elements>) == 0));
 }
 
 /// For memory that no kernel is writing.
@@ -36,5 +36,19 @@ __device__ inline void storeStreaming(float* address, Vector<4> value) {
   __stcs(reinterpret_cast<float4*>(address),
          make_float4(value.lane[0], value.lane[1], value.lane[2], value.lane[3]));
 }
+
+/// Atomically.
+template <int Width>
+__device__ void addTo(float* address, const Vector<Width>& value) {
+#pragma unroll
+  for (int i = 0; i < Width; ++i) atomicAdd(address + i, value.lane[i]);
+}
+#if __CUDA_ARCH__ >= 900
+// From sm_90 on, one atomic adds four floats.
+__device__ inline void addTo(float* address, const Vector<4>& value) {
+  atomicAdd(reinterpret_cast<float4*>(address),
+            make_float4(value.lane[0], value.lane[1], value.lane[2], value.lane[3]));
+}
+#endif
 
 }  // namespace ks

@@ -17,6 +17,8 @@ namespace ks {
 namespace {
 
 at::ScalarType scalarType(const KsTensor& view) {
+  if (view.type_code == KS_TYPE_BFLOAT) return at::kBFloat16;
+  if (view.type_code == KS_TYPE_FLOAT && view.type_bits == 16) return at::kHalf;
   if (view.type_code == KS_TYPE_FLOAT) return view.type_bits == 64 ? at::kDouble : at::kFloat;
   if (view.type_code == KS_TYPE_INT) return view.type_bits == 64 ? at::kLong : at::kInt;
   return view.type_bits == 16 ? at::kUInt16 : at::kByte;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/api/array.h"
+#include "kernels/api/calibration.h"
 #include "kernels/api/json.h"
 #include "kernels/api/spec.h"
 #include "profiling/inputs/clouds/cloud.h"
@@ -26,6 +27,7 @@ struct InputOptions {
   std::optional<int> columns;
   std::filesystem::path calibration{};
   bool sideBySide = false;
+  bool asCloud = false;  ///< of a pair: the cloud that its disparity makes
 };
 
 /// A cloud, a stereo pair, or tensors captured from a model, ready for the ops (see Op for its arrays).
@@ -68,6 +70,11 @@ Input sampleInput(const std::string& kind);
 Input cloudInput(const std::string& name, Cloud& cloud);
 /// `truth` may be absent.
 Input pairInput(const std::string& name, const Array& left, const Array& right, const Array& truth);
+
+void setCalibration(Input& pair, const Calibration& calibration, const std::string& format);
+/// A coloured point for each pixel with a disparity: the truth's, or without one, that of a clear match. x is
+/// forward from the left camera, y to its left and z up. Throws InputError if there is no such pixel.
+Input cloudOfPair(const Input& pair);
 
 /// The facts in a few short lines, notes included.
 std::vector<std::string> describeInput(const Json& facts);

@@ -4,6 +4,7 @@
 
 #include "kernels/api/captured.h"
 #include "kernels/api/error.h"
+#include "kernels/api/precision.h"
 
 namespace ks {
 namespace {
@@ -38,10 +39,11 @@ Arrays CaseRunner::run(const Op& op, const Arrays& input, const CaseOptions& opt
       group_ = row.group;
     }
     row.params = problem_.params;
-    const Outputs outputs = checkAndTime(op, options, row);
+    const Outputs outputs = widened(checkAndTime(op, options, row));
 
     const auto phase = activity_.phase("summarise");
     row.metrics = op.metrics(problem_, outputs);
+    if (!row.workload.empty()) addFloor(op, row);
     if (options.keep != "none") {
       const Kept kept = op.keep(problem_, outputs, options.keep == "full");
       row.outputStride = kept.stride;
@@ -71,6 +73,15 @@ Arrays CaseRunner::run(const Op& op, const Arrays& input, const CaseOptions& opt
   return arrays;
 }
 
+void CaseRunner::addFloor(const Op& op, Case& row) {
+  const std::size_t bytes = op.leastBytes(problem_);
+  if (bytes == 0 || row.headline() == nullptr || !isRight(row.judgement.verdict)) return;
+  if (!copyRates_.contains(row.device)) copyRates_[row.device] = copyBytesPerMs(device(row.device));
+  const double floorMs = static_cast<double>(bytes) / copyRates_[row.device];
+  row.metrics["floor_ms"] = floorMs;
+  row.metrics["of_floor"] = floorMs / row.headline()->summary.median;
+}
+
 Outputs CaseRunner::checkAndTime(const Op& op, const CaseOptions& options, Case& row) {
   if (!row.isReference() && expected_.empty()) {
     const auto phase = activity_.phase(std::string(kReference));
@@ -84,6 +95,7 @@ Outputs CaseRunner::checkAndTime(const Op& op, const CaseOptions& options, Case&
     const auto phase = activity_.phase("check");
     trial.emplace(op, row.variant, problem_, device(row.device), activity_);
     checked = row.isReference() ? runReference(*trial) : check(op, problem_, expected_, *trial);
+    if (row.isReference()) checked.judgement = compare(op, problem_, checked.outputs, checked.outputs);
   }
   if (row.isReference()) expected_ = checked.outputs;
   row.judgement = checked.judgement;
@@ -92,7 +104,7 @@ Outputs CaseRunner::checkAndTime(const Op& op, const CaseOptions& options, Case&
   if (!isRight(row.judgement.verdict)) return checked.outputs;
 
   timeTrial(*trial, options.budget, options.plainEvents, activity_, row);
-  row.stages = timeStages(*trial, op.spec.stages, options.budget, activity_);
+  row.stages = timeStages(*trial, trial->stageNames(), options.budget, activity_);
 
   // The calls that were timed must be as right as the one that was checked.
   const auto phase = activity_.phase("check again");

@@ -31,10 +31,12 @@ class CaseRunner {
 
  private:
   Outputs checkAndTime(const Op& op, const CaseOptions& options, Case& row);
+  void addFloor(const Op& op, Case& row);
   Device& device(const std::string& id);
 
   Activity& activity_;
   std::map<std::string, std::unique_ptr<Device>> devices_;
+  std::map<std::string, double> copyRates_;  ///< by device
   int group_ = -1;
   Problem problem_;
   Outputs expected_;

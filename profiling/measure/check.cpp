@@ -44,7 +44,11 @@ Checked callOver(std::uint8_t poison, Trial& trial) {
 }  // namespace
 
 Judgement compare(const Op& op, const Problem& problem, const Outputs& expected, const Outputs& actual) {
-  return expected == actual ? Judgement{} : op.judge(problem, expected, actual);
+  if (expected != actual) return op.judge(problem, expected, actual);
+  if (!op.judgesAlone()) return {};
+  Judgement judgement = op.judge(problem, expected, actual);
+  if (isRight(judgement.verdict)) judgement.verdict = Verdict::Identical;
+  return judgement;
 }
 
 Checked runReference(Trial& trial) { return callOver(kFirstPoison, trial); }

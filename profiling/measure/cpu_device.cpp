@@ -1,8 +1,11 @@
 #include <chrono>
 #include <cstring>
 #include <new>
+#include <thread>
+#include <vector>
 
 #include "kernels/api/kernel.h"
+#include "kernels/torch/library.h"
 #include "profiling/measure/device.h"
 
 namespace ks {
@@ -22,6 +25,17 @@ class CpuDevice : public Device {
     std::memset(memory.get(), byte, bytes);
   }
   void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+  void copyWithin(const Memory& to, const Memory& from, std::size_t bytes) override {
+    const auto parts = static_cast<std::size_t>(torchThreads());
+    std::vector<std::jthread> threads;
+    for (std::size_t part = 0; part < parts; ++part) {
+      const std::size_t begin = bytes * part / parts;
+      threads.emplace_back([&, begin, end = bytes * (part + 1) / parts] {
+        std::memcpy(static_cast<std::byte*>(to.get()) + begin, static_cast<std::byte*>(from.get()) + begin,
+                    end - begin);
+      });
+    }
+  }
   void synchronise() override {}
 
   std::optional<double> time(const std::function<void()>& work, Method /*method*/) override {

@@ -34,6 +34,8 @@ class Device {
   virtual void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) = 0;
   /// To or from host memory, after everything queued so far.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Between two of the device's own buffers, as fast as it can, and on a GPU without waiting.
+  virtual void copyWithin(const Memory& to, const Memory& from, std::size_t bytes) = 0;
   virtual void synchronise() = 0;
 
   /// The milliseconds that `work` takes: between two events on a GPU, on the steady clock on the CPU.

@@ -68,6 +68,9 @@ class GpuDevice final : public Device {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()));
     synchronise();
   }
+  void copyWithin(const Memory& to, const Memory& from, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, stream_.get()));
+  }
   void synchronise() override {
     check(cudaStreamSynchronize(stream_.get()));
     check(cudaGetLastError());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 
 namespace ks {
@@ -102,6 +103,19 @@ std::vector<Stage> timeStages(Trial& trial, const std::vector<std::string>& name
                                                  : Series::of(mode::kWarm, std::move(held))});
   }
   return stages;
+}
+
+double copyBytesPerMs(Device& device) {
+  constexpr std::size_t kBytes = std::size_t{512} << 20U;
+  const Memory from = device.allocate(kBytes);
+  const Memory to = device.allocate(kBytes);
+  for (const auto& memory : {from, to}) device.fill(memory, 1, kBytes);
+  const auto copy = [&] { device.copyWithin(to, from, kBytes); };
+  device.time(copy, {});
+  const bool held = device.type() == KS_DEVICE_CUDA && !underProfiler();
+  std::vector<double> samples(7);
+  for (double& sample : samples) sample = device.time(copy, {.held = held}).value_or(HUGE_VAL);
+  return 2 * static_cast<double>(kBytes) / std::ranges::min(samples);
 }
 
 }  // namespace ks

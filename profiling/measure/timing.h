@@ -28,4 +28,7 @@ void timeTrial(Trial& trial, const Budget& budget, bool alsoPlain, Activity& act
 std::vector<Stage> timeStages(Trial& trial, const std::vector<std::string>& names, Budget budget,
                               Activity& activity);
 
+/// Bytes read plus bytes written, in a copy that is far larger than any cache.
+double copyBytesPerMs(Device& device);
+
 }  // namespace ks

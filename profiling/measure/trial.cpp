@@ -1,23 +1,10 @@
 #include "profiling/measure/trial.h"
 
-#include <algorithm>
 #include <chrono>
 
 #include "kernels/api/views.h"
 
 namespace ks {
-namespace {
-
-// A standard workload need not set the parameters that only shape a problem; those are zero.
-KsParam toC(const ParamSpec& spec, const Params& params) {
-  const auto found = params.find(spec.name);
-  if (found == params.end()) return {};
-  if (const auto* integer = std::get_if<std::int64_t>(&found->second)) return {*integer, 0};
-  if (const auto* real = std::get_if<double>(&found->second)) return {0, *real};
-  return {std::ranges::find(spec.choices, toString(found->second)) - spec.choices.begin(), 0};
-}
-
-}  // namespace
 
 Trial::Trial(const Op& op, const std::string& variant, const Problem& problem, Device& device,
              Activity& activity)
@@ -40,10 +27,11 @@ Trial::Trial(const Op& op, const std::string& variant, const Problem& problem, D
     const void* memory = outputMemory_.emplace_back(device.allocate(byteCount(dtype, shape))).get();
     outputs_.push_back(viewOf(memory, device.type(), device.index(), dtype, shape));
   }
-  for (const auto& param : spec_.params) params_.push_back(toC(param, problem.params));
+  params_ = paramsOf(spec_, problem.params);
   call_ = callOf(inputs_, outputs_, params_);
   call_.stream = device.stream();
   if (op.stages.contains(variant)) stages_ = op.stages.at(variant);
+  if (kernel_.prepare != nullptr) stages_.push_back(kernel_.prepare);
   if (kernel_.workspace_size != nullptr) {
     const Activity::Call inKernel(activity_);
     require(kernel_.workspace_size(&call_, &call_.workspace_bytes));
@@ -58,7 +46,15 @@ void Trial::poison(std::uint8_t byte) {
                  byteCount(problem_.outputs[port].dtype, problem_.outputs[port].shape));
   }
   if (workspace_) device_.fill(workspace_, byte, call_.workspace_bytes);
+  const Activity::Call inKernel(activity_);
+  if (kernel_.prepare != nullptr) require(kernel_.prepare(&call_));
   device_.synchronise();
+}
+
+std::vector<std::string> Trial::stageNames() const {
+  std::vector<std::string> names = spec_.stages;
+  if (kernel_.prepare != nullptr) names.emplace_back("plan");
+  return names;
 }
 
 double Trial::call() {

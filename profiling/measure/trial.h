@@ -16,12 +16,15 @@ class Trial {
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
-  /// Fills the outputs and the workspace with one byte.
+  /// Fills the outputs and the workspace with one byte, and then has the kernel make its plan, if it has one.
+  /// It must come before the first call.
   void poison(std::uint8_t byte);
   /// Calls the kernel and waits for it. Returns the milliseconds on the host's clock.
   double call();
   /// The whole call, or one of its stages.
   std::optional<double> time(Method method, std::optional<std::size_t> stage = {});
+  /// The op's stages, and then the kernel's plan.
+  std::vector<std::string> stageNames() const;
   Outputs outputs() const;
   /// The name of an input port whose bytes are no longer the problem's, if there is one.
   std::optional<std::string> changedInput() const;

@@ -34,6 +34,8 @@ Opening pairOf(std::vector<fs::path> images, InputOptions options) {
 }  // namespace
 
 Input Opening::load(const Progress& progress) const {
+  if (options.asCloud)
+    return cloudOfPair(path.empty() ? sampleInput(kPair) : loadInput(path, options, progress));
   if (more.empty()) return loadInput(path, options, progress);
   std::vector paths{path};
   paths.insert(paths.end(), more.begin(), more.end());

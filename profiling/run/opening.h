@@ -10,7 +10,7 @@ namespace ks {
 /// A run folder, or one input: a cloud, tensors, a folder, or the left image of a pair with the rest of it in
 /// `options`.
 struct Opening {
-  std::filesystem::path path;
+  std::filesystem::path path;  ///< blank for the cloud of the built-in pair
   bool isRun = false;
   InputOptions options;
   std::vector<std::filesystem::path> more{};  ///< the other clouds of a batch

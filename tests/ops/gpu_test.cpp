@@ -1,7 +1,6 @@
 // What only a GPU can show: graph capture, the paths for small cards, and the held timer.
 #include <cuda_runtime_api.h>
 
-#include <set>
 #include <thread>
 
 #include "kernels/common/device_limits.h"
@@ -21,6 +20,9 @@ class Capturing : public Device {
     gpu_->fill(memory, byte, bytes);
   }
   void copy(void* to, const void* from, std::size_t bytes) override { gpu_->copy(to, from, bytes); }
+  void copyWithin(const Memory& to, const Memory& from, std::size_t bytes) override {
+    gpu_->copyWithin(to, from, bytes);
+  }
   void synchronise() override { gpu_->synchronise(); }
 
   std::optional<double> time(const std::function<void()>& work, Method method) override {
@@ -94,15 +96,10 @@ TEST(Gpu, EveryOpOnASmallCard) {
 TEST(Gpu, EveryKernelOnSmallProblems) {
   KS_NEEDS_GPU();
   const SmallCard card;
-  const std::set<std::string> ofAttention{"channels_5", "channels_9", "channels_30", "channels_32",
-                                          "many_samples"};
   for (const auto& op : builtInOps()) {
     if (!op->spec.stages.empty()) continue;
     auto cases = op->awkwardCases();
-    std::erase_if(cases, [&](const TestCase& testCase) {
-      return op->spec.name == "ms_deform_attn" ? !ofAttention.contains(testCase.name)
-                                               : !testCase.name.starts_with("few_");
-    });
+    std::erase_if(cases, [](const TestCase& testCase) { return !testCase.name.starts_with("few_"); });
     EXPECT_GE(cases.size(), 2U) << op->spec.name;
     for (const auto& testCase : cases) {
       for (const char* variant : {"cuda-basic", "cuda"}) expectRightOnTheGpu(*op, variant, testCase);

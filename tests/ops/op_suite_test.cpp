@@ -82,7 +82,7 @@ class EveryOp : public testing::TestWithParam<std::string> {
  protected:
   Judgement judgementOf(KsStatus (*launch)(const KsCall*)) {
     honest = op->kernels.at("cpu");
-    op->kernels["spoiled"] = {KS_ABI_VERSION, KS_DEVICE_CPU, honest.workspace_size, launch};
+    op->kernels["spoiled"] = {KS_ABI_VERSION, KS_DEVICE_CPU, honest.workspace_size, launch, honest.prepare};
     const Problem problem = op->randomCase(1);
     Activity activity;
     const auto device = openDevice("cpu");

@@ -16,19 +16,6 @@ constexpr std::int64_t kElementsForStrips = 4096;
 // With fewer, strips would part the neighbouring rows whose atomics share a sector.
 constexpr int kChannelsForStrips = 8;
 
-template <int Width>
-__device__ void addTo(float* address, const Vector<Width>& value) {
-#pragma unroll
-  for (int i = 0; i < Width; ++i) atomicAdd(address + i, value.lane[i]);
-}
-#if __CUDA_ARCH__ >= 900
-// From sm_90 on, one atomic adds four floats.
-__device__ void addTo(float* address, const Vector<4>& value) {
-  atomicAdd(reinterpret_cast<float4*>(address),
-            make_float4(value.lane[0], value.lane[1], value.lane[2], value.lane[3]));
-}
-#endif
-
 template <int Width, int Fan, int Rows>
 struct AddStrip {
   Args args;

@@ -8,6 +8,7 @@
 #include "kernels/common/points/gather_cases.h"
 #include "kernels/common/points/picture.h"
 #include "kernels/common/scatter/launchers.h"
+#include "kernels/common/sum_error.h"
 #include "kernels/common/variants.h"
 
 namespace ks::scatter {
@@ -95,7 +96,7 @@ Judgement ScatterOp::judge(const Problem& problem, const Outputs& /*expected*/, 
   const auto counts = termCounts(problem);
   ErrorTally tally("grad_features", truth, actual[0]);
   for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
-    tally.add(i, FLT_EPSILON * (2 + 2 * std::sqrt(counts[i / channels])) * magnitudes[i]);
+    tally.add(i, longSumError(counts[i / channels], magnitudes[i], sums[i]));
   }
   return tally.judgement("point", actual[0].dim(1), channels);
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kernels/api/error.h"
+#include "kernels/api/precision.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 
@@ -67,7 +68,7 @@ Array everyNthQuery(const Array& array, std::int64_t stride) {
 }  // namespace
 
 Problem AttentionOp::captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
-                              const Params& /*params*/) const {
+                              const Params& params) const {
   const Array& value = ports[kValue];
   const auto shapes = ports[kShapes].values<std::int64_t>();
   double pixels = 0;
@@ -78,10 +79,9 @@ Problem AttentionOp::captured(const std::vector<Array>& ports, const Arrays& /*t
         "the levels in 'shapes' must be (height, width) and have the {} pixels of 'value', but have {}",
         value.dim(1), pixels));
   }
-  return {.params = {},
-          .inputs = ports,
-          .outputs = {{DType::Float32, {value.dim(0), ports[kWeights].dim(1), value.dim(2) * value.dim(3)}}},
-          .context = {}};
+  const Shape output{value.dim(0), ports[kWeights].dim(1), value.dim(2) * value.dim(3)};
+  return inPrecision({.params = {}, .inputs = ports, .outputs = {{DType::Float32, output}}, .context = {}},
+                     precisionOf(params), {kValue});
 }
 
 Kept keepCaptured(const Problem& problem, const Outputs& outputs, bool full) {
@@ -92,7 +92,7 @@ Kept keepCaptured(const Problem& problem, const Outputs& outputs, bool full) {
             .stride = full ? 1 : divideUp(outputs[0].size(), kMostOutputElements),
             .view = {{"levels", problem.inputs[kShapes]},
                      {"query_stride", Array::of<std::int64_t>({1}, {stride})},
-                     {"value_norms", headNorms(problem.inputs[kValue], heads)},
+                     {"value_norms", headNorms(widened(problem.inputs[kValue]), heads)},
                      {"output_norms", headNorms(outputs[0], heads)},
                      {"received", receivedWeights(problem)},
                      {"locations", everyNthQuery(problem.inputs[kLocations], stride)},

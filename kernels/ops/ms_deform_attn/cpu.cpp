@@ -10,10 +10,10 @@ namespace {
 constexpr int kRowsPerTask = 512;
 
 // Sums `Width` channels of one row, starting at `first`. A fixed width keeps the sums in registers.
-template <int Width>
-[[gnu::always_inline]] inline void attend(const Args& args, int row, int first) {
+template <int Width, class T>
+[[gnu::always_inline]] inline void attend(const Args<T>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
-  const float* value = args.value + args.valueOffset(row) + first;
+  const T* value = args.value + args.valueOffset(row) + first;
   std::ptrdiff_t sample = static_cast<std::ptrdiff_t>(row) * args.levels * args.points;
   std::array<float, Width> sum{};
   for (std::ptrdiff_t level = 0; level < args.levels; ++level) {
@@ -25,35 +25,38 @@ template <int Width>
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
         if (corners.pixel[i] < 0) continue;
-        const float* pixel = value + corners.pixel[i] * stride;
+        const T* pixel = value + corners.pixel[i] * stride;
 #pragma omp simd
-        for (int c = 0; c < Width; ++c) sum[c] += corners.weight[i] * pixel[c];
+        for (int c = 0; c < Width; ++c) sum[c] += corners.weight[i] * widen(pixel[c]);
       }
     }
     value += stride * height * width;
   }
-  std::ranges::copy(sum, args.output + static_cast<std::ptrdiff_t>(row) * args.channels + first);
+  T* output = args.output + static_cast<std::ptrdiff_t>(row) * args.channels + first;
+#pragma omp simd
+  for (int c = 0; c < Width; ++c) output[c] = narrow<T>(sum[c]);
 }
 
 // Covers the channels from `first` on, with the widest pieces that fit.
-template <int Width, int... Narrower>
-[[gnu::always_inline]] inline void attendPieces(const Args& args, int row, int first) {
+template <int Width, int... Narrower, class T>
+[[gnu::always_inline]] inline void attendPieces(const Args<T>& args, int row, int first) {
   for (; first + Width <= args.channels; first += Width) attend<Width>(args, row, first);
   if constexpr (sizeof...(Narrower) > 0) attendPieces<Narrower...>(args, row, first);
 }
 
-KS_SIMD_CLONES void attendRows(const Args& args, int begin, int end) {
+template <class T>
+KS_SIMD_TEMPLATE void attendRows(const Args<T>& args, int begin, int end) {
   for (int row = begin; row < end; ++row) attendPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(args, row, 0);
 }
 
 KsStatus launch(const KsCall* call) {
-  Args args{};
-  KS_TRY(unpack(*call, &args));
-  const int rows = args.rows();
+  return withArgs<Args>(*call, [](const auto& args) {
+    const int rows = args.rows();
 #pragma omp parallel for schedule(static) if (rows > kRowsPerTask)
-  for (int begin = 0; begin < rows; begin += kRowsPerTask)
-    attendRows(args, begin, std::min(begin + kRowsPerTask, rows));
-  return kOk;
+    for (int begin = 0; begin < rows; begin += kRowsPerTask)
+      attendRows(args, begin, std::min(begin + kRowsPerTask, rows));
+    return kOk;
+  });
 }
 
 }  // namespace

@@ -3,8 +3,7 @@
 // lane where the channel count allows. A few channels that allow no such loads get a kernel of their own.
 #include <algorithm>
 
-#include "kernels/common/device.cuh"
-#include "kernels/common/vector.cuh"
+#include "kernels/common/dense/elements.cuh"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 
 namespace ks::ms_deform_attn {
@@ -22,22 +21,8 @@ struct Tiling {
   int samples;  ///< of each query, staged at once
 };
 
-struct Level {
-  int start, width, height;
-};
-
-__device__ Level findLevel(const Args& args, int wanted) {
-  Level level{};
-  for (int i = 0; i <= wanted; ++i) {
-    level.start += level.width * level.height;
-    level.height = __ldg(args.shapes + 2 * i);
-    level.width = __ldg(args.shapes + 2 * i + 1);
-  }
-  return level;
-}
-
-template <int Width>
-__global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling) {
+template <int Width, class T>
+__global__ void __launch_bounds__(kThreads) attendTiled(Args<T> args, Tiling tiling) {
   // One spare entry a query puts the queries of a warp in different banks.
   __shared__ int4 offsets[kStagedSamples + kThreads / 4];
   __shared__ float4 weights[kStagedSamples + kThreads / 4];
@@ -54,7 +39,7 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
   const int query = threadIdx.x / tiling.lanes;
   const int vector = blockIdx.y * tiling.lanes + threadIdx.x % tiling.lanes;
   const bool gathers = query < queries && vector < tiling.vectors;
-  const float* value =
+  const T* value =
       args.value + batch * args.pixels * args.pixelStride() + head * args.channels + vector * Width;
 
   Vector<Width> sum{};
@@ -65,7 +50,7 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
     const int column = threadIdx.x % staged;
     const int rowsAtOnce = kThreads / staged;
     if (threadIdx.x < rowsAtOnce * staged) {
-      const Level level = findLevel(args, (first + column) / args.points);
+      const LevelSpan level = findLevel(args, (first + column) / args.points);
       const auto offset = [&](int pixel) {
         return pixel < 0 ? -1 : (level.start + pixel) * args.pixelStride();
       };
@@ -89,7 +74,7 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
       const int4 at = offsets[i];
       const float4 weight = weights[i];
       const auto load = [&](int offset) {
-        return offset < 0 ? Vector<Width>{} : *reinterpret_cast<const Vector<Width>*>(value + offset);
+        return offset < 0 ? Vector<Width>{} : loadWidened<Width>(value + offset);
       };
       const Vector<Width> a = load(at.x), b = load(at.y), c = load(at.z), d = load(at.w);
 #pragma unroll
@@ -100,10 +85,8 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
       }
     }
   }
-  if (gathers) {
-    float* row = args.output + (firstRow + query * args.heads) * args.channels;
-    reinterpret_cast<Vector<Width>*>(row)[vector] = sum;
-  }
+  if (gathers)
+    storeNarrowed(args.output + (firstRow + query * args.heads) * args.channels + vector * Width, sum);
 }
 
 // With so few channels, the corners cost more than the gathers, and staging them does not pay. The lanes of
@@ -111,12 +94,12 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args args, Tiling tiling
 constexpr int kMostNarrowChannels = 7;
 constexpr int kNarrowLanes = 2;
 
-template <int Channels>
-__global__ void __launch_bounds__(kThreads) attendNarrow(Args args) {
+template <int Channels, class T>
+__global__ void __launch_bounds__(kThreads) attendNarrow(Args<T> args) {
   const int wanted = blockIdx.x * (kThreads / kNarrowLanes) + threadIdx.x / kNarrowLanes;
   const int row = min(wanted, args.rows() - 1);  // spare lanes stay for the shuffles
   const int lane = threadIdx.x % kNarrowLanes;
-  const float* value = args.value + args.valueOffset(row);
+  const T* value = args.value + args.valueOffset(row);
   float sum[Channels] = {};
   for (int level = 0; level < args.levels; ++level) {
     const int height = __ldg(args.shapes + 2 * level);
@@ -128,10 +111,10 @@ __global__ void __launch_bounds__(kThreads) attendNarrow(Args args) {
                     __ldg(args.weights + sample), width, height);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        const float* pixel = value + max(corners.pixel[i], 0) * args.pixelStride();
+        const T* pixel = value + max(corners.pixel[i], 0) * args.pixelStride();
 #pragma unroll
         for (int c = 0; c < Channels; ++c) {
-          const float loaded = __ldg(pixel + c);  // always, so that no branch keeps the loads apart
+          const float loaded = widen(pixel[c]);  // always, so that no branch keeps the loads apart
           if (corners.pixel[i] >= 0) sum[c] = fmaf(corners.weight[i], loaded, sum[c]);
         }
       }
@@ -141,12 +124,12 @@ __global__ void __launch_bounds__(kThreads) attendNarrow(Args args) {
 #pragma unroll
   for (int c = 0; c < Channels; ++c) {
     for (int step = kNarrowLanes / 2; step > 0; step /= 2) sum[c] += __shfl_xor_sync(kAllLanes, sum[c], step);
-    if (row == wanted && c % kNarrowLanes == lane) args.output[row * Channels + c] = sum[c];
+    if (row == wanted && c % kNarrowLanes == lane) args.output[row * Channels + c] = narrow<T>(sum[c]);
   }
 }
 
-template <int Channels = kMostNarrowChannels>
-KsStatus launchNarrow(const Args& args, cudaStream_t stream) {
+template <int Channels = kMostNarrowChannels, class T>
+KsStatus launchNarrow(const Args<T>& args, cudaStream_t stream) {
   if constexpr (Channels > 1) {
     if (args.channels < Channels) return launchNarrow<Channels - 1>(args, stream);
   }
@@ -154,13 +137,8 @@ KsStatus launchNarrow(const Args& args, cudaStream_t stream) {
   return launchStatus();
 }
 
-template <int Width>
-bool suits(const Args& args) {
-  return holdsVectors<Width>(args.channels, args.value, args.output);
-}
-
-template <int Width>
-KsStatus launchTiled(const Args& args, cudaStream_t stream) {
+template <int Width, class T>
+KsStatus launchTiled(const Args<T>& args, cudaStream_t stream) {
   Tiling tiling;
   tiling.vectors = args.channels / Width;
   tiling.lanes = std::min(tiling.vectors, kThreads);
@@ -172,13 +150,17 @@ KsStatus launchTiled(const Args& args, cudaStream_t stream) {
   return launchStatus();
 }
 
+template <class T>
+KsStatus run(const Args<T>& args, cudaStream_t stream) {
+  if (holdsVectors<kWidest<T>>(args.channels, args.value, args.output))
+    return launchTiled<kWidest<T>>(args, stream);
+  if (args.channels <= kMostNarrowChannels) return launchNarrow(args, stream);
+  if (holdsVectors<2>(args.channels, args.value, args.output)) return launchTiled<2>(args, stream);
+  return launchTiled<1>(args, stream);
+}
+
 KsStatus launch(const KsCall* call) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  if (suits<4>(args)) return launchTiled<4>(args, streamOf(*call));
-  if (args.channels <= kMostNarrowChannels) return launchNarrow(args, streamOf(*call));
-  if (suits<2>(args)) return launchTiled<2>(args, streamOf(*call));
-  return launchTiled<1>(args, streamOf(*call));
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, streamOf(*call)); });
 }
 
 }  // namespace

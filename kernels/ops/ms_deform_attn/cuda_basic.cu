@@ -7,11 +7,12 @@ namespace {
 
 constexpr int kThreads = 256;
 
-__global__ void attendBasic(Args args) {
+template <class T>
+__global__ void attendBasic(Args<T> args) {
   const int element = blockIdx.x * kThreads + threadIdx.x;
   const int row = element / args.channels;
   if (row >= args.rows()) return;
-  const float* value = args.value + args.valueOffset(row) + element % args.channels;
+  const T* value = args.value + args.valueOffset(row) + element % args.channels;
   int sample = row * args.levels * args.points;
   float sum = 0;
   for (int level = 0; level < args.levels; ++level) {
@@ -23,20 +24,20 @@ __global__ void attendBasic(Args args) {
       float values[4];
 #pragma unroll
       for (int i = 0; i < 4; ++i)
-        values[i] = corners.pixel[i] >= 0 ? value[corners.pixel[i] * args.pixelStride()] : 0;
+        values[i] = corners.pixel[i] >= 0 ? widen(value[corners.pixel[i] * args.pixelStride()]) : 0;
 #pragma unroll
       for (int i = 0; i < 4; ++i) sum += corners.weight[i] * values[i];
     }
     value += height * width * args.pixelStride();
   }
-  args.output[element] = sum;
+  args.output[element] = narrow<T>(sum);
 }
 
 KsStatus launch(const KsCall* call) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  attendBasic<<<divideUp(args.rows() * args.channels, kThreads), kThreads, 0, streamOf(*call)>>>(args);
-  return launchStatus();
+  return withArgs<Args>(*call, [&](const auto& args) {
+    attendBasic<<<divideUp(args.rows() * args.channels, kThreads), kThreads, 0, streamOf(*call)>>>(args);
+    return launchStatus();
+  });
 }
 
 }  // namespace

@@ -1,13 +1,17 @@
-// Multi-scale deformable attention, forward: the launchers, and what they share.
+// Multi-scale deformable attention, forward and backward: the launchers, and what they share.
 //
 // A sample lies at pixel = location * size - 0.5, in (x, y) order, and is bilinear, with zeros outside the
-// level. A location that is not finite counts as outside. No variant needs a workspace, and each is bitwise
-// repeatable. The levels' areas must add up to the value's length, which a GPU launcher cannot check.
+// level. A location that is not finite counts as outside. The levels' areas must add up to the value's
+// length, which a GPU launcher cannot check.
+//
+// The forward pass needs no workspace, and is bitwise repeatable. So is the backward pass on the CPU. On a
+// GPU the value's gradient is summed by atomics, whose order varies, unless `summation` is `ordered`: the
+// tuned variant then sorts the samples, in a workspace of 24 bytes each, and the textbook one declines.
 #pragma once
 
 #include <cmath>
 
-#include "kernels/common/launcher.h"
+#include "kernels/common/dense/elements.h"
 
 namespace ks::ms_deform_attn {
 
@@ -16,14 +20,25 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// A call, unpacked.
-struct Args {
-  const float* value;          ///< [batch, pixels, heads, channels]
+/// What a call has, whatever its value's type.
+struct Samples {
   const std::int64_t* shapes;  ///< [levels, 2]: height, width
   const float* locations;      ///< [batch, queries, heads, levels, points, 2]
   const float* weights;        ///< [batch, queries, heads, levels, points]
-  float* output;               ///< [batch, queries, heads * channels]
   int batch, pixels, heads, channels, queries, levels, points;
+
+  /// `ports` are the value and the three that follow it.
+  explicit Samples(const KsTensor* ports)
+      : shapes(static_cast<const std::int64_t*>(ports[1].data)),
+        locations(static_cast<const float*>(ports[2].data)),
+        weights(static_cast<const float*>(ports[3].data)),
+        batch(extent(ports[0], 0)),
+        pixels(extent(ports[0], 1)),
+        heads(extent(ports[0], 2)),
+        channels(extent(ports[0], 3)),
+        queries(extent(ports[3], 1)),
+        levels(extent(ports[3], 3)),
+        points(extent(ports[3], 4)) {}
 
   /// The (batch, query, head) triples: each has levels * points samples and one row of output.
   KS_HOST_DEVICE int rows() const { return batch * queries * heads; }
@@ -34,29 +49,33 @@ struct Args {
   }
 };
 
-inline KsStatus unpack(const KsCall& call, Args* args) {
-  for (const KsTensor* tensor : {&call.inputs[0], &call.inputs[2], &call.outputs[0]}) {
-    std::int64_t elements = 1;
-    for (int axis = 0; axis < tensor->ndim; ++axis) elements *= tensor->shape[axis];
-    if (elements == 0) return {KS_FAILED, "a tensor is empty"};
-    // Half of int's range, so that a corner just past the last pixel cannot overflow either.
-    if (elements > (1 << 30)) return {KS_UNSUPPORTED, "a tensor has more than 2^30 elements"};
+template <class T>
+struct Args : Samples {
+  const T* value;  ///< [batch, pixels, heads, channels]
+  T* output;       ///< [batch, queries, heads * channels]
+
+  explicit Args(const KsCall& call)
+      : Samples(call.inputs), value(inputOf<T>(call, 0)), output(outputOf<T>(call, 0)) {}
+};
+
+/// A level's size, and its first pixel among those of all levels.
+struct LevelSpan {
+  int start, width, height;
+};
+
+KS_HOST_DEVICE inline LevelSpan findLevel(const Samples& args, int wanted) {
+  LevelSpan level{};
+  for (int i = 0; i <= wanted; ++i) {
+    level.start += level.width * level.height;
+#ifdef __CUDA_ARCH__
+    level.height = __ldg(args.shapes + 2 * i);
+    level.width = __ldg(args.shapes + 2 * i + 1);
+#else
+    level.height = static_cast<int>(args.shapes[2 * i]);
+    level.width = static_cast<int>(args.shapes[2 * i + 1]);
+#endif
   }
-  const auto value = [&](int axis) { return static_cast<int>(call.inputs[0].shape[axis]); };
-  const auto weights = [&](int axis) { return static_cast<int>(call.inputs[3].shape[axis]); };
-  *args = {static_cast<const float*>(call.inputs[0].data),
-           static_cast<const std::int64_t*>(call.inputs[1].data),
-           static_cast<const float*>(call.inputs[2].data),
-           static_cast<const float*>(call.inputs[3].data),
-           static_cast<float*>(call.outputs[0].data),
-           value(0),
-           value(1),
-           value(2),
-           value(3),
-           weights(1),
-           weights(3),
-           weights(4)};
-  return kOk;
+  return level;
 }
 
 /// A sample's four pixels within its level, and what each adds to the output. A pixel outside is -1.

@@ -8,7 +8,10 @@
 #include <cmath>
 
 #include "kernels/api/error.h"
+#include "kernels/api/precision.h"
 #include "kernels/api/warped_view.h"
+#include "kernels/common/dense/maps.h"
+#include "kernels/common/dense/pair.h"
 #include "kernels/common/stereo_match.h"
 #include "kernels/common/variants.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
@@ -16,18 +19,13 @@
 namespace ks::ms_deform_attn {
 namespace {
 
-// Each level gets this share of the weight of the one before it.
-constexpr float kLevelFalloff = 0.125F;
-
 // With these limits a run of four variants on any pair packs to under 15 MB.
 constexpr std::int64_t kMostWholeOutputPixels = 180'000;
 constexpr std::int64_t kMostThinnedOutputPixels = 120'000;
 constexpr std::int64_t kMostImagePixels = 480'000;
 
 std::int64_t strideFor(const Array& image, std::int64_t mostPixels) {
-  std::int64_t stride = 1;
-  while (divideUp(image.dim(0), stride) * divideUp(image.dim(1), stride) > mostPixels) ++stride;
-  return stride;
+  return ks::strideFor(image.dim(0), image.dim(1), mostPixels);
 }
 
 // Averages the image over each of the level's pixels. The x channel is the centre's, in the finest level's
@@ -78,6 +76,7 @@ Problem blankProblem(const Sizes& sizes) {
     pixels += level.height * level.width;
   }
   const auto levels = std::ssize(sizes.levels);
+  requireRunnableSize("locations", {sizes.batch, sizes.queries, sizes.heads, levels, sizes.points, 2});
   return {
       .params = {},
       .inputs = {Array(DType::Float32, {sizes.batch, pixels, sizes.heads, sizes.channels}),
@@ -107,11 +106,12 @@ Problem AttentionOp::problem(const Arrays& input, const Params& params) const {
   float allShares = 0;
   for (std::int64_t level = 0; level < integerParam(params, "levels"); ++level) {
     sizes.levels.push_back({divideUp(height, 1L << level), divideUp(width, 1L << level)});
-    allShares += shares.emplace_back(std::pow(kLevelFalloff, static_cast<float>(level)));
+    allShares += shares.emplace_back(std::pow(warped::kLevelFalloff, static_cast<float>(level)));
   }
   Problem problem = blankProblem(sizes);
   problem.params = params;
   problem.context = input;
+  problem.context.erase("calibration");
   auto* value = problem.inputs[kValue].data<float>();
   for (const auto& level : sizes.levels) value = fillLevel(right, level, value);
 
@@ -149,7 +149,7 @@ Problem AttentionOp::problem(const Arrays& input, const Params& params) const {
     *shownReceived++ =
         static_cast<std::uint16_t>(std::min(std::lround(total * warped::kReceivedUnit), 65535L));
   }
-  return problem;
+  return inPrecision(std::move(problem), precisionOf(params), {kValue});
 }
 
 Metrics AttentionOp::metrics(const Problem& problem, const Outputs& outputs) const {
@@ -185,7 +185,7 @@ Kept AttentionOp::keep(const Problem& problem, const Outputs& outputs, bool full
   kept.view["frame"] = Array::of<std::int64_t>({3}, {left.dim(0), left.dim(1), imageStride});
   if (full) {
     for (std::size_t port = 0; port < spec.inputs.size(); ++port) {
-      kept.view["input_" + spec.inputs[port].name] = problem.inputs[port];
+      kept.view["input_" + spec.inputs[port].name] = widened(problem.inputs[port]);
     }
   }
   return kept;

@@ -1,21 +1,24 @@
 #pragma once
 
-#include "kernels/api/op.h"
+#include "kernels/common/dense/dense_op.h"
 
 namespace ks::ms_deform_attn {
 
-class AttentionOp : public Op {
+class AttentionOp : public DenseOp {
  public:
   Params resolve(const Arrays& input, Params params) const override;
   Problem problem(const Arrays& input, const Params& params) const override;
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
   Problem workload(const std::string& name, const Arrays& sweep) const override;
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
+  std::size_t leastBytes(const Problem& problem) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
   std::vector<TestCase> awkwardCases() const override;
   Problem randomCase(std::uint64_t seed) const override;
+
+ protected:
+  std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const override;
 };
 
 std::unique_ptr<Op> makeOp();
@@ -33,6 +36,9 @@ struct Sizes {
 
 /// For a problem that is not on a pair.
 Kept keepCaptured(const Problem& problem, const Outputs& outputs, bool full);
+
+/// Of the value, in rows that no sample reads.
+std::size_t unreadBytes(std::span<const Array> ports);
 
 /// A problem of these sizes, with the value, locations and weights still zero.
 Problem blankProblem(const Sizes& sizes);

@@ -78,7 +78,8 @@ TestCase onTwoByTwo(std::string name, const std::vector<float>& locations, const
 
 Problem AttentionOp::workload(const std::string& name, const Arrays& /*sweep*/) const {
   Random random(1);
-  Sizes sizes{2, 0, 8, 32, 4, {{100, 134}, {50, 67}, {25, 34}, {13, 17}}};
+  Sizes sizes = name == "nmrf" ? Sizes{2, 0, 8, 8, 4, {{96, 312}}}
+                               : Sizes{2, 0, 8, 32, 4, {{100, 134}, {50, 67}, {25, 34}, {13, 17}}};
   std::vector<Location> anchors = pixelCentres(sizes.levels);
   if (name == "decoder") {
     anchors.resize(300);
@@ -86,8 +87,13 @@ Problem AttentionOp::workload(const std::string& name, const Arrays& /*sweep*/) 
   }
   sizes.queries = std::ssize(anchors);
   Problem problem = randomProblem(sizes, random);
-  placeRound(anchors, sizes, random, problem.inputs[kLocations].data<float>());
-  return problem;
+  Array& locations = problem.inputs[kLocations];
+  if (name == "scattered") {
+    std::generate_n(locations.data<float>(), locations.size(), [&] { return random.uniform(); });
+  } else {
+    placeRound(anchors, sizes, random, locations.data<float>());
+  }
+  return inPrecision(std::move(problem), precisionOfWorkload(name), {kValue});
 }
 
 std::vector<TestCase> AttentionOp::awkwardCases() const {
@@ -95,18 +101,27 @@ std::vector<TestCase> AttentionOp::awkwardCases() const {
       onTwoByTwo("pixel_centres_in_x_y_order", {0.25F, 0.25F, 0.75F, 0.25F, 0.25F, 0.75F}, {1, 2, 3}),
       onTwoByTwo("bilinear", {0.5F, 0.5F, 0.375F, 0.25F}, {2.5F, 1.25F}),
       onTwoByTwo("zero_outside", {0, 0, 1, 0.75F, -0.25F, 0.25F, 1e6F, 0.5F}, {0.25F, 2, 0, 0}),
+      onTwoByTwo("between_pixels", {0.5F, 0.5F, 0.375F, 0.375F}, {2.5F, 1.75F}),
+      onTwoByTwo("not_finite_is_outside",
+                 {NAN, 0.5F, 0.5F, NAN, INFINITY, 0.5F, 0.5F, -INFINITY, 1e30F, -1e30F}, {0, 0, 0, 0, 0}),
   };
   Random random(2);
-  const auto add = [&](std::string name, const Sizes& sizes) {
-    cases.push_back({std::move(name), randomProblem(sizes, random), {}});
+  const auto add = [&](std::string name, const Sizes& sizes, DType dtype = DType::Float32) {
+    cases.push_back({std::move(name), inPrecision(randomProblem(sizes, random), dtype, {kValue}), {}});
   };
   for (const std::int64_t channels : {1, 2, 3, 4, 5, 6, 7, 8, 9, 30, 32, 33, 64, 257, 1028}) {
-    add(fmt::format("channels_{}", channels), {2, 37, 3, channels, 4, {{9, 13}, {5, 7}}});
+    const bool few = channels == 5 || channels == 9 || channels == 30 || channels == 32;
+    add(fmt::format("{}channels_{}", few ? "few_" : "", channels),
+        {2, 37, 3, channels, 4, {{9, 13}, {5, 7}}});
   }
+  add("few_half", {1, 37, 2, 32, 4, {{9, 13}, {5, 7}}}, DType::Float16);
+  add("few_bfloat16_odd", {1, 37, 2, 11, 3, {{9, 13}}}, DType::BFloat16);
+  add("few_queries", {2, 9, 2, 12, 2, {{20, 30}, {10, 15}}});
+  add("a_query_for_each_pixel", {2, 152, 2, 8, 2, {{9, 13}, {5, 7}}});
   add("batch_65", {65, 11, 2, 8, 2, {{6, 5}}});
   add("one_of_everything", {1, 1, 1, 1, 1, {{1, 1}}});
   add("levels_one_pixel_thin", {1, 129, 2, 16, 3, {{1, 40}, {40, 1}, {1, 1}}});
-  add("many_samples", {1, 70, 2, 12, 61, {{8, 8}, {7, 3}, {4, 4}, {2, 9}, {3, 3}}});
+  add("few_many_samples", {1, 70, 2, 12, 61, {{8, 8}, {7, 3}, {4, 4}, {2, 9}, {3, 3}}});
   add("many_samples_few_channels", {1, 300, 1, 5, 61, {{8, 8}, {7, 3}}});
   add("eight_heads_of_eight", {2, 1001, 8, 8, 4, {{24, 78}}});
   return cases;
@@ -119,7 +134,7 @@ Problem AttentionOp::randomCase(std::uint64_t seed) const {
   if (seed % 2 == 0) sizes.channels *= 4;
   sizes.levels.resize(random.integer(1, 5));
   for (auto& level : sizes.levels) level = {random.integer(1, 40), random.integer(1, 40)};
-  return randomProblem(sizes, random);
+  return inPrecision(randomProblem(sizes, random), precisionFor(seed), {kValue});
 }
 
 }  // namespace ks::ms_deform_attn

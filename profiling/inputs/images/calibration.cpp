@@ -45,37 +45,35 @@ class Entries {
   std::map<std::string, std::string_view> entries_;
 };
 
-Calibration middlebury(const Entries& entries) {
+CalibrationFile middlebury(const Entries& entries) {
   const auto left = entries.numbers("cam0", 9);
   return {"Middlebury",
-          left[0],
-          left[2],
-          left[5],
-          entries.has("doffs") ? entries.numbers("doffs", 1)[0] : entries.numbers("cam1", 9)[2] - left[2],
-          entries.numbers("baseline", 1)[0] / 1000,
+          {left[0], left[2], left[5],
+           entries.has("doffs") ? entries.numbers("doffs", 1)[0] : entries.numbers("cam1", 9)[2] - left[2],
+           entries.numbers("baseline", 1)[0] / 1000},
           entries.has("width") ? entries.numbers("width", 1)[0] : 0};
 }
 
 // A projection's last column begins with -focal times its camera's offset.
-Calibration kitti(const Entries& entries, const std::string& prefix, bool grey) {
+CalibrationFile kitti(const Entries& entries, const std::string& prefix, bool grey) {
   const int camera = grey || !entries.has(prefix + "2") ? 0 : 2;
   const auto left = entries.numbers(prefix + std::to_string(camera), 12);
   const auto right = entries.numbers(prefix + std::to_string(camera + 1), 12);
-  return {"KITTI", left[0], left[2], left[6], right[2] - left[2], (left[3] - right[3]) / left[0], 0};
+  return {"KITTI", {left[0], left[2], left[6], right[2] - left[2], (left[3] - right[3]) / left[0]}, 0};
 }
 
 }  // namespace
 
-Calibration readCalibration(std::string_view text, bool grey) {
+CalibrationFile readCalibration(std::string_view text, bool grey) {
   const Entries entries(text);
   const std::string prefix = entries.has("P_rect_00") || entries.has("P_rect_02") ? "P_rect_0" : "P";
   if (!entries.has("cam0") && !entries.has(prefix + "0") && !entries.has(prefix + "2")) {
     throw InputError("it is no calibration: it has neither Middlebury's cam0, nor KITTI's P2 or P_rect_02");
   }
-  Calibration calibration = entries.has("cam0") ? middlebury(entries) : kitti(entries, prefix, grey);
-  if (calibration.focal > 0 && calibration.baseline > 0) return calibration;
+  CalibrationFile calibration = entries.has("cam0") ? middlebury(entries) : kitti(entries, prefix, grey);
+  if (calibration.camera.focal > 0 && calibration.camera.baseline > 0) return calibration;
   throw InputError(fmt::format("its focal length is {} and its baseline {}; both must be above 0",
-                               calibration.focal, calibration.baseline));
+                               calibration.camera.focal, calibration.camera.baseline));
 }
 
 }  // namespace ks

@@ -23,9 +23,8 @@ class PairLoader {
   Input load() {
     loadViews();
     const Array truth = loadTruth();
-    const Json calibration = loadCalibration();
     Input input = pairInput(leftPath_.filename().string(), views_.left, views_.right, truth);
-    input.facts["calibration"] = calibration;
+    loadCalibration(input);
     input.facts["side_by_side"] = sideBySide_;
     input.facts["notes"] = notes_;
     input.facts["files"] = files_;
@@ -116,23 +115,21 @@ class PairLoader {
     return truth;
   }
 
-  Json loadCalibration() {
+  void loadCalibration(Input& input) {
     const std::string place = fs::absolute(leftPath_).string();
     const bool grey =
         place.find("image_0/") != std::string::npos || place.find("image_00/") != std::string::npos;
     std::vector found{findCalibration(leftPath_)};
     std::erase(found, fs::path());
-    Json facts;
     readCompanion("calibration", options_.calibration, found, [&](Source& source) {
-      const Calibration read = readCalibration(source.bytes(), grey);
+      const CalibrationFile read = readCalibration(source.bytes(), grey);
       const double scale = read.width > 0 ? static_cast<double>(views_.left.dim(1)) / read.width : 1;
       if (scale != 1)
         notes_.push_back(
             fmt::format("the calibration is for images {} wide, and is scaled to these", read.width));
-      facts = {{"format", read.format}, {"focal", read.focal * scale}, {"cx", read.cx * scale},
-               {"cy", read.cy * scale}, {"doffs", read.doffs * scale}, {"baseline", read.baseline}};
+      const auto [focal, cx, cy, doffs, baseline] = read.camera;
+      setCalibration(input, {focal * scale, cx * scale, cy * scale, doffs * scale, baseline}, read.format);
     });
-    return facts;
   }
 
   fs::path leftPath_;
@@ -160,6 +157,13 @@ Input pairInput(const std::string& name, const Array& left, const Array& right, 
                {"files", Json::array()}}};
   if (truth) input.arrays["truth"] = truth;
   return input;
+}
+
+void setCalibration(Input& pair, const Calibration& calibration, const std::string& format) {
+  pair.arrays["calibration"] = calibration.toArray();
+  pair.facts["calibration"] = {{"format", format},           {"focal", calibration.focal},
+                               {"cx", calibration.cx},       {"cy", calibration.cy},
+                               {"doffs", calibration.doffs}, {"baseline", calibration.baseline}};
 }
 
 Input loadPair(const fs::path& left, const InputOptions& options, const Progress& progress) {

@@ -97,7 +97,9 @@ Input sampleInput(const std::string& kind) {
   constexpr Vec kLeftEye{0, 0, 1.65F};
   auto right = std::async(std::launch::async, photograph, std::cref(scene), kLeftEye - Vec{0, kBaseline, 0});
   const Array left = photograph(scene, kLeftEye);
-  return pairInput("built-in street pair", left, right.get(), trueDisparity(scene, kLeftEye));
+  Input pair = pairInput("built-in street pair", left, right.get(), trueDisparity(scene, kLeftEye));
+  setCalibration(pair, {kFocalPixels, kWidth / 2.0 - 0.5, kHorizonRow - 0.5, 0, kBaseline}, "built-in");
+  return pair;
 }
 
 }  // namespace ks

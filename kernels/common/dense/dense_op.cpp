@@ -1,0 +1,126 @@
+#include "kernels/common/dense/dense_op.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "kernels/api/precision.h"
+#include "kernels/common/dense/maps.h"
+#include "kernels/common/error_tally.h"
+#include "kernels/common/launcher.h"
+
+namespace ks {
+namespace {
+
+// With this limit and those of the maps, a run of four variants packs to under 15 MB.
+constexpr std::int64_t kMostKeptElements = 100'000;
+
+// "output[0, 17, 3]"
+std::string placeOf(const std::string& port, const Shape& shape, std::int64_t index) {
+  Shape place(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) place[axis] = index % shape[axis];
+  return port + toString(place);
+}
+
+}  // namespace
+
+const std::vector<Exact>& DenseOp::exactOf(const Problem& problem) const {
+  if (!problem.exact.empty()) return problem.exact;
+  problem.exact = solve(problem, widened(problem.inputs));
+  for (std::size_t port = 0; port < problem.exact.size(); ++port) {
+    const DType dtype = problem.outputs[port].dtype;
+    const double largest = largestOf(dtype);
+    auto* tolerance = problem.exact[port].tolerances.data<float>();
+    for (const double value : problem.exact[port].values.values<double>()) {
+      // Where the answer is no number of the output's type, a kernel may write anything.
+      *tolerance = std::abs(value) <= largest
+                       ? static_cast<float>(*tolerance + roundingOf(std::abs(value) + *tolerance, dtype))
+                       : std::numeric_limits<float>::infinity();
+      ++tolerance;
+    }
+  }
+  return problem.exact;
+}
+
+Judgement DenseOp::judge(const Problem& problem, const Outputs& /*expected*/, const Outputs& actual) const {
+  Judgement worst;
+  double worstShare = -1;
+  for (std::size_t port = 0; port < actual.size(); ++port) {
+    const Exact& exact = exactOf(problem)[port];
+    const Array values = widened(actual[port]);
+    const std::string& name = spec.outputs[port].name;
+    ErrorTally tally(name, exact.values, values);
+    std::int64_t index = 0;
+    for (const float tolerance : exact.tolerances.values<float>()) tally.add(index++, tolerance);
+    if (tally.worstShare() <= worstShare) continue;
+    worstShare = tally.worstShare();
+    worst = tally.judgement([&](std::int64_t element) { return placeOf(name, values.shape(), element); });
+  }
+  return worst;
+}
+
+std::size_t DenseOp::leastBytes(const Problem& problem) const {
+  std::size_t bytes = 0;
+  for (const auto& input : problem.inputs) bytes += input.bytes().size();
+  for (const auto& [dtype, shape] : problem.outputs) bytes += byteCount(dtype, shape);
+  return bytes;
+}
+
+Kept DenseOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
+  Maps maps(spec, problem, outputs, exactOf(problem));
+  draw(maps);
+  Kept kept{.outputs = outputs, .view = maps.store(full)};
+  std::int64_t elements = 0;
+  for (const auto& output : outputs) elements += output.size();
+  if (full || elements <= kMostKeptElements) return kept;
+  kept.stride = divideUp(elements, kMostKeptElements);
+  for (auto& output : kept.outputs) {
+    output = output.reshaped({1, output.size()})
+                 .everyNthRow(kept.stride)
+                 .reshaped({divideUp(output.size(), kept.stride)});
+  }
+  return kept;
+}
+
+std::vector<Exact> blankAnswer(const Problem& problem) {
+  std::vector<Exact> answer;
+  answer.reserve(problem.outputs.size());
+  for (const auto& output : problem.outputs)
+    answer.push_back({Array(DType::Float64, output.shape), Array(DType::Float32, output.shape)});
+  return answer;
+}
+
+DType precisionOf(const Params& params) { return parseDType(toString(params.at("precision"))); }
+
+Problem inPrecision(Problem problem, DType dtype, std::initializer_list<std::size_t> ports) {
+  for (const std::size_t port : ports) problem.inputs[port] = narrowed(problem.inputs[port], dtype);
+  for (auto& output : problem.outputs) output.dtype = dtype;
+  problem.params["precision"] = std::string(info(dtype).name);
+  return problem;
+}
+
+DType precisionFor(std::uint64_t seed) {
+  return std::array{DType::BFloat16, DType::Float32, DType::Float16}[seed % 3];
+}
+
+DType precisionOfWorkload(const std::string& name) {
+  if (name.ends_with("fp16")) return DType::Float16;
+  return name.ends_with("bf16") ? DType::BFloat16 : DType::Float32;
+}
+
+Array normalArray(Shape shape, Random& random, float deviation) {
+  Array array(DType::Float32, std::move(shape));
+  std::generate_n(array.data<float>(), array.size(), [&] { return deviation * random.normal(); });
+  return array;
+}
+
+Params only(const Params& params, std::initializer_list<const char*> names) {
+  Params chosen;
+  for (const char* name : names) {
+    if (params.contains(name)) chosen[name] = params.at(name);
+  }
+  return chosen;
+}
+
+}  // namespace ks

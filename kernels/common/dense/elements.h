@@ -1,0 +1,117 @@
+// For launchers whose tensors may be float32, float16 or bfloat16. They all sum in float32.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/api/half.h"
+#include "kernels/common/launcher.h"
+
+// KS_SIMD_CLONES for a template, which clang cannot clone.
+#ifdef __clang__
+#define KS_SIMD_TEMPLATE
+#else
+#define KS_SIMD_TEMPLATE KS_SIMD_CLONES
+#endif
+
+namespace ks {
+
+template <class T>
+inline constexpr bool kIsFloat = std::is_same_v<T, float>;
+
+/// `condition ? a : b`, in a form that the CPU's loops vectorise with.
+KS_CONVERSION float choose(bool condition, float a, float b) {
+#ifdef __CUDA_ARCH__
+  return condition ? a : b;
+#else
+  return sameBits<float>(chooseBits(condition, sameBits<std::uint32_t>(a), sameBits<std::uint32_t>(b)));
+#endif
+}
+
+#ifdef _OPENMP
+template <class T>
+[[gnu::always_inline]] inline float dot(const T* a, const T* b, int count) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(8)
+  for (int c = 0; c < count; ++c) sum += widen(a[c]) * widen(b[c]);
+  return sum;
+}
+#endif
+
+inline int extent(const KsTensor& tensor, int axis) { return static_cast<int>(tensor.shape[axis]); }
+
+/// The bytes of a call's inputs and outputs, which its workspace is not to exceed.
+inline std::size_t portBytes(const KsCall& call) {
+  std::size_t total = 0;
+  for (int port = 0; port < call.input_count + call.output_count; ++port) {
+    const KsTensor& tensor =
+        port < call.input_count ? call.inputs[port] : call.outputs[port - call.input_count];
+    std::size_t bytes = tensor.type_bits / 8;
+    for (int axis = 0; axis < tensor.ndim; ++axis) bytes *= tensor.shape[axis];
+    total += bytes;
+  }
+  return total;
+}
+
+/// Declines what 32-bit indices cannot cover, with half of their range to spare for a step past the end.
+inline KsStatus checkSizes(const KsCall& call) {
+  for (int port = 0; port < call.input_count + call.output_count; ++port) {
+    const KsTensor& tensor =
+        port < call.input_count ? call.inputs[port] : call.outputs[port - call.input_count];
+    double elements = 1;
+    for (int axis = 0; axis < tensor.ndim; ++axis) elements *= static_cast<double>(tensor.shape[axis]);
+    if (elements == 0) return {KS_UNSUPPORTED, "a tensor has an axis of length 0"};
+    if (elements > (1 << 30)) return {KS_UNSUPPORTED, "a tensor has more than 2^30 elements"};
+  }
+  return kOk;
+}
+
+/// Calls `body` with Args<T>(call), where T is the first output's type.
+template <template <class> class Args, class Body>
+KsStatus withArgs(const KsCall& call, Body body) {
+  KS_TRY(checkSizes(call));
+  const KsTensor& output = call.outputs[0];
+  if (output.type_code == KS_TYPE_FLOAT && output.type_bits == 32) return body(Args<float>(call));
+  if (output.type_code == KS_TYPE_FLOAT && output.type_bits == 16) return body(Args<Half>(call));
+  if (output.type_code == KS_TYPE_BFLOAT && output.type_bits == 16) return body(Args<BFloat16>(call));
+  return {KS_UNSUPPORTED, "the tensors must be float32, float16 or bfloat16"};
+}
+
+template <class T>
+const T* inputOf(const KsCall& call, int port) {
+  return static_cast<const T*>(call.inputs[port].data);
+}
+
+template <class T>
+T* outputOf(const KsCall& call, int port) {
+  return static_cast<T*>(call.outputs[port].data);
+}
+
+/// A `workspace_size` for the float32 sums of a 16-bit output. A float32 output holds its own.
+template <int Port>
+KsStatus roomForSums(const KsCall* call, std::size_t* bytes) {
+  KS_TRY(checkSizes(*call));
+  const KsTensor& output = call->outputs[Port];
+  *bytes = output.type_bits == 32 ? 0 : sizeof(float);
+  for (int axis = 0; axis < output.ndim; ++axis) *bytes *= output.shape[axis];
+  return kOk;
+}
+
+/// The workspace, as one array.
+template <class T>
+KsStatus workspaceOf(const KsCall& call, std::size_t count, T** array) {
+  *array = static_cast<T*>(call.workspace);
+  return count * sizeof(T) <= call.workspace_bytes ? kOk : KsStatus{KS_FAILED, "the workspace is too small"};
+}
+
+/// Where the float32 sums of an output of `count` elements are made: in it, or else in the workspace.
+template <class T>
+KsStatus sumsFor(T* output, std::size_t count, const KsCall& call, float** sums) {
+  if constexpr (kIsFloat<T>) {
+    *sums = output;
+    return kOk;
+  } else {
+    return workspaceOf(call, count, sums);
+  }
+}
+
+}  // namespace ks

@@ -1,0 +1,21 @@
+// How far a float32 sum of products may be off, in any order.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+namespace ks {
+
+inline constexpr double kEpsilon = 0x1p-23;
+
+/// The worst case, as a share of the sum of the terms' sizes.
+inline double sumError(std::int64_t terms) { return kEpsilon * (4 + static_cast<double>(terms) / 2); }
+
+/// For sums so long that the worst case would hide real faults. Where terms cancel, their errors are as
+/// independent ones; where they do not, as with equal terms, every rounding may go the same way.
+inline double longSumError(std::int64_t terms, double sizes, double sum) {
+  const auto count = static_cast<double>(terms);
+  return kEpsilon * ((4 + 2 * std::sqrt(count)) * sizes + count / 4 * std::abs(sum));
+}
+
+}  // namespace ks

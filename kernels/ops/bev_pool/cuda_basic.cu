@@ -1,0 +1,69 @@
+// The textbook kernel, as BEVPoolv2 has it: a plan lists each cell's points, and a thread sums one channel of
+// one cell.
+#include "kernels/common/each_element.cuh"
+#include "kernels/ops/bev_pool/launchers.h"
+
+namespace ks::bev_pool {
+namespace {
+
+// The three steps of a counting sort.
+template <int Step>
+struct Sort {
+  Frustum frustum;
+  Plan plan;
+
+  __device__ void operator()(int index, int /*channel*/, std::size_t /*element*/) const {
+    if (Step == 1) {
+      const int begin = atomicAdd(plan.listed, plan.runs[index].end);
+      plan.runs[index] = {begin, begin};
+    } else if (const int cell = frustum.cellOf(index); cell >= 0) {
+      const int place = atomicAdd(&plan.runs[cell].end, 1);
+      if (Step == 2) plan.points[place] = index;
+    }
+  }
+};
+
+KsStatus prepare(const KsCall* call) {
+  KS_TRY(checkSizes(*call));
+  const Frustum frustum(call->inputs[2], call->outputs[0]);
+  const cudaStream_t stream = streamOf(*call);
+  Plan plan;
+  KS_TRY(plan.find(frustum, *call));
+  KS_TRY(status(cudaMemsetAsync(plan.runs, 0, frustum.allCells() * sizeof(Plan::Run) + sizeof(int), stream)));
+  KS_TRY(forEachElement(frustum.points(), 1, stream, Sort<0>{frustum, plan}));
+  KS_TRY(forEachElement(frustum.allCells(), 1, stream, Sort<1>{frustum, plan}));
+  return forEachElement(frustum.points(), 1, stream, Sort<2>{frustum, plan});
+}
+
+template <class T>
+struct Pool {
+  Args<T> args;
+  Plan plan;
+
+  __device__ void operator()(int cell, int channel, std::size_t element) const {
+    const Plan::Run run = plan.runs[cell];
+    float sum = 0;
+    for (int at = run.begin; at < run.end; ++at) {
+      const int point = plan.points[at];
+      sum += widen(args.depth[point]) * widen(args.features[args.pixelOf(point) * args.channels + channel]);
+    }
+    args.pooled[element] = narrow<T>(sum);
+  }
+};
+
+template <class T>
+KsStatus run(const Args<T>& args, const KsCall& call) {
+  Plan plan;
+  KS_TRY(plan.find(args, call));
+  return forEachElement(args.allCells(), args.channels, streamOf(call), Pool<T>{args, plan});
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, *call); });
+}
+
+}  // namespace
+
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, Plan::workspaceSize, launch, prepare};
+
+}  // namespace ks::bev_pool

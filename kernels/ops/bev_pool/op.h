@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/common/dense/dense_op.h"
+#include "kernels/ops/bev_pool/launchers.h"
+
+namespace ks::bev_pool {
+
+class BevPoolOp : public DenseOp {
+ public:
+  Params resolve(const Arrays& input, Params params) const override;
+  Problem problem(const Arrays& input, const Params& params) const override;
+  Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
+                   const Params& params) const override;
+  Problem workload(const std::string& name, const Arrays& sweep) const override;
+  Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
+  std::vector<TestCase> awkwardCases() const override;
+  Problem randomCase(std::uint64_t seed) const override;
+
+ protected:
+  std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const override;
+  void draw(Maps& maps) const override;
+};
+
+std::unique_ptr<Op> makeOp();
+
+/// `ports` are the depth and the features, in float32, and the cells.
+Problem problemOf(const std::vector<Array>& ports, std::int64_t gridHeight, std::int64_t gridWidth,
+                  DType dtype);
+/// The cells must outlive it.
+Frustum frustumOf(const Array& cells, const Shape& grid);
+
+}  // namespace ks::bev_pool

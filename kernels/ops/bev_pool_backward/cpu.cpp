@@ -1,0 +1,63 @@
+// Threads share the pixels, and SIMD runs along the channels. A cell's gradient is read once for both
+// results.
+#include <algorithm>
+#include <array>
+
+#include "kernels/ops/bev_pool/launchers.h"
+
+namespace ks::bev_pool_backward {
+namespace {
+
+// Neighbours share the cache lines of their depths and cells.
+constexpr int kPixels = 16;
+constexpr int kChannels = 256;
+
+template <class T>
+KS_SIMD_TEMPLATE void differentiateRun(const Args<T>& args, int camera, int begin, int end) {
+  const int channels = args.channels;
+  const int item = camera / args.cameras;
+  std::array<std::array<float, kChannels>, kPixels> sums;  // cleared for each run of channels
+  for (int first = 0; first < channels; first += kChannels) {
+    const int count = std::min(kChannels, channels - first);
+    for (auto& row : sums) std::fill_n(row.begin(), count, 0.0F);
+    for (int d = 0; d < args.depths; ++d) {
+      for (int pixel = begin; pixel < end; ++pixel) {
+        const int point = (camera * args.depths + d) * args.area() + pixel;
+        const int cell = args.cellOf(point, item);
+        if (cell < 0) {
+          args.depthGradient[point] = narrow<T>(0);
+          continue;
+        }
+        const T* gradient = args.gradient + cell * channels;
+        const float depth = widen(args.depth[point]);
+#pragma omp simd
+        for (int c = 0; c < count; ++c) sums[pixel - begin][c] += depth * widen(gradient[first + c]);
+        if (first == 0)
+          args.depthGradient[point] =
+              narrow<T>(dot(gradient, args.features + (camera * args.area() + pixel) * channels, channels));
+      }
+    }
+    for (int pixel = begin; pixel < end; ++pixel) {
+      T* output = args.featureGradient + (camera * args.area() + pixel) * channels + first;
+#pragma omp simd
+      for (int c = 0; c < count; ++c) output[c] = narrow<T>(sums[pixel - begin][c]);
+    }
+  }
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [](const auto& args) {
+    const int runs = divideUp(args.area(), kPixels);
+#pragma omp parallel for schedule(dynamic, 8)
+    for (int task = 0; task < args.batch * args.cameras * runs; ++task)
+      differentiateRun(args, task / runs, task % runs * kPixels,
+                       std::min((task % runs + 1) * kPixels, args.area()));
+    return kOk;
+  });
+}
+
+}  // namespace
+
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch};
+
+}  // namespace ks::bev_pool_backward

@@ -1,0 +1,35 @@
+// Threads share runs of elements; SIMD runs along a run, whatever the number of channels.
+#include "kernels/ops/bias_act/quick.h"
+#include "kernels/ops/bias_act/runs.h"
+
+namespace ks::bias_act {
+namespace {
+
+template <Activation Kind, class T>
+KS_SIMD_TEMPLATE void activateStripe(const Args<T>& args, const Runs& runs, int task) {
+  const Runs::Stripe stripe = runs.stripe(task, args.bias);
+  for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
+    const T* x = args.x + stripe.start(row);
+    T* y = args.output + stripe.start(row);
+    const int length = stripe.length(row);
+#pragma omp simd
+    for (int i = 0; i < length; ++i) y[i] = narrow<T>(quickly<Kind>(widen(x[i]) + stripe.bias[i]).value);
+  }
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [](const auto& args) {
+    return withActivation(args.activation, [&](auto kind) {
+      const Runs runs(args.rows, args.channels);
+#pragma omp parallel for schedule(static) if (runs.tasks() > 1)
+      for (int task = 0; task < runs.tasks(); ++task) activateStripe<decltype(kind)::value>(args, runs, task);
+      return kOk;
+    });
+  });
+}
+
+}  // namespace
+
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch};
+
+}  // namespace ks::bias_act

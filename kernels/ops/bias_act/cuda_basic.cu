@@ -1,0 +1,31 @@
+// The textbook kernel: a thread for each element, with the library's functions.
+#include "kernels/common/each_element.cuh"
+#include "kernels/ops/bias_act/formulas.h"
+
+namespace ks::bias_act {
+namespace {
+
+template <class T>
+struct Activate {
+  Args<T> args;
+
+  __device__ void operator()(int /*row*/, int channel, std::size_t element) const {
+    args.output[element] =
+        narrow<T>(byDefinition(args.activation, widen(args.x[element]) + widen(args.bias[channel])).value);
+  }
+};
+
+template <class T>
+KsStatus run(const Args<T>& args, cudaStream_t stream) {
+  return forEachElement(args.rows, args.channels, stream, Activate<T>{args});
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, streamOf(*call)); });
+}
+
+}  // namespace
+
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+
+}  // namespace ks::bias_act

@@ -1,0 +1,47 @@
+// The activations as their definitions write them, with the library's functions. In double they are the
+// judge's answer, and in float the textbook kernels'.
+#pragma once
+
+#include <cmath>
+
+#include "kernels/ops/bias_act/launchers.h"
+
+namespace ks::bias_act {
+
+template <class Real>
+struct Activated {
+  Real value, slope;
+};
+
+// NOLINTBEGIN(modernize-use-std-numbers): CUDA is compiled as C++17.
+inline constexpr double kRootOfHalf = 0.70710678118654752;
+inline constexpr double kRootOfTwoOverPi = 0.79788456080286536;
+// NOLINTEND(modernize-use-std-numbers)
+inline constexpr double kCubic = 0.044715;
+
+/// Every activation is z times a gate that runs from 0 to 1, and that is flat beyond 100.
+template <class Real>
+KS_HOST_DEVICE Activated<Real> byDefinition(Activation kind, Real z) {
+  using std::erfc, std::exp, std::log1p, std::tanh;
+  const Real near = z < -100 ? -100 : (z > 100 ? 100 : z);
+  const auto sigmoid = [](Real u) { return 1 / (1 + exp(-u)); };
+  Real gate = 0;
+  Real rise = 0;
+  if (kind == Activation::Gelu) {
+    gate = erfc(-near * Real(kRootOfHalf)) / 2;
+    rise = Real(kRootOfTwoOverPi / 2) * exp(-near * near / 2);
+  } else if (kind == Activation::GeluTanh) {
+    const Real t = tanh(Real(kRootOfTwoOverPi) * near * (1 + Real(kCubic) * near * near));
+    gate = (1 + t) / 2;
+    rise = (1 - t * t) * Real(kRootOfTwoOverPi / 2) * (1 + Real(3 * kCubic) * near * near);
+  } else if (kind == Activation::Silu) {
+    gate = sigmoid(near);
+    rise = gate * (1 - gate);
+  } else {
+    gate = tanh(log1p(exp(near)));
+    rise = (1 - gate * gate) * sigmoid(near);
+  }
+  return {(z < 0 ? near : z) * gate, gate + near * rise};
+}
+
+}  // namespace ks::bias_act

@@ -1,0 +1,52 @@
+// How the CPU variants cut a matrix up. A run is contiguous: several short rows, or a part of a long one. A
+// task is a stripe of rows, whose runs all meet the same biases. The cut does not depend on the number of
+// threads.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/common/dense/elements.h"
+
+namespace ks::bias_act {
+
+struct Runs {
+  static constexpr int kLongest = 2048;
+  static constexpr int kInStripe = 32;
+
+  int rows, channels;
+  int rowsInRun = std::max(kLongest / channels, 1);
+  int partsOfRow = divideUp(channels, kLongest);
+  int stripes = divideUp(rows, rowsInRun* kInStripe);
+
+  Runs(int rows, int channels) : rows(rows), channels(channels) {}
+  int tasks() const { return stripes * partsOfRow; }
+
+  struct Stripe {
+    int firstRow, endRow, firstChannel, width, channels, rowsInRun;
+    std::array<float, kLongest> bias;  ///< for each element of a run
+
+    int start(int row) const { return row * channels + firstChannel; }
+    int length(int row) const { return std::min(rowsInRun, endRow - row) * width; }
+  };
+
+  template <class T>
+  [[gnu::always_inline]] Stripe stripe(int task, const T* bias) const {
+    const int firstRow = task / partsOfRow * rowsInRun * kInStripe;
+    const int firstChannel = task % partsOfRow * kLongest;
+    Stripe result{firstRow,
+                  std::min(firstRow + rowsInRun * kInStripe, rows),
+                  firstChannel,
+                  std::min(kLongest, channels - firstChannel),
+                  channels,
+                  rowsInRun,
+                  {}};
+    for (int row = 0; row < rowsInRun; ++row) {
+      for (int c = 0; c < result.width; ++c)
+        result.bias[row * result.width + c] = widen(bias[firstChannel + c]);
+    }
+    return result;
+  }
+};
+
+}  // namespace ks::bias_act

@@ -1,0 +1,63 @@
+// As the forward pass. Each stripe of rows sums its own bias gradient, and the stripes are added in order.
+#include "kernels/ops/bias_act/quick.h"
+#include "kernels/ops/bias_act/runs.h"
+
+namespace ks::bias_act_backward {
+namespace {
+
+using bias_act::Runs;
+
+template <bias_act::Activation Kind, class T>
+KS_SIMD_TEMPLATE void differentiateStripe(const Args<T>& args, const Runs& runs, int task, float* partSums) {
+  const Runs::Stripe stripe = runs.stripe(task, args.bias);
+  std::array<float, Runs::kLongest> sums{};
+  for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
+    const T* gradient = args.gradient + stripe.start(row);
+    const T* x = args.x + stripe.start(row);
+    T* output = args.output + stripe.start(row);
+    const int length = stripe.length(row);
+#pragma omp simd
+    for (int i = 0; i < length; ++i) {
+      const float term = widen(gradient[i]) * bias_act::quickly<Kind>(widen(x[i]) + stripe.bias[i]).slope;
+      output[i] = narrow<T>(term);
+      sums[i] += term;
+    }
+  }
+  for (int i = stripe.width; i < runs.rowsInRun * stripe.width; ++i) sums[i] += sums[i - stripe.width];
+  std::copy_n(&sums[(runs.rowsInRun - 1) * stripe.width], stripe.width,
+              partSums + task / runs.partsOfRow * args.channels + stripe.firstChannel);
+}
+
+template <class T>
+KsStatus run(const Args<T>& args, const KsCall& call) {
+  const Runs runs(args.rows, args.channels);
+  float* partSums = nullptr;
+  KS_TRY(workspaceOf(call, runs.stripes * args.channels, &partSums));
+  return bias_act::withActivation(args.activation, [&](auto kind) {
+#pragma omp parallel for schedule(static) if (runs.tasks() > 1)
+    for (int task = 0; task < runs.tasks(); ++task)
+      differentiateStripe<decltype(kind)::value>(args, runs, task, partSums);
+    for (int stripe = 1; stripe < runs.stripes; ++stripe) {
+      for (int c = 0; c < args.channels; ++c) partSums[c] += partSums[stripe * args.channels + c];
+    }
+    for (int c = 0; c < args.channels; ++c) args.biasGradient[c] = narrow<T>(partSums[c]);
+    return kOk;
+  });
+}
+
+KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
+  return withArgs<Args>(*call, [&](const auto& args) {
+    *bytes = sizeof(float) * Runs(args.rows, args.channels).stripes * args.channels;
+    return kOk;
+  });
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, *call); });
+}
+
+}  // namespace
+
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, workspaceSize, launch};
+
+}  // namespace ks::bias_act_backward

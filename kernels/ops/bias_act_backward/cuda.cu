@@ -1,0 +1,121 @@
+// The tuned variant. As in the forward pass a thread keeps its columns, and here also their sums, over a
+// stripe of rows. A second kernel adds the stripes up in a fixed order.
+#include <algorithm>
+
+#include "kernels/common/dense/elements.cuh"
+#include "kernels/ops/bias_act/quick.h"
+
+namespace ks::bias_act_backward {
+namespace {
+
+constexpr int kThreads = 256;
+constexpr int kSteps = 2;
+// With four loads each, enough to keep memory busy; and few enough for every card to hold them all at once.
+constexpr int kThreadsPerMultiprocessor = 768;
+constexpr int kSumColumns = 8;
+constexpr int kSumRows = 64;
+
+template <bias_act::Activation Kind, int Width, class T>
+__global__ void __launch_bounds__(kThreads, kThreadsPerMultiprocessor / kThreads)
+    differentiateVectors(Args<T> args, int stride, float* partSums) {
+  using Stored = Vector<Width, T>;
+  const int first = (blockIdx.x * kThreads + threadIdx.x) * Width;
+  if (first >= stride) return;
+  const long long count = args.rows * args.channels;
+  const Vector<Width> bias = loadWidened<Width>(args.bias + first % args.channels);
+  Vector<Width> sums{};
+  for (long long at = first; at < count; at += 1LL * kSteps * stride) {
+    Stored x[kSteps], gradient[kSteps];
+#pragma unroll
+    for (int step = 0; step < kSteps; ++step) {
+      if (at + step * stride >= count) break;
+      x[step] = *reinterpret_cast<const Stored*>(args.x + at + step * stride);
+      gradient[step] = *reinterpret_cast<const Stored*>(args.gradient + at + step * stride);
+    }
+#pragma unroll
+    for (int step = 0; step < kSteps; ++step) {
+      if (at + step * stride >= count) break;
+      Vector<Width> terms;
+#pragma unroll
+      for (int i = 0; i < Width; ++i) {
+        terms.lane[i] = widen(gradient[step].lane[i]) *
+                        bias_act::quickly<Kind>(widen(x[step].lane[i]) + bias.lane[i]).slope;
+        sums.lane[i] += terms.lane[i];
+      }
+      storeNarrowed(args.output + at + step * stride, terms);
+    }
+  }
+  storeNarrowed(partSums + first, sums);
+}
+
+template <class T>
+__global__ void __launch_bounds__(kSumColumns* kSumRows)
+    addStripes(const float* partSums, int stripes, int channels, T* output) {
+  __shared__ float sums[kSumRows][kSumColumns];
+  const int column = threadIdx.x % kSumColumns;
+  const int row = threadIdx.x / kSumColumns;
+  const int channel = blockIdx.x * kSumColumns + column;
+  float sum = 0;
+#pragma unroll 8
+  for (int stripe = row; stripe < (channel < channels ? stripes : 0); stripe += kSumRows)
+    sum += partSums[stripe * channels + channel];
+  sums[row][column] = sum;
+  __syncthreads();
+  if (row > 0 || channel >= channels) return;
+  for (int other = 1; other < kSumRows; ++other) sum += sums[other][column];
+  output[channel] = narrow<T>(sum);
+}
+
+// The same with vectors or without, since the workspace is sized before the tensors have addresses.
+template <class T>
+KsStatus stripesFor(const Args<T>& args, int* stripes) {
+  DeviceLimits limits;
+  KS_TRY(deviceLimits(&limits));
+  const int vectors = args.channels % kWidest<T> == 0 ? args.channels / kWidest<T> : args.channels;
+  *stripes = std::clamp(limits.multiprocessors * kThreadsPerMultiprocessor / vectors, 1,
+                        divideUp(args.rows, kSteps));
+  return kOk;
+}
+
+template <int Width, class T>
+KsStatus launchVectors(const Args<T>& args, const KsCall& call) {
+  int stripes = 0;
+  KS_TRY(stripesFor(args, &stripes));
+  const int stride = stripes * args.channels;
+  float* partSums = nullptr;
+  KS_TRY(workspaceOf(call, stride, &partSums));
+  const cudaStream_t stream = streamOf(call);
+  return bias_act::withActivation(args.activation, [&](auto kind) {
+    differentiateVectors<decltype(kind)::value, Width>
+        <<<divideUp(stride / Width, kThreads), kThreads, 0, stream>>>(args, stride, partSums);
+    addStripes<<<divideUp(args.channels, kSumColumns), kSumColumns * kSumRows, 0, stream>>>(
+        partSums, stripes, args.channels, args.biasGradient);
+    return launchStatus();
+  });
+}
+
+template <class T>
+KsStatus run(const Args<T>& args, const KsCall& call) {
+  return holdsVectors<kWidest<T>>(args.channels, args.gradient, args.x, args.bias, args.output)
+             ? launchVectors<kWidest<T>>(args, call)
+             : launchVectors<1>(args, call);
+}
+
+KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
+  return withArgs<Args>(*call, [&](const auto& args) {
+    int stripes = 0;
+    KS_TRY(stripesFor(args, &stripes));
+    *bytes = sizeof(float) * stripes * args.channels;
+    return kOk;
+  });
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, *call); });
+}
+
+}  // namespace
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};
+
+}  // namespace ks::bias_act_backward

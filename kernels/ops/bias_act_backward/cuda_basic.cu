@@ -1,0 +1,36 @@
+// The textbook kernel: a thread for each element, with the library's functions, and an atomic for the bias.
+#include "kernels/common/dense/elements.cuh"
+#include "kernels/ops/bias_act/formulas.h"
+
+namespace ks::bias_act_backward {
+namespace {
+
+template <class T>
+struct Differentiate {
+  Args<T> args;
+  float* sums;
+
+  __device__ void operator()(int /*row*/, int channel, std::size_t element) const {
+    const float z = widen(args.x[element]) + widen(args.bias[channel]);
+    const float term = widen(args.gradient[element]) * bias_act::byDefinition(args.activation, z).slope;
+    args.output[element] = narrow<T>(term);
+    atomicAdd(sums + channel, term);
+  }
+};
+
+template <class T>
+KsStatus run(const Args<T>& args, const KsCall& call) {
+  return sumInto(args.biasGradient, args.channels, call, [&](float* sums) {
+    return forEachElement(args.rows, args.channels, streamOf(call), Differentiate<T>{args, sums});
+  });
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, *call); });
+}
+
+}  // namespace
+
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, roomForSums<1>, launch};
+
+}  // namespace ks::bias_act_backward

@@ -1,0 +1,102 @@
+// A task is a run of a plane's pixels, which may span rows: what it then reads of the row before lies where
+// x < d, and is never stored. Its features are widened once, and a block of sums stays in registers.
+#include <algorithm>
+#include <array>
+
+#include "kernels/ops/correlation/launchers.h"
+
+namespace ks::correlation {
+namespace {
+
+constexpr int kPixels = 256;
+constexpr int kDisparities = 48;
+constexpr int kChannels = 32;
+// Eight AVX2 registers.
+constexpr int kBlockPixels = 16;
+constexpr int kBlockDisparities = 4;
+
+struct Tile {
+  std::array<std::array<float, kPixels>, kChannels> left;
+  std::array<std::array<float, kDisparities + kPixels>, kChannels> right;
+  std::array<std::array<float, kPixels>, kDisparities> sums;
+};
+
+// The pixels from `first` on, with zeros for those outside the plane.
+template <class T, std::size_t Count>
+[[gnu::always_inline]] inline void widenRun(const T* plane, int area, int first,
+                                            std::array<float, Count>& run) {
+  const int begin = std::clamp<int>(-first, 0, Count);
+  const int end = std::clamp<int>(area - first, begin, Count);
+  if (end - begin < static_cast<int>(Count)) run.fill(0);
+#pragma omp simd
+  for (int i = begin; i < end; ++i) run[i] = widen(plane[first + i]);
+}
+
+KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool adds) {
+  for (int x = 0; x < kPixels; x += kBlockPixels) {
+    for (int d = 0; d < disparities; d += kBlockDisparities) {
+      std::array<std::array<float, kBlockPixels>, kBlockDisparities> block{};
+      for (int c = 0; c < channels; ++c) {
+        const float* left = &tile.left[c][x];
+        const float* right = &tile.right[c][kDisparities + x - d];
+#pragma GCC unroll 4
+        for (int j = 0; j < kBlockDisparities; ++j) {
+#pragma omp simd
+          for (int i = 0; i < kBlockPixels; ++i) block[j][i] += left[i] * right[i - j];
+        }
+      }
+#pragma GCC unroll 4
+      for (int j = 0; j < kBlockDisparities; ++j) {
+        float* sums = &tile.sums[d + j][x];
+        if (!adds) std::fill_n(sums, kBlockPixels, 0.0F);
+#pragma omp simd
+        for (int i = 0; i < kBlockPixels; ++i) sums[i] += block[j][i];
+      }
+    }
+  }
+}
+
+template <class T>
+KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
+  Tile tile;
+  const int area = args.area();
+  const int pixels = std::min(kPixels, area - first);
+  const float scale = args.scale();
+  std::array<int, kPixels> columns{};
+  for (int i = 0, x = first % args.width; i < pixels; ++i, x = x + 1 == args.width ? 0 : x + 1)
+    columns[i] = x;
+  for (int nearest = 0; nearest < args.disparities; nearest += kDisparities) {
+    const int disparities = std::min(kDisparities, args.disparities - nearest);
+    for (int done = 0; done < args.channels; done += kChannels) {
+      const int channels = std::min(kChannels, args.channels - done);
+      for (int c = 0; c < channels; ++c) {
+        const int plane = (group * args.channels + done + c) * area;
+        widenRun(args.left + plane, area, first, tile.left[c]);
+        widenRun(args.right + plane, area, first - nearest - kDisparities, tile.right[c]);
+      }
+      addProducts(tile, channels, disparities, done > 0);
+    }
+    for (int d = 0; d < disparities; ++d) {
+      T* volume = args.volume + (group * args.disparities + nearest + d) * area + first;
+#pragma omp simd
+      for (int i = 0; i < pixels; ++i)
+        volume[i] = narrow<T>(choose(columns[i] >= nearest + d, scale * tile.sums[d][i], 0));
+    }
+  }
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [](const auto& args) {
+    const int runs = divideUp(args.area(), kPixels);
+#pragma omp parallel for schedule(static)
+    for (int task = 0; task < args.groups * runs; ++task)
+      correlateRun(args, task / runs, task % runs * kPixels);
+    return kOk;
+  });
+}
+
+}  // namespace
+
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch};
+
+}  // namespace ks::correlation

@@ -1,0 +1,160 @@
+// The tuned variant. A block takes 128 pixels of one group and up to 64 disparities. The pixels may span
+// rows, so that no width wastes a tile: what is then read of the row before lies where x < d, and is never
+// stored. Channels stream through a ring in shared memory, and each thread keeps 4 pixels by 16 disparities
+// in registers.
+#include <cuda_pipeline_primitives.h>
+
+#include <algorithm>
+
+#include "kernels/common/dense/elements.cuh"
+#include "kernels/ops/correlation/launchers.h"
+
+namespace ks::correlation {
+namespace {
+
+constexpr int kLanePixels = 4;
+constexpr int kPixels = kWarp * kLanePixels;
+constexpr int kWarpDisparities = 16;
+constexpr int kMostWarps = 4;
+constexpr int kStageChannels = 8;
+// Four stages of the widest tile take 40 KB.
+constexpr int kStages = 4;
+
+// A channel's row of a stage: the left pixels, then the right ones, which begin `reach` earlier.
+__host__ __device__ int pitchFor(int reach) { return 2 * kPixels + reach; }
+
+template <class T>
+struct Tile {
+  const T* left;  // of the group's first channel
+  const T* right;
+  int area, channels;
+  int first;       // pixel
+  int firstRight;  // may lie before the plane
+  int pitch;
+
+  // Zeros stand for what is outside the plane, and for channels past the last.
+  template <int Width>
+  __device__ void fill(T* stage, int firstChannel) const {
+    for (int column = threadIdx.x * Width; column < pitch; column += blockDim.x * Width) {
+      const int pixel = column < kPixels ? first + column : firstRight + column - kPixels;
+      const bool inside = pixel >= 0 && pixel < area;
+      const T* from = (column < kPixels ? left : right) + firstChannel * area + (inside ? pixel : 0);
+#pragma unroll
+      for (int c = 0; c < kStageChannels; ++c) {
+        auto* to = reinterpret_cast<Vector<Width, T>*>(stage + c * pitch + column);
+        if (!inside || firstChannel + c >= channels) {
+          *to = {};
+        } else if constexpr (sizeof *to >= 4) {
+          __pipeline_memcpy_async(to, from + c * area, sizeof *to);
+        } else {
+          to->lane[0] = from[c * area];
+        }
+      }
+    }
+  }
+};
+
+using Sums = Vector<kLanePixels>[kWarpDisparities];
+
+// `right` is that of the thread's first pixel less its last disparity and one.
+template <class T>
+__device__ __forceinline__ void addProducts(const T* left, const T* right, Sums& sums) {
+  constexpr int kVectors = kWarpDisparities / kLanePixels + 1;
+  const Vector<kLanePixels> own = loadWidened<kLanePixels>(left);
+  Vector<kLanePixels> window[kVectors];
+#pragma unroll
+  for (int v = 0; v < kVectors; ++v) window[v] = loadWidened<kLanePixels>(right + v * kLanePixels);
+#pragma unroll
+  for (int d = 0; d < kWarpDisparities; ++d) {
+#pragma unroll
+    for (int i = 0; i < kLanePixels; ++i) {
+      const int at = kWarpDisparities + i - d;
+      sums[d].lane[i] = fmaf(own.lane[i], window[at / kLanePixels].lane[at % kLanePixels], sums[d].lane[i]);
+    }
+  }
+}
+
+template <int Width, class T>
+__device__ __forceinline__ void store(const Args<T>& args, int group, int pixel, int nearest,
+                                      const Sums& sums) {
+  if (pixel >= args.area()) return;
+  int columns[kLanePixels];
+  columns[0] = pixel % args.width;
+#pragma unroll
+  for (int i = 1; i < kLanePixels; ++i)
+    columns[i] = columns[i - 1] + 1 == args.width ? 0 : columns[i - 1] + 1;
+  const float scale = args.scale();
+#pragma unroll
+  for (int d = 0; d < kWarpDisparities; ++d) {
+    if (nearest + d >= args.disparities) break;
+    T* volume = args.volume + (group * args.disparities + nearest + d) * args.area() + pixel;
+    Vector<kLanePixels> means;
+#pragma unroll
+    for (int i = 0; i < kLanePixels; ++i) {
+      means.lane[i] = columns[i] >= nearest + d ? scale * sums[d].lane[i] : 0;
+      if (Width == 1 && pixel + i < args.area()) volume[i] = narrow<T>(means.lane[i]);
+    }
+    if (Width > 1) storeNarrowed(volume, means);
+  }
+}
+
+template <int Width, class T>
+__global__ void __launch_bounds__(kMostWarps* kWarp) correlateTiled(Args<T> args, int tiles, int spans) {
+  extern __shared__ float4 ring[];
+  const int reach = blockDim.x / kWarp * kWarpDisparities;
+  const int nearest = blockIdx.x % spans * reach;
+  const int first = blockIdx.x / spans % tiles * kPixels;
+  const int group = blockIdx.x / spans / tiles;
+  const int offset = group * args.channels * args.area();
+  const Tile<T> tile{args.left + offset,      args.right + offset, args.area(), args.channels, first,
+                     first - nearest - reach, pitchFor(reach)};
+  const int chunks = divideUp(args.channels, kStageChannels);
+  const auto stageOf = [&](int chunk) {
+    return reinterpret_cast<T*>(ring) + chunk % kStages * kStageChannels * tile.pitch;
+  };
+  const auto fetch = [&](int chunk) {
+    if (chunk < chunks) tile.template fill<Width>(stageOf(chunk), chunk * kStageChannels);
+    __pipeline_commit();
+  };
+
+#pragma unroll 1
+  for (int chunk = 0; chunk < kStages - 1; ++chunk) fetch(chunk);
+  const int toRight = kPixels + reach - (warpId() + 1) * kWarpDisparities;
+  Sums sums = {};
+#pragma unroll 1
+  for (int chunk = 0; chunk < chunks; ++chunk) {
+    __pipeline_wait_prior(kStages - 2);
+    __syncthreads();  // this stage is whole, and the one before is free
+    fetch(chunk + kStages - 1);
+    const T* left = stageOf(chunk) + laneId() * kLanePixels;
+#pragma unroll 4
+    for (int c = 0; c < kStageChannels; ++c)
+      addProducts(left + c * tile.pitch, left + c * tile.pitch + toRight, sums);
+  }
+  store<Width>(args, group, first + laneId() * kLanePixels, nearest + warpId() * kWarpDisparities, sums);
+}
+
+template <class T>
+KsStatus run(const Args<T>& args, cudaStream_t stream) {
+  const int allWarps = divideUp(args.disparities, kWarpDisparities);
+  const int spans = divideUp(allWarps, kMostWarps);
+  const int warps = divideUp(allWarps, spans);
+  const int tiles = divideUp(args.area(), kPixels);
+  const int stages = std::min(kStages, divideUp(args.channels, kStageChannels));
+  const std::size_t shared = sizeof(T) * stages * kStageChannels * pitchFor(warps * kWarpDisparities);
+  const auto kernel = holdsVectors<kLanePixels>(args.area(), args.left, args.right, args.volume)
+                          ? correlateTiled<kLanePixels, T>
+                          : correlateTiled<1, T>;
+  kernel<<<args.groups * tiles * spans, warps * kWarp, shared, stream>>>(args, tiles, spans);
+  return launchStatus();
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, streamOf(*call)); });
+}
+
+}  // namespace
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+
+}  // namespace ks::correlation

@@ -1,0 +1,72 @@
+// A stereo cost volume, forward and backward: the launchers, and what they share.
+//
+// volume[b,g,d,y,x] is the mean over group g's channels of left[y,x] * right[y,x-d], and zero where x < d.
+// The groups and disparities are read from the volume's shape. No variant needs a workspace, and each is
+// bitwise repeatable.
+#pragma once
+
+#include "kernels/common/dense/elements.h"
+
+namespace ks::correlation {
+
+extern const KsKernel kReferenceKernel;
+extern const KsKernel kCpuKernel;
+extern const KsKernel kCudaBasicKernel;
+extern const KsKernel kCudaKernel;
+
+/// The batch and the groups are one axis here.
+struct Sizes {
+  int groups;    ///< of the whole batch
+  int channels;  ///< of one group
+  int disparities, height, width;
+
+  Sizes(const KsTensor& features, const KsTensor& volume)
+      : groups(extent(volume, 0) * extent(volume, 1)),
+        channels(extent(features, 1) / extent(volume, 1)),
+        disparities(extent(volume, 2)),
+        height(extent(volume, 3)),
+        width(extent(volume, 4)) {}
+  KS_HOST_DEVICE int area() const { return height * width; }
+  KS_HOST_DEVICE float scale() const { return 1 / static_cast<float>(channels); }
+};
+
+template <class T>
+struct Args : Sizes {
+  const T* left;   ///< [groups, channels, height, width]
+  const T* right;  ///< likewise
+  T* volume;       ///< [groups, disparities, height, width]
+
+  explicit Args(const KsCall& call)
+      : Sizes(call.inputs[0], call.outputs[0]),
+        left(inputOf<T>(call, 0)),
+        right(inputOf<T>(call, 1)),
+        volume(outputOf<T>(call, 0)) {}
+};
+
+}  // namespace ks::correlation
+
+namespace ks::correlation_backward {
+
+extern const KsKernel kReferenceKernel;
+extern const KsKernel kCpuKernel;
+extern const KsKernel kCudaBasicKernel;
+extern const KsKernel kCudaKernel;
+
+template <class T>
+struct Args : correlation::Sizes {
+  const T* gradient;  ///< of the volume
+  const T* left;
+  const T* right;
+  T* leftGradient;
+  T* rightGradient;
+
+  explicit Args(const KsCall& call)
+      : Sizes(call.inputs[1], call.inputs[0]),
+        gradient(inputOf<T>(call, 0)),
+        left(inputOf<T>(call, 1)),
+        right(inputOf<T>(call, 2)),
+        leftGradient(outputOf<T>(call, 0)),
+        rightGradient(outputOf<T>(call, 1)) {}
+};
+
+}  // namespace ks::correlation_backward

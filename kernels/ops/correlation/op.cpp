@@ -1,0 +1,166 @@
+// Correlation's problems, and their answer in float64.
+#include "kernels/ops/correlation/op.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/api/error.h"
+#include "kernels/common/dense/pair.h"
+#include "kernels/common/stereo_match.h"
+#include "kernels/common/variants.h"
+#include "kernels/ops/correlation/launchers.h"
+
+namespace ks::correlation {
+namespace {
+
+// Above this, the reference on a CPU takes more than seconds.
+constexpr double kMostVolume = 16e6;
+constexpr std::int64_t kUsualDisparities = 48;
+
+Shape volumeShape(const Shape& features, std::int64_t disparities, std::int64_t groups) {
+  if (features[1] % groups != 0)
+    throw InputError(fmt::format("groups is {}, which does not divide the {} channels", groups, features[1]));
+  const Shape shape{features[0], groups, disparities, features[2], features[3]};
+  requireRunnableSize("volume", shape);
+  return shape;
+}
+
+Problem problemOf(const Array& left, const Array& right, std::int64_t disparities, std::int64_t groups,
+                  DType dtype) {
+  return inPrecision({.params = {{"disparities", disparities}, {"groups", groups}},
+                      .inputs = {left, right},
+                      .outputs = {{dtype, volumeShape(left.shape(), disparities, groups)}},
+                      .context = {}},
+                     dtype, {0, 1});
+}
+
+Problem randomProblem(const Shape& shape, std::int64_t disparities, std::int64_t groups, DType dtype,
+                      Random& random) {
+  const Array left = normalArray(shape, random);
+  return problemOf(left, normalArray(shape, random), disparities, groups, dtype);
+}
+
+// Scaled so that the mean over the channels is the descriptions' dot product.
+Array featuresOf(const Array& image) {
+  Array features = describePixels(image);
+  const float scale = std::sqrt(static_cast<float>(kDescriptionChannels));
+  for (float& value : std::span(features.data<float>(), features.size())) value *= scale;
+  return features.reshaped({1, kDescriptionChannels, image.dim(0), image.dim(1)});
+}
+
+}  // namespace
+
+std::unique_ptr<Op> makeOp() {
+  auto op = std::make_unique<CorrelationOp>();
+  op->kernels = KS_VARIANTS_OF(correlation);
+  return op;
+}
+
+Params CorrelationOp::resolve(const Arrays& input, Params params) const {
+  const Array& left = input.at("left");
+  const bool given = params.contains("disparities");
+  const auto wanted =
+      given ? integerParam(params, "disparities") : estimateDisparities(left, input.at("right"));
+  const auto groups = integerParam(params, "groups");
+  // Disparities that are given count pixels of the images as they are, unless `shrink` is given too.
+  if (given) params.try_emplace("shrink", std::int64_t{1});
+  resolveShrink(input, params, static_cast<double>(wanted * groups), true, kMostVolume);
+  const auto shrink = integerParam(params, "shrink");
+  params.try_emplace("disparities", divideUp(wanted, shrink));
+  volumeShape({1, kDescriptionChannels, left.dim(0) / shrink, left.dim(1) / shrink},
+              integerParam(params, "disparities"), groups);
+  return params;
+}
+
+Problem CorrelationOp::problem(const Arrays& input, const Params& params) const {
+  const Arrays pair = shrunkPair(input, params);
+  Problem problem =
+      problemOf(featuresOf(pair.at("left")), featuresOf(pair.at("right")),
+                integerParam(params, "disparities"), integerParam(params, "groups"), precisionOf(params));
+  problem.params = params;
+  problem.context = pair;
+  return problem;
+}
+
+Problem CorrelationOp::captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
+                                const Params& params) const {
+  return problemOf(ports[0], ports[1],
+                   params.contains("disparities") ? integerParam(params, "disparities") : kUsualDisparities,
+                   integerParam(params, "groups"), precisionOf(params));
+}
+
+Problem CorrelationOp::workload(const std::string& name, const Arrays& /*sweep*/) const {
+  Random random(1);
+  const std::int64_t groups = std::stoi(name.substr(1));
+  return randomProblem({1, groups == 40 ? 320 : 256, 96, 312}, kUsualDisparities, groups,
+                       precisionOfWorkload(name), random);
+}
+
+std::vector<TestCase> CorrelationOp::awkwardCases() const {
+  const Array left = Array::of<float>({1, 2, 1, 3}, {1, 2, 3, 4, 5, 6});
+  const Array right = Array::of<float>({1, 2, 1, 3}, {1, 0, -1, 2, 4, 8});
+  std::vector<TestCase> cases{{"three_pixels",
+                               problemOf(left, right, 2, 1, DType::Float32),
+                               {Array::of<float>({1, 1, 2, 1, 3}, {4.5, 10, 22.5, 0, 6, 12})}},
+                              {"a_group_for_each_channel",
+                               problemOf(left, right, 1, 2, DType::Float32),
+                               {Array::of<float>({1, 2, 1, 1, 3}, {1, 0, -3, 8, 20, 48})}}};
+  Random random(2);
+  const auto add = [&](const char* name, const Shape& shape, std::int64_t disparities, std::int64_t groups,
+                       DType dtype = DType::Float32) {
+    cases.push_back({name, randomProblem(shape, disparities, groups, dtype, random), {}});
+  };
+  add("few_11_by_11", {1, 6, 11, 11}, 5, 2);
+  add("few_more_disparities_than_columns", {2, 44, 4, 11}, 70, 1);
+  add("few_half", {1, 36, 3, 44}, 20, 1, DType::Float16);
+  add("few_bfloat16_odd", {1, 10, 3, 45}, 17, 2, DType::BFloat16);
+  add("one_of_everything", {1, 1, 1, 1}, 1, 1);
+  add("one_column", {1, 4, 300, 1}, 3, 1);
+  add("long_rows", {1, 16, 2, 1030}, 193, 2);
+  add("many_channels", {1, 515, 4, 40}, 48, 1);
+  add("forty_groups", {2, 320, 5, 52}, 48, 40);
+  return cases;
+}
+
+Problem CorrelationOp::randomCase(std::uint64_t seed) const {
+  Random random(seed);
+  const auto groups = random.integer(1, 5);
+  const Shape shape{random.integer(1, 3), groups * random.integer(1, 42), random.integer(1, 9),
+                    random.integer(2, 160)};
+  return randomProblem(shape, random.integer(1, 90), groups, precisionFor(seed), random);
+}
+
+std::vector<Exact> CorrelationOp::solve(const Problem& problem, const std::vector<Array>& inputs) const {
+  auto answer = blankAnswer(problem);
+  const Shape& shape = problem.outputs[0].shape;
+  const auto channels = inputs[0].dim(1) / shape[1];
+  const auto disparities = shape[2];
+  const auto height = shape[3];
+  const auto width = shape[4];
+  const double relative = sumError(channels);
+#pragma omp parallel for
+  for (std::int64_t task = 0; task < shape[0] * shape[1] * height; ++task) {
+    const auto group = task / height;
+    for (std::int64_t d = 0; d < disparities; ++d) {
+      const auto row = ((group * disparities + d) * height + task % height) * width;
+      auto* values = answer[0].values.data<double>() + row;
+      auto* tolerances = answer[0].tolerances.data<float>() + row;
+      for (std::int64_t c = 0; c < channels; ++c) {
+        const auto start = ((group * channels + c) * height + task % height) * width;
+        const auto* left = inputs[0].data<float>() + start;
+        const auto* right = inputs[1].data<float>() + start;
+        const double scale = 1 / static_cast<double>(channels);
+        for (auto x = d; x < width; ++x) {
+          const double term = scale * left[x] * right[x - d];
+          values[x] += term;
+          tolerances[x] += static_cast<float>(relative * std::abs(term));
+        }
+      }
+    }
+  }
+  return answer;
+}
+
+}  // namespace ks::correlation

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/common/dense/dense_op.h"
+
+namespace ks::correlation {
+
+class CorrelationOp : public DenseOp {
+ public:
+  Params resolve(const Arrays& input, Params params) const override;
+  Problem problem(const Arrays& input, const Params& params) const override;
+  Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
+                   const Params& params) const override;
+  Problem workload(const std::string& name, const Arrays& sweep) const override;
+  Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
+  std::vector<TestCase> awkwardCases() const override;
+  Problem randomCase(std::uint64_t seed) const override;
+
+ protected:
+  std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const override;
+  void draw(Maps& maps) const override;
+};
+
+std::unique_ptr<Op> makeOp();
+
+}  // namespace ks::correlation

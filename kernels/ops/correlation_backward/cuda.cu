@@ -1,0 +1,133 @@
+// The tuned variant. Seen in a mirror, the right features' gradient is the left's: a sum over d of a gradient
+// times the other view's feature at x - d. So one kernel serves both. A block takes 128 pixels, which may
+// span rows, and up to 32 channels; it stages 16 disparities at a time, and a thread keeps 4 pixels by 4
+// channels in registers.
+#include <algorithm>
+
+#include "kernels/common/dense/elements.cuh"
+#include "kernels/ops/correlation/launchers.h"
+
+namespace ks::correlation_backward {
+namespace {
+
+constexpr int kLanePixels = 4;
+constexpr int kPixels = kWarp * kLanePixels;
+constexpr int kWarpChannels = 4;
+constexpr int kMostWarps = 8;
+constexpr int kDisparities = 16;
+constexpr int kFeaturePitch = kDisparities + kPixels;
+
+using Pixels = Vector<kLanePixels>;
+
+template <class T>
+__global__ void __launch_bounds__(kMostWarps* kWarp) differentiateTiled(Args<T> args, int tiles, int slices) {
+  __shared__ Pixels gradients[kDisparities][kWarp];
+  extern __shared__ float4 features[];  // [warps * kWarpChannels][kFeaturePitch] floats
+
+  const bool mirrored = blockIdx.x % 2 != 0;
+  const int warps = blockDim.x / kWarp;
+  const int firstChannel = (blockIdx.x / 2 % slices * warps + warpId()) * kWarpChannels;
+  const int first = blockIdx.x / 2 / slices % tiles * kPixels;
+  const int group = blockIdx.x / 2 / slices / tiles;
+  const int area = args.area();
+  const auto placeOf = [&](int pixel) { return mirrored ? area - 1 - pixel : pixel; };
+  const int planes = (group * args.channels + min(firstChannel, args.channels)) * area;
+  const T* other = (mirrored ? args.left : args.right) + planes;
+  float* staged = reinterpret_cast<float*>(features) + warpId() * kWarpChannels * kFeaturePitch;
+
+  // Those of the pixels that this lane stages, and of those that it sums; -1 past the plane's end.
+  int stagedColumns[kLanePixels], columns[kLanePixels];
+#pragma unroll
+  for (int i = 0; i < kLanePixels; ++i) {
+    const auto columnOf = [&](int pixel) { return pixel < area ? pixel % args.width : -1; };
+    stagedColumns[i] = columnOf(first + i * kWarp + laneId());
+    columns[i] = columnOf(first + laneId() * kLanePixels + i);
+  }
+
+  Pixels sums[kWarpChannels] = {};
+  const int disparities = min(args.disparities, args.width);
+  for (int nearest = 0; nearest < disparities; nearest += kDisparities) {
+    if (nearest > 0) __syncthreads();
+    for (int d = nearest + warpId(); d < min(nearest + kDisparities, disparities); d += warps) {
+      const T* plane = args.gradient + (group * args.disparities + d) * area;
+#pragma unroll
+      for (int i = 0; i < kLanePixels; ++i) {
+        const int pixel = first + i * kWarp + laneId();
+        reinterpret_cast<float*>(gradients[d - nearest])[pixel - first] =
+            stagedColumns[i] >= d ? widen(plane[mirrored ? placeOf(pixel - d) : pixel]) : 0;
+      }
+    }
+#pragma unroll
+    for (int c = 0; c < kWarpChannels; ++c) {
+#pragma unroll
+      for (int pass = 0; pass < divideUp(kFeaturePitch, kWarp); ++pass) {
+        const int i = pass * kWarp + laneId();
+        const int pixel = first - nearest - kDisparities + i;
+        const bool inside = firstChannel + c < args.channels && pixel >= 0 && pixel < area;
+        if (i < kFeaturePitch)
+          staged[c * kFeaturePitch + i] = inside ? widen(other[c * area + placeOf(pixel)]) : 0;
+      }
+    }
+    __syncthreads();
+
+#pragma unroll
+    for (int step = 0; step < kDisparities; step += kLanePixels) {
+      Pixels windows[kWarpChannels][2];
+#pragma unroll
+      for (int c = 0; c < kWarpChannels; ++c) {
+        const float* own = staged + c * kFeaturePitch + kDisparities + laneId() * kLanePixels - step;
+        windows[c][0] = loadWidened<kLanePixels>(own - kLanePixels);
+        windows[c][1] = loadWidened<kLanePixels>(own);
+      }
+#pragma unroll
+      for (int j = 0; j < kLanePixels; ++j) {
+        if (nearest + step + j >= disparities) break;
+        const Pixels gradient = gradients[step + j][laneId()];
+#pragma unroll
+        for (int i = 0; i < kLanePixels; ++i) {
+          // Skipped rather than multiplied by zero, since the row before may hold what is not finite.
+          if (columns[i] < nearest + step + j) continue;
+          const int at = kLanePixels + i - j;
+#pragma unroll
+          for (int c = 0; c < kWarpChannels; ++c)
+            sums[c].lane[i] =
+                fmaf(gradient.lane[i], windows[c][at / kLanePixels].lane[at % kLanePixels], sums[c].lane[i]);
+        }
+      }
+    }
+  }
+
+  // Through the warp's own rows of shared memory, so that its stores are to neighbouring pixels.
+  __syncwarp();
+#pragma unroll
+  for (int c = 0; c < kWarpChannels; ++c)
+    storeNarrowed(staged + c * kFeaturePitch + laneId() * kLanePixels, sums[c]);
+  __syncwarp();
+  T* output = (mirrored ? args.rightGradient : args.leftGradient) + planes;
+  for (int c = 0; c < min(kWarpChannels, args.channels - firstChannel); ++c) {
+    for (int i = laneId(); i < min(kPixels, area - first); i += kWarp)
+      output[c * area + placeOf(first + i)] = narrow<T>(args.scale() * staged[c * kFeaturePitch + i]);
+  }
+}
+
+template <class T>
+KsStatus run(const Args<T>& args, cudaStream_t stream) {
+  const int allWarps = divideUp(args.channels, kWarpChannels);
+  const int slices = divideUp(allWarps, kMostWarps);
+  const int warps = divideUp(allWarps, slices);
+  const int tiles = divideUp(args.area(), kPixels);
+  const std::size_t shared = sizeof(float) * warps * kWarpChannels * kFeaturePitch;
+  differentiateTiled<<<2U * args.groups * tiles * slices, warps * kWarp, shared, stream>>>(args, tiles,
+                                                                                           slices);
+  return launchStatus();
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, streamOf(*call)); });
+}
+
+}  // namespace
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+
+}  // namespace ks::correlation_backward

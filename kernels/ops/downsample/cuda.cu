@@ -1,0 +1,107 @@
+// The tuned variant: a warp for each block, with two pixels in each lane. Once a bitonic network has sorted
+// them by disparity, any set of pixels is two ballots, and its median the middle one of their bits.
+#include "kernels/common/device.cuh"
+#include "kernels/ops/downsample/launchers.h"
+
+namespace ks::downsample {
+namespace {
+
+constexpr int kThreads = 128;
+
+// Pixel `half` of lane `lane` has the place half * 32 + lane.
+__device__ void sortInWarp(Pixel (&pixels)[2]) {
+#pragma unroll
+  for (int size = 2; size <= kPixels; size *= 2) {
+    if (size == kPixels && pixels[0].disparity > pixels[1].disparity) {
+      const Pixel larger = pixels[0];
+      pixels[0] = pixels[1];
+      pixels[1] = larger;
+    }
+#pragma unroll
+    for (int step = min(size, kWarp) / 2; step > 0; step /= 2) {
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        Pixel& own = pixels[half];
+        const Pixel other{__shfl_xor_sync(kAllLanes, own.disparity, step),
+                          __shfl_xor_sync(kAllLanes, own.label, step)};
+        const bool rising = ((half * kWarp + laneId()) & size) == 0;
+        const bool keepsLesser = ((laneId() & step) == 0) == rising;
+        if (keepsLesser ? other.disparity < own.disparity : other.disparity > own.disparity) own = other;
+      }
+    }
+  }
+}
+
+struct Summary {
+  int size;
+  float median;
+};
+
+// Of a set that is not empty.
+__device__ Summary summarise(const Pixel (&pixels)[2], const bool (&member)[2]) {
+  const unsigned low = __ballot_sync(kAllLanes, member[0]);
+  const unsigned high = __ballot_sync(kAllLanes, member[1]);
+  const int size = __popc(low) + __popc(high);
+  const bool inLow = size / 2 < __popc(low);
+  const int rank = inLow ? size / 2 : size / 2 - __popc(low);
+  const unsigned holder =
+      __ballot_sync(kAllLanes, (inLow ? member[0] : member[1]) && lanesBefore(inLow ? low : high) == rank);
+  return {size, __shfl_sync(kAllLanes, inLow ? pixels[0].disparity : pixels[1].disparity, __ffs(holder) - 1)};
+}
+
+__global__ void __launch_bounds__(kThreads) findModesInWarps(Args args) {
+  const int block = blockIdx.x * (kThreads / kWarp) + warpId();
+  if (block >= args.blocks) return;
+  const auto corner = args.cornerOf(block);
+  Pixel pixels[2] = {args.pixel(corner, laneId()), args.pixel(corner, kWarp + laneId())};
+  sortInWarp(pixels);
+
+  // Each pixel learns its group's size, median and turn. Groups go by falling label, so a later turn wins a
+  // tie.
+  bool waiting[2] = {pixels[0].disparity <= FLT_MAX, pixels[1].disparity <= FLT_MAX};
+  int keys[2] = {};  // 0 once used
+  float medians[2] = {};
+  for (int turn = 0; __any_sync(kAllLanes, waiting[0] || waiting[1]); ++turn) {
+    const int label =
+        warpMax(max(waiting[0] ? pixels[0].label : INT_MIN, waiting[1] ? pixels[1].label : INT_MIN));
+    const bool member[2] = {waiting[0] && pixels[0].label == label, waiting[1] && pixels[1].label == label};
+    const Summary group = summarise(pixels, member);
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      if (!member[half]) continue;
+      waiting[half] = false;
+      keys[half] = group.size * kPixels + turn;
+      medians[half] = group.median;
+    }
+  }
+
+  float own = 0;
+  for (int mode = 0; mode < kModes; ++mode) {
+    const int best = warpMax(max(keys[0], keys[1]));
+    if (best == 0) break;
+    const int holder = __ffs(__ballot_sync(kAllLanes, keys[0] == best || keys[1] == best)) - 1;
+    const float seed = __shfl_sync(kAllLanes, keys[0] == best ? medians[0] : medians[1], holder);
+    bool merged[2];
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+      merged[half] = keys[half] != 0 && fabsf(medians[half] - seed) < kMergeWithin;
+      if (merged[half]) keys[half] = 0;
+    }
+    const float median = summarise(pixels, merged).median;
+    if (laneId() == mode) own = median;
+  }
+  if (laneId() < kModes) args.modes[block * kModes + laneId()] = own;
+}
+
+KsStatus launch(const KsCall* call) {
+  KS_TRY(checkSizes(*call));
+  const Args args(*call);
+  findModesInWarps<<<divideUp(args.blocks, kThreads / kWarp), kThreads, 0, streamOf(*call)>>>(args);
+  return launchStatus();
+}
+
+}  // namespace
+
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+
+}  // namespace ks::downsample

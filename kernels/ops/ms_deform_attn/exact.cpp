@@ -1,0 +1,91 @@
+// The tolerance is the most that float32 rounding can explain, so it follows each channel's signal.
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/api/views.h"
+#include "kernels/ops/ms_deform_attn/footprint.h"
+#include "kernels/ops/ms_deform_attn/op.h"
+
+namespace ks::ms_deform_attn {
+namespace {
+
+// For each head and channel, the largest magnitude in the value.
+std::vector<double> channelScales(const Array& value) {
+  std::vector<double> scales(value.dim(2) * value.dim(3));
+  std::size_t element = 0;
+  for (const float x : value.values<float>()) {
+    double& scale = scales[element++ % scales.size()];
+    if (std::isfinite(x)) scale = std::max<double>(scale, std::abs(x));
+  }
+  return scales;
+}
+
+// Calls visit(element, share) for the first channel of each pixel that a row reads.
+template <class Visit>
+void forEachCorner(const Samples& args, int row, Visit visit) {
+  int sample = row * args.levels * args.points;
+  for (int index = 0; index < args.levels; ++index) {
+    const LevelSpan level = findLevel(args, index);
+    for (int point = 0; point < args.points; ++point, ++sample) {
+      const Footprint footprint(args.locations + 2 * sample, level);
+      for (int i = 0; i < 4; ++i) {
+        if (footprint.pixels[i] >= 0)
+          visit(args.valueOffset(row) + (level.start + footprint.pixels[i]) * args.pixelStride(),
+                args.weights[sample] * footprint.share(i));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Samples samplesOf(std::span<const Array> ports) {
+  std::vector<KsTensor> views;
+  for (const Array& port : ports)
+    views.push_back(viewOf(port.bytes().data(), KS_DEVICE_CPU, 0, port.dtype(), port.shape()));
+  return Samples(views.data());
+}
+
+// A sample that drifts changes by about its channel's scale for each pixel, and each sum rounds once more.
+std::vector<Exact> AttentionOp::solve(const Problem& problem, const std::vector<Array>& inputs) const {
+  auto answer = blankAnswer(problem);
+  const Samples args = samplesOf(inputs);
+  const auto scales = channelScales(inputs[kValue]);
+  const int samples = args.levels * args.points;
+  double drift = 0;
+  for (int level = 0; level < args.levels; ++level)
+    drift =
+        std::max(drift, driftAlong(findLevel(args, level).width) + driftAlong(findLevel(args, level).height));
+  const auto* value = inputs[kValue].data<float>();
+  auto* values = answer[0].values.data<double>();
+  auto* tolerances = answer[0].tolerances.data<float>();
+#pragma omp parallel for
+  for (int row = 0; row < args.rows(); ++row) {
+    const int first = row * args.channels;
+    forEachCorner(args, row, [&](int element, double share) {
+      for (int c = 0; c < args.channels; ++c) values[first + c] += share * value[element + c];
+    });
+    double totalWeight = 0;
+    for (const float weight : std::span(args.weights + row * samples, samples))
+      totalWeight += std::abs(weight);
+    for (int i = first; i < first + args.channels; ++i)
+      tolerances[i] =
+          static_cast<float>((drift + sumError(4 * samples)) * totalWeight * scales[i % scales.size()]);
+  }
+  return answer;
+}
+
+// A few queries read little of the value.
+std::size_t AttentionOp::leastBytes(const Problem& problem) const {
+  return DenseOp::leastBytes(problem) - unreadBytes(problem.inputs);
+}
+
+std::size_t unreadBytes(std::span<const Array> ports) {
+  const Samples args = samplesOf(ports);
+  std::vector<bool> read(ports[kValue].size() / args.channels);
+  for (int row = 0; row < args.rows(); ++row)
+    forEachCorner(args, row, [&](int element, double /*share*/) { read[element / args.channels] = true; });
+  return std::ranges::count(read, false) * args.channels * info(ports[kValue].dtype()).size;
+}
+
+}  // namespace ks::ms_deform_attn

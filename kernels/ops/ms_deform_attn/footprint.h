@@ -1,0 +1,48 @@
+// A sample in float64, for the answers that both passes are judged by.
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "kernels/common/dense/dense_op.h"
+#include "kernels/ops/ms_deform_attn/launchers.h"
+
+namespace ks::ms_deform_attn {
+
+/// The sizes and samples of a problem's ports, from the value on. They must outlive it.
+Samples samplesOf(std::span<const Array> ports);
+
+/// A sample's four pixels, in reading order, with -1 for one outside; and where it lies between them.
+struct Footprint {
+  std::array<int, 4> pixels{-1, -1, -1, -1};
+  double right = 0;
+  double lower = 0;
+
+  /// With a nudge, in pixels, it takes the four round the nudged position, which the sample may lie just
+  /// beyond.
+  Footprint(const float* location, LevelSpan level, double nudgeX = 0, double nudgeY = 0) {
+    const double x = static_cast<double>(location[0]) * level.width - 0.5;
+    const double y = static_cast<double>(location[1]) * level.height - 0.5;
+    const double column = std::floor(x + nudgeX);
+    const double row = std::floor(y + nudgeY);
+    const bool touches = column >= -1 && row >= -1 && column < level.width && row < level.height;
+    if (!touches) return;
+    right = x - column;
+    lower = y - row;
+    for (int i = 0; i < 4; ++i) {
+      const int atX = static_cast<int>(column) + i % 2;
+      const int atY = static_cast<int>(row) + i / 2;
+      if (atX >= 0 && atY >= 0 && atX < level.width && atY < level.height)
+        pixels[i] = atY * level.width + atX;
+    }
+  }
+
+  double share(int corner) const {
+    return (corner % 2 == 0 ? 1 - right : right) * (corner < 2 ? 1 - lower : lower);
+  }
+};
+
+/// How far float32 rounding can move a sample along an axis of this size, in pixels.
+inline double driftAlong(int size) { return 2 * kEpsilon * (size + 1); }
+
+}  // namespace ks::ms_deform_attn

@@ -1,0 +1,85 @@
+// A task owns a band of one level's rows, for one head of one item. It passes over all of that level's
+// samples, so each pixel's sum is in the samples' order, however many threads there are.
+#include <omp.h>
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/ops/ms_deform_attn_backward/launchers.h"
+
+namespace ks::ms_deform_attn_backward {
+namespace {
+
+struct Band {
+  int item, head, level;
+  int part, parts;
+};
+
+template <class T>
+KS_SIMD_TEMPLATE void differentiateBand(const Args<T>& args, const Band& band, float* allSums) {
+  const LevelSpan level = findLevel(args, band.level);
+  const auto boundary = [&](std::int64_t part) {
+    return static_cast<int>(level.height * part / band.parts) * level.width;
+  };
+  const int begin = boundary(band.part);
+  const int end = boundary(band.part + 1);
+  const int channels = args.channels;
+  const int stride = args.pixelStride();
+  const int offset = (band.item * args.pixels + level.start) * stride + band.head * channels;
+  float* sums = allSums + offset;
+  for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + pixel * stride, channels, 0.0F);
+
+  for (int query = 0; query < args.queries && begin < end; ++query) {
+    const int row = (band.item * args.queries + query) * args.heads + band.head;
+    const T* gradient = args.gradient + row * channels;
+    for (int point = 0; point < args.points; ++point) {
+      const int sample = (row * args.levels + band.level) * args.points + point;
+      const Corners corners = args.cornersOf(sample, level);
+      const float weight = args.weights[sample];
+      const int first = std::max(firstInside(corners), 0);
+      const bool owns = first >= begin && first < end;
+      std::array<float, 4> dots{};
+      for (int i = 0; i < 4; ++i) {
+        const int pixel = corners.pixel[i];
+        if (owns && pixel >= 0) dots[i] = dot(gradient, args.value + offset + pixel * stride, channels);
+        if (pixel < begin || pixel >= end) continue;
+        const float share = weight * corners.weight[i];
+#pragma omp simd simdlen(8)
+        for (int c = 0; c < channels; ++c) sums[pixel * stride + c] += share * widen(gradient[c]);
+      }
+      if (owns) args.store(sample, level, weight, slopesOf(corners, dots.data()));
+    }
+  }
+}
+
+template <class T>
+KsStatus run(const Args<T>& args, const KsCall& call) {
+  float* sums = nullptr;
+  KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
+  const int planes = args.batch * args.heads * args.levels;
+  const int parts = divideUp(2 * omp_get_max_threads(), planes);
+#pragma omp parallel for schedule(dynamic)
+  for (int task = 0; task < planes * parts; ++task) {
+    const int plane = task / parts;
+    differentiateBand(args,
+                      {plane / args.levels / args.heads, plane / args.levels % args.heads,
+                       plane % args.levels, task % parts, parts},
+                      sums);
+  }
+  if constexpr (!kIsFloat<T>) {
+    const int count = args.values();
+#pragma omp parallel for simd
+    for (int i = 0; i < count; ++i) args.valueGradient[i] = narrow<T>(sums[i]);
+  }
+  return kOk;
+}
+
+KsStatus launch(const KsCall* call) {
+  return withArgs<Args>(*call, [&](const auto& args) { return run(args, *call); });
+}
+
+}  // namespace
+
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, roomForSums<0>, launch};
+
+}  // namespace ks::ms_deform_attn_backward

@@ -1,0 +1,54 @@
+// The textbook kernel: a warp for each row, a lane for each channel, and an atomic for each corner of each.
+#include "kernels/common/dense/elements.cuh"
+#include "kernels/ops/ms_deform_attn_backward/launchers.h"
+
+namespace ks::ms_deform_attn_backward {
+namespace {
+
+constexpr int kWarps = 4;
+
+template <class T>
+__global__ void differentiateBasic(Args<T> args, float* sums) {
+  const int row = blockIdx.x * kWarps + warpId();
+  if (row >= args.rows()) return;
+  int sample = row * args.levels * args.points;
+  for (int index = 0; index < args.levels; ++index) {
+    const LevelSpan level = findLevel(args, index);
+    const int offset = args.valueOffset(row) + level.start * args.pixelStride();
+    for (int point = 0; point < args.points; ++point, ++sample) {
+      const Corners corners = args.cornersOf(sample, level);
+      const float weight = args.weights[sample];
+      float dots[4] = {};
+      for (int c = laneId(); c < args.channels; c += kWarp) {
+        const float gradient = widen(args.gradient[row * args.channels + c]);
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+          if (corners.pixel[i] < 0) continue;
+          const int at = offset + corners.pixel[i] * args.pixelStride() + c;
+          dots[i] += gradient * widen(args.value[at]);
+          atomicAdd(sums + at, weight * corners.weight[i] * gradient);
+        }
+      }
+      const Slopes own = slopesOf(corners, dots);
+      const Slopes all{sumOverLanes(own.value, kWarp), sumOverLanes(own.x, kWarp),
+                       sumOverLanes(own.y, kWarp)};
+      if (laneId() == 0) args.store(sample, level, weight, all);
+    }
+  }
+}
+
+KsStatus launch(const KsCall* call) {
+  if (isOrdered(*call)) return {KS_UNSUPPORTED, "the textbook kernel adds with atomics only"};
+  return withArgs<Args>(*call, [&](const auto& args) {
+    return sumInto(args.valueGradient, args.values(), *call, [&](float* sums) {
+      differentiateBasic<<<divideUp(args.rows(), kWarps), kWarps * kWarp, 0, streamOf(*call)>>>(args, sums);
+      return launchStatus();
+    });
+  });
+}
+
+}  // namespace
+
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, roomForSums<0>, launch};
+
+}  // namespace ks::ms_deform_attn_backward

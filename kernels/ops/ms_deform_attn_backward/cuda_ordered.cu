@@ -1,0 +1,111 @@
+// A stable sort lists the samples by their first pixel. A pixel's samples are then in two runs of that list,
+// one for its own row and one for the row above, and the thread that owns an element adds them up in the
+// list's order.
+#include "kernels/common/dense/elements.cuh"
+#include "kernels/common/pair_sort.cuh"
+#include "kernels/ops/ms_deform_attn_backward/cuda_ordered.cuh"
+
+namespace ks::ms_deform_attn_backward {
+namespace {
+
+using Key = unsigned long long;
+
+// A key counts pixels through each head of each item in turn. Samples that touch none come last.
+template <class T>
+struct ListSample {
+  Args<T> args;
+  Key* keys;
+  int* samples;
+
+  __device__ void operator()(int row, int within, std::size_t sample) const {
+    const LevelSpan level = findLevel(args, within / args.points);
+    const int pixel = firstInside(args.cornersOf(sample, level));
+    const int plane = row / (args.queries * args.heads) * args.heads + row % args.heads;
+    keys[sample] =
+        pixel < 0 ? args.batch * args.heads * args.pixels : plane * args.pixels + level.start + pixel;
+    samples[sample] = sample;
+  }
+};
+
+template <int Width, class T>
+struct SumElement {
+  Args<T> args;
+  const Key* keys;
+  const int* samples;
+  int count;
+
+  __device__ int firstFrom(Key key, int low) const {
+    for (int high = count; low < high;) {
+      const int middle = low + (high - low) / 2;
+      if (keys[middle] < key) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  // `row` counts the value's rows of channels.
+  __device__ void operator()(int row, int vector, std::size_t element) const {
+    const int overall = row / args.heads % args.pixels;
+    LevelSpan level = findLevel(args, 0);
+    for (int next = 1; next < args.levels && overall >= level.start + level.width * level.height; ++next)
+      level = findLevel(args, next);
+    const int pixel = overall - level.start;
+    const int origin =
+        (row / args.heads / args.pixels * args.heads + row % args.heads) * args.pixels + level.start;
+    Vector<Width> sum{};
+    int at = 0;
+    for (int last = pixel >= level.width ? pixel - level.width : pixel; last <= pixel; last += level.width) {
+      for (at = firstFrom(origin + max(last - 1, 0), at);
+           at < count && keys[at] <= static_cast<Key>(origin + last); ++at) {
+        const int sample = samples[at];
+        const Corners corners = args.cornersOf(sample, level);
+        const T* gradient =
+            args.gradient + sample / (args.levels * args.points) * args.channels + vector * Width;
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+          if (corners.pixel[i] == pixel)
+            addScaled(sum, args.weights[sample] * corners.weight[i], loadWidened<Width>(gradient));
+        }
+      }
+    }
+    storeNarrowed(args.valueGradient + element * Width, sum);
+  }
+};
+
+template <class T>
+KsStatus run(const Args<T>& args, const KsCall& call) {
+  const cudaStream_t stream = streamOf(call);
+  Carver carver(call.workspace);
+  PairSort sort;
+  KS_TRY(sort.carve(carver, args.rows() * args.levels * args.points));
+  KS_TRY(carver.fits(call));
+  KS_TRY(forEachElement(args.rows(), args.levels * args.points, stream,
+                        ListSample<T>{args, sort.keys[0], sort.values[0]}));
+  const int rows = args.batch * args.pixels * args.heads;
+  const int* sorted = nullptr;
+  KS_TRY(sort.run(bitsFor(rows + 1), stream, &sorted));
+  const Key* keys = sort.keys[sorted == sort.values[0] ? 0 : 1];
+  if (holdsVectors<4>(args.channels, args.gradient, args.valueGradient))
+    return forEachElement(rows, args.channels / 4, stream, SumElement<4, T>{args, keys, sorted, sort.count});
+  return forEachElement(rows, args.channels, stream, SumElement<1, T>{args, keys, sorted, sort.count});
+}
+
+}  // namespace
+
+KsStatus roomForOrder(const KsCall& call, std::size_t* bytes) {
+  KS_TRY(checkSizes(call));
+  const ms_deform_attn::Samples args(call.inputs + 1);
+  Carver carver(nullptr);
+  KS_TRY(PairSort().carve(carver, args.rows() * args.levels * args.points));
+  *bytes = carver.used();
+  return kOk;
+}
+
+KsStatus sumInOrder(const KsCall& call) {
+  return withArgs<Args>(call, [&](const auto& args) { return run(args, call); });
+}
+
+}  // namespace ks::ms_deform_attn_backward

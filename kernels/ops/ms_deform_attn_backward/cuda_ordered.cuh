@@ -1,0 +1,11 @@
+// The value's gradient, with the same bits on every run.
+#pragma once
+
+#include "kernels/ops/ms_deform_attn_backward/launchers.h"
+
+namespace ks::ms_deform_attn_backward {
+
+KsStatus roomForOrder(const KsCall& call, std::size_t* bytes);
+KsStatus sumInOrder(const KsCall& call);
+
+}  // namespace ks::ms_deform_attn_backward

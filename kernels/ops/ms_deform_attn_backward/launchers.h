@@ -1,0 +1,69 @@
+// See kernels/ops/ms_deform_attn/launchers.h for the rules of both passes.
+#pragma once
+
+#include "kernels/ops/ms_deform_attn/launchers.h"
+
+namespace ks::ms_deform_attn_backward {
+
+using ms_deform_attn::Corners;
+using ms_deform_attn::findLevel;
+using ms_deform_attn::LevelSpan;
+
+extern const KsKernel kReferenceKernel;
+extern const KsKernel kCpuKernel;
+extern const KsKernel kCudaBasicKernel;
+extern const KsKernel kCudaKernel;
+
+inline bool isOrdered(const KsCall& call) { return call.params[0].integer != 0; }
+
+/// Of a sample's bilinear read, dotted with its row's gradient: the result, and its change for each pixel
+/// that the sample moves.
+struct Slopes {
+  float value, x, y;
+};
+
+/// `corners` are for a weight of one, and `dots` are the row's gradient dotted with each.
+KS_HOST_DEVICE inline Slopes slopesOf(const Corners& corners, const float* dots) {
+  const float* share = corners.weight;
+  return {share[0] * dots[0] + share[1] * dots[1] + share[2] * dots[2] + share[3] * dots[3],
+          (share[0] + share[1]) * (dots[1] - dots[0]) + (share[2] + share[3]) * (dots[3] - dots[2]),
+          (share[0] + share[2]) * (dots[2] - dots[0]) + (share[1] + share[3]) * (dots[3] - dots[1])};
+}
+
+/// The first of a sample's pixels that is inside its level, or -1.
+KS_HOST_DEVICE inline int firstInside(const Corners& corners) {
+  const int upper = corners.pixel[0] >= 0 ? corners.pixel[0] : corners.pixel[1];
+  const int lower = corners.pixel[2] >= 0 ? corners.pixel[2] : corners.pixel[3];
+  return upper >= 0 ? upper : lower;
+}
+
+template <class T>
+struct Args : ms_deform_attn::Samples {
+  const T* gradient;  ///< [batch, queries, heads * channels]
+  const T* value;
+  T* valueGradient;
+  float* locationGradient;
+  float* weightGradient;
+
+  explicit Args(const KsCall& call)
+      : Samples(call.inputs + 1),
+        gradient(inputOf<T>(call, 0)),
+        value(inputOf<T>(call, 1)),
+        valueGradient(outputOf<T>(call, 0)),
+        locationGradient(outputOf<float>(call, 1)),
+        weightGradient(outputOf<float>(call, 2)) {}
+
+  KS_HOST_DEVICE int values() const { return batch * pixels * pixelStride(); }
+  /// For a weight of one.
+  KS_HOST_DEVICE Corners cornersOf(int sample, LevelSpan level) const {
+    return ms_deform_attn::cornersAt(locations[2 * sample], locations[2 * sample + 1], 1, level.width,
+                                     level.height);
+  }
+  KS_HOST_DEVICE void store(int sample, LevelSpan level, float weight, Slopes slopes) const {
+    weightGradient[sample] = slopes.value;
+    locationGradient[2 * sample] = weight * static_cast<float>(level.width) * slopes.x;
+    locationGradient[2 * sample + 1] = weight * static_cast<float>(level.height) * slopes.y;
+  }
+};
+
+}  // namespace ks::ms_deform_attn_backward

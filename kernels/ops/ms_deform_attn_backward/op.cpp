@@ -1,0 +1,122 @@
+#include "kernels/ops/ms_deform_attn_backward/op.h"
+
+#include <algorithm>
+
+#include "kernels/api/warped_view.h"
+#include "kernels/common/dense/maps.h"
+#include "kernels/common/dense/pair.h"
+#include "kernels/common/variants.h"
+#include "kernels/ops/ms_deform_attn/footprint.h"
+#include "kernels/ops/ms_deform_attn/op.h"
+#include "kernels/ops/ms_deform_attn_backward/launchers.h"
+
+namespace ks::ms_deform_attn_backward {
+namespace {
+
+using ms_deform_attn::Samples;
+
+constexpr double kMostPixels = 500'000;
+
+std::span<const Array> forwardPorts(const Problem& problem) { return std::span(problem.inputs).subspan(1); }
+
+// Where queries lie: on the image; or, if there is one for each pixel, on their levels; or else in a square.
+std::vector<Maps::Grid> queryGrids(const Maps& maps, const Samples& args) {
+  const LevelSpan finest = findLevel(args, 0);
+  if (maps.onImage() > 0 || args.queries == finest.width * finest.height)
+    return {{args.heads, finest.height, finest.width, maps.onImage()}};
+  if (args.queries != args.pixels) {
+    const std::int64_t width = std::llround(std::ceil(std::sqrt(args.queries)));
+    return {{args.heads, divideUp<std::int64_t>(args.queries, width), width}};
+  }
+  std::vector<Maps::Grid> grids;
+  grids.reserve(args.levels);
+  for (int level = 0; level < args.levels; ++level)
+    grids.push_back({args.heads, findLevel(args, level).height, findLevel(args, level).width});
+  return grids;
+}
+
+// An output is [B,places,heads,...], and the places fill the grids one after another.
+void foldOver(Maps& maps, std::size_t port, const std::string& name, const std::vector<Maps::Grid>& grids) {
+  std::size_t first = 0;
+  for (const auto& grid : grids) first = maps.add(name, grid) + 1 - grids.size();
+  const Array& output = maps.output(port);
+  const auto places = output.dim(1);
+  const auto heads = output.dim(2);
+  const auto each = output.size() / output.dim(0) / places / heads;
+  maps.fold(port, [&](std::int64_t i) {
+    const auto row = i / each;
+    auto place = row / heads % places;
+    std::size_t level = 0;
+    for (; place >= grids[level].height * grids[level].width; ++level)
+      place -= grids[level].height * grids[level].width;
+    return Maps::Cell{first + level, row % heads, place / grids[level].width, place % grids[level].width,
+                      row < places * heads};
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<Op> makeOp() {
+  auto op = std::make_unique<AttentionBackwardOp>();
+  op->kernels = KS_VARIANTS_OF(ms_deform_attn_backward);
+  return op;
+}
+
+AttentionBackwardOp::AttentionBackwardOp()
+    : BackwardOp(ms_deform_attn::makeOp(),
+                 {ms_deform_attn::kValue, ms_deform_attn::kLocations, ms_deform_attn::kWeights}) {}
+
+Params AttentionBackwardOp::resolve(const Arrays& input, Params params) const {
+  // Disparities that are given count pixels of the images as they are, unless `shrink` is given too.
+  if (params.contains("disparities")) params.try_emplace("shrink", std::int64_t{1});
+  resolveShrink(input, params, 1, false, kMostPixels);
+  return BackwardOp::resolve(shrunkPair(input, params), params);
+}
+
+Problem AttentionBackwardOp::problem(const Arrays& input, const Params& params) const {
+  const Arrays pair = shrunkPair(input, params);
+  Problem forward = forward_->problem(pair, params);
+  // A match lies on a pixel's centre, where the location has no one gradient.
+  const Array& left = pair.at("left");
+  Array& locations = forward.inputs[ms_deform_attn::kLocations];
+  auto* location = locations.data<float>();
+  for (std::int64_t i = 0; i < locations.size(); ++i)
+    location[i] += 0.25F / static_cast<float>(left.dim(1 - i % 2));
+
+  Array gradient = outputOf(forward);
+  auto* element = gradient.data<float>();
+  const auto* colour = left.data<std::uint8_t>();
+  for (std::int64_t i = 0; i < gradient.size(); ++i)
+    element[i] = i % warped::kChannels < 3 ? element[i] - static_cast<float>(*colour++) / 255 : 0;
+  return backwardOf(forward, gradient);
+}
+
+Problem AttentionBackwardOp::captured(const std::vector<Array>& ports, const Arrays& tensors,
+                                      const Params& params) const {
+  Problem problem = BackwardOp::captured(ports, tensors, params);
+  problem.params["summation"] = params.at("summation");
+  return problem;
+}
+
+std::size_t AttentionBackwardOp::leastBytes(const Problem& problem) const {
+  return DenseOp::leastBytes(problem) - ms_deform_attn::unreadBytes(forwardPorts(problem));
+}
+
+std::vector<TestCase> AttentionBackwardOp::awkwardCases() const {
+  auto cases = BackwardOp::awkwardCases();
+  cases.push_back(knownCase("between_pixels", {4, 8}, {{5.5, 2.5, 2.5, 1.5}, {8, 16, 16, 32}, {10, 14}}));
+  return cases;
+}
+
+void AttentionBackwardOp::draw(Maps& maps) const {
+  const Samples args = ms_deform_attn::samplesOf(forwardPorts(maps.problem()));
+  std::vector<Maps::Grid> levels;
+  levels.reserve(args.levels);
+  for (int level = 0; level < args.levels; ++level)
+    levels.push_back({args.heads, findLevel(args, level).height, findLevel(args, level).width,
+                      maps.onImage(1 << std::min(level, 30))});
+  for (std::size_t port = 0; port < spec.outputs.size(); ++port)
+    foldOver(maps, port, spec.outputs[port].name, port == 0 ? levels : queryGrids(maps, args));
+}
+
+}  // namespace ks::ms_deform_attn_backward
