@@ -27,6 +27,8 @@ void addInputOptions(CLI::App& command, ks::InputOptions& options, bool pairs) {
   addPath(command, "--right", options.right, "FILE",
           "The right image of a pair (default: found by its name)");
   command.add_flag("--side-by-side", options.sideBySide, "The one image holds both views");
+  command.add_flag("--as-cloud", options.asCloud,
+                   "Turn the pair's disparity into a coloured cloud, for the point ops");
   addPath(command, "--calib", options.calibration, "FILE",
           "A Middlebury or KITTI calibration, or none (default: found by its name)");
   addPath(command, "--truth", options.truth, "FILE",

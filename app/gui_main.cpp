@@ -26,6 +26,7 @@ void addOptions(QCommandLineParser& parser) {
   parser.addOptions({{"right", "The right image of a pair", "FILE"},
                      {"truth", "The left image's true disparity", "FILE"},
                      {"calib", "The calibration of a pair", "FILE"},
+                     {"as-cloud", "Turn the pair's disparity into a cloud"},
                      {"side-by-side", "The one image holds both views"},
                      {"truth-scale", "What the truth's values are divided by", "DIVISOR"},
                      {"columns", "Floats in a row of a raw .bin cloud", "N"},
@@ -50,8 +51,9 @@ int takeScreenshot(const QCommandLineParser& parser) {
 }
 
 int showWindow(const QCommandLineParser& parser) {
-  ks::InputOptions options{toPath(parser.value("right")), toPath(parser.value("truth")), {}, {},
-                           toPath(parser.value("calib")), parser.isSet("side-by-side")};
+  ks::InputOptions options{
+      toPath(parser.value("right")), toPath(parser.value("truth")), {}, {}, toPath(parser.value("calib")),
+      parser.isSet("side-by-side"),  parser.isSet("as-cloud")};
   if (parser.isSet("truth-scale")) options.truthScale = parser.value("truth-scale").toDouble();
   if (parser.isSet("columns")) options.columns = parser.value("columns").toInt();
   std::vector<std::filesystem::path> paths;

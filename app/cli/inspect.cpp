@@ -34,7 +34,8 @@ std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments)
   };
   const bool forPairs = !options.right.empty() || !options.truth.empty() || !options.calibration.empty() ||
                         options.truthScale || options.sideBySide;
-  if (forPairs && !has(kPair))
+  if (options.asCloud && inputs.empty()) throw InputError("--as-cloud needs a stereo pair as the input");
+  if (forPairs && !has(kPair) && !options.asCloud)
     throw InputError(
         "--right, --truth, --truth-scale, --calib and --side-by-side need a left image as the input");
   if (options.columns && !has(kCloud)) throw InputError("--columns needs a raw .bin cloud as the input");

@@ -50,6 +50,7 @@ int open(const Arguments& arguments) {
   if (!options.right.empty()) words.push_back("--right=" + options.right.string());
   if (!options.truth.empty()) words.push_back("--truth=" + options.truth.string());
   if (!options.calibration.empty()) words.push_back("--calib=" + options.calibration.string());
+  if (options.asCloud) words.emplace_back("--as-cloud");
   if (options.sideBySide) words.emplace_back("--side-by-side");
   if (options.truthScale) words.push_back(fmt::format("--truth-scale={}", *options.truthScale));
   if (options.columns) words.push_back(fmt::format("--columns={}", *options.columns));

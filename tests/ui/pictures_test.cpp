@@ -54,8 +54,8 @@ TEST_F(Window, AClickedPixelShowsWhereItLooks) {
   const QImage before = picture("attention-right");
   QWidget* left = find("attention-left");
   QTest::mouseClick(left, Qt::LeftButton, {}, {left->width() / 2, left->height() / 2});
-  EXPECT_TRUE(mentions(text("attention-looks"), "Pixel (100, 20) looks at x 88 (100%)"));
-  EXPECT_TRUE(mentions(text("attention-looks"), "truth 12.00"));
+  EXPECT_TRUE(mentions(text("attention-looks"), "Pixel (100, 20) looks at x 88 (87.7%) on level 0"));
+  EXPECT_TRUE(mentions(text("attention-values"), "truth 12.00"));
   const QImage after = picture("attention-right");
   const QRect roundTheMatch(after.width() * 177 / 402 - 16, after.height() / 2 - 16, 32, 32);
   EXPECT_GT(pixelsOfHue(after.copy(roundTheMatch), kLookHue),
@@ -64,6 +64,9 @@ TEST_F(Window, AClickedPixelShowsWhereItLooks) {
                           "attention-kernel-colour-bar", "attention-difference-colour-bar"}) {
     EXPECT_TRUE(find(bar)->isVisible()) << bar;
   }
+  QTest::keyClick(find("attention-level"), Qt::Key_Up);
+  EXPECT_TRUE(mentions(text("attention-looks"), "x 88 (11.0%) on level 1"));
+  EXPECT_NE(picture("attention-right"), after);
 }
 
 TEST_F(Window, TheDifferenceIsBrightWhereTheKernelIsWrong) {
@@ -83,6 +86,12 @@ TEST_F(Window, TheDifferenceIsBrightWhereTheKernelIsWrong) {
   };
   EXPECT_LT(brightness(-30), 30);
   EXPECT_GT(brightness(30), 120);
+
+  const std::string worst = text("attention-values");
+  QTest::mouseClick(find("attention-left"), Qt::LeftButton, {}, {1, 1});
+  EXPECT_NE(text("attention-values"), worst);
+  QTest::mouseClick(find("attention-worst"), Qt::LeftButton);
+  EXPECT_EQ(text("attention-values"), worst);
 }
 
 TEST_F(Window, ADamagedArrayCostsOnlyThePicture) {

@@ -88,12 +88,15 @@ Attention Attention::load(const Run& run, const Case& reference, const Case& ker
   const Layer& disparity = data.kernel.disparity;
   data.colourDifference = difference(data.reference.raw, data.kernel.raw, disparity, warped::kChannels, 3);
   data.disparityDifference = difference(data.reference.disparity.pixels, disparity.pixels, disparity, 1, 1);
-  if (kernel.judgement.verdict == Verdict::Wrong) {
-    for (const auto& mismatch : kernel.judgement.worst) {
-      const auto query = mismatch.index / warped::kChannels;
-      data.worst.push_back({query % data.width, query / data.width});
-    }
+  for (const auto& mismatch : kernel.judgement.worst) {
+    const auto query = mismatch.index / warped::kChannels;
+    const Pixel pixel{query % data.width, query / data.width};
+    if (!data.worstOfAll) data.worstOfAll = pixel;
+    if (kernel.judgement.verdict == Verdict::Wrong) data.worst.push_back(pixel);
   }
+  if (const auto levels = kernel.params.find("levels");
+      levels != kernel.params.end() && std::holds_alternative<std::int64_t>(levels->second))
+    data.levels = static_cast<int>(std::clamp<std::int64_t>(std::get<std::int64_t>(levels->second), 1, 16));
   return data;
 }
 
@@ -111,6 +114,32 @@ std::vector<Attention::Look> Attention::looksFrom(Pixel pixel) const {
                      static_cast<float>(weights_.pixels.data<std::uint8_t>()[i]) / 255});
   }
   return looks;
+}
+
+float Attention::shareOf(int level) const {
+  const auto fallen = [](int steps) { return std::pow(warped::kLevelFalloff, static_cast<float>(steps)); };
+  return fallen(level) * (1 - fallen(1)) / (1 - fallen(levels));
+}
+
+Layer Attention::rightAt(int level) const {
+  const auto side = std::max<std::int64_t>((std::int64_t{1} << level) / right.stride, 1);
+  const auto rows = right.pixels.dim(0);
+  const auto columns = right.pixels.dim(1);
+  Layer coarse{Array(DType::UInt8, {thinnedSize(rows, side), thinnedSize(columns, side), 3}),
+               side * right.stride};
+  const auto* fine = right.pixels.data<std::uint8_t>();
+  auto* mean = coarse.pixels.data<std::uint8_t>();
+  for (std::int64_t i = 0; i < coarse.pixels.size(); ++i) {
+    const auto [top, left] = std::div(i / 3, coarse.pixels.dim(1));
+    std::int64_t sum = 0;
+    for (std::int64_t part = 0; part < side * side; ++part)
+      sum += fine[(std::min(top * side + part / side, rows - 1) * columns +
+                   std::min(left * side + part % side, columns - 1)) *
+                      3 +
+                  i % 3];
+    mean[i] = static_cast<std::uint8_t>(sum / (side * side));
+  }
+  return coarse;
 }
 
 }  // namespace ks::ui

@@ -40,12 +40,18 @@ struct Attention {
   Output reference, kernel;
   Layer colourDifference, disparityDifference;  ///< [h,w] float32, absolute; infinite where only one is NaN
   std::vector<Pixel> worst;                     ///< of a wrong kernel
+  std::optional<Pixel> worstOfAll;              ///< of any kernel that is not exact
+  int levels = 1;
 
   static Attention load(const Run& run, const Case& reference, const Case& kernel);
   /// The nearest left pixel whose matches were stored.
   Pixel snap(double x, double y) const;
   /// The heaviest first.
   std::vector<Look> looksFrom(Pixel pixel) const;
+  /// Of a look's weight, the part that is on this level.
+  float shareOf(int level) const;
+  /// The right image as this level of the value has it: a mean for each square of a side of `stride`.
+  Layer rightAt(int level) const;
 
  private:
   Layer matches_, weights_;

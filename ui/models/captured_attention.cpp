@@ -40,7 +40,7 @@ CapturedAttention CapturedAttention::load(const Run& run, const Case& reference,
   std::ranges::transform(data.referenceNorms.values<float>(), data.kernelNorms.values<float>(),
                          data.difference.data<float>(),
                          [](float wanted, float got) { return std::abs(got - wanted); });
-  if (kernel.judgement.verdict != Verdict::Wrong) return data;
+  data.wrong = kernel.judgement.verdict == Verdict::Wrong;
   const auto channels = std::max<std::int64_t>(
       stored(run, kernel.outputs, "output", DType::Float32, {kAny, kAny, kAny}).dim(2) / data.heads(), 1);
   for (const auto& mismatch : kernel.judgement.worst) {

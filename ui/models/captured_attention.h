@@ -32,7 +32,8 @@ class CapturedAttention {
   Array valueNorms, received;                     ///< [pixels,heads]
   Array referenceNorms, kernelNorms, difference;  ///< [queries,heads]
   std::vector<std::pair<std::int64_t, std::int64_t>>
-      worst;  ///< the query and head of a wrong kernel's errors
+      worst;  ///< the query and head of the largest errors, in the batch's first item
+  bool wrong = false;
 
  private:
   Array locations_, weights_;

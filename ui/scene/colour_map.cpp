@@ -20,7 +20,9 @@ constexpr std::array<std::array<Rgb, kStops>, 4> kRamps{{
 
 Rgb ColourMap::operator()(float value) const {
   if (std::isnan(value)) return {110, 110, 110};
-  const float place = std::fmin(std::fmax((value - low) / (high - low), 0.0F), 1.0F) * (kStops - 1);
+  const float share =
+      logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+  const float place = std::fmin(std::fmax(share, 0.0F), 1.0F) * (kStops - 1);
   const auto& stops = kRamps.at(static_cast<std::size_t>(ramp));
   const auto below = std::min(static_cast<std::size_t>(place), kStops - 2);
   Rgb colour{};

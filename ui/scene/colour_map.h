@@ -16,6 +16,7 @@ struct ColourMap {
   Ramp ramp = Ramp::Depth;
   float low = 0;
   float high = 1;
+  bool logarithmic = false;
 
   /// Values outside the range get the colour of its end, and NaN is grey.
   Rgb operator()(float value) const;

@@ -76,10 +76,12 @@ ImageScene::ImageScene(std::shared_ptr<Framing> framing)
 
 ImageScene::~ImageScene() { parts_->canvas->release(parts_->renderer); }
 
-void ImageScene::show(const Array& colours, std::int64_t stride) {
+void ImageScene::show(const Array& colours, std::int64_t stride, bool blocks) {
   const vtkNew<vtkImageData> data;
   data->SetDimensions(static_cast<int>(colours.dim(1)), static_cast<int>(colours.dim(0)), 1);
   data->SetSpacing(static_cast<double>(stride), static_cast<double>(stride), 1);
+  const double origin = blocks ? static_cast<double>(stride - 1) / 2 : 0;
+  data->SetOrigin(origin, origin, 0);
   data->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
   std::memcpy(data->GetScalarPointer(), colours.bytes().data(), colours.bytes().size());
   parts_->image->SetInputData(data);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -19,6 +20,12 @@ struct Framing {
   double zoom = 1;  ///< 1 fits the whole image
 
   static Framing whole(Size image) { return {image, {(image.width - 1) / 2.0, (image.height - 1) / 2.0}, 1}; }
+  /// Near enough to tell cells of this side apart.
+  void closeIn(Spot spot, double cell) {
+    constexpr double kCellsAcross = 60;
+    zoom = std::max(image.width / (kCellsAcross * cell), 1.0);
+    centre = zoom > 1 ? spot : whole(image).centre;
+  }
 };
 
 /// A ring on a pixel. Its size is on the screen, whatever the zoom.
@@ -33,8 +40,9 @@ class ImageScene : public Scene {
   explicit ImageScene(std::shared_ptr<Framing> framing);
   ~ImageScene() override;
 
-  /// [h,w,3] uint8, holding every `stride`-th pixel of the full-size image.
-  void show(const Array& colours, std::int64_t stride);
+  /// [h,w,3] uint8, holding every `stride`-th pixel of the full-size image; or with `blocks`, one for each
+  /// square of that side.
+  void show(const Array& colours, std::int64_t stride, bool blocks = false);
   void setRings(std::vector<Ring> rings) { rings_ = std::move(rings); }
   /// The image's coordinates under a point of the view.
   Spot toImage(Size size, double x, double y) const;

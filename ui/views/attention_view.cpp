@@ -10,7 +10,6 @@
 namespace ks::ui {
 namespace {
 
-constexpr Rgb kQuery{255, 255, 255};
 constexpr Rgb kLook{255, 176, 46};
 constexpr Rgb kWorst{255, 50, 110};
 
@@ -33,46 +32,30 @@ float valueAt(const Layer& layer, Attention::Pixel pixel) {
 
 }  // namespace
 
-AttentionView::AttentionView() : quantity_(new QComboBox), looks_(plainLabel({}, true)) {
+AttentionView::AttentionView() : quantity_(new QComboBox) {
   quantity_->setObjectName("attention-quantity");
   quantity_->addItems({tr("Output as disparity"), tr("Output as warped colour")});
   connect(quantity_, &QComboBox::currentIndexChanged, this, &AttentionView::showOutputs);
-  looks_->setObjectName("attention-looks");
+  connect(level_, &QSpinBox::valueChanged, this, &AttentionView::showLevel);
+  connect(worst_, &QPushButton::clicked, this, &AttentionView::goToWorst);
 
-  grid_->setHorizontalSpacing(10);
-  arrange(false);
   QList<SceneWidget*> views;
   for (const auto* part : {&left_, &right_, &received_, &reference_, &kernel_, &difference_}) {
-    SceneWidget* view = views.emplace_back(part->panel->view());
+    views << part->panel->view();
     // The others are in the right image's frame, where a pixel is no query.
     if (part == &right_ || part == &received_) continue;
-    view->setCursor(Qt::CrossCursor);
-    connect(view, &SceneWidget::clicked, this, [this, part, view](QPointF position) {
-      const Spot spot = part->scene->toImage(view->viewSize(), position.x(), position.y());
-      select(data_.snap(spot.x, spot.y));
-    });
+    followMouse(
+        *part, [this](Spot spot) { select(data_.snap(spot.x, spot.y)); },
+        [this](Spot spot) { describe(data_.snap(spot.x, spot.y)); });
   }
   linkViews(views);
   auto* footer = new QHBoxLayout;
-  footer->addWidget(looks_, 1);
-  footer->addWidget(quantity_);
+  for (QWidget* control : std::array<QWidget*, 3>{quantity_, level_, worst_}) footer->addWidget(control);
+  footer->addWidget(values_, 1);
   auto* layout = new QVBoxLayout(this);
   layout->addLayout(grid_, 1);
+  layout->addWidget(looks_);
   layout->addLayout(footer);
-}
-
-void AttentionView::arrange(bool wideImages) {
-  const int columns = wideImages ? 2 : 3;
-  const auto order = wideImages
-                         ? std::array{&left_, &right_, &reference_, &kernel_, &received_, &difference_}
-                         : std::array{&left_, &right_, &received_, &reference_, &kernel_, &difference_};
-  int place = 0;
-  for (const auto* part : order) {
-    grid_->removeWidget(part->panel);
-    grid_->addWidget(part->panel, place / columns, place % columns);
-    ++place;
-  }
-  for (int column = 0; column < 3; ++column) grid_->setColumnStretch(column, column < columns ? 1 : 0);
 }
 
 void AttentionView::present(const Run& run, const Case& reference, const Case& kernel) {
@@ -80,14 +63,33 @@ void AttentionView::present(const Run& run, const Case& reference, const Case& k
   variant_ = qt(kernel.variant);
   if (before.left.pixels != data_.left.pixels) {
     *framing_ = Framing::whole({static_cast<int>(data_.width), static_cast<int>(data_.height)});
-    arrange(2 * data_.width > 5 * data_.height);
+    arrangeSix(
+        *grid_,
+        {left_.panel, right_.panel, received_.panel, reference_.panel, kernel_.panel, difference_.panel},
+        isWide(framing_->image));
     selected_ = {data_.width * 3 / 4, data_.height * 2 / 3};
   }
   if (!data_.worst.empty()) selected_ = data_.worst.front();
   paint(left_, tr("Left: click a pixel"), data_.left);
-  paint(right_, tr("Right: where it looks, by weight"), data_.right);
   paint(received_, tr("Attention received"), data_.received, {Ramp::Heat, 0, 3});
+  offerWorstError(*worst_, data_.worstOfAll.has_value());
+  level_->setMaximum(data_.levels - 1);
+  level_->setVisible(data_.levels > 1);
   showOutputs();
+  showLevel();
+}
+
+void AttentionView::goToWorst() {
+  if (!data_.worstOfAll) return;
+  const Spot spot = spotAt(data_.worstOfAll->x, data_.worstOfAll->y);
+  framing_->closeIn(spot, 3.0 * static_cast<double>(data_.left.stride));
+  select(data_.snap(spot.x, spot.y));
+}
+
+void AttentionView::showLevel() {
+  const Layer level = data_.rightAt(level_->value());
+  right_.scene->show(level.pixels, level.stride, level.stride > data_.right.stride);
+  right_.panel->describe(tr("Right: where it looks, by weight"));
   const Spot spot = spotAt(selected_.x, selected_.y);
   select(data_.snap(spot.x, spot.y));
 }
@@ -113,34 +115,43 @@ void AttentionView::showOutputs() {
 
 void AttentionView::select(Attention::Pixel pixel) {
   selected_ = pixel;
-  const Ring query{spotAt(pixel.x, pixel.y), 6, kQuery};
+  const Ring query{spotAt(pixel.x, pixel.y), 6, kSelected};
   std::vector<Ring> looks;
   QStringList shares;
-  for (const auto& [x, weight] : data_.looksFrom(pixel)) {
-    if (weight == 0) continue;
+  for (const auto& [x, overall] : data_.looksFrom(pixel)) {
+    if (overall == 0) continue;
+    const float weight = overall * data_.shareOf(level_->value());
     looks.push_back(
         {spotAt(x, pixel.y), 2.5 + 11 * std::sqrt(weight), kLook});  // the area follows the weight
-    shares << tr("x %1 (%2%)").arg(x).arg(100 * weight, 0, 'f', 0);
+    shares << tr("x %1 (%2%)").arg(x).arg(100 * weight, 0, 'f', 1);
   }
   std::vector<Ring> marks{query};
   for (const auto& [x, y] : data_.worst) marks.push_back({spotAt(x, y), 4, kWorst});
   for (const auto* part : {&left_, &reference_, &kernel_}) part->scene->setRings({query});
   right_.scene->setRings(looks);
   difference_.scene->setRings(marks);
-  for (const auto* part : {&left_, &right_, &reference_, &kernel_, &difference_})
+  for (const auto* part : {&left_, &right_, &received_, &reference_, &kernel_, &difference_})
     part->panel->view()->refresh();
 
-  QString text = tr("Pixel (%1, %2) looks at %3.  Disparity: reference %4, kernel %5")
+  looks_->setText(tr("Pixel (%1, %2) looks at %3 on level %4.")
+                      .arg(pixel.x)
+                      .arg(pixel.y)
+                      .arg(shares.join(", "))
+                      .arg(level_->value()));
+  describe(pixel);
+}
+
+void AttentionView::describe(Attention::Pixel pixel) {
+  QString text = tr("Disparity at (%1, %2): reference %3, kernel %4")
                      .arg(pixel.x)
                      .arg(pixel.y)
-                     .arg(shares.join(", "))
                      .arg(valueAt(data_.reference.disparity, pixel), 0, 'f', 2)
                      .arg(valueAt(data_.kernel.disparity, pixel), 0, 'f', 2);
   if (data_.truth.pixels) {
     const float truth = valueAt(data_.truth, pixel);
     text += std::isnan(truth) ? tr(", truth unknown") : tr(", truth %1").arg(truth, 0, 'f', 2);
   }
-  looks_->setText(text + ".");
+  values_->setText(text);
 }
 
 }  // namespace ks::ui

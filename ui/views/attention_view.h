@@ -1,11 +1,9 @@
 #pragma once
 
 #include <QComboBox>
-#include <QGridLayout>
 
 #include "ui/models/attention.h"
-#include "ui/scene/image_scene.h"
-#include "ui/views/panel.h"
+#include "ui/views/image_tools.h"
 #include "ui/views/result_view.h"
 
 namespace ks::ui {
@@ -20,9 +18,11 @@ class AttentionView : public ResultView {
   void present(const Run& run, const Case& reference, const Case& kernel) override;
 
  private:
-  void arrange(bool wideImages);
+  void showLevel();
   void showOutputs();
   void select(Attention::Pixel pixel);
+  void describe(Attention::Pixel pixel);
+  void goToWorst();
 
   std::shared_ptr<Framing> framing_ = std::make_shared<Framing>();
   PanelOf<ImageScene> left_{"attention-left", framing_};
@@ -33,7 +33,10 @@ class AttentionView : public ResultView {
   PanelOf<ImageScene> difference_{"attention-difference", framing_};
   QGridLayout* grid_ = new QGridLayout;
   QComboBox* quantity_;
-  QLabel* looks_;
+  QSpinBox* level_ = numberPicker("attention-level", tr("level"));
+  QPushButton* worst_ = worstErrorButton("attention-worst");
+  QLabel* looks_ = readout("attention-looks");
+  QLabel* values_ = readout("attention-values");
   Attention data_;
   Attention::Pixel selected_{};
   QString variant_;

@@ -12,7 +12,6 @@ namespace {
 
 using Grid = CapturedAttention::Grid;
 
-constexpr Rgb kQuery{255, 255, 255};
 constexpr Rgb kSample{255, 176, 46};
 
 void frame(Framing& framing, Grid grid) {
@@ -29,19 +28,15 @@ void addRing(std::vector<Ring>& rings, Grid grid, std::int64_t query, double rad
 
 }  // namespace
 
-CapturedAttentionView::CapturedAttentionView() : details_(plainLabel()) {
-  details_->setObjectName("captured-details");
-  details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+CapturedAttentionView::CapturedAttentionView() {
   auto* footer = new QHBoxLayout;
-  for (const auto& [box, name, label] :
-       {std::tuple(head_, "captured-head", tr("head")), {level_, "captured-level", tr("level")}}) {
-    box->setObjectName(name);
-    box->setAccessibleName(label);
-    box->setPrefix(label + " ");
+  for (auto* box : {head_, level_}) {
     connect(box, &QSpinBox::valueChanged, this, &CapturedAttentionView::showMaps);
     footer->addWidget(box);
   }
-  footer->addWidget(details_, 1);
+  connect(worst_, &QPushButton::clicked, this, &CapturedAttentionView::goToWorst);
+  footer->addWidget(worst_);
+  footer->addWidget(values_, 1);
 
   auto* layout = new QVBoxLayout(this);
   for (const auto& parts : {std::vector{&value_, &received_}, {&reference_, &kernel_, &difference_}}) {
@@ -55,20 +50,45 @@ CapturedAttentionView::CapturedAttentionView() : details_(plainLabel()) {
     linkViews(views);
     layout->addLayout(row, 1);
   }
+  layout->addWidget(details_);
   layout->addLayout(footer);
-  for (const auto* part : {&reference_, &kernel_, &difference_}) {
-    SceneWidget* view = part->panel->view();
-    view->setCursor(Qt::CrossCursor);
-    connect(view, &SceneWidget::clicked, this, [this, part, view](QPointF position) {
-      const Spot spot = part->scene->toImage(view->viewSize(), position.x(), position.y());
-      const Grid grid = data_.queriesAt(level_->value());
-      const auto within = [](double at, std::int64_t size) {
-        return std::clamp<std::int64_t>(std::llround(at), 0, size - 1);
-      };
-      query_ = data_.snap(grid.start + within(spot.y, grid.height) * grid.width + within(spot.x, grid.width));
-      showQuery();
-    });
-  }
+  const auto select = [this](Spot spot) {
+    query_ = data_.snap(queryAt(spot));
+    showQuery();
+  };
+  for (const auto* part : {&reference_, &kernel_, &difference_})
+    followMouse(*part, select, [this](Spot spot) { describe(queryAt(spot)); });
+}
+
+std::int64_t CapturedAttentionView::queryAt(Spot spot) const {
+  const Grid grid = data_.queriesAt(level_->value());
+  const auto within = [](double at, std::int64_t size) {
+    return std::clamp<std::int64_t>(std::llround(at), 0, size - 1);
+  };
+  return std::min(grid.start + within(spot.y, grid.height) * grid.width + within(spot.x, grid.width),
+                  data_.kernelNorms.dim(0) - 1);
+}
+
+void CapturedAttentionView::describe(std::int64_t query) {
+  const auto at = query * data_.heads() + head_->value();
+  values_->setText(tr("Norm at query %1: reference %2, kernel %3")
+                       .arg(query)
+                       .arg(data_.referenceNorms.values<float>()[at], 0, 'g', 7)
+                       .arg(data_.kernelNorms.values<float>()[at], 0, 'g', 7));
+}
+
+void CapturedAttentionView::goToWorst() {
+  if (data_.worst.empty()) return;
+  const auto [query, head] = data_.worst.front();
+  query_ = data_.snap(query);
+  head_->setValue(static_cast<int>(head));
+  const auto shows = [&](int level) {
+    const Grid grid = data_.queriesAt(level);
+    return query >= grid.start && query < grid.start + grid.width * grid.height;
+  };
+  for (int level = 0; level <= level_->maximum() && !shows(level_->value()); ++level) level_->setValue(level);
+  showMaps();
+  describe(query);
 }
 
 void CapturedAttentionView::present(const Run& run, const Case& reference, const Case& kernel) {
@@ -82,12 +102,10 @@ void CapturedAttentionView::present(const Run& run, const Case& reference, const
     const Grid grid = data_.queriesAt(level_->value());
     query_ = grid.start + grid.height / 2 * grid.width + grid.width / 2;
   }
-  if (!data_.worst.empty()) {
-    query_ = data_.worst.front().first;
-    head_->setValue(static_cast<int>(data_.worst.front().second));
-  }
   query_ = data_.snap(query_);
+  offerWorstError(*worst_, !data_.worst.empty());
   showMaps();
+  if (data_.wrong) goToWorst();
 }
 
 void CapturedAttentionView::showMaps() {
@@ -124,14 +142,17 @@ void CapturedAttentionView::showQuery() {
   }
   const Grid grid = data_.queriesAt(level_->value());
   std::vector<Ring> marks;
-  addRing(marks, grid, query_, 6, kQuery);
+  addRing(marks, grid, query_, 6, kSelected);
   value_.scene->setRings(samples);
   reference_.scene->setRings(marks);
   kernel_.scene->setRings(marks);
-  for (const auto& [query, head] : data_.worst) addRing(marks, grid, query, 4, kOnlyKernel);
+  for (const auto& [query, head] : data_.worst) {
+    if (data_.wrong) addRing(marks, grid, query, 4, kOnlyKernel);
+  }
   difference_.scene->setRings(marks);
   for (const auto* part : {&value_, &reference_, &kernel_, &difference_}) part->panel->view()->refresh();
   details_->setText(tr("Query %1 samples %2. Click another.").arg(query_).arg(places.join(", ")));
+  describe(query_);
 }
 
 }  // namespace ks::ui

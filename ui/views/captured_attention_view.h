@@ -1,10 +1,7 @@
 #pragma once
 
-#include <QSpinBox>
-
 #include "ui/models/captured_attention.h"
-#include "ui/scene/image_scene.h"
-#include "ui/views/panel.h"
+#include "ui/views/image_tools.h"
 #include "ui/views/result_view.h"
 
 namespace ks::ui {
@@ -21,6 +18,9 @@ class CapturedAttentionView : public ResultView {
  private:
   void showMaps();
   void showQuery();
+  std::int64_t queryAt(Spot spot) const;
+  void describe(std::int64_t query);
+  void goToWorst();
 
   std::shared_ptr<Framing> pixels_ = std::make_shared<Framing>();
   std::shared_ptr<Framing> queries_ = std::make_shared<Framing>();
@@ -29,9 +29,11 @@ class CapturedAttentionView : public ResultView {
   PanelOf<ImageScene> reference_{"captured-reference", queries_};
   PanelOf<ImageScene> kernel_{"captured-kernel", queries_};
   PanelOf<ImageScene> difference_{"captured-difference", queries_};
-  QSpinBox* head_ = new QSpinBox;
-  QSpinBox* level_ = new QSpinBox;
-  QLabel* details_;
+  QSpinBox* head_ = numberPicker("captured-head", tr("head"));
+  QSpinBox* level_ = numberPicker("captured-level", tr("level"));
+  QPushButton* worst_ = worstErrorButton("captured-worst");
+  QLabel* details_ = readout("captured-details");
+  QLabel* values_ = readout("captured-values");
   CapturedAttention data_;
   QString variant_;
   std::int64_t query_ = 0;

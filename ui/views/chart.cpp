@@ -118,7 +118,8 @@ void Chart::addLine(const QVector<QPointF>& points, const QPen& pen, int dotSize
   curve->setRenderHint(QwtPlotItem::RenderAntialiased);
   if (dotSize > 0)
     curve->setSymbol(new QwtSymbol(QwtSymbol::Ellipse, pen.color(), QPen(Qt::NoPen), {dotSize, dotSize}));
-  curve->setLegendAttribute(QwtPlotCurve::LegendShowSymbol);
+  curve->setLegendAttribute(dotSize > 0 ? QwtPlotCurve::LegendShowSymbol : QwtPlotCurve::LegendShowLine);
+  if (dotSize == 0) curve->setLegendIconSize({18, 8});
   curve->setItemAttribute(QwtPlotItem::Legend, !legend.isEmpty());
   curve->attach(this);
 }

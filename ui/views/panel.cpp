@@ -46,7 +46,8 @@ void Panel::describe(const QString& title, const std::optional<ColourMap>& colou
   const auto number = [](float value) {
     return std::abs(value) >= 100 ? QString::number(value, 'f', 0) : QString::number(value, 'g', 2);
   };
-  low_->setText((quantity + "  " + number(colours->low)).trimmed());
+  low_->setText(
+      (quantity + (colours->logarithmic ? tr(" log") : QString()) + "  " + number(colours->low)).trimmed());
   high_->setText((number(colours->high) + " " + unit).trimmed());
   QImage ramp(kRampWidth, 1, QImage::Format_RGB32);
   const ColourMap alongTheBar{colours->ramp, 0, kRampWidth - 1};

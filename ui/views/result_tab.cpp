@@ -7,6 +7,7 @@
 #include "ui/models/text.h"
 #include "ui/views/attention_view.h"
 #include "ui/views/captured_attention_view.h"
+#include "ui/views/maps_view.h"
 #include "ui/views/neighbours_view.h"
 #include "ui/views/picks_view.h"
 #include "ui/views/style.h"
@@ -37,6 +38,8 @@ ResultView* ResultTab::viewOfKind(const std::string& kind) {
     view = new CapturedAttentionView;
   } else if (kind == "attention") {
     view = new AttentionView;
+  } else if (kind == "maps") {
+    view = new MapsView;
   } else {
     throw InputError("this KernelScope cannot draw a picture of the kind '" + kind + "'");
   }

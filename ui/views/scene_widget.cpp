@@ -13,6 +13,7 @@ SceneWidget::SceneWidget(std::unique_ptr<Scene> scene) : scene_(std::move(scene)
   setMinimumSize(80, 60);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   setAttribute(Qt::WA_OpaquePaintEvent);
+  setMouseTracking(true);
 }
 
 void SceneWidget::refresh() {
@@ -47,6 +48,7 @@ void SceneWidget::mousePressEvent(QMouseEvent* event) {
 }
 
 void SceneWidget::mouseMoveEvent(QMouseEvent* event) {
+  if (event->buttons() == Qt::NoButton) emit hovered(event->position());
   const QPointF moved = event->position() - lastPosition_;
   if (event->buttons() == Qt::NoButton ||
       (!dragging_ && moved.manhattanLength() < QApplication::startDragDistance() / 2.0))

@@ -25,6 +25,7 @@ class SceneWidget : public QWidget {
  signals:
   void viewMoved();
   void clicked(QPointF position);
+  void hovered(QPointF position);
 
  protected:
   void paintEvent(QPaintEvent* event) override;

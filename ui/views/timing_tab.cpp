@@ -132,7 +132,9 @@ TimingTab::TimingTab() : note_(mutedLabel({}, true)) {
 void TimingTab::present(const Run& run, const Case& row) {
   const bool narrow = !row.stages.empty();
   drawBars(bars_, tr("Median and quartiles"), variantBars(run, row), narrow);
-  drawBars(stages_, tr("Each stage alone"), stageBars(run, row), narrow);
+  drawBars(stages_,
+           narrow && row.stages[0].name == "plan" ? tr("Its plan, made once") : tr("Each stage alone"),
+           stageBars(run, row), narrow);
   const bool timed = row.headline() != nullptr;
   distribution_->setVisible(timed);
   trend_->setVisible(timed);

@@ -203,7 +203,7 @@ void MainWindow::open(const std::vector<std::filesystem::path>& paths, const Inp
 
 void MainWindow::openItems(std::vector<Opening> items) {
   problem_->hide();
-  const QString first = qt(items.front().path.string());
+  const QString first = items.front().path.empty() ? sidebar_->inputName() : qt(items.front().path.string());
   workbench_.open(std::move(items));
   status_->setText(tr("Reading %1…").arg(first));
 }

@@ -62,11 +62,19 @@ Sidebar::Sidebar()
     item.options.columns = columns;
     emit rereadWanted(item);
   });
+  toCloud_->setObjectName("to-cloud");
+  toCloud_->setText(tr("Turn its disparity into a cloud"));
+  connect(toCloud_, &QPushButton::clicked, this, [this] {
+    Opening item = current().from;
+    item.options.asCloud = true;
+    emit rereadWanted(item);
+  });
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(headingLabel(tr("Inputs")));
   layout->addWidget(inputList_, 2);
   layout->addWidget(scrolling(facts_), 3);
   layout->addWidget(columns_);
+  layout->addWidget(toCloud_);
   layout->addSpacing(6);
   layout->addWidget(headingLabel(tr("Runs")));
   layout->addWidget(runList_, 2);
@@ -95,7 +103,8 @@ void Sidebar::add(const QString& name, Entry entry) {
 
 void Sidebar::addInput(const std::shared_ptr<const Input>& input, const Opening& from) {
   const auto same = std::ranges::find_if(inputs_, [&](const Entry& entry) {
-    return entry.from.path == from.path && entry.from.more == from.more;
+    return entry.from.path == from.path && entry.from.more == from.more &&
+           entry.from.options.asCloud == from.options.asCloud;
   });
   const auto row = static_cast<int>(same - inputs_.begin());
   if (same == inputs_.end()) add({}, {});
@@ -134,6 +143,7 @@ void Sidebar::describeInput() {
   const QSignalBlocker notTheUser(columns_);
   columns_->setVisible(columns > 0);
   columns_->setValue(columns);
+  toCloud_->setVisible(current().kind == kPair);
 }
 
 QListWidgetItem* Sidebar::findRun(const QString& folder) const {

@@ -2,6 +2,7 @@
 
 #include <QLabel>
 #include <QListWidget>
+#include <QPushButton>
 #include <QSpinBox>
 #include <memory>
 
@@ -61,6 +62,7 @@ class Sidebar : public QWidget {
   QListWidget* inputList_;
   QLabel* facts_;
   QSpinBox* columns_ = new QSpinBox;
+  QPushButton* toCloud_ = new QPushButton;
   QListWidget* runList_;
   ParamForm* params_;
 };
