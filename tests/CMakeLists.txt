@@ -26,9 +26,13 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
   unit/cloud_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp unit/round_trip_test.cpp
   unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp)
 
-ks_add_tests(ops LIBRARIES ks_measure GTest::gtest_main SOURCES
-  ops/attention_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/point_ops_test.cpp
-  ops/search_judges_test.cpp ops/timing_test.cpp)
+# Apart, since a wheel's libtorch brings an fmt of its own.
+add_library(ks_test_autograd STATIC ops/autograd.cpp)
+target_link_libraries(ks_test_autograd PRIVATE ks_options ks_libtorch ks_references)
+
+ks_add_tests(ops LIBRARIES ks_measure ks_test_autograd ks_threads GTest::gtest_main SOURCES
+  ops/attention_test.cpp ops/dense_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/pair_ops_test.cpp
+  ops/point_ops_test.cpp ops/search_judges_test.cpp ops/timing_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)
@@ -40,7 +44,8 @@ add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
-    ui/main.cpp ui/driver.cpp ui/opening_test.cpp ui/pictures_test.cpp ui/point_pictures_test.cpp ui/window_test.cpp)
+    ui/main.cpp ui/driver.cpp ui/maps_test.cpp ui/opening_test.cpp ui/pictures_test.cpp
+    ui/point_pictures_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
   set_tests_properties(ui.OnAnXServer PROPERTIES SKIP_RETURN_CODE 77)

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "kernels/ops/ball_query/launchers.h"
+#include "kernels/ops/bias_act/launchers.h"
 #include "kernels/ops/fps/launchers.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 #include "kernels/ops/registry.h"
@@ -50,6 +51,13 @@ KsStatus dims(const KsCall* call) {
   return status;
 }
 
+// On a pair 201 pixels wide, one channel of the pixel (40, 30).
+KsStatus spoilsOneActivation(const KsCall* call) {
+  const KsStatus status = ks::bias_act::kCpuKernel.launch(call);
+  static_cast<float*>(call->outputs[0].data)[(30 * 201 + 40) * call->outputs[0].shape[2]] = 777;
+  return status;
+}
+
 KsStatus shrinksTheBall(const KsCall* call) {
   std::vector params(call->params, call->params + call->param_count);
   params[ks::ball_query::kRadius].real *= 0.8;
@@ -69,6 +77,7 @@ int main(int argc, char** argv) {
   const auto ops = ks::builtInOps();
   for (const auto& op : ops) {
     if (op->spec.name == "ms_deform_attn") add(*op, "wrong", dims);
+    if (op->spec.name == "bias_act") add(*op, "wrong", spoilsOneActivation);
     if (op->spec.name == "ball_query") add(*op, "wrong", shrinksTheBall);
     if (op->spec.name != "fps") continue;
     add(*op, "wrong", picksInOrder);
