@@ -93,7 +93,7 @@ TEST(OnAPair, ItsCloudRespectsDoffsAndKeepsTheColours) {
 
 TEST(OnAPair, CorrelationMatchesRealPairs) {
   KS_NEEDS_REAL_FILES();
-  for (const auto& [folder, limit] : {std::pair("cones", 0.18), {"motorcycle", 0.2}, {"kitti2015", 0.25}})
+  for (const auto& [folder, limit] : {std::pair("cones", 0.18), {"motorcycle", 0.2}, {"kitti2015", 0.2}})
     EXPECT_LE(Ran("correlation", loadInput(realFile("stereo") / folder, {})).metric("bad2"), limit) << folder;
 }
 

@@ -127,8 +127,9 @@ Array layerOf(const Array& map, std::int64_t layer) {
 Array differenceOf(const Array& a, const Array& b) {
   Array difference(DType::Float32, a.shape());
   std::ranges::transform(
-      a.values<float>(), b.values<float>(), difference.data<float>(),
-      [](float x, float y) { return std::isnan(x) != std::isnan(y) ? INFINITY : std::abs(x - y); });
+      a.values<float>(), b.values<float>(), difference.data<float>(), [](float x, float y) {
+        return std::isnan(x) != std::isnan(y) ? INFINITY : std::fmax(std::abs(x - y), 0.0F);
+      });
   return difference;
 }
 

@@ -89,7 +89,7 @@ struct MapSet {
 
 /// Of [layers,h,w]: [h,w].
 Array layerOf(const Array& map, std::int64_t layer);
-/// Absolute; infinite where only one is NaN.
+/// Absolute; infinite where only one is NaN, and zero where both are.
 Array differenceOf(const Array& a, const Array& b);
 
 }  // namespace ks::ui

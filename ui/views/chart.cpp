@@ -4,6 +4,7 @@
 #include <qwt_plot_canvas.h>
 #include <qwt_plot_curve.h>
 #include <qwt_plot_grid.h>
+#include <qwt_plot_layout.h>
 #include <qwt_plot_marker.h>
 #include <qwt_plot_shapeitem.h>
 #include <qwt_scale_draw.h>
@@ -99,6 +100,12 @@ void Chart::setRows(const QStringList& names) {
   setAxisScaleDraw(yLeft, new Labels([names](double row) { return names.value(qRound(row)); }));
   setAxisScaleDiv(yLeft, QwtScaleDiv(static_cast<double>(names.size()) - 0.4, -0.6, {}, {}, ticks));
   for (auto* grid : itemList(QwtPlotItem::Rtti_PlotGrid)) static_cast<QwtPlotGrid*>(grid)->enableY(false);
+}
+
+void Chart::setLow(bool low) {
+  if (low) setAxisMaxMajor(yLeft, 2);
+  if (const auto side = low ? RightLegend : BottomLegend; plotLayout()->legendPosition() != side)
+    insertLegend(new QwtLegend, side);
 }
 
 void Chart::addBox(const QRectF& box, const QColor& colour, const QString& legend) {

@@ -20,6 +20,9 @@ class Chart : public QwtPlot {
   /// Names the rows 0, 1, ... of the y axis, from the top.
   void setRows(const QStringList& names);
 
+  /// For a chart with little height: few values on the y axis, and the legend at the side.
+  void setLow(bool low);
+
   /// A mark with a `legend` gets an entry under the chart.
   void addBox(const QRectF& box, const QColor& colour, const QString& legend = {});
   void addLine(const QVector<QPointF>& points, const QPen& pen, int dotSize = 0, const QString& legend = {});

@@ -30,7 +30,8 @@ Spot largestIn(const StoredMap& map) {
   return {map.centreOf(x), map.centreOf(y)};
 }
 
-// The image, dimmed, and tinted where a cell has a value.
+// The image, tinted. Cells are the quarters of blocks, and one without a value gets a fainter tint from its
+// block's first.
 Array overlaid(const MapSet& set, const StoredMap& map, const Array& values, const ColourMap& colours) {
   Array picture(DType::UInt8, set.image.shape());
   const auto* under = set.image.data<std::uint8_t>();
@@ -38,11 +39,14 @@ Array overlaid(const MapSet& set, const StoredMap& map, const Array& values, con
   for (std::int64_t y = 0; y < set.imageHeight; y += set.imageStride) {
     for (std::int64_t x = 0; x < set.imageWidth; x += set.imageStride) {
       const auto cell = map.cellAt(static_cast<double>(x), static_cast<double>(y));
-      const float value = values.values<float>()[cell.y * values.dim(1) + cell.x];
-      for (const std::uint8_t tint : colours(value)) {
-        const int own = *under++;
-        *pixel++ = static_cast<std::uint8_t>(std::isnan(value) ? own / 2 : (own + 7 * tint) / 8);
-      }
+      const auto valueAt = [&](std::int64_t row, std::int64_t column) {
+        return values.values<float>()[row * values.dim(1) + column];
+      };
+      const bool own = !std::isnan(valueAt(cell.y, cell.x));
+      const float value = own ? valueAt(cell.y, cell.x) : valueAt(cell.y / 2 * 2, cell.x / 2 * 2);
+      const float cover = own ? 1 : 0.65F;
+      for (const float tint : std::isnan(value) ? Rgb{} : colours(value))
+        *pixel++ = static_cast<std::uint8_t>(std::lerp(static_cast<float>(*under++), tint, cover));
     }
   }
   return picture;
@@ -183,6 +187,7 @@ void MapsView::select(StoredMap::Cell cell) {
   } else {
     drawRow(*chart_, shown, layer_->value(), cell.y, variant_);
   }
+  chart_->setLow(isWide(framing_->image));
   chart_->replot();
   describe(cell);
 }

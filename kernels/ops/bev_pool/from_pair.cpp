@@ -110,8 +110,8 @@ Array cellsOf(const Shape& shape, const Calibration& camera, const Params& param
 Params BevPoolOp::resolve(const Arrays& input, Params params) const {
   const auto bins = integerParam(params, "depths");
   resolveShrink(input, params, static_cast<double>(bins), false, kMostPoints);
-  params.try_emplace("focal", Calibration::of(input).focal);
-  params.try_emplace("baseline", Calibration::of(input).baseline);
+  params.try_emplace("focal", std::round(Calibration::of(input).focal * 1e6) / 1e6);
+  params.try_emplace("baseline", std::max(std::round(Calibration::of(input).baseline * 1e9), 1.0) / 1e9);
   params.try_emplace("grid_width", kUsualGridSide);
   params.try_emplace("grid_height", kUsualGridSide);
   const Arrays pair = pairFor(input, params);

@@ -103,7 +103,9 @@ Metrics CorrelationOp::metrics(const Problem& problem, const Outputs& outputs) c
   const Array errors = errorsOf(bestMatches(scoresOf(outputs[0])), problem.context.at("truth"));
   const auto known =
       std::ranges::count_if(errors.values<float>(), [](float error) { return !std::isnan(error); });
-  const auto bad = std::ranges::count_if(errors.values<float>(), [](float error) { return error > 2; });
+  const auto shrink = static_cast<float>(integerParam(problem.params, "shrink"));
+  const auto bad =
+      std::ranges::count_if(errors.values<float>(), [&](float error) { return error * shrink > 2; });
   return known == 0 ? Metrics() : Metrics{{"bad2", static_cast<double>(bad) / static_cast<double>(known)}};
 }
 
