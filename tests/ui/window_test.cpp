@@ -54,6 +54,17 @@ TEST_F(Window, TheFirstLaunchRunsTheSampleAndTheNextShowsThatRun) {
   EXPECT_EQ(find<QListWidget>("runs")->count(), 1);
 }
 
+TEST_F(Window, EachNewRunTakesThePlaceOfTheOneBefore) {
+  launch({scratch.writeSweep("sweep.bin", 300)});
+  waitFor([&] { return text("input-facts").starts_with("300 points"); });
+  for (const std::string samples : {"10", "20", "30"}) {
+    type("param-samples", ui::qt(samples));
+    runToTheEnd();
+    EXPECT_TRUE(mentions(cell("cpu", CaseTable::kProblem), "samples=" + samples));
+    EXPECT_EQ(find<QListWidget>("runs")->currentRow(), 0);
+  }
+}
+
 TEST_F(Window, BadFilesAndParametersAreExplainedInPlaceAndCostNothing) {
   launch({scratch.writeSweep("sweep.bin", 300)});
   waitFor([&] { return text("input-facts").starts_with("300 points"); });

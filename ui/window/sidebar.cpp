@@ -158,6 +158,7 @@ bool Sidebar::addRun(const QString& folder) {
   auto* item = new QListWidgetItem(runTitle(folder));
   item->setData(Qt::UserRole, folder);
   item->setToolTip(plainTip(folder));
+  const QSignalBlocker notTheUser(runList_);  // a selected row that moves down counts as a new selection
   runList_->insertItem(0, item);
   return true;
 }
