@@ -25,6 +25,7 @@ ErrorTally::ErrorTally(std::string port, const Array& expected, const Array& act
 }
 
 void ErrorTally::add(std::int64_t index, double tolerance) {
+  if (!std::isfinite(tolerance)) ++unchecked_;
   const double ratio = shareOfTolerance(expectedAt(index), actual_[index], tolerance);
   if (ratio == 0) return;
   if (ratio > 1) ++beyond_;
@@ -47,6 +48,7 @@ Judgement ErrorTally::judgement(std::string_view rowName, std::int64_t rows, std
 }
 
 Judgement ErrorTally::judgement(const std::function<std::string(std::int64_t)>& place) const {
+  if (unchecked_ == std::ssize(actual_)) return {Verdict::Equivalent, "no value could be checked", {}};
   if (worst_.empty())
     return {Verdict::Equivalent,
             exact_.empty() ? "equal in value, though not in bits" : "equal to the answer in float64",

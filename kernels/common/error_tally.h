@@ -25,6 +25,8 @@ class ErrorTally {
   /// `place` says where an element is.
   Judgement judgement(const std::function<std::string(std::int64_t)>& place) const;
   double worstShare() const;
+  /// How many tolerances were not finite.
+  std::int64_t unchecked() const { return unchecked_; }
 
  private:
   struct Excess {
@@ -32,7 +34,9 @@ class ErrorTally {
     std::int64_t index;
 
     /// The worse sorts first.
-    bool operator<(const Excess& other) const { return ratio > other.ratio; }
+    bool operator<(const Excess& other) const {
+      return ratio == other.ratio ? index < other.index : ratio > other.ratio;
+    }
   };
 
   double expectedAt(std::int64_t index) const { return exact_.empty() ? expected_[index] : exact_[index]; }
@@ -43,6 +47,7 @@ class ErrorTally {
   std::span<const float> actual_;
   std::vector<Excess> worst_;  ///< a heap, with the mildest on top
   std::int64_t beyond_ = 0;
+  std::int64_t unchecked_ = 0;
 };
 
 }  // namespace ks

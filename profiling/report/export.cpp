@@ -65,33 +65,59 @@ std::string toPly(const Run& run, const Case& row) {
          body;
 }
 
-std::string toPfm(const Run& run, const Case& row) {
-  if (row.outputStride > 1) {
-    throw InputError(
-        "this run kept only part of its large output. Run it again with --keep full, or in the window with "
-        "Run, Keep whole arrays");
-  }
-  const Array frame = viewArray(run, row, "frame", 3);
-  const Array output = run.array(row.outputs.begin()->second);
-  const auto height = frame.data<std::int64_t>()[0];
-  const auto width = frame.data<std::int64_t>()[1];
-  if (height < 1 || width < 1 || output.size() / warped::kChannels / width != height)
-    throw InputError("the run's output does not fit its images");
+void requireWhole(bool whole) {
+  if (whole) return;
+  throw InputError(
+      "this run kept only part of its large output. Run it again with --keep full, or in the window with "
+      "Run, Keep whole arrays");
+}
+
+template <class DisparityAt>
+std::string pfmOf(std::int64_t height, std::int64_t width, DisparityAt disparityAt) {
   std::string file = fmt::format("Pf\n{} {}\n-1\n", width, height);
   for (std::int64_t y = height - 1; y >= 0; --y) {
     for (std::int64_t x = 0; x < width; ++x) {
-      const float disparity =
-          warped::disparity(output.data<float>() + (y * width + x) * warped::kChannels, x);
+      const float disparity = disparityAt(y * width + x);
       append(file, std::isnan(disparity) ? std::numeric_limits<float>::infinity() : disparity);
     }
   }
   return file;
 }
 
+// Where there are matching curves, the first map has their tops.
+bool hasBestMatches(const Case& row) {
+  return row.view.contains("curves") && row.view.contains("layout") && row.view.contains("map_0");
+}
+
+std::string bestMatchesToPfm(const Run& run, const Case& row) {
+  const Array layout = run.array(row.view.at("layout"));
+  const Array map = run.array(row.view.at("map_0"));
+  if (layout.size() < 5 || map.shape().size() != 3 || map.size() == 0)
+    throw InputError("the run's map of best matches is damaged");
+  requireWhole(layout.values<std::int64_t>()[4] == 1);
+  return pfmOf(map.dim(1), map.dim(2),
+               [values = map.values<float>()](std::int64_t pixel) { return values[pixel]; });
+}
+
+std::string toPfm(const Run& run, const Case& row) {
+  if (hasBestMatches(row)) return bestMatchesToPfm(run, row);
+  requireWhole(row.outputStride <= 1);
+  const Array frame = viewArray(run, row, "frame", 3);
+  const Array output = run.array(row.outputs.begin()->second);
+  const auto height = frame.data<std::int64_t>()[0];
+  const auto width = frame.data<std::int64_t>()[1];
+  if (height < 1 || width < 1 || output.size() / warped::kChannels / width != height)
+    throw InputError("the run's output does not fit its images");
+  return pfmOf(height, width, [&](std::int64_t pixel) {
+    return warped::disparity(output.data<float>() + pixel * warped::kChannels, pixel % width);
+  });
+}
+
 }  // namespace
 
 std::string exportEnding(const Case& row) {
   if (row.view.contains("samples")) return ".ply";
+  if (hasBestMatches(row)) return ".pfm";
   return row.view.contains("matches") && row.view.contains("frame") && !row.outputs.empty() ? ".pfm" : "";
 }
 

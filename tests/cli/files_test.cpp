@@ -142,5 +142,22 @@ TEST_F(Files, TheDisparityIsExportedAsPfm) {
   EXPECT_NEAR(disparity.data<float>()[15 * 120 + 60], 4, 0.05);
 }
 
+TEST_F(Files, CorrelationsBestMatchesAreExportedAsPfm) {
+  run({"correlation", "--input", scratch.writePair(120, 30, 4)[0]});
+  ASSERT_EQ(kernelscope({"export", folder, "--out", scratch.path("out.pfm")}).code, 0);
+  const Image disparity = readImage(readFile(scratch.path("out.pfm")));
+  ASSERT_EQ(disparity.shape(), (Shape{30, 120, 1}));
+  EXPECT_EQ(disparity.data<float>()[15 * 120 + 60], 4);
+}
+
+TEST_F(Files, ADenseOpsTensorsAreNotTakenForACloud) {
+  const auto file = scratch.write(
+      "layer.safetensors",
+      safetensorsFile({{"x", Array(DType::Float32, {1, 50, 8})}, {"bias", Array(DType::Float32, {8})}}));
+  const Json facts = kernelscope({"inspect", file, "--json"}).json();
+  EXPECT_EQ(facts.at("tensors").size(), 2U);
+  EXPECT_FALSE(facts.contains("points"));
+}
+
 }  // namespace
 }  // namespace ks::test

@@ -87,6 +87,31 @@ TEST_P(Dense, ZerosOrAShuffleInAnyOutputAreWrongInEveryPrecision) {
   }
 }
 
+TEST_P(Dense, InputsThatAreNotFiniteAccuseNoOneAndHideNothingElse) {
+  for (std::uint64_t seed = 1; seed <= 9; ++seed) {
+    for (std::size_t port = 0; port < op->spec.inputs.size(); ++port) {
+      Problem problem = op->randomCase(seed);
+      Array values = widened(problem.inputs[port]);
+      if (values.dtype() != DType::Float32) continue;
+      Random random(seed);
+      for (const float odd : {INFINITY, -INFINITY, NAN})
+        values.data<float>()[random.integer(0, values.size() - 1)] = odd;
+      problem.inputs[port] = narrowed(values, problem.inputs[port].dtype());
+      for (const char* variant : {"reference", "cpu"}) {
+        const Judgement judgement = op->judge(problem, {}, answerOf(*op, variant, problem));
+        EXPECT_TRUE(isRight(judgement.verdict))
+            << variant << ", seed " << seed << ", port " << port << ": " << judgement.reason;
+      }
+      Outputs zeros;
+      for (const auto& [dtype, shape] : problem.outputs) zeros.emplace_back(dtype, shape);
+      if (values.size() > 100) {
+        EXPECT_EQ(op->judge(problem, {}, zeros).verdict, Verdict::Wrong)
+            << "seed " << seed << ", port " << port;
+      }
+    }
+  }
+}
+
 TEST_P(Dense, AWrongReferenceIsWrongToo) {
   const Problem problem = op->randomCase(1);
   Outputs outputs = referenceOf(*op, problem);
@@ -200,6 +225,19 @@ TEST(BiasAct, IsFiniteWhereverItsInputIs) { expectFiniteAtTheExtremes({"cpu"}, "
 TEST(BiasAct, IsFiniteWhereverItsInputIsOnTheGpu) {
   KS_NEEDS_GPU();
   expectFiniteAtTheExtremes({"cuda-basic", "cuda"}, "cuda:0");
+}
+
+TEST(Overflow, IsCountedAndAccusesNoOne) {
+  const auto op = builtIn("correlation");
+  for (const auto& [size, precision] : {std::pair(1000.0F, "float16"), {1.5e19F, "float32"}}) {
+    const Array features = Array::of({1, 4, 1, 3}, std::vector<float>(12, size));
+    const Problem problem =
+        op->captured({features, features}, {},
+                     op->spec.withDefaults({{"precision", precision}, {"disparities", std::int64_t{2}}}));
+    const Judgement judgement = op->judge(problem, {}, answerOf(*op, "cpu", problem));
+    EXPECT_TRUE(isRight(judgement.verdict)) << judgement.reason;
+    EXPECT_TRUE(mentions(judgement.reason, "5 of 6 values overflow"));
+  }
 }
 
 TEST(AttentionBackward, EitherSideOfAPixelsCentreIsRightAndNothingElse) {

@@ -5,6 +5,7 @@
 #include <vtkCellArray.h>
 #include <vtkImageActor.h>
 #include <vtkImageData.h>
+#include <vtkImageMapper3D.h>
 #include <vtkPointData.h>
 #include <vtkPoints.h>
 #include <vtkPolyData.h>
@@ -71,6 +72,7 @@ ImageScene::ImageScene(std::shared_ptr<Framing> framing)
   rings->GetProperty()->LightingOff();
   parts_->renderer->AddActor(rings);
   parts_->renderer->AddViewProp(parts_->image);
+  parts_->image->GetMapper()->BorderOn();  // or the outermost pixels would be cut in half
   parts_->image->VisibilityOff();
 }
 

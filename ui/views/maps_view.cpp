@@ -166,7 +166,7 @@ void MapsView::paint() {
        qt(kind.unit));
   const Array errors = layerOf(shown.errors, layer_->value());
   show(errors_, tr("Error ÷ tolerance"), errors,
-       {Ramp::Heat, 0, std::min(percentile(errors.values<float>(), 1), 1.0F)}, {});
+       {Ramp::Heat, 0, std::min(std::ranges::max(errors.values<float>()), 1.0F)}, {});
   input_.panel->describe(tr("Left: click a pixel"));
   inputApart_.panel->describe(data_.ground && !data_.ground->calibrated
                                   ? tr("Left: not calibrated, so metres are a guess")
@@ -208,7 +208,7 @@ void MapsView::describe(StoredMap::Cell cell) {
   const auto valueIn = [&](const Array& values) {
     return values.values<float>()[(layer_->value() * values.dim(1) + cell.y) * values.dim(2) + cell.x];
   };
-  values_->setText(tr("%1: reference %2, kernel %3; error %4 of its tolerance")
+  values_->setText(tr("%1: reference %2, kernel %3; error %4 of tolerance")
                        .arg(placeOf(cell), number(valueIn(shown.reference)), number(valueIn(shown.kernel)),
                             percent(valueIn(shown.errors))));
 }

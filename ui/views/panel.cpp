@@ -44,7 +44,8 @@ void Panel::describe(const QString& title, const std::optional<ColourMap>& colou
   for (auto* part : {low_, ramp_, high_}) part->setVisible(colours.has_value());
   if (!colours) return;
   const auto number = [](float value) {
-    return std::abs(value) >= 100 ? QString::number(value, 'f', 0) : QString::number(value, 'g', 2);
+    return std::abs(value) >= 100 && std::abs(value) < 1e6F ? QString::number(value, 'f', 0)
+                                                            : QString::number(value, 'g', 2);
   };
   low_->setText(
       (quantity + (colours->logarithmic ? tr(" log") : QString()) + "  " + number(colours->low)).trimmed());

@@ -1,5 +1,7 @@
 #include "kernels/common/dense/dense_op.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -15,6 +17,9 @@ namespace {
 
 // With this limit and those of the maps, a run of four variants packs to under 15 MB.
 constexpr std::int64_t kMostKeptElements = 100'000;
+
+// A sum with a larger tolerance has terms so large that float32 may overflow on the way to it.
+constexpr float kLargestOfSums = 1e28F;
 
 // "output[0, 17, 3]"
 std::string placeOf(const std::string& port, const Shape& shape, std::int64_t index) {
@@ -33,10 +38,11 @@ const std::vector<Exact>& DenseOp::exactOf(const Problem& problem) const {
     const double largest = largestOf(dtype);
     auto* tolerance = problem.exact[port].tolerances.data<float>();
     for (const double value : problem.exact[port].values.values<double>()) {
-      // Where the answer is no number of the output's type, a kernel may write anything.
-      *tolerance = std::abs(value) <= largest
-                       ? static_cast<float>(*tolerance + roundingOf(std::abs(value) + *tolerance, dtype))
-                       : std::numeric_limits<float>::infinity();
+      // Where the answer may be no number of the output's type, a kernel may write anything.
+      const double size = std::abs(value) + *tolerance;
+      const bool holds = std::abs(value) <= largest && (*tolerance <= kLargestOfSums || !addsProducts());
+      *tolerance = holds ? static_cast<float>(*tolerance + roundingOf(size, dtype))
+                         : std::numeric_limits<float>::infinity();
       ++tolerance;
     }
   }
@@ -46,6 +52,8 @@ const std::vector<Exact>& DenseOp::exactOf(const Problem& problem) const {
 Judgement DenseOp::judge(const Problem& problem, const Outputs& /*expected*/, const Outputs& actual) const {
   Judgement worst;
   double worstShare = -1;
+  std::int64_t unchecked = 0;
+  std::int64_t all = 0;
   for (std::size_t port = 0; port < actual.size(); ++port) {
     const Exact& exact = exactOf(problem)[port];
     const Array values = widened(actual[port]);
@@ -53,10 +61,17 @@ Judgement DenseOp::judge(const Problem& problem, const Outputs& /*expected*/, co
     ErrorTally tally(name, exact.values, values);
     std::int64_t index = 0;
     for (const float tolerance : exact.tolerances.values<float>()) tally.add(index++, tolerance);
-    if (tally.worstShare() <= worstShare) continue;
-    worstShare = tally.worstShare();
+    unchecked += tally.unchecked();
+    all += values.size();
+    const double share = tally.unchecked() == values.size() ? -0.5 : tally.worstShare();
+    if (share <= worstShare) continue;
+    worstShare = share;
     worst = tally.judgement([&](std::int64_t element) { return placeOf(name, values.shape(), element); });
   }
+  if (unchecked > 0)
+    worst.reason +=
+        fmt::format("; {} of {} values overflow or come from inputs that are not finite, and may be anything",
+                    unchecked, all);
   return worst;
 }
 

@@ -23,8 +23,10 @@ class DenseOp : public Op {
   const std::vector<Exact>& exactOf(const Problem& problem) const;
 
  protected:
-  /// `inputs` are the problem's, widened. The tolerances are for the float32 arithmetic alone.
+  /// `inputs` are the problem's, widened. The tolerances are for the float32 arithmetic alone. One that is
+  /// not finite allows anything, as where zero may be multiplied by an input that is not finite.
   virtual std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const = 0;
+  virtual bool addsProducts() const { return true; }
   virtual void draw(Maps& /*maps*/) const {}
 };
 

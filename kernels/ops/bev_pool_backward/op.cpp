@@ -45,6 +45,7 @@ class BevPoolBackwardOp : public BackwardOp {
     const auto frustum = bev_pool::frustumOf(inputs[3], inputs[0].shape());
     const double overChannels = sumError(frustum.channels);
     const double overDepths = sumError(frustum.depths);
+    const std::vector<float> zeros(frustum.channels);
 #pragma omp parallel for
     for (int pixel = 0; pixel < frustum.pixels(); ++pixel) {
       const float* features = inputs[2].data<float>() + pixel * frustum.channels;
@@ -53,8 +54,7 @@ class BevPoolBackwardOp : public BackwardOp {
       for (int d = 0; d < frustum.depths; ++d) {
         const int point = frustum.nearestPointOf(pixel) + d * frustum.area();
         const int cell = frustum.cellOf(point);
-        if (cell < 0) continue;
-        const float* gradient = inputs[0].data<float>() + cell * frustum.channels;
+        const float* gradient = cell < 0 ? zeros.data() : inputs[0].data<float>() + cell * frustum.channels;
         const double depth = inputs[1].data<float>()[point];
         double dot = 0;
         double size = 0;

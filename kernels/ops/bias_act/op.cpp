@@ -100,6 +100,7 @@ class BiasActOp : public DenseOp {
     const auto bias = inputs[1].values<float>();
     auto* values = answer[0].values.data<double>();
     auto* tolerances = answer[0].tolerances.data<float>();
+    const double largest = largestOf(problem.outputs[0].dtype);
 #pragma omp parallel for
     for (std::size_t i = 0; i < x.size(); ++i) {
       const double z = static_cast<double>(x[i]) + bias[i % bias.size()];
@@ -109,10 +110,12 @@ class BiasActOp : public DenseOp {
       values[i] = value;
       tolerances[i] =
           static_cast<float>(8 * kEpsilon * size + moved * (std::abs(slope) + std::min(moved, 0.1)));
+      if (std::isnan(z) || std::abs(z) > largest) tolerances[i] = INFINITY;
     }
     return answer;
   }
 
+  bool addsProducts() const override { return false; }
   void draw(Maps& maps) const override { drawByInput(maps, "y", 0); }
 };
 

@@ -34,12 +34,15 @@ class BiasActBackwardOp : public BackwardOp {
     const auto bias = inputs[2].values<float>();
     auto* values = answer[0].values.data<double>();
     auto* tolerances = answer[0].tolerances.data<float>();
+    const double largest = largestOf(dtype);
 #pragma omp parallel for
     for (std::size_t i = 0; i < x.size(); ++i) {
       const double z = static_cast<double>(x[i]) + bias[i % bias.size()];
       values[i] = gradient[i] * bias_act::byDefinition(kind, z).slope;
       tolerances[i] = static_cast<float>(
           std::abs(gradient[i]) * (32 * kEpsilon + 0.8 * roundingOf(std::min(std::abs(z), 2.0), dtype)));
+      const bool finite = std::abs(z) <= largest && std::abs(values[i]) <= largest;
+      if (!finite) tolerances[i] = INFINITY;
     }
     auto* sums = answer[1].values.data<double>();
     std::vector<double> sizes(bias.size());

@@ -74,7 +74,9 @@ Problem AttentionOp::captured(const std::vector<Array>& ports, const Arrays& /*t
   double pixels = 0;
   for (std::size_t i = 0; i < shapes.size(); i += 2)
     pixels += static_cast<double>(shapes[i]) * static_cast<double>(shapes[i + 1]);
-  if (std::ranges::min(shapes) < 1 || pixels != static_cast<double>(value.dim(1))) {
+  if (const auto side = std::ranges::min(shapes); side < 1)
+    throw InputError(fmt::format("a level in 'shapes' has a side of {}, and each must be at least 1", side));
+  if (pixels != static_cast<double>(value.dim(1))) {
     throw InputError(fmt::format(
         "the levels in 'shapes' must be (height, width) and have the {} pixels of 'value', but have {}",
         value.dim(1), pixels));

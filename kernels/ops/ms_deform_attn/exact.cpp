@@ -20,14 +20,16 @@ std::vector<double> channelScales(const Array& value) {
   return scales;
 }
 
-// Calls visit(element, share) for the first channel of each pixel that a row reads.
+// Calls visit(element, share) for the first channel of each pixel that a row reads; or that it would read, if
+// its samples drifted in these directions.
 template <class Visit>
-void forEachCorner(const Samples& args, int row, Visit visit) {
+void forEachCorner(const Samples& args, int row, Visit visit, int alongX = 0, int alongY = 0) {
   int sample = row * args.levels * args.points;
   for (int index = 0; index < args.levels; ++index) {
     const LevelSpan level = findLevel(args, index);
     for (int point = 0; point < args.points; ++point, ++sample) {
-      const Footprint footprint(args.locations + 2 * sample, level);
+      const Footprint footprint(args.locations + 2 * sample, level, alongX * driftAlong(level.width),
+                                alongY * driftAlong(level.height));
       for (int i = 0; i < 4; ++i) {
         if (footprint.pixels[i] >= 0)
           visit(args.valueOffset(row) + (level.start + footprint.pixels[i]) * args.pixelStride(),
@@ -59,6 +61,8 @@ std::vector<Exact> AttentionOp::solve(const Problem& problem, const std::vector<
   const auto* value = inputs[kValue].data<float>();
   auto* values = answer[0].values.data<double>();
   auto* tolerances = answer[0].tolerances.data<float>();
+  const bool finite =
+      std::ranges::all_of(inputs[kValue].values<float>(), [](float x) { return std::isfinite(x); });
 #pragma omp parallel for
   for (int row = 0; row < args.rows(); ++row) {
     const int first = row * args.channels;
@@ -71,6 +75,13 @@ std::vector<Exact> AttentionOp::solve(const Problem& problem, const std::vector<
     for (int i = first; i < first + args.channels; ++i)
       tolerances[i] =
           static_cast<float>((drift + sumError(4 * samples)) * totalWeight * scales[i % scales.size()]);
+    const auto excuse = [&](int element, double /*share*/) {
+      for (int c = 0; c < args.channels; ++c) {
+        if (!std::isfinite(value[element + c])) tolerances[first + c] = INFINITY;
+      }
+    };
+    for (int side = 0; side < 4 && !finite; ++side)
+      forEachCorner(args, row, excuse, side % 2 == 0 ? -1 : 1, side < 2 ? -1 : 1);
   }
   return answer;
 }

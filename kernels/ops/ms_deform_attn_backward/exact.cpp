@@ -67,7 +67,7 @@ class Plane {
         size += std::abs(product);
         sizes[c] += std::abs(weight * gradient[c]);
       }
-      largest = std::max(largest, size);
+      largest = std::isnan(size) ? INFINITY : std::max(largest, size);
       ++terms_[footprint.pixels[i]];
     }
     const double upper = std::lerp(dots[0], dots[1], footprint.right);
@@ -87,7 +87,9 @@ class Plane {
       const double share = weight * footprint.share(i);
       for (int c = 0; c < args_.channels; ++c) sums[c] += share * gradient[c];
     }
-    Reading spread{0, 0, 0, exact.size};
+    const bool finite =
+        std::all_of(gradient, gradient + args_.channels, [](float x) { return std::isfinite(x); });
+    Reading spread{0, 0, 0, finite ? exact.size : INFINITY};
     for (int side = 0; side < 4; ++side) {
       const Footprint nudged(location, level_, side % 2 == 0 ? -driftX_ : driftX_,
                              side < 2 ? -driftY_ : driftY_);

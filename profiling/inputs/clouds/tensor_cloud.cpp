@@ -66,8 +66,10 @@ const Entry* findCloud(const TensorFile& file) {
   for (const auto& entry : file.entries()) {
     if (!holdsCloud(entry)) continue;
     if (isPositionName(entry.name) || file.entries().size() == 1) return &entry;
-    const bool isOther = entry.name.starts_with("feat") || entry.name.starts_with("grad") ||
-                         entry.name.starts_with("colo") || entry.name.starts_with("norm");
+    constexpr std::array kOthers{"feat", "grad", "colo", "norm", "disp", "depth", "value", "weight"};
+    const bool isOther =
+        std::ranges::any_of(kOthers, [&](const char* start) { return entry.name.starts_with(start); }) ||
+        file.find("bias") != nullptr;
     if (entry.tensor.type.isFloat() && !isOther) fitting.push_back(&entry);
   }
   return fitting.size() == 1 ? fitting[0] : nullptr;
@@ -84,7 +86,7 @@ class Adder {
       const Tensor& tensor = file_.load(*axes.at(axis));
       if (tensor.shape != shape || tensor.structured || tensor.columnMajor != axes[0]->tensor.columnMajor)
         throw InputError("its arrays x, y and z differ in shape");
-      fields.at(axis) = {tensor.type, tensor.data.data(), tensor.itemBytes};
+      fields.at(axis) = {tensor.type, std::to_address(tensor.data.begin()), tensor.itemBytes};
     }
     add(axes[0]->tensor, fields, static_cast<std::int64_t>(byteCount(DType::UInt8, shape)), true);
   }

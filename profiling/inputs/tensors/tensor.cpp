@@ -11,6 +11,7 @@ template <class T, class Read>
 Array gather(const Tensor& tensor, Read read) {
   Array array(dtypeOf<T>(), tensor.shape);
   std::vector<std::size_t> strides;
+  strides.reserve(tensor.shape.size());
   for (std::size_t axis = 0; axis < tensor.shape.size(); ++axis) strides.push_back(tensor.stride(axis));
   Shape place(tensor.shape.size());
   std::size_t offset = 0;
