@@ -118,6 +118,18 @@ TEST_F(Files, SamplesAreExportedInTheFilesCoordinatesWithColourAndRows) {
   EXPECT_EQ(kernelscope({"export", folder, "--out", scratch.path("gone/a.ply")}).code, 2);
 }
 
+TEST_F(Files, APictureLeavesOutAShortFirstCloudsPadding) {
+  const ks::Run made = run({"fps", "knn", "three_interpolate", "group_points_backward", "--input",
+                            scratch.writeSweep("a.bin", 40), "--input", scratch.writeSweep("b.bin", 400),
+                            "--set", "samples=64"});
+  ASSERT_EQ(made.cases.size(), 8U);
+  for (const Case& row : made.cases) {
+    EXPECT_EQ(made.array(row.view.at("cloud")).dim(0), 40) << row.op;
+    if (row.op == "fps") continue;
+    EXPECT_EQ(made.array(row.view.at("centres")).dim(0), 40) << row.op;
+  }
+}
+
 TEST_F(Files, NumbersAreTheSameInGerman) {
   if (!makeGermanLocale(scratch)) GTEST_SKIP() << "localedef cannot make de_DE";
   const Words german{"LC_ALL=de_DE.UTF-8", "LOCPATH=" + scratch.path("")};

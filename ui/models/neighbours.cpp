@@ -38,13 +38,14 @@ Neighbourhoods Neighbourhoods::load(const Run& run, const Case& row) {
   const auto array = [&](const std::string& name, DType dtype, const Shape& shape) {
     return stored(run, row.view, name, dtype, shape);
   };
-  const Array frame = array("frame", DType::Int64, {2});
+  const Array frame =
+      array("frame", DType::Int64, {3});  // rows in an output, stride, and rows that are no padding
   const auto sizes = frame.values<std::int64_t>();
   if (std::ranges::min(sizes) < 1 || std::ranges::max(sizes) > (1 << 30))
     throw InputError("the run's array 'frame' is damaged");
   Neighbourhoods data;
   data.stride = sizes[1];
-  const auto count = (sizes[0] + data.stride - 1) / data.stride;
+  const auto count = (sizes[2] + data.stride - 1) / data.stride;
   data.cloud = array("cloud", DType::Float32, {kAny, 3});
   data.centres = array("centres", DType::Float32, {count, 3});
   if (row.view.contains("radii")) data.radii_ = array("radii", DType::Float32, {count});
@@ -59,6 +60,7 @@ Neighbourhoods Neighbourhoods::load(const Run& run, const Case& row) {
     }
   }
   data.worst = namedCentres(run, row, sizes[0], data.stride);
+  std::erase_if(data.worst, [&](std::int64_t centre) { return centre >= count; });
   return data;
 }
 

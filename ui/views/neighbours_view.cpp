@@ -111,7 +111,7 @@ void NeighboursView::present(const Run& run, const Case& reference, const Case& 
   variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernelPanel_.panel->setVisible(!kernel.isReference());
 
-  const QString colouring = quantity_->currentText();
+  const QString colouring = std::exchange(op_, kernel.op) == kernel.op ? quantity_->currentText() : QString();
   quantity_->clear();
   for (const auto& quantity : kernel_.quantities)
     quantity_->addItem(tr("Colour by %1").arg(qt(quantity.name)), quantity_->count());
@@ -146,7 +146,12 @@ void NeighboursView::showCentres() {
   const auto show = [&](const PanelOf<CloudScene>& part, const Neighbourhoods& side, const QString& title,
                         std::vector<Dots> dots) {
     dots.insert(dots.begin(), centreDots(side, quantity, colours));
-    part.scene->show(side.cloud, heights_, dots);
+    // Where every point is a centre, the cloud shows through between them, and so takes their colours.
+    const bool covered = quantity >= 0 && side.cloud == side.centres;
+    part.scene->show(side.cloud, heights_, dots,
+                     covered
+                         ? colours.paint(side.quantities.at(quantity).values.reshaped({side.cloud.dim(0), 1}))
+                         : Array());
     part.panel->describe(title, colours, {}, name);
   };
   show(referencePanel_, reference_, tr("Reference"), {});

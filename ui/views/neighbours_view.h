@@ -37,6 +37,7 @@ class NeighboursView : public ResultView {
   Neighbourhoods reference_, kernel_;
   std::vector<std::int64_t> differing_;
   ColourMap heights_;
+  std::string op_;
   QString variant_;  ///< empty when the reference is shown alone
 };
 

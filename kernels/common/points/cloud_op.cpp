@@ -99,6 +99,7 @@ Problem CloudOp::problem(const Arrays& input, const Params& params) const {
   for (const char* name : {"colours", "intensity"}) {
     if (input.contains(name)) problem.context[name] = input.at(name).taken(sources);
   }
+  if (clouds.lengths) problem.stored["lengths"] = clouds.lengths;
   const Array rows = problem.context["rows"] = fileRows(input, sources);
   if (input.contains("rows") || clouds.points.dim(1) != std::ranges::max(sizesOf(input))) {
     problem.stored["file_rows"] = rows.reshaped({clouds.points.dim(0), clouds.points.dim(1)});

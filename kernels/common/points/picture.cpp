@@ -24,14 +24,14 @@ std::vector<T> everyNth(std::span<const T> items, std::int64_t stride) {
 }
 
 // The backdrop may lack some points, so the neighbours are places in a list of their own, of "members".
-void addNeighbours(const Neighbourhoods& picture, std::int64_t stride, Arrays& view) {
+void addNeighbours(const Neighbourhoods& picture, std::int64_t count, std::int64_t stride, Arrays& view) {
   const auto width = picture.neighbours.dim(2);
   const auto indices = asIndices(picture.neighbours);
   std::unordered_map<std::int64_t, std::int32_t> places;
   std::vector<Point> members;
   std::vector<std::int32_t> memberIndices;
   std::vector<std::int32_t> neighbours;
-  for (std::int64_t centre = 0; centre < std::ssize(picture.centres); centre += stride) {
+  for (std::int64_t centre = 0; centre < count; centre += stride) {
     for (const auto index : std::span(indices).subspan(centre * width, width)) {
       if (index < 0 || index >= std::ssize(picture.cloud)) {
         neighbours.push_back(-1);
@@ -67,7 +67,7 @@ Array backdrop(std::span<const Point> cloud, bool full) {
   return positionsOf(cloud).taken(backdropPoints(std::ssize(cloud), full));
 }
 
-Kept Neighbourhoods::keep(const Outputs& outputs, bool exact, bool full) const {
+Kept Neighbourhoods::keep(const Problem& problem, const Outputs& outputs, bool exact, bool full) const {
   Kept kept;
   std::int64_t packed = 0;
   for (const auto& output : outputs) packed += output.size() * (output.dtype() == DType::Float32 ? 4 : 2);
@@ -75,18 +75,21 @@ Kept Neighbourhoods::keep(const Outputs& outputs, bool exact, bool full) const {
   for (const auto& output : outputs) kept.outputs.push_back(output.everyNthRow(kept.stride));
 
   if (centres.empty()) return kept;
-  const std::int64_t count = std::ssize(centres);
+  // A short cloud's padding is left out.
+  const auto lengths = problem.stored.find("lengths");
+  const auto length = lengths == problem.stored.end() ? INT64_MAX : lengths->second.values<std::int64_t>()[0];
+  const std::int64_t count = std::min(std::ssize(centres), length);
   const std::int64_t stride =
       full ? 1
            : std::max(divideUp(count, kMostShownCentres),
                       divideUp(neighbours ? count * neighbours.dim(2) : 0, kMostShownNeighbours));
   const auto perCentre = [&](const std::vector<float>& values) {
-    return Array::of({divideUp(count, stride)}, everyNth(std::span(values), stride));
+    return Array::of({divideUp(count, stride)}, everyNth(std::span(values).first(count), stride));
   };
-  kept.view = {{"cloud", backdrop(cloud, full)},
-               {"centres", positionsOf(everyNth(centres, stride))},
-               {"frame", Array::of<std::int64_t>({2}, {count, stride})}};
-  if (neighbours) addNeighbours(*this, stride, kept.view);
+  kept.view = {{"cloud", backdrop(cloud.first(std::min(std::ssize(cloud), length)), full)},
+               {"centres", positionsOf(everyNth(centres.first(count), stride))},
+               {"frame", Array::of<std::int64_t>({3}, {std::ssize(centres), stride, count})}};
+  if (neighbours) addNeighbours(*this, count, stride, kept.view);
   if (!radii.empty()) kept.view["radii"] = perCentre(radii);
   for (std::size_t i = 0; i < quantities.size(); ++i) {
     kept.view[fmt::format("quantity {}: {}", i, quantities[i].name)] = perCentre(quantities[i].values);

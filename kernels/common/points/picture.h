@@ -25,7 +25,7 @@ struct Neighbourhoods {
   std::vector<Quantity> quantities;  ///< to colour the centres by, the most telling first
 
   /// Large outputs lose rows: the sooner if they are not `exact`, since each variant's are then stored.
-  Kept keep(const Outputs& outputs, bool exact, bool full) const;
+  Kept keep(const Problem& problem, const Outputs& outputs, bool exact, bool full) const;
 };
 
 /// The length of each of the first cloud's rows, in an output [B,rows,...] of float32.

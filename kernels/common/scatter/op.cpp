@@ -106,13 +106,13 @@ Metrics ScatterOp::metrics(const Problem& problem, const Outputs& /*outputs*/) c
 }
 
 Kept ScatterOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
-  if (!problem.context.contains("clouds")) return Neighbourhoods().keep(outputs, spec.exact, full);
+  if (!problem.context.contains("clouds")) return Neighbourhoods().keep(problem, outputs, spec.exact, full);
   const auto points = firstCloud(problem.context.at("clouds"));
   auto counts = termCounts(problem);
   counts.resize(points.size());
   const Neighbourhoods picture{
       points, points, {}, {}, {{"norm of the gradient", rowNorms(outputs[0])}, {"terms", counts}}};
-  return picture.keep(outputs, spec.exact, full);
+  return picture.keep(problem, outputs, spec.exact, full);
 }
 
 std::vector<TestCase> ScatterOp::awkwardCases() const {

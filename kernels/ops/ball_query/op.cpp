@@ -64,7 +64,7 @@ class BallQueryOp : public CloudOp {
         Array::of(outputs[0].shape(), indices),
         std::vector(centres.size(), static_cast<float>(realParam(problem.params, "radius"))),
         {{"neighbours", std::vector<float>(counts.begin(), counts.begin() + std::ssize(centres))}}};
-    return picture.keep(outputs, spec.exact, full);
+    return picture.keep(problem, outputs, spec.exact, full);
   }
 
   std::vector<TestCase> awkwardCases() const override {

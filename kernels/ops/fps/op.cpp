@@ -86,15 +86,15 @@ Metrics FpsOp::metrics(const Problem& problem, const Outputs& outputs) const {
 Kept FpsOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
   auto picks = pickedPoints(problem, outputs);
   const auto samples = positionsAt(problem, picks);
+  const auto length = viewClouds(problem.inputs[0], problem.inputs[1]).length(0);
   Kept kept{.outputs = outputs,
-            .view = {{"cloud", backdrop(firstCloud(problem.inputs[0]), full)},
+            .view = {{"cloud", backdrop(firstCloud(problem.inputs[0]).first(length), full)},
                      {"picked", positionsOf(std::span(samples).first(outputs[0].dim(1)))},
                      {"samples", asClouds(samples, outputs[0].dim(0))}}};
   std::ranges::replace(picks, -1, 0);
   for (const auto& [name, values] : problem.context) {
     kept.view["sample_" + name] = values.taken(picks);
-    if (name != "rows")
-      kept.view["cloud_" + name] = values.taken(backdropPoints(problem.inputs[0].dim(1), full));
+    if (name != "rows") kept.view["cloud_" + name] = values.taken(backdropPoints(length, full));
   }
   return kept;
 }

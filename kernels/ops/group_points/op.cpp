@@ -46,7 +46,8 @@ class GroupPointsOp : public CloudOp {
   }
 
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
-    if (!problem.context.contains("centres")) return Neighbourhoods().keep(outputs, spec.exact, full);
+    if (!problem.context.contains("centres"))
+      return Neighbourhoods().keep(problem, outputs, spec.exact, full);
     const auto centres = firstCloud(problem.context.at("centres"));
     const double radius = problem.params.contains("radius") ? realParam(problem.params, "radius") : 0;
     const Neighbourhoods picture{firstCloud(problem.context.at("clouds")),
@@ -54,7 +55,7 @@ class GroupPointsOp : public CloudOp {
                                  problem.inputs[1],
                                  std::vector(centres.size(), static_cast<float>(radius)),
                                  {{"norm of the group", rowNorms(outputs[0])}}};
-    return picture.keep(outputs, spec.exact, full);
+    return picture.keep(problem, outputs, spec.exact, full);
   }
 
   std::vector<TestCase> awkwardCases() const override {

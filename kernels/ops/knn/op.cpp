@@ -78,7 +78,7 @@ class KnnOp : public CloudOp {
     const auto radii = reaches(outputs[1]);
     const Neighbourhoods picture{
         firstCloud(problem.inputs[0]), firstCloud(problem.inputs[1]), outputs[0], radii, {{"reach", radii}}};
-    return picture.keep(outputs, spec.exact, full);
+    return picture.keep(problem, outputs, spec.exact, full);
   }
 
   std::vector<TestCase> awkwardCases() const override {

@@ -99,7 +99,7 @@ class SetAbstractionOp : public CloudOp {
         ballsOf({problem.inputs[kPoints], problem.inputs[kLengths]}, outputs[kCentres], problem.params),
         std::vector(centres.size(), static_cast<float>(realParam(problem.params, "radius"))),
         {{"norm of the features", rowNorms(outputs[kPooled])}}};
-    return picture.keep(outputs, spec.exact, full);
+    return picture.keep(problem, outputs, spec.exact, full);
   }
 
   std::vector<TestCase> awkwardCases() const override {

@@ -72,7 +72,7 @@ class InterpolateOp : public CloudOp {
                            {},
                            {{"last channel", last}, {"position error", positionErrors(problem, outputs)}}};
     if (picture.quantities.back().values.empty()) picture.quantities.pop_back();
-    return picture.keep(outputs, spec.exact, full);
+    return picture.keep(problem, outputs, spec.exact, full);
   }
 
   std::vector<TestCase> awkwardCases() const override {
