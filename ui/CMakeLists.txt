@@ -18,6 +18,7 @@ add_library(ks_window STATIC
   views/neighbours_view.cpp views/panel.cpp views/param_form.cpp
   views/picks_view.cpp views/result_tab.cpp views/scene_widget.cpp views/style.cpp views/timing_tab.cpp
   views/trace_tab.cpp
-  window/file_menu.cpp window/main_window.cpp window/pair_dialog.cpp window/run_page.cpp window/screenshot.cpp window/sidebar.cpp)
+  window/file_menu.cpp window/main_window.cpp window/pair_dialog.cpp window/run_list.cpp window/run_page.cpp
+  window/screenshot.cpp window/sidebar.cpp)
 target_include_directories(ks_window SYSTEM PUBLIC "${KS_QWT_INCLUDE_DIR}")
 target_link_libraries(ks_window PUBLIC ks_models ks_scene Qt6::Widgets "${KS_QWT_LIBRARY}")

@@ -15,10 +15,10 @@ void describeCloud(const Json& facts, Words& lines) {
   const auto clouds = facts.value("clouds", 1);
   const bool colour = facts.value("colour", false);
   const bool intensity = facts.value("intensity", false);
-  lines.push_back(fmt::format("{} points{} ({}){}{}", facts.at("finite_points").get<std::int64_t>(),
-                              clouds > 1 ? fmt::format(" in {} clouds", clouds) : "",
-                              facts.at("format").get<std::string>(), colour ? ", colour" : "",
-                              intensity ? ", intensity" : ""));
+  lines.push_back(fmt::format(
+      "{} point{}{} ({}){}{}", facts.at("finite_points").get<std::int64_t>(),
+      facts.at("finite_points") == 1 ? "" : "s", clouds > 1 ? fmt::format(" in {} clouds", clouds) : "",
+      facts.at("format").get<std::string>(), colour ? ", colour" : "", intensity ? ", intensity" : ""));
   for (int axis = 0; axis < 3 && !facts.at("min").is_null(); ++axis) {
     const double low = facts.at("min").at(axis);
     const double high = facts.at("max").at(axis);

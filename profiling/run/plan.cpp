@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <locale>
 #include <set>
 
 #include "kernels/api/error.h"
@@ -142,6 +143,17 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
     }
   }
   return plan;
+}
+
+std::string labelOf(const Request& request, const Plan& plan) {
+  if (request.bench) return "bench";
+  constexpr std::size_t kLongest = 40;
+  const std::string op = plan.groups.front().spec.name + (request.ops.size() > 1 ? "+" : "");
+  if (request.inputs.empty()) return op + "_sample";
+  std::string input = request.inputs.front()->name.substr(0, kLongest);
+  std::ranges::replace_if(
+      input, [](char c) { return !std::isalnum(c, std::locale::classic()) && c != '.'; }, '-');
+  return op + "_" + input;
 }
 
 }  // namespace ks

@@ -28,4 +28,7 @@ struct Plan {
 /// Throws InputError, or MachineError for a GPU that is not there.
 Plan makePlan(const Request& request, const Catalogue& catalogue);
 
+/// For a dated folder's name, such as "fps_sweep.bin". Of the input's name it keeps letters, digits and dots.
+std::string labelOf(const Request& request, const Plan& plan);
+
 }  // namespace ks

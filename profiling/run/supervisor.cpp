@@ -86,8 +86,7 @@ class Supervisor {
         total_ += static_cast<int>(group.variants.size());
       }
       header_ = describe(request_, plan_, catalogue);
-      const auto& first = plan_.groups.front().spec.name;
-      writer_ = std::make_unique<RunWriter>(request_.out, request_.bench ? "bench" : first, header_);
+      writer_ = std::make_unique<RunWriter>(request_.out, labelOf(request_, plan_), header_);
       observer_.folderChanged(writer_->folder());
       for (int group = 0; group < std::ssize(plan_.groups); ++group) runGroup(group);
       writer_->finish("complete");

@@ -65,6 +65,44 @@ TEST_F(Window, EachNewRunTakesThePlaceOfTheOneBefore) {
   }
 }
 
+TEST_F(Window, TheInputFollowsTheOpAndTheRunAndItsPreviewFollowsIt) {
+  launch({scratch.writeSweep("first.bin", 300)});
+  waitFor([&] { return text("input-facts").starts_with("300 points"); });
+  runToTheEnd();
+  drop({scratch.writeSweep("second.bin", 400)});
+  waitFor([&] { return text("input-facts").starts_with("400 points"); });
+  auto* runs = find<QListWidget>("runs");
+  EXPECT_TRUE(runs->item(0)->text().startsWith("fps_first.bin"));
+  runs->setCurrentRow(0);
+  waitFor([&] { return rows() == 4; });
+  EXPECT_TRUE(text("input-facts").starts_with("300 points"));
+
+  auto* inputs = find<QListWidget>("inputs");
+  QTest::mouseClick(inputs->viewport(), Qt::LeftButton, {},
+                    inputs->visualItemRect(inputs->currentItem()).center());
+  find<QComboBox>("op")->setCurrentText("correlation");
+  EXPECT_TRUE(mentions(text("message"), "built-in street pair is ready"));
+  find<QComboBox>("op")->setCurrentText("fps");
+  EXPECT_TRUE(mentions(text("message"), "first.bin is ready"));
+  EXPECT_EQ(inputs->currentItem()->text(), "first.bin");
+}
+
+TEST_F(Window, WhatIsRefusedOrGoneDoesNotStayChosen) {
+  launch({scratch.writeSweep("sweep.bin", 301)});
+  waitFor([&] { return text("input-facts").starts_with("301 points"); });
+  QTest::keyClick(find("input-columns"), Qt::Key_Up);
+  waitFor([&] { return find("problem")->isVisible() && !find("stop")->isEnabled(); });
+  EXPECT_TRUE(mentions(text("problem"), "rows are not 5 floats long"));
+  EXPECT_EQ(find<QSpinBox>("input-columns")->value(), 4);
+
+  runToTheEnd();
+  fs::remove_all(window->page()->run()->folder);
+  QTest::keyClick(find("baseline"), Qt::Key_Down);
+  EXPECT_TRUE(mentions(text("problem"), "moved or deleted"));
+  EXPECT_EQ(find<QComboBox>("baseline")->currentText(), "none");
+  EXPECT_EQ(find<QListWidget>("runs")->count(), 0);
+}
+
 TEST_F(Window, BadFilesAndParametersAreExplainedInPlaceAndCostNothing) {
   launch({scratch.writeSweep("sweep.bin", 300)});
   waitFor([&] { return text("input-facts").starts_with("300 points"); });

@@ -8,6 +8,7 @@
 
 #include "profiling/inputs/input.h"
 #include "profiling/run/wording.h"
+#include "ui/models/sweep.h"
 
 namespace ks::ui {
 namespace {
@@ -75,8 +76,11 @@ Json inputOf(const Run& run, const Case& row) {
 Answer answerFor(const Run& run, const Case& row) {
   const Json input = inputOf(run, row);
   std::vector<std::string> parts{
-      row.workload.empty() ? row.op + " on " + textIn(input, "name") : row.workload, deviceName(run, row),
-      formatMetrics(row)};
+      row.workload.empty() ? row.op + " on " + textIn(input, "name") : row.workload,
+      toString(sweptIn(run, row)), deviceName(run, row), formatMetrics(row)};
+  if (const auto batch = row.params.find("batch");
+      batch != row.params.end() && toString(batch->second) != "1" && row.workload.empty())
+    parts.push_back("the picture is of the first of " + toString(batch->second) + " clouds");
   if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
   for (const auto& note : listIn(input, "notes")) {
     if (note.is_string() && row.workload.empty()) parts.push_back(note);

@@ -1,18 +1,19 @@
 #include "ui/models/sweep.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace ks::ui {
 namespace {
 
-// Zero for what has no place on a log axis.
+// NaN for what is no number.
 double valueOf(const Case& row, const std::string& name) {
   const auto found = row.params.find(name);
-  if (found == row.params.end()) return 0;
+  if (found == row.params.end()) return NAN;
   if (const auto* integer = std::get_if<std::int64_t>(&found->second)) return static_cast<double>(*integer);
   const auto* real = std::get_if<double>(&found->second);
-  return real != nullptr ? *real : 0;
+  return real != nullptr ? *real : NAN;
 }
 
 bool isSwept(const Run& run, const std::string& name) {
@@ -22,9 +23,14 @@ bool isSwept(const Run& run, const std::string& name) {
 
 }  // namespace
 
-std::vector<Sweep> sweepsThrough(const Run& run, const Case& row) {
+Params sweptIn(const Run& run, const Case& row) {
   Params swept = row.params;
   std::erase_if(swept, [&](const auto& param) { return !isSwept(run, param.first); });
+  return swept;
+}
+
+std::vector<Sweep> sweepsThrough(const Run& run, const Case& row) {
+  const Params swept = sweptIn(run, row);
   std::vector<Sweep> sweeps;
   for (const auto& axis : swept) {
     Sweep sweep{axis.first, {}};
@@ -35,7 +41,7 @@ std::vector<Sweep> sweepsThrough(const Run& run, const Case& row) {
                (other.params.contains(param.first) && other.params.at(param.first) == param.second);
       };
       const double value = valueOf(other, axis.first);
-      if (other.op != row.op || other.headline() == nullptr || value <= 0 ||
+      if (other.op != row.op || other.headline() == nullptr || std::isnan(value) ||
           !std::ranges::all_of(swept, isHeld))
         continue;
       sweep.curves[other.variant][value] = other.headline()->summary.median;

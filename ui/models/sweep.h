@@ -11,7 +11,10 @@ struct Sweep {
   std::map<std::string, std::map<double, double>> curves;  ///< by variant: milliseconds by value
 };
 
-/// One for each numeric parameter of the row's op that the run was given several values for, above zero.
+/// Those of the row's parameters that the run was given several values for.
+Params sweptIn(const Run& run, const Case& row);
+
+/// One for each numeric parameter of the row's op that the run was given several values for.
 std::vector<Sweep> sweepsThrough(const Run& run, const Case& row);
 
 }  // namespace ks::ui

@@ -202,7 +202,7 @@ void TimingTab::drawSweep() {
     }
     trend_->addLine(points, QPen(variantColour(variant), 2), 7, qt(variant));
   }
-  trend_->setLogAxis(QwtPlot::xBottom, sizes.low / 1.2, sizes.high * 1.2);
+  if (sizes.low > 0) trend_->setLogAxis(QwtPlot::xBottom, sizes.low / 1.2, sizes.high * 1.2);
   trend_->setTimeAxis(QwtPlot::yLeft, times.low / 2, times.high * 2, true);
   trend_->replot();
 }

@@ -14,6 +14,7 @@
 
 #include "kernels/api/error.h"
 #include "profiling/report/export.h"
+#include "ui/models/answer.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
 
@@ -61,10 +62,15 @@ MainWindow::MainWindow() : problem_(plainLabel({}, true)), status_(plainLabel())
   showBusy();
 
   connect(op_, &QComboBox::currentIndexChanged, this, &MainWindow::followOp);
-  connect(baseline_, &QComboBox::activated, this,
-          [this] { workbench_.loadBaseline(toPath(baseline_->currentData().toString())); });
+  connect(sidebar_->runs(), &RunList::baselineChosen, this, [this](const QString& folder) {
+    page_->setBaseline(nullptr);
+    workbench_.loadBaseline(toPath(folder));
+  });
+  connect(sidebar_->runs(), &RunList::runChosen, this,
+          [this](const QString& folder) { open({toPath(folder)}); });
+  connect(sidebar_->runs(), &RunList::gone, this,
+          [this](const QString& folder) { report(tr("The run %1 has been moved or deleted.").arg(folder)); });
   connect(sidebar_, &Sidebar::inputChosen, this, &MainWindow::followInput);
-  connect(sidebar_, &Sidebar::runChosen, this, [this](const QString& folder) { open({toPath(folder)}); });
   connect(sidebar_, &Sidebar::rereadWanted, this, [this](const Opening& item) { openItems({item}); });
   connect(files_, &FileMenu::pathsChosen, this, &MainWindow::open);
   connect(files_, &FileMenu::pairChosen, this, [this](const Opening& pair) { openItems({pair}); });
@@ -76,7 +82,7 @@ MainWindow::MainWindow() : problem_(plainLabel({}, true)), status_(plainLabel())
     files_->setExportEnding(page_->selected() != nullptr ? qt(exportEnding(*page_->selected())) : QString());
   });
   connect(sidebar_->params(), &ParamForm::accepted, run_, &QAction::trigger);
-  connect(page_, &RunPage::caseSelected, this, [this](const Case& row) { op_->setCurrentText(qt(row.op)); });
+  connect(page_, &RunPage::caseSelected, this, &MainWindow::followCase);
 }
 
 void MainWindow::buildActions() {
@@ -103,8 +109,7 @@ void MainWindow::buildActions() {
   addChoice(bar, "device", tr("Device"), device_);
   bar->addActions({run_, stop_});
   bar->addSeparator();
-  baseline_->addItem(tr("none"));
-  addChoice(bar, "baseline", tr("Baseline run"), baseline_);
+  addChoice(bar, "baseline", tr("Baseline run"), sidebar_->runs()->baselineBox());
   for (const auto& [action, name] :
        {std::pair(opening[0], "open-cloud"), {opening[1], "open-pair"}, {run_, "run"}, {stop_, "stop"}}) {
     bar->widgetForAction(action)->setObjectName(name);
@@ -152,7 +157,7 @@ void MainWindow::connectWorkbench() {
             followInput();
           });
   connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
-    listRun(qt(run->folder.string()));
+    sidebar_->runs()->add(qt(run->folder.string()));
     if (!live) followsLiveRun_ = false;
     if (!live || followsLiveRun_ || (page_->run() && page_->run()->folder == run->folder)) showRun(run);
   });
@@ -181,7 +186,7 @@ void MainWindow::connectWorkbench() {
 void MainWindow::begin(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
   workbench_.findOps();
   const auto saved = savedRuns();
-  for (const auto& folder : saved | std::views::reverse) listRun(qt(folder.string()));
+  for (const auto& folder : saved | std::views::reverse) sidebar_->runs()->add(qt(folder.string()));
   if (!paths.empty() || !saved.empty()) {
     page_->showMessage(tr("Open or drop a point cloud, a stereo pair or a run folder."));
     open(paths.empty() ? std::vector{saved.front()} : paths, options);
@@ -208,14 +213,11 @@ void MainWindow::openItems(std::vector<Opening> items) {
   status_->setText(tr("Reading %1…").arg(first));
 }
 
-void MainWindow::listRun(const QString& folder) {
-  if (sidebar_->addRun(folder)) baseline_->insertItem(1, runTitle(folder), folder);
-}
-
 void MainWindow::showRun(const std::shared_ptr<const Run>& run) {
+  previewsInput_ = false;
   const QString folder = qt(run->folder.string());
-  listRun(folder);
-  sidebar_->markRun(folder);
+  sidebar_->runs()->add(folder);
+  sidebar_->runs()->mark(folder);
   // Until this machine's worker has answered, the run says what there is.
   if (specs_.empty()) setOps(run->specs);
   const bool complete = run->header.value("status", Json()) == "complete";
@@ -247,18 +249,32 @@ void MainWindow::followOp() {
   if (op_->currentIndex() < 0) return;
   const OpSpec& spec = specs_.at(op_->currentIndex());
   op_->setToolTip(plainTip(qt(spec.title)));
+  const bool suited = sidebar_->fitOf(spec) > 0;
   sidebar_->selectInputFor(spec);
+  if (previewsInput_ && !suited) previewInput();
   sidebar_->params()->setOp(spec);
   run_->setEnabled(!workbench_.running());
 }
 
+void MainWindow::followCase(const Case& row) {
+  if (const Json input = inputOf(*page_->run(), row);
+      input.is_object() && input.value("kind", Json()).is_string())
+    sidebar_->selectInputWith(input.value("files", Json::array()), input.at("kind"));
+  op_->setCurrentText(qt(row.op));
+}
+
 void MainWindow::followInput() {
-  const bool unsuited = !specs_.empty() && sidebar_->fitOf(fittingOp()) == 0;
   if (!specs_.empty() && sidebar_->fitOf(specs_.at(op_->currentIndex())) < sidebar_->fitOf(fittingOp()))
     op_->setCurrentText(qt(fittingOp().name));
   followsLiveRun_ = false;
-  sidebar_->markRun({});
+  sidebar_->runs()->mark({});
   status_->clear();
+  previewInput();
+}
+
+void MainWindow::previewInput() {
+  previewsInput_ = true;
+  const bool unsuited = !specs_.empty() && sidebar_->fitOf(fittingOp()) == 0;
   const QString message =
       unsuited ? tr("The arrays of %1 are not named after any op's ports. `kernelscope list` names those.")
                : tr("%1 is ready. Press Run (Ctrl+R) to check and time the op's kernels on it.");
@@ -286,6 +302,9 @@ void MainWindow::showBusy() {
   run_->setEnabled(!workbench_.running() && !specs_.empty());
   stop_->setEnabled(busy);
   progress_->hide();
+  if (!workbench_.reading()) sidebar_->describeInput();
+  if (!workbench_.running() && page_->run() && page_->run()->cases.empty())
+    page_->setRun(page_->run(), tr("This run ended before its first case."));
   if (!busy)
     status_->setText(page_->run() && status_->text().contains(qt(page_->run()->folder.string()))
                          ? status_->text()

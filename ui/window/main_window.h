@@ -35,10 +35,11 @@ class MainWindow : public QMainWindow {
   void open(const std::vector<std::filesystem::path>& paths, const InputOptions& options = {});
   void openItems(std::vector<Opening> items);
 
-  void listRun(const QString& folder);
   void setOps(std::vector<OpSpec> specs);
   void followOp();
   void followInput();
+  void previewInput();
+  void followCase(const Case& row);
   void runChosenOp();
   void start(Request request);
   void showBusy();
@@ -51,7 +52,6 @@ class MainWindow : public QMainWindow {
   RunPage* page_ = new RunPage;
   QComboBox* op_ = new QComboBox;
   QComboBox* device_ = new QComboBox;
-  QComboBox* baseline_ = new QComboBox;
   FileMenu* files_ = new FileMenu(this);
   QAction* keepFull_ = nullptr;
   QAction* run_ = nullptr;
@@ -60,6 +60,7 @@ class MainWindow : public QMainWindow {
   QLabel* status_;
   QProgressBar* progress_ = new QProgressBar;
   bool followsLiveRun_ = false;
+  bool previewsInput_ = false;
   Workbench workbench_;
 };
 

@@ -3,6 +3,7 @@
 #include <QGridLayout>
 #include <QHeaderView>
 #include <QStyledItemDelegate>
+#include <algorithm>
 
 #include "ui/models/answer.h"
 #include "ui/models/text.h"
@@ -131,6 +132,9 @@ void RunPage::setBaseline(std::shared_ptr<const Run> baseline) {
 
 void RunPage::fitColumns() {
   constexpr int kGap = 14;
+  table_->setColumnHidden(CaseTable::kWarm, run_ && std::ranges::none_of(run_->cases, [](const Case& row) {
+                                              return row.warm() != nullptr;
+                                            }));
   for (int column = 0; column < CaseTable::kNote; ++column) {
     table_->resizeColumnToContents(column);
     table_->setColumnWidth(column, table_->columnWidth(column) + kGap);

@@ -1,8 +1,7 @@
 #include "ui/window/sidebar.h"
 
-#include <QDateTime>
-#include <QFileInfo>
 #include <QScrollArea>
+#include <QTimer>
 #include <QVBoxLayout>
 #include <algorithm>
 
@@ -12,15 +11,13 @@
 namespace ks::ui {
 namespace {
 
-QListWidget* makeList(const QString& name) {
-  auto* list = new QListWidget;
+void styleList(QListWidget* list, const QString& name) {
   list->setObjectName(name);
   list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list->setTextElideMode(Qt::ElideMiddle);
   list->setSpacing(1);
   list->setMinimumHeight(56);
   list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-  return list;
 }
 
 // A file can give cause for any number of notes.
@@ -38,18 +35,9 @@ QScrollArea* scrolling(QLabel* label) {
 
 }  // namespace
 
-QString runTitle(const QString& folder) {
-  const QString name = QFileInfo(folder).fileName();
-  const QString stamp = "yyyy-MM-dd_HH-mm-ss";
-  const auto time = QDateTime::fromString(name.left(stamp.size()), stamp);
-  return time.isValid() ? name.mid(stamp.size() + 1) + "  ·  " + time.toString("d MMM HH:mm:ss") : name;
-}
-
-Sidebar::Sidebar()
-    : inputList_(makeList("inputs")),
-      facts_(mutedLabel({}, true)),
-      runList_(makeList("runs")),
-      params_(new ParamForm) {
+Sidebar::Sidebar() : inputList_(new QListWidget), facts_(mutedLabel({}, true)), params_(new ParamForm) {
+  styleList(inputList_, "inputs");
+  styleList(runList_, "runs");
   facts_->setObjectName("input-facts");
   facts_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   columns_->setObjectName("input-columns");
@@ -90,9 +78,9 @@ Sidebar::Sidebar()
     describeInput();
     emit inputChosen();
   });
-  // A list that gains the focus makes an item current without selecting it, which is no choice of the user's.
-  connect(runList_, &QListWidget::itemSelectionChanged, this, [this] {
-    for (const auto* item : runList_->selectedItems()) emit runChosen(item->data(Qt::UserRole).toString());
+  // A click on the selected input brings its picture back in a run's place.
+  connect(inputList_, &QListWidget::itemClicked, this, [this] {
+    if (!runList_->selectedItems().empty()) emit inputChosen();
   });
 }
 
@@ -103,6 +91,8 @@ void Sidebar::add(const QString& name, Entry entry) {
 
 void Sidebar::addInput(const std::shared_ptr<const Input>& input, const Opening& from) {
   const auto same = std::ranges::find_if(inputs_, [&](const Entry& entry) {
+    if (entry.input && entry.kind == kPair && input->kind == kPair)
+      return entry.input->facts.at("files") == input->facts.at("files") || entry.from.path == from.path;
     return entry.from.path == from.path && entry.from.more == from.more &&
            entry.from.options.asCloud == from.options.asCloud;
   });
@@ -120,9 +110,19 @@ int Sidebar::Entry::fitOf(const OpSpec& spec) const {
 }
 
 void Sidebar::selectInputFor(const OpSpec& spec) {
-  for (int row = inputList_->count() - 1; row >= 0 && fitOf(spec) == 0; --row) {
-    if (inputs_[row].fitOf(spec) > 0) selectInput(row);
-  }
+  if (fitOf(spec) > 0) return;
+  const auto best = std::ranges::max_element(
+      inputs_, {}, [&](const Entry& entry) { return entry.fitOf(spec) > 0 ? entry.lastUsed : -1; });
+  if (best->fitOf(spec) > 0) selectInput(static_cast<int>(best - inputs_.begin()));
+}
+
+void Sidebar::selectInputWith(const Json& files, const std::string& kind) {
+  const auto has = [&](const Entry& entry) {
+    return entry.kind == kind &&
+           (entry.input ? entry.input->facts.value("files", Json::array()) == files : files.empty());
+  };
+  if (const auto found = std::ranges::find_if(inputs_, has); found != inputs_.end() && !has(current()))
+    selectInput(static_cast<int>(found - inputs_.begin()));
 }
 
 void Sidebar::selectInput(int row) {
@@ -132,6 +132,12 @@ void Sidebar::selectInput(int row) {
 }
 
 void Sidebar::describeInput() {
+  inputs_.at(inputList_->currentRow()).lastUsed = ++uses_;
+  // Once the parameters below have taken their room.
+  QTimer::singleShot(0, this, [this] {
+    layout()->activate();
+    inputList_->scrollToItem(inputList_->currentItem());
+  });
   QStringList lines;
   if (input()) {
     for (const auto& line : ks::describeInput(input()->facts)) lines << qt(line);
@@ -144,29 +150,6 @@ void Sidebar::describeInput() {
   columns_->setVisible(columns > 0);
   columns_->setValue(columns);
   toCloud_->setVisible(current().kind == kPair);
-}
-
-QListWidgetItem* Sidebar::findRun(const QString& folder) const {
-  for (int row = 0; row < runList_->count(); ++row) {
-    if (runList_->item(row)->data(Qt::UserRole) == folder) return runList_->item(row);
-  }
-  return nullptr;
-}
-
-bool Sidebar::addRun(const QString& folder) {
-  if (findRun(folder) != nullptr) return false;
-  auto* item = new QListWidgetItem(runTitle(folder));
-  item->setData(Qt::UserRole, folder);
-  item->setToolTip(plainTip(folder));
-  const QSignalBlocker notTheUser(runList_);  // a selected row that moves down counts as a new selection
-  runList_->insertItem(0, item);
-  return true;
-}
-
-void Sidebar::markRun(const QString& folder) {
-  const QSignalBlocker notTheUser(runList_);
-  runList_->clearSelection();
-  runList_->setCurrentItem(findRun(folder), QItemSelectionModel::ClearAndSelect);
 }
 
 }  // namespace ks::ui

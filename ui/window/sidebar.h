@@ -8,6 +8,7 @@
 
 #include "profiling/run/opening.h"
 #include "ui/views/param_form.h"
+#include "ui/window/run_list.h"
 
 namespace ks::ui {
 
@@ -19,10 +20,11 @@ class Sidebar : public QWidget {
   Sidebar();
 
   ParamForm* params() const { return params_; }
+  RunList* runs() const { return runList_; }
 
   /// Adds and selects it. It takes the place of one that was read from the same files.
   void addInput(const std::shared_ptr<const Input>& input, const Opening& from);
-  /// Keeps the selection if the op runs on it, and otherwise takes the newest that it does.
+  /// Keeps the selection if the op runs on it, and otherwise takes the last used that it does.
   void selectInputFor(const OpSpec& spec);
   /// How well an op suits the selected input: 0 if it cannot run on it, and the more the more of its tensors
   /// it takes.
@@ -32,22 +34,23 @@ class Sidebar : public QWidget {
 
   QString inputName() const { return inputList_->currentItem()->text(); }
 
-  /// Puts it first. False if it is listed already.
-  bool addRun(const QString& folder);
-  void markRun(const QString& folder);
+  /// Selects the input that has these files, if it is open. With none, the built-in one of that kind.
+  void selectInputWith(const Json& files, const std::string& kind);
+  /// Also takes back a row length that was refused.
+  void describeInput();
 
  signals:
   /// By the user.
   void inputChosen();
   /// The selected input, to be read again with other options.
   void rereadWanted(const ks::Opening& item);
-  void runChosen(const QString& folder);
 
  private:
   struct Entry {
     std::string kind;
     std::shared_ptr<const Input> input;
     Opening from{};
+    int lastUsed = 0;
 
     int fitOf(const OpSpec& spec) const;
   };
@@ -55,19 +58,15 @@ class Sidebar : public QWidget {
   const Entry& current() const { return inputs_.at(inputList_->currentRow()); }
   void add(const QString& name, Entry entry);
   void selectInput(int row);
-  void describeInput();
-  QListWidgetItem* findRun(const QString& folder) const;
 
   std::vector<Entry> inputs_;
+  int uses_ = 0;
   QListWidget* inputList_;
   QLabel* facts_;
   QSpinBox* columns_ = new QSpinBox;
   QPushButton* toCloud_ = new QPushButton;
-  QListWidget* runList_;
+  RunList* runList_ = new RunList;
   ParamForm* params_;
 };
-
-/// A run folder's name, with the time in it made readable.
-QString runTitle(const QString& folder);
 
 }  // namespace ks::ui

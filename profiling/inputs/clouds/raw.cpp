@@ -79,9 +79,9 @@ int readRawCloud(Source& source, std::optional<int> columns, Cloud& cloud) {
   const int width = columns ? *columns : guessColumns(firstValues(bytes, type), nuScenesOrKitti);
   const std::size_t rowBytes = static_cast<std::size_t>(width) * type.size;
   if (const auto spare = bytes.size() % rowBytes; spare != 0 || bytes.empty()) {
-    throw InputError(fmt::format(
-        "it is cut short: {} bytes are left over after rows of {} floats (--columns sets another row length)",
-        spare, width));
+    throw InputError(
+        fmt::format("it is cut short, or its rows are not {} floats long: {} bytes are left over{}", width,
+                    spare, columns ? "" : " (--columns sets another row length)"));
   }
   cloud.format = fmt::format("raw float{}, {} columns", 8 * type.size, width);
   if (!columns) cloud.note(fmt::format("rows of {} floats are assumed, from the name and content", width));
