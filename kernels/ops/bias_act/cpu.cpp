@@ -1,4 +1,5 @@
 // Threads share runs of elements; SIMD runs along a run, whatever the number of channels.
+#include "kernels/common/dense/float_run.h"
 #include "kernels/ops/bias_act/quick.h"
 #include "kernels/ops/bias_act/runs.h"
 
@@ -8,12 +9,15 @@ namespace {
 template <Activation Kind, class T>
 KS_SIMD_TEMPLATE void activateStripe(const Args<T>& args, const Runs& runs, int task) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);
+  FloatRun<T, Runs::kLongest> in;
+  FloatRun<T, Runs::kLongest> out;
   for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
-    const T* x = args.x + stripe.start(row);
-    T* y = args.output + stripe.start(row);
     const int length = stripe.length(row);
+    const float* x = in.read(args.x + stripe.start(row), length);
+    float* y = out.roomFor(args.output + stripe.start(row));
 #pragma omp simd
-    for (int i = 0; i < length; ++i) y[i] = narrow<T>(quickly<Kind>(widen(x[i]) + stripe.bias[i]).value);
+    for (int i = 0; i < length; ++i) y[i] = quickly<Kind>(x[i] + stripe.bias[i]).value;
+    out.write(args.output + stripe.start(row), length);
   }
 }
 

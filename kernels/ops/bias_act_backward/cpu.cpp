@@ -1,4 +1,5 @@
 // As the forward pass. Each stripe of rows sums its own bias gradient, and the stripes are added in order.
+#include "kernels/common/dense/float_run.h"
 #include "kernels/ops/bias_act/quick.h"
 #include "kernels/ops/bias_act/runs.h"
 
@@ -11,17 +12,21 @@ template <bias_act::Activation Kind, class T>
 KS_SIMD_TEMPLATE void differentiateStripe(const Args<T>& args, const Runs& runs, int task, float* partSums) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);
   std::array<float, Runs::kLongest> sums{};
+  FloatRun<T, Runs::kLongest> ofGradient;
+  FloatRun<T, Runs::kLongest> ofX;
+  FloatRun<T, Runs::kLongest> out;
   for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
-    const T* gradient = args.gradient + stripe.start(row);
-    const T* x = args.x + stripe.start(row);
-    T* output = args.output + stripe.start(row);
     const int length = stripe.length(row);
+    const float* gradient = ofGradient.read(args.gradient + stripe.start(row), length);
+    const float* x = ofX.read(args.x + stripe.start(row), length);
+    float* terms = out.roomFor(args.output + stripe.start(row));
 #pragma omp simd
     for (int i = 0; i < length; ++i) {
-      const float term = widen(gradient[i]) * bias_act::quickly<Kind>(widen(x[i]) + stripe.bias[i]).slope;
-      output[i] = narrow<T>(term);
+      const float term = gradient[i] * bias_act::quickly<Kind>(x[i] + stripe.bias[i]).slope;
+      terms[i] = term;
       sums[i] += term;
     }
+    out.write(args.output + stripe.start(row), length);
   }
   for (int i = stripe.width; i < runs.rowsInRun * stripe.width; ++i) sums[i] += sums[i - stripe.width];
   std::copy_n(&sums[(runs.rowsInRun - 1) * stripe.width], stripe.width,
