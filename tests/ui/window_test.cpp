@@ -103,6 +103,14 @@ TEST_F(Window, WhatIsRefusedOrGoneDoesNotStayChosen) {
   EXPECT_EQ(find<QListWidget>("runs")->count(), 0);
 }
 
+TEST_F(Window, SlotsThatAShortCloudCannotFillAreNoDifference) {
+  launch({scratch.writeSweep("a.bin", 20), scratch.writeSweep("b.bin", 400)});
+  waitFor([&] { return text("input-facts").starts_with("420 points"); });
+  runToTheEnd();
+  EXPECT_TRUE(mentions(text("picks-legend"), "20 picked"));
+  EXPECT_FALSE(find("picks-difference")->isVisible());
+}
+
 TEST_F(Window, BadFilesAndParametersAreExplainedInPlaceAndCostNothing) {
   launch({scratch.writeSweep("sweep.bin", 300)});
   waitFor([&] { return text("input-facts").starts_with("300 points"); });

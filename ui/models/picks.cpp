@@ -1,6 +1,7 @@
 #include "ui/models/picks.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "ui/models/stored.h"
@@ -38,8 +39,11 @@ Picks::Moment Picks::after(std::int64_t count) const {
   Moment moment;
   moment.reference = positionArray(wanted);
   moment.kernel = positionArray(got);
-  for (std::int64_t step = 0; step < count; ++step)
-    moment.stepsThatDiffer += wanted[step] != got[step] ? 1 : 0;
+  for (std::int64_t step = 0; step < count; ++step) {
+    const bool bothEmpty =
+        std::isnan(wanted[step][0]) && std::isnan(got[step][0]);  // past a short cloud's end
+    moment.stepsThatDiffer += wanted[step] != got[step] && !bothEmpty ? 1 : 0;
+  }
   const bool differs = moment.stepsThatDiffer > 0;
   moment.onlyReference = differs ? without(moment.reference, moment.kernel) : positionArray({});
   moment.onlyKernel = differs ? without(moment.kernel, moment.reference) : positionArray({});
