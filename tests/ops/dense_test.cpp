@@ -87,29 +87,39 @@ TEST_P(Dense, ZerosOrAShuffleInAnyOutputAreWrongInEveryPrecision) {
   }
 }
 
-TEST_P(Dense, InputsThatAreNotFiniteAccuseNoOneAndHideNothingElse) {
+void expectRightOnOddInputs(const Op& op, const std::vector<std::string>& variants,
+                            const std::string& device) {
   for (std::uint64_t seed = 1; seed <= 9; ++seed) {
-    for (std::size_t port = 0; port < op->spec.inputs.size(); ++port) {
-      Problem problem = op->randomCase(seed);
+    for (std::size_t port = 0; port < op.spec.inputs.size(); ++port) {
+      Problem problem = op.randomCase(seed);
       Array values = widened(problem.inputs[port]);
       if (values.dtype() != DType::Float32) continue;
       Random random(seed);
       for (const float odd : {INFINITY, -INFINITY, NAN})
         values.data<float>()[random.integer(0, values.size() - 1)] = odd;
       problem.inputs[port] = narrowed(values, problem.inputs[port].dtype());
-      for (const char* variant : {"reference", "cpu"}) {
-        const Judgement judgement = op->judge(problem, {}, answerOf(*op, variant, problem));
+      for (const auto& variant : variants) {
+        const Judgement judgement = op.judge(problem, {}, answerOf(op, variant, problem, device));
         EXPECT_TRUE(isRight(judgement.verdict))
             << variant << ", seed " << seed << ", port " << port << ": " << judgement.reason;
       }
       Outputs zeros;
       for (const auto& [dtype, shape] : problem.outputs) zeros.emplace_back(dtype, shape);
       if (values.size() > 100) {
-        EXPECT_EQ(op->judge(problem, {}, zeros).verdict, Verdict::Wrong)
+        EXPECT_EQ(op.judge(problem, {}, zeros).verdict, Verdict::Wrong)
             << "seed " << seed << ", port " << port;
       }
     }
   }
+}
+
+TEST_P(Dense, InputsThatAreNotFiniteAccuseNoOneAndHideNothingElse) {
+  expectRightOnOddInputs(*op, {"reference", "cpu"}, "cpu");
+}
+
+TEST_P(Dense, InputsThatAreNotFiniteSpreadNoFurtherOnTheGpu) {
+  KS_NEEDS_GPU();
+  expectRightOnOddInputs(*op, {"reference", "cuda-basic", "cuda"}, "cuda:0");
 }
 
 TEST_P(Dense, AWrongReferenceIsWrongToo) {

@@ -101,8 +101,11 @@ TEST(Gpu, EveryKernelOnSmallProblems) {
     auto cases = op->awkwardCases();
     std::erase_if(cases, [](const TestCase& testCase) { return !testCase.name.starts_with("few_"); });
     EXPECT_GE(cases.size(), 2U) << op->spec.name;
-    for (const auto& testCase : cases) {
+    for (auto& testCase : cases) {
       for (const char* variant : {"cuda-basic", "cuda"}) expectRightOnTheGpu(*op, variant, testCase);
+      if (op->spec.findParam("summation") == nullptr) continue;
+      testCase.problem.params["summation"] = "ordered";
+      expectRightOnTheGpu(*op, "cuda", testCase);
     }
   }
 }
