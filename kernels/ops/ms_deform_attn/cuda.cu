@@ -85,14 +85,25 @@ __global__ void __launch_bounds__(kThreads) attendTiled(Args<T> args, Tiling til
       }
     }
   }
-  if (gathers)
-    storeNarrowed(args.output + (firstRow + query * args.heads) * args.channels + vector * Width, sum);
+  if (gathers) {
+    T* row = args.output + (firstRow + query * args.heads) * args.channels;
+    storeNarrowed(reinterpret_cast<Vector<Width, T>*>(row)[vector].lane, sum);
+  }
 }
 
 // With so few channels, the corners cost more than the gathers, and staging them does not pay. The lanes of
 // a row share its points instead, and each keeps every channel's sum in registers.
 constexpr int kMostNarrowChannels = 7;
 constexpr int kNarrowLanes = 2;
+
+template <class T>
+__device__ __forceinline__ float readOnly(const T* element) {
+  if constexpr (kIsFloat<T>) {
+    return __ldg(element);
+  } else {
+    return widen(T{__ldg(&element->bits)});
+  }
+}
 
 template <int Channels, class T>
 __global__ void __launch_bounds__(kThreads) attendNarrow(Args<T> args) {
@@ -114,7 +125,7 @@ __global__ void __launch_bounds__(kThreads) attendNarrow(Args<T> args) {
         const T* pixel = value + max(corners.pixel[i], 0) * args.pixelStride();
 #pragma unroll
         for (int c = 0; c < Channels; ++c) {
-          const float loaded = widen(pixel[c]);  // always, so that no branch keeps the loads apart
+          const float loaded = readOnly(pixel + c);  // always, so that no branch keeps the loads apart
           if (corners.pixel[i] >= 0) sum[c] = fmaf(corners.weight[i], loaded, sum[c]);
         }
       }
