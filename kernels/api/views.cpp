@@ -20,6 +20,14 @@ KsTensor viewOf(const void* data, int deviceType, int deviceIndex, DType dtype, 
           .byte_offset = 0};
 }
 
+std::vector<KsTensor> viewsOf(std::span<const Array> arrays) {
+  std::vector<KsTensor> views;
+  views.reserve(arrays.size());
+  for (const auto& array : arrays)
+    views.push_back(viewOf(array.bytes().data(), KS_DEVICE_CPU, 0, array.dtype(), array.shape()));
+  return views;
+}
+
 KsCall callOf(std::span<const KsTensor> inputs, std::span<const KsTensor> outputs,
               std::span<const KsParam> params) {
   return {.inputs = inputs.data(),
@@ -58,14 +66,6 @@ void require(KsStatus status) {
 }
 
 Outputs callOnHost(const KsKernel& kernel, const Problem& problem, const std::vector<KsParam>& params) {
-  const auto viewsOf = [](const std::vector<Array>& arrays) {
-    std::vector<KsTensor> views;
-    views.reserve(arrays.size());
-    for (const auto& array : arrays) {
-      views.push_back(viewOf(array.bytes().data(), KS_DEVICE_CPU, 0, array.dtype(), array.shape()));
-    }
-    return views;
-  };
   Outputs arrays;
   for (const auto& [dtype, shape] : problem.outputs) arrays.emplace_back(dtype, shape);
   const auto inputs = viewsOf(problem.inputs);

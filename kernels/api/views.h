@@ -7,6 +7,8 @@ namespace ks {
 
 /// `shape` must outlive the view.
 KsTensor viewOf(const void* data, int deviceType, int deviceIndex, DType dtype, const Shape& shape);
+/// Of arrays in host memory, which must outlive the views.
+std::vector<KsTensor> viewsOf(std::span<const Array> arrays);
 
 /// A call with no workspace and no stream, over tensors and parameters that must outlive it.
 KsCall callOf(std::span<const KsTensor> inputs, std::span<const KsTensor> outputs,

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/api/error.h"
+#include "kernels/api/half.h"
 
 namespace ks {
 
@@ -31,16 +32,12 @@ std::int64_t Scalar::readInteger(const char* bytes) const {
 double Scalar::readOther(const char* bytes) const {
   if (kind == 'U' && size == 8) return static_cast<double>(load<std::uint64_t>(bytes));
   if (!isFloat()) return static_cast<double>(readInteger(bytes));
-  if (kind == 'B') return std::bit_cast<float>(std::uint32_t{load<std::uint16_t>(bytes)} << 16U);
+  if (kind == 'B') return widen(BFloat16{load<std::uint16_t>(bytes)});
+  if (size == 2) return widen(Half{load<std::uint16_t>(bytes)});
 
-  const int top = load<std::uint16_t>(size == 2 ? bytes : bytes + 8);
+  const int top = load<std::uint16_t>(bytes + 8);
   const double sign = top >= 0x8000 ? -1 : 1;
-  if (size == 16)
-    return sign * std::ldexp(static_cast<double>(load<std::uint64_t>(bytes)), top % 0x8000 - 16383 - 63);
-  const int exponent = top / 1024 % 32;
-  const int fraction = top % 1024;
-  if (exponent == 31) return fraction == 0 ? sign * HUGE_VAL : NAN;
-  return sign * (exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25));
+  return sign * std::ldexp(static_cast<double>(load<std::uint64_t>(bytes)), top % 0x8000 - 16383 - 63);
 }
 
 std::uint64_t unsignedAt(std::string_view bytes, std::uint64_t offset, int size) {

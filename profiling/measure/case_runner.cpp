@@ -74,8 +74,9 @@ Arrays CaseRunner::run(const Op& op, const Arrays& input, const CaseOptions& opt
 }
 
 void CaseRunner::addFloor(const Op& op, Case& row) {
+  if (row.headline() == nullptr || !isRight(row.judgement.verdict)) return;
   const std::size_t bytes = op.leastBytes(problem_);
-  if (bytes == 0 || row.headline() == nullptr || !isRight(row.judgement.verdict)) return;
+  if (bytes == 0) return;
   if (!copyRates_.contains(row.device)) copyRates_[row.device] = copyBytesPerMs(device(row.device));
   const double floorMs = static_cast<double>(bytes) / copyRates_[row.device];
   row.metrics["floor_ms"] = floorMs;

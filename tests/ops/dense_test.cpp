@@ -42,9 +42,8 @@ TEST(Halves, EveryValueRoundsToTheNearestAndTiesToEven) {
 
 // A problem's tensors, without any outputs behind them.
 struct Views {
-  Views(const Op& op, const Problem& problem) : params(paramsOf(op.spec, problem.params)) {
-    for (const Array& input : problem.inputs)
-      inputs.push_back(viewOf(input.bytes().data(), KS_DEVICE_CPU, 0, input.dtype(), input.shape()));
+  Views(const Op& op, const Problem& problem)
+      : inputs(viewsOf(problem.inputs)), params(paramsOf(op.spec, problem.params)) {
     for (const auto& [dtype, shape] : problem.outputs)
       outputs.push_back(viewOf(nullptr, KS_DEVICE_CPU, 0, dtype, shape));
   }
@@ -189,11 +188,8 @@ TEST_P(Backward, TheFloat64AnswerIsAutograds) {
     Views views(*op, problem);
     Outputs gradients;
     gradients.reserve(problem.outputs.size());
-    for (std::size_t port = 0; port < problem.outputs.size(); ++port) {
-      const Array& gradient = gradients.emplace_back(DType::Float64, problem.outputs[port].shape);
-      views.outputs[port] =
-          viewOf(gradient.bytes().data(), KS_DEVICE_CPU, 0, DType::Float64, gradient.shape());
-    }
+    for (const auto& output : problem.outputs) gradients.emplace_back(DType::Float64, output.shape);
+    views.outputs = viewsOf(gradients);
     differentiateByAutograd(op->spec.name, views.call());
     for (std::size_t port = 0; port < gradients.size(); ++port) {
       const auto exact = dynamic_cast<const DenseOp&>(*op).exactOf(problem)[port].values.values<double>();

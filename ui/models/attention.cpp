@@ -11,8 +11,6 @@
 namespace ks::ui {
 namespace {
 
-std::int64_t thinnedSize(std::int64_t size, std::int64_t stride) { return (size + stride - 1) / stride; }
-
 Attention::Output loadOutput(const Run& run, const Case& row, std::int64_t fullHeight,
                              std::int64_t fullWidth) {
   const auto stride = row.outputStride;

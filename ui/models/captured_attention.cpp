@@ -30,8 +30,8 @@ CapturedAttention CapturedAttention::load(const Run& run, const Case& reference,
   const auto queries = data.kernelNorms.dim(0);
   data.stride_ = std::clamp<std::int64_t>(
       stored(run, kernel.view, "query_stride", DType::Int64, {1}).values<std::int64_t>()[0], 1, queries);
-  data.weights_ = floats(kernel, "weights",
-                         {(queries + data.stride_ - 1) / data.stride_, data.heads(), shapes.dim(0), kAny});
+  data.weights_ =
+      floats(kernel, "weights", {thinnedSize(queries, data.stride_), data.heads(), shapes.dim(0), kAny});
   Shape withAxes = data.weights_.shape();
   withAxes.push_back(2);
   data.locations_ = floats(kernel, "locations", withAxes);

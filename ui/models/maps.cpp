@@ -17,8 +17,6 @@ void requireSound(bool sound, const char* name) {
 
 bool isSize(std::int64_t size) { return size >= 1 && size <= (1 << 30); }
 
-std::int64_t thinned(std::int64_t size, std::int64_t stride) { return (size + stride - 1) / stride; }
-
 std::int64_t within(double index, std::int64_t size) {
   return static_cast<std::int64_t>(std::fmin(std::fmax(index, 0), static_cast<double>(size - 1)));
 }
@@ -56,7 +54,7 @@ MapSet MapSet::load(const Run& run, const Case& reference, const Case& kernel) {
     set.imageWidth = sizes[1];
     set.imageStride = sizes[2];
     set.image = stored(run, kernel.view, "left", DType::UInt8,
-                       {thinned(sizes[0], sizes[2]), thinned(sizes[1], sizes[2]), 3});
+                       {thinnedSize(sizes[0], sizes[2]), thinnedSize(sizes[1], sizes[2]), 3});
   }
   const Array layout = stored(run, kernel.view, "layout", DType::Int64, {kAny, 5});
   for (std::int64_t i = 0; i < layout.dim(0); ++i) {
@@ -66,7 +64,7 @@ MapSet MapSet::load(const Run& run, const Case& reference, const Case& kernel) {
                  "layout");
     const std::string name = fmt::format("map_{}", i);
     const Array values = stored(run, kernel.view, name, DType::Float32,
-                                {kAny, thinned(row[1], row[4]), thinned(row[2], row[4])});
+                                {kAny, thinnedSize(row[1], row[4]), thinnedSize(row[2], row[4])});
     set.maps.push_back(
         {static_cast<std::size_t>(row[0]), row[1], row[2], row[3], row[4],
          stored(run, reference.view, name, DType::Float32, values.shape()), values,

@@ -14,7 +14,6 @@ namespace ks::ui {
 struct StoredMap {
   struct Cell {
     std::int64_t x, y;  ///< among the stored ones
-    bool operator==(const Cell&) const = default;
   };
 
   std::size_t kind = 0;  ///< its place among the spec's maps

@@ -45,7 +45,7 @@ Neighbourhoods Neighbourhoods::load(const Run& run, const Case& row) {
     throw InputError("the run's array 'frame' is damaged");
   Neighbourhoods data;
   data.stride = sizes[1];
-  const auto count = (sizes[2] + data.stride - 1) / data.stride;
+  const auto count = thinnedSize(sizes[2], data.stride);
   data.cloud = array("cloud", DType::Float32, {kAny, 3});
   data.centres = array("centres", DType::Float32, {count, 3});
   if (row.view.contains("radii")) data.radii_ = array("radii", DType::Float32, {count});

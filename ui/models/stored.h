@@ -13,6 +13,11 @@ inline constexpr std::int64_t kAny = -1;
 Array stored(const Run& run, const std::map<std::string, std::string>& paths, const std::string& name,
              DType dtype, const Shape& shape);
 
+/// Of an axis of which every `stride`-th entry was stored.
+inline std::int64_t thinnedSize(std::int64_t size, std::int64_t stride) {
+  return (size + stride - 1) / stride;
+}
+
 using Position = std::array<float, 3>;
 
 /// Of an array [N,3].

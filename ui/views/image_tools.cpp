@@ -10,7 +10,6 @@ void followMouse(const PanelOf<ImageScene>& part, const std::function<void(Spot)
   view->setCursor(Qt::CrossCursor);
   for (const auto& [signal, action] :
        {std::pair(&SceneWidget::clicked, clicked), {&SceneWidget::hovered, hovered}}) {
-    if (!action) continue;
     QObject::connect(view, signal, view, [view, scene = part.scene, action](QPointF position) {
       action(scene->toImage(view->viewSize(), position.x(), position.y()));
     });

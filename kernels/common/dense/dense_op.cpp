@@ -130,12 +130,4 @@ Array normalArray(Shape shape, Random& random, float deviation) {
   return array;
 }
 
-Params only(const Params& params, std::initializer_list<const char*> names) {
-  Params chosen;
-  for (const char* name : names) {
-    if (params.contains(name)) chosen[name] = params.at(name);
-  }
-  return chosen;
-}
-
 }  // namespace ks

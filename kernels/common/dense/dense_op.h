@@ -43,7 +43,5 @@ DType precisionFor(std::uint64_t seed);
 DType precisionOfWorkload(const std::string& name);
 
 Array normalArray(Shape shape, Random& random, float deviation = 1);
-/// Those of `params` that are named.
-Params only(const Params& params, std::initializer_list<const char*> names);
 
 }  // namespace ks

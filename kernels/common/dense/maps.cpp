@@ -44,6 +44,24 @@ std::int64_t strideFor(std::int64_t height, std::int64_t width, std::int64_t mos
   return stride;
 }
 
+Arrays keptInputs(const OpSpec& spec, const Problem& problem, Arrays images, bool full) {
+  if (!images.empty()) {
+    const auto height = images.at("left").dim(0);
+    const auto width = images.at("left").dim(1);
+    const auto stride = full ? 1 : strideFor(height, width, kMostImagePixels);
+    for (auto& [name, image] : images) image = image.thinned(stride);
+    images["frame"] = Array::of<std::int64_t>({3}, {height, width, stride});
+  }
+  for (std::size_t port = 0; port < spec.inputs.size() && full; ++port)
+    images["input_" + spec.inputs[port].name] = widened(problem.inputs[port]);
+  return images;
+}
+
+Maps::Grid Maps::square(std::int64_t layers, std::int64_t cells) {
+  const std::int64_t width = std::llround(std::ceil(std::sqrt(cells)));
+  return {layers, divideUp(cells, width), width};
+}
+
 std::size_t Maps::add(const std::string& name, Grid grid) {
   const Shape shape{grid.layers, grid.height, grid.width};
   Array values(DType::Float32, shape);
@@ -116,14 +134,8 @@ Arrays Maps::store(bool full) const {
   }
   arrays["layout"] = Array::of({std::ssize(maps_), 5}, layout);
   if (!worst_.empty()) arrays["worst"] = Array::of({std::ssize(worst_)}, worst_);
-  if (problem_.context.contains("left")) {
-    const Array& image = problem_.context.at("left");
-    const auto imageStride = full ? 1 : strideFor(image.dim(0), image.dim(1), kMostImagePixels);
-    arrays["left"] = image.thinned(imageStride);
-    arrays["frame"] = Array::of<std::int64_t>({3}, {image.dim(0), image.dim(1), imageStride});
-  }
-  for (std::size_t port = 0; port < spec_.inputs.size() && full; ++port)
-    arrays["input_" + spec_.inputs[port].name] = widened(problem_.inputs[port]);
+  const auto left = problem_.context.find("left");
+  arrays.merge(keptInputs(spec_, problem_, left == problem_.context.end() ? Arrays() : Arrays{*left}, full));
   return arrays;
 }
 

@@ -11,9 +11,12 @@ class Maps {
  public:
   struct Grid {
     std::int64_t layers, height, width;
-    std::int64_t cell =
-        0;  ///< its side in the pixels of the context's `left`; 0 if it does not lie on that image
+    /// Its side in the pixels of the context's `left`; 0 if it does not lie on that image.
+    std::int64_t cell = 0;
   };
+  /// For cells that have no places of their own.
+  static Grid square(std::int64_t layers, std::int64_t cells);
+
   /// Where an element of an output falls.
   struct Cell {
     std::size_t map;
@@ -60,6 +63,10 @@ class Maps {
   std::vector<double> worst_;
   double worstShare_ = 0;
 };
+
+/// What a picture keeps of its input: `images`, which are none or include `left`, thinned alike, and their
+/// `frame`; and with `full`, every input port.
+Arrays keptInputs(const OpSpec& spec, const Problem& problem, Arrays images, bool full);
 
 /// The least stride at which an image of this size has no more than so many pixels.
 std::int64_t strideFor(std::int64_t height, std::int64_t width, std::int64_t mostPixels);

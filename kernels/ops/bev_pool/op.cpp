@@ -10,7 +10,6 @@
 #include "kernels/common/variants.h"
 
 namespace ks::bev_pool {
-namespace {
 
 std::vector<int> pointsPerCell(const Frustum& frustum) {
   std::vector<int> counts(frustum.allCells());
@@ -19,8 +18,6 @@ std::vector<int> pointsPerCell(const Frustum& frustum) {
   }
   return counts;
 }
-
-}  // namespace
 
 std::unique_ptr<Op> makeOp() {
   auto op = std::make_unique<BevPoolOp>();

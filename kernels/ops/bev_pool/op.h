@@ -28,5 +28,6 @@ Problem problemOf(const std::vector<Array>& ports, std::int64_t gridHeight, std:
                   DType dtype);
 /// The cells must outlive it.
 Frustum frustumOf(const Array& cells, const Shape& grid);
+std::vector<int> pointsPerCell(const Frustum& frustum);
 
 }  // namespace ks::bev_pool

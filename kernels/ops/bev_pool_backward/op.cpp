@@ -25,12 +25,9 @@ class BevPoolBackwardOp : public BackwardOp {
   // Only the cells that have a point are read.
   std::size_t leastBytes(const Problem& problem) const override {
     const auto frustum = bev_pool::frustumOf(problem.inputs[3], problem.inputs[0].shape());
-    std::vector<bool> read(frustum.allCells());
-    for (int point = 0; point < frustum.points(); ++point) {
-      if (const int cell = frustum.cellOf(point); cell >= 0) read[cell] = true;
-    }
+    const auto emptyCells = std::ranges::count(bev_pool::pointsPerCell(frustum), 0);
     return DenseOp::leastBytes(problem) -
-           std::ranges::count(read, false) * frustum.channels * info(problem.inputs[0].dtype()).size;
+           emptyCells * frustum.channels * info(problem.inputs[0].dtype()).size;
   }
 
   std::vector<TestCase> awkwardCases() const override {

@@ -45,8 +45,7 @@ void drawByInput(Maps& maps, const std::string& name, std::size_t portOfX) {
   const Array bias = widened(problem.inputs[portOfX + 1]);
   // On a pair a row is a pixel. Any other rows fill a square.
   const auto rows = x.dim(0) * x.dim(1);
-  const auto width =
-      maps.onImage() > 0 ? problem.context.at("left").dim(1) : std::llround(std::ceil(std::sqrt(rows)));
+  const auto width = maps.onImage() > 0 ? problem.context.at("left").dim(1) : Maps::square(1, rows).width;
   const auto map = maps.add(name, {1, divideUp<std::int64_t>(rows, width), width, maps.onImage()});
   maps.fold(0, [&, channels = bias.size()](std::int64_t i) {
     return Maps::Cell{map, 0, i / channels / width, i / channels % width};

@@ -64,10 +64,9 @@ class BiasActBackwardOp : public BackwardOp {
 
   void draw(Maps& maps) const override {
     bias_act::drawByInput(maps, "x_gradient", 1);
-    const auto channels = maps.output(1).size();
-    const std::int64_t width = std::llround(std::ceil(std::sqrt(channels)));
-    const auto map = maps.add("bias_gradient", {1, divideUp(channels, width), width});
-    maps.fold(1, [&](std::int64_t i) { return Maps::Cell{map, 0, i / width, i % width}; });
+    const auto grid = Maps::square(1, maps.output(1).size());
+    const auto map = maps.add("bias_gradient", grid);
+    maps.fold(1, [&](std::int64_t i) { return Maps::Cell{map, 0, i / grid.width, i % grid.width}; });
   }
 };
 

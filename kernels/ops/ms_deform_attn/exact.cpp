@@ -41,12 +41,7 @@ void forEachCorner(const Samples& args, int row, Visit visit, int alongX = 0, in
 
 }  // namespace
 
-Samples samplesOf(std::span<const Array> ports) {
-  std::vector<KsTensor> views;
-  for (const Array& port : ports)
-    views.push_back(viewOf(port.bytes().data(), KS_DEVICE_CPU, 0, port.dtype(), port.shape()));
-  return Samples(views.data());
-}
+Samples samplesOf(std::span<const Array> ports) { return Samples(viewsOf(ports).data()); }
 
 // A sample that drifts changes by about its channel's scale for each pixel, and each sum rounds once more.
 std::vector<Exact> AttentionOp::solve(const Problem& problem, const std::vector<Array>& inputs) const {

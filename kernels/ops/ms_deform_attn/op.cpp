@@ -8,7 +8,6 @@
 #include <cmath>
 
 #include "kernels/api/error.h"
-#include "kernels/api/precision.h"
 #include "kernels/api/warped_view.h"
 #include "kernels/common/dense/maps.h"
 #include "kernels/common/dense/pair.h"
@@ -22,7 +21,6 @@ namespace {
 // With these limits a run of four variants on any pair packs to under 15 MB.
 constexpr std::int64_t kMostWholeOutputPixels = 180'000;
 constexpr std::int64_t kMostThinnedOutputPixels = 120'000;
-constexpr std::int64_t kMostImagePixels = 480'000;
 
 std::int64_t strideFor(const Array& image, std::int64_t mostPixels) {
   return ks::strideFor(image.dim(0), image.dim(1), mostPixels);
@@ -173,20 +171,12 @@ Metrics AttentionOp::metrics(const Problem& problem, const Outputs& outputs) con
 Kept AttentionOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
   if (!problem.context.contains("left")) return keepCaptured(problem, outputs, full);
   const Array& left = problem.context.at("left");
-  Kept kept{.outputs = outputs, .view = {}};
+  Kept kept{.outputs = outputs, .view = keptInputs(spec, problem, problem.context, full)};
   if (!full && strideFor(left, kMostWholeOutputPixels) > 1) {
     kept.stride = strideFor(left, kMostThinnedOutputPixels);
     const Array thinned =
         outputs[0].reshaped({left.dim(0), left.dim(1), warped::kChannels}).thinned(kept.stride);
     kept.outputs = {thinned.reshaped({1, thinned.dim(0) * thinned.dim(1), warped::kChannels})};
-  }
-  const std::int64_t imageStride = full ? 1 : strideFor(left, kMostImagePixels);
-  for (const auto& [name, image] : problem.context) kept.view[name] = image.thinned(imageStride);
-  kept.view["frame"] = Array::of<std::int64_t>({3}, {left.dim(0), left.dim(1), imageStride});
-  if (full) {
-    for (std::size_t port = 0; port < spec.inputs.size(); ++port) {
-      kept.view["input_" + spec.inputs[port].name] = widened(problem.inputs[port]);
-    }
   }
   return kept;
 }

@@ -24,10 +24,7 @@ std::vector<Maps::Grid> queryGrids(const Maps& maps, const Samples& args) {
   const LevelSpan finest = findLevel(args, 0);
   if (maps.onImage() > 0 || args.queries == finest.width * finest.height)
     return {{args.heads, finest.height, finest.width, maps.onImage()}};
-  if (args.queries != args.pixels) {
-    const std::int64_t width = std::llround(std::ceil(std::sqrt(args.queries)));
-    return {{args.heads, divideUp<std::int64_t>(args.queries, width), width}};
-  }
+  if (args.queries != args.pixels) return {Maps::square(args.heads, args.queries)};
   std::vector<Maps::Grid> grids;
   grids.reserve(args.levels);
   for (int level = 0; level < args.levels; ++level)
