@@ -17,6 +17,11 @@ inline KsStatus status(cudaError_t error) {
 inline KsStatus launchStatus() { return status(cudaGetLastError()); }
 inline cudaStream_t streamOf(const KsCall& call) { return static_cast<cudaStream_t>(call.stream); }
 
+struct LaunchShape {
+  int blocks, threads;
+  std::size_t sharedBytes = 0;
+};
+
 /// How many blocks of `kernel` the current device can hold at once.
 template <class Kernel>
 KsStatus residentBlocks(Kernel kernel, int threads, int* blocks) {

@@ -4,6 +4,8 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 namespace ks {
 
@@ -20,14 +22,15 @@ bool holdsVectors(int channels, Elements*... arrays) {
 }
 
 /// For memory that no kernel is writing.
-template <int Width>
-__device__ Vector<Width> loadReadOnly(const float* address) {
-  if constexpr (Width == 4) {
-    const float4 value = __ldg(reinterpret_cast<const float4*>(address));
-    return {{value.x, value.y, value.z, value.w}};
-  } else {
-    return {{__ldg(address)}};
-  }
+template <int Width, class T>
+__device__ Vector<Width, T> loadReadOnly(const T* address) {
+  constexpr int kBytes = Width * sizeof(T);
+  using Narrow = std::conditional_t<kBytes == 2, unsigned short, float>;
+  using Bits = std::conditional_t<kBytes == 16, float4, std::conditional_t<kBytes == 8, float2, Narrow>>;
+  const Bits bits = __ldg(reinterpret_cast<const Bits*>(address));
+  Vector<Width, T> vector;
+  memcpy(&vector, &bits, kBytes);
+  return vector;
 }
 
 /// Leaves the caches to what is gathered from.

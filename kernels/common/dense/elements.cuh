@@ -13,13 +13,28 @@ template <class T>
 constexpr int kWidest = 16 / sizeof(T);
 
 template <int Width, class T>
-__device__ __forceinline__ Vector<Width> loadWidened(const T* address) {
-  const auto stored = *reinterpret_cast<const Vector<Width, T>*>(address);
+__device__ __forceinline__ Vector<Width> widened(const Vector<Width, T> stored) {
   Vector<Width> wide;
 #pragma unroll
   for (int i = 0; i < Width; ++i) wide.lane[i] = widen(stored.lane[i]);
   return wide;
 }
+
+template <int Width, class T>
+__device__ __forceinline__ Vector<Width> loadWidened(const T* address) {
+  return widened(*reinterpret_cast<const Vector<Width, T>*>(address));
+}
+
+/// The same few channels of every row of a matrix that no kernel is writing.
+template <int Width, class T>
+struct Column {
+  const T* first;
+  int stride;  ///< in elements
+
+  __device__ __forceinline__ Vector<Width, T> at(int row) const {
+    return loadReadOnly<Width>(first + static_cast<unsigned>(row * stride));
+  }
+};
 
 template <int Width, class T>
 __device__ __forceinline__ void storeNarrowed(T* address, const Vector<Width>& wide) {
@@ -56,31 +71,6 @@ inline int lanesFor(int vectors, int most = kWarp) {
   int lanes = 1;
   while (lanes < vectors && lanes < most) lanes *= 2;
   return lanes;
-}
-
-template <int Width, class T>
-__global__ void narrowVectors(const float* sums, T* output, int vectors) {
-  const int vector = blockIdx.x * kElementThreads + threadIdx.x;
-  if (vector < vectors) storeNarrowed(output + vector * Width, loadWidened<Width>(sums + vector * Width));
-}
-
-/// Clears `count` float32 sums, calls add(sums) to queue work that adds to them, and leaves them in `output`.
-template <class T, class Add>
-KsStatus sumInto(T* output, int count, const KsCall& call, Add add) {
-  const cudaStream_t stream = streamOf(call);
-  float* sums = nullptr;
-  KS_TRY(sumsFor(output, count, call, &sums));
-  KS_TRY(status(cudaMemsetAsync(sums, 0, count * sizeof(float), stream)));
-  KS_TRY(add(sums));
-  if constexpr (!kIsFloat<T>) {
-    if (holdsVectors<4>(count, output)) {
-      narrowVectors<4>
-          <<<divideUp(count / 4, kElementThreads), kElementThreads, 0, stream>>>(sums, output, count / 4);
-    } else {
-      narrowVectors<1><<<divideUp(count, kElementThreads), kElementThreads, 0, stream>>>(sums, output, count);
-    }
-  }
-  return launchStatus();
 }
 
 }  // namespace ks

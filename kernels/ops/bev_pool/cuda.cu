@@ -1,22 +1,25 @@
 // The tuned variant. Down an image column, the points of one depth stay in one cell, or for a tilted camera
-// in a few. So a thread walks down a column with four depths of a few channels, and adds a run's sum to the
+// in a few. So a thread walks down a column with eight depths of a few channels, and adds a run's sum to the
 // grid only when the cell changes. That needs no plan, and is right for any cells.
 #include <algorithm>
 
-#include "kernels/common/dense/elements.cuh"
+#include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool {
 namespace {
 
-// A block's points, which take 32 KB of shared memory. Eight columns are one sector of each row that it
-// reads.
+// A block's points. Eight columns are one sector of each row that it reads, and a mask has 32 rows.
 constexpr int kColumns = 8;
-constexpr int kThreadDepths = 4;
-constexpr int kDepths = 16;
+constexpr int kDepths = 8;
 constexpr int kRows = 32;
-constexpr int kWalks = kColumns * kDepths / kThreadDepths;
-constexpr int kMostThreads = 512;
+constexpr int kLines = kColumns * kDepths;
+// Rows whose loads a thread has under way at once: of points, and of features.
+constexpr int kLoadRows = 16;
+constexpr int kAhead = 4;
+constexpr int kLoaders = kLines * kRows / kLoadRows;
+// Four blocks of these leave a thread the registers that it needs.
+constexpr int kMostThreads = 160;
 
 // The cells from `first` on, and their sums.
 struct Window {
@@ -24,69 +27,135 @@ struct Window {
   float* sums;
 };
 
-template <int Width, class T>
-__global__ void __launch_bounds__(kMostThreads) poolColumns(Args<T> args, Window window) {
-  __shared__ Vector<kThreadDepths, int> cells[kRows][kWalks];
-  __shared__ Vector<kThreadDepths> depths[kRows][kWalks];
-  int block = blockIdx.x;
-  const auto nextOrigin = [&](int size, int step) {
-    const int steps = divideUp(size, step);
-    const int origin = block % steps * step;
-    block /= steps;
-    return origin;
-  };
-  const int nearest = nextOrigin(args.depths, kDepths);
-  const int left = nextOrigin(args.width, kColumns);
-  const int top = nextOrigin(args.height, kRows);
-  const int camera = block;
-  const int item = camera / args.cameras;
-  const int rows = min(kRows, args.height - top);
+// A line is one depth of one column. Four depths lie side by side.
+__device__ int lineOf(int column, int depth) { return (depth / 4 * kColumns + column) * 4 + depth % 4; }
 
-#pragma unroll 4
-  for (int i = threadIdx.x; i < rows * kDepths * kColumns; i += blockDim.x) {
-    const int column = i % kColumns;
-    const int d = i / kColumns % kDepths;
-    const int row = i / (kColumns * kDepths);
-    const bool inside = left + column < args.width && nearest + d < args.depths;
-    const int point =
-        inside ? (camera * args.depths + nearest + d) * args.area() + (top + row) * args.width + left + column
-               : 0;
-    const int cell = args.cellOf(point, item) - window.first;
-    const int walk = d / kThreadDepths * kColumns + column;
-    cells[row][walk].lane[d % kThreadDepths] = inside && cell >= 0 && cell < window.count ? cell : -1;
-    depths[row][walk].lane[d % kThreadDepths] = widen(args.depth[point]);
-  }
-  __syncthreads();
+struct Origin {
+  int nearest, left, top, camera;
 
-  const int vectors = args.channels / Width;
-  for (int task = threadIdx.x; task < kWalks * vectors; task += blockDim.x) {
-    const int walk = task / vectors;
-    const int channel = task % vectors * Width;
-    const int column = left + walk % kColumns;
-    if (column >= args.width) continue;
-    const T* features =
-        args.features + (camera * args.area() + top * args.width + column) * args.channels + channel;
-    Vector<kThreadDepths, int> current = cells[0][walk];
-    Vector<Width> sums[kThreadDepths] = {};
-    const auto flush = [&](int d) {
-      if (current.lane[d] >= 0) addTo(window.sums + current.lane[d] * args.channels + channel, sums[d]);
-      sums[d] = {};
+  __device__ explicit Origin(const Frustum& args) {
+    camera = blockIdx.x;
+    const auto next = [&](unsigned size, unsigned step) {
+      const int origin = camera % divideUp(size, step) * step;
+      camera /= divideUp(size, step);
+      return origin;
     };
-    Vector<Width> ahead = loadWidened<Width>(features);
-    for (int row = 0; row < rows; ++row) {
-      const Vector<Width> feature = ahead;
-      ahead = loadWidened<Width>(features + min(row + 1, rows - 1) * args.width * args.channels);
-      const auto cell = cells[row][walk];
-      const auto depth = depths[row][walk];
+    nearest = next(args.depths, kDepths);
+    left = next(args.width, kColumns);
+    top = next(args.height, kRows);
+  }
+};
+
+struct alignas(16) Points {
+  int cells[kRows + 1][kLines];  // in the window, or -1
+  float depths[kRows][kLines];
+  unsigned ends[kRows / kLoadRows][kLines];  // a bit for each row under which the cell changes
+
+  template <class T>
+  __device__ __forceinline__ void load(const Args<T>& args, Origin origin, Window window) {
+    const int line = threadIdx.x % kLines;
+    const int column = origin.left + line / 4 % kColumns;
+    const int d = origin.nearest + line / (4 * kColumns) * 4 + line % 4;
+    const int firstRow = threadIdx.x / kLines * kLoadRows;
+    const bool exists = column < args.width && d < args.depths;
+    const int rows = exists ? min(kRows, args.height - origin.top) - firstRow : 0;
+    const int point = rows > 0 ? (origin.camera * args.depths + d) * args.area() +
+                                     (origin.top + firstRow) * args.width + column
+                               : 0;
+    int cell[kLoadRows + 1];
+    T depth[kLoadRows];
 #pragma unroll
-      for (int d = 0; d < kThreadDepths; ++d) {
-        if (cell.lane[d] != current.lane[d]) flush(d);
-        addScaled(sums[d], depth.lane[d], feature);
-      }
-      current = cell;
+    for (int i = 0; i <= kLoadRows; ++i) {
+      cell[i] = i < rows ? __ldcs(args.cells + (point + i * args.width)) : -1;
+      if (i < kLoadRows)
+        depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + i * args.width)).lane[0] : T{};
     }
+    const unsigned shift = origin.camera / args.cameras * args.gridCells - window.first;
 #pragma unroll
-    for (int d = 0; d < kThreadDepths; ++d) flush(d);
+    for (int& own : cell)
+      own = static_cast<unsigned>(own) < args.gridCells && own + shift < window.count
+                ? static_cast<int>(own + shift)
+                : -1;
+    unsigned changes = 0;
+#pragma unroll
+    for (int i = 0; i < kLoadRows; ++i) {
+      cells[firstRow + i][line] = cell[i];
+      depths[firstRow + i][line] = widen(depth[i]);
+      if (cell[i] != cell[i + 1]) changes |= 1U << i;
+    }
+    if (firstRow == 0) cells[kRows][line] = -1;
+    ends[firstRow / kLoadRows][line] = changes << firstRow;
+  }
+
+  __device__ __forceinline__ unsigned endsIn(int column) const {
+    unsigned mask = 0;
+#pragma unroll
+    for (int d = 0; d < kDepths; ++d) {
+#pragma unroll
+      for (const auto& part : ends) mask |= part[lineOf(column, d)];
+    }
+    return mask;
+  }
+
+  // Adds the runs that end at this row to the grid. Their sums are cleared by selection, since a branch makes
+  // the compiler copy all of them.
+  template <int Width>
+  __device__ __forceinline__ void endRuns(int row, int column, float* grid, int channel, int channels,
+                                          Vector<Width> (&sums)[kDepths]) const {
+#pragma unroll
+    for (int d = 0; d < kDepths; d += 4) {
+      const auto here = reinterpret_cast<const Vector<4, int>&>(cells[row][lineOf(column, d)]);
+      const auto below = reinterpret_cast<const Vector<4, int>&>(cells[row + 1][lineOf(column, d)]);
+#pragma unroll
+      for (int j = 0; j < 4; ++j) {
+        const bool ends = here.lane[j] != below.lane[j];
+        if (ends && here.lane[j] >= 0)
+          addTo(grid + static_cast<unsigned>(here.lane[j] * channels + channel), sums[d + j]);
+#pragma unroll
+        for (float& sum : sums[d + j].lane) sum = ends ? 0 : sum;
+      }
+    }
+  }
+};
+
+template <int Width, class T>
+__global__ void __launch_bounds__(kMostThreads, 4) poolColumns(Args<T> args, Window window) {
+  __shared__ Points points;
+  const Origin origin(args);
+  if (threadIdx.x < kLoaders) points.load(args, origin, window);
+  __syncthreads();
+  awaitClearing();
+
+  const int lastRow = min(kRows, args.height - origin.top) - 1;
+  const int vectors = args.channels / Width;
+  for (int task = threadIdx.x; task < kColumns * vectors; task += blockDim.x) {
+    const int column = task / vectors;
+    const int channel = task % vectors * Width;
+    const unsigned ends = points.endsIn(column);
+    if (ends == 0) continue;
+    const int pixel = origin.camera * args.area() + origin.top * args.width + origin.left + column;
+    const Column<Width, T> features{args.features + pixel * args.channels + channel,
+                                    args.width * args.channels};
+    Vector<Width> sums[kDepths] = {};
+    Vector<Width, T> ahead[kAhead];
+#pragma unroll
+    for (int i = 0; i < kAhead; ++i) ahead[i] = features.at(min(i, lastRow));
+#pragma unroll 1
+    for (int base = 0; base < kRows && ends >> base != 0; base += kAhead) {
+#pragma unroll
+      for (int i = 0; i < kAhead; ++i) {
+        const int row = base + i;
+        const Vector<Width> feature = widened(ahead[i]);
+#pragma unroll
+        for (int d = 0; d < kDepths; d += 4) {
+          const Vector<4> depth = loadWidened<4>(&points.depths[row][lineOf(column, d)]);
+#pragma unroll
+          for (int j = 0; j < 4; ++j) addScaled(sums[d + j], depth.lane[j], feature);
+        }
+        ahead[i] = features.at(min(row + kAhead, lastRow));
+        if ((ends >> row & 1) != 0) points.endRuns(row, column, window.sums, channel, args.channels, sums);
+      }
+    }
   }
 }
 
@@ -101,16 +170,15 @@ template <int Width, class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   const int blocks = args.batch * args.cameras * divideUp(args.height, kRows) *
                      divideUp(args.width, kColumns) * divideUp(args.depths, kDepths);
-  const int vectors = args.channels / Width;
-  // Whole rounds of walks, and enough threads to load the points.
   const int threads =
-      std::max(kWalks * divideUp(vectors, divideUp(vectors, kMostThreads / kWalks)), 4 * kWarp);
+      std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMostThreads / kWarp) *
+      kWarp;
   const int atOnce = cellsAtOnce(args, call);
   for (int first = 0; first < args.allCells(); first += atOnce) {
     const int count = std::min(atOnce, args.allCells() - first);
     KS_TRY(sumInto(args.pooled + first * args.channels, count * args.channels, call, [&](float* sums) {
-      poolColumns<Width><<<blocks, threads, 0, streamOf(call)>>>(args, Window{first, count, sums});
-      return launchStatus();
+      return launchBesideClearing(poolColumns<Width, T>, {blocks, threads}, streamOf(call), args,
+                                  Window{first, count, sums});
     }));
   }
   return kOk;

@@ -1,5 +1,5 @@
 // The textbook kernel: a thread for each element, with the library's functions, and an atomic for the bias.
-#include "kernels/common/dense/elements.cuh"
+#include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/bias_act/formulas.h"
 
 namespace ks::bias_act_backward {

@@ -65,6 +65,9 @@ struct LevelSpan {
 
 KS_HOST_DEVICE inline LevelSpan findLevel(const Samples& args, int wanted) {
   LevelSpan level{};
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
   for (int i = 0; i <= wanted; ++i) {
     level.start += level.width * level.height;
 #ifdef __CUDA_ARCH__

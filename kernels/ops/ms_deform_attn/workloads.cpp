@@ -118,6 +118,19 @@ std::vector<TestCase> AttentionOp::awkwardCases() const {
   add("few_bfloat16_odd", {1, 37, 2, 11, 3, {{9, 13}}}, DType::BFloat16);
   add("few_queries", {2, 9, 2, 12, 2, {{20, 30}, {10, 15}}});
   add("a_query_for_each_pixel", {2, 152, 2, 8, 2, {{9, 13}, {5, 7}}});
+  // Enough rows to fill a small card, or a large one, at each width that has a kernel of its own.
+  for (const std::int64_t channels : {4, 8, 16, 32, 64}) {
+    add(fmt::format("few_on_pixels_{}", channels), {1, 152, 8, channels, 4, {{9, 13}, {5, 7}}});
+    add(fmt::format("on_pixels_half_{}", 2 * channels),
+        {2, 4603, 8 / (channels > 16 ? 4 : 1), 2 * channels, 4, {{59, 65}, {24, 32}}}, DType::Float16);
+  }
+  add("few_eight_points", {2, 61, 3, 32, 8, {{9, 13}, {1, 7}, {5, 1}}});
+  for (const std::int64_t points : {3, 4}) {
+    add(fmt::format("few_not_finite_{}", points), {1, 70, 2, 32, points, {{9, 13}, {5, 7}}});
+    Array& locations = cases.back().problem.inputs[kLocations];
+    for (std::int64_t i = 0; i < locations.size(); i += 7)
+      locations.data<float>()[i] = std::array{NAN, INFINITY, -INFINITY, 1e30F, -3e9F}.at(i % 5);
+  }
   add("batch_65", {65, 11, 2, 8, 2, {{6, 5}}});
   add("one_of_everything", {1, 1, 1, 1, 1, {{1, 1}}});
   add("levels_one_pixel_thin", {1, 129, 2, 16, 3, {{1, 40}, {40, 1}, {1, 1}}});

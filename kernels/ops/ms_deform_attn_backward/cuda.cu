@@ -1,159 +1,133 @@
-// The tuned variant. One kernel gathers as the forward pass does, for the gradients of the locations and
-// weights. The value's gradient is bound by its atomics, so a second kernel merges them: a block chains the
-// corners of neighbouring queries by pixel, in shared memory, and adds each chain's sum once. Where samples
-// are too few to meet, the first kernel adds for itself.
-#include "kernels/common/dense/elements.cuh"
+// The tuned variant. A kernel gathers as the forward pass does, for the gradients of the locations and
+// weights. Where samples are too few to meet, it also adds to the value's gradient; otherwise cuda_merged.cu
+// does.
+#include "kernels/common/dense/sums.cuh"
+#include "kernels/ops/ms_deform_attn/tiling.cuh"
+#include "kernels/ops/ms_deform_attn_backward/cuda_merged.cuh"
 #include "kernels/ops/ms_deform_attn_backward/cuda_ordered.cuh"
 
 namespace ks::ms_deform_attn_backward {
 namespace {
 
-constexpr int kThreads = 256;
+using ms_deform_attn::Staged;
+using ms_deform_attn::Tiling;
 
-// A block works on one level, for one head of one item of the batch.
-struct Task {
-  int level, head, tile, item;
+constexpr int kTwice = 0;
+constexpr int kAddBlocks = 4;
 
-  __device__ Task(const ms_deform_attn::Samples& args, int tiles)
-      : level(blockIdx.x % args.levels),
-        head(blockIdx.x / args.levels % args.heads),
-        tile(blockIdx.x / args.levels / args.heads % tiles),
-        item(blockIdx.x / args.levels / args.heads / tiles) {}
-};
-
-template <int Width, bool Adds, class T>
-__global__ void __launch_bounds__(kThreads) gatherSlopes(Args<T> args, int lanes, int tiles, float* sums) {
-  const Task task(args, tiles);
-  const LevelSpan level = findLevel(args, task.level);
-  const int query = (task.tile * kThreads + threadIdx.x) / lanes;
-  const bool real = query < args.queries;  // spare lanes stay for the shuffles
-  const int row = (task.item * args.queries + min(query, args.queries - 1)) * args.heads + task.head;
-  const int lane = threadIdx.x % lanes;
-  const int offset = (task.item * args.pixels + level.start) * args.pixelStride() + task.head * args.channels;
-#pragma unroll 2
-  for (int point = 0; point < args.points; ++point) {
-    const int sample = (row * args.levels + task.level) * args.points + point;
-    const Corners corners = args.cornersOf(sample, level);
-    const float weight = args.weights[sample];
-    float dots[4] = {};
-#pragma unroll 1
-    for (int c = lane * Width; c < args.channels; c += lanes * Width) {
-      const auto gradient = loadWidened<Width>(args.gradient + row * args.channels + c);
-      Vector<Width> values[4];
+// From the row's gradient dotted with each corner, over a set of lanes. The whole warp must call it.
+__device__ __forceinline__ Slopes sumSlopes(const Staged& staged, const float (&dots)[4], int lanes) {
+  const float upper = dots[1] - dots[0];
+  const float above = fmaf(staged.right, upper, dots[0]);
+  const float down = fmaf(staged.right, dots[3] - dots[2], dots[2]) - above;
+  Slopes slopes{fmaf(staged.lower, down, above), fmaf(staged.lower, dots[3] - dots[2] - upper, upper), down};
 #pragma unroll
-      for (int i = 0; i < 4; ++i)  // always, so that no branch keeps the loads apart
-        values[i] =
-            loadWidened<Width>(args.value + offset + max(corners.pixel[i], 0) * args.pixelStride() + c);
-#pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        if (corners.pixel[i] < 0) continue;
-        dots[i] = addDot(dots[i], gradient, values[i]);
-        if (!Adds || !real) continue;
-        Vector<Width> share{};
-        addScaled(share, weight * corners.weight[i], gradient);
-        addTo(sums + offset + corners.pixel[i] * args.pixelStride() + c, share);
-      }
-    }
-    const Slopes own = slopesOf(corners, dots);
-    const Slopes all{sumOverLanes(own.value, lanes), sumOverLanes(own.x, lanes), sumOverLanes(own.y, lanes)};
-    if (real && lane == 0) args.store(sample, level, weight, all);
+  for (int step = 1; step < kWarp; step *= 2) {
+    if (step >= lanes) break;
+    slopes.value += __shfl_xor_sync(kAllLanes, slopes.value, step);
+    slopes.x += __shfl_xor_sync(kAllLanes, slopes.x, step);
+    slopes.y += __shfl_xor_sync(kAllLanes, slopes.y, step);
   }
+  return slopes;
 }
 
-constexpr int kLinks = 4 * kThreads;
-constexpr int kSlotBits = 11;
-constexpr int kSlots = 1 << kSlotBits;
-static_assert(kSlots >= 2 * kLinks);
-
-// A corner, in its pixel's chain.
-struct alignas(8) Link {
-  float share;
-  short next;   // or -1
-  short query;  // from the block's first
-};
-
-// A hash table from pixels to their chains.
-struct Chains {
-  int pixels[kSlots];
-  int heads[kSlots];
-  Link links[kLinks];
-  short used[kLinks];
-  int count;
-
-  __device__ void clear() {
-    for (int slot = threadIdx.x; slot < kSlots; slot += kThreads) pixels[slot] = heads[slot] = -1;
-    if (threadIdx.x == 0) count = 0;
-  }
-
-  __device__ void add(int link, int pixel, float share, int query) {
-    unsigned slot = pixel * 2654435761U >> (32 - kSlotBits);
-    for (;; slot = (slot + 1) % kSlots) {
-      const int owner = atomicCAS(pixels + slot, -1, pixel);
-      if (owner < 0) used[atomicAdd(&count, 1)] = slot;
-      if (owner < 0 || owner == pixel) break;
-    }
-    links[link] = {share, static_cast<short>(atomicExch(heads + slot, link)), static_cast<short>(query)};
-  }
-};
-
-template <int Width, class T>
-__global__ void __launch_bounds__(kThreads) addMerged(Args<T> args, int lanes, int tiles, float* sums) {
-  __shared__ Chains chains;
-  chains.clear();
-  const Task task(args, tiles);
-  const LevelSpan level = findLevel(args, task.level);
-  const int firstQuery = task.tile * kThreads / args.points;
-  const int firstRow = (task.item * args.queries + firstQuery) * args.heads + task.head;
-  __syncthreads();
-
-  if (const int own = task.tile * kThreads + threadIdx.x; own < args.queries * args.points) {
-    const int query = own / args.points - firstQuery;
-    const int sample =
-        ((firstRow + query * args.heads) * args.levels + task.level) * args.points + own % args.points;
-    const Corners corners = args.cornersOf(sample, level);
-    const float weight = args.weights[sample];
+template <int Width, int Parts, bool Adds, class T>
+__global__ void __launch_bounds__(ms_deform_attn::kTileThreads, Adds ? kAddBlocks : 4)
+    gatherSlopes(Args<T> args, Tiling tiling, float* sums) {
+  static_assert(Parts == 1 || !Adds);
+  const ms_deform_attn::Gatherer<Width, Parts> thread(args, tiling);
+  for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
+    Column<Width, T> values[Parts];
+    Vector<Width> gradients[Parts];
+    const bool hasChannels = thread.channelOf(slice, 0) < args.channels;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      if (corners.pixel[i] >= 0)
-        chains.add(i * kThreads + threadIdx.x, corners.pixel[i], weight * corners.weight[i], query);
+    for (int part = 0; part < Parts; ++part) {
+      const int channel = min(thread.channelOf(slice, part), args.channels - Width);
+      values[part] = {args.value + thread.valueOffset + channel, args.pixelStride()};
+      gradients[part] = loadWidened<Width>(args.gradient + thread.row * args.channels + channel);
     }
-  }
-  __syncthreads();
-
-  sums += (task.item * args.pixels + level.start) * args.pixelStride() + task.head * args.channels;
-  for (int chain = threadIdx.x / lanes; chain < chains.count; chain += kThreads / lanes) {
-    const int slot = chains.used[chain];
-    for (int c = threadIdx.x % lanes * Width; c < args.channels; c += lanes * Width) {
-      const T* gradient = args.gradient + firstRow * args.channels + c;
-      Vector<Width> sum{};
-      for (int at = chains.heads[slot]; at >= 0;) {
-        const Link link = chains.links[at];
-        addScaled(sum, link.share, loadWidened<Width>(gradient + link.query * args.pixelStride()));
-        at = link.next;
+    const auto add = [&](const Staged staged, int width) {
+      awaitClearing();
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        if (!staged.has(i)) continue;
+        Vector<Width> share{};
+        addScaled(share, staged.share(i), gradients[0]);
+        addTo(sums + (thread.valueOffset + thread.channelOf(slice, 0) +
+                      staged.pixel(i, width) * args.pixelStride()),
+              share);
       }
-      addTo(sums + chains.pixels[slot] * args.pixelStride() + c, sum);
-    }
+    };
+    // The three gradients take the sample's place in shared memory, so that they are stored side by side.
+    const auto gather = [&](Staged& shared, int width) {
+      const Staged staged = shared;
+      float dots[4] = {};
+      if (staged.touches() && hasChannels) {
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+#pragma unroll
+          for (int part = 0; part < Parts; ++part)
+            dots[i] = addDot(dots[i], gradients[part], widened(values[part].at(staged.pixel(i, width))));
+        }
+        if (Adds && !kTwice) add(staged, width);
+        if (!staged.is(Staged::kStepsRight) || !staged.is(Staged::kStepsDown)) {
+#pragma unroll
+          for (int i = 0; i < 4; ++i) dots[i] = staged.has(i) ? dots[i] : 0;
+        }
+      }
+      const Slopes slopes = sumSlopes(staged, dots, thread.lanes());
+      __syncwarp();
+      if (thread.lane() == 0)
+        shared = staged.touches()
+                     ? Staged{0, staged.weight * slopes.x, staged.weight * slopes.y, slopes.value}
+                     : Staged{};
+    };
+    thread.template walk<false>(gather, [&](const Staged found, int sample, LevelSpan level) {
+      const auto put = [&](float* address, float term) { *address = slice == 0 ? term : *address + term; };
+      put(args.locationGradient + 2 * sample, found.right * level.width);
+      put(args.locationGradient + 2 * sample + 1, found.lower * level.height);
+      put(args.weightGradient + sample, found.weight);
+    });
+    if (Adds && kTwice)
+      thread.template walk<false>(
+          [&](const Staged staged, int width) {
+            if (staged.touches() && hasChannels) add(staged, width);
+          },
+          [](const Staged&, int, LevelSpan) {});
   }
+  if (Adds) awaitClearing();
 }
 
 template <int Width, class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
-  const int lanes = lanesFor(args.channels / Width);
-  const auto start = [&](auto kernel, int threadsOfQuery, float* sums) {
-    const int tiles = divideUp<std::int64_t>(std::int64_t{args.queries} * threadsOfQuery, kThreads);
-    kernel<<<args.batch * tiles * args.heads * args.levels, kThreads, 0, streamOf(call)>>>(args, lanes, tiles,
-                                                                                           sums);
+  const cudaStream_t stream = streamOf(call);
+  const int vectors = args.channels / Width;
+  Tiling whole, halved;
+  KS_TRY(whole.plan(args, vectors, args.channels * sizeof(T)));
+  KS_TRY(halved.plan(args, vectors / 2, args.channels * sizeof(T)));
+  const auto start = [&](auto kernel, const Tiling& tiling) {
+    const LaunchShape shape = tiling.shape(args);
+    kernel<<<shape.blocks, shape.threads, shape.sharedBytes, stream>>>(args, tiling, nullptr);
     return launchStatus();
   };
+  const auto findSlopes = [&] {
+    if constexpr (Width > 1) {
+      // Two vectors to a lane halve the shuffles.
+      if (vectors % (2 << halved.laneBits) == 0 && halved.splitBits == 0)
+        return start(gatherSlopes<Width, 2, false, T>, halved);
+    }
+    return start(gatherSlopes<Width, 1, false, T>, whole);
+  };
   if (isOrdered(call)) {
-    KS_TRY(start(gatherSlopes<Width, false, T>, lanes, nullptr));
+    KS_TRY(findSlopes());
     return sumInOrder(call);
   }
   return sumInto(args.valueGradient, args.values(), call, [&](float* sums) {
-    if (args.queries * args.levels * args.points < args.pixels)
-      return start(gatherSlopes<Width, true, T>, lanes, sums);
-    KS_TRY(start(addMerged<Width, T>, args.points, sums));
-    return start(gatherSlopes<Width, false, T>, lanes, nullptr);
+    if (2 * args.queries * args.levels * args.points < args.pixels)
+      return launchBesideClearing(gatherSlopes<Width, 1, true, T>, whole.shape(args), stream, args, whole,
+                                  sums);
+    KS_TRY(addMerged(call, sums));
+    return findSlopes();
   });
 }
 

@@ -1,5 +1,5 @@
 // The textbook kernel: a warp for each row, a lane for each channel, and an atomic for each corner of each.
-#include "kernels/common/dense/elements.cuh"
+#include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
 
 namespace ks::ms_deform_attn_backward {
