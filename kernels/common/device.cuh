@@ -17,6 +17,15 @@ inline KsStatus status(cudaError_t error) {
 inline KsStatus launchStatus() { return status(cudaGetLastError()); }
 inline cudaStream_t streamOf(const KsCall& call) { return static_cast<cudaStream_t>(call.stream); }
 
+/// For launch bounds, which must not ask for more threads than the architecture holds.
+constexpr int blocksUpTo(int wanted, int threads) {
+#if __CUDA_ARCH__ == 750
+  return wanted * threads <= 1024 ? wanted : 1024 / threads;
+#else
+  return wanted * threads <= 1536 ? wanted : 1536 / threads;
+#endif
+}
+
 struct LaunchShape {
   int blocks, threads;
   std::size_t sharedBytes = 0;

@@ -83,7 +83,7 @@ KsStatus launchNarrow(const Args<T>& args, cudaStream_t stream) {
 
 template <int Width, class T>
 KsStatus launchTiled(const Args<T>& args, const KsCall& call) {
-  Tiling tiling;
+  Tiling tiling{};
   KS_TRY(tiling.plan(args, args.channels / Width, args.channels * sizeof(T)));
   if (Width == kWidest<T> && tiling.splitBits == 0 && fitsQuads(args, args.channels / Width))
     return attendByQuads(call);

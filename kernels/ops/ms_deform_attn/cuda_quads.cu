@@ -9,16 +9,16 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kMostVectors = 16;
 constexpr int kVectorBytes = 16;
-constexpr int kWideParts = 2;
-constexpr int kWideBlocks = 4;
-constexpr int kReverse = 0;
-constexpr int kCarve = 35;
+constexpr int kUnroll = 1;
+constexpr int kBlocks = 4;
+// Left to itself, the driver gives shared memory 32 KB more of Hopper's L1 than the blocks use.
+constexpr int kSharedPercent = 35;
 // Reading a staged sample takes L1's time too, so where a row fills a line, half as many lanes share it.
 template <int Vectors>
-constexpr int kPartsOf = Vectors * kVectorBytes >= kLineBytes ? kWideParts : 1;
+constexpr int kPartsOf = Vectors * kVectorBytes >= kLineBytes ? 2 : 1;
 
 template <int Vectors, class T>
-__global__ void __launch_bounds__(kThreads, kPartsOf<Vectors> == 1 ? 5 : kWideBlocks)
+__global__ void __launch_bounds__(kThreads, blocksUpTo(kPartsOf<Vectors> == 1 ? 5 : kBlocks, kThreads))
     attendQuads(Args<T> args, int headBits, unsigned tiles) {
   constexpr int kWidth = kWidest<T>;
   constexpr int kParts = kPartsOf<Vectors>;
@@ -32,8 +32,7 @@ __global__ void __launch_bounds__(kThreads, kPartsOf<Vectors> == 1 ? 5 : kWideBl
   const int slot = threadIdx.x / kLanes;
   const int lane = threadIdx.x % kLanes;
   const int head = (blockIdx.x % groups << headBits) + (slot & ((1 << headBits) - 1));
-  const int tile = kReverse ? tiles - 1 - blockIdx.x / groups % tiles : blockIdx.x / groups % tiles;
-  const int rank = tile * (kThreads / kLanes >> headBits) + (slot >> headBits);
+  const int rank = blockIdx.x / groups % tiles * (kThreads / kLanes >> headBits) + (slot >> headBits);
   const int row = (item * args.queries + queryAt(args, min(rank, args.queries - 1))) * args.heads + head;
   // Neighbouring rows take the parts in different orders, and so from different banks.
   const int vector = lane + slot % kParts * kLanes;
@@ -67,7 +66,7 @@ __global__ void __launch_bounds__(kThreads, kPartsOf<Vectors> == 1 ? 5 : kWideBl
 #pragma unroll 1
     for (int source = 0; source < min(kLanes, quads - first); ++source) {
       const unsigned lineStride = __shfl_sync(kAllLanes, level.width * stride, source, kLanes);
-#pragma unroll
+#pragma unroll kUnroll
       for (int point = 0; point < 4; ++point) {
         const Staged staged = room[warpId()][point][placeOf(source)];
         if (!staged.touches()) continue;
@@ -75,11 +74,17 @@ __global__ void __launch_bounds__(kThreads, kPartsOf<Vectors> == 1 ? 5 : kWideBl
         const unsigned lower = staged.is(Staged::kStepsDown) ? upper + lineStride : upper;
         const unsigned right = staged.is(Staged::kStepsRight) ? stride : 0;
         const unsigned offsets[4] = {upper, upper + right, lower, lower + right};
+        Vector<kWidth, T> corners[4][kParts];
+#pragma unroll
+        for (int i = 0; i < 4; ++i) {
+#pragma unroll
+          for (int part = 0; part < kParts; ++part) corners[i][part] = load(offsets[i], part);
+        }
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
 #pragma unroll
           for (int part = 0; part < kParts; ++part)
-            addScaled(sums[part], staged.share(i), widened(load(offsets[i], part)));
+            addScaled(sums[part], staged.share(i), widened(corners[i][part]));
         }
       }
     }
@@ -103,10 +108,9 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
   }
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  // Left to itself, the driver gives shared memory 32 KB more of Hopper's L1 than the blocks use.
   if (limits.capability == 90)
     KS_TRY(status(cudaFuncSetAttribute(attendQuads<Vectors, T>,
-                                       cudaFuncAttributePreferredSharedMemoryCarveout, kCarve)));
+                                       cudaFuncAttributePreferredSharedMemoryCarveout, kSharedPercent)));
   const int headBits = headBitsFor(args.heads, Vectors * kVectorBytes);
   const int tiles = divideUp(args.queries, kThreads * kPartsOf<Vectors> / Vectors >> headBits);
   attendQuads<Vectors>

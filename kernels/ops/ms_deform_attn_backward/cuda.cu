@@ -12,9 +12,6 @@ namespace {
 using ms_deform_attn::Staged;
 using ms_deform_attn::Tiling;
 
-constexpr int kTwice = 0;
-constexpr int kAddBlocks = 4;
-
 // From the row's gradient dotted with each corner, over a set of lanes. The whole warp must call it.
 __device__ __forceinline__ Slopes sumSlopes(const Staged& staged, const float (&dots)[4], int lanes) {
   const float upper = dots[1] - dots[0];
@@ -32,7 +29,8 @@ __device__ __forceinline__ Slopes sumSlopes(const Staged& staged, const float (&
 }
 
 template <int Width, int Parts, bool Adds, class T>
-__global__ void __launch_bounds__(ms_deform_attn::kTileThreads, Adds ? kAddBlocks : 4)
+__global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
+                                  blocksUpTo(Adds ? 5 : 4, ms_deform_attn::kTileThreads))
     gatherSlopes(Args<T> args, Tiling tiling, float* sums) {
   static_assert(Parts == 1 || !Adds);
   const ms_deform_attn::Gatherer<Width, Parts> thread(args, tiling);
@@ -69,7 +67,7 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads, Adds ? kAddBlock
           for (int part = 0; part < Parts; ++part)
             dots[i] = addDot(dots[i], gradients[part], widened(values[part].at(staged.pixel(i, width))));
         }
-        if (Adds && !kTwice) add(staged, width);
+        if constexpr (Adds) add(staged, width);
         if (!staged.is(Staged::kStepsRight) || !staged.is(Staged::kStepsDown)) {
 #pragma unroll
           for (int i = 0; i < 4; ++i) dots[i] = staged.has(i) ? dots[i] : 0;
@@ -88,12 +86,6 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads, Adds ? kAddBlock
       put(args.locationGradient + 2 * sample + 1, found.lower * level.height);
       put(args.weightGradient + sample, found.weight);
     });
-    if (Adds && kTwice)
-      thread.template walk<false>(
-          [&](const Staged staged, int width) {
-            if (staged.touches() && hasChannels) add(staged, width);
-          },
-          [](const Staged&, int, LevelSpan) {});
   }
   if (Adds) awaitClearing();
 }
@@ -102,7 +94,7 @@ template <int Width, class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
   const int vectors = args.channels / Width;
-  Tiling whole, halved;
+  Tiling whole{}, halved{};
   KS_TRY(whole.plan(args, vectors, args.channels * sizeof(T)));
   KS_TRY(halved.plan(args, vectors / 2, args.channels * sizeof(T)));
   const auto start = [&](auto kernel, const Tiling& tiling) {
