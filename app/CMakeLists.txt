@@ -1,4 +1,5 @@
-add_executable(kernelscope cli_main.cpp cli/export.cpp cli/inspect.cpp cli/list.cpp cli/run.cpp cli/table.cpp cli/window.cpp)
+add_executable(kernelscope cli_main.cpp
+  cli/export.cpp cli/inspect.cpp cli/list.cpp cli/new.cpp cli/print_run.cpp cli/run.cpp cli/table.cpp cli/window.cpp)
 target_link_libraries(kernelscope PRIVATE ks_run CLI11::CLI11)
 
 add_executable(kernelscope-worker worker_main.cpp)

@@ -39,10 +39,26 @@ void addInputOptions(CLI::App& command, ks::InputOptions& options, bool pairs) {
       ->type_name("DIVISOR");
 }
 
+void addPlacement(CLI::App& command, ks::Placement& placement) {
+  command
+      .add_option("--launcher", placement.launcher,
+                  "Start the worker through this, such as \"ssh host\" or \"srun --gpus=1\"")
+      ->type_name("COMMAND");
+  command
+      .add_option("--worker", placement.worker,
+                  "Where kernelscope-worker is there (default: as here, or on PATH)")
+      ->type_name("PATH");
+}
+
 void addRunOptions(CLI::App& command, Arguments& arguments) {
   ks::Request& request = arguments.request;
   addRepeatable(command, "--variant", request.variants, "NAME",
                 "Run only this variant, beside the reference");
+  addRepeatable(command, "--kernel", request.kernels, "FILE", "Add your .cu, .cpp or .so file as a variant");
+  command.add_flag("--stress", request.stress, "Run the op's edge cases too, and shrink an input that fails");
+  command.add_flag("--sanitize", request.placement.sanitize,
+                   "Run under compute-sanitizer, which sees reads out of bounds");
+  addPlacement(command, request.placement);
   command.add_option("--device", request.device, "Default: the first GPU, or else the CPU")
       ->type_name("cpu|cuda:N");
   command
@@ -52,18 +68,24 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   addPath(command, "--out", request.out, "DIR", "A new folder for the run");
 }
 
+CLI::App& addCommand(CLI::App& app, Arguments& arguments, const char* name, const char* help) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.add_flag("--json", arguments.json, "Print the result as JSON");
+  return command;
+}
+
 void addCommands(CLI::App& app, Arguments& arguments) {
   const auto add = [&](const char* name, const char* help) -> CLI::App& {
-    CLI::App& command = *app.add_subcommand(name, help);
-    command.add_flag("--json", arguments.json, "Print the result as JSON");
-    return command;
+    return addCommand(app, arguments, name, help);
   };
   CLI::App& open = add("open", "Show inputs or run folders in the window");
-  open.add_option("PATH", arguments.paths,
-                  "Clouds, the images of a pair, a folder of either, tensors, or a run folder");
+  open.add_option(
+      "PATH", arguments.paths,
+      "Clouds, the images of a pair, a folder of either, tensors, a kernel, an op's folder or a run folder");
   addInputOptions(open, arguments.inputOptions, true);
 
-  add("list", "List the ops, with their variants and parameters, and the devices");
+  addPlacement(add("list", "List the ops, with their variants and parameters, and the devices"),
+               arguments.request.placement);
 
   CLI::App& inspect = add("inspect", "Say what an input holds");
   inspect
@@ -72,13 +94,14 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addInputOptions(inspect, arguments.inputOptions, true);
 
   CLI::App& run = add("run", "Check and time ops' variants beside their references");
-  run.add_option("OP", arguments.request.ops, "As `list` names them")->required();
+  run.add_option("OP", arguments.request.ops, "As `list` names them, or the folder of your own")->required();
   addRepeatable(run, "--input", arguments.paths, "FILE",
                 "A cloud, a left image, a folder or tensors; several clouds make a batch (default: the "
                 "built-in sample)");
   addInputOptions(run, arguments.inputOptions, true);
-  addRepeatable(run, "--set", arguments.sets, "NAME=VALUE", "Set a parameter");
-  addRepeatable(run, "--sweep", arguments.sweeps, "NAME=A,B,C", "Run with each of a parameter's values");
+  addRepeatable(run, "--set", arguments.sets, "NAME=VALUE", "Set a parameter, or a kernel's constant");
+  addRepeatable(run, "--sweep", arguments.sweeps, "NAME=A,B,C",
+                "Run with each value of a parameter, or of a kernel's constant");
   run.add_option_function<std::string>(
          "--keep", [&](const std::string& keep) { arguments.request.keepFull = keep == "full"; },
          "Store whole arrays, however large, or only what the views need")
@@ -92,6 +115,20 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addInputOptions(bench, arguments.inputOptions, false);
   addRepeatable(bench, "--workload", arguments.request.workloads, "OP/NAME", "Run only this workload");
   addRunOptions(bench, arguments);
+}
+
+void addFileCommands(CLI::App& app, Arguments& arguments) {
+  const auto add = [&](const char* name, const char* help) -> CLI::App& {
+    return addCommand(app, arguments, name, help);
+  };
+  CLI::App& created = add("new", "Write a working kernel for an op, to edit");
+  created.add_option("OP", arguments.request.ops, "As `list` names them")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  addPath(created, "--out", arguments.request.out, "FILE.{cu,cpp,h}",
+          "A new file; .h gets the header, to build a library yourself");
+  created.get_option("--out")->required();
 
   CLI::App& exported = add("export", "Save a run's sampled points as PLY, or its disparity as PFM");
   exported.add_option("RUN", arguments.paths, "A run folder")
@@ -131,12 +168,14 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Arguments arguments;
   addCommands(app, arguments);
+  addFileCommands(app, arguments);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ks::kFine : ks::kBadInput;
   }
   if (app.got_subcommand("list")) return ks::cli::list(arguments);
+  if (app.got_subcommand("new")) return ks::cli::newKernel(arguments);
   if (app.got_subcommand("inspect")) return ks::cli::inspect(arguments);
   if (app.got_subcommand("export")) return ks::cli::exportResult(arguments);
   if (app.got_subcommand("screenshot")) return ks::cli::screenshot(arguments);

@@ -18,21 +18,43 @@ if(KS_CUDA)
   list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
   string(APPEND KS_BUILD_DESCRIPTION ", nvcc ${CMAKE_CUDA_COMPILER_VERSION} for ${architectures}")
 endif()
+if(KS_CUDA)
+  set(KS_NVCC "${CMAKE_CUDA_COMPILER}")
+endif()
+# Built into the programs, so that they need no files beside them.
+function(ks_embed name file)
+  file(READ "${file}" text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  set(KS_RESOURCES "${KS_RESOURCES}  if (name == \"${name}\") return R\"resource(${text})resource\";\n" PARENT_SCOPE)
+endfunction()
+ks_embed(kernelscope.h "${PROJECT_SOURCE_DIR}/kernels/api/kernel.h")
+file(GLOB starters CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/kernels/*.txt")
+foreach(starter IN LISTS starters)
+  get_filename_component(name "${starter}" NAME)
+  ks_embed("${name}" "${starter}")
+endforeach()
 configure_file(run/version.cpp.in version.cpp @ONLY)
 
-add_library(ks_run STATIC
-  report/export.cpp run/case.cpp run/npy.cpp run/opening.cpp run/plan.cpp run/protocol.cpp run/run_folder.cpp run/statistics.cpp
-  run/supervisor.cpp run/wording.cpp run/worker_process.cpp "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
+file(GLOB run_sources CONFIGURE_DEPENDS report/*.cpp run/*.cpp)
+add_library(ks_run STATIC ${run_sources} own/extensions.cpp own/kernel_file.cpp own/op_folder.cpp
+  "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
 target_link_libraries(ks_run PUBLIC ks_inputs)
 
 # The worker's side.
 add_library(ks_measure STATIC
-  measure/activity.cpp measure/case_runner.cpp measure/check.cpp measure/cpu_device.cpp measure/server.cpp
-  measure/timing.cpp measure/trial.cpp)
+  measure/activity.cpp measure/audits.cpp measure/case_runner.cpp measure/check.cpp measure/cpu_device.cpp
+  measure/ports.cpp measure/sampling.cpp measure/server.cpp measure/setup.cpp measure/shrink.cpp measure/stress.cpp
+  measure/timing.cpp measure/trial.cpp own/compiler.cpp own/loader.cpp own/own_op.cpp)
 target_link_libraries(ks_measure PUBLIC ks_run ks_ops PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 if(KS_CUDA)
-  target_sources(ks_measure PRIVATE measure/gpu_device.cpp measure/hold.cu)
+  target_sources(ks_measure PRIVATE measure/cupti_pass.cpp measure/gpu_device.cpp measure/hold.cu measure/nvml_state.cpp)
   target_link_libraries(ks_measure PRIVATE CUDA::cudart)
+  if(TARGET CUDA::cupti)
+    target_link_libraries(ks_measure PRIVATE CUDA::cupti)
+    target_compile_definitions(ks_measure PRIVATE KS_WITH_CUPTI)
+  else()
+    message(STATUS "KernelScope: no CUPTI pass; not found: CUPTI (cuda-cupti-dev)")
+  endif()
 else()
   target_sources(ks_measure PRIVATE measure/no_gpu.cpp)
 endif()

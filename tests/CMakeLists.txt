@@ -4,11 +4,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 add_library(ks_test_support STATIC fuzz/feed.cpp support/files.cpp support/program.cpp support/writers.cpp)
 target_link_libraries(ks_test_support PUBLIC ks_run GTest::gtest PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(ks_test_support PRIVATE
-  KS_BIN_DIR="${PROJECT_BINARY_DIR}/bin" KS_TEST_BIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+  KS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KS_BIN_DIR="${PROJECT_BINARY_DIR}/bin" KS_TEST_BIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
 # Only compiled, so that it keeps up; packaging/fuzz links it.
 add_library(fuzzer OBJECT fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE ks_options)
+
+# Likewise the examples and the faulty kernel, which the worker builds for itself.
+configure_file(../kernels/api/kernel.h include/kernelscope.h COPYONLY)
+add_library(examples OBJECT ../examples/swiglu/libtorch.cpp ../examples/swiglu/loop.cpp faults/fixture.cpp)
+target_include_directories(examples SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
+target_link_libraries(examples PRIVATE ks_options ks_libtorch ks_threads)
 
 # The real worker, with deliberately faulty variants added.
 add_executable(faulty-worker faults/faulty_worker.cpp)
@@ -39,7 +45,8 @@ if(KS_CUDA)
 endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
-  cli/commands_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/point_ops_test.cpp faults/faults_test.cpp)
+  cli/commands_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/own_kernel_test.cpp cli/own_op_test.cpp
+  cli/point_ops_test.cpp cli/remote_test.cpp faults/audits_test.cpp faults/faults_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 if(KS_GUI)

@@ -25,6 +25,7 @@ int list(const Arguments& arguments);
 int inspect(const Arguments& arguments);
 /// `run` and `bench`.
 int run(Arguments arguments);
+int newKernel(const Arguments& arguments);
 int exportResult(const Arguments& arguments);
 /// These two become kernelscope-gui, and return only by throwing.
 int open(const Arguments& arguments);

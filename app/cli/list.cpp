@@ -32,7 +32,7 @@ void printOp(const OpSpec& spec) {
 }  // namespace
 
 int list(const Arguments& arguments) {
-  const Catalogue catalogue = queryCatalogue();
+  const Catalogue catalogue = queryCatalogue(arguments.request.placement);
   if (arguments.json) {
     Json ops = Json::array();
     for (const auto& spec : catalogue.specs) ops.push_back(toJson(spec));

@@ -7,8 +7,8 @@
 #include "app/display.h"
 #include "kernels/api/error.h"
 #include "profiling/run/opening.h"
+#include "profiling/run/process.h"
 #include "profiling/run/run_folder.h"
-#include "profiling/run/worker_process.h"
 
 namespace ks::cli {
 namespace {

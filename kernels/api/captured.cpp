@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 #include <utility>
 
 #include "kernels/api/error.h"
@@ -16,16 +15,9 @@ struct Extent {
   std::string port;  ///< the first that had it
 };
 
-// Of "[B,N,3] float32".
-std::vector<std::string> axesOf(const PortSpec& port) {
-  std::istringstream text(port.shape.substr(1, port.shape.find(']') - 1));
-  std::vector<std::string> axes;
-  for (std::string axis; std::getline(text, axis, ',');) axes.push_back(axis);
-  return axes;
-}
-
 Array typedFor(const PortSpec& port, const Array& array) {
   if (port.shape.find(info(array.dtype()).name) != std::string::npos) return array;
+  if (array.dtype() == DType::Float32 && port.shape.ends_with("float16")) return array;  // the op rounds it
   if (array.dtype() == DType::Int32 && port.shape.find("int64") != std::string::npos) {
     const auto values = array.values<std::int32_t>();
     return Array::of(array.shape(), std::vector<std::int64_t>(values.begin(), values.end()));
@@ -42,7 +34,7 @@ Array typedFor(const PortSpec& port, const Array& array) {
 
 // An axis that is a sum or a multiple of others is for the op to check.
 Array fitted(const PortSpec& port, const Array& array, std::map<std::string, Extent>& extents) {
-  const auto axes = axesOf(port);
+  const auto axes = port.axes();
   Shape shape = array.shape();
   if (shape.size() + 1 == axes.size() && axes[0] == "B") shape.insert(shape.begin(), 1);
   const std::string found = fmt::format("'{}' has the shape {}", port.name, toString(array.shape()));
@@ -70,7 +62,7 @@ std::string onlyValue(const Array& array) {
 
 }  // namespace
 
-Problem capturedProblem(const Op& op, const Arrays& tensors, Params params) {
+Problem capturedProblem(const Op& op, const Arrays& tensors, Params params, Inapplicable inapplicable) {
   std::map<std::string, Extent> extents;
   std::vector<Array> ports;
   ports.reserve(op.spec.inputs.size());
@@ -87,6 +79,7 @@ Problem capturedProblem(const Op& op, const Arrays& tensors, Params params) {
       params.try_emplace(param.name, param.parse(onlyValue(found->second)));
   }
   Problem problem = op.captured(ports, tensors, op.spec.withDefaults(params));
+  if (inapplicable == Inapplicable::Dropped) return problem;
   for (const auto& [name, value] : given) {
     if (!problem.params.contains(name) && op.spec.findParam(name)->fallback != value) {
       throw InputError(

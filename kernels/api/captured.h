@@ -4,9 +4,13 @@
 
 namespace ks {
 
+/// What becomes of a given parameter that does not apply to captured tensors.
+enum class Inapplicable : std::uint8_t { Refused, Dropped };
+
 /// The op's problem on tensors that are named after its ports. They are checked against the ports' shapes;
 /// one that lacks only the batch axis gets it. A tensor of one element may stand for a parameter that is not
 /// given. Throws InputError.
-Problem capturedProblem(const Op& op, const Arrays& tensors, Params params);
+Problem capturedProblem(const Op& op, const Arrays& tensors, Params params,
+                        Inapplicable inapplicable = Inapplicable::Refused);
 
 }  // namespace ks

@@ -22,6 +22,12 @@ class KernelError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// CUDA refused a launch that a launcher made.
+class LaunchError : public KernelError {
+ public:
+  using KernelError::KernelError;
+};
+
 /// A launcher declined a valid problem. The case gets the verdict `skipped`.
 class UnsupportedError : public std::runtime_error {
  public:

@@ -1,4 +1,4 @@
-/* The C interface between KernelScope and a kernel.
+/* The C interface between KernelScope and a kernel. Your own kernel includes it as <kernelscope.h>.
  *
  * A launcher never allocates, synchronises or throws, and queues all of its work on the stream that it is
  * given, so that it can be captured in a graph. It assumes nothing about what its outputs or its workspace
@@ -71,6 +71,41 @@ typedef struct KsKernel {
    * ports that the op names as fixed between calls, and is timed apart. NULL when there is no plan. */
   KsStatus (*prepare)(const KsCall* call) KS_NULL_BY_DEFAULT;
 } KsKernel;
+
+#ifdef __cplusplus
+#define KS_EXPORTED extern "C" __attribute__((visibility("default")))
+#else
+#define KS_EXPORTED __attribute__((visibility("default")))
+#endif
+
+/* Offers a kernel for an op, once at file scope. One file may serve several ops.
+ *   KS_KERNEL(fps, KS_DEVICE_CUDA, workspaceSize, launch, NULL); */
+#define KS_KERNEL(op, device, workspace_size, launch, prepare) \
+  KS_EXPORTED const KsKernel ks_kernel_##op = {KS_ABI_VERSION, device, workspace_size, launch, prepare}
+
+#ifdef __CUDACC__
+#define KS_INLINE __host__ __device__ static inline
+#else
+#define KS_INLINE static inline
+#endif
+
+KS_INLINE int64_t ks_elements(const KsTensor* tensor) {
+  int64_t count = 1;
+  for (int32_t axis = 0; axis < tensor->ndim; ++axis) count *= tensor->shape[axis];
+  return count;
+}
+
+/* For arrays of indices, whose `type_bits` are 32 or 64. */
+KS_INLINE int64_t ks_index(const void* data, int bits, int64_t at) {
+  return bits == 32 ? ((const int32_t*)data)[at] : ((const int64_t*)data)[at];
+}
+KS_INLINE void ks_set_index(void* data, int bits, int64_t at, int64_t index) {
+  if (bits == 32) {
+    ((int32_t*)data)[at] = (int32_t)index;
+  } else {
+    ((int64_t*)data)[at] = index;
+  }
+}
 /* NOLINTEND(modernize-*,readability-identifier-naming,performance-enum-size) */
 
 #endif

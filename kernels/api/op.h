@@ -51,6 +51,17 @@ struct TestCase {
   Outputs known;  ///< the answer, where it was worked out without any variant
 };
 
+/// Copies what a call made into the call's outputs.
+using Collect = std::function<void()>;
+/// A function of libtorch tensors, which allocates its own results. Collecting them is not timed.
+using Hosted = std::function<Collect(const KsCall&)>;
+
+/// A variant that the user brought.
+struct OwnVariant {
+  Hosted hosted;                     ///< if there is one, it is called in the place of a launcher
+  std::vector<std::size_t> omitted;  ///< outputs that it does not make, and is not judged on
+};
+
 /// What an op does that its spec cannot say. Only the worker holds one.
 ///
 /// An input is a set of arrays: a cloud has `points` [N,3] float32, and may have `colours`, `intensity`,
@@ -74,6 +85,11 @@ class Op {
   /// If not, it is called only for outputs that are not the reference's bit for bit.
   virtual bool judgesAlone() const { return false; }
   virtual Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const = 0;
+  /// Stands in for an output that a variant does not make.
+  virtual Array standIn(const Problem& /*problem*/, const Outputs& expected, const Outputs& /*actual*/,
+                        std::size_t port) const {
+    return expected[port];
+  }
   virtual Metrics metrics(const Problem& problem, const Outputs& outputs) const = 0;
   /// What no kernel can avoid reading and writing; 0 where the op does not say.
   virtual std::size_t leastBytes(const Problem& /*problem*/) const { return 0; }
@@ -88,6 +104,7 @@ class Op {
   /// Launchers by variant. The reference has one too, though it may allocate, wait and throw, and runs on
   /// whichever device its tensors are. A variant that this build lacks has no entry.
   std::map<std::string, KsKernel> kernels;
+  std::map<std::string, OwnVariant> own;
   /// By variant, one for each of the spec's stages. A stage takes the whole's call, after the whole has run
   /// on it.
   std::map<std::string, std::vector<KsStatus (*)(const KsCall*)>> stages;

@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "kernels/api/error.h"
 
@@ -119,6 +120,14 @@ Params paramsFromJson(const Json& json) {
   return params;
 }
 
+std::vector<std::string> PortSpec::axes() const {
+  std::istringstream text(shape.substr(1, shape.find(']') - 1));
+  std::vector<std::string> axes;
+  for (std::string axis; std::getline(text >> std::ws, axis, ',');)
+    axes.push_back(axis.substr(0, axis.find(' ')));
+  return axes;
+}
+
 std::string ParamSpec::range() const {
   if (type == Type::Choice) return fmt::format("{}", fmt::join(choices, " or "));
   return fmt::format("{} from {} to {}", type == Type::Integer ? "a whole number" : "a number", min, max);
@@ -157,7 +166,8 @@ Json toJson(const OpSpec& spec) {
                         {"device", variant.device},
                         {"available", variant.unavailable.empty()},
                         {"reason", variant.unavailable},
-                        {"help", variant.help}});
+                        {"help", variant.help},
+                        {"file", variant.file}});
   }
   Json maps = Json::array();
   for (const auto& [name, title, unit, layers, style] : spec.maps)
@@ -189,8 +199,8 @@ OpSpec specFromJson(const Json& json) {
   spec.outputs = portsFromJson(json.at("outputs"));
   for (const auto& param : json.at("params")) spec.params.push_back(paramFromJson(param));
   for (const auto& variant : json.at("variants")) {
-    spec.variants.push_back(
-        {variant.at("name"), variant.at("device"), variant.at("help"), variant.value("reason", "")});
+    spec.variants.push_back({variant.at("name"), variant.at("device"), variant.at("help"),
+                             variant.value("reason", ""), variant.value("file", "")});
   }
   spec.workloads = json.value("workloads", std::vector<std::string>());
   spec.stages = json.value("stages", std::vector<std::string>());

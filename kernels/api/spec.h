@@ -13,6 +13,8 @@
 namespace ks {
 
 inline constexpr std::string_view kReference = "reference";
+/// The kind of input of a user's op, which makes its own tensors unless it is given captured ones.
+inline constexpr const char* kGenerated = "generated";
 
 using ParamValue = std::variant<std::int64_t, double, std::string>;
 using Params = std::map<std::string, ParamValue>;
@@ -36,6 +38,9 @@ struct PortSpec {
   bool optional = false;
   /// The reference reads this port's values on the host, and would otherwise wait for the GPU to do so.
   bool hostForReference = false;
+
+  /// What stands between the shape's brackets: "B", "N", "3".
+  std::vector<std::string> axes() const;
 };
 
 struct ParamSpec {
@@ -60,6 +65,7 @@ struct VariantSpec {
   std::string device;  ///< "cpu", "cuda", or "any" for the reference, which runs on the chosen device
   std::string help;
   std::string unavailable;  ///< why it cannot run on this machine; empty if it can
+  std::string file{};       ///< that a user's variant comes from
 };
 
 /// One quantity of an op whose kind of picture is "maps".
@@ -77,7 +83,7 @@ struct MapSpec {
 struct OpSpec {
   std::string name;
   std::string title;
-  std::string input;   ///< the kind of input that it runs on: "cloud" or "pair"
+  std::string input;   ///< the kind of input that it runs on: "cloud", "pair" or "generated"
   std::string view;    ///< the kind of picture that shows its result
   int place = 0;       ///< ops are listed in rising order of this
   bool exact = false;  ///< built-in variants give the reference's very bits

@@ -19,4 +19,8 @@ Verdict parseVerdict(std::string_view text) {
   return static_cast<Verdict>(index);
 }
 
+Judgement faulty(const char* fault, const std::string& evidence, std::vector<Mismatch> worst) {
+  return {Verdict::Wrong, fault + (": " + evidence), std::move(worst), fault};
+}
+
 }  // namespace ks

@@ -31,6 +31,26 @@ struct Judgement {
   Verdict verdict = Verdict::Identical;
   std::string reason;
   std::vector<Mismatch> worst;  ///< the worst first
+  std::string fault{};          ///< one of those below, where the kind of fault is known
+  std::string rule{};           ///< the library whose rule a wrong kernel follows, if it follows one
 };
+
+/// The faults that are caught by name. Each is also the name of the audit that looks for it.
+namespace fault {
+inline constexpr const char* kUnwritten = "output not written";
+inline constexpr const char* kWorkspace = "depends on the workspace";
+inline constexpr const char* kOutOfBounds = "out of bounds";
+inline constexpr const char* kInputChanged = "input changed";
+inline constexpr const char* kCached = "cached answer";
+inline constexpr const char* kOtherStream = "work on another stream";
+inline constexpr const char* kLaunchFailed = "launch failed";
+inline constexpr const char* kTimedCall = "the timed call is not the checked one";
+inline constexpr const char* kTolerance = "tolerance larger than the signal";
+inline constexpr const char* kRace = "race";
+inline constexpr const char* kPhysics = "faster than physics";
+}  // namespace fault
+
+/// `wrong`, with the fault's name before the evidence.
+Judgement faulty(const char* fault, const std::string& evidence, std::vector<Mismatch> worst = {});
 
 }  // namespace ks

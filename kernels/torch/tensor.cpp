@@ -6,6 +6,7 @@
 #include <c10/core/StreamGuard.h>
 #include <torch/version.h>
 #ifdef KS_WITH_CUDA
+#include <c10/cuda/CUDACachingAllocator.h>
 #include <c10/cuda/CUDAStream.h>
 #endif
 
@@ -61,6 +62,20 @@ KsStatus runWithTorch(const KsCall& call, const std::function<void()>& body) {
 }
 
 std::string torchVersion() { return TORCH_VERSION; }
+
+std::size_t torchPeakBytes([[maybe_unused]] int gpu, const std::function<void()>& work) {
+#ifdef KS_WITH_CUDA
+  if (auto* allocator = c10::cuda::CUDACachingAllocator::get(); allocator->initialized()) {
+    const auto index = static_cast<c10::DeviceIndex>(gpu);
+    allocator->resetPeakStats(index);
+    const auto before = allocator->getDeviceStats(index).allocated_bytes[0].current;
+    work();
+    return allocator->getDeviceStats(index).allocated_bytes[0].peak - before;
+  }
+#endif
+  work();
+  return 0;
+}
 
 int torchThreads() { return at::get_num_threads(); }
 

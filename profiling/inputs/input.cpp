@@ -18,7 +18,7 @@ namespace {
 
 std::string endingOf(const fs::path& path) { return lowerCase(path.extension().string()); }
 
-// A file of several arrays: tensors, one of which may be a cloud.
+// A file of named arrays: tensors, one of which may be a cloud.
 Input tensorInput(TensorFile& file, Source& source) {
   Cloud cloud;
   const bool isCloud = addTensorCloud(file, source, cloud).empty();
@@ -75,8 +75,12 @@ Input loadFolder(const fs::path& folder, const InputOptions& options, const Prog
 
 bool Input::hasPortsOf(const OpSpec& spec) const {
   const auto has = [&](const PortSpec& port) { return tensors.contains(port.name); };
+  const auto sets = [&](const ParamSpec& param) {
+    return tensors.contains(param.name) && tensors.at(param.name).size() == 1;
+  };
   return std::ranges::all_of(spec.inputs, [&](const PortSpec& port) { return port.optional || has(port); }) &&
-         (kind == kTensors || std::ranges::count_if(spec.inputs, has) > 1);
+         (kind == kTensors || spec.input == kGenerated || std::ranges::count_if(spec.inputs, has) > 1 ||
+          std::ranges::any_of(spec.params, sets));
 }
 
 Input cloudInput(const std::string& name, Cloud& cloud) {
@@ -124,7 +128,8 @@ Input loadClouds(const std::vector<fs::path>& paths, const InputOptions& options
     };
     files.push_back(readRecorded("cloud", path, part, [&](Source& source) {
       if (paths.size() == 1 && !options.columns && TensorFile::recognises(source.bytes())) {
-        if (TensorFile file(source); file.entries().size() > 1) captured = tensorInput(file, source);
+        if (TensorFile file(source); !file.entries().empty() && file.format() != "NPY")
+          captured = tensorInput(file, source);
       }
       if (captured) return;
       const std::string format = cloud.format;

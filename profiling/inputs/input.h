@@ -36,7 +36,8 @@ struct Input {
   std::string name;
   Arrays arrays;
   Json facts;  ///< what `inspect --json` prints, and run.json keeps
-  /// Named arrays, as float32, int32 or int64. A file of several has these even if one of them is a cloud.
+  /// Named arrays, as float32, int32 or int64. A file that names its arrays has these even if one of them is
+  /// a cloud.
   Arrays tensors{};
 
   /// Whether the op would run on the tensors themselves: they are all that it needs, and more than a cloud.
@@ -64,7 +65,7 @@ Input loadPair(const std::filesystem::path& left, const InputOptions& options, c
 /// Throws InputError for a valid file that has nothing to run on.
 void requireRunnable(const Input& input);
 
-/// The built-in street scene, as a cloud or a pair.
+/// The built-in street scene, as a cloud or a pair; or what stands for an op's generated tensors.
 Input sampleInput(const std::string& kind);
 
 Input cloudInput(const std::string& name, Cloud& cloud);

@@ -43,13 +43,21 @@ Activity::Scope::~Scope() {
   --activity_.depth_;
 }
 
+Activity::Turn::Turn(Activity& activity, const std::string& variant, const std::string& phase) {
+  activity.onPhase_(phase, activity.variant_ = variant);
+  pushRange(variant);
+}
+
+Activity::Turn::~Turn() { popRange(); }
+
 Activity::Scope Activity::phase(const std::string& name) {
-  onPhase_(name);
+  onPhase_(name, variant_);
   return {*this, name};
 }
 
 void Activity::restart() {
   ranges_.clear();
+  variant_.clear();
   start_ = std::chrono::steady_clock::now();
 }
 

@@ -15,8 +15,9 @@ namespace ks {
 /// from another thread.
 class Activity {
  public:
-  using PhaseListener = std::function<void(const std::string&)>;
-  explicit Activity(PhaseListener onPhase = [](const std::string&) {}) : onPhase_(std::move(onPhase)) {}
+  /// `variant` is that of the turn, if there is one.
+  using PhaseListener = std::function<void(const std::string& phase, const std::string& variant)>;
+  explicit Activity(PhaseListener onPhase = [](const auto&, const auto&) {}) : onPhase_(std::move(onPhase)) {}
 
   /// An NVTX range in the domain "KernelScope", which is also noted for the run folder.
   class Scope {
@@ -33,6 +34,18 @@ class Activity {
 
   /// Opens a range, and tells the listener first, so that a crash in it can be placed.
   [[nodiscard]] Scope phase(const std::string& name);
+
+  /// One variant's part in a phase that several share. NVTX and the listener learn of it, but not the run
+  /// folder.
+  class Turn {
+   public:
+    Turn(Activity& activity, const std::string& variant, const std::string& phase);
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn();
+  };
+  /// The variant whose turn came last.
+  const std::string& variant() const { return variant_; }
 
   /// Marks one call of a kernel, from its launch until its results are in.
   class Call {
@@ -58,6 +71,7 @@ class Activity {
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::vector<Range> ranges_;
+  std::string variant_;
   int depth_ = 0;
   std::atomic<std::uint64_t> ticks_ = 0;
   PhaseListener onPhase_;

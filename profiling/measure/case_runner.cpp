@@ -1,10 +1,14 @@
 #include "profiling/measure/case_runner.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "kernels/api/captured.h"
 #include "kernels/api/error.h"
 #include "kernels/api/precision.h"
+#include "profiling/measure/audits.h"
+#include "profiling/measure/stress.h"
+#include "profiling/measure/timing.h"
+#include "profiling/run/protocol.h"
 
 namespace ks {
 namespace {
@@ -12,110 +16,166 @@ namespace {
 // Larger ones would make a run too large to mail.
 constexpr std::size_t kMostStoredBytes = 4'000'000;
 
-Problem problemOf(const Op& op, const Arrays& input, const CaseOptions& options, const Case& row) {
-  if (!row.workload.empty()) return op.workload(row.workload.substr(row.workload.find('/') + 1), input);
-  return options.captured ? capturedProblem(op, input, row.params) : op.problem(input, row.params);
+// Runs `body` inside the ranges of a case, and returns the verdict for what it throws.
+template <class Body>
+std::optional<Judgement> failureOf(Activity& activity, const std::string& run, const Case& row,
+                                   const std::string& subject, Body body) {
+  activity.restart();
+  try {
+    const Activity::Scope inRun(activity, "run " + run);
+    const Activity::Scope inOp(activity, row.workload.empty() ? row.op : row.workload);
+    const Activity::Scope inSubject(activity, subject);
+    body();
+    return std::nullopt;
+  } catch (const UnsupportedError& error) {
+    return Judgement{Verdict::Skipped, error.what(), {}};
+  } catch (const InputError& error) {
+    return Judgement{Verdict::Skipped, error.what(), {}};  // a standard workload that does not fit the sweep
+  } catch (const LaunchError& error) {
+    Judgement judgement = faulty(fault::kLaunchFailed, error.what());
+    judgement.verdict = Verdict::Error;
+    return judgement;
+  } catch (const std::bad_alloc&) {
+    return Judgement{Verdict::Error, "out of host memory", {}};
+  } catch (const std::exception& error) {
+    return Judgement{Verdict::Error, error.what(), {}};
+  }
 }
 
 }  // namespace
 
-Device& CaseRunner::device(const std::string& id) {
-  auto& device = devices_[id];
-  if (!device) device = openDevice(id);
-  return *device;
+Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
+  if (row.group == group_) return *setup_;
+  const auto phase = machine_.activity.phase("prepare");
+  group_ = -1;
+  setup_.reset();
+  const auto& [op, input, options] = task;
+  Problem problem = !row.workload.empty()
+                        ? op.workload(row.workload.substr(row.workload.find('/') + 1), input)
+                    : options.captured ? capturedProblem(op, input, row.params)
+                                       : op.problem(input, row.params);
+  setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
+  group_ = row.group;
+  return *setup_;
 }
 
-Arrays CaseRunner::run(const Op& op, const Arrays& input, const CaseOptions& options, Case& row) {
+Arrays CaseRunner::summarise(const Task& task, const Outputs& outputs, Case& row) {
+  const auto phase = machine_.activity.phase("summarise");
+  const Problem& problem = setup_->problem;
+  const Outputs wide = widened(outputs);
+  row.metrics = task.op.metrics(problem, wide);
   Arrays arrays;
-  activity_.restart();
-  try {
-    const Activity::Scope inRun(activity_, "run " + options.run);
-    const Activity::Scope inOp(activity_, row.workload.empty() ? row.op : row.workload);
-    const Activity::Scope inVariant(activity_, row.variant);
-    if (row.group != group_) {
-      const auto phase = activity_.phase("prepare");
-      expected_.clear();
-      problem_ = problemOf(op, input, options, row);
-      group_ = row.group;
-    }
-    row.params = problem_.params;
-    const Outputs outputs = widened(checkAndTime(op, options, row));
-
-    const auto phase = activity_.phase("summarise");
-    row.metrics = op.metrics(problem_, outputs);
-    if (!row.workload.empty()) addFloor(op, row);
-    if (options.keep != "none") {
-      const Kept kept = op.keep(problem_, outputs, options.keep == "full");
-      row.outputStride = kept.stride;
-      for (std::size_t port = 0; port < kept.outputs.size(); ++port) {
-        arrays["outputs/" + op.spec.outputs[port].name] = kept.outputs[port];
-      }
-      for (const auto& [name, array] : kept.view) arrays["view/" + name] = array;
-      for (const auto& [name, array] : problem_.stored) {
-        if (options.keep == "full" || array.bytes().size() <= kMostStoredBytes)
-          arrays["view/" + name] = array;
-      }
-    }
-  } catch (const UnsupportedError& error) {
-    row.judgement = {Verdict::Skipped, error.what(), {}};
-  } catch (const InputError& error) {
-    row.judgement = {Verdict::Skipped, error.what(), {}};  // a standard workload that does not fit the sweep
-  } catch (const std::bad_alloc&) {
-    row.judgement = {Verdict::Error, "out of host memory", {}};
-  } catch (const std::exception& error) {
-    row.judgement = {Verdict::Error, error.what(), {}};
+  if (task.options.keep == "none") return arrays;
+  const Kept kept = task.op.keep(problem, wide, task.options.keep == "full");
+  row.outputStride = kept.stride;
+  for (std::size_t port = 0; port < kept.outputs.size(); ++port)
+    arrays["outputs/" + task.op.spec.outputs[port].name] = kept.outputs[port];
+  for (const auto& [name, array] : kept.view) arrays["view/" + name] = array;
+  for (const auto& [name, array] : problem.stored) {
+    if (task.options.keep == "full" || array.bytes().size() <= kMostStoredBytes)
+      arrays["view/" + name] = array;
   }
-  if (!isRight(row.judgement.verdict)) {
-    row.timings.clear();
-    row.stages.clear();
-  }
-  row.ranges = activity_.ranges();
   return arrays;
 }
 
-void CaseRunner::addFloor(const Op& op, Case& row) {
-  if (row.headline() == nullptr || !isRight(row.judgement.verdict)) return;
-  const std::size_t bytes = op.leastBytes(problem_);
-  if (bytes == 0) return;
-  if (!copyRates_.contains(row.device)) copyRates_[row.device] = copyBytesPerMs(device(row.device));
-  const double floorMs = static_cast<double>(bytes) / copyRates_[row.device];
-  row.metrics["floor_ms"] = floorMs;
-  row.metrics["of_floor"] = floorMs / row.headline()->summary.median;
+Arrays CaseRunner::check(const Task& task, Case& row) {
+  Arrays arrays;
+  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant, [&] {
+    Setup& setup = setupFor(task, row);
+    row.params = setup.problem.params;
+    if (!row.isReference()) setup.examiner();
+    std::unique_ptr<Trial> trial;
+    Checked checked;
+    {
+      const auto phase = machine_.activity.phase("check");
+      trial = setup.trial(row.variant, row.device);
+      checked = row.isReference() ? runReference(*trial) : ks::check(setup.examiner(), *trial);
+      if (row.isReference()) {
+        setup.expect(checked.outputs);
+        checked.judgement =
+            findDamage(setup.examiner(), *trial).value_or(setup.examiner().judge(checked.outputs));
+      }
+    }
+    row.judgement = checked.judgement;
+    row.firstCallMs = checked.firstCallMs;
+    row.repeatable = checked.repeatable;
+    row.workspaceBytes = trial->workspaceBytes();
+    if (!row.isReference()) {
+      noteChecks(*trial, row);
+      for (const auto audit : {auditStream, auditCaching}) {
+        if (isRight(row.judgement.verdict)) audit(setup, *trial, row);
+      }
+    }
+    arrays = summarise(task, checked.outputs, row);
+  });
+  if (failure) row.judgement = *failure;
+  row.ranges = machine_.activity.ranges();
+  return arrays;
 }
 
-Outputs CaseRunner::checkAndTime(const Op& op, const CaseOptions& options, Case& row) {
-  if (!row.isReference() && expected_.empty()) {
-    const auto phase = activity_.phase(std::string(kReference));
-    Trial reference(op, std::string(kReference), problem_, device(options.referenceDevice), activity_);
-    expected_ = runReference(reference).outputs;
+void CaseRunner::stress(const Task& task, Case& row) {
+  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant,
+                                 [&] { runEdgeCases(machine_, task.op, task.options.referenceDevice, row); });
+  if (!failure) return;
+  row.judgement = *failure;
+  if (row.stress && !row.stress->failed.empty())
+    row.judgement.reason = onEdgeCase(row.stress->failed.back(), failure->reason);
+}
+
+void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& wrong) {
+  std::vector<Entrant> entrants;
+  for (Case& row : rows) entrants.push_back({&row});
+  timeTogether(*setup_, entrants, task.options.budget);
+  for (auto& [row, trial] : entrants) {
+    const Activity::Turn turn(machine_.activity, row->variant, "audit");
+    Outputs outputs;
+    if (trial && !row->isReference()) outputs = auditTimedCalls(*setup_, *trial, *row);
+    if (!isRight(row->judgement.verdict)) wrong = outputs;
+    if (isRight(row->judgement.verdict)) auditSpeed(*setup_, *row);
+    if (!isRight(row->judgement.verdict)) return;
   }
-
-  std::optional<Trial> trial;
-  Checked checked;
-  {
-    const auto phase = activity_.phase("check");
-    trial.emplace(op, row.variant, problem_, device(row.device), activity_);
-    checked = row.isReference() ? runReference(*trial) : check(op, problem_, expected_, *trial);
-    if (row.isReference()) checked.judgement = compare(op, problem_, checked.outputs, checked.outputs);
+  const auto phase = machine_.activity.phase(rows[0].device == "cpu" ? "memory" : "CUPTI");
+  for (auto& [row, trial] : entrants) {
+    const Activity::Turn turn(machine_.activity, row->variant, "inspect");
+    if (trial) inspectCall(*trial, *row);
   }
-  if (row.isReference()) expected_ = checked.outputs;
-  row.judgement = checked.judgement;
-  row.firstCallMs = checked.firstCallMs;
-  row.workspaceBytes = trial->workspaceBytes();
-  if (!isRight(row.judgement.verdict)) return checked.outputs;
+}
 
-  timeTrial(*trial, options.budget, options.plainEvents, activity_, row);
-  row.stages = timeStages(*trial, trial->stageNames(), options.budget, activity_);
+Arrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
+  const auto isWrong = [](const Case& row) { return !isRight(row.judgement.verdict); };
+  Arrays arrays;
+  const auto failure = failureOf(machine_.activity, task.options.run, rows[0], "interleaved", [&] {
+    setupFor(task, rows[0]).examiner();
+    std::ranges::stable_sort(rows, std::greater(), &Case::device);
+    Outputs wrong;
+    for (std::span<Case> rest = rows; !rest.empty() && std::ranges::none_of(rows, isWrong);) {
+      const auto count = std::ranges::count(rest, rest[0].device, &Case::device);
+      timeOnDevice(task, rest.first(count), wrong);
+      rest = rest.subspan(count);
+    }
+    if (!wrong.empty()) arrays = summarise(task, wrong, *std::ranges::find_if(rows, isWrong));
+  });
+  if (failure) {
+    const auto blamed = std::ranges::find(rows, machine_.activity.variant(), &Case::variant);
+    (blamed != rows.end() ? *blamed : rows[0]).judgement = *failure;
+  }
+  if (const auto failed = std::ranges::find_if(rows, isWrong); failed != rows.end()) {
+    rows = {*failed};
+    rows[0].timings.clear();
+    rows[0].stages.clear();
+    rows[0].timingNote.clear();
+    std::erase_if(rows[0].metrics,
+                  [](const auto& metric) { return metric.first.find("floor") != std::string::npos; });
+  }
+  return arrays;
+}
 
-  // The calls that were timed must be as right as the one that was checked.
-  const auto phase = activity_.phase("check again");
-  Outputs timed = trial->outputs();
-  if (timed == checked.outputs) return timed;
-  Judgement again = compare(op, problem_, expected_, timed);
-  if (isRight(again.verdict)) return checked.outputs;
-  again.reason = "right when first called, but not after timing: " + again.reason;
-  row.judgement = std::move(again);
-  return timed;
+Problem CaseRunner::failingProblem(const Task& task, const Case& row, const std::string& edgeCase,
+                                   bool shrink) {
+  machine_.activity.restart();
+  const Problem problem = edgeCase.empty() ? setupFor(task, row).problem : edgeCaseNamed(task.op, edgeCase);
+  return shrink ? shrunk(machine_, task.op, problem, task.options.referenceDevice, row)
+                : asCaptured(task.op, problem);
 }
 
 }  // namespace ks

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <optional>
-#include <string>
-
-#include "profiling/measure/check.h"
-#include "profiling/measure/timing.h"
+#include "profiling/measure/sampling.h"
+#include "profiling/measure/setup.h"
 
 namespace ks {
 
@@ -15,31 +10,39 @@ struct CaseOptions {
   std::string referenceDevice;
   std::string keep;  ///< "none", "views" or "full"
   Budget budget;
-  bool plainEvents = false;
   bool captured = false;  ///< the input is tensors that are named after the ports
 };
 
-/// Checks and times cases, one after another. The cases of a group share its problem and the reference's
-/// answer.
+/// Checks cases one by one, and times those of a group together. Whatever a kernel does short of ending the
+/// process becomes its row's verdict. The arrays that are returned are those to keep, named "outputs/PORT"
+/// and "view/NAME".
 class CaseRunner {
  public:
-  explicit CaseRunner(Activity& activity) : activity_(activity) {}
+  struct Task {
+    const Op& op;
+    const Arrays& input;
+    CaseOptions options;
+  };
 
-  /// Fills in the row, whatever the kernel does short of ending the process. Returns the arrays to keep,
-  /// named "outputs/PORT" and "view/NAME".
-  Arrays run(const Op& op, const Arrays& input, const CaseOptions& options, Case& row);
+  explicit CaseRunner(Activity& activity) : machine_(activity) {}
+
+  Arrays check(const Task& task, Case& row);
+  /// Runs a right variant through the op's edge cases.
+  void stress(const Task& task, Case& row);
+  /// The rows must be right, and of one group. If one of them fails, `rows` is left with that one alone.
+  Arrays time(const Task& task, std::vector<Case>& rows);
+  /// The input on which a row failed, as captured tensors: the edge case of that name, or else the group's
+  /// own.
+  Problem failingProblem(const Task& task, const Case& row, const std::string& edgeCase, bool shrink);
 
  private:
-  Outputs checkAndTime(const Op& op, const CaseOptions& options, Case& row);
-  void addFloor(const Op& op, Case& row);
-  Device& device(const std::string& id);
+  Setup& setupFor(const Task& task, const Case& row);
+  Arrays summarise(const Task& task, const Outputs& outputs, Case& row);
+  void timeOnDevice(const Task& task, std::span<Case> rows, Outputs& wrong);
 
-  Activity& activity_;
-  std::map<std::string, std::unique_ptr<Device>> devices_;
-  std::map<std::string, double> copyRates_;  ///< by device
+  Machine machine_;
   int group_ = -1;
-  Problem problem_;
-  Outputs expected_;
+  std::unique_ptr<Setup> setup_;
 };
 
 }  // namespace ks

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "kernels/api/precision.h"
 
 namespace ks {
 namespace {
 
-// Neither is zero or -1, which are valid indices. As floats, they read about -4e-16 and 3e38.
-constexpr std::uint8_t kFirstPoison = 0xA6;
-constexpr std::uint8_t kSecondPoison = 0x7F;
+// Above this, a variant is called twice and not three times.
+constexpr double kSlowMs = 1000;
 
 bool holds(const Array& array, std::int64_t element, std::uint8_t poison) {
   const auto size = info(array.dtype()).size;
@@ -35,10 +37,81 @@ std::optional<std::string> findUnwritten(const OpSpec& spec, const Outputs& firs
   return std::nullopt;
 }
 
-Checked callOver(std::uint8_t poison, Trial& trial) {
-  trial.poison(poison);
-  const double milliseconds = trial.call();
-  return {{}, trial.outputs(), milliseconds};
+struct Fills {
+  std::uint8_t outputs, workspace;
+};
+
+Outputs callOver(Fills fills, const Examiner& examiner, Trial& trial) {
+  trial.poison(fills.outputs, fills.workspace);
+  trial.call();
+  return examiner.outputsOf(trial);
+}
+
+bool isAllZeros(const Array& array) {
+  return std::ranges::all_of(array.bytes(), [](std::byte b) { return b == std::byte{0}; });
+}
+
+std::vector<double> valuesOf(const Array& array) {
+  const auto from = [](auto values) { return std::vector<double>(values.begin(), values.end()); };
+  if (array.dtype() == DType::Int32) return from(array.values<std::int32_t>());
+  if (array.dtype() == DType::Int64) return from(array.values<std::int64_t>());
+  return from(widened(array).values<float>());
+}
+
+// Many values are far from their own place's, while figures that no order changes agree within rounding.
+bool isShuffled(const Array& expected, const Array& actual) {
+  const auto wanted = valuesOf(expected);
+  const auto got = valuesOf(actual);
+  std::array<double, 3> gaps{};
+  std::array<double, 3> sizes{};
+  double moved = 0;
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    moved += std::abs(got[i] - wanted[i]);
+    double a = 1;
+    double b = 1;
+    for (std::size_t power = 0; power < gaps.size(); ++power) {
+      gaps[power] += (a *= got[i]) - (b *= wanted[i]);
+      sizes[power] += std::abs(b);
+    }
+  }
+  return moved > sizes[0] / 100 && std::ranges::equal(gaps, sizes, [](double gap, double size) {
+           return std::abs(gap) <= 1e-6 * size;
+         });
+}
+
+Judgement asRace(const Judgement& wrong) {
+  return faulty(fault::kRace, "the same call is right at one time and wrong at another; " + wrong.reason,
+                wrong.worst);
+}
+
+// Says why outputs that were wrong over this poison are so, where more calls can tell.
+Judgement diagnose(Examiner& examiner, Trial& trial, std::uint8_t poison, const Outputs& outputs) {
+  Judgement judgement = examiner.judge(outputs);
+  const auto named = [&](const char* fault, const char* evidence) {
+    return faulty(fault, fmt::format("{}; {}", evidence, judgement.reason), judgement.worst);
+  };
+  // Twice each, so that a race is not taken for one of these.
+  const auto isAlwaysRight = [&](Fills fills) {
+    return examiner.accepts(callOver(fills, examiner, trial)) &&
+           examiner.accepts(callOver(fills, examiner, trial));
+  };
+  const Outputs again = callOver({poison, poison}, examiner, trial);
+  if (!examiner.accepts(again)) {
+    if (trial.workspaceBytes() > 0 && isAlwaysRight({poison, 0}))
+      return named(fault::kWorkspace, "it is right only if its workspace starts as zeros");
+    if (isAlwaysRight({0, 0}))
+      return named(fault::kUnwritten, "it is right only if its outputs start as zeros");
+  }
+  if (again != outputs) {
+    if (examiner.accepts(again)) return asRace(judgement);
+    if (examiner.op.spec.exact) return named(fault::kRace, "the same call gives another answer each time");
+  }
+  if (isAllZeros(outputs[0])) {
+    judgement.reason = "its output is all zeros; " + judgement.reason;
+  } else if (isShuffled(examiner.expected[0], outputs[0])) {
+    judgement.reason = "its output is the right values, shuffled; " + judgement.reason;
+  }
+  return judgement;
 }
 
 }  // namespace
@@ -51,29 +124,70 @@ Judgement compare(const Op& op, const Problem& problem, const Outputs& expected,
   return judgement;
 }
 
-Checked runReference(Trial& trial) { return callOver(kFirstPoison, trial); }
+Outputs Examiner::completed(const std::string& variant, Outputs outputs) const {
+  if (const auto own = op.own.find(variant); own != op.own.end()) {
+    for (const auto port : own->second.omitted) outputs[port] = op.standIn(problem, expected, outputs, port);
+  }
+  return outputs;
+}
+
+const Judgement& Examiner::judge(const Outputs& actual) {
+  std::vector<std::size_t> hashes;
+  for (const Array& array : actual)
+    hashes.push_back(std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size()}));
+  const auto known = byHashes_.find(hashes);
+  return known != byHashes_.end() ? known->second
+                                  : byHashes_[hashes] = compare(op, problem, expected, actual);
+}
+
+Checked runReference(Trial& trial) {
+  trial.poison(kFirstPoison);
+  const double milliseconds = trial.call();
+  return {{}, trial.outputs(), milliseconds};
+}
+
+std::optional<Judgement> findDamage(const Examiner& examiner, const Trial& trial) {
+  if (const auto where = trial.overrun()) return faulty(fault::kOutOfBounds, "it writes " + *where);
+  if (const auto port = trial.ports().changedInput(examiner.problem))
+    return faulty(fault::kInputChanged,
+                  fmt::format("it changes its input '{}'", examiner.op.spec.inputs[*port].name));
+  return std::nullopt;
+}
+
+Checked check(Examiner& examiner, Trial& trial) {
+  Checked checked = runReference(trial);
+  checked.outputs = examiner.completed(trial.variant(), checked.outputs);
+  if (auto damage = findDamage(examiner, trial)) {
+    checked.judgement = std::move(*damage);
+    return checked;
+  }
+  std::vector<Outputs> calls{checked.outputs};
+  while (calls.size() < (checked.firstCallMs > kSlowMs ? 2U : 3U))
+    calls.push_back(callOver({kSecondPoison, kSecondPoison}, examiner, trial));
+  checked.repeatable = std::ranges::count(calls, calls[0]) == std::ssize(calls);
+  const auto worst = std::ranges::max_element(
+      calls, {}, [&](const Outputs& outputs) { return examiner.judge(outputs).verdict; });
+  checked.outputs = *worst;
+  checked.judgement = examiner.judge(*worst);
+  if (auto damage = findDamage(examiner, trial)) {
+    checked.judgement = std::move(*damage);
+  } else if (const auto unwritten =
+                 calls[0] == calls[1] ? std::nullopt : findUnwritten(examiner.op.spec, calls[0], calls[1])) {
+    checked.judgement = faulty(fault::kUnwritten, *unwritten, checked.judgement.worst);
+    checked.repeatable.reset();
+  } else if (examiner.accepts(calls[1]) != examiner.accepts(calls.back())) {
+    checked.judgement = asRace(checked.judgement);
+  } else if (checked.judgement.verdict == Verdict::Wrong) {
+    checked.judgement =
+        diagnose(examiner, trial, worst == calls.begin() ? kFirstPoison : kSecondPoison, *worst);
+  }
+  return checked;
+}
 
 Checked check(const Op& op, const Problem& problem, const Outputs& expected, Trial& trial) {
-  Checked checked = callOver(kFirstPoison, trial);
-  checked.judgement = compare(op, problem, expected, checked.outputs);
-  if (const auto port = trial.changedInput()) {
-    checked.judgement = {Verdict::Wrong, fmt::format("changes its input '{}'", *port), {}};
-    return checked;
-  }
-
-  const Outputs second = callOver(kSecondPoison, trial).outputs;
-  if (second == checked.outputs) return checked;
-  if (auto unwritten = findUnwritten(op.spec, checked.outputs, second)) {
-    checked.judgement = {Verdict::Wrong, std::move(*unwritten), checked.judgement.worst};
-    return checked;
-  }
-  if (Judgement again = compare(op, problem, expected, second); again.verdict > checked.judgement.verdict) {
-    checked.judgement = std::move(again);
-    checked.outputs = second;
-  }
-  checked.judgement.reason +=
-      "; two calls over different leftovers in the outputs and workspace gave different bits";
-  return checked;
+  Examiner examiner(op, problem, expected);
+  return check(examiner, trial);
 }
 
 }  // namespace ks

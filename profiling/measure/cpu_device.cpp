@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <array>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <thread>
@@ -46,6 +49,15 @@ class CpuDevice : public Device {
 };
 
 }  // namespace
+
+bool underSanitizer() { return std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr; }
+
+bool underProfiler() {
+  constexpr std::array kSigns{"CUDA_INJECTION64_PATH", "NSYS_PROFILING_SESSION_ID",
+                              "NV_COMPUTE_PROFILER_PERFWORKS_DIR"};
+  return underSanitizer() ||
+         std::ranges::any_of(kSigns, [](const char* name) { return std::getenv(name) != nullptr; });
+}
 
 std::unique_ptr<Device> openDevice(const std::string& id) {
   if (id == "cpu") return std::make_unique<CpuDevice>();

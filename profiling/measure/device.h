@@ -9,17 +9,19 @@
 #include <string>
 
 #include "kernels/api/json.h"
+#include "profiling/run/case.h"
 
 namespace ks {
 
-/// Memory on a device, aligned to 256 bytes and of exactly the size asked for, so that compute-sanitizer
-/// sees every access past its end.
+/// Memory on a device, aligned to 256 bytes.
 using Memory = std::shared_ptr<void>;
 
 struct Method {
   bool cold = false;  ///< overwrite the GPU's L2 cache first
   bool held = false;  ///< hold the stream behind a spinning kernel until all of the work is queued
 };
+
+class Gpu;
 
 /// The CPU or a GPU, with one stream. A CUDA failure throws KernelError.
 class Device {
@@ -29,6 +31,7 @@ class Device {
   virtual int type() const = 0;  ///< KS_DEVICE_*
   virtual int index() const = 0;
   virtual void* stream() const = 0;
+  virtual Gpu* gpu() { return nullptr; }
 
   virtual Memory allocate(std::size_t bytes) = 0;
   virtual void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) = 0;
@@ -36,12 +39,39 @@ class Device {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   /// Between two of the device's own buffers, as fast as it can, and on a GPU without waiting.
   virtual void copyWithin(const Memory& to, const Memory& from, std::size_t bytes) = 0;
+  /// Waits for every stream. Throws LaunchError if CUDA has refused a launch since the last wait.
   virtual void synchronise() = 0;
 
   /// The milliseconds that `work` takes: between two events on a GPU, on the steady clock on the CPU.
   /// Nothing if it was to be held, but waited for the GPU or queued more than the driver takes at once.
   virtual std::optional<double> time(const std::function<void()>& work, Method method) = 0;
 };
+
+/// What CUPTI saw of some calls.
+struct Profile {
+  std::vector<GpuWork> work;
+  std::size_t allocatedBytes = 0;  ///< the most that one call held of what it allocated itself
+  std::string whyNot;              ///< set if CUPTI could not be used
+};
+
+class Gpu : public Device {
+ public:
+  Gpu* gpu() final { return this; }
+
+  virtual std::size_t cacheBytes() const = 0;
+  virtual void launchEmptyKernel() = 0;
+  /// Returns what replays the work as a graph; nothing if it cannot be captured.
+  virtual std::function<void()> capture(const std::function<void()>& work) = 0;
+  /// Each call starts on a cold cache.
+  virtual Profile profile(const std::function<void()>& work, int calls) = 0;
+  /// Adds the clocks, throttles and neighbours of this moment. Does nothing without NVML.
+  virtual void observe(std::optional<GpuState>& state) = 0;
+};
+
+/// Nsight's tools and compute-sanitizer serialise launches, so a kernel that waits for the host would only
+/// run into its time-out.
+bool underProfiler();
+bool underSanitizer();
 
 /// "cpu" or "cuda:N"
 std::unique_ptr<Device> openDevice(const std::string& id);

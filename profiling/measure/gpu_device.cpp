@@ -1,13 +1,15 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#include <array>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "kernels/api/error.h"
 #include "kernels/api/kernel.h"
-#include "profiling/measure/device.h"
+#include "profiling/measure/cupti_pass.h"
 #include "profiling/measure/hold.h"
+#include "profiling/measure/nvml_state.h"
 
 namespace ks {
 namespace {
@@ -41,7 +43,7 @@ Owned<void> makeMapped(std::size_t bytes) {
   return {memory, cudaFreeHost};
 }
 
-class GpuDevice final : public Device {
+class GpuDevice final : public Gpu {
  public:
   explicit GpuDevice(int index) : index_(index), stream_(makeStream(index)) {
     check(probeKernelImage());
@@ -72,8 +74,48 @@ class GpuDevice final : public Device {
     check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, stream_.get()));
   }
   void synchronise() override {
-    check(cudaStreamSynchronize(stream_.get()));
-    check(cudaGetLastError());
+    check(cudaDeviceSynchronize());
+    if (const cudaError_t refusal = cudaGetLastError(); refusal != cudaSuccess)
+      throw LaunchError(fmt::format("CUDA: {}", cudaGetErrorString(refusal)));
+  }
+
+  std::size_t cacheBytes() const override { return flushBytes_ / 2; }
+  void launchEmptyKernel() override { check(launchNothing(stream_.get())); }
+
+  std::function<void()> capture(const std::function<void()>& work) override {
+    // Relaxed, so that libtorch may grow its pool meanwhile.
+    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeRelaxed));
+    bool queued = true;
+    try {
+      work();
+    } catch (const std::exception&) {
+      queued = false;
+    }
+    cudaGraph_t captured = nullptr;
+    queued = cudaStreamEndCapture(stream_.get(), &captured) == cudaSuccess && queued;
+    const Owned<CUgraph_st> graph(captured, cudaGraphDestroy);
+    cudaGraphExec_t made = nullptr;
+    queued = queued && cudaGraphInstantiate(&made, graph.get(), 0) == cudaSuccess;
+    cudaGetLastError();  // a failed capture is no fault of a later call's
+    if (!queued) return {};
+    const std::shared_ptr<CUgraphExec_st> replay(made, cudaGraphExecDestroy);
+    return [this, replay] { check(cudaGraphLaunch(replay.get(), stream_.get())); };
+  }
+
+  Profile profile(const std::function<void()>& work, int calls) override {
+    const auto finished = [this](std::function<void()> queue) {
+      return [this, queue = std::move(queue)] {
+        queue();
+        synchronise();
+      };
+    };
+    return profileWithCupti(finished([this] { fill(flush_, 0, flushBytes_); }), finished(work), calls);
+  }
+
+  void observe(std::optional<GpuState>& state) override {
+    std::array<char, 32> bus{};
+    check(cudaDeviceGetPCIBusId(bus.data(), bus.size(), index_));
+    observeWithNvml(bus.data(), state);
   }
 
   std::optional<double> time(const std::function<void()>& work, Method method) override {

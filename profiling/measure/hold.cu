@@ -19,7 +19,14 @@ __global__ void spin(HoldFlags* flags, unsigned long long timeoutNs) {
   }
 }
 
+__global__ void nothing() {}
+
 }  // namespace
+
+cudaError_t launchNothing(cudaStream_t stream) {
+  nothing<<<1, 1, 0, stream>>>();
+  return cudaGetLastError();
+}
 
 cudaError_t holdStream(HoldFlags* flags, int timeoutMs, cudaStream_t stream) {
   flags->released = 0;

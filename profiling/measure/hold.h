@@ -13,6 +13,8 @@ struct HoldFlags {
 /// Queues a kernel that spins until the host sets `released`, or gives up after `timeoutMs`.
 cudaError_t holdStream(HoldFlags* flags, int timeoutMs, cudaStream_t stream);
 
+cudaError_t launchNothing(cudaStream_t stream);
+
 /// Fails if this build has no code for the current GPU.
 cudaError_t probeKernelImage();
 

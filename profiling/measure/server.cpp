@@ -2,21 +2,24 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <poll.h>
-#include <sys/socket.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <csignal>
 #include <fstream>
 #include <mutex>
 #include <thread>
 
 #include "kernels/api/captured.h"
 #include "kernels/api/error.h"
+#include "kernels/api/precision.h"
 #include "kernels/torch/library.h"
 #include "profiling/inputs/input.h"
 #include "profiling/measure/case_runner.h"
-#include "profiling/run/protocol.h"
+#include "profiling/own/loader.h"
+#include "profiling/run/descriptor.h"
 #include "profiling/run/version.h"
 
 namespace ks {
@@ -56,17 +59,35 @@ Message hello(const std::vector<std::unique_ptr<Op>>& ops) {
   return {"hello", {{"specs", specs}, {"why_no_gpu", whyNoGpu}, {"machine", machine}}};
 }
 
+// A problem's ports as a file holds them. A lone port gets its whole-number parameters beside it, or it would
+// be opened as a cloud.
+Message reproduction(const Op& op, const Problem& problem) {
+  Message message{"reproduction", {{"params", toJson(problem.params)}}};
+  Words sizes;
+  for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
+    if (!problem.inputs[port]) continue;
+    message.arrays[op.spec.inputs[port].name] = widened(problem.inputs[port]);
+    sizes.push_back(op.spec.inputs[port].name + " " + toString(problem.inputs[port].shape()));
+  }
+  message.body["sizes"] = fmt::format("{}", fmt::join(sizes, ", "));
+  for (const auto& [name, value] : problem.params) {
+    if (sizes.size() == 1 && std::holds_alternative<std::int64_t>(value))
+      message.arrays.try_emplace(name, Array::of<std::int64_t>({1}, {std::get<std::int64_t>(value)}));
+  }
+  return message;
+}
+
 class Server {
  public:
-  Server(int socket, const std::vector<std::unique_ptr<Op>>& ops) : socket_(socket), ops_(ops) {}
+  Server(int in, int out, std::vector<std::unique_ptr<Op>> ops) : in_(in), out_(out), ops_(std::move(ops)) {}
 
   void run() {
-    send(hello(ops_));
+    send(hello_);
     const std::jthread heart([this](const std::stop_token& stop) { beat(stop); });
     Decoder decoder;
     std::vector<char> chunk(std::size_t{1} << 18U);
     while (true) {
-      const auto got = read(socket_, chunk.data(), chunk.size());
+      const auto got = read(in_, chunk.data(), chunk.size());
       if (got == 0 || (got < 0 && errno != EINTR)) return;
       if (got > 0) decoder.feed({chunk.data(), static_cast<std::size_t>(got)});
       while (auto message = decoder.next()) {
@@ -78,12 +99,12 @@ class Server {
   }
 
  private:
-  // Falls silent while one call of a kernel lasts, which is how the supervisor times it out. If the
+  // Says "waiting" while one call of a kernel lasts, which is how the supervisor times it out. If the
   // supervisor goes away meanwhile, nothing else would end a hung worker.
   void beat(const std::stop_token& stop) {
     std::uint64_t lastTicks = 0;
     while (!stop.stop_requested()) {
-      pollfd watched{socket_, POLLRDHUP, 0};
+      pollfd watched{in_, POLLRDHUP, 0};
       if (poll(&watched, 1, kHeartbeatMs) > 0) {
         if (busy_) std::_Exit(EXIT_FAILURE);
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -92,7 +113,7 @@ class Server {
       const std::uint64_t ticks = activity_.ticks();
       const bool sameCall = ticks % 2 == 1 && ticks == lastTicks;
       lastTicks = ticks;
-      if (busy_ && !sameCall) send({"heartbeat"});
+      if (busy_) send({sameCall ? "waiting" : "heartbeat"});
     }
   }
 
@@ -100,7 +121,7 @@ class Server {
     const std::string frame = encode(message);
     const std::scoped_lock lock(sending_);
     for (std::string_view rest = frame; !rest.empty();) {
-      const auto sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
+      const auto sent = write(out_, rest.data(), rest.size());
       if (sent < 0 && errno != EINTR) std::_Exit(EXIT_FAILURE);
       if (sent > 0) rest.remove_prefix(sent);
     }
@@ -113,45 +134,64 @@ class Server {
     send(message);
   }
 
-  const Op& op(const std::string& name) const {
-    const auto found = std::ranges::find_if(ops_, [&](const auto& op) { return op->spec.name == name; });
-    if (found == ops_.end()) throw InputError(fmt::format("there is no op '{}'", name));
-    return **found;
-  }
-
   void handle(const Message& message) {
     const Json& body = message.body;
     try {
       if (message.type == "input") {
         inputs_[body.at("kind")] = message.arrays;
+      } else if (message.type.starts_with("load")) {
+        answer({"loaded", loader_.load(message)});
       } else if (message.type == "resolve") {
         const Params given = paramsFromJson(body.at("params"));
-        const Op& asked = op(body.at("op"));
+        const std::string name = body.at("op");
+        const Op& asked = findOp(ops_, name);
         const Arrays& input = inputs_.at(body.at("input"));
         answer({"resolved", toJson(body.at("input") == kTensors ? capturedProblem(asked, input, given).params
                                                                 : asked.resolve(input, given))});
       } else {
-        runCase(body);
+        answer(runCases(message.type, body));
       }
     } catch (const InputError& error) {
       answer({"refusal", {{"reason", error.what()}}});
+    } catch (const MachineError& error) {
+      answer({"lack", {{"reason", error.what()}}});
     }
   }
 
-  void runCase(const Json& body) {
-    Case row = caseFromJson(body.at("case"));
-    const Budget usual = row.workload.empty() ? Budget::interactive() : Budget::benchmark();
-    const CaseOptions options{body.at("run"),          body.at("reference_device"),
-                              body.at("keep"),         body.at("quick") ? Budget::quick() : usual,
-                              body.at("plain_events"), body.at("input") == kTensors};
-    Arrays arrays = runner_.run(op(row.op), inputs_.at(body.at("input")), options, row);
-    answer({"result", {{"case", toJson(row)}}, std::move(arrays)});
+  Message runCases(const std::string& type, const Json& body) {
+    std::vector<Case> rows;
+    for (const auto& json : body.at("cases")) rows.push_back(caseFromJson(json));
+    const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
+    const CaseRunner::Task task{findOp(ops_, body.at("op")),
+                                inputs_.at(body.at("input")),
+                                {body.at("run"), body.at("reference_device"), body.at("keep"),
+                                 body.at("quick") ? Budget::quick() : usual, body.at("input") == kTensors}};
+    if (type == "reproduce")
+      return reproduction(task.op,
+                          runner_.failingProblem(task, rows[0], body.at("edge_case"), body.at("shrink")));
+    Message result{"result", {{"cases", Json::array()}, {"ranges", Json::array()}}};
+    if (type == "check") {
+      result.arrays = runner_.check(task, rows[0]);
+    } else if (type == "stress") {
+      runner_.stress(task, rows[0]);
+    } else {
+      result.arrays = runner_.time(task, rows);
+      for (const auto& [name, depth, start, end] : activity_.ranges())
+        result.body["ranges"].push_back({name, depth, start, end});
+      result.body["ms"] = activity_.ranges().front().endMs;
+    }
+    for (const Case& row : rows) result.body["cases"].push_back(toJson(row));
+    return result;
   }
 
-  int socket_;
-  const std::vector<std::unique_ptr<Op>>& ops_;
+  int in_, out_;
+  std::vector<std::unique_ptr<Op>> ops_;
+  const Message hello_ = hello(ops_);
   std::map<std::string, Arrays> inputs_;
-  Activity activity_{[this](const std::string& name) { send({"phase", {{"name", name}}}); }};
+  Activity activity_{[this](const std::string& name, const std::string& variant) {
+    send({"phase", {{"name", name}, {"variant", variant}}});
+  }};
+  Loader loader_{ops_, activity_, hello_.body.at("machine"), hello_.body.at("why_no_gpu")};
   CaseRunner runner_{activity_};
   std::mutex sending_;
   std::atomic<bool> busy_ = false;
@@ -159,21 +199,33 @@ class Server {
 
 }  // namespace
 
-int serve(std::span<char*> arguments, const std::vector<std::unique_ptr<Op>>& ops) {
+int serve(std::span<char*> arguments, std::vector<std::unique_ptr<Op>> ops) {
   constexpr std::string_view kFlag = "--fd=";
-  if (arguments.size() != 2 || !std::string_view(arguments[1]).starts_with(kFlag)) {
-    const bool asked = arguments.size() == 2 && (std::string_view(arguments[1]) == "--help" ||
-                                                 std::string_view(arguments[1]) == "--version");
+  const std::string_view word = arguments.size() == 2 ? arguments[1] : "";
+  if (!word.starts_with(kFlag) && word != "--stdio") {
+    const bool asked = word == "--help" || word == "--version";
     fmt::print(asked ? stdout : stderr,
-               "kernelscope-worker {}\nkernelscope starts this program, as: kernelscope-worker --fd=SOCKET\n",
+               "kernelscope-worker {}\nkernelscope starts this program, as: kernelscope-worker --fd=SOCKET | "
+               "--stdio\n",
                kVersion);
     return asked ? 0 : 2;
   }
   try {
-    const int socket = std::stoi(arguments[1] + kFlag.size());
-    fcntl(socket, F_SETFD, FD_CLOEXEC);
+    int in = -1;
+    int out = -1;
+    if (word == "--stdio") {
+      // The stream moves out of the way of what kernels print or read.
+      in = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+      out = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+      dup2(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
+      dup2(STDERR_FILENO, STDOUT_FILENO);
+    } else {
+      in = out = std::stoi(arguments[1] + kFlag.size());
+      fcntl(in, F_SETFD, FD_CLOEXEC);
+    }
+    std::signal(SIGPIPE, SIG_IGN);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that what a kernel printed survives its crash
-    Server(socket, ops).run();
+    Server(in, out, std::move(ops)).run();
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "kernelscope-worker: {}\n", error.what());

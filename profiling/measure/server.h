@@ -8,7 +8,8 @@
 
 namespace ks {
 
-/// The worker's main: answers a supervisor on the socket given as `--fd=N`, until that closes.
-int serve(std::span<char*> arguments, const std::vector<std::unique_ptr<Op>>& ops);
+/// The worker's main: answers a supervisor on the socket given as `--fd=N`, or with `--stdio` on standard
+/// input and output, until that closes.
+int serve(std::span<char*> arguments, std::vector<std::unique_ptr<Op>> ops);
 
 }  // namespace ks

@@ -3,119 +3,180 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
-#include <cmath>
-#include <cstdlib>
 
 namespace ks {
 namespace {
 
-constexpr std::size_t kSamplesPerLook = 20;
-constexpr double kNoise = 0.005;
 constexpr double kWarmUpMs = 50;
+// What another variant left in the cache matters only to calls that are shorter than this.
+constexpr double kShortCallMs = 10;
+// NVML takes milliseconds to answer.
+constexpr std::chrono::milliseconds kObservationGap{100};
 
-double millisecondsSince(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+using Clock = std::chrono::steady_clock;
+using Sample = std::function<std::optional<double>(Trial&)>;
+
+Sample by(Method method) {
+  return [method](Trial& trial) { return trial.time(method); };
 }
 
-// These tools serialise launches, so a kernel that waits for the host would only run into its time-out.
-bool underProfiler() {
-  constexpr std::array kSigns{"CUDA_INJECTION64_PATH", "NSYS_PROFILING_SESSION_ID",
-                              "NV_COMPUTE_PROFILER_PERFWORKS_DIR", "NV_SANITIZER_INJECTION_PORT_BASE"};
-  return std::ranges::any_of(kSigns, [](const char* name) { return std::getenv(name) != nullptr; });
-}
+class Contest {
+ public:
+  Contest(Setup& setup, const std::string& device, const Budget& budget)
+      : setup_(setup),
+        activity_(setup.machine.activity),
+        deviceId_(device),
+        device_(setup.machine.device(device)),
+        budget_(budget) {}
+
+  void enter(Entrant& entrant) {
+    Case& row = *entrant.row;
+    const double firstCallMs = row.firstCallMs.value_or(0);
+    // On a GPU the first call also loads modules, so it can never stand as a sample.
+    if (firstCallMs > budget_.milliseconds && device_.gpu() == nullptr) {
+      row.timings.push_back(Series::of(mode::kWall, {firstCallMs}));
+      row.timingNote = "one call is over the time budget, so the checked call is the only sample";
+      return;
+    }
+    const Activity::Turn turn(activity_, row.variant, "warm-up");
+    entrant.trial = setup_.trial(row.variant, deviceId_);
+    entrant.trial->poison(kFirstPoison);
+    // Never held: loading a module waits for the GPU, and so for the spinning kernel.
+    const auto start = Clock::now();
+    do {
+      callMs_[&entrant] = entrant.trial->call();
+    } while (std::chrono::duration<double, std::milli>(Clock::now() - start).count() < kWarmUpMs);
+    all_.push_back(&entrant);
+  }
+
+  void run() {
+    if (device_.gpu() == nullptr) {
+      measure(mode::kWall, all_, by({}), budget_);
+    } else {
+      runOnGpu(*device_.gpu());
+    }
+    for (Entrant* entrant : all_) {
+      timeStages(*entrant->trial, *entrant->row);
+      entrant->row->gpuState = state_;
+    }
+  }
+
+ private:
+  using Entrants = std::vector<Entrant*>;
+
+  // Returns those that gave samples.
+  Entrants measure(const char* name, const Entrants& entrants, const Sample& sample, const Budget& budget) {
+    if (entrants.empty()) return {};
+    const std::string title = fmt::format("time {}", name);
+    const auto phase = activity_.phase(title);
+    std::vector<Sampler> samplers;
+    for (Entrant* entrant : entrants) {
+      const bool warms = !std::string_view(name).starts_with(mode::kCold) &&
+                         callMs_.at(entrant) < kShortCallMs && entrants.size() > 1;
+      samplers.push_back({[&sample, entrant] { return sample(*entrant->trial); },
+                          [&, entrant, warms](const auto& block) {
+                            const Activity::Turn turn(activity_, entrant->row->variant, title);
+                            if (warms) entrant->trial->call();
+                            block();
+                          }});
+    }
+    interleave(samplers, budget, [&] {
+      if (device_.gpu() == nullptr || Clock::now() - observed_ < kObservationGap) return;
+      device_.gpu()->observe(state_);
+      observed_ = Clock::now();
+    });
+    Entrants measured;
+    for (std::size_t i = 0; i < samplers.size(); ++i) {
+      if (samplers[i].samples.empty()) continue;
+      entrants[i]->row->timings.push_back(Series::of(name, std::move(samplers[i].samples)));
+      measured.push_back(entrants[i]);
+    }
+    return measured;
+  }
+
+  void runOnGpu(Gpu& gpu) {
+    Entrants held =
+        measure(mode::kCold, underProfiler() ? Entrants() : all_, by({.cold = true, .held = true}), budget_);
+    held = measure(mode::kWarm, held, by({.held = true}), budget_);
+    Entrants loose = all_;
+    std::erase_if(loose, [&](Entrant* entrant) { return std::ranges::count(held, entrant) > 0; });
+    if (!loose.empty()) measure(mode::kColdPlain, all_, by({.cold = true}), budget_);
+    measure(mode::kWarmPlain, loose, by({}), budget_);
+    measure(mode::kHost, all_, [](Trial& trial) { return trial.call(); }, budget_.halved());
+    for (Entrant* entrant : loose) {
+      entrant->row->timingNote = underProfiler() ? "taken under a profiler, with plain events"
+                                                 : "it waits for the GPU, or fills the launch queue, so it "
+                                                   "cannot be held: timed with plain events";
+    }
+    if (held.empty()) return;
+    if (!loose.empty()) {
+      for (Entrant* entrant : held)
+        entrant->row->timingNote =
+            fmt::format("{} cannot be held, so a speed-up over it compares plain events on both sides",
+                        loose[0]->row->variant);
+    }
+    const auto launchNothing = [&] { gpu.launchEmptyKernel(); };
+    launchNothing();
+    const auto empty = takeSamples([&] { return gpu.time(launchNothing, {.cold = true, .held = true}); },
+                                   {budget_.milliseconds, 5, 20});
+    for (Entrant* entrant : held) entrant->row->emptyKernelMs = summarise(empty).median;
+    std::erase_if(held, [&](Entrant* entrant) {
+      const Activity::Turn turn(activity_, entrant->row->variant, "capture");
+      return !entrant->trial->capture();
+    });
+    measure(mode::kGraph, held, [](Trial& trial) { return trial.timeReplay(); }, budget_.halved());
+  }
+
+  // On a GPU warm, since the stage before would have left the cache so.
+  void timeStages(Trial& trial, Case& row) {
+    const auto names = trial.stageNames();
+    for (std::size_t stage = 0; stage < names.size(); ++stage) {
+      const Activity::Turn turn(activity_, row.variant, "time " + names[stage]);
+      if (stage == 0) trial.call();
+      const auto sample = [&](bool held) {
+        return takeSamples([&] { return trial.time({.held = held}, stage); }, budget_.halved());
+      };
+      auto held = trial.onGpu() && !underProfiler() ? sample(true) : std::vector<double>();
+      const char* plain = trial.onGpu() ? mode::kWarmPlain : mode::kWall;
+      row.stages.push_back({names[stage], held.empty() ? Series::of(plain, sample(false))
+                                                       : Series::of(mode::kWarm, std::move(held))});
+    }
+    if (!row.isReference() || !trial.onGpu() || setup_.op.spec.input != kGenerated) return;
+    Outputs host = trial.outputs();
+    const auto transfer = [&](const char* name, const std::function<void()>& copy) {
+      row.stages.push_back(
+          {name, Series::of(mode::kWarmPlain,
+                            takeSamples([&] { return device_.time(copy, {}); }, budget_.halved()))});
+    };
+    transfer("inputs to the GPU", [&] { trial.ports().upload(setup_.problem); });
+    transfer("outputs to the host", [&] {
+      for (std::size_t port = 0; port < host.size(); ++port)
+        device_.copy(host[port].bytes().data(), trial.ports().outputs[port].data(),
+                     host[port].bytes().size());
+    });
+  }
+
+  Setup& setup_;
+  Activity& activity_;
+  std::string deviceId_;
+  Device& device_;
+  Budget budget_;
+  Entrants all_;
+  std::map<const Entrant*, double> callMs_;
+  std::optional<GpuState> state_;
+  Clock::time_point observed_;
+};
 
 }  // namespace
 
-std::vector<double> takeSamples(const std::function<std::optional<double>()>& sample, const Budget& budget) {
-  const auto start = std::chrono::steady_clock::now();
-  std::vector<double> samples;
-  while (samples.size() < budget.mostSamples) {
-    const auto milliseconds = sample();
-    if (!milliseconds) return {};
-    samples.push_back(*milliseconds);
-    if (samples.size() >= budget.leastSamples &&
-        millisecondsSince(start) + *milliseconds > budget.milliseconds)
-      break;
-    if (samples.size() % kSamplesPerLook == 0) {
-      const Summary summary = summarise(samples);
-      if (summary.medianHigh - summary.medianLow <= 2 * kNoise * summary.median) break;
-    }
+void timeTogether(Setup& setup, std::span<Entrant> entrants, const Budget& budget) {
+  Contest contest(setup, entrants.front().row->device, budget);
+  {
+    const auto phase = setup.machine.activity.phase("warm-up");
+    for (Entrant& entrant : entrants) contest.enter(entrant);
   }
-  return samples;
-}
-
-void timeTrial(Trial& trial, const Budget& budget, bool alsoPlain, Activity& activity, Case& row) {
-  const double firstCallMs = row.firstCallMs.value_or(0);
-  const bool slow = firstCallMs > budget.milliseconds;
-  // On a GPU the first call also loads modules, so it can never stand as a sample.
-  if (slow && !trial.onGpu()) {
-    row.timings.push_back(Series::of(mode::kWall, {firstCallMs}));
-    row.timingNote = "one call is over the time budget, so the checked call is the only sample";
-    return;
-  }
-  if (!slow) {
-    // Never held: loading a module waits for the GPU, and so for the spinning kernel.
-    const auto phase = activity.phase("warm-up");
-    const auto start = std::chrono::steady_clock::now();
-    while (millisecondsSince(start) < kWarmUpMs) trial.call();
-  }
-
-  const auto measure = [&](const char* name, Method method) {
-    const auto phase = activity.phase(fmt::format("time {}", name));
-    auto samples = takeSamples([&] { return trial.time(method); }, budget);
-    if (samples.empty()) return false;
-    row.timings.push_back(Series::of(name, std::move(samples)));
-    return true;
-  };
-  if (!trial.onGpu()) {
-    measure(mode::kWall, {});
-    return;
-  }
-  const bool held = !underProfiler() && measure(mode::kCold, {.cold = true, .held = true}) &&
-                    measure(mode::kWarm, {.cold = false, .held = true});
-  if (!held || alsoPlain) measure(mode::kColdPlain, {.cold = true, .held = false});
-  if (!held) measure(mode::kWarmPlain, {.cold = false, .held = false});
-
-  if (underProfiler()) {
-    row.timingNote = "taken under a profiler, with plain events";
-  } else if (!held) {
-    row.timingNote =
-        "it waits for the GPU, or fills the launch queue, so it cannot be held: timed with plain events";
-  } else if (alsoPlain) {
-    row.timingNote = "the reference cannot be held, so the speed-up compares plain events on both sides";
-  }
-}
-
-std::vector<Stage> timeStages(Trial& trial, const std::vector<std::string>& names, Budget budget,
-                              Activity& activity) {
-  std::vector<Stage> stages;
-  budget.milliseconds /= 2;
-  for (std::size_t stage = 0; stage < names.size(); ++stage) {
-    const auto phase = activity.phase("time " + names[stage]);
-    const auto sample = [&](bool held) {
-      return takeSamples([&] { return trial.time({.held = held}, stage); }, budget);
-    };
-    auto held = trial.onGpu() && !underProfiler() ? sample(true) : std::vector<double>();
-    const char* plain = trial.onGpu() ? mode::kWarmPlain : mode::kWall;
-    stages.push_back({names[stage], held.empty() ? Series::of(plain, sample(false))
-                                                 : Series::of(mode::kWarm, std::move(held))});
-  }
-  return stages;
-}
-
-double copyBytesPerMs(Device& device) {
-  constexpr std::size_t kBytes = std::size_t{512} << 20U;
-  const Memory from = device.allocate(kBytes);
-  const Memory to = device.allocate(kBytes);
-  for (const auto& memory : {from, to}) device.fill(memory, 1, kBytes);
-  const auto copy = [&] { device.copyWithin(to, from, kBytes); };
-  device.time(copy, {});
-  const bool held = device.type() == KS_DEVICE_CUDA && !underProfiler();
-  std::vector<double> samples(7);
-  for (double& sample : samples) sample = device.time(copy, {.held = held}).value_or(HUGE_VAL);
-  return 2 * static_cast<double>(kBytes) / std::ranges::min(samples);
+  contest.run();
 }
 
 }  // namespace ks

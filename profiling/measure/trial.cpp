@@ -1,32 +1,34 @@
 #include "profiling/measure/trial.h"
 
+#include <fmt/format.h>
+
 #include <chrono>
+#include <utility>
 
 #include "kernels/api/views.h"
 
 namespace ks {
 
 Trial::Trial(const Op& op, const std::string& variant, const Problem& problem, Device& device,
-             Activity& activity)
+             Activity& activity, std::shared_ptr<const Ports> ports)
     : spec_(op.spec),
+      variant_(variant),
       problem_(problem),
-      kernel_(op.kernels.at(variant)),
       device_(device),
-      activity_(activity) {
+      activity_(activity),
+      ports_(ports ? std::move(ports) : std::make_shared<const Ports>(problem, device)) {
+  if (op.own.contains(variant)) hosted_ = op.own.at(variant).hosted;
+  if (!hosted_) kernel_ = op.kernels.at(variant);
   for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
     const Array& input = problem.inputs[port];
-    if (!input || (variant == kReference && spec_.inputs[port].hostForReference)) {
-      inputs_.push_back(viewOf(input.bytes().data(), KS_DEVICE_CPU, 0, input.dtype(), input.shape()));
-      continue;
-    }
-    void* memory = inputMemory_.emplace_back(device.allocate(input.bytes().size())).get();
-    device.copy(memory, input.bytes().data(), input.bytes().size());
-    inputs_.push_back(viewOf(memory, device.type(), device.index(), input.dtype(), input.shape()));
+    const bool onHost = !input || (variant == kReference && spec_.inputs[port].hostForReference);
+    inputs_.push_back(onHost ? viewOf(input.bytes().data(), KS_DEVICE_CPU, 0, input.dtype(), input.shape())
+                             : viewOf(ports_->inputs[port].data(), device.type(), device.index(),
+                                      input.dtype(), input.shape()));
   }
-  for (const auto& [dtype, shape] : problem.outputs) {
-    const void* memory = outputMemory_.emplace_back(device.allocate(byteCount(dtype, shape))).get();
-    outputs_.push_back(viewOf(memory, device.type(), device.index(), dtype, shape));
-  }
+  for (const auto& [dtype, shape] : problem.outputs)
+    outputs_.push_back(
+        viewOf(ports_->outputs[outputs_.size()].data(), device.type(), device.index(), dtype, shape));
   params_ = paramsOf(spec_, problem.params);
   call_ = callOf(inputs_, outputs_, params_);
   call_.stream = device.stream();
@@ -36,23 +38,31 @@ Trial::Trial(const Op& op, const std::string& variant, const Problem& problem, D
     const Activity::Call inKernel(activity_);
     require(kernel_.workspace_size(&call_, &call_.workspace_bytes));
   }
-  if (call_.workspace_bytes > 0) workspace_ = device.allocate(call_.workspace_bytes);
-  call_.workspace = workspace_.get();
+  if (call_.workspace_bytes > 0) workspace_ = Buffer(device, call_.workspace_bytes);
+  call_.workspace = workspace_.data();
 }
 
-void Trial::poison(std::uint8_t byte) {
-  for (std::size_t port = 0; port < outputMemory_.size(); ++port) {
-    device_.fill(outputMemory_[port], byte,
-                 byteCount(problem_.outputs[port].dtype, problem_.outputs[port].shape));
+void Trial::launch() {
+  if (hosted_) {
+    collect_ = nullptr;  // first, so that the last results' memory serves again
+    collect_ = hosted_(call_);
+  } else {
+    require(kernel_.launch(&call_));
   }
-  if (workspace_) device_.fill(workspace_, byte, call_.workspace_bytes);
+}
+
+void Trial::poison(std::uint8_t outputs, std::uint8_t workspace) {
+  ports_->fillOutputs(outputs);
+  workspace_.fill(workspace);
   const Activity::Call inKernel(activity_);
+  device_.synchronise();
   if (kernel_.prepare != nullptr) require(kernel_.prepare(&call_));
   device_.synchronise();
 }
 
 std::vector<std::string> Trial::stageNames() const {
-  std::vector<std::string> names = spec_.stages;
+  std::vector<std::string> names =
+      stages_.size() >= spec_.stages.size() ? spec_.stages : std::vector<std::string>();
   if (kernel_.prepare != nullptr) names.emplace_back("plan");
   return names;
 }
@@ -60,37 +70,75 @@ std::vector<std::string> Trial::stageNames() const {
 double Trial::call() {
   const Activity::Call inKernel(activity_);
   const auto start = std::chrono::steady_clock::now();
-  require(kernel_.launch(&call_));
+  launch();
   device_.synchronise();
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
 std::optional<double> Trial::time(Method method, std::optional<std::size_t> stage) {
   const Activity::Call inKernel(activity_);
-  const auto launcher = stage ? stages_.at(*stage) : kernel_.launch;
-  return device_.time([&] { require(launcher(&call_)); }, method);
+  return device_.time([&] { stage ? require(stages_.at(*stage)(&call_)) : launch(); }, method);
 }
 
-Array Trial::fetch(const KsTensor& tensor, DType dtype, const Shape& shape) const {
-  Array array(dtype, shape);
-  device_.copy(array.bytes().data(), tensor.data, array.bytes().size());
-  return array;
+bool Trial::capture() {
+  const Activity::Call inKernel(activity_);
+  replay_ = device_.gpu()->capture([&] { launch(); });
+  collectReplay_ = std::exchange(collect_, {});
+  return replay_ != nullptr;
 }
 
-Outputs Trial::outputs() const {
-  Outputs arrays;
-  for (std::size_t port = 0; port < outputs_.size(); ++port) {
-    arrays.push_back(fetch(outputs_[port], problem_.outputs[port].dtype, problem_.outputs[port].shape));
-  }
-  return arrays;
+std::optional<double> Trial::timeReplay() {
+  const Activity::Call inKernel(activity_);
+  collect_ = collectReplay_;
+  return device_.time(replay_, {.held = true});
 }
 
-std::optional<std::string> Trial::changedInput() const {
+Profile Trial::profile(int calls) {
+  const Activity::Call inKernel(activity_);
+  return device_.gpu()->profile([&] { launch(); }, calls);
+}
+
+Outputs Trial::callInStreamOrder(const Ports& spare, std::uint8_t poison) {
+  const Activity::Call inKernel(activity_);
+  std::vector<std::size_t> late;
   for (std::size_t port = 0; port < inputs_.size(); ++port) {
-    const Array& input = problem_.inputs[port];
-    if (input && fetch(inputs_[port], input.dtype(), input.shape()) != input) return spec_.inputs[port].name;
+    const bool isFloat =
+        inputs_[port].type_code == KS_TYPE_FLOAT || inputs_[port].type_code == KS_TYPE_BFLOAT;
+    if (inputs_[port].data != nullptr && isFloat) late.push_back(port);
   }
-  return std::nullopt;
+  for (const auto port : late) ports_->inputs[port].fill(0);
+  device_.synchronise();
+  const auto copy = [&](const Buffer& to, const Buffer& from) {
+    device_.copyWithin(to.memory(), from.memory(), to.bytes());
+  };
+  device_.time(
+      [&] {
+        for (const auto port : late) copy(ports_->inputs[port], spare.inputs[port]);
+        ports_->fillOutputs(poison);
+        launch();
+        if (collect_) collect_();
+        for (std::size_t port = 0; port < outputs_.size(); ++port)
+          copy(spare.outputs[port], ports_->outputs[port]);
+      },
+      {.held = true});
+  return spare.download(problem_);
+}
+
+Outputs Trial::outputs() {
+  if (collect_) collect_();
+  return ports_->download(problem_);
+}
+
+std::optional<std::string> Trial::overrun() const {
+  for (const auto& [buffers, ports] :
+       {std::pair(&ports_->outputs, &spec_.outputs), std::pair(&ports_->inputs, &spec_.inputs)}) {
+    for (std::size_t port = 0; port < buffers->size(); ++port) {
+      if (const auto where = (*buffers)[port].overrun())
+        return fmt::format("{} '{}'", *where, (*ports)[port].name);
+    }
+  }
+  const auto where = workspace_.overrun();
+  return where ? std::optional(*where + " its workspace") : std::nullopt;
 }
 
 }  // namespace ks

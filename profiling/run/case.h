@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -20,6 +21,8 @@ inline constexpr const char* kCold = "cold";
 inline constexpr const char* kWarm = "warm";
 inline constexpr const char* kColdPlain = "cold_plain";
 inline constexpr const char* kWarmPlain = "warm_plain";
+inline constexpr const char* kGraph = "graph";
+inline constexpr const char* kHost = "host";
 inline constexpr const char* kWall = "wall";
 }  // namespace mode
 
@@ -45,6 +48,50 @@ struct Range {
   double endMs = 0;
 };
 
+/// A search for one fault.
+struct Audit {
+  enum class Outcome : std::uint8_t { Passed, Failed, NotRun };
+
+  std::string fault;
+  Outcome outcome;
+  std::string detail;  ///< what was seen, or why it could not run
+};
+
+std::string toString(Audit::Outcome outcome);
+
+/// What CUPTI saw of one kernel, copy or fill in a call. Launches of one name and shape are one entry.
+struct GpuWork {
+  std::string name;
+  int launches = 1;
+  double ms = 0;  ///< all of them together: the median over some cold calls
+  std::array<int, 3> grid{}, block{};
+  int registers = 0;
+  int sharedBytes = 0;
+  bool onOwnStream = true;
+};
+
+/// The GPU as NVML saw it between the blocks of samples.
+struct GpuState {
+  int leastMhz = 0, mostMhz = 0, memoryMhz = 0;
+  int celsius = 0;
+  int otherProcesses = 0;
+  std::vector<std::string> throttles;
+};
+
+/// What `--stress` found.
+struct Stress {
+  int passed = 0, declined = 0;
+  std::vector<std::string> failed;  ///< the cases' names
+};
+
+/// A failure's input, as small as it could be made.
+struct Replay {
+  std::string file;   ///< inside the run folder
+  std::string sizes;  ///< "N=3"
+  /// The words of the command that runs it, less `--input` and the file.
+  std::vector<std::string> command;
+};
+
 /// One variant of one op with one set of parameters: a row of the table.
 struct Case {
   std::string op;
@@ -58,6 +105,14 @@ struct Case {
   std::vector<Series> timings;
   std::vector<Stage> stages;
   std::size_t workspaceBytes = 0;
+  std::optional<std::size_t> peakBytes;  ///< that a call needs beyond its ports, its workspace included
+  std::optional<bool> repeatable;        ///< bit for bit
+  std::vector<Audit> audits;
+  std::vector<GpuWork> gpuWork;
+  std::optional<GpuState> gpuState;
+  std::optional<double> emptyKernelMs;  ///< timed as the cold mode times a call
+  std::optional<Stress> stress;
+  std::optional<Replay> replay;
   std::optional<double> firstCallMs;
   std::string timingNote;
   std::map<std::string, std::string> outputs;  ///< port to .npy path, inside the run folder
@@ -72,6 +127,10 @@ struct Case {
   /// The cold time on a GPU and the wall time on a CPU; null if the case was not timed.
   const Series* headline() const;
   const Series* warm() const;
+  /// The sum of `gpuWork`.
+  std::optional<double> cuptiMs() const;
+  /// Replaces any earlier audit of that fault.
+  void noteAudit(const std::string& fault, Audit::Outcome outcome, std::string detail = {});
 };
 
 Json toJson(const Case& row);
@@ -80,6 +139,7 @@ Case caseFromJson(const Json& json);
 struct Speedup {
   double factor;
   std::string mode;
+  bool different;  ///< whether the samples show that the two times differ
 };
 
 /// How many times faster `row` is than `other`. Only for right answers, timed the same way on the same kind

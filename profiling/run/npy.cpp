@@ -1,3 +1,7 @@
+#include <nlohmann/json.hpp>
+
+#include "kernels/api/json.h"
+#include "kernels/api/kernel.h"
 #include "profiling/run/npy.h"
 
 #include <fmt/format.h>
@@ -33,6 +37,23 @@ Array fromNpy(std::string_view bytes) {
   const auto descr = fmt::format("{}{}{}", tensor.type.size == 1 ? '|' : '<',
                                  lowerCase({&tensor.type.kind, 1}), tensor.type.size);
   return Array::fromBytes(parseDType(descr), tensor.shape, std::as_bytes(std::span(tensor.data)));
+}
+
+std::string toSafetensors(const Arrays& arrays) {
+  Json header = Json::object();
+  std::string data;
+  for (const auto& [name, array] : arrays) {
+    const DTypeInfo& type = info(array.dtype());
+    const char kind = type.code == KS_TYPE_FLOAT ? 'F' : (type.code == KS_TYPE_INT ? 'I' : 'U');
+    header[name] = {{"dtype", kind + std::to_string(8 * type.size)},
+                    {"shape", array.shape()},
+                    {"data_offsets", {data.size(), data.size() + array.bytes().size()}}};
+    data.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
+  }
+  std::string text = dump(header);
+  text.append((8 - text.size() % 8) % 8, ' ');
+  const std::uint64_t length = text.size();
+  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + text + data;
 }
 
 }  // namespace ks

@@ -12,4 +12,7 @@ std::string toNpy(const Array& array);
 /// Throws InputError.
 Array fromNpy(std::string_view bytes);
 
+/// Of arrays of integers, float32 or float64.
+std::string toSafetensors(const Arrays& arrays);
+
 }  // namespace ks

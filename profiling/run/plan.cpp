@@ -16,23 +16,6 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-std::string chooseDevice(const std::string& wanted, const Catalogue& catalogue) {
-  if (wanted.empty()) return catalogue.devices.front().id;
-  std::string id = wanted == "cuda" ? "cuda:0" : wanted;
-  std::vector<std::string> ids;
-  ids.reserve(catalogue.devices.size());
-  for (const auto& device : catalogue.devices) ids.push_back(device.id);
-  if (contains(ids, id)) return id;
-  if (!id.starts_with("cuda:") || id.size() == 5 ||
-      id.find_first_not_of("0123456789", 5) != std::string::npos) {
-    throw InputError(fmt::format("the device must be cpu or cuda:N, not '{}'", wanted));
-  }
-  throw MachineError(fmt::format("there is no device {}: {}", id,
-                                 catalogue.whyNoGpu.empty()
-                                     ? fmt::format("this machine has {}", fmt::join(ids, ", "))
-                                     : catalogue.whyNoGpu));
-}
-
 void requireKnown(const std::string& name, const std::set<std::string>& known, const char* kind) {
   if (!known.contains(name))
     throw InputError(fmt::format("there is no {} '{}'; choose from {}", kind, name, fmt::join(known, ", ")));
@@ -79,6 +62,9 @@ std::shared_ptr<const Input> inputOfKind(const std::string& kind, const std::str
   if (request.inputs.empty()) return plan.inputs.emplace_back(std::make_shared<Input>(sampleInput(kind)));
   const auto given = std::ranges::find_if(request.inputs, isOfKind);
   if (given == request.inputs.end()) {
+    if (kind == kGenerated)
+      throw InputError(fmt::format(
+          "{} runs on tensors that are named after its ports, or with no --input on generated ones", user));
     throw InputError(fmt::format("{} runs on a {}, but {} is a {}", user, kind, request.inputs[0]->name,
                                  request.inputs[0]->kind));
   }
@@ -109,6 +95,23 @@ std::shared_ptr<const Input> inputFor(const OpSpec& spec, const Request& request
 
 }  // namespace
 
+std::string chooseDevice(const std::string& wanted, const Catalogue& catalogue) {
+  if (wanted.empty()) return catalogue.devices.front().id;
+  std::string id = wanted == "cuda" ? "cuda:0" : wanted;
+  std::vector<std::string> ids;
+  ids.reserve(catalogue.devices.size());
+  for (const auto& device : catalogue.devices) ids.push_back(device.id);
+  if (contains(ids, id)) return id;
+  if (!id.starts_with("cuda:") || id.size() == 5 ||
+      id.find_first_not_of("0123456789", 5) != std::string::npos) {
+    throw InputError(fmt::format("the device must be cpu or cuda:N, not '{}'", wanted));
+  }
+  throw MachineError(fmt::format("there is no device {}: {}", id,
+                                 catalogue.whyNoGpu.empty()
+                                     ? fmt::format("this machine has {}", fmt::join(ids, ", "))
+                                     : catalogue.whyNoGpu));
+}
+
 Plan makePlan(const Request& request, const Catalogue& catalogue) {
   std::vector<OpSpec> specs = request.ops.empty() ? catalogue.specs : std::vector<OpSpec>();
   for (const auto& name : request.ops) {
@@ -124,6 +127,7 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
              contains(request.variants, variant.name);
     });
     if (request.bench) {
+      if (spec.input == kGenerated) throw InputError(spec.name + " has no standard workloads; use `run`");
       group.input = inputOfKind("cloud", "bench", request, plan);
       for (const auto& workload : spec.workloads) {
         group.workload = spec.name + "/" + workload;
@@ -149,7 +153,7 @@ std::string labelOf(const Request& request, const Plan& plan) {
   if (request.bench) return "bench";
   constexpr std::size_t kLongest = 40;
   const std::string op = plan.groups.front().spec.name + (request.ops.size() > 1 ? "+" : "");
-  if (request.inputs.empty()) return op + "_sample";
+  if (request.inputs.empty()) return op + (plan.groups.front().spec.input == kGenerated ? "" : "_sample");
   std::string input = request.inputs.front()->name.substr(0, kLongest);
   std::ranges::replace_if(
       input, [](char c) { return !std::isalnum(c, std::locale::classic()) && c != '.'; }, '-');

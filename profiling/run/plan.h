@@ -24,6 +24,9 @@ struct Plan {
   std::vector<Group> groups;
 };
 
+/// "cpu" or "cuda:N". Throws as `makePlan` does.
+std::string chooseDevice(const std::string& wanted, const Catalogue& catalogue);
+
 /// Checks a request against the specs and spells it out. Parameters that follow the input are still missing.
 /// Throws InputError, or MachineError for a GPU that is not there.
 Plan makePlan(const Request& request, const Catalogue& catalogue);

@@ -70,8 +70,10 @@ std::optional<Message> Decoder::next() {
   if (buffer_.size() < kPrefix) return std::nullopt;
   std::memcpy(&header, buffer_.data() + kMark.size(), sizeof(header));
   if (header.version != kProtocolVersion) {
-    throw MachineError(fmt::format("the other program speaks protocol {}, this one {}: use one build of both",
-                                   header.version, kProtocolVersion));
+    throw MachineError(
+        fmt::format("the other program speaks protocol version {}, and this one {}: install the same "
+                    "KernelScope on both sides",
+                    header.version, kProtocolVersion));
   }
   const std::string_view rest = std::string_view(buffer_).substr(kPrefix);
   if (rest.size() < header.jsonBytes || rest.size() - header.jsonBytes < header.arrayBytes)

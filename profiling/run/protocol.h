@@ -14,7 +14,13 @@
 
 namespace ks {
 
-inline constexpr std::uint32_t kProtocolVersion = 1;
+inline constexpr std::uint32_t kProtocolVersion = 2;
+
+/// While an edge case runs, the phase's name is this and then the case's.
+inline constexpr const char* kEdgeCasePhase = "edge case ";
+inline std::string onEdgeCase(const std::string& name, const std::string& reason) {
+  return "on the edge case '" + name + "', " + reason;
+}
 
 struct Message {
   std::string type;

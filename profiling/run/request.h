@@ -24,12 +24,20 @@ struct Catalogue {
   Json machine;  ///< processors, driver, library versions and build, for run.json
 };
 
+/// Where and how the worker runs.
+struct Placement {
+  std::string launcher;   ///< such as "ssh host"; blank for this machine
+  std::string worker;     ///< its path where it runs; blank for the usual places
+  bool sanitize = false;  ///< under compute-sanitizer
+};
+
 /// What the user asked for, as typed.
 struct Request {
   /// A parameter and its values; more than one makes a sweep.
   using Setting = std::pair<std::string, std::vector<std::string>>;
 
-  std::vector<std::string> ops;
+  std::vector<std::string> ops;      ///< names, or the folders of the user's own
+  std::vector<std::string> kernels;  ///< the user's sources and libraries
   /// At most one of each kind. The built-in sample stands in when there are none.
   std::vector<std::shared_ptr<const Input>> inputs;
   std::vector<Setting> settings;
@@ -38,6 +46,8 @@ struct Request {
   double timeoutSeconds = 300;
   bool quick = false;
   bool keepFull = false;
+  bool stress = false;
+  Placement placement;
   bool bench = false;
   std::vector<std::string> workloads;  ///< of a benchmark; empty: all
   std::filesystem::path out;

@@ -10,6 +10,7 @@
 #include "kernels/api/error.h"
 #include "profiling/inputs/file.h"
 #include "profiling/run/npy.h"
+#include "profiling/run/process.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -22,6 +23,11 @@ void writeAll(const Descriptor& file, std::string_view bytes, const fs::path& pa
       throw MachineError(fmt::format("cannot write {}: {}", path.string(), lastSystemError()));
     if (written > 0) bytes.remove_prefix(written);
   }
+}
+
+std::string plainName(std::string name) {
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return name.substr(0, 100);
 }
 
 fs::path makeDatedFolder(const std::string& label) {
@@ -65,13 +71,9 @@ void writeAtomically(const fs::path& path, std::string_view bytes) {
 }
 
 fs::path runsDirectory() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return fs::path(value != nullptr ? value : "");
-  };
   if (auto chosen = variable("KERNELSCOPE_RUNS"); !chosen.empty()) return chosen;
   const fs::path data = variable("XDG_DATA_HOME");
-  return (data.empty() ? variable("HOME") / ".local/share" : data) / "kernelscope/runs";
+  return (data.empty() ? fs::path(variable("HOME")) / ".local/share" : data) / "kernelscope/runs";
 }
 
 bool isRunFolder(const fs::path& path) {
@@ -96,9 +98,7 @@ std::string RunWriter::store(const std::string& name, const Array& array) {
   const std::string file = toNpy(array);
   const std::string hash = sha256(file);
   if (const auto found = pathByHash_.find(hash); found != pathByHash_.end()) return found->second;
-  std::string stem = name;
-  std::ranges::replace_if(stem, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  const std::string path = fmt::format("arrays/{}-{}.npy", stem, hash.substr(0, 16));
+  const std::string path = fmt::format("arrays/{}-{}.npy", plainName(name), hash.substr(0, 16));
   std::error_code reportedByTheWrite;
   fs::create_directory(folder_ / "arrays", reportedByTheWrite);
   writeAtomically(folder_ / path, file);
@@ -106,7 +106,30 @@ std::string RunWriter::store(const std::string& name, const Array& array) {
 }
 
 void RunWriter::append(const Case& row) {
-  writeAll(cases_, dump(toJson(row)) + "\n", folder_ / "cases.jsonl");
+  lines_.push_back({row.group, row.variant, dump(toJson(row)) + "\n"});
+  writeAll(cases_, lines_.back().text, folder_ / "cases.jsonl");
+}
+
+void RunWriter::revise(std::span<const Case> rows) {
+  std::string text;
+  for (Line& line : lines_) {
+    for (const Case& row : rows) {
+      if (row.group == line.group && row.variant == line.variant) line.text = dump(toJson(row)) + "\n";
+    }
+    text += line.text;
+  }
+  writeAtomically(folder_ / "cases.jsonl", text);
+  cases_ = Descriptor(open((folder_ / "cases.jsonl").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+}
+
+std::string RunWriter::storeFailure(const Case& row, const Arrays& tensors) {
+  const std::string file = toSafetensors(tensors);
+  const std::string path =
+      fmt::format("failures/{}-{}.safetensors", plainName(row.variant), sha256(file).substr(0, 8));
+  std::error_code reportedByTheWrite;
+  fs::create_directory(folder_ / "failures", reportedByTheWrite);
+  writeAtomically(folder_ / path, file);
+  return path;
 }
 
 void RunWriter::finish(const std::string& status) {

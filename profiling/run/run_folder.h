@@ -33,6 +33,10 @@ class RunWriter {
   /// Returns the array's path inside the folder. Equal arrays are stored once.
   std::string store(const std::string& name, const Array& array);
   void append(const Case& row);
+  /// Takes the place of the lines of the same groups and variants, all at once.
+  void revise(std::span<const Case> rows);
+  /// As a .safetensors file. Returns its path inside the folder.
+  std::string storeFailure(const Case& row, const Arrays& tensors);
   /// Sets run.json's status, which until now is "unfinished".
   void finish(const std::string& status);
 
@@ -40,6 +44,11 @@ class RunWriter {
   std::filesystem::path folder_;
   Json header_;
   Descriptor cases_;
+  struct Line {
+    int group;
+    std::string variant, text;
+  };
+  std::vector<Line> lines_;
   std::map<std::string, std::string> pathByHash_;
 };
 

@@ -11,7 +11,7 @@ namespace ks {
 
 /// Called on the thread that runs the request.
 struct Observer {
-  /// The folder has been made, or has gained a case.
+  /// The folder has been made, or a case in it is new or has changed.
   std::function<void(const std::filesystem::path& folder)> folderChanged = [](const auto&) {};
   /// `total` is 0 until the cases are known.
   std::function<void(int done, int total, const std::string& subject, const std::string& phase)> progress =
@@ -20,10 +20,11 @@ struct Observer {
 };
 
 /// Starts a worker and asks what it can do. Throws MachineError if it cannot start.
-Catalogue queryCatalogue(const Observer& observer = {});
+Catalogue queryCatalogue(const Placement& placement = {}, const Observer& observer = {});
 
 /// Returns the run's folder, which is blank if the run was stopped before it began. Nothing is written
-/// until the whole request is known to be valid. A worker that dies or hangs costs one case.
-std::filesystem::path execute(const Request& request, const Observer& observer = {});
+/// until the whole request is known to be valid. A worker that dies or hangs costs one case. A launcher that
+/// is lost throws MachineError, and leaves the cases so far.
+std::filesystem::path execute(const Request& given, const Observer& observer = {});
 
 }  // namespace ks

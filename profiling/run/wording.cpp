@@ -36,7 +36,10 @@ std::string formatFactor(double factor) {
 
 std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row) {
   if (!gain) return "";
-  return formatFactor(gain->factor) + (row.series(gain->mode) == row.headline() ? "" : " (plain events)");
+  const bool isPlain = row.series(gain->mode) != row.headline();
+  const char* note = gain->different ? (isPlain ? " (plain events)" : "")
+                                     : (isPlain ? " (plain events, within noise)" : " (within noise)");
+  return formatFactor(gain->factor) + note;
 }
 
 std::string formatCount(std::int64_t count) {
@@ -45,10 +48,18 @@ std::string formatCount(std::int64_t count) {
   return text;
 }
 
+std::string formatBytes(std::size_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (size < 999.5) return fmt::format("{} B", bytes);
+  if (size < 999.5e3) return threeDigits(size / 1e3) + " kB";
+  return size < 999.5e6 ? threeDigits(size / 1e6) + " MB" : threeDigits(size / 1e9) + " GB";
+}
+
 std::string formatMetrics(const Case& row) {
   std::vector<std::string> parts;
   parts.reserve(row.metrics.size());
   for (const auto& [name, value] : row.metrics) {
+    if (row.workload.empty() && (name == "floor_ms" || name == "of_floor")) continue;  // see describeCost
     const bool isCount = value >= 999.5 && value < 1e12;
     parts.push_back(fmt::format("{} {}", name,
                                 isCount ? formatCount(std::llround(value)) : fmt::format("{:.3g}", value)));

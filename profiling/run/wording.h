@@ -16,6 +16,7 @@ std::string formatFactor(double factor);
 std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row);
 /// "120,268"
 std::string formatCount(std::int64_t count);
+std::string formatBytes(std::size_t bytes);
 std::string formatMetrics(const Case& row);
 /// What the case ran on: its workload, or else its parameters, less those that are at a fixed default.
 std::string describeProblem(const Case& row, const OpSpec& spec);

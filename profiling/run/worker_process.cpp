@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -12,8 +11,9 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <utility>
 
-#include "kernels/api/error.h"
+#include "profiling/run/version.h"
 
 namespace ks {
 namespace {
@@ -22,33 +22,51 @@ constexpr int kPollMs = 20;
 constexpr std::size_t kLogBytes = 8192;
 constexpr int kWorkerFd = 3;
 
-std::filesystem::path workerProgram() {
-  const char* chosen = std::getenv("KERNELSCOPE_WORKER");
-  return chosen != nullptr && *chosen != '\0' ? chosen : siblingProgram("kernelscope-worker");
+// The far shell prints this, and then the worker's exit status.
+constexpr std::string_view kEnded = "kernelscope-worker ended with status ";
+constexpr std::array kSanitizerFlags{"--tool=memcheck", "--print-limit=3", "--show-backtrace=no",
+                                     "--report-api-errors=no", "--log-file=/dev/stderr"};
+
+std::string workerOf(const Placement& placement) {
+  const std::string chosen = placement.worker.empty() ? variable("KERNELSCOPE_WORKER") : placement.worker;
+  return chosen.empty() ? siblingProgram("kernelscope-worker").string() : chosen;
 }
 
-pid_t spawn(int socket, int log) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, socket, kWorkerFd);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  // In a group of its own, it can be killed with its children, and Ctrl-C reaches only the supervisor.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+Words localCommand(const Placement& placement) {
+  Words words;
+  if (placement.sanitize) {
+    const auto sanitizer =
+        findProgram({std::filesystem::path(built_with::kNvcc).replace_filename("compute-sanitizer").string(),
+                     "compute-sanitizer"});
+    if (sanitizer.empty())
+      throw MachineError("--sanitize needs compute-sanitizer on PATH; it comes with the CUDA toolkit");
+    words = {sanitizer.string()};
+    words.insert(words.end(), kSanitizerFlags.begin(), kSanitizerFlags.end());
+  }
+  words.insert(words.end(), {workerOf(placement), fmt::format("--fd={}", kWorkerFd)});
+  return words;
+}
 
-  std::string program = workerProgram().string();
-  std::string flag = fmt::format("--fd={}", kWorkerFd);
-  const std::array<char*, 3> arguments{program.data(), flag.data(), nullptr};
-  pid_t pid = -1;
-  const int error = posix_spawn(&pid, program.c_str(), &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw MachineError(fmt::format("cannot start {}: {}", program, std::generic_category().message(error)));
-  return pid;
+// The launcher only ever starts `sh`, which reads this line. So it does not matter that ssh hands its words
+// to a shell, and srun does not.
+std::string farCommand(const Placement& placement) {
+  Words candidates{workerOf(placement)};
+  if (placement.worker.empty()) candidates.emplace_back("kernelscope-worker");
+  const std::string prefix =
+      placement.sanitize ? "compute-sanitizer " + forShell({kSanitizerFlags.begin(), kSanitizerFlags.end()})
+                         : "";
+  return fmt::format(
+      R"(for w in {}; do if command -v "$w" >/dev/null; then {} "$w" --stdio; s=$?; echo "{}$s" >&2; exit $s; fi; done; )"
+      "echo {} >&2; exit 127\n",
+      forShell(candidates), prefix, kEnded,
+      forShell({fmt::format("there is no {} there; install KernelScope on that machine, and put it on PATH "
+                            "or name it with --worker",
+                            candidates[0])}));
+}
+
+std::string describeEnd(bool signalled, int number) {
+  return signalled ? fmt::format("the worker was ended by signal {} ({})", number, strsignal(number))
+                   : fmt::format("the worker exited with status {}", number);
 }
 
 bool hasExited(pid_t pid) {
@@ -58,11 +76,8 @@ bool hasExited(pid_t pid) {
 
 }  // namespace
 
-std::filesystem::path siblingProgram(const std::string& name) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
-}
-
-WorkerProcess::WorkerProcess(StopCheck stopRequested) : stopRequested_(std::move(stopRequested)) {
+WorkerProcess::WorkerProcess(const Placement& placement, StopCheck stopRequested)
+    : launcher_(placement.launcher), stopRequested_(std::move(stopRequested)) {
   std::array<int, 2> ends{-1, -1};
   const bool paired = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
   socket_ = Descriptor(ends[0]);
@@ -72,14 +87,41 @@ WorkerProcess::WorkerProcess(StopCheck stopRequested) : stopRequested_(std::move
   logPipe_ = Descriptor(ends[0]);
   const Descriptor theirLog(ends[1]);
   fcntl(logPipe_.get(), F_SETFL, O_NONBLOCK);
-  pid_ = spawn(theirSocket.get(), theirLog.get());
+  if (launcher_.empty()) {
+    pid_ = spawn(
+        localCommand(placement),
+        {{{STDOUT_FILENO, theirLog.get()}, {STDERR_FILENO, theirLog.get()}, {kWorkerFd, theirSocket.get()}},
+         {},
+         true});
+    return;
+  }
+  Words words = splitWords(launcher_);
+  words.emplace_back("sh");
+  write(farCommand(placement), 1);
+  pid_ = spawn(words, {{{STDIN_FILENO, theirSocket.get()},
+                        {STDOUT_FILENO, theirSocket.get()},
+                        {STDERR_FILENO, theirLog.get()}},
+                       {},
+                       true});
 }
 
-WorkerProcess::~WorkerProcess() { reap(0); }
+WorkerProcess::~WorkerProcess() {
+  if (launcher_.empty() || pid_ < 0) {
+    reap(0);
+    return;
+  }
+  // A launcher must get the chance to give its machine back.
+  socket_ = Descriptor();
+  kill(pid_, SIGTERM);
+  reap(2);
+}
 
 void WorkerProcess::send(const Message& message, double patienceSeconds) {
-  const std::string frame = encode(message);
-  for (std::string_view rest = frame; !rest.empty();) {
+  write(encode(message), patienceSeconds);
+}
+
+void WorkerProcess::write(std::string_view bytes, double patienceSeconds) {
+  for (std::string_view rest = bytes; !rest.empty();) {
     await(POLLOUT, patienceSeconds);
     const auto sent = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent < 0 && errno != EAGAIN && errno != EINTR) reportExit();
@@ -111,7 +153,7 @@ std::string WorkerProcess::takeLog() {
 void WorkerProcess::await(short events, double patienceSeconds) {
   const auto start = std::chrono::steady_clock::now();
   while (true) {
-    if (stopRequested_()) throw Stopped();
+    if (pid_ >= 0 && stopRequested_()) throw Stopped();
     std::array<pollfd, 2> watched{{{socket_.get(), events, 0}, {logPipe_.get(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), kPollMs);
     if (watched[1].revents != 0) drainLog();
@@ -120,6 +162,9 @@ void WorkerProcess::await(short events, double patienceSeconds) {
     if (hasExited(pid_)) reportExit();
     if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() > patienceSeconds) {
       reap(0);
+      if (!launcher_.empty())
+        throw ConnectionLost(fmt::format("the connection through '{}' was lost: nothing came for {:g} s",
+                                         launcher_, patienceSeconds));
       throw WorkerLost(Verdict::Timeout, "the worker did not answer in time");
     }
   }
@@ -153,11 +198,18 @@ int WorkerProcess::reap(double graceSeconds) {
 
 void WorkerProcess::reportExit() {
   const int status = reap(5);
-  throw WorkerLost(Verdict::Crashed,
-                   WIFSIGNALED(status)
-                       ? fmt::format("the worker was ended by signal {} ({})", WTERMSIG(status),
-                                     strsignal(WTERMSIG(status)))
-                       : fmt::format("the worker exited with status {}", WEXITSTATUS(status)));
+  if (launcher_.empty())
+    throw WorkerLost(
+        Verdict::Crashed,
+        describeEnd(WIFSIGNALED(status), WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status)));
+  drainLog();
+  const auto ended = log_.rfind(kEnded);
+  if (ended == std::string::npos)
+    throw ConnectionLost(
+        fmt::format("the connection through '{}' was lost{}{}", launcher_, log_.empty() ? "" : ":\n", log_));
+  const auto code = static_cast<int>(std::strtol(log_.c_str() + ended + kEnded.size(), nullptr, 10));
+  log_.resize(ended);
+  throw WorkerLost(Verdict::Crashed, describeEnd(code > 128, code > 128 ? code - 128 : code));
 }
 
 }  // namespace ks

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <filesystem>
 #include <functional>
 #include <stdexcept>
-#include <string>
 
+#include "kernels/api/error.h"
 #include "kernels/api/verdict.h"
 #include "profiling/run/descriptor.h"
+#include "profiling/run/process.h"
 #include "profiling/run/protocol.h"
+#include "profiling/run/request.h"
 
 namespace ks {
 
@@ -20,25 +19,29 @@ class WorkerLost : public std::runtime_error {
   Verdict verdict;
 };
 
+/// The launcher ended or fell silent, with no word that the worker had. That is no kernel's fault.
+class ConnectionLost : public MachineError {
+ public:
+  using MachineError::MachineError;
+};
+
 /// The user asked to stop.
 class Stopped : public std::exception {};
 
 using StopCheck = std::function<bool()>;
 
-/// A program in the same folder as the running one.
-std::filesystem::path siblingProgram(const std::string& name);
-
-/// A child `kernelscope-worker` (or $KERNELSCOPE_WORKER), on a socket of its own. What it prints goes to a
-/// log, never to our own output. Destroying this ends the child and anything that the child started.
+/// A child `kernelscope-worker`, on a socket of its own; or a launcher, with the worker on its standard input
+/// and output. What it prints goes to a log, never to our own output. Destroying this ends the child and
+/// anything that the child started.
 class WorkerProcess {
  public:
   /// `stopRequested` is polled while waiting; once it is true, `send` and `receive` throw Stopped.
-  explicit WorkerProcess(StopCheck stopRequested);
+  WorkerProcess(const Placement& placement, StopCheck stopRequested);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
 
-  /// Both throw WorkerLost if the worker exits, or is silent for `patienceSeconds`.
+  /// Both throw WorkerLost or ConnectionLost if the child exits, or is silent for `patienceSeconds`.
   void send(const Message& message, double patienceSeconds);
   Message receive(double patienceSeconds);
 
@@ -48,11 +51,13 @@ class WorkerProcess {
   std::string takeLog();
 
  private:
+  void write(std::string_view bytes, double patienceSeconds);
   void await(short events, double patienceSeconds);
   void drainLog();
   int reap(double graceSeconds);
   [[noreturn]] void reportExit();
 
+  std::string launcher_;
   StopCheck stopRequested_;
   pid_t pid_ = -1;
   Descriptor socket_;

@@ -25,7 +25,7 @@ KsStatus picksInOrder(const KsCall* call) {
 
 KsStatus goesWrongLater(const KsCall* call) {
   static int calls = 0;
-  return ++calls <= 2 ? ks::fps::kCpuKernel.launch(call) : picksInOrder(call);
+  return ++calls <= 4 ? ks::fps::kCpuKernel.launch(call) : picksInOrder(call);
 }
 
 KsStatus crashes(const KsCall* /*call*/) {
@@ -74,7 +74,7 @@ void add(ks::Op& op, const char* name, KsStatus (*launch)(const KsCall*)) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const auto ops = ks::builtInOps();
+  auto ops = ks::builtInOps();
   for (const auto& op : ops) {
     if (op->spec.name == "ms_deform_attn") add(*op, "wrong", dims);
     if (op->spec.name == "bias_act") add(*op, "wrong", spoilsOneActivation);
@@ -90,5 +90,5 @@ int main(int argc, char** argv) {
     add(*op, "decline", [](const KsCall*) { return KsStatus{KS_UNSUPPORTED, "not this shape"}; });
     if (std::getenv("FAULTY_REFERENCE") != nullptr) op->kernels.at("reference").launch = crashes;
   }
-  return ks::serve({argv, static_cast<std::size_t>(argc)}, ops);
+  return ks::serve({argv, static_cast<std::size_t>(argc)}, std::move(ops));
 }

@@ -1,4 +1,5 @@
 // The suite that every op inherits. An op takes part through its awkward and random cases alone.
+#include "profiling/measure/stress.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 
@@ -114,6 +115,14 @@ TEST_P(EveryOp, TheReferenceGivesTheKnownAnswers) {
     ++known;
   }
   EXPECT_GT(known, 0);
+}
+
+// What `--stress` saves must be the call that failed.
+TEST_P(EveryOp, ACaseIsTheSameCallOnceCaptured) {
+  for (const std::uint64_t seed : {1, 2, 3, 4}) {
+    const Problem problem = op->randomCase(seed);
+    EXPECT_TRUE(answerOf(*op, "cpu", asCaptured(*op, problem)) == answerOf(*op, "cpu", problem)) << seed;
+  }
 }
 
 TEST_P(EveryOp, AWrapperThatSpoilsNothingIsRight) {

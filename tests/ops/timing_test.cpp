@@ -1,5 +1,8 @@
 #include "profiling/measure/timing.h"
 
+#include <set>
+
+#include "kernels/api/random.h"
 #include "tests/ops/harness.h"
 
 namespace ks::test {
@@ -23,15 +26,56 @@ TEST(Sampling, OneFailedHoldVoidsTheSeries) {
       takeSamples([&] { return ++calls < 5 ? std::optional(1.0) : std::nullopt; }, {1e9, 1, 400}).empty());
 }
 
+TEST(Sampling, StopsOnceItsNoiseHasSettled) {
+  int calls = 0;
+  // Slow swings keep the median's interval wide, and the quartiles still.
+  EXPECT_EQ(takeSamples([&] { return 1.0 + calls++ / 10 % 2; }, {1e9, 1, 400}).size(), 100U);
+}
+
+TEST(Sampling, VariantsTakeBlocksInARandomOrder) {
+  std::string order;
+  std::vector<Sampler> samplers;
+  for (const char name : {'a', 'b'})
+    samplers.push_back({[&order, name] { return static_cast<double>((order += name).size()); }});
+  interleave(samplers, {1e9, 1, 400});
+  ASSERT_EQ(order.size(), 800U);
+  std::set<std::string> rounds;
+  for (std::size_t start = 0; start < order.size(); start += 10) rounds.insert(order.substr(start, 10));
+  EXPECT_EQ(rounds, (std::set<std::string>{"aaaaabbbbb", "bbbbbaaaaa"}));
+}
+
+// On a clock that wanders by some 10%, with noise that has a tail.
+TEST(Sampling, AKernelIsSeldomCalledDifferentFromItselfAndASlowerOneIs) {
+  Random random(1);
+  const auto timesCalledDifferent = [&](double factor) {
+    int called = 0;
+    for (int run = 0; run < 40; ++run) {
+      double clock = 1;
+      const auto timeOf = [&](double scale) {
+        return [&, scale] {
+          return scale * (clock *= 1 + 0.004 * random.normal()) * (1 + 0.02 * std::exp(random.normal()));
+        };
+      };
+      std::array samplers{Sampler{timeOf(1)}, Sampler{timeOf(factor)}};
+      interleave(samplers, {1e9, 1, 200});
+      called += areDifferent(summarise(samplers[0].samples), summarise(samplers[1].samples)) ? 1 : 0;
+    }
+    return called;
+  };
+  EXPECT_LE(timesCalledDifferent(1), 2);
+  EXPECT_GE(timesCalledDifferent(1.15), 36);
+}
+
 TEST(Sampling, ASlowCpuCallIsNotRepeated) {
   const auto op = builtIn("fps");
-  const Problem problem = op->randomCase(2);
-  const auto device = openDevice("cpu");
   Activity activity;
-  Trial trial(*op, "reference", problem, *device, activity);
+  Machine machine(activity);
+  ks::Setup setup(machine, *op, op->randomCase(2), "cpu");
   Case row;
+  row.device = "cpu";
   row.firstCallMs = 60'000;
-  timeTrial(trial, Budget::interactive(), false, activity, row);
+  Entrant entrant{&row};
+  timeTogether(setup, {&entrant, 1}, Budget::interactive());
   EXPECT_EQ(activity.ticks(), 0U);
   ASSERT_NE(row.series(mode::kWall), nullptr);
   EXPECT_EQ(row.series(mode::kWall)->samplesMs, std::vector<double>{60'000});

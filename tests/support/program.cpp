@@ -10,6 +10,8 @@
 #include <sstream>
 #include <thread>
 
+#include "profiling/own/kernel_file.h"
+
 namespace ks::test {
 namespace {
 
@@ -44,9 +46,27 @@ std::string builtProgram(const std::string& name) { return KS_BIN_DIR "/" + name
 
 std::string faultyWorker() { return KS_TEST_BIN_DIR "/faulty-worker"; }
 
+std::string sourceFile(const std::string& name) { return KS_SOURCE_DIR "/" + name; }
+
+bool hasGpu() {
+  static const bool kHas = kernelscope({"list", "--json"}).json().at("devices").size() > 1;
+  return kHas;
+}
+
+std::string starter(const Scratch& scratch, const std::string& op, const std::string& name,
+                    const Edits& edits) {
+  std::string text = starterFor(op, name);
+  for (const auto& [before, after] : edits) {
+    if (text.find(before) == std::string::npos) throw std::runtime_error("the starter has no " + before);
+    text.replace(text.find(before), before.size(), after);
+  }
+  return scratch.write(name, text);
+}
+
 Command::Command(Words arguments, Words variables) {
   arguments.insert(arguments.begin(), builtProgram("kernelscope"));
   variables.push_back("KERNELSCOPE_RUNS=" + scratch_.path("runs"));
+  variables.push_back("KERNELSCOPE_CACHE=" + scratch_.path("cache"));
   for (char** inherited = environ; *inherited != nullptr; ++inherited) variables.emplace_back(*inherited);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -6,14 +6,25 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/api/json.h"
+#include "profiling/run/process.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
 
-using Words = std::vector<std::string>;
-
 std::string builtProgram(const std::string& name);
 std::string faultyWorker();
+/// A path inside the project.
+std::string sourceFile(const std::string& name);
+
+bool hasGpu();
+#define KS_NEEDS_DEVICE(device) \
+  if ((device) != "cpu" && !ks::test::hasGpu()) GTEST_SKIP() << "there is no GPU"
+
+/// Each first text is replaced by the second.
+using Edits = std::vector<std::pair<std::string, std::string>>;
+/// Writes what `kernelscope new` would, edited, and returns its path.
+std::string starter(const Scratch& scratch, const std::string& op, const std::string& name,
+                    const Edits& edits = {});
 
 struct Finished {
   int code = -1;  ///< 128 + the signal, if one ended it

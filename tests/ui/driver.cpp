@@ -22,7 +22,7 @@ void Window::launch(const Words& paths, bool faulty) {
 }
 
 void Window::waitFor(const std::function<bool()>& condition) {
-  if (!QTest::qWaitFor(condition, 300'000)) throw std::runtime_error("the window never got there");
+  if (!QTest::qWaitFor(condition, 120'000)) throw std::runtime_error("the window never got there");
 }
 
 void Window::drop(const Words& paths) const {

@@ -167,7 +167,7 @@ TEST_F(Window, ChartsShowTheTimesASweepAndTheBaseline) {
   EXPECT_GE(find<QwtPlot>("trace-timeline")->itemList(QwtPlotItem::Rtti_PlotShape).size(), 4 * 3);
 
   QTest::keyClick(find("baseline"), Qt::Key_Down);
-  waitFor([&] { return cell("cpu", CaseTable::kBaseline) == "1.00×"; });
+  waitFor([&] { return cell("cpu", CaseTable::kBaseline) == "1.00× (within noise)"; });
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ void Workbench::findOps() {
   inBackground([this](const std::stop_token& closing) {
     Observer observer;
     observer.stopRequested = [&] { return closing.stop_requested(); };
-    post([this, catalogue = queryCatalogue(observer)] { emit opsFound(catalogue); });
+    post([this, catalogue = queryCatalogue({}, observer)] { emit opsFound(catalogue); });
   });
 }
 

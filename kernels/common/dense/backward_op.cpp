@@ -14,6 +14,7 @@ Problem BackwardOp::backwardOf(const Problem& forward, const Array& gradient) co
   Problem problem{
       .params = forward.params, .inputs = forward.inputs, .outputs = {}, .context = forward.context};
   problem.inputs.insert(problem.inputs.begin(), narrowed(gradient, forward.outputs[0].dtype));
+  problem.inputs.resize(spec.inputs.size());
   for (const std::size_t port : differentiable_)
     problem.outputs.push_back({forward.inputs[port].dtype(), forward.inputs[port].shape()});
   return problem;

@@ -21,14 +21,13 @@ constexpr std::int64_t kMostKeptElements = 100'000;
 // A sum with a larger tolerance has terms so large that float32 may overflow on the way to it.
 constexpr float kLargestOfSums = 1e28F;
 
-// "output[0, 17, 3]"
+}  // namespace
+
 std::string placeOf(const std::string& port, const Shape& shape, std::int64_t index) {
   Shape place(shape.size());
   for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) place[axis] = index % shape[axis];
   return port + toString(place);
 }
-
-}  // namespace
 
 const std::vector<Exact>& DenseOp::exactOf(const Problem& problem) const {
   if (!problem.exact.empty()) return problem.exact;
@@ -85,6 +84,10 @@ std::size_t DenseOp::leastBytes(const Problem& problem) const {
 Kept DenseOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
   Maps maps(spec, problem, outputs, exactOf(problem));
   draw(maps);
+  return keptWithMaps(outputs, maps, full);
+}
+
+Kept keptWithMaps(const Outputs& outputs, const Maps& maps, bool full) {
   Kept kept{.outputs = outputs, .view = maps.store(full)};
   std::int64_t elements = 0;
   for (const auto& output : outputs) elements += output.size();

@@ -12,7 +12,7 @@ class Maps;
 class DenseOp : public Op {
  public:
   bool judgesAlone() const final { return true; }
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const final;
+  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& /*problem*/, const Outputs& /*outputs*/) const override { return {}; }
   /// Every port, once.
   std::size_t leastBytes(const Problem& problem) const override;
@@ -29,6 +29,11 @@ class DenseOp : public Op {
   virtual bool addsProducts() const { return true; }
   virtual void draw(Maps& /*maps*/) const {}
 };
+
+/// The maps, and the outputs thinned unless `full`.
+Kept keptWithMaps(const Outputs& outputs, const Maps& maps, bool full);
+/// "output[0, 17, 3]"
+std::string placeOf(const std::string& port, const Shape& shape, std::int64_t index);
 
 /// Zeros, in the shape of each output.
 std::vector<Exact> blankAnswer(const Problem& problem);

@@ -52,8 +52,9 @@ Arrays keptInputs(const OpSpec& spec, const Problem& problem, Arrays images, boo
     for (auto& [name, image] : images) image = image.thinned(stride);
     images["frame"] = Array::of<std::int64_t>({3}, {height, width, stride});
   }
-  for (std::size_t port = 0; port < spec.inputs.size() && full; ++port)
-    images["input_" + spec.inputs[port].name] = widened(problem.inputs[port]);
+  for (std::size_t port = 0; port < spec.inputs.size() && full; ++port) {
+    if (problem.inputs[port]) images["input_" + spec.inputs[port].name] = widened(problem.inputs[port]);
+  }
   return images;
 }
 

@@ -130,6 +130,12 @@ Problem CloudOp::workload(const std::string& name, const Arrays& sweep) const {
   return problem;
 }
 
+std::size_t CloudOp::leastBytes(const Problem& problem) const {
+  std::size_t bytes = 0;
+  for (const auto& [dtype, shape] : problem.outputs) bytes += byteCount(dtype, shape);
+  return bytes;
+}
+
 Array centresOf(const Batch& clouds, std::int64_t samples) {
   const auto batch = clouds.points.dim(0);
   const Problem sampling{{}, {clouds.points, clouds.lengths}, {{DType::Int64, {batch, samples}}}, {}};

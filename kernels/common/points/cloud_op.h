@@ -13,6 +13,8 @@ class CloudOp : public Op {
   Problem problem(const Arrays& input, const Params& params) const final;
   /// The name is one of objects, batch, sweep4k, sweep and million, unless `variation` says otherwise.
   Problem workload(const std::string& name, const Arrays& sweep) const final;
+  /// The outputs alone, since a search or a gather may leave most of its input unread.
+  std::size_t leastBytes(const Problem& problem) const override;
 
  protected:
   struct Variation {

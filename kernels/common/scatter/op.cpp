@@ -47,7 +47,7 @@ Problem makeProblem(const Array& indices, const Array& weights, std::int64_t cou
   if (weights) shape.pop_back();
   shape.push_back(channels);
   Random random(9);
-  Problem problem{.params = {{"summation", "atomic"}},
+  Problem problem{.params = {{"summation", "atomic"}, {weights ? "samples" : "points", count}},
                   .inputs = {noise(shape, random), indices},
                   .outputs = {{DType::Float32, {indices.dim(0), count, channels}}},
                   .context = {}};

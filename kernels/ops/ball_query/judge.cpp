@@ -46,19 +46,14 @@ std::optional<RowFault> checkPadding(const SearchRow& row, std::int64_t count, b
   for (std::int64_t slot = count; slot < std::ssize(row.actual); ++slot) {
     const auto held = row.actual[slot];
     if (held == wanted) continue;
-    std::string reason = fmt::format("pads with {}, not {}", held, wanted);
-    if (held == -1) reason += " (as PyTorch3D does; padding=minus_one asks for that)";
-    if (held == first && !padsWithFirst) reason += " (as pointnet2_ops does; padding=first asks for that)";
-    return RowFault{slot, reason};
+    return RowFault{slot, fmt::format("pads with {}, not {}", held, wanted)};
   }
   return std::nullopt;
 }
 
-}  // namespace
-
-Judgement judgeBalls(const Problem& problem, const Outputs& expected, const Outputs& actual) {
+Judgement judgePadded(const Problem& problem, const Outputs& expected, const Outputs& actual,
+                      bool padsWithFirst) {
   const auto radius = static_cast<float>(realParam(problem.params, "radius"));
-  const bool padsWithFirst = toString(problem.params.at("padding")) == "first";
   const auto wantedCounts = asIndices(expected[1]);
   const auto counts = asIndices(actual[1]);
   const auto check = [&](const SearchRow& row) -> std::optional<RowFault> {
@@ -75,6 +70,53 @@ Judgement judgeBalls(const Problem& problem, const Outputs& expected, const Outp
   return judgeRows(
       problem, expected[0], actual[0], [&](std::int64_t row) { return counts[row] != wantedCounts[row]; },
       check, "differ only in points that are within rounding of the radius");
+}
+
+// The reference's rows as they would be with the other padding.
+Array repadded(const Problem& problem, const Outputs& expected, bool padsWithFirst) {
+  const Clouds points = viewClouds(problem.inputs[0], problem.inputs[2]);
+  const Clouds queries = viewClouds(problem.inputs[1], problem.inputs[3]);
+  auto indices = asIndices(expected[0]);
+  const auto counts = asIndices(expected[1]);
+  const auto width = expected[0].dim(2);
+  for (int row = 0; row < std::ssize(counts); ++row) {
+    const int cloud = row / queries.count;
+    const bool searches = row % queries.count < queries.length(cloud) && points.length(cloud) > 0;
+    const std::int64_t first = counts[row] > 0 ? indices[row * width] : 0;
+    std::fill_n(&indices[row * width] + counts[row], width - counts[row],
+                padsWithFirst && searches ? first : -1);
+  }
+  return Array::of(expected[0].shape(), indices);
+}
+
+}  // namespace
+
+Judgement judgeBalls(const Problem& problem, const Outputs& expected, const Outputs& actual) {
+  const bool padsWithFirst = toString(problem.params.at("padding")) == "first";
+  Judgement judgement = judgePadded(problem, expected, actual, padsWithFirst);
+  if (isRight(judgement.verdict)) return judgement;
+  const Outputs otherwise{repadded(problem, expected, !padsWithFirst), expected[1]};
+  if (isRight(judgePadded(problem, otherwise, actual, !padsWithFirst).verdict)) {
+    judgement.rule = padsWithFirst ? "PyTorch3D" : "pointnet2_ops";
+    judgement.reason += fmt::format("; it follows the rule of {}, which padding={} asks for", judgement.rule,
+                                    padsWithFirst ? "minus_one" : "first");
+  }
+  return judgement;
+}
+
+Array countsIn(const Outputs& expected, const Array& indices) {
+  const auto held = asIndices(indices);
+  auto counts = asIndices(expected[1]);
+  const auto width = indices.dim(2);
+  for (std::int64_t row = 0; row < std::ssize(counts); ++row) {
+    const auto slots = std::span(held).subspan(row * width, width);
+    const auto rising = std::ranges::adjacent_find(slots, std::greater_equal<>()) - slots.begin() + 1;
+    // A row of zeros is an empty ball or one that holds point 0 alone, and only the reference knows which.
+    const bool zeros = (rising == 1 || width == 1) && slots[0] == 0;
+    counts[row] = slots[0] < 0 || (zeros && counts[row] == 0) ? 0 : std::min(rising, width);
+  }
+  if (expected[1].dtype() == DType::Int64) return Array::of(expected[1].shape(), counts);
+  return Array::of(expected[1].shape(), std::vector<std::int32_t>(counts.begin(), counts.end()));
 }
 
 }  // namespace ks::ball_query

@@ -36,6 +36,11 @@ class BallQueryOp : public CloudOp {
     return judgeBalls(problem, expected, actual);
   }
 
+  Array standIn(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual,
+                std::size_t port) const override {
+    return port == 1 ? countsIn(expected, actual[0]) : expected[port];
+  }
+
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
     const Clouds queries = viewClouds(problem.inputs[1], problem.inputs[3]);
     auto counts = asIndices(outputs[1]);

@@ -87,20 +87,31 @@ Array depthDistribution(const Arrays& pair, std::int64_t bins, double far) {
   return depth;
 }
 
-Array cellsOf(const Shape& shape, const Calibration& camera, const Params& params) {
+Array placesOf(const Shape& points, const Calibration& camera, const Params& params) {
+  const auto width = static_cast<double>(integerParam(params, "grid_width"));
+  const auto height = static_cast<double>(integerParam(params, "grid_height"));
+  Array places(DType::Float32, {1, 1, points[2], points[3], points[4], 2});
+  auto* place = places.data<float>();
+  for (std::int64_t i = 0; i < places.size() / 2; ++i) {
+    const auto bin = i / (points[3] * points[4]);
+    const double ahead = (static_cast<double>(bin) + 0.5) * height / static_cast<double>(points[2]);
+    *place++ = static_cast<float>((static_cast<double>(i % points[4]) - camera.cx) / camera.focal * ahead +
+                                  width / 2);
+    *place++ = static_cast<float>(ahead);
+  }
+  return places;
+}
+
+Array cellsOf(const Shape& points, const Array& places, const Params& params) {
   const auto width = integerParam(params, "grid_width");
-  const auto height = integerParam(params, "grid_height");
-  Array cells(DType::Int32, shape);
-  auto* cell = cells.data<std::int32_t>();
-  for (std::int64_t i = 0; i < cells.size(); ++i) {
-    const auto bin = i / (shape[3] * shape[4]);
-    const double ahead =
-        (static_cast<double>(bin) + 0.5) * static_cast<double>(height) / static_cast<double>(shape[2]);
-    const double across = std::floor((static_cast<double>(i % shape[4]) - camera.cx) / camera.focal * ahead +
-                                     static_cast<double>(width) / 2);
-    const bool inside = across >= 0 && across < static_cast<double>(width);
-    cell[i] =
-        inside ? static_cast<std::int32_t>(std::floor(ahead) * static_cast<double>(width) + across) : -1;
+  Array cells(DType::Int32, points);
+  const auto* place = places.data<float>();
+  for (std::int32_t& cell : std::span(cells.data<std::int32_t>(), cells.size())) {
+    const bool inside = place[0] >= 0 && place[0] < static_cast<float>(width);
+    cell = inside ? static_cast<std::int32_t>(static_cast<std::int64_t>(place[1]) * width +
+                                              static_cast<std::int64_t>(place[0]))
+                  : -1;
+    place += 2;
   }
   return cells;
 }
@@ -131,8 +142,9 @@ Problem BevPoolOp::problem(const Arrays& input, const Params& params) const {
   auto* feature = features.data<float>();
   for (std::int64_t i = 0; i < features.size(); ++i)
     feature[i] = i % kFeatures == 3 ? 1 : static_cast<float>(*colour++) / 255;
+  const Array places = placesOf(depth.shape(), Calibration::of(pair), params);
   Problem problem =
-      problemOf({depth, features, cellsOf(depth.shape(), Calibration::of(pair), params)},
+      problemOf({depth, features, cellsOf(depth.shape(), places, params), places},
                 integerParam(params, "grid_height"), integerParam(params, "grid_width"), precisionOf(params));
   problem.params = params;
   problem.context = pair;

@@ -25,10 +25,10 @@ std::unique_ptr<Op> makeOp() {
   return op;
 }
 
-Problem problemOf(const std::vector<Array>& ports, std::int64_t gridHeight, std::int64_t gridWidth,
-                  DType dtype) {
+Problem problemOf(std::vector<Array> ports, std::int64_t gridHeight, std::int64_t gridWidth, DType dtype) {
   const Shape grid{ports[0].dim(0), gridHeight, gridWidth, ports[1].dim(4)};
   requireRunnableSize("pooled", grid);
+  ports.resize(kPlaces + 1);
   return inPrecision({.params = {{"grid_height", gridHeight}, {"grid_width", gridWidth}},
                       .inputs = ports,
                       .outputs = {{dtype, grid}},
@@ -49,6 +49,30 @@ Problem BevPoolOp::captured(const std::vector<Array>& ports, const Arrays& /*ten
         "tensors");
   return problemOf(ports, integerParam(params, "grid_height"), integerParam(params, "grid_width"),
                    precisionOf(params));
+}
+
+Judgement BevPoolOp::judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
+  Judgement judgement = DenseOp::judge(problem, expected, actual);
+  if (isRight(judgement.verdict) || !problem.inputs[kPlaces]) return judgement;
+  const auto width = static_cast<float>(problem.outputs[0].shape[2]);
+  const auto height = static_cast<float>(problem.outputs[0].shape[1]);
+  Problem truncated{problem.params, problem.inputs, problem.outputs, {}};
+  Array& cells = truncated.inputs[2] = Array(DType::Int32, problem.inputs[2].shape());
+  const auto places = problem.inputs[kPlaces].values<float>();
+  for (std::int64_t i = 0; i < cells.size(); ++i) {
+    const float x = places[2 * i];
+    const float y = places[2 * i + 1];
+    const bool inside = x > -1 && y > -1 && x < width && y < height;
+    cells.data<std::int32_t>()[i] =
+        inside ? static_cast<int>(y) * static_cast<int>(width) + static_cast<int>(x) : -1;
+  }
+  if (isRight(DenseOp::judge(truncated, expected, actual).verdict)) {
+    judgement.rule = "BEVFusion";
+    judgement.reason +=
+        "; it follows the rule of BEVFusion, which truncates a point's place toward zero instead of flooring "
+        "it";
+  }
+  return judgement;
 }
 
 Metrics BevPoolOp::metrics(const Problem& problem, const Outputs& /*outputs*/) const {

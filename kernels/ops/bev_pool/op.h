@@ -5,6 +5,10 @@
 
 namespace ks::bev_pool {
 
+/// The port with each point's (x, y) in cells, before rounding. Only a kernel that finds its own cells reads
+/// it.
+inline constexpr std::size_t kPlaces = 3;
+
 class BevPoolOp : public DenseOp {
  public:
   Params resolve(const Arrays& input, Params params) const override;
@@ -12,6 +16,10 @@ class BevPoolOp : public DenseOp {
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
   Problem workload(const std::string& name, const Arrays& sweep) const override;
+  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
+  std::size_t leastBytes(const Problem& problem) const override {
+    return DenseOp::leastBytes(problem) - problem.inputs[kPlaces].bytes().size();
+  }
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   std::vector<TestCase> awkwardCases() const override;
   Problem randomCase(std::uint64_t seed) const override;
@@ -23,9 +31,8 @@ class BevPoolOp : public DenseOp {
 
 std::unique_ptr<Op> makeOp();
 
-/// `ports` are the depth and the features, in float32, and the cells.
-Problem problemOf(const std::vector<Array>& ports, std::int64_t gridHeight, std::int64_t gridWidth,
-                  DType dtype);
+/// `ports` are the depth and the features, in float32, the cells, and perhaps the places.
+Problem problemOf(std::vector<Array> ports, std::int64_t gridHeight, std::int64_t gridWidth, DType dtype);
 /// The cells must outlive it.
 Frustum frustumOf(const Array& cells, const Shape& grid);
 std::vector<int> pointsPerCell(const Frustum& frustum);

@@ -114,6 +114,9 @@ std::vector<TestCase> BevPoolOp::awkwardCases() const {
   std::vector<TestCase> cases{
       ofTwoPixels("two_pixels", {2, 2, 0, -1}, {3, 6, 0, 0, 1.5, 1.5}),
       ofTwoPixels("an_empty_grid", {-1, 3, Limits::min(), Limits::max()}, {0, 0, 0, 0, 0, 0})};
+  cases.push_back(ofTwoPixels("just_outside_the_near_edge", {2, 2, 0, -1}, {3, 6, 0, 0, 1.5, 1.5}));
+  cases.back().problem.inputs[kPlaces] =
+      Array::of<float>({1, 1, 2, 1, 2, 2}, {2.5, 0.5, 2, 0, 0.5, 0.5, -0.5, 0.5});
   Random random(2);
   const auto add = [&](const char* name, const Shape& shape, const std::array<std::int64_t, 3>& grid,
                        DType dtype = DType::Float32) {

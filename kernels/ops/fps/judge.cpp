@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -19,10 +20,37 @@ struct BadStep {
   std::string reason;
 };
 
+// How a library departs from the op's definition.
+struct Rule {
+  const char* library = "";
+  const char* words = "";
+  float leastSquaredNorm = -1;  // nearer to the origin, a point is never picked
+  bool startsAnywhere = false;
+  float cap = std::numeric_limits<float>::infinity();
+
+  // No library stops a point from being picked again once all distances are zero.
+  bool repeats() const { return *library != '\0'; }
+};
+
+constexpr std::array kRules{
+    Rule{.library = "pointnet2_ops",
+         .words = "skips points whose squared norm is at most 1e-3",
+         .leastSquaredNorm = 1e-3F},
+    Rule{
+        .library = "torch_cluster", .words = "starts at a point of its own choosing", .startsAnywhere = true},
+    Rule{.library = "torch_cluster", .words = "caps squared distances at 5e4", .cap = 5e4F},
+    Rule{.library = "torch_cluster",
+         .words = "starts at a point of its own choosing, and caps squared distances at 5e4",
+         .startsAnywhere = true,
+         .cap = 5e4F}};
+
 std::optional<BadStep> firstBadStep(std::span<const Point> points, std::span<const std::int64_t> expected,
-                                    std::span<const std::int64_t> actual) {
-  std::vector<float> distances(points.size(), std::numeric_limits<float>::infinity());
-  const auto agreed = std::ranges::mismatch(expected, actual).in1 - expected.begin();
+                                    std::span<const std::int64_t> actual, const Rule& rule = {}) {
+  std::vector<float> distances(points.size(), rule.cap);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (squaredDistance(points[i], {0, 0, 0}) <= rule.leastSquaredNorm) distances[i] = kPicked;
+  }
+  const auto agreed = rule.repeats() ? 0 : std::ranges::mismatch(expected, actual).in1 - expected.begin();
   for (std::int64_t step = 0; step < std::ssize(actual); ++step) {
     const std::int64_t pick = actual[step];
     if (step >= std::ssize(points)) {
@@ -30,13 +58,14 @@ std::optional<BadStep> firstBadStep(std::span<const Point> points, std::span<con
         return BadStep{step, -1, fmt::format("holds {}, not -1, past the end of a short cloud", pick)};
       continue;
     }
-    if (step >= agreed) {
-      if (step == 0)
-        return BadStep{0, expected[0], fmt::format("starts at point {}, not {}", pick, expected[0])};
+    const bool isPoint = pick >= 0 && pick < std::ssize(points);
+    if (step == 0 && pick != expected[0] && !(rule.startsAnywhere && isPoint))
+      return BadStep{0, expected[0], fmt::format("starts at point {}, not {}", pick, expected[0])};
+    if (step > 0 && step >= agreed) {
       const auto farthest = std::ranges::max_element(distances) - distances.begin();
-      if (pick < 0 || pick >= std::ssize(points)) {
+      if (!isPoint)
         return BadStep{step, farthest, fmt::format("holds {}, which is not the index of a point", pick)};
-      }
+      if (rule.repeats() && distances[farthest] <= 0) continue;
       if (distances[pick] == kPicked)
         return BadStep{step, farthest, fmt::format("picks point {} again", pick)};
       if (distances[pick] < distances[farthest] * (1 - kDistanceRounding)) {
@@ -54,6 +83,27 @@ std::optional<BadStep> firstBadStep(std::span<const Point> points, std::span<con
   return std::nullopt;
 }
 
+// The first rule under which every pick of every cloud is right, and that is the cause of the difference.
+void nameRule(const Clouds& clouds, std::span<const std::int64_t> expected,
+              std::span<const std::int64_t> actual, Judgement& judgement) {
+  const std::size_t samples = expected.size() / clouds.batch;
+  const auto follows = [&](const Rule& rule) {
+    for (int cloud = 0; cloud < clouds.batch; ++cloud) {
+      if (firstBadStep(std::span(clouds.cloud(cloud), clouds.length(cloud)),
+                       expected.subspan(cloud * samples, samples), actual.subspan(cloud * samples, samples),
+                       rule))
+        return false;
+    }
+    return true;
+  };
+  if (follows({.library = "any"})) {
+    judgement.reason += "; every point left is a duplicate, and most libraries then repeat an index too";
+  } else if (const auto* rule = std::ranges::find_if(kRules, follows); rule != kRules.end()) {
+    judgement.rule = rule->library;
+    judgement.reason += fmt::format("; it follows the rule of {}, which {}", rule->library, rule->words);
+  }
+}
+
 }  // namespace
 
 Judgement FpsOp::judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
@@ -69,11 +119,13 @@ Judgement FpsOp::judge(const Problem& problem, const Outputs& expected, const Ou
     if (std::ranges::equal(wanted, got)) continue;
 
     if (const auto bad = firstBadStep(std::span(clouds.cloud(cloud), clouds.length(cloud)), wanted, got)) {
-      return {Verdict::Wrong,
-              fmt::format("step {}{} {}", bad->step, batch > 1 ? fmt::format(" of cloud {}", cloud) : "",
-                          bad->reason),
-              {{"indices", cloud * samples + bad->step, static_cast<double>(bad->expected),
-                static_cast<double>(got[bad->step])}}};
+      Judgement judgement{Verdict::Wrong,
+                          fmt::format("step {}{} {}", bad->step,
+                                      batch > 1 ? fmt::format(" of cloud {}", cloud) : "", bad->reason),
+                          {{"indices", cloud * samples + bad->step, static_cast<double>(bad->expected),
+                            static_cast<double>(got[bad->step])}}};
+      nameRule(clouds, allExpected, allActual, judgement);
+      return judgement;
     }
   }
   const auto first = std::ranges::mismatch(allExpected, allActual).in1 - allExpected.begin();

@@ -31,7 +31,7 @@ Problem makeProblem(const Array& clouds, const Sizes& sizes) {
   if (const auto radius = static_cast<float>(sizes.radius); std::isnormal(radius * radius)) {
     for (float& weight : std::span(first.data<float>(), 3 * sizes.width)) weight /= radius;
   }
-  return {.params = {{"radius", sizes.radius}, {"neighbours", sizes.neighbours}},
+  return {.params = {{"radius", sizes.radius}, {"neighbours", sizes.neighbours}, {"samples", sizes.samples}},
           .inputs = {clouds, sizes.channels > 0 ? featuresOf(clouds, sizes.channels, false) : Array(),
                      Array(), first, layer(sizes.width, sizes.width), layer(sizes.width, 2 * sizes.width)},
           .outputs = {{DType::Float32, {clouds.dim(0), sizes.samples, 2 * sizes.width}},

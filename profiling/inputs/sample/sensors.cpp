@@ -89,6 +89,11 @@ Array trueDisparity(const Scene& scene, Vec eye) {
 }  // namespace
 
 Input sampleInput(const std::string& kind) {
+  if (kind == kGenerated) {
+    const std::string name = "generated tensors";
+    return {
+        kind, name, {}, {{"kind", kind}, {"name", name}, {"notes", Json::array()}, {"files", Json::array()}}};
+  }
   const Scene scene = sample::makeStreet();
   if (kind == kCloud) {
     Cloud cloud = sweep(scene);

@@ -1,0 +1,146 @@
+#include "app/cli/print_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/table.h"
+#include "profiling/run/evidence.h"
+#include "profiling/run/wording.h"
+
+namespace ks::cli {
+namespace {
+
+// More are in --json and the window.
+constexpr std::size_t kMostKernels = 6;
+
+std::vector<std::string> inputNames(const Run& run) {
+  std::vector<std::string> names;
+  for (const auto& input : run.header.at("inputs")) names.push_back(input.at("name"));
+  return names;
+}
+
+void printModes(std::span<const Case> group) {
+  Table table{{"by mode", "cold", "warm", "graph", "host", "CUPTI", "launches"}};
+  const auto cell = [](const Series* series) {
+    return series != nullptr ? formatTime(series->summary.median) : "-";
+  };
+  for (const auto& row : group) {
+    if (row.warm() == nullptr) continue;
+    int launches = 0;
+    for (const auto& work : row.gpuWork) launches += work.launches;
+    const auto cupti = row.cuptiMs();
+    table.push_back({row.variant, cell(row.headline()), cell(row.warm()), cell(row.series(mode::kGraph)),
+                     cell(row.series(mode::kHost)), cupti ? formatTime(*cupti) : "-",
+                     cupti ? formatCount(launches) : "-"});
+  }
+  if (table.size() > 1) printTable(table, 2);
+}
+
+void printEvidence(const Run& run, const Case& row) {
+  // All of it for the user's own kernels; for the rest, only what was asked for.
+  const VariantSpec* variant = findSpec(run.specs, row.op).findVariant(row.variant);
+  const bool isOwn = variant != nullptr && !variant->file.empty();
+  for (const auto& line : {describeStress(row), isOwn ? summariseAudits(row) : "",
+                           isOwn ? explainModes(row) : "", isOwn ? describeCost(row) : ""}) {
+    if (!line.empty()) fmt::print("  {}: {}\n", row.variant, line);
+  }
+  if (row.replay)
+    fmt::print("  {}: it fails on {}. To replay that:\n    {}\n", row.variant, row.replay->sizes,
+               replayCommand(row, run.folder));
+  if (!isOwn || row.isReference() || row.gpuWork.empty()) return;
+  Table table{{"time", "launches", "grid", "block", "registers", "shared", "kernel"}};
+  for (const auto& work : std::span(row.gpuWork).first(std::min(row.gpuWork.size(), kMostKernels))) {
+    table.push_back({formatTime(work.ms), formatCount(work.launches), formatDimensions(work.grid),
+                     formatDimensions(work.block), std::to_string(work.registers),
+                     formatBytes(work.sharedBytes), work.name.substr(0, 60)});
+  }
+  printTable(table, 4);
+}
+
+void printStages(std::span<const Case> group) {
+  Table table;
+  for (const auto& row : group) {
+    if (row.stages.empty()) continue;
+    if (table.empty()) {
+      table.push_back({"by stage"});
+      for (const auto& stage : row.stages) table.back().push_back(stage.name);
+    }
+    table.push_back({row.variant});
+    for (const auto& [name, time] : row.stages) {
+      table.back().push_back(
+          fmt::format("{} ({})", formatTime(time.summary.median), describeMode(time.mode)));
+    }
+  }
+  if (!table.empty()) printTable(table, 2);
+}
+
+void printGroup(const Run& run, std::span<const Case> group) {
+  const Case& first = group.front();
+  fmt::print("\n{}  {}\n", first.workload.empty() ? first.op : first.workload, toString(first.params));
+  Table table{{"variant", "device", "verdict", "median", "timed as", "speed-up", "metrics"}};
+  for (const auto& row : group) {
+    const Series* headline = row.headline();
+
+    table.push_back({row.variant, row.device, toString(row.judgement.verdict),
+                     headline != nullptr ? formatSpread(headline->summary) : "",
+                     headline != nullptr ? describeMode(headline->mode) : "",
+                     formatSpeedup(speedupOverReference(run.cases, row), row), formatMetrics(row)});
+  }
+  printTable(table, 2);
+  printModes(group);
+  printStages(group);
+  for (const auto& row : group) {
+    if (!row.judgement.reason.empty()) fmt::print("  {}: {}\n", row.variant, row.judgement.reason);
+    if (row.isReference() && !row.timingNote.empty()) fmt::print("  {}: {}\n", row.variant, row.timingNote);
+    if (isFailure(row.judgement.verdict) && !row.log.empty())
+      fmt::print("  {} printed:\n{}\n", row.variant, row.log);
+    printEvidence(run, row);
+  }
+  for (const auto& sentence : describeBestBuilds(group, first.group)) fmt::print("  {}\n", sentence);
+  if (const std::string state = describeGpuState(first); !state.empty()) fmt::print("  {}\n", state);
+}
+
+}  // namespace
+
+void printJson(const Run& run) {
+  Json cases = Json::array();
+  for (const auto& row : run.cases) {
+    Json json = toJson(row);
+    // The raw samples and the ranges stay in the run folder.
+    for (auto& series : json["timings"]) {
+      series["samples"] = series["samples_ms"].size();
+      series.erase("samples_ms");
+    }
+    for (auto& stage : json["stages"]) stage.erase("samples_ms");
+    json.erase("ranges");
+    const auto gain = speedupOverReference(run.cases, row);
+    json["speedup"] =
+        gain ? Json{{"factor", gain->factor}, {"mode", gain->mode}, {"different", gain->different}} : Json();
+    json["modes_note"] = explainModes(row);
+    if (row.replay) json["replay"]["command"] = replayCommand(row, run.folder);
+    cases.push_back(std::move(json));
+  }
+  const bool onGpu = run.header.at("request").at("device") != "cpu";
+  fmt::print("{}\n", dump({{"folder", run.folder.string()},
+                           {"status", run.header.at("status")},
+                           {"card", onGpu ? run.header.at("device_name") : Json()},
+                           {"input", inputNames(run).front()},
+                           {"inputs", run.header.at("inputs")},
+                           {"machine", run.header.at("machine")},
+                           {"cases", cases}},
+                          2));
+}
+
+void printText(const Run& run) {
+  for (const auto& name : inputNames(run)) fmt::print("input   {}\n", name);
+  fmt::print("device  {}\n", run.header.at("device_name").get<std::string>());
+  for (std::span<const Case> rest = run.cases; !rest.empty();) {
+    const auto size = std::ranges::count(rest, rest.front().group, &Case::group);
+    printGroup(run, rest.first(size));
+    rest = rest.subspan(size);
+  }
+  fmt::print("\nfolder  {}\n", run.folder.string());
+}
+
+}  // namespace ks::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "profiling/run/run_folder.h"
+
+namespace ks::cli {
+
+void printJson(const Run& run);
+void printText(const Run& run);
+
+}  // namespace ks::cli

@@ -1,0 +1,7 @@
+"""Step 1: the op in plain PyTorch. KernelScope reads the function as TorchScript."""
+
+import torch
+
+
+def reference(gate: torch.Tensor, value: torch.Tensor, beta: float) -> torch.Tensor:
+    return torch.nn.functional.silu(beta * gate) * value

@@ -1,0 +1,208 @@
+#include "profiling/own/compiler.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <fstream>
+#include <regex>
+#include <sstream>
+
+#include "kernels/api/error.h"
+#include "kernels/torch/library.h"
+#include "profiling/inputs/file.h"
+#include "profiling/run/run_folder.h"
+#include "profiling/run/version.h"
+
+namespace ks {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t kMostMessageLines = 40;
+
+fs::path findCxx() {
+  const std::string chosen = variable("KERNELSCOPE_CXX");
+  return findProgram(chosen.empty() ? Words{built_with::kCxx, "c++", "g++", "clang++"} : Words{chosen});
+}
+
+void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+Words torchFlags(const KernelFile& file) {
+  const fs::path root = built_with::kTorchRoot;
+  Words flags{"-isystem",
+              (root / "include").string(),
+              "-isystem",
+              (root / "include/torch/csrc/api/include").string(),
+              "-L" + (root / "lib").string(),
+              "-ltorch_cpu",
+              "-lc10"};
+  if (*built_with::kCudaRoot != '\0' && fs::exists(root / "lib/libc10_cuda.so")) {
+    append(flags, {"-ltorch_cuda", "-lc10_cuda"});
+    if (!file.isCuda()) append(flags, {"-isystem", (fs::path(built_with::kCudaRoot) / "include").string()});
+  }
+  // As PyTorch's own extension builder has them.
+  if (file.isCuda()) {
+    append(flags,
+           {"--expt-relaxed-constexpr", "-D__CUDA_NO_HALF_OPERATORS__", "-D__CUDA_NO_HALF_CONVERSIONS__",
+            "-D__CUDA_NO_BFLOAT16_CONVERSIONS__", "-D__CUDA_NO_HALF2_OPERATORS__"});
+  }
+  return flags;
+}
+
+// Hidden symbols keep two builds of one file from sharing their inline functions and statics.
+Words commandFor(const KernelFile& file, const std::string& unit, const Target& target) {
+  const fs::path cxx = findCxx();
+  if (cxx.empty())
+    throw MachineError(fmt::format(
+        "there is no C++ compiler for {}; install g++, or name one in KERNELSCOPE_CXX", file.path.string()));
+  Words words;
+  if (file.isCuda()) {
+    // The shared runtime is the worker's own, which so sees a launch that fails.
+    words = {findNvcc().string(),
+             "-ccbin",
+             cxx.string(),
+             "-std=c++20",
+             "-lineinfo",
+             "-cudart",
+             "shared",
+             "-Xcompiler",
+             "-fPIC,-fvisibility=hidden"};
+    const auto namesCard = [](const std::string& flag) {
+      return flag.starts_with("-arch") || flag.starts_with("-gencode");
+    };
+    if (std::ranges::none_of(file.flags, namesCard)) words.push_back("-arch=sm_" + target.architecture);
+  } else {
+    words = {cxx.string(), "-march=native", "-fopenmp", "-fPIC", "-fvisibility=hidden"};
+    append(words, file.path.extension() == ".c" ? Words{"-x", "c"} : Words{"-std=c++20"});
+  }
+  append(words, {"-O3", "-shared", "-I.", "-MD", "-MF", "unit.d", unit, "-o", "unit.so"});
+  if (file.usesTorch) append(words, torchFlags(file));
+  append(words, file.flags);
+  return words;
+}
+
+// nvcc hands its arguments to a shell, so the user's path and values reach it only inside this file.
+std::string unitFor(const KernelFile& file, const std::map<std::string, std::string>& constants) {
+  if (file.path.string().find_first_of("\"\n\r") != std::string::npos)
+    throw InputError(
+        fmt::format("{} cannot be compiled, since its path has a double quote or a line break in it",
+                    file.path.string()));
+  std::string text;
+  for (const auto& [name, value] : constants) text += fmt::format("#define {} {}\n", name, value);
+  return text + fmt::format("#include \"{}\"\n", file.path.string());
+}
+
+// The absolute paths in a rule for make, less those that only the compiler had.
+Words dependenciesIn(const std::string& rule) {
+  Words paths(1);
+  for (std::size_t i = 0; i < rule.size(); ++i) {
+    const bool escapes =
+        i + 1 < rule.size() &&
+        ((rule[i] == '\\' && (rule[i + 1] == ' ' || rule[i + 1] == '#')) || rule.substr(i, 2) == "$$");
+    if (escapes || (rule[i] != ' ' && rule[i] != '\n')) {
+      paths.back() += rule[escapes ? ++i : i];
+    } else if (!paths.back().empty()) {
+      paths.emplace_back();
+    }
+  }
+  std::erase_if(paths, [](const std::string& path) { return !path.starts_with('/'); });
+  return paths;
+}
+
+// One that is missing or cannot be read counts as empty.
+std::string hashOf(const Words& paths) {
+  std::string hashes;
+  for (const auto& path : paths) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    hashes += sha256(bytes.str());
+  }
+  return sha256(hashes).substr(0, 24);
+}
+
+// "file(12): error" becomes "file:12: error", which editors follow, and the wrapper is left out.
+std::string tidied(const std::string& messages) {
+  static const std::regex kPlace(R"(^([^ ].*?)\((\d+)\): )");
+  std::istringstream lines(messages);
+  Words kept;
+  for (std::string line; std::getline(lines, line) && kept.size() < kMostMessageLines;) {
+    line.resize(std::min<std::size_t>(line.size(), 600));
+    const bool isOurs =
+        line.find("unit.c") != std::string::npos &&
+        (line.find("from ") != std::string::npos || line.find("detected in") != std::string::npos);
+    if (!isOurs && !line.empty()) kept.push_back(std::regex_replace(line, kPlace, "$1:$2: "));
+  }
+  return fmt::format("{}", fmt::join(kept, "\n"));
+}
+
+struct ScratchFolder {
+  explicit ScratchFolder(const fs::path& parent) {
+    std::error_code ignored;
+    fs::create_directories(parent, ignored);
+    std::string name = (parent / "building-XXXXXX").string();
+    if (mkdtemp(name.data()) == nullptr)
+      throw MachineError(fmt::format("cannot build in {}: {}; KERNELSCOPE_CACHE names another folder",
+                                     parent.string(), lastSystemError()));
+    path = name;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  fs::path path;
+};
+
+}  // namespace
+
+fs::path cacheDirectory() {
+  if (const std::string chosen = variable("KERNELSCOPE_CACHE"); !chosen.empty()) return fs::absolute(chosen);
+  const fs::path cache = variable("XDG_CACHE_HOME");
+  return (cache.empty() ? fs::path(variable("HOME")) / ".cache" : cache) / "kernelscope/kernels";
+}
+
+fs::path findNvcc() {
+  const std::string chosen = variable("KERNELSCOPE_NVCC");
+  return findProgram(chosen.empty() ? Words{built_with::kNvcc, "nvcc", "/usr/local/cuda/bin/nvcc"}
+                                    : Words{chosen});
+}
+
+fs::path compile(const KernelFile& file, const std::map<std::string, std::string>& constants,
+                 const Target& target) {
+  const std::string unit = file.isCuda() ? "unit.cu" : "unit.cpp";
+  const Words command = commandFor(file, unit, target);
+  const std::string text = unitFor(file, constants);
+  const std::string header = resource("kernelscope.h");
+  std::string key =
+      fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", kVersion, forShell(command), text, header, target.processor,
+                  torchVersion(), fs::last_write_time(command[0]).time_since_epoch().count());
+  for (const auto& [path, bytes] : file.contents) key += sha256(bytes);
+  const fs::path entry = cacheDirectory() / sha256(key).substr(0, 24);
+  std::error_code ignored;
+  if (fs::exists(entry / "unit.d", ignored)) {
+    fs::path library = entry / (hashOf(dependenciesIn(readFile(entry / "unit.d"))) + ".so");
+    if (fs::exists(library, ignored)) return library;
+  }
+
+  const ScratchFolder scratch(cacheDirectory());
+  writeAtomically(scratch.path / "kernelscope.h", header);
+  fs::create_directory(scratch.path / "torch");
+  writeAtomically(scratch.path / "torch/extension.h", resource("torch_extension.txt"));
+  writeAtomically(scratch.path / unit, text);
+  const auto [succeeded, messages] = runToTheEnd(command, scratch.path);
+  if (!succeeded)
+    throw InputError(fmt::format("{} does not compile:\n{}", file.path.string(), tidied(messages)));
+  if (!messages.empty()) fmt::print(stderr, "{}\n", tidied(messages));
+  const Words dependencies = dependenciesIn(readFile(scratch.path / "unit.d"));
+  // A build during which a file was saved serves this once, under a name that is never looked for.
+  const bool raced = KernelFile::read(file.name()).contents != file.contents;
+  fs::path library = entry / ((raced ? scratch.path.filename().string() : hashOf(dependencies)) + ".so");
+  fs::create_directories(entry);
+  fs::rename(scratch.path / "unit.so", library);
+  fs::rename(scratch.path / "unit.d", entry / "unit.d");
+  return library;
+}
+
+}  // namespace ks

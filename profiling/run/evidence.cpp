@@ -1,0 +1,143 @@
+#include "profiling/run/evidence.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "profiling/run/process.h"
+#include "profiling/run/wording.h"
+
+namespace ks {
+namespace {
+
+// Smaller gaps between modes need no explaining.
+constexpr double kNotable = 0.05;
+
+std::string sentenceOf(const Words& clauses) {
+  std::string text = fmt::format("{}", fmt::join(clauses, "; "));
+  if (text.empty()) return text;
+  text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text + ".";
+}
+
+}  // namespace
+
+std::string explainModes(const Case& row) {
+  if (row.warm() == nullptr || row.headline() == nullptr) return "";
+  const double cold = row.headline()->summary.median;
+  const double warm = row.warm()->summary.median;
+  Words clauses;
+  if (cold > warm * (1 + kNotable))
+    clauses.push_back(
+        fmt::format("cold takes {} more than warm, which finds its data in L2", formatTime(cold - warm)));
+  if (warm > cold * (1 + kNotable))
+    clauses.push_back(
+        fmt::format("warm takes {} more than cold, as it must first write back what the last call left in L2",
+                    formatTime(warm - cold)));
+  if (const Series* graph = row.series(mode::kGraph)) {
+    const double gap = warm - graph->summary.median;
+    if (gap > kNotable * warm)
+      clauses.push_back(fmt::format("a graph saves {} of gaps between launches", formatTime(gap)));
+    if (-gap > kNotable * warm)
+      clauses.push_back(fmt::format("a graph costs {} more to start than it saves", formatTime(-gap)));
+  }
+  if (const Series* host = row.series(mode::kHost);
+      host != nullptr && host->summary.median > warm * (1 + kNotable))
+    clauses.push_back(
+        fmt::format("the host adds {} to launch it and wait", formatTime(host->summary.median - warm)));
+  if (clauses.empty())
+    clauses.emplace_back("the modes agree within 5%, so neither the cache nor launching matters here");
+  if (row.series(mode::kGraph) == nullptr) clauses.emplace_back("it cannot be captured in a graph");
+  if (row.emptyKernelMs)
+    clauses.push_back(fmt::format("an empty kernel reads {}", formatTime(*row.emptyKernelMs)));
+  return sentenceOf(clauses);
+}
+
+std::string describeCost(const Case& row) {
+  Words clauses;
+  if (row.peakBytes)
+    clauses.push_back(fmt::format("it needs {} beyond its inputs and outputs",
+                                  *row.peakBytes == 0 ? "no memory" : formatBytes(*row.peakBytes)));
+  if (const auto share = row.metrics.find("of_floor"); share != row.metrics.end())
+    clauses.push_back(fmt::format("the bytes that it cannot avoid use {:.3g}% of the measured bandwidth",
+                                  100 * share->second));
+  return sentenceOf(clauses);
+}
+
+std::string describeGpuState(const Case& row) {
+  if (!row.gpuState)
+    return row.warm() != nullptr ? "The GPU's clocks were not read, since NVML did not answer." : "";
+  const auto& [least, most, memory, celsius, others, throttles] = *row.gpuState;
+  return sentenceOf(
+      {fmt::format("the GPU ran at {} MHz, its memory at {} MHz, and reached {} °C",
+                   least == most ? std::to_string(most) : fmt::format("{} to {}", least, most), memory,
+                   celsius),
+       throttles.empty() ? "nothing throttled it"
+                         : fmt::format("it was throttled by {}", fmt::join(throttles, " and ")),
+       others == 0 ? "no other process used it" : fmt::format("other processes on it: {}", others)});
+}
+
+std::string summariseAudits(const Case& row) {
+  if (row.audits.empty() || !isRight(row.judgement.verdict)) return "";
+  Words clauses{fmt::format("{} audits passed",
+                            std::ranges::count(row.audits, Audit::Outcome::Passed, &Audit::outcome))};
+  Words notRun;
+  for (const Audit& audit : row.audits) {
+    if (audit.outcome == Audit::Outcome::NotRun) notRun.push_back(audit.fault);
+  }
+  if (!notRun.empty()) clauses.push_back(fmt::format("not run: {}", fmt::join(notRun, ", ")));
+  if (row.repeatable)
+    clauses.emplace_back(*row.repeatable ? "it is bitwise repeatable" : "its last bits vary between calls");
+  return sentenceOf(clauses);
+}
+
+std::string describeStress(const Case& row) {
+  if (!row.stress) return "";
+  constexpr std::size_t kMostNamed = 6;
+  const auto& [passed, declined, failed] = *row.stress;
+  Words clauses{
+      fmt::format("edge cases: {} passed, {} declined, {} failed", passed, declined, failed.size())};
+  if (!failed.empty())
+    clauses[0] +=
+        fmt::format(" ({}{})", fmt::join(std::span(failed).first(std::min(failed.size(), kMostNamed)), ", "),
+                    failed.size() > kMostNamed ? ", …" : "");
+  return sentenceOf(clauses);
+}
+
+std::string replayCommand(const Case& row, const std::filesystem::path& folder) {
+  if (!row.replay) return "";
+  Words words = row.replay->command;
+  words.insert(words.end(), {"--input", (folder / row.replay->file).string()});
+  return forShell(words);
+}
+
+std::vector<std::string> describeBestBuilds(std::span<const Case> cases, int group) {
+  std::map<std::string, std::vector<const Case*>> buildsByKernel;
+  for (const Case& row : cases) {
+    if (row.group == group && row.variant.ends_with(']') && row.headline() != nullptr)
+      buildsByKernel[row.variant.substr(0, row.variant.rfind('['))].push_back(&row);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [kernel, builds] : buildsByKernel) {
+    if (builds.size() < 2) continue;
+    const Case* best =
+        std::ranges::min(builds, {}, [](const Case* row) { return row->headline()->summary.median; });
+    Words equals;
+    for (const Case* other : builds) {
+      if (other != best && !areDifferent(best->headline()->summary, other->headline()->summary))
+        equals.push_back(other->variant);
+    }
+    sentences.push_back(
+        fmt::format("The fastest build is {}{}.", best->variant,
+                    equals.empty() ? "" : fmt::format(", within noise of {}", fmt::join(equals, ", "))));
+  }
+  return sentences;
+}
+
+std::string formatDimensions(const std::array<int, 3>& sizes) {
+  if (sizes[0] == 0) return "";
+  return fmt::format("{}", fmt::join(std::span(sizes).first(sizes[2] > 1 ? 3 : (sizes[1] > 1 ? 2 : 1)), "×"));
+}
+
+}  // namespace ks

@@ -1,0 +1,94 @@
+#include "profiling/run/link.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <utility>
+
+#include "profiling/run/version.h"
+
+namespace ks {
+namespace {
+
+// Loading libtorch from a cold network disk can take this long, and a scheduler's queue far longer.
+constexpr double kStartSeconds = 180;
+constexpr double kQueueSeconds = 24 * 3600;
+// A call may begin up to one heartbeat after the last one that was heard.
+constexpr double kHeartbeatSlackSeconds = 0.5;
+// A busy worker speaks ten times a second, so this much silence is the network's.
+constexpr double kDeadLineSeconds = 30;
+
+}  // namespace
+
+double Link::silenceSeconds() const {
+  return placement_.launcher.empty() ? timeoutSeconds_ + kHeartbeatSlackSeconds : kDeadLineSeconds;
+}
+
+Catalogue Link::start() {
+  worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
+  inputsSent_.clear();
+  const std::string where =
+      placement_.launcher.empty() ? "" : fmt::format(" through '{}'", placement_.launcher);
+  try {
+    const Json hello = worker_->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds).body;
+    Catalogue catalogue{{}, {}, hello.at("why_no_gpu"), hello.at("machine")};
+    if (const std::string version = catalogue.machine.at("kernelscope"); version != kVersion) {
+      throw MachineError(fmt::format(
+          "the worker{} is version {}, and this program {}: install the same KernelScope on both sides",
+          where, version, kVersion));
+    }
+    for (const auto& spec : hello.at("specs")) catalogue.specs.push_back(specFromJson(spec));
+    for (const auto& device : catalogue.machine.at("devices"))
+      catalogue.devices.push_back({device.at("id"), device.at("name")});
+    for (const auto& lesson : lessons_) exchange(lesson, {});
+    return catalogue;
+  } catch (const WorkerLost& lost) {
+    throw MachineError(fmt::format("the worker could not start{}: {}\n{}", where, lost.what(), takeLog()));
+  } catch (const ConnectionLost&) {
+    throw ConnectionLost(fmt::format("the worker could not start{}:\n{}", where, takeLog()));
+  }
+}
+
+void Link::provide(const std::string& kind, const Arrays& input) {
+  phase_.clear();
+  if (!worker_) start();
+  if (std::exchange(inputsSent_[kind], &input) != &input)
+    worker_->send({"input", {{"kind", kind}}, input}, silenceSeconds());
+}
+
+Message Link::ask(const Message& question, const PhaseListener& onPhase) {
+  if (!worker_) start();
+  return exchange(question, onPhase);
+}
+
+Message Link::exchange(const Message& question, const PhaseListener& onPhase) {
+  using Clock = std::chrono::steady_clock;
+  phase_.clear();
+  variant_.clear();
+  worker_->send(question, silenceSeconds());
+  for (auto advanced = Clock::now();;) {
+    Message answer = worker_->receive(silenceSeconds());
+    if (answer.type == "refusal") throw InputError(answer.body.at("reason").get<std::string>());
+    if (answer.type == "lack") throw MachineError(answer.body.at("reason").get<std::string>());
+    if (answer.type == "waiting") {
+      if (std::chrono::duration<double>(Clock::now() - advanced).count() >
+          timeoutSeconds_ + kHeartbeatSlackSeconds)
+        throw WorkerLost(Verdict::Timeout, "the worker did not answer in time");
+      continue;
+    }
+    advanced = Clock::now();
+    if (answer.type == "phase") {
+      variant_ = answer.body.at("variant");
+      const std::string name = answer.body.at("name");
+      if (std::exchange(phase_, name) != name && onPhase) onPhase(phase_);
+    } else if (answer.type != "heartbeat") {
+      return answer;
+    }
+  }
+}
+
+void Link::close() {
+  if (worker_) worker_->close();
+}
+
+}  // namespace ks

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "profiling/run/worker_process.h"
+
+namespace ks {
+
+/// The supervisor's way to a worker. It starts one when there is none, and tells it what the last one was
+/// told.
+class Link {
+ public:
+  using PhaseListener = std::function<void(const std::string& phase)>;
+
+  Link(Placement placement, double timeoutSeconds, StopCheck stopRequested)
+      : placement_(std::move(placement)),
+        timeoutSeconds_(timeoutSeconds),
+        stopRequested_(std::move(stopRequested)) {}
+
+  /// Throws MachineError if no worker starts, or it is of another version.
+  Catalogue start();
+  /// Waits for the answer through the heartbeats. A refusal throws InputError, and a lack MachineError.
+  Message ask(const Message& question, const PhaseListener& onPhase = {});
+  /// For the next question. It is not sent again if this worker has it.
+  void provide(const std::string& kind, const Arrays& input);
+  /// Every later worker is asked this first.
+  void remember(Message question) { lessons_.push_back(std::move(question)); }
+
+  /// Where the worker last said it was, during the last question.
+  const std::string& phase() const { return phase_; }
+  const std::string& variant() const { return variant_; }
+  std::string takeLog() { return worker_ ? worker_->takeLog() : ""; }
+  /// Ends the worker at once.
+  void drop() { worker_.reset(); }
+  void close();
+
+ private:
+  Message exchange(const Message& question, const PhaseListener& onPhase);
+  double silenceSeconds() const;
+
+  Placement placement_;
+  double timeoutSeconds_;
+  StopCheck stopRequested_;
+  std::unique_ptr<WorkerProcess> worker_;
+  std::vector<Message> lessons_;
+  std::map<std::string, const Arrays*> inputsSent_;
+  std::string phase_, variant_;
+};
+
+}  // namespace ks

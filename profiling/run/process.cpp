@@ -1,0 +1,126 @@
+#include "profiling/run/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <sstream>
+#include <utility>
+
+#include "kernels/api/error.h"
+#include "profiling/run/descriptor.h"
+
+namespace ks {
+namespace fs = std::filesystem;
+
+pid_t spawn(Words words, const Spawning& how) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (const auto& [theirs, ours] : how.descriptors) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  if (!how.descriptors.contains(STDIN_FILENO))
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (!how.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, how.folder.c_str());
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t ignoredByUs;
+  sigemptyset(&ignoredByUs);
+  sigaddset(&ignoredByUs, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &ignoredByUs);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | (how.ownSession ? POSIX_SPAWN_SETSID : 0));
+
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  pid_t pid = -1;
+  const int error = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw MachineError(fmt::format("cannot start {}: {}", words[0], std::generic_category().message(error)));
+  return pid;
+}
+
+Completed runToTheEnd(const Words& words, const fs::path& folder) {
+  std::array<int, 2> ends{-1, -1};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot make a pipe: " + lastSystemError());
+  const Descriptor ours(ends[0]);
+  Descriptor theirs(ends[1]);
+  const pid_t pid = spawn(words, {{{STDOUT_FILENO, theirs.get()}, {STDERR_FILENO, theirs.get()}}, folder});
+  theirs = Descriptor();
+  std::string output;
+  std::array<char, 4096> chunk{};
+  for (ssize_t got = 1; got > 0 || (got < 0 && errno == EINTR);) {
+    got = read(ours.get(), chunk.data(), chunk.size());
+    if (got > 0) output.append(chunk.data(), got);
+  }
+  int status = 0;
+  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+  }
+  return {status == 0, output};
+}
+
+fs::path siblingProgram(const std::string& name) {
+  return fs::read_symlink("/proc/self/exe").parent_path() / name;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+fs::path findProgram(const Words& candidates) {
+  for (const auto& name : candidates) {
+    if (name.empty()) continue;
+    std::istringstream folders(name.find('/') == std::string::npos ? variable("PATH") : ".");
+    for (std::string folder; std::getline(folders, folder, ':');) {
+      if (const fs::path path = fs::path(folder) / name; access(path.c_str(), X_OK) == 0)
+        return fs::absolute(path);
+    }
+  }
+  return {};
+}
+
+Words splitWords(std::string_view text) {
+  Words words;
+  bool inWord = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
+      inWord = false;
+      continue;
+    }
+    if (!std::exchange(inWord, true)) words.emplace_back();
+    if (c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    } else {
+      words.back() += c == '\\' && quote != '\'' && i + 1 < text.size() ? text[++i] : c;
+    }
+  }
+  if (quote != 0) throw InputError(fmt::format("a quote is not closed in: {}", text));
+  return words;
+}
+
+std::string forShell(const Words& words) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@";
+  std::string text;
+  for (const auto& word : words) {
+    if (!text.empty()) text += ' ';
+    if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) {
+      text += word;
+      continue;
+    }
+    text += '\'';
+    for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    text += '\'';
+  }
+  return text;
+}
+
+}  // namespace ks

@@ -1,0 +1,45 @@
+// Starting other programs. No word ever passes through a shell here.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace ks {
+
+using Words = std::vector<std::string>;
+
+struct Spawning {
+  std::map<int, int>
+      descriptors;  ///< the child's, and ours that it copies. Standard input is otherwise empty
+  std::filesystem::path folder{};
+  /// Without our terminal, so that Ctrl-C does not reach it, and it can be killed with its children.
+  bool ownSession = false;
+};
+
+/// The first word is looked for on PATH. Throws MachineError.
+pid_t spawn(Words words, const Spawning& how);
+
+struct Completed {
+  bool succeeded;
+  std::string output;  ///< standard output and error together
+};
+Completed runToTheEnd(const Words& words, const std::filesystem::path& folder);
+
+/// A program in the same folder as the running one.
+std::filesystem::path siblingProgram(const std::string& name);
+/// The first of the candidates that can be run, where a bare name is looked for on PATH; or else blank.
+std::filesystem::path findProgram(const Words& candidates);
+/// Blank if it is not set.
+std::string variable(const char* name);
+
+/// Splits at spaces, minding quotes and backslashes as a shell does, and expanding nothing. Throws
+/// InputError.
+Words splitWords(std::string_view text);
+/// As a shell must be given them.
+std::string forShell(const Words& words);
+
+}  // namespace ks
