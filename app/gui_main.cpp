@@ -22,7 +22,8 @@ using ks::ui::toPath;
 void addOptions(QCommandLineParser& parser) {
   parser.setApplicationDescription(
       "KernelScope's window. `kernelscope open` and `kernelscope screenshot` start it.");
-  parser.addPositionalArgument("PATH", "A cloud, the images of a pair, or a run folder", "[PATH...]");
+  parser.addPositionalArgument(
+      "PATH", "A cloud, the images of a pair, a kernel, or the folder of an op or a run", "[PATH...]");
   parser.addOptions({{"right", "The right image of a pair", "FILE"},
                      {"truth", "The left image's true disparity", "FILE"},
                      {"calib", "The calibration of a pair", "FILE"},

@@ -51,7 +51,7 @@ add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
-    ui/main.cpp ui/driver.cpp ui/maps_test.cpp ui/opening_test.cpp ui/pictures_test.cpp
+    ui/main.cpp ui/driver.cpp ui/maps_test.cpp ui/opening_test.cpp ui/own_code_test.cpp ui/pictures_test.cpp
     ui/point_pictures_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)

@@ -2,7 +2,6 @@
 
 #include "app/cli/commands.h"
 #include "profiling/own/kernel_file.h"
-#include "profiling/run/run_folder.h"
 #include "profiling/run/supervisor.h"
 
 namespace ks::cli {
@@ -10,14 +9,8 @@ namespace ks::cli {
 int newKernel(const Arguments& arguments) {
   const std::string& op = arguments.request.ops.at(0);
   const auto& file = arguments.request.out;
-  std::error_code ignored;
-  if (std::filesystem::exists(std::filesystem::symlink_status(file, ignored)))
-    throw InputError(
-        fmt::format("{} already exists, and is never overwritten; name a new file", file.string()));
-  if (!std::filesystem::is_directory(std::filesystem::absolute(file, ignored).parent_path(), ignored))
-    throw InputError(fmt::format("the folder of {} does not exist", file.string()));
   findSpec(queryCatalogue().specs, op);
-  writeAtomically(file, starterFor(op, file));
+  writeStarter(op, file);
   const std::string command =
       file.extension() == ".h" ? "" : forShell({"kernelscope", "run", op, "--kernel", file.string()});
   if (arguments.json) {

@@ -6,6 +6,8 @@
 #include "app/cli/commands.h"
 #include "app/display.h"
 #include "kernels/api/error.h"
+#include "profiling/own/kernel_file.h"
+#include "profiling/own/op_folder.h"
 #include "profiling/run/opening.h"
 #include "profiling/run/process.h"
 #include "profiling/run/run_folder.h"
@@ -40,6 +42,11 @@ int open(const Arguments& arguments) {
     if (item.isRun) {
       opened.push_back(
           {{"kind", "run"}, {"folder", item.path.string()}, {"cases", Run::load(item.path).cases.size()}});
+    } else if (item.isCode) {
+      const bool isOp = isOpFolder(item.path);
+      opened.push_back({{"kind", isOp ? "op" : "kernel"},
+                        {"path", isOp ? OpFolder::read(item.path).path.string()
+                                      : KernelFile::read(item.path.string()).name()}});
     } else {
       opened.push_back(item.load().facts);
     }

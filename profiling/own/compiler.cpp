@@ -135,6 +135,16 @@ std::string tidied(const std::string& messages) {
   return fmt::format("{}", fmt::join(kept, "\n"));
 }
 
+// For headers that extensions include, and that need Python or that some builds of libtorch leave out.
+void writeStandIns(const fs::path& folder) {
+  for (const auto& [name, text] :
+       {std::pair<fs::path, const char*>("torch/extension.h", resource("torch_extension.txt")),
+        {"THC/THCAtomics.cuh", "#include <ATen/cuda/Atomic.cuh>\n"}}) {
+    fs::create_directory(folder / name.parent_path());
+    writeAtomically(folder / name, text);
+  }
+}
+
 struct ScratchFolder {
   explicit ScratchFolder(const fs::path& parent) {
     std::error_code ignored;
@@ -188,8 +198,7 @@ fs::path compile(const KernelFile& file, const std::map<std::string, std::string
 
   const ScratchFolder scratch(cacheDirectory());
   writeAtomically(scratch.path / "kernelscope.h", header);
-  fs::create_directory(scratch.path / "torch");
-  writeAtomically(scratch.path / "torch/extension.h", resource("torch_extension.txt"));
+  if (file.usesTorch) writeStandIns(scratch.path);
   writeAtomically(scratch.path / unit, text);
   const auto [succeeded, messages] = runToTheEnd(command, scratch.path);
   if (!succeeded)

@@ -8,6 +8,7 @@
 
 #include "kernels/api/error.h"
 #include "profiling/inputs/file.h"
+#include "profiling/run/run_folder.h"
 #include "profiling/run/version.h"
 
 namespace ks {
@@ -41,7 +42,7 @@ class Scanner {
       if (std::regex_search(line, match, kInclude)) {
         include(path.parent_path(), match[2], match[1] == "\"");
       } else if (std::regex_search(line, match, kDirective)) {
-        obey(path, match[1], splitWords(match.str(2)));
+        obey(path, match[1], splitAsShell(match.str(2)));
       } else if (std::regex_search(line, match, kOffer)) {
         addOnce(file_.ops, match[1]);
       } else if (std::regex_search(line, match, kGuard)) {
@@ -95,12 +96,17 @@ bool isKernelFile(const fs::path& path) {
   return std::ranges::count(kEndings, path.extension().string()) > 0;
 }
 
+fs::path KernelFile::pathIn(const std::string& name) {
+  std::error_code ignored;
+  return fs::exists(name, ignored) ? name : name.substr(0, name.find(':', name.rfind('/') + 1));
+}
+
 KernelFile KernelFile::read(const std::string& name) {
   KernelFile file;
   std::error_code ignored;
-  const auto colon = fs::exists(name, ignored) ? std::string::npos : name.find(':', name.rfind('/') + 1);
-  if (colon != std::string::npos) file.torchOp = name.substr(colon + 1);
-  file.path = fs::absolute(name.substr(0, colon), ignored).lexically_normal();
+  const std::string path = pathIn(name).string();
+  if (path != name) file.torchOp = name.substr(path.size() + 1);
+  file.path = fs::absolute(path, ignored).lexically_normal();
   if (!fs::exists(file.path, ignored)) throw InputError(fmt::format("the kernel {} does not exist", name));
   if (!isKernelFile(file.path))
     throw InputError(fmt::format("{} is no kernel: that is a .cu, .cpp, .c or .so file", name));
@@ -136,6 +142,16 @@ std::string starterFor(const std::string& op, const fs::path& file) {
   replaceAll(text, "@OP@", op);
   replaceAll(text, "@WHERE@", ending == ".cu" ? "__device__ " : "");
   return text;
+}
+
+void writeStarter(const std::string& op, const fs::path& file) {
+  std::error_code ignored;
+  if (fs::exists(fs::symlink_status(file, ignored)))
+    throw InputError(
+        fmt::format("{} already exists, and is never overwritten; name a new file", file.string()));
+  if (!fs::is_directory(fs::absolute(file, ignored).parent_path(), ignored))
+    throw InputError(fmt::format("the folder of {} does not exist", file.string()));
+  writeAtomically(file, starterFor(op, file));
 }
 
 }  // namespace ks

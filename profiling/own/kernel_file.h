@@ -21,6 +21,8 @@ struct KernelFile {
 
   /// Throws InputError.
   static KernelFile read(const std::string& name);
+  /// The FILE of FILE:NAME.
+  static std::filesystem::path pathIn(const std::string& name);
   bool isLibrary() const { return path.extension() == ".so"; }
   bool isCuda() const { return path.extension() == ".cu"; }
   /// What `read` takes.
@@ -33,5 +35,7 @@ bool isKernelFile(const std::filesystem::path& path);
 /// A short kernel that is right for the op, in CUDA or C++ as the file's ending says; or for ".h", the
 /// header. Throws InputError.
 std::string starterFor(const std::string& op, const std::filesystem::path& file);
+/// Never over a file that exists.
+void writeStarter(const std::string& op, const std::filesystem::path& file);
 
 }  // namespace ks

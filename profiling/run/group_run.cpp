@@ -35,7 +35,9 @@ class GroupRun {
       ++context_.done;
       context_.observer.folderChanged(context_.writer.folder());
     }
+    context_.observer.localGpuTimed(request_.device != "cpu" && request_.placement.launcher.empty());
     while (!right.empty()) time(right);
+    context_.observer.localGpuTimed(false);
   }
 
  private:

@@ -7,6 +7,8 @@
 #include "kernels/api/error.h"
 #include "profiling/inputs/images/companions.h"
 #include "profiling/inputs/scan.h"
+#include "profiling/own/kernel_file.h"
+#include "profiling/own/op_folder.h"
 #include "profiling/run/run_folder.h"
 
 namespace ks {
@@ -52,6 +54,8 @@ std::vector<Opening> sortOut(const std::vector<fs::path>& paths, const InputOpti
     std::error_code ignored;
     if (path.filename() == "run.json") {
       items.push_back({fs::absolute(path).parent_path(), true, {}});
+    } else if (isOpFolder(path) || isKernelFile(KernelFile::pathIn(path.string()))) {
+      items.push_back({.path = path, .options = {}, .isCode = true});
     } else if (fs::is_directory(path, ignored)) {
       items.push_back({path, isRunFolder(path), options});
     } else if (anyImage && lowerCase(path.filename().string()).starts_with("calib")) {

@@ -83,7 +83,7 @@ fs::path findProgram(const Words& candidates) {
   return {};
 }
 
-Words splitWords(std::string_view text) {
+Words splitAsShell(std::string_view text) {
   Words words;
   bool inWord = false;
   char quote = 0;

@@ -38,7 +38,7 @@ std::string variable(const char* name);
 
 /// Splits at spaces, minding quotes and backslashes as a shell does, and expanding nothing. Throws
 /// InputError.
-Words splitWords(std::string_view text);
+Words splitAsShell(std::string_view text);
 /// As a shell must be given them.
 std::string forShell(const Words& words);
 

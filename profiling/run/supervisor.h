@@ -16,6 +16,8 @@ struct Observer {
   /// `total` is 0 until the cases are known.
   std::function<void(int done, int total, const std::string& subject, const std::string& phase)> progress =
       [](int, int, const auto&, const auto&) {};
+  /// A GPU of this machine is about to be timed, or no longer is.
+  std::function<void(bool timed)> localGpuTimed = [](bool) {};
   std::function<bool()> stopRequested = [] { return false; };
 };
 

@@ -95,7 +95,7 @@ WorkerProcess::WorkerProcess(const Placement& placement, StopCheck stopRequested
          true});
     return;
   }
-  Words words = splitWords(launcher_);
+  Words words = splitAsShell(launcher_);
   words.emplace_back("sh");
   write(farCommand(placement), 1);
   pid_ = spawn(words, {{{STDIN_FILENO, theirSocket.get()},

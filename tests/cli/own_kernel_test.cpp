@@ -183,7 +183,7 @@ TEST_F(OwnKernel, AFailingCloudIsShrunkAndItsCommandReplaysIt) {
   EXPECT_EQ(row["rule"], "pointnet2_ops");
   EXPECT_TRUE(row["replay"]["sizes"] == "points [1, 2, 3]" || row["replay"]["sizes"] == "points [1, 3, 3]")
       << row["replay"];
-  Words words = splitWords(row["replay"]["command"].get<std::string>());
+  Words words = splitAsShell(row["replay"]["command"].get<std::string>());
   words.erase(words.begin());
   words.emplace_back("--json");
   const Json replayed = caseOf(kernelscope(words, variables).json(), "mine");

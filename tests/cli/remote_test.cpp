@@ -63,7 +63,7 @@ class Remote : public testing::Test {
         "ssh -F none -p {} -i {} -o IdentitiesOnly=yes -o IdentityAgent=none -o StrictHostKeyChecking=no -o "
         "UserKnownHostsFile=/dev/null -o LogLevel=ERROR 127.0.0.1",
         port, key);
-    ASSERT_TRUE(eventually([&] { return runToTheEnd(splitWords(launcher + " true"), {}).succeeded; }));
+    ASSERT_TRUE(eventually([&] { return runToTheEnd(splitAsShell(launcher + " true"), {}).succeeded; }));
   }
 
   void TearDown() override {

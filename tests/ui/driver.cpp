@@ -12,6 +12,8 @@ namespace ks::test {
 void Window::launch(const Words& paths, bool faulty) {
   qputenv("KERNELSCOPE_RUNS", scratch.path("runs").c_str());
   qputenv("KERNELSCOPE_WORKER", (faulty ? faultyWorker() : builtProgram("kernelscope-worker")).c_str());
+  qputenv("KERNELSCOPE_CACHE", scratch.path("cache").c_str());
+  qputenv("XDG_CONFIG_HOME", scratch.path("config").c_str());
   qputenv("CUDA_VISIBLE_DEVICES", "-1");
   window = std::make_unique<ui::MainWindow>();
   new QAbstractItemModelTester(window->page()->table()->model(),

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "profiling/inputs/input.h"
+#include "profiling/run/evidence.h"
 #include "profiling/run/wording.h"
 #include "ui/models/sweep.h"
 
@@ -30,25 +31,40 @@ std::string deviceName(const Run& run, const Case& row) {
   return "";
 }
 
+std::string comparison(const Speedup& gain) {
+  const char* how = gain.mode == mode::kColdPlain ? " by plain events" : "";
+  if (!gain.different) return fmt::format("the same within noise{}", how);
+  return fmt::format("{} {}{}", formatFactor(std::max(gain.factor, 1 / gain.factor)),
+                     gain.factor >= 1 ? "faster" : "slower", how);
+}
+
 std::string sentenceFor(const Run& run, const Case& row) {
   const Series* time = row.headline();
-  if (!isRight(row.judgement.verdict) || time == nullptr) {
+  const std::string& reason = row.judgement.reason;
+  if (!isRight(row.judgement.verdict)) {
     constexpr std::array kPhrases{"is identical", "is equivalent", "is wrong",   "failed",
                                   "crashed",      "timed out",     "was skipped"};
     return fmt::format("{} {}: {}.", row.variant,
-                       kPhrases.at(static_cast<std::size_t>(row.judgement.verdict)), row.judgement.reason);
+                       kPhrases.at(static_cast<std::size_t>(row.judgement.verdict)),
+                       reason.substr(0, reason.find('\n')));
   }
-  const std::string takes =
-      fmt::format("takes {} {}", formatSpread(time->summary), row.device == "cpu" ? "on the CPU" : "cold");
+  const std::string takes = time == nullptr ? "has no time yet"
+                                            : fmt::format("takes {} {}", formatSpread(time->summary),
+                                                          row.device == "cpu" ? "on the CPU" : "cold");
   if (row.isReference()) return fmt::format("The libtorch reference {}.", takes);
-  std::string sentence =
-      fmt::format("{} is {} to the reference and {}", row.variant, toString(row.judgement.verdict), takes);
-  if (const auto gain = speedupOverReference(run.cases, row)) {
-    sentence += fmt::format(", {} {}{}", formatFactor(std::max(gain->factor, 1 / gain->factor)),
-                            gain->factor >= 1 ? "faster" : "slower",
-                            gain->mode == mode::kColdPlain ? " by plain events" : "");
-  }
-  return sentence + ".";
+  const auto gain = speedupOverReference(run.cases, row);
+  return fmt::format("{} is {} to the reference and {}{}.", row.variant, toString(row.judgement.verdict),
+                     takes, gain ? ", " + comparison(*gain) : "");
+}
+
+std::string sentenceOnBaseline(const Run& run, const Case& row, const Run& baseline) {
+  const Case* before = counterpart(run, row, baseline);
+  if (before == nullptr || baseline.folder == run.folder || !isRight(row.judgement.verdict)) return "";
+  if (isFailure(before->judgement.verdict)) return " In the baseline run it failed.";
+  const auto gain = speedup(row, *before);
+  return gain ? fmt::format(" Against the baseline's {}, it is {}.",
+                            formatTime(before->headline()->summary.median), comparison(*gain))
+              : "";
 }
 
 std::vector<std::string> hashesOf(const Json& input) {
@@ -73,7 +89,12 @@ Json inputOf(const Run& run, const Case& row) {
   return {};
 }
 
-Answer answerFor(const Run& run, const Case& row) {
+bool isOwn(const Run& run, const Case& row) {
+  const VariantSpec* variant = findSpec(run.specs, row.op).findVariant(row.variant);
+  return variant != nullptr && !variant->file.empty() && !row.isReference();
+}
+
+Answer answerFor(const Run& run, const Case& row, const Run* baseline) {
   const Json input = inputOf(run, row);
   std::vector<std::string> parts{
       row.workload.empty() ? row.op + " on " + textIn(input, "name") : row.workload,
@@ -85,8 +106,10 @@ Answer answerFor(const Run& run, const Case& row) {
   for (const auto& note : listIn(input, "notes")) {
     if (note.is_string() && row.workload.empty()) parts.push_back(note);
   }
+  for (const auto& sentence : describeBestBuilds(run.cases, row.group)) parts.push_back(sentence);
   std::erase(parts, "");
-  return {sentenceFor(run, row), fmt::format("{}", fmt::join(parts, "  ·  "))};
+  return {sentenceFor(run, row) + (baseline != nullptr ? sentenceOnBaseline(run, row, *baseline) : ""),
+          fmt::format("{}", fmt::join(parts, "  ·  "))};
 }
 
 int mostTellingRow(const Run& run) {
@@ -94,7 +117,8 @@ int mostTellingRow(const Run& run) {
   const auto rank = [&](const Case& row) {
     const bool failed = isFailure(row.judgement.verdict);
     const Series* time = row.headline();
-    return std::tuple(!failed, row.group, time == nullptr, row.isReference(), row.device == "cpu",
+    return std::tuple(!failed, row.group, !isRight(row.judgement.verdict), row.isReference(),
+                      !isOwn(run, row), time == nullptr, row.device == "cpu",
                       time != nullptr ? time->summary.median : 0);
   };
   return static_cast<int>(std::ranges::min_element(run.cases, {}, rank) - run.cases.begin());

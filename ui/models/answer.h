@@ -12,10 +12,14 @@ struct Answer {
   std::string detail;    ///< on what, where and how
 };
 
-Answer answerFor(const Run& run, const Case& row);
+/// `baseline` may be null.
+Answer answerFor(const Run& run, const Case& row, const Run* baseline = nullptr);
+
+/// Whether the variant is a kernel of the user's.
+bool isOwn(const Run& run, const Case& row);
 
 /// The row to show when the user has chosen none: the first failure, or else the fastest kernel of the first
-/// problem. -1 if there are no rows.
+/// problem, the user's own before ours. -1 if there are no rows.
 int mostTellingRow(const Run& run);
 
 /// The facts of the input that the case ran on; null if the run does not say.

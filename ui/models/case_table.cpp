@@ -15,6 +15,7 @@ void CaseTable::setRun(std::shared_ptr<const Run> run) {
     if (grows) beginInsertRows({}, before, static_cast<int>(run->cases.size()) - 1);
     run_ = std::move(run);
     if (grows) endInsertRows();
+    if (before > 0) emit dataChanged(index(0, 0), index(before - 1, kColumns - 1));
     return;
   }
   beginResetModel();
@@ -81,14 +82,17 @@ std::string CaseTable::text(const Case& row, int column) const {
     case kBaseline: {
       if (!baseline_ || time == nullptr) return "";
       const Case* before = counterpart(*run_, row, *baseline_);
-      return before != nullptr ? formatSpeedup(speedup(row, *before), row) : "no such case";
+      if (before == nullptr) return "no such case";
+      return before->headline() != nullptr ? formatSpeedup(speedup(row, *before), row)
+                                           : "was " + toString(before->judgement.verdict);
     }
     case kMetrics:
       return formatMetrics(row);
     case kProblem:
       return describeProblem(row, findSpec(run_->specs, row.op));
     default:
-      return row.judgement.reason.empty() ? row.timingNote : row.judgement.reason;
+      return row.judgement.reason.empty() ? row.timingNote
+                                          : row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
   }
 }
 

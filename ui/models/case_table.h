@@ -32,7 +32,7 @@ class CaseTable : public QAbstractTableModel {
 
   using QAbstractTableModel::QAbstractTableModel;
 
-  /// A later reading of the same folder only adds rows, so that the selection stays.
+  /// A later reading of the same folder only adds and revises rows, so that the selection stays.
   void setRun(std::shared_ptr<const Run> run);
   void setBaseline(std::shared_ptr<const Run> baseline);
 

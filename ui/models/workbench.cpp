@@ -36,12 +36,23 @@ void Workbench::inBackground(std::function<void(const std::stop_token&)> job,
   });
 }
 
-void Workbench::findOps() {
-  inBackground([this](const std::stop_token& closing) {
+void Workbench::findOps(const Placement& placement) {
+  const auto job = [this, placement](const std::stop_token& stop) {
     Observer observer;
-    observer.stopRequested = [&] { return closing.stop_requested(); };
-    post([this, catalogue = queryCatalogue({}, observer)] { emit opsFound(catalogue); });
-  });
+    observer.stopRequested = [&] { return stop.stop_requested(); };
+    try {
+      post([this, placement, catalogue = queryCatalogue(placement, observer)] {
+        emit opsFound(catalogue, placement);
+      });
+    } catch (...) {
+      if (!stop.stop_requested()) throw;
+    }
+  };
+  if (placement.launcher.empty()) {
+    inBackground(job);
+  } else {
+    whileReading(job);
+  }
 }
 
 void Workbench::stop() {
@@ -49,19 +60,23 @@ void Workbench::stop() {
   std::exchange(stopReading_, {}).request_stop();
 }
 
-void Workbench::open(std::vector<Opening> items) {
+void Workbench::whileReading(std::function<void(const std::stop_token&)> job) {
   ++readers_;
   emit readingChanged();
-  inBackground(
-      [this, items = std::move(items), stop = stopReading_.get_token()](const std::stop_token& /*closing*/) {
-        for (const auto& item : items) {
-          if (!stop.stop_requested()) read(item, stop);
-        }
-      },
-      [this] {
-        --readers_;
-        emit readingChanged();
-      });
+  inBackground([job = std::move(job),
+                stop = stopReading_.get_token()](const std::stop_token& /*closing*/) { job(stop); },
+               [this] {
+                 --readers_;
+                 emit readingChanged();
+               });
+}
+
+void Workbench::open(std::vector<Opening> items) {
+  whileReading([this, items = std::move(items)](const std::stop_token& stop) {
+    for (const auto& item : items) {
+      if (!stop.stop_requested()) read(item, stop);
+    }
+  });
 }
 
 void Workbench::read(const Opening& item, const std::stop_token& stop) {
@@ -114,6 +129,7 @@ void Workbench::start(Request request) {
     post(
         [this, done, total, activity = qt(subject + ": " + phase)] { emit progress(done, total, activity); });
   };
+  observer.localGpuTimed = [this](bool timed) { post([this, timed] { emit localGpuTimed(timed); }); };
   observer.folderChanged = [this](const std::filesystem::path& folder) {
     post([this, run = std::make_shared<const Run>(Run::load(std::filesystem::canonical(folder)))] {
       emit runLoaded(run, true);
@@ -125,6 +141,7 @@ void Workbench::start(Request request) {
       },
       [this] {
         running_ = false;
+        emit localGpuTimed(false);
         emit runningChanged(false);
       });
 }

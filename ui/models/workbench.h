@@ -21,7 +21,8 @@ class Workbench : public QObject {
   /// Stops a run, and waits for its worker to be gone.
   ~Workbench() override;
 
-  void findOps();
+  /// Through a launcher it counts as reading, and so can be stopped.
+  void findOps(const Placement& placement = {});
   /// In order, up to the first that fails.
   void open(std::vector<Opening> items);
   void loadBaseline(const std::filesystem::path& folder);
@@ -29,11 +30,12 @@ class Workbench : public QObject {
   void exportResult(std::shared_ptr<const Run> run, Case row, std::filesystem::path file);
   /// Ends the run, and the reading of inputs.
   void stop();
+  void stopRun() { stopRun_.request_stop(); }
   bool reading() const { return readers_ > 0; }
   bool running() const { return running_; }
 
  signals:
-  void opsFound(const ks::Catalogue& catalogue);
+  void opsFound(const ks::Catalogue& catalogue, const ks::Placement& placement);
   void inputLoaded(const std::shared_ptr<const ks::Input>& input, const ks::Opening& from);
   void loneImage(const QString& path);
   void readingProgress(int percent);
@@ -43,6 +45,7 @@ class Workbench : public QObject {
   void runLoaded(const std::shared_ptr<const ks::Run>& run, bool live);
   void baselineLoaded(const std::shared_ptr<const ks::Run>& run);
   void runningChanged(bool running);
+  void localGpuTimed(bool timed);
   void progress(int done, int total, const QString& activity);
   void failed(const QString& message);
 
@@ -50,6 +53,7 @@ class Workbench : public QObject {
   /// What the job throws becomes `failed`; `afterwards` runs on our own thread either way.
   void inBackground(
       std::function<void(const std::stop_token&)> job, std::function<void()> afterwards = [] {});
+  void whileReading(std::function<void(const std::stop_token&)> job);
   void read(const Opening& item, const std::stop_token& stop);
   void post(std::function<void()> action);
 

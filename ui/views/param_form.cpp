@@ -11,8 +11,9 @@ namespace ks::ui {
 ParamForm::ParamForm() : form_(new QFormLayout(this)) { form_->setContentsMargins({}); }
 
 void ParamForm::setOp(const OpSpec& spec) {
-  if (spec.name == op_) return;
+  if (toJson(spec).at("params") == shown_ && spec.name == op_) return;
   op_ = spec.name;
+  shown_ = toJson(spec).at("params");
   while (form_->rowCount() > 0) form_->removeRow(0);
   for (const auto& param : spec.params) {
     QString& typed = typed_[op_][param.name];
@@ -35,15 +36,19 @@ void ParamForm::setOp(const OpSpec& spec) {
     }
     field->setObjectName(qt("param-" + param.name));
     field->setAccessibleName(qt(param.name));
-    field->setToolTip(plainTip(qt(param.help + "\nTakes " + param.range() + ".")));
+    const bool isConstant =
+        param.fallback && std::holds_alternative<std::string>(*param.fallback) && param.choices.empty();
+    field->setToolTip(plainTip(isConstant ? tr("A constant of your kernel. Each value is a build.")
+                                          : qt(param.help + "\nTakes " + param.range() + ".")));
     form_->addRow(plainLabel(qt(param.name)), field);
   }
 }
 
 std::vector<Request::Setting> ParamForm::settings() const {
   std::vector<Request::Setting> settings;
-  if (!typed_.contains(op_)) return settings;
-  for (const auto& [name, text] : typed_.at(op_)) {
+  for (const auto& param : shown_) {
+    const std::string name = param.at("name");
+    const QString& text = typed_.at(op_).at(name);
     std::vector<std::string> values;
     for (const auto& value : text.split(' ', Qt::SkipEmptyParts)) values.push_back(value.toStdString());
     if (!values.empty()) settings.emplace_back(name, std::move(values));

@@ -25,6 +25,7 @@ class ParamForm : public QWidget {
  private:
   QFormLayout* form_;
   std::string op_;
+  Json shown_;
   std::map<std::string, std::map<std::string, QString>> typed_;
 };
 

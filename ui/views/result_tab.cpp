@@ -58,6 +58,8 @@ void ResultTab::present(const Run& run, const Case& row) {
   if (row.outputs.empty()) {
     if (!row.workload.empty() && isRight(row.judgement.verdict)) {
       explain(tr("A benchmark keeps no arrays, so there is no picture. Its results are in the Timing tab."));
+    } else if (row.judgement.reason.find('\n') != std::string::npos) {
+      explain(tr("This case gave no output:"), row.judgement.reason + "\n" + row.log);
     } else {
       explain(row.log.empty()
                   ? tr("This case gave no output, so there is no picture. Select another row below.")

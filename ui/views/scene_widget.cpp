@@ -4,6 +4,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 #include <cmath>
+#include <utility>
 
 #include "kernels/api/error.h"
 
@@ -16,15 +17,24 @@ SceneWidget::SceneWidget(std::unique_ptr<Scene> scene) : scene_(std::move(scene)
   setMouseTracking(true);
 }
 
+void SceneWidget::setPaused(bool paused) {
+  if (std::exchange(paused_, paused) == paused) return;
+  for (QWidget* widget : QApplication::allWidgets()) {
+    if (qobject_cast<SceneWidget*>(widget) != nullptr) widget->update();
+  }
+}
+
 void SceneWidget::refresh() {
-  picture_ = {};
+  stale_ = true;
   update();
 }
 
 void SceneWidget::paintEvent(QPaintEvent* /*event*/) {
   const QSize pixels = size() * devicePixelRatioF();
-  if (picture_.size() != pixels && failure_.isEmpty()) {
+  stale_ = stale_ || picture_.size() != pixels;
+  if (stale_ && !paused_ && failure_.isEmpty()) {
     try {
+      stale_ = false;
       const Array image = scene_->render({pixels.width(), pixels.height()}, devicePixelRatioF());
       picture_ = QImage(image.data<std::uint8_t>(), pixels.width(), pixels.height(), 3L * pixels.width(),
                         QImage::Format_RGB888)
@@ -34,11 +44,12 @@ void SceneWidget::paintEvent(QPaintEvent* /*event*/) {
     }
   }
   QPainter painter(this);
-  if (failure_.isEmpty()) {
+  if (failure_.isEmpty() && !stale_) {
     painter.drawImage(rect(), picture_);
   } else {
     painter.fillRect(rect(), palette().window());
-    painter.drawText(rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap, failure_);
+    painter.drawText(rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                     failure_.isEmpty() ? tr("Drawing waits until the GPU has been timed.") : failure_);
   }
 }
 

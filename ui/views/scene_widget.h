@@ -16,6 +16,8 @@ class SceneWidget : public QWidget {
  public:
   explicit SceneWidget(std::unique_ptr<Scene> scene);
 
+  /// While paused, no scene is rendered, so that the GPU is left to what is being timed.
+  static void setPaused(bool paused);
   /// Draws the scene anew at the next paint.
   void refresh();
   Size viewSize() const { return {width(), height()}; }
@@ -41,6 +43,8 @@ class SceneWidget : public QWidget {
   QString failure_;
   QPointF lastPosition_;
   bool dragging_ = false;
+  bool stale_ = true;
+  static inline bool paused_ = false;
 };
 
 /// Makes each of the widgets redraw when any of them is moved.

@@ -9,10 +9,15 @@ namespace ks::ui {
 void applyStyle() { QApplication::setStyle("Fusion"); }
 
 QColor variantColour(const std::string& variant) {
-  static const std::map<std::string, QRgb> kColours{
-      {"reference", 0x8A8F98}, {"cuda-basic", 0x56B4E9}, {"cuda", 0x009E73}, {"cpu", 0xE69F00}};
-  const auto found = kColours.find(variant);
-  return QColor::fromRgb(found != kColours.end() ? found->second : 0xCC79A7);
+  static std::map<std::string, QRgb> colours{{"reference", 0x8A8F98},
+                                             {"reference-cpu", 0xB8A98F},
+                                             {"cuda-basic", 0x56B4E9},
+                                             {"cuda", 0x009E73},
+                                             {"cpu", 0xE69F00}};
+  static std::size_t owned = 0;
+  constexpr std::array<QRgb, 6> kForOwn{0xCC79A7, 0x0072B2, 0xD55E00, 0x882255, 0x999933, 0x6A5ACD};
+  if (!colours.contains(variant)) colours[variant] = kForOwn.at(owned++ % kForOwn.size());
+  return QColor::fromRgb(colours.at(variant));
 }
 
 QIcon verdictIcon(Verdict verdict) {

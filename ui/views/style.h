@@ -14,7 +14,8 @@ namespace ks::ui {
 void applyStyle();
 
 inline QColor toQt(Rgb colour) { return {colour[0], colour[1], colour[2]}; }
-/// One colour for each variant, from Okabe and Ito's set for colour-blind readers.
+/// One colour for each variant, from Okabe and Ito's and Tol's sets for colour-blind readers. The user's own
+/// get theirs as they are first seen.
 QColor variantColour(const std::string& variant);
 /// Points of a cloud that only one side has.
 inline constexpr Rgb kOnlyReference{70, 190, 255};

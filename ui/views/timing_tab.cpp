@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "profiling/run/evidence.h"
 #include "profiling/run/wording.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
@@ -42,8 +43,9 @@ QColor colourOf(const Case& row, const Series* series) {
 
 struct Bar {
   QString name;
-  const Series* series;
+  Summary summary;
   QColor colour;
+  bool hasSpread = true;
 };
 
 void drawBars(Chart* chart, const QString& title, const std::vector<Bar>& bars, bool narrow) {
@@ -51,8 +53,8 @@ void drawBars(Chart* chart, const QString& title, const std::vector<Bar>& bars, 
   if (bars.empty()) return;
   Extent times;
   for (const Bar& bar : bars) {
-    times.include(std::max(bar.series->summary.lowerQuartile, 1e-6));
-    times.include(bar.series->summary.upperQuartile);
+    times.include(std::max(bar.summary.lowerQuartile, 1e-6));
+    times.include(bar.summary.upperQuartile);
   }
   const bool logarithmic = times.high > 20 * times.low;
   chart->restart(logarithmic ? TimingTab::tr("%1, on a log scale").arg(title) : title, {}, {});
@@ -67,9 +69,8 @@ void drawBars(Chart* chart, const QString& title, const std::vector<Bar>& bars, 
 
   QStringList names;
   const QPen whisker(chart->palette().color(QPalette::Text), 1.4);
-  for (const auto& [name, series, colour] : bars) {
+  for (const auto& [name, summary, colour, hasSpread] : bars) {
     const auto y = static_cast<double>(names.size());
-    const Summary& summary = series->summary;
     names << name;
     chart->addBox({QPointF(start, y - 0.36), QPointF(summary.median, y + 0.36)}, colour);
     if (summary.count > 2) {
@@ -77,7 +78,8 @@ void drawBars(Chart* chart, const QString& title, const std::vector<Bar>& bars, 
       for (const double x : {summary.lowerQuartile, summary.upperQuartile})
         chart->addLine({{x, y - 0.18}, {x, y + 0.18}}, whisker);
     }
-    chart->addText({summary.upperQuartile, y}, qt(formatSpread(summary)));
+    chart->addText({summary.upperQuartile, y},
+                   qt(hasSpread ? formatSpread(summary) : formatTime(summary.median)));
   }
   chart->setRows(names);
 }
@@ -85,11 +87,25 @@ void drawBars(Chart* chart, const QString& title, const std::vector<Bar>& bars, 
 std::vector<Bar> variantBars(const Run& run, const Case& row) {
   std::vector<Bar> bars;
   for (const auto& other : run.cases) {
-    if (other.group != row.group) continue;
-    for (const Series* series : shownSeries(other)) {
+    const Series* series = other.headline();
+    if (other.group == row.group && series != nullptr)
       bars.push_back(
-          {qt(other.variant + ", " + describeMode(series->mode)), series, colourOf(other, series)});
-    }
+          {qt(other.variant + ", " + describeMode(series->mode)), series->summary, colourOf(other, series)});
+  }
+  return bars;
+}
+
+std::vector<Bar> modeBars(const Case& row) {
+  std::vector<Bar> bars;
+  if (row.warm() == nullptr) return bars;
+  for (const Series* series :
+       {row.headline(), row.warm(), row.series(mode::kGraph), row.series(mode::kHost)}) {
+    if (series != nullptr)
+      bars.push_back({qt(describeMode(series->mode)), series->summary, colourOf(row, series)});
+  }
+  for (const auto& [name, ms] : {std::pair(TimingTab::tr("CUPTI"), row.cuptiMs()),
+                                 std::pair(TimingTab::tr("empty kernel"), row.emptyKernelMs)}) {
+    if (ms) bars.push_back({name, Series::of({}, {*ms}).summary, Qt::lightGray, false});
   }
   return bars;
 }
@@ -102,8 +118,8 @@ std::vector<Bar> stageBars(const Run& run, const Case& row) {
     for (const Case* side : {reference, &row}) {
       if (side == nullptr || i >= side->stages.size()) continue;
       const Stage& stage = side->stages[i];
-      bars.push_back(
-          {qt(stage.name + ", " + side->variant), &stage.time, variantColour(side->variant).darker(112)});
+      bars.push_back({qt(stage.name + ", " + side->variant), stage.time.summary,
+                      variantColour(side->variant).darker(112)});
     }
   }
   return bars;
@@ -117,12 +133,14 @@ TimingTab::TimingTab() : note_(mutedLabel({}, true)) {
   axis_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   connect(axis_, &QComboBox::activated, this, &TimingTab::drawSweep);
   auto* layout = new QVBoxLayout(this);
-  for (const auto& [left, right] : {std::pair(bars_, stages_), std::pair(distribution_, trend_)}) {
+  for (const auto& inRow : {std::pair(bars_, modes_), std::pair(distribution_, trend_)}) {
     auto* charts = new QHBoxLayout;
-    charts->addWidget(left, 1);
-    charts->addWidget(right, 1);
+    if (inRow.first == distribution_) charts->addWidget(stages_, 3);
+    charts->addWidget(inRow.first, 2);
+    charts->addWidget(inRow.second, 2);
     layout->addLayout(charts, 1);
   }
+  note_->setObjectName("timing-note");
   auto* footer = new QHBoxLayout;
   footer->addWidget(note_, 1);
   footer->addWidget(axis_);
@@ -130,11 +148,12 @@ TimingTab::TimingTab() : note_(mutedLabel({}, true)) {
 }
 
 void TimingTab::present(const Run& run, const Case& row) {
-  const bool narrow = !row.stages.empty();
-  drawBars(bars_, tr("Median and quartiles"), variantBars(run, row), narrow);
+  const bool staged = !row.stages.empty();
+  drawBars(bars_, tr("Median and quartiles"), variantBars(run, row), row.warm() != nullptr);
+  drawBars(modes_, tr("%1, by mode").arg(qt(row.variant)), modeBars(row), true);
   drawBars(stages_,
-           narrow && row.stages[0].name == "plan" ? tr("Its plan, made once") : tr("Each stage alone"),
-           stageBars(run, row), narrow);
+           staged && row.stages[0].name == "plan" ? tr("Its plan, made once") : tr("Each stage alone"),
+           stageBars(run, row), true);
   const bool timed = row.headline() != nullptr;
   distribution_->setVisible(timed);
   trend_->setVisible(timed);
@@ -150,16 +169,19 @@ void TimingTab::present(const Run& run, const Case& row) {
   } else if (timed) {
     drawSequence(row);
   }
-  for (auto* chart : {bars_, stages_, distribution_, trend_}) chart->replot();
+  for (auto* chart : {bars_, modes_, stages_, distribution_, trend_}) chart->replot();
 
   QString note = row.device == "cpu"
                      ? tr("Timed on the CPU's steady clock.")
-                     : tr("Timed with CUDA events; L2 is overwritten before each cold sample.");
+                     : tr("Timed with CUDA events; L2 is overwritten before each cold sample.") + " " +
+                           qt(explainModes(row));
   if (row.firstCallMs) note += " " + tr("The first call took %1.").arg(qt(formatTime(*row.firstCallMs)));
   if (!row.stages.empty() && row.device != "cpu") note += " " + tr("Stages are timed warm.");
   if (!row.timingNote.empty()) note += " " + tr("Note: %1.").arg(qt(row.timingNote));
-  note_->setText(timed ? note
-                       : tr("%1 was not timed: only a right answer gets a time.").arg(qt(row.variant)));
+  const QString untimed = isRight(row.judgement.verdict)
+                              ? tr("%1 has no time yet: variants are timed together, once all are checked.")
+                              : tr("%1 was not timed: only a right answer gets a time.");
+  note_->setText(timed ? note : untimed.arg(qt(row.variant)));
 }
 
 void TimingTab::drawDistribution(const Case& row) {

@@ -9,8 +9,8 @@
 
 namespace ks::ui {
 
-/// Bars with spread for the selected case's problem, the case's stages and samples, and time against what was
-/// swept.
+/// Bars with spread for the selected case's problem, the case's modes, stages and samples, and time against
+/// what was swept.
 class TimingTab : public CaseView {
   Q_OBJECT
 
@@ -26,6 +26,7 @@ class TimingTab : public CaseView {
   Chart* bars_ = new Chart("timing-bars");
   Chart* distribution_ = new Chart("timing-distribution");
   Chart* trend_ = new Chart("timing-trend");
+  Chart* modes_ = new Chart("timing-modes");
   Chart* stages_ = new Chart("timing-stages");
   QComboBox* axis_ = new QComboBox;
   QLabel* note_;

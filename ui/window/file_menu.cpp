@@ -22,6 +22,12 @@ FileMenu::FileMenu(QWidget* window) : QMenu(tr("&File"), window) {
             [this] { askForFolder(tr("Open a batch of clouds, or a pair"), {}); });
   addAction(tr("Open ra&w cloud, with its row length…"), this, &FileMenu::askForRawCloud);
   addSeparator();
+  addAction(tr("&New kernel for this op…"), QKeySequence::New, this, &FileMenu::askForNewKernel)
+      ->setObjectName("new-kernel");
+  addAction(tr("Open &kernel…"), QKeySequence("Ctrl+K"), this, &FileMenu::askForKernels);
+  addAction(tr("Open the folder of an &op…"), this,
+            [this] { askForFolder(tr("Open the folder of an op"), {}); });
+  addSeparator();
   export_ = addAction({}, QKeySequence("Ctrl+E"), this, &FileMenu::askForExport);
   export_->setObjectName("export");
   setExportEnding({});
@@ -29,15 +35,33 @@ FileMenu::FileMenu(QWidget* window) : QMenu(tr("&File"), window) {
   addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), window, &QWidget::close);
 }
 
-void FileMenu::askForClouds() {
-  const QStringList names =
-      QFileDialog::getOpenFileNames(parentWidget(), tr("Open a cloud, a batch of them, or tensors"), {},
-                                    tr("Clouds and tensors (%1);;All files (*)")
-                                        .arg("*.bin *.ply *.pcd *.las *.laz *.obj *.off *.stl *.npy *.npz "
-                                             "*.safetensors *.xyz* *.txt *.csv *.tsv *.asc *.pts"));
+void FileMenu::askForFiles(const QString& title, const QString& kinds) {
   std::vector<std::filesystem::path> paths;
-  for (const auto& name : names) paths.push_back(toPath(name));
+  for (const auto& name :
+       QFileDialog::getOpenFileNames(parentWidget(), title, {}, kinds + tr(";;All files (*)")))
+    paths.push_back(toPath(name));
   if (!paths.empty()) emit pathsChosen(paths, {});
+}
+
+void FileMenu::askForClouds() {
+  askForFiles(tr("Open a cloud, a batch of them, or tensors"),
+              tr("Clouds and tensors (%1)")
+                  .arg("*.bin *.ply *.pcd *.las *.laz *.obj *.off *.stl *.npy *.npz "
+                       "*.safetensors *.xyz* *.txt *.csv *.tsv *.asc *.pts"));
+}
+
+void FileMenu::askForKernels() {
+  askForFiles(tr("Open a kernel"), tr("Kernels (%1)").arg("*.cu *.cpp *.cc *.cxx *.c *.so"));
+}
+
+void FileMenu::askForNewKernel() {
+  QFileDialog dialog(parentWidget(), tr("Write a working kernel to edit"), {},
+                     tr("Kernels (%1)").arg("*.cu *.cpp"));
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setOption(QFileDialog::DontConfirmOverwrite);
+  dialog.setDefaultSuffix("cu");
+  dialog.selectFile("mine.cu");
+  if (dialog.exec() == QDialog::Accepted) emit newKernelChosen(toPath(dialog.selectedFiles().front()));
 }
 
 void FileMenu::askForRawCloud() {

@@ -22,13 +22,17 @@ class FileMenu : public QMenu {
  signals:
   void pathsChosen(const std::vector<std::filesystem::path>& paths, const ks::InputOptions& options);
   void pairChosen(const ks::Opening& pair);
+  void newKernelChosen(const std::filesystem::path& file);
   void exportChosen(const std::filesystem::path& file);
 
  private:
+  void askForFiles(const QString& title, const QString& kinds);
   void askForClouds();
   void askForRawCloud();
   void askForFolder(const QString& title, const QString& start);
   void askForExport();
+  void askForKernels();
+  void askForNewKernel();
 
   QList<QAction*> openActions_;
   QAction* export_;

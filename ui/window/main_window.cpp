@@ -6,8 +6,6 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QStatusBar>
-#include <QStyle>
-#include <QToolBar>
 #include <QVBoxLayout>
 #include <algorithm>
 #include <ranges>
@@ -16,6 +14,7 @@
 #include "profiling/report/export.h"
 #include "ui/models/answer.h"
 #include "ui/models/text.h"
+#include "ui/views/scene_widget.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
@@ -37,28 +36,16 @@ QDockWidget* fixedDock(QWidget* content) {
   return dock;
 }
 
-void addChoice(QToolBar* bar, const QString& name, const QString& label, QComboBox* choice) {
-  choice->setObjectName(name);
-  choice->setAccessibleName(label);
-  choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  choice->setMaximumWidth(260);
-  QLabel* title = plainLabel(label);
-  title->setContentsMargins(8, 0, 4, 0);
-  title->setMinimumWidth(title->sizeHint().width());
-  bar->addWidget(title);
-  bar->addWidget(choice);
-}
-
 }  // namespace
 
-MainWindow::MainWindow() : problem_(plainLabel({}, true)), status_(plainLabel()) {
+MainWindow::MainWindow() : status_(plainLabel()) {
   setWindowTitle("KernelScope");
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
   resize(1440, 900);
-  buildActions();
   buildBody();
   connectWorkbench();
+  connectOwnCode();
   showBusy();
 
   connect(op_, &QComboBox::currentIndexChanged, this, &MainWindow::followOp);
@@ -81,47 +68,24 @@ MainWindow::MainWindow() : problem_(plainLabel({}, true)), status_(plainLabel())
   connect(page_, &RunPage::selectionChanged, this, [this] {
     files_->setExportEnding(page_->selected() != nullptr ? qt(exportEnding(*page_->selected())) : QString());
   });
-  connect(sidebar_->params(), &ParamForm::accepted, run_, &QAction::trigger);
+  connect(sidebar_->params(), &ParamForm::accepted, bar_->run(), &QAction::trigger);
+  connect(bar_->run(), &QAction::triggered, this, &MainWindow::runChosenOp);
+  connect(bar_->stop(), &QAction::triggered, this, [this] {
+    due_.reset();
+    workbench_.stop();
+  });
+  connect(bar_->device(), &DeviceBox::remoteWanted, this, [this](const Placement& placement) {
+    problem_->hide();
+    workbench_.findOps(placement);
+    status_->setText(tr("Connecting through %1…").arg(qt(placement.launcher)));
+  });
   connect(page_, &RunPage::caseSelected, this, &MainWindow::followCase);
 }
 
-void MainWindow::buildActions() {
-  menuBar()->addMenu(files_);
-  QMenu* running = menuBar()->addMenu(tr("&Run"));
-  run_ = running->addAction(style()->standardIcon(QStyle::SP_MediaPlay), tr("&Run"), QKeySequence("Ctrl+R"),
-                            this, &MainWindow::runChosenOp);
-  stop_ = running->addAction(style()->standardIcon(QStyle::SP_MediaStop), tr("&Stop"), QKeySequence("Esc"),
-                             this, [this] { workbench_.stop(); });
-
-  running->addSeparator();
-  keepFull_ = running->addAction(tr("&Keep whole arrays"));
-  keepFull_->setCheckable(true);
-
-  QToolBar* bar = addToolBar(tr("Main"));
-  bar->setMovable(false);
-  bar->setIconSize({16, 16});
-  bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  const auto opening = files_->openActions();
-  bar->addActions(opening);
-  bar->addSeparator();
-  addChoice(bar, "op", tr("Op"), op_);
-  device_->setPlaceholderText(tr("default"));
-  addChoice(bar, "device", tr("Device"), device_);
-  bar->addActions({run_, stop_});
-  bar->addSeparator();
-  addChoice(bar, "baseline", tr("Baseline run"), sidebar_->runs()->baselineBox());
-  for (const auto& [action, name] :
-       {std::pair(opening[0], "open-cloud"), {opening[1], "open-pair"}, {run_, "run"}, {stop_, "stop"}}) {
-    bar->widgetForAction(action)->setObjectName(name);
-  }
-}
-
 void MainWindow::buildBody() {
-  problem_->setObjectName("problem");
-  problem_->setStyleSheet(
-      "background: #fdecea; color: #8a1c0f; border: 1px solid #e6a59c; border-radius: 4px; padding: 8px");
-  problem_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  problem_->hide();
+  menuBar()->addMenu(files_);
+  menuBar()->addMenu(bar_->menu());
+  addToolBar(bar_);
   auto* centre = new QWidget;
   auto* layout = new QVBoxLayout(centre);
   layout->setContentsMargins(2, 9, 9, 0);
@@ -144,13 +108,14 @@ void MainWindow::buildBody() {
 }
 
 void MainWindow::connectWorkbench() {
-  connect(&workbench_, &Workbench::opsFound, this, [this](const Catalogue& catalogue) {
-    for (const auto& [id, name] : catalogue.devices) device_->addItem(qt(id) + "  " + qt(name), qt(id));
-    if (!catalogue.whyNoGpu.empty())
-      device_->setToolTip(plainTip(tr("There is no GPU to choose: %1.").arg(qt(catalogue.whyNoGpu))));
-    device_->setCurrentIndex(0);
-    setOps(catalogue.specs);
-  });
+  connect(&workbench_, &Workbench::opsFound, this,
+          [this](const Catalogue& catalogue, const Placement& placement) {
+            bar_->device()->addDevices(catalogue, placement);
+            builtIn_ = catalogue.specs;
+            fillOps();
+            runIfDue();
+          });
+  connect(&workbench_, &Workbench::localGpuTimed, this, &SceneWidget::setPaused);
   connect(&workbench_, &Workbench::inputLoaded, this,
           [this](const std::shared_ptr<const Input>& input, const Opening& from) {
             sidebar_->addInput(input, from);
@@ -183,12 +148,37 @@ void MainWindow::connectWorkbench() {
   connect(&workbench_, &Workbench::failed, this, &MainWindow::report);
 }
 
+void MainWindow::connectOwnCode() {
+  connect(&sidebar_->code(), &OwnCode::changed, this, &MainWindow::fillOps);
+  connect(&sidebar_->code(), &OwnCode::unreadable, this, &MainWindow::report);
+  connect(&sidebar_->code(), &OwnCode::saved, this, [this](const OwnCode::Item& item) {
+    sidebar_->runs()->chooseBaseline(lastBuild_);
+    runOwn(item);
+  });
+  connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
+    for (const Case& row : run->cases) {
+      const bool timed = row.headline() != nullptr;
+      if (!live || !isOwn(*run, row) || (lastBuildTimed_ && !timed)) continue;
+      lastBuild_ = qt(run->folder.string());
+      lastBuildTimed_ = timed;
+    }
+  });
+  connect(files_, &FileMenu::newKernelChosen, this, [this](const std::filesystem::path& file) {
+    try {
+      writeStarter(op_->currentText().toStdString(), file);
+      open({file});
+    } catch (const std::exception& error) {
+      report(QString::fromUtf8(error.what()));
+    }
+  });
+}
+
 void MainWindow::begin(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
   workbench_.findOps();
   const auto saved = savedRuns();
   for (const auto& folder : saved | std::views::reverse) sidebar_->runs()->add(qt(folder.string()));
   if (!paths.empty() || !saved.empty()) {
-    page_->showMessage(tr("Open or drop a point cloud, a stereo pair or a run folder."));
+    page_->showMessage(tr("Open or drop a point cloud, a stereo pair, a kernel or a run folder."));
     open(paths.empty() ? std::vector{saved.front()} : paths, options);
   } else {
     page_->showMessage(tr("Running the built-in sample…"));
@@ -201,16 +191,44 @@ void MainWindow::begin(const std::vector<std::filesystem::path>& paths, const In
 void MainWindow::open(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
   try {
     openItems(sortOut(paths, options));
-  } catch (const InputError& error) {
+  } catch (const std::exception& error) {
     report(QString::fromUtf8(error.what()));
   }
 }
 
 void MainWindow::openItems(std::vector<Opening> items) {
   problem_->hide();
-  const QString first = items.front().path.empty() ? sidebar_->inputName() : qt(items.front().path.string());
-  workbench_.open(std::move(items));
-  status_->setText(tr("Reading %1…").arg(first));
+  std::optional<OwnCode::Item> code;
+  for (const auto& item : items) {
+    if (item.isCode) code = sidebar_->code().add(item.path);
+  }
+  std::erase_if(items, std::mem_fn(&Opening::isCode));
+  if (!items.empty()) {
+    const QString first =
+        items.front().path.empty() ? sidebar_->inputName() : qt(items.front().path.string());
+    workbench_.open(std::move(items));
+    status_->setText(tr("Reading %1…").arg(first));
+  }
+  if (code) runOwn(*code);
+}
+
+void MainWindow::runOwn(const OwnCode::Item& item) {
+  due_ = item;
+  workbench_.stopRun();
+  runIfDue();
+}
+
+void MainWindow::runIfDue() {
+  if (!due_ || workbench_.running() || workbench_.reading() || bar_->device()->count() == 0) return;
+  const OwnCode::Item item = std::move(*due_);
+  due_.reset();
+  if (!item.isFor(op_->currentText().toStdString())) op_->setCurrentText(qt(item.ops[0]));
+  if (item.isFor(op_->currentText().toStdString())) {
+    runChosenOp();
+  } else {
+    report(tr("%1 is a kernel for %2. There is no such op; if it is yours, open its folder.")
+               .arg(qt(item.name), qt(item.ops[0])));
+  }
 }
 
 void MainWindow::showRun(const std::shared_ptr<const Run>& run) {
@@ -219,7 +237,10 @@ void MainWindow::showRun(const std::shared_ptr<const Run>& run) {
   sidebar_->runs()->add(folder);
   sidebar_->runs()->mark(folder);
   // Until this machine's worker has answered, the run says what there is.
-  if (specs_.empty()) setOps(run->specs);
+  if (builtIn_.empty()) {
+    builtIn_ = run->specs;
+    fillOps();
+  }
   const bool complete = run->header.value("status", Json()) == "complete";
   const bool live =
       workbench_.running() && followsLiveRun_ && run->header.value("status", Json()) == "unfinished";
@@ -228,11 +249,14 @@ void MainWindow::showRun(const std::shared_ptr<const Run>& run) {
   if (!live && !run->warnings.empty()) report(qt(run->warnings.front()));
 }
 
-void MainWindow::setOps(std::vector<OpSpec> specs) {
+void MainWindow::fillOps() {
   const QString chosen = op_->currentText();
   {
     const QSignalBlocker whileFilling(op_);
-    specs_ = std::move(specs);
+    specs_ = builtIn_;
+    for (const auto& item : sidebar_->code().items()) {
+      if (item.spec && item.used) specs_.push_back(*item.spec);
+    }
     op_->clear();
     for (const auto& spec : specs_) op_->addItem(qt(spec.name));
     if (!specs_.empty()) op_->setCurrentText(qt(fittingOp().name));
@@ -252,8 +276,8 @@ void MainWindow::followOp() {
   const bool suited = sidebar_->fitOf(spec) > 0;
   sidebar_->selectInputFor(spec);
   if (previewsInput_ && !suited) previewInput();
-  sidebar_->params()->setOp(spec);
-  run_->setEnabled(!workbench_.running());
+  sidebar_->params()->setOp(sidebar_->code().withConstants(spec));
+  bar_->run()->setEnabled(!workbench_.running());
 }
 
 void MainWindow::followCase(const Case& row) {
@@ -282,12 +306,10 @@ void MainWindow::previewInput() {
 }
 
 void MainWindow::runChosenOp() {
-  Request request;
-  request.ops = {op_->currentText().toStdString()};
+  Request request = bar_->request();
+  sidebar_->code().addTo(request);
   if (sidebar_->input()) request.inputs = {sidebar_->input()};
   request.settings = sidebar_->params()->settings();
-  request.keepFull = keepFull_->isChecked();
-  request.device = device_->currentData().toString().toStdString();
   start(std::move(request));
 }
 
@@ -299,8 +321,8 @@ void MainWindow::start(Request request) {
 
 void MainWindow::showBusy() {
   const bool busy = workbench_.running() || workbench_.reading();
-  run_->setEnabled(!workbench_.running() && !specs_.empty());
-  stop_->setEnabled(busy);
+  bar_->run()->setEnabled(!workbench_.running() && !specs_.empty());
+  bar_->stop()->setEnabled(busy);
   progress_->hide();
   if (!workbench_.reading()) sidebar_->describeInput();
   if (!workbench_.running() && page_->run() && page_->run()->cases.empty())
@@ -309,11 +331,11 @@ void MainWindow::showBusy() {
     status_->setText(page_->run() && status_->text().contains(qt(page_->run()->folder.string()))
                          ? status_->text()
                          : QString());
+  runIfDue();
 }
 
 void MainWindow::report(const QString& problem) {
-  problem_->setText(problem);
-  problem_->show();
+  problem_->report(problem);
   status_->clear();
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QComboBox>
 #include <QMainWindow>
 #include <QProgressBar>
 
 #include "ui/models/workbench.h"
 #include "ui/window/file_menu.h"
+#include "ui/window/problem_banner.h"
+#include "ui/window/run_bar.h"
 #include "ui/window/run_page.h"
 #include "ui/window/sidebar.h"
 
@@ -28,14 +29,18 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  void buildActions();
   void buildBody();
   void connectWorkbench();
+  void connectOwnCode();
 
   void open(const std::vector<std::filesystem::path>& paths, const InputOptions& options = {});
   void openItems(std::vector<Opening> items);
 
-  void setOps(std::vector<OpSpec> specs);
+  /// Chooses its op, and runs as soon as that is possible.
+  void runOwn(const OwnCode::Item& item);
+  void runIfDue();
+
+  void fillOps();
   void followOp();
   void followInput();
   void previewInput();
@@ -47,20 +52,21 @@ class MainWindow : public QMainWindow {
   const OpSpec& fittingOp() const;
   void report(const QString& problem);
 
-  std::vector<OpSpec> specs_;
+  std::vector<OpSpec> builtIn_, specs_;
   Sidebar* sidebar_ = new Sidebar;
   RunPage* page_ = new RunPage;
-  QComboBox* op_ = new QComboBox;
-  QComboBox* device_ = new QComboBox;
   FileMenu* files_ = new FileMenu(this);
-  QAction* keepFull_ = nullptr;
-  QAction* run_ = nullptr;
-  QAction* stop_ = nullptr;
-  QLabel* problem_;
+  RunBar* bar_ = new RunBar(files_->openActions(), sidebar_->runs()->baselineBox());
+  QComboBox* op_ = bar_->op();
+  ProblemBanner* problem_ = new ProblemBanner;
   QLabel* status_;
   QProgressBar* progress_ = new QProgressBar;
   bool followsLiveRun_ = false;
   bool previewsInput_ = false;
+  std::optional<OwnCode::Item> due_;
+  /// The newest run of the user's code that is worth comparing the next build with.
+  QString lastBuild_;
+  bool lastBuildTimed_ = false;
   Workbench workbench_;
 };
 

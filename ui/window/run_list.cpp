@@ -66,6 +66,12 @@ void RunList::mark(const QString& folder) {
   setCurrentItem(itemOf(folder), QItemSelectionModel::ClearAndSelect);
 }
 
+void RunList::chooseBaseline(const QString& folder) {
+  if (itemOf(folder) == nullptr || dropIfGone(folder)) return;
+  baseline_->setCurrentIndex(baseline_->findData(folder));
+  emit baselineChosen(folder);
+}
+
 bool RunList::dropIfGone(const QString& folder) {
   if (isRunFolder(toPath(folder))) return false;
   {

@@ -19,6 +19,7 @@ class RunList : public QListWidget {
   void add(const QString& folder);
   /// As the one that is shown; blank for none.
   void mark(const QString& folder);
+  void chooseBaseline(const QString& folder);
 
  signals:
   void runChosen(const QString& folder);

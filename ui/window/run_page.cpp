@@ -7,6 +7,7 @@
 
 #include "ui/models/answer.h"
 #include "ui/models/text.h"
+#include "ui/views/evidence_tab.h"
 #include "ui/views/result_tab.h"
 #include "ui/views/style.h"
 #include "ui/views/timing_tab.h"
@@ -83,6 +84,7 @@ RunPage::RunPage()
   tabs_->addTab(new ResultTab, tr("Result"));
   tabs_->addTab(new TimingTab, tr("Timing"));
   tabs_->addTab(new TraceTab, tr("Trace"));
+  tabs_->addTab(new EvidenceTab, tr("Evidence"));
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->addWidget(answer_);
@@ -101,6 +103,7 @@ const Case* RunPage::selected() const {
 }
 
 void RunPage::setRun(std::shared_ptr<const Run> run, const QString& waiting) {
+  const auto pictured = selected() != nullptr ? std::optional(selected()->outputs) : std::nullopt;
   run_ = std::move(run);
   input_->hide();
   model_->setRun(run_);
@@ -112,10 +115,11 @@ void RunPage::setRun(std::shared_ptr<const Run> run, const QString& waiting) {
   suggestedRow_ = run_ ? mostTellingRow(*run_) : -1;
   if (follows && suggestedRow_ != current) {
     table_->selectRow(suggestedRow_);
-  } else if (selected() == nullptr) {
+  } else if (selected() == nullptr || selected()->outputs != pictured) {
     showSelection();
-  } else if (tabs_->currentIndex() != 0) {
-    showCurrentTab();  // the charts show other rows too; a picture does not change
+  } else {
+    showAnswer();
+    if (tabs_->currentIndex() != 0) showCurrentTab();  // the picture has not changed
   }
 }
 
@@ -126,8 +130,10 @@ void RunPage::showMessage(const QString& message, const Input* input) {
 
 void RunPage::setBaseline(std::shared_ptr<const Run> baseline) {
   table_->setColumnHidden(CaseTable::kBaseline, baseline == nullptr);
-  model_->setBaseline(std::move(baseline));
+  baseline_ = std::move(baseline);
+  model_->setBaseline(baseline_);
   fitColumns();
+  showAnswer();
 }
 
 void RunPage::fitColumns() {
@@ -148,12 +154,18 @@ void RunPage::showSelection() {
   message_->setVisible(row == nullptr);
   emit selectionChanged();
   if (row == nullptr) return;
-  const Answer answer = answerFor(*run_, *row);
+  showAnswer();
+  showCurrentTab();
+  emit caseSelected(*row);
+}
+
+void RunPage::showAnswer() {
+  const Case* row = selected();
+  if (row == nullptr) return;
+  const Answer answer = answerFor(*run_, *row, baseline_.get());
   icon_->setPixmap(verdictIcon(row->judgement.verdict).pixmap(30));
   sentence_->setText(qt(answer.sentence));
   detail_->setText(qt(answer.detail));
-  showCurrentTab();
-  emit caseSelected(*row);
 }
 
 void RunPage::showCurrentTab() {

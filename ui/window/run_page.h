@@ -36,10 +36,11 @@ class RunPage : public QWidget {
 
  private:
   void showSelection();
+  void showAnswer();
   void showCurrentTab();
   void fitColumns();
 
-  std::shared_ptr<const Run> run_;
+  std::shared_ptr<const Run> run_, baseline_;
   CaseTable* model_;
   QTableView* table_;
   QWidget* answer_;

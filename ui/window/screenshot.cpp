@@ -31,10 +31,10 @@ void choose(RunPage& page, const ScreenshotOptions& options) {
     page.table()->selectRow(static_cast<int>(row));
   }
   if (!options.tab.isEmpty()) {
-    const auto tab = QStringList{"result", "timing", "trace"}.indexOf(options.tab);
+    const auto tab = QStringList{"result", "timing", "trace", "evidence"}.indexOf(options.tab);
     if (tab < 0)
-      throw InputError(
-          fmt::format("--tab must be result, timing or trace, not '{}'", options.tab.toStdString()));
+      throw InputError(fmt::format("--tab must be result, timing, trace or evidence, not '{}'",
+                                   options.tab.toStdString()));
     page.tabs()->setCurrentIndex(static_cast<int>(tab));
   }
 }

@@ -63,6 +63,7 @@ Sidebar::Sidebar() : inputList_(new QListWidget), facts_(mutedLabel({}, true)), 
   layout->addWidget(scrolling(facts_), 3);
   layout->addWidget(columns_);
   layout->addWidget(toCloud_);
+  layout->addWidget(codeList_);
   layout->addSpacing(6);
   layout->addWidget(headingLabel(tr("Runs")));
   layout->addWidget(runList_, 2);
@@ -110,6 +111,8 @@ int Sidebar::Entry::fitOf(const OpSpec& spec) const {
 }
 
 void Sidebar::selectInputFor(const OpSpec& spec) {
+  if (spec.input == kGenerated && std::ranges::count(inputs_, spec.input, &Entry::kind) == 0)
+    add(tr("generated tensors"), {kGenerated, nullptr});
   if (fitOf(spec) > 0) return;
   const auto best = std::ranges::max_element(
       inputs_, {}, [&](const Entry& entry) { return entry.fitOf(spec) > 0 ? entry.lastUsed : -1; });
@@ -141,6 +144,8 @@ void Sidebar::describeInput() {
   QStringList lines;
   if (input()) {
     for (const auto& line : ks::describeInput(input()->facts)) lines << qt(line);
+  } else if (current().kind == kGenerated) {
+    lines << tr("Random values, as the op's spec asks. Drop tensors named after its ports to use your own.");
   } else {
     lines << tr("A street that KernelScope ray-casts itself. Drop your own cloud or pair on the window.");
   }

@@ -8,11 +8,12 @@
 
 #include "profiling/run/opening.h"
 #include "ui/views/param_form.h"
+#include "ui/window/code_list.h"
 #include "ui/window/run_list.h"
 
 namespace ks::ui {
 
-/// Inputs and runs, and below them the op's parameters.
+/// Inputs, the user's kernels and runs, and below them the op's parameters.
 class Sidebar : public QWidget {
   Q_OBJECT
 
@@ -20,6 +21,7 @@ class Sidebar : public QWidget {
   Sidebar();
 
   ParamForm* params() const { return params_; }
+  OwnCode& code() const { return codeList_->code(); }
   RunList* runs() const { return runList_; }
 
   /// Adds and selects it. It takes the place of one that was read from the same files.
@@ -65,6 +67,7 @@ class Sidebar : public QWidget {
   QLabel* facts_;
   QSpinBox* columns_ = new QSpinBox;
   QPushButton* toCloud_ = new QPushButton;
+  CodeList* codeList_ = new CodeList;
   RunList* runList_ = new RunList;
   ParamForm* params_;
 };

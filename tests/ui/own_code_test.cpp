@@ -1,0 +1,138 @@
+// The user's kernels and ops in the window, here and through a launcher.
+#include <QClipboard>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QTest>
+#include <QTreeWidget>
+
+#include "tests/ui/driver.h"
+#include "ui/models/text.h"
+#include "ui/views/scene_widget.h"
+
+namespace ks::test {
+namespace {
+
+using ui::CaseTable;
+
+class OwnCode : public Window {
+ protected:
+  void launchOnSweep(const Words& more = {}) {
+    Words paths{scratch.writeSweep("sweep.bin", 600)};
+    paths.insert(paths.end(), more.begin(), more.end());
+    launch(paths);
+    waitFor([&] { return text("input-facts").starts_with("600 points"); });
+  }
+  void waitForAnswer(const std::string& part) const {
+    waitFor([&] { return mentions(text("answer"), part) && find("run")->isEnabled(); });
+  }
+  std::string details() const { return find<QPlainTextEdit>("problem-details")->toPlainText().toStdString(); }
+
+  const Edits flat{{"dx * dx + dy * dy + dz * dz", "dx * dx + dy * dy"}};
+};
+
+TEST_F(OwnCode, EachSaveRunsAgainAgainstTheLastBuild) {
+  launchOnSweep();
+  drop({starter(scratch, "fps", "mine.cpp", flat)});
+  waitForAnswer("mine is wrong");
+  EXPECT_TRUE(find("picks-difference")->isVisible());
+
+  starter(scratch, "fps", "mine.cpp");
+  waitForAnswer("In the baseline run it failed");
+  EXPECT_EQ(cell("mine", CaseTable::kBaseline), "was wrong");
+
+  scratch.write("mine.cpp", "\n\nnonsense\n");
+  waitFor([&] { return find("problem")->isVisible() && find("run")->isEnabled(); });
+  EXPECT_TRUE(mentions(details(), "mine.cpp:3:"));
+
+  // As an editor that saves by renaming.
+  fs::rename(starter(scratch, "fps", "mine.tmp.cpp"), scratch.path("mine.cpp"));
+  waitForAnswer("Against the baseline's");
+  EXPECT_FALSE(find("problem")->isVisible());
+  EXPECT_EQ(find<QListWidget>("runs")->count(), 3);
+}
+
+TEST_F(OwnCode, AKernelChoosesItsOpAndItsConstantsAreSwept) {
+  launchOnSweep({starter(scratch, "knn", "mine.cpp")});
+  waitForAnswer("mine is");
+  EXPECT_EQ(find<QComboBox>("op")->currentText(), "knn");
+  type("param-CHUNK", "1 64");
+  runToTheEnd();
+  EXPECT_NE(cell("mine[CHUNK=64]", CaseTable::kMedian), "");
+
+  find<QListWidget>("own-code")->item(0)->setCheckState(Qt::Unchecked);
+  EXPECT_EQ(window->findChild<QWidget*>("param-CHUNK"), nullptr);
+  runToTheEnd();
+  EXPECT_EQ(rows(), 4);
+}
+
+TEST_F(OwnCode, ANewKernelIsWrittenAndRun) {
+  launchOnSweep();
+  QTimer::singleShot(0, window.get(), [&] {
+    auto* name = window->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
+    name->setText(ui::qt(scratch.path("fresh.cpp")));
+    QTest::keyClick(name, Qt::Key_Return);
+  });
+  window->findChild<QAction*>("new-kernel")->trigger();
+  waitForAnswer("fresh is identical");
+}
+
+TEST_F(OwnCode, AStressedFailureShowsItsAuditsAndItsCommand) {
+  launchOnSweep();
+  window->findChild<QAction*>("stress")->trigger();
+  drop({starter(scratch, "fps", "mine.cpp", flat)});
+  waitForAnswer("mine is wrong");
+  window->page()->tabs()->setCurrentIndex(3);
+  QTest::mouseClick(find("copy-replay"), Qt::LeftButton);
+  EXPECT_TRUE(
+      mentions(QGuiApplication::clipboard()->text().toStdString(), "--kernel " + scratch.path("mine.cpp")));
+  clickRow("cpu");
+  EXPECT_FALSE(find("replay")->isVisible());
+  EXPECT_TRUE(mentions(text("evidence"), "audits passed"));
+  EXPECT_GT(find<QTreeWidget>("audits")->topLevelItemCount(), 5);
+}
+
+TEST_F(OwnCode, AnOpsFolderRunsOnGeneratedTensors) {
+  fs::create_directory(scratch.path("op"));
+  for (const std::string name : {"spec.json", "reference.py", "loop.cpp"})
+    fs::copy(sourceFile("examples/swiglu/" + name), scratch.path("op"));
+  launchOnSweep();
+  drop({scratch.path("op")});
+  waitForAnswer("loop is");
+  EXPECT_EQ(find<QComboBox>("op")->currentText(), "swiglu");
+  EXPECT_EQ(find<QListWidget>("inputs")->currentItem()->text(), "generated tensors");
+}
+
+TEST_F(OwnCode, TheDevicePickerConnectsThroughALauncher) {
+  launchOnSweep();
+  auto* devices = find<QComboBox>("device");
+  const auto connectThrough = [&](const QString& launcher) {
+    QTest::keyClick(devices, Qt::Key_End);
+    type("launcher", launcher);
+    QTest::keyClick(find("launcher"), Qt::Key_Return);
+    waitFor([&] { return !find("stop")->isEnabled(); });
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  };
+  connectThrough("sh -c 'echo no allocation >&2'");
+  EXPECT_TRUE(mentions(text("problem") + details(), "no allocation"));
+  EXPECT_TRUE(devices->currentText().startsWith("cpu"));
+
+  connectThrough("env FAR=1");
+  EXPECT_TRUE(devices->currentText().endsWith("through env FAR=1"));
+  drop({starter(scratch, "fps", "mine.cpp")});
+  waitForAnswer("mine is identical");
+  EXPECT_EQ(window->page()->run()->header["request"]["launcher"], "env FAR=1");
+}
+
+TEST_F(OwnCode, NothingIsRenderedWhileAGpuIsTimed) {
+  constexpr int kPickHue = 37;
+  launchOnSweep();
+  runToTheEnd();
+  ui::SceneWidget::setPaused(true);
+  find<ui::SceneWidget>("picks-kernel")->refresh();
+  EXPECT_EQ(pixelsOfHue(picture("picks-kernel"), kPickHue), 0);
+  ui::SceneWidget::setPaused(false);
+  EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kPickHue), 100);
+}
+
+}  // namespace
+}  // namespace ks::test

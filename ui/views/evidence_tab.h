@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QLabel>
+#include <QLineEdit>
+#include <QTreeWidget>
+
+#include "ui/views/case_view.h"
+
+namespace ks::ui {
+
+/// Why the verdict and the time can be believed: the audits, what ran on the GPU, and the GPU's state.
+class EvidenceTab : public CaseView {
+  Q_OBJECT
+
+ public:
+  EvidenceTab();
+  void present(const Run& run, const Case& row) override;
+
+ private:
+  QLabel* summary_;
+  QWidget* replay_ = new QWidget;
+  QLabel* replayTitle_;
+  QLineEdit* command_ = new QLineEdit;
+  QTreeWidget* audits_;
+  QTreeWidget* work_;
+};
+
+}  // namespace ks::ui

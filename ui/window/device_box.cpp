@@ -1,0 +1,97 @@
+#include "ui/window/device_box.h"
+
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QSettings>
+
+#include "ui/models/text.h"
+#include "ui/views/style.h"
+
+namespace ks::ui {
+namespace {
+
+constexpr int kLauncherRole = Qt::UserRole + 1;
+constexpr int kWorkerRole = Qt::UserRole + 2;
+
+}  // namespace
+
+DeviceBox::DeviceBox() {
+  setPlaceholderText(tr("default"));
+  connect(this, &QComboBox::activated, this, [this](int index) {
+    if (currentData().isValid()) {
+      chosen_ = index;
+    } else {
+      setCurrentIndex(chosen_);
+      askForLauncher();
+    }
+  });
+}
+
+void DeviceBox::addDevices(const Catalogue& catalogue, const Placement& placement) {
+  const QString launcher = qt(placement.launcher);
+  if (count() == 0) addItem(tr("Remote…"));
+  for (int index = count() - 2; index >= 0; --index) {
+    if (itemData(index, kLauncherRole) == launcher) removeItem(index);
+  }
+  chosen_ = count() - 1;
+  for (const auto& [id, name] : catalogue.devices) {
+    const int index = count() - 1;
+    const QString title = qt(id) + "  " + qt(name);
+    insertItem(index, launcher.isEmpty() ? title : tr("remote %1, through %2").arg(title, launcher), qt(id));
+    setItemData(index, launcher, kLauncherRole);
+    setItemData(index, qt(placement.worker), kWorkerRole);
+    setItemData(index, plainTip(itemText(index)), Qt::ToolTipRole);
+  }
+  setCurrentIndex(chosen_);
+  setToolTip(catalogue.whyNoGpu.empty()
+                 ? QString()
+                 : plainTip(tr("There is no GPU to choose: %1.").arg(qt(catalogue.whyNoGpu))));
+}
+
+void DeviceBox::addTo(Request& request) const {
+  request.device = currentData().toString().toStdString();
+  request.placement.launcher = currentData(kLauncherRole).toString().toStdString();
+  request.placement.worker = currentData(kWorkerRole).toString().toStdString();
+}
+
+void DeviceBox::askForLauncher() {
+  auto* dialog = new QDialog(window());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(tr("Use a remote GPU"));
+  dialog->setMinimumWidth(480);
+  auto* form = new QFormLayout(dialog);
+  form->addRow(
+      mutedLabel(tr("The launcher is a command that runs a program on the other machine without asking for a "
+                    "password. That machine needs a build of this version of KernelScope."),
+                 true));
+  const auto field = [&](const QString& name, const QString& label, const QString& hint) {
+    auto* edit = new QLineEdit(QSettings("kernelscope", "window").value(name).toString());
+    edit->setObjectName(name);
+    edit->setPlaceholderText(hint);
+    form->addRow(label, edit);
+    return edit;
+  };
+  QLineEdit* launcher = field("launcher", tr("&Launcher"), tr("ssh host, or srun --gpus=1"));
+  QLineEdit* worker =
+      field("worker", tr("&Worker there"), tr("kernelscope-worker, at the same path or in PATH"));
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+  QPushButton* accept = buttons->addButton(tr("Connect"), QDialogButtonBox::AcceptRole);
+  form->addRow(buttons);
+  accept->setDefault(true);
+  const auto follow = [=] { accept->setEnabled(!launcher->text().trimmed().isEmpty()); };
+  follow();
+  connect(launcher, &QLineEdit::textChanged, dialog, follow);
+  connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+  connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  connect(dialog, &QDialog::accepted, this, [this, launcher, worker] {
+    for (const QLineEdit* edit : {launcher, worker})
+      QSettings("kernelscope", "window").setValue(edit->objectName(), edit->text());
+    emit remoteWanted({launcher->text().trimmed().toStdString(), worker->text().trimmed().toStdString()});
+  });
+  dialog->open();
+}
+
+}  // namespace ks::ui
