@@ -26,7 +26,7 @@ configure_file(ops/registry.cpp.in registry.cpp @ONLY)
 # Only these see libtorch's headers, which are slow to compile and, in a wheel, bring an fmt of their own.
 file(GLOB references CONFIGURE_DEPENDS common/*/reference.cpp ops/*/reference.cpp torch/*.cpp)
 add_library(ks_references STATIC ${references})
-target_link_libraries(ks_references PRIVATE ks_options ks_libtorch)
+target_link_libraries(ks_references PRIVATE ks_options ks_libtorch nlohmann_json::nlohmann_json)
 
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp common/*/*.cpp ops/*/*.cpp)
 list(REMOVE_ITEM sources ${references} "${CMAKE_CURRENT_SOURCE_DIR}/common/stereo_match.cpp")

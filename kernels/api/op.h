@@ -58,8 +58,9 @@ using Hosted = std::function<Collect(const KsCall&)>;
 
 /// A variant that the user brought.
 struct OwnVariant {
-  Hosted hosted;                     ///< if there is one, it is called in the place of a launcher
-  std::vector<std::size_t> omitted;  ///< outputs that it does not make, and is not judged on
+  Hosted hosted;                      ///< if there is one, it is called in the place of a launcher
+  std::vector<std::size_t> omitted;   ///< outputs that it does not make, and is not judged on
+  std::vector<std::string> untold{};  ///< parameters that a torch op does not take
 };
 
 /// What an op does that its spec cannot say. Only the worker holds one.

@@ -178,6 +178,11 @@ TorchOp torchOp(const std::string& name, const OpSpec& spec) {
        {}},
       onGpu == found->hasKernelForDispatchKey(c10::DispatchKey::CPU) ? "any" : (onGpu ? "cuda" : "cpu")};
   for (std::size_t port = made; port < spec.outputs.size(); ++port) op.variant.omitted.push_back(port);
+  const auto sources = bind(found->schema(), 0, spec);
+  for (int param = 0; param < std::ssize(spec.params); ++param) {
+    if (std::ranges::count(sources, param, &Source::param) == 0)
+      op.variant.untold.push_back(spec.params[param].name);
+  }
   return op;
 }
 

@@ -120,7 +120,7 @@ struct Attachment {
     if (result != CUPTI_SUCCESS) return;
     for (const auto kind : kKinds) cuptiActivityDisable(kind);
     cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    if (std::getenv("KS_TRY_STAY") == nullptr) cuptiFinalize();
+    cuptiFinalize();
   }
 
   CUptiResult result;

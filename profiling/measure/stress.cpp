@@ -25,6 +25,16 @@ std::vector<TestCase> edgeCasesOf(const Op& op) {
   return cases;
 }
 
+// Whether the problem has a setting that the variant cannot know of. Its ports show their own types.
+bool asksTheUntold(const Op& op, const std::string& variant, const Params& params) {
+  const auto own = op.own.find(variant);
+  return own != op.own.end() && std::ranges::any_of(own->second.untold, [&](const std::string& name) {
+           const auto& fallback = op.spec.findParam(name)->fallback;
+           return name != "index_type" && name != "precision" && fallback && params.contains(name) &&
+                  params.at(name) != *fallback;
+         });
+}
+
 }  // namespace
 
 void runEdgeCases(Machine& machine, const Op& op, const std::string& referenceDevice, Case& row) {
@@ -38,6 +48,8 @@ void runEdgeCases(Machine& machine, const Op& op, const std::string& referenceDe
     try {
       const Judgement judgement = check(examiner, *setup.trial(row.variant, row.device)).judgement;
       if (!isRight(judgement.verdict)) {
+        if (judgement.fault.empty() && asksTheUntold(op, row.variant, setup.problem.params))
+          throw UnsupportedError("it does not take that parameter");
         if (stress.failed.size() == 1) first = judgement;
         // The memory round the ports may be damaged.
         if (judgement.fault == fault::kOutOfBounds) break;

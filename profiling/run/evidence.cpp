@@ -60,8 +60,9 @@ std::string describeCost(const Case& row) {
     clauses.push_back(fmt::format("it needs {} beyond its inputs and outputs",
                                   *row.peakBytes == 0 ? "no memory" : formatBytes(*row.peakBytes)));
   if (const auto share = row.metrics.find("of_floor"); share != row.metrics.end())
-    clauses.push_back(fmt::format("the bytes that it cannot avoid use {:.3g}% of the measured bandwidth",
-                                  100 * share->second));
+    clauses.push_back(
+        fmt::format("the bytes that it cannot avoid use {}% of the measured bandwidth",
+                    share->second < 1e-3 ? "under 0.1" : fmt::format("{:.3g}", 100 * share->second)));
   return sentenceOf(clauses);
 }
 

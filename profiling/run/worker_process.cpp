@@ -24,7 +24,9 @@ constexpr int kWorkerFd = 3;
 
 // The far shell prints this, and then the worker's exit status.
 constexpr std::string_view kEnded = "kernelscope-worker ended with status ";
-constexpr std::array kSanitizerFlags{"--tool=memcheck", "--print-limit=3", "--show-backtrace=no",
+// Without padding, a read past one buffer can land in the next.
+constexpr std::array kSanitizerFlags{"--tool=memcheck",        "--padding=4096",
+                                     "--print-limit=3",        "--show-backtrace=no",
                                      "--report-api-errors=no", "--log-file=/dev/stderr"};
 
 std::string workerOf(const Placement& placement) {

@@ -127,6 +127,26 @@ TEST_F(OwnKernel, ABuiltLibraryIsTaken) {
   EXPECT_EQ(caseOf(run("fps", scratch.path("cpu.so")).json(), "cpu.so")["verdict"], "identical");
 }
 
+TEST_F(OwnKernel, AnExtensionBuildsWithoutPythonAndItsOpIsChosenByName) {
+  const std::string file = scratch.write("theirs.cpp", R"(#include <torch/extension.h>
+      at::Tensor right(at::Tensor x, at::Tensor bias) { return torch::silu(x + bias); }
+      at::Tensor lazy(at::Tensor x, at::Tensor bias) { return x + bias; }
+      at::Tensor plain(at::Tensor x, at::Tensor bias) { return torch::gelu(x + bias); }
+      PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("right", &right); }
+      TORCH_LIBRARY(theirs, m) { m.def("right", right).def("lazy", lazy).def("gelu", plain); })");
+  const auto verdictOf = [&](const std::string& name) {
+    return run("bias_act", file + ":" + name, {"--set", "activation=silu"}).json()["cases"][1]["verdict"];
+  };
+  expectRefused(run("bias_act", file), "registers theirs::gelu, theirs::lazy, theirs::right");
+  EXPECT_TRUE(verdictOf("right") == "identical" || verdictOf("right") == "equivalent");
+  EXPECT_EQ(verdictOf("theirs::lazy"), "wrong");
+  // It cannot know which activation an edge case asks for.
+  const Json stressed = run("bias_act", file + ":gelu", {"--stress"}).json()["cases"][1];
+  EXPECT_EQ(stressed["stress"]["failed"], Json::array()) << stressed["reason"];
+  EXPECT_GT(stressed["stress"]["passed"], 0);
+  EXPECT_GT(stressed["stress"]["declined"], 0);
+}
+
 TEST_F(OwnKernel, ALibraryThatCrashesWhileLoadingCostsOneRow) {
   const Json row =
       rowOf("fps", {{"struct Args", "static const int early = (__builtin_trap(), 0);\nstruct Args"}}, 1);

@@ -9,8 +9,6 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kMostVectors = 16;
 constexpr int kVectorBytes = 16;
-constexpr int kUnroll = 1;
-constexpr int kBlocks = 4;
 // Left to itself, the driver gives shared memory 32 KB more of Hopper's L1 than the blocks use.
 constexpr int kSharedPercent = 35;
 // Reading a staged sample takes L1's time too, so where a row fills a line, half as many lanes share it.
@@ -18,7 +16,7 @@ template <int Vectors>
 constexpr int kPartsOf = Vectors * kVectorBytes >= kLineBytes ? 2 : 1;
 
 template <int Vectors, class T>
-__global__ void __launch_bounds__(kThreads, blocksUpTo(kPartsOf<Vectors> == 1 ? 5 : kBlocks, kThreads))
+__global__ void __launch_bounds__(kThreads, blocksUpTo(kPartsOf<Vectors> == 1 ? 5 : 4, kThreads))
     attendQuads(Args<T> args, int headBits, unsigned tiles) {
   constexpr int kWidth = kWidest<T>;
   constexpr int kParts = kPartsOf<Vectors>;
@@ -66,7 +64,7 @@ __global__ void __launch_bounds__(kThreads, blocksUpTo(kPartsOf<Vectors> == 1 ? 
 #pragma unroll 1
     for (int source = 0; source < min(kLanes, quads - first); ++source) {
       const unsigned lineStride = __shfl_sync(kAllLanes, level.width * stride, source, kLanes);
-#pragma unroll kUnroll
+#pragma unroll 2
       for (int point = 0; point < 4; ++point) {
         const Staged staged = room[warpId()][point][placeOf(source)];
         if (!staged.touches()) continue;
