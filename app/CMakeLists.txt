@@ -1,5 +1,6 @@
 add_executable(kernelscope cli_main.cpp
-  cli/export.cpp cli/inspect.cpp cli/list.cpp cli/new.cpp cli/print_run.cpp cli/run.cpp cli/table.cpp cli/window.cpp)
+  cli/export.cpp cli/inspect.cpp cli/list.cpp cli/new.cpp cli/print_run.cpp cli/report.cpp cli/run.cpp
+  cli/table.cpp cli/trace.cpp cli/window.cpp)
 target_link_libraries(kernelscope PRIVATE ks_run CLI11::CLI11)
 
 add_executable(kernelscope-worker worker_main.cpp)

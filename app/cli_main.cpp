@@ -58,6 +58,8 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_flag("--stress", request.stress, "Run the op's edge cases too, and shrink an input that fails");
   command.add_flag("--sanitize", request.placement.sanitize,
                    "Run under compute-sanitizer, which sees reads out of bounds");
+  command.add_flag("--nsys", request.nsys,
+                   "Run the cases once more under Nsight Systems, and keep its trace");
   addPlacement(command, request.placement);
   command.add_option("--device", request.device, "Default: the first GPU, or else the CPU")
       ->type_name("cpu|cuda:N");
@@ -74,14 +76,18 @@ CLI::App& addCommand(CLI::App& app, Arguments& arguments, const char* name, cons
   return command;
 }
 
+void addOnePath(CLI::App& command, Arguments& arguments, const char* name, const char* help) {
+  command.add_option(name, arguments.paths, help)->required()->expected(1)->allow_extra_args(false);
+}
+
 void addCommands(CLI::App& app, Arguments& arguments) {
   const auto add = [&](const char* name, const char* help) -> CLI::App& {
     return addCommand(app, arguments, name, help);
   };
-  CLI::App& open = add("open", "Show inputs or run folders in the window");
-  open.add_option(
-      "PATH", arguments.paths,
-      "Clouds, the images of a pair, a folder of either, tensors, a kernel, an op's folder or a run folder");
+  CLI::App& open = add("open", "Show inputs, runs or traces in the window");
+  open.add_option("PATH", arguments.paths,
+                  "Clouds, the images of a pair, a folder of either, tensors, a kernel, an op's folder, a "
+                  "run or a trace");
   addInputOptions(open, arguments.inputOptions, true);
 
   addPlacement(add("list", "List the ops, with their variants and parameters, and the devices"),
@@ -131,10 +137,7 @@ void addFileCommands(CLI::App& app, Arguments& arguments) {
   created.get_option("--out")->required();
 
   CLI::App& exported = add("export", "Save a run's sampled points as PLY, or its disparity as PFM");
-  exported.add_option("RUN", arguments.paths, "A run folder")
-      ->required()
-      ->expected(1)
-      ->allow_extra_args(false);
+  addOnePath(exported, arguments, "RUN", "A run folder");
   addPath(exported, "--out", arguments.request.out, "FILE.{ply,pfm}", "Where to save it");
   exported.get_option("--out")->required();
   exported
@@ -143,10 +146,7 @@ void addFileCommands(CLI::App& app, Arguments& arguments) {
       ->type_name("N");
 
   CLI::App& screenshot = add("screenshot", "Save a picture of the window showing a run; needs no display");
-  screenshot.add_option("RUN", arguments.paths, "A run folder")
-      ->required()
-      ->expected(1)
-      ->allow_extra_args(false);
+  addOnePath(screenshot, arguments, "RUN", "A run folder, or a trace");
   addPath(screenshot, "--out", arguments.request.out, "FILE.png", "Where to save it");
   screenshot.get_option("--out")->required();
   const auto passOn = [&](const std::string& name, const char* type, const char* help) {
@@ -160,6 +160,39 @@ void addFileCommands(CLI::App& app, Arguments& arguments) {
   passOn("--size", "WxH", "Default: 1440x900");
 }
 
+void addReadingCommands(CLI::App& app, Arguments& arguments) {
+  constexpr const char* kFormats = "FILE.{html,pdf,csv,json,md}";
+  CLI::App& report = addCommand(app, arguments, "report", "Write a report on a run");
+  addOnePath(report, arguments, "RUN", "A run folder, or the JSON of nvbench or Google Benchmark");
+  addPath(report, "--out", arguments.request.out, kFormats, "Its ending chooses the format");
+  report.get_option("--out")->required();
+  report.add_flag("--samples", arguments.samples, "In a .csv file, give every raw sample, not the summary");
+
+  CLI::App& compare =
+      addCommand(app, arguments, "compare", "Say what changed between two runs; exit with 1 on a regression");
+  compare
+      .add_option("OLD_NEW", arguments.paths,
+                  "Two run folders, JSON reports, or files of nvbench or Google Benchmark")
+      ->required()
+      ->expected(2)
+      ->allow_extra_args(false);
+  compare
+      .add_option("--threshold", arguments.threshold, "The slowdown that counts as a regression (default: 5)")
+      ->type_name("PERCENT");
+  addPath(compare, "--out", arguments.request.out, kFormats, "Write it as a report too");
+
+  CLI::App& trace = addCommand(app, arguments, "trace", "Sum up a trace's kernels and ranges");
+  addOnePath(trace, arguments, "FILE",
+             "An .nsys-rep, its .sqlite, Chrome JSON (gzipped or not), or a run folder");
+  trace.add_option("--from", arguments.fromMs, "Only from this time on")->type_name("MS");
+  trace.add_option("--to", arguments.toMs, "Only up to this time")->type_name("MS");
+  trace.add_option("--top", arguments.top, "Rows in each table; 0 for all (default: 15)")->type_name("N");
+  trace.add_flag("--projection", arguments.projection,
+                 "List each range with the span of the GPU work that it launched");
+  addPath(trace, "--out", arguments.request.out, "FILE.json",
+          "Write the whole trace as Chrome JSON, for Perfetto");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app(
       "Checks and times CUDA kernels beside their libtorch references. With no command, opens the window.",
@@ -168,6 +201,7 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   Arguments arguments;
   addCommands(app, arguments);
+  addReadingCommands(app, arguments);
   addFileCommands(app, arguments);
   try {
     app.parse(argc, argv);
@@ -178,6 +212,9 @@ int dispatch(int argc, char** argv) {
   if (app.got_subcommand("new")) return ks::cli::newKernel(arguments);
   if (app.got_subcommand("inspect")) return ks::cli::inspect(arguments);
   if (app.got_subcommand("export")) return ks::cli::exportResult(arguments);
+  if (app.got_subcommand("report")) return ks::cli::report(arguments);
+  if (app.got_subcommand("compare")) return ks::cli::compare(arguments);
+  if (app.got_subcommand("trace")) return ks::cli::trace(arguments);
   if (app.got_subcommand("screenshot")) return ks::cli::screenshot(arguments);
   arguments.request.bench = app.got_subcommand("bench");
   if (arguments.request.bench || app.got_subcommand("run")) return ks::cli::run(std::move(arguments));

@@ -13,6 +13,7 @@
 #include "ui/models/text.h"
 #include "ui/views/style.h"
 #include "ui/window/main_window.h"
+#include "ui/window/printing.h"
 #include "ui/window/screenshot.h"
 
 namespace {
@@ -23,7 +24,8 @@ void addOptions(QCommandLineParser& parser) {
   parser.setApplicationDescription(
       "KernelScope's window. `kernelscope open` and `kernelscope screenshot` start it.");
   parser.addPositionalArgument(
-      "PATH", "A cloud, the images of a pair, a kernel, or the folder of an op or a run", "[PATH...]");
+      "PATH", "A cloud, the images of a pair, a kernel, a trace, or the folder of an op or a run",
+      "[PATH...]");
   parser.addOptions({{"right", "The right image of a pair", "FILE"},
                      {"truth", "The left image's true disparity", "FILE"},
                      {"calib", "The calibration of a pair", "FILE"},
@@ -35,6 +37,9 @@ void addOptions(QCommandLineParser& parser) {
                      {"tab", "The screenshot's tab", "NAME"},
                      {"case", "The screenshot's row", "N"},
                      {"size", "The screenshot's size", "WxH"},
+                     {"report", "Write a report on the run PATH, and exit", "FILE"},
+                     {"before", "The run that the report compares it with", "PATH"},
+                     {"threshold", "The share of a slowdown that is a regression", "SHARE"},
                      {"json", "Describe the screenshot as JSON"}});
   parser.addHelpOption();
   parser.addVersionOption();
@@ -48,6 +53,15 @@ int takeScreenshot(const QCommandLineParser& parser) {
                              {file, parser.value("tab"), parser.value("case"), parser.value("size")});
   const ks::Json described{{"file", file.toStdString()}, {"width", size.width()}, {"height", size.height()}};
   fmt::print("{}\n", parser.isSet("json") ? ks::dump(described, 2) : file.toStdString());
+  return ks::kFine;
+}
+
+int writeReport(const QCommandLineParser& parser) {
+  if (parser.positionalArguments().size() != 1) throw ks::InputError("a report needs one run");
+  ks::ui::printReport(
+      {toPath(parser.positionalArguments().front()), toPath(parser.value("report")),
+       toPath(parser.value("before")),
+       parser.isSet("threshold") ? parser.value("threshold").toDouble() : ks::kDefaultThreshold});
   return ks::kFine;
 }
 
@@ -71,7 +85,8 @@ int showWindow(const QCommandLineParser& parser) {
 
 int run(int argc, char** argv) {
   const bool windowless = std::any_of(argv + 1, argv + argc, [](std::string_view word) {
-    return word.starts_with("--screenshot") || word == "--help" || word == "--version";
+    return word.starts_with("--screenshot") || word.starts_with("--report") || word == "--help" ||
+           word == "--version";
   });
   if (windowless) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -87,6 +102,7 @@ int run(int argc, char** argv) {
   addOptions(parser);
   if (!parser.parse(QApplication::arguments())) throw ks::InputError(parser.errorText().toStdString());
   parser.process(application);
+  if (parser.isSet("report")) return writeReport(parser);
   return parser.isSet("screenshot") ? takeScreenshot(parser) : showWindow(parser);
 }
 

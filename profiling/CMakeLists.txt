@@ -35,17 +35,34 @@ foreach(starter IN LISTS starters)
 endforeach()
 configure_file(run/version.cpp.in version.cpp @ONLY)
 
-file(GLOB run_sources CONFIGURE_DEPENDS report/*.cpp run/*.cpp)
+file(GLOB run_sources CONFIGURE_DEPENDS report/*.cpp results/*.cpp run/*.cpp trace/*.cpp)
+list(FILTER run_sources EXCLUDE REGEX "/blinkers.cpp$")
+if(NOT TARGET ks_sqlite)
+  message(STATUS "KernelScope: Nsight Systems' traces can be recorded, but not read; not found: SQLite (libsqlite3-dev)")
+  list(FILTER run_sources EXCLUDE REGEX "/database.cpp$")
+endif()
 add_library(ks_run STATIC ${run_sources} own/extensions.cpp own/kernel_file.cpp own/op_folder.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
-target_link_libraries(ks_run PUBLIC ks_inputs)
+target_link_libraries(ks_run PUBLIC ks_inputs PRIVATE PNG::PNG ZLIB::ZLIB)
+if(TARGET ks_sqlite)
+  target_link_libraries(ks_run PUBLIC ks_sqlite)
+  set_source_files_properties(trace/nsys_export.cpp PROPERTIES COMPILE_DEFINITIONS KS_WITH_SQLITE)
+endif()
+
+# It must bring none of our libraries into nsys.
+add_library(kernelscope-blinkers MODULE trace/blinkers.cpp)
+set_target_properties(kernelscope-blinkers PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" SKIP_BUILD_RPATH ON)
+target_link_libraries(kernelscope-blinkers PRIVATE ks_options ${CMAKE_DL_LIBS})
+target_link_options(kernelscope-blinkers PRIVATE LINKER:--as-needed)
 
 # The worker's side.
 add_library(ks_measure STATIC
   measure/activity.cpp measure/audits.cpp measure/case_runner.cpp measure/check.cpp measure/cpu_device.cpp
-  measure/ports.cpp measure/sampling.cpp measure/server.cpp measure/setup.cpp measure/shrink.cpp measure/stress.cpp
+  measure/ports.cpp measure/recorder.cpp measure/sampling.cpp measure/server.cpp measure/setup.cpp measure/shrink.cpp measure/stress.cpp
   measure/timing.cpp measure/trial.cpp own/compiler.cpp own/loader.cpp own/own_op.cpp)
 target_link_libraries(ks_measure PUBLIC ks_run ks_ops PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_dependencies(ks_measure kernelscope-blinkers)
 if(KS_CUDA)
   target_sources(ks_measure PRIVATE measure/cupti_pass.cpp measure/gpu_device.cpp measure/hold.cu measure/nvml_state.cpp)
   target_link_libraries(ks_measure PRIVATE CUDA::cudart)

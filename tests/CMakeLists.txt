@@ -46,13 +46,24 @@ endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/own_kernel_test.cpp cli/own_op_test.cpp
-  cli/point_ops_test.cpp cli/remote_test.cpp faults/audits_test.cpp faults/faults_test.cpp)
+  cli/point_ops_test.cpp cli/remote_test.cpp faults/audits_test.cpp faults/faults_test.cpp
+  report/compare_test.cpp report/report_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
+
+target_sources(unit-tests PRIVATE trace/chrome_test.cpp)
+target_link_libraries(unit-tests PRIVATE ZLIB::ZLIB)
+if(TARGET ks_sqlite)
+  target_sources(unit-tests PRIVATE trace/nsys_export_test.cpp)
+  target_sources(cli-tests PRIVATE trace/recording_test.cpp)
+else()
+  add_test(NAME cli.Recording COMMAND sh -c "echo this build has no SQLite; exit 77")
+  set_tests_properties(cli.Recording PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
     ui/main.cpp ui/driver.cpp ui/maps_test.cpp ui/opening_test.cpp ui/own_code_test.cpp ui/pictures_test.cpp
-    ui/point_pictures_test.cpp ui/window_test.cpp)
+    ui/point_pictures_test.cpp ui/trace_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
   set_tests_properties(ui.OnAnXServer PROPERTIES SKIP_RETURN_CODE 77)

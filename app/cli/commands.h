@@ -17,6 +17,11 @@ struct Arguments {
   std::vector<std::string> sets;
   std::vector<std::string> sweeps;
   Request request;
+  bool samples = false;
+  std::string threshold;
+  std::optional<double> fromMs, toMs;  ///< of a trace
+  std::size_t top = 15;
+  bool projection = false;
   std::optional<std::size_t> row;        ///< of a run
   std::vector<std::string> windowFlags;  ///< passed on to kernelscope-gui
 };
@@ -27,10 +32,15 @@ int inspect(const Arguments& arguments);
 int run(Arguments arguments);
 int newKernel(const Arguments& arguments);
 int exportResult(const Arguments& arguments);
+int report(const Arguments& arguments);
+int compare(const Arguments& arguments);
+int trace(const Arguments& arguments);
 /// These two become kernelscope-gui, and return only by throwing.
 int open(const Arguments& arguments);
 int screenshot(const Arguments& arguments);
 
+/// Says on standard error how far it is, once reading has taken a while.
+Progress reportSlowReading(const std::filesystem::path& path);
 /// The inputs that `paths` name. Throws InputError for an input option that applies to none of them.
 std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments);
 

@@ -8,7 +8,6 @@
 #include "profiling/run/opening.h"
 
 namespace ks::cli {
-namespace {
 
 // A line a second, so none for most files.
 Progress reportSlowReading(const std::filesystem::path& path) {
@@ -20,13 +19,14 @@ Progress reportSlowReading(const std::filesystem::path& path) {
   };
 }
 
-}  // namespace
-
 std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments) {
   const InputOptions& options = arguments.inputOptions;
   std::vector<std::shared_ptr<const Input>> inputs;
   for (const auto& item : sortOut({arguments.paths.begin(), arguments.paths.end()}, options)) {
     if (item.isRun) throw InputError(item.path.string() + " is a run folder, not an input; `open` shows it");
+    if (item.isTrace)
+      throw InputError(item.path.string() +
+                       " is named like a trace, not an input; `trace` and `open` show it");
     inputs.push_back(std::make_shared<Input>(item.load(reportSlowReading(item.path))));
   }
   const auto has = [&](const char* kind) {

@@ -5,8 +5,11 @@
 #include <algorithm>
 
 #include "app/cli/table.h"
+#include "profiling/report/report.h"
 #include "profiling/run/evidence.h"
 #include "profiling/run/wording.h"
+#include "profiling/trace/nsys.h"
+#include "profiling/trace/readers.h"
 
 namespace ks::cli {
 namespace {
@@ -105,22 +108,7 @@ void printGroup(const Run& run, std::span<const Case> group) {
 
 void printJson(const Run& run) {
   Json cases = Json::array();
-  for (const auto& row : run.cases) {
-    Json json = toJson(row);
-    // The raw samples and the ranges stay in the run folder.
-    for (auto& series : json["timings"]) {
-      series["samples"] = series["samples_ms"].size();
-      series.erase("samples_ms");
-    }
-    for (auto& stage : json["stages"]) stage.erase("samples_ms");
-    json.erase("ranges");
-    const auto gain = speedupOverReference(run.cases, row);
-    json["speedup"] =
-        gain ? Json{{"factor", gain->factor}, {"mode", gain->mode}, {"different", gain->different}} : Json();
-    json["modes_note"] = explainModes(row);
-    if (row.replay) json["replay"]["command"] = replayCommand(row, run.folder);
-    cases.push_back(std::move(json));
-  }
+  for (const auto& row : run.cases) cases.push_back(describeCase(run, row, false));
   const bool onGpu = run.header.at("request").at("device") != "cpu";
   fmt::print("{}\n", dump({{"folder", run.folder.string()},
                            {"status", run.header.at("status")},
@@ -128,6 +116,7 @@ void printJson(const Run& run) {
                            {"input", inputNames(run).front()},
                            {"inputs", run.header.at("inputs")},
                            {"machine", run.header.at("machine")},
+                           {"trace", recordingOf(run).empty() ? Json() : Json(recordingOf(run).string())},
                            {"cases", cases}},
                           2));
 }
@@ -135,12 +124,9 @@ void printJson(const Run& run) {
 void printText(const Run& run) {
   for (const auto& name : inputNames(run)) fmt::print("input   {}\n", name);
   fmt::print("device  {}\n", run.header.at("device_name").get<std::string>());
-  for (std::span<const Case> rest = run.cases; !rest.empty();) {
-    const auto size = std::ranges::count(rest, rest.front().group, &Case::group);
-    printGroup(run, rest.first(size));
-    rest = rest.subspan(size);
-  }
+  for (const auto group : groupsOf(run.cases)) printGroup(run, group);
   fmt::print("\nfolder  {}\n", run.folder.string());
+  if (!recordingOf(run).empty()) fmt::print("trace   {}\n", (run.folder / kNsysReport).string());
 }
 
 }  // namespace ks::cli

@@ -11,6 +11,7 @@
 #include "profiling/own/op_folder.h"
 #include "profiling/run/supervisor.h"
 #include "profiling/run/worker_process.h"
+#include "profiling/trace/readers.h"
 
 namespace ks::cli {
 namespace {
@@ -68,10 +69,15 @@ int run(Arguments arguments) {
   if (!folder.empty()) {
     const Run run = Run::load(folder);
     (arguments.json ? printJson : printText)(run);
+    const std::string lack = run.fact("/trace_problem");
+    if (!lack.empty())
+      fmt::print(
+          stderr, "kernelscope: {}{}\n", lack,
+          recordingOf(run).empty() ? "\nThe run is whole, and its trace is made of its own ranges." : "");
     if (interruption == 0) {
-      return std::ranges::any_of(run.cases, [](const Case& row) { return isFailure(row.judgement.verdict); })
-                 ? kKernelFailed
-                 : kFine;
+      if (std::ranges::any_of(run.cases, [](const Case& row) { return isFailure(row.judgement.verdict); }))
+        return kKernelFailed;
+      return lack.empty() ? kFine : kMachineLacks;
     }
   }
   fmt::print(stderr, "kernelscope: stopped\n");

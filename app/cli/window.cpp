@@ -8,9 +8,10 @@
 #include "kernels/api/error.h"
 #include "profiling/own/kernel_file.h"
 #include "profiling/own/op_folder.h"
+#include "profiling/results/imported.h"
 #include "profiling/run/opening.h"
 #include "profiling/run/process.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/trace/readers.h"
 
 namespace ks::cli {
 namespace {
@@ -41,7 +42,10 @@ int open(const Arguments& arguments) {
   for (const auto& item : sortOut({arguments.paths.begin(), arguments.paths.end()}, options)) {
     if (item.isRun) {
       opened.push_back(
-          {{"kind", "run"}, {"folder", item.path.string()}, {"cases", Run::load(item.path).cases.size()}});
+          {{"kind", "run"}, {"folder", item.path.string()}, {"cases", loadResults(item.path).cases.size()}});
+    } else if (item.isTrace) {
+      const File readable(item.path);
+      opened.push_back({{"kind", "trace"}, {"path", item.path.string()}});
     } else if (item.isCode) {
       const bool isOp = isOpFolder(item.path);
       opened.push_back({{"kind", isOp ? "op" : "kernel"},
@@ -67,11 +71,12 @@ int open(const Arguments& arguments) {
 }
 
 int screenshot(const Arguments& arguments) {
-  const Run run = Run::load(arguments.paths.at(0));
+  const std::string& path = arguments.paths.at(0);
+  if (!isTraceFile(path)) loadResults(path);
   std::vector<std::string> words{windowProgram(), "--screenshot=" + arguments.request.out.string()};
   words.insert(words.end(), arguments.windowFlags.begin(), arguments.windowFlags.end());
   if (arguments.json) words.emplace_back("--json");
-  words.insert(words.end(), {"--", run.folder.string()});
+  words.insert(words.end(), {"--", path});
   become(std::move(words));
 }
 

@@ -32,6 +32,14 @@ if(KS_LASZIP_INCLUDE_DIR AND KS_LASZIP_LIBRARY)
   target_include_directories(ks_laszip INTERFACE "${KS_LASZIP_INCLUDE_DIR}")
   target_link_libraries(ks_laszip INTERFACE "${KS_LASZIP_LIBRARY}")
 endif()
+# A server may have the library without its development files, and the header from elsewhere.
+find_path(KS_SQLITE_INCLUDE_DIR sqlite3.h)
+find_library(KS_SQLITE_LIBRARY NAMES sqlite3 libsqlite3.so.0 NAMES_PER_DIR)
+if(KS_SQLITE_INCLUDE_DIR AND KS_SQLITE_LIBRARY)
+  add_library(ks_sqlite INTERFACE IMPORTED)
+  target_include_directories(ks_sqlite INTERFACE "${KS_SQLITE_INCLUDE_DIR}")
+  target_link_libraries(ks_sqlite INTERFACE "${KS_SQLITE_LIBRARY}")
+endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/libtorch.cmake")
 
@@ -67,7 +75,7 @@ endif()
 
 set(missing "")
 if(KERNELSCOPE_GUI)
-  find_package(Qt6 6.4 QUIET COMPONENTS Widgets Test)
+  find_package(Qt6 6.4 QUIET COMPONENTS Widgets Svg Test)
   # Qwt's pkg-config file names Qt 5 even in some builds for Qt 6.
   find_library(KS_QWT_LIBRARY NAMES qwt-qt6 qwt)
   find_path(KS_QWT_INCLUDE_DIR qwt_plot.h PATH_SUFFIXES qwt-qt6 qt6/qwt qwt)

@@ -39,6 +39,7 @@ struct Input {
   /// Named arrays, as float32, int32 or int64. A file that names its arrays has these even if one of them is
   /// a cloud.
   Arrays tensors{};
+  std::vector<std::string> words{};  ///< the options that open it again
 
   /// Whether the op would run on the tensors themselves: they are all that it needs, and more than a cloud.
   bool hasPortsOf(const OpSpec& spec) const;

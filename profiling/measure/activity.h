@@ -64,6 +64,10 @@ class Activity {
 
   /// Forgets the ranges so far, and restarts their clock.
   void restart();
+  /// When that was, on the steady clock.
+  double restartedMs() const {
+    return std::chrono::duration<double, std::milli>(start_.time_since_epoch()).count();
+  }
   const std::vector<Range>& ranges() const { return ranges_; }
 
  private:

@@ -208,6 +208,7 @@ void inspectCall(Trial& trial, Case& row) {
   });
   row.peakBytes = trial.workspaceBytes() + std::max(ofTorch, profile.allocatedBytes);
   row.gpuWork = profile.work;
+  if (!profile.work.empty()) row.tracedCall = profile.last;
   if (row.isReference()) return;
   if (!profile.whyNot.empty()) {
     row.noteAudit(fault::kLaunchFailed, Outcome::NotRun,

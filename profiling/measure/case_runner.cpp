@@ -9,6 +9,7 @@
 #include "profiling/measure/stress.h"
 #include "profiling/measure/timing.h"
 #include "profiling/run/protocol.h"
+#include "profiling/run/wording.h"
 
 namespace ks {
 namespace {
@@ -168,6 +169,25 @@ Arrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
                   [](const auto& metric) { return metric.first.find("floor") != std::string::npos; });
   }
   return arrays;
+}
+
+void CaseRunner::trace(const Task& task, Case& row) {
+  constexpr double kShortCallMs = 20;
+  Activity& activity = machine_.activity;
+  const auto failure = failureOf(activity, task.options.run, row, row.variant, [&] {
+    const auto trial = setupFor(task, row).trial(row.variant, row.device);
+    {
+      const auto phase = activity.phase("warm-up");
+      trial->poison(kFirstPoison);
+      trial->call();
+    }
+    const auto phase = activity.phase(rangeNameOf(row));
+    for (int left = row.headline()->summary.median < kShortCallMs ? 3 : 1; left > 0; --left) {
+      const Activity::Scope call(activity, "call");
+      trial->call();
+    }
+  });
+  if (failure) row.judgement = *failure;
 }
 
 Problem CaseRunner::failingProblem(const Task& task, const Case& row, const std::string& edgeCase,

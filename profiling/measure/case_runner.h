@@ -31,6 +31,8 @@ class CaseRunner {
   void stress(const Task& task, Case& row);
   /// The rows must be right, and of one group. If one of them fails, `rows` is left with that one alone.
   Arrays time(const Task& task, std::vector<Case>& rows);
+  /// Calls a right variant a few times, inside the range of its case, for a profiler round the worker to see.
+  void trace(const Task& task, Case& row);
   /// The input on which a row failed, as captured tensors: the edge case of that name, or else the group's
   /// own.
   Problem failingProblem(const Task& task, const Case& row, const std::string& edgeCase, bool shrink);

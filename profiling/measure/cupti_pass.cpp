@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -107,6 +108,11 @@ std::string demangled(const std::string& name) {
   return plain.substr(0, kLongestName);
 }
 
+double steadyMs() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
 struct Attachment {
   Attachment() {
     result = cuptiActivityRegisterCallbacks(giveBuffer, takeBuffer);
@@ -131,12 +137,14 @@ class Tally {
  public:
   explicit Tally(int calls) : calls_(calls) {}
 
-  void add(int call, const GpuWork& work) {
+  /// Returns its place in `work()`.
+  std::size_t add(int call, const GpuWork& work) {
     const auto [place, isNew] =
         places_.try_emplace({work.name, work.grid, work.block, work.onOwnStream}, entries_.size());
     if (isNew) entries_.push_back({work, 0, std::vector<double>(calls_)});
     ++entries_[place->second].launches;
     entries_[place->second].sums[call] += work.ms;
+    return std::min(place->second, kMostEntries);
   }
 
   std::vector<GpuWork> work() const {
@@ -182,11 +190,20 @@ Profile profileWithCupti(const std::function<void()>& before, const std::functio
   for (int number = 0; number < calls; ++number) {
     const Records ours = recordsOf(before);
     if (ours.work.empty()) return {{}, 0, "CUPTI records nothing on this GPU"};
-    Records records = recordsOf(call);
+    std::uint64_t began = 0;
+    Records records = recordsOf([&] {
+      profile.last = {steadyMs(), 0, {}};
+      cuptiGetTimestamp(&began);
+      call();
+      profile.last.ms = steadyMs() - profile.last.startMs;
+    });
     std::ranges::sort(records.work, {}, &Record::start);
     for (auto& [work, stream, start] : records.work) {
       work.onOwnStream = stream == ours.work.back().stream;
-      tally.add(number, work);
+      const std::size_t entry = tally.add(number, work);
+      const double from = static_cast<double>(static_cast<std::int64_t>(start - began)) / 1e6;
+      if (profile.last.launches.size() < TracedCall::kMostLaunches)
+        profile.last.launches.push_back({entry, static_cast<int>(stream), from, from + work.ms});
     }
     profile.allocatedBytes = std::max<std::size_t>(profile.allocatedBytes, records.mostHeld);
   }

@@ -52,6 +52,7 @@ struct Profile {
   std::vector<GpuWork> work;
   std::size_t allocatedBytes = 0;  ///< the most that one call held of what it allocated itself
   std::string whyNot;              ///< set if CUPTI could not be used
+  TracedCall last{};               ///< its start is on the steady clock
 };
 
 class Gpu : public Device {

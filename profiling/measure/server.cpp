@@ -18,6 +18,7 @@
 #include "kernels/torch/library.h"
 #include "profiling/inputs/input.h"
 #include "profiling/measure/case_runner.h"
+#include "profiling/measure/recorder.h"
 #include "profiling/own/loader.h"
 #include "profiling/run/descriptor.h"
 #include "profiling/run/version.h"
@@ -91,6 +92,7 @@ class Server {
       if (got == 0 || (got < 0 && errno != EINTR)) return;
       if (got > 0) decoder.feed({chunk.data(), static_cast<std::size_t>(got)});
       while (auto message = decoder.next()) {
+        if (message->type == "finish") return;
         busy_ = true;
         handle(*message);
         busy_ = false;
@@ -139,6 +141,9 @@ class Server {
     try {
       if (message.type == "input") {
         inputs_[body.at("kind")] = message.arrays;
+      } else if (message.type == "record") {
+        busy_ = false;  // the other worker has the stream meanwhile
+        answer(recordAnotherWorker(in_, out_));
       } else if (message.type.starts_with("load")) {
         answer({"loaded", loader_.load(message)});
       } else if (message.type == "resolve") {
@@ -174,6 +179,8 @@ class Server {
       result.arrays = runner_.check(task, rows[0]);
     } else if (type == "stress") {
       runner_.stress(task, rows[0]);
+    } else if (type == "trace") {
+      runner_.trace(task, rows[0]);
     } else {
       result.arrays = runner_.time(task, rows);
       for (const auto& [name, depth, start, end] : activity_.ranges())
@@ -204,10 +211,11 @@ int serve(std::span<char*> arguments, std::vector<std::unique_ptr<Op>> ops) {
   const std::string_view word = arguments.size() == 2 ? arguments[1] : "";
   if (!word.starts_with(kFlag) && word != "--stdio") {
     const bool asked = word == "--help" || word == "--version";
-    fmt::print(asked ? stdout : stderr,
-               "kernelscope-worker {}\nkernelscope starts this program, as: kernelscope-worker --fd=SOCKET | "
-               "--stdio\n",
-               kVersion);
+    fmt::print(
+        asked ? stdout : stderr,
+        "kernelscope-worker {}\nkernelscope starts this program, as: kernelscope-worker --fd=IN[,OUT] | "
+        "--stdio\n",
+        kVersion);
     return asked ? 0 : 2;
   }
   try {
@@ -220,8 +228,9 @@ int serve(std::span<char*> arguments, std::vector<std::unique_ptr<Op>> ops) {
       dup2(Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO);
       dup2(STDERR_FILENO, STDOUT_FILENO);
     } else {
-      in = out = std::stoi(arguments[1] + kFlag.size());
-      fcntl(in, F_SETFD, FD_CLOEXEC);
+      in = std::stoi(arguments[1] + kFlag.size());
+      out = std::stoi(arguments[1] + word.find_last_of("=,") + 1);
+      for (const int end : {in, out}) fcntl(end, F_SETFD, FD_CLOEXEC);
     }
     std::signal(SIGPIPE, SIG_IGN);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that what a kernel printed survives its crash

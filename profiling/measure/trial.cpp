@@ -95,7 +95,9 @@ std::optional<double> Trial::timeReplay() {
 
 Profile Trial::profile(int calls) {
   const Activity::Call inKernel(activity_);
-  return device_.gpu()->profile([&] { launch(); }, calls);
+  Profile profile = device_.gpu()->profile([&] { launch(); }, calls);
+  profile.last.startMs -= activity_.restartedMs();
+  return profile;
 }
 
 Outputs Trial::callInStreamOrder(const Ports& spare, std::uint8_t poison) {

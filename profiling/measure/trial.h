@@ -31,6 +31,7 @@ class Trial {
   /// These two need a GPU. The first is false if the call cannot be captured.
   bool capture();
   std::optional<double> timeReplay();
+  /// Its last call starts on the clock of the ranges.
   Profile profile(int calls);
   /// The outputs of a call whose float inputs arrive, and whose outputs are poisoned and read, in the
   /// stream's order while it is held. `spare` holds the same problem.

@@ -12,6 +12,7 @@
 #include "kernels/torch/library.h"
 #include "profiling/inputs/file.h"
 #include "profiling/run/run_folder.h"
+#include "profiling/run/scratch_folder.h"
 #include "profiling/run/version.h"
 
 namespace ks {
@@ -145,26 +146,6 @@ void writeStandIns(const fs::path& folder) {
   }
 }
 
-struct ScratchFolder {
-  explicit ScratchFolder(const fs::path& parent) {
-    std::error_code ignored;
-    fs::create_directories(parent, ignored);
-    std::string name = (parent / "building-XXXXXX").string();
-    if (mkdtemp(name.data()) == nullptr)
-      throw MachineError(fmt::format("cannot build in {}: {}; KERNELSCOPE_CACHE names another folder",
-                                     parent.string(), lastSystemError()));
-    path = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-
-  fs::path path;
-};
-
 }  // namespace
 
 fs::path cacheDirectory() {
@@ -196,12 +177,12 @@ fs::path compile(const KernelFile& file, const std::map<std::string, std::string
     if (fs::exists(library, ignored)) return library;
   }
 
-  const ScratchFolder scratch(cacheDirectory());
+  const ScratchFolder scratch(cacheDirectory(), "KERNELSCOPE_CACHE names another folder");
   writeAtomically(scratch.path / "kernelscope.h", header);
   if (file.usesTorch) writeStandIns(scratch.path);
   writeAtomically(scratch.path / unit, text);
-  const auto [succeeded, messages] = runToTheEnd(command, scratch.path);
-  if (!succeeded)
+  const auto [code, messages] = runToTheEnd(command, scratch.path);
+  if (code != 0)
     throw InputError(fmt::format("{} does not compile:\n{}", file.path.string(), tidied(messages)));
   if (!messages.empty()) fmt::print(stderr, "{}\n", tidied(messages));
   const Words dependencies = dependenciesIn(readFile(scratch.path / "unit.d"));

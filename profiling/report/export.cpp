@@ -128,10 +128,7 @@ void exportResult(const Run& run, const Case& row, const std::filesystem::path& 
   if (lowerCase(file.extension().string()) != ending)
     throw InputError(
         fmt::format("the result of {} goes in a {} file, not {}", row.op, ending, file.string()));
-  if (std::error_code ignored;
-      !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path(), ignored)) {
-    throw InputError(fmt::format("cannot write {}: its folder does not exist", file.string()));
-  }
+  requireExportable(file, run.folder);
   writeAtomically(file, ending == ".ply" ? toPly(run, row) : toPfm(run, row));
 }
 

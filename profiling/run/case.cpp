@@ -6,7 +6,7 @@
 namespace ks {
 namespace {
 
-constexpr std::array kHeadlineModes{mode::kCold, mode::kColdPlain, mode::kWall};
+constexpr std::array kHeadlineModes{mode::kCold, mode::kColdPlain, mode::kWall, mode::kReported};
 
 }  // namespace
 
@@ -44,17 +44,34 @@ void Case::noteAudit(const std::string& fault, Audit::Outcome outcome, std::stri
   (earlier == audits.end() ? audits.emplace_back() : *earlier) = Audit{fault, outcome, std::move(detail)};
 }
 
-std::optional<Speedup> speedup(const Case& row, const Case& other) {
-  if (!isRight(row.judgement.verdict) || !isRight(other.judgement.verdict)) return std::nullopt;
+const char* sharedMode(const Case& a, const Case& b) {
   for (const char* name : kHeadlineModes) {
-    const auto* mine = row.series(name);
-    const auto* theirs = other.series(name);
-    if (mine != nullptr && theirs != nullptr && mine->summary.median > 0) {
-      return Speedup{theirs->summary.median / mine->summary.median, name,
-                     areDifferent(mine->summary, theirs->summary)};
-    }
+    if (std::ranges::all_of(std::array{a.series(name), b.series(name)}, [](const Series* series) {
+          return series != nullptr && series->summary.median > 0;
+        }))
+      return name;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+std::optional<Speedup> speedup(const Case& row, const Case& other) {
+  const char* name = sharedMode(row, other);
+  if (name == nullptr || !isRight(row.judgement.verdict) || !isRight(other.judgement.verdict))
+    return std::nullopt;
+  const Summary& mine = row.series(name)->summary;
+  const Summary& theirs = other.series(name)->summary;
+  return Speedup{theirs.median / mine.median, name, areDifferent(mine, theirs)};
+}
+
+std::vector<std::span<const Case>> groupsOf(std::span<const Case> cases) {
+  std::vector<std::span<const Case>> groups;
+  while (!cases.empty()) {
+    groups.emplace_back(cases.begin(), std::ranges::find_if(cases, [&](const Case& row) {
+                          return row.group != cases[0].group;
+                        }));
+    cases = cases.subspan(groups.back().size());
+  }
+  return groups;
 }
 
 const Case* sibling(std::span<const Case> cases, const Case& row, std::string_view variant) {

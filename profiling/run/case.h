@@ -24,6 +24,8 @@ inline constexpr const char* kWarmPlain = "warm_plain";
 inline constexpr const char* kGraph = "graph";
 inline constexpr const char* kHost = "host";
 inline constexpr const char* kWall = "wall";
+/// By another benchmark's own method.
+inline constexpr const char* kReported = "reported";
 }  // namespace mode
 
 struct Series {
@@ -70,6 +72,20 @@ struct GpuWork {
   bool onOwnStream = true;
 };
 
+/// The last call of the CUPTI pass, for the timeline.
+struct TracedCall {
+  struct Launch {
+    std::size_t work;  ///< its entry in the case's `gpuWork`
+    int stream;
+    double startMs, endMs;  ///< since the call began
+  };
+  static constexpr std::size_t kMostLaunches = 500;
+
+  double startMs = 0;  ///< since the case began
+  double ms = 0;
+  std::vector<Launch> launches;
+};
+
 /// The GPU as NVML saw it between the blocks of samples.
 struct GpuState {
   int leastMhz = 0, mostMhz = 0, memoryMhz = 0;
@@ -109,6 +125,7 @@ struct Case {
   std::optional<bool> repeatable;        ///< bit for bit
   std::vector<Audit> audits;
   std::vector<GpuWork> gpuWork;
+  std::optional<TracedCall> tracedCall;
   std::optional<GpuState> gpuState;
   std::optional<double> emptyKernelMs;  ///< timed as the cold mode times a call
   std::optional<Stress> stress;
@@ -123,6 +140,8 @@ struct Case {
   std::string log;  ///< the end of what the worker printed during the case
 
   bool isReference() const { return variant == kReference; }
+  /// Timed by another benchmark, which checks nothing. Its verdict is `skipped`.
+  bool isImported() const { return series(mode::kReported) != nullptr; }
   const Series* series(std::string_view wanted) const;
   /// The cold time on a GPU and the wall time on a CPU; null if the case was not timed.
   const Series* headline() const;
@@ -146,6 +165,11 @@ struct Speedup {
 /// of device.
 std::optional<Speedup> speedup(const Case& row, const Case& other);
 
+/// The first of the headline modes that both were timed in, or null.
+const char* sharedMode(const Case& a, const Case& b);
+
+/// Cut into the runs of cases that share a problem.
+std::vector<std::span<const Case>> groupsOf(std::span<const Case> cases);
 /// The case of the same group with that variant, or null.
 const Case* sibling(std::span<const Case> cases, const Case& row, std::string_view variant);
 std::optional<Speedup> speedupOverReference(std::span<const Case> cases, const Case& row);

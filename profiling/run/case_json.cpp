@@ -59,6 +59,12 @@ void addEvidence(const Case& row, Json& json) {
                                 {"shared_bytes", work.sharedBytes},
                                 {"on_own_stream", work.onOwnStream}});
   }
+  if (const auto& call = row.tracedCall) {
+    Json launches = Json::array();
+    for (const auto& [work, stream, start, end] : call->launches)
+      launches.push_back({work, stream, start, end});
+    json["traced_call"] = {{"start_ms", call->startMs}, {"ms", call->ms}, {"launches", launches}};
+  }
   if (const auto& state = row.gpuState) {
     json["gpu_state"] = {{"least_mhz", state->leastMhz},
                          {"most_mhz", state->mostMhz},
@@ -90,6 +96,11 @@ void readEvidence(const Json& json, Case& row) {
     row.gpuWork.push_back({work.at("name"), work.at("launches"), work.at("ms"), work.at("grid"),
                            work.at("block"), work.at("registers"), work.at("shared_bytes"),
                            work.at("on_own_stream")});
+  }
+  if (const Json call = json.value("traced_call", Json()); call.is_object()) {
+    row.tracedCall = {call.at("start_ms"), call.at("ms"), {}};
+    for (const auto& launch : call.at("launches"))
+      row.tracedCall->launches.push_back({launch.at(0), launch.at(1), launch.at(2), launch.at(3)});
   }
   if (const Json state = json.value("gpu_state", Json()); state.is_object()) {
     row.gpuState = {state.at("least_mhz"), state.at("most_mhz"),        state.at("memory_mhz"),
@@ -179,7 +190,7 @@ Case caseFromJson(const Json& json) {
   row.outputStride = std::max<std::int64_t>(json.at("output_stride").get<std::int64_t>(), 1);
   json.at("view").get_to(row.view);
   row.startMs = json.at("start_ms");
-  for (const auto& range : json.at("ranges")) {
+  for (const auto& range : json.value("ranges", Json::array())) {
     row.ranges.push_back({range.at("name"), range.at("depth"), range.at("start_ms"), range.at("end_ms")});
   }
   row.log = json.at("log");

@@ -58,10 +58,7 @@ class GroupRun {
   }
 
   Message ask(const char* type, Json body, const std::string& subject, int done) {
-    body.update({{"run", context_.writer.folder().filename().string()},
-                 {"reference_device", request_.device},
-                 {"quick", request_.quick},
-                 {"keep", context_.keep}});
+    body.update(context_.options());
     const std::string title =
         fmt::format("{} {}", group_.workload.empty() ? group_.spec.name : group_.workload, subject);
     return askAbout(link_, group_, {type, std::move(body)}, [&](const std::string& phase) {
@@ -192,7 +189,11 @@ class GroupRun {
       for (const auto& json : answer.body.at("cases")) finished.push_back(caseFromJson(json));
       storeArrays(answer.arrays, finished[0]);
       Case& first = finished[0];
-      const double shift = nowMs() - answer.body.at("ms").get<double>() - first.startMs;
+      const double began = nowMs() - answer.body.at("ms").get<double>();
+      const double shift = began - first.startMs;
+      for (Case& row : finished) {
+        if (row.tracedCall) row.tracedCall->startMs += began - row.startMs;
+      }
       for (const auto& range : answer.body.at("ranges"))
         first.ranges.push_back(
             {range.at(0), range.at(1), range.at(2).get<double>() + shift, range.at(3).get<double>() + shift});
@@ -217,6 +218,13 @@ class GroupRun {
 };
 
 }  // namespace
+
+Json RunContext::options() const {
+  return {{"run", writer.folder().filename().string()},
+          {"reference_device", request.device},
+          {"quick", request.quick},
+          {"keep", keep}};
+}
 
 Message askAbout(Link& link, const Group& group, Message question, const Link::PhaseListener& onPhase) {
   const std::string kind = group.inputKind();

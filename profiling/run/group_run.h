@@ -20,6 +20,9 @@ struct RunContext {
   std::chrono::steady_clock::time_point start;
   int total;
   int done = 0;
+
+  /// What the worker is told with every question about cases.
+  Json options() const;
 };
 
 /// Writes each variant's row as soon as it has a verdict. Then it has the right ones timed together, and

@@ -17,6 +17,14 @@ constexpr double kQueueSeconds = 24 * 3600;
 constexpr double kHeartbeatSlackSeconds = 0.5;
 // A busy worker speaks ten times a second, so this much silence is the network's.
 constexpr double kDeadLineSeconds = 30;
+// For nsys to write and export a large trace.
+constexpr double kExportSeconds = 1800;
+
+// It comes in the place of any answer, once the worker under nsys has ended.
+struct Recorded : std::exception {
+  explicit Recorded(Message recording) : message(std::move(recording)) {}
+  Message message;
+};
 
 }  // namespace
 
@@ -24,7 +32,7 @@ double Link::silenceSeconds() const {
   return placement_.launcher.empty() ? timeoutSeconds_ + kHeartbeatSlackSeconds : kDeadLineSeconds;
 }
 
-Catalogue Link::start() {
+Catalogue Link::meet() {
   worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
   inputsSent_.clear();
   const std::string where =
@@ -40,13 +48,45 @@ Catalogue Link::start() {
     for (const auto& spec : hello.at("specs")) catalogue.specs.push_back(specFromJson(spec));
     for (const auto& device : catalogue.machine.at("devices"))
       catalogue.devices.push_back({device.at("id"), device.at("name")});
-    for (const auto& lesson : lessons_) exchange(lesson, {});
     return catalogue;
   } catch (const WorkerLost& lost) {
     throw MachineError(fmt::format("the worker could not start{}: {}\n{}", where, lost.what(), takeLog()));
   } catch (const ConnectionLost&) {
     throw ConnectionLost(fmt::format("the worker could not start{}:\n{}", where, takeLog()));
   }
+}
+
+Catalogue Link::start() {
+  Catalogue catalogue = meet();
+  try {
+    for (const auto& lesson : lessons_) exchange(lesson, {});
+  } catch (const WorkerLost& lost) {
+    throw MachineError(
+        fmt::format("a fresh worker could not load your code: {}\n{}", lost.what(), takeLog()));
+  }
+  return catalogue;
+}
+
+Message Link::record(const std::function<void()>& questions) {
+  close();
+  meet();
+  bool finished = false;
+  try {
+    exchange({"record"}, {}, kStartSeconds);
+    for (const auto& lesson : lessons_) exchange(lesson, {});
+    questions();
+    finished = true;
+    exchange({"finish"}, {}, kExportSeconds);
+  } catch (Recorded& recorded) {
+    if (!finished)
+      recorded.message.body["problem"] =
+          fmt::format("The worker ended early under nsys{}, so later cases are not in the trace.",
+                      phase_.empty() ? "" : ", in '" + phase_ + "'");
+    return std::move(recorded.message);
+  } catch (const WorkerLost& lost) {
+    throw MachineError(fmt::format("Nothing was recorded: under nsys, {}.", lost.what()));
+  }
+  throw MachineError("The worker sent no recording.");
 }
 
 void Link::provide(const std::string& kind, const Arrays& input) {
@@ -61,13 +101,14 @@ Message Link::ask(const Message& question, const PhaseListener& onPhase) {
   return exchange(question, onPhase);
 }
 
-Message Link::exchange(const Message& question, const PhaseListener& onPhase) {
+Message Link::exchange(const Message& question, const PhaseListener& onPhase, double leastPatienceSeconds) {
   using Clock = std::chrono::steady_clock;
   phase_.clear();
   variant_.clear();
   worker_->send(question, silenceSeconds());
   for (auto advanced = Clock::now();;) {
-    Message answer = worker_->receive(silenceSeconds());
+    Message answer = worker_->receive(std::max(silenceSeconds(), leastPatienceSeconds));
+    if (answer.type == "recording") throw Recorded(std::move(answer));
     if (answer.type == "refusal") throw InputError(answer.body.at("reason").get<std::string>());
     if (answer.type == "lack") throw MachineError(answer.body.at("reason").get<std::string>());
     if (answer.type == "waiting") {

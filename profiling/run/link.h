@@ -20,6 +20,9 @@ class Link {
 
   /// Throws MachineError if no worker starts, or it is of another version.
   Catalogue start();
+  /// Starts a fresh worker under nsys, and calls `questions` for it. Returns the message "recording", also
+  /// if that worker dies. Throws MachineError if nothing could be recorded.
+  Message record(const std::function<void()>& questions);
   /// Waits for the answer through the heartbeats. A refusal throws InputError, and a lack MachineError.
   Message ask(const Message& question, const PhaseListener& onPhase = {});
   /// For the next question. It is not sent again if this worker has it.
@@ -36,7 +39,9 @@ class Link {
   void close();
 
  private:
-  Message exchange(const Message& question, const PhaseListener& onPhase);
+  /// With a worker that has not had the lessons yet.
+  Catalogue meet();
+  Message exchange(const Message& question, const PhaseListener& onPhase, double leastPatienceSeconds = 0);
   double silenceSeconds() const;
 
   Placement placement_;

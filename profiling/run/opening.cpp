@@ -9,7 +9,8 @@
 #include "profiling/inputs/scan.h"
 #include "profiling/own/kernel_file.h"
 #include "profiling/own/op_folder.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/results/imported.h"
+#include "profiling/trace/readers.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -33,15 +34,36 @@ Opening pairOf(std::vector<fs::path> images, InputOptions options) {
   return {images[0], false, std::move(options)};
 }
 
+Input read(const Opening& item, const Progress& progress) {
+  if (item.options.asCloud)
+    return cloudOfPair(item.path.empty() ? sampleInput(kPair) : loadInput(item.path, item.options, progress));
+  if (item.more.empty()) return loadInput(item.path, item.options, progress);
+  std::vector paths{item.path};
+  paths.insert(paths.end(), item.more.begin(), item.more.end());
+  return loadClouds(paths, item.options, progress);
+}
+
 }  // namespace
 
 Input Opening::load(const Progress& progress) const {
-  if (options.asCloud)
-    return cloudOfPair(path.empty() ? sampleInput(kPair) : loadInput(path, options, progress));
-  if (more.empty()) return loadInput(path, options, progress);
-  std::vector paths{path};
-  paths.insert(paths.end(), more.begin(), more.end());
-  return loadClouds(paths, options, progress);
+  Input input = read(*this, progress);
+  const auto addPath = [&](const char* flag, const fs::path& file) {
+    if (!file.empty())
+      input.words.insert(input.words.end(),
+                         {flag, file == "none" ? file : fs::absolute(file).lexically_normal()});
+  };
+  addPath("--input", path);
+  for (const auto& other : more) addPath("--input", other);
+  if (options.columns && input.kind == kCloud)
+    input.words.push_back(fmt::format("--columns={}", *options.columns));
+  if (input.kind != kPair && !options.asCloud) return input;
+  addPath("--right", options.right);
+  addPath("--truth", options.truth);
+  addPath("--calib", options.calibration);
+  if (options.truthScale) input.words.push_back(fmt::format("--truth-scale={}", *options.truthScale));
+  if (options.sideBySide) input.words.emplace_back("--side-by-side");
+  if (options.asCloud) input.words.emplace_back("--as-cloud");
+  return input;
 }
 
 std::vector<Opening> sortOut(const std::vector<fs::path>& paths, const InputOptions& options) {
@@ -54,6 +76,10 @@ std::vector<Opening> sortOut(const std::vector<fs::path>& paths, const InputOpti
     std::error_code ignored;
     if (path.filename() == "run.json") {
       items.push_back({fs::absolute(path).parent_path(), true, {}});
+    } else if (isResultsFile(path)) {
+      items.push_back({path, true, {}});
+    } else if (isTraceFile(path) && !isOpFolder(path)) {
+      items.push_back({.path = path, .options = {}, .isTrace = true});
     } else if (isOpFolder(path) || isKernelFile(KernelFile::pathIn(path.string()))) {
       items.push_back({.path = path, .options = {}, .isCode = true});
     } else if (fs::is_directory(path, ignored)) {

@@ -7,14 +7,15 @@
 
 namespace ks {
 
-/// A run folder, code of the user's, or one input: a cloud, tensors, a folder, or the left image of a pair
-/// with the rest of it in `options`.
+/// A run's results, a trace, code of the user's, or one input: a cloud, tensors, a folder, or the left image
+/// of a pair with the rest of it in `options`.
 struct Opening {
   std::filesystem::path path;  ///< blank for the cloud of the built-in pair
   bool isRun = false;
   InputOptions options;
   std::vector<std::filesystem::path> more{};  ///< the other clouds of a batch
   bool isCode = false;                        ///< a kernel, or an op's folder
+  bool isTrace = false;
 
   /// Throws InputError.
   Input load(const Progress& progress = {}) const;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -16,6 +17,15 @@
 
 namespace ks {
 namespace fs = std::filesystem;
+namespace {
+
+std::vector<char*> pointersTo(Words& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+}  // namespace
 
 pid_t spawn(Words words, const Spawning& how) {
   posix_spawn_file_actions_t actions;
@@ -32,10 +42,12 @@ pid_t spawn(Words words, const Spawning& how) {
   posix_spawnattr_setsigdefault(&attributes, &ignoredByUs);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | (how.ownSession ? POSIX_SPAWN_SETSID : 0));
 
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  const auto arguments = pointersTo(words);
+  Words variables = how.environment.value_or(Words());
+  const auto environment = pointersTo(variables);
   pid_t pid = -1;
-  const int error = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(), environ);
+  const int error = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(),
+                                 how.environment ? environment.data() : environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
@@ -43,7 +55,14 @@ pid_t spawn(Words words, const Spawning& how) {
   return pid;
 }
 
-Completed runToTheEnd(const Words& words, const fs::path& folder) {
+int waitFor(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+Completed runToTheEnd(const Words& words, const fs::path& folder, const std::function<void()>& waiting) {
   std::array<int, 2> ends{-1, -1};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot make a pipe: " + lastSystemError());
   const Descriptor ours(ends[0]);
@@ -52,18 +71,25 @@ Completed runToTheEnd(const Words& words, const fs::path& folder) {
   theirs = Descriptor();
   std::string output;
   std::array<char, 4096> chunk{};
-  for (ssize_t got = 1; got > 0 || (got < 0 && errno == EINTR);) {
-    got = read(ours.get(), chunk.data(), chunk.size());
-    if (got > 0) output.append(chunk.data(), got);
+  try {
+    for (ssize_t got = 1; got > 0 || (got < 0 && errno == EINTR);) {
+      if (waiting) waiting();
+      if (pollfd watched{ours.get(), POLLIN, 0}; poll(&watched, 1, 20) <= 0) continue;
+      got = read(ours.get(), chunk.data(), chunk.size());
+      if (got > 0) output.append(chunk.data(), got);
+    }
+  } catch (...) {
+    kill(pid, SIGKILL);
+    waitFor(pid);
+    throw;
   }
-  int status = 0;
-  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
-  }
-  return {status == 0, output};
+  return {waitFor(pid), output};
 }
 
 fs::path siblingProgram(const std::string& name) {
-  return fs::read_symlink("/proc/self/exe").parent_path() / name;
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path found = findProgram({folder / name, folder.parent_path() / "bin" / name});
+  return found.empty() ? folder / name : found;
 }
 
 std::string variable(const char* name) {

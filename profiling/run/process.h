@@ -4,7 +4,9 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,18 +20,26 @@ struct Spawning {
   std::filesystem::path folder{};
   /// Without our terminal, so that Ctrl-C does not reach it, and it can be killed with its children.
   bool ownSession = false;
+  std::optional<Words> environment{};  ///< NAME=VALUE, in the place of ours
 };
 
 /// The first word is looked for on PATH. Throws MachineError.
 pid_t spawn(Words words, const Spawning& how);
 
-struct Completed {
-  bool succeeded;
-  std::string output;  ///< standard output and error together
-};
-Completed runToTheEnd(const Words& words, const std::filesystem::path& folder);
+/// Waits for a child. Returns its exit code, or 128 plus the signal that ended it.
+int waitFor(pid_t child);
 
-/// A program in the same folder as the running one.
+struct Completed {
+  int code;
+  std::string output;  ///< standard output and error together
+
+  bool succeeded() const { return code == 0; }
+};
+/// `waiting` is called every few milliseconds; if it throws, the program is killed.
+Completed runToTheEnd(const Words& words, const std::filesystem::path& folder,
+                      const std::function<void()>& waiting = {});
+
+/// A program in the same folder as the running one, or else in the `bin` beside that.
 std::filesystem::path siblingProgram(const std::string& name);
 /// The first of the candidates that can be run, where a bare name is looked for on PATH; or else blank.
 std::filesystem::path findProgram(const Words& candidates);

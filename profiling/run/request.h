@@ -47,10 +47,14 @@ struct Request {
   bool quick = false;
   bool keepFull = false;
   bool stress = false;
+  bool nsys = false;  ///< runs the cases once more, under Nsight Systems
   Placement placement;
   bool bench = false;
   std::vector<std::string> workloads;  ///< of a benchmark; empty: all
   std::filesystem::path out;
 };
+
+/// The words of the command that asks for the same, from any folder. A launcher's variables are left out.
+std::vector<std::string> commandFor(const Request& request);
 
 }  // namespace ks

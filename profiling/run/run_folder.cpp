@@ -60,14 +60,32 @@ fs::path makeNamedFolder(const fs::path& folder) {
 }  // namespace
 
 void writeAtomically(const fs::path& path, std::string_view bytes) {
+  writeAtomically(path, [&](const ByteSink& sink) { sink(bytes); });
+}
+
+void writeAtomically(const fs::path& path, const std::function<void(const ByteSink&)>& produce) {
   const fs::path partial = path.string() + ".partial";
   try {
-    writeAll(Descriptor(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)), bytes, path);
+    const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file) throw MachineError(fmt::format("cannot write {}: {}", path.string(), lastSystemError()));
+    produce([&](std::string_view bytes) { writeAll(file, bytes, path); });
     fs::rename(partial, path);
   } catch (...) {
     unlink(partial.c_str());
     throw;
   }
+}
+
+void requireExportable(const fs::path& file, const fs::path& source) {
+  std::error_code ignored;
+  const fs::path folder = fs::absolute(file).parent_path();
+  if (!fs::is_directory(folder, ignored))
+    throw InputError(fmt::format("cannot write {}: its folder does not exist", file.string()));
+  if (fs::is_directory(file, ignored))
+    throw InputError(fmt::format("cannot write {}: it is a folder", file.string()));
+  if (fs::equivalent(file, source, ignored) || (file.filename() == "run.json" && isRunFolder(folder)))
+    throw InputError(
+        fmt::format("{} holds results, and is never overwritten; name another file", file.string()));
 }
 
 fs::path runsDirectory() {
@@ -170,6 +188,11 @@ Run Run::load(const fs::path& folder) {
     }
   }
   return run;
+}
+
+std::string Run::fact(const std::string& pointer) const {
+  const Json::json_pointer path(pointer);
+  return header.contains(path) && header.at(path).is_string() ? header.at(path).get<std::string>() : "";
 }
 
 Array Run::array(const std::string& path) const {

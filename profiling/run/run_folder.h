@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -20,6 +21,10 @@ bool isRunFolder(const std::filesystem::path& path);
 
 /// The file appears whole, or the one before it stays. Throws MachineError.
 void writeAtomically(const std::filesystem::path& path, std::string_view bytes);
+using ByteSink = std::function<void(std::string_view)>;
+void writeAtomically(const std::filesystem::path& path, const std::function<void(const ByteSink&)>& produce);
+/// For an export. Throws InputError if its folder is missing, or it would replace what it is made from.
+void requireExportable(const std::filesystem::path& file, const std::filesystem::path& source);
 
 /// Writes so that the folder opens at any moment: a file appears whole or not at all, and a case's line
 /// comes after its arrays. A failed write throws MachineError.
@@ -37,6 +42,8 @@ class RunWriter {
   void revise(std::span<const Case> rows);
   /// As a .safetensors file. Returns its path inside the folder.
   std::string storeFailure(const Case& row, const Arrays& tensors);
+  /// Says in run.json why there is no recording of nsys's, or what it lacks.
+  void noteTraceProblem(const std::string& problem) { header_["trace_problem"] = problem; }
   /// Sets run.json's status, which until now is "unfinished".
   void finish(const std::string& status);
 
@@ -54,7 +61,7 @@ class RunWriter {
 
 /// A run folder as read: the only thing that the window and the command line show.
 struct Run {
-  std::filesystem::path folder;
+  std::filesystem::path folder;  ///< or the file that results were imported from
   Json header;
   std::vector<OpSpec> specs;
   std::vector<Case> cases;
@@ -62,6 +69,8 @@ struct Run {
 
   /// Reads what there is of a finished, live or cut run. Throws InputError if run.json cannot be used.
   static Run load(const std::filesystem::path& folder);
+  /// The text in the header at a JSON pointer, such as "/machine/driver"; blank if there is none.
+  std::string fact(const std::string& pointer) const;
   /// Throws InputError if the file is missing or damaged, or the path leads out of the folder.
   Array array(const std::string& path) const;
 };

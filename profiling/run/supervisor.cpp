@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "profiling/run/group_run.h"
+#include "profiling/run/trace_pass.h"
 
 namespace ks {
 namespace {
@@ -41,10 +41,12 @@ Json describe(const Request& request, const Plan& plan, const Catalogue& catalog
             {"timeout_s", request.timeoutSeconds},
             {"quick", request.quick},
             {"stress", request.stress},
+            {"nsys", request.nsys},
             {"sanitize", request.placement.sanitize},
             {"launcher", request.placement.launcher},
             {"kernels", request.kernels},
             {"keep", request.bench ? "none" : (request.keepFull ? "full" : "views")}}},
+          {"command", commandFor(request)},
           {"device_name", std::ranges::find(catalogue.devices, plan.device, &Catalogue::Device::id)->name},
           {"inputs", inputs},
           {"own_files", extensions.describe()},
@@ -76,6 +78,8 @@ Catalogue queryCatalogue(const Placement& placement, const Observer& observer) {
 
 std::filesystem::path execute(const Request& given, const Observer& observer) {
   const auto start = std::chrono::steady_clock::now();
+  if (given.nsys && given.placement.sanitize)
+    throw InputError("nsys and compute-sanitizer cannot both watch one run");
   Extensions extensions(given);
   Link link(given.placement, given.timeoutSeconds, observer.stopRequested);
   std::unique_ptr<RunWriter> writer;
@@ -99,6 +103,7 @@ std::filesystem::path execute(const Request& given, const Observer& observer) {
                        start,   total};
     for (int group = 0; group < std::ssize(plan.groups); ++group)
       runGroup(context, plan.groups[group], group);
+    if (request.nsys) recordTrace(context, plan);
     writer->finish("complete");
     link.close();
   } catch (const Stopped&) {

@@ -42,6 +42,14 @@ std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row) {
   return formatFactor(gain->factor) + note;
 }
 
+double roundStep(double least) {
+  const double power = std::pow(10, std::floor(std::log10(least)));
+  for (const double times : {1, 2, 5}) {
+    if (times * power >= least) return times * power;
+  }
+  return 10 * power;
+}
+
 std::string formatCount(std::int64_t count) {
   std::string text = std::to_string(count);
   for (auto place = std::ssize(text) - 3; place > (count < 0 ? 1 : 0); place -= 3) text.insert(place, ",");
@@ -77,7 +85,16 @@ std::string describeProblem(const Case& row, const OpSpec& spec) {
   return toString(telling);
 }
 
+std::string rangeNameOf(const Case& row) {
+  return fmt::format("{} {} #{}", row.workload.empty() ? row.op : row.workload, row.variant, row.group + 1);
+}
+
+std::string describeVerdict(const Case& row) {
+  return row.isImported() ? "not checked" : toString(row.judgement.verdict);
+}
+
 std::string describeMode(std::string_view name) {
+  if (name == mode::kReported) return "as reported";
   if (name == mode::kWall) return "CPU wall clock";
   if (name == mode::kColdPlain) return "cold, plain events";
   if (name == mode::kWarmPlain) return "warm, plain events";

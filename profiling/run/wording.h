@@ -14,12 +14,18 @@ std::string formatSpread(const Summary& summary);
 std::string formatFactor(double factor);
 /// Names the mode where it is not that of the row's own time; blank without a speed-up.
 std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row);
+/// The least of 1, 2 and 5 times a power of ten that is no less: for the ticks of an axis.
+double roundStep(double least);
 /// "120,268"
 std::string formatCount(std::int64_t count);
 std::string formatBytes(std::size_t bytes);
 std::string formatMetrics(const Case& row);
 /// What the case ran on: its workload, or else its parameters, less those that are at a fixed default.
 std::string describeProblem(const Case& row, const OpSpec& spec);
+/// "fps cuda #2", where the number is the problem's. It names the case's range in a trace.
+std::string rangeNameOf(const Case& row);
+/// The verdict, or for an imported time "not checked".
+std::string describeVerdict(const Case& row);
 /// "cold", "cold, plain events", "CPU wall clock"
 std::string describeMode(std::string_view name);
 

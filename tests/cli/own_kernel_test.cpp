@@ -123,7 +123,7 @@ TEST_F(OwnKernel, ABuiltLibraryIsTaken) {
   const auto built = runToTheEnd(
       {built_with::kCxx, "-shared", "-fPIC", "-I.", starter(scratch, "fps", "a.cpp"), "-o", "cpu.so"},
       scratch.path(""));
-  ASSERT_TRUE(built.succeeded) << built.output;
+  ASSERT_TRUE(built.succeeded()) << built.output;
   EXPECT_EQ(caseOf(run("fps", scratch.path("cpu.so")).json(), "cpu.so")["verdict"], "identical");
 }
 

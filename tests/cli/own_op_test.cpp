@@ -71,12 +71,12 @@ TEST_F(OwnOp, TheElementWiseExampleIsRightAtEveryStep) {
 
 TEST_F(OwnOp, TheSavedResNetRunsOnEachDevice) {
   const auto python = findProgram({variable("KERNELSCOPE_TEST_PYTHON"), "python3"});
-  if (python.empty() || !runToTheEnd({python, "-c", "import torch"}, {}).succeeded)
+  if (python.empty() || !runToTheEnd({python, "-c", "import torch"}, {}).succeeded())
     GTEST_SKIP() << "KERNELSCOPE_TEST_PYTHON is no Python with PyTorch";
   for (const char* name : {"spec.json", "save_model.py"})
     fs::copy(sourceFile("examples/resnet18/") + name, scratch.path(""));
   const auto saved = runToTheEnd({python, scratch.path("save_model.py")}, {});
-  ASSERT_TRUE(saved.succeeded) << saved.output;
+  ASSERT_TRUE(saved.succeeded()) << saved.output;
   EXPECT_NEAR(static_cast<double>(fs::file_size(scratch.path("reference.pt"))), 4 * 11.69e6, 1e6);
   const Finished finished = run(scratch.path(""), {"--set", "batch=2", "--set", "side=64"});
   ASSERT_EQ(finished.code, 0) << finished.err << finished.out;

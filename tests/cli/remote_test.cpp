@@ -5,8 +5,10 @@
 
 #include <csignal>
 
+#include "profiling/inputs/file.h"
 #include "profiling/run/protocol.h"
 #include "profiling/run/run_folder.h"
+#include "profiling/trace/nsys.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
@@ -46,24 +48,25 @@ class Remote : public testing::Test {
     const auto sshd = findProgram({"sshd", "/usr/sbin/sshd"});
     if (sshd.empty() || findProgram({"ssh"}).empty()) GTEST_SKIP() << "it needs ssh and sshd";
     const std::string key = scratch.path("key");
-    ASSERT_TRUE(runToTheEnd({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key}, {}).succeeded);
+    ASSERT_TRUE(runToTheEnd({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key}, {}).succeeded());
     const int port = freePort();
     const std::string config = scratch.write(
         "sshd_config",
         fmt::format(
             "ListenAddress 127.0.0.1:{0}\nHostKey {1}\nAuthorizedKeysFile {1}.pub\nStrictModes no\nPidFile "
             "none\n"
-            "PasswordAuthentication no\nKbdInteractiveAuthentication no\nSetEnv KERNELSCOPE_CACHE={2}\n"
+            "PasswordAuthentication no\nKbdInteractiveAuthentication no\nSetEnv KERNELSCOPE_CACHE={2} "
+            "KERNELSCOPE_NSYS={3}\n"
             "ForceCommand echo Welcome; eval \"$SSH_ORIGINAL_COMMAND\"\n",
-            port, key, scratch.path("far")));
-    if (const auto checked = runToTheEnd({sshd, "-t", "-f", config}, {}); !checked.succeeded)
+            port, key, scratch.path("far"), findNsys().string()));
+    if (const auto checked = runToTheEnd({sshd, "-t", "-f", config}, {}); !checked.succeeded())
       GTEST_SKIP() << checked.output;
     server = spawn({sshd, "-D", "-q", "-f", config}, {});
     launcher = fmt::format(
         "ssh -F none -p {} -i {} -o IdentitiesOnly=yes -o IdentityAgent=none -o StrictHostKeyChecking=no -o "
         "UserKnownHostsFile=/dev/null -o LogLevel=ERROR 127.0.0.1",
         port, key);
-    ASSERT_TRUE(eventually([&] { return runToTheEnd(splitAsShell(launcher + " true"), {}).succeeded; }));
+    ASSERT_TRUE(eventually([&] { return runToTheEnd(splitAsShell(launcher + " true"), {}).succeeded(); }));
   }
 
   void TearDown() override {
@@ -159,6 +162,14 @@ TEST_F(Remote, SoDoesOneThatFallsSilent) {
   signalDescendants(server, SIGSTOP);
   expectLostButKept(command.wait());
   signalDescendants(server, SIGKILL);
+}
+
+TEST_F(Remote, TheFarMachinesNsysRecordsAndItsFilesComeHere) {
+  if (findNsys().empty()) GTEST_SKIP() << "there is no nsys";
+  const Finished finished =
+      kernelscope(arguments({"--nsys"}), {"KERNELSCOPE_NSYS=" + scratch.path("absent")});
+  ASSERT_EQ(finished.code, 0) << finished.err;
+  EXPECT_TRUE(mentions(readFile(scratch.path("run/trace.sqlite")), "fps cpu #1"));
 }
 
 TEST_F(Remote, AnotherVersionIsNamed) {

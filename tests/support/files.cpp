@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <fstream>
+#include <sstream>
 
 #include "kernels/api/error.h"
 #include "kernels/api/random.h"
@@ -69,6 +70,24 @@ std::vector<std::string> Scratch::writePair(int width, int height, int disparity
 fs::path realFile(const std::string& name) {
   const char* folder = std::getenv("KERNELSCOPE_TEST_DATA");
   return folder == nullptr || *folder == '\0' ? fs::path() : fs::path(folder) / name;
+}
+
+std::vector<Row> readTable(const fs::path& path) {
+  std::ifstream file(path);
+  std::vector<std::string> names;
+  std::vector<Row> rows;
+  for (std::string line; std::getline(file, line);) {
+    std::vector<std::string> cells;
+    std::istringstream stream(line);
+    for (std::string cell; std::getline(stream, cell, '\t');) cells.push_back(cell);
+    if (names.empty()) {
+      names = cells;
+      continue;
+    }
+    Row& row = rows.emplace_back();
+    for (std::size_t i = 0; i < cells.size(); ++i) row[names.at(i)] = cells[i];
+  }
+  return rows;
 }
 
 testing::AssertionResult mentions(const std::string& text, const std::string& part) {

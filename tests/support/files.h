@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,10 @@ class Scratch {
 fs::path realFile(const std::string& name);
 #define KS_NEEDS_REAL_FILES() \
   if (ks::test::realFile("").empty()) GTEST_SKIP() << "KERNELSCOPE_TEST_DATA is not set"
+
+/// Of a file with tabs between its cells, by the names in its first line.
+using Row = std::map<std::string, std::string>;
+std::vector<Row> readTable(const fs::path& path);
 
 testing::AssertionResult mentions(const std::string& text, const std::string& part);
 /// The message of the InputError that `action` throws, or a note that it threw none.

@@ -38,7 +38,7 @@ TEST_F(OwnCode, EachSaveRunsAgainAgainstTheLastBuild) {
 
   starter(scratch, "fps", "mine.cpp");
   waitForAnswer("In the baseline run it failed");
-  EXPECT_EQ(cell("mine", CaseTable::kBaseline), "was wrong");
+  EXPECT_EQ(cell("mine", CaseTable::kBaseline), "fixed");
 
   scratch.write("mine.cpp", "\n\nnonsense\n");
   waitFor([&] { return find("problem")->isVisible() && find("run")->isEnabled(); });

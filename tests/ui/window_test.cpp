@@ -163,11 +163,9 @@ TEST_F(Window, ChartsShowTheTimesASweepAndTheBaseline) {
   EXPECT_GT(pixelsOfHue(picture("timing-bars"), cpuHue), 100);
   EXPECT_GT(pixelsOfHue(picture("timing-distribution"), cpuHue), 100);
   EXPECT_EQ(find<QwtPlot>("timing-trend")->title().text(), "Time against samples");
-  window->page()->tabs()->setCurrentIndex(2);
-  EXPECT_GE(find<QwtPlot>("trace-timeline")->itemList(QwtPlotItem::Rtti_PlotShape).size(), 4 * 3);
 
   QTest::keyClick(find("baseline"), Qt::Key_Down);
-  waitFor([&] { return cell("cpu", CaseTable::kBaseline) == "1.00× (within noise)"; });
+  waitFor([&] { return cell("cpu", CaseTable::kBaseline).find(": +0.0% (") != std::string::npos; });
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 // Every real file of a kind that can be read, against the values in the data's own tables.
 #include <cmath>
-#include <fstream>
 #include <set>
-#include <sstream>
 
 #include "profiling/inputs/file.h"
 #include "profiling/inputs/input.h"
@@ -10,26 +8,6 @@
 
 namespace ks::test {
 namespace {
-
-using Row = std::map<std::string, std::string>;
-
-std::vector<Row> readTable(const fs::path& path) {
-  std::ifstream file(path);
-  std::vector<std::string> names;
-  std::vector<Row> rows;
-  for (std::string line; std::getline(file, line);) {
-    std::vector<std::string> cells;
-    std::istringstream stream(line);
-    for (std::string cell; std::getline(stream, cell, '\t');) cells.push_back(cell);
-    if (names.empty()) {
-      names = cells;
-      continue;
-    }
-    Row& row = rows.emplace_back();
-    for (std::size_t i = 0; i < cells.size(); ++i) row[names.at(i)] = cells[i];
-  }
-  return rows;
-}
 
 void expectClose(const Json& actual, const std::string& expected) {
   EXPECT_NEAR(actual.get<double>(), std::stod(expected), 1e-9 * (1 + std::abs(std::stod(expected))));

@@ -3,10 +3,18 @@
 #include <QStringList>
 
 #include "profiling/run/wording.h"
-#include "ui/models/answer.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
+namespace {
+
+std::string describe(const Change* change) {
+  if (change == nullptr || (change->outcome == Change::Outcome::NotRun && change->advice.empty())) return "";
+  return toString(change->outcome) + (change->ratio ? ": " + formatChange(*change) : "") +
+         (change->warnings.empty() ? "" : " ⚠");
+}
+
+}  // namespace
 
 void CaseTable::setRun(std::shared_ptr<const Run> run) {
   const int before = CaseTable::rowCount();
@@ -14,18 +22,29 @@ void CaseTable::setRun(std::shared_ptr<const Run> run) {
     const bool grows = std::ssize(run->cases) > before;
     if (grows) beginInsertRows({}, before, static_cast<int>(run->cases.size()) - 1);
     run_ = std::move(run);
+    compareWithBaseline();
     if (grows) endInsertRows();
     if (before > 0) emit dataChanged(index(0, 0), index(before - 1, kColumns - 1));
     return;
   }
   beginResetModel();
   run_ = std::move(run);
+  compareWithBaseline();
   endResetModel();
 }
 
 void CaseTable::setBaseline(std::shared_ptr<const Run> baseline) {
   baseline_ = std::move(baseline);
+  compareWithBaseline();
   if (rowCount() > 0) emit dataChanged(index(0, kBaseline), index(rowCount() - 1, kBaseline));
+}
+
+void CaseTable::compareWithBaseline() {
+  comparison_ = run_ && baseline_ ? compare(*baseline_, *run_) : Comparison();
+}
+
+const Change* CaseTable::changeOf(int row) const {
+  return comparison_.changes.empty() ? nullptr : &comparison_.changes.at(row);
 }
 
 int CaseTable::rowCount(const QModelIndex& parent) const {
@@ -42,6 +61,12 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
     case Qt::DisplayRole:
       return qt(text(row, column));
     case Qt::ToolTipRole:
+      if (const Change* change = changeOf(index.row()); change != nullptr && column == kBaseline) {
+        QStringList lines{qt(text(row, column)), qt(change->advice)};
+        for (const auto& warning : change->warnings) lines << qt(warning);
+        lines.removeAll("");
+        return plainTip(lines.join('\n'));
+      }
       return plainTip(
           qt(column == kNote && !row.log.empty() ? text(row, column) + "\n\n" + row.log : text(row, column)));
 
@@ -54,9 +79,10 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
 
 QVariant CaseTable::headerData(int section, Qt::Orientation orientation, int role) const {
   if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
-  const QStringList titles{tr("Op"),       tr("Variant"), tr("Device"),   tr("Verdict"),       tr("Median"),
-                           tr("Timed as"), tr("Warm"),    tr("Speed-up"), tr("Over baseline"), tr("Metrics"),
-                           tr("Problem"),  tr("Note")};
+  const QStringList titles{tr("Op"),      tr("Variant"),  tr("Device"),
+                           tr("Verdict"), tr("Median"),   tr("Timed as"),
+                           tr("Warm"),    tr("Speed-up"), tr("Time against baseline"),
+                           tr("Metrics"), tr("Problem"),  tr("Note")};
   return titles.value(section);
 }
 
@@ -70,7 +96,7 @@ std::string CaseTable::text(const Case& row, int column) const {
     case kDevice:
       return row.device;
     case kVerdict:
-      return toString(row.judgement.verdict);
+      return describeVerdict(row);
     case kMedian:
       return time != nullptr ? formatSpread(time->summary) : "";
     case kMode:
@@ -79,13 +105,8 @@ std::string CaseTable::text(const Case& row, int column) const {
       return row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "";
     case kSpeedup:
       return formatSpeedup(speedupOverReference(run_->cases, row), row);
-    case kBaseline: {
-      if (!baseline_ || time == nullptr) return "";
-      const Case* before = counterpart(*run_, row, *baseline_);
-      if (before == nullptr) return "no such case";
-      return before->headline() != nullptr ? formatSpeedup(speedup(row, *before), row)
-                                           : "was " + toString(before->judgement.verdict);
-    }
+    case kBaseline:
+      return describe(changeOf(static_cast<int>(&row - run_->cases.data())));
     case kMetrics:
       return formatMetrics(row);
     case kProblem:

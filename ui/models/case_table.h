@@ -3,7 +3,7 @@
 #include <QAbstractTableModel>
 #include <memory>
 
-#include "profiling/run/run_folder.h"
+#include "profiling/results/compare.h"
 
 namespace ks::ui {
 
@@ -35,6 +35,8 @@ class CaseTable : public QAbstractTableModel {
   /// A later reading of the same folder only adds and revises rows, so that the selection stays.
   void setRun(std::shared_ptr<const Run> run);
   void setBaseline(std::shared_ptr<const Run> baseline);
+  /// Null without a baseline.
+  const Change* changeOf(int row) const;
 
   int rowCount(const QModelIndex& parent = {}) const override;
   int columnCount(const QModelIndex& parent = {}) const override;
@@ -43,9 +45,11 @@ class CaseTable : public QAbstractTableModel {
 
  private:
   std::string text(const Case& row, int column) const;
+  void compareWithBaseline();
 
   std::shared_ptr<const Run> run_;
   std::shared_ptr<const Run> baseline_;
+  Comparison comparison_;
 };
 
 }  // namespace ks::ui

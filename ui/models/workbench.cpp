@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "profiling/report/export.h"
+#include "profiling/results/imported.h"
 #include "profiling/run/supervisor.h"
 #include "ui/models/text.h"
 
@@ -83,7 +83,7 @@ void Workbench::read(const Opening& item, const std::stop_token& stop) {
   struct Cancelled : std::exception {};
   if (item.isRun) {
     const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
-    post([this, run = std::make_shared<const Run>(Run::load(folder))] { emit runLoaded(run, false); });
+    post([this, run = std::make_shared<const Run>(loadResults(folder))] { emit runLoaded(run, false); });
     return;
   }
   try {
@@ -102,17 +102,9 @@ void Workbench::read(const Opening& item, const std::stop_token& stop) {
   }
 }
 
-void Workbench::exportResult(std::shared_ptr<const Run> run, Case row, std::filesystem::path file) {
-  inBackground([this, run = std::move(run), row = std::move(row),
-                file = std::move(file)](const std::stop_token& /*closing*/) {
-    ks::exportResult(*run, row, file);
-    post([this, name = qt(file.string())] { emit exported(name); });
-  });
-}
-
 void Workbench::loadBaseline(const std::filesystem::path& folder) {
   inBackground([this, folder](const std::stop_token& /*closing*/) {
-    post([this, run = folder.empty() ? nullptr : std::make_shared<const Run>(Run::load(folder))] {
+    post([this, run = folder.empty() ? nullptr : std::make_shared<const Run>(loadResults(folder))] {
       emit baselineLoaded(run);
     });
   });

@@ -27,7 +27,6 @@ class Workbench : public QObject {
   void open(std::vector<Opening> items);
   void loadBaseline(const std::filesystem::path& folder);
   void start(Request request);
-  void exportResult(std::shared_ptr<const Run> run, Case row, std::filesystem::path file);
   /// Ends the run, and the reading of inputs.
   void stop();
   void stopRun() { stopRun_.request_stop(); }
@@ -40,7 +39,6 @@ class Workbench : public QObject {
   void loneImage(const QString& path);
   void readingProgress(int percent);
   void readingChanged();
-  void exported(const QString& file);
   /// The only way that results reach the window. `live` is a new reading of the run in progress.
   void runLoaded(const std::shared_ptr<const ks::Run>& run, bool live);
   void baselineLoaded(const std::shared_ptr<const ks::Run>& run);

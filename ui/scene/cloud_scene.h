@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ui/scene/colour_map.h"
+#include "profiling/results/colour_map.h"
 #include "ui/scene/scene.h"
 
 namespace ks::ui {

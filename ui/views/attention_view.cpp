@@ -98,9 +98,7 @@ void AttentionView::showOutputs() {
   const bool disparity = quantity_->currentIndex() == 0;
   const QString kernelTitle = tr("Kernel: %1").arg(variant_);
   if (disparity) {
-    const Layer& scale = data_.truth.pixels ? data_.truth : data_.reference.disparity;
-    const ColourMap colours{Ramp::Depth, 0,
-                            std::max(std::ceil(percentile(scale.pixels.values<float>(), 0.99)), 1.0F)};
+    const ColourMap colours = data_.disparityColours();
     paint(reference_, tr("Reference"), data_.reference.disparity, colours, tr("px"));
     paint(kernel_, kernelTitle, data_.kernel.disparity, colours, tr("px"));
   } else {

@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 
-#include "ui/models/attention.h"
+#include "profiling/results/attention.h"
 #include "ui/views/image_tools.h"
 #include "ui/views/result_view.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/captured_attention.h"
+#include "profiling/results/captured_attention.h"
 #include "ui/views/image_tools.h"
 #include "ui/views/result_view.h"
 

@@ -73,8 +73,9 @@ void EvidenceTab::present(const Run& run, const Case& row) {
   QStringList sentences{qt(describeStress(row)), qt(summariseAudits(row)), qt(describeCost(row)),
                         qt(describeGpuState(row))};
   if (row.audits.empty())
-    sentences.prepend(row.isReference() ? tr("The reference is not audited.")
-                                        : tr("It did not get as far as the audits."));
+    sentences.prepend(row.isImported()    ? tr("Imported times come with no audits.")
+                      : row.isReference() ? tr("The reference is not audited.")
+                                          : tr("It did not get as far as the audits."));
   sentences.removeAll("");
   summary_->setText(sentences.join(' '));
   summary_->setVisible(!sentences.isEmpty());

@@ -1,7 +1,7 @@
 // The charts that stand beside an op's maps.
 #pragma once
 
-#include "ui/models/maps.h"
+#include "profiling/results/maps.h"
 #include "ui/views/chart.h"
 
 namespace ks::ui {

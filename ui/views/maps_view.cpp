@@ -10,17 +10,6 @@
 namespace ks::ui {
 namespace {
 
-// A few cells can be far larger than the rest, and are left to saturate.
-ColourMap coloursFor(const MapSpec& kind, const Array& values) {
-  std::vector<float> shown(values.values<float>().begin(), values.values<float>().end());
-  if (kind.style != "size" && kind.style != "log")
-    return {Ramp::Depth, percentile(shown, 0.01), percentile(shown, 0.99)};
-  std::erase(shown, 0.0F);
-  if (kind.style == "size") return {Ramp::Heat, 0, percentile(shown, 0.98)};
-  const float high = percentile(shown, 0.998);
-  return {Ramp::Heat, high / 1e4F, high, true};
-}
-
 // Of the first layer.
 Spot largestIn(const StoredMap& map) {
   const auto values = map.reference.values<float>().first(map.reference.dim(1) * map.reference.dim(2));

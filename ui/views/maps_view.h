@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QStackedWidget>
 
-#include "ui/models/maps.h"
+#include "profiling/results/maps.h"
 #include "ui/views/chart.h"
 #include "ui/views/image_tools.h"
 #include "ui/views/result_view.h"

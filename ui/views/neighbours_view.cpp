@@ -11,7 +11,7 @@
 namespace ks::ui {
 namespace {
 
-using Neighbours = std::vector<Neighbourhoods::Neighbour>;
+using Neighbours = std::vector<StoredNeighbourhoods::Neighbour>;
 
 constexpr Rgb kChosen{255, 255, 255};
 constexpr Rgb kNeighbour{255, 176, 46};
@@ -32,7 +32,7 @@ Array positionsOf(const Neighbours& these, const Neighbours& those, bool shared)
   return positionArray(positions);
 }
 
-Dots centreDots(const Neighbourhoods& side, int quantity, const ColourMap& colours) {
+Dots centreDots(const StoredNeighbourhoods& side, int quantity, const ColourMap& colours) {
   Dots dots{side.centres, kNeighbour,
             std::clamp(220 / std::sqrt(static_cast<float>(side.centres.dim(0))), 2.0F, 9.0F)};
   if (quantity < 0) return dots;
@@ -99,8 +99,8 @@ NeighboursView::NeighboursView() : details_(plainLabel()) {
 }
 
 void NeighboursView::present(const Run& run, const Case& reference, const Case& kernel) {
-  Neighbourhoods wanted = Neighbourhoods::load(run, reference);
-  Neighbourhoods got = Neighbourhoods::load(run, kernel);
+  StoredNeighbourhoods wanted = StoredNeighbourhoods::load(run, reference);
+  StoredNeighbourhoods got = StoredNeighbourhoods::load(run, kernel);
   differing_ = got.differingFrom(wanted);
   const bool newCentres = wanted.centres != reference_.centres;
   const Array& larger = wanted.centres.dim(0) > wanted.cloud.dim(0) ? wanted.centres : wanted.cloud;
@@ -143,8 +143,8 @@ void NeighboursView::showCentres() {
       colours = {Ramp::Glow, std::min(colours.low, 0.0F), percentile(values, 1)};
     name.clear();  // the box below names it
   }
-  const auto show = [&](const PanelOf<CloudScene>& part, const Neighbourhoods& side, const QString& title,
-                        std::vector<Dots> dots) {
+  const auto show = [&](const PanelOf<CloudScene>& part, const StoredNeighbourhoods& side,
+                        const QString& title, std::vector<Dots> dots) {
     dots.insert(dots.begin(), centreDots(side, quantity, colours));
     // Where every point is a centre, the cloud shows through between them, and so takes their colours.
     const bool covered = quantity >= 0 && side.cloud == side.centres;
@@ -170,14 +170,14 @@ void NeighboursView::showChosen() {
   const std::int64_t centre = chosen_->value() / kernel_.stride;
   const Neighbours wanted = reference_.neighboursOf(centre);
   const Neighbours got = kernel_.neighboursOf(centre);
-  const auto starOf = [&](const Neighbourhoods& side, const Neighbours& neighbours) {
+  const auto starOf = [&](const StoredNeighbourhoods& side, const Neighbours& neighbours) {
     return Star{positionsIn(side.centres)[centre], positionsOf(neighbours, neighbours, true),
                 side.radiusOf(centre), kWire};
   };
-  const auto chosenDot = [&](const Neighbourhoods& side) {
+  const auto chosenDot = [&](const StoredNeighbourhoods& side) {
     return Dots{positionArray(positionsIn(side.centres).subspan(centre, 1)), kChosen, 10, /*inFront=*/true};
   };
-  const auto highlight = [&](const PanelOf<CloudScene>& part, const Neighbourhoods& side,
+  const auto highlight = [&](const PanelOf<CloudScene>& part, const StoredNeighbourhoods& side,
                              const Neighbours& neighbours) {
     const Star star = starOf(side, neighbours);
     part.scene->highlight({{star.neighbours, kNeighbour, 4, /*inFront=*/true}, chosenDot(side)}, star);
@@ -226,7 +226,7 @@ void NeighboursView::showCloseUp(std::int64_t centre, const std::vector<Dots>& d
 QString NeighboursView::describeChosen(std::int64_t centre) const {
   QStringList parts;
   for (std::size_t i = 0; i < kernel_.quantities.size(); ++i) {
-    const auto textOf = [&](const Neighbourhoods& side) {
+    const auto textOf = [&](const StoredNeighbourhoods& side) {
       return QString::number(side.quantities[i].values.data<float>()[centre], 'g', 4);
     };
     parts << qt(kernel_.quantities[i].name) + " " + textOf(kernel_);

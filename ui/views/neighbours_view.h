@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QSpinBox>
 
-#include "ui/models/neighbours.h"
+#include "profiling/results/neighbours.h"
 #include "ui/scene/cloud_scene.h"
 #include "ui/views/panel.h"
 #include "ui/views/result_view.h"
@@ -34,7 +34,7 @@ class NeighboursView : public ResultView {
   QSpinBox* chosen_ = new QSpinBox;
   QLabel* details_;
   QLabel* legend_ = new QLabel;
-  Neighbourhoods reference_, kernel_;
+  StoredNeighbourhoods reference_, kernel_;
   std::vector<std::int64_t> differing_;
   ColourMap heights_;
   std::string op_;

@@ -36,6 +36,12 @@ Panel::Panel(const QString& name, std::unique_ptr<Scene> scene)
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 }
 
+QString Panel::caption() const {
+  return low_->isHidden()
+             ? title_->text()
+             : tr("%1; %2 (dark) to %3").arg(title_->text(), low_->text().simplified(), high_->text());
+}
+
 void Panel::describe(const QString& title, const std::optional<ColourMap>& colours, const QString& unit,
                      const QString& quantity) {
   title_->setText(title);

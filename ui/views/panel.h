@@ -3,13 +3,15 @@
 #include <QLabel>
 #include <optional>
 
-#include "ui/scene/colour_map.h"
+#include "profiling/results/colour_map.h"
 #include "ui/views/scene_widget.h"
 
 namespace ks::ui {
 
 /// A scene under a title and a colour bar.
 class Panel : public QWidget {
+  Q_OBJECT
+
  public:
   /// `name` is the scene widget's object name.
   Panel(const QString& name, std::unique_ptr<Scene> scene);
@@ -17,6 +19,8 @@ class Panel : public QWidget {
   /// Also redraws the scene.
   void describe(const QString& title, const std::optional<ColourMap>& colours = {}, const QString& unit = {},
                 const QString& quantity = {});
+  /// Its title, and what its colours mean.
+  QString caption() const;
   SceneWidget* view() const { return view_; }
 
  private:

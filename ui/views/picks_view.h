@@ -4,7 +4,7 @@
 #include <QSlider>
 #include <QTimer>
 
-#include "ui/models/picks.h"
+#include "profiling/results/picks.h"
 #include "ui/views/cloud_colours.h"
 #include "ui/views/result_view.h"
 

@@ -56,7 +56,7 @@ void ResultTab::explain(const QString& message, const std::string& log) {
 
 void ResultTab::present(const Run& run, const Case& row) {
   if (row.outputs.empty()) {
-    if (!row.workload.empty() && isRight(row.judgement.verdict)) {
+    if (!isRunFolder(run.folder) || (!row.workload.empty() && isRight(row.judgement.verdict))) {
       explain(tr("A benchmark keeps no arrays, so there is no picture. Its results are in the Timing tab."));
     } else if (row.judgement.reason.find('\n') != std::string::npos) {
       explain(tr("This case gave no output:"), row.judgement.reason + "\n" + row.log);

@@ -1,24 +1,13 @@
 #include "ui/views/style.h"
 
 #include <QApplication>
+#include <QHeaderView>
 #include <QPainter>
-#include <map>
+#include <QTableView>
 
 namespace ks::ui {
 
 void applyStyle() { QApplication::setStyle("Fusion"); }
-
-QColor variantColour(const std::string& variant) {
-  static std::map<std::string, QRgb> colours{{"reference", 0x8A8F98},
-                                             {"reference-cpu", 0xB8A98F},
-                                             {"cuda-basic", 0x56B4E9},
-                                             {"cuda", 0x009E73},
-                                             {"cpu", 0xE69F00}};
-  static std::size_t owned = 0;
-  constexpr std::array<QRgb, 6> kForOwn{0xCC79A7, 0x0072B2, 0xD55E00, 0x882255, 0x999933, 0x6A5ACD};
-  if (!colours.contains(variant)) colours[variant] = kForOwn.at(owned++ % kForOwn.size());
-  return QColor::fromRgb(colours.at(variant));
-}
 
 QIcon verdictIcon(Verdict verdict) {
   QPixmap pixmap(64, 64);
@@ -67,6 +56,21 @@ QLabel* headingLabel(const QString& text) {
   font.setBold(true);
   label->setFont(font);
   return label;
+}
+
+void setUpAsList(QTableView& table) {
+  table.setSelectionBehavior(QAbstractItemView::SelectRows);
+  table.setSelectionMode(QAbstractItemView::SingleSelection);
+  table.setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+  table.setAlternatingRowColors(true);
+  table.setShowGrid(false);
+  table.setWordWrap(false);
+  table.setTabKeyNavigation(false);
+  table.verticalHeader()->hide();
+  table.verticalHeader()->setDefaultSectionSize(table.fontMetrics().height() + 7);
+  table.horizontalHeader()->setStretchLastSection(true);
+  table.horizontalHeader()->setHighlightSections(false);
+  table.horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
 }
 
 QString legendKey(Rgb colour, const QString& meaning) {

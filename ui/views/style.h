@@ -7,25 +7,25 @@
 #include <string>
 
 #include "kernels/api/verdict.h"
-#include "ui/scene/colour_map.h"
+#include "profiling/results/colour_map.h"
+
+class QTableView;
 
 namespace ks::ui {
 
 void applyStyle();
 
 inline QColor toQt(Rgb colour) { return {colour[0], colour[1], colour[2]}; }
-/// One colour for each variant, from Okabe and Ito's and Tol's sets for colour-blind readers. The user's own
-/// get theirs as they are first seen.
-QColor variantColour(const std::string& variant);
-/// Points of a cloud that only one side has.
-inline constexpr Rgb kOnlyReference{70, 190, 255};
-inline constexpr Rgb kOnlyKernel{255, 50, 110};
+inline QColor variantColour(const std::string& variant) { return toQt(colourOfVariant(variant)); }
 /// Markup for one entry of a legend: a dot, and plain text.
 QString legendKey(Rgb colour, const QString& meaning);
 /// Says what the mouse does in a cloud, beginning with what a click does, if anything.
 QLabel* cloudHint(const QString& click = {});
 /// A tick, a cross or a dash on a coloured disc.
 QIcon verdictIcon(Verdict verdict);
+
+/// Compact rows, of which one is selected at a time.
+void setUpAsList(QTableView& table);
 
 /// Shows its text as it is, never as markup.
 QLabel* plainLabel(const QString& text = {}, bool wraps = false);

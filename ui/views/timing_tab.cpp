@@ -84,15 +84,25 @@ void drawBars(Chart* chart, const QString& title, const std::vector<Bar>& bars, 
   chart->setRows(names);
 }
 
+// Of a long list, those round the row.
 std::vector<Bar> variantBars(const Run& run, const Case& row) {
+  constexpr std::ptrdiff_t kMostBars = 12;
   std::vector<Bar> bars;
+  std::ptrdiff_t selected = 0;
   for (const auto& other : run.cases) {
     const Series* series = other.headline();
-    if (other.group == row.group && series != nullptr)
-      bars.push_back(
-          {qt(other.variant + ", " + describeMode(series->mode)), series->summary, colourOf(other, series)});
+    if (&other == &row) selected = std::ssize(bars);
+    if (other.group != row.group || series == nullptr) continue;
+    bars.push_back(
+        {qt(other.variant + ", " + describeMode(series->mode)), series->summary, colourOf(other, series)});
+    if (other.isImported())
+      bars.back() = {qt(other.variant), series->summary,
+                     variantColour(&other == &row ? "cuda-basic" : "reference")};
   }
-  return bars;
+  if (std::ssize(bars) <= kMostBars) return bars;
+  const auto first =
+      bars.begin() + std::clamp<std::ptrdiff_t>(selected - kMostBars / 2, 0, std::ssize(bars) - kMostBars);
+  return {first, first + kMostBars};
 }
 
 std::vector<Bar> modeBars(const Case& row) {
@@ -155,18 +165,20 @@ void TimingTab::present(const Run& run, const Case& row) {
            staged && row.stages[0].name == "plan" ? tr("Its plan, made once") : tr("Each stage alone"),
            stageBars(run, row), true);
   const bool timed = row.headline() != nullptr;
-  distribution_->setVisible(timed);
-  trend_->setVisible(timed);
+  const bool sampled = timed && !row.headline()->samplesMs.empty();
+  distribution_->setVisible(sampled);
+  trend_->setVisible(sampled);
+  static_cast<QBoxLayout*>(layout())->setStretch(1, sampled ? 1 : 0);
   sweeps_ = timed ? sweepsThrough(run, row) : std::vector<Sweep>();
   const QString chosen = axis_->currentText();
   axis_->clear();
   for (const auto& sweep : sweeps_) axis_->addItem(tr("Time against %1").arg(qt(sweep.parameter)));
   axis_->setCurrentText(chosen);
   axis_->setVisible(sweeps_.size() > 1);
-  if (timed) drawDistribution(row);
+  if (sampled) drawDistribution(row);
   if (!sweeps_.empty()) {
     drawSweep();
-  } else if (timed) {
+  } else if (sampled) {
     drawSequence(row);
   }
   for (auto* chart : {bars_, modes_, stages_, distribution_, trend_}) chart->replot();
@@ -175,6 +187,7 @@ void TimingTab::present(const Run& run, const Case& row) {
                      ? tr("Timed on the CPU's steady clock.")
                      : tr("Timed with CUDA events; L2 is overwritten before each cold sample.") + " " +
                            qt(explainModes(row));
+  if (row.isImported()) note = tr("As reported by %1.").arg(qt(run.fact("/imported_from")));
   if (row.firstCallMs) note += " " + tr("The first call took %1.").arg(qt(formatTime(*row.firstCallMs)));
   if (!row.stages.empty() && row.device != "cpu") note += " " + tr("Stages are timed warm.");
   if (!row.timingNote.empty()) note += " " + tr("Note: %1.").arg(qt(row.timingNote));

@@ -3,7 +3,7 @@
 #include <QComboBox>
 #include <QLabel>
 
-#include "ui/models/sweep.h"
+#include "profiling/results/sweep.h"
 #include "ui/views/case_view.h"
 #include "ui/views/chart.h"
 

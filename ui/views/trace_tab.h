@@ -1,11 +1,11 @@
 #pragma once
 
 #include "ui/views/case_view.h"
-#include "ui/views/chart.h"
+#include "ui/views/trace_view.h"
 
 namespace ks::ui {
 
-/// The phases of each case on the run's timeline, from the NVTX ranges that the worker noted.
+/// The run's trace, zoomed to the selected case: what nsys recorded, or else the worker's own ranges.
 class TraceTab : public CaseView {
   Q_OBJECT
 
@@ -13,8 +13,15 @@ class TraceTab : public CaseView {
   TraceTab();
   void present(const Run& run, const Case& row) override;
 
+ signals:
+  /// The user has selected something inside this case's range.
+  void caseChosen(int row);
+
  private:
-  Chart* timeline_ = new Chart("trace-timeline");
+  TraceView* view_ = new TraceView;
+  std::string source_;  ///< tells whether the trace must be read again
+  std::vector<std::string> rangeNames_;
+  std::string wanted_;
 };
 
 }  // namespace ks::ui

@@ -5,6 +5,7 @@
 #include <QStyle>
 
 #include "profiling/run/run_folder.h"
+#include "profiling/trace/nsys.h"
 #include "ui/models/text.h"
 #include "ui/window/pair_dialog.h"
 
@@ -21,6 +22,10 @@ FileMenu::FileMenu(QWidget* window) : QMenu(tr("&File"), window) {
   addAction(tr("Open &folder of clouds or images…"), this,
             [this] { askForFolder(tr("Open a batch of clouds, or a pair"), {}); });
   addAction(tr("Open ra&w cloud, with its row length…"), this, &FileMenu::askForRawCloud);
+  addAction(tr("Open &trace or benchmark results…"), this, [this] {
+    askForFiles(tr("Open a trace, or the results of nvbench or Google Benchmark"),
+                tr("Traces and results (%1)").arg("*.nsys-rep *.sqlite *.json *.json.gz"));
+  });
   addSeparator();
   addAction(tr("&New kernel for this op…"), QKeySequence::New, this, &FileMenu::askForNewKernel)
       ->setObjectName("new-kernel");
@@ -28,9 +33,7 @@ FileMenu::FileMenu(QWidget* window) : QMenu(tr("&File"), window) {
   addAction(tr("Open the folder of an &op…"), this,
             [this] { askForFolder(tr("Open the folder of an op"), {}); });
   addSeparator();
-  export_ = addAction({}, QKeySequence("Ctrl+E"), this, &FileMenu::askForExport);
-  export_->setObjectName("export");
-  setExportEnding({});
+  addAction(tr("&Locate nsys…"), this, &FileMenu::askForNsys);
   addSeparator();
   addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), window, &QWidget::close);
 }
@@ -86,17 +89,22 @@ void FileMenu::askForPair(const QString& left) {
   dialog->open();
 }
 
-void FileMenu::setExportEnding(const QString& ending) {
-  ending_ = ending;
-  export_->setEnabled(!ending.isEmpty());
-  export_->setText(ending == ".pfm" ? tr("&Export disparity as PFM…") : tr("&Export sampled points as PLY…"));
+void FileMenu::addExports(const QList<QAction*>& actions) {
+  QAction* quit = this->actions().back();
+  insertActions(quit, actions);
+  insertSeparator(quit);
 }
 
-void FileMenu::askForExport() {
-  QFileDialog dialog(parentWidget(), tr("Export"), {}, "*" + ending_);
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setDefaultSuffix(ending_.mid(1));
-  if (dialog.exec() == QDialog::Accepted) emit exportChosen(toPath(dialog.selectedFiles().front()));
+void FileMenu::askForNsys() {
+  const QString name =
+      QFileDialog::getOpenFileName(parentWidget(), tr("Locate the program nsys"), qt(findNsys().string()));
+  if (name.isEmpty()) return;
+  try {
+    if (findProgram({name.toStdString()}).empty()) throw InputError(name.toStdString() + " is no program");
+    rememberNsys(toPath(name));
+  } catch (const std::exception& error) {
+    emit failed(QString::fromUtf8(error.what()));
+  }
 }
 
 }  // namespace ks::ui

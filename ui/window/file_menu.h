@@ -6,7 +6,7 @@
 
 namespace ks::ui {
 
-/// The dialogs that say what to open, and where to export to.
+/// The dialogs that say what to open.
 class FileMenu : public QMenu {
   Q_OBJECT
 
@@ -16,27 +16,25 @@ class FileMenu : public QMenu {
   /// Those that deserve a button too.
   QList<QAction*> openActions() const { return openActions_; }
   void askForPair(const QString& left);
-  /// ".ply" or ".pfm"; blank while there is nothing to export.
-  void setExportEnding(const QString& ending);
+  /// Puts them before Quit.
+  void addExports(const QList<QAction*>& actions);
 
  signals:
   void pathsChosen(const std::vector<std::filesystem::path>& paths, const ks::InputOptions& options);
   void pairChosen(const ks::Opening& pair);
   void newKernelChosen(const std::filesystem::path& file);
-  void exportChosen(const std::filesystem::path& file);
+  void failed(const QString& message);
 
  private:
   void askForFiles(const QString& title, const QString& kinds);
   void askForClouds();
   void askForRawCloud();
   void askForFolder(const QString& title, const QString& start);
-  void askForExport();
+  void askForNsys();
   void askForKernels();
   void askForNewKernel();
 
   QList<QAction*> openActions_;
-  QAction* export_;
-  QString ending_;
 };
 
 }  // namespace ks::ui

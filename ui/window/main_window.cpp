@@ -11,8 +11,7 @@
 #include <ranges>
 
 #include "kernels/api/error.h"
-#include "profiling/report/export.h"
-#include "ui/models/answer.h"
+#include "profiling/results/answer.h"
 #include "ui/models/text.h"
 #include "ui/views/scene_widget.h"
 #include "ui/views/style.h"
@@ -46,6 +45,7 @@ MainWindow::MainWindow() : status_(plainLabel()) {
   buildBody();
   connectWorkbench();
   connectOwnCode();
+  connectExports();
   showBusy();
 
   connect(op_, &QComboBox::currentIndexChanged, this, &MainWindow::followOp);
@@ -61,18 +61,14 @@ MainWindow::MainWindow() : status_(plainLabel()) {
   connect(sidebar_, &Sidebar::rereadWanted, this, [this](const Opening& item) { openItems({item}); });
   connect(files_, &FileMenu::pathsChosen, this, &MainWindow::open);
   connect(files_, &FileMenu::pairChosen, this, [this](const Opening& pair) { openItems({pair}); });
-  connect(files_, &FileMenu::exportChosen, this, [this](const std::filesystem::path& file) {
-    problem_->hide();
-    if (const Case* row = page_->selected()) workbench_.exportResult(page_->run(), *row, file);
-  });
-  connect(page_, &RunPage::selectionChanged, this, [this] {
-    files_->setExportEnding(page_->selected() != nullptr ? qt(exportEnding(*page_->selected())) : QString());
-  });
+  connect(files_, &FileMenu::failed, this, &MainWindow::report);
   connect(sidebar_->params(), &ParamForm::accepted, bar_->run(), &QAction::trigger);
-  connect(bar_->run(), &QAction::triggered, this, &MainWindow::runChosenOp);
+  connect(bar_->run(), &QAction::triggered, this, [this] { runChosenOp(); });
+  connect(bar_->record(), &QAction::triggered, this, [this] { runChosenOp(true); });
   connect(bar_->stop(), &QAction::triggered, this, [this] {
     due_.reset();
     workbench_.stop();
+    exports_->job().cancel();
   });
   connect(bar_->device(), &DeviceBox::remoteWanted, this, [this](const Placement& placement) {
     problem_->hide();
@@ -95,6 +91,8 @@ void MainWindow::buildBody() {
 
   QDockWidget* left = fixedDock(sidebar_);
   QDockWidget* bottom = fixedDock(page_->table());
+  connect(page_, &RunPage::selectionChanged, bottom,
+          [this, bottom] { bottom->setVisible(page_->tracePath().empty()); });
   addDockWidget(Qt::LeftDockWidgetArea, left);
   addDockWidget(Qt::BottomDockWidgetArea, bottom);
   resizeDocks({left}, {260}, Qt::Horizontal);
@@ -128,13 +126,11 @@ void MainWindow::connectWorkbench() {
   });
   connect(&workbench_, &Workbench::baselineLoaded, page_, &RunPage::setBaseline);
   connect(&workbench_, &Workbench::loneImage, files_, &FileMenu::askForPair);
-  connect(&workbench_, &Workbench::exported, this,
-          [this](const QString& file) { status_->setText(tr("Exported %1").arg(file)); });
   connect(&workbench_, &Workbench::runningChanged, this, &MainWindow::showBusy);
   connect(&workbench_, &Workbench::readingChanged, this, &MainWindow::showBusy);
   connect(&workbench_, &Workbench::readingProgress, this, [this](int percent) {
     progress_->setFormat("%p%");
-    progress_->setRange(0, 100);
+    progress_->setRange(0, percent > 0 ? 100 : 0);
     progress_->setValue(percent);
     progress_->show();
   });
@@ -173,12 +169,28 @@ void MainWindow::connectOwnCode() {
   });
 }
 
+void MainWindow::connectExports() {
+  files_->addExports(exports_->actions());
+  // Queued, so that it comes after the status is cleared.
+  connect(
+      exports_, &Exports::exported, this,
+      [this](const QString& file) { status_->setText(tr("Exported %1").arg(file)); }, Qt::QueuedConnection);
+  connect(&exports_->job(), &Job::failed, this, &MainWindow::report);
+  connect(&exports_->job(), &Job::progressed, &workbench_, &Workbench::readingProgress);
+  connect(&exports_->job(), &Job::runningChanged, this, [this] {
+    showBusy();
+    if (!exports_->job().running()) return;
+    problem_->hide();
+    status_->setText(tr("Exporting…"));
+  });
+}
+
 void MainWindow::begin(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
   workbench_.findOps();
   const auto saved = savedRuns();
   for (const auto& folder : saved | std::views::reverse) sidebar_->runs()->add(qt(folder.string()));
   if (!paths.empty() || !saved.empty()) {
-    page_->showMessage(tr("Open or drop a point cloud, a stereo pair, a kernel or a run folder."));
+    page_->showMessage(tr("Open or drop a point cloud, a stereo pair, a kernel, a run folder or a trace."));
     open(paths.empty() ? std::vector{saved.front()} : paths, options);
   } else {
     page_->showMessage(tr("Running the built-in sample…"));
@@ -201,8 +213,9 @@ void MainWindow::openItems(std::vector<Opening> items) {
   std::optional<OwnCode::Item> code;
   for (const auto& item : items) {
     if (item.isCode) code = sidebar_->code().add(item.path);
+    if (item.isTrace) showTrace(item.path);
   }
-  std::erase_if(items, std::mem_fn(&Opening::isCode));
+  std::erase_if(items, [](const Opening& item) { return item.isCode || item.isTrace; });
   if (!items.empty()) {
     const QString first =
         items.front().path.empty() ? sidebar_->inputName() : qt(items.front().path.string());
@@ -237,7 +250,7 @@ void MainWindow::showRun(const std::shared_ptr<const Run>& run) {
   sidebar_->runs()->add(folder);
   sidebar_->runs()->mark(folder);
   // Until this machine's worker has answered, the run says what there is.
-  if (builtIn_.empty()) {
+  if (builtIn_.empty() && run->fact("/imported_from").empty()) {
     builtIn_ = run->specs;
     fillOps();
   }
@@ -245,8 +258,16 @@ void MainWindow::showRun(const std::shared_ptr<const Run>& run) {
   const bool live =
       workbench_.running() && followsLiveRun_ && run->header.value("status", Json()) == "unfinished";
   page_->setRun(run, live ? tr("Running the reference…") : tr("This run ended before its first case."));
+  if (!run->fact("/imported_from").empty()) page_->tabs()->setCurrentIndex(RunPage::kTiming);
   if (!live) status_->setText(complete ? folder : tr("%1 (not run to its end)").arg(folder));
   if (!live && !run->warnings.empty()) report(qt(run->warnings.front()));
+}
+
+void MainWindow::showTrace(const std::filesystem::path& file) {
+  previewsInput_ = followsLiveRun_ = false;
+  sidebar_->runs()->mark({});
+  page_->showTrace(std::filesystem::absolute(file));
+  status_->setText(qt(page_->tracePath().string()));
 }
 
 void MainWindow::fillOps() {
@@ -305,8 +326,10 @@ void MainWindow::previewInput() {
   page_->showMessage(message.arg(sidebar_->inputName()), sidebar_->input().get());
 }
 
-void MainWindow::runChosenOp() {
+void MainWindow::runChosenOp(bool records) {
   Request request = bar_->request();
+  request.nsys = records;
+  if (records) page_->tabs()->setCurrentIndex(RunPage::kTrace);
   sidebar_->code().addTo(request);
   if (sidebar_->input()) request.inputs = {sidebar_->input()};
   request.settings = sidebar_->params()->settings();
@@ -320,17 +343,15 @@ void MainWindow::start(Request request) {
 }
 
 void MainWindow::showBusy() {
-  const bool busy = workbench_.running() || workbench_.reading();
+  const bool busy = workbench_.running() || workbench_.reading() || exports_->job().running();
   bar_->run()->setEnabled(!workbench_.running() && !specs_.empty());
   bar_->stop()->setEnabled(busy);
   progress_->hide();
   if (!workbench_.reading()) sidebar_->describeInput();
   if (!workbench_.running() && page_->run() && page_->run()->cases.empty())
     page_->setRun(page_->run(), tr("This run ended before its first case."));
-  if (!busy)
-    status_->setText(page_->run() && status_->text().contains(qt(page_->run()->folder.string()))
-                         ? status_->text()
-                         : QString());
+  const QString shown = qt((page_->run() ? page_->run()->folder : page_->tracePath()).string());
+  if (!busy && (shown.isEmpty() || !status_->text().contains(shown))) status_->clear();
   runIfDue();
 }
 

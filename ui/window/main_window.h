@@ -4,6 +4,7 @@
 #include <QProgressBar>
 
 #include "ui/models/workbench.h"
+#include "ui/window/exports.h"
 #include "ui/window/file_menu.h"
 #include "ui/window/problem_banner.h"
 #include "ui/window/run_bar.h"
@@ -22,6 +23,7 @@ class MainWindow : public QMainWindow {
   /// first launch runs the built-in sample.
   void begin(const std::vector<std::filesystem::path>& paths, const InputOptions& options = {});
   void showRun(const std::shared_ptr<const Run>& run);
+  void showTrace(const std::filesystem::path& file);
   RunPage* page() const { return page_; }
 
  protected:
@@ -32,6 +34,7 @@ class MainWindow : public QMainWindow {
   void buildBody();
   void connectWorkbench();
   void connectOwnCode();
+  void connectExports();
 
   void open(const std::vector<std::filesystem::path>& paths, const InputOptions& options = {});
   void openItems(std::vector<Opening> items);
@@ -45,7 +48,7 @@ class MainWindow : public QMainWindow {
   void followInput();
   void previewInput();
   void followCase(const Case& row);
-  void runChosenOp();
+  void runChosenOp(bool records = false);
   void start(Request request);
   void showBusy();
   /// The first of those that suit the selected input best.
@@ -56,6 +59,7 @@ class MainWindow : public QMainWindow {
   Sidebar* sidebar_ = new Sidebar;
   RunPage* page_ = new RunPage;
   FileMenu* files_ = new FileMenu(this);
+  Exports* exports_ = new Exports(page_);
   RunBar* bar_ = new RunBar(files_->openActions(), sidebar_->runs()->baselineBox());
   QComboBox* op_ = bar_->op();
   ProblemBanner* problem_ = new ProblemBanner;

@@ -19,6 +19,8 @@ class RunBar : public QToolBar {
   QComboBox* op() const { return op_; }
   DeviceBox* device() const { return device_; }
   QAction* run() const { return run_; }
+  /// A run that is also recorded by Nsight Systems.
+  QAction* record() const { return record_; }
   QAction* stop() const { return stop_; }
   /// With all that is chosen here.
   Request request() const;
@@ -31,6 +33,7 @@ class RunBar : public QToolBar {
   QComboBox* op_ = new QComboBox;
   DeviceBox* device_ = new DeviceBox;
   QAction* run_;
+  QAction* record_;
   QAction* stop_;
   QAction* stress_;
   QAction* sanitize_;

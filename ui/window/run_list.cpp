@@ -73,7 +73,9 @@ void RunList::chooseBaseline(const QString& folder) {
 }
 
 bool RunList::dropIfGone(const QString& folder) {
-  if (isRunFolder(toPath(folder))) return false;
+  if (std::error_code ignored;
+      isRunFolder(toPath(folder)) || std::filesystem::is_regular_file(toPath(folder), ignored))
+    return false;
   {
     const QSignalBlocker notTheUser(this);
     delete itemOf(folder);

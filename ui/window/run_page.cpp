@@ -1,11 +1,11 @@
 #include "ui/window/run_page.h"
 
 #include <QGridLayout>
-#include <QHeaderView>
 #include <QStyledItemDelegate>
 #include <algorithm>
 
-#include "ui/models/answer.h"
+#include "profiling/results/answer.h"
+#include "profiling/trace/readers.h"
 #include "ui/models/text.h"
 #include "ui/views/evidence_tab.h"
 #include "ui/views/result_tab.h"
@@ -35,18 +35,7 @@ QTableView* makeTable(CaseTable* model) {
   table->setObjectName("cases");
   table->setModel(model);
   table->setItemDelegateForColumn(CaseTable::kVerdict, new VerdictDelegate(table));
-  table->setSelectionBehavior(QAbstractItemView::SelectRows);
-  table->setSelectionMode(QAbstractItemView::SingleSelection);
-  table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-  table->setAlternatingRowColors(true);
-  table->setShowGrid(false);
-  table->setWordWrap(false);
-  table->setTabKeyNavigation(false);
-  table->verticalHeader()->hide();
-  table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 7);
-  table->horizontalHeader()->setStretchLastSection(true);
-  table->horizontalHeader()->setHighlightSections(false);
-  table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  setUpAsList(*table);
   table->hideColumn(CaseTable::kBaseline);
   return table;
 }
@@ -83,12 +72,15 @@ RunPage::RunPage()
 
   tabs_->addTab(new ResultTab, tr("Result"));
   tabs_->addTab(new TimingTab, tr("Timing"));
-  tabs_->addTab(new TraceTab, tr("Trace"));
+  auto* trace = new TraceTab;
+  connect(trace, &TraceTab::caseChosen, table_, &QTableView::selectRow);
+  tabs_->addTab(trace, tr("Trace"));
   tabs_->addTab(new EvidenceTab, tr("Evidence"));
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->addWidget(answer_);
   layout->addWidget(tabs_, 1);
+  layout->addWidget(loneTrace_, 1);
   layout->addWidget(input_, 12);
   layout->addWidget(message_, 1);
 
@@ -106,6 +98,8 @@ void RunPage::setRun(std::shared_ptr<const Run> run, const QString& waiting) {
   const auto pictured = selected() != nullptr ? std::optional(selected()->outputs) : std::nullopt;
   run_ = std::move(run);
   input_->hide();
+  loneTrace_->hide();
+  if (!std::exchange(tracePath_, {}).empty()) loneTrace_->load({});
   model_->setRun(run_);
   message_->setText(waiting);
   fitColumns();
@@ -128,12 +122,22 @@ void RunPage::showMessage(const QString& message, const Input* input) {
   input_->setVisible(input != nullptr && input_->present(*input));
 }
 
+void RunPage::showTrace(const std::filesystem::path& file) {
+  showMessage({});
+  tracePath_ = file;
+  message_->hide();
+  loneTrace_->show();
+  loneTrace_->load([file](const Progress& progress) { return loadTrace(file, progress); });
+  emit selectionChanged();
+}
+
 void RunPage::setBaseline(std::shared_ptr<const Run> baseline) {
   table_->setColumnHidden(CaseTable::kBaseline, baseline == nullptr);
   baseline_ = std::move(baseline);
   model_->setBaseline(baseline_);
   fitColumns();
   showAnswer();
+  emit selectionChanged();
 }
 
 void RunPage::fitColumns() {
@@ -141,6 +145,8 @@ void RunPage::fitColumns() {
   table_->setColumnHidden(CaseTable::kWarm, run_ && std::ranges::none_of(run_->cases, [](const Case& row) {
                                               return row.warm() != nullptr;
                                             }));
+  for (const int column : {CaseTable::kSpeedup, CaseTable::kMetrics})
+    table_->setColumnHidden(column, run_ && !run_->fact("/imported_from").empty());
   for (int column = 0; column < CaseTable::kNote; ++column) {
     table_->resizeColumnToContents(column);
     table_->setColumnWidth(column, table_->columnWidth(column) + kGap);
@@ -162,7 +168,13 @@ void RunPage::showSelection() {
 void RunPage::showAnswer() {
   const Case* row = selected();
   if (row == nullptr) return;
-  const Answer answer = answerFor(*run_, *row, baseline_.get());
+  Answer answer = answerFor(*run_, *row);
+  if (const Change* change = model_->changeOf(table_->currentIndex().row());
+      change != nullptr && baseline_->folder != run_->folder) {
+    answer.sentence += " " + sentenceOnBaseline(*change);
+    for (const auto& warning : change->warnings) answer.detail += "  ·  ⚠ against the baseline, " + warning;
+    if (change->outcome == Change::Outcome::Undecided) answer.detail += "  ·  " + change->advice;
+  }
   icon_->setPixmap(verdictIcon(row->judgement.verdict).pixmap(30));
   sentence_->setText(qt(answer.sentence));
   detail_->setText(qt(answer.detail));

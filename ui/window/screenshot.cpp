@@ -5,8 +5,10 @@
 #include <QApplication>
 #include <QRegularExpression>
 #include <QSaveFile>
+#include <QThread>
 
 #include "kernels/api/error.h"
+#include "profiling/results/imported.h"
 #include "ui/views/scene_widget.h"
 #include "ui/window/main_window.h"
 
@@ -46,10 +48,19 @@ QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOption
     throw InputError("--out must name a .png file, not '" + options.file.toStdString() + "'");
   MainWindow window;
   if (!options.size.isEmpty()) window.resize(parseSize(options.size));
-  window.showRun(std::make_shared<const Run>(Run::load(folder)));
-  choose(*window.page(), options);
+  if (const Opening item = sortOut({folder}, {}).at(0); item.isTrace) {
+    window.showTrace(folder);
+  } else {
+    window.showRun(std::make_shared<const Run>(loadResults(folder)));
+    choose(*window.page(), options);
+  }
   window.show();
-  QApplication::processEvents();
+  for (const auto* view : window.findChildren<TraceView*>()) {
+    for (; view->busy(); QThread::msleep(2)) QApplication::processEvents();
+    if (!view->failure().isEmpty()) throw InputError(view->failure().toStdString());
+  }
+  // A timeline draws a few of its labels each time.
+  for (int round = 0; round < 20; ++round) QApplication::processEvents();
   const QPixmap picture = window.grab();
   for (const auto* view : window.findChildren<SceneWidget*>()) {
     if (!view->failure().isEmpty()) throw MachineError(view->failure().toStdString());

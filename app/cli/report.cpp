@@ -1,0 +1,65 @@
+// `report` and `compare`.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+
+#include "app/cli/commands.h"
+#include "app/cli/table.h"
+#include "profiling/report/save.h"
+#include "profiling/results/imported.h"
+
+namespace ks::cli {
+namespace {
+
+double thresholdIn(std::string_view text) {
+  if (text.empty()) return kDefaultThreshold;
+  const std::string_view number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
+  double percent = -1;
+  if (std::from_chars(number.begin(), number.end(), percent).ptr != number.end() ||
+      !(percent >= 0 && percent <= 1e6))
+    throw InputError(fmt::format("--threshold is a percentage, such as 5, not '{}'", text));
+  return percent / 100;
+}
+
+void save(const ReportOrder& order) {
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a quota is reported as a failed write
+  saveReport(order);
+}
+
+}  // namespace
+
+int report(const Arguments& arguments) {
+  const std::string file = arguments.request.out.string();
+  save({.results = arguments.paths.at(0), .file = file, .samples = arguments.samples});
+  fmt::print("{}\n", arguments.json ? dump({{"file", file}}, 2) : file);
+  return kFine;
+}
+
+int compare(const Arguments& arguments) {
+  const Run before = loadResults(arguments.paths.at(0));
+  const Run after = loadResults(arguments.paths.at(1));
+  const Comparison comparison = ks::compare(before, after, thresholdIn(arguments.threshold));
+  // A gate that has nothing to hold must not pass.
+  if (!comparison.regressed() && std::ranges::none_of(comparison.changes, [](const Change& change) {
+        return change.before != nullptr && change.after != nullptr;
+      }))
+    throw InputError(fmt::format("{} and {} have no case in common", arguments.paths[0], arguments.paths[1]));
+  if (!arguments.request.out.empty())
+    save({after.folder, arguments.request.out, before.folder, comparison.threshold});
+  if (arguments.json) {
+    fmt::print("{}\n", dump(toJson(comparison), 2));
+  } else {
+    const Report::Table cells = tableOf(after, comparison);
+    Table table{cells.head};
+    for (const auto& row : cells.rows)
+      std::ranges::transform(row, std::back_inserter(table.emplace_back()), &Report::Text::text);
+    printTable(table);
+    for (const auto& warning : comparison.warnings) fmt::print("warning: {}\n", warning);
+    fmt::print("\n{}\n", comparison.tally());
+  }
+  return comparison.regressed() ? kKernelFailed : kFine;
+}
+
+}  // namespace ks::cli

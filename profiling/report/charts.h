@@ -1,0 +1,19 @@
+// A report's charts, as SVG, which needs no Qt.
+#pragma once
+
+#include "profiling/report/report.h"
+#include "profiling/results/sweep.h"
+
+namespace ks {
+
+/// A bar for each case that has a time, with its quartiles. There must be one.
+Report::Chart timesChart(const std::string& title, std::span<const Case> group);
+Report::Chart sweepChart(const std::string& title, const Sweep& sweep);
+
+struct NamedChange {
+  std::string name;
+  const Change* change;  ///< with a ratio
+};
+Report::Chart changesChart(std::span<const NamedChange> changes, double threshold);
+
+}  // namespace ks

@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "profiling/report/charts.h"
+#include "profiling/report/report_parts.h"
+#include "profiling/run/wording.h"
+
+namespace ks {
+namespace {
+
+using Tone = Report::Tone;
+using Outcome = Change::Outcome;
+
+// So that a chart fits on a page.
+constexpr std::size_t kMostBars = 30;
+
+std::string cellOf(const Change& change, const Case* row) {
+  if (row == nullptr) return "";
+  const Series* time = change.ratio ? row->series(change.mode) : row->headline();
+  return time != nullptr ? formatTime(time->summary.median) : describeVerdict(*row);
+}
+
+// A case that only the old run has may be of an op that the new one lacks.
+std::string problemOf(const Run& after, const Change& change) {
+  if (change.after != nullptr) return titleOfProblem(after, *change.after);
+  const Case& row = *change.before;
+  return row.workload.empty() ? row.op + (row.params.empty() ? "" : ", " + toString(row.params))
+                              : row.workload;
+}
+
+std::string nameOf(const Run& run) {
+  return std::filesystem::weakly_canonical(run.folder).filename().string();
+}
+
+}  // namespace
+
+Report::Table tableOf(const Run& after, const Comparison& comparison) {
+  Report::Table table{{"Problem", "Variant", "Old", "New", "Change in time", "Outcome", "Note"}};
+  for (const Change& change : comparison.changes) {
+    if (change.outcome == Outcome::NotRun && change.advice.empty()) continue;
+    const bool isGain = change.outcome == Outcome::Faster || change.outcome == Outcome::Fixed;
+    table.rows.push_back({{problemOf(after, change)},
+                          {change.row().variant},
+                          {cellOf(change, change.before)},
+                          {cellOf(change, change.after)},
+                          {formatChange(change)},
+                          {toString(change.outcome) + (change.regressed ? ": regression" : ""),
+                           change.regressed ? Tone::Bad : (isGain ? Tone::Good : Tone::Plain)},
+                          {change.advice, Tone::Muted}});
+  }
+  return table.withoutBlankColumns();
+}
+
+Report reportOn(const Run& before, const Run& after, double threshold) {
+  const Comparison comparison = compare(before, after, threshold);
+  Report report;
+  report.title = fmt::format("{} against {}", nameOf(after), nameOf(before));
+  report.subtitle = after.fact("/device_name") + after.fact("/imported_from");
+  report.verdict = {comparison.tally(), comparison.regressed() ? Tone::Bad : Tone::Good};
+  Report::Section outcomes{"Outcomes"};
+  for (const auto& warning : comparison.warnings)
+    outcomes.blocks.emplace_back(Report::Text{"Warning: " + warning + ".", Tone::Bad});
+  outcomes.blocks.emplace_back(tableOf(after, comparison));
+  Report::Section charts{"Changes"};
+  std::vector<NamedChange> timed;
+  for (const Change& change : comparison.changes) {
+    if (change.ratio) timed.push_back({problemOf(after, change) + ": " + change.row().variant, &change});
+  }
+  for (std::size_t first = 0; first < timed.size(); first += kMostBars)
+    charts.blocks.emplace_back(
+        changesChart(std::span(timed).subspan(first, std::min(kMostBars, timed.size() - first)), threshold));
+  report.sections = {
+      outcomes,
+      charts,
+      {"Method",
+       {Report::Text{"A change is the new median over the old, in a mode that both were timed in. Its "
+                     "interval covers the noise within "
+                     "each run, the usual drift between runs, and what the libtorch reference itself moved "
+                     "by. Faster and slower mean that the interval "
+                     "leaves out zero; same, that it is narrow round zero. A regression is a newly wrong "
+                     "kernel, or one that is slower by more than the threshold."}}}};
+  for (const Run* run : {&before, &after}) {
+    auto& section = report.sections.emplace_back(
+        Report::Section{(run == &before ? "Old: " : "New: ") + nameOf(*run), {machineOf(*run)}});
+    if (const std::string command = commandOf(*run); !command.empty())
+      section.blocks.emplace_back(Report::Command{command});
+  }
+  std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });
+  report.data = toJson(comparison);
+  Json rows = report.data.at("cases");
+  for (Json& row : rows) {
+    if (const Json interval = row.at("interval"); !interval.is_null())
+      row.update({{"ratio_low", interval[0]}, {"ratio_high", interval[1]}});
+  }
+  report.summary = flattened(
+      rows, {"op", "workload", "variant", "params", "old_verdict", "new_verdict", "mode", "old_ms", "new_ms",
+             "ratio", "ratio_low", "ratio_high", "outcome", "regression", "advice", "warnings"});
+  return report;
+}
+
+}  // namespace ks

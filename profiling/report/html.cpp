@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include "profiling/report/writers.h"
+
+namespace ks {
+namespace {
+
+constexpr const char* kStyle = R"(
+body { font: 15px/1.5 system-ui, sans-serif; color: #22262b; background: #fff; max-width: 980px; margin: 32px auto; padding: 0 20px; overflow-wrap: break-word }
+h1 { font-size: 26px; margin: 0 }
+h2 { font-size: 19px; margin: 34px 0 10px; padding-bottom: 4px; border-bottom: 1px solid #d5d9de }
+h3 { font-size: 15px; margin: 20px 0 6px }
+p { margin: 8px 0 }
+.verdict { font-size: 18px; font-weight: 600; margin-top: 14px }
+.good { color: #00795a } .bad { color: #c23b1e } .muted { color: #666d76 }
+p.muted { font-size: 13px }
+td.good, td.bad { font-weight: 600 }
+table { border-collapse: collapse; width: 100%; margin: 12px 0; font-size: 14px; font-variant-numeric: tabular-nums }
+th, td { text-align: left; vertical-align: top; padding: 4px 14px 4px 0; border-bottom: 1px solid #eceef1 }
+th { border-bottom-color: #b9bfc7 }
+td[nowrap] { white-space: nowrap }
+pre { background: #f3f5f7; padding: 10px 12px; border-radius: 4px; font-size: 13px; white-space: pre-wrap }
+svg { display: block; width: 100%; max-width: 820px; margin-top: 16px }
+.pictures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 10px }
+figure { margin: 0; min-width: 0; break-inside: avoid }
+figure img { width: 100%; max-height: 420px; object-fit: contain; object-position: left; display: block }
+figcaption { font-size: 13px; color: #666d76 }
+)";
+// A cell as short as this is never broken.
+constexpr std::size_t kShortCell = 26;
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view three = bytes.substr(at, 3);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = bits << 8U | (i < three.size() ? static_cast<unsigned char>(three[i]) : 0U);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= three.size() ? kDigits[bits >> (18 - 6 * i) & 63U] : '=';
+  }
+  return text;
+}
+
+const char* classOf(Report::Tone tone) {
+  return std::array{"plain", "good", "bad", "muted"}.at(static_cast<std::size_t>(tone));
+}
+
+struct BlockWriter {
+  const Figures& figures;
+
+  std::string operator()(const Report::Text& text) const {
+    return fmt::format(R"(<p class="{}">{}</p>)", classOf(text.tone), escapeHtml(text.text));
+  }
+  std::string operator()(const Report::Heading& heading) const {
+    return "<h3>" + escapeHtml(heading.text) + "</h3>";
+  }
+  std::string operator()(const Report::Command& command) const {
+    return "<pre>" + escapeHtml(command.text) + "</pre>";
+  }
+  std::string operator()(const Report::Chart& chart) const { return figures.chart(chart); }
+  std::string operator()(const Report::Pictures& pictures) const { return figures.pictures(pictures); }
+  std::string operator()(const Report::Table& table) const {
+    std::string html;
+    for (const auto& name : table.head) html += R"(<th align="left">)" + escapeHtml(name) + "</th>";
+    if (!html.empty()) html = "<thead><tr>" + html + "</tr></thead>";
+    for (const auto& row : table.rows) {
+      html += "\n<tr>";
+      for (const auto& [text, tone] : row)
+        html += fmt::format(R"(<td class="{}"{}>{}</td>)", classOf(tone),
+                            text.size() < kShortCell ? " nowrap" : "", escapeHtml(text));
+      html += "</tr>";
+    }
+    return R"(<table class="rows" width="100%">)" + html + "</table>";
+  }
+};
+
+std::string embedded(const Report::Pictures& pictures) {
+  std::string html = R"(<div class="pictures">)";
+  for (const auto& picture : pictures)
+    html += fmt::format(
+        R"(<figure><img alt="{0}" src="data:image/png;base64,{1}"><figcaption>{0}</figcaption></figure>)",
+        escapeHtml(picture.caption), base64(picture.png));
+  return html + "</div>";
+}
+
+}  // namespace
+
+std::string escapeHtml(std::string_view text) {
+  std::string html;
+  for (const char c : Json::parse(dump(text)).get<std::string>()) {
+    if (const auto special = std::string_view("&<>\"'").find(c); special != std::string_view::npos) {
+      html += std::array{"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"}.at(special);
+    } else {
+      html += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;
+    }
+  }
+  return html;
+}
+
+std::string htmlBodyOf(const Report& report, const Figures& figures) {
+  std::string html = fmt::format(R"(<h1>{}</h1><p class="muted">{}</p><p class="verdict {}">{}</p>)",
+                                 escapeHtml(report.title), escapeHtml(report.subtitle),
+                                 classOf(report.verdict.tone), escapeHtml(report.verdict.text));
+  for (const auto& [title, blocks] : report.sections) {
+    html += "\n<h2>" + escapeHtml(title) + "</h2>";
+    for (const auto& block : blocks) html += "\n" + std::visit(BlockWriter{figures}, block);
+  }
+  return html;
+}
+
+std::string toHtml(const Report& report) {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<title>KernelScope: {}</title><style>{}</style></head><body>
+{}
+</body></html>
+)",
+                     escapeHtml(report.title), kStyle,
+                     htmlBodyOf(report, {[](const Report::Chart& chart) { return chart.svg; }, embedded}));
+}
+
+}  // namespace ks

@@ -1,0 +1,66 @@
+// The one model behind every format of report. All of its text is plain; a writer escapes it.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "profiling/results/compare.h"
+
+namespace ks {
+
+struct Report {
+  enum class Tone : std::uint8_t { Plain, Good, Bad, Muted };
+
+  struct Text {
+    std::string text;
+    Tone tone = Tone::Plain;
+  };
+  struct Heading {
+    std::string text;
+  };
+  struct Command {
+    std::string text;
+  };
+  struct Table {
+    std::vector<std::string> head;  ///< may be empty
+    std::vector<std::vector<Text>> rows{};
+
+    /// Those that are blank in every row are dropped.
+    Table withoutBlankColumns() const;
+  };
+  struct Chart {
+    std::string title, svg;
+    int width, height;
+  };
+  struct Picture {
+    std::string caption, png;
+    int width, height;
+  };
+  using Pictures = std::vector<Picture>;
+  using Block = std::variant<Text, Heading, Command, Table, Chart, Pictures>;
+  struct Section {
+    std::string title;
+    std::vector<Block> blocks{};
+  };
+
+  std::string title, subtitle;
+  Text verdict;
+  std::vector<Section> sections;
+  /// For programs, at full precision.
+  Table summary, samples;
+  Json data;
+};
+
+/// Draws a case's result. It returns nothing for a case that it has no picture of, and may throw InputError.
+using Illustrator = std::function<Report::Pictures(const Run&, const Case&)>;
+
+/// It holds nothing of what a worker printed, which could be anything.
+Report reportOn(const Run& run, const Illustrator& illustrate = {});
+Report reportOn(const Run& before, const Run& after, double threshold);
+
+/// A case as `--json` prints it: with its speed-up, and without its ranges.
+Json describeCase(const Run& run, const Case& row, bool withSamples);
+/// As the terminal shows it too.
+Report::Table tableOf(const Run& after, const Comparison& comparison);
+
+}  // namespace ks

@@ -1,0 +1,49 @@
+#include "profiling/run/trace_pass.h"
+
+#include <fmt/format.h>
+
+#include "profiling/run/wording.h"
+#include "profiling/trace/nsys.h"
+
+namespace ks {
+
+void recordTrace(RunContext& context, const Plan& plan) {
+  const auto announce = [&](const std::string& phase) {
+    context.observer.progress(0, 0, "Nsight Systems", phase);
+  };
+  const Run run = Run::load(context.writer.folder());
+  std::string problem;
+  const auto trace = [&](const Case& row) {
+    announce(rangeNameOf(row));
+    Message question{"trace", context.options()};
+    question.body["cases"] = Json::array({toJson(row)});
+    const Case traced =
+        caseFromJson(askAbout(context.link, plan.groups.at(row.group), question).body.at("cases").at(0));
+    if (!isRight(traced.judgement.verdict) && problem.empty())
+      problem = fmt::format("Under nsys, {} failed: {}.", rangeNameOf(row), traced.judgement.reason);
+  };
+  try {
+    announce("starting");
+    const Message recording = context.link.record([&] {
+      for (const Case& row : run.cases) {
+        if (row.headline() != nullptr) trace(row);
+      }
+      announce("writing the trace");
+    });
+    for (const char* name : {kNsysReport, kNsysExport}) {
+      if (!recording.arrays.contains(name)) continue;
+      const auto bytes = recording.arrays.at(name).bytes();
+      writeAtomically(run.folder / name,
+                      std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+    }
+    if (problem.empty()) problem = recording.body.at("problem");
+  } catch (const ConnectionLost&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    problem = error.what();
+    context.link.drop();
+  }
+  if (!problem.empty()) context.writer.noteTraceProblem(problem);
+}
+
+}  // namespace ks

@@ -1,0 +1,245 @@
+// Reads Chrome's trace format, with the categories that PyTorch's profiler has used.
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "profiling/trace/builder.h"
+#include "profiling/trace/json_stream.h"
+#include "profiling/trace/readers.h"
+
+namespace ks {
+namespace {
+
+using Kind = Event::Kind;
+using Sort = TraceBuilder::Sort;
+
+constexpr double kReadingShare = 0.85;
+constexpr std::array<std::pair<std::string_view, Kind>, 12> kCategories{{{"kernel", Kind::Kernel},
+                                                                         {"Kernel", Kind::Kernel},
+                                                                         {"gpu_memcpy", Kind::Copy},
+                                                                         {"Memcpy", Kind::Copy},
+                                                                         {"gpu_memset", Kind::Fill},
+                                                                         {"Memset", Kind::Fill},
+                                                                         {"gpu_graph", Kind::Graph},
+                                                                         {"cuda_runtime", Kind::Call},
+                                                                         {"cuda_driver", Kind::Call},
+                                                                         {"Runtime", Kind::Call},
+                                                                         {"user_annotation", Kind::Range},
+                                                                         {"nvtx", Kind::Range}}};
+// Projections are worked out anew, a wait is no work, and the profiler's own span says nothing.
+constexpr std::array<std::string_view, 3> kLeftOut{"gpu_user_annotation", "cuda_sync", "Trace"};
+
+std::int64_t integerIn(std::string_view text, std::int64_t otherwise = 0) {
+  std::from_chars(text.data(), text.data() + text.size(), otherwise);
+  return otherwise;
+}
+
+// In decimal, since microseconds from 1970 leave a double no room for nanoseconds.
+std::int64_t nanosecondsIn(std::string_view microseconds) {
+  const bool negative = microseconds.starts_with('-');
+  if (negative) microseconds.remove_prefix(1);
+  std::int64_t exponent = 3;
+  if (const auto mark = microseconds.find_first_of("eE"); mark != std::string_view::npos) {
+    const std::string_view power = microseconds.substr(mark + 1);
+    exponent += std::clamp<std::int64_t>(integerIn(power.substr(power.starts_with('+') ? 1 : 0)), -400, 400);
+    microseconds = microseconds.substr(0, mark);
+  }
+  std::int64_t wanted = std::ssize(microseconds.substr(0, microseconds.find('.'))) + exponent;
+  std::int64_t value = 0;
+  const auto append = [&](char digit) {
+    if (digit < '0' || digit > '9' || value > INT64_MAX / 20)
+      throw InputError("the time '" + std::string(microseconds.substr(0, 40)) +
+                       "' is no number, or is out of range");
+    value = 10 * value + (digit - '0');
+    --wanted;
+  };
+  for (const char c : microseconds) {
+    if (c == '.') continue;
+    if (wanted > 0) {
+      append(c);
+    } else if (wanted-- == 0 && c >= '5') {
+      ++value;
+    }
+  }
+  while (wanted > 0) append('0');
+  return negative ? -value : value;
+}
+
+class Reader {
+ public:
+  Reader(const std::filesystem::path& path, const Progress& progress)
+      : json_(path, [&progress](double share) { progress(kReadingShare * share); }), progress_(progress) {}
+
+  Trace read() {
+    builder_.trace.format = "Chrome JSON";
+    bool found = false;
+    if (json_.take('[')) {
+      // The format lets a bare list lack its end.
+      for (; json_.peek() == '{'; json_.take(',')) readEvent();
+      found = phased_;
+      if (found && !json_.take(']')) {
+        if (json_.peek() != 0) json_.refuse();
+        builder_.trace.notes.emplace_back(
+            "The list of events has no end, so the file may have been cut short.");
+      }
+    } else if (json_.peek() == '{') {
+      json_.object([&](std::string_view key) {
+        found = found || key == "traceEvents";
+        if (key == "benchmarks")
+          throw InputError("it holds a benchmark's results, not a trace; `report` and `compare` read those");
+        json_.array([&] { key == "traceEvents" ? readEvent() : readOther(key); });
+      });
+      json_.peek();  // so that the end of a gzip stream is checked
+    }
+    if (!found)
+      throw InputError(
+          "it is no trace: not an .nsys-rep, an SQLite export of one, or Chrome JSON with traceEvents");
+    for (const auto& [key, events] : open_) {
+      for (const Event& event : events) builder_.add(event);
+    }
+    builder_.startAtZero();
+    return std::move(builder_).finish(
+        [&](double share) { progress_(kReadingShare + (1 - kReadingShare) * share); });
+  }
+
+ private:
+  struct Fields {
+    std::string phase, category, name, process, thread, id, given, start, length;
+    std::int64_t device = -1, stream = -1, correlation = kNoEvent;
+    WorkShape shape;
+  };
+
+  void readOther(std::string_view list) {
+    int id = 0;
+    std::string name;
+    json_.object([&](std::string_view key) {
+      const std::string_view value = json_.value();
+      if (key == "id") id = static_cast<int>(integerIn(value));
+      if (key == "name") name = value;
+    });
+    if (list == "deviceProperties") builder_.nameGpu(id, name);
+  }
+
+  void readArgument(std::string_view key) {
+    if (key == "grid" || key == "block") {
+      std::size_t axis = 0;
+      json_.array([&] {
+        (key == "grid" ? now_.shape.grid : now_.shape.block).at(axis++ % 3) = integerIn(json_.value());
+      });
+      return;
+    }
+    const std::string_view value = json_.value();
+    if (key == "name") now_.given = value;
+    for (const auto& [name, field] :
+         {std::pair<std::string_view, std::int64_t*>("correlation", &now_.correlation),
+          {"device", &now_.device},
+          {"stream", &now_.stream},
+          {"bytes", &now_.shape.bytes},
+          {"registers per thread", &now_.shape.registers},
+          {"shared memory", &now_.shape.sharedBytes}}) {
+      if (key == name) *field = integerIn(value, *field);
+    }
+  }
+
+  void readEvent() {
+    const std::array<std::pair<std::string_view, std::string*>, 8> texts{{{"ph", &now_.phase},
+                                                                          {"cat", &now_.category},
+                                                                          {"name", &now_.name},
+                                                                          {"pid", &now_.process},
+                                                                          {"tid", &now_.thread},
+                                                                          {"ts", &now_.start},
+                                                                          {"dur", &now_.length},
+                                                                          {"id", &now_.id}}};
+    for (const auto& [key, text] : texts) text->clear();
+    now_.device = now_.stream = -1;
+    now_.correlation = kNoEvent;
+    now_.shape = {};
+    json_.object([&](std::string_view key) {
+      if (key == "args") return json_.object([&](std::string_view argument) { readArgument(argument); });
+      const std::string_view value = json_.value();
+      if (const auto* text = std::ranges::find(texts, key, [](const auto& each) { return each.first; });
+          text != texts.end())
+        *text->second = value;
+    });
+    phased_ = phased_ || !now_.phase.empty();
+    if (now_.phase == "M" && now_.name == "thread_name") builder_.nameThread(thread(), now_.given);
+    if (now_.phase.size() == 1 && std::ranges::count(kLeftOut, now_.category) == 0) addEvent(now_.phase[0]);
+  }
+
+  // GPU work does not name its process, so all threads count as one process's. Ids may be text.
+  ThreadId thread() {
+    const auto [place, isNew] = threads_.try_emplace({now_.process, now_.thread});
+    if (isNew) {
+      std::int64_t number = integerIn(now_.thread, -1);
+      const bool isFree = number >= 0 && numbers_.insert(number).second;
+      if (!isFree) number = -std::ssize(threads_);
+      place->second = {0, number};
+      if (!isFree) builder_.nameThread(place->second, now_.process + " / " + now_.thread);
+    }
+    return place->second;
+  }
+
+  std::uint32_t laneOf(Kind kind, bool isStarted) {
+    if (kind >= Kind::Kernel) {
+      const std::string_view thread = now_.thread;
+      const auto stream = now_.stream >= 0 ? now_.stream : integerIn(thread.substr(thread.rfind(' ') + 1));
+      return builder_.streamLane(
+          0, static_cast<int>(now_.device >= 0 ? now_.device : integerIn(now_.process)), stream);
+    }
+    if (kind == Kind::Range) return builder_.threadLane(thread(), isStarted ? Sort::Started : Sort::Pushed);
+    if (kind == Kind::Operator)
+      return builder_.threadLane(thread(), Sort::Operators,
+                                 now_.category == "python_function" ? builder_.text("Python") : 0);
+    return builder_.threadLane(thread(), kind == Kind::Call ? Sort::Calls : Sort::Marks);
+  }
+
+  void addEvent(char phase) {
+    const bool isMark = phase == 'i' || phase == 'I';
+    // A mark for the whole trace is the profiler's own, and can lie far outside it.
+    if (isMark ? now_.category.empty() : std::string_view("XBEbe").find(phase) == std::string_view::npos)
+      return;
+    const std::int64_t start = nanosecondsIn(now_.start);
+    const bool isStarted = phase == 'b' || phase == 'e';
+    const auto pending = [&]() -> std::vector<Event>& {
+      return open_[{now_.process, isStarted ? now_.category + "/" + now_.id : now_.thread}];
+    };
+    if (phase == 'E' || phase == 'e') {
+      if (pending().empty()) return;
+      pending().back().end = start;
+      pending().back().unclosed = false;
+      builder_.add(pending().back());
+      return pending().pop_back();
+    }
+    const auto* known =
+        std::ranges::find(kCategories, now_.category, [](const auto& each) { return each.first; });
+    const Kind kind =
+        isMark ? Kind::Mark
+               : (known != kCategories.end() ? known->second : (isStarted ? Kind::Range : Kind::Operator));
+    Event event{.start = start,
+                .end = start + nanosecondsIn(now_.length),
+                .name = builder_.text(now_.name),
+                .link = static_cast<std::uint32_t>(now_.correlation),
+                .lane = laneOf(kind, isStarted),
+                .unclosed = !isMark && phase != 'X',
+                .kind = kind};
+    if (event.isGpuWork()) event.detail = builder_.describe(now_.shape);
+    event.unclosed ? pending().push_back(event) : builder_.add(event);
+  }
+
+  JsonStream json_;
+  const Progress& progress_;
+  TraceBuilder builder_;
+  Fields now_;
+  bool phased_ = false;
+  std::map<std::pair<std::string, std::string>, ThreadId> threads_;
+  std::set<std::int64_t> numbers_;
+  std::map<std::pair<std::string, std::string>, std::vector<Event>> open_;
+};
+
+}  // namespace
+
+Trace readChromeJson(const std::filesystem::path& path, const Progress& progress) {
+  return Reader(path, progress).read();
+}
+
+}  // namespace ks

@@ -1,0 +1,160 @@
+#include <fmt/format.h>
+
+#include "profiling/inputs/file.h"
+#include "tests/support/program.h"
+#include "tests/support/runs.h"
+
+namespace ks::test {
+namespace {
+
+class Compare : public testing::Test {
+ protected:
+  static Json compare(const std::string& before, const std::string& after, int code, const Words& more = {}) {
+    Words words{"compare", before, after, "--json"};
+    words.insert(words.end(), more.begin(), more.end());
+    const Finished finished = kernelscope(words);
+    EXPECT_EQ(finished.code, code) << finished.err << finished.out;
+    return finished.json();
+  }
+  std::string run(const std::vector<Case>& cases) { return writeRun(scratch, std::to_string(++runs), cases); }
+  Json change(const Case& before, const Case& after, int code, const Words& more = {}) {
+    return compare(run({before}), run({after}), code, more)["cases"][0];
+  }
+
+  std::string nvbench(const std::string& name, double seconds, const char* card = "Card A") const {
+    const auto summary = [](const char* tag, double value) {
+      return fmt::format(R"({{"tag": "nv/cold/{}", "data": [{{"name": "value", "value": "{}"}}]}})", tag,
+                         value);
+    };
+    return scratch.write(
+        name,
+        fmt::format(
+            R"({{"meta": {{}}, "devices": [{{"id": 0, "name": "{}"}}], "benchmarks": [{{"name": "copy", "states": [
+        {{"name": "Device=0 T=I8", "device": 0, "is_skipped": true, "skip_reason": "no", "summaries": null}},
+        {{"name": "Device=0 T=U8", "device": 0, "is_skipped": false, "summaries": [{}, {}, {}]}}]}}]}})",
+            card, summary("time/gpu/mean", seconds), summary("time/gpu/stdev/relative", 0.01),
+            summary("sample_size", 400)));
+  }
+
+  Scratch scratch;
+  int runs = 0;
+};
+
+TEST_F(Compare, EachOutcomeHasItsIntervalAndExitCode) {
+  const Case base = timedCase("cuda", 10);
+  const Json slower = change(base, timedCase("cuda", 12), 1);
+  EXPECT_EQ(slower["outcome"], "slower");
+  EXPECT_NEAR(slower["ratio"], 1.2, 1e-9);
+  EXPECT_TRUE(slower["interval"][0] > 1.15 && slower["interval"][0] < 1.2 && slower["interval"][1] > 1.2)
+      << slower;
+  EXPECT_EQ(change(base, timedCase("cuda", 12), 0, {"--threshold", "25%"})["outcome"], "slower");
+  EXPECT_EQ(change(base, timedCase("cuda", 8), 0)["outcome"], "faster");
+  EXPECT_EQ(change(base, timedCase("cuda", 10.1), 0)["outcome"], "same");
+  const Json noisy = change(base, timedCase("cuda", 10.8, 0.9), 0);
+  EXPECT_EQ(noisy["outcome"], "undecided");
+  EXPECT_TRUE(mentions(noisy["advice"], "idle machine"));
+  EXPECT_TRUE(mentions(change(base, timedCase("cuda", 12, 0, 1), 0)["advice"],
+                       "only 1 sample: run both without --quick"));
+}
+
+TEST_F(Compare, OnlyANewlyWrongKernelFails) {
+  EXPECT_EQ(change(timedCase("cuda", 1), failedCase("cuda"), 1)["outcome"], "newly wrong");
+  EXPECT_EQ(change(failedCase("cuda"), failedCase("cuda"), 0)["outcome"], "still wrong");
+  EXPECT_EQ(change(failedCase("cuda"), timedCase("cuda", 1), 0)["outcome"], "fixed");
+  const Json cases = compare(run({timedCase("cuda", 1), timedCase("old", 1)}),
+                             run({timedCase("cuda", 1), failedCase("new")}), 1)["cases"];
+  EXPECT_EQ(cases[1]["outcome"], "newly wrong");
+  EXPECT_EQ(cases[2]["outcome"], "removed");
+}
+
+TEST_F(Compare, WhatTheReferenceMovedByIsTheMachinesUpToAPoint) {
+  const std::string before = run({timedCase("reference", 100), timedCase("cuda", 10)});
+  const Json drifted =
+      compare(before, run({timedCase("reference", 115), timedCase("cuda", 11.5)}), 0)["cases"][1];
+  EXPECT_EQ(drifted["outcome"], "undecided");
+  EXPECT_TRUE(mentions(drifted["advice"], "the reference's time rose too"));
+  EXPECT_EQ(
+      compare(before, run({timedCase("reference", 200), timedCase("cuda", 20)}), 1)["cases"][1]["regression"],
+      true);
+}
+
+TEST_F(Compare, ItWarnsOfAnotherGpuInputOrParameter) {
+  Case other = timedCase("cuda", 10);
+  EXPECT_EQ(compare(run({other}), run({other}), 0)["warnings"], Json::array());
+  const std::string before = run({other});
+  other.params["samples"] = std::int64_t{128};
+  const std::string warnings =
+      dump(compare(before, writeRun(scratch, "b", {other}, "Card B", "other.bin"), 0)["warnings"]);
+  for (const char* part : {"the GPU differs: Card A, then Card B", "the input differs: sweep.bin",
+                           "samples=64, then samples=128"})
+    EXPECT_TRUE(mentions(warnings, part));
+}
+
+TEST_F(Compare, ACpuTimeIsNeverHeldAgainstAGpuTime) {
+  Case onCpu = timedCase("reference", 100);
+  onCpu.device = "cpu";
+  onCpu.timings[0].mode = mode::kWall;
+  const Json row = change(timedCase("reference", 1), onCpu, 0);
+  EXPECT_EQ(row["outcome"], "undecided");
+  EXPECT_TRUE(row["ratio"].is_null());
+}
+
+TEST_F(Compare, WhatCannotBeComparedIsRefused) {
+  const std::string one = run({timedCase("cuda", 1)});
+  for (const auto& [words, part] : std::vector<std::pair<Words, std::string>>{
+           {{"compare", one, run({timedCase("mine", 1)})}, "no case in common"},
+           {{"compare", one, one, "--threshold", "-1"}, "a percentage"},
+           {{"compare", one, scratch.write("a.json", "{\"benchmarks\": [")}, "cut short"},
+           {{"compare", one, scratch.write("b.json", "{}")}, "holds no results"}}) {
+    const Finished finished = kernelscope(words);
+    EXPECT_EQ(finished.code, 2);
+    EXPECT_TRUE(mentions(finished.err, part));
+  }
+}
+
+TEST_F(Compare, AJsonReportStandsInForItsRun) {
+  for (const std::string& source : {run({timedCase("cuda", 10)}), nvbench("nv.json", 0.001)}) {
+    ASSERT_EQ(kernelscope({"report", source, "--out", scratch.path("kept.json")}).code, 0);
+    const Json result = compare(scratch.path("kept.json"), source, 0);
+    EXPECT_EQ(result["cases"].back()["outcome"], "same");
+    EXPECT_EQ(result["warnings"], Json::array());
+  }
+}
+
+TEST_F(Compare, NvbenchIsComparedAndCharted) {
+  const Json result = compare(nvbench("a.json", 0.001), nvbench("b.json", 0.0011, "Card B"), 1,
+                              {"--out", scratch.path("a.html")});
+  EXPECT_EQ(result["cases"][1]["variant"], "T=U8");
+  EXPECT_EQ(result["cases"][1]["old_ms"], 1.0);
+  EXPECT_EQ(result["cases"][1]["new_verdict"], "not checked");
+  EXPECT_TRUE(mentions(dump(result["warnings"]), "the GPU differs"));
+  EXPECT_TRUE(mentions(readFile(scratch.path("a.html")), "copy: T=U8</text>"));
+}
+
+TEST_F(Compare, GoogleBenchmarkMayHaveRepetitionsOrOnlyAggregates) {
+  const std::string before = scratch.write("a.json", R"({"context": {}, "benchmarks": [
+      {"name": "BM/8", "real_time": 1000, "time_unit": "us"}, {"name": "BM/8", "real_time": 1001, "time_unit": "us"},
+      {"name": "BM/8", "real_time": 999, "time_unit": "us"}, {"name": "BM/8_stddev", "real_time": 1, "time_unit": "us"}]})");
+  const std::string after = scratch.write("b.json", R"({"context": {}, "benchmarks": [
+      {"name": "BM/8_mean", "run_name": "BM/8", "run_type": "aggregate", "aggregate_name": "mean", "repetitions": 20, "real_time": 0.5, "time_unit": "ms"},
+      {"name": "BM/8_cv", "run_name": "BM/8", "run_type": "aggregate", "aggregate_name": "cv", "real_time": NaN, "time_unit": "ms"}]})");
+  const Json cases = compare(before, after, 0)["cases"];
+  ASSERT_EQ(cases.size(), 1U);
+  EXPECT_EQ(cases[0]["outcome"], "faster");
+  EXPECT_NEAR(cases[0]["ratio"], 0.5, 1e-9);
+}
+
+TEST_F(Compare, RealBenchmarkFilesGiveTheirTimes) {
+  KS_NEEDS_REAL_FILES();
+  const auto casesOf = [](const char* name) { return compare(realFile(name), realFile(name), 0)["cases"]; };
+  const Json nvbench = casesOf("traces/nvbench_ref.json");
+  EXPECT_EQ(nvbench.size(), 126U);
+  EXPECT_EQ(std::ranges::count_if(nvbench, [](const Json& row) { return row["new_ms"].is_null(); }), 38);
+  EXPECT_NEAR(nvbench[0]["new_ms"], 1.0034715849794225, 1e-12);
+  const Json google = casesOf("traces/gbench_um_latency.json");
+  EXPECT_EQ(google.size(), 248U / 8);
+  EXPECT_NEAR(google[0]["new_ms"], 0.21636031462545504, 1e-12);
+}
+
+}  // namespace
+}  // namespace ks::test

@@ -1,0 +1,48 @@
+// Run folders with times that a test chooses.
+#pragma once
+
+#include "profiling/run/run_folder.h"
+#include "tests/support/files.h"
+
+namespace ks::test {
+
+/// A right case of fps on a GPU, whose samples lie evenly within `spread` of its median.
+inline Case timedCase(const std::string& variant, double medianMs, double spread = 0.002, int samples = 41) {
+  Case row;
+  row.op = "fps";
+  row.variant = variant;
+  row.device = "cuda:0";
+  row.params = {{"samples", std::int64_t{64}}};
+  std::vector<double> times(samples, medianMs);
+  for (int i = 0; i < samples && samples > 1; ++i)
+    times[i] *= 1 + spread * (2.0 * (i * 17 % samples) / (samples - 1) - 1);
+  row.timings = {Series::of(mode::kCold, times)};
+  return row;
+}
+
+inline Case failedCase(const std::string& variant, const std::string& reason = "step 3 is bad") {
+  Case row = timedCase(variant, 1);
+  row.timings.clear();
+  row.judgement = {Verdict::Wrong, reason, {}};
+  return row;
+}
+
+inline std::string writeRun(const Scratch& scratch, const std::string& name, const std::vector<Case>& cases,
+                            const std::string& card = "Card A", const std::string& input = "sweep.bin") {
+  OpSpec spec;
+  spec.name = "fps";
+  spec.input = "cloud";
+  const Json file{{"role", "cloud"}, {"sha256", input + " hashed"}};
+  RunWriter writer(
+      scratch.path(name), "",
+      {{"device_name", card},
+       {"specs", Json::array({toJson(spec)})},
+       {"command", {"kernelscope", "run", "fps", "--input", input}},
+       {"inputs", Json::array({{{"kind", "cloud"}, {"name", input}, {"files", Json::array({file})}}})},
+       {"machine", {{"devices", Json::array({{{"id", "cuda:0"}, {"name", card}}})}}}});
+  for (const Case& row : cases) writer.append(row);
+  writer.finish("complete");
+  return writer.folder();
+}
+
+}  // namespace ks::test

@@ -1,0 +1,186 @@
+#include "ui/views/timeline_painter.h"
+
+#include <array>
+#include <cmath>
+
+#include "profiling/run/wording.h"
+#include "ui/models/text.h"
+
+namespace ks::ui {
+namespace {
+
+using Kind = Event::Kind;
+
+constexpr int kNewLabelsPerPaint = 24;
+constexpr int kLongestLabel = 80;
+constexpr double kLeastLabelled = 26;
+constexpr QRgb kInk = 0xFF16191D;
+constexpr QRgb kHighlight = 0xFFD5301A;
+// All are light enough for dark text, in either theme.
+constexpr std::array<QRgb, 8> kRanges{0xFFF3D08A, 0xFFB5DDB0, 0xFFE6BBD4, 0xFFA8DBD6,
+                                      0xFFF2BFA0, 0xFFCDC3EA, 0xFFDDDD9A, 0xFFD8C4AE};
+constexpr std::array<QRgb, 4> kKernels{0xFF7DBDF0, 0xFF9CCBF2, 0xFF6CAAE4, 0xFF8FB4EE};
+constexpr std::array<QRgb, 3> kCalls{0xFFC3C9D1, 0xFFB1B9C4, 0xFFD0D4DA};
+
+QColor colourOf(const Event& event) {
+  if (event.kind == Kind::Kernel || event.kind == Kind::Graph)
+    return kKernels.at(event.name % kKernels.size());
+  if (event.isGpuWork()) return event.kind == Kind::Copy ? 0xFFF0A640 : 0xFFC99AE0;
+  if (event.kind == Kind::Mark) return 0xFF7A828C;
+  return event.kind == Kind::Call ? kCalls.at(event.name % kCalls.size())
+                                  : kRanges.at(event.name % kRanges.size());
+}
+
+// With as many digits as a multiple of `step` needs.
+QString roundTime(double nanoseconds, double step, double largest) {
+  const int unit = std::clamp(static_cast<int>(std::log10(std::max(largest, 1.0)) / 3), 0, 3);
+  const double scale = std::pow(1000, unit);
+  return QString::number(nanoseconds / scale + 0.0, 'f',
+                         std::max(0, -static_cast<int>(std::floor(std::log10(step / scale) + 1e-6)))) +
+         std::array{" ns", " µs", " ms", " s"}.at(unit);
+}
+
+QColor withAlpha(QColor colour, int alpha) {
+  colour.setAlpha(alpha);
+  return colour;
+}
+
+}  // namespace
+
+bool TimelinePainter::paint(QPainter& painter, int scrolled) {
+  painter.fillRect(paper_.rect(), paper_.palette().base());
+  if (timeline_.lines.empty()) return true;
+  labelsLeft_ = kNewLabelsPerPaint;
+  paintRuler(painter);
+  const Trace& trace = *timeline_.trace;
+  const TimeView& view = timeline_.view;
+  const std::size_t first = scrolled / lineHeight();
+  for (std::size_t i = first; i < timeline_.lines.size(); ++i) {
+    const int y = rulerHeight() + static_cast<int>(i) * lineHeight() - scrolled;
+    if (y > paper_.height()) break;
+    painter.setClipRect(0, rulerHeight(), paper_.width(), paper_.height());
+    paintTitle(painter, i, y, i == first);
+    if (const auto [lane, row] = timeline_.lines[i]; row != TimelineLine::kHeading)
+      forEachPiece(trace.within(trace.lanes[lane], row, view.between(0, view.width)), view,
+                   [&](const Piece& piece) { paintPiece(painter, piece, y); });
+  }
+  painter.setClipRect(gutter(), 0, paper_.width(), paper_.height());
+  if (const auto& span = timeline_.span) {
+    const double from = std::max(view.xOf(span->start), -2.0) + gutter();
+    const double to = std::min(view.xOf(span->end), view.width + 2) + gutter();
+    painter.setPen(paper_.palette().highlight().color());
+    painter.setBrush(withAlpha(paper_.palette().highlight().color(), 40));
+    if (from <= to) painter.drawRect(QRectF(from, -1, to - from, paper_.height() + 1));
+  }
+  painter.setClipRect(gutter(), rulerHeight(), paper_.width(), paper_.height());
+  paintSelection(painter, scrolled);
+  return labelsLeft_ >= 0;
+}
+
+// Far into a trace, the gutter gives a round time, and the ticks count from it.
+void TimelinePainter::paintRuler(QPainter& painter) const {
+  const TimeView& view = timeline_.view;
+  const double length = view.right - view.left;
+  const double step =
+      std::max(roundStep(length * 14 * paper_.fontMetrics().averageCharWidth() / view.width), 1.0);
+  const double coarse = std::pow(10, std::ceil(std::log10(length)));
+  const double base = view.left > 20 * length ? std::floor(view.left / coarse) * coarse : 0;
+  const QColor ink = paper_.palette().text().color();
+  painter.fillRect(0, 0, paper_.width(), rulerHeight(), paper_.palette().window());
+  painter.setPen(ink);
+  if (base > 0)
+    painter.drawText(QRect(0, 0, gutter() - 6, rulerHeight()), Qt::AlignRight | Qt::AlignVCenter,
+                     roundTime(base, coarse, base) + " +");
+  for (int i = 0; i < 100; ++i) {
+    const double time = (std::ceil((view.left - base) / step) + i) * step;
+    if (base + time > view.right) break;
+    const int x = gutter() + static_cast<int>(view.xOf(base + time));
+    painter.fillRect(x, 0, 1, paper_.height(), withAlpha(ink, 30));
+    painter.drawText(QRect(x + 4, 0, 200, rulerHeight()), Qt::AlignVCenter,
+                     roundTime(time, step, view.right - base));
+  }
+}
+
+void TimelinePainter::paintTitle(QPainter& painter, std::size_t line, int y, bool isFirst) const {
+  const auto [index, row] = timeline_.lines[line];
+  const Lane& lane = timeline_.trace->lanes[index];
+  const QColor ink = paper_.palette().text().color();
+  QFont font = paper_.font();
+  font.setBold(row == TimelineLine::kHeading);
+  painter.setFont(font);
+  painter.setPen(ink);
+  if (row == TimelineLine::kHeading) {
+    painter.fillRect(0, y, paper_.width(), lineHeight(), paper_.palette().window());
+    painter.drawText(QRect(4, y, paper_.width(), lineHeight()), Qt::AlignVCenter, qt(lane.owner).left(200));
+    return;
+  }
+  if (row == 0) painter.fillRect(0, y, paper_.width(), 1, withAlpha(ink, 24));
+  if (row == 0 || isFirst)
+    painter.drawText(QRect(14, y, gutter() - 18, lineHeight()), Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(qt(lane.title), Qt::ElideMiddle, gutter() - 18));
+}
+
+const QPixmap* TimelinePainter::labelOf(const Event& event) {
+  if (const QPixmap* known = labels_.object(event.name)) return known;
+  if (--labelsLeft_ < 0) return nullptr;
+  const QString text = qt(timeline_.trace->labelOf(event)).left(kLongestLabel);
+  const QSize size(paper_.fontMetrics().horizontalAdvance(text) + 1, lineHeight() - 1);
+  QPixmap label(size * paper_.devicePixelRatioF());
+  label.setDevicePixelRatio(paper_.devicePixelRatioF());
+  label.fill(Qt::transparent);
+  {
+    QPainter painter(&label);
+    painter.setFont(paper_.font());
+    painter.setPen(kInk);
+    painter.drawText(QRect({}, size), Qt::AlignVCenter, text);
+  }
+  labels_.insert(event.name, new QPixmap(label), qsizetype{4} * label.width() * label.height());
+  return labels_.object(event.name);
+}
+
+void TimelinePainter::paintPiece(QPainter& painter, const Piece& piece, int y) {
+  // A fold takes the colour of a match, if one of its first few events is one.
+  const auto sample = piece.events.first(std::min<std::size_t>(piece.events.size(), 64));
+  const auto shown = std::ranges::find_if(
+      sample, [&](const Event& event) { return timeline_.matches.empty() || timeline_.matches[event.name]; });
+  const int from = static_cast<int>(std::max(piece.from, 0.0));
+  const int width = std::max(static_cast<int>(std::min(piece.to, timeline_.view.width + 2)) - from, 1);
+  const QRect box(gutter() + from, y + 1, width > 5 ? width - 1 : width, lineHeight() - 1);
+  if (shown == sample.end()) {
+    painter.fillRect(box, paper_.palette().window().color());
+    return;
+  }
+  // Darker where it is too thin for its colour to show.
+  painter.fillRect(box, width > 5 ? colourOf(*shown) : colourOf(*shown).darker(118));
+  if (timeline_.isHighlighted(*shown)) painter.fillRect(box.adjusted(0, box.height() - 3, 0, 0), kHighlight);
+  if (const QPixmap* label = width >= kLeastLabelled ? labelOf(*shown) : nullptr) {
+    const int room = static_cast<int>((width - 6) * label->devicePixelRatio());
+    painter.drawPixmap(box.topLeft() + QPoint(3, 0), *label,
+                       QRect(0, 0, std::min(room, label->width()), label->height()));
+  }
+}
+
+// Outlines, which show however narrow the events are, and a line from one to the other.
+void TimelinePainter::paintSelection(QPainter& painter, int scrolled) const {
+  if (timeline_.selected == kNoEvent) return;
+  const TimeView& view = timeline_.view;
+  QList<QPointF> starts;
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(QPen(QColor(kHighlight), 2));
+  painter.setBrush(Qt::NoBrush);
+  for (const auto index : {timeline_.selected, timeline_.trace->events[timeline_.selected].link}) {
+    if (index == kNoEvent) continue;
+    const Event& event = timeline_.trace->events[index];
+    const double y = rulerHeight() + static_cast<double>(timeline_.lineOf(index)) * lineHeight() - scrolled;
+    const auto xOf = [&](std::int64_t time, double margin) {
+      return gutter() + std::clamp(view.xOf(time), -margin, view.width + margin);
+    };
+    painter.drawRect(
+        QRectF(QPointF(xOf(event.start, 9), y + 1), QPointF(xOf(event.end, 9), y + lineHeight())));
+    starts << QPointF(xOf(event.start, 2e4), y + lineHeight() / 2.0);
+  }
+  painter.setPen(QPen(QColor(kHighlight), 1));
+  if (starts.size() == 2) painter.drawLine(starts[0], starts[1]);
+}
+
+}  // namespace ks::ui

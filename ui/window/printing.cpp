@@ -1,0 +1,160 @@
+#include "ui/window/printing.h"
+
+#include <fmt/format.h>
+
+#include <QAbstractTextDocumentLayout>
+#include <QApplication>
+#include <QBuffer>
+#include <QPainter>
+#include <QPdfWriter>
+#include <QSvgRenderer>
+#include <QTextBlock>
+#include <QTextDocument>
+
+#include "profiling/report/flat_pictures.h"
+#include "profiling/report/writers.h"
+#include "ui/models/text.h"
+#include "ui/views/panel.h"
+#include "ui/views/result_tab.h"
+
+namespace ks::ui {
+namespace {
+
+constexpr int kDotsPerInch = 96;
+constexpr int kChartSharpness = 3;
+constexpr const char* kStyle = R"(
+  h1 { font-size: 18pt; margin: 0 } h2 { font-size: 13pt; margin-top: 18px; margin-bottom: 4px } h3 { font-size: 10pt; margin-top: 10px; margin-bottom: 2px }
+  p { margin-top: 4px; margin-bottom: 4px } .verdict { font-size: 12pt; font-weight: bold }
+  .good { color: #00795a } .bad { color: #c23b1e } .muted { color: #666d76 }
+  table.rows { border-collapse: collapse; margin-top: 6px; margin-bottom: 6px }
+  table.rows td, table.rows th { font-size: 8pt; padding: 2px 6px 2px 0; border-bottom: 1px solid #dde0e4 }
+  pre { background-color: #f3f5f7; white-space: pre-wrap; font-size: 8pt }
+)";
+
+Report::Pictures picturesOf(const Run& run, const Case& row) {
+  if (!isCloudPicture(run, row)) return flatPicturesOf(run, row);
+  ResultTab tab;
+  tab.resize(1260, 520);
+  tab.present(run, row);
+  tab.show();
+  QApplication::processEvents();
+  Report::Pictures pictures;
+  for (Panel* panel : tab.findChildren<Panel*>()) {
+    if (!panel->isVisible()) continue;
+    const QPixmap picture = panel->view()->grab();
+    if (!panel->view()->failure().isEmpty()) return flatPicturesOf(run, row);
+    QBuffer png;
+    picture.save(&png, "PNG");
+    pictures.push_back(
+        {panel->caption().toStdString(), png.data().toStdString(), picture.width(), picture.height()});
+  }
+  return pictures.empty() ? flatPicturesOf(run, row) : pictures;
+}
+
+class Pages {
+ public:
+  explicit Pages(const Report& report) {
+    buffer_.open(QIODevice::WriteOnly);
+    pdf_.setResolution(kDotsPerInch);
+    pdf_.setPageSize(QPageSize(QPageSize::A4));
+    pdf_.setPageMargins({16, 16, 16, 10}, QPageLayout::Millimeter);
+    pdf_.setTitle(title_ = qt(report.title));
+    pdf_.setCreator("KernelScope");
+    QFont font = QApplication::font();
+    font.setPointSizeF(9);
+    document_.setDefaultFont(font);
+    document_.setDefaultStyleSheet(kStyle);
+    document_.setDocumentMargin(0);
+    document_.setUseDesignMetrics(true);
+    const std::string html = htmlBodyOf(
+        report,
+        {[&](const Report::Chart& chart) { return "<p>" + place(drawn(chart), pdf_.width()) + "</p>"; },
+         [&](const Report::Pictures& pictures) { return inRow(pictures); }});
+    document_.setHtml(qt(html));
+    for (int i = 0; i < images_.size(); ++i)
+      document_.addResource(QTextDocument::ImageResource, QUrl(QString("figure:%1").arg(i)), images_[i]);
+    document_.setPageSize(QSizeF(pdf_.width(), pdf_.height() - kFooter));
+    keepHeadingsWithWhatFollows();
+  }
+
+  std::string print() {
+    QPainter painter(&pdf_);
+    const QSizeF size = document_.pageSize();
+    for (int page = 0; page < document_.pageCount(); ++page) {
+      if (page > 0) pdf_.newPage();
+      painter.save();
+      painter.translate(0, -page * size.height());
+      document_.drawContents(&painter, QRectF(QPointF(0, page * size.height()), size));
+      painter.restore();
+      painter.setFont(QFont(document_.defaultFont().family(), 7));
+      painter.setPen(Qt::gray);
+      const QRectF footer(0, size.height(), size.width(), kFooter);
+      painter.drawText(footer, Qt::AlignBottom, "KernelScope: " + title_.left(90));
+      painter.drawText(footer, Qt::AlignBottom | Qt::AlignRight,
+                       QString("%1 / %2").arg(page + 1).arg(document_.pageCount()));
+    }
+    painter.end();
+    return buffer_.data().toStdString();
+  }
+
+ private:
+  static constexpr int kFooter = 28;
+
+  static QImage drawn(const Report::Chart& chart) {
+    QImage image(QSize(chart.width, chart.height) * kChartSharpness, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    QSvgRenderer(QByteArray::fromStdString(chart.svg)).render(&painter);
+    return image;
+  }
+
+  std::string place(const QImage& image, int width) {
+    images_ << image;
+    const QSize size = image.size().scaled(width, pdf_.height() - 4 * kFooter, Qt::KeepAspectRatio);
+    return fmt::format(R"(<img src="figure:{}" width="{}" height="{}">)", images_.size() - 1, size.width(),
+                       size.height());
+  }
+
+  std::string inRow(const Report::Pictures& pictures) {
+    const int width = pdf_.width() / 3;
+    std::string html = R"(<table cellspacing="0"><tr>)";
+    for (const auto& picture : pictures)
+      html += fmt::format(R"(<td width="{}" class="muted">{}<br><small>{}</small></td>)", width,
+                          place(QImage::fromData(QByteArray::fromStdString(picture.png)), width - 6),
+                          escapeHtml(picture.caption));
+    return html + "</tr></table>";
+  }
+
+  // The text engine has no such rule.
+  void keepHeadingsWithWhatFollows() {
+    const auto pageOf = [&](const QTextBlock& block) {
+      const QRectF box = document_.documentLayout()->blockBoundingRect(block);
+      return static_cast<int>((box.top() + block.layout()->lineAt(0).y() + 2) /
+                              document_.pageSize().height());
+    };
+    for (QTextBlock block = document_.begin(); block.isValid(); block = block.next()) {
+      if (block.blockFormat().headingLevel() < 2) continue;
+      QTextBlock body = block.next();
+      while (body.isValid() && (body.blockFormat().headingLevel() > 0 || body.text().isEmpty()))
+        body = body.next();
+      if (!body.isValid() || pageOf(body) == pageOf(block)) continue;
+      QTextBlockFormat format = block.blockFormat();
+      format.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
+      QTextCursor(block).setBlockFormat(format);
+    }
+  }
+
+  QBuffer buffer_;
+  QPdfWriter pdf_{&buffer_};
+  QTextDocument document_;
+  QList<QImage> images_;
+  QString title_;
+};
+
+}  // namespace
+
+void printReport(const ReportOrder& order) {
+  writeReport(order, picturesOf, [](const Report& report) { return Pages(report).print(); });
+}
+
+}  // namespace ks::ui
