@@ -15,7 +15,7 @@ p { margin: 8px 0 }
 .good { color: #00795a } .bad { color: #c23b1e } .muted { color: #666d76 }
 p.muted { font-size: 13px }
 td.good, td.bad { font-weight: 600 }
-table { border-collapse: collapse; width: 100%; margin: 12px 0; font-size: 14px; font-variant-numeric: tabular-nums }
+table { border-collapse: collapse; margin: 12px 0; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: 4px 14px 4px 0; border-bottom: 1px solid #eceef1 }
 th { border-bottom-color: #b9bfc7 }
 td[nowrap] { white-space: nowrap }
@@ -27,7 +27,7 @@ figure img { width: 100%; max-height: 420px; object-fit: contain; object-positio
 figcaption { font-size: 13px; color: #666d76 }
 )";
 // A cell as short as this is never broken.
-constexpr std::size_t kShortCell = 26;
+constexpr std::size_t kShortCell = 36;
 
 std::string base64(std::string_view bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -71,7 +71,8 @@ struct BlockWriter {
                             text.size() < kShortCell ? " nowrap" : "", escapeHtml(text));
       html += "</tr>";
     }
-    return R"(<table class="rows" width="100%">)" + html + "</table>";
+    return fmt::format(R"(<table class="rows"{}>{}</table>)", table.head.empty() ? "" : R"( width="100%")",
+                       html);
   }
 };
 

@@ -56,10 +56,10 @@ Report::Section verdicts(const Run& run) {
     table.rows.push_back(
         {{problem},
          {row.variant},
-         {row.device},
+         {row.isImported() ? "" : row.device},
          {describeVerdict(row), failed(row) ? Tone::Bad : (row.isImported() ? Tone::Muted : Tone::Good)},
          {time != nullptr ? formatSpread(time->summary) : ""},
-         {time != nullptr ? describeMode(time->mode) : ""},
+         {time != nullptr && !row.isImported() ? describeMode(time->mode) : ""},
          {row.warm() != nullptr ? formatTime(row.warm()->summary.median) : ""},
          {formatSpeedup(speedupOverReference(run.cases, row), row)}});
     if (failed(row))
@@ -242,7 +242,10 @@ Report reportOn(const Run& run, const Illustrator& illustrate) {
   Report report;
   report.title =
       ops.size() > kMostNamed ? fmt::format("{} ops", ops.size()) : fmt::format("{}", fmt::join(ops, ", "));
-  if (const std::string input = run.fact("/inputs/0/name"); !input.empty()) report.title += " on " + input;
+  for (const char* index : {"0", "1"}) {
+    if (const std::string input = run.fact(fmt::format("/inputs/{}/name", index)); !input.empty())
+      report.title += (*index == '0' ? " on " : " and ") + input;
+  }
   Words about{run.fact("/imported_from"), run.fact("/device_name"), run.fact("/started")};
   if (!about[0].empty()) report.title = run.folder.filename().string();
   std::erase(about, "");

@@ -163,7 +163,7 @@ class Comparer {
       return fmt::format(
           "the reference's time {} too, so the machine was not steady: run both again, one after the other",
           drift > 1 ? "rose" : "fell");
-    return "the samples scatter too much: run both again on an idle machine, or raise the threshold";
+    return "runs can differ by this much: run both again on an idle machine, or raise the threshold";
   }
 
   std::vector<std::string> differences(const Case& before, const Case& after) const {

@@ -67,12 +67,26 @@ Catalogue Link::start() {
   return catalogue;
 }
 
+// On a busy machine, nsys now and then fails to reach its own agent.
+void Link::startUnderNsys() {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      exchange({"record"}, {}, kStartSeconds);
+      return;
+    } catch (const ConnectionLost&) {
+      throw;
+    } catch (const MachineError&) {
+      if (attempt == 3) throw;
+    }
+  }
+}
+
 Message Link::record(const std::function<void()>& questions) {
   close();
   meet();
   bool finished = false;
   try {
-    exchange({"record"}, {}, kStartSeconds);
+    startUnderNsys();
     for (const auto& lesson : lessons_) exchange(lesson, {});
     questions();
     finished = true;

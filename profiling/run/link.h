@@ -41,6 +41,7 @@ class Link {
  private:
   /// With a worker that has not had the lessons yet.
   Catalogue meet();
+  void startUnderNsys();
   Message exchange(const Message& question, const PhaseListener& onPhase, double leastPatienceSeconds = 0);
   double silenceSeconds() const;
 

@@ -153,7 +153,7 @@ void TraceBuilder::nameLanes() {
     if (lane.device >= 0) {
       const std::string& name = trace.texts[gpuNames_[lane.device]];
       lane.owner = fmt::format("GPU {}{}{}{}", lane.device, name.empty() ? "" : ": ", name, process);
-      lane.title = fmt::format("{} {}", key[2] == 0 ? "Stream" : "Ranges of", lane.thread);
+      lane.title = fmt::format("{} {}", key[2] == 0 ? "Stream" : "Ranges,", lane.thread);
     } else {
       const std::string& name = trace.texts[threadNames_[{lane.process, lane.thread}]];
       lane.owner = fmt::format("Thread {}{}{}{}", lane.thread, name.empty() ? "" : ": ", name, process);

@@ -65,6 +65,14 @@ std::int64_t nanosecondsIn(std::string_view microseconds) {
   return negative ? -value : value;
 }
 
+// PyTorch calls a thread "thread 7 (python)".
+std::string_view withoutNumber(std::string_view name) {
+  const auto open = name.find('(');
+  return name.starts_with("thread ") && open != std::string_view::npos && name.ends_with(')')
+             ? name.substr(open + 1, name.size() - open - 2)
+             : name;
+}
+
 class Reader {
  public:
   Reader(const std::filesystem::path& path, const Progress& progress)
@@ -162,7 +170,8 @@ class Reader {
         *text->second = value;
     });
     phased_ = phased_ || !now_.phase.empty();
-    if (now_.phase == "M" && now_.name == "thread_name") builder_.nameThread(thread(), now_.given);
+    if (now_.phase == "M" && now_.name == "thread_name")
+      builder_.nameThread(thread(), withoutNumber(now_.given));
     if (now_.phase.size() == 1 && std::ranges::count(kLeftOut, now_.category) == 0) addEvent(now_.phase[0]);
   }
 

@@ -1,6 +1,8 @@
 #include <regex>
+#include <set>
 
 #include "profiling/inputs/file.h"
+#include "profiling/inputs/images/image.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
 #include "tests/support/program.h"
@@ -92,7 +94,9 @@ TEST_F(Reports, EveryKindOfResultHasAPictureThatNeedsNoWindow) {
   for (const Case& row : run.cases) {
     const Report::Pictures pictures = flatPicturesOf(run, row);
     ASSERT_FALSE(pictures.empty()) << row.op;
-    EXPECT_GT(pictures[0].png.size(), 1500U) << row.op << " is all one colour";
+    const Array image = readPng(pictures[0].png);
+    const auto bytes = image.values<std::uint8_t>();
+    EXPECT_GT(std::set(bytes.begin(), bytes.end()).size(), 3U) << row.op << " is all one colour";
   }
 }
 

@@ -77,15 +77,11 @@ QVariant TraceTable::data(const QModelIndex& index, int role) const {
   const Tally& tally = tallyAt(index.row());
   if (role == Qt::DisplayRole) return qt(cellsOf(*trace_, tally).at(index.column()));
   if (role == Qt::ToolTipRole && index.column() == kName) return plainTip(qt(trace_->texts[tally.name]));
-  if (role == Qt::TextAlignmentRole) return headerData(index.column(), Qt::Horizontal, role);
   return {};
 }
 
 QVariant TraceTable::headerData(int section, Qt::Orientation orientation, int role) const {
   if (orientation != Qt::Horizontal) return {};
-  if (role == Qt::TextAlignmentRole)
-    return (Qt::AlignVCenter | (section == kKind || section == kName ? Qt::AlignLeft : Qt::AlignRight))
-        .toInt();
   if (role == Qt::DisplayRole)
     return QStringList{tr("Kind"),  tr("Count"),    tr("Total"),      tr("Median"),
                        tr("Share"), tr("GPU idle"), tr("On the GPU"), tr("Name")}

@@ -13,7 +13,7 @@ class TimelinePainter {
  public:
   TimelinePainter(const Timeline& timeline, const QWidget& paper) : timeline_(timeline), paper_(paper) {}
 
-  int gutter() const { return 21 * paper_.fontMetrics().averageCharWidth(); }
+  int gutter() const { return 23 * paper_.fontMetrics().averageCharWidth(); }
   int lineHeight() const { return paper_.fontMetrics().height() + 2; }
   int rulerHeight() const { return lineHeight() + 4; }
 

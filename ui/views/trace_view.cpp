@@ -70,7 +70,7 @@ QWidget* TraceView::buildTracePage() {
                                      {shown_, "trace-shown"},
                                      {table_, "trace-table"}})
     widget->setObjectName(name);
-  search_->setPlaceholderText(tr("Search names; Enter finds the next"));
+  search_->setPlaceholderText(tr("Search; Enter finds the next"));
   search_->setAccessibleName(tr("Search the trace"));
   search_->setClearButtonEnabled(true);
   search_->setFixedWidth(36 * fontMetrics().averageCharWidth());
@@ -86,7 +86,6 @@ QWidget* TraceView::buildTracePage() {
   table_->horizontalHeader()->setDefaultSectionSize(13 * fontMetrics().averageCharWidth());
   table_->setColumnWidth(TraceTable::kKind, 10 * fontMetrics().averageCharWidth());
   table_->setColumnWidth(TraceTable::kOnGpu, 16 * fontMetrics().averageCharWidth());
-  table_->setStyleSheet("QTableView::item { padding: 0 5px } QHeaderView::section { padding: 2px 8px }");
 
   QLabel* hint =
       mutedLabel(tr("Scroll to zoom, right-drag to pan, drag a span for the table, double-click to fit"));

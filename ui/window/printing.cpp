@@ -13,6 +13,7 @@
 
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
+#include "profiling/results/neighbours.h"
 #include "ui/models/text.h"
 #include "ui/views/panel.h"
 #include "ui/views/result_tab.h"
@@ -21,13 +22,13 @@ namespace ks::ui {
 namespace {
 
 constexpr int kDotsPerInch = 96;
-constexpr int kChartSharpness = 3;
+constexpr int kSharpness = 3;
 constexpr const char* kStyle = R"(
   h1 { font-size: 18pt; margin: 0 } h2 { font-size: 13pt; margin-top: 18px; margin-bottom: 4px } h3 { font-size: 10pt; margin-top: 10px; margin-bottom: 2px }
   p { margin-top: 4px; margin-bottom: 4px } .verdict { font-size: 12pt; font-weight: bold }
   .good { color: #00795a } .bad { color: #c23b1e } .muted { color: #666d76 }
   table.rows { border-collapse: collapse; margin-top: 6px; margin-bottom: 6px }
-  table.rows td, table.rows th { font-size: 8pt; padding: 2px 6px 2px 0; border-bottom: 1px solid #dde0e4 }
+  table.rows td, table.rows th { font-size: 7pt; padding: 2px 6px 2px 0; border-bottom: 1px solid #dde0e4 }
   pre { background-color: #f3f5f7; white-space: pre-wrap; font-size: 8pt }
 )";
 
@@ -48,7 +49,15 @@ Report::Pictures picturesOf(const Run& run, const Case& row) {
     pictures.push_back(
         {panel->caption().toStdString(), png.data().toStdString(), picture.width(), picture.height()});
   }
-  return pictures.empty() ? flatPicturesOf(run, row) : pictures;
+  if (pictures.empty()) return flatPicturesOf(run, row);
+  if (findSpec(run.specs, row.op).view != "picks") {
+    const auto quantities = StoredNeighbourhoods::load(run, row).quantities;
+    if (!quantities.empty()) pictures[0].caption += ": " + quantities[0].name;
+  } else if (pictures.size() == 3) {
+    pictures[2].caption +=
+        ". Blue picks are only the reference's, and red only the kernel's; green is the first bad step";
+  }
+  return pictures;
 }
 
 class Pages {
@@ -64,11 +73,11 @@ class Pages {
     font.setPointSizeF(9);
     document_.setDefaultFont(font);
     document_.setDefaultStyleSheet(kStyle);
-    document_.setDocumentMargin(0);
+    document_.setDocumentMargin(4);
     document_.setUseDesignMetrics(true);
     const std::string html = htmlBodyOf(
         report,
-        {[&](const Report::Chart& chart) { return "<p>" + place(drawn(chart), pdf_.width()) + "</p>"; },
+        {[&](const Report::Chart& chart) { return "<p>" + place(drawn(chart), pdf_.width() - 10) + "</p>"; },
          [&](const Report::Pictures& pictures) { return inRow(pictures); }});
     document_.setHtml(qt(html));
     for (int i = 0; i < images_.size(); ++i)
@@ -79,12 +88,13 @@ class Pages {
 
   std::string print() {
     QPainter painter(&pdf_);
+    painter.setRenderHint(QPainter::LosslessImageRendering);
     const QSizeF size = document_.pageSize();
     for (int page = 0; page < document_.pageCount(); ++page) {
       if (page > 0) pdf_.newPage();
       painter.save();
       painter.translate(0, -page * size.height());
-      document_.drawContents(&painter, QRectF(QPointF(0, page * size.height()), size));
+      document_.drawContents(&painter, QRectF(QPointF(0, page * size.height()), size - QSizeF(0, 3)));
       painter.restore();
       painter.setFont(QFont(document_.defaultFont().family(), 7));
       painter.setPen(Qt::gray);
@@ -101,7 +111,7 @@ class Pages {
   static constexpr int kFooter = 28;
 
   static QImage drawn(const Report::Chart& chart) {
-    QImage image(QSize(chart.width, chart.height) * kChartSharpness, QImage::Format_RGB32);
+    QImage image(QSize(chart.width, chart.height) * kSharpness, QImage::Format_RGB32);
     image.fill(Qt::white);
     QPainter painter(&image);
     QSvgRenderer(QByteArray::fromStdString(chart.svg)).render(&painter);
@@ -115,22 +125,33 @@ class Pages {
                        size.height());
   }
 
+  // As one image, so that no page can break inside it.
   std::string inRow(const Report::Pictures& pictures) {
-    const int width = pdf_.width() / 3;
-    std::string html = R"(<table cellspacing="0"><tr>)";
-    for (const auto& picture : pictures)
-      html += fmt::format(R"(<td width="{}" class="muted">{}<br><small>{}</small></td>)", width,
-                          place(QImage::fromData(QByteArray::fromStdString(picture.png)), width - 6),
-                          escapeHtml(picture.caption));
-    return html + "</tr></table>";
+    const int width = (pdf_.width() - 10) / 3;
+    const QSize room = QSize(width - 6, width + 20) * kSharpness;
+    QImage row(3 * width * kSharpness, room.height(), QImage::Format_RGB32);
+    row.fill(Qt::white);
+    QRect used;
+    std::string captions;
+    for (QPainter painter(&row); const auto& picture : pictures) {
+      const QRect cell(QPoint(static_cast<int>(&picture - pictures.data()) * width * kSharpness, 0),
+                       QSize(picture.width, picture.height).scaled(room, Qt::KeepAspectRatio));
+      painter.drawImage(cell, QImage::fromData(QByteArray::fromStdString(picture.png)));
+      used |= cell;
+      captions += fmt::format(R"(<td width="{}" class="muted"><small>{}</small></td>)", width,
+                              escapeHtml(picture.caption));
+    }
+    return fmt::format(R"(<p>{}</p><table cellspacing="0"><tr>{}</tr></table>)",
+                       place(row.copy(0, 0, row.width(), used.height()), 3 * width), captions);
   }
 
   // The text engine has no such rule.
   void keepHeadingsWithWhatFollows() {
     const auto pageOf = [&](const QTextBlock& block) {
-      const QRectF box = document_.documentLayout()->blockBoundingRect(block);
-      return static_cast<int>((box.top() + block.layout()->lineAt(0).y() + 2) /
-                              document_.pageSize().height());
+      document_.pageCount();  // which lays all of it out
+      const double top = document_.documentLayout()->blockBoundingRect(block).top();
+      const double line = block.layout()->lineCount() > 0 ? block.layout()->lineAt(0).y() : 0;
+      return static_cast<int>((top + line + 2) / document_.pageSize().height());
     };
     for (QTextBlock block = document_.begin(); block.isValid(); block = block.next()) {
       if (block.blockFormat().headingLevel() < 2) continue;
