@@ -70,9 +70,10 @@ Trace ownTraceOf(const Run& run) {
     addCall(builder, row, *row.tracedCall, &row - run.cases.data());
     isCut = isCut || row.tracedCall->launches.size() == TracedCall::kMostLaunches;
   }
-  if (isCut)
-    builder.trace.notes.push_back("Only a call's first " + std::to_string(TracedCall::kMostLaunches) +
-                                  " launches are kept.");
+  if (std::ranges::any_of(run.cases, [](const Case& row) { return row.tracedCall.has_value(); }))
+    builder.trace.notes.push_back(
+        "The GPU's lanes have only one call of each case" +
+        (isCut ? ", and its first " + std::to_string(TracedCall::kMostLaunches) + " launches." : "."));
   if (const Json problem = run.header.value("trace_problem", Json()); problem.is_string())
     builder.trace.notes.push_back(problem);
   return std::move(builder).finish();

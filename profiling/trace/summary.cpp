@@ -33,6 +33,7 @@ class Counter {
     if (event.kind == Kind::Projection || event.kind == Kind::Mark || event.unclosed ||
         (inside.length() == 0 && event.end > event.start))
       return;
+    if (event.kind == Kind::Range && event.start < span_.start && event.end > span_.end) return;
     auto& [tally, lengths] =
         entries_[std::uint64_t{event.name} << 8U | static_cast<std::uint64_t>(event.kind)];
     tally.kind = event.kind;

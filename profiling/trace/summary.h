@@ -8,7 +8,8 @@
 
 namespace ks {
 
-/// The events of one kind and name that overlap a span. Times are nanoseconds.
+/// The events of one kind and name that overlap a span, but for ranges that lie all round it. Times are
+/// nanoseconds.
 struct Tally {
   Event::Kind kind{};
   std::uint32_t name = 0;

@@ -65,6 +65,7 @@ TEST_F(Chrome, ASpanClipsTotalsAndIdleTime) {
             std::tuple(1, 100'000, 300'001.0, 1.0));
   EXPECT_EQ(clipped.gpuIdle, 100'000);
   EXPECT_EQ(tallyOf(trace, first, span).count, 0);
+  EXPECT_EQ(tallyOf(trace, "step two", TimeSpan{160'000, 170'000}).count, 0);
   EXPECT_EQ(summarise(trace, span).idleByGpu.at(0), 100'000);
 }
 

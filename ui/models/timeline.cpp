@@ -84,9 +84,9 @@ std::uint32_t Timeline::eventAt(std::size_t line, double x) const {
   return kNoEvent;
 }
 
-bool Timeline::isHighlighted(const Event& event) const {
-  return selected != kNoEvent && (trace->indexOf(event) == selected || event.link == selected ||
-                                  trace->events[selected].link == trace->indexOf(event));
+bool Timeline::isAlsoLaunched(const Event& event) const {
+  return selected != kNoEvent && event.link == selected &&
+         trace->events[selected].link != trace->indexOf(event);
 }
 
 std::uint32_t Timeline::nextMatch() const {

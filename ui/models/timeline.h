@@ -54,8 +54,8 @@ struct Timeline {
   std::size_t lineOf(std::uint32_t event) const;
   /// The nearest within a few pixels, or kNoEvent.
   std::uint32_t eventAt(std::size_t line, double x) const;
-  /// The selected event, and those that it is linked with.
-  bool isHighlighted(const Event& event) const;
+  /// By the selected call, besides the first that it links to: the rest of a graph's kernels.
+  bool isAlsoLaunched(const Event& event) const;
   /// The first match after the selected event, or else from the view's left on; it wraps round.
   std::uint32_t nextMatch() const;
   /// In lines, for a tool tip.

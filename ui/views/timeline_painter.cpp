@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "profiling/run/wording.h"
 #include "ui/models/text.h"
@@ -14,6 +15,9 @@ using Kind = Event::Kind;
 constexpr int kNewLabelsPerPaint = 24;
 constexpr int kLongestLabel = 80;
 constexpr double kLeastLabelled = 26;
+constexpr int kThin = 5;
+// Thin boxes that touch are filled as one, up to this width.
+constexpr int kWidestRun = 24;
 constexpr QRgb kInk = 0xFF16191D;
 constexpr QRgb kHighlight = 0xFFD5301A;
 // All are light enough for dark text, in either theme.
@@ -22,7 +26,7 @@ constexpr std::array<QRgb, 8> kRanges{0xFFF3D08A, 0xFFB5DDB0, 0xFFE6BBD4, 0xFFA8
 constexpr std::array<QRgb, 4> kKernels{0xFF7DBDF0, 0xFF9CCBF2, 0xFF6CAAE4, 0xFF8FB4EE};
 constexpr std::array<QRgb, 3> kCalls{0xFFC3C9D1, 0xFFB1B9C4, 0xFFD0D4DA};
 
-QColor colourOf(const Event& event) {
+QRgb colourOf(const Event& event) {
   if (event.kind == Kind::Kernel || event.kind == Kind::Graph)
     return kKernels.at(event.name % kKernels.size());
   if (event.isGpuWork()) return event.kind == Kind::Copy ? 0xFFF0A640 : 0xFFC99AE0;
@@ -51,6 +55,8 @@ bool TimelinePainter::paint(QPainter& painter, int scrolled) {
   painter.fillRect(paper_.rect(), paper_.palette().base());
   if (timeline_.lines.empty()) return true;
   labelsLeft_ = kNewLabelsPerPaint;
+  gutter_ = gutter();
+  lineHeight_ = lineHeight();
   paintRuler(painter);
   const Trace& trace = *timeline_.trace;
   const TimeView& view = timeline_.view;
@@ -63,13 +69,14 @@ bool TimelinePainter::paint(QPainter& painter, int scrolled) {
     if (const auto [lane, row] = timeline_.lines[i]; row != TimelineLine::kHeading)
       forEachPiece(trace.within(trace.lanes[lane], row, view.between(0, view.width)), view,
                    [&](const Piece& piece) { paintPiece(painter, piece, y); });
+    finishRun(painter);
   }
   painter.setClipRect(gutter(), 0, paper_.width(), paper_.height());
   if (const auto& span = timeline_.span) {
     const double from = std::max(view.xOf(span->start), -2.0) + gutter();
     const double to = std::min(view.xOf(span->end), view.width + 2) + gutter();
     painter.setPen(paper_.palette().highlight().color());
-    painter.setBrush(withAlpha(paper_.palette().highlight().color(), 40));
+    painter.setBrush(withAlpha(paper_.palette().highlight().color(), 22));
     if (from <= to) painter.drawRect(QRectF(from, -1, to - from, paper_.height() + 1));
   }
   painter.setClipRect(gutter(), rulerHeight(), paper_.width(), paper_.height());
@@ -138,6 +145,10 @@ const QPixmap* TimelinePainter::labelOf(const Event& event) {
   return labels_.object(event.name);
 }
 
+void TimelinePainter::finishRun(QPainter& painter) {
+  if (!run_.box.isNull()) painter.fillRect(std::exchange(run_.box, {}), run_.colour);
+}
+
 void TimelinePainter::paintPiece(QPainter& painter, const Piece& piece, int y) {
   // A fold takes the colour of a match, if one of its first few events is one.
   const auto sample = piece.events.first(std::min<std::size_t>(piece.events.size(), 64));
@@ -145,14 +156,22 @@ void TimelinePainter::paintPiece(QPainter& painter, const Piece& piece, int y) {
       sample, [&](const Event& event) { return timeline_.matches.empty() || timeline_.matches[event.name]; });
   const int from = static_cast<int>(std::max(piece.from, 0.0));
   const int width = std::max(static_cast<int>(std::min(piece.to, timeline_.view.width + 2)) - from, 1);
-  const QRect box(gutter() + from, y + 1, width > 5 ? width - 1 : width, lineHeight() - 1);
-  if (shown == sample.end()) {
-    painter.fillRect(box, paper_.palette().window().color());
+  const QRect box(gutter_ + from, y + 1, width > kThin ? width - 1 : width, lineHeight_ - 1);
+  const bool isMatch = shown != sample.end();
+  const QRgb colour = isMatch ? colourOf(*shown) : paper_.palette().window().color().rgb();
+  if (width <= kThin && !(isMatch && timeline_.isAlsoLaunched(*shown))) {
+    if (run_.box.isNull() || run_.isMatch != isMatch || box.left() > run_.box.right() + 1 ||
+        run_.box.width() > kWidestRun) {
+      finishRun(painter);
+      // Darker, since it is too thin for its colour to show.
+      run_ = {box, isMatch ? colour - (colour >> 3U & 0x1F1F1FU) : colour, isMatch};
+    }
+    run_.box.setRight(box.right());
     return;
   }
-  // Darker where it is too thin for its colour to show.
-  painter.fillRect(box, width > 5 ? colourOf(*shown) : colourOf(*shown).darker(118));
-  if (timeline_.isHighlighted(*shown)) painter.fillRect(box.adjusted(0, box.height() - 3, 0, 0), kHighlight);
+  painter.fillRect(box, colour);
+  if (!isMatch) return;
+  if (timeline_.isAlsoLaunched(*shown)) painter.fillRect(box.adjusted(0, box.height() - 3, 0, 0), kHighlight);
   if (const QPixmap* label = width >= kLeastLabelled ? labelOf(*shown) : nullptr) {
     const int room = static_cast<int>((width - 6) * label->devicePixelRatio());
     painter.drawPixmap(box.topLeft() + QPoint(3, 0), *label,

@@ -26,6 +26,7 @@ class TimelinePainter {
   void paintRuler(QPainter& painter) const;
   void paintTitle(QPainter& painter, std::size_t line, int y, bool isFirst) const;
   void paintPiece(QPainter& painter, const Piece& piece, int y);
+  void finishRun(QPainter& painter);
   void paintSelection(QPainter& painter, int scrolled) const;
   const QPixmap* labelOf(const Event& event);
 
@@ -33,7 +34,13 @@ class TimelinePainter {
   const QWidget& paper_;
   /// Laying text out is what costs, so each name is drawn once. In bytes.
   QCache<std::uint32_t, QPixmap> labels_{64 << 20};
-  int labelsLeft_ = 0;
+  /// During one paint. Asking the font for each box would cost more than filling it.
+  int labelsLeft_ = 0, gutter_ = 0, lineHeight_ = 0;
+  struct {
+    QRect box;
+    QRgb colour = 0;
+    bool isMatch = false;
+  } run_;
 };
 
 }  // namespace ks::ui

@@ -50,10 +50,11 @@ TimeSpan TimelineWidget::reveal(std::uint32_t event) {
 
 void TimelineWidget::scrollToSelection() {
   if (timeline_.selected == kNoEvent) return;
-  const int y = static_cast<int>(timeline_.lineOf(timeline_.selected)) * painter_.lineHeight();
+  const int line = static_cast<int>(timeline_.lineOf(timeline_.selected));
+  const int height = painter_.lineHeight();
   QScrollBar* bar = verticalScrollBar();
-  bar->setValue(std::min(std::max(bar->value(), y + 3 * painter_.lineHeight() - bar->pageStep()),
-                         y - painter_.lineHeight()));
+  bar->setValue(height *
+                std::min(std::max(bar->value() / height, line + 2 - bar->pageStep() / height), line - 1));
 }
 
 void TimelineWidget::showAll() { look(-9e18, 9e18); }

@@ -15,10 +15,7 @@ Trace traceOf(const Run& run, const Progress& progress) {
   if (recordingOf(run).empty()) {
     Trace trace = ownTraceOf(run);
     if (problem.empty())
-      trace.notes.push_back(
-          TraceTab::tr(
-              "These are the worker's own ranges. Record trace adds API calls, through Nsight Systems.")
-              .toStdString());
+      trace.notes.push_back(TraceTab::tr("For API calls too, use Record trace.").toStdString());
     return trace;
   }
   Trace trace = loadTrace(recordingOf(run), progress);
