@@ -51,6 +51,14 @@ TEST_F(OwnCode, EachSaveRunsAgainAgainstTheLastBuild) {
   EXPECT_EQ(find<QListWidget>("runs")->count(), 3);
 }
 
+TEST_F(OwnCode, ABadStepFarFromTheCloudIsInView) {
+  std::string cloud = "0 0 0\n0 300 0\n0 0 400\n";
+  for (int i = 1; i < 100; ++i) cloud += std::to_string(i % 10) + " " + std::to_string(i / 10) + " 0\n";
+  launch({scratch.write("far.xyz", cloud), starter(scratch, "fps", "mine.cpp", flat)});
+  waitForAnswer("step 1 picks point 1");
+  EXPECT_GT(pixelsOfHue(picture("picks-kernel"), 120), 30);
+}
+
 TEST_F(OwnCode, AKernelChoosesItsOpAndItsConstantsAreSwept) {
   launchOnSweep({starter(scratch, "knn", "mine.cpp")});
   waitForAnswer("mine is");

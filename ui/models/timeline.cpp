@@ -21,6 +21,22 @@ std::string lengthOf(const Event& event) {
   return formatNanoseconds(static_cast<double>(event.end - event.start));
 }
 
+// Gallops outward from a guess, since each look at another event is likely to miss the cache.
+template <class Fits>
+std::size_t countLeading(std::span<const Event> events, std::size_t guess, Fits fits) {
+  std::size_t low = std::min(guess, events.size());
+  std::size_t high = low;
+  for (std::size_t step = 1; high < events.size() && fits(events[high]); step *= 2) {
+    low = high + 1;
+    high = std::min(high + step, events.size());
+  }
+  for (std::size_t step = 1; low > 0 && !fits(events[low - 1]); step *= 2) {
+    high = low - 1;
+    low -= std::min(step, low);
+  }
+  return std::ranges::partition_point(events.subspan(low, high - low), fits) - events.begin();
+}
+
 }  // namespace
 
 TimeSpan TimeView::between(double fromX, double toX) const {
@@ -40,16 +56,11 @@ void TimeView::confine(TimeSpan extent) {
 
 void forEachPiece(std::span<const Event> visible, const TimeView& view,
                   const std::function<void(const Piece&)>& visit) {
-  while (!visible.empty()) {
+  for (std::size_t count = 1; !visible.empty();) {
     const double from = view.xOf(visible[0].start);
     const double limit = view.timeAt(from + kFoldPixels);
     const auto fits = [&](const Event& event) { return static_cast<double>(event.end) <= limit; };
-    // Galloping, so that the search stays near memory that was just read.
-    std::size_t reach = 1;
-    while (reach < visible.size() && fits(visible[reach])) reach *= 2;
-    const auto near = visible.first(std::min(reach, visible.size()));
-    const std::size_t count =
-        std::max<std::size_t>(std::ranges::partition_point(near.subspan(reach / 2), fits) - near.begin(), 1);
+    count = std::max<std::size_t>(countLeading(visible, count, fits), 1);
     visit({visible.first(count), from, view.xOf(visible[count - 1].end)});
     visible = visible.subspan(count);
   }

@@ -146,6 +146,20 @@ Orbit Orbit::fitting(const Array& points) {
   return orbit;
 }
 
+void Orbit::include(const Array& points) {
+  // Perspective pushes what is near the camera outward.
+  constexpr double kMargin = 1.25;
+  for (std::int64_t i = 0; i < points.dim(0); ++i) {
+    const float* point = points.data<float>() + 3 * i;
+    const double distance = std::hypot(point[0] - focus[0], point[1] - focus[1], point[2] - focus[2]);
+    if (!std::isfinite(distance) || distance * kMargin <= radius) continue;
+    const double shift = std::max(distance - radius, 0.0) / 2;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      focus.at(axis) += (point[axis] - focus.at(axis)) * shift / distance;
+    radius = (distance - shift) * kMargin;
+  }
+}
+
 struct CloudScene::Parts {
   std::shared_ptr<Canvas> canvas = Canvas::shared();
   vtkSmartPointer<vtkRenderer> renderer = makeRenderer();

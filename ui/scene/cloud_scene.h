@@ -18,6 +18,8 @@ struct Orbit {
 
   /// Round the bulk of the points, so that a few far returns do not shrink the rest to a speck.
   static Orbit fitting(const Array& points);
+  /// Widens it, if need be, to hold these points too.
+  void include(const Array& points);
 };
 
 struct Dots {

@@ -63,10 +63,12 @@ void PicksView::present(const Run& run, const Case& reference, const Case& kerne
   const bool sameProblem = picks.cloud() == picks_.cloud() && picks.steps() == picks_.steps();
   if (picks.cloud() != picks_.cloud()) *orbit_ = Orbit::fitting(picks.cloud());
   picks_ = picks;
+  const Picks::Moment end = picks_.after(picks_.steps());
+  orbit_->include(end.firstBad);  // early picks are a cloud's far points
   colours_->setCloud(picks_.cloud(), picks_.colours(), picks_.intensity(), /*preferOwn=*/false);
   variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernel_.panel->setVisible(!kernel.isReference());
-  difference_.panel->setVisible(picks_.after(picks_.steps()).stepsThatDiffer > 0);
+  difference_.panel->setVisible(end.stepsThatDiffer > 0);
   if (!sameProblem) {
     const QSignalBlocker shownBelow(step_);
     play_->setChecked(false);

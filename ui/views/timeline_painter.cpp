@@ -16,8 +16,6 @@ constexpr int kNewLabelsPerPaint = 24;
 constexpr int kLongestLabel = 80;
 constexpr double kLeastLabelled = 26;
 constexpr int kThin = 5;
-// Thin boxes that touch are filled as one, up to this width.
-constexpr int kWidestRun = 24;
 constexpr QRgb kInk = 0xFF16191D;
 constexpr QRgb kHighlight = 0xFFD5301A;
 // All are light enough for dark text, in either theme.
@@ -57,6 +55,8 @@ bool TimelinePainter::paint(QPainter& painter, int scrolled) {
   labelsLeft_ = kNewLabelsPerPaint;
   gutter_ = gutter();
   lineHeight_ = lineHeight();
+  thin_ = QImage(static_cast<int>(timeline_.view.width), 1, QImage::Format_ARGB32_Premultiplied);
+  thin_.fill(0);
   paintRuler(painter);
   const Trace& trace = *timeline_.trace;
   const TimeView& view = timeline_.view;
@@ -69,7 +69,7 @@ bool TimelinePainter::paint(QPainter& painter, int scrolled) {
     if (const auto [lane, row] = timeline_.lines[i]; row != TimelineLine::kHeading)
       forEachPiece(trace.within(trace.lanes[lane], row, view.between(0, view.width)), view,
                    [&](const Piece& piece) { paintPiece(painter, piece, y); });
-    finishRun(painter);
+    paintThinBoxes(painter, y);
   }
   painter.setClipRect(gutter(), 0, paper_.width(), paper_.height());
   if (const auto& span = timeline_.span) {
@@ -145,8 +145,10 @@ const QPixmap* TimelinePainter::labelOf(const Event& event) {
   return labels_.object(event.name);
 }
 
-void TimelinePainter::finishRun(QPainter& painter) {
-  if (!run_.box.isNull()) painter.fillRect(std::exchange(run_.box, {}), run_.colour);
+void TimelinePainter::paintThinBoxes(QPainter& painter, int y) {
+  if (!std::exchange(hasThin_, false)) return;
+  for (int line = 1; line < lineHeight_; ++line) painter.drawImage(gutter_, y + line, thin_);
+  thin_.fill(0);
 }
 
 void TimelinePainter::paintPiece(QPainter& painter, const Piece& piece, int y) {
@@ -160,13 +162,12 @@ void TimelinePainter::paintPiece(QPainter& painter, const Piece& piece, int y) {
   const bool isMatch = shown != sample.end();
   const QRgb colour = isMatch ? colourOf(*shown) : paper_.palette().window().color().rgb();
   if (width <= kThin && !(isMatch && timeline_.isAlsoLaunched(*shown))) {
-    if (run_.box.isNull() || run_.isMatch != isMatch || box.left() > run_.box.right() + 1 ||
-        run_.box.width() > kWidestRun) {
-      finishRun(painter);
-      // Darker, since it is too thin for its colour to show.
-      run_ = {box, isMatch ? colour - (colour >> 3U & 0x1F1F1FU) : colour, isMatch};
-    }
-    run_.box.setRight(box.right());
+    // Darker, since it is too thin for its colour to show.
+    const int room = std::clamp(thin_.width() - from, 0, width);
+    if (room > 0)
+      std::fill_n(reinterpret_cast<QRgb*>(thin_.bits()) + from, room,
+                  isMatch ? colour - (colour >> 3U & 0x1F1F1FU) : colour);
+    hasThin_ = true;
     return;
   }
   painter.fillRect(box, colour);
@@ -195,7 +196,7 @@ void TimelinePainter::paintSelection(QPainter& painter, int scrolled) const {
       return gutter() + std::clamp(view.xOf(time), -margin, view.width + margin);
     };
     painter.drawRect(
-        QRectF(QPointF(xOf(event.start, 9), y + 1), QPointF(xOf(event.end, 9), y + lineHeight())));
+        QRectF(QPointF(xOf(event.start, 9), y), QPointF(xOf(event.end, 9), y + lineHeight() + 1)));
     starts << QPointF(xOf(event.start, 2e4), y + lineHeight() / 2.0);
   }
   painter.setPen(QPen(QColor(kHighlight), 1));

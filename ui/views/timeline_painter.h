@@ -26,7 +26,7 @@ class TimelinePainter {
   void paintRuler(QPainter& painter) const;
   void paintTitle(QPainter& painter, std::size_t line, int y, bool isFirst) const;
   void paintPiece(QPainter& painter, const Piece& piece, int y);
-  void finishRun(QPainter& painter);
+  void paintThinBoxes(QPainter& painter, int y);
   void paintSelection(QPainter& painter, int scrolled) const;
   const QPixmap* labelOf(const Event& event);
 
@@ -36,11 +36,9 @@ class TimelinePainter {
   QCache<std::uint32_t, QPixmap> labels_{64 << 20};
   /// During one paint. Asking the font for each box would cost more than filling it.
   int labelsLeft_ = 0, gutter_ = 0, lineHeight_ = 0;
-  struct {
-    QRect box;
-    QRgb colour = 0;
-    bool isMatch = false;
-  } run_;
+  /// One line of pixels, which gathers a row's thin boxes: there can be hundreds.
+  QImage thin_;
+  bool hasThin_ = false;
 };
 
 }  // namespace ks::ui
