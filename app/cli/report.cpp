@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <csignal>
 
 #include "app/cli/commands.h"
@@ -17,8 +18,8 @@ double thresholdIn(std::string_view text) {
   if (text.empty()) return kDefaultThreshold;
   const std::string_view number = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
   double percent = -1;
-  if (std::from_chars(number.begin(), number.end(), percent).ptr != number.end() ||
-      !(percent >= 0 && percent <= 1e6))
+  if (std::from_chars(number.begin(), number.end(), percent).ptr != number.end() || !std::isfinite(percent) ||
+      percent < 0)
     throw InputError(fmt::format("--threshold is a percentage, such as 5, not '{}'", text));
   return percent / 100;
 }
@@ -51,7 +52,7 @@ int compare(const Arguments& arguments) {
   if (arguments.json) {
     fmt::print("{}\n", dump(toJson(comparison), 2));
   } else {
-    const Report::Table cells = tableOf(after, comparison);
+    const Report::Table cells = tableOf(before, after, comparison);
     Table table{cells.head};
     for (const auto& row : cells.rows)
       std::ranges::transform(row, std::back_inserter(table.emplace_back()), &Report::Text::text);

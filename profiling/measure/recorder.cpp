@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 
 #include <algorithm>
 #include <cstring>
@@ -69,6 +70,7 @@ Message recordAnotherWorker(int in, int out) {
                                         {kTheirIn, in},
                                         {kTheirOut, out}},
                         .environment = environmentForNsys(scratch.path)}));
+  if (pollfd stream{in, POLLRDHUP, 0}; poll(&stream, 1, 0) > 0) throw MachineError("the run was stopped");
   if (!fs::exists(report)) throw MachineError(whyNoReport(nsys, scratch.path));
 
   Message recording{"recording", {{"problem", ""}}};

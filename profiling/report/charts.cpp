@@ -49,7 +49,9 @@ struct Scale {
       const double step = roundStep((high - low) / (kMostTicks - 1));
       for (int i = 0; i <= kMostTicks; ++i) values.push_back((std::ceil(low / step) + i) * step);
     }
-    std::erase_if(values, [&](double value) { return !(value >= low * (1 - 1e-9) && value <= high); });
+    std::erase_if(values, [&](double value) {
+      return !std::isfinite(value) || value < low * (1 - 1e-9) || value > high;
+    });
     return values;
   }
 };
@@ -195,8 +197,8 @@ Report::Chart sweepChart(const std::string& title, const Sweep& sweep) {
 
 Report::Chart changesChart(std::span<const NamedChange> changes, double threshold) {
   double reach = 1 + std::max(2 * threshold, 0.05), margin = 0;
-  for (const auto& [name, change] : changes) {
-    reach = std::clamp(std::max(change->ratio->high, 1 / change->ratio->low), reach, 1e6);
+  for (const auto& [name, ratio, outcome] : changes) {
+    reach = std::clamp(std::max(ratio.high, 1 / ratio.low), reach, 1e6);
     margin = std::max(margin, widthOf(name) + 20);
   }
   const Scale x{1 / reach, reach, true, margin, kWidth - 90};
@@ -208,13 +210,13 @@ Report::Chart changesChart(std::span<const NamedChange> changes, double threshol
     drawing.tick(x(value), fmt::format("{:g}×", value));
   drawing.line(x(1), kTop - 4, x(1), height - kFoot, kFaint);
   double y = kTop + kRow / 2.0;
-  for (const auto& [name, change] : changes) {
-    const char* otherwise = change->outcome == Change::Outcome::Faster ? "#00795a" : kFaint;
-    const char* colour = change->outcome == Change::Outcome::Slower ? "#c23b1e" : otherwise;
+  for (const auto& [name, ratio, outcome] : changes) {
+    const char* otherwise = outcome == Change::Outcome::Faster ? "#00795a" : kFaint;
+    const char* colour = outcome == Change::Outcome::Slower ? "#c23b1e" : otherwise;
     drawing.text(margin - 14, y, name, "end");
-    drawing.whisker(x(change->ratio->low), x(std::min(change->ratio->high, reach)), y, colour);
-    drawing.dot(x(change->ratio->value), y, colour);
-    drawing.text(x.to + 14, y, toString(change->outcome), "start", colour);
+    drawing.whisker(x(ratio.low), x(std::min(ratio.high, reach)), y, colour);
+    drawing.dot(x(ratio.value), y, colour);
+    drawing.text(x.to + 14, y, toString(outcome), "start", colour);
     y += kRow;
   }
   return drawing.chart();

@@ -12,7 +12,8 @@ Report::Chart sweepChart(const std::string& title, const Sweep& sweep);
 
 struct NamedChange {
   std::string name;
-  const Change* change;  ///< with a ratio
+  Change::Ratio ratio;
+  Change::Outcome outcome;
 };
 Report::Chart changesChart(std::span<const NamedChange> changes, double threshold);
 

@@ -21,12 +21,8 @@ std::string cellOf(const Change& change, const Case* row) {
   return time != nullptr ? formatTime(time->summary.median) : describeVerdict(*row);
 }
 
-// A case that only the old run has may be of an op that the new one lacks.
-std::string problemOf(const Run& after, const Change& change) {
-  if (change.after != nullptr) return titleOfProblem(after, *change.after);
-  const Case& row = *change.before;
-  return row.workload.empty() ? row.op + (row.params.empty() ? "" : ", " + toString(row.params))
-                              : row.workload;
+std::string problemOf(const Run& before, const Run& after, const Change& change) {
+  return titleOfProblem(change.after != nullptr ? after : before, change.row());
 }
 
 std::string nameOf(const Run& run) {
@@ -35,12 +31,12 @@ std::string nameOf(const Run& run) {
 
 }  // namespace
 
-Report::Table tableOf(const Run& after, const Comparison& comparison) {
+Report::Table tableOf(const Run& before, const Run& after, const Comparison& comparison) {
   Report::Table table{{"Problem", "Variant", "Old", "New", "Change in time", "Outcome", "Note"}};
   for (const Change& change : comparison.changes) {
     if (change.outcome == Outcome::NotRun && change.advice.empty()) continue;
     const bool isGain = change.outcome == Outcome::Faster || change.outcome == Outcome::Fixed;
-    table.rows.push_back({{problemOf(after, change)},
+    table.rows.push_back({{problemOf(before, after, change)},
                           {change.row().variant},
                           {cellOf(change, change.before)},
                           {cellOf(change, change.after)},
@@ -61,11 +57,13 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
   Report::Section outcomes{"Outcomes"};
   for (const auto& warning : comparison.warnings)
     outcomes.blocks.emplace_back(Report::Text{"Warning: " + warning + ".", Tone::Bad});
-  outcomes.blocks.emplace_back(tableOf(after, comparison));
+  outcomes.blocks.emplace_back(tableOf(before, after, comparison));
   Report::Section charts{"Changes"};
   std::vector<NamedChange> timed;
   for (const Change& change : comparison.changes) {
-    if (change.ratio) timed.push_back({problemOf(after, change) + ": " + change.row().variant, &change});
+    if (change.ratio)
+      timed.push_back(
+          {problemOf(before, after, change) + ": " + change.row().variant, *change.ratio, change.outcome});
   }
   for (std::size_t first = 0; first < timed.size(); first += kMostBars)
     charts.blocks.emplace_back(

@@ -90,8 +90,8 @@ class PlanView {
     for (const Position& position : positionsIn(positions)) {
       const float x = ((position[0] - middle_[0]) / side_ + 0.5F) * kWidth;
       const float y = ((middle_[1] - position[1]) / side_ + 0.5F) * kWidth;
-      if (!(std::min(x, y) >= static_cast<float>(reach) &&
-            std::max(x, y) < static_cast<float>(kWidth - reach)))
+      if (std::isnan(x + y) || std::min(x, y) < static_cast<float>(reach) ||
+          std::max(x, y) >= static_cast<float>(kWidth - reach))
         continue;
       for (int i = 0; i < (2 * reach + 1) * (2 * reach + 1); ++i) {
         const auto pixel = (static_cast<int>(y) + i / (2 * reach + 1) - reach) * kWidth +

@@ -61,6 +61,6 @@ Report reportOn(const Run& before, const Run& after, double threshold);
 /// A case as `--json` prints it: with its speed-up, and without its ranges.
 Json describeCase(const Run& run, const Case& row, bool withSamples);
 /// As the terminal shows it too.
-Report::Table tableOf(const Run& after, const Comparison& comparison);
+Report::Table tableOf(const Run& before, const Run& after, const Comparison& comparison);
 
 }  // namespace ks

@@ -44,6 +44,14 @@ Ratio ratioOf(const Series& before, const Series& after) {
           newHigh / std::max(oldLow, 1e-12) * drift};
 }
 
+std::string threadsOf(const Run& run) {
+  const Json::json_pointer devices("/machine/devices");
+  for (const auto& device : run.header.contains(devices) ? run.header.at(devices) : Json()) {
+    if (device.contains("threads")) return dump(device.at("threads"));
+  }
+  return "";
+}
+
 auto variantKey(const Case& row) { return std::tie(row.op, row.variant, row.workload); }
 
 class Comparer {
@@ -136,6 +144,8 @@ class Comparer {
         return other.group == change.after->group && !other.isReference() && other.headline() != nullptr;
       });
       change.regressed = ratio.value > 1 + threshold_ && !(isControl(*change.after) && hasRivals);
+      if (drift > 1 + threshold_)
+        change.advice = "the reference's time rose too, so make sure that the machine was idle";
       if (isControl(*change.after))
         change.advice = "this is libtorch, so the machine or the library has changed";
     } else if (ratio.high < 1) {
@@ -176,6 +186,7 @@ class Comparer {
     const bool onGpu = before.device.starts_with("cuda") || after.device.starts_with("cuda");
     note(onGpu ? "the GPU differs" : "the processor differs", deviceName(before_, before),
          deviceName(after_, after));
+    if (!onGpu) note("the CPU's threads differ", threadsOf(before_), threadsOf(after_));
     if (onGpu) note("the driver differs", before_.fact("/machine/driver"), after_.fact("/machine/driver"));
     if (after.isReference())
       note("libtorch differs", before_.fact("/machine/libtorch"), after_.fact("/machine/libtorch"));

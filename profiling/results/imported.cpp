@@ -224,7 +224,8 @@ Run loadResults(const fs::path& path) {
       if (json.contains("benchmarks"))
         return json.contains("context") ? fromGoogleBenchmark(path, json) : fromNvbench(path, json);
     } catch (const Json::exception& error) {
-      throw InputError(fmt::format("it is cut short or damaged: {}", error.what()));
+      const std::string_view why = error.what();
+      throw InputError(fmt::format("it is cut short or damaged:{}", why.substr(why.find(']') + 1)));
     }
     throw InputError(
         "it holds no results that can be read: those are a run folder, what `report` writes as .json, or the "

@@ -98,7 +98,11 @@ Message Link::record(const std::function<void()>& questions) {
                       phase_.empty() ? "" : ", in '" + phase_ + "'");
     return std::move(recorded.message);
   } catch (const WorkerLost& lost) {
+    close();
     throw MachineError(fmt::format("Nothing was recorded: under nsys, {}.", lost.what()));
+  } catch (const Stopped&) {
+    close();  // an nsys that is killed leaves its agent running, and its raw data in /tmp
+    throw;
   }
   throw MachineError("The worker sent no recording.");
 }

@@ -83,7 +83,9 @@ class Writer {
     if (event.isGpuWork())
       arguments = fmt::format(R"("device":{},"stream":{},"detail":{})", lane.device, lane.thread,
                               quoted_[event.detail]);
-    if (isLinked) arguments += fmt::format(R"({}"correlation":{})", arguments.empty() ? "" : ",", call);
+    else
+      arguments = fmt::format(R"("source thread":"{}/{}")", lane.process, lane.thread);
+    if (isLinked) arguments += fmt::format(R"(,"correlation":{})", call);
     add(R"("ph":"{}","cat":"{}","name":{},"ts":{},"dur":{},"args":{{{}}})",
         event.kind == Kind::Mark ? 'i' : 'X', kCategories.at(static_cast<std::size_t>(event.kind)),
         quoted_[event.name], start, microseconds(event.end - event.start), arguments);
@@ -103,7 +105,8 @@ class Writer {
   std::vector<std::string> quoted_;
   std::string text_;
   const char* separator_ = "\n{";
-  int process_ = 0, thread_ = 0;
+  int process_ = 0;
+  int thread_ = 1000;  // a thread with the number of a process is taken as its main one
   std::uint32_t written_ = 0;
 };
 

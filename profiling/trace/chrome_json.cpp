@@ -36,6 +36,7 @@ std::int64_t integerIn(std::string_view text, std::int64_t otherwise = 0) {
 
 // In decimal, since microseconds from 1970 leave a double no room for nanoseconds.
 std::int64_t nanosecondsIn(std::string_view microseconds) {
+  const std::string_view written = microseconds;
   const bool negative = microseconds.starts_with('-');
   if (negative) microseconds.remove_prefix(1);
   std::int64_t exponent = 3;
@@ -48,7 +49,7 @@ std::int64_t nanosecondsIn(std::string_view microseconds) {
   std::int64_t value = 0;
   const auto append = [&](char digit) {
     if (digit < '0' || digit > '9' || value > INT64_MAX / 20)
-      throw InputError("the time '" + std::string(microseconds.substr(0, 40)) +
+      throw InputError("the time '" + std::string(written.substr(0, 40)) +
                        "' is no number, or is out of range");
     value = 10 * value + (digit - '0');
     --wanted;
@@ -112,7 +113,7 @@ class Reader {
 
  private:
   struct Fields {
-    std::string phase, category, name, process, thread, id, given, start, length;
+    std::string phase, category, name, process, thread, id, given, origin, start, length;
     std::int64_t device = -1, stream = -1, correlation = kNoEvent;
     WorkShape shape;
   };
@@ -138,6 +139,7 @@ class Reader {
     }
     const std::string_view value = json_.value();
     if (key == "name") now_.given = value;
+    if (key == "source thread") now_.origin = value;
     for (const auto& [name, field] :
          {std::pair<std::string_view, std::int64_t*>("correlation", &now_.correlation),
           {"device", &now_.device},
@@ -162,6 +164,7 @@ class Reader {
     now_.device = now_.stream = -1;
     now_.correlation = kNoEvent;
     now_.shape = {};
+    now_.origin.clear();
     json_.object([&](std::string_view key) {
       if (key == "args") return json_.object([&](std::string_view argument) { readArgument(argument); });
       const std::string_view value = json_.value();
@@ -169,6 +172,11 @@ class Reader {
           text != texts.end())
         *text->second = value;
     });
+    // Our own export spreads a thread over several tracks.
+    if (const auto slash = now_.origin.find('/'); slash != std::string::npos) {
+      now_.process = now_.origin.substr(0, slash);
+      now_.thread = now_.origin.substr(slash + 1);
+    }
     phased_ = phased_ || !now_.phase.empty();
     if (now_.phase == "M" && now_.name == "thread_name")
       builder_.nameThread(thread(), withoutNumber(now_.given));

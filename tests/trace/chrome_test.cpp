@@ -116,6 +116,7 @@ TEST_F(Chrome, AnExportIsStrictJsonAndReadsBack) {
   EXPECT_EQ(again.extent, (TimeSpan{0, 800'002}));
   EXPECT_EQ(tallyOf(again, first).total, 100'000);
   EXPECT_EQ(again.closedRanges, 2);
+  EXPECT_EQ(tallyOf(again, "step two").onGpu, 300'001);
 }
 
 TEST_F(Chrome, RangesThatOverlapGetRowsAndTracksOfTheirOwn) {
@@ -123,7 +124,9 @@ TEST_F(Chrome, RangesThatOverlapGetRowsAndTracksOfTheirOwn) {
                                {"ph":"b","id":3,"ts":12}, {"ph":"e","id":2,"ts":15}, {"ph":"e","id":3,"ts":20}])");
   EXPECT_EQ(trace.lanes.at(0).rows, (std::vector<std::uint32_t>{0, 2, 3}));
   exportChromeJson(trace, scratch.path("out.json"));
-  EXPECT_EQ(loadTrace(scratch.path("out.json")).lanes.size(), 2U);
+  const Json events = Json::parse(readFile(scratch.path("out.json"))).at("traceEvents");
+  EXPECT_EQ(
+      std::ranges::count_if(events, [](const Json& event) { return event.at("name") == "thread_name"; }), 2);
 }
 
 TEST(KernelNames, AreShortenedToTheFunction) {

@@ -1,6 +1,8 @@
 // `run --nsys` and `trace`, with a real nsys and real traces.
 #include <fmt/format.h>
 
+#include <csignal>
+#include <fstream>
 #include <set>
 #include <sstream>
 
@@ -125,6 +127,37 @@ TEST_F(Recording, ACrashUnderNsysCostsNoRow) {
   EXPECT_EQ(finished.code, 3);
   EXPECT_TRUE(mentions(finished.err, "ended early under nsys"));
   EXPECT_TRUE(caseOf(finished.json(), "mine")["median_ms"].is_number());
+}
+
+TEST_F(Recording, StoppingLeavesNothingBehind) {
+  KS_NEEDS_NSYS();
+  const std::string mark = scratch.path("hangs");
+  const std::string kernel =
+      starter(scratch, "fps", "mine.cpp",
+              {{"  const Args args(*call);\n#pragma",
+                "  const Args args(*call);\n  if (!getenv(\"PLAIN\") && fopen(\"" + mark +
+                    "\", \"w\")) pause();\n#pragma"},
+               {"#include <math.h>",
+                "#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>"}});
+  const std::string temporary = scratch.path("tmp");
+  fs::create_directory(temporary);
+  Command command(arguments({"--kernel", kernel}),
+                  {"PLAIN=1", "TMPDIR=" + temporary, "KERNELSCOPE_CACHE=" + scratch.path("cache")});
+  ASSERT_TRUE(eventually([&] { return fs::exists(mark); }));
+  const std::string session = fmt::format("profile-{}", childrenOf(childrenOf(command.pid()).at(0)).at(0));
+  const auto hasAgent = [&] {
+    return std::ranges::any_of(fs::directory_iterator("/proc"), [&](const auto& entry) {
+      std::string words;
+      std::getline(std::ifstream(entry.path() / "cmdline"), words);
+      return words.find(session + '\0') != std::string::npos;
+    });
+  };
+  ASSERT_TRUE(hasAgent());
+  kill(command.pid(), SIGINT);
+  EXPECT_EQ(command.wait().code, 130);
+  EXPECT_TRUE(eventually([&] { return !hasAgent(); }));
+  for (const auto& entry : fs::directory_iterator(temporary))
+    EXPECT_FALSE(mentions(entry.path().filename(), "kernelscope-"));
 }
 
 TEST_F(Recording, WithoutNsysTheRunIsWholeAndHasItsOwnTrace) {

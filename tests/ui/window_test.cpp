@@ -165,7 +165,7 @@ TEST_F(Window, ChartsShowTheTimesASweepAndTheBaseline) {
   EXPECT_EQ(find<QwtPlot>("timing-trend")->title().text(), "Time against samples");
 
   QTest::keyClick(find("baseline"), Qt::Key_Down);
-  waitFor([&] { return cell("cpu", CaseTable::kBaseline).find(": +0.0% (") != std::string::npos; });
+  waitFor([&] { return cell("cpu", CaseTable::kBaseline) == "is the baseline"; });
 }
 
 }  // namespace

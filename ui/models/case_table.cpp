@@ -40,7 +40,8 @@ void CaseTable::setBaseline(std::shared_ptr<const Run> baseline) {
 }
 
 void CaseTable::compareWithBaseline() {
-  comparison_ = run_ && baseline_ ? compare(*baseline_, *run_) : Comparison();
+  comparison_ =
+      run_ && baseline_ && baseline_->folder != run_->folder ? compare(*baseline_, *run_) : Comparison();
 }
 
 const Change* CaseTable::changeOf(int row) const {
@@ -106,6 +107,7 @@ std::string CaseTable::text(const Case& row, int column) const {
     case kSpeedup:
       return formatSpeedup(speedupOverReference(run_->cases, row), row);
     case kBaseline:
+      if (baseline_ && baseline_->folder == run_->folder && time != nullptr) return "is the baseline";
       return describe(changeOf(static_cast<int>(&row - run_->cases.data())));
     case kMetrics:
       return formatMetrics(row);

@@ -35,7 +35,7 @@ class CaseTable : public QAbstractTableModel {
   /// A later reading of the same folder only adds and revises rows, so that the selection stays.
   void setRun(std::shared_ptr<const Run> run);
   void setBaseline(std::shared_ptr<const Run> baseline);
-  /// Null without a baseline.
+  /// Null without a baseline, or if the run is its own.
   const Change* changeOf(int row) const;
 
   int rowCount(const QModelIndex& parent = {}) const override;

@@ -23,12 +23,9 @@ TraceView::TraceView()
   connect(&loading_, &Job::runningChanged, this, [this] {
     progress_->setVisible(loading_.running());
     cancel_->setText(loading_.running() ? tr("Cancel") : tr("Try again"));
+    emit loadingChanged();
   });
-  connect(cancel_, &QPushButton::clicked, this, [this] {
-    if (!loading_.running()) return load(read_);
-    loading_.cancel();
-    message_->setText(tr("Reading the trace was cancelled."));
-  });
+  connect(cancel_, &QPushButton::clicked, this, [this] { loading() ? cancel() : load(read_); });
   connect(timeline_, &TimelineWidget::eventChosen, this, &TraceView::eventChosen);
   connect(timeline_, &TimelineWidget::spanChosen, this, &TraceView::sumUp);
   connect(search_, &QLineEdit::textChanged, this, &TraceView::search);
@@ -87,12 +84,11 @@ QWidget* TraceView::buildTracePage() {
   table_->setColumnWidth(TraceTable::kKind, 10 * fontMetrics().averageCharWidth());
   table_->setColumnWidth(TraceTable::kOnGpu, 16 * fontMetrics().averageCharWidth());
 
-  QLabel* hint =
-      mutedLabel(tr("Scroll to zoom, right-drag to pan, drag a span for the table, double-click to fit"));
-  hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  hint_ = mutedLabel();
+  hint_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   auto* tools = new QHBoxLayout;
   tools->addWidget(search_);
-  tools->addWidget(hint, 1);
+  tools->addWidget(hint_, 1);
   tools->addWidget(nsight_);
   auto* lower = new QWidget;
   auto* grid = new QGridLayout(lower);
@@ -128,6 +124,11 @@ void TraceView::load(std::function<Trace(const Progress&)> read) {
   loading_.start([this, read = read_](const Progress& progress) {
     return [this, trace = std::make_shared<const Trace>(read(progress))] { setTrace(trace); };
   });
+}
+
+void TraceView::cancel() {
+  if (loading()) message_->setText(tr("Reading the trace was cancelled."));
+  loading_.cancel();
 }
 
 void TraceView::setTrace(std::shared_ptr<const Trace> next) {
@@ -168,6 +169,10 @@ void TraceView::search() {
     if (!search_->text().isEmpty())
       matches.push_back(qt(text).contains(search_->text(), Qt::CaseInsensitive));
   }
+  const bool finds = matches.empty() || std::ranges::count(matches, true) > 0;
+  hint_->setText(finds
+                     ? tr("Scroll to zoom, right-drag to pan, drag a span for the table, double-click to fit")
+                     : tr("No name in this trace has that text."));
   model_->filter(static_cast<TraceTable::Shown>(shown_->currentIndex()), matches);
   timeline_->setMatches(std::move(matches));
 }
@@ -176,6 +181,12 @@ void TraceView::findNext() {
   const std::uint32_t found = timeline_->timeline().nextMatch();
   if (found == kNoEvent) return;
   timeline_->reveal(found);
+  const Event& event = trace()->events[found];
+  if (const auto span = timeline_->timeline().span;
+      span && (event.end < span->start || event.start > span->end)) {
+    timeline_->setSpan({});
+    sumUp();
+  }
   emit eventChosen();
 }
 

@@ -24,6 +24,8 @@ class TraceView : public QWidget {
   /// Reads it on another thread, with progress and a button to cancel. An error is shown in its place.
   /// Without `read`, it only lets go of the last trace.
   void load(std::function<Trace(const Progress&)> read);
+  void cancel();
+  bool loading() const { return loading_.running(); }
   bool busy() const { return loading_.running() || summing_.running(); }
   /// Why the last trace did not open; empty if it did.
   QString failure() const { return failure_; }
@@ -34,6 +36,7 @@ class TraceView : public QWidget {
   std::vector<std::string> selectedRanges() const;
 
  signals:
+  void loadingChanged();
   void loaded();
   /// The user has selected an event.
   void eventChosen();
@@ -54,6 +57,7 @@ class TraceView : public QWidget {
   TimelineWidget* timeline_ = new TimelineWidget;
   QLineEdit* search_ = new QLineEdit;
   QPushButton* nsight_ = new QPushButton;
+  QLabel* hint_ = nullptr;
   QLabel* notes_;
   QLabel* summary_;
   QComboBox* shown_ = new QComboBox;

@@ -53,6 +53,8 @@ std::filesystem::path Exports::askForFile(const QStringList& filters, qsizetype*
     dialog.setDefaultSuffix(chosen.section("*.", -1).remove(')'));
   };
   follow(filters.front());
+  dialog.selectFile(
+      qt((page_->run() ? page_->run()->folder : page_->tracePath()).filename().string()).section('.', 0, 0));
   connect(&dialog, &QFileDialog::filterSelected, this, follow);
   if (dialog.exec() != QDialog::Accepted) return {};
   if (filter != nullptr) *filter = filters.indexOf(dialog.selectedNameFilter());

@@ -69,7 +69,9 @@ MainWindow::MainWindow() : status_(plainLabel()) {
     due_.reset();
     workbench_.stop();
     exports_->job().cancel();
+    page_->loneTrace()->cancel();
   });
+  connect(page_->loneTrace(), &TraceView::loadingChanged, this, &MainWindow::showBusy);
   connect(bar_->device(), &DeviceBox::remoteWanted, this, [this](const Placement& placement) {
     problem_->hide();
     workbench_.findOps(placement);
@@ -343,7 +345,8 @@ void MainWindow::start(Request request) {
 }
 
 void MainWindow::showBusy() {
-  const bool busy = workbench_.running() || workbench_.reading() || exports_->job().running();
+  const bool busy = workbench_.running() || workbench_.reading() || exports_->job().running() ||
+                    page_->loneTrace()->loading();
   bar_->run()->setEnabled(!workbench_.running() && !specs_.empty());
   bar_->stop()->setEnabled(busy);
   progress_->hide();

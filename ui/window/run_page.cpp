@@ -169,8 +169,7 @@ void RunPage::showAnswer() {
   const Case* row = selected();
   if (row == nullptr) return;
   Answer answer = answerFor(*run_, *row);
-  if (const Change* change = model_->changeOf(table_->currentIndex().row());
-      change != nullptr && baseline_->folder != run_->folder) {
+  if (const Change* change = model_->changeOf(table_->currentIndex().row()); change != nullptr) {
     answer.sentence += " " + sentenceOnBaseline(*change);
     for (const auto& warning : change->warnings) answer.detail += "  ·  ⚠ against the baseline, " + warning;
     if (change->outcome == Change::Outcome::Undecided) answer.detail += "  ·  " + change->advice;

@@ -26,6 +26,7 @@ class RunPage : public QWidget {
   QTabWidget* tabs() const { return tabs_; }
   const std::shared_ptr<const Run>& run() const { return run_; }
   const std::shared_ptr<const Run>& baseline() const { return baseline_; }
+  TraceView* loneTrace() const { return loneTrace_; }
   /// Of the trace that is shown in a run's place; or blank.
   const std::filesystem::path& tracePath() const { return tracePath_; }
 
