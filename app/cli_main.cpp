@@ -155,7 +155,7 @@ void addFileCommands(CLI::App& app, Arguments& arguments) {
     };
     screenshot.add_option_function<std::string>(name, remember, help)->type_name(type);
   };
-  passOn("--tab", "result|timing|trace|evidence", "Default: result");
+  passOn("--tab", "result|timing|trace|evidence|roofline", "Default: result");
   passOn("--case", "N", "The row to select, from 0 (default: the first failure, or else the fastest)");
   passOn("--size", "WxH", "Default: 1440x900");
 }

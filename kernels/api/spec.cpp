@@ -150,6 +150,24 @@ const ParamSpec* OpSpec::findParam(std::string_view wanted) const { return findN
 
 const VariantSpec* OpSpec::findVariant(std::string_view wanted) const { return findNamed(variants, wanted); }
 
+std::optional<double> OpSpec::countOperations(const std::map<std::string, double>& sizes) const {
+  std::string text = operations;
+  std::erase(text, ' ');
+  double sum = 0;
+  std::istringstream terms(text + "+");
+  for (std::string term; std::getline(terms, term, '+');) {
+    double product = 1;
+    std::istringstream factors(term + "*");
+    for (std::string factor; std::getline(factors, factor, '*');) {
+      const auto number = parseWithin<double>(factor, 0, 1e18);
+      if (!number && !sizes.contains(factor)) return {};
+      product *= number ? std::get<double>(*number) : sizes.at(factor);
+    }
+    sum += product;
+  }
+  return sum;
+}
+
 Params OpSpec::withDefaults(Params given) const {
   for (const auto& param : params) {
     if (param.fallback) given.try_emplace(param.name, *param.fallback);
@@ -184,7 +202,8 @@ Json toJson(const OpSpec& spec) {
           {"variants", variants},
           {"workloads", spec.workloads},
           {"stages", spec.stages},
-          {"maps", maps}};
+          {"maps", maps},
+          {"operations", spec.operations}};
 }
 
 OpSpec specFromJson(const Json& json) {
@@ -194,6 +213,7 @@ OpSpec specFromJson(const Json& json) {
   spec.input = json.at("input");
   spec.view = json.at("view");
   spec.place = json.value("place", 0);
+  spec.operations = json.value("operations", "");
   spec.exact = json.value("exact", false);
   spec.inputs = portsFromJson(json.at("inputs"));
   spec.outputs = portsFromJson(json.at("outputs"));

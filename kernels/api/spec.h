@@ -94,7 +94,12 @@ struct OpSpec {
   std::vector<std::string> workloads;  ///< the names of its standard workloads
   std::vector<std::string> stages;     ///< of an op that chains others; each is also timed alone
   std::vector<MapSpec> maps;
+  /// The arithmetic of its textbook algorithm, as a sum of products of numbers, axes and parameters:
+  /// "9*B*N*S". Blank if it does not say.
+  std::string operations{};
 
+  /// `sizes` are by name. None if one is missing, or `operations` is no such sum.
+  std::optional<double> countOperations(const std::map<std::string, double>& sizes) const;
   const ParamSpec* findParam(std::string_view wanted) const;
   const VariantSpec* findVariant(std::string_view wanted) const;
   /// `given`, plus the fixed defaults of the parameters that it lacks.

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "profiling/inputs/input.h"
+#include "profiling/language.h"
 
 namespace ks {
 namespace {
@@ -15,34 +16,33 @@ void describeCloud(const Json& facts, Words& lines) {
   const auto clouds = facts.value("clouds", 1);
   const bool colour = facts.value("colour", false);
   const bool intensity = facts.value("intensity", false);
-  lines.push_back(fmt::format(
-      "{} point{}{} ({}){}{}", facts.at("finite_points").get<std::int64_t>(),
-      facts.at("finite_points") == 1 ? "" : "s", clouds > 1 ? fmt::format(" in {} clouds", clouds) : "",
-      facts.at("format").get<std::string>(), colour ? ", colour" : "", intensity ? ", intensity" : ""));
+  const std::int64_t count = facts.at("finite_points");
+  std::string points = count == 1 ? phrase("1 point") : phrase("{} points", count);
+  if (clouds > 1) points = phrase("{} in {} clouds", points, clouds);
+  lines.push_back(fmt::format("{} ({}){}{}", points, facts.at("format").get<std::string>(),
+                              colour ? phrase(", colour") : "", intensity ? phrase(", intensity") : ""));
   for (int axis = 0; axis < 3 && !facts.at("min").is_null(); ++axis) {
     const double low = facts.at("min").at(axis);
     const double high = facts.at("max").at(axis);
     // Enough digits to tell the two ends apart.
     const double ratio = high > low ? std::max(std::abs(low), std::abs(high)) / (high - low) : 1e6;
     const int digits = std::clamp(5 + static_cast<int>(std::log10(ratio)), 5, 15);
-    lines.push_back(fmt::format("{:c} from {:.{}g} to {:.{}g}", 'x' + axis, low, digits, high, digits));
+    lines.push_back(phrase("{:c} from {:.{}g} to {:.{}g}", 'x' + axis, low, digits, high, digits));
   }
 }
 
 void describePair(const Json& facts, Words& lines) {
   lines.push_back(
-      fmt::format("stereo pair, {} × {}", facts.at("width").get<int>(), facts.at("height").get<int>()));
+      phrase("stereo pair, {} × {}", facts.at("width").get<int>(), facts.at("height").get<int>()));
   if (const Json& truth = facts.at("truth"); truth.is_null()) {
-    lines.emplace_back("no true disparity");
+    lines.emplace_back(phrase("no true disparity"));
   } else {
-    lines.push_back(fmt::format("true disparity {:.3g} to {:.3g}, at {} pixels",
-                                truth.at("min").get<double>(), truth.at("max").get<double>(),
-                                truth.at("valid_pixels").get<std::int64_t>()));
+    lines.push_back(phrase("true disparity {:.3g} to {:.3g}, at {} pixels", truth.at("min").get<double>(),
+                           truth.at("max").get<double>(), truth.at("valid_pixels").get<std::int64_t>()));
   }
   if (const Json& calibration = facts.at("calibration"); !calibration.is_null()) {
-    lines.push_back(fmt::format("focal length {:.5g} px, baseline {:.3g} m",
-                                calibration.at("focal").get<double>(),
-                                calibration.at("baseline").get<double>()));
+    lines.push_back(phrase("focal length {:.5g} px, baseline {:.3g} m", calibration.at("focal").get<double>(),
+                           calibration.at("baseline").get<double>()));
   }
 }
 
@@ -55,7 +55,7 @@ Words describeInput(const Json& facts) {
   if (facts.at("kind") == kPair) describePair(facts, lines);
   const Json tensors = facts.value("tensors", Json::object());
   if (facts.at("kind") == kTensors)
-    lines.push_back(fmt::format("{} tensors ({})", tensors.size(), facts.at("format").get<std::string>()));
+    lines.push_back(phrase("{} tensors ({})", tensors.size(), facts.at("format").get<std::string>()));
   std::size_t listed = 0;
   for (const auto& [name, shape] : tensors.items()) {
     if (listed++ < kMostTensors) lines.push_back(name + " " + toString(shape.get<Shape>()));

@@ -8,6 +8,7 @@
 #include "profiling/measure/audits.h"
 #include "profiling/measure/stress.h"
 #include "profiling/measure/timing.h"
+#include "profiling/measure/work.h"
 #include "profiling/run/protocol.h"
 #include "profiling/run/wording.h"
 
@@ -134,6 +135,7 @@ void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& w
     if (!isRight(row->judgement.verdict)) wrong = outputs;
     if (isRight(row->judgement.verdict)) auditSpeed(*setup_, *row);
     if (!isRight(row->judgement.verdict)) return;
+    noteWork(*setup_, *row, task.options.quick);
   }
   const auto phase = machine_.activity.phase(rows[0].device == "cpu" ? "memory" : "CUPTI");
   for (auto& [row, trial] : entrants) {
@@ -164,6 +166,7 @@ Arrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
     rows = {*failed};
     rows[0].timings.clear();
     rows[0].stages.clear();
+    rows[0].work.reset();
     rows[0].timingNote.clear();
     std::erase_if(rows[0].metrics,
                   [](const auto& metric) { return metric.first.find("floor") != std::string::npos; });

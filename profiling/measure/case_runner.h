@@ -11,6 +11,7 @@ struct CaseOptions {
   std::string keep;  ///< "none", "views" or "full"
   Budget budget;
   bool captured = false;  ///< the input is tensors that are named after the ports
+  bool quick = false;
 };
 
 /// Checks cases one by one, and times those of a group together. Whatever a kernel does short of ending the

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/api/precision.h"
 
@@ -59,24 +60,28 @@ std::vector<double> valuesOf(const Array& array) {
 }
 
 // Many values are far from their own place's, while figures that no order changes agree within rounding.
+// All are taken about the mean, so that an offset hides nothing.
 bool isShuffled(const Array& expected, const Array& actual) {
+  constexpr double kRounding = 1e-6;
   const auto wanted = valuesOf(expected);
   const auto got = valuesOf(actual);
+  const double mean = std::reduce(wanted.begin(), wanted.end()) / static_cast<double>(wanted.size());
   std::array<double, 3> gaps{};
-  std::array<double, 3> sizes{};
+  std::array<double, 3> slack{};
   double moved = 0;
+  double spread = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {
     moved += std::abs(got[i] - wanted[i]);
+    spread += std::abs(wanted[i] - mean);
     double a = 1;
     double b = 1;
     for (std::size_t power = 0; power < gaps.size(); ++power) {
-      gaps[power] += (a *= got[i]) - (b *= wanted[i]);
-      sizes[power] += std::abs(b);
+      slack[power] += kRounding * std::abs(b) * (std::abs(wanted[i]) + std::abs(mean));
+      gaps[power] += (a *= got[i] - mean) - (b *= wanted[i] - mean);
     }
   }
-  return moved > sizes[0] / 100 && std::ranges::equal(gaps, sizes, [](double gap, double size) {
-           return std::abs(gap) <= 1e-6 * size;
-         });
+  return moved > std::max(spread / 100, 10 * slack[0]) &&
+         std::ranges::equal(gaps, slack, [](double gap, double most) { return std::abs(gap) <= most; });
 }
 
 Judgement asRace(const Judgement& wrong) {

@@ -60,6 +60,8 @@ class Gpu : public Device {
   Gpu* gpu() final { return this; }
 
   virtual std::size_t cacheBytes() const = 0;
+  /// Of float32 without tensor cores, from its lanes and its highest clock; 0 if it does not tell them.
+  virtual double peakOperationsPerMs() const = 0;
   virtual void launchEmptyKernel() = 0;
   /// Returns what replays the work as a graph; nothing if it cannot be captured.
   virtual std::function<void()> capture(const std::function<void()>& work) = 0;

@@ -80,6 +80,18 @@ class GpuDevice final : public Gpu {
   }
 
   std::size_t cacheBytes() const override { return flushBytes_ / 2; }
+  double peakOperationsPerMs() const override {
+    const auto attribute = [&](cudaDeviceAttr which) {
+      int value = 0;
+      if (cudaDeviceGetAttribute(&value, which, index_) != cudaSuccess) cudaGetLastError();
+      return value;
+    };
+    const int capability =
+        10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
+    const double lanes = capability <= 80 ? 64 : 128;
+    // The clock is in kHz, and a lane multiplies and adds in one cycle.
+    return 2 * lanes * attribute(cudaDevAttrMultiProcessorCount) * attribute(cudaDevAttrClockRate);
+  }
   void launchEmptyKernel() override { check(launchNothing(stream_.get())); }
 
   std::function<void()> capture(const std::function<void()>& work) override {

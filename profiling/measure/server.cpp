@@ -167,10 +167,11 @@ class Server {
     std::vector<Case> rows;
     for (const auto& json : body.at("cases")) rows.push_back(caseFromJson(json));
     const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
-    const CaseRunner::Task task{findOp(ops_, body.at("op")),
-                                inputs_.at(body.at("input")),
-                                {body.at("run"), body.at("reference_device"), body.at("keep"),
-                                 body.at("quick") ? Budget::quick() : usual, body.at("input") == kTensors}};
+    const CaseRunner::Task task{
+        findOp(ops_, body.at("op")),
+        inputs_.at(body.at("input")),
+        {body.at("run"), body.at("reference_device"), body.at("keep"),
+         body.at("quick") ? Budget::quick() : usual, body.at("input") == kTensors, body.at("quick")}};
     if (type == "reproduce")
       return reproduction(task.op,
                           runner_.failingProblem(task, rows[0], body.at("edge_case"), body.at("shrink")));

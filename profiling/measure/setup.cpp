@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiling/measure/work.h"
+
 namespace ks {
 
 Device& Machine::device(const std::string& id) {
@@ -24,6 +26,12 @@ double Machine::copyBytesPerMs(const std::string& id) {
   std::vector<double> samples(7);
   for (double& sample : samples) sample = on.time(copy, {.held = held}).value_or(HUGE_VAL);
   return copyRates_[id] = 2 * static_cast<double>(kBytes) / std::ranges::min(samples);
+}
+
+double Machine::peakOperationsPerMs(const std::string& id) {
+  if (const Gpu* gpu = device(id).gpu()) return gpu->peakOperationsPerMs();
+  if (cpuOperationsPerMs_ == 0) cpuOperationsPerMs_ = measureCpuOperationsPerMs();
+  return cpuOperationsPerMs_;
 }
 
 std::unique_ptr<Trial> Setup::trial(const std::string& variant, const std::string& device) {

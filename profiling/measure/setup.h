@@ -15,12 +15,14 @@ class Machine {
   Device& device(const std::string& id);
   /// Bytes read plus bytes written, in a copy that is far larger than any cache.
   double copyBytesPerMs(const std::string& id);
+  double peakOperationsPerMs(const std::string& id);
 
   Activity& activity;
 
  private:
   std::map<std::string, std::unique_ptr<Device>> devices_;
   std::map<std::string, double> copyRates_;
+  double cpuOperationsPerMs_ = 0;
 };
 
 /// One problem, with what its variants share: the reference's answer, and the ports on each device.

@@ -95,7 +95,8 @@ Fill fillOf(const Json& json, const PortSpec& port, const OpSpec& spec) {
 }
 
 void readSpec(const Json& json, OpFolder& op) {
-  requireKeys(json, "the op", {"name", "inputs", "outputs"}, {"title", "params", "tolerance", "reads_all"});
+  requireKeys(json, "the op", {"name", "inputs", "outputs"},
+              {"title", "params", "tolerance", "reads_all", "operations"});
   OpSpec& spec = op.spec;
   spec.name = identifierIn(json);
   spec.title = json.value("title", spec.name);
@@ -122,6 +123,15 @@ void readSpec(const Json& json, OpFolder& op) {
     throw InputError("the op needs at least one input and one output");
   op.tolerance = json.value("tolerance", 0.0);
   if (op.tolerance < 0) throw InputError("the tolerance is negative");
+  spec.operations = json.value("operations", "");
+  std::map<std::string, double> sizes;
+  for (const ParamSpec& param : spec.params) {
+    if (param.type == ParamSpec::Type::Integer) sizes[param.name] = 1;
+  }
+  if (!spec.operations.empty() && !spec.countOperations(sizes))
+    throw InputError(
+        fmt::format("operations must be a sum of products of numbers and whole-number parameters, not '{}'",
+                    spec.operations));
   op.readsAll = json.value("reads_all", false);
   spec.variants = {{std::string(kReference), "any", "your reference", ""}};
 }

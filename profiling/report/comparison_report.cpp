@@ -4,6 +4,8 @@
 
 #include "profiling/report/charts.h"
 #include "profiling/report/report_parts.h"
+#include "profiling/results/command.h"
+#include "profiling/run/process.h"
 #include "profiling/run/wording.h"
 
 namespace ks {
@@ -81,7 +83,7 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
   for (const Run* run : {&before, &after}) {
     auto& section = report.sections.emplace_back(
         Report::Section{(run == &before ? "Old: " : "New: ") + nameOf(*run), {machineOf(*run)}});
-    if (const std::string command = commandOf(*run); !command.empty())
+    if (const std::string command = forShell(commandOf(*run)); !command.empty())
       section.blocks.emplace_back(Report::Command{command});
   }
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });

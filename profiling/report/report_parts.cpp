@@ -69,12 +69,6 @@ Report::Table machineOf(const Run& run) {
   return table;
 }
 
-std::string commandOf(const Run& run) {
-  Words words;
-  for (const auto& word : run.header.value("command", Json::array())) words.push_back(textOf(word));
-  return forShell(words);
-}
-
 Report::Table flattened(const Json& objects, const std::vector<std::string>& keys) {
   Report::Table table{keys};
   for (const auto& object : objects) {

@@ -9,8 +9,6 @@ namespace ks {
 std::string titleOfProblem(const Run& run, const Case& row);
 /// When, where and on what it ran.
 Report::Table machineOf(const Run& run);
-/// Blank if the run does not say.
-std::string commandOf(const Run& run);
 /// One row for each of a list of objects, with the values at these keys.
 Report::Table flattened(const Json& objects, const std::vector<std::string>& keys);
 

@@ -8,6 +8,7 @@
 #include "profiling/report/charts.h"
 #include "profiling/report/report_parts.h"
 #include "profiling/results/answer.h"
+#include "profiling/results/command.h"
 #include "profiling/run/evidence.h"
 #include "profiling/run/process.h"
 #include "profiling/run/wording.h"
@@ -80,8 +81,11 @@ Report::Section timings(const Run& run) {
     if (std::ranges::none_of(group, std::mem_fn(&Case::headline))) continue;
     const Case& first = group.front();
     for (const Sweep& sweep :
-         swept.insert(first.op).second ? sweepsThrough(run, first) : std::vector<Sweep>())
+         swept.insert(first.op).second ? sweepsThrough(run, first) : std::vector<Sweep>()) {
       section.blocks.emplace_back(sweepChart(first.op + ": time against " + sweep.parameter, sweep));
+      if (!sweep.onGpu.empty() && !crossoverOf(sweep).sentence.empty())
+        section.blocks.emplace_back(Report::Text{crossoverOf(sweep).sentence});
+    }
     section.blocks.emplace_back(timesChart(titleOfProblem(run, first), group));
     Words notes = describeBestBuilds(group, first.group);
     if (first.isReference() && first.workload.empty())
@@ -253,7 +257,7 @@ Report reportOn(const Run& run, const Illustrator& illustrate) {
   report.verdict = verdictOn(run);
   report.sections = {
       verdicts(run), timings(run), results(run, illustrate), method(run), {"Machine", {machineOf(run)}}};
-  if (const std::string command = commandOf(run); !command.empty())
+  if (const std::string command = forShell(commandOf(run)); !command.empty())
     report.sections.push_back({"To reproduce it", {Report::Command{command}}});
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });
   addData(run, report);

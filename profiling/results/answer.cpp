@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 
 #include "profiling/inputs/input.h"
+#include "profiling/language.h"
 #include "profiling/results/sweep.h"
 #include "profiling/run/evidence.h"
 #include "profiling/run/wording.h"
@@ -25,31 +25,43 @@ std::string textIn(const Json& object, const char* key) {
 }
 
 std::string comparison(const Speedup& gain) {
-  const char* how = gain.mode == mode::kColdPlain ? " by plain events" : "";
-  if (!gain.different) return fmt::format("the same within noise{}", how);
-  return fmt::format("{} {}{}", formatFactor(std::max(gain.factor, 1 / gain.factor)),
-                     gain.factor >= 1 ? "faster" : "slower", how);
+  const std::string factor = formatFactor(std::max(gain.factor, 1 / gain.factor));
+  const std::string change = gain.factor >= 1 ? phrase("{} faster", factor) : phrase("{} slower", factor);
+  const std::string outcome = gain.different ? change : phrase("the same within noise");
+  return gain.mode == mode::kColdPlain ? phrase("{} by plain events", outcome) : outcome;
+}
+
+std::string sentenceWithoutAnswer(const Case& row) {
+  const std::string reason = row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
+  switch (row.judgement.verdict) {
+    case Verdict::Wrong:
+      return phrase("{} is wrong: {}.", row.variant, reason);
+    case Verdict::Crashed:
+      return phrase("{} crashed: {}.", row.variant, reason);
+    case Verdict::Timeout:
+      return phrase("{} timed out: {}.", row.variant, reason);
+    case Verdict::Skipped:
+      return phrase("{} was skipped: {}.", row.variant, reason);
+    default:
+      return phrase("{} failed: {}.", row.variant, reason);
+  }
 }
 
 std::string sentenceFor(const Run& run, const Case& row) {
   const Series* time = row.headline();
-  const std::string& reason = row.judgement.reason;
   if (row.isImported())
-    return fmt::format("{} takes {}; {}.", row.variant, formatSpread(time->summary), reason);
-  if (!isRight(row.judgement.verdict)) {
-    constexpr std::array kPhrases{"is identical", "is equivalent", "is wrong",   "failed",
-                                  "crashed",      "timed out",     "was skipped"};
-    return fmt::format("{} {}: {}.", row.variant,
-                       kPhrases.at(static_cast<std::size_t>(row.judgement.verdict)),
-                       reason.substr(0, reason.find('\n')));
-  }
-  const std::string takes = time == nullptr ? "has no time yet"
-                                            : fmt::format("takes {} {}", formatSpread(time->summary),
-                                                          row.device == "cpu" ? "on the CPU" : "cold");
-  if (row.isReference()) return fmt::format("The libtorch reference {}.", takes);
-  const auto gain = speedupOverReference(run.cases, row);
-  return fmt::format("{} is {} to the reference and {}{}.", row.variant, toString(row.judgement.verdict),
-                     takes, gain ? ", " + comparison(*gain) : "");
+    return phrase("{} takes {}; {}.", row.variant, formatSpread(time->summary), row.judgement.reason);
+  if (!isRight(row.judgement.verdict)) return sentenceWithoutAnswer(row);
+  std::string takes = phrase("has no time yet");
+  if (time != nullptr)
+    takes = row.device == "cpu" ? phrase("takes {} on the CPU", formatSpread(time->summary))
+                                : phrase("takes {} cold", formatSpread(time->summary));
+  if (row.isReference()) return phrase("The libtorch reference {}.", takes);
+  if (const auto gain = speedupOverReference(run.cases, row))
+    takes = phrase("{}, {}", takes, comparison(*gain));
+  return row.judgement.verdict == Verdict::Identical
+             ? phrase("{} is identical to the reference and {}.", row.variant, takes)
+             : phrase("{} is equivalent to the reference and {}.", row.variant, takes);
 }
 
 }  // namespace
@@ -89,11 +101,12 @@ bool isOwn(const Run& run, const Case& row) {
 Answer answerFor(const Run& run, const Case& row) {
   const Json input = inputOf(run, row);
   std::vector<std::string> parts{
-      row.workload.empty() ? row.op + (input.is_null() ? "" : " on " + textIn(input, "name")) : row.workload,
+      row.workload.empty() ? (input.is_null() ? row.op : phrase("{} on {}", row.op, textIn(input, "name")))
+                           : row.workload,
       toString(sweptIn(run, row)), deviceName(run, row), formatMetrics(row)};
   if (const auto batch = row.params.find("batch");
       batch != row.params.end() && toString(batch->second) != "1" && row.workload.empty())
-    parts.push_back("the picture is of the first of " + toString(batch->second) + " clouds");
+    parts.push_back(phrase("the picture is of the first of {} clouds", toString(batch->second)));
   if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
   for (const auto& note : listIn(input, "notes")) {
     if (note.is_string() && row.workload.empty()) parts.push_back(note);

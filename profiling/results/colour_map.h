@@ -10,7 +10,7 @@ namespace ks {
 using Rgb = std::array<std::uint8_t, 3>;
 
 /// Each ramp only gets lighter from its low end to its high one, so it reads without colour vision too.
-enum class Ramp : std::uint8_t { Depth, Heat, Height, Glow };
+enum class Ramp : std::uint8_t { Depth, Heat, Height, Glow, Relief };
 
 struct ColourMap {
   Ramp ramp = Ramp::Depth;
@@ -25,7 +25,7 @@ struct ColourMap {
 };
 
 /// One colour for each variant, from Okabe and Ito's and Tol's sets for colour-blind readers. The user's own
-/// get theirs as they are first seen.
+/// get theirs from their names, or the next if that one is taken.
 Rgb colourOfVariant(const std::string& variant);
 /// Points of a cloud that only one side has.
 inline constexpr Rgb kOnlyReference{70, 190, 255};

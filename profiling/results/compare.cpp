@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiling/language.h"
 #include "profiling/results/answer.h"
 #include "profiling/run/wording.h"
 
@@ -263,27 +264,35 @@ std::string toString(Outcome outcome) {
   return kNames.at(static_cast<std::size_t>(outcome));
 }
 
+std::string describe(Outcome outcome) {
+  return std::array{phrase("faster"),      phrase("slower"),      phrase("same"),  phrase("undecided"),
+                    phrase("newly wrong"), phrase("still wrong"), phrase("fixed"), phrase("added"),
+                    phrase("removed"),     phrase("not run")}
+      .at(static_cast<std::size_t>(outcome));
+}
+
 std::string formatChange(const Change& change) {
   if (!change.ratio) return "";
   const auto percent = [](double ratio) {
     return fmt::format("{:+.{}f}%", 100 * (ratio - 1), std::abs(ratio - 1) < 0.1 ? 1 : 0);
   };
-  return fmt::format("{} ({} to {})", percent(change.ratio->value), percent(change.ratio->low),
-                     percent(change.ratio->high));
+  return phrase("{} ({} to {})", percent(change.ratio->value), percent(change.ratio->low),
+                percent(change.ratio->high));
 }
 
 std::string sentenceOnBaseline(const Change& change) {
-  if (change.outcome == Outcome::Fixed) return "In the baseline run it failed.";
+  if (change.outcome == Outcome::Fixed) return phrase("In the baseline run it failed.");
   if (change.outcome == Outcome::NewlyWrong && change.before != nullptr &&
       isRight(change.before->judgement.verdict))
-    return "In the baseline run it was right.";
+    return phrase("In the baseline run it was right.");
   if (!change.ratio) return "";
   const double ratio = change.ratio->value;
-  const std::string factor =
-      change.outcome <= Outcome::Slower ? formatFactor(std::max(ratio, 1 / ratio)) + " " : "";
-  return fmt::format("Against the baseline's {}, it is {}{}.",
-                     formatTime(change.before->series(change.mode)->summary.median),
-                     change.outcome == Outcome::Same ? "the " : factor, toString(change.outcome));
+  const std::string factor = formatFactor(std::max(ratio, 1 / ratio));
+  std::string outcome = change.outcome == Outcome::Same ? phrase("the same") : describe(change.outcome);
+  if (change.outcome == Outcome::Faster) outcome = phrase("{} faster", factor);
+  if (change.outcome == Outcome::Slower) outcome = phrase("{} slower", factor);
+  return phrase("Against the baseline's {}, it is {}.",
+                formatTime(change.before->series(change.mode)->summary.median), outcome);
 }
 
 Json toJson(const Comparison& comparison) {

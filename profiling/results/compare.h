@@ -52,6 +52,8 @@ struct Comparison {
 Comparison compare(const Run& before, const Run& after, double threshold = kDefaultThreshold);
 
 std::string toString(Change::Outcome outcome);
+/// For people.
+std::string describe(Change::Outcome outcome);
 /// "+12.0% (+9.1% to +15.0%)", of the time; blank without a ratio.
 std::string formatChange(const Change& change);
 /// For the window's answer. Blank where there is nothing to say.

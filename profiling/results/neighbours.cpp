@@ -47,6 +47,10 @@ StoredNeighbourhoods StoredNeighbourhoods::load(const Run& run, const Case& row)
   data.stride = sizes[1];
   const auto count = thinnedSize(sizes[2], data.stride);
   data.cloud = array("cloud", DType::Float32, {kAny, 3});
+  if (row.view.contains("cloud_colours"))
+    data.colours = array("cloud_colours", DType::UInt8, {data.cloud.dim(0), 3});
+  if (row.view.contains("cloud_intensity"))
+    data.intensity = array("cloud_intensity", DType::Float32, {data.cloud.dim(0)});
   data.centres = array("centres", DType::Float32, {count, 3});
   if (row.view.contains("radii")) data.radii_ = array("radii", DType::Float32, {count});
   if (row.view.contains("neighbours")) {

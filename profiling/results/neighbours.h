@@ -31,6 +31,7 @@ class StoredNeighbourhoods {
   std::vector<std::int64_t> differingFrom(const StoredNeighbourhoods& reference) const;
 
   Array cloud;
+  Array colours, intensity;  ///< of the cloud, if its file had them
   Array centres;
   std::int64_t stride = 1;  ///< only every so-manyth of the op's centres is here
   std::vector<Quantity> quantities;

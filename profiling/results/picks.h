@@ -29,6 +29,8 @@ class Picks {
   const Array& colours() const { return colours_; }
   const Array& intensity() const { return intensity_; }
   std::int64_t steps() const { return reference_.dim(0); }
+  /// The step that the verdict names, from 0; negative for a right kernel.
+  std::int64_t badStep() const { return badStep_; }
   /// From 1 to `steps()`.
   Moment after(std::int64_t count) const;
 

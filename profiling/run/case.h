@@ -94,6 +94,12 @@ struct GpuState {
   std::vector<std::string> throttles;
 };
 
+/// What a call must do, and the most of each that its device does in a millisecond: 0 if not measured.
+struct Work {
+  double operations = 0, bytes = 0;
+  double operationsPerMs = 0, bytesPerMs = 0;
+};
+
 /// What `--stress` found.
 struct Stress {
   int passed = 0, declined = 0;
@@ -128,6 +134,7 @@ struct Case {
   std::optional<TracedCall> tracedCall;
   std::optional<GpuState> gpuState;
   std::optional<double> emptyKernelMs;  ///< timed as the cold mode times a call
+  std::optional<Work> work;
   std::optional<Stress> stress;
   std::optional<Replay> replay;
   std::optional<double> firstCallMs;

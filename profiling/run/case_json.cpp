@@ -73,6 +73,12 @@ void addEvidence(const Case& row, Json& json) {
                          {"other_processes", state->otherProcesses},
                          {"throttles", state->throttles}};
   }
+  if (const auto& work = row.work) {
+    json["work"] = {{"operations", work->operations},
+                    {"bytes", work->bytes},
+                    {"peak_operations_per_ms", work->operationsPerMs},
+                    {"peak_bytes_per_ms", work->bytesPerMs}};
+  }
   if (const auto& stress = row.stress)
     json["stress"] = {{"passed", stress->passed}, {"declined", stress->declined}, {"failed", stress->failed}};
   if (const auto& replay = row.replay)
@@ -96,6 +102,10 @@ void readEvidence(const Json& json, Case& row) {
     row.gpuWork.push_back({work.at("name"), work.at("launches"), work.at("ms"), work.at("grid"),
                            work.at("block"), work.at("registers"), work.at("shared_bytes"),
                            work.at("on_own_stream")});
+  }
+  if (const Json work = json.value("work", Json()); work.is_object()) {
+    row.work = {work.at("operations"), work.at("bytes"), work.at("peak_operations_per_ms"),
+                work.at("peak_bytes_per_ms")};
   }
   if (const Json call = json.value("traced_call", Json()); call.is_object()) {
     row.tracedCall = {call.at("start_ms"), call.at("ms"), {}};

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "profiling/language.h"
 #include "profiling/run/process.h"
 #include "profiling/run/wording.h"
 
@@ -30,66 +31,67 @@ std::string explainModes(const Case& row) {
   Words clauses;
   if (cold > warm * (1 + kNotable))
     clauses.push_back(
-        fmt::format("cold takes {} more than warm, which finds its data in L2", formatTime(cold - warm)));
+        phrase("cold takes {} more than warm, which finds its data in L2", formatTime(cold - warm)));
   if (warm > cold * (1 + kNotable))
     clauses.push_back(
-        fmt::format("warm takes {} more than cold, as it must first write back what the last call left in L2",
-                    formatTime(warm - cold)));
+        phrase("warm takes {} more than cold, as it must first write back what the last call left in L2",
+               formatTime(warm - cold)));
   if (const Series* graph = row.series(mode::kGraph)) {
     const double gap = warm - graph->summary.median;
     if (gap > kNotable * warm)
-      clauses.push_back(fmt::format("a graph saves {} of gaps between launches", formatTime(gap)));
+      clauses.push_back(phrase("a graph saves {} of gaps between launches", formatTime(gap)));
     if (-gap > kNotable * warm)
-      clauses.push_back(fmt::format("a graph costs {} more to start than it saves", formatTime(-gap)));
+      clauses.push_back(phrase("a graph costs {} more to start than it saves", formatTime(-gap)));
   }
   if (const Series* host = row.series(mode::kHost);
       host != nullptr && host->summary.median > warm * (1 + kNotable))
     clauses.push_back(
-        fmt::format("the host adds {} to launch it and wait", formatTime(host->summary.median - warm)));
+        phrase("the host adds {} to launch it and wait", formatTime(host->summary.median - warm)));
   if (clauses.empty())
-    clauses.emplace_back("the modes agree within 5%, so neither the cache nor launching matters here");
-  if (row.series(mode::kGraph) == nullptr) clauses.emplace_back("it cannot be captured in a graph");
+    clauses.emplace_back(
+        phrase("the modes agree within 5%, so neither the cache nor launching matters here"));
+  if (row.series(mode::kGraph) == nullptr) clauses.emplace_back(phrase("it cannot be captured in a graph"));
   if (row.emptyKernelMs)
-    clauses.push_back(fmt::format("an empty kernel reads {}", formatTime(*row.emptyKernelMs)));
+    clauses.push_back(phrase("an empty kernel reads {}", formatTime(*row.emptyKernelMs)));
   return sentenceOf(clauses);
 }
 
 std::string describeCost(const Case& row) {
   Words clauses;
   if (row.peakBytes)
-    clauses.push_back(fmt::format("it needs {} beyond its inputs and outputs",
-                                  *row.peakBytes == 0 ? "no memory" : formatBytes(*row.peakBytes)));
+    clauses.push_back(phrase("it needs {} beyond its inputs and outputs",
+                             *row.peakBytes == 0 ? phrase("no memory") : formatBytes(*row.peakBytes)));
   if (const auto share = row.metrics.find("of_floor"); share != row.metrics.end())
     clauses.push_back(
-        fmt::format("the bytes that it cannot avoid use {}% of the measured bandwidth",
-                    share->second < 1e-3 ? "under 0.1" : fmt::format("{:.3g}", 100 * share->second)));
+        phrase("the bytes that it cannot avoid use {}% of the measured bandwidth",
+               share->second < 1e-3 ? phrase("under 0.1") : fmt::format("{:.3g}", 100 * share->second)));
   return sentenceOf(clauses);
 }
 
 std::string describeGpuState(const Case& row) {
   if (!row.gpuState)
-    return row.warm() != nullptr ? "The GPU's clocks were not read, since NVML did not answer." : "";
+    return row.warm() != nullptr ? phrase("The GPU's clocks were not read, since NVML did not answer.") : "";
   const auto& [least, most, memory, celsius, others, throttles] = *row.gpuState;
   return sentenceOf(
-      {fmt::format("the GPU ran at {} MHz, its memory at {} MHz, and reached {} °C",
-                   least == most ? std::to_string(most) : fmt::format("{} to {}", least, most), memory,
-                   celsius),
-       throttles.empty() ? "nothing throttled it"
-                         : fmt::format("it was throttled by {}", fmt::join(throttles, " and ")),
-       others == 0 ? "no other process used it" : fmt::format("other processes on it: {}", others)});
+      {phrase("the GPU ran at {} MHz, its memory at {} MHz, and reached {} °C",
+              least == most ? std::to_string(most) : phrase("{} to {}", least, most), memory, celsius),
+       throttles.empty() ? phrase("nothing throttled it")
+                         : phrase("it was throttled by {}", fmt::join(throttles, " and ")),
+       others == 0 ? phrase("no other process used it") : phrase("other processes on it: {}", others)});
 }
 
 std::string summariseAudits(const Case& row) {
   if (row.audits.empty() || !isRight(row.judgement.verdict)) return "";
-  Words clauses{fmt::format("{} audits passed",
-                            std::ranges::count(row.audits, Audit::Outcome::Passed, &Audit::outcome))};
+  Words clauses{
+      phrase("{} audits passed", std::ranges::count(row.audits, Audit::Outcome::Passed, &Audit::outcome))};
   Words notRun;
   for (const Audit& audit : row.audits) {
     if (audit.outcome == Audit::Outcome::NotRun) notRun.push_back(audit.fault);
   }
-  if (!notRun.empty()) clauses.push_back(fmt::format("not run: {}", fmt::join(notRun, ", ")));
+  if (!notRun.empty()) clauses.push_back(phrase("not run: {}", fmt::join(notRun, ", ")));
   if (row.repeatable)
-    clauses.emplace_back(*row.repeatable ? "it is bitwise repeatable" : "its last bits vary between calls");
+    clauses.emplace_back(*row.repeatable ? phrase("it is bitwise repeatable")
+                                         : phrase("its last bits vary between calls"));
   return sentenceOf(clauses);
 }
 
@@ -97,8 +99,7 @@ std::string describeStress(const Case& row) {
   if (!row.stress) return "";
   constexpr std::size_t kMostNamed = 6;
   const auto& [passed, declined, failed] = *row.stress;
-  Words clauses{
-      fmt::format("edge cases: {} passed, {} declined, {} failed", passed, declined, failed.size())};
+  Words clauses{phrase("edge cases: {} passed, {} declined, {} failed", passed, declined, failed.size())};
   if (!failed.empty())
     clauses[0] +=
         fmt::format(" ({}{})", fmt::join(std::span(failed).first(std::min(failed.size(), kMostNamed)), ", "),
@@ -130,8 +131,8 @@ std::vector<std::string> describeBestBuilds(std::span<const Case> cases, int gro
         equals.push_back(other->variant);
     }
     sentences.push_back(
-        fmt::format("The fastest build is {}{}.", best->variant,
-                    equals.empty() ? "" : fmt::format(", within noise of {}", fmt::join(equals, ", "))));
+        phrase("The fastest build is {}{}.", best->variant,
+               equals.empty() ? "" : phrase(", within noise of {}", fmt::join(equals, ", "))));
   }
   return sentences;
 }

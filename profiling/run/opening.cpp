@@ -45,25 +45,51 @@ Input read(const Opening& item, const Progress& progress) {
 
 }  // namespace
 
-Input Opening::load(const Progress& progress) const {
-  Input input = read(*this, progress);
+std::vector<std::string> Opening::words(bool isPair) const {
+  std::vector<std::string> all;
   const auto addPath = [&](const char* flag, const fs::path& file) {
     if (!file.empty())
-      input.words.insert(input.words.end(),
-                         {flag, file == "none" ? file : fs::absolute(file).lexically_normal()});
+      all.insert(all.end(), {flag, file == "none" ? file : fs::absolute(file).lexically_normal()});
   };
   addPath("--input", path);
   for (const auto& other : more) addPath("--input", other);
-  if (options.columns && input.kind == kCloud)
-    input.words.push_back(fmt::format("--columns={}", *options.columns));
-  if (input.kind != kPair && !options.asCloud) return input;
+  if (!isPair && !options.asCloud) {
+    if (options.columns) all.push_back(fmt::format("--columns={}", *options.columns));
+    return all;
+  }
   addPath("--right", options.right);
   addPath("--truth", options.truth);
   addPath("--calib", options.calibration);
-  if (options.truthScale) input.words.push_back(fmt::format("--truth-scale={}", *options.truthScale));
-  if (options.sideBySide) input.words.emplace_back("--side-by-side");
-  if (options.asCloud) input.words.emplace_back("--as-cloud");
+  if (options.truthScale) all.push_back(fmt::format("--truth-scale={}", *options.truthScale));
+  if (options.sideBySide) all.emplace_back("--side-by-side");
+  if (options.asCloud) all.emplace_back("--as-cloud");
+  return all;
+}
+
+Input Opening::load(const Progress& progress) const {
+  Input input = read(*this, progress);
+  input.words = words(input.kind == kPair);
   return input;
+}
+
+std::vector<Opening> openingsIn(const std::vector<std::string>& words) {
+  std::vector<fs::path> paths;
+  InputOptions options;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const bool hasNext = i + 1 < words.size();
+    if (word == "--input" && hasNext) paths.emplace_back(words[++i]);
+    if (word == "--right" && hasNext) options.right = words[++i];
+    if (word == "--truth" && hasNext) options.truth = words[++i];
+    if (word == "--calib" && hasNext) options.calibration = words[++i];
+    const std::string value = word.substr(word.find('=') + 1);
+    if (word.starts_with("--columns=")) options.columns = Json::parse(value).get<int>();
+    if (word.starts_with("--truth-scale=")) options.truthScale = Json::parse(value).get<double>();
+    options.sideBySide = options.sideBySide || word == "--side-by-side";
+    options.asCloud = options.asCloud || word == "--as-cloud";
+  }
+  return paths.empty() && options.asCloud ? std::vector<Opening>{{{}, false, options}}
+                                          : sortOut(paths, options);
 }
 
 std::vector<Opening> sortOut(const std::vector<fs::path>& paths, const InputOptions& options) {

@@ -17,6 +17,8 @@ struct Opening {
   bool isCode = false;                        ///< a kernel, or an op's folder
   bool isTrace = false;
 
+  /// As options of a command, from any folder.
+  std::vector<std::string> words(bool isPair) const;
   /// Throws InputError.
   Input load(const Progress& progress = {}) const;
 };
@@ -25,5 +27,8 @@ struct Opening {
 /// Images make one pair: a name such as disp0.pfm marks the truth, and of the other two the first by name is
 /// the left. Throws InputError if the images do not make a pair.
 std::vector<Opening> sortOut(const std::vector<std::filesystem::path>& paths, const InputOptions& options);
+
+/// What the input options among a command's words open: the reverse of `words`. Throws if they are damaged.
+std::vector<Opening> openingsIn(const std::vector<std::string>& words);
 
 }  // namespace ks

@@ -5,6 +5,8 @@
 
 #include <cmath>
 
+#include "profiling/language.h"
+
 namespace ks {
 namespace {
 
@@ -23,8 +25,8 @@ std::string formatTime(double milliseconds) {
 
 std::string formatSpread(const Summary& summary) {
   if (summary.count < 3 || summary.median <= 0) {
-    return fmt::format("{} ({} sample{})", formatTime(summary.median), summary.count,
-                       summary.count == 1 ? "" : "s");
+    return summary.count == 1 ? phrase("{} (1 sample)", formatTime(summary.median))
+                              : phrase("{} ({} samples)", formatTime(summary.median), summary.count);
   }
   return fmt::format("{} ± {:.1f}%", formatTime(summary.median),
                      50 * (summary.upperQuartile - summary.lowerQuartile) / summary.median);
@@ -37,9 +39,9 @@ std::string formatFactor(double factor) {
 std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row) {
   if (!gain) return "";
   const bool isPlain = row.series(gain->mode) != row.headline();
-  const char* note = gain->different ? (isPlain ? " (plain events)" : "")
-                                     : (isPlain ? " (plain events, within noise)" : " (within noise)");
-  return formatFactor(gain->factor) + note;
+  const std::string factor = formatFactor(gain->factor);
+  if (gain->different) return isPlain ? phrase("{} (plain events)", factor) : factor;
+  return isPlain ? phrase("{} (plain events, within noise)", factor) : phrase("{} (within noise)", factor);
 }
 
 double roundStep(double least) {
@@ -89,16 +91,25 @@ std::string rangeNameOf(const Case& row) {
   return fmt::format("{} {} #{}", row.workload.empty() ? row.op : row.workload, row.variant, row.group + 1);
 }
 
+std::string describe(Verdict verdict) {
+  return std::array{phrase("identical"), phrase("equivalent"), phrase("wrong"),  phrase("error"),
+                    phrase("crashed"),   phrase("timeout"),    phrase("skipped")}
+      .at(static_cast<std::size_t>(verdict));
+}
+
 std::string describeVerdict(const Case& row) {
-  return row.isImported() ? "not checked" : toString(row.judgement.verdict);
+  return row.isImported() ? phrase("not checked") : describe(row.judgement.verdict);
 }
 
 std::string describeMode(std::string_view name) {
-  if (name == mode::kReported) return "as reported";
-  if (name == mode::kWall) return "CPU wall clock";
-  if (name == mode::kColdPlain) return "cold, plain events";
-  if (name == mode::kWarmPlain) return "warm, plain events";
-  return std::string(name);
+  if (name == mode::kReported) return phrase("as reported");
+  if (name == mode::kWall) return phrase("CPU wall clock");
+  if (name == mode::kColdPlain) return phrase("cold, plain events");
+  if (name == mode::kWarmPlain) return phrase("warm, plain events");
+  if (name == mode::kCold) return phrase("cold");
+  if (name == mode::kWarm) return phrase("warm");
+  if (name == mode::kGraph) return phrase("graph");
+  return name == mode::kHost ? phrase("host") : std::string(name);
 }
 
 }  // namespace ks

@@ -24,6 +24,8 @@ std::string formatMetrics(const Case& row);
 std::string describeProblem(const Case& row, const OpSpec& spec);
 /// "fps cuda #2", where the number is the problem's. It names the case's range in a trace.
 std::string rangeNameOf(const Case& row);
+/// For people.
+std::string describe(Verdict verdict);
 /// The verdict, or for an imported time "not checked".
 std::string describeVerdict(const Case& row);
 /// "cold", "cold, plain events", "CPU wall clock"

@@ -66,9 +66,10 @@ Trace ownTraceOf(const Run& run) {
                           builder.text(isCase ? rangeNameOf(row) : range.name),
                           builder.threadLane(kWorker, Sort::Pushed), Kind::Range));
     }
-    if (!row.tracedCall) continue;
-    addCall(builder, row, *row.tracedCall, &row - run.cases.data());
-    isCut = isCut || row.tracedCall->launches.size() == TracedCall::kMostLaunches;
+    const auto& call = row.tracedCall;
+    if (!call) continue;
+    addCall(builder, row, *call, &row - run.cases.data());
+    isCut = isCut || call->launches.size() == TracedCall::kMostLaunches;
   }
   if (std::ranges::any_of(run.cases, [](const Case& row) { return row.tracedCall.has_value(); }))
     builder.trace.notes.push_back(

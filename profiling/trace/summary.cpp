@@ -6,6 +6,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "profiling/language.h"
 #include "profiling/run/statistics.h"
 #include "profiling/run/wording.h"
 
@@ -17,6 +18,12 @@ using Kind = Event::Kind;
 // A damaged file's times may not add up within 64 bits.
 void addTo(std::int64_t& sum, std::int64_t more) {
   if (__builtin_add_overflow(sum, more, &sum)) sum = INT64_MAX;
+}
+
+void addTo(std::optional<std::int64_t>& sum, std::int64_t more) {
+  std::int64_t total = sum.value_or(0);
+  addTo(total, more);
+  sum = total;
 }
 
 class Counter {
@@ -45,14 +52,13 @@ class Counter {
     if (event.kind == Kind::Range && event.link != kNoEvent) {
       const Event& projection = trace_.events[event.link];
       lane = &trace_.lanes[projection.lane];
-      addTo(tally.onGpu.emplace(tally.onGpu.value_or(0)), projection.end - projection.start);
+      addTo(tally.onGpu, projection.end - projection.start);
     }
     if (lane->device < 0 && !gpuOfProcess_.contains(lane->process)) return;
     const BusyTime& busy =
         trace_.gpus.at(lane->device >= 0 ? lane->device : gpuOfProcess_.at(lane->process)).busy;
-    addTo(tally.gpuIdle.emplace(tally.gpuIdle.value_or(0)),
-          event.isGpuWork() ? inside.start - std::max(busy.idleSince(event.start), span_.start)
-                            : busy.idleWithin(inside));
+    addTo(tally.gpuIdle, event.isGpuWork() ? inside.start - std::max(busy.idleSince(event.start), span_.start)
+                                           : busy.idleWithin(inside));
   }
 
   std::vector<Tally> tallies() {
@@ -120,11 +126,12 @@ std::string describe(const TraceSummary& summary) {
   std::string text = formatNanoseconds(length);
   if (summary.idleByGpu.empty()) return text;
   const std::int64_t kernels = summary.countOf(Kind::Kernel);
-  text += fmt::format(", with {} kernel{} for {}", formatCount(kernels), kernels == 1 ? "" : "s",
-                      formatNanoseconds(static_cast<double>(summary.totalOf(Kind::Kernel))));
+  const std::string busy = formatNanoseconds(static_cast<double>(summary.totalOf(Kind::Kernel)));
+  text += kernels == 1 ? phrase(", with 1 kernel for {}", busy)
+                       : phrase(", with {} kernels for {}", formatCount(kernels), busy);
   for (const auto& [device, idle] : summary.idleByGpu)
-    text += fmt::format("; GPU {} is idle for {:.1f}%", device,
-                        std::floor(1000 * static_cast<double>(idle) / std::max(length, 1.0)) / 10);
+    text += phrase("; GPU {} is idle for {:.1f}%", device,
+                   std::floor(1000 * static_cast<double>(idle) / std::max(length, 1.0)) / 10);
   return text;
 }
 

@@ -122,5 +122,30 @@ TEST(RunCommand, OnAGpuTimesColdAndWarmAndComparesLikeWithLike) {
   }
 }
 
+TEST(Work, EveryOpCountsItsOperationsAndAFullRunMeasuresTheCeilings) {
+  const Scratch scratch;
+  const Words input{"--input",  scratch.writeSweep("a.bin", 200),
+                    "--input",  scratch.writePair(64, 32, 3)[0],
+                    "--device", "cpu",
+                    "--json"};
+  const auto run = [&](Words words) {
+    words.insert(words.end(), input.begin(), input.end());
+    return kernelscope(words).json().at("cases");
+  };
+  Words all{"run"};
+  const Json ops = kernelscope({"list", "--json"}).json().at("ops");
+  for (const auto& op : ops) all.push_back(op.at("name"));
+  all.insert(all.end(), {"--quick", "--variant", "cpu"});
+  const Json cases = run(all);
+  EXPECT_EQ(cases.size(), 2 * ops.size());
+  for (const auto& row : cases) EXPECT_GT(row.at("work").at("operations"), 0) << row.at("op");
+
+  const Json work = run({"run", "fps", "downsample", "--set", "samples=10"}).at(0).at("work");
+  EXPECT_EQ(work.at("operations"), 9 * 200 * 10);
+  EXPECT_EQ(work.at("bytes"), 8 * 10);
+  EXPECT_GT(work.at("peak_operations_per_ms"), 0);
+  EXPECT_GT(work.at("peak_bytes_per_ms"), 0);
+}
+
 }  // namespace
 }  // namespace ks::test

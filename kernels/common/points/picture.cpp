@@ -89,6 +89,12 @@ Kept Neighbourhoods::keep(const Problem& problem, const Outputs& outputs, bool e
   kept.view = {{"cloud", backdrop(cloud.first(std::min(std::ssize(cloud), length)), full)},
                {"centres", positionsOf(everyNth(centres.first(count), stride))},
                {"frame", Array::of<std::int64_t>({3}, {std::ssize(centres), stride, count})}};
+  // With more centres than that, the cloud is not the input's, but a sample of it.
+  for (const std::string name : {"colours", "intensity"}) {
+    if (problem.context.contains(name) && centres.size() < cloud.size())
+      kept.view["cloud_" + name] =
+          problem.context.at(name).taken(backdropPoints(std::min(std::ssize(cloud), length), full));
+  }
   if (neighbours) addNeighbours(*this, count, stride, kept.view);
   if (!radii.empty()) kept.view["radii"] = perCentre(radii);
   for (std::size_t i = 0; i < quantities.size(); ++i) {

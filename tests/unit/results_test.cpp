@@ -1,0 +1,86 @@
+// What is worked out from a run for the window.
+#include <cmath>
+
+#include "profiling/results/command.h"
+#include "profiling/results/match.h"
+#include "profiling/results/roofline.h"
+#include "profiling/results/sweep.h"
+#include "profiling/run/opening.h"
+#include "tests/support/runs.h"
+
+namespace ks::test {
+namespace {
+
+Crossover crossoverWith(const std::map<double, double>& gpu, const std::string& parameter = "points") {
+  return crossoverOf(
+      {parameter, {{"cpu", {{10, 1}, {100, 10}, {1000, 100}, {10000, 1000}}}, {"cuda", gpu}}, {"cuda"}});
+}
+
+TEST(Crossover, ItIsWhereTheGpuWinsForGood) {
+  EXPECT_NEAR(crossoverWith({{10, 30}, {100, 30}, {1000, 30}}).value.value_or(0), 300, 1e-6);
+  EXPECT_GT(crossoverWith({{10, 0.5}, {100, 5}, {1000, 200}, {10000, 500}}).value.value_or(0), 1000);
+  EXPECT_TRUE(mentions(crossoverWith({{10, 0.5}, {100, 1}}).sentence,
+                       "at every size tried: 2.00× at 10 points, and 10.0× at 100"));
+  EXPECT_TRUE(mentions(crossoverWith({{10, 0.5}, {100, 50}}).sentence, "The CPU still wins at 100 points"));
+  EXPECT_EQ(crossoverWith({{10, 30}, {1000, 30}}, "radius").sentence, "");
+}
+
+TEST(Roofline, OperationsAreASumOfProducts) {
+  OpSpec spec;
+  spec.operations = "9*N*S + 2 * N";
+  EXPECT_EQ(spec.countOperations({{"N", 10}, {"S", 3}}), 290);
+  for (const char* bad : {"", "N*", "N+", "M", "N-1", "2N"}) {
+    spec.operations = bad;
+    EXPECT_FALSE(spec.countOperations({{"N", 10}})) << bad;
+  }
+}
+
+TEST(Roofline, ItSaysWhereACaseStandsOrWhyItHasNoPlace) {
+  const auto sentenceOn = [](std::optional<Work> work) {
+    ks::Run run;
+    run.cases = {timedCase("cuda", 1)};
+    run.cases[0].work = work;
+    return Roofline::around(run, run.cases[0]).sentence;
+  };
+  EXPECT_TRUE(
+      mentions(sentenceOn(Work{1e9, 1e3, 4e9, 1e9}), "1 TFLOP/s, which is 25% of its roof. Arithmetic"));
+  EXPECT_TRUE(mentions(sentenceOn(Work{8e9, 1e3, 4e9, 1e9}), "2.00× the roof: it skips work"));
+  EXPECT_TRUE(mentions(sentenceOn(Work{1e9, 1e3, 0, 0}), "did not measure"));
+  EXPECT_TRUE(mentions(sentenceOn(Work{1e9, 0, 1, 1}), "do not count"));
+  EXPECT_TRUE(mentions(sentenceOn({}), "do not count"));
+}
+
+TEST(Occlusion, ItIsBesideWhatIsNearerAndAtTheEdgeButNotOnASlope) {
+  std::vector<float> row(40, 2);
+  std::fill_n(row.begin() + 20, 10, 8);
+  row[5] = NAN;
+  for (int x = 0; x < 40; ++x) row.push_back(0.4F * static_cast<float>(x));
+  const Layer occluders = occludersOf({Array::of<float>({2, 40}, row), 1});
+  std::string seen;
+  for (const float value : occluders.pixels.values<float>())
+    seen += std::isnan(value) ? '.' : (value == 8 ? '8' : 'x');
+  EXPECT_EQ(seen, "xx............888888...................." + std::string(40, '.'));
+}
+
+TEST(Words, AnInputsOptionsOpenItAgain) {
+  const Scratch scratch;
+  const auto files = scratch.writePair(20, 10, 2);
+  const Opening pair{files[0], false, {files[1], files[2], 0.25, {}, "none", false, true}};
+  const Opening batch{
+      scratch.writeSweep("a.bin", 10), false, {{}, {}, {}, 5}, {scratch.writeSweep("b.bin", 10)}};
+  EXPECT_EQ(openingsIn(pair.words(true)).at(0).words(true), pair.words(true));
+  EXPECT_EQ(openingsIn(batch.words(false)).at(0).words(false), batch.words(false));
+}
+
+TEST(Words, ABenchmarksRowNamesItsWorkload) {
+  const Scratch scratch;
+  ks::Run run = ks::Run::load(writeRun(scratch, "run", {timedCase("cuda", 1)}));
+  run.header["command"] = {"kernelscope", "bench", "--workload", "fps/a", "--workload", "fps/b", "--quick"};
+  run.cases[0].workload = "fps/b";
+  EXPECT_EQ(commandOf(run, run.cases[0]),
+            (std::vector<std::string>{"kernelscope", "bench", "fps", "--quick", "--workload", "fps/b",
+                                      "--variant", "cuda"}));
+}
+
+}  // namespace
+}  // namespace ks::test
