@@ -4,14 +4,14 @@
 #include <QCommandLineParser>
 #include <QFileInfo>
 #include <QLoggingCategory>
-#include <QScreen>
+#include <QSettings>
 #include <algorithm>
 
 #include "app/display.h"
 #include "app/exit_code.h"
 #include "profiling/run/version.h"
 #include "ui/models/text.h"
-#include "ui/views/style.h"
+#include "ui/views/theme.h"
 #include "ui/window/main_window.h"
 #include "ui/window/printing.h"
 #include "ui/window/screenshot.h"
@@ -75,11 +75,9 @@ int showWindow(const QCommandLineParser& parser) {
   for (const auto& path : parser.positionalArguments()) paths.push_back(toPath(path));
 
   ks::ui::MainWindow window;
-  const QSize fitting = window.size().boundedTo(window.screen()->availableSize());
-  if (fitting != window.size()) window.setWindowState(Qt::WindowMaximized);
-  window.resize(fitting);
+  window.restoreLayout();
   window.show();
-  window.begin(paths, options);
+  window.flow().begin(paths, options);
   return QApplication::exec();
 }
 
@@ -90,6 +88,8 @@ int run(int argc, char** argv) {
   });
   if (windowless) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Its pictures are the same for everyone: it reads nothing that the window remembers, and is in English.
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, "/dev/null");
     // That platform warns of every window manager's feature that it lacks.
     QLoggingCategory::setFilterRules("default.warning=false");
   }
@@ -98,6 +98,7 @@ int run(int argc, char** argv) {
   QApplication::setApplicationName("KernelScope");
   QApplication::setApplicationVersion(ks::kVersion);
   ks::ui::applyStyle();
+  if (!windowless) ks::ui::applyLanguage();
   QCommandLineParser parser;
   addOptions(parser);
   if (!parser.parse(QApplication::arguments())) throw ks::InputError(parser.errorText().toStdString());

@@ -30,7 +30,7 @@ endfunction()
 
 ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
   unit/cloud_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp unit/round_trip_test.cpp
-  unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp)
+  unit/results_test.cpp unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp)
 
 # Apart, since a wheel's libtorch brings an fmt of its own.
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
@@ -62,7 +62,8 @@ endif()
 
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
-    ui/main.cpp ui/driver.cpp ui/maps_test.cpp ui/opening_test.cpp ui/own_code_test.cpp ui/pictures_test.cpp
+    ui/main.cpp ui/driver.cpp ui/charts_test.cpp ui/clouds_test.cpp ui/habits_test.cpp ui/jobs_test.cpp
+    ui/maps_test.cpp ui/opening_test.cpp ui/own_code_test.cpp ui/pictures_test.cpp
     ui/point_pictures_test.cpp ui/trace_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
@@ -82,6 +83,10 @@ endif()
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME packaging.scripts COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_scripts.py")
+  if(KS_GUI)
+    add_test(NAME ui.Translations COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/ui/translations_test.py"
+      "${PROJECT_SOURCE_DIR}/resources/translations/kernelscope_zh_CN.ts" $<TARGET_FILE:Qt6::lupdate> ${KS_LUPDATE_ARGUMENTS})
+  endif()
 else()
-  message(STATUS "KernelScope: the set-up scripts are not tested; not found: Python 3")
+  message(STATUS "KernelScope: the set-up scripts and the translations are not tested; not found: Python 3")
 endif()

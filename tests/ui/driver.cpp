@@ -1,10 +1,13 @@
 #include "tests/ui/driver.h"
 
 #include <QApplication>
+#include <QClipboard>
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QMimeData>
 #include <QTest>
 
+#include "ui/models/settings.h"
 #include "ui/models/text.h"
 
 namespace ks::test {
@@ -14,17 +17,78 @@ void Window::launch(const Words& paths, bool faulty) {
   qputenv("KERNELSCOPE_WORKER", (faulty ? faultyWorker() : builtProgram("kernelscope-worker")).c_str());
   qputenv("KERNELSCOPE_CACHE", scratch.path("cache").c_str());
   qputenv("XDG_CONFIG_HOME", scratch.path("config").c_str());
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, ui::qt(scratch.path("config")));
   qputenv("CUDA_VISIBLE_DEVICES", "-1");
+  if (window) window->close();
+  window = nullptr;
   window = std::make_unique<ui::MainWindow>();
-  new QAbstractItemModelTester(window->page()->table()->model(),
-                               QAbstractItemModelTester::FailureReportingMode::Fatal, window.get());
+  const auto check = [&](QAbstractItemModel* model) {
+    new QAbstractItemModelTester(model, QAbstractItemModelTester::FailureReportingMode::Fatal, model);
+  };
+  for (auto* model : window->findChildren<QAbstractTableModel*>()) {
+    if (qobject_cast<ui::CaseTable*>(model) != nullptr || qobject_cast<ui::TraceTable*>(model) != nullptr)
+      check(model);
+  }
+  check(window->page()->table()->model());
+  check(find<QListView>("recent")->model());
+  window->resetLayout();
+  if (ui::remembered().contains("layout")) window->restoreLayout();
   window->show();
-  window->begin({paths.begin(), paths.end()});
+  ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+  window->flow().begin({paths.begin(), paths.end()}, {});
   waitFor([&] { return find<QComboBox>("device")->count() > 0; });
 }
 
-void Window::waitFor(const std::function<bool()>& condition) {
-  if (!QTest::qWaitFor(condition, 120'000)) throw std::runtime_error("the window never got there");
+void Window::launchOnSweep(int points, const Words& more) {
+  Words paths{scratch.writeSweep("sweep.bin", points)};
+  paths.insert(paths.end(), more.begin(), more.end());
+  launch(paths);
+  waitFor([&] { return text("input-facts").starts_with(std::to_string(points) + " points"); });
+}
+
+void Window::waitFor(const std::function<bool()>& condition) const {
+  if (!QTest::qWaitFor(condition, 120'000))
+    throw std::runtime_error("the window never got there. It says: " + text("answer") + " " +
+                             text("problem"));
+  ui::waitForPictures(*window);
+}
+
+QImage Window::picture(const char* name) const {
+  ui::waitForPictures(*window);
+  return find(name)->grab().toImage();
+}
+
+void Window::click(const char* name) const {
+  ASSERT_TRUE(find(name)->isVisible() && find(name)->isEnabled()) << name;
+  QTest::mouseClick(find(name), Qt::LeftButton);
+}
+
+void Window::press(const char* keys) const {
+  window->activateWindow();
+  ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+  QTest::keySequence(window->focusWidget() != nullptr ? window->focusWidget() : window.get(),
+                     QKeySequence(keys));
+}
+
+void Window::answerDialog(const std::string& file, const std::function<void()>& open) const {
+  QTimer answering;
+  QObject::connect(&answering, &QTimer::timeout, [&] {
+    const auto* dialog = window->findChild<QFileDialog*>();
+    if (dialog == nullptr) return;
+    answering.stop();
+    auto* field = dialog->findChild<QLineEdit*>("fileNameEdit");
+    field->setText(ui::qt(file));
+    QTest::keyClick(field, Qt::Key_Return);
+  });
+  answering.start(0);
+  open();
+  ASSERT_FALSE(answering.isActive()) << "no dialog came up";
+}
+
+std::string Window::exported(const std::string& name, const std::function<void()>& open) const {
+  answerDialog(scratch.path(name), open);
+  waitFor([&] { return text("status").starts_with("Exported " + scratch.path(name)); });
+  return readFile(text("status").substr(std::string_view("Exported ").size()));
 }
 
 void Window::drop(const Words& paths) const {
@@ -51,8 +115,15 @@ void Window::pressRun() const {
 
 void Window::runToTheEnd() const {
   pressRun();
-  waitFor([&] { return find("run")->isEnabled(); });
-  QApplication::processEvents();
+  waitForTheEnd();
+}
+
+void Window::waitForTheEnd() const {
+  waitFor([&] { return find("run")->isEnabled() && !find("stop")->isEnabled(); });
+}
+
+void Window::waitForAnswer(const std::string& part) const {
+  waitFor([&] { return mentions(text("answer"), part) && find("run")->isEnabled(); });
 }
 
 QModelIndex Window::indexOf(const std::string& variant, int column) const {
@@ -69,12 +140,20 @@ void Window::clickRow(const std::string& variant) const {
   const QModelIndex index = indexOf(variant, ui::CaseTable::kVariant);
   table->scrollTo(index);
   QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, table->visualRect(index).center());
-  QApplication::processEvents();
+  ui::waitForPictures(*window);
 }
 
 std::string Window::cell(const std::string& variant, int column) const {
   return indexOf(variant, column).data().toString().toStdString();
 }
+
+void hover(QWidget* widget, QPointF position) {
+  QMouseEvent move(QEvent::MouseMove, position, widget->mapToGlobal(position), Qt::NoButton, Qt::NoButton,
+                   {});
+  QApplication::sendEvent(widget, &move);
+}
+
+std::string clipboard() { return QApplication::clipboard()->text().toStdString(); }
 
 int pixelsOfHue(const QImage& image, int hue) {
   int count = 0;

@@ -21,13 +21,26 @@ class Window : public testing::Test {
     return widget;
   }
   std::string text(const char* label) const { return find<QLabel>(label)->text().toStdString(); }
-  QImage picture(const char* name) const { return find(name)->grab().toImage(); }
+  /// Once it has been drawn in full.
+  QImage picture(const char* name) const;
 
-  static void waitFor(const std::function<bool()>& condition);
+  /// And then for the pictures.
+  void waitFor(const std::function<bool()>& condition) const;
+  /// On a sweep of so many points, and these too.
+  void launchOnSweep(int points, const Words& more = {});
+  void click(const char* name) const;
+  /// As "Ctrl+R", wherever the focus is.
+  void press(const char* keys) const;
+  /// Types the file's name into the dialog that `open` brings up.
+  void answerDialog(const std::string& file, const std::function<void()>& open) const;
+  /// Likewise, and waits for the export. Returns the file's bytes.
+  std::string exported(const std::string& name, const std::function<void()>& open) const;
   void drop(const Words& paths) const;
   void type(const char* field, const QString& keys) const;
   void pressRun() const;
   void runToTheEnd() const;
+  void waitForTheEnd() const;
+  void waitForAnswer(const std::string& part) const;
   void clickRow(const std::string& variant) const;
   int rows() const { return window->page()->table()->model()->rowCount(); }
   /// In the first row of that variant.
@@ -39,6 +52,9 @@ class Window : public testing::Test {
  private:
   QModelIndex indexOf(const std::string& variant, int column) const;
 };
+
+void hover(QWidget* widget, QPointF position);
+std::string clipboard();
 
 /// How many pixels have about this hue, and are vivid.
 int pixelsOfHue(const QImage& image, int hue);

@@ -2,7 +2,7 @@
 
 #include <QApplication>
 
-#include "ui/views/style.h"
+#include "ui/views/theme.h"
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);

@@ -37,18 +37,11 @@ QList<QPointF> curveOf(const QwtPlot& chart, const QString& title) {
   return points;
 }
 
-void hoverOverTheMiddle(QWidget* view) {
-  const QPointF middle(view->width() / 2.0, view->height() / 2.0);
-  QMouseEvent move(QEvent::MouseMove, middle, view->mapToGlobal(middle), Qt::NoButton, Qt::NoButton, {});
-  QApplication::sendEvent(view, &move);
-}
-
 TEST_F(Window, CorrelationShowsValuesUnderTheCursorAndAClickedPixelsCurve) {
   launch({runOnAWall(scratch, {"correlation"})});
   waitFor([&] { return rows() == 2; });
-  QApplication::processEvents();
   QWidget* view = find("maps-kernel");
-  hoverOverTheMiddle(view);
+  hover(view, QRectF(view->rect()).center());
   EXPECT_TRUE(mentions(text("maps-values"), "(100, 50): reference 12, kernel 12"));
   QTest::mouseClick(view, Qt::LeftButton, {}, {view->width() / 2, view->height() / 2});
   const auto* chart = find<QwtPlot>("maps-chart");
@@ -64,17 +57,16 @@ TEST_F(Window, CorrelationShowsValuesUnderTheCursorAndAClickedPixelsCurve) {
 TEST_F(Window, AWrongKernelOpensAtItsWorstErrorAndTheButtonGoesBack) {
   launch({runOnAWall(scratch, {"bias_act", "--variant", "wrong"}, 1)});
   waitFor([&] { return rows() == 3; });
-  QApplication::processEvents();
   EXPECT_TRUE(mentions(text("maps-values"), "Worst, at (40, 30): 777"));
   const auto errors = curveOf(*find<QwtPlot>("maps-chart"), "wrong");
   ASSERT_FALSE(errors.empty());
   EXPECT_GT(std::ranges::max(errors, {}, &QPointF::y).y(), 500);
   QWidget* view = find("maps-difference");
   QTest::mouseDClick(view, Qt::LeftButton);
-  hoverOverTheMiddle(view);
+  hover(view, QRectF(view->rect()).center());
   EXPECT_TRUE(mentions(text("maps-values"), "(100, 50)"));
   QTest::mouseClick(find("maps-worst"), Qt::LeftButton);
-  hoverOverTheMiddle(view);
+  hover(view, QRectF(view->rect()).center());
   EXPECT_TRUE(mentions(text("maps-values"), "(40, 30)"));
   const QImage difference = picture("maps-difference");
   EXPECT_GT(difference.pixelColor(difference.rect().center()).value(), 200);
@@ -87,7 +79,6 @@ TEST_F(Window, CapturedGradientsAreShownByHeadAndLevel) {
   launch({runOf(scratch, {"ms_deform_attn_backward", "--input",
                           scratch.write("layer.safetensors", safetensorsFile(tensors))})});
   waitFor([&] { return rows() == 2; });
-  QApplication::processEvents();
   find<QComboBox>("maps-quantity")->setCurrentText("Gradient of the weights");
   EXPECT_EQ(find<QSpinBox>("maps-layer")->text(), "head 0");
   for (const char* picker : {"maps-layer", "maps-level"}) {

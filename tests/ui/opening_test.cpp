@@ -1,10 +1,7 @@
 #include <QAction>
-#include <QFileDialog>
-#include <QLineEdit>
 #include <QProgressBar>
 #include <QSpinBox>
 #include <QTest>
-#include <QTimer>
 #include <clocale>
 
 #include "tests/support/captured.h"
@@ -57,13 +54,7 @@ TEST_F(Window, InGermanAColouredCloudIsShownRunAndExported) {
   QTest::keyClick(find("picks-colours"), Qt::Key_End);
   EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kGreenHue), 500);
 
-  QTimer::singleShot(0, window.get(), [&] {
-    auto* name = window->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
-    name->setText(ui::qt(scratch.path("out")));
-    QTest::keyClick(name, Qt::Key_Return);
-  });
-  find<QAction>("export")->trigger();
-  waitFor([&] { return text("status").starts_with("Exported"); });
+  exported("out", [&] { press("Ctrl+Shift+E"); });
   EXPECT_EQ(loadInput(scratch.path("out.ply"), {}).facts["min"].get<Vector3>(), (Vector3{0.5, 0.25, 0}));
   std::setlocale(LC_ALL, "C");
   QLocale::setDefault(QLocale::c());

@@ -1,7 +1,4 @@
 // The user's kernels and ops in the window, here and through a launcher.
-#include <QClipboard>
-#include <QFileDialog>
-#include <QLineEdit>
 #include <QTest>
 #include <QTreeWidget>
 
@@ -16,22 +13,13 @@ using ui::CaseTable;
 
 class OwnCode : public Window {
  protected:
-  void launchOnSweep(const Words& more = {}) {
-    Words paths{scratch.writeSweep("sweep.bin", 600)};
-    paths.insert(paths.end(), more.begin(), more.end());
-    launch(paths);
-    waitFor([&] { return text("input-facts").starts_with("600 points"); });
-  }
-  void waitForAnswer(const std::string& part) const {
-    waitFor([&] { return mentions(text("answer"), part) && find("run")->isEnabled(); });
-  }
   std::string details() const { return find<QPlainTextEdit>("problem-details")->toPlainText().toStdString(); }
 
   const Edits flat{{"dx * dx + dy * dy + dz * dz", "dx * dx + dy * dy"}};
 };
 
 TEST_F(OwnCode, EachSaveRunsAgainAgainstTheLastBuild) {
-  launchOnSweep();
+  launchOnSweep(600);
   drop({starter(scratch, "fps", "mine.cpp", flat)});
   waitForAnswer("mine is wrong");
   EXPECT_TRUE(find("picks-difference")->isVisible());
@@ -43,11 +31,15 @@ TEST_F(OwnCode, EachSaveRunsAgainAgainstTheLastBuild) {
   scratch.write("mine.cpp", "\n\nnonsense\n");
   waitFor([&] { return find("problem")->isVisible() && find("run")->isEnabled(); });
   EXPECT_TRUE(mentions(details(), "mine.cpp:3:"));
+  EXPECT_EQ(text("outdated"), "Out of date: mine.cpp has changed since this run.");
+  click("copy-problem");
+  EXPECT_TRUE(mentions(clipboard(), "mine.cpp:3:"));
 
   // As an editor that saves by renaming.
   fs::rename(starter(scratch, "fps", "mine.tmp.cpp"), scratch.path("mine.cpp"));
   waitForAnswer("Against the baseline's");
   EXPECT_FALSE(find("problem")->isVisible());
+  EXPECT_FALSE(find("outdated")->isVisible());
   EXPECT_EQ(find<QListWidget>("runs")->count(), 3);
 }
 
@@ -60,7 +52,7 @@ TEST_F(OwnCode, ABadStepFarFromTheCloudIsInView) {
 }
 
 TEST_F(OwnCode, AKernelChoosesItsOpAndItsConstantsAreSwept) {
-  launchOnSweep({starter(scratch, "knn", "mine.cpp")});
+  launchOnSweep(600, {starter(scratch, "knn", "mine.cpp")});
   waitForAnswer("mine is");
   EXPECT_EQ(find<QComboBox>("op")->currentText(), "knn");
   type("param-CHUNK", "1 64");
@@ -74,25 +66,19 @@ TEST_F(OwnCode, AKernelChoosesItsOpAndItsConstantsAreSwept) {
 }
 
 TEST_F(OwnCode, ANewKernelIsWrittenAndRun) {
-  launchOnSweep();
-  QTimer::singleShot(0, window.get(), [&] {
-    auto* name = window->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
-    name->setText(ui::qt(scratch.path("fresh.cpp")));
-    QTest::keyClick(name, Qt::Key_Return);
-  });
-  window->findChild<QAction*>("new-kernel")->trigger();
+  launchOnSweep(600);
+  answerDialog(scratch.path("fresh.cpp"), [&] { press("Ctrl+N"); });
   waitForAnswer("fresh is identical");
 }
 
 TEST_F(OwnCode, AStressedFailureShowsItsAuditsAndItsCommand) {
-  launchOnSweep();
+  launchOnSweep(600);
   window->findChild<QAction*>("stress")->trigger();
   drop({starter(scratch, "fps", "mine.cpp", flat)});
   waitForAnswer("mine is wrong");
   window->page()->tabs()->setCurrentIndex(3);
   QTest::mouseClick(find("copy-replay"), Qt::LeftButton);
-  EXPECT_TRUE(
-      mentions(QGuiApplication::clipboard()->text().toStdString(), "--kernel " + scratch.path("mine.cpp")));
+  EXPECT_TRUE(mentions(clipboard(), "--kernel " + scratch.path("mine.cpp")));
   clickRow("cpu");
   EXPECT_FALSE(find("replay")->isVisible());
   EXPECT_TRUE(mentions(text("evidence"), "audits passed"));
@@ -103,7 +89,7 @@ TEST_F(OwnCode, AnOpsFolderRunsOnGeneratedTensors) {
   fs::create_directory(scratch.path("op"));
   for (const std::string name : {"spec.json", "reference.py", "loop.cpp"})
     fs::copy(sourceFile("examples/swiglu/" + name), scratch.path("op"));
-  launchOnSweep();
+  launchOnSweep(600);
   drop({scratch.path("op")});
   waitForAnswer("loop is");
   EXPECT_EQ(find<QComboBox>("op")->currentText(), "swiglu");
@@ -111,7 +97,7 @@ TEST_F(OwnCode, AnOpsFolderRunsOnGeneratedTensors) {
 }
 
 TEST_F(OwnCode, TheDevicePickerConnectsThroughALauncher) {
-  launchOnSweep();
+  launchOnSweep(600);
   auto* devices = find<QComboBox>("device");
   const auto connectThrough = [&](const QString& launcher) {
     QTest::keyClick(devices, Qt::Key_End);
@@ -133,7 +119,7 @@ TEST_F(OwnCode, TheDevicePickerConnectsThroughALauncher) {
 
 TEST_F(OwnCode, NothingIsRenderedWhileAGpuIsTimed) {
   constexpr int kPickHue = 37;
-  launchOnSweep();
+  launchOnSweep(600);
   runToTheEnd();
   ui::SceneWidget::setPaused(true);
   find<ui::SceneWidget>("picks-kernel")->refresh();

@@ -25,7 +25,6 @@ std::string wrongPicks(const Scratch& scratch) {
 TEST_F(Window, WrongPicksAreMarkedAndTheCamerasAreLinked) {
   launch({wrongPicks(scratch)});
   waitFor([&] { return rows() == 3; });
-  QApplication::processEvents();
   EXPECT_TRUE(mentions(text("answer"), "wrong is wrong: step 50"));
   EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kOnlyKernelHue), 500);
   EXPECT_EQ(pixelsOfHue(picture("picks-reference"), kOnlyKernelHue), 0);

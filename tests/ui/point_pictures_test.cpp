@@ -36,7 +36,6 @@ class PointPictures : public Window {
     ASSERT_EQ(finished.code, code) << finished.err;
     launch({scratch.path("run")});
     waitFor([&] { return rows() == expectedRows; });
-    QApplication::processEvents();
   }
 
   void showTimings() const {
@@ -77,7 +76,7 @@ TEST_F(PointPictures, AClickedCentreShowsItsBallAndNeighbours) {
   EXPECT_GT(atTheCorner, 30);
 
   auto* quantity = find<QComboBox>("neighbours-quantity");
-  EXPECT_EQ(quantity->currentText(), "Colour by neighbours");
+  EXPECT_EQ(quantity->currentText(), "Centres by neighbours");
   const int byCount = pixelsOfHue(picture("neighbours-kernel"), kOrangeHue);
   QTest::keyClick(quantity, Qt::Key_Down);
   EXPECT_GT(pixelsOfHue(picture("neighbours-kernel"), kOrangeHue), byCount + 50);
@@ -90,6 +89,14 @@ TEST_F(PointPictures, AWrongBallIsChosenAndItsMissingNeighboursMarked) {
   EXPECT_TRUE(mentions(text("neighbours-details"), "neighbours 5, not 9"));
   EXPECT_GT(pixelsOfHue(picture("neighbours-close-up"), kOnlyReferenceHue), 100);
   EXPECT_GT(pixelsOfHue(picture("neighbours-kernel"), kOnlyKernelHue), 50);
+
+  auto* chosen = find<QSpinBox>("neighbours-chosen");
+  const int wrong = chosen->value();
+  chosen->setValue(wrong + 1);
+  click("neighbours-error");
+  EXPECT_EQ(chosen->value(), wrong);
+  const QImage view = picture("neighbours-kernel");
+  EXPECT_GT(view.pixelColor(view.rect().center()).lightness(), 200);
 }
 
 TEST_F(PointPictures, EveryOpHasAPicture) {
@@ -102,7 +109,7 @@ TEST_F(PointPictures, EveryOpHasAPicture) {
   openRun(ops, 12);
   for (int row = 1; row < rows(); row += 2) {
     window->page()->table()->selectRow(row);
-    QApplication::processEvents();
+    ui::waitForPictures(*window);
     EXPECT_TRUE(find("neighbours-kernel")->isVisible()) << ops.at(row / 2) << ": " << text("no-picture");
     EXPECT_NE(text("neighbours-details"), "");
   }

@@ -1,10 +1,8 @@
 // Traces, reports and comparisons in the window.
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QHeaderView>
 #include <QTest>
-#include <QTimer>
 #include <QToolTip>
 
 #include "profiling/trace/nsys.h"
@@ -38,8 +36,6 @@ class Traces : public Window {
   void openSample() {
     launch({scratch.write("a.json", kChromeTrace)});
     settle();
-    new QAbstractItemModelTester(table()->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
-                                 window.get());
   }
 
   ui::TimelineWidget* widget() const { return shown<ui::TimelineWidget>("timeline"); }
@@ -66,13 +62,7 @@ class Traces : public Window {
   }
 
   void exportAs(const char* action, const std::string& name) const {
-    QTimer::singleShot(0, window.get(), [&] {
-      auto* field = window->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
-      field->setText(ui::qt(scratch.path(name)));
-      QTest::keyClick(field, Qt::Key_Return);
-    });
-    window->findChild<QAction*>(action)->trigger();
-    waitFor([&] { return text("status").starts_with("Exported " + scratch.path(name)); });
+    exported(name, [&] { window->findChild<QAction*>(action)->trigger(); });
   }
 };
 

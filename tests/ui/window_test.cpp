@@ -2,10 +2,7 @@
 #include <qwt_text.h>
 #include <unistd.h>
 
-#include <QFileDialog>
-#include <QLineEdit>
 #include <QTest>
-#include <QTimer>
 
 #include "tests/ui/driver.h"
 #include "ui/models/text.h"
@@ -20,12 +17,7 @@ constexpr int kPickHue = 37;
 TEST_F(Window, OpensAFileByMenuRunsAndShowsTheTableAndPicture) {
   launch({scratch.writeSweep("first.bin", 100)});
   const auto sweep = scratch.writeSweep("<b>mine.bin", 6000);
-  QTimer::singleShot(0, window.get(), [&] {
-    auto* name = window->findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
-    name->setText(ui::qt(sweep));
-    QTest::keyClick(name, Qt::Key_Return);
-  });
-  QTest::mouseClick(find("open-cloud"), Qt::LeftButton);
+  answerDialog(sweep, [&] { click("open"); });
   waitFor([&] { return text("input-facts").starts_with("6000 points"); });
   EXPECT_EQ(find<QLabel>("message")->textFormat(), Qt::PlainText);
   EXPECT_TRUE(mentions(text("message"), "<b>mine.bin"));
@@ -44,14 +36,15 @@ TEST_F(Window, OpensAFileByMenuRunsAndShowsTheTableAndPicture) {
   EXPECT_FALSE(find("picks-difference")->isVisible());
 }
 
-TEST_F(Window, TheFirstLaunchRunsTheSampleAndTheNextShowsThatRun) {
+TEST_F(Window, TheFirstLaunchRunsTheSampleAndTheNextListsThatRun) {
   launch({});
   waitFor([&] { return rows() == 12 && find("run")->isEnabled(); });
   EXPECT_TRUE(mentions(text("answer"), "identical"));
   EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kPickHue), 3000);
   launch({});
-  waitFor([&] { return rows() == 12; });
-  EXPECT_EQ(find<QListWidget>("runs")->count(), 1);
+  waitFor([&] { return find<QListWidget>("runs")->count() == 1; });
+  EXPECT_TRUE(find("start")->isVisible());
+  EXPECT_FALSE(find("stop")->isEnabled());
 }
 
 TEST_F(Window, EachNewRunTakesThePlaceOfTheOneBefore) {
@@ -137,6 +130,9 @@ TEST_F(Window, StopEndsAHungKernelAndKeepsTheRowsSoFar) {
   EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical");
   EXPECT_EQ(window->page()->run()->header["status"], "stopped");
   EXPECT_TRUE(childrenOf(getpid()).empty());
+  clickRow("exit");
+  click("copy-case-log");
+  EXPECT_TRUE(mentions(clipboard(), cell("exit", CaseTable::kNote)));
 }
 
 TEST_F(Window, OneDroppedImageAsksForItsPartner) {

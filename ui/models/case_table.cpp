@@ -2,15 +2,16 @@
 
 #include <QStringList>
 
+#include "profiling/results/sweep.h"
 #include "profiling/run/wording.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
 namespace {
 
-std::string describe(const Change* change) {
+std::string cellOf(const Change* change) {
   if (change == nullptr || (change->outcome == Change::Outcome::NotRun && change->advice.empty())) return "";
-  return toString(change->outcome) + (change->ratio ? ": " + formatChange(*change) : "") +
+  return describe(change->outcome) + (change->ratio ? ": " + formatChange(*change) : "") +
          (change->warnings.empty() ? "" : " ⚠");
 }
 
@@ -68,9 +69,13 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
         lines.removeAll("");
         return plainTip(lines.join('\n'));
       }
+      if (column == kProblem) return plainTip(qt(toString(row.params)));
       return plainTip(
           qt(column == kNote && !row.log.empty() ? text(row, column) + "\n\n" + row.log : text(row, column)));
-
+    case kSkippedRole:
+      return row.judgement.verdict == Verdict::Skipped && !row.isImported();
+    case kSortRole:
+      return sortKey(index);
     case kVerdictRole:
       return static_cast<int>(row.judgement.verdict);
     default:
@@ -78,7 +83,25 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
   }
 }
 
+QVariant CaseTable::sortKey(const QModelIndex& index) const {
+  const Case& row = run_->cases.at(index.row());
+  const auto medianOf = [](const Series* series) { return series != nullptr ? series->summary.median : -1; };
+  if (index.column() == kMedian) return medianOf(row.headline());
+  if (index.column() == kWarm) return medianOf(row.warm());
+  if (index.column() == kProblem) return row.group;
+  if (index.column() == kSpeedup) {
+    const auto gain = speedupOverReference(run_->cases, row);
+    return gain ? gain->factor : -1;
+  }
+  if (index.column() != kBaseline) return qt(text(row, index.column()));
+  const Change* change = changeOf(index.row());
+  const auto ratio = change != nullptr ? change->ratio : std::nullopt;
+  return ratio ? ratio->value : -1;
+}
+
 QVariant CaseTable::headerData(int section, Qt::Orientation orientation, int role) const {
+  if (role == Qt::InitialSortOrderRole && (section == kMedian || section == kWarm || section == kBaseline))
+    return Qt::DescendingOrder;
   if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
   const QStringList titles{tr("Op"),      tr("Variant"),  tr("Device"),
                            tr("Verdict"), tr("Median"),   tr("Timed as"),
@@ -107,12 +130,14 @@ std::string CaseTable::text(const Case& row, int column) const {
     case kSpeedup:
       return formatSpeedup(speedupOverReference(run_->cases, row), row);
     case kBaseline:
-      if (baseline_ && baseline_->folder == run_->folder && time != nullptr) return "is the baseline";
-      return describe(changeOf(static_cast<int>(&row - run_->cases.data())));
+      if (baseline_ && baseline_->folder == run_->folder && time != nullptr)
+        return tr("is the baseline").toStdString();
+      return cellOf(changeOf(static_cast<int>(&row - run_->cases.data())));
     case kMetrics:
       return formatMetrics(row);
     case kProblem:
-      return describeProblem(row, findSpec(run_->specs, row.op));
+      return row.workload.empty() && !row.isImported() ? toString(givenIn(*run_, row))
+                                                       : describeProblem(row, findSpec(run_->specs, row.op));
     default:
       return row.judgement.reason.empty() ? row.timingNote
                                           : row.judgement.reason.substr(0, row.judgement.reason.find('\n'));

@@ -29,6 +29,10 @@ class CaseTable : public QAbstractTableModel {
   };
   /// Gives the row's Verdict, as an int.
   static constexpr int kVerdictRole = Qt::UserRole;
+  /// Gives a number for the columns of times, where a row without one is the least, and else the text.
+  static constexpr int kSortRole = Qt::UserRole + 1;
+  /// Whether the row did not run.
+  static constexpr int kSkippedRole = Qt::UserRole + 2;
 
   using QAbstractTableModel::QAbstractTableModel;
 
@@ -37,6 +41,7 @@ class CaseTable : public QAbstractTableModel {
   void setBaseline(std::shared_ptr<const Run> baseline);
   /// Null without a baseline, or if the run is its own.
   const Change* changeOf(int row) const;
+  std::span<const Change> changes() const { return comparison_.changes; }
 
   int rowCount(const QModelIndex& parent = {}) const override;
   int columnCount(const QModelIndex& parent = {}) const override;
@@ -45,6 +50,7 @@ class CaseTable : public QAbstractTableModel {
 
  private:
   std::string text(const Case& row, int column) const;
+  QVariant sortKey(const QModelIndex& index) const;
   void compareWithBaseline();
 
   std::shared_ptr<const Run> run_;

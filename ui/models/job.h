@@ -17,7 +17,11 @@ class Job : public QObject {
   /// It reports its progress, which throws once it is called off. What it returns is run on our own thread.
   using Work = std::function<std::function<void()>(const Progress&)>;
 
-  using QObject::QObject;
+  /// The name of those that read what a picture shows.
+  static constexpr const char* kPicture = "picture";
+
+  Job() = default;
+  Job(QObject* parent, const char* name) : QObject(parent) { setObjectName(name); }
 
   void start(Work work);
   void cancel();

@@ -1,5 +1,6 @@
 #include "ui/models/own_code.h"
 
+#include "ui/models/file_stamp.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
@@ -8,12 +9,6 @@ namespace {
 
 // An editor's save is several events, and between them the file may be empty or gone.
 constexpr int kSettlingMs = 200;
-
-std::string stampOf(const fs::path& path) {
-  std::error_code gone;
-  return std::to_string(fs::last_write_time(path, gone).time_since_epoch().count()) + " " +
-         std::to_string(fs::file_size(path, gone));
-}
 
 void take(const KernelFile& file, OwnCode::Item& item) {
   item.constants.insert(file.constants.begin(), file.constants.end());
@@ -126,12 +121,13 @@ OpSpec OwnCode::withConstants(OpSpec spec) const {
 }
 
 void OwnCode::addTo(Request& request) const {
-  const std::string op = request.ops.at(0);
+  const Words ops = request.ops;
   for (const Item& item : items_) {
-    if (!item.used || !item.isFor(op)) continue;
+    if (!item.used || std::ranges::none_of(ops, [&](const std::string& op) { return item.isFor(op); }))
+      continue;
     if (item.spec) {
-      request.ops = {item.name};
-    } else {
+      std::ranges::replace(request.ops, item.spec->name, item.name);
+    } else if (!item.ops.empty() || ops.size() == 1) {  // one that does not name its op cannot be for all
       request.kernels.push_back(item.name);
     }
   }

@@ -20,7 +20,7 @@ class OwnCode : public QObject {
     std::optional<OpSpec> spec;  ///< of an op's folder
     Words ops;                   ///< that it is for; empty if it does not say
     std::map<std::string, std::string> constants;
-    std::map<std::string, std::string> stamps;  ///< what tells a saved file from the one before, by its path
+    std::map<std::string, std::string> stamps;  ///< by path
     bool used = true;
 
     bool isFor(const std::string& op) const { return ops.empty() || std::ranges::count(ops, op) > 0; }
@@ -36,7 +36,7 @@ class OwnCode : public QObject {
 
   /// The op's parameters, and after them its kernels' constants.
   OpSpec withConstants(OpSpec spec) const;
-  /// Adds the kernels for the request's op, and puts an own op's folder in its name's place.
+  /// Adds the kernels for the request's ops, and puts an own op's folder in its name's place.
   void addTo(Request& request) const;
 
  signals:

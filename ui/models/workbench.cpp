@@ -49,7 +49,11 @@ void Workbench::findOps(const Placement& placement) {
     }
   };
   if (placement.launcher.empty()) {
-    inBackground(job);
+    findingOps_ = true;
+    inBackground(job, [this] {
+      findingOps_ = false;
+      emit readingChanged();
+    });
   } else {
     whileReading(job);
   }
@@ -79,13 +83,21 @@ void Workbench::open(std::vector<Opening> items) {
   });
 }
 
-void Workbench::read(const Opening& item, const std::stop_token& stop) {
+void Workbench::recover(std::vector<Opening> items) {
+  whileReading([this, items = std::move(items)](const std::stop_token& stop) {
+    for (const auto& item : items) {
+      try {
+        if (auto input = load(item, stop)) post([this, input, item] { emit inputRecovered(input, item); });
+      } catch (const std::runtime_error&) {
+        continue;
+      }
+    }
+  });
+}
+
+// Null if it was called off.
+std::shared_ptr<const Input> Workbench::load(const Opening& item, const std::stop_token& stop) {
   struct Cancelled : std::exception {};
-  if (item.isRun) {
-    const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
-    post([this, run = std::make_shared<const Run>(loadResults(folder))] { emit runLoaded(run, false); });
-    return;
-  }
   try {
     auto input = std::make_shared<const Input>(item.load([&, shown = 0](double share) mutable {
       if (stop.stop_requested()) throw Cancelled();
@@ -93,12 +105,23 @@ void Workbench::read(const Opening& item, const std::stop_token& stop) {
       if (std::exchange(shown, percent) != percent) post([this, percent] { emit readingProgress(percent); });
     }));
     requireRunnable(*input);
-    if (!stop.stop_requested()) post([this, input, item] { emit inputLoaded(input, item); });
+    return stop.stop_requested() ? nullptr : input;
+  } catch (const Cancelled&) {
+    return nullptr;
+  }
+}
+
+void Workbench::read(const Opening& item, const std::stop_token& stop) {
+  if (item.isRun) {
+    const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
+    post([this, run = std::make_shared<const Run>(loadResults(folder))] { emit runLoaded(run, false); });
+    return;
+  }
+  try {
+    if (auto input = load(item, stop)) post([this, input, item] { emit inputLoaded(input, item); });
   } catch (const LoneImage&) {
     if (std::filesystem::is_directory(item.path)) throw;
     post([this, path = qt(item.path.string())] { emit loneImage(path); });
-  } catch (const Cancelled&) {
-    return;
   }
 }
 
@@ -114,7 +137,7 @@ void Workbench::start(Request request) {
   if (running_) return;
   stopRun_ = {};
   running_ = true;
-  emit runningChanged(true);
+  emit runningChanged();
   Observer observer;
   observer.stopRequested = [stop = stopRun_.get_token()] { return stop.stop_requested(); };
   observer.progress = [this](int done, int total, const std::string& subject, const std::string& phase) {
@@ -134,18 +157,22 @@ void Workbench::start(Request request) {
       [this] {
         running_ = false;
         emit localGpuTimed(false);
-        emit runningChanged(false);
+        emit runningChanged();
       });
 }
 
-std::vector<std::filesystem::path> savedRuns() {
-  std::vector<std::filesystem::path> folders;
-  std::error_code none;
-  for (const auto& entry : std::filesystem::directory_iterator(runsDirectory(), none)) {
-    if (isRunFolder(entry.path())) folders.push_back(std::filesystem::canonical(entry.path(), none));
-  }
-  std::ranges::sort(folders, std::greater<>());
-  return folders;
+void Workbench::findSavedRuns() {
+  inBackground([this](const std::stop_token& /*closing*/) {
+    QStringList folders;
+    std::error_code none;
+    for (const auto& entry : std::filesystem::directory_iterator(runsDirectory(), none)) {
+      if (isRunFolder(entry.path())) folders << qt(std::filesystem::canonical(entry.path(), none).string());
+    }
+    folders.sort();
+    post([this, newest = folders.last(std::min<qsizetype>(folders.size(), kMostRuns))] {
+      emit savedRunsFound(newest);
+    });
+  });
 }
 
 }  // namespace ks::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <QStringList>
 #include <functional>
 #include <list>
 #include <memory>
@@ -17,6 +18,8 @@ class Workbench : public QObject {
   Q_OBJECT
 
  public:
+  static constexpr int kMostRuns = 100;
+
   using QObject::QObject;
   /// Stops a run, and waits for its worker to be gone.
   ~Workbench() override;
@@ -25,24 +28,32 @@ class Workbench : public QObject {
   void findOps(const Placement& placement = {});
   /// In order, up to the first that fails.
   void open(std::vector<Opening> items);
+  /// The inputs that a run was made from, if they are on this machine. It is no error if they are not.
+  void recover(std::vector<Opening> items);
+  void findSavedRuns();
   void loadBaseline(const std::filesystem::path& folder);
   void start(Request request);
   /// Ends the run, and the reading of inputs.
   void stop();
   void stopRun() { stopRun_.request_stop(); }
   bool reading() const { return readers_ > 0; }
+  bool findingOps() const { return findingOps_; }
   bool running() const { return running_; }
 
  signals:
   void opsFound(const ks::Catalogue& catalogue, const ks::Placement& placement);
   void inputLoaded(const std::shared_ptr<const ks::Input>& input, const ks::Opening& from);
+  void inputRecovered(const std::shared_ptr<const ks::Input>& input, const ks::Opening& from);
+  /// The newest in runsDirectory(), the oldest of them first.
+  void savedRunsFound(const QStringList& folders);
   void loneImage(const QString& path);
   void readingProgress(int percent);
+  /// Or this machine's worker has answered, or failed to.
   void readingChanged();
   /// The only way that results reach the window. `live` is a new reading of the run in progress.
   void runLoaded(const std::shared_ptr<const ks::Run>& run, bool live);
   void baselineLoaded(const std::shared_ptr<const ks::Run>& run);
-  void runningChanged(bool running);
+  void runningChanged();
   void localGpuTimed(bool timed);
   void progress(int done, int total, const QString& activity);
   void failed(const QString& message);
@@ -52,16 +63,14 @@ class Workbench : public QObject {
   void inBackground(
       std::function<void(const std::stop_token&)> job, std::function<void()> afterwards = [] {});
   void whileReading(std::function<void(const std::stop_token&)> job);
+  std::shared_ptr<const Input> load(const Opening& item, const std::stop_token& stop);
   void read(const Opening& item, const std::stop_token& stop);
   void post(std::function<void()> action);
 
-  bool running_ = false;
+  bool running_ = false, findingOps_ = false;
   int readers_ = 0;
   std::stop_source stopRun_, stopReading_;
   std::list<std::jthread> threads_;
 };
-
-/// The run folders in runsDirectory(), the newest first.
-std::vector<std::filesystem::path> savedRuns();
 
 }  // namespace ks::ui

@@ -11,12 +11,57 @@
 #include "kernels/api/error.h"
 
 namespace ks::ui {
+namespace {
+
+template <class T>
+Array upright(const T* bottomUp, const Shape& shape) {
+  Array image(dtypeOf<T>(), shape);
+  const auto rowLength = image.size() / shape[0];
+  for (std::int64_t row = 0; row < shape[0]; ++row)
+    std::copy_n(bottomUp + (shape[0] - 1 - row) * rowLength, rowLength, image.data<T>() + row * rowLength);
+  return image;
+}
+
+}  // namespace
 
 std::shared_ptr<Canvas> Canvas::shared() {
   static std::weak_ptr<Canvas> current;
   auto canvas = current.lock();
   if (!canvas) current = canvas = std::make_shared<Canvas>();
   return canvas;
+}
+
+Canvas::Canvas() : thread_([this] { serve(); }) {}
+
+Canvas::~Canvas() { post(nullptr); }
+
+void Canvas::post(std::function<void(Canvas&)> task) {
+  const std::scoped_lock lock(mutex_);
+  tasks_.push_back(std::move(task));
+  posted_.notify_one();
+}
+
+void Canvas::serve() {
+  for (;;) {
+    std::unique_lock lock(mutex_);
+    posted_.wait(lock, [this] { return !tasks_.empty(); });
+    const auto task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    if (!task) break;
+    task(*this);
+  }
+  window_ = nullptr;
+}
+
+void Canvas::render(std::function<Frame(Canvas&)> draw, Scene::Delivery deliver) {
+  post([draw = std::move(draw), deliver = std::move(deliver)](Canvas& canvas) {
+    try {
+      deliver(draw(canvas), {});
+    } catch (const std::exception& error) {
+      deliver({}, error.what());
+    }
+  });
 }
 
 void Canvas::open() {
@@ -31,7 +76,7 @@ void Canvas::open() {
   if (!failed_) window_ = window;
 }
 
-Array Canvas::draw(vtkRenderer* renderer, Size size) {
+Array Canvas::draw(vtkRenderer* renderer, Size size, Array* depths) {
   if (window_ == nullptr && !failed_) open();
   if (failed_)
     throw MachineError("pictures need OpenGL 3.2, through X or EGL, and there is none; Mesa provides it");
@@ -50,13 +95,12 @@ Array Canvas::draw(vtkRenderer* renderer, Size size) {
 
   const vtkNew<vtkUnsignedCharArray> bottomUp;
   window_->GetPixelData(0, 0, size.width - 1, size.height - 1, /*front=*/0, bottomUp);
-  Array image(DType::UInt8, {size.height, size.width, 3});
-  const vtkIdType rowBytes = 3L * size.width;
-  for (int row = 0; row < size.height; ++row) {
-    std::copy_n(bottomUp->GetPointer((size.height - 1 - row) * rowBytes), rowBytes,
-                image.data<std::uint8_t>() + row * rowBytes);
+  if (depths != nullptr) {
+    std::vector<float> buffer(static_cast<std::size_t>(size.width) * size.height);
+    window_->GetZbufferData(0, 0, size.width - 1, size.height - 1, buffer.data());
+    *depths = upright(buffer.data(), {size.height, size.width});
   }
-  return image;
+  return upright(bottomUp->GetPointer(0), {size.height, size.width, 3});
 }
 
 void Canvas::release(vtkRenderer* renderer) {
@@ -67,7 +111,7 @@ void Canvas::release(vtkRenderer* renderer) {
 
 vtkSmartPointer<vtkRenderer> makeRenderer() {
   auto renderer = vtkSmartPointer<vtkRenderer>::New();
-  renderer->SetBackground(0.07, 0.08, 0.11);
+  renderer->SetBackground(kBackground[0] / 255.0, kBackground[1] / 255.0, kBackground[2] / 255.0);
   return renderer;
 }
 

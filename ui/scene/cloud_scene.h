@@ -4,22 +4,20 @@
 #include <optional>
 #include <vector>
 
-#include "profiling/results/colour_map.h"
-#include "ui/scene/scene.h"
+#include "ui/scene/orbit.h"
 
 namespace ks::ui {
 
-/// Where a cloud is seen from, with z up. Scenes that share one are linked.
-struct Orbit {
-  std::array<double, 3> focus{};
-  double radius = 1;  ///< of the sphere that fills the view
-  double azimuth = 200;
-  double elevation = 33;
+class Canvas;
+class CloudPainter;
 
-  /// Round the bulk of the points, so that a few far returns do not shrink the rest to a speck.
-  static Orbit fitting(const Array& points);
-  /// Widens it, if need be, to hold these points too.
-  void include(const Array& points);
+struct Cloud {
+  Array points;      ///< [N,3] float32
+  ColourMap ramp{};  ///< of `values`, or without those of the heights
+  Array values{};    ///< [N] float32
+  Array colours{};   ///< [N,3] uint8, in the ramp's place
+
+  static Cloud byHeight(const Array& points);
 };
 
 struct Dots {
@@ -38,33 +36,47 @@ struct Star {
   Rgb colour;
 };
 
-/// A cloud, coloured by height, with dots on some of its points.
+struct CloudLook {
+  double pointSize = 1;  ///< times the size that suits the cloud
+  bool shaded = true;    ///< by depth
+
+  bool operator==(const CloudLook&) const = default;
+};
+
+/// All that one picture of a cloud shows.
+struct CloudPicture {
+  Cloud cloud;
+  std::vector<Dots> dots, highlights;
+  std::optional<Star> star;
+  CloudLook look;
+};
+
+/// A cloud, with dots on some of its points. Each new view gets an even share of at most kPointsAtOnce first,
+/// and the rest in later frames.
 class CloudScene : public Scene {
  public:
+  static constexpr std::int64_t kPointsAtOnce = 200'000;
+
   explicit CloudScene(std::shared_ptr<Orbit> orbit);
   ~CloudScene() override;
 
-  /// With `colours`, three bytes for each point, the cloud has those.
-  void show(const Array& cloud, const ColourMap& heights, const std::vector<Dots>& dots,
-            const Array& colours = {});
+  void show(Cloud cloud, std::vector<Dots> dots = {});
   /// Adds to what `show` has shown, in place of the last highlight.
-  void highlight(const std::vector<Dots>& dots, const std::optional<Star>& star);
-  /// Which of the points [N,3] is drawn nearest to a pixel; none if all are far from it.
-  std::optional<std::int64_t> pointAt(Size size, double x, double y, const Array& points) const;
+  void highlight(std::vector<Dots> dots, std::optional<Star> star);
+  void setLook(CloudLook look) { picture_.look = look; }
+  const Array& points() const { return picture_.cloud.points; }
+  Orbit& orbit() const { return *orbit_; }
 
-  Array render(Size size, double scale) override;
+  void render(Size size, double scale, Delivery deliver) override;
   void drag(Size size, double dx, double dy, bool pans) override;
   void zoom(Size size, double x, double y, double factor) override;
   void resetView() override;
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  std::shared_ptr<Canvas> canvas_;
+  std::shared_ptr<CloudPainter> painter_;  ///< used on the canvas's thread alone
   std::shared_ptr<Orbit> orbit_;
-  Array cloud_, colours_;
+  CloudPicture picture_;
 };
-
-/// Spans the bulk of the heights of points [N,3].
-ColourMap heightColours(const Array& points);
 
 }  // namespace ks::ui

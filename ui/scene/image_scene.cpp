@@ -34,10 +34,11 @@ vtkSmartPointer<vtkPolyData> ringMesh(const std::vector<Ring>& rings, double uni
   const vtkNew<vtkUnsignedCharArray> colours;
   colours->SetNumberOfComponents(3);
   const auto addBand = [&](const Ring& ring, double halfWidth, double z, Rgb colour) {
-    constexpr int kSegments = 32;
-    strips->InsertNextCell(2 * (kSegments + 1));
-    for (int i = 0; i <= kSegments; ++i) {
-      const double angle = 2 * std::numbers::pi * i / kSegments;
+    const int segments = ring.square ? 4 : 32;
+    if (ring.square) halfWidth *= std::numbers::sqrt2;
+    strips->InsertNextCell(2 * (segments + 1));
+    for (int i = 0; i <= segments; ++i) {
+      const double angle = 2 * std::numbers::pi * i / segments;
       for (const double radius : {ring.radius - halfWidth, ring.radius + halfWidth}) {
         strips->InsertCellPoint(points->InsertNextPoint(ring.at.x + unit * radius * std::cos(angle),
                                                         ring.at.y + unit * radius * std::sin(angle), z));
@@ -58,37 +59,81 @@ vtkSmartPointer<vtkPolyData> ringMesh(const std::vector<Ring>& rings, double uni
 
 }  // namespace
 
-struct ImageScene::Parts {
-  std::shared_ptr<Canvas> canvas = Canvas::shared();
-  vtkSmartPointer<vtkRenderer> renderer = makeRenderer();
-  vtkNew<vtkImageActor> image;
-  vtkNew<vtkPolyDataMapper> rings;
+struct ImageScene::Image {
+  std::function<Array()> paint;
+  double stride;
+  bool blocks;
+};
+
+class ImageScene::Painter {
+ public:
+  Painter() {
+    const vtkNew<vtkActor> rings;
+    rings->SetMapper(rings_);
+    rings->GetProperty()->LightingOff();
+    renderer_->AddActor(rings);
+    renderer_->AddViewProp(actor_);
+    actor_->GetMapper()->BorderOn();  // or the outermost pixels would be cut in half
+  }
+
+  /// `unit` is the image's pixels in one of the view's.
+  void prepare(const std::shared_ptr<const Image>& image, Spot centre, double unit, int height) {
+    if (image && image != shown_) upload(*image);
+    shown_ = image;
+    actor_->SetVisibility(static_cast<vtkTypeBool>(image != nullptr));
+    // Smooth when it is shrunk; when it is magnified, the pixels themselves are what the user is after.
+    actor_->SetInterpolate(static_cast<vtkTypeBool>(image && unit * 2 > image->stride));
+    vtkCamera* camera = renderer_->GetActiveCamera();
+    camera->ParallelProjectionOn();
+    camera->SetParallelScale(unit * height / 2);
+    camera->SetFocalPoint(centre.x, centre.y, 0);
+    camera->SetPosition(centre.x, centre.y, kCameraZ);
+    camera->SetViewUp(0, -1, 0);
+    camera->SetClippingRange(1, -2 * kCameraZ);
+  }
+  void setRings(vtkPolyData* mesh) { rings_->SetInputData(mesh); }
+  vtkRenderer* renderer() const { return renderer_; }
+
+ private:
+  void upload(const Image& image) {
+    const Array colours = image.paint();
+    const vtkNew<vtkImageData> data;
+    data->SetDimensions(static_cast<int>(colours.dim(1)), static_cast<int>(colours.dim(0)), 1);
+    data->SetSpacing(image.stride, image.stride, 1);
+    const double origin = image.blocks ? (image.stride - 1) / 2 : 0;
+    data->SetOrigin(origin, origin, 0);
+    data->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
+    std::memcpy(data->GetScalarPointer(), colours.bytes().data(), colours.bytes().size());
+    actor_->SetInputData(data);
+  }
+
+  vtkSmartPointer<vtkRenderer> renderer_ = makeRenderer();
+  vtkNew<vtkImageActor> actor_;
+  vtkNew<vtkPolyDataMapper> rings_;
+  std::shared_ptr<const Image> shown_;
 };
 
 ImageScene::ImageScene(std::shared_ptr<Framing> framing)
-    : parts_(std::make_unique<Parts>()), framing_(std::move(framing)) {
-  const vtkNew<vtkActor> rings;
-  rings->SetMapper(parts_->rings);
-  rings->GetProperty()->LightingOff();
-  parts_->renderer->AddActor(rings);
-  parts_->renderer->AddViewProp(parts_->image);
-  parts_->image->GetMapper()->BorderOn();  // or the outermost pixels would be cut in half
-  parts_->image->VisibilityOff();
+    : canvas_(Canvas::shared()),
+      painter_(std::make_shared<std::optional<Painter>>()),
+      framing_(std::move(framing)) {}
+
+ImageScene::~ImageScene() {
+  canvas_->post([painter = std::move(painter_)](Canvas& canvas) {
+    if (auto& made = *painter) canvas.release(made->renderer());
+  });
 }
 
-ImageScene::~ImageScene() { parts_->canvas->release(parts_->renderer); }
-
 void ImageScene::show(const Array& colours, std::int64_t stride, bool blocks) {
-  const vtkNew<vtkImageData> data;
-  data->SetDimensions(static_cast<int>(colours.dim(1)), static_cast<int>(colours.dim(0)), 1);
-  data->SetSpacing(static_cast<double>(stride), static_cast<double>(stride), 1);
-  const double origin = blocks ? static_cast<double>(stride - 1) / 2 : 0;
-  data->SetOrigin(origin, origin, 0);
-  data->AllocateScalars(VTK_UNSIGNED_CHAR, 3);
-  std::memcpy(data->GetScalarPointer(), colours.bytes().data(), colours.bytes().size());
-  parts_->image->SetInputData(data);
-  parts_->image->VisibilityOn();
-  stride_ = stride;
+  show([colours] { return colours; }, stride, blocks);
+}
+
+void ImageScene::show(const Array& values, const ColourMap& colours, std::int64_t stride, bool blocks) {
+  show([values, colours] { return colours.paint(values); }, stride, blocks);
+}
+
+void ImageScene::show(std::function<Array()> paint, std::int64_t stride, bool blocks) {
+  image_ = std::make_shared<const Image>(Image{std::move(paint), static_cast<double>(stride), blocks});
 }
 
 double ImageScene::imagePixelsPerViewPixel(Size size) const {
@@ -103,19 +148,17 @@ Spot ImageScene::toImage(Size size, double x, double y) const {
           framing_->centre.y + (y - size.height / 2.0) * unit};
 }
 
-Array ImageScene::render(Size size, double scale) {
-  const double unit = imagePixelsPerViewPixel(size);
-  // Smooth when it is shrunk; when it is magnified, the pixels themselves are what the user is after.
-  parts_->image->SetInterpolate(static_cast<vtkTypeBool>(unit * 2 > static_cast<double>(stride_)));
-  parts_->rings->SetInputData(ringMesh(rings_, unit * scale));
-  vtkCamera* camera = parts_->renderer->GetActiveCamera();
-  camera->ParallelProjectionOn();
-  camera->SetParallelScale(unit * size.height / 2);
-  camera->SetFocalPoint(framing_->centre.x, framing_->centre.y, 0);
-  camera->SetPosition(framing_->centre.x, framing_->centre.y, kCameraZ);
-  camera->SetViewUp(0, -1, 0);
-  camera->SetClippingRange(1, -2 * kCameraZ);
-  return parts_->canvas->draw(parts_->renderer, size);
+void ImageScene::render(Size size, double scale, Delivery deliver) {
+  canvas_->render(
+      [slot = painter_, image = image_, rings = rings_, centre = framing_->centre,
+       unit = imagePixelsPerViewPixel(size), size, scale](Canvas& canvas) {
+        auto& made = *slot;
+        Painter& painter = made ? *made : made.emplace();
+        painter.prepare(image, centre, unit, size.height);
+        painter.setRings(ringMesh(rings, unit * scale));
+        return Frame{canvas.draw(painter.renderer(), size)};
+      },
+      std::move(deliver));
 }
 
 void ImageScene::drag(Size size, double dx, double dy, bool /*pans*/) {

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "profiling/results/colour_map.h"
 #include "ui/scene/scene.h"
 
 namespace ks::ui {
+
+class Canvas;
 
 struct Spot {
   double x, y;
@@ -33,6 +36,7 @@ struct Ring {
   Spot at;
   double radius;
   Rgb colour;
+  bool square = false;  ///< on its corner
 };
 
 class ImageScene : public Scene {
@@ -43,11 +47,15 @@ class ImageScene : public Scene {
   /// [h,w,3] uint8, holding every `stride`-th pixel of the full-size image; or with `blocks`, one for each
   /// square of that side.
   void show(const Array& colours, std::int64_t stride, bool blocks = false);
+  /// [h,w] float32, likewise.
+  void show(const Array& values, const ColourMap& colours, std::int64_t stride, bool blocks = false);
+  /// `paint` is called later, on the canvas's thread.
+  void show(std::function<Array()> paint, std::int64_t stride, bool blocks = false);
   void setRings(std::vector<Ring> rings) { rings_ = std::move(rings); }
   /// The image's coordinates under a point of the view.
   Spot toImage(Size size, double x, double y) const;
 
-  Array render(Size size, double scale) override;
+  void render(Size size, double scale, Delivery deliver) override;
   void drag(Size size, double dx, double dy, bool pans) override;
   void zoom(Size size, double x, double y, double factor) override;
   void resetView() override { *framing_ = Framing::whole(framing_->image); }
@@ -55,11 +63,13 @@ class ImageScene : public Scene {
  private:
   double imagePixelsPerViewPixel(Size size) const;
 
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  struct Image;
+  class Painter;
+  std::shared_ptr<Canvas> canvas_;
+  std::shared_ptr<std::optional<Painter>> painter_;  ///< made and used on the canvas's thread alone
+  std::shared_ptr<const Image> image_;
   std::shared_ptr<Framing> framing_;
   std::vector<Ring> rings_;
-  std::int64_t stride_ = 1;
 };
 
 }  // namespace ks::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QCheckBox>
 #include <QComboBox>
 
 #include "profiling/results/attention.h"
@@ -15,14 +16,16 @@ class AttentionView : public ResultView {
 
  public:
   AttentionView();
-  void present(const Run& run, const Case& reference, const Case& kernel) override;
+  Showing read(const Run& run, const Case& reference, const Case& kernel) override;
+  void goToError() override;
 
  private:
+  void present(const Attention& data, const Layer& occluders, const Case& kernel);
+  void showLeft();
   void showLevel();
   void showOutputs();
   void select(Attention::Pixel pixel);
   void describe(Attention::Pixel pixel);
-  void goToWorst();
 
   std::shared_ptr<Framing> framing_ = std::make_shared<Framing>();
   PanelOf<ImageScene> left_{"attention-left", framing_};
@@ -33,11 +36,15 @@ class AttentionView : public ResultView {
   PanelOf<ImageScene> difference_{"attention-difference", framing_};
   QGridLayout* grid_ = new QGridLayout;
   QComboBox* quantity_;
+  QLabel* why_;
+  QCheckBox* occluded_ = new QCheckBox(tr("Hatch occlusions"));
   QSpinBox* level_ = numberPicker("attention-level", tr("level"));
   QPushButton* worst_ = worstErrorButton("attention-worst");
   QLabel* looks_ = readout("attention-looks");
   QLabel* values_ = readout("attention-values");
   Attention data_;
+  Layer occluders_;
+  std::int64_t searched_ = 0;
   Attention::Pixel selected_{};
   QString variant_;
 };

@@ -34,7 +34,7 @@ CapturedAttentionView::CapturedAttentionView() {
     connect(box, &QSpinBox::valueChanged, this, &CapturedAttentionView::showMaps);
     footer->addWidget(box);
   }
-  connect(worst_, &QPushButton::clicked, this, &CapturedAttentionView::goToWorst);
+  connect(worst_, &QPushButton::clicked, this, &CapturedAttentionView::goToError);
   footer->addWidget(worst_);
   footer->addWidget(values_, 1);
 
@@ -77,7 +77,7 @@ void CapturedAttentionView::describe(std::int64_t query) {
                        .arg(data_.kernelNorms.values<float>()[at], 0, 'g', 7));
 }
 
-void CapturedAttentionView::goToWorst() {
+void CapturedAttentionView::goToError() {
   if (data_.worst.empty()) return;
   const auto [query, head] = data_.worst.front();
   query_ = data_.snap(query);
@@ -91,8 +91,12 @@ void CapturedAttentionView::goToWorst() {
   describe(query);
 }
 
-void CapturedAttentionView::present(const Run& run, const Case& reference, const Case& kernel) {
-  const CapturedAttention before = std::exchange(data_, CapturedAttention::load(run, reference, kernel));
+ResultView::Showing CapturedAttentionView::read(const Run& run, const Case& reference, const Case& kernel) {
+  return [this, &kernel, data = CapturedAttention::load(run, reference, kernel)] { present(data, kernel); };
+}
+
+void CapturedAttentionView::present(const CapturedAttention& data, const Case& kernel) {
+  const CapturedAttention before = std::exchange(data_, data);
   variant_ = qt(kernel.variant);
   const QSignalBlocker headShownBelow(head_);
   const QSignalBlocker levelShownBelow(level_);
@@ -105,7 +109,7 @@ void CapturedAttentionView::present(const Run& run, const Case& reference, const
   query_ = data_.snap(query_);
   offerWorstError(*worst_, !data_.worst.empty());
   showMaps();
-  if (data_.wrong) goToWorst();
+  if (data_.wrong) goToError();
 }
 
 void CapturedAttentionView::showMaps() {
@@ -118,7 +122,7 @@ void CapturedAttentionView::showMaps() {
     const Array range = CapturedAttention::mapOf(scale, head_->value(), grid);
     const ColourMap colours{ramp, ramp == Ramp::Heat ? 0 : percentile(range.values<float>(), 1 - share),
                             percentile(range.values<float>(), share)};
-    part.scene->show(colours.paint(CapturedAttention::mapOf(values, head_->value(), grid)), 1);
+    part.scene->show(CapturedAttention::mapOf(values, head_->value(), grid), colours, 1);
     part.panel->describe(title, colours);
   };
   paint(value_, tr("Norm of the value, and the query's samples by weight"), data_.valueNorms, level,

@@ -13,14 +13,15 @@ class CapturedAttentionView : public ResultView {
 
  public:
   CapturedAttentionView();
-  void present(const Run& run, const Case& reference, const Case& kernel) override;
+  Showing read(const Run& run, const Case& reference, const Case& kernel) override;
+  void goToError() override;
 
  private:
+  void present(const CapturedAttention& data, const Case& kernel);
   void showMaps();
   void showQuery();
   std::int64_t queryAt(Spot spot) const;
   void describe(std::int64_t query);
-  void goToWorst();
 
   std::shared_ptr<Framing> pixels_ = std::make_shared<Framing>();
   std::shared_ptr<Framing> queries_ = std::make_shared<Framing>();

@@ -13,24 +13,19 @@ class CloudColours : public QComboBox {
   Q_OBJECT
 
  public:
-  explicit CloudColours(const QString& name);
+  /// A cloud that lies under dots is kept dark.
+  CloudColours(const QString& name, bool underDots);
 
-  /// `colours` [N,3] uint8 and `intensity` [N] float32 may be absent. The file's colours come first if
-  /// `preferOwn`.
-  void setCloud(const Array& points, const Array& colours, const Array& intensity, bool preferOwn);
+  /// `colours` [N,3] uint8 and `intensity` [N] float32 may be absent, and so may all three.
+  void setCloud(const Array& points, const Array& colours, const Array& intensity);
   /// Shows the cloud under the dots, and gives the panel its title and colour bar.
   void draw(const PanelOf<CloudScene>& target, const QString& title, const std::vector<Dots>& dots) const;
+  const Cloud& cloud() const { return choices_.at(currentIndex()); }
 
  private:
-  struct Choice {
-    Array colours;  ///< absent for height
-    std::optional<ColourMap> bar;
-    QString quantity;
-  };
-
-  Array points_;
-  ColourMap heights_;
-  std::vector<Choice> choices_;
+  bool underDots_;
+  std::vector<Cloud> choices_;
+  QString preferred_;  ///< the last that the user chose
 };
 
 }  // namespace ks::ui

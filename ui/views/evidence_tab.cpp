@@ -1,13 +1,11 @@
 #include "ui/views/evidence_tab.h"
 
 #include <QBoxLayout>
-#include <QClipboard>
-#include <QGuiApplication>
-#include <QPushButton>
 
 #include "profiling/run/evidence.h"
 #include "profiling/run/wording.h"
 #include "ui/models/text.h"
+#include "ui/views/icons.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
@@ -53,23 +51,31 @@ EvidenceTab::EvidenceTab()
   command_->setObjectName("replay");
   command_->setAccessibleName(tr("The command that replays the failure"));
   command_->setReadOnly(true);
-  auto* copy = new QPushButton(tr("Copy"));
-  copy->setObjectName("copy-replay");
-  connect(copy, &QPushButton::clicked, this,
-          [this] { QGuiApplication::clipboard()->setText(command_->text()); });
   auto* line = new QHBoxLayout(replay_);
   line->setContentsMargins({});
   line->addWidget(replayTitle_);
   line->addWidget(command_, 1);
-  line->addWidget(copy);
+  line->addWidget(copyButton("copy-replay", [this] { return command_->text(); }));
+  auto* printed = new QGridLayout(printed_);
+  printed->setContentsMargins({});
+  printed->addWidget(mutedLabel(tr("The worker printed:")), 0, 0, Qt::AlignTop);
+  printed->addWidget(copyButton("copy-evidence-log", [this] { return log_->toPlainText(); }), 1, 0,
+                     Qt::AlignTop);
+  printed->addWidget(log_, 0, 1, 2, 1);
+  printed->setColumnStretch(1, 1);
+  printed->setRowStretch(1, 1);
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(summary_);
   layout->addWidget(replay_);
   layout->addWidget(work_, 1);
   layout->addWidget(audits_, 3);
+  layout->addWidget(printed_, 1);
 }
 
-void EvidenceTab::present(const Run& run, const Case& row) {
+void EvidenceTab::present(const Selection& selection) {
+  const Case& row = selection.row;
+  log_->setLog(qt(row.log));
+  printed_->setVisible(!log_->isHidden());
   QStringList sentences{qt(describeStress(row)), qt(summariseAudits(row)), qt(describeCost(row)),
                         qt(describeGpuState(row))};
   if (row.audits.empty())
@@ -82,13 +88,14 @@ void EvidenceTab::present(const Run& run, const Case& row) {
 
   replay_->setVisible(row.replay.has_value());
   if (row.replay) replayTitle_->setText(tr("It fails on %1. To replay that:").arg(qt(row.replay->sizes)));
-  command_->setText(qt(replayCommand(row, run.folder)));
+  command_->setText(qt(replayCommand(row, selection.run->folder)));
   command_->setCursorPosition(0);
 
   audits_->clear();
   for (const auto& [fault, outcome, detail] : row.audits) {
     constexpr std::array kLikeVerdict{Verdict::Identical, Verdict::Wrong, Verdict::Skipped};
-    addLine(audits_, {qt(fault), qt(toString(outcome)), qt(detail)})
+    const QStringList outcomes{tr("passed"), tr("failed"), tr("not run")};
+    addLine(audits_, {qt(fault), outcomes.at(static_cast<int>(outcome)), qt(detail)})
         ->setIcon(1, verdictIcon(kLikeVerdict.at(static_cast<std::size_t>(outcome))));
   }
   work_->clear();

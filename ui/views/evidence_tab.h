@@ -5,6 +5,7 @@
 #include <QTreeWidget>
 
 #include "ui/views/case_view.h"
+#include "ui/views/log_view.h"
 
 namespace ks::ui {
 
@@ -14,7 +15,7 @@ class EvidenceTab : public CaseView {
 
  public:
   EvidenceTab();
-  void present(const Run& run, const Case& row) override;
+  void present(const Selection& selection) override;
 
  private:
   QLabel* summary_;
@@ -23,6 +24,8 @@ class EvidenceTab : public CaseView {
   QLineEdit* command_ = new QLineEdit;
   QTreeWidget* audits_;
   QTreeWidget* work_;
+  QWidget* printed_ = new QWidget;
+  LogView* log_ = new LogView("evidence-log", tr("What the worker printed"));
 };
 
 }  // namespace ks::ui

@@ -1,5 +1,6 @@
 #include "ui/views/image_tools.h"
 
+#include "ui/views/icons.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
@@ -40,15 +41,15 @@ QSpinBox* numberPicker(const QString& name, const QString& label) {
 }
 
 QPushButton* worstErrorButton(const QString& name) {
-  auto* button = new QPushButton(QPushButton::tr("Go to the worst error"));
+  auto* button = new QPushButton(icon("target"), Panel::tr("Go to the worst error"));
   button->setObjectName(name);
   return button;
 }
 
 void offerWorstError(QPushButton& button, bool exists) {
   button.setEnabled(exists);
-  button.setToolTip(exists ? QPushButton::tr("The element that is furthest from float64, for its tolerance")
-                           : QPushButton::tr("There is no error to go to"));
+  button.setToolTip(exists ? Panel::tr("The element that is furthest from float64, for its tolerance")
+                           : Panel::tr("There is no error to go to"));
 }
 
 QLabel* readout(const QString& name) {

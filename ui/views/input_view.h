@@ -3,6 +3,7 @@
 #include "profiling/inputs/input.h"
 #include "ui/scene/image_scene.h"
 #include "ui/views/cloud_colours.h"
+#include "ui/views/cloud_tools.h"
 
 namespace ks::ui {
 
@@ -12,12 +13,14 @@ class InputView : public QWidget {
 
  public:
   InputView();
-  /// False for an input that has no picture.
-  bool present(const Input& input);
+  /// A cloud or a pair. Without `input`, the built-in one of that kind.
+  void present(const std::string& kind, const std::shared_ptr<const Input>& input);
+  void clear();
 
  private:
-  void presentCloud(const Arrays& arrays);
-  void presentPair(const Arrays& arrays);
+  void showParts(const std::string& kind, bool hasTruth);
+  void presentCloud(const Arrays& arrays, const Json& facts);
+  void presentPair(const Arrays& arrays, Size size, std::int64_t stride);
 
   std::shared_ptr<Orbit> orbit_ = std::make_shared<Orbit>();
   std::shared_ptr<Framing> framing_ = std::make_shared<Framing>();
@@ -25,9 +28,10 @@ class InputView : public QWidget {
   PanelOf<ImageScene> left_{"input-left", framing_};
   PanelOf<ImageScene> right_{"input-right", framing_};
   PanelOf<ImageScene> truth_{"input-truth", framing_};
-  CloudColours* colours_ = new CloudColours("input-colours");
-  QLabel* hint_;
+  CloudColours* colours_ = new CloudColours("input-colours", /*underDots=*/false);
+  CloudTools* tools_ = new CloudTools("input", this, {&cloud_});
   QString title_;
+  Job reading_{this, Job::kPicture};
 };
 
 }  // namespace ks::ui

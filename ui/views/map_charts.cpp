@@ -58,8 +58,7 @@ void drawMatchingCurve(Chart& chart, const MapSet& set, double x, double y, cons
   chart.setAxisScale(QwtPlot::xBottom, 0, static_cast<double>(std::max<std::size_t>(scores.size() - 1, 1)));
   if (const double truth = set.truthAt(x, y); std::isfinite(truth)) {
     const auto [low, high] = std::ranges::minmax(scores);
-    chart.addLine({{truth, low}, {truth, high}},
-                  QPen(chart.palette().color(QPalette::Text), 1.2, Qt::DashLine), 0, Chart::tr("truth"));
+    chart.addLine({{truth, low}, {truth, high}}, QPen(chart.ink(), 1.2, Qt::DashLine), 0, Chart::tr("truth"));
   }
 }
 
@@ -86,8 +85,8 @@ void drawErrorsByInput(Chart& chart, const MapSet& set, const std::string& varia
     return points;
   };
   addBoth(chart, variant, [&](bool ofKernel) { return column(set.errorsByInput[ofKernel ? 1 : 0], 1); });
-  chart.addLine(column(set.errorsByInput[1], 2),
-                QPen(chart.palette().color(QPalette::Text), 1.2, Qt::DashLine), 0, Chart::tr("allowed"));
+  chart.addLine(column(set.errorsByInput[1], 2), QPen(chart.ink(), 1.2, Qt::DashLine), 0,
+                Chart::tr("allowed"));
   setAsinhAxis(chart, reach);
   chart.setLogAxis(QwtPlot::yLeft, high * kRange, high);
   chart.setAxisMaxMajor(QwtPlot::yLeft, 4);
@@ -95,7 +94,7 @@ void drawErrorsByInput(Chart& chart, const MapSet& set, const std::string& varia
 
 void drawRow(Chart& chart, const StoredMap& map, std::int64_t layer, std::int64_t row,
              const std::string& variant) {
-  chart.restart(Chart::tr("Along row %1").arg(row * map.stride), {}, {});
+  chart.restart(Chart::tr("Along row %1").arg(row * map.stride), Chart::tr("column"), {});
   addBoth(chart, variant, [&](bool ofKernel) {
     const Array& values = ofKernel ? map.kernel : map.reference;
     Points points;

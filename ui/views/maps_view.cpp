@@ -69,7 +69,7 @@ MapsView::MapsView() : noImage_(mutedLabel({}, true)) {
   quantity_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   connect(quantity_, &QComboBox::currentIndexChanged, this, &MapsView::choose);
   for (auto* box : {layer_, level_}) connect(box, &QSpinBox::valueChanged, this, &MapsView::choose);
-  connect(worst_, &QPushButton::clicked, this, &MapsView::goToWorst);
+  connect(worst_, &QPushButton::clicked, this, &MapsView::goToError);
   auto* controls = new QHBoxLayout;
   for (QWidget* control : std::array<QWidget*, 4>{quantity_, layer_, level_, worst_})
     controls->addWidget(control);
@@ -79,8 +79,12 @@ MapsView::MapsView() : noImage_(mutedLabel({}, true)) {
   layout->addLayout(controls);
 }
 
-void MapsView::present(const Run& run, const Case& reference, const Case& kernel) {
-  data_ = MapSet::load(run, reference, kernel);
+ResultView::Showing MapsView::read(const Run& run, const Case& reference, const Case& kernel) {
+  return [this, &kernel, data = MapSet::load(run, reference, kernel)] { present(data, kernel); };
+}
+
+void MapsView::present(const MapSet& data, const Case& kernel) {
+  data_ = data;
   variant_ = kernel.variant;
   const bool sameOp = std::exchange(op_, kernel.op) == kernel.op;
   if (!sameOp) *framing_ = {};
@@ -101,7 +105,7 @@ void MapsView::present(const Run& run, const Case& reference, const Case& kernel
     for (const auto* part : {&input_, &inputApart_}) part->scene->show(data_.image, data_.imageStride);
   }
   choose();
-  if (kernel.judgement.verdict == Verdict::Wrong) goToWorst();
+  if (kernel.judgement.verdict == Verdict::Wrong) goToError();
 }
 
 void MapsView::choose() {
@@ -136,9 +140,11 @@ void MapsView::paint() {
   const auto show = [&](const PanelOf<ImageScene>& part, const QString& title, const Array& values,
                         const ColourMap& colours, const QString& unit, bool overlays = false) {
     if (overlays) {
-      part.scene->show(overlaid(data_, shown, values, colours), data_.imageStride);
+      part.scene->show(
+          [set = data_, shown, values, colours] { return overlaid(set, shown, values, colours); },
+          data_.imageStride);
     } else {
-      part.scene->show(colours.paint(values), shown.side(), true);
+      part.scene->show(values, colours, shown.side(), true);
     }
     part.panel->describe(title, colours, unit);
   };
@@ -202,7 +208,7 @@ void MapsView::describe(StoredMap::Cell cell) {
                             percent(valueIn(shown.errors))));
 }
 
-void MapsView::goToWorst() {
+void MapsView::goToError() {
   if (!data_.worst) return;
   const MapSet::Worst worst = *data_.worst;
   const StoredMap& target = data_.maps.at(worst.map);

@@ -17,9 +17,11 @@ class MapsView : public ResultView {
 
  public:
   MapsView();
-  void present(const Run& run, const Case& reference, const Case& kernel) override;
+  Showing read(const Run& run, const Case& reference, const Case& kernel) override;
+  void goToError() override;
 
  private:
+  void present(const MapSet& data, const Case& kernel);
   const StoredMap& map() const {
     return data_.maps.at(data_.levelsOf(quantity_->currentData().toInt()).at(level_->value()));
   }
@@ -29,7 +31,6 @@ class MapsView : public ResultView {
   void select(StoredMap::Cell cell);
   QString placeOf(StoredMap::Cell cell) const;
   void describe(StoredMap::Cell cell);
-  void goToWorst();
 
   std::shared_ptr<Framing> framing_ = std::make_shared<Framing>();
   std::shared_ptr<Framing> imageFraming_ = std::make_shared<Framing>();

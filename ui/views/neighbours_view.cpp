@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiling/results/answer.h"
 #include "profiling/run/wording.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
@@ -55,7 +56,7 @@ std::int64_t middleCentre(const Array& centres, const Orbit& orbit) {
 NeighboursView::NeighboursView() : details_(plainLabel()) {
   legend_->setObjectName("neighbours-legend");
   legend_->setTextFormat(Qt::RichText);
-  legend_->setMinimumWidth(1);
+  legend_->setWordWrap(true);
   details_->setObjectName("neighbours-details");
   details_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   chosen_->setObjectName("neighbours-chosen");
@@ -67,6 +68,9 @@ NeighboursView::NeighboursView() : details_(plainLabel()) {
   quantity_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   connect(chosen_, &QSpinBox::valueChanged, this, &NeighboursView::showChosen);
   connect(quantity_, &QComboBox::activated, this, &NeighboursView::showCentres);
+  connect(colours_, &QComboBox::activated, this, &NeighboursView::showCentres);
+  error_->setObjectName("neighbours-error");
+  connect(error_, &QPushButton::clicked, this, &NeighboursView::goToError);
 
   auto* panels = new QHBoxLayout;
   panels->setSpacing(10);
@@ -77,7 +81,8 @@ NeighboursView::NeighboursView() : details_(plainLabel()) {
     connect(view, &SceneWidget::clicked, this, [this, part, view](QPointF position) {
       const Array& centres = (part == &referencePanel_ ? reference_ : kernel_).centres;
 
-      if (const auto centre = part->scene->pointAt(view->viewSize(), position.x(), position.y(), centres)) {
+      if (const auto centre =
+              Projection(*orbit_, view->viewSize()).pointAt(position.x(), position.y(), centres)) {
         chosen_->setValue(static_cast<int>(*centre * kernel_.stride));
       }
     });
@@ -86,73 +91,92 @@ NeighboursView::NeighboursView() : details_(plainLabel()) {
   linkViews({referencePanel_.panel->view(), kernelPanel_.panel->view()});
   linkViews({closeUp_.panel->view()});
   auto* controls = new QHBoxLayout;
+  controls->addWidget(error_);
   controls->addWidget(chosen_);
   controls->addWidget(details_, 1);
   controls->addWidget(quantity_);
   auto* footer = new QHBoxLayout;
-  footer->addWidget(legend_);
-  footer->addWidget(cloudHint(tr("Click a centre")), 1);
+  footer->addWidget(legend_, 1);
+  footer->addWidget(colours_);
+  footer->addWidget(tools_);
   auto* layout = new QVBoxLayout(this);
+  layout->setSpacing(3);
   layout->addLayout(panels, 1);
   layout->addLayout(controls);
   layout->addLayout(footer);
 }
 
-void NeighboursView::present(const Run& run, const Case& reference, const Case& kernel) {
-  StoredNeighbourhoods wanted = StoredNeighbourhoods::load(run, reference);
-  StoredNeighbourhoods got = StoredNeighbourhoods::load(run, kernel);
-  differing_ = got.differingFrom(wanted);
+ResultView::Showing NeighboursView::read(const Run& run, const Case& reference, const Case& kernel) {
+  Reading reading{StoredNeighbourhoods::load(run, reference),
+                  StoredNeighbourhoods::load(run, kernel),
+                  {},
+                  inputOf(run, kernel)};
+  reading.differing = reading.kernel.differingFrom(reading.reference);
+  return [this, &kernel, reading] { present(reading, kernel); };
+}
+
+void NeighboursView::present(const Reading& reading, const Case& kernel) {
+  const StoredNeighbourhoods& wanted = reading.reference;
+  differing_ = reading.differing;
+  error_->setVisible(!differing_.empty());
+  tools_->setFacts(reading.facts);
   const bool newCentres = wanted.centres != reference_.centres;
   const Array& larger = wanted.centres.dim(0) > wanted.cloud.dim(0) ? wanted.centres : wanted.cloud;
   if (wanted.cloud != reference_.cloud) *orbit_ = Orbit::fitting(larger);
-  reference_ = std::move(wanted);
-  kernel_ = std::move(got);
-  heights_ = heightColours(reference_.cloud);
+  reference_ = wanted;
+  kernel_ = reading.kernel;
+  colours_->setCloud(reference_.cloud, reference_.colours, reference_.intensity);
   variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernelPanel_.panel->setVisible(!kernel.isReference());
 
   const QString colouring = std::exchange(op_, kernel.op) == kernel.op ? quantity_->currentText() : QString();
   quantity_->clear();
   for (const auto& quantity : kernel_.quantities)
-    quantity_->addItem(tr("Colour by %1").arg(qt(quantity.name)), quantity_->count());
-  quantity_->addItem(tr("One colour"), -1);
+    quantity_->addItem(tr("Centres by %1").arg(qt(quantity.name)), quantity_->count());
+  quantity_->addItem(tr("Centres in one colour"), -1);
   quantity_->setCurrentText(colouring);
 
   const QSignalBlocker shownBelow(chosen_);
-  const auto choose = [&](std::int64_t centre) {
-    chosen_->setValue(static_cast<int>(centre * kernel_.stride));
-  };
   chosen_->setRange(0, static_cast<int>((kernel_.centres.dim(0) - 1) * kernel_.stride));
   chosen_->setSingleStep(static_cast<int>(kernel_.stride));
   if (!differing_.empty()) {
-    choose(kernel_.worst.empty() ? differing_.front() : kernel_.worst.front());
+    chooseFirstError();
   } else if (newCentres) {
-    choose(middleCentre(reference_.centres, *orbit_));
+    chosen_->setValue(static_cast<int>(middleCentre(reference_.centres, *orbit_) * kernel_.stride));
   }
   showCentres();
 }
 
+void NeighboursView::chooseFirstError() {
+  const std::int64_t centre = kernel_.worst.empty() ? differing_.front() : kernel_.worst.front();
+  chosen_->setValue(static_cast<int>(centre * kernel_.stride));
+}
+
+void NeighboursView::goToError() {
+  if (differing_.empty()) return;
+  chooseFirstError();
+  orbit_->closeIn(positionsIn(kernel_.centres)[chosen_->value() / kernel_.stride], 4 * closeOrbit_->radius);
+  showChosen();
+}
+
 void NeighboursView::showCentres() {
   const int quantity = quantity_->currentData().toInt();
-  ColourMap colours = heights_;
-  QString name = tr("height");
+  ColourMap colours;
   if (quantity >= 0) {
     const auto values = reference_.quantities.at(quantity).values.values<float>();
     colours = {Ramp::Glow, percentile(values, 0.01), percentile(values, 0.99)};
     if (colours.low == colours.high)
       colours = {Ramp::Glow, std::min(colours.low, 0.0F), percentile(values, 1)};
-    name.clear();  // the box below names it
   }
   const auto show = [&](const PanelOf<CloudScene>& part, const StoredNeighbourhoods& side,
                         const QString& title, std::vector<Dots> dots) {
     dots.insert(dots.begin(), centreDots(side, quantity, colours));
+    colours_->draw(part, title, dots);
+    if (quantity < 0) return;
     // Where every point is a centre, the cloud shows through between them, and so takes their colours.
-    const bool covered = quantity >= 0 && side.cloud == side.centres;
-    part.scene->show(side.cloud, heights_, dots,
-                     covered
-                         ? colours.paint(side.quantities.at(quantity).values.reshaped({side.cloud.dim(0), 1}))
-                         : Array());
-    part.panel->describe(title, colours, {}, name);
+    if (side.cloud == side.centres)
+      part.scene->show({side.cloud, colours, side.quantities.at(quantity).values}, dots);
+    part.panel->describe(title, colours);
   };
   show(referencePanel_, reference_, tr("Reference"), {});
   if (!variant_.isEmpty()) {
@@ -205,6 +229,7 @@ void NeighboursView::showChosen() {
   }
   legend_->setText(legend);
   details_->setText(describeChosen(centre));
+  tools_->pick(positionsIn(kernel_.centres)[centre], tr("Centre %1: ").arg(centre * kernel_.stride));
 }
 
 // Only the points near the centre, or the rest would stand between it and the camera.
@@ -216,9 +241,8 @@ void NeighboursView::showCloseUp(std::int64_t centre, const std::vector<Dots>& d
   std::vector<Position> near;
   std::ranges::copy_if(positionsIn(kernel_.cloud), std::back_inserter(near),
                        [&](const Position& p) { return distance(p, star.centre) < 2.2F * reach; });
-  if (std::isfinite(distance(star.centre, {}))) std::ranges::copy(star.centre, closeOrbit_->focus.begin());
-  closeOrbit_->radius = 1.3 * reach;
-  closeUp_.scene->show(positionArray(near), heights_, {});
+  closeOrbit_->closeIn(star.centre, 1.3 * reach);
+  closeUp_.scene->show({positionArray(near), Cloud::byHeight(kernel_.cloud).ramp});
   closeUp_.scene->highlight(dots, star);
   closeUp_.panel->describe(tr("Centre %1, close up").arg(centre * kernel_.stride));
 }

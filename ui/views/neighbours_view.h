@@ -1,11 +1,13 @@
 #pragma once
 
 #include <QComboBox>
+#include <QPushButton>
 #include <QSpinBox>
 
 #include "profiling/results/neighbours.h"
-#include "ui/scene/cloud_scene.h"
-#include "ui/views/panel.h"
+#include "ui/views/cloud_colours.h"
+#include "ui/views/cloud_tools.h"
+#include "ui/views/icons.h"
 #include "ui/views/result_view.h"
 
 namespace ks::ui {
@@ -17,9 +19,18 @@ class NeighboursView : public ResultView {
 
  public:
   NeighboursView();
-  void present(const Run& run, const Case& reference, const Case& kernel) override;
+  Showing read(const Run& run, const Case& reference, const Case& kernel) override;
+  void goToError() override;
 
  private:
+  struct Reading {
+    StoredNeighbourhoods reference, kernel;
+    std::vector<std::int64_t> differing;
+    Json facts;
+  };
+
+  void present(const Reading& reading, const Case& kernel);
+  void chooseFirstError();
   void showCentres();
   void showChosen();
   void showCloseUp(std::int64_t centre, const std::vector<Dots>& dots, const Star& star);
@@ -34,9 +45,11 @@ class NeighboursView : public ResultView {
   QSpinBox* chosen_ = new QSpinBox;
   QLabel* details_;
   QLabel* legend_ = new QLabel;
+  CloudColours* colours_ = new CloudColours("neighbours-colours", /*underDots=*/true);
+  CloudTools* tools_ = new CloudTools("neighbours", this, {&referencePanel_, &kernelPanel_}, {&closeUp_});
+  QPushButton* error_ = new QPushButton(icon("target"), tr("Go to the first error"));
   StoredNeighbourhoods reference_, kernel_;
   std::vector<std::int64_t> differing_;
-  ColourMap heights_;
   std::string op_;
   QString variant_;  ///< empty when the reference is shown alone
 };

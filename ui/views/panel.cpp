@@ -3,6 +3,8 @@
 #include <QBoxLayout>
 #include <cmath>
 
+#include "ui/views/icons.h"
+#include "ui/views/saver.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
@@ -32,6 +34,10 @@ Panel::Panel(const QString& name, std::unique_ptr<Scene> scene)
   layout->setSpacing(3);
   layout->addLayout(header);
   layout->addWidget(view_, 1);
+  view_->addAction(icon("fit"), tr("&Fit"), view_, &SceneWidget::resetView);
+  view_->addAction(icon("picture"), tr("&Save this picture…"), this,
+                   [this] { Saver::of(this).savePicture(this); });
+  view_->setAccessibleName(name);
   // Panels share their row equally, whatever their titles say.
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 }

@@ -3,57 +3,134 @@
 #include <QComboBox>
 #include <QLineEdit>
 
+#include "kernels/api/error.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
+namespace {
 
-ParamForm::ParamForm() : form_(new QFormLayout(this)) { form_->setContentsMargins({}); }
+bool isConstant(const ParamSpec& param) {
+  return param.fallback && std::holds_alternative<std::string>(*param.fallback) && param.choices.empty();
+}
+
+QString nameOf(const ParamSpec& param) { return qt("param-" + param.name); }
+
+}  // namespace
+
+ParamForm::ParamForm() : refusal_(plainLabel({}, true)) {
+  refusal_->setObjectName("param-refusal");
+  refusal_->setForegroundRole(QPalette::BrightText);
+  refusal_->hide();
+  form_->setVerticalSpacing(4);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(6, 4, 2, 2);
+  layout->addWidget(refusal_);
+  layout->addLayout(form_);
+  layout->addWidget(mutedLabel(tr("Several values, with spaces between, make a sweep."), true));
+  layout->addStretch();
+}
 
 void ParamForm::setOp(const OpSpec& spec) {
-  if (toJson(spec).at("params") == shown_ && spec.name == op_) return;
-  op_ = spec.name;
-  shown_ = toJson(spec).at("params");
+  if (spec.name == spec_.name && toJson(spec).at("params") == toJson(spec_).at("params")) return;
+  spec_ = spec;
+  fill();
+}
+
+void ParamForm::setSettings(const std::string& op, const Settings& settings) {
+  if (op == spec_.name && agreesWith(settings)) return;
+  typed_[op].clear();
+  for (const auto& [name, values] : settings) {
+    QStringList words;
+    for (const auto& value : values) words << qt(value);
+    typed_[op][name] = words.join(' ');
+  }
+  if (op == spec_.name) fill();
+}
+
+void ParamForm::fill() {
   while (form_->rowCount() > 0) form_->removeRow(0);
-  for (const auto& param : spec.params) {
-    QString& typed = typed_[op_][param.name];
-    const auto remember = [&typed](const QString& text) { typed = text; };
-    const QString fallback = param.fallback ? qt(toString(*param.fallback)) : tr("from the input");
-    QWidget* field = nullptr;
-    if (param.type == ParamSpec::Type::Choice) {
-      auto* choice = new QComboBox;
-      for (const auto& name : param.choices) choice->addItem(qt(name));
-      choice->setCurrentText(typed.isEmpty() ? fallback : typed);
-      connect(choice, &QComboBox::currentTextChanged, this, remember);
-      field = choice;
-    } else {
-      auto* edit = new QLineEdit(typed);
-      edit->setPlaceholderText(fallback);
-      edit->setClearButtonEnabled(true);
-      connect(edit, &QLineEdit::textChanged, this, remember);
-      connect(edit, &QLineEdit::returnPressed, this, &ParamForm::accepted);
-      field = edit;
-    }
-    field->setObjectName(qt("param-" + param.name));
+  QWidget* previous = parentWidget();
+  for (const auto& param : spec_.params) {
+    QWidget* field = fieldFor(param);
+    field->setObjectName(nameOf(param));
     field->setAccessibleName(qt(param.name));
-    const bool isConstant =
-        param.fallback && std::holds_alternative<std::string>(*param.fallback) && param.choices.empty();
-    field->setToolTip(plainTip(isConstant ? tr("A constant of your kernel. Each value is a build.")
-                                          : qt(param.help + "\nTakes " + param.range() + ".")));
+    field->setToolTip(plainTip(isConstant(param)
+                                   ? tr("A constant of your kernel. Each value is a build.")
+                                   : tr("%1\nTakes %2.").arg(qt(param.help), qt(param.range()))));
     form_->addRow(plainLabel(qt(param.name)), field);
+    setTabOrder(std::exchange(previous, field), field);
+  }
+  showResolved({});
+  check();
+}
+
+QWidget* ParamForm::fieldFor(const ParamSpec& param) {
+  const QString typed = typed_[spec_.name][param.name];
+  const auto take = [this, name = param.name](const QString& text) {
+    typed_[spec_.name][name] = text;
+    check();
+    emit edited();
+  };
+  if (param.type == ParamSpec::Type::Choice) {
+    auto* choice = new QComboBox;
+    for (const auto& name : param.choices) choice->addItem(qt(name));
+    if (typed.contains(' ')) choice->addItem(typed);
+    const QString fallback = param.fallback ? qt(toString(*param.fallback)) : QString();
+    choice->setCurrentText(typed.isEmpty() ? fallback : typed);
+    connect(choice, &QComboBox::currentTextChanged, this,
+            [take, fallback](const QString& text) { take(text == fallback ? QString() : text); });
+    return choice;
+  }
+  auto* edit = new QLineEdit(typed);
+  edit->setClearButtonEnabled(true);
+  edit->setCursorPosition(0);
+  connect(edit, &QLineEdit::textChanged, this, take);
+  connect(edit, &QLineEdit::returnPressed, this, &ParamForm::accepted);
+  return edit;
+}
+
+void ParamForm::showResolved(const Params& params) {
+  for (const auto& param : spec_.params) {
+    auto* edit = findChild<QLineEdit*>(nameOf(param));
+    if (edit == nullptr) continue;
+    const bool isKnown = params.contains(param.name) && edit->text().isEmpty();
+    const QString follows =
+        isKnown ? tr("auto: %1").arg(qt(toString(params.at(param.name)))) : tr("from the input");
+    edit->setPlaceholderText(param.fallback ? qt(toString(*param.fallback)) : follows);
   }
 }
 
-std::vector<Request::Setting> ParamForm::settings() const {
-  std::vector<Request::Setting> settings;
-  for (const auto& param : shown_) {
-    const std::string name = param.at("name");
-    const QString& text = typed_.at(op_).at(name);
+void ParamForm::check() {
+  refusal_->clear();
+  try {
+    for (const auto& [name, values] : settings()) {
+      for (const auto& value : values) {
+        if (const ParamSpec& param = *spec_.findParam(name); !isConstant(param)) param.parse(value);
+      }
+    }
+  } catch (const InputError& error) {
+    refusal_->setText(QString("⚠ %1").arg(error.what()));
+  }
+  refusal_->setVisible(!refusal_->text().isEmpty());
+}
+
+ParamForm::Settings ParamForm::settings() const {
+  Settings settings;
+  for (const auto& param : spec_.params) {
     std::vector<std::string> values;
-    for (const auto& value : text.split(' ', Qt::SkipEmptyParts)) values.push_back(value.toStdString());
-    if (!values.empty()) settings.emplace_back(name, std::move(values));
+    for (const auto& value : typed_.at(spec_.name).at(param.name).split(' ', Qt::SkipEmptyParts))
+      values.push_back(value.toStdString());
+    if (!values.empty()) settings.emplace_back(param.name, std::move(values));
   }
   return settings;
+}
+
+bool ParamForm::agreesWith(const Settings& given) const {
+  Settings own = given;
+  std::erase_if(own,
+                [&](const Request::Setting& setting) { return spec_.findParam(setting.first) == nullptr; });
+  return std::ranges::is_permutation(own, settings());
 }
 
 }  // namespace ks::ui

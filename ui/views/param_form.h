@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QFormLayout>
-#include <QWidget>
+#include <QLabel>
 #include <map>
 
 #include "profiling/run/request.h"
@@ -13,19 +13,34 @@ class ParamForm : public QWidget {
   Q_OBJECT
 
  public:
+  using Settings = std::vector<Request::Setting>;
+
   ParamForm();
 
   /// What was typed for each op is remembered.
   void setOp(const OpSpec& spec);
-  std::vector<Request::Setting> settings() const;
+  /// In the place of what was typed for that op.
+  void setSettings(const std::string& op, const Settings& settings);
+  /// Shows in the blank fields what their defaults came to.
+  void showResolved(const Params& params);
+  Settings settings() const;
+  /// Whether those of them that the op has are what is typed.
+  bool agreesWith(const Settings& given) const;
+  bool isValid() const { return refusal_->isHidden(); }
 
  signals:
+  /// By the user.
+  void edited();
   void accepted();
 
  private:
-  QFormLayout* form_;
-  std::string op_;
-  Json shown_;
+  void fill();
+  QWidget* fieldFor(const ParamSpec& param);
+  void check();
+
+  QFormLayout* form_ = new QFormLayout;
+  QLabel* refusal_;
+  OpSpec spec_;
   std::map<std::string, std::map<std::string, QString>> typed_;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profiling/results/answer.h"
 #include "profiling/run/wording.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
@@ -23,13 +24,16 @@ QString count(std::int64_t number) { return qt(formatCount(number)); }
 PicksView::PicksView() : stepText_(plainLabel()) {
   legend_->setObjectName("picks-legend");
   legend_->setTextFormat(Qt::RichText);
-  legend_->setMinimumWidth(1);
+  legend_->setWordWrap(true);
   step_->setObjectName("picks-step");
   step_->setAccessibleName(tr("Picks shown"));
   stepText_->setObjectName("picks-step-text");
   stepText_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   play_->setObjectName("picks-replay");
   play_->setCheckable(true);
+  error_->setObjectName("picks-error");
+  connect(error_, &QPushButton::clicked, this, &PicksView::goToError);
+  tools_->allowPicking();
   connect(step_, &QSlider::valueChanged, this, &PicksView::showStep);
   connect(step_, &QSlider::actionTriggered, this, [this] { play_->setChecked(false); });
   connect(colours_, &QComboBox::activated, this, &PicksView::showStep);
@@ -45,27 +49,37 @@ PicksView::PicksView() : stepText_(plainLabel()) {
   for (auto* panel : {reference_.panel, kernel_.panel, difference_.panel}) panels->addWidget(panel, 1);
   linkViews({reference_.panel->view(), kernel_.panel->view(), difference_.panel->view()});
   auto* replay = new QHBoxLayout;
+  replay->addWidget(error_);
   replay->addWidget(play_);
   replay->addWidget(step_, 1);
   replay->addWidget(stepText_);
   replay->addWidget(colours_);
   auto* footer = new QHBoxLayout;
-  footer->addWidget(legend_);
-  footer->addWidget(cloudHint(), 1);
+  footer->addWidget(legend_, 1);
+  footer->addWidget(tools_);
   auto* layout = new QVBoxLayout(this);
+  layout->setSpacing(3);
   layout->addLayout(panels, 1);
   layout->addLayout(replay);
   layout->addLayout(footer);
 }
 
-void PicksView::present(const Run& run, const Case& reference, const Case& kernel) {
-  const Picks picks = Picks::load(run, reference, kernel);
-  const bool sameProblem = picks.cloud() == picks_.cloud() && picks.steps() == picks_.steps();
-  if (picks.cloud() != picks_.cloud()) *orbit_ = Orbit::fitting(picks.cloud());
+ResultView::Showing PicksView::read(const Run& run, const Case& reference, const Case& kernel) {
+  return [this, &kernel, picks = Picks::load(run, reference, kernel), facts = inputOf(run, kernel)] {
+    present(picks, facts, kernel);
+  };
+}
+
+void PicksView::present(const Picks& picks, const Json& facts, const Case& kernel) {
+  const bool sameProblem = !atError_ && picks.cloud() == picks_.cloud() && picks.steps() == picks_.steps();
+  if (std::exchange(atError_, false) || picks.cloud() != picks_.cloud())
+    *orbit_ = Orbit::fitting(picks.cloud());
+  tools_->setFacts(facts);
   picks_ = picks;
   const Picks::Moment end = picks_.after(picks_.steps());
   orbit_->include(end.firstBad);  // early picks are a cloud's far points
-  colours_->setCloud(picks_.cloud(), picks_.colours(), picks_.intensity(), /*preferOwn=*/false);
+  colours_->setCloud(picks_.cloud(), picks_.colours(), picks_.intensity());
+  error_->setVisible(picks_.badStep() >= 0 && picks_.badStep() < picks_.steps());
   variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernel_.panel->setVisible(!kernel.isReference());
   difference_.panel->setVisible(end.stepsThatDiffer > 0);
@@ -78,6 +92,22 @@ void PicksView::present(const Run& run, const Case& reference, const Case& kerne
     // As wide as it will ever be, or the slider would move under the hand.
     stepText_->setMinimumWidth(
         fontMetrics().horizontalAdvance(tr("pick %1 of %1").arg(count(picks_.steps()))) + 6);
+  }
+  showStep();
+}
+
+// Both sides' picks of that step are then the latest, and so are marked.
+void PicksView::goToError() {
+  if (error_->isHidden()) return;
+  play_->setChecked(false);
+  step_->setValue(static_cast<int>(picks_.badStep()) + 1);
+  const Picks::Moment now = picks_.after(step_->value());
+  atError_ = true;
+  if (now.firstBad.dim(0) > 0) {
+    const Position bad = positionsIn(now.firstBad)[0];
+    orbit_->closeIn(bad, Orbit::fitting(picks_.cloud()).radius / 3);
+    orbit_->include(now.latestReference);
+    tools_->pick(bad, tr("At step %1, %2 picks ").arg(picks_.badStep()).arg(variant_));
   }
   showStep();
 }

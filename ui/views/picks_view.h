@@ -6,6 +6,8 @@
 
 #include "profiling/results/picks.h"
 #include "ui/views/cloud_colours.h"
+#include "ui/views/cloud_tools.h"
+#include "ui/views/icons.h"
 #include "ui/views/result_view.h"
 
 namespace ks::ui {
@@ -17,9 +19,11 @@ class PicksView : public ResultView {
 
  public:
   PicksView();
-  void present(const Run& run, const Case& reference, const Case& kernel) override;
+  Showing read(const Run& run, const Case& reference, const Case& kernel) override;
+  void goToError() override;
 
  private:
+  void present(const Picks& picks, const Json& facts, const Case& kernel);
   void showStep();
   void play(bool playing);
 
@@ -31,10 +35,12 @@ class PicksView : public ResultView {
   QSlider* step_ = new QSlider(Qt::Horizontal);
   QLabel* stepText_;
   QLabel* legend_ = new QLabel;
-  CloudColours* colours_ = new CloudColours("picks-colours");
+  CloudColours* colours_ = new CloudColours("picks-colours", /*underDots=*/true);
+  CloudTools* tools_ = new CloudTools("picks", this, {&reference_, &kernel_, &difference_});
+  QPushButton* error_ = new QPushButton(icon("target"), tr("Go to the first error"));
   QTimer clock_;
   Picks picks_;
-
+  bool atError_ = false;
   QString variant_;  ///< empty when the reference is shown alone
 };
 

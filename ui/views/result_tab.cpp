@@ -1,7 +1,6 @@
 #include "ui/views/result_tab.h"
 
-#include <QFontDatabase>
-#include <QVBoxLayout>
+#include <QGridLayout>
 
 #include "kernels/api/error.h"
 #include "ui/models/text.h"
@@ -15,16 +14,21 @@
 namespace ks::ui {
 
 ResultTab::ResultTab()
-    : stack_(new QStackedLayout(this)), message_(mutedLabel({}, true)), log_(new QPlainTextEdit) {
+    : stack_(new QStackedLayout(this)),
+      message_(mutedLabel({}, true)),
+      log_(new LogView("case-log", tr("What the worker printed"))),
+      copy_(copyButton("copy-case-log", [this] { return log_->toPlainText(); })) {
   message_->setObjectName("no-picture");
-  message_->setAlignment(Qt::AlignCenter);
-  log_->setReadOnly(true);
-  log_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
   auto* explanation = new QWidget;
-  auto* layout = new QVBoxLayout(explanation);
-  layout->addWidget(message_);
-  layout->addWidget(log_, 1);
+  auto* layout = new QGridLayout(explanation);
+  layout->addWidget(message_, 0, 0);
+  layout->addWidget(copy_, 0, 1);
+  layout->addWidget(log_, 1, 0, 1, 2);
+  layout->setColumnStretch(0, 1);
   stack_->addWidget(explanation);
+  explain({});
+  connect(&reading_, &Job::failed, this,
+          [this](const QString& why) { explain(tr("There is no picture: %1").arg(why)); });
 }
 
 ResultView* ResultTab::viewOfKind(const std::string& kind) {
@@ -49,22 +53,36 @@ ResultView* ResultTab::viewOfKind(const std::string& kind) {
 
 void ResultTab::explain(const QString& message, const std::string& log) {
   message_->setText(message);
-  log_->setPlainText(qt(log));
-  log_->setVisible(!log.empty());
+  log_->setLog(qt(log));
+  copy_->setVisible(!log_->isHidden());
+  message_->setAlignment(log_->isHidden() ? Qt::AlignCenter : Qt::AlignLeft | Qt::AlignVCenter);
   stack_->setCurrentIndex(0);
 }
 
-void ResultTab::present(const Run& run, const Case& row) {
+void ResultTab::clear() {
+  reading_.cancel();
+  explain({});
+}
+
+void ResultTab::goToError() {
+  errorWanted_ = reading_.running();
+  if (!errorWanted_ && stack_->currentIndex() > 0)
+    static_cast<ResultView*>(stack_->currentWidget())->goToError();
+}
+
+void ResultTab::present(const Selection& selection) {
+  const Run& run = *selection.run;
+  const Case& row = selection.row;
+  reading_.cancel();
+  errorWanted_ = false;
   if (row.outputs.empty()) {
     if (!isRunFolder(run.folder) || (!row.workload.empty() && isRight(row.judgement.verdict))) {
       explain(tr("A benchmark keeps no arrays, so there is no picture. Its results are in the Timing tab."));
-    } else if (row.judgement.reason.find('\n') != std::string::npos) {
-      explain(tr("This case gave no output:"), row.judgement.reason + "\n" + row.log);
+    } else if (isFailure(row.judgement.verdict)) {
+      explain(tr("This case gave no output. The cause, and what the worker printed:"),
+              row.judgement.reason + "\n\n" + row.log);
     } else {
-      explain(row.log.empty()
-                  ? tr("This case gave no output, so there is no picture. Select another row below.")
-                  : tr("This case gave no output. The worker printed:"),
-              row.log);
+      explain(tr("This case gave no output, so there is no picture. Select another row below."));
     }
     return;
   }
@@ -81,8 +99,13 @@ void ResultTab::present(const Run& run, const Case& row) {
   try {
     ResultView* view =
         viewOfKind(row.view.contains("locations") ? "captured attention" : findSpec(run.specs, row.op).view);
-    view->present(run, *reference, row);
-    stack_->setCurrentWidget(view);
+    reading_.start([this, view, kept = selection.run, reference, &row](const Progress& /*progress*/) {
+      return [this, view, kept, show = view->read(*kept, *reference, row)] {
+        show();
+        stack_->setCurrentWidget(view);
+        if (errorWanted_) goToError();
+      };
+    });
   } catch (const InputError& error) {
     explain(tr("There is no picture: %1").arg(QString::fromUtf8(error.what())));
   }

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <QLabel>
-#include <QPlainTextEdit>
 #include <QStackedLayout>
 #include <map>
 
+#include "ui/models/job.h"
 #include "ui/views/case_view.h"
+#include "ui/views/log_view.h"
 #include "ui/views/result_view.h"
 
 namespace ks::ui {
@@ -16,7 +17,10 @@ class ResultTab : public CaseView {
 
  public:
   ResultTab();
-  void present(const Run& run, const Case& row) override;
+  void present(const Selection& selection) override;
+  void clear() override;
+  /// As soon as the picture is there.
+  void goToError();
 
  private:
   ResultView* viewOfKind(const std::string& kind);
@@ -24,8 +28,11 @@ class ResultTab : public CaseView {
 
   QStackedLayout* stack_;
   QLabel* message_;
-  QPlainTextEdit* log_;
+  LogView* log_;
+  QWidget* copy_;
   std::map<std::string, ResultView*> views_;
+  bool errorWanted_ = false;
+  Job reading_{this, Job::kPicture};
 };
 
 }  // namespace ks::ui

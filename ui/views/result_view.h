@@ -9,8 +9,14 @@ namespace ks::ui {
 /// One kind of picture. An op's spec names the kind that shows it.
 class ResultView : public QWidget {
  public:
-  /// `kernel` may be the reference itself. Throws InputError if the run's arrays cannot be used.
-  virtual void present(const Run& run, const Case& reference, const Case& kernel) = 0;
+  using Showing = std::function<void()>;
+
+  /// Reads the arrays on another thread, and so touches nothing of the view; what it returns shows them,
+  /// while the run still lives. `kernel` may be the reference itself. Throws InputError if the arrays cannot
+  /// be used.
+  virtual Showing read(const Run& run, const Case& reference, const Case& kernel) = 0;
+  /// Closes in on the first error or the worst, if there is one.
+  virtual void goToError() = 0;
 };
 
 }  // namespace ks::ui

@@ -1,52 +1,59 @@
 #include "ui/views/style.h"
 
-#include <QApplication>
 #include <QHeaderView>
+#include <QHelpEvent>
+#include <QListView>
+#include <QMenu>
 #include <QPainter>
+#include <QPushButton>
+#include <QStyle>
 #include <QTableView>
+#include <QToolTip>
+
+#include "ui/models/text.h"
 
 namespace ks::ui {
+namespace {
 
-void applyStyle() { QApplication::setStyle("Fusion"); }
+class Label : public QLabel {
+ public:
+  using QLabel::QLabel;
 
-QIcon verdictIcon(Verdict verdict) {
-  QPixmap pixmap(64, 64);
-  pixmap.fill(Qt::transparent);
-  QPainter painter(&pixmap);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(Qt::NoPen);
-  const QRgb otherwise = isFailure(verdict) ? 0xD0402B : 0x9AA0A8;
-  painter.setBrush(QColor::fromRgb(isRight(verdict) ? 0x1A9163 : otherwise));
-  painter.drawEllipse(2, 2, 60, 60);
-  painter.setPen(QPen(Qt::white, 8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-  if (isRight(verdict)) {
-    painter.drawPolyline(QPolygon({{18, 33}, {28, 43}, {46, 23}}));
-  } else if (isFailure(verdict)) {
-    painter.drawLines(QList<QLine>{{21, 21, 43, 43}, {21, 43, 43, 21}});
-  } else {
-    painter.drawLine(19, 32, 45, 32);
+ protected:
+  void paintEvent(QPaintEvent* event) override {
+    if (!isCut()) return QLabel::paintEvent(event);
+    QPainter painter(this);
+    style()->drawItemText(&painter, contentsRect(), static_cast<int>(alignment()), palette(), isEnabled(),
+                          fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()),
+                          foregroundRole());
   }
-  QIcon icon(pixmap);
-  icon.addPixmap(pixmap, QIcon::Selected);
-  return icon;
-}
+
+  bool event(QEvent* event) override {
+    if (event->type() != QEvent::ToolTip || !isCut()) return QLabel::event(event);
+    QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), plainTip(text()), this);
+    return true;
+  }
+
+ private:
+  bool isCut() const {
+    return !wordWrap() && fontMetrics().horizontalAdvance(text()) > contentsRect().width();
+  }
+};
+
+}  // namespace
 
 QLabel* plainLabel(const QString& text, bool wraps) {
-  auto* label = new QLabel(text);
+  auto* label = new Label(text);
   label->setTextFormat(Qt::PlainText);
   label->setWordWrap(wraps);
-  // A long name is cut off; it must not widen the window.
+  // A long name must not widen the window.
   label->setMinimumWidth(1);
   return label;
 }
 
 QLabel* mutedLabel(const QString& text, bool wraps) {
   QLabel* label = plainLabel(text, wraps);
-  QPalette palette = label->palette();
-  QColor colour = palette.color(QPalette::WindowText);
-  colour.setAlpha(165);
-  palette.setColor(QPalette::WindowText, colour);
-  label->setPalette(palette);
+  label->setForegroundRole(QPalette::PlaceholderText);
   return label;
 }
 
@@ -56,6 +63,12 @@ QLabel* headingLabel(const QString& text) {
   font.setBold(true);
   label->setFont(font);
   return label;
+}
+
+void enlarge(QWidget* widget, double factor) {
+  QFont font = widget->font();
+  font.setPointSizeF(font.pointSizeF() * factor);
+  widget->setFont(font);
 }
 
 void setUpAsList(QTableView& table) {
@@ -73,17 +86,42 @@ void setUpAsList(QTableView& table) {
   table.horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
 }
 
+void setUpAsList(QListView& list, const QString& name, const QString& accessibleName) {
+  list.setObjectName(name);
+  list.setAccessibleName(accessibleName);
+  list.setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  list.setTextElideMode(Qt::ElideMiddle);
+  list.setSpacing(1);
+  list.setMinimumHeight(48);
+  list.setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+}
+
 QString legendKey(Rgb colour, const QString& meaning) {
   return QString("<span style='color:%1'>●</span>&nbsp;%2 &nbsp; ")
       .arg(toQt(colour).name(), meaning.toHtmlEscaped());
 }
 
-QLabel* cloudHint(const QString& click) {
-  const QString moves = QObject::tr("Drag to turn, right-drag to pan, scroll to zoom, double-click to fit");
-  QLabel* hint = mutedLabel(click.isEmpty() ? moves : click + ". " + moves);
-  hint->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  hint->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-  return hint;
+QString spokenText(const QAction& action) { return action.text().remove(QRegularExpression(R"(\(&.\)|&)")); }
+
+QAbstractButton* buttonFor(QAction* action) {
+  auto* button = new QPushButton;
+  const auto follow = [button, action] {
+    button->setText(spokenText(*action));
+    button->setIcon(action->icon());
+    button->setToolTip(action->toolTip());
+    button->setEnabled(action->isEnabled());
+  };
+  follow();
+  QObject::connect(action, &QAction::changed, button, follow);
+  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+  return button;
+}
+
+void popUp(QWidget* widget, const QList<QAction*>& actions, QPoint position) {
+  auto* menu = new QMenu(widget);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  menu->addActions(actions);
+  menu->popup(widget->mapToGlobal(position));
 }
 
 }  // namespace ks::ui

@@ -6,6 +6,7 @@
 
 #include "profiling/run/wording.h"
 #include "ui/models/text.h"
+#include "ui/views/style.h"
 
 namespace ks::ui {
 namespace {
@@ -40,11 +41,6 @@ QString roundTime(double nanoseconds, double step, double largest) {
   return QString::number(nanoseconds / scale + 0.0, 'f',
                          std::max(0, -static_cast<int>(std::floor(std::log10(step / scale) + 1e-6)))) +
          std::array{" ns", " µs", " ms", " s"}.at(unit);
-}
-
-QColor withAlpha(QColor colour, int alpha) {
-  colour.setAlpha(alpha);
-  return colour;
 }
 
 }  // namespace

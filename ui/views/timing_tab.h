@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QComboBox>
+#include <QGridLayout>
 #include <QLabel>
 
 #include "profiling/results/sweep.h"
@@ -16,12 +17,11 @@ class TimingTab : public CaseView {
 
  public:
   TimingTab();
-  void present(const Run& run, const Case& row) override;
+  void present(const Selection& selection) override;
 
  private:
-  void drawDistribution(const Case& row);
-  void drawSweep();
-  void drawSequence(const Case& row);
+  void arrange();
+  void showSweep();
 
   Chart* bars_ = new Chart("timing-bars");
   Chart* distribution_ = new Chart("timing-distribution");
@@ -29,8 +29,10 @@ class TimingTab : public CaseView {
   Chart* modes_ = new Chart("timing-modes");
   Chart* stages_ = new Chart("timing-stages");
   QComboBox* axis_ = new QComboBox;
+  QGridLayout* grid_ = new QGridLayout;
+  QLabel* crossover_;
   QLabel* note_;
-  std::vector<Sweep> sweeps_;
+  std::vector<Sweep> sweeps_, sweepsBefore_;
 };
 
 }  // namespace ks::ui

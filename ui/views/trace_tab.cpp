@@ -39,7 +39,13 @@ TraceTab::TraceTab() {
   });
 }
 
-void TraceTab::present(const Run& run, const Case& row) {
+void TraceTab::clear() {
+  if (!std::exchange(source_, {}).empty()) view_->load({});
+}
+
+void TraceTab::present(const Selection& selection) {
+  const Run& run = *selection.run;
+  const Case& row = selection.row;
   rangeNames_.clear();
   std::size_t ranges = 0;
   for (const Case& each : run.cases) {
@@ -49,7 +55,7 @@ void TraceTab::present(const Run& run, const Case& row) {
   const bool isAnother = std::exchange(wanted_, rangeNameOf(row)) != rangeNameOf(row);
   const std::string source = run.folder.string() + "\n" + run.fact("/status") + std::to_string(ranges);
   if (std::exchange(source_, source) != source) {
-    view_->load([run](const Progress& progress) { return traceOf(run, progress); });
+    view_->load([kept = selection.run](const Progress& progress) { return traceOf(*kept, progress); });
   } else if (isAnother && view_->trace()) {
     view_->revealRange(wanted_);
   }

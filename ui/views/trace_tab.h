@@ -11,11 +11,8 @@ class TraceTab : public CaseView {
 
  public:
   TraceTab();
-  void present(const Run& run, const Case& row) override;
-
- signals:
-  /// The user has selected something inside this case's range.
-  void caseChosen(int row);
+  void present(const Selection& selection) override;
+  void clear() override;
 
  private:
   TraceView* view_ = new TraceView;

@@ -48,6 +48,7 @@ QWidget* TraceView::buildWaitingPage() {
   message_->setAlignment(Qt::AlignCenter);
   message_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   progress_->setFixedWidth(320);
+  progress_->setAccessibleName(tr("Reading the trace…"));
   cancel_->setObjectName("trace-cancel");
   auto* page = new QWidget;
   auto* layout = new QVBoxLayout(page);
@@ -76,6 +77,7 @@ QWidget* TraceView::buildTracePage() {
   shown_->addItems(
       {tr("GPU work and ranges"), tr("GPU work"), tr("Ranges"), tr("Operators"), tr("API calls")});
   shown_->setAccessibleName(tr("What the table lists"));
+  table_->setAccessibleName(tr("Kernels and ranges in the span"));
   table_->setModel(model_);
   setUpAsList(*table_);
   table_->setSortingEnabled(true);

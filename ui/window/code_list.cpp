@@ -16,7 +16,7 @@ CodeList::CodeList() {
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list_->setTextElideMode(Qt::ElideMiddle);
   list_->setContextMenuPolicy(Qt::ActionsContextMenu);
-  list_->addAction(tr("&Edit"), this, [this] {
+  QAction* edit = list_->addAction(tr("&Edit"), this, [this] {
     if (list_->currentRow() >= 0)
       QDesktopServices::openUrl(
           QUrl::fromLocalFile(qt(KernelFile::pathIn(code_.items().at(list_->currentRow()).name).string())));
@@ -27,8 +27,11 @@ CodeList::CodeList() {
                     if (list_->currentRow() >= 0) code_.remove(list_->currentRow());
                   })
       ->setShortcutContext(Qt::WidgetShortcut);
+  connect(list_, &QListWidget::itemDoubleClicked, edit, &QAction::trigger);
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(0, 6, 0, 0);
+  layout->setContentsMargins({});
+  layout->setSpacing(2);
+  setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
   layout->addWidget(headingLabel(tr("Your kernels, run on each save")));
   layout->addWidget(list_);
   connect(list_, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {

@@ -5,8 +5,8 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QSettings>
 
+#include "ui/models/settings.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
 
@@ -19,7 +19,7 @@ constexpr int kWorkerRole = Qt::UserRole + 2;
 }  // namespace
 
 DeviceBox::DeviceBox() {
-  setPlaceholderText(tr("default"));
+  setPlaceholderText(tr("looking…"));
   connect(this, &QComboBox::activated, this, [this](int index) {
     if (currentData().isValid()) {
       chosen_ = index;
@@ -68,7 +68,7 @@ void DeviceBox::askForLauncher() {
                     "password. That machine needs a build of this version of KernelScope."),
                  true));
   const auto field = [&](const QString& name, const QString& label, const QString& hint) {
-    auto* edit = new QLineEdit(QSettings("kernelscope", "window").value(name).toString());
+    auto* edit = new QLineEdit(remembered().value(name).toString());
     edit->setObjectName(name);
     edit->setPlaceholderText(hint);
     form->addRow(label, edit);
@@ -87,8 +87,7 @@ void DeviceBox::askForLauncher() {
   connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
   connect(dialog, &QDialog::accepted, this, [this, launcher, worker] {
-    for (const QLineEdit* edit : {launcher, worker})
-      QSettings("kernelscope", "window").setValue(edit->objectName(), edit->text());
+    for (const QLineEdit* edit : {launcher, worker}) remembered().setValue(edit->objectName(), edit->text());
     emit remoteWanted({launcher->text().trimmed().toStdString(), worker->text().trimmed().toStdString()});
   });
   dialog->open();

@@ -1,26 +1,30 @@
 #include "ui/window/exports.h"
 
-#include <QFileDialog>
-
 #include "profiling/report/export.h"
 #include "profiling/report/save.h"
 #include "profiling/trace/chrome_export.h"
 #include "profiling/trace/readers.h"
 #include "ui/models/text.h"
+#include "ui/views/icons.h"
 
 namespace ks::ui {
 
-Exports::Exports(RunPage* page)
+Exports::Exports(RunPage* page, Saver& saver)
     : QObject(page),
       page_(page),
-      report_(
-          add("export-report", tr("Export r&eport…"), QKeySequence("Ctrl+Shift+E"), &Exports::askForReport)),
+      saver_(saver),
+      report_(add("export-report", tr("Export r&eport…"), QKeySequence("Ctrl+E"), &Exports::askForReport)),
       comparison_(add("export-comparison", tr("Export comparison with the &baseline…"), {},
                       &Exports::askForComparison)),
+      picture_(add("export-picture", tr("Save the p&icture or charts…"), QKeySequence("Ctrl+S"),
+                   &Exports::askForPicture)),
       trace_(add("export-trace", tr("Export trace &as Chrome JSON…"), {}, &Exports::askForTrace)),
-      result_(add("export", {}, QKeySequence("Ctrl+E"), &Exports::askForResult)) {
+      result_(add("export", {}, QKeySequence("Ctrl+Shift+E"), &Exports::askForResult)) {
+  report_->setIcon(icon("report"));
+  report_->setIconText(tr("Report"));
+  picture_->setIcon(icon("picture"));
   connect(page, &RunPage::selectionChanged, this, &Exports::followPage);
-  connect(&job_, &Job::runningChanged, this, &Exports::followPage);
+  connect(&saver_.job(), &Job::runningChanged, this, &Exports::followPage);
   followPage();
 }
 
@@ -34,39 +38,21 @@ QAction* Exports::add(const char* name, const QString& text, const QKeySequence&
 }
 
 void Exports::followPage() {
-  const bool isFree = !job_.running();
+  const bool isFree = !saver_.job().running();
   const Case* row = isFree ? page_->selected() : nullptr;
   const std::string ending = row != nullptr ? exportEnding(*row) : "";
   report_->setEnabled(row != nullptr);
   comparison_->setEnabled(row != nullptr && page_->baseline());
   trace_->setEnabled((row != nullptr && isRunFolder(page_->run()->folder)) ||
                      (isFree && !page_->tracePath().empty()));
+  picture_->setEnabled(isFree && page_->pictured() != nullptr);
   result_->setEnabled(!ending.empty());
   result_->setText(ending == ".pfm" ? tr("Export &disparity as PFM…") : tr("Export &sampled points as PLY…"));
 }
 
 std::filesystem::path Exports::askForFile(const QStringList& filters, qsizetype* filter) const {
-  QFileDialog dialog(page_->window(), tr("Export"));
-  dialog.setAcceptMode(QFileDialog::AcceptSave);
-  dialog.setNameFilters(filters);
-  const auto follow = [&](const QString& chosen) {
-    dialog.setDefaultSuffix(chosen.section("*.", -1).remove(')'));
-  };
-  follow(filters.front());
-  dialog.selectFile(
-      qt((page_->run() ? page_->run()->folder : page_->tracePath()).filename().string()).section('.', 0, 0));
-  connect(&dialog, &QFileDialog::filterSelected, this, follow);
-  if (dialog.exec() != QDialog::Accepted) return {};
-  if (filter != nullptr) *filter = filters.indexOf(dialog.selectedNameFilter());
-  return toPath(dialog.selectedFiles().front());
-}
-
-void Exports::save(const std::filesystem::path& file, std::function<void(const Progress&)> write) {
-  if (file.empty()) return;
-  job_.start([this, file, write = std::move(write)](const Progress& progress) {
-    write(progress);
-    return [this, file] { emit exported(qt(file.string())); };
-  });
+  const auto source = page_->run() ? page_->run()->folder : page_->tracePath();
+  return saver_.askForFile(qt(source.filename().string()).section('.', 0, 0), filters, filter);
 }
 
 // What is to be saved is taken before a dialog opens, since a live run goes on behind it.
@@ -78,13 +64,13 @@ void Exports::askForReportSince(const std::filesystem::path& before) {
   qsizetype filter = 0;
   order.file = askForFile(filters, &filter);
   order.samples = before.empty() && filter == filters.size() - 1 && order.file.extension() == ".csv";
-  save(order.file, [order](const Progress& progress) { saveReport(order, [&] { progress(0); }); });
+  saver_.save(order.file, [order](const Progress& progress) { saveReport(order, [&] { progress(0); }); });
 }
 
 void Exports::askForTrace() {
   const auto source = page_->run() ? page_->run()->folder : page_->tracePath();
   const auto file = askForFile({tr("Chrome JSON, for Perfetto (*.json)")});
-  save(file, [source, file](const Progress& progress) {
+  saver_.save(file, [source, file](const Progress& progress) {
     requireExportable(file, source);
     exportChromeJson(loadTrace(source, [&](double share) { progress(share / 2); }), file,
                      [&](double share) { progress((1 + share) / 2); });
@@ -95,7 +81,7 @@ void Exports::askForResult() {
   const std::shared_ptr<const Run> run = page_->run();
   const Case* row = page_->selected();
   const auto file = askForFile({"*" + qt(exportEnding(*row))});
-  save(file, [run, row, file](const Progress& /*progress*/) { exportResult(*run, *row, file); });
+  saver_.save(file, [run, row, file](const Progress& /*progress*/) { exportResult(*run, *row, file); });
 }
 
 }  // namespace ks::ui

@@ -2,60 +2,86 @@
 
 #include <QFileDialog>
 #include <QInputDialog>
-#include <QStyle>
 
+#include "profiling/own/kernel_file.h"
 #include "profiling/run/run_folder.h"
 #include "profiling/trace/nsys.h"
 #include "ui/models/text.h"
+#include "ui/views/icons.h"
 #include "ui/window/pair_dialog.h"
 
 namespace ks::ui {
 
 FileMenu::FileMenu(QWidget* window) : QMenu(tr("&File"), window) {
-  const auto icon = [&](QStyle::StandardPixmap name) { return style()->standardIcon(name); };
-  openActions_ = {addAction(icon(QStyle::SP_FileIcon), tr("Open &cloud…"), QKeySequence::Open, this,
-                            &FileMenu::askForClouds),
-                  addAction(icon(QStyle::SP_FileDialogContentsView), tr("Open &pair…"),
-                            QKeySequence("Ctrl+Shift+O"), this, [this] { askForPair({}); }),
-                  addAction(icon(QStyle::SP_DirOpenIcon), tr("Open &run…"), this,
-                            [this] { askForFolder(tr("Open a run folder"), qt(runsDirectory().string())); })};
-  addAction(tr("Open &folder of clouds or images…"), this,
-            [this] { askForFolder(tr("Open a batch of clouds, or a pair"), {}); });
-  addAction(tr("Open ra&w cloud, with its row length…"), this, &FileMenu::askForRawCloud);
-  addAction(tr("Open &trace or benchmark results…"), this, [this] {
-    askForFiles(tr("Open a trace, or the results of nvbench or Google Benchmark"),
-                tr("Traces and results (%1)").arg("*.nsys-rep *.sqlite *.json *.json.gz"));
-  });
-  addSeparator();
-  addAction(tr("&New kernel for this op…"), QKeySequence::New, this, &FileMenu::askForNewKernel)
-      ->setObjectName("new-kernel");
-  addAction(tr("Open &kernel…"), QKeySequence("Ctrl+K"), this, &FileMenu::askForKernels);
-  addAction(tr("Open the folder of an &op…"), this,
-            [this] { askForFolder(tr("Open the folder of an op"), {}); });
+  const auto add = [&](const QString& name, const QString& picture, const QString& text,
+                       const QKeySequence& keys, const QString& tip, const std::function<void()>& ask) {
+    QAction* action = addAction(ui::icon(picture), text, keys, this, ask);
+    action->setObjectName(name);
+    action->setStatusTip(tip);
+    action->setToolTip(tip);
+    return action;
+  };
+  openActions_ = {add("open", "open", tr("&Open files…"), QKeySequence::Open,
+                      tr("A cloud, stereo images, tensors, a kernel or a trace"), [this] { askForFiles(); }),
+                  add("open-folder", "folder", tr("Open a &folder…"), QKeySequence("Ctrl+Shift+O"),
+                      tr("A stereo pair, a batch of clouds, a run or an op"),
+                      [this] { askForFolder(tr("Open a folder"), lastFolder()); })};
+  openActions_[0]->setIconText(tr("Open"));
+  openActions_[1]->setIconText(tr("Folder"));
+  addAction(tr("Open a saved r&un…"), this,
+            [this] { askForFolder(tr("Open a run folder"), qt(runsDirectory().string())); });
+  addAction(tr("Open a stereo &pair, file by file…"), this, [this] { askForPair({}); });
+  addAction(tr("Open a ra&w cloud, with its row length…"), this, &FileMenu::askForRawCloud);
+  QMenu* recent = addMenu(tr("Open &recent"));
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecent(recent); });
+  newKernel_ = add("new-kernel", "kernel", tr("Write a &new kernel…"), QKeySequence::New,
+                   tr("A working one for the chosen op, run on each save"), [this] { askForNewKernel(); });
+  addAction(tr("&Close"), QKeySequence("Ctrl+W"), this, &FileMenu::closeWanted)->setObjectName("close");
   addSeparator();
   addAction(tr("&Locate nsys…"), this, &FileMenu::askForNsys);
   addSeparator();
   addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), window, &QWidget::close);
 }
 
-void FileMenu::askForFiles(const QString& title, const QString& kinds) {
+void FileMenu::fillRecent(QMenu* menu) {
+  menu->clear();
+  for (int row = 0; row < recent_.rowCount(); ++row)
+    menu->addAction(recent_.index(row).data().toString().replace("&", "&&"), this,
+                    [this, row] { openRecent(row); });
+  menu->addSeparator();
+  menu->addAction(tr("Clear the list"), &recent_, &RecentFiles::clear)->setEnabled(recent_.rowCount() > 0);
+}
+
+void FileMenu::openRecent(int row) {
+  const QString path = recent_.pathAt(row);
+  if (std::error_code none; !std::filesystem::exists(KernelFile::pathIn(path.toStdString()), none)) {
+    recent_.remove(row);
+    emit failed(tr("%1 has been moved or deleted.").arg(path));
+    return;
+  }
+  try {
+    emit itemsChosen(openingsIn(recent_.wordsAt(row)));
+  } catch (const std::exception& error) {
+    emit failed(QString::fromUtf8(error.what()));
+  }
+}
+
+void FileMenu::askForFiles() {
+  const QStringList kinds{tr("All files (*)"),
+                          tr("Clouds and tensors (%1)")
+                              .arg("*.bin *.ply *.pcd *.las *.laz *.obj *.off *.stl *.npy *.npz "
+                                   "*.safetensors *.xyz* *.txt *.csv *.tsv *.asc *.pts"),
+                          tr("Images (%1)").arg("*.png *.jpg *.jpeg *.pgm *.ppm *.tif *.tiff *.pfm"),
+                          tr("Kernels (%1)").arg("*.cu *.cpp *.cc *.cxx *.c *.so"),
+                          tr("Traces and results (%1)").arg("*.nsys-rep *.sqlite *.json *.json.gz")};
   std::vector<std::filesystem::path> paths;
   for (const auto& name :
-       QFileDialog::getOpenFileNames(parentWidget(), title, {}, kinds + tr(";;All files (*)")))
+       QFileDialog::getOpenFileNames(parentWidget(), tr("Open"), lastFolder(), kinds.join(";;")))
     paths.push_back(toPath(name));
   if (!paths.empty()) emit pathsChosen(paths, {});
 }
 
-void FileMenu::askForClouds() {
-  askForFiles(tr("Open a cloud, a batch of them, or tensors"),
-              tr("Clouds and tensors (%1)")
-                  .arg("*.bin *.ply *.pcd *.las *.laz *.obj *.off *.stl *.npy *.npz "
-                       "*.safetensors *.xyz* *.txt *.csv *.tsv *.asc *.pts"));
-}
-
-void FileMenu::askForKernels() {
-  askForFiles(tr("Open a kernel"), tr("Kernels (%1)").arg("*.cu *.cpp *.cc *.cxx *.c *.so"));
-}
+QString FileMenu::lastFolder() const { return recent_.index(0).data(RecentFiles::kFolderRole).toString(); }
 
 void FileMenu::askForNewKernel() {
   QFileDialog dialog(parentWidget(), tr("Write a working kernel to edit"), {},
@@ -85,14 +111,14 @@ void FileMenu::askForFolder(const QString& title, const QString& start) {
 void FileMenu::askForPair(const QString& left) {
   auto* dialog = new PairDialog(left, parentWidget());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] { emit pairChosen(dialog->pair()); });
+  connect(dialog, &QDialog::accepted, this, [this, dialog] { emit itemsChosen({dialog->pair()}); });
   dialog->open();
 }
 
 void FileMenu::addExports(const QList<QAction*>& actions) {
-  QAction* quit = this->actions().back();
-  insertActions(quit, actions);
-  insertSeparator(quit);
+  QAction* nsys = this->actions().end()[-3];
+  insertActions(nsys, actions);
+  insertSeparator(nsys);
 }
 
 void FileMenu::askForNsys() {

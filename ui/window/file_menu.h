@@ -2,7 +2,7 @@
 
 #include <QMenu>
 
-#include "profiling/run/opening.h"
+#include "ui/models/recent_files.h"
 
 namespace ks::ui {
 
@@ -15,26 +15,32 @@ class FileMenu : public QMenu {
 
   /// Those that deserve a button too.
   QList<QAction*> openActions() const { return openActions_; }
+  QAction* newKernel() const { return newKernel_; }
+  RecentFiles& recent() { return recent_; }
+  void openRecent(int row);
   void askForPair(const QString& left);
-  /// Puts them before Quit.
+  /// Puts them after those that open.
   void addExports(const QList<QAction*>& actions);
 
  signals:
   void pathsChosen(const std::vector<std::filesystem::path>& paths, const ks::InputOptions& options);
-  void pairChosen(const ks::Opening& pair);
+  void itemsChosen(const std::vector<ks::Opening>& items);
+  void closeWanted();
   void newKernelChosen(const std::filesystem::path& file);
   void failed(const QString& message);
 
  private:
-  void askForFiles(const QString& title, const QString& kinds);
-  void askForClouds();
+  void fillRecent(QMenu* menu);
+  QString lastFolder() const;
+  void askForFiles();
   void askForRawCloud();
   void askForFolder(const QString& title, const QString& start);
   void askForNsys();
-  void askForKernels();
   void askForNewKernel();
 
   QList<QAction*> openActions_;
+  QAction* newKernel_;
+  RecentFiles recent_;
 };
 
 }  // namespace ks::ui

@@ -31,6 +31,7 @@ PairDialog::PairDialog(const QString& left, QWidget* parent)
   sideBySide_->setObjectName("pair-side-by-side");
   form_->insertRow(2, QString(), sideBySide_);
   connect(sideBySide_, &QCheckBox::toggled, right_, &QWidget::setDisabled);
+  scale_->setAccessibleName(tr("Divide the truth by"));
   scale_->setRange(0, 65536);
   scale_->setSpecialValueText(tr("find it from the images"));
   form_->addRow(tr("Divide the truth by"), scale_);

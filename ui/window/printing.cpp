@@ -36,9 +36,10 @@ Report::Pictures picturesOf(const Run& run, const Case& row) {
   if (!isCloudPicture(run, row)) return flatPicturesOf(run, row);
   ResultTab tab;
   tab.resize(1260, 520);
-  tab.present(run, row);
+  // The run outlives the tab, so nothing need own it.
+  tab.present({std::shared_ptr<const Run>(std::shared_ptr<void>(), &run), row});
   tab.show();
-  QApplication::processEvents();
+  waitForPictures(tab);
   Report::Pictures pictures;
   for (Panel* panel : tab.findChildren<Panel*>()) {
     if (!panel->isVisible()) continue;

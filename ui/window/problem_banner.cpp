@@ -1,49 +1,58 @@
 #include "ui/window/problem_banner.h"
 
-#include <QFontDatabase>
+#include <QAccessible>
 #include <QGridLayout>
-#include <QStyle>
+#include <QPainter>
 #include <QToolButton>
-#include <algorithm>
 
+#include "ui/views/icons.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
 
 ProblemBanner::ProblemBanner() : headline_(plainLabel({}, true)) {
-  setObjectName("banner");
-  setStyleSheet(
-      "#banner { background: #fdecea; border: 1px solid #e6a59c; border-radius: 4px }"
-      "#problem { color: #8a1c0f } #problem-details { background: #fffafa; color: #202020; border: none }");
   headline_->setObjectName("problem");
   headline_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  rest_->setObjectName("problem-details");
-  rest_->setAccessibleName(tr("Details of the problem"));
-  rest_->setReadOnly(true);
-  rest_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+  auto* sign = new QLabel;
+  sign->setPixmap(verdictIcon(Verdict::Error).pixmap(64));
+  sign->setScaledContents(true);
+  sign->setFixedSize(16, 16);
   auto* close = new QToolButton;
-  close->setIcon(style()->standardIcon(QStyle::SP_TitleBarCloseButton));
+  close->setIcon(icon("close"));
   close->setAccessibleName(tr("Dismiss"));
+  close->setToolTip(close->accessibleName());
   close->setAutoRaise(true);
   connect(close, &QToolButton::clicked, this, &QWidget::hide);
   auto* layout = new QGridLayout(this);
-  layout->setContentsMargins(8, 4, 6, 6);
-  layout->setSpacing(3);
-  layout->addWidget(headline_, 0, 0);
-  layout->addWidget(close, 0, 1, Qt::AlignTop);
-  layout->addWidget(rest_, 1, 0, 1, 2);
+  layout->setContentsMargins(8, 5, 6, 5);
+  layout->setVerticalSpacing(3);
+  layout->addWidget(sign, 0, 0);
+  layout->addWidget(headline_, 0, 1);
+  layout->addWidget(copyButton("copy-problem", [this] { return problem_; }), 0, 2, Qt::AlignTop);
+  layout->addWidget(close, 0, 3, Qt::AlignTop);
+  layout->addWidget(rest_, 1, 0, 1, 4);
+  layout->setColumnStretch(1, 1);
   hide();
 }
 
 void ProblemBanner::report(const QString& problem) {
-  constexpr int kMostLines = 8;
-  const QString rest = problem.section('\n', 1).trimmed();
+  constexpr int kMostLines = 7;
+  problem_ = problem;
   headline_->setText(problem.section('\n', 0, 0));
-  rest_->setPlainText(rest);
-  rest_->setFixedHeight((std::min(rest_->blockCount() + 1, kMostLines) * rest_->fontMetrics().lineSpacing()) +
-                        10);
-  rest_->setVisible(!rest.isEmpty());
+  rest_->setLog(problem.section('\n', 1));
+  rest_->setFixedHeight(rest_->heightFor(kMostLines));
   show();
+  QAccessibleEvent alert(headline_, QAccessible::Alert);
+  QAccessible::updateAccessibility(&alert);
+}
+
+void ProblemBanner::paintEvent(QPaintEvent* /*event*/) {
+  const QColor red(0xD0402B);
+  QPainter painter(this);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(withAlpha(red, 150));
+  painter.setBrush(withAlpha(red, 34));
+  painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
 }
 
 }  // namespace ks::ui

@@ -1,22 +1,26 @@
 #pragma once
 
-#include <QFrame>
 #include <QLabel>
-#include <QPlainTextEdit>
+
+#include "ui/views/log_view.h"
 
 namespace ks::ui {
 
-/// What went wrong. Lines after the first, such as a compiler's, scroll in a fixed font.
-class ProblemBanner : public QFrame {
+/// What went wrong, with a button that copies it. Lines after the first, such as a compiler's, scroll below.
+class ProblemBanner : public QWidget {
   Q_OBJECT
 
  public:
   ProblemBanner();
   void report(const QString& problem);
 
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
  private:
+  QString problem_;
   QLabel* headline_;
-  QPlainTextEdit* rest_ = new QPlainTextEdit;
+  LogView* rest_ = new LogView("problem-details", tr("Details of the problem"));
 };
 
 }  // namespace ks::ui

@@ -1,46 +1,73 @@
 #include "ui/window/run_bar.h"
 
-#include <QStyle>
-
+#include "ui/models/settings.h"
+#include "ui/views/icons.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
 
-RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline)
-    : QToolBar(tr("Main")),
-      run_(menu_->addAction(style()->standardIcon(QStyle::SP_MediaPlay), tr("&Run"), QKeySequence("Ctrl+R"))),
-      record_(menu_->addAction(tr("Record &trace"), QKeySequence("Ctrl+T"))),
-      stop_(menu_->addAction(style()->standardIcon(QStyle::SP_MediaStop), tr("&Stop"), QKeySequence("Esc"))),
+RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* report)
+    : QToolBar(tr("Tool bar")),
+      run_(addCommand("run", tr("&Run"), "Ctrl+R", tr("Check and time the op's kernels on the input"))),
+      runAll_(addCommand("run-all", tr("Run &all ops that fit"), "Ctrl+Shift+R",
+                         tr("Run every op that takes this kind of input"))),
+      sweep_(
+          addCommand("sweep", tr("S&weep the size"), "Ctrl+J",
+                     tr("Run the op on clouds of several sizes, to find the size from which the GPU wins"))),
+      record_(addCommand("record", tr("Record &trace"), "Ctrl+T",
+                         tr("Run, and then once more under Nsight Systems"))),
+      sample_(addCommand("sample", tr("Run the &built-in sample"), "",
+                         tr("Sampling, ball query and attention on a street scene"))),
+      stop_(addCommand("stop", tr("&Stop"), "Esc", tr("End the run, the reading or the export"))),
+      rerun_(addSwitch("rerun", tr("Rerun when a &parameter changes, if the run is short"))),
+      quick_(addSwitch("quick", tr("&Quick: take only a few samples"))),
       stress_(addSwitch("stress", tr("Try the &edge cases too"))),
       sanitize_(addSwitch("sanitize", tr("Under &compute-sanitizer"))),
       keepFull_(addSwitch("keep-full", tr("&Keep whole arrays"))) {
-  menu_->insertSeparator(stress_);
-  record_->setToolTip(tr("Run, and then once more under Nsight Systems"));
-  connect(run_, &QAction::enabledChanged, record_, &QAction::setEnabled);
+  menu_->insertSeparator(rerun_);
+  rerun_->setChecked(remembered().value("rerun", true).toBool());
+  connect(rerun_, &QAction::toggled, this, [](bool on) { remembered().setValue("rerun", on); });
+  runAll_->setIconText(tr("Run all"));
+  sweep_->setIconText(tr("Sweep size"));
+  record_->setIconText(tr("Record"));
+  sample_->setIcon(run_->icon());
+  setObjectName("tool-bar");
   setMovable(false);
+  toggleViewAction()->setVisible(false);
   setIconSize({16, 16});
   setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   addActions(opening);
   addSeparator();
   addChoice("op", tr("Op"), op_);
   addChoice("device", tr("Device"), device_);
-  addActions({run_, record_, stop_});
+  addActions({run_, runAll_, sweep_, record_, stop_});
   addSeparator();
-  addChoice("baseline", tr("Baseline run"), baseline);
-  for (const auto& [action, name] : {std::pair(opening[0], "open-cloud"),
-                                     {opening[1], "open-pair"},
-                                     {run_, "run"},
-                                     {record_, "record"},
-                                     {stop_, "stop"}}) {
-    widgetForAction(action)->setObjectName(name);
+  addChoice("baseline", tr("Baseline"), baseline);
+  addAction(report);
+  for (QAction* action : actions()) {
+    if (action->objectName().isEmpty()) continue;
+    widgetForAction(action)->setObjectName(action->objectName());
+    widgetForAction(action)->setFocusPolicy(Qt::TabFocus);
   }
+}
+
+QAction* RunBar::addCommand(const QString& name, const QString& text, const char* keys, const QString& tip) {
+  QAction* action = menu_->addAction(icon(name), text, QKeySequence(keys));
+  action->setObjectName(name);
+  action->setStatusTip(tip);
+  action->setToolTip(tip + "  (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
+  return action;
 }
 
 void RunBar::addChoice(const QString& name, const QString& label, QComboBox* choice) {
   choice->setObjectName(name);
   choice->setAccessibleName(label);
-  choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  choice->setMaximumWidth(260);
+  // Its width stays, so that the buttons do not move as it fills.
+  choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  choice->setMinimumContentsLength(8);
+  choice->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+  choice->setMaximumWidth(40 * fontMetrics().averageCharWidth());
+  choice->setMaxVisibleItems(24);
   QLabel* title = plainLabel(label);
   title->setContentsMargins(8, 0, 4, 0);
   title->setMinimumWidth(title->sizeHint().width());
@@ -57,7 +84,7 @@ QAction* RunBar::addSwitch(const QString& name, const QString& label) {
 
 Request RunBar::request() const {
   Request request;
-  request.ops = {op_->currentText().toStdString()};
+  request.quick = quick_->isChecked();
   request.stress = stress_->isChecked();
   request.keepFull = keepFull_->isChecked();
   request.placement.sanitize = sanitize_->isChecked();

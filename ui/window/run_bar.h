@@ -13,31 +13,35 @@ class RunBar : public QToolBar {
 
  public:
   /// It takes `baseline` over.
-  RunBar(const QList<QAction*>& opening, QComboBox* baseline);
+  RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* report);
 
   QMenu* menu() const { return menu_; }
   QComboBox* op() const { return op_; }
   DeviceBox* device() const { return device_; }
   QAction* run() const { return run_; }
+  /// Every op that fits the input.
+  QAction* runAll() const { return runAll_; }
+  /// The op, on clouds of several sizes.
+  QAction* sweep() const { return sweep_; }
+  QAction* sample() const { return sample_; }
+  /// Whether a change of a parameter runs again by itself.
+  bool reruns() const { return rerun_->isChecked(); }
   /// A run that is also recorded by Nsight Systems.
   QAction* record() const { return record_; }
   QAction* stop() const { return stop_; }
-  /// With all that is chosen here.
+  /// With all that is chosen here but the op.
   Request request() const;
 
  private:
   void addChoice(const QString& name, const QString& label, QComboBox* choice);
+  QAction* addCommand(const QString& name, const QString& text, const char* keys, const QString& tip);
   QAction* addSwitch(const QString& name, const QString& label);
 
   QMenu* menu_ = new QMenu(tr("&Run"), this);
   QComboBox* op_ = new QComboBox;
   DeviceBox* device_ = new DeviceBox;
-  QAction* run_;
-  QAction* record_;
-  QAction* stop_;
-  QAction* stress_;
-  QAction* sanitize_;
-  QAction* keepFull_;
+  QAction *run_, *runAll_, *sweep_, *record_, *sample_, *stop_;
+  QAction *rerun_, *quick_, *stress_, *sanitize_, *keepFull_;
 };
 
 }  // namespace ks::ui

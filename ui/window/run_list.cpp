@@ -1,10 +1,18 @@
 #include "ui/window/run_list.h"
 
+#include <QClipboard>
+#include <QContextMenuEvent>
 #include <QDateTime>
 #include <QFileInfo>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QPainter>
 
 #include "profiling/run/run_folder.h"
 #include "ui/models/text.h"
+#include "ui/models/workbench.h"
+#include "ui/views/icons.h"
+#include "ui/views/style.h"
 
 namespace ks::ui {
 namespace {
@@ -16,13 +24,14 @@ QString titleOf(const QString& folder) {
   const auto time = QDateTime::fromString(name.left(stamp.size()), stamp);
   const bool today = time.date() == QDate::currentDate();
   return time.isValid()
-             ? name.mid(stamp.size() + 1) + "  ·  " + time.toString(today ? "HH:mm:ss" : "d MMM HH:mm")
+             ? name.mid(stamp.size() + 1) + "  ·  " + time.toString(today ? "HH:mm:ss" : "MM-dd HH:mm")
              : name;
 }
 
 }  // namespace
 
 RunList::RunList() {
+  setUpAsList(*this, "runs", tr("Runs"));
   baseline_->addItem(tr("none"));
   // A list that gains the focus makes an item current without selecting it, which is no choice of the user's.
   connect(this, &QListWidget::itemSelectionChanged, this, [this] {
@@ -49,14 +58,19 @@ QListWidgetItem* RunList::itemOf(const QString& folder) const {
   return nullptr;
 }
 
-void RunList::add(const QString& folder) {
+void RunList::add(const QString& folder, bool isOldest) {
   if (itemOf(folder) != nullptr) return;
   auto* added = new QListWidgetItem(titleOf(folder));
   added->setData(Qt::UserRole, folder);
   added->setToolTip(plainTip(folder));
   const QSignalBlocker notTheUser(this);  // a selected row that moves down counts as a new selection
-  insertItem(0, added);
-  baseline_->insertItem(1, added->text(), folder);
+  const int row = isOldest ? count() : 0;
+  insertItem(row, added);
+  baseline_->insertItem(row + 1, added->text(), folder);
+  for (int last = count() - 1; count() > Workbench::kMostRuns; --last) {
+    const QString oldest = item(last)->data(Qt::UserRole).toString();
+    if (oldest != marked_ && oldest != baseline_->currentData()) drop(oldest);
+  }
 }
 
 void RunList::mark(const QString& folder) {
@@ -76,6 +90,12 @@ bool RunList::dropIfGone(const QString& folder) {
   if (std::error_code ignored;
       isRunFolder(toPath(folder)) || std::filesystem::is_regular_file(toPath(folder), ignored))
     return false;
+  drop(folder);
+  emit gone(folder);
+  return true;
+}
+
+void RunList::drop(const QString& folder) {
   {
     const QSignalBlocker notTheUser(this);
     delete itemOf(folder);
@@ -86,8 +106,26 @@ bool RunList::dropIfGone(const QString& folder) {
     emit baselineChosen({});
   }
   baseline_->removeItem(baseline_->findData(folder));
-  emit gone(folder);
-  return true;
+}
+
+void RunList::paintEvent(QPaintEvent* event) {
+  QListWidget::paintEvent(event);
+  if (count() > 0) return;
+  QPainter painter(viewport());
+  painter.setPen(palette().placeholderText().color());
+  painter.drawText(viewport()->rect().adjusted(8, 0, -8, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                   tr("Each run is saved, and listed here."));
+}
+
+void RunList::contextMenuEvent(QContextMenuEvent* event) {
+  if (currentItem() == nullptr) return;
+  const QString folder = currentItem()->data(Qt::UserRole).toString();
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  menu->addAction(tr("Use as the &baseline"), this, [this, folder] { chooseBaseline(folder); });
+  menu->addAction(icon("copy"), tr("&Copy its path"), this,
+                  [folder] { QGuiApplication::clipboard()->setText(folder); });
+  menu->popup(event->globalPos());
 }
 
 }  // namespace ks::ui

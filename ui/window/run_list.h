@@ -15,8 +15,8 @@ class RunList : public QListWidget {
 
   /// For the window to place and own.
   QComboBox* baselineBox() const { return baseline_; }
-  /// Does nothing if it is listed already.
-  void add(const QString& folder);
+  /// Does nothing if it is listed already. The oldest may make room for it.
+  void add(const QString& folder, bool isOldest = false);
   /// As the one that is shown; blank for none.
   void mark(const QString& folder);
   void chooseBaseline(const QString& folder);
@@ -28,8 +28,13 @@ class RunList : public QListWidget {
   /// A chosen run is no longer there, and has been taken out.
   void gone(const QString& folder);
 
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
+
  private:
   QListWidgetItem* itemOf(const QString& folder) const;
+  void drop(const QString& folder);
   bool dropIfGone(const QString& folder);
 
   QComboBox* baseline_ = new QComboBox;

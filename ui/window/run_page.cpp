@@ -1,186 +1,180 @@
 #include "ui/window/run_page.h"
 
-#include <QGridLayout>
-#include <QStyledItemDelegate>
-#include <algorithm>
+#include <QAbstractButton>
+#include <QEvent>
+#include <QTabBar>
 
 #include "profiling/results/answer.h"
 #include "profiling/trace/readers.h"
-#include "ui/models/text.h"
 #include "ui/views/evidence_tab.h"
-#include "ui/views/result_tab.h"
+#include "ui/views/roofline_tab.h"
 #include "ui/views/style.h"
 #include "ui/views/timing_tab.h"
 #include "ui/views/trace_tab.h"
 
 namespace ks::ui {
-namespace {
 
-// Adds the verdict's icon, which a model of Qt Core alone cannot give.
-class VerdictDelegate : public QStyledItemDelegate {
- public:
-  using QStyledItemDelegate::QStyledItemDelegate;
-
- protected:
-  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-    QStyledItemDelegate::initStyleOption(option, index);
-    option->features |= QStyleOptionViewItem::HasDecoration;
-    option->icon = verdictIcon(static_cast<Verdict>(index.data(CaseTable::kVerdictRole).toInt()));
-    option->decorationSize = {14, 14};
+RunPage::RunPage() : message_(plainLabel({}, true)) {
+  for (const auto& [view, title] : {std::pair<CaseView*, QString>(result_, tr("Result")),
+                                    {new TimingTab, tr("Timing")},
+                                    {new TraceTab, tr("Trace")},
+                                    {new EvidenceTab, tr("Evidence")},
+                                    {new RooflineTab, tr("Roofline")}}) {
+    tabs_->addTab(view, title);
+    connect(view, &CaseView::caseChosen, table_, &CaseList::selectCase);
   }
-};
+  tabs_->setObjectName("tabs");
+  tabs_->setAccessibleName(tr("Views of the selected case"));
+  tabs_->tabBar()->setAccessibleName(tabs_->accessibleName());
+  auto* results = new QVBoxLayout(results_);
+  results->setContentsMargins({});
+  results->setSpacing(3);
+  results->addWidget(answer_);
+  results->addWidget(tabs_, 1);
 
-QTableView* makeTable(CaseTable* model) {
-  auto* table = new QTableView;
-  table->setObjectName("cases");
-  table->setModel(model);
-  table->setItemDelegateForColumn(CaseTable::kVerdict, new VerdictDelegate(table));
-  setUpAsList(*table);
-  table->hideColumn(CaseTable::kBaseline);
-  return table;
-}
-
-}  // namespace
-
-RunPage::RunPage()
-    : model_(new CaseTable(this)),
-      table_(makeTable(model_)),
-      answer_(new QWidget),
-      icon_(new QLabel),
-      sentence_(headingLabel()),
-      detail_(mutedLabel({}, true)),
-      tabs_(new QTabWidget),
-      message_(mutedLabel({}, true)) {
-  sentence_->setObjectName("answer");
   message_->setObjectName("message");
   message_->setAlignment(Qt::AlignCenter);
-  sentence_->setWordWrap(true);
-  for (auto* label : {sentence_, message_}) {
-    QFont font = label->font();
-    font.setPointSizeF(font.pointSizeF() * 1.3);
-    label->setFont(font);
-  }
-  for (auto* label : {sentence_, detail_}) label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  auto* header = new QGridLayout(answer_);
-  header->setContentsMargins(2, 0, 0, 4);
-  header->setHorizontalSpacing(10);
-  header->setVerticalSpacing(2);
-  header->addWidget(icon_, 0, 0, 2, 1);
-  header->addWidget(sentence_, 0, 1);
-  header->addWidget(detail_, 1, 1);
-  header->setColumnStretch(1, 1);
+  enlarge(message_, 1.2);
+  auto* waiting = new QVBoxLayout(waiting_);
+  waiting->setContentsMargins(0, 0, 0, 8);
+  waiting->addWidget(input_, 100);
+  waiting->addStretch(1);
+  waiting->addWidget(message_);
+  waiting->addWidget(offers_, 0, Qt::AlignHCenter);
+  waiting->addStretch(1);
+  for (QWidget* page : std::array<QWidget*, 4>{start_, waiting_, results_, loneTrace_})
+    pages_->addWidget(page);
 
-  tabs_->addTab(new ResultTab, tr("Result"));
-  tabs_->addTab(new TimingTab, tr("Timing"));
-  auto* trace = new TraceTab;
-  connect(trace, &TraceTab::caseChosen, table_, &QTableView::selectRow);
-  tabs_->addTab(trace, tr("Trace"));
-  tabs_->addTab(new EvidenceTab, tr("Evidence"));
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(answer_);
-  layout->addWidget(tabs_, 1);
-  layout->addWidget(loneTrace_, 1);
-  layout->addWidget(input_, 12);
-  layout->addWidget(message_, 1);
-
-  connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &RunPage::showSelection);
-  connect(tabs_, &QTabWidget::currentChanged, this, &RunPage::showCurrentTab);
-  showMessage({});
+  connect(table_, &CaseList::caseChanged, this, &RunPage::showSelection);
+  connect(tabs_, &QTabWidget::currentChanged, this, [this] { present(true); });
 }
 
 const Case* RunPage::selected() const {
-  const int row = table_->currentIndex().row();
+  const int row = table_->currentCase();
   return run_ && row >= 0 && row < std::ssize(run_->cases) ? &run_->cases[row] : nullptr;
+}
+
+QWidget* RunPage::pictured() const {
+  if (selected() != nullptr) return tabs_->currentWidget();
+  if (!tracePath_.empty()) return loneTrace_;
+  return showsInput() && !input_->isHidden() ? input_ : nullptr;
+}
+
+// What is no longer shown lets go of its data.
+void RunPage::showPage(QWidget* page) {
+  if (page != waiting_) {
+    input_->clear();
+    input_->hide();
+  }
+  if (page != loneTrace_ && !std::exchange(tracePath_, {}).empty()) loneTrace_->load({});
+  for (int tab = 0; tab < tabs_->count() && page != results_; ++tab)
+    static_cast<CaseView*>(tabs_->widget(tab))->clear();
+  pages_->setCurrentWidget(page);
+  emit selectionChanged();
+}
+
+void RunPage::leaveRun() {
+  run_ = nullptr;
+  table_->setRun(nullptr);
 }
 
 void RunPage::setRun(std::shared_ptr<const Run> run, const QString& waiting) {
   const auto pictured = selected() != nullptr ? std::optional(selected()->outputs) : std::nullopt;
+  if (!run_ || run_->folder != run->folder) answer_->setOutdated({});
   run_ = std::move(run);
-  input_->hide();
-  loneTrace_->hide();
-  if (!std::exchange(tracePath_, {}).empty()) loneTrace_->load({});
-  model_->setRun(run_);
+  showsInput_ = false;
+  offers_->hide();
   message_->setText(waiting);
-  fitColumns();
+  table_->setRun(run_);
   // As rows come in, the selection follows the most telling one, until the user chooses another.
-  const int current = table_->currentIndex().row();
+  const int current = table_->currentCase();
   const bool follows = current < 0 || current == suggestedRow_;
-  suggestedRow_ = run_ ? mostTellingRow(*run_) : -1;
+  suggestedRow_ = mostTellingRow(*run_);
   if (follows && suggestedRow_ != current) {
-    table_->selectRow(suggestedRow_);
+    table_->selectCase(suggestedRow_);
   } else if (selected() == nullptr || selected()->outputs != pictured) {
     showSelection();
   } else {
-    showAnswer();
-    if (tabs_->currentIndex() != 0) showCurrentTab();  // the picture has not changed
+    present(false);
+    emit selectionChanged();
   }
 }
 
-void RunPage::showMessage(const QString& message, const Input* input) {
-  setRun(nullptr, message);
-  input_->setVisible(input != nullptr && input_->present(*input));
+void RunPage::showStart() {
+  leaveRun();
+  showPage(start_);
+}
+
+void RunPage::showInput(const QString& message, const std::string& kind,
+                        const std::shared_ptr<const Input>& input) {
+  leaveRun();
+  showsInput_ = true;
+  message_->setText(message);
+  offers_->show();
+  input_->setVisible(kind == kCloud || kind == kPair);
+  input_->isHidden() ? input_->clear() : input_->present(kind, input);
+  showPage(waiting_);
+}
+
+void RunPage::showWaiting(const QString& message) {
+  if (selected() != nullptr) return;
+  leaveRun();
+  showsInput_ = false;
+  message_->setText(message);
+  offers_->hide();
+  showPage(waiting_);
+}
+
+void RunPage::offer(const QList<QAction*>& actions) {
+  auto* row = new QHBoxLayout(offers_);
+  row->setContentsMargins({});
+  for (QAction* action : actions) {
+    row->addWidget(buttonFor(action));
+    row->itemAt(row->count() - 1)->widget()->setObjectName("offer-" + action->objectName());
+  }
 }
 
 void RunPage::showTrace(const std::filesystem::path& file) {
-  showMessage({});
+  leaveRun();
   tracePath_ = file;
-  message_->hide();
-  loneTrace_->show();
   loneTrace_->load([file](const Progress& progress) { return loadTrace(file, progress); });
-  emit selectionChanged();
+  showPage(loneTrace_);
 }
 
 void RunPage::setBaseline(std::shared_ptr<const Run> baseline) {
-  table_->setColumnHidden(CaseTable::kBaseline, baseline == nullptr);
   baseline_ = std::move(baseline);
-  model_->setBaseline(baseline_);
-  fitColumns();
-  showAnswer();
+  table_->setBaseline(baseline_);
+  present(false);
   emit selectionChanged();
 }
 
-void RunPage::fitColumns() {
-  constexpr int kGap = 14;
-  table_->setColumnHidden(CaseTable::kWarm, run_ && std::ranges::none_of(run_->cases, [](const Case& row) {
-                                              return row.warm() != nullptr;
-                                            }));
-  for (const int column : {CaseTable::kSpeedup, CaseTable::kMetrics})
-    table_->setColumnHidden(column, run_ && !run_->fact("/imported_from").empty());
-  for (int column = 0; column < CaseTable::kNote; ++column) {
-    table_->resizeColumnToContents(column);
-    table_->setColumnWidth(column, table_->columnWidth(column) + kGap);
-  }
+void RunPage::goToError() {
+  tabs_->setCurrentIndex(kResult);
+  result_->goToError();
 }
 
 void RunPage::showSelection() {
+  if (!run_) return;
   const Case* row = selected();
-  answer_->setVisible(row != nullptr);
-  tabs_->setVisible(row != nullptr);
-  message_->setVisible(row == nullptr);
-  emit selectionChanged();
-  if (row == nullptr) return;
-  showAnswer();
-  showCurrentTab();
-  emit caseSelected(*row);
+  showPage(row != nullptr ? results_ : waiting_);
+  present(true);
+  if (row != nullptr) emit caseSelected(*row);
 }
 
-void RunPage::showAnswer() {
+void RunPage::present(bool withPicture) {
   const Case* row = selected();
   if (row == nullptr) return;
-  Answer answer = answerFor(*run_, *row);
-  if (const Change* change = model_->changeOf(table_->currentIndex().row()); change != nullptr) {
-    answer.sentence += " " + sentenceOnBaseline(*change);
-    for (const auto& warning : change->warnings) answer.detail += "  ·  ⚠ against the baseline, " + warning;
-    if (change->outcome == Change::Outcome::Undecided) answer.detail += "  ·  " + change->advice;
-  }
-  icon_->setPixmap(verdictIcon(row->judgement.verdict).pixmap(30));
-  sentence_->setText(qt(answer.sentence));
-  detail_->setText(qt(answer.detail));
+  const Selection selection{run_, *row, baseline_.get(), table_->cases().changes()};
+  answer_->present(selection);
+  if (withPicture || tabs_->currentIndex() != kResult)
+    static_cast<CaseView*>(tabs_->currentWidget())->present(selection);
 }
 
-void RunPage::showCurrentTab() {
-  if (const Case* row = selected()) static_cast<CaseView*>(tabs_->currentWidget())->present(*run_, *row);
+// A chart's marks keep the colours that they were made with. It is drawn anew once the palette has reached
+// it.
+void RunPage::changeEvent(QEvent* event) {
+  if (event->type() == QEvent::PaletteChange)
+    QMetaObject::invokeMethod(this, [this] { present(true); }, Qt::QueuedConnection);
 }
 
 }  // namespace ks::ui

@@ -30,12 +30,12 @@ void choose(RunPage& page, const ScreenshotOptions& options) {
       throw InputError(fmt::format("--case is '{}', but the run has {} cases, counted from 0",
                                    options.row.toStdString(), page.run()->cases.size()));
     }
-    page.table()->selectRow(static_cast<int>(row));
+    page.table()->selectCase(static_cast<int>(row));
   }
   if (!options.tab.isEmpty()) {
-    const auto tab = QStringList{"result", "timing", "trace", "evidence"}.indexOf(options.tab);
+    const auto tab = QStringList{"result", "timing", "trace", "evidence", "roofline"}.indexOf(options.tab);
     if (tab < 0)
-      throw InputError(fmt::format("--tab must be result, timing, trace or evidence, not '{}'",
+      throw InputError(fmt::format("--tab must be result, timing, trace, evidence or roofline, not '{}'",
                                    options.tab.toStdString()));
     page.tabs()->setCurrentIndex(static_cast<int>(tab));
   }
@@ -48,10 +48,11 @@ QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOption
     throw InputError("--out must name a .png file, not '" + options.file.toStdString() + "'");
   MainWindow window;
   if (!options.size.isEmpty()) window.resize(parseSize(options.size));
+  window.resetLayout();
   if (const Opening item = sortOut({folder}, {}).at(0); item.isTrace) {
-    window.showTrace(folder);
+    window.flow().showTrace(folder);
   } else {
-    window.showRun(std::make_shared<const Run>(loadResults(folder)));
+    window.flow().showRun(std::make_shared<const Run>(loadResults(folder)));
     choose(*window.page(), options);
   }
   window.show();
@@ -61,6 +62,7 @@ QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOption
   }
   // A timeline draws a few of its labels each time.
   for (int round = 0; round < 20; ++round) QApplication::processEvents();
+  waitForPictures(window);
   const QPixmap picture = window.grab();
   for (const auto* view : window.findChildren<SceneWidget*>()) {
     if (!view->failure().isEmpty()) throw MachineError(view->failure().toStdString());

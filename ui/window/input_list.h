@@ -7,25 +7,24 @@
 #include <memory>
 
 #include "profiling/run/opening.h"
-#include "ui/views/param_form.h"
-#include "ui/window/code_list.h"
-#include "ui/window/run_list.h"
 
 namespace ks::ui {
 
-/// Inputs, the user's kernels and runs, and below them the op's parameters.
-class Sidebar : public QWidget {
+/// The inputs that are open, and the facts of the selected one.
+class InputList : public QWidget {
   Q_OBJECT
 
  public:
-  Sidebar();
+  InputList();
 
-  ParamForm* params() const { return params_; }
-  OwnCode& code() const { return codeList_->code(); }
-  RunList* runs() const { return runList_; }
-
-  /// Adds and selects it. It takes the place of one that was read from the same files.
-  void addInput(const std::shared_ptr<const Input>& input, const Opening& from);
+  /// It takes the place of one that was read from the same files.
+  void addInput(const std::shared_ptr<const Input>& input, const Opening& from, bool selects);
+  /// Does nothing to a built-in one.
+  void closeInput();
+  bool has(const Opening& item) const;
+  /// How the selected input was opened, if its files have changed since.
+  std::optional<Opening> outdated() const;
+  const std::string& kind() const { return current().kind; }
   /// Keeps the selection if the op runs on it, and otherwise takes the last used that it does.
   void selectInputFor(const OpSpec& spec);
   /// How well an op suits the selected input: 0 if it cannot run on it, and the more the more of its tensors
@@ -36,14 +35,16 @@ class Sidebar : public QWidget {
 
   QString inputName() const { return inputList_->currentItem()->text(); }
 
-  /// Selects the input that has these files, if it is open. With none, the built-in one of that kind.
-  void selectInputWith(const Json& files, const std::string& kind);
+  /// Selects the input of these facts, if it is open. Without files, that is the built-in one of its kind.
+  void selectInputWith(const Json& facts);
+  bool isSelected(const Json& facts) const { return current().isOf(facts); }
   /// Also takes back a row length that was refused.
   void describeInput();
 
  signals:
   /// By the user.
   void inputChosen();
+  void closeWanted();
   /// The selected input, to be read again with other options.
   void rereadWanted(const ks::Opening& item);
 
@@ -52,8 +53,11 @@ class Sidebar : public QWidget {
     std::string kind;
     std::shared_ptr<const Input> input;
     Opening from{};
+    std::string stamps{};
     int lastUsed = 0;
 
+    bool isOf(const Json& facts) const;
+    bool isFrom(const Opening& item) const;
     int fitOf(const OpSpec& spec) const;
   };
 
@@ -67,9 +71,6 @@ class Sidebar : public QWidget {
   QLabel* facts_;
   QSpinBox* columns_ = new QSpinBox;
   QPushButton* toCloud_ = new QPushButton;
-  CodeList* codeList_ = new CodeList;
-  RunList* runList_ = new RunList;
-  ParamForm* params_;
 };
 
 }  // namespace ks::ui

@@ -1,23 +1,22 @@
-#include "ui/window/sidebar.h"
+#include "ui/window/input_list.h"
 
 #include <QScrollArea>
 #include <QTimer>
 #include <QVBoxLayout>
 #include <algorithm>
 
+#include "ui/models/file_stamp.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
 
 namespace ks::ui {
 namespace {
 
-void styleList(QListWidget* list, const QString& name) {
-  list->setObjectName(name);
-  list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  list->setTextElideMode(Qt::ElideMiddle);
-  list->setSpacing(1);
-  list->setMinimumHeight(56);
-  list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+std::string stampsOf(const Input& input) {
+  std::string stamps;
+  for (const auto& file : input.facts.value("files", Json::array()))
+    stamps += stampOf(file.value("path", "")) + "\n";
+  return stamps;
 }
 
 // A file can give cause for any number of notes.
@@ -28,16 +27,16 @@ QScrollArea* scrolling(QLabel* label) {
   area->setWidgetResizable(true);
   area->setFrameShape(QFrame::NoFrame);
   area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  area->setMinimumHeight(52);
+  area->setMinimumHeight(40);
+  area->setAccessibleName(InputList::tr("Facts of the input"));
   area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   return area;
 }
 
 }  // namespace
 
-Sidebar::Sidebar() : inputList_(new QListWidget), facts_(mutedLabel({}, true)), params_(new ParamForm) {
-  styleList(inputList_, "inputs");
-  styleList(runList_, "runs");
+InputList::InputList() : inputList_(new QListWidget), facts_(mutedLabel({}, true)) {
+  setUpAsList(*inputList_, "inputs", tr("Inputs"));
   facts_->setObjectName("input-facts");
   facts_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   columns_->setObjectName("input-columns");
@@ -57,20 +56,16 @@ Sidebar::Sidebar() : inputList_(new QListWidget), facts_(mutedLabel({}, true)), 
     item.options.asCloud = true;
     emit rereadWanted(item);
   });
+  inputList_->setContextMenuPolicy(Qt::ActionsContextMenu);
+  inputList_->addAction(tr("&Close"), QKeySequence::Delete, this, &InputList::closeWanted)
+      ->setShortcutContext(Qt::WidgetShortcut);
   auto* layout = new QVBoxLayout(this);
-  layout->addWidget(headingLabel(tr("Inputs")));
-  layout->addWidget(inputList_, 2);
-  layout->addWidget(scrolling(facts_), 3);
+  layout->setContentsMargins({});
+  layout->setSpacing(4);
+  layout->addWidget(inputList_, 1);
+  layout->addWidget(scrolling(facts_), 1);
   layout->addWidget(columns_);
   layout->addWidget(toCloud_);
-  layout->addWidget(codeList_);
-  layout->addSpacing(6);
-  layout->addWidget(headingLabel(tr("Runs")));
-  layout->addWidget(runList_, 2);
-  layout->addSpacing(6);
-  layout->addWidget(headingLabel(tr("Parameters")));
-  layout->addWidget(params_);
-  layout->addWidget(mutedLabel(tr("Several values, with spaces between, make a sweep."), true));
 
   add(tr("built-in street sweep"), {kCloud, nullptr});
   add(tr("built-in street pair"), {kPair, nullptr});
@@ -79,38 +74,71 @@ Sidebar::Sidebar() : inputList_(new QListWidget), facts_(mutedLabel({}, true)), 
     describeInput();
     emit inputChosen();
   });
-  // A click on the selected input brings its picture back in a run's place.
-  connect(inputList_, &QListWidget::itemClicked, this, [this] {
-    if (!runList_->selectedItems().empty()) emit inputChosen();
-  });
+  // These bring the selected input's picture back in a run's place.
+  connect(inputList_, &QListWidget::itemClicked, this, &InputList::inputChosen);
+  connect(inputList_, &QListWidget::itemActivated, this, &InputList::inputChosen);
 }
 
-void Sidebar::add(const QString& name, Entry entry) {
+void InputList::add(const QString& name, Entry entry) {
   inputs_.push_back(std::move(entry));
   inputList_->addItem(name);
 }
 
-void Sidebar::addInput(const std::shared_ptr<const Input>& input, const Opening& from) {
+void InputList::addInput(const std::shared_ptr<const Input>& input, const Opening& from, bool selects) {
   const auto same = std::ranges::find_if(inputs_, [&](const Entry& entry) {
-    if (entry.input && entry.kind == kPair && input->kind == kPair)
-      return entry.input->facts.at("files") == input->facts.at("files") || entry.from.path == from.path;
-    return entry.from.path == from.path && entry.from.more == from.more &&
-           entry.from.options.asCloud == from.options.asCloud;
+    return entry.isFrom(from) || (entry.input && entry.kind == kPair && entry.isOf(input->facts));
   });
   const auto row = static_cast<int>(same - inputs_.begin());
   if (same == inputs_.end()) add({}, {});
-  inputs_[row] = {input->kind, input, from};
+  inputs_[row] = {input->kind, input, from, stampsOf(*input)};
   inputList_->item(row)->setText(qt(input->name));
-  selectInput(row);
+  inputList_->item(row)->setToolTip(plainTip(qt(from.path.string())));
+  if (selects) selectInput(row);
 }
 
-int Sidebar::Entry::fitOf(const OpSpec& spec) const {
+void InputList::closeInput() {
+  if (!input()) return;
+  const int row = inputList_->currentRow();
+  const int builtIn = kind() == kPair ? 1 : 0;
+  const QSignalBlocker notTheUser(inputList_);
+  inputs_.erase(inputs_.begin() + row);
+  delete inputList_->item(row);
+  selectInput(builtIn);
+}
+
+bool InputList::has(const Opening& item) const {
+  return std::ranges::any_of(inputs_, [&](const Entry& entry) { return entry.isFrom(item); });
+}
+
+std::optional<Opening> InputList::outdated() const {
+  return input() && stampsOf(*input()) != current().stamps ? std::optional(current().from) : std::nullopt;
+}
+
+bool InputList::Entry::isFrom(const Opening& item) const {
+  const auto clouds = [](const Opening& each) {
+    return Opening{each.path, false, {}, each.more}.words(false);
+  };
+  return input && clouds(from) == clouds(item) && from.options.asCloud == item.options.asCloud;
+}
+
+bool InputList::Entry::isOf(const Json& facts) const {
+  if (!facts.is_object() || facts.value("kind", Json()) != kind) return false;
+  const auto hashesIn = [](const Json& described) {
+    Json hashes = Json::array();
+    for (const auto& file : described.value("files", Json::array()))
+      hashes.push_back(file.is_object() ? file.value("sha256", Json()) : Json());
+    return hashes;
+  };
+  return hashesIn(facts) == (input ? hashesIn(input->facts) : Json::array());
+}
+
+int InputList::Entry::fitOf(const OpSpec& spec) const {
   if (!input || !input->hasPortsOf(spec)) return kind == spec.input ? 1 : 0;
   return 1 + static_cast<int>(std::ranges::count_if(
                  spec.inputs, [&](const PortSpec& port) { return input->tensors.contains(port.name); }));
 }
 
-void Sidebar::selectInputFor(const OpSpec& spec) {
+void InputList::selectInputFor(const OpSpec& spec) {
   if (spec.input == kGenerated && std::ranges::count(inputs_, spec.input, &Entry::kind) == 0)
     add(tr("generated tensors"), {kGenerated, nullptr});
   if (fitOf(spec) > 0) return;
@@ -119,24 +147,20 @@ void Sidebar::selectInputFor(const OpSpec& spec) {
   if (best->fitOf(spec) > 0) selectInput(static_cast<int>(best - inputs_.begin()));
 }
 
-void Sidebar::selectInputWith(const Json& files, const std::string& kind) {
-  const auto has = [&](const Entry& entry) {
-    return entry.kind == kind &&
-           (entry.input ? entry.input->facts.value("files", Json::array()) == files : files.empty());
-  };
-  if (const auto found = std::ranges::find_if(inputs_, has); found != inputs_.end() && !has(current()))
-    selectInput(static_cast<int>(found - inputs_.begin()));
+void InputList::selectInputWith(const Json& facts) {
+  const auto found = std::ranges::find_if(inputs_, [&](const Entry& entry) { return entry.isOf(facts); });
+  if (found != inputs_.end() && !isSelected(facts)) selectInput(static_cast<int>(found - inputs_.begin()));
 }
 
-void Sidebar::selectInput(int row) {
+void InputList::selectInput(int row) {
   const QSignalBlocker notTheUser(inputList_);
   inputList_->setCurrentRow(row);
   describeInput();
 }
 
-void Sidebar::describeInput() {
+void InputList::describeInput() {
   inputs_.at(inputList_->currentRow()).lastUsed = ++uses_;
-  // Once the parameters below have taken their room.
+  // Once the controls below have taken their room.
   QTimer::singleShot(0, this, [this] {
     layout()->activate();
     inputList_->scrollToItem(inputList_->currentItem());

@@ -1,0 +1,2418 @@
+<?xml version="1.0" encoding="utf-8"?>
+<!DOCTYPE TS>
+<TS version="2.1" language="zh_CN">
+<extra-origin>Model-translated. No native speaker has reviewed it.</extra-origin>
+<context>
+    <name>ks</name>
+    <message>
+        <source>1 point</source>
+        <translation>1 个点</translation>
+    </message>
+    <message>
+        <source>{} points</source>
+        <translation>{} 个点</translation>
+    </message>
+    <message>
+        <source>{} in {} clouds</source>
+        <translation>{}，分属 {} 个点云</translation>
+    </message>
+    <message>
+        <source>, colour</source>
+        <translation>，含颜色</translation>
+    </message>
+    <message>
+        <source>, intensity</source>
+        <translation>，含强度</translation>
+    </message>
+    <message>
+        <source>{:c} from {:.{}g} to {:.{}g}</source>
+        <translation>{:c} 从 {:.{}g} 到 {:.{}g}</translation>
+    </message>
+    <message>
+        <source>stereo pair, {} × {}</source>
+        <translation>双目图像对，{} × {}</translation>
+    </message>
+    <message>
+        <source>no true disparity</source>
+        <translation>无真值视差</translation>
+    </message>
+    <message>
+        <source>true disparity {:.3g} to {:.3g}, at {} pixels</source>
+        <translation>真值视差 {:.3g} 至 {:.3g}，共 {} 个像素</translation>
+    </message>
+    <message>
+        <source>focal length {:.5g} px, baseline {:.3g} m</source>
+        <translation>焦距 {:.5g} 像素，基线长 {:.3g} 米</translation>
+    </message>
+    <message>
+        <source>{} tensors ({})</source>
+        <translation>{} 个张量（{}）</translation>
+    </message>
+    <message>
+        <source>{} faster</source>
+        <translation>快 {}</translation>
+    </message>
+    <message>
+        <source>{} slower</source>
+        <translation>慢 {}</translation>
+    </message>
+    <message>
+        <source>the same within noise</source>
+        <translation>差异在噪声范围内</translation>
+    </message>
+    <message>
+        <source>{} by plain events</source>
+        <translation>{}（按普通事件计时）</translation>
+    </message>
+    <message>
+        <source>{} is wrong: {}.</source>
+        <translation>{} 结果错误：{}。</translation>
+    </message>
+    <message>
+        <source>{} crashed: {}.</source>
+        <translation>{} 崩溃：{}。</translation>
+    </message>
+    <message>
+        <source>{} timed out: {}.</source>
+        <translation>{} 超时：{}。</translation>
+    </message>
+    <message>
+        <source>{} was skipped: {}.</source>
+        <translation>{} 已跳过：{}。</translation>
+    </message>
+    <message>
+        <source>{} failed: {}.</source>
+        <translation>{} 运行失败：{}。</translation>
+    </message>
+    <message>
+        <source>{} takes {}; {}.</source>
+        <translation>{} 耗时 {}；{}。</translation>
+    </message>
+    <message>
+        <source>has no time yet</source>
+        <translation>尚未计时</translation>
+    </message>
+    <message>
+        <source>takes {} on the CPU</source>
+        <translation>在 CPU 上耗时 {}</translation>
+    </message>
+    <message>
+        <source>takes {} cold</source>
+        <translation>冷缓存耗时 {}</translation>
+    </message>
+    <message>
+        <source>The libtorch reference {}.</source>
+        <translation>libtorch 参考实现{}。</translation>
+    </message>
+    <message>
+        <source>{}, {}</source>
+        <translation>{}，{}</translation>
+    </message>
+    <message>
+        <source>{} is identical to the reference and {}.</source>
+        <translation>{} 与参考实现完全一致，{}。</translation>
+    </message>
+    <message>
+        <source>{} is equivalent to the reference and {}.</source>
+        <translation>{} 与参考实现等价，{}。</translation>
+    </message>
+    <message>
+        <source>{} on {}</source>
+        <translation>{}，输入为 {}</translation>
+    </message>
+    <message>
+        <source>the picture is of the first of {} clouds</source>
+        <translation>图中是 {} 个点云中的第一个</translation>
+    </message>
+    <message>
+        <source>faster</source>
+        <translation>更快</translation>
+    </message>
+    <message>
+        <source>slower</source>
+        <translation>更慢</translation>
+    </message>
+    <message>
+        <source>same</source>
+        <translation>持平</translation>
+    </message>
+    <message>
+        <source>undecided</source>
+        <translation>无法判定</translation>
+    </message>
+    <message>
+        <source>newly wrong</source>
+        <translation>新出现错误</translation>
+    </message>
+    <message>
+        <source>still wrong</source>
+        <translation>仍然错误</translation>
+    </message>
+    <message>
+        <source>fixed</source>
+        <translation>已修复</translation>
+    </message>
+    <message>
+        <source>added</source>
+        <translation>新增</translation>
+    </message>
+    <message>
+        <source>removed</source>
+        <translation>已移除</translation>
+    </message>
+    <message>
+        <source>not run</source>
+        <translation>未运行</translation>
+    </message>
+    <message>
+        <source>{} ({} to {})</source>
+        <translation>{}（{} 至 {}）</translation>
+    </message>
+    <message>
+        <source>In the baseline run it failed.</source>
+        <translation>它在基线运行中失败。</translation>
+    </message>
+    <message>
+        <source>In the baseline run it was right.</source>
+        <translation>它在基线运行中正确。</translation>
+    </message>
+    <message>
+        <source>the same</source>
+        <translation>持平</translation>
+    </message>
+    <message>
+        <source>Against the baseline&apos;s {}, it is {}.</source>
+        <translation>与基线的 {} 相比：{}。</translation>
+    </message>
+    <message>
+        <source>This pair has no true disparity, so nothing says whether the match is right.</source>
+        <translation>此图像对没有真值视差，无法判断匹配是否正确。</translation>
+    </message>
+    <message>
+        <source>The true disparity is not known at this pixel.</source>
+        <translation>此像素的真值视差未知。</translation>
+    </message>
+    <message>
+        <source>The match is right, to {:.1f} px.</source>
+        <translation>匹配正确，误差 {:.1f} 像素。</translation>
+    </message>
+    <message>
+        <source>The match is right, to {:.1f} px, though the right camera cannot see this pixel.</source>
+        <translation>匹配正确，误差 {:.1f} 像素，尽管右相机看不到此像素。</translation>
+    </message>
+    <message>
+        <source>the reference has it right, so the kernel is at fault</source>
+        <translation>参考实现是对的，问题出在内核</translation>
+    </message>
+    <message>
+        <source>it is occluded, since its true match, x {:.0f}, lies outside the right image</source>
+        <translation>此像素被遮挡，其真实匹配点 x {:.0f} 落在右图之外</translation>
+    </message>
+    <message>
+        <source>it is occluded. In the right image a nearer surface (disparity {:.0f}, against {:.0f}) covers its true match at x {:.0f}</source>
+        <translation>此像素被遮挡。在右图中，更近的表面（视差 {:.0f}，此处为 {:.0f}）挡住了它在 x {:.0f} 处的真实匹配点</translation>
+    </message>
+    <message>
+        <source>its true disparity, {:.0f}, is beyond the {} that were searched. Raise `disparities`</source>
+        <translation>其真值视差 {:.0f} 超出了 {} 的搜索范围，请调大 `disparities`</translation>
+    </message>
+    <message>
+        <source>its true match at x {:.0f} gets only {:.0f}% of the weight, and the output blends it with the others</source>
+        <translation>它在 x {:.0f} 处的真实匹配点只得到 {:.0f}% 的权重，输出把它与其他候选混在了一起</translation>
+    </message>
+    <message>
+        <source>its true match at x {:.0f} can be seen, but other places look more alike, as on plain or repeating texture</source>
+        <translation>它在 x {:.0f} 处的真实匹配点可见，但别处看起来更相似，常见于弱纹理或重复纹理</translation>
+    </message>
+    <message>
+        <source>The match is off by {:.1f} px: {}.</source>
+        <translation>匹配偏差 {:.1f} 像素：{}。</translation>
+    </message>
+    <message>
+        <source>{} has no time, so it has no place on a roofline. Select a row that has one.</source>
+        <translation>{} 没有耗时数据，无法画在屋顶线图上。请选择有耗时的行。</translation>
+    </message>
+    <message>
+        <source>This run did not measure the device&apos;s ceilings. Run again, and not as a quick run.</source>
+        <translation>此次运行没有测量设备的上限。请关闭快速模式后重新运行。</translation>
+    </message>
+    <message>
+        <source>These results do not count their operations and bytes. An op of your own does, with `operations` in its spec.</source>
+        <translation>这些结果没有统计运算量和字节数。自定义算子可在其规格中用 `operations` 给出。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, {} the memory&apos;s roof: its data stay in a cache.</source>
+        <translation>{} 达到 {}，是内存上限的 {}：数据留在了缓存中。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, {} the roof: it skips work that the textbook algorithm does.</source>
+        <translation>{} 达到 {}，是上限的 {}：它省去了教科书算法的部分运算。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, which is {:.3g}% of its roof. Memory sets that roof.</source>
+        <translation>{} 达到 {}，为其上限的 {:.3g}%。该上限由内存决定。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, which is {:.3g}% of its roof. Arithmetic sets that roof.</source>
+        <translation>{} 达到 {}，为其上限的 {:.3g}%。该上限由算力决定。</translation>
+    </message>
+    <message>
+        <source>No GPU ran, so there is no size from which it wins.</source>
+        <translation>没有 GPU 参与运行，因此无法得出 GPU 从多大规模起占优。</translation>
+    </message>
+    <message>
+        <source>No CPU variant ran, so the GPU has nothing to win against.</source>
+        <translation>没有 CPU 实现参与运行，GPU 无从比较。</translation>
+    </message>
+    <message>
+        <source>{} clouds</source>
+        <translation>{} 个点云</translation>
+    </message>
+    <message>
+        <source>That is {} against {}, with the data already on the GPU.</source>
+        <translation>比较的是 {} 与 {}，数据已在 GPU 上。</translation>
+    </message>
+    <message>
+        <source>The CPU still wins at {}, the largest size tried. {}</source>
+        <translation>在尝试过的最大规模 {}下，CPU 仍然更快。{}</translation>
+    </message>
+    <message>
+        <source>The GPU wins at every size tried: {} at {}, and {} at {}. {}</source>
+        <translation>GPU 在所有尝试过的规模下都更快：{1}时为 {0}，{3}时为 {2}。{4}</translation>
+    </message>
+    <message>
+        <source>The GPU wins from about {}, and by {} at {}. {}</source>
+        <translation>GPU 从约 {0}起占优，{2}时快 {1}。{3}</translation>
+    </message>
+    <message>
+        <source>cold takes {} more than warm, which finds its data in L2</source>
+        <translation>冷缓存比热缓存多用 {}，后者的数据已在 L2 中</translation>
+    </message>
+    <message>
+        <source>warm takes {} more than cold, as it must first write back what the last call left in L2</source>
+        <translation>热缓存比冷缓存多用 {}，因为要先写回上次调用留在 L2 中的数据</translation>
+    </message>
+    <message>
+        <source>a graph saves {} of gaps between launches</source>
+        <translation>CUDA 图省去了 {} 的启动间隙</translation>
+    </message>
+    <message>
+        <source>a graph costs {} more to start than it saves</source>
+        <translation>CUDA 图的启动开销比它省下的时间多 {}</translation>
+    </message>
+    <message>
+        <source>the host adds {} to launch it and wait</source>
+        <translation>主机启动并等待另需 {}</translation>
+    </message>
+    <message>
+        <source>the modes agree within 5%, so neither the cache nor launching matters here</source>
+        <translation>各模式相差不到 5%，缓存和启动开销在此都无关紧要</translation>
+    </message>
+    <message>
+        <source>it cannot be captured in a graph</source>
+        <translation>它无法被捕获为 CUDA 图</translation>
+    </message>
+    <message>
+        <source>an empty kernel reads {}</source>
+        <translation>空内核的读数为 {}</translation>
+    </message>
+    <message>
+        <source>it needs {} beyond its inputs and outputs</source>
+        <translation>除输入和输出外另需 {}</translation>
+    </message>
+    <message>
+        <source>no memory</source>
+        <translation>0 B</translation>
+    </message>
+    <message>
+        <source>the bytes that it cannot avoid use {}% of the measured bandwidth</source>
+        <translation>无法避免的读写占实测带宽的 {}%</translation>
+    </message>
+    <message>
+        <source>under 0.1</source>
+        <translation>不到 0.1</translation>
+    </message>
+    <message>
+        <source>The GPU&apos;s clocks were not read, since NVML did not answer.</source>
+        <translation>NVML 没有响应，未读取 GPU 频率。</translation>
+    </message>
+    <message>
+        <source>the GPU ran at {} MHz, its memory at {} MHz, and reached {} °C</source>
+        <translation>GPU 频率 {} MHz，显存频率 {} MHz，最高温度 {} °C</translation>
+    </message>
+    <message>
+        <source>{} to {}</source>
+        <translation>{} 至 {}</translation>
+    </message>
+    <message>
+        <source>nothing throttled it</source>
+        <translation>没有降频</translation>
+    </message>
+    <message>
+        <source>it was throttled by {}</source>
+        <translation>降频原因：{}</translation>
+    </message>
+    <message>
+        <source>no other process used it</source>
+        <translation>没有其他进程占用</translation>
+    </message>
+    <message>
+        <source>other processes on it: {}</source>
+        <translation>其他占用进程：{}</translation>
+    </message>
+    <message>
+        <source>{} audits passed</source>
+        <translation>{} 项审查通过</translation>
+    </message>
+    <message>
+        <source>not run: {}</source>
+        <translation>未运行：{}</translation>
+    </message>
+    <message>
+        <source>it is bitwise repeatable</source>
+        <translation>结果逐位可复现</translation>
+    </message>
+    <message>
+        <source>its last bits vary between calls</source>
+        <translation>各次调用的末几位不同</translation>
+    </message>
+    <message>
+        <source>edge cases: {} passed, {} declined, {} failed</source>
+        <translation>边界用例：{} 个通过，{} 个被拒绝，{} 个失败</translation>
+    </message>
+    <message>
+        <source>The fastest build is {}{}.</source>
+        <translation>最快的构建是 {}{}。</translation>
+    </message>
+    <message>
+        <source>, within noise of {}</source>
+        <translation>，与 {} 的差异在噪声范围内</translation>
+    </message>
+    <message>
+        <source>{} (1 sample)</source>
+        <translation>{}（1 个样本）</translation>
+    </message>
+    <message>
+        <source>{} ({} samples)</source>
+        <translation>{}（{} 个样本）</translation>
+    </message>
+    <message>
+        <source>{} (plain events)</source>
+        <translation>{}（普通事件）</translation>
+    </message>
+    <message>
+        <source>{} (plain events, within noise)</source>
+        <translation>{}（普通事件，噪声范围内）</translation>
+    </message>
+    <message>
+        <source>{} (within noise)</source>
+        <translation>{}（噪声范围内）</translation>
+    </message>
+    <message>
+        <source>identical</source>
+        <translation>完全一致</translation>
+    </message>
+    <message>
+        <source>equivalent</source>
+        <translation>等价</translation>
+    </message>
+    <message>
+        <source>wrong</source>
+        <translation>结果错误</translation>
+    </message>
+    <message>
+        <source>error</source>
+        <translation>出错</translation>
+    </message>
+    <message>
+        <source>crashed</source>
+        <translation>崩溃</translation>
+    </message>
+    <message>
+        <source>timeout</source>
+        <translation>超时</translation>
+    </message>
+    <message>
+        <source>skipped</source>
+        <translation>已跳过</translation>
+    </message>
+    <message>
+        <source>not checked</source>
+        <translation>未校验</translation>
+    </message>
+    <message>
+        <source>as reported</source>
+        <translation>按原报告</translation>
+    </message>
+    <message>
+        <source>CPU wall clock</source>
+        <translation>CPU 挂钟时间</translation>
+    </message>
+    <message>
+        <source>cold, plain events</source>
+        <translation>冷缓存，普通事件</translation>
+    </message>
+    <message>
+        <source>warm, plain events</source>
+        <translation>热缓存，普通事件</translation>
+    </message>
+    <message>
+        <source>cold</source>
+        <translation>冷缓存</translation>
+    </message>
+    <message>
+        <source>warm</source>
+        <translation>热缓存</translation>
+    </message>
+    <message>
+        <source>graph</source>
+        <translation>CUDA 图</translation>
+    </message>
+    <message>
+        <source>host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>, with 1 kernel for {}</source>
+        <translation>，1 个内核用时 {}</translation>
+    </message>
+    <message>
+        <source>, with {} kernels for {}</source>
+        <translation>，{} 个内核共用时 {}</translation>
+    </message>
+    <message>
+        <source>; GPU {} is idle for {:.1f}%</source>
+        <translation>；GPU {} 空闲 {:.1f}%</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::AnswerHeader</name>
+    <message>
+        <source>⚠ against the baseline, %1</source>
+        <translation>⚠ 与基线相比，%1</translation>
+    </message>
+    <message>
+        <source>Out of date: %1</source>
+        <translation>已过时：%1</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::AttentionView</name>
+    <message>
+        <source>Output as disparity</source>
+        <translation>输出：视差</translation>
+    </message>
+    <message>
+        <source>Output as warped colour</source>
+        <translation>输出：重投影颜色</translation>
+    </message>
+    <message>
+        <source>Quantity</source>
+        <translation>显示的量</translation>
+    </message>
+    <message>
+        <source>Attention received</source>
+        <translation>收到的注意力</translation>
+    </message>
+    <message>
+        <source>Left: click a pixel</source>
+        <translation>左图：点击一个像素</translation>
+    </message>
+    <message>
+        <source>Left: click a pixel; hatched ones are occluded</source>
+        <translation>左图：点击一个像素；斜线处被遮挡</translation>
+    </message>
+    <message>
+        <source>Right: ○ where it looks, ◇ its true match</source>
+        <translation>右图：○ 关注位置，◇ 真实匹配点</translation>
+    </message>
+    <message>
+        <source>Right: where it looks, by weight</source>
+        <translation>右图：关注位置，大小表示权重</translation>
+    </message>
+    <message>
+        <source>Kernel: %1</source>
+        <translation>内核：%1</translation>
+    </message>
+    <message>
+        <source>Reference</source>
+        <translation>参考实现</translation>
+    </message>
+    <message>
+        <source>px</source>
+        <translation>像素</translation>
+    </message>
+    <message>
+        <source>Difference</source>
+        <translation>差异</translation>
+    </message>
+    <message>
+        <source>x %1 (%2%)</source>
+        <translation>x %1（%2%）</translation>
+    </message>
+    <message>
+        <source>Pixel (%1, %2) looks at %3 on level %4.</source>
+        <translation>像素 (%1, %2) 在第 %4 层关注 %3。</translation>
+    </message>
+    <message>
+        <source>Disparity at (%1, %2): reference %3, kernel %4</source>
+        <translation>(%1, %2) 处的视差：参考实现 %3，内核 %4</translation>
+    </message>
+    <message>
+        <source>, truth unknown</source>
+        <translation>，真值未知</translation>
+    </message>
+    <message>
+        <source>, truth %1</source>
+        <translation>，真值 %1</translation>
+    </message>
+    <message>
+        <source>Hatch occlusions</source>
+        <translation>标出遮挡</translation>
+    </message>
+    <message>
+        <source>level</source>
+        <translation>层级</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::CapturedAttentionView</name>
+    <message>
+        <source>Norm at query %1: reference %2, kernel %3</source>
+        <translation>查询 %1 的范数：参考实现 %2，内核 %3</translation>
+    </message>
+    <message>
+        <source>Norm of the value, and the query&apos;s samples by weight</source>
+        <translation>值的范数，以及该查询的采样点和权重</translation>
+    </message>
+    <message>
+        <source>Attention received</source>
+        <translation>收到的注意力</translation>
+    </message>
+    <message>
+        <source>Reference: norm, by query</source>
+        <translation>参考实现：各查询的范数</translation>
+    </message>
+    <message>
+        <source>Kernel: %1</source>
+        <translation>内核：%1</translation>
+    </message>
+    <message>
+        <source>Difference</source>
+        <translation>差异</translation>
+    </message>
+    <message>
+        <source>(%1, %2) %3%</source>
+        <translation>(%1, %2) %3%</translation>
+    </message>
+    <message>
+        <source>Query %1 samples %2. Click another.</source>
+        <translation>查询 %1 在 %2 采样。可点击其他查询。</translation>
+    </message>
+    <message>
+        <source>head</source>
+        <translation>注意力头</translation>
+    </message>
+    <message>
+        <source>level</source>
+        <translation>层级</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::CaseList</name>
+    <message>
+        <source>Cases</source>
+        <translation>用例</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::CaseMenu</name>
+    <message>
+        <source>&amp;Case</source>
+        <translation>用例(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Go to its &amp;error</source>
+        <translation>转到它的错误(&amp;E)</translation>
+    </message>
+    <message>
+        <source>Show it in the &amp;trace</source>
+        <translation>在跟踪中显示(&amp;T)</translation>
+    </message>
+    <message>
+        <source>&amp;Copy as command</source>
+        <translation>复制为命令(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Copy its answer and &amp;log</source>
+        <translation>复制结论和日志(&amp;L)</translation>
+    </message>
+    <message>
+        <source>&amp;Slowest case</source>
+        <translation>最慢的用例(&amp;S)</translation>
+    </message>
+    <message>
+        <source>Next &amp;failure</source>
+        <translation>下一个失败用例(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Show s&amp;kipped cases</source>
+        <translation>显示已跳过的用例(&amp;K)</translation>
+    </message>
+    <message>
+        <source>&amp;Next case</source>
+        <translation>下一个用例(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Previous case</source>
+        <translation>上一个用例(&amp;P)</translation>
+    </message>
+    <message>
+        <source>Copied: %1</source>
+        <translation>已复制：%1</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::CaseTable</name>
+    <message>
+        <source>Op</source>
+        <translation>算子</translation>
+    </message>
+    <message>
+        <source>Variant</source>
+        <translation>实现</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Verdict</source>
+        <translation>判定</translation>
+    </message>
+    <message>
+        <source>Median</source>
+        <translation>中位数</translation>
+    </message>
+    <message>
+        <source>Timed as</source>
+        <translation>计时方式</translation>
+    </message>
+    <message>
+        <source>Warm</source>
+        <translation>热缓存</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+    <message>
+        <source>Time against baseline</source>
+        <translation>相对基线的耗时</translation>
+    </message>
+    <message>
+        <source>Metrics</source>
+        <translation>指标</translation>
+    </message>
+    <message>
+        <source>Problem</source>
+        <translation>问题设置</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>is the baseline</source>
+        <translation>即为基线</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::Chart</name>
+    <message>
+        <source>median %1</source>
+        <translation>中位数 %1</translation>
+    </message>
+    <message>
+        <source>quartiles %1 to %2, of %3 samples</source>
+        <translation>四分位数 %1 至 %2，共 %3 个样本</translation>
+    </message>
+    <message>
+        <source>baseline %1</source>
+        <translation>基线 %1</translation>
+    </message>
+    <message>
+        <source>%1, on a log scale</source>
+        <translation>%1（对数坐标）</translation>
+    </message>
+    <message>
+        <source>%1; dashed: the baseline</source>
+        <translation>%1；虚线为基线</translation>
+    </message>
+    <message>
+        <source>Median and quartiles</source>
+        <translation>中位数与四分位数</translation>
+    </message>
+    <message>
+        <source>empty kernel</source>
+        <translation>空内核</translation>
+    </message>
+    <message>
+        <source>%1, by mode</source>
+        <translation>%1 的各计时模式</translation>
+    </message>
+    <message>
+        <source>Its plan, made once</source>
+        <translation>执行计划（只生成一次）</translation>
+    </message>
+    <message>
+        <source>Each stage alone</source>
+        <translation>各阶段单独计时</translation>
+    </message>
+    <message>
+        <source>&amp;Save this chart as PNG or SVG…</source>
+        <translation>将此图表保存为 PNG 或 SVG(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>Matching curve of (%1, %2)</source>
+        <translation>(%1, %2) 的匹配曲线</translation>
+    </message>
+    <message>
+        <source>disparity, px</source>
+        <translation>视差（像素）</translation>
+    </message>
+    <message>
+        <source>score</source>
+        <translation>得分</translation>
+    </message>
+    <message>
+        <source>truth</source>
+        <translation>真值</translation>
+    </message>
+    <message>
+        <source>Largest error, by input</source>
+        <translation>各输入值的最大误差</translation>
+    </message>
+    <message>
+        <source>x + bias</source>
+        <translation>x + 偏置</translation>
+    </message>
+    <message>
+        <source>allowed</source>
+        <translation>容差</translation>
+    </message>
+    <message>
+        <source>Along row %1</source>
+        <translation>沿第 %1 行</translation>
+    </message>
+    <message>
+        <source>column</source>
+        <translation>列</translation>
+    </message>
+    <message>
+        <source>baseline</source>
+        <translation>基线</translation>
+    </message>
+    <message>
+        <source>Distribution of %1&apos;s samples</source>
+        <translation>%1 的样本分布</translation>
+    </message>
+    <message>
+        <source>samples</source>
+        <translation>样本数</translation>
+    </message>
+    <message>
+        <source>%1: %2 from %3 to %4</source>
+        <translation>%1：%2 个，介于 %3 与 %4 之间</translation>
+    </message>
+    <message>
+        <source>Samples in the order taken</source>
+        <translation>按采集顺序排列的样本</translation>
+    </message>
+    <message>
+        <source>Time against %1</source>
+        <translation>耗时随 %1 的变化</translation>
+    </message>
+    <message>
+        <source>the GPU wins →</source>
+        <translation>GPU 占优 →</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::CloudColours</name>
+    <message>
+        <source>What the cloud is coloured by</source>
+        <translation>点云的着色依据</translation>
+    </message>
+    <message>
+        <source>Colour by height</source>
+        <translation>按高度着色</translation>
+    </message>
+    <message>
+        <source>Colour by intensity</source>
+        <translation>按强度着色</translation>
+    </message>
+    <message>
+        <source>The file&apos;s colours</source>
+        <translation>文件中的颜色</translation>
+    </message>
+    <message>
+        <source>intensity</source>
+        <translation>强度</translation>
+    </message>
+    <message>
+        <source>height</source>
+        <translation>高度</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::CloudTools</name>
+    <message>
+        <source>&amp;Copy the picked point&apos;s coordinates</source>
+        <translation>复制所选点的坐标(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Point size</source>
+        <translation>点大小</translation>
+    </message>
+    <message>
+        <source>Depth shading</source>
+        <translation>深度着色</translation>
+    </message>
+    <message>
+        <source>Axes and scale</source>
+        <translation>坐标轴与比例尺</translation>
+    </message>
+    <message>
+        <source>Fit the cloud</source>
+        <translation>缩放至整个点云</translation>
+    </message>
+    <message>
+        <source>Save the picture…</source>
+        <translation>保存图片…</translation>
+    </message>
+    <message>
+        <source>Standard views</source>
+        <translation>标准视图</translation>
+    </message>
+    <message>
+        <source>&amp;Oblique</source>
+        <translation>斜视(&amp;O)</translation>
+    </message>
+    <message>
+        <source>From &amp;above</source>
+        <translation>俯视(&amp;A)</translation>
+    </message>
+    <message>
+        <source>Along &amp;x</source>
+        <translation>沿 x 正向(&amp;X)</translation>
+    </message>
+    <message>
+        <source>Along &amp;y</source>
+        <translation>沿 y 正向(&amp;Y)</translation>
+    </message>
+    <message>
+        <source>Against x</source>
+        <translation>沿 x 负向</translation>
+    </message>
+    <message>
+        <source>Against y</source>
+        <translation>沿 y 负向</translation>
+    </message>
+    <message>
+        <source>From &amp;below</source>
+        <translation>仰视(&amp;B)</translation>
+    </message>
+    <message>
+        <source>Click to pick, drag to turn, right-drag to pan, scroll to zoom</source>
+        <translation>单击选点，拖动旋转，右键拖动平移，滚轮缩放</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::CodeList</name>
+    <message>
+        <source>Your kernels</source>
+        <translation>你的内核</translation>
+    </message>
+    <message>
+        <source>&amp;Edit</source>
+        <translation>编辑(&amp;E)</translation>
+    </message>
+    <message>
+        <source>&amp;Close</source>
+        <translation>关闭(&amp;C)</translation>
+    </message>
+    <message>
+        <source>Your kernels, run on each save</source>
+        <translation>你的内核（每次保存后运行）</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::DeviceBox</name>
+    <message>
+        <source>looking…</source>
+        <translation>正在查找…</translation>
+    </message>
+    <message>
+        <source>Remote…</source>
+        <translation>远程…</translation>
+    </message>
+    <message>
+        <source>remote %1, through %2</source>
+        <translation>远程 %1，经由 %2</translation>
+    </message>
+    <message>
+        <source>There is no GPU to choose: %1.</source>
+        <translation>没有可选的 GPU：%1。</translation>
+    </message>
+    <message>
+        <source>Use a remote GPU</source>
+        <translation>使用远程 GPU</translation>
+    </message>
+    <message>
+        <source>The launcher is a command that runs a program on the other machine without asking for a password. That machine needs a build of this version of KernelScope.</source>
+        <translation>启动器是一条无需输入密码即可在另一台机器上运行程序的命令。那台机器上须有同一版本的 KernelScope。</translation>
+    </message>
+    <message>
+        <source>&amp;Launcher</source>
+        <translation>启动器(&amp;L)</translation>
+    </message>
+    <message>
+        <source>ssh host, or srun --gpus=1</source>
+        <translation>ssh host 或 srun --gpus=1</translation>
+    </message>
+    <message>
+        <source>&amp;Worker there</source>
+        <translation>远端工作进程(&amp;W)</translation>
+    </message>
+    <message>
+        <source>kernelscope-worker, at the same path or in PATH</source>
+        <translation>kernelscope-worker，位于相同路径或 PATH 中</translation>
+    </message>
+    <message>
+        <source>Connect</source>
+        <translation>连接</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::EvidenceTab</name>
+    <message>
+        <source>Fault looked for</source>
+        <translation>检查的缺陷</translation>
+    </message>
+    <message>
+        <source>Audit</source>
+        <translation>审查结果</translation>
+    </message>
+    <message>
+        <source>Detail</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>GPU time</source>
+        <translation>GPU 耗时</translation>
+    </message>
+    <message>
+        <source>Launches</source>
+        <translation>启动次数</translation>
+    </message>
+    <message>
+        <source>Grid</source>
+        <translation>网格</translation>
+    </message>
+    <message>
+        <source>Block</source>
+        <translation>线程块</translation>
+    </message>
+    <message>
+        <source>Registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>Shared</source>
+        <translation>共享内存</translation>
+    </message>
+    <message>
+        <source>Kernel or copy in one call, by CUPTI</source>
+        <translation>一次调用中的内核或拷贝（来自 CUPTI）</translation>
+    </message>
+    <message>
+        <source>The command that replays the failure</source>
+        <translation>重现该失败的命令</translation>
+    </message>
+    <message>
+        <source>The worker printed:</source>
+        <translation>工作进程的输出：</translation>
+    </message>
+    <message>
+        <source>Imported times come with no audits.</source>
+        <translation>导入的耗时没有审查记录。</translation>
+    </message>
+    <message>
+        <source>The reference is not audited.</source>
+        <translation>参考实现不接受审查。</translation>
+    </message>
+    <message>
+        <source>It did not get as far as the audits.</source>
+        <translation>尚未进行到审查阶段。</translation>
+    </message>
+    <message>
+        <source>It fails on %1. To replay that:</source>
+        <translation>它在 %1 上失败。重现命令：</translation>
+    </message>
+    <message>
+        <source>passed</source>
+        <translation>通过</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>not run</source>
+        <translation>未运行</translation>
+    </message>
+    <message>
+        <source>What the worker printed</source>
+        <translation>工作进程的输出</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::Exports</name>
+    <message>
+        <source>Export r&amp;eport…</source>
+        <translation>导出报告(&amp;E)…</translation>
+    </message>
+    <message>
+        <source>Export comparison with the &amp;baseline…</source>
+        <translation>导出与基线的比较(&amp;B)…</translation>
+    </message>
+    <message>
+        <source>Save the p&amp;icture or charts…</source>
+        <translation>保存图片或图表(&amp;I)…</translation>
+    </message>
+    <message>
+        <source>Export trace &amp;as Chrome JSON…</source>
+        <translation>将跟踪导出为 Chrome JSON(&amp;A)…</translation>
+    </message>
+    <message>
+        <source>Report</source>
+        <translation>报告</translation>
+    </message>
+    <message>
+        <source>Export &amp;disparity as PFM…</source>
+        <translation>将视差导出为 PFM(&amp;D)…</translation>
+    </message>
+    <message>
+        <source>Export &amp;sampled points as PLY…</source>
+        <translation>将采样点导出为 PLY(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>Web page (*.html)</source>
+        <translation>网页 (*.html)</translation>
+    </message>
+    <message>
+        <source>PDF (*.pdf)</source>
+        <translation>PDF (*.pdf)</translation>
+    </message>
+    <message>
+        <source>Markdown (*.md)</source>
+        <translation>Markdown (*.md)</translation>
+    </message>
+    <message>
+        <source>JSON (*.json)</source>
+        <translation>JSON (*.json)</translation>
+    </message>
+    <message>
+        <source>Summary as CSV (*.csv)</source>
+        <translation>CSV 摘要 (*.csv)</translation>
+    </message>
+    <message>
+        <source>Raw samples as CSV (*.csv)</source>
+        <translation>CSV 原始样本 (*.csv)</translation>
+    </message>
+    <message>
+        <source>Chrome JSON, for Perfetto (*.json)</source>
+        <translation>Chrome JSON，供 Perfetto 使用 (*.json)</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::FileMenu</name>
+    <message>
+        <source>&amp;File</source>
+        <translation>文件(&amp;F)</translation>
+    </message>
+    <message>
+        <source>&amp;Open files…</source>
+        <translation>打开文件(&amp;O)…</translation>
+    </message>
+    <message>
+        <source>A cloud, stereo images, tensors, a kernel or a trace</source>
+        <translation>点云、双目图像、张量、内核或跟踪</translation>
+    </message>
+    <message>
+        <source>Open a &amp;folder…</source>
+        <translation>打开文件夹(&amp;F)…</translation>
+    </message>
+    <message>
+        <source>A stereo pair, a batch of clouds, a run or an op</source>
+        <translation>双目图像对、一批点云、运行记录或算子</translation>
+    </message>
+    <message>
+        <source>Open a folder</source>
+        <translation>打开文件夹</translation>
+    </message>
+    <message>
+        <source>Open</source>
+        <translation>打开</translation>
+    </message>
+    <message>
+        <source>Folder</source>
+        <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>Open a saved r&amp;un…</source>
+        <translation>打开已保存的运行(&amp;U)…</translation>
+    </message>
+    <message>
+        <source>Open a run folder</source>
+        <translation>打开运行文件夹</translation>
+    </message>
+    <message>
+        <source>Open a stereo &amp;pair, file by file…</source>
+        <translation>逐个选择文件以打开双目图像对(&amp;P)…</translation>
+    </message>
+    <message>
+        <source>Open a ra&amp;w cloud, with its row length…</source>
+        <translation>指定行长打开原始点云(&amp;W)…</translation>
+    </message>
+    <message>
+        <source>Open &amp;recent</source>
+        <translation>最近打开(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Write a &amp;new kernel…</source>
+        <translation>新建内核(&amp;N)…</translation>
+    </message>
+    <message>
+        <source>A working one for the chosen op, run on each save</source>
+        <translation>为所选算子生成可用的内核，每次保存后运行</translation>
+    </message>
+    <message>
+        <source>&amp;Close</source>
+        <translation>关闭(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Locate nsys…</source>
+        <translation>指定 nsys 的位置(&amp;L)…</translation>
+    </message>
+    <message>
+        <source>&amp;Quit</source>
+        <translation>退出(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>Clear the list</source>
+        <translation>清空列表</translation>
+    </message>
+    <message>
+        <source>%1 has been moved or deleted.</source>
+        <translation>%1 已被移动或删除。</translation>
+    </message>
+    <message>
+        <source>All files (*)</source>
+        <translation>所有文件 (*)</translation>
+    </message>
+    <message>
+        <source>Clouds and tensors (%1)</source>
+        <translation>点云与张量 (%1)</translation>
+    </message>
+    <message>
+        <source>Images (%1)</source>
+        <translation>图像 (%1)</translation>
+    </message>
+    <message>
+        <source>Kernels (%1)</source>
+        <translation>内核 (%1)</translation>
+    </message>
+    <message>
+        <source>Traces and results (%1)</source>
+        <translation>跟踪与结果 (%1)</translation>
+    </message>
+    <message>
+        <source>Write a working kernel to edit</source>
+        <translation>生成可供修改的内核</translation>
+    </message>
+    <message>
+        <source>Open a raw cloud</source>
+        <translation>打开原始点云</translation>
+    </message>
+    <message>
+        <source>Floats in a row:</source>
+        <translation>每行的浮点数个数：</translation>
+    </message>
+    <message>
+        <source>Locate the program nsys</source>
+        <translation>指定 nsys 程序的位置</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::Flow</name>
+    <message>
+        <source>Starting the worker…</source>
+        <translation>正在启动工作进程…</translation>
+    </message>
+    <message>
+        <source>The run %1 has been moved or deleted.</source>
+        <translation>运行记录 %1 已被移动或删除。</translation>
+    </message>
+    <message>
+        <source>Connecting through %1…</source>
+        <translation>正在通过 %1 连接…</translation>
+    </message>
+    <message>
+        <source>Exported %1</source>
+        <translation>已导出 %1</translation>
+    </message>
+    <message>
+        <source>Exporting…</source>
+        <translation>正在导出…</translation>
+    </message>
+    <message>
+        <source>Reading %1…</source>
+        <translation>正在读取 %1…</translation>
+    </message>
+    <message>
+        <source>Running the reference…</source>
+        <translation>正在运行参考实现…</translation>
+    </message>
+    <message>
+        <source>This run ended before its first case.</source>
+        <translation>此次运行在第一个用例之前就结束了。</translation>
+    </message>
+    <message>
+        <source>%1 (not run to its end)</source>
+        <translation>%1（未运行完）</translation>
+    </message>
+    <message>
+        <source>The arrays of %1 are not named after any op&apos;s ports. `kernelscope list` names those.</source>
+        <translation>%1 中的数组名与任何算子的端口都不对应。`kernelscope list` 会列出端口名。</translation>
+    </message>
+    <message>
+        <source>%1 is ready. Run an op to check and time its kernels on it.</source>
+        <translation>%1 已就绪。运行一个算子，即可在其上校验内核并计时。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::HelpMenu</name>
+    <message>
+        <source>&amp;Help</source>
+        <translation>帮助(&amp;H)</translation>
+    </message>
+    <message>
+        <source>&amp;Keys and mouse</source>
+        <translation>键盘与鼠标(&amp;K)</translation>
+    </message>
+    <message>
+        <source>&amp;About KernelScope</source>
+        <translation>关于 KernelScope(&amp;A)</translation>
+    </message>
+    <message>
+        <source>Keys and mouse</source>
+        <translation>键盘与鼠标</translation>
+    </message>
+    <message>
+        <source>Pictures</source>
+        <translation>图片</translation>
+    </message>
+    <message>
+        <source>Turn a cloud, or pan an image</source>
+        <translation>旋转点云或平移图像</translation>
+    </message>
+    <message>
+        <source>drag, or the arrows</source>
+        <translation>拖动，或方向键</translation>
+    </message>
+    <message>
+        <source>Pan</source>
+        <translation>平移</translation>
+    </message>
+    <message>
+        <source>right-drag, or Shift and the arrows</source>
+        <translation>右键拖动，或 Shift 加方向键</translation>
+    </message>
+    <message>
+        <source>Zoom</source>
+        <translation>缩放</translation>
+    </message>
+    <message>
+        <source>scroll, or + and -</source>
+        <translation>滚轮，或 + 和 -</translation>
+    </message>
+    <message>
+        <source>Fit</source>
+        <translation>显示全部</translation>
+    </message>
+    <message>
+        <source>double-click, or Home</source>
+        <translation>双击，或 Home</translation>
+    </message>
+    <message>
+        <source>Pick</source>
+        <translation>选点</translation>
+    </message>
+    <message>
+        <source>click, or Enter for the middle</source>
+        <translation>单击，或按 Enter 选取中心</translation>
+    </message>
+    <message>
+        <source>Standard views</source>
+        <translation>标准视图</translation>
+    </message>
+    <message>
+        <source>Charts</source>
+        <translation>图表</translation>
+    </message>
+    <message>
+        <source>Values</source>
+        <translation>查看数值</translation>
+    </message>
+    <message>
+        <source>hover, or the arrows</source>
+        <translation>悬停，或方向键</translation>
+    </message>
+    <message>
+        <source>Select a mark&apos;s row</source>
+        <translation>选择标记对应的行</translation>
+    </message>
+    <message>
+        <source>click, or Enter</source>
+        <translation>单击，或 Enter</translation>
+    </message>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+    <message>
+        <source>right-drag, or the arrows</source>
+        <translation>右键拖动，或方向键</translation>
+    </message>
+    <message>
+        <source>Search</source>
+        <translation>搜索</translation>
+    </message>
+    <message>
+        <source>About KernelScope</source>
+        <translation>关于 KernelScope</translation>
+    </message>
+    <message>
+        <source>KernelScope %1 checks and times CUDA operators for point clouds and stereo.
+
+It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.</source>
+        <translation>KernelScope %1 用于校验点云与双目 CUDA 算子并为其计时。
+
+它基于 Qt、VTK、Qwt 和 libtorch 构建。中文界面由模型翻译。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::InputList</name>
+    <message>
+        <source>Facts of the input</source>
+        <translation>输入的信息</translation>
+    </message>
+    <message>
+        <source>Inputs</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Floats in a row of the raw file</source>
+        <translation>原始文件每行的浮点数个数</translation>
+    </message>
+    <message>
+        <source> floats in a row</source>
+        <translation> 个浮点数/行</translation>
+    </message>
+    <message>
+        <source>Turn its disparity into a cloud</source>
+        <translation>将视差转换为点云</translation>
+    </message>
+    <message>
+        <source>&amp;Close</source>
+        <translation>关闭(&amp;C)</translation>
+    </message>
+    <message>
+        <source>built-in street sweep</source>
+        <translation>内置街景点云</translation>
+    </message>
+    <message>
+        <source>built-in street pair</source>
+        <translation>内置街景图像对</translation>
+    </message>
+    <message>
+        <source>generated tensors</source>
+        <translation>生成的张量</translation>
+    </message>
+    <message>
+        <source>Random values, as the op&apos;s spec asks. Drop tensors named after its ports to use your own.</source>
+        <translation>按算子规格生成的随机值。拖入以其端口命名的张量，即可使用自己的数据。</translation>
+    </message>
+    <message>
+        <source>A street that KernelScope ray-casts itself. Drop your own cloud or pair on the window.</source>
+        <translation>KernelScope 用光线投射生成的街景。可将自己的点云或图像对拖入窗口。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::InputView</name>
+    <message>
+        <source>The batch&apos;s first cloud</source>
+        <translation>批次中的第一个点云</translation>
+    </message>
+    <message>
+        <source>The cloud</source>
+        <translation>点云</translation>
+    </message>
+    <message>
+        <source>Left</source>
+        <translation>左图</translation>
+    </message>
+    <message>
+        <source>Right</source>
+        <translation>右图</translation>
+    </message>
+    <message>
+        <source>True disparity</source>
+        <translation>真值视差</translation>
+    </message>
+    <message>
+        <source>px</source>
+        <translation>像素</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::LogView</name>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
+    </message>
+    <message>
+        <source>Copied</source>
+        <translation>已复制</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::MainWindow</name>
+    <message>
+        <source>Inputs</source>
+        <translation>输入</translation>
+    </message>
+    <message>
+        <source>Runs</source>
+        <translation>运行记录</translation>
+    </message>
+    <message>
+        <source>Parameters</source>
+        <translation>参数</translation>
+    </message>
+    <message>
+        <source>Cases</source>
+        <translation>用例</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::MapsView</name>
+    <message>
+        <source>none</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Quantity</source>
+        <translation>显示的量</translation>
+    </message>
+    <message>
+        <source>%1, of the batch&apos;s first item.
+These tensors bring no image.</source>
+        <translation>批次中第一项的 %1。
+这些张量不附带图像。</translation>
+    </message>
+    <message>
+        <source>Reference</source>
+        <translation>参考实现</translation>
+    </message>
+    <message>
+        <source>Kernel: %1</source>
+        <translation>内核：%1</translation>
+    </message>
+    <message>
+        <source>No difference</source>
+        <translation>无差异</translation>
+    </message>
+    <message>
+        <source>Difference</source>
+        <translation>差异</translation>
+    </message>
+    <message>
+        <source>Error ÷ tolerance</source>
+        <translation>误差 ÷ 容差</translation>
+    </message>
+    <message>
+        <source>Left: click a pixel</source>
+        <translation>左图：点击一个像素</translation>
+    </message>
+    <message>
+        <source>Left: not calibrated, so metres are a guess</source>
+        <translation>左图：未标定，距离仅为估计</translation>
+    </message>
+    <message>
+        <source>Left</source>
+        <translation>左图</translation>
+    </message>
+    <message>
+        <source>(%1, %2)</source>
+        <translation>(%1, %2)</translation>
+    </message>
+    <message>
+        <source>%1 m ahead, %2 m left</source>
+        <translation>前方 %1 米，左侧 %2 米</translation>
+    </message>
+    <message>
+        <source>%1 m ahead, %2 m right</source>
+        <translation>前方 %1 米，右侧 %2 米</translation>
+    </message>
+    <message>
+        <source>%1: reference %2, kernel %3; error %4 of tolerance</source>
+        <translation>%1：参考实现 %2，内核 %3；误差为容差的 %4</translation>
+    </message>
+    <message>
+        <source>Worst, at %1: %2, where float64 has %3; %4 of its tolerance</source>
+        <translation>最大误差在 %1：%2，而 float64 为 %3；是容差的 %4</translation>
+    </message>
+    <message>
+        <source>layer</source>
+        <translation>图层</translation>
+    </message>
+    <message>
+        <source>level</source>
+        <translation>层级</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::NeighboursView</name>
+    <message>
+        <source>The chosen centre</source>
+        <translation>所选中心点</translation>
+    </message>
+    <message>
+        <source>centre </source>
+        <translation>中心点 </translation>
+    </message>
+    <message>
+        <source>What the centres are coloured by</source>
+        <translation>中心点的着色依据</translation>
+    </message>
+    <message>
+        <source>Centres by %1</source>
+        <translation>中心点按 %1 着色</translation>
+    </message>
+    <message>
+        <source>Centres in one colour</source>
+        <translation>中心点用单色</translation>
+    </message>
+    <message>
+        <source>Reference</source>
+        <translation>参考实现</translation>
+    </message>
+    <message>
+        <source>Kernel: %1</source>
+        <translation>内核：%1</translation>
+    </message>
+    <message>
+        <source>its neighbours</source>
+        <translation>其邻点</translation>
+    </message>
+    <message>
+        <source>%1 only in the reference</source>
+        <translation>%1 个仅在参考实现中</translation>
+    </message>
+    <message>
+        <source>%1 centres differ</source>
+        <translation>%1 个中心点有差异</translation>
+    </message>
+    <message>
+        <source>; %1 only in the kernel</source>
+        <translation>；%1 个仅在内核中</translation>
+    </message>
+    <message>
+        <source>No difference in this cloud.</source>
+        <translation>此点云中没有差异。</translation>
+    </message>
+    <message>
+        <source>Centre %1: </source>
+        <translation>中心点 %1：</translation>
+    </message>
+    <message>
+        <source>Centre %1, close up</source>
+        <translation>中心点 %1 特写</translation>
+    </message>
+    <message>
+        <source>, not %1</source>
+        <translation>，应为 %1</translation>
+    </message>
+    <message>
+        <source>radius %1</source>
+        <translation>半径 %1</translation>
+    </message>
+    <message>
+        <source>points %1</source>
+        <translation>点 %1</translation>
+    </message>
+    <message>
+        <source>Go to the first error</source>
+        <translation>转到第一个错误</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::PairDialog</name>
+    <message>
+        <source>Images (%1)</source>
+        <translation>图像 (%1)</translation>
+    </message>
+    <message>
+        <source>Left image</source>
+        <translation>左图</translation>
+    </message>
+    <message>
+        <source>Right image</source>
+        <translation>右图</translation>
+    </message>
+    <message>
+        <source>True disparity</source>
+        <translation>真值视差</translation>
+    </message>
+    <message>
+        <source>Disparities (*.pfm *.png *.pgm *.tif *.tiff *.npy *.npz)</source>
+        <translation>视差 (*.pfm *.png *.pgm *.tif *.tiff *.npy *.npz)</translation>
+    </message>
+    <message>
+        <source>Calibration</source>
+        <translation>标定</translation>
+    </message>
+    <message>
+        <source>Calibrations (*.txt)</source>
+        <translation>标定文件 (*.txt)</translation>
+    </message>
+    <message>
+        <source>Open a stereo pair</source>
+        <translation>打开双目图像对</translation>
+    </message>
+    <message>
+        <source>find it by its name</source>
+        <translation>按文件名查找</translation>
+    </message>
+    <message>
+        <source>none was found by its name</source>
+        <translation>按文件名未找到</translation>
+    </message>
+    <message>
+        <source>Divide the truth by</source>
+        <translation>真值的除数</translation>
+    </message>
+    <message>
+        <source>find it from the images</source>
+        <translation>根据图像推断</translation>
+    </message>
+    <message>
+        <source>Browse…</source>
+        <translation>浏览…</translation>
+    </message>
+    <message>
+        <source>The one image holds both views, side by side</source>
+        <translation>一张图像中并排包含左右视图</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::Panel</name>
+    <message>
+        <source>Go to the worst error</source>
+        <translation>转到最大误差</translation>
+    </message>
+    <message>
+        <source>The element that is furthest from float64, for its tolerance</source>
+        <translation>相对其容差，偏离 float64 最远的元素</translation>
+    </message>
+    <message>
+        <source>There is no error to go to</source>
+        <translation>没有可转到的误差</translation>
+    </message>
+    <message>
+        <source>&amp;Fit</source>
+        <translation>显示全部(&amp;F)</translation>
+    </message>
+    <message>
+        <source>&amp;Save this picture…</source>
+        <translation>保存此图片(&amp;S)…</translation>
+    </message>
+    <message>
+        <source>%1; %2 (dark) to %3</source>
+        <translation>%1；%2（深色）至 %3</translation>
+    </message>
+    <message>
+        <source> log</source>
+        <translation> 对数</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ParamForm</name>
+    <message>
+        <source>Several values, with spaces between, make a sweep.</source>
+        <translation>用空格分隔多个值，即可进行参数扫描。</translation>
+    </message>
+    <message>
+        <source>A constant of your kernel. Each value is a build.</source>
+        <translation>你的内核中的常量。每个值构建一次。</translation>
+    </message>
+    <message>
+        <source>%1
+Takes %2.</source>
+        <translation>%1
+取值：%2。</translation>
+    </message>
+    <message>
+        <source>auto: %1</source>
+        <translation>自动：%1</translation>
+    </message>
+    <message>
+        <source>from the input</source>
+        <translation>由输入决定</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::PicksView</name>
+    <message>
+        <source>Picks shown</source>
+        <translation>显示的采样点数</translation>
+    </message>
+    <message>
+        <source>pick %1 of %1</source>
+        <translation>第 %1 个，共 %1 个</translation>
+    </message>
+    <message>
+        <source>At step %1, %2 picks </source>
+        <translation>第 %1 步，%2 选取了 </translation>
+    </message>
+    <message>
+        <source>Pause</source>
+        <translation>暂停</translation>
+    </message>
+    <message>
+        <source>Replay</source>
+        <translation>回放</translation>
+    </message>
+    <message>
+        <source>Reference</source>
+        <translation>参考实现</translation>
+    </message>
+    <message>
+        <source>Kernel: %1</source>
+        <translation>内核：%1</translation>
+    </message>
+    <message>
+        <source>%1 picked</source>
+        <translation>已选取 %1 个</translation>
+    </message>
+    <message>
+        <source>Difference: %1 steps</source>
+        <translation>差异：%1 步</translation>
+    </message>
+    <message>
+        <source>%1 only in the reference</source>
+        <translation>%1 个仅在参考实现中</translation>
+    </message>
+    <message>
+        <source>%1 only in the kernel</source>
+        <translation>%1 个仅在内核中</translation>
+    </message>
+    <message>
+        <source>the first bad step</source>
+        <translation>第一个出错的步骤</translation>
+    </message>
+    <message>
+        <source>No difference: every step picks the same point.</source>
+        <translation>无差异：每一步都选取同一个点。</translation>
+    </message>
+    <message>
+        <source>pick %1 of %2</source>
+        <translation>第 %1 个，共 %2 个</translation>
+    </message>
+    <message>
+        <source>Go to the first error</source>
+        <translation>转到第一个错误</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ProblemBanner</name>
+    <message>
+        <source>Dismiss</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>Details of the problem</source>
+        <translation>问题详情</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::RecentFiles</name>
+    <message>
+        <source>%1, as a cloud</source>
+        <translation>%1（转为点云）</translation>
+    </message>
+    <message>
+        <source>%1 and %2 more</source>
+        <translation>%1 及另外 %2 个</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ResultTab</name>
+    <message>
+        <source>What the worker printed</source>
+        <translation>工作进程的输出</translation>
+    </message>
+    <message>
+        <source>There is no picture: %1</source>
+        <translation>没有图片：%1</translation>
+    </message>
+    <message>
+        <source>A benchmark keeps no arrays, so there is no picture. Its results are in the Timing tab.</source>
+        <translation>基准测试不保存数组，因此没有图片。结果见“计时”标签页。</translation>
+    </message>
+    <message>
+        <source>This case gave no output. The cause, and what the worker printed:</source>
+        <translation>此用例没有输出。原因及工作进程的输出如下：</translation>
+    </message>
+    <message>
+        <source>This case gave no output, so there is no picture. Select another row below.</source>
+        <translation>此用例没有输出，因此没有图片。请在下方选择其他行。</translation>
+    </message>
+    <message>
+        <source>The reference&apos;s row has no output to show this one beside. Run again for a picture.</source>
+        <translation>参考实现没有可供对照的输出。重新运行即可得到图片。</translation>
+    </message>
+    <message>
+        <source>These tensors hold no positions, so there is no picture. Save the cloud with them, as &apos;points&apos;.</source>
+        <translation>这些张量不含位置，因此没有图片。请将点云以“points”为名一并保存。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::RooflineTab</name>
+    <message>
+        <source>arithmetic: %1</source>
+        <translation>算力：%1</translation>
+    </message>
+    <message>
+        <source>memory: %1</source>
+        <translation>内存：%1</translation>
+    </message>
+    <message>
+        <source>Operations are those of the textbook algorithm, and bytes those that no kernel can avoid, so all variants of a problem stand on one vertical line. Click a mark to select its row.</source>
+        <translation>运算量按教科书算法计，字节数按任何内核都无法避免的读写计，因此同一问题的各个实现位于同一条竖线上。点击标记可选择对应的行。</translation>
+    </message>
+    <message>
+        <source>Roofline of %1</source>
+        <translation>%1 的屋顶线</translation>
+    </message>
+    <message>
+        <source>FLOP per byte</source>
+        <translation>每字节 FLOP</translation>
+    </message>
+    <message>
+        <source>%1 at %2 FLOP per byte</source>
+        <translation>%1，每字节 %2 FLOP</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::RunBar</name>
+    <message>
+        <source>Tool bar</source>
+        <translation>工具栏</translation>
+    </message>
+    <message>
+        <source>&amp;Run</source>
+        <translation>运行(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Check and time the op&apos;s kernels on the input</source>
+        <translation>在输入上校验该算子的内核并计时</translation>
+    </message>
+    <message>
+        <source>Run &amp;all ops that fit</source>
+        <translation>运行所有适用的算子(&amp;A)</translation>
+    </message>
+    <message>
+        <source>Run every op that takes this kind of input</source>
+        <translation>运行所有接受此类输入的算子</translation>
+    </message>
+    <message>
+        <source>S&amp;weep the size</source>
+        <translation>扫描规模(&amp;W)</translation>
+    </message>
+    <message>
+        <source>Run the op on clouds of several sizes, to find the size from which the GPU wins</source>
+        <translation>在不同规模的点云上运行该算子，找出 GPU 从多大规模起占优</translation>
+    </message>
+    <message>
+        <source>Record &amp;trace</source>
+        <translation>录制跟踪(&amp;T)</translation>
+    </message>
+    <message>
+        <source>Run, and then once more under Nsight Systems</source>
+        <translation>运行后，再在 Nsight Systems 下运行一次</translation>
+    </message>
+    <message>
+        <source>Run the &amp;built-in sample</source>
+        <translation>运行内置示例(&amp;B)</translation>
+    </message>
+    <message>
+        <source>Sampling, ball query and attention on a street scene</source>
+        <translation>在街景上运行采样、球查询和注意力</translation>
+    </message>
+    <message>
+        <source>&amp;Stop</source>
+        <translation>停止(&amp;S)</translation>
+    </message>
+    <message>
+        <source>End the run, the reading or the export</source>
+        <translation>结束运行、读取或导出</translation>
+    </message>
+    <message>
+        <source>Rerun when a &amp;parameter changes, if the run is short</source>
+        <translation>参数改变时自动重新运行（仅限耗时短的运行）(&amp;P)</translation>
+    </message>
+    <message>
+        <source>&amp;Quick: take only a few samples</source>
+        <translation>快速：只采集少量样本(&amp;Q)</translation>
+    </message>
+    <message>
+        <source>Try the &amp;edge cases too</source>
+        <translation>同时测试边界用例(&amp;E)</translation>
+    </message>
+    <message>
+        <source>Under &amp;compute-sanitizer</source>
+        <translation>在 compute-sanitizer 下运行(&amp;C)</translation>
+    </message>
+    <message>
+        <source>&amp;Keep whole arrays</source>
+        <translation>保留完整数组(&amp;K)</translation>
+    </message>
+    <message>
+        <source>Run all</source>
+        <translation>全部运行</translation>
+    </message>
+    <message>
+        <source>Sweep size</source>
+        <translation>扫描规模</translation>
+    </message>
+    <message>
+        <source>Record</source>
+        <translation>录制</translation>
+    </message>
+    <message>
+        <source>Op</source>
+        <translation>算子</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Baseline</source>
+        <translation>基线</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::RunList</name>
+    <message>
+        <source>Runs</source>
+        <translation>运行记录</translation>
+    </message>
+    <message>
+        <source>none</source>
+        <translation>无</translation>
+    </message>
+    <message>
+        <source>Each run is saved, and listed here.</source>
+        <translation>每次运行都会保存并列在这里。</translation>
+    </message>
+    <message>
+        <source>Use as the &amp;baseline</source>
+        <translation>用作基线(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Copy its path</source>
+        <translation>复制路径(&amp;C)</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::RunPage</name>
+    <message>
+        <source>Result</source>
+        <translation>结果</translation>
+    </message>
+    <message>
+        <source>Timing</source>
+        <translation>计时</translation>
+    </message>
+    <message>
+        <source>Trace</source>
+        <translation>跟踪</translation>
+    </message>
+    <message>
+        <source>Evidence</source>
+        <translation>证据</translation>
+    </message>
+    <message>
+        <source>Roofline</source>
+        <translation>屋顶线</translation>
+    </message>
+    <message>
+        <source>Views of the selected case</source>
+        <translation>所选用例的视图</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::Runner</name>
+    <message>
+        <source>%1 has changed since this run.</source>
+        <translation>%1 在此次运行后已被修改。</translation>
+    </message>
+    <message>
+        <source>%1 is a kernel for %2. There is no such op; if it is yours, open its folder.</source>
+        <translation>%1 是 %2 的内核，但没有这个算子；如果是你自己的算子，请打开它的文件夹。</translation>
+    </message>
+    <message>
+        <source>the parameters have changed. Press Run (Ctrl+R).</source>
+        <translation>参数已改变。请点击“运行”（Ctrl+R）。</translation>
+    </message>
+    <message>
+        <source>the parameters have changed, so it runs again…</source>
+        <translation>参数已改变，正在重新运行…</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::Saver</name>
+    <message>
+        <source>Export</source>
+        <translation>导出</translation>
+    </message>
+    <message>
+        <source>PNG image (*.png)</source>
+        <translation>PNG 图像 (*.png)</translation>
+    </message>
+    <message>
+        <source>SVG drawing (*.svg)</source>
+        <translation>SVG 矢量图 (*.svg)</translation>
+    </message>
+    <message>
+        <source>A picture is saved as .png, and a chart also as .svg, but not as %1.</source>
+        <translation>图片可保存为 .png，图表还可保存为 .svg，但不能保存为 %1。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::SceneWidget</name>
+    <message>
+        <source>Drawing waits until the GPU has been timed.</source>
+        <translation>GPU 计时结束后再绘制。</translation>
+    </message>
+    <message>
+        <source>No picture: %1.
+Tables, charts and traces still work.</source>
+        <translation>没有图片：%1。
+表格、图表和跟踪仍可使用。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::StartPage</name>
+    <message>
+        <source>What you open is listed here.</source>
+        <translation>打开过的内容会列在这里。</translation>
+    </message>
+    <message>
+        <source>Is this kernel right, and how fast is it, on your data?</source>
+        <translation>在你的数据上，这个内核对不对，有多快？</translation>
+    </message>
+    <message>
+        <source>Recent files</source>
+        <translation>最近的文件</translation>
+    </message>
+    <message>
+        <source>Start</source>
+        <translation>开始</translation>
+    </message>
+    <message>
+        <source>Recent</source>
+        <translation>最近</translation>
+    </message>
+    <message>
+        <source>Or drop it on the window: a cloud, a stereo pair or its folder, a .cu file, a run or a trace.</source>
+        <translation>也可以直接拖入窗口：点云、双目图像对或其文件夹、.cu 文件、运行记录或跟踪。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::StatusLine</name>
+    <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+    <message>
+        <source>%v of %m cases</source>
+        <translation>%v / %m 个用例</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::TimelineWidget</name>
+    <message>
+        <source>Timeline</source>
+        <translation>时间线</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::TimingTab</name>
+    <message>
+        <source>%1 has no time yet: variants are timed together, once all are checked.</source>
+        <translation>%1 尚未计时：所有实现都校验完后才一起计时。</translation>
+    </message>
+    <message>
+        <source>%1 was not timed: only a right answer gets a time.</source>
+        <translation>%1 未计时：只有结果正确才会计时。</translation>
+    </message>
+    <message>
+        <source>Timed on the CPU&apos;s steady clock.</source>
+        <translation>用 CPU 的单调时钟计时。</translation>
+    </message>
+    <message>
+        <source>Timed with CUDA events; L2 is overwritten before each cold sample.</source>
+        <translation>用 CUDA 事件计时；每个冷缓存样本之前都会覆写 L2。</translation>
+    </message>
+    <message>
+        <source>As reported by %1.</source>
+        <translation>数据来自 %1。</translation>
+    </message>
+    <message>
+        <source>The first call took %1.</source>
+        <translation>首次调用耗时 %1。</translation>
+    </message>
+    <message>
+        <source>Stages are timed warm.</source>
+        <translation>各阶段按热缓存计时。</translation>
+    </message>
+    <message>
+        <source>Note: %1.</source>
+        <translation>注：%1。</translation>
+    </message>
+    <message>
+        <source>Parameter to chart the time against</source>
+        <translation>作为耗时横轴的参数</translation>
+    </message>
+    <message>
+        <source>Save the charts…</source>
+        <translation>保存图表…</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::TraceTab</name>
+    <message>
+        <source>For API calls too, use Record trace.</source>
+        <translation>如需 API 调用，请使用“录制跟踪”。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::TraceTable</name>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Count</source>
+        <translation>次数</translation>
+    </message>
+    <message>
+        <source>Total</source>
+        <translation>总计</translation>
+    </message>
+    <message>
+        <source>Median</source>
+        <translation>中位数</translation>
+    </message>
+    <message>
+        <source>Share</source>
+        <translation>占比</translation>
+    </message>
+    <message>
+        <source>GPU idle</source>
+        <translation>GPU 空闲</translation>
+    </message>
+    <message>
+        <source>On the GPU</source>
+        <translation>在 GPU 上</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Of the parts inside the span</source>
+        <translation>只计所选时段内的部分</translation>
+    </message>
+    <message>
+        <source>Of all GPU work in the span; for a range, of the span</source>
+        <translation>占该时段全部 GPU 工作的比例；对区间而言，是占该时段的比例</translation>
+    </message>
+    <message>
+        <source>How long the GPU ran nothing: just before a kernel, or during a range</source>
+        <translation>GPU 无事可做的时长：内核开始之前，或区间之内</translation>
+    </message>
+    <message>
+        <source>From the start of the first work that a range launched to the end of the last</source>
+        <translation>从区间启动的第一项工作开始，到最后一项结束</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::TraceView</name>
+    <message>
+        <source>Cancel</source>
+        <translation>取消</translation>
+    </message>
+    <message>
+        <source>Try again</source>
+        <translation>重试</translation>
+    </message>
+    <message>
+        <source>Reading the trace…</source>
+        <translation>正在读取跟踪…</translation>
+    </message>
+    <message>
+        <source>Search; Enter finds the next</source>
+        <translation>搜索；按 Enter 查找下一个</translation>
+    </message>
+    <message>
+        <source>Search the trace</source>
+        <translation>搜索跟踪</translation>
+    </message>
+    <message>
+        <source>Open in Nsight Systems</source>
+        <translation>在 Nsight Systems 中打开</translation>
+    </message>
+    <message>
+        <source>GPU work and ranges</source>
+        <translation>GPU 工作与区间</translation>
+    </message>
+    <message>
+        <source>GPU work</source>
+        <translation>GPU 工作</translation>
+    </message>
+    <message>
+        <source>Ranges</source>
+        <translation>区间</translation>
+    </message>
+    <message>
+        <source>Operators</source>
+        <translation>算子</translation>
+    </message>
+    <message>
+        <source>API calls</source>
+        <translation>API 调用</translation>
+    </message>
+    <message>
+        <source>What the table lists</source>
+        <translation>表格列出的内容</translation>
+    </message>
+    <message>
+        <source>Kernels and ranges in the span</source>
+        <translation>所选时段内的内核与区间</translation>
+    </message>
+    <message>
+        <source>Reading the trace was cancelled.</source>
+        <translation>已取消读取跟踪。</translation>
+    </message>
+    <message>
+        <source>It has no ranges or API calls either. Record with nsys profile -t cuda,nvtx.</source>
+        <translation>其中也没有区间或 API 调用。请用 nsys profile -t cuda,nvtx 录制。</translation>
+    </message>
+    <message>
+        <source>The selected range&apos;s name goes on the clipboard, for its search</source>
+        <translation>所选区间的名称会复制到剪贴板，以便在其中搜索</translation>
+    </message>
+    <message>
+        <source>This trace has no .nsys-rep file</source>
+        <translation>此跟踪没有 .nsys-rep 文件</translation>
+    </message>
+    <message>
+        <source>The span: %1</source>
+        <translation>所选时段：%1</translation>
+    </message>
+    <message>
+        <source>The whole trace: %1</source>
+        <translation>整个跟踪：%1</translation>
+    </message>
+    <message>
+        <source>Scroll to zoom, right-drag to pan, drag a span for the table, double-click to fit</source>
+        <translation>滚轮缩放，右键拖动平移，拖出时段以筛选表格，双击显示全部</translation>
+    </message>
+    <message>
+        <source>No name in this trace has that text.</source>
+        <translation>此跟踪中没有包含该文本的名称。</translation>
+    </message>
+    <message>
+        <source>No nsys-ui could be started. It comes with Nsight Systems, but not with Nsight Compute: install it, and put it on PATH. The trace is %1</source>
+        <translation>无法启动 nsys-ui。它随 Nsight Systems 提供，Nsight Compute 中没有：请安装并加入 PATH。跟踪文件为 %1</translation>
+    </message>
+    <message>
+        <source>Nsight Systems is starting.</source>
+        <translation>Nsight Systems 正在启动。</translation>
+    </message>
+    <message>
+        <source>Nsight Systems is starting. Paste &apos;%1&apos; into its search to find the range.</source>
+        <translation>Nsight Systems 正在启动。将“%1”粘贴到其搜索框即可找到该区间。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ViewMenu</name>
+    <message>
+        <source>&amp;View</source>
+        <translation>视图(&amp;V)</translation>
+    </message>
+    <message>
+        <source>Go to the &amp;next pane</source>
+        <translation>转到下一个窗格(&amp;N)</translation>
+    </message>
+    <message>
+        <source>&amp;Hide or show all docks</source>
+        <translation>隐藏或显示所有停靠窗口(&amp;H)</translation>
+    </message>
+    <message>
+        <source>&amp;Reset the layout</source>
+        <translation>重置布局(&amp;R)</translation>
+    </message>
+    <message>
+        <source>&amp;Theme</source>
+        <translation>主题(&amp;T)</translation>
+    </message>
+    <message>
+        <source>As the &amp;system</source>
+        <translation>跟随系统(&amp;S)</translation>
+    </message>
+    <message>
+        <source>&amp;Light</source>
+        <translation>浅色(&amp;L)</translation>
+    </message>
+    <message>
+        <source>&amp;Dark</source>
+        <translation>深色(&amp;D)</translation>
+    </message>
+    <message>
+        <source>&amp;Language</source>
+        <translation>语言(&amp;L)</translation>
+    </message>
+    <message>
+        <source>The language changes when KernelScope next starts.</source>
+        <translation>语言将在 KernelScope 下次启动时生效。</translation>
+    </message>
+</context>
+</TS>

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QAbstractListModel>
+
+#include "profiling/run/opening.h"
+
+namespace ks::ui {
+
+/// What was opened lately, the newest first, each with the options that it was read with. It is remembered.
+class RecentFiles : public QAbstractListModel {
+  Q_OBJECT
+
+ public:
+  /// Gives the folder that it is in.
+  static constexpr int kFolderRole = Qt::UserRole;
+
+  RecentFiles();
+
+  void add(const Opening& item, bool isPair = false);
+  void remove(int row);
+  void clear();
+  /// For openingsIn.
+  std::vector<std::string> wordsAt(int row) const;
+  QString pathAt(int row) const { return entries_.at(row).at(1); }
+
+  int rowCount(const QModelIndex& parent = {}) const override;
+  QVariant data(const QModelIndex& index, int role) const override;
+
+ private:
+  void set(const QList<QStringList>& entries);
+
+  QList<QStringList> entries_;
+};
+
+}  // namespace ks::ui

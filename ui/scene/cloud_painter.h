@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vtkActor.h>
+
+#include "ui/scene/canvas.h"
+#include "ui/scene/cloud_scene.h"
+#include "ui/scene/depth_image.h"
+
+namespace ks::ui {
+
+/// Draws a CloudScene, on the canvas's thread. The cloud is dealt into parts, each of which covers all of it
+/// thinly; they are laid together over as many frames as the view stays still for.
+class CloudPainter {
+ public:
+  struct View {
+    Orbit orbit;
+    Size size{};
+    double scale = 1;
+
+    bool operator==(const View&) const = default;
+  };
+
+  Frame paint(Canvas& canvas, const CloudPicture& picture, const View& view);
+  /// Of all that it holds. It can still be used.
+  void release(Canvas& canvas);
+
+ private:
+  void addParts(Canvas& canvas);
+  DepthImage drawMarks(Canvas& canvas, const CloudPicture& picture);
+
+  vtkSmartPointer<vtkRenderer> cloudRenderer_, marksRenderer_;
+  Cloud cloud_;
+  std::vector<vtkSmartPointer<vtkActor>> parts_;  ///< null until first drawn
+  View view_;
+  double pointSize_ = 0;
+  DepthImage drawn_;
+  std::size_t partsDrawn_ = 0, partsAtOnce_ = 1;
+  std::int64_t pointsDrawn_ = 0;
+};
+
+}  // namespace ks::ui

@@ -1,0 +1,55 @@
+#include "ui/window/answer_header.h"
+
+#include <QGridLayout>
+
+#include "profiling/results/answer.h"
+#include "profiling/run/wording.h"
+#include "ui/models/text.h"
+#include "ui/views/icons.h"
+#include "ui/views/style.h"
+
+namespace ks::ui {
+
+AnswerHeader::AnswerHeader()
+    : sentence_(headingLabel()), detail_(mutedLabel({}, true)), outdated_(headingLabel()) {
+  sentence_->setObjectName("answer");
+  sentence_->setWordWrap(true);
+  enlarge(sentence_, 1.25);
+  outdated_->setObjectName("outdated");
+  outdated_->hide();
+  for (auto* label : {sentence_, detail_}) label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  auto* grid = new QGridLayout(this);
+  grid->setContentsMargins(2, 0, 0, 2);
+  grid->setHorizontalSpacing(10);
+  grid->setVerticalSpacing(1);
+  grid->addWidget(icon_, 0, 0, 2, 1);
+  grid->addWidget(sentence_, 0, 1);
+  grid->addWidget(detail_, 1, 1);
+  grid->addWidget(outdated_, 1, 1);
+  grid->setColumnStretch(1, 1);
+}
+
+void AnswerHeader::present(const Selection& selection) {
+  const Answer answer = answerFor(*selection.run, selection.row);
+  QString sentence = qt(answer.sentence);
+  QStringList details{qt(answer.detail)};
+  if (!selection.changes.empty()) {
+    const Change& change = selection.changes[selection.indexOf(selection.row)];
+    sentence += " " + qt(sentenceOnBaseline(change));
+    for (const auto& warning : change.warnings) details << tr("⚠ against the baseline, %1").arg(qt(warning));
+    if (change.outcome == Change::Outcome::Undecided) details << qt(change.advice);
+  }
+  icon_->setPixmap(verdictIcon(selection.row.judgement.verdict).pixmap(QSize(28, 28), devicePixelRatioF()));
+  icon_->setAccessibleName(qt(describeVerdict(selection.row)));
+  sentence_->setText(sentence);
+  detail_->setText(details.join("  ·  "));
+}
+
+void AnswerHeader::setOutdated(const QString& why) {
+  outdated_->setText(why.isEmpty() ? why : tr("Out of date: %1").arg(why));
+  outdated_->setVisible(!why.isEmpty());
+  detail_->setVisible(why.isEmpty());
+  for (auto* part : {icon_, sentence_}) part->setEnabled(why.isEmpty());
+}
+
+}  // namespace ks::ui

@@ -1,0 +1,113 @@
+#include "ui/window/op_choice.h"
+
+#include "ui/models/text.h"
+
+namespace ks::ui {
+
+OpChoice::OpChoice(const Parts& parts) : parts_(parts), box_(parts.bar->op()) {
+  connect(box_, &QComboBox::currentIndexChanged, this, &OpChoice::follow);
+  connect(&parts.kernels->code(), &OwnCode::changed, this, &OpChoice::fill);
+}
+
+void OpChoice::setBuiltIn(std::vector<OpSpec> specs) {
+  builtIn_ = std::move(specs);
+  fill();
+}
+
+const OpSpec* OpChoice::op() const {
+  return box_->currentIndex() < 0 ? nullptr : &specs_.at(box_->currentIndex());
+}
+
+bool OpChoice::choose(const std::string& name) {
+  box_->setCurrentText(qt(name));
+  return box_->currentText() == qt(name);
+}
+
+void OpChoice::fill() {
+  const QString chosen = box_->currentText();
+  {
+    const QSignalBlocker whileFilling(box_);
+    specs_ = builtIn_;
+    for (const auto& item : parts_.kernels->code().items()) {
+      if (item.spec && item.used) specs_.push_back(*item.spec);
+    }
+    box_->clear();
+    for (const auto& spec : specs_) {
+      box_->addItem(qt(spec.name));
+      box_->setItemData(box_->count() - 1, plainTip(qt(spec.title)), Qt::ToolTipRole);
+    }
+    if (!specs_.empty()) choose(fittingOp().name);
+    box_->setCurrentText(chosen);
+  }
+  follow();
+}
+
+void OpChoice::follow() {
+  const OpSpec* spec = op();
+  if (spec == nullptr) return;
+  box_->setToolTip(plainTip(qt(spec->title)));
+  const bool suited = parts_.inputs->fitOf(*spec) > 0;
+  parts_.inputs->selectInputFor(*spec);
+  parts_.params->setOp(parts_.kernels->code().withConstants(*spec));
+  emit changed(!suited);
+}
+
+const OpSpec& OpChoice::fittingOp() const {
+  return *std::ranges::max_element(specs_, {},
+                                   [&](const OpSpec& spec) { return parts_.inputs->fitOf(spec); });
+}
+
+void OpChoice::suitInput() {
+  if (op() != nullptr && parts_.inputs->fitOf(*op()) < parts_.inputs->fitOf(fittingOp()))
+    choose(fittingOp().name);
+}
+
+Words OpChoice::fittingOps() const {
+  Words names;
+  for (const OpSpec& spec : specs_) {
+    if (parts_.inputs->fitOf(spec) > 0) names.push_back(spec.name);
+  }
+  return names;
+}
+
+bool OpChoice::canSweepSize() const {
+  return op() != nullptr && op()->findParam("points") != nullptr && parts_.inputs->fitOf(*op()) == 1 &&
+         parts_.inputs->kind() == kCloud;
+}
+
+void OpChoice::typeSizes() {
+  constexpr std::int64_t kSmallest = 64;
+  constexpr std::int64_t kOfTheSample = 1 << 16;
+  constexpr std::int64_t kLargest = 1 << 20;
+  auto settings = parts_.params->settings();
+  std::erase_if(settings, [](const Request::Setting& setting) { return setting.first == "points"; });
+  // No cloud may have fewer points than are taken from it.
+  std::int64_t least = kSmallest;
+  for (const auto& [name, values] : settings) {
+    for (const auto& value : values) {
+      if (name == "samples" || name == "neighbours" || name == "start")
+        least = std::max<std::int64_t>(least, qt(value).toLongLong() + (name == "start" ? 1 : 0));
+    }
+  }
+  const auto input = parts_.inputs->input();
+  const std::int64_t whole =
+      input ? input->facts.value("finite_points", kOfTheSample) / input->facts.value("clouds", 1)
+            : kOfTheSample;
+  const std::int64_t most = std::max(std::min(whole, kLargest), 16 * std::min(least, kLargest));
+  Words sizes;
+  for (std::int64_t size = least; 3 * size < 2 * most; size *= 4) sizes.push_back(std::to_string(size));
+  sizes.push_back(std::to_string(most));
+  settings.emplace_back("points", sizes);
+  parts_.params->setSettings(op()->name, settings);
+}
+
+Request OpChoice::request(Words ops) const {
+  Request request = parts_.bar->request();
+  request.ops = std::move(ops);
+  parts_.kernels->code().addTo(request);
+  if (parts_.inputs->input()) request.inputs = {parts_.inputs->input()};
+  request.settings = parts_.params->settings();
+  return request;
+}
+
+}  // namespace ks::ui
