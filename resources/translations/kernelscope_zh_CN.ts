@@ -1819,8 +1819,8 @@ Takes %2.</source>
         <translation>已选取 %1 个</translation>
     </message>
     <message>
-        <source>Difference: %1 steps</source>
-        <translation>差异：%1 步</translation>
+        <source>Steps that differ: %1</source>
+        <translation>不同的步数：%1</translation>
     </message>
     <message>
         <source>%1 only in the reference</source>

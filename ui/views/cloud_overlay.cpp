@@ -1,5 +1,6 @@
 #include "ui/views/cloud_overlay.h"
 
+#include <QRegularExpression>
 #include <cmath>
 
 #include "profiling/run/wording.h"
@@ -56,7 +57,9 @@ void paintPickedPoint(QPainter& painter, const Orbit& orbit, Size size, const Po
       painter.drawEllipse(QPointF(place.x, place.y), 10, 10);
     }
   }
-  paintLabel(painter, QRect(12, 9, size.width - 24, size.height), Qt::AlignTop, text);
+  // No line breaks between an axis and its number.
+  paintLabel(painter, QRect(12, 9, size.width - 24, size.height), Qt::AlignTop,
+             QString(text).replace(QRegularExpression(R"((?<=\b[xyz]) )"), QChar(QChar::Nbsp)));
 }
 
 void paintHint(QPainter& painter, Size size, const QString& text) {

@@ -139,7 +139,7 @@ void PicksView::showStep() {
   }
   QString legend = legendKey(kPick, tr("%1 picked").arg(count(now.reference.dim(0))));
   if (!difference_.panel->isHidden()) {
-    colours_->draw(difference_, tr("Difference: %1 steps").arg(count(now.stepsThatDiffer)),
+    colours_->draw(difference_, tr("Steps that differ: %1").arg(count(now.stepsThatDiffer)),
                    {missed, extra, firstBad});
     legend += legendKey(kOnlyReference, tr("%1 only in the reference").arg(count(now.onlyReference.dim(0)))) +
               legendKey(kOnlyKernel, tr("%1 only in the kernel").arg(count(now.onlyKernel.dim(0))));
