@@ -1,5 +1,7 @@
 include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+# They build a third faster, and what they test is still optimised in full.
+add_compile_options(-O1)
 
 add_library(ks_test_support STATIC fuzz/feed.cpp support/files.cpp support/program.cpp support/writers.cpp)
 target_link_libraries(ks_test_support PUBLIC ks_run GTest::gtest PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
@@ -25,7 +27,7 @@ function(ks_add_tests name)
   add_executable(${name}-tests ${arg_SOURCES})
   target_link_libraries(${name}-tests PRIVATE ks_test_support ${arg_LIBRARIES})
   gtest_discover_tests(${name}-tests TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
-    NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+    NO_PRETTY_VALUES PROPERTIES TIMEOUT 1500)
 endfunction()
 
 ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
@@ -69,6 +71,8 @@ if(KS_GUI)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
   set_tests_properties(ui.OnAnXServer PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/schedule.cmake")
 
 function(ks_forbid_links program needed forbidden)
   add_test(NAME links.${program} COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${program}>"

@@ -33,7 +33,9 @@ class Translations(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             updated = shutil.copy(TRANSLATIONS, Path(folder))
             subprocess.run([*LUPDATE, updated], check=True, capture_output=True)
-            self.assertEqual(set(messages(updated)), set(messages(TRANSLATIONS)), "build the target `translations`")
+            self.assertEqual(
+                set(messages(updated)), set(messages(TRANSLATIONS)), "build the target `translations`"
+            )
 
     def test_each_is_finished_and_keeps_its_placeholders(self):
         self.assertGreater(len(messages(TRANSLATIONS)), 0)
