@@ -6,6 +6,7 @@
 #include <QPalette>
 #include <QPixmapCache>
 #include <QSvgRenderer>
+#include <functional>
 
 namespace ks::ui {
 namespace {
@@ -47,6 +48,37 @@ class TintedIcon : public QIconEngine {
   QString name_;
 };
 
+QPixmap verdictMark(Verdict verdict) {
+  QPixmap pixmap = blank({64, 64});
+  QPainter painter(&pixmap);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  const QRgb otherwise = isFailure(verdict) ? 0xD0402B : 0x9AA0A8;
+  painter.setBrush(QColor::fromRgb(isRight(verdict) ? 0x1A9163 : otherwise));
+  painter.drawEllipse(2, 2, 60, 60);
+  painter.setPen(QPen(Qt::white, 8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  if (isRight(verdict)) {
+    painter.drawPolyline(QPolygon({{18, 33}, {28, 43}, {46, 23}}));
+  } else if (isFailure(verdict)) {
+    painter.drawLines(QList<QLine>{{21, 21, 43, 43}, {21, 43, 43, 21}});
+  } else {
+    painter.drawLine(19, 32, 45, 32);
+  }
+  return pixmap;
+}
+
+// Qt keeps a scaled copy of each pixmap that it paints, so a new pixmap for every cell would pile up.
+QIcon keptIcon(const QString& key, const std::function<QPixmap()>& draw) {
+  QPixmap pixmap;
+  if (!QPixmapCache::find(key, &pixmap)) {
+    pixmap = draw();
+    QPixmapCache::insert(key, pixmap);
+  }
+  QIcon icon(pixmap);
+  icon.addPixmap(pixmap, QIcon::Selected);
+  return icon;
+}
+
 }  // namespace
 
 QIcon icon(const QString& name) { return QIcon(new TintedIcon(name)); }
@@ -66,24 +98,15 @@ QIcon applicationIcon() {
 }
 
 QIcon verdictIcon(Verdict verdict) {
-  QPixmap pixmap = blank({64, 64});
-  QPainter painter(&pixmap);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(Qt::NoPen);
-  const QRgb otherwise = isFailure(verdict) ? 0xD0402B : 0x9AA0A8;
-  painter.setBrush(QColor::fromRgb(isRight(verdict) ? 0x1A9163 : otherwise));
-  painter.drawEllipse(2, 2, 60, 60);
-  painter.setPen(QPen(Qt::white, 8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-  if (isRight(verdict)) {
-    painter.drawPolyline(QPolygon({{18, 33}, {28, 43}, {46, 23}}));
-  } else if (isFailure(verdict)) {
-    painter.drawLines(QList<QLine>{{21, 21, 43, 43}, {21, 43, 43, 21}});
-  } else {
-    painter.drawLine(19, 32, 45, 32);
-  }
-  QIcon icon(pixmap);
-  icon.addPixmap(pixmap, QIcon::Selected);
-  return icon;
+  return keptIcon(QString("verdict %1").arg(static_cast<int>(verdict)), [&] { return verdictMark(verdict); });
+}
+
+QIcon swatchIcon(const QColor& colour) {
+  return keptIcon("swatch " + colour.name(), [&] {
+    QPixmap swatch(16, 48);
+    swatch.fill(colour);
+    return swatch;
+  });
 }
 
 }  // namespace ks::ui

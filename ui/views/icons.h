@@ -12,4 +12,7 @@ QIcon applicationIcon();
 /// A tick, a cross or a dash on a coloured disc.
 QIcon verdictIcon(Verdict verdict);
 
+// An upright bar of one colour.
+QIcon swatchIcon(const QColor& colour);
+
 }  // namespace ks::ui

@@ -24,9 +24,7 @@ class Decorator : public QStyledItemDelegate {
       option->icon = verdictIcon(static_cast<Verdict>(index.data(CaseTable::kVerdictRole).toInt()));
       option->decorationSize = {14, 14};
     } else if (index.column() == CaseTable::kVariant) {
-      QPixmap swatch(16, 48);
-      swatch.fill(variantColour(option->text.toStdString()));
-      option->icon = QIcon(swatch);
+      option->icon = swatchIcon(variantColour(option->text.toStdString()));
       option->decorationSize = {4, 12};
     } else if (index.column() == CaseTable::kMetrics && option->text.size() > kWidest) {
       option->text = option->text.left(kWidest) + "…";
