@@ -11,8 +11,7 @@ QIcon icon(const QString& name);
 QIcon applicationIcon();
 /// A tick, a cross or a dash on a coloured disc.
 QIcon verdictIcon(Verdict verdict);
-
-// An upright bar of one colour.
+/// An upright bar of one colour.
 QIcon swatchIcon(const QColor& colour);
 
 }  // namespace ks::ui

@@ -65,7 +65,8 @@ void Panel::describe(const QString& title, const std::optional<ColourMap>& colou
   QImage ramp(kRampWidth, 1, QImage::Format_RGB32);
   const ColourMap alongTheBar{colours->ramp, 0, kRampWidth - 1};
   for (int x = 0; x < kRampWidth; ++x) ramp.setPixelColor(x, 0, toQt(alongTheBar(static_cast<float>(x))));
-  ramp_->setPixmap(QPixmap::fromImage(ramp));
+  // Qt caches every pixmap that a label has shown.
+  if (ramp_->pixmap().toImage() != ramp) ramp_->setPixmap(QPixmap::fromImage(ramp));
 }
 
 }  // namespace ks::ui
