@@ -76,6 +76,7 @@ Chart::Chart(const QString& name) {
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   insertLegend(new QwtLegend, BottomLegend);
   axisWidget(xBottom)->setMinBorderDist(16, 16);
+  axisWidget(yLeft)->setMinBorderDist(8, 8);  // half a label, for a tick at the very end
   for (const int axis : {xBottom, yLeft}) setAxisFont(axis, font());
 }
 
