@@ -6,7 +6,6 @@
 #include <QPalette>
 #include <QPixmapCache>
 #include <QSvgRenderer>
-#include <functional>
 
 namespace ks::ui {
 namespace {
@@ -32,16 +31,14 @@ class TintedIcon : public QIconEngine {
         mode == QIcon::Disabled ? QPalette::Disabled : QPalette::Active,
         mode == QIcon::Selected ? QPalette::HighlightedText : QPalette::WindowText);
     const QString key = QString("icon %1 %2 %3").arg(name_, colour.name()).arg(size.width());
-    QPixmap pixmap;
-    if (QPixmapCache::find(key, &pixmap)) return pixmap;
-    pixmap = blank(size);
-    QPainter painter(&pixmap);
-    QSvgRenderer(QString(":/icons/actions.svg")).render(&painter, name_, pixmap.rect());
-    painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
-    painter.fillRect(pixmap.rect(), colour);
-    painter.end();
-    QPixmapCache::insert(key, pixmap);
-    return pixmap;
+    return keptPixmap(key, [&] {
+      QPixmap pixmap = blank(size);
+      QPainter painter(&pixmap);
+      QSvgRenderer(QString(":/icons/actions.svg")).render(&painter, name_, pixmap.rect());
+      painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
+      painter.fillRect(pixmap.rect(), colour);
+      return pixmap;
+    });
   }
 
  private:
@@ -67,19 +64,23 @@ QPixmap verdictMark(Verdict verdict) {
   return pixmap;
 }
 
-// Qt keeps a scaled copy of each pixmap that it paints, so a new pixmap for every cell would pile up.
 QIcon keptIcon(const QString& key, const std::function<QPixmap()>& draw) {
-  QPixmap pixmap;
-  if (!QPixmapCache::find(key, &pixmap)) {
-    pixmap = draw();
-    QPixmapCache::insert(key, pixmap);
-  }
+  const QPixmap pixmap = keptPixmap(key, draw);
   QIcon icon(pixmap);
   icon.addPixmap(pixmap, QIcon::Selected);
   return icon;
 }
 
 }  // namespace
+
+QPixmap keptPixmap(const QString& key, const std::function<QPixmap()>& draw) {
+  QPixmap pixmap;
+  if (!QPixmapCache::find(key, &pixmap)) {
+    pixmap = draw();
+    QPixmapCache::insert(key, pixmap);
+  }
+  return pixmap;
+}
 
 QIcon icon(const QString& name) { return QIcon(new TintedIcon(name)); }
 

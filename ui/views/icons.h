@@ -1,10 +1,14 @@
 #pragma once
 
 #include <QIcon>
+#include <functional>
 
 #include "kernels/api/verdict.h"
 
 namespace ks::ui {
+
+/// Draws once for each key. Qt keeps a scaled copy of every pixmap that it paints, so new ones would pile up.
+QPixmap keptPixmap(const QString& key, const std::function<QPixmap()>& draw);
 
 /// One of resources/icons/actions.svg, by its id, in the theme's colour for text.
 QIcon icon(const QString& name);

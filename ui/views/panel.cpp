@@ -62,11 +62,12 @@ void Panel::describe(const QString& title, const std::optional<ColourMap>& colou
   low_->setText(
       (quantity + (colours->logarithmic ? tr(" log") : QString()) + "  " + number(colours->low)).trimmed());
   high_->setText((number(colours->high) + " " + unit).trimmed());
-  QImage ramp(kRampWidth, 1, QImage::Format_RGB32);
-  const ColourMap alongTheBar{colours->ramp, 0, kRampWidth - 1};
-  for (int x = 0; x < kRampWidth; ++x) ramp.setPixelColor(x, 0, toQt(alongTheBar(static_cast<float>(x))));
-  // Qt caches every pixmap that a label has shown.
-  if (ramp_->pixmap().toImage() != ramp) ramp_->setPixmap(QPixmap::fromImage(ramp));
+  ramp_->setPixmap(keptPixmap(QString("ramp %1").arg(static_cast<int>(colours->ramp)), [&] {
+    QImage ramp(kRampWidth, 1, QImage::Format_RGB32);
+    const ColourMap alongTheBar{colours->ramp, 0, kRampWidth - 1};
+    for (int x = 0; x < kRampWidth; ++x) ramp.setPixelColor(x, 0, toQt(alongTheBar(static_cast<float>(x))));
+    return QPixmap::fromImage(ramp);
+  }));
 }
 
 }  // namespace ks::ui
