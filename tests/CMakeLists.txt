@@ -27,7 +27,7 @@ function(ks_add_tests name)
   add_executable(${name}-tests ${arg_SOURCES})
   target_link_libraries(${name}-tests PRIVATE ks_test_support ${arg_LIBRARIES})
   gtest_discover_tests(${name}-tests TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
-    NO_PRETTY_VALUES PROPERTIES TIMEOUT 1500)
+    NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 endfunction()
 
 ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES

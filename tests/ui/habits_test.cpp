@@ -6,7 +6,6 @@
 #include <QApplication>
 #include <QDockWidget>
 #include <QMenuBar>
-#include <QPixmapCache>
 #include <QTest>
 #include <QTranslator>
 #include <set>
@@ -214,7 +213,6 @@ TEST_F(Habits, InChineseTheWindowIsTranslatedAndTheRunFolderIsNot) {
 TEST_F(Habits, TwoHundredCyclesOfOpenRunAndCloseLeaveMemoryFlat) {
   const auto usage = [&] {
     QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-    QPixmapCache::clear();  // the style keeps a header for each column width there, up to Qt's own limit
     const auto entries = [](const char* folder) { return std::distance(fs::directory_iterator(folder), {}); };
     const auto heap = mallinfo2();
     return std::tuple(static_cast<std::int64_t>(heap.uordblks + heap.hblkhd), entries("/proc/self/fd"),
