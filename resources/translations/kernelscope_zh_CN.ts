@@ -1452,6 +1452,10 @@ It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.<
         <translation>生成的张量</translation>
     </message>
     <message>
+        <source>This run was made on %1, which is not open here. A new run would use the selected input.</source>
+        <translation>此次运行使用的是 %1，它未在本机打开。新的运行将使用所选输入。</translation>
+    </message>
+    <message>
         <source>Random values, as the op&apos;s spec asks. Drop tensors named after its ports to use your own.</source>
         <translation>按算子规格生成的随机值。拖入以其端口命名的张量，即可使用自己的数据。</translation>
     </message>

@@ -172,6 +172,7 @@ TEST_F(Jobs, GoFromAServersSlowestRowToItsRange) {
   })});
   waitFor([&] { return rows() == 8; });
   EXPECT_FALSE(find("problem")->isVisible());
+  EXPECT_TRUE(mentions(text("input-facts"), "made on there.bin, which is not open here"));
 
   QTableView* table = window->page()->table();
   const QHeaderView* header = table->horizontalHeader();
@@ -193,6 +194,9 @@ TEST_F(Jobs, GoFromAServersSlowestRowToItsRange) {
   EXPECT_FALSE(mentions(text("answer"), "900 ms"));
   press("Ctrl+L");
   EXPECT_EQ(timeline.trace->labelOf(timeline.trace->events[timeline.selected]), "knn cpu #2");
+
+  press("Ctrl+W");
+  EXPECT_TRUE(text("input-facts").starts_with("A street"));
 }
 
 }  // namespace

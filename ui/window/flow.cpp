@@ -195,6 +195,7 @@ void Flow::showRun(const std::shared_ptr<const Run>& run) {
 void Flow::showTrace(const std::filesystem::path& file) {
   followsLiveRun_ = false;
   parts_.runs->mark({});
+  parts_.inputs->selectInputWith({});
   parts_.page->showTrace(std::filesystem::absolute(file));
   parts_.status->say(qt(parts_.page->tracePath().string()));
 }
@@ -223,6 +224,7 @@ QString Flow::invitation() const {
 }
 
 void Flow::previewInput() {
+  parts_.inputs->selectInputWith({});
   parts_.params->showResolved({});
   parts_.page->showInput(invitation(), parts_.inputs->kind(), parts_.inputs->input());
 }
@@ -231,6 +233,7 @@ void Flow::close() {
   if (followsLiveRun_) stop();
   followsLiveRun_ = false;
   parts_.inputs->closeInput();
+  parts_.inputs->selectInputWith({});
   choice_.suitInput();
   parts_.runs->mark({});
   parts_.problem->hide();

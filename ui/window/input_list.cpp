@@ -149,7 +149,13 @@ void InputList::selectInputFor(const OpSpec& spec) {
 
 void InputList::selectInputWith(const Json& facts) {
   const auto found = std::ranges::find_if(inputs_, [&](const Entry& entry) { return entry.isOf(facts); });
-  if (found != inputs_.end() && !isSelected(facts)) selectInput(static_cast<int>(found - inputs_.begin()));
+  const Json name = found == inputs_.end() && facts.is_object() ? facts.value("name", Json()) : Json();
+  absent_ = name.is_string() ? qt(name.get<std::string>()) : QString();
+  if (found != inputs_.end() && !isSelected(facts)) {
+    selectInput(static_cast<int>(found - inputs_.begin()));
+  } else {
+    describeInput();
+  }
 }
 
 void InputList::selectInput(int row) {
@@ -166,7 +172,10 @@ void InputList::describeInput() {
     inputList_->scrollToItem(inputList_->currentItem());
   });
   QStringList lines;
-  if (input()) {
+  if (!absent_.isEmpty()) {
+    lines << tr("This run was made on %1, which is not open here. A new run would use the selected input.")
+                 .arg(absent_);
+  } else if (input()) {
     for (const auto& line : ks::describeInput(input()->facts)) lines << qt(line);
   } else if (current().kind == kGenerated) {
     lines << tr("Random values, as the op's spec asks. Drop tensors named after its ports to use your own.");

@@ -36,6 +36,7 @@ class InputList : public QWidget {
   QString inputName() const { return inputList_->currentItem()->text(); }
 
   /// Selects the input of these facts, if it is open. Without files, that is the built-in one of its kind.
+  /// If it is not open, that is said until the next call; null facts say nothing.
   void selectInputWith(const Json& facts);
   bool isSelected(const Json& facts) const { return current().isOf(facts); }
   /// Also takes back a row length that was refused.
@@ -67,6 +68,7 @@ class InputList : public QWidget {
 
   std::vector<Entry> inputs_;
   int uses_ = 0;
+  QString absent_;
   QListWidget* inputList_;
   QLabel* facts_;
   QSpinBox* columns_ = new QSpinBox;

@@ -8,7 +8,9 @@
 #include <QThread>
 
 #include "kernels/api/error.h"
+#include "profiling/results/answer.h"
 #include "profiling/results/imported.h"
+#include "ui/models/text.h"
 #include "ui/views/scene_widget.h"
 #include "ui/window/main_window.h"
 
@@ -55,6 +57,10 @@ QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOption
     window.flow().showRun(std::make_shared<const Run>(loadResults(folder)));
     choose(*window.page(), options);
   }
+  // No worker is asked for this machine's devices.
+  const Case* row = window.page()->selected();
+  window.findChild<DeviceBox*>()->setPlaceholderText(
+      row != nullptr ? qt(row->device + "  " + deviceName(*window.page()->run(), *row)) : QString());
   window.show();
   for (const auto* view : window.findChildren<TraceView*>()) {
     for (; view->busy(); QThread::msleep(2)) QApplication::processEvents();
