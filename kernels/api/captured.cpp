@@ -54,6 +54,16 @@ Array fitted(const PortSpec& port, const Array& array, std::map<std::string, Ext
   return typedFor(port, array.reshaped(shape));
 }
 
+// A file's bytes are read as int64.
+std::string textOf(const Array& array) {
+  constexpr std::size_t kLongest = 64;
+  std::string text;
+  for (const std::int64_t code :
+       array.values<std::int64_t>().first(std::min<std::size_t>(array.size(), kLongest)))
+    text += code >= ' ' && code <= '~' ? static_cast<char>(code) : '?';
+  return text;
+}
+
 std::string onlyValue(const Array& array) {
   if (array.dtype() == DType::Float32) return fmt::format("{}", array.values<float>()[0]);
   return std::to_string(array.dtype() == DType::Int32 ? array.values<std::int32_t>()[0]
@@ -75,8 +85,13 @@ Problem capturedProblem(const Op& op, const Arrays& tensors, Params params, Inap
   for (const auto& param : op.spec.params) {
     const auto found = tensors.find(param.name);
     const bool isPort = std::ranges::count(op.spec.inputs, param.name, &PortSpec::name) > 0;
-    if (found != tensors.end() && !isPort && found->second.size() == 1)
-      params.try_emplace(param.name, param.parse(onlyValue(found->second)));
+    if (found == tensors.end() || isPort || params.contains(param.name)) continue;
+    const Array& array = found->second;
+    if (param.type == ParamSpec::Type::Choice && array.dtype() == DType::Int64) {
+      params.emplace(param.name, param.parse(textOf(array)));
+    } else if (array.size() == 1) {
+      params.emplace(param.name, param.parse(onlyValue(array)));
+    }
   }
   Problem problem = op.captured(ports, tensors, op.spec.withDefaults(params));
   if (inapplicable == Inapplicable::Dropped) return problem;

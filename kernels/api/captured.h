@@ -9,7 +9,7 @@ enum class Inapplicable : std::uint8_t { Refused, Dropped };
 
 /// The op's problem on tensors that are named after its ports. They are checked against the ports' shapes;
 /// one that lacks only the batch axis gets it. A tensor of one element may stand for a parameter that is not
-/// given. Throws InputError.
+/// given, and one of bytes for a choice. Throws InputError.
 Problem capturedProblem(const Op& op, const Arrays& tensors, Params params,
                         Inapplicable inapplicable = Inapplicable::Refused);
 

@@ -41,7 +41,7 @@ void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
 }
 
 std::vector<Params> everyCombination(const OpSpec& spec, const std::vector<Request::Setting>& settings) {
-  std::vector<Params> combinations{spec.withDefaults({})};
+  std::vector<Params> combinations(1);
   for (const auto& [name, values] : settings) {
     const ParamSpec* param = spec.findParam(name);
     if (param == nullptr) continue;
@@ -137,7 +137,10 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
     } else {
       const auto combinations = everyCombination(spec, request.settings);
       group.input = inputFor(spec, request, plan);
-      for (const auto& params : combinations) plan.groups.emplace_back(group).params = params;
+      // Captured tensors may bring parameters, which come before the defaults.
+      for (const auto& params : combinations)
+        plan.groups.emplace_back(group).params =
+            group.inputKind() == kTensors ? params : spec.withDefaults(params);
     }
   }
   for (const auto& input : request.inputs) {

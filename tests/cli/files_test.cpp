@@ -79,6 +79,14 @@ TEST_F(Files, CapturedPointTensorsRunEachOpOnThemselves) {
   EXPECT_EQ(result.array(result.cases[7].outputs.at("grad_features")).shape(), (Shape{1, 3, 2}));
 }
 
+TEST_F(Files, ACapturedParameterComesBeforeItsDefaultAndAfterASetting) {
+  const std::string file =
+      scratch.write("a.npz", npzFile({{"points", Array::of<float>({3, 3}, {5, 0, 0, 1, 0, 0, 2, 0, 0})},
+                                      {"start", Array::of<std::int64_t>({1}, {2})}}));
+  EXPECT_EQ(toString(run({"fps", "--input", file}).cases[1].params.at("start")), "2");
+  EXPECT_EQ(toString(run({"fps", "--input", file, "--set", "start=0"}).cases[1].params.at("start")), "0");
+}
+
 TEST_F(Files, CapturedTensorsThatDoNotFitAreNamed) {
   const auto with = [](const std::string& name, const Array& array) {
     Arrays tensors = capturedAttention();

@@ -86,5 +86,24 @@ TEST_F(Window, CapturedAttentionChoosesItsOpAndShowsItsSamples) {
   EXPECT_TRUE(mentions(text("captured-details"), "Query 96 samples (1.0, 1.5)"));
 }
 
+TEST_F(Window, ACapturedChoiceIsShownAndCanBeSetBackToTheDefault) {
+  Random random(1);
+  launch(
+      {scratch.write("layer.safetensors",
+                     safetensorsFile({{"x", uniform({1, 50, 8}, random)},
+                                      {"bias", uniform({8}, random)},
+                                      {"activation", Array::of<std::uint8_t>({4}, {'s', 'i', 'l', 'u'})}}))});
+  waitFor([&] { return text("input-facts").starts_with("3 tensors"); });
+  runToTheEnd();
+  auto* choice = find<QComboBox>("param-activation");
+  EXPECT_EQ(choice->currentText(), "silu");
+  QTest::keyClick(choice, Qt::Key_Home);
+  waitFor([&] {
+    const Case* row = window->page()->selected();
+    return row != nullptr && toString(row->params.at("activation")) == "gelu";
+  });
+  EXPECT_EQ(choice->currentText(), "gelu");
+}
+
 }  // namespace
 }  // namespace ks::test

@@ -14,6 +14,9 @@ bool isConstant(const ParamSpec& param) {
   return param.fallback && std::holds_alternative<std::string>(*param.fallback) && param.choices.empty();
 }
 
+/// Of a choice's box: the value that a run gets if none is given.
+constexpr const char* kImplied = "implied";
+
 QString nameOf(const ParamSpec& param) { return qt("param-" + param.name); }
 
 }  // namespace
@@ -76,10 +79,10 @@ QWidget* ParamForm::fieldFor(const ParamSpec& param) {
     auto* choice = new QComboBox;
     for (const auto& name : param.choices) choice->addItem(qt(name));
     if (typed.contains(' ')) choice->addItem(typed);
-    const QString fallback = param.fallback ? qt(toString(*param.fallback)) : QString();
-    choice->setCurrentText(typed.isEmpty() ? fallback : typed);
-    connect(choice, &QComboBox::currentTextChanged, this,
-            [take, fallback](const QString& text) { take(text == fallback ? QString() : text); });
+    choice->setCurrentText(typed);
+    connect(choice, &QComboBox::currentTextChanged, this, [take, choice](const QString& text) {
+      take(text == choice->property(kImplied).toString() ? QString() : text);
+    });
     return choice;
   }
   auto* edit = new QLineEdit(typed);
@@ -90,14 +93,23 @@ QWidget* ParamForm::fieldFor(const ParamSpec& param) {
   return edit;
 }
 
-void ParamForm::showResolved(const Params& params) {
+void ParamForm::showResolved(const Params& params, bool captured) {
   for (const auto& param : spec_.params) {
-    auto* edit = findChild<QLineEdit*>(nameOf(param));
-    if (edit == nullptr) continue;
-    const bool isKnown = params.contains(param.name) && edit->text().isEmpty();
-    const QString follows =
-        isKnown ? tr("auto: %1").arg(qt(toString(params.at(param.name)))) : tr("from the input");
-    edit->setPlaceholderText(param.fallback ? qt(toString(*param.fallback)) : follows);
+    const bool isBlank = typed_[spec_.name][param.name].isEmpty();
+    const bool follows = isBlank && params.contains(param.name) && (captured || !param.fallback);
+    const QString implied = follows          ? qt(toString(params.at(param.name)))
+                            : param.fallback ? qt(toString(*param.fallback))
+                                             : QString();
+    if (auto* edit = findChild<QLineEdit*>(nameOf(param))) {
+      edit->setPlaceholderText(follows          ? tr("auto: %1").arg(implied)
+                               : param.fallback ? implied
+                                                : tr("from the input"));
+    } else if (auto* choice = findChild<QComboBox*>(nameOf(param))) {
+      const QSignalBlocker quiet(choice);
+      // With one typed, a run does not show what the tensors brought, so every choice must be spelled out.
+      choice->setProperty(kImplied, captured && !isBlank ? QString() : implied);
+      if (isBlank) choice->setCurrentText(implied);
+    }
   }
 }
 

@@ -21,8 +21,8 @@ class ParamForm : public QWidget {
   void setOp(const OpSpec& spec);
   /// In the place of what was typed for that op.
   void setSettings(const std::string& op, const Settings& settings);
-  /// Shows in the blank fields what their defaults came to.
-  void showResolved(const Params& params);
+  /// Shows in the blank fields what their defaults came to. `captured` tensors may replace any default.
+  void showResolved(const Params& params, bool captured = false);
   Settings settings() const;
   /// Whether those of them that the op has are what is typed.
   bool agreesWith(const Settings& given) const;

@@ -203,7 +203,9 @@ void Flow::showTrace(const std::filesystem::path& file) {
 void Flow::followCase() {
   const Case& row = *parts_.page->selected();
   parts_.inputs->selectInputWith(inputOf(*parts_.page->run(), row));
-  if (choice_.choose(row.op)) parts_.params->showResolved(row.params);
+  if (!choice_.choose(row.op)) return;
+  const auto& input = parts_.inputs->input();
+  parts_.params->showResolved(row.params, input && input->hasPortsOf(*choice_.op()));
 }
 
 void Flow::followInput() {
