@@ -5,8 +5,9 @@ KS_ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 KS_HOME=${KERNELSCOPE_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/kernelscope}
 KS_BUILD=${KERNELSCOPE_BUILD:-$KS_ROOT/build}
 
-# CUDA 13 needs driver 580, and has dropped the cards before Turing.
+# The drivers that CUDA 13 and 12 need, and Turing.
 KS_LEAST_DRIVER=580
+KS_LEAST_DRIVER_12=525
 KS_LEAST_CAPABILITY=75
 KS_MICROMAMBA_RELEASE=${KERNELSCOPE_MICROMAMBA_URL:-https://github.com/mamba-org/micromamba-releases/releases/latest/download}
 
@@ -19,22 +20,24 @@ die() {
   exit "$code"
 }
 
-# Prints cuda or cpu, and says why.
+# Prints cuda, cuda12 or cpu, and says why.
 choose_flavor() {
   local flavor=cpu why gpu driver capability
   if [[ -n ${KERNELSCOPE_FLAVOR:-} ]]; then
-    [[ $KERNELSCOPE_FLAVOR == cuda || $KERNELSCOPE_FLAVOR == cpu ]] ||
-      die 2 "KERNELSCOPE_FLAVOR must be cuda or cpu, not '$KERNELSCOPE_FLAVOR'"
+    [[ $KERNELSCOPE_FLAVOR =~ ^(cuda|cuda12|cpu)$ ]] ||
+      die 2 "KERNELSCOPE_FLAVOR must be cuda, cuda12 or cpu, not '$KERNELSCOPE_FLAVOR'"
     flavor=$KERNELSCOPE_FLAVOR why="KERNELSCOPE_FLAVOR says so"
   elif ! gpu=$(nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null) ||
     [[ ! $gpu =~ ^([0-9]+)[0-9.]*(,\ *([0-9]+)\.([0-9]))? ]]; then
     why="no working NVIDIA driver was found"
   else
     driver=${BASH_REMATCH[1]} capability=${BASH_REMATCH[3]}${BASH_REMATCH[4]}
-    if ((driver < KS_LEAST_DRIVER)); then
-      why="the NVIDIA driver is $driver, and CUDA 13 needs $KS_LEAST_DRIVER"
+    if ((driver < KS_LEAST_DRIVER_12)); then
+      why="the NVIDIA driver is $driver, and CUDA 12 needs $KS_LEAST_DRIVER_12"
     elif ((${capability:-$KS_LEAST_CAPABILITY} < KS_LEAST_CAPABILITY)); then
-      why="the GPU is sm_$capability, and CUDA 13 needs sm_$KS_LEAST_CAPABILITY"
+      why="the GPU is sm_$capability, and the kernels need sm_$KS_LEAST_CAPABILITY"
+    elif ((driver < KS_LEAST_DRIVER)); then
+      flavor=cuda12 why="the NVIDIA driver is $driver, and CUDA 13 needs $KS_LEAST_DRIVER"
     else
       flavor=cuda why="NVIDIA driver $driver supports it"
     fi
@@ -123,7 +126,7 @@ build() (
     "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed,-rpath-link,$prefix/lib"
     -DKERNELSCOPE_GUI=ON -DKERNELSCOPE_TESTS=ON "-DKERNELSCOPE_WERROR=${KERNELSCOPE_WERROR:-OFF}"
   )
-  if [[ $flavor == cuda ]]; then
+  if [[ $flavor == cuda* ]]; then
     options+=(-DKERNELSCOPE_CUDA=ON "-DCMAKE_CUDA_COMPILER=$prefix/bin/nvcc" "-DCMAKE_CUDA_HOST_COMPILER=$tools-g++"
       -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache)
   else
@@ -131,7 +134,7 @@ build() (
   fi
 
   local wanted
-  wanted="$KS_ROOT ${options[*]} $(<"$prefix/.specs")"
+  wanted="$KS_ROOT ${ONNXRUNTIME_ROOT:-} ${TENSORRT_ROOT:-} ${options[*]} $(<"$prefix/.specs")"
   if [[ ! -f $KS_BUILD/.configured || $(<"$KS_BUILD/.configured") != "$wanted" ]]; then
     cmake --fresh -S "$KS_ROOT" -B "$KS_BUILD" "${options[@]}" >&2 || die 3 "configuring the build failed"
     echo "$wanted" >"$KS_BUILD/.configured"
