@@ -156,7 +156,8 @@ struct Plan {
                                                   kPairsPerBuild * limits.multiprocessors;
     head = few ? count : std::min(count, std::max(kAlwaysScanned, count / kHeadShare));
     if (scansAll()) return kOk;
-    unfinished = carver.take<int>(scanBlocks);
+    // As if no loads were shared, so that a smaller problem never needs more.
+    unfinished = carver.take<int>(divideUp(args.rows(), kScanWarps));
     index.carve(carver, args.points);
     return kOk;
   }
