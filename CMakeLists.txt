@@ -4,6 +4,9 @@ project(KernelScope VERSION 0.1.0 LANGUAGES C CXX)
 set(KERNELSCOPE_CUDA AUTO CACHE STRING "Build the CUDA variants: ON, OFF, or AUTO where nvcc and a CUDA libtorch are found")
 set(KERNELSCOPE_GUI AUTO CACHE STRING "Build the window: ON, OFF, or AUTO where Qt 6, VTK and Qwt are found")
 set(KERNELSCOPE_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO where GoogleTest is found")
+set(KERNELSCOPE_ONNXRUNTIME AUTO CACHE STRING "Build the ops for ONNX Runtime: ON, OFF, or AUTO where its headers are found")
+set(KERNELSCOPE_TENSORRT AUTO CACHE STRING "Build the TensorRT plugins: ON, OFF, or AUTO where its headers and nvcc are found")
+option(KERNELSCOPE_PROGRAMS "Build the workbench. Without it, only the libraries for models are built" ON)
 option(KERNELSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,8 +19,24 @@ set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
-include(packaging/cmake/dependencies.cmake)
+include(packaging/cmake/kernel_dependencies.cmake)
+if(KERNELSCOPE_PROGRAMS)
+  include(packaging/cmake/program_dependencies.cmake)
+endif()
+
+# An installed tree finds its own libraries wherever it is moved to, and the others where they were. The build has
+# the same paths, or CMake would pad its own with empty ones, which load libraries from the current folder.
+if(NOT SKBUILD)
+  set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" ${CMAKE_BUILD_RPATH} ${CMAKE_INSTALL_RPATH})
+  # CMake leaves out link paths inside the source, where a virtual environment often is.
+  if(Torch_DIR)
+    list(APPEND CMAKE_INSTALL_RPATH "${torch_root}/lib")
+  endif()
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "Installed programs look for libraries where they were linked")
+  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+endif()
 
 # What every target of ours is compiled with.
 add_library(ks_options INTERFACE)
@@ -27,6 +46,9 @@ target_compile_options(ks_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror=all-warnings>>")
 
 add_subdirectory(kernels)
+if(NOT KERNELSCOPE_PROGRAMS)
+  return()
+endif()
 add_subdirectory(profiling)
 if(KS_GUI)
   add_subdirectory(ui)

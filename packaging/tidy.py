@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+NEED_OUTSIDE_HEADERS = {"onnx": "ONNXRUNTIME_ROOT", "tensorrt": "TENSORRT_ROOT"}
 
 
 def output_of(words: list[str]) -> str:
@@ -73,9 +74,17 @@ def main() -> int:
         output_of(["clang-tidy", "--version"]).split("Host CPU")[0] + (ROOT / ".clang-tidy").read_text()
     )
 
+    # A file that only another flavour builds borrows the flags of a neighbour.
+    in_folder = {path.parent: command for path, command in commands.items()}
+    for folder in sorted({source.parent for source in sources} - in_folder.keys()):
+        if folder.name not in NEED_OUTSIDE_HEADERS:
+            sys.exit(f"clang-tidy: nothing in {folder} is built")
+        variable = NEED_OUTSIDE_HEADERS[folder.name]
+        print(f"clang-tidy: skipped {folder.relative_to(ROOT)}, which needs {variable}", file=sys.stderr)
+        sources = [source for source in sources if source.parent != folder]
+
     def command_for(source: Path) -> list[str]:
-        # A file that only the other flavour builds borrows the flags of a neighbour.
-        return commands.get(source) or next(c for path, c in commands.items() if path.parent == source.parent)
+        return commands.get(source) or in_folder[source.parent]
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda source: check(source, command_for(source), settings, cache), sources))

@@ -1,22 +1,6 @@
-# Finds the libraries, and sets KS_CUDA, KS_GUI and KS_TESTS.
-
-# Sets KS_<part> from the option KERNELSCOPE_<part> and the names of what is missing for it.
-function(ks_decide part)
-  list(JOIN ARGN ", " missing)
-  set(KS_${part} OFF PARENT_SCOPE)
-  if(NOT KERNELSCOPE_${part})
-    message(STATUS "KernelScope: ${part} is off, as asked")
-  elseif(NOT missing)
-    set(KS_${part} ON PARENT_SCOPE)
-  elseif(KERNELSCOPE_${part} STREQUAL "AUTO")
-    message(STATUS "KernelScope: ${part} is off; not found: ${missing}")
-  else()
-    message(FATAL_ERROR "KERNELSCOPE_${part} is on, but these are not found: ${missing}")
-  endif()
-endfunction()
+# Finds what the workbench needs, and sets KS_GUI and KS_TESTS.
 
 find_package(Threads REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -39,32 +23,6 @@ if(KS_SQLITE_INCLUDE_DIR AND KS_SQLITE_LIBRARY)
   add_library(ks_sqlite INTERFACE IMPORTED)
   target_include_directories(ks_sqlite INTERFACE "${KS_SQLITE_INCLUDE_DIR}")
   target_link_libraries(ks_sqlite INTERFACE "${KS_SQLITE_LIBRARY}")
-endif()
-
-include("${CMAKE_CURRENT_LIST_DIR}/libtorch.cmake")
-
-set(missing "")
-if(KERNELSCOPE_CUDA)
-  include(CheckLanguage)
-  if(NOT KS_TORCH_CUDA_LIBRARY)
-    list(APPEND missing "a libtorch built with CUDA")
-  else()
-    check_language(CUDA)
-    if(NOT CMAKE_CUDA_COMPILER)
-      list(APPEND missing nvcc)
-    endif()
-  endif()
-endif()
-ks_decide(CUDA ${missing})
-if(KS_CUDA)
-  include("${CMAKE_CURRENT_LIST_DIR}/cuda_architectures.cmake")
-  enable_language(CUDA)
-  # One runtime for our kernels and libtorch's, so that they share the current device and its errors.
-  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
-  find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(ks_libtorch INTERFACE
-    "-Wl,--push-state,--no-as-needed" "${KS_TORCH_CUDA_LIBRARY}" "-Wl,--pop-state"
-    "${KS_C10_CUDA_LIBRARY}" CUDA::cudart)
 endif()
 
 find_path(KS_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS}

@@ -1,0 +1,98 @@
+"""Saves a live model's op inputs for the workbench."""
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from ._library import named_arguments
+from ._shapes import RULES
+
+
+@dataclass(frozen=True)
+class Captured:
+    op: str
+    path: Path
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["kernelscope", "run", self.op, "--input", str(self.path)])
+
+
+def _as_array(value: Tensor | str | float) -> Tensor:
+    if isinstance(value, Tensor):
+        dtype = torch.float32 if value.is_floating_point() else value.dtype
+        return value.detach().to("cpu", dtype, memory_format=torch.contiguous_format, copy=True)
+    if isinstance(value, str):
+        return torch.tensor(list(value.encode()), dtype=torch.uint8)
+    return torch.tensor([value], dtype=torch.float32 if isinstance(value, float) else torch.int64)
+
+
+def _arrays_of(op: str, arguments: dict[str, Any]) -> dict[str, Tensor]:
+    for value in list(arguments.values()):
+        if isinstance(value, Tensor) and value.dtype in (torch.float16, torch.bfloat16):
+            arguments["precision"] = str(value.dtype).removeprefix("torch.")
+    # The workbench takes as parameters what these read from their gradient's shape.
+    if op == "correlation_backward":
+        arguments["groups"], arguments["disparities"] = arguments["gradient"].shape[1:3]
+    if op == "bev_pool_backward":
+        arguments["grid_height"], arguments["grid_width"] = arguments["gradient"].shape[1:3]
+    return {name: _as_array(value) for name, value in arguments.items() if value is not None}
+
+
+class Capture(TorchDispatchMode):
+    """What `capture` returns. `files` lists what it has saved."""
+
+    def __init__(self, folder: Path, ops: set[str], calls: int) -> None:
+        super().__init__()
+        self.files: list[Captured] = []
+        self._folder = folder
+        self._left = Counter(dict.fromkeys(ops, calls))
+
+    def __torch_dispatch__(
+        self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        op = func.overloadpacket.__name__
+        # Before the call, so that the inputs of one that fails are kept.
+        if func.namespace == "kernelscope" and self._left[op] > 0:
+            self._left[op] -= 1
+            self._save(op, _arrays_of(op, named_arguments(func, args, kwargs or {})))
+        return func(*args, **(kwargs or {}))
+
+    def _save(self, op: str, arrays: dict[str, Tensor]) -> None:
+        from safetensors.torch import save
+
+        data = save(arrays)
+        number = 0
+        while True:
+            path = self._folder / f"{op}-{number}.safetensors"
+            try:
+                with path.open("xb") as file:
+                    file.write(data)
+            except FileExistsError:
+                number += 1
+            else:
+                self.files.append(Captured(op, path))
+                return
+
+
+def capture(
+    folder: str | os.PathLike[str], ops: str | Iterable[str] | None = None, calls: int = 8
+) -> Capture:
+    """A context in which the first `calls` of each of `ops` are saved, as `folder/OP-N.safetensors`.
+
+    By default that is every op, backward passes too. No file is overwritten.
+    """
+    chosen = set(RULES if ops is None else [ops] if isinstance(ops, str) else ops)
+    if unknown := sorted(chosen - RULES.keys()):
+        raise ValueError(f"capture: there is no op '{unknown[0]}'; there are {', '.join(RULES)}")
+    path = Path(folder).absolute()
+    path.mkdir(parents=True, exist_ok=True)
+    return Capture(path, chosen, calls)

@@ -1,0 +1,143 @@
+"""The ops as typed functions. docs/ops.md defines each."""
+
+from collections.abc import Sequence
+from typing import Literal, cast
+
+import torch
+from torch import Tensor
+
+from ._library import ops
+
+IndexType = Literal["int64", "int32"]
+
+
+def _sizes(sizes: Tensor | None, like: Tensor) -> Tensor | None:
+    """Lengths and shapes are often int32, or on the CPU."""
+    if sizes is None or sizes.is_floating_point():
+        return sizes
+    return sizes.to(like.device, torch.int64)
+
+
+def fps(
+    points: Tensor,
+    samples: int,
+    lengths: Tensor | None = None,
+    start: int = 0,
+    index_type: IndexType = "int64",
+) -> Tensor:
+    """Farthest point sampling: `points` [B,N,3] give indices [B,samples]."""
+    return cast(Tensor, ops.fps.default(points, samples, _sizes(lengths, points), start, index_type))
+
+
+def ball_query(
+    points: Tensor,
+    queries: Tensor,
+    radius: float,
+    neighbours: int,
+    lengths: Tensor | None = None,
+    query_lengths: Tensor | None = None,
+    padding: Literal["first", "minus_one"] = "first",
+    index_type: IndexType = "int64",
+) -> tuple[Tensor, Tensor]:
+    """The first points within `radius` of `queries` [B,S,3]: indices [B,S,neighbours], and counts [B,S]."""
+    sizes = _sizes(lengths, points), _sizes(query_lengths, points)
+    found = ops.ball_query.default(points, queries, radius, neighbours, *sizes, padding, index_type)
+    return cast(tuple[Tensor, Tensor], found)
+
+
+def knn(
+    points: Tensor,
+    queries: Tensor,
+    neighbours: int,
+    lengths: Tensor | None = None,
+    query_lengths: Tensor | None = None,
+    index_type: IndexType = "int64",
+) -> tuple[Tensor, Tensor]:
+    """The nearest points to `queries` [B,S,3]: squared distances and indices [B,S,neighbours]."""
+    sizes = _sizes(lengths, points), _sizes(query_lengths, points)
+    return cast(tuple[Tensor, Tensor], ops.knn.default(points, queries, neighbours, *sizes, index_type))
+
+
+def group_points(features: Tensor, indices: Tensor, centres: Tensor | None = None) -> Tensor:
+    """`features` [B,N,C] at `indices` [B,S,K], as [B,S,K,C], less `centres` [B,S,3] in the first channels."""
+    return cast(Tensor, ops.group_points.default(features, indices, centres))
+
+
+def three_interpolate(
+    known: Tensor,
+    queries: Tensor,
+    features: Tensor,
+    lengths: Tensor | None = None,
+    query_lengths: Tensor | None = None,
+) -> Tensor:
+    """`features` [B,M,C] of `known` [B,M,3], blended from the three nearest to each of `queries` [B,N,3]."""
+    sizes = _sizes(lengths, known), _sizes(query_lengths, known)
+    return cast(Tensor, ops.three_interpolate.default(known, queries, features, *sizes, "int32")[0])
+
+
+def set_abstraction(
+    points: Tensor,
+    layers: Sequence[Tensor],
+    radius: float,
+    neighbours: int,
+    samples: int,
+    features: Tensor | None = None,
+    lengths: Tensor | None = None,
+) -> tuple[Tensor, Tensor]:
+    """PointNet++'s layer: pooled features and centres.
+
+    Each of the three `layers` is [inputs + 1, outputs], with its bias last.
+    """
+    first, second, third = layers
+    found = ops.set_abstraction.default(
+        points, first, second, third, radius, neighbours, samples, features, _sizes(lengths, points)
+    )
+    return cast(tuple[Tensor, Tensor], found)
+
+
+def ms_deform_attn(value: Tensor, shapes: Tensor, locations: Tensor, weights: Tensor) -> Tensor:
+    """Deformable attention: `value` [B,P,heads,C] sampled at `locations` [B,Q,heads,L,K,2], as [B,Q,heads*C].
+
+    The areas in `shapes` [L,2] must add up to P. On a GPU that is not checked, since it would have to wait.
+    """
+    return cast(
+        Tensor, ops.ms_deform_attn.default(value, _sizes(shapes, value), locations.float(), weights.float())
+    )
+
+
+def correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:
+    """The cost volume [B,groups,disparities,H,W] of two maps [B,C,H,W]."""
+    return cast(Tensor, ops.correlation.default(left, right, disparities, groups))
+
+
+def downsample(disparity: Tensor, labels: Tensor) -> Tensor:
+    """Up to four modes of `disparity` [B,H,W] per 8 x 8 block, by int32 superpixel `labels`. No gradient."""
+    return cast(Tensor, ops.downsample.default(disparity.detach(), labels))
+
+
+def bev_cells(
+    places: Tensor, grid_height: int, grid_width: int, rule: Literal["floor", "bevfusion"] = "floor"
+) -> Tensor:
+    """The cells for `bev_pool`, from `places` [...,2]: x and y in cells. BEVFusion truncates toward zero."""
+    if rule not in ("floor", "bevfusion"):
+        raise ValueError(f"bev_cells: rule must be floor or bevfusion, not '{rule}'")
+    x, y = (places.floor() if rule == "floor" else places.trunc()).unbind(-1)
+    inside = (x >= 0) & (x < grid_width) & (y >= 0) & (y < grid_height)
+    return torch.where(inside, y.int() * grid_width + x.int(), -1).int()
+
+
+def bev_pool(depth: Tensor, features: Tensor, cells: Tensor, grid_height: int, grid_width: int) -> Tensor:
+    """The sum of `depth` [B,cams,D,H,W] times `features` [B,cams,H,W,C] in each of `cells`, as [B,Y,X,C]."""
+    if depth.is_cuda and torch.are_deterministic_algorithms_enabled():
+        if not torch.is_deterministic_algorithms_warn_only_enabled():
+            raise RuntimeError("bev_pool: on a GPU it adds with atomics, and has no deterministic form")
+    return cast(Tensor, ops.bev_pool.default(depth, features, cells, grid_height, grid_width))
+
+
+def bias_act(
+    x: Tensor, bias: Tensor, activation: Literal["gelu", "gelu_tanh", "silu", "mish"] = "gelu"
+) -> Tensor:
+    """`activation(x + bias)`, for `x` [...,C] and `bias` [C]."""
+    rows = x if x.dim() == 3 else x.reshape(1, -1, x.shape[-1])
+    y: Tensor = ops.bias_act.default(rows, bias, activation)
+    return y if x.dim() == 3 else y.view(x.shape)
