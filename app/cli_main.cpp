@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/commands.h"
+#include "app/cli/completion.h"
 #include "profiling/run/version.h"
 
 namespace {
@@ -193,6 +194,18 @@ void addReadingCommands(CLI::App& app, Arguments& arguments) {
           "Write the whole trace as Chrome JSON, for Perfetto");
 }
 
+void addSetUpCommands(CLI::App& app, Arguments& arguments) {
+  addCommand(app, arguments, "doctor", "Check this machine's tools, or say why an extension did not build")
+      .add_option("LOG,--log", arguments.paths, "A failed build's output, or - for standard input")
+      ->type_name("FILE")
+      ->expected(1)
+      ->allow_extra_args(false);
+  app.add_subcommand("completion", "Print the script that completes these commands in a shell")
+      ->add_option("SHELL", arguments.shell)
+      ->required()
+      ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app(
       "Checks and times CUDA kernels beside their libtorch references. With no command, opens the window.",
@@ -203,11 +216,21 @@ int dispatch(int argc, char** argv) {
   addCommands(app, arguments);
   addReadingCommands(app, arguments);
   addFileCommands(app, arguments);
+  addSetUpCommands(app, arguments);
+  if (argc > 1 && std::string_view(argv[1]) == "__complete") {
+    ks::cli::printCompletions(app, {argv + 2, argv + argc});
+    return ks::kFine;
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ks::kFine : ks::kBadInput;
   }
+  if (app.got_subcommand("completion")) {
+    std::fputs(ks::resource("kernelscope." + arguments.shell), stdout);
+    return ks::kFine;
+  }
+  if (app.got_subcommand("doctor")) return ks::cli::diagnose(arguments);
   if (app.got_subcommand("list")) return ks::cli::list(arguments);
   if (app.got_subcommand("new")) return ks::cli::newKernel(arguments);
   if (app.got_subcommand("inspect")) return ks::cli::inspect(arguments);

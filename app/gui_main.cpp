@@ -11,6 +11,7 @@
 #include "app/exit_code.h"
 #include "profiling/run/version.h"
 #include "ui/models/text.h"
+#include "ui/scene/opengl.h"
 #include "ui/views/theme.h"
 #include "ui/window/main_window.h"
 #include "ui/window/printing.h"
@@ -40,6 +41,7 @@ void addOptions(QCommandLineParser& parser) {
                      {"report", "Write a report on the run PATH, and exit", "FILE"},
                      {"before", "The run that the report compares it with", "PATH"},
                      {"threshold", "The share of a slowdown that is a regression", "SHARE"},
+                     {"opengl", "Draw once, name OpenGL's renderer, and exit"},
                      {"json", "Describe the screenshot as JSON"}});
   parser.addHelpOption();
   parser.addVersionOption();
@@ -84,7 +86,7 @@ int showWindow(const QCommandLineParser& parser) {
 int run(int argc, char** argv) {
   const bool windowless = std::any_of(argv + 1, argv + argc, [](std::string_view word) {
     return word.starts_with("--screenshot") || word.starts_with("--report") || word == "--help" ||
-           word == "--version";
+           word == "--version" || word == "--opengl";
   });
   if (windowless) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -103,6 +105,10 @@ int run(int argc, char** argv) {
   addOptions(parser);
   if (!parser.parse(QApplication::arguments())) throw ks::InputError(parser.errorText().toStdString());
   parser.process(application);
+  if (parser.isSet("opengl")) {
+    fmt::print("renderer: {}\n", ks::ui::nameOpenGl());
+    return ks::kFine;
+  }
   if (parser.isSet("report")) return writeReport(parser);
   return parser.isSet("screenshot") ? takeScreenshot(parser) : showWindow(parser);
 }

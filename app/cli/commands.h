@@ -19,6 +19,7 @@ struct Arguments {
   Request request;
   bool samples = false;
   std::string threshold;
+  std::string shell;
   std::optional<double> fromMs, toMs;  ///< of a trace
   std::size_t top = 15;
   bool projection = false;
@@ -35,6 +36,8 @@ int exportResult(const Arguments& arguments);
 int report(const Arguments& arguments);
 int compare(const Arguments& arguments);
 int trace(const Arguments& arguments);
+/// `doctor`.
+int diagnose(const Arguments& arguments);
 /// These two become kernelscope-gui, and return only by throwing.
 int open(const Arguments& arguments);
 int screenshot(const Arguments& arguments);

@@ -21,11 +21,6 @@ namespace {
 
 constexpr std::size_t kMostMessageLines = 40;
 
-fs::path findCxx() {
-  const std::string chosen = variable("KERNELSCOPE_CXX");
-  return findProgram(chosen.empty() ? Words{built_with::kCxx, "c++", "g++", "clang++"} : Words{chosen});
-}
-
 void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 Words torchFlags(const KernelFile& file) {
@@ -152,12 +147,6 @@ fs::path cacheDirectory() {
   if (const std::string chosen = variable("KERNELSCOPE_CACHE"); !chosen.empty()) return fs::absolute(chosen);
   const fs::path cache = variable("XDG_CACHE_HOME");
   return (cache.empty() ? fs::path(variable("HOME")) / ".cache" : cache) / "kernelscope/kernels";
-}
-
-fs::path findNvcc() {
-  const std::string chosen = variable("KERNELSCOPE_NVCC");
-  return findProgram(chosen.empty() ? Words{built_with::kNvcc, "nvcc", "/usr/local/cuda/bin/nvcc"}
-                                    : Words{chosen});
 }
 
 fs::path compile(const KernelFile& file, const std::map<std::string, std::string>& constants,

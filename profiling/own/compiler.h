@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profiling/own/kernel_file.h"
+#include "profiling/own/tools.h"
 
 namespace ks {
 
@@ -12,9 +13,6 @@ struct Target {
   std::string architecture;  ///< of the GPU: "90"
   std::string processor;     ///< the CPU's name, since code is built for it alone
 };
-
-/// Blank if there is none.
-std::filesystem::path findNvcc();
 
 /// Returns the library, which is kept for as long as the source, all that it includes, the flags and the
 /// compiler stay the same. Throws InputError with the compiler's messages, or MachineError if there is no

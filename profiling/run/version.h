@@ -7,6 +7,8 @@ namespace ks {
 extern const char* const kVersion;
 /// The compilers, build type and GPU architectures.
 extern const char* const kBuild;
+/// The built-in ops, with spaces between.
+extern const char* const kOpNames;
 
 /// The tools and folders that this program was built with, which are tried first for the user's code.
 namespace built_with {
@@ -14,9 +16,13 @@ extern const char* const kCxx;
 extern const char* const kNvcc;
 extern const char* const kCudaRoot;
 extern const char* const kTorchRoot;
+/// 0 and blank without CUDA.
+extern const int kCudaMajor;
+extern const char* const kArchitectures;
 }  // namespace built_with
 
-/// A file of resources/kernels, or "kernelscope.h"; null if there is none of that name.
+/// A file of resources/kernels or resources/completion, or "kernelscope.h"; null if there is none of that
+/// name.
 const char* resource(std::string_view name);
 
 }  // namespace ks
