@@ -47,9 +47,9 @@ if(KS_CUDA)
 endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
-  cli/commands_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/own_kernel_test.cpp cli/own_op_test.cpp
-  cli/point_ops_test.cpp cli/remote_test.cpp faults/audits_test.cpp faults/faults_test.cpp
-  report/compare_test.cpp report/report_test.cpp)
+  cli/commands_test.cpp cli/completion_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/own_kernel_test.cpp
+  cli/own_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp doctor/doctor_test.cpp faults/audits_test.cpp
+  faults/faults_test.cpp formats/formats_test.cpp report/compare_test.cpp report/report_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 target_sources(unit-tests PRIVATE trace/chrome_test.cpp)
@@ -71,6 +71,30 @@ if(KS_GUI)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
   set_tests_properties(ui.OnAnXServer PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+
+if(KS_TENSORRT)
+  ks_add_tests(tensorrt SOURCES tensorrt/plugins_test.cpp LIBRARIES ks_measure ks_plugins CUDA::cudart GTest::gtest_main)
+  target_compile_definitions(tensorrt-tests PRIVATE KS_PLUGIN_LIBRARY="$<TARGET_FILE:kernelscope_tensorrt>")
+  add_dependencies(tensorrt-tests kernelscope_tensorrt)
+else()
+  add_test(NAME tensorrt.Plugins COMMAND sh -c "echo this build has no TensorRT plugins; exit 77")
+  set_tests_properties(tensorrt.Plugins PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+foreach(file IN LISTS python_tests)
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "python.\\1" name "${file}")
+  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh" "${PROJECT_BINARY_DIR}" "${file}")
+  # Inductor needs a compiler, and a file whose tests all skip is shown as skipped.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in " TIMEOUT 900
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+endforeach()
+
+add_library(consumer OBJECT packaging/consumer/main.cpp)
+target_link_libraries(consumer PRIVATE ks_options KernelScope::kernels)
+add_test(NAME packaging.installed COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/installed.sh" "${CMAKE_COMMAND}"
+  "${PROJECT_BINARY_DIR}" -G "${CMAKE_GENERATOR}" "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
+  "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
 
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/schedule.cmake")
 

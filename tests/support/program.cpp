@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -68,6 +69,11 @@ Command::Command(Words arguments, Words variables) {
   variables.push_back("KERNELSCOPE_RUNS=" + scratch_.path("runs"));
   variables.push_back("KERNELSCOPE_CACHE=" + scratch_.path("cache"));
   for (char** inherited = environ; *inherited != nullptr; ++inherited) variables.emplace_back(*inherited);
+  // Of two with one name, getenv takes the first, and a shell the last.
+  std::set<std::string> names;
+  std::erase_if(variables, [&](const std::string& each) {
+    return !names.insert(each.substr(0, each.find('='))).second;
+  });
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, scratch_.path("out").c_str(), O_WRONLY | O_CREAT,

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Usage: run.sh BUILD_DIR [PYTEST ARGS]. Tests the Python package in the build folder; exits with 77 if it cannot.
+set -euo pipefail
+python=${KERNELSCOPE_TEST_PYTHON:-python3}
+if ! "$python" -c 'import pytest, safetensors, torch' 2>/dev/null; then
+  echo "$python lacks torch, safetensors or pytest; KERNELSCOPE_TEST_PYTHON names another"
+  exit 77
+fi
+export PYTHONPATH=$1/python PYTHONDONTWRITEBYTECODE=1 KERNELSCOPE_TEST_PROGRAM=$1/bin/kernelscope
+exec "$python" -m pytest -q -rs -p no:cacheprovider "${@:2}"

@@ -1,0 +1,65 @@
+import json
+import os
+import shlex
+import subprocess
+
+import kernelscope
+import numpy as np
+import pytest
+import torch
+from cases import DIFFERENTIABLE, FORWARD, arguments, as_tuple, with_floats
+from torch.testing import assert_close
+
+
+def replay(captured, out):
+    program = os.environ.get("KERNELSCOPE_TEST_PROGRAM") or pytest.skip("needs KERNELSCOPE_TEST_PROGRAM")
+    words = [
+        program,
+        *shlex.split(captured.command)[1:],
+        "--device",
+        "cpu",
+        "--quick",
+        "--keep=full",
+        "--json",
+        "--out",
+        out,
+    ]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return next(case for case in json.loads(done.stdout)["cases"] if case["variant"] == "cpu")
+
+
+@pytest.mark.parametrize("op", [op for op in FORWARD if op != "set_abstraction"])
+def test_the_workbench_gives_the_models_answer_and_runs_its_backward_pass(op, tmp_path):
+    args = with_floats(arguments(op), lambda t: t.requires_grad_(op in DIFFERENTIABLE))
+    with kernelscope.capture(tmp_path / "it's here", calls=1) as captured:
+        outputs = as_tuple(getattr(torch.ops.kernelscope, op)(**args))
+        if outputs[0].requires_grad:
+            outputs[0].sum().backward()
+    case = replay(captured.files[0], tmp_path / "run")
+    port = {"ball_query": "indices", "knn": "distances", "three_interpolate": "interpolated"}.get(op)
+    saved = np.load(tmp_path / "run" / (case["outputs"].get(port) or next(iter(case["outputs"].values()))))
+    assert_close(torch.from_numpy(saved).flatten(), outputs[0].detach().flatten())
+    if outputs[0].requires_grad and op != "knn":
+        backward = next(file for file in captured.files if file.op == f"{op}_backward")
+        assert replay(backward, tmp_path / "back")["verdict"] in ("identical", "equivalent")
+
+
+def test_it_keeps_the_precision(tmp_path):
+    with kernelscope.capture(tmp_path) as captured, torch.autocast("cpu", torch.bfloat16):
+        kernelscope.bias_act(**arguments("bias_act"))
+    assert replay(captured.files[0], tmp_path / "run")["params"] == {
+        "activation": "silu",
+        "precision": "bfloat16",
+    }
+
+
+def test_it_saves_only_what_is_asked_for_and_overwrites_nothing(tmp_path):
+    (tmp_path / "fps-0.safetensors").write_text("mine")
+    with kernelscope.capture(tmp_path, "fps", calls=2):
+        for op in ("fps", "knn") * 3:
+            getattr(kernelscope, op)(**arguments(op))
+    assert sorted(path.stem for path in tmp_path.iterdir()) == ["fps-0", "fps-1", "fps-2"]
+    assert (tmp_path / "fps-0.safetensors").read_text() == "mine"
+    with pytest.raises(ValueError, match="no op 'fsp'"):
+        kernelscope.capture(tmp_path, ["fsp"])

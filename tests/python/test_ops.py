@@ -1,0 +1,212 @@
+import re
+
+import cases
+import kernelscope
+import pytest
+import torch
+from cases import DENSE, DIFFERENTIABLE, FORWARD, arguments, as_tuple, with_floats
+from torch.testing import assert_close
+
+ops = torch.ops.kernelscope
+
+
+def call(op, args):
+    return as_tuple(getattr(ops, op)(**args))
+
+
+def wanting_gradients(args, dtype=None):
+    return with_floats(args, lambda t: t.detach().to(dtype).requires_grad_())
+
+
+def gradients(outputs, args):
+    floats = [output for output in outputs if output.is_floating_point()]
+    loss = sum(
+        (o * torch.arange(o.numel(), device=o.device).view(o.shape).sin().half()).sum() for o in floats
+    )
+    return torch.autograd.grad(loss, [v for v in args.values() if torch.is_tensor(v) and v.requires_grad])
+
+
+@pytest.mark.parametrize("op", FORWARD)
+def test_equals_plain_pytorch(op, device):
+    args = arguments(op, device)
+    assert_close(call(op, args), cases.expected(op, args), atol=1e-4, rtol=1e-5)
+
+
+@pytest.mark.parametrize("op", DIFFERENTIABLE)
+def test_every_float_input_gets_float64_autograds_gradient(op, device):
+    args = wanting_gradients(arguments(op, device))
+    exact = wanting_gradients(args, torch.float64)
+    wanted = gradients(cases.expected(op, exact), exact)
+    assert all(gradient.abs().max() > 0.1 for gradient in wanted)
+    assert_close(gradients(call(op, args), args), wanted, atol=1e-4, rtol=1e-4, check_dtype=False)
+
+
+@pytest.mark.parametrize("op", ["group_points", "correlation", "bev_pool", "bias_act"])
+def test_gradcheck_passes_on_the_smooth_ops(op, device):
+    args = wanting_gradients(arguments(op, device, batch=1))
+    with pytest.warns(UserWarning, match="double precision"):
+        assert torch.autograd.gradcheck(
+            getattr(ops, op), tuple(args.values()), eps=1e-2, atol=1e-3, nondet_tol=1e-5
+        )
+
+
+@pytest.mark.parametrize("op", FORWARD)
+def test_opcheck(op, device):
+    args = arguments(op, device)
+    results = torch.library.opcheck(
+        getattr(ops, op), (), wanting_gradients(args) if op in DIFFERENTIABLE else args
+    )
+    assert set(results.values()) == {"SUCCESS"}
+
+
+@pytest.mark.parametrize("op", [op for op in DIFFERENTIABLE if op not in ("knn", "set_abstraction")])
+def test_opcheck_on_the_backward_pass(op, device):
+    args = arguments(op, device)
+    gradient, *others = call(op, args)
+    if op == "group_points":
+        given = (args["indices"], 20)
+    elif op == "three_interpolate":
+        given = (*others, 12)
+    else:
+        given = tuple(value for value in args.values() if not isinstance(value, int))
+    assert set(torch.library.opcheck(getattr(ops, f"{op}_backward"), (gradient, *given)).values()) == {
+        "SUCCESS"
+    }
+
+
+@pytest.mark.parametrize("op", FORWARD)
+def test_strided_and_unaligned_inputs_give_the_same(op, device):
+    def strided(t):
+        return torch.stack([t, t], -1)[..., 0]
+
+    def unaligned(t):
+        return torch.cat([t.flatten()[:1], t.flatten()])[1:].view(t.shape)
+
+    args = arguments(op, device)
+    for change in (strided, unaligned):
+        assert_close(
+            call(op, {k: change(v) if torch.is_tensor(v) else v for k, v in args.items()}), call(op, args)
+        )
+
+
+@pytest.mark.parametrize("op", FORWARD)
+def test_an_empty_batch_gives_empty_outputs(op, device):
+    shapes = [(0, *output.shape[1:]) for output in call(op, arguments(op, device))]
+    assert [output.shape for output in call(op, arguments(op, device, batch=0))] == shapes
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("op", DENSE)
+def test_autocast_lowers_features_and_not_coordinates(op, dtype, device):
+    args = wanting_gradients(arguments(op, device))
+    with torch.autocast(device, dtype):
+        outputs = call(op, args)
+    assert outputs[0].dtype == dtype
+    assert_close(outputs, call(op, {k: v.to(dtype) if k in DENSE[op] else v for k, v in args.items()}))
+    for got, wanted in zip(gradients(outputs, args), gradients(call(op, args), args), strict=True):
+        assert_close(got, wanted, atol=0.03 * wanted.abs().max().item(), rtol=0)
+
+
+def test_autocast_raises_the_point_ops_to_float32(device):
+    args = with_floats(arguments("three_interpolate", device), torch.Tensor.bfloat16)
+    with torch.autocast(device, torch.bfloat16):
+        outputs = call("three_interpolate", args)
+    assert_close(outputs, call("three_interpolate", with_floats(args, torch.Tensor.float)))
+
+
+def everything(args):
+    """Through the typed functions."""
+    layer = dict(args["set_abstraction"])
+    layers = [layer.pop(f"layer{i}") for i in (1, 2, 3)]
+    outputs = list(kernelscope.set_abstraction(layers=layers, **layer))
+    for op in FORWARD:
+        if op != "set_abstraction":
+            outputs += as_tuple(getattr(kernelscope, op)(**args[op]))
+    return outputs
+
+
+def test_it_compiles_whole_with_gradients_and_a_dynamic_batch(device):
+    compiled = torch.compile(everything, fullgraph=True, backend="aot_eager")
+    for batch, stance in ((9, "default"), (11, "fail_on_recompile")):
+        args = {op: arguments(op, device, batch) for op in FORWARD}
+        args |= {op: wanting_gradients(args[op]) for op in DIFFERENTIABLE}
+        for each in args.values():
+            for tensor in each.values():
+                if torch.is_tensor(tensor) and len(tensor) == batch:
+                    torch._dynamo.mark_dynamic(tensor, 0)
+        flat = {(op, name): value for op in DIFFERENTIABLE for name, value in args[op].items()}
+        with torch.compiler.set_stance(stance):
+            outputs = compiled(args)
+        assert_close(outputs, everything(args))
+        assert_close(gradients(outputs, flat), gradients(everything(args), flat), atol=1e-4, rtol=1e-4)
+
+
+def test_inductor_runs_it_with_a_count_that_follows_the_input(device):
+    def sample(points):
+        return kernelscope.fps(points, points.shape[1] // 4)
+
+    compiled = torch.compile(sample, fullgraph=True, dynamic=True)
+    for count, stance in ((40, "default"), (100, "fail_on_recompile")):
+        points = torch.rand(2, count, 3, device=device)
+        with torch.compiler.set_stance(stance):
+            assert_close(compiled(points), cases.fps(points, count // 4))
+
+
+def test_lengths_may_be_int32_on_the_cpu(device):
+    points = torch.rand(2, 6, 3, device=device)
+    picks = kernelscope.fps(points, 4, torch.tensor([6, 2], dtype=torch.int32), index_type="int32")
+    assert picks.dtype == torch.int32 and picks[1].tolist() == [0, 1, -1, -1]
+
+
+def test_a_query_on_a_known_point_has_finite_gradients(device):
+    known = torch.rand(1, 5, 3, device=device, requires_grad=True)
+    features = torch.rand(1, 5, 2, device=device)
+    kernelscope.three_interpolate(known, known, features, torch.tensor([2])).sum().backward()
+    assert known.grad.isfinite().all()
+
+
+def test_bias_act_takes_any_number_of_axes():
+    x, bias = torch.randn(2, 3, 4, 5), torch.randn(5)
+    assert_close(kernelscope.bias_act(x, bias), torch.nn.functional.gelu(x + bias))
+
+
+def test_cells_follow_the_rule():
+    places = torch.tensor([[-0.5, 1.5], [2.5, 0.5], [3.0, 0.0], [torch.nan, 0.0]])
+    assert kernelscope.bev_cells(places, 2, 3).tolist() == [-1, 2, -1, -1]
+    assert kernelscope.bev_cells(places, 2, 3, "bevfusion").tolist() == [3, 2, -1, -1]
+
+
+@pytest.mark.parametrize(
+    ("op", "change", "message"),
+    [
+        ("fps", dict(points=torch.rand(70, 3)), "fps: points must be [B,N,3], not [70,3]"),
+        ("fps", dict(points=torch.rand(2, 3, 70)), "fps: points must be [B,N,3], not [2,3,70]"),
+        ("fps", dict(points=torch.rand(2, 70, 3).double()), "points must be float32, not another type"),
+        ("fps", dict(samples=71), "samples must be from 1 to the point count"),
+        ("fps", dict(samples=-1), "samples must be from 1 to 2^30, not -1"),
+        ("fps", dict(index_type="long"), "index_type must be int64 or int32, not 'long'"),
+        ("ball_query", dict(radius=float("nan")), "radius must be 0 or more"),
+        ("knn", dict(queries=torch.rand(3, 9, 3)), "not [3,9,3], where B is 2 in points"),
+        ("knn", dict(points=torch.rand(2, 0, 3)), "a cloud has no points"),
+        ("group_points", dict(indices=torch.rand(2, 6, 4)), "indices must be int32 or int64, not float32"),
+        ("group_points", dict(features=torch.rand(2, 20, 2)), "three channels"),
+        (
+            "ms_deform_attn",
+            dict(shapes=torch.tensor([[5, 6], [3, 4]])),
+            "must add up to the value's 38 pixels",
+        ),
+        ("ms_deform_attn", dict(shapes=torch.tensor([[5, 6], [-2, -4]])), "a side that is under 1"),
+        ("correlation", dict(groups=4), "4 groups do not divide the 6 channels"),
+        ("bias_act", dict(bias=torch.rand(12).half()), "bias is float16, but x is float32"),
+    ],
+)
+def test_bad_input_is_named(op, change, message):
+    with pytest.raises((ValueError, RuntimeError), match=re.escape(message)):
+        call(op, arguments(op) | change)
+
+
+def test_a_second_derivative_is_refused():
+    args = wanting_gradients(arguments("bias_act"))
+    (slope,) = torch.autograd.grad(ops.bias_act(**args).sum(), args["x"], create_graph=True)
+    with pytest.raises(NotImplementedError, match="second derivatives"):
+        slope.sum().backward()
