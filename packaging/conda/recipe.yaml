@@ -1,0 +1,67 @@
+# The application, for rattler-build. docs/building.md has the command.
+context:
+  cuda: ${{ flavor == "cuda" }}
+
+package:
+  name: kernelscope
+  version: 0.1.0
+
+source:
+  path: ../..
+
+build:
+  string: ${{ flavor }}_0
+  script:
+    - >-
+      cmake -G Ninja -B package $CMAKE_ARGS -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
+      -DKERNELSCOPE_GUI=ON -DKERNELSCOPE_TESTS=OFF -DKERNELSCOPE_CUDA=${{ "ON" if cuda else "OFF" }}
+    - cmake --build package --parallel "$CPU_COUNT"
+    - cmake --install package --strip
+
+requirements:
+  build:
+    - gxx_linux-64 14.*
+    - sysroot_linux-64 2.28.*
+    - cmake
+    - ninja
+    - if: cuda
+      then: [cuda-nvcc_linux-64, cuda-version 13.2.*]
+  host:
+    - vtk 9.6.*
+    - tbb-devel
+    - qt6-main 6.10.2.*
+    - qwt 6.3.0 h2e06fe7_5
+    - cli11
+    - nlohmann_json
+    - fmt
+    - libsqlite
+    - libpng
+    - libjpeg-turbo
+    - zlib
+    - laszip
+    - libtiff
+    - openssl
+    - cuda-nvtx-dev
+    - if: cuda
+      then:
+        - libtorch 2.10.0 cuda130*
+        - cuda-version 13.2.*
+        - cuda-cudart-dev
+        - cuda-cudart-static
+        - cuda-cupti-dev
+        - cuda-nvml-dev
+      else: libtorch 2.10.0 cpu*
+  run:
+    - qwt 6.3.0 h2e06fe7_5
+    # For the user's own kernels.
+    - gxx 14.*
+    - if: cuda
+      then: [libtorch 2.10.0 cuda130*, cuda-nvcc]
+
+tests:
+  - script:
+      - kernelscope run fps --set points=2000 --quick --out run
+      - kernelscope report run --out report.md
+
+about:
+  summary: A workbench for CUDA operators on point clouds and stereo
