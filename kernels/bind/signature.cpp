@@ -13,8 +13,8 @@ Attribute size(const char* name, std::string_view axis, const char* fallback = n
   return {name, Type::Integer, axis, -1, fallback};
 }
 
-Attribute choice(const char* name, int param, std::vector<std::string_view> choices) {
-  return {name, Type::Choice, {}, param, choices.front().data(), std::move(choices)};
+Attribute choice(const char* name, int param, std::initializer_list<const char*> choices) {
+  return {name, Type::Choice, {}, param, *choices.begin(), {choices.begin(), choices.end()}};
 }
 
 Attribute summation() { return choice("summation", 0, {"atomic", "ordered"}); }

@@ -4,11 +4,11 @@ namespace ks::test {
 namespace {
 
 std::string completedInBash(const Words& typed) {
-  Words words{
-      "bash", "-c",
-      R"(source <("$1" completion bash); COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _kernelscope "$1"; )"
-      R"(printf %s "${COMPREPLY[*]}")",
-      "bash", builtProgram("kernelscope")};
+  const char* script = R"(source <("$1" completion bash)
+    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+    _kernelscope "$1"
+    printf %s "${COMPREPLY[*]}")";
+  Words words{"bash", "-c", script, "bash", builtProgram("kernelscope")};
   words.insert(words.end(), typed.begin(), typed.end());
   return runToTheEnd(words, {}).output;
 }

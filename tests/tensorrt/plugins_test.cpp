@@ -17,11 +17,14 @@ namespace {
 using namespace nvinfer1;
 using Plugin = std::unique_ptr<IPluginV3>;
 
-const std::map<DType, DataType> kTypes{{DType::Float32, DataType::kFLOAT},
-                                       {DType::Float16, DataType::kHALF},
-                                       {DType::BFloat16, DataType::kBF16},
-                                       {DType::Int32, DataType::kINT32},
-                                       {DType::Int64, DataType::kINT64}};
+DataType typeOf(DType type) {
+  return std::map<DType, DataType>{{DType::Float32, DataType::kFLOAT},
+                                   {DType::Float16, DataType::kHALF},
+                                   {DType::BFloat16, DataType::kBF16},
+                                   {DType::Int32, DataType::kINT32},
+                                   {DType::Int64, DataType::kINT64}}
+      .at(type);
+}
 
 Log& theLog() {
   static Log log;
@@ -66,7 +69,7 @@ IPluginV3OneRuntime& running(const Plugin& plugin) {
 DynamicPluginTensorDesc portOf(DType type, const Shape& shape) {
   Dims dims{static_cast<std::int32_t>(shape.size()), {}};
   std::ranges::copy(shape, &dims.d[0]);
-  return {{dims, kTypes.at(type), TensorFormat::kLINEAR, 1}, dims, dims, dims};
+  return {{dims, typeOf(type), TensorFormat::kLINEAR, 1}, dims, dims, dims};
 }
 
 // Only the attributes that its creator lists, in the types that the ONNX parser gives them.
@@ -121,7 +124,7 @@ void expectTypesAndShapes(IPluginV3OneBuild& plugin, const Layer& layer, const P
   ASSERT_EQ(plugin.getOutputShapes(shapes.data(), in, nullptr, 0, &shapes[in], out, sizes), 0)
       << theLog().last;
   for (std::int32_t i = 0; i < out; ++i) {
-    EXPECT_EQ(types[in + i], kTypes.at(problem.outputs[i].dtype));
+    EXPECT_EQ(types[in + i], typeOf(problem.outputs[i].dtype));
     Shape shape(shapes[in + i].nbDims);
     std::transform(&shapes[in + i].d[0], &shapes[in + i].d[shape.size()], shape.begin(), Sizes::valueOf);
     EXPECT_EQ(shape, problem.outputs[i].shape);
@@ -286,7 +289,7 @@ TEST_P(Life, NoSmallerCallNeedsMoreWorkspace) {
       std::vector<std::optional<bind::Tensor>> tensors;
       for (const auto& [type, shape] : shapesFor(batch, size)) {
         ports.push_back(portOf(type, shape));
-        tensors.emplace_back(bind::Tensor{tensorrt::elementOf(kTypes.at(type)), shape});
+        tensors.emplace_back(bind::Tensor{tensorrt::elementOf(typeOf(type)), shape});
       }
       needs[{batch, size}] = bind::Call(settings, tensors).workspaceBytes(*identity.kernel);
       const std::size_t given = building(plugin).getWorkspaceSize(
