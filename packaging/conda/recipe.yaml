@@ -30,7 +30,7 @@ requirements:
     - vtk 9.6.*
     - tbb-devel
     - qt6-main 6.10.2.*
-    - qwt 6.3.0 h2e06fe7_5
+    - qwt ==6.3.0 h2e06fe7_5
     - cli11
     - nlohmann_json
     - fmt
@@ -44,19 +44,19 @@ requirements:
     - cuda-nvtx-dev
     - if: cuda
       then:
-        - libtorch 2.10.0 cuda130*
+        - libtorch ==2.10.0 cuda130*
         - cuda-version 13.2.*
         - cuda-cudart-dev
         - cuda-cudart-static
         - cuda-cupti-dev
         - cuda-nvml-dev
-      else: libtorch 2.10.0 cpu*
+      else: libtorch ==2.10.0 cpu*
   run:
-    - qwt 6.3.0 h2e06fe7_5
+    - qwt ==6.3.0 h2e06fe7_5
     # For the user's own kernels.
     - gxx 14.*
     - if: cuda
-      then: [libtorch 2.10.0 cuda130*, cuda-nvcc]
+      then: [libtorch ==2.10.0 cuda130*, cuda-nvcc]
 
 tests:
   - script:

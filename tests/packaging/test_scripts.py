@@ -4,6 +4,7 @@ import functools
 import hashlib
 import http.server
 import platform
+import re
 import shutil
 import subprocess
 import tempfile
@@ -11,7 +12,8 @@ import threading
 import unittest
 from pathlib import Path
 
-FUNCTIONS = Path(__file__).resolve().parents[2] / "packaging" / "environment.sh"
+ROOT = Path(__file__).resolve().parents[2]
+FUNCTIONS = ROOT / "packaging" / "environment.sh"
 TOOLS = "bash cat chmod curl wget dirname flock grep mkdir mv rm sha256sum uname"
 INSTALLER = '#!/bin/sh\necho "$@" >> "$HOME/calls"\necho solving\nmkdir -p "$4"\n'
 
@@ -116,6 +118,15 @@ class Scripts(unittest.TestCase):
             self.assertIn("checksum", result.stderr)
             self.assertEqual(list(self.fetched.parent.iterdir()), [])
             self.assertEqual(self.calls(), [])
+
+
+class Packages(unittest.TestCase):
+    def test_all_have_one_version(self):
+        versions = {
+            re.search(r"(?:KernelScope VERSION|\n *version *[:=]) \"?([\d.]+)", (ROOT / name).read_text())[1]
+            for name in ("CMakeLists.txt", "pyproject.toml", "packaging/conda/recipe.yaml")
+        }
+        self.assertEqual(len(versions), 1, versions)
 
 
 if __name__ == "__main__":
