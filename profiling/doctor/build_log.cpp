@@ -39,10 +39,11 @@ std::vector<Rule> toolchainRules() {
        "pip install ninja"},
       {"cuda-mismatch",
        {"cuda version"},
-       R"(detected CUDA version \(([\d.]+)\) mismatches)",
-       "nvcc is CUDA $1, and torch was built with another major version.",
+       // Some versions of torch leave the message unformatted, with its values after it.
+       R"(detected CUDA version (?:\(([\d.]+)\) mismatches|\(%s\) mismatches.*?, '([\d.]+)'))",
+       "nvcc is CUDA $1$2, and torch was built with another major version.",
        "Set CUDA_HOME to a toolkit of the version that `python -c 'import torch; print(torch.version.cuda)'` "
-       "prints, or install a torch for CUDA $1."},
+       "prints, or install a torch for CUDA $1$2."},
       {"cuda-mismatch",
        {"libcudart"},
        R"(libcudart\.so\.([\d.]+): cannot open shared object)",

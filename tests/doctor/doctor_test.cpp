@@ -18,6 +18,8 @@ TEST(BuildLog, NamesEachUsualCauseAtItsLine) {
       {"RuntimeError: Ninja is required to load C++ extensions", "missing-ninja", "PATH"},
       {"The detected CUDA version (12.4) mismatches the version that was used to compile", "cuda-mismatch",
        "12.4"},
+      {"RuntimeError: ('The detected CUDA version (%s) mismatches the version', '12.9', '13.0')",
+       "cuda-mismatch", "CUDA 12.9,"},
       {"ImportError: libcudart.so.11.0: cannot open shared object file", "cuda-mismatch", "11.0"},
       {"OSError: CUDA_HOME environment variable is not set.", "missing-toolkit", "no compiler"},
       {"nvcc fatal   : Unsupported gpu architecture 'compute_37'", "unsupported-architecture", "compute_37"},
