@@ -20,7 +20,9 @@ elseif(NOT Torch_DIR)
   message(FATAL_ERROR "libtorch is not found. Add it to CMAKE_PREFIX_PATH; for a PyTorch wheel that is\n"
     "  python3 -c 'import torch; print(torch.utils.cmake_prefix_path)'")
 endif()
-get_filename_component(torch_root "${Torch_DIR}/../../.." ABSOLUTE)
+# In conda's PyTorch, that folder is a link into the environment, where the headers are.
+file(REAL_PATH "${Torch_DIR}" torch_root)
+get_filename_component(torch_root "${torch_root}/../../.." ABSOLUTE)
 
 find_library(KS_TORCH_CPU_LIBRARY torch_cpu PATHS "${torch_root}/lib" NO_DEFAULT_PATH REQUIRED)
 find_library(KS_C10_LIBRARY c10 PATHS "${torch_root}/lib" NO_DEFAULT_PATH REQUIRED)

@@ -21,7 +21,7 @@ build:
 requirements:
   build:
     - gxx_linux-64 14.*
-    - sysroot_linux-64 2.28.*
+    - sysroot_linux-64 2.34.*
     - cmake
     - ninja
     - if: cuda
@@ -52,6 +52,7 @@ requirements:
         - cuda-nvml-dev
       else: libtorch ==2.10.0 cpu*
   run:
+    - __glibc >=2.34
     - qwt ==6.3.0 h2e06fe7_5
     # For the user's own kernels.
     - gxx 14.*
