@@ -14,6 +14,7 @@ build:
   script:
     - >-
       cmake -G Ninja -B package $CMAKE_ARGS -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
+      -DKERNELSCOPE_TOOLS_PREFIX="$PREFIX"
       -DKERNELSCOPE_GUI=ON -DKERNELSCOPE_TESTS=OFF -DKERNELSCOPE_CUDA=${{ "ON" if cuda else "OFF" }}
     - cmake --build package --parallel "$CPU_COUNT"
     - cmake --install package --strip
@@ -54,14 +55,20 @@ requirements:
   run:
     - __glibc >=2.34
     - qwt ==6.3.0 h2e06fe7_5
+    - ${{ pin_compatible("laszip", upper_bound="x.x") }}
     # For the user's own kernels.
     - gxx 14.*
     - if: cuda
       then: [libtorch ==2.10.0 cuda130*, cuda-nvcc]
+      else: libtorch ==2.10.0 cpu*
+  ignore_run_exports:
+    # Only their headers are used.
+    from_package: [cuda-nvtx-dev, cuda-nvml-dev]
 
 tests:
   - script:
-      - kernelscope run fps --set points=2000 --quick --out run
+      - kernelscope new fps --out mine.cpp
+      - kernelscope run fps --kernel mine.cpp --set points=2000 --quick --out run
       - kernelscope report run --out report.md
 
 about:

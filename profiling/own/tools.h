@@ -1,5 +1,4 @@
-// The compilers for a user's code: the one that a variable names, else the build's own, else one that
-// is installed beside this program or on PATH.
+// The compilers for a user's code: the one that a variable names, else the build's own, else one on PATH.
 #pragma once
 
 #include "profiling/run/process.h"
@@ -10,15 +9,13 @@ namespace ks {
 /// Blank if there is none.
 inline std::filesystem::path findCxx() {
   const std::string chosen = variable("KERNELSCOPE_CXX");
-  return findProgram(chosen.empty() ? Words{built_with::kCxx, siblingProgram("g++"), "c++", "g++", "clang++"}
-                                    : Words{chosen});
+  return findProgram(chosen.empty() ? Words{built_with::kCxx, "c++", "g++", "clang++"} : Words{chosen});
 }
 
 inline std::filesystem::path findNvcc() {
   const std::string chosen = variable("KERNELSCOPE_NVCC");
-  return findProgram(
-      chosen.empty() ? Words{built_with::kNvcc, siblingProgram("nvcc"), "nvcc", "/usr/local/cuda/bin/nvcc"}
-                     : Words{chosen});
+  return findProgram(chosen.empty() ? Words{built_with::kNvcc, "nvcc", "/usr/local/cuda/bin/nvcc"}
+                                    : Words{chosen});
 }
 
 }  // namespace ks
