@@ -1,10 +1,10 @@
 #include "profiling/doctor/build_log.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <memory>
 #include <regex>
+
+#include "profiling/inputs/scan.h"
+#include "profiling/run/symbol.h"
 
 namespace ks::doctor {
 namespace {
@@ -152,14 +152,11 @@ std::string withoutColours(std::string_view line) {
   return text.find('\x1b') == std::string::npos ? text : std::regex_replace(text, kEscape, "");
 }
 
-std::string demangled(const std::string& text) {
+std::string withSymbolNamed(const std::string& text) {
   static const std::regex kSymbol(R"(_Z\w+)");
   std::smatch symbol;
   if (!std::regex_search(text, symbol, kSymbol)) return text;
-  const std::unique_ptr<char, decltype(&std::free)> name(
-      abi::__cxa_demangle(symbol.str().c_str(), nullptr, nullptr, nullptr), &std::free);
-  if (!name) return text;
-  const std::string_view whole = name.get();
+  const std::string whole = demangled(symbol.str());
   return symbol.prefix().str().append(whole.substr(0, whole.find('('))) + symbol.suffix().str();
 }
 
@@ -171,20 +168,20 @@ Findings diagnoseLog(std::string_view log) {
     for (const Rule& rule : some) rules.emplace_back(rule, std::regex(rule.pattern));
   }
   Findings findings, unknown;
+  // Not by Lines, which would count each carriage return of a progress bar as a line.
   for (int number = 1; !log.empty(); ++number) {
     const std::string_view raw = log.substr(0, log.find('\n'));
     log.remove_prefix(std::min(log.size(), raw.size() + 1));
     const std::string line = withoutColours(raw.ends_with('\r') ? raw.substr(0, raw.size() - 1) : raw);
-    std::string lower = line;
-    std::ranges::transform(line, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string lower = lowerCase(line);
     const auto has = [&](std::string_view word) { return lower.find(word) != std::string::npos; };
     if (has("warning: ")) continue;
     for (const auto& [rule, pattern] : rules) {
       std::smatch match;
       if (std::ranges::none_of(rule.words, has) || !std::regex_search(line, match, pattern)) continue;
       if (std::ranges::count(findings, rule.check, &Finding::check) == 0)
-        findings.push_back({rule.check, Finding::Status::Problem, line, demangled(match.format(rule.cause)),
-                            match.format(rule.fix), number});
+        findings.push_back({rule.check, Finding::Status::Problem, line,
+                            withSymbolNamed(match.format(rule.cause)), match.format(rule.fix), number});
       break;
     }
     // pip's own summary comes before the compiler's output.

@@ -114,11 +114,12 @@ void surveyWorker(Survey& survey) {
   // The names of its symbols and of the libraries that it needs are plain text in a library.
   const fs::path libraries = fs::path(built_with::kTorchRoot) / "lib";
   if (fs::exists(libraries / "libc10.so"))
-    survey.libtorch.newAbi = readFile(libraries / "libc10.so").find("St7__cxx11") != std::string::npos;
+    survey.libtorch.newAbi = File(libraries / "libc10.so").bytes().find("St7__cxx11") != std::string::npos;
   if (fs::exists(libraries / "libc10_cuda.so")) {
-    const std::string bytes = readFile(libraries / "libc10_cuda.so");
+    const File library(libraries / "libc10_cuda.so");
+    const std::string_view bytes = library.bytes();
     const std::size_t place = std::min(bytes.find("libcudart"), bytes.size());
-    survey.libtorch.cuda = firstMatch(bytes.substr(place, 40), R"(\.so\.(\d+))");
+    survey.libtorch.cuda = firstMatch(std::string(bytes.substr(place, 40)), R"(\.so\.(\d+))");
   }
 }
 

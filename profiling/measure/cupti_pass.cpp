@@ -2,7 +2,6 @@
 
 #ifdef KS_WITH_CUPTI
 #include <cupti.h>
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +10,8 @@
 #include <map>
 #include <mutex>
 #include <utility>
+
+#include "profiling/run/symbol.h"
 
 namespace ks {
 namespace {
@@ -97,10 +98,8 @@ Records recordsOf(const std::function<void()>& work) {
   return std::exchange(inbox().records, {});
 }
 
-std::string demangled(const std::string& name) {
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), &std::free);
-  std::string plain = text && name.starts_with("_Z") ? text.get() : name;
+std::string shortName(const std::string& symbol) {
+  std::string plain = demangled(symbol);
   for (const std::string_view noise : {"(anonymous namespace)::", "void "}) {
     for (auto at = plain.find(noise); at != std::string::npos; at = plain.find(noise))
       plain.erase(at, noise.size());
@@ -153,7 +152,7 @@ class Tally {
       if (all.size() == kMostEntries) all.push_back({.name = "(the rest)", .launches = 0});
       if (all.size() < kMostEntries) {
         all.push_back(first);
-        all.back().name = demangled(first.name);
+        all.back().name = shortName(first.name);
         all.back().ms = all.back().launches = 0;
       }
       all.back().launches += (launches + calls_ - 1) / calls_;
