@@ -113,9 +113,10 @@ ensure_environment() (
 # build FLAVOR [TARGET...]: configures $KS_BUILD if it is new or was of another flavour, and builds what changed.
 # The environment is never activated: its compilers need nothing from that, and neither may the programs.
 build() (
-  local flavor=$1 prefix=$KS_HOME/env-$1 tools jobs
+  local flavor=$1 prefix=$KS_HOME/env-$1 lists=(common "$1") tools jobs
   shift
-  ensure_environment "$flavor" common "$flavor" || exit
+  if [[ $flavor == cuda* ]]; then lists+=(toolkit); fi
+  ensure_environment "$flavor" "${lists[@]}" || exit
   tools=$prefix/bin/$(uname -m)-conda-linux-gnu
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LIBRARY_PATH CPATH CUDA_HOME CUDA_PATH NVCC_PREPEND_FLAGS
   export PATH=$prefix/bin:$PATH CCACHE_DIR=${CCACHE_DIR:-$KS_HOME/ccache} CCACHE_BASEDIR=$KS_ROOT CCACHE_NOHASHDIR=1
