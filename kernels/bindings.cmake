@@ -55,9 +55,6 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/KernelScopeConfigVersion.cmake" DESTI
 
 # build/python/kernelscope is the package as pip would install it, made of links.
 set(package "${PROJECT_BINARY_DIR}/python/kernelscope")
-if(KS_CUDA)
-  list(JOIN CMAKE_CUDA_ARCHITECTURES " " KS_PYTHON_ARCHITECTURES)
-endif()
 configure_file(torch/kernelscope/_build.py.in "${package}/_build.py" @ONLY)
 file(GLOB modules CONFIGURE_DEPENDS torch/kernelscope/*.py torch/kernelscope/py.typed)
 foreach(target IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)

@@ -5,11 +5,11 @@ from typing import Any
 
 import torch
 
-from ._build import CUDA_ARCHITECTURES, VERSION
+from ._build import HAS_CUDA, VERSION
 
 __version__: str = VERSION
 #: Whether this build has the CUDA kernels.
-has_cuda: bool = bool(CUDA_ARCHITECTURES)
+has_cuda: bool = HAS_CUDA
 
 ROOT = Path(__file__).parent
 #: For `find_package(KernelScope)`.
