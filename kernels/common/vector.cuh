@@ -21,13 +21,14 @@ bool holdsVectors(int channels, Elements*... arrays) {
          (... && (reinterpret_cast<std::uintptr_t>(arrays) % alignof(Vector<Width, Elements>) == 0));
 }
 
-/// For memory that no kernel is writing.
-template <int Width, class T>
+/// For memory that no kernel is writing. What is read `Once` is the first to leave the caches.
+template <int Width, bool Once = false, class T>
 __device__ Vector<Width, T> loadReadOnly(const T* address) {
   constexpr int kBytes = Width * sizeof(T);
   using Narrow = std::conditional_t<kBytes == 2, unsigned short, float>;
   using Bits = std::conditional_t<kBytes == 16, float4, std::conditional_t<kBytes == 8, float2, Narrow>>;
-  const Bits bits = __ldg(reinterpret_cast<const Bits*>(address));
+  const auto* source = reinterpret_cast<const Bits*>(address);
+  const Bits bits = Once ? __ldcs(source) : __ldg(source);
   Vector<Width, T> vector;
   memcpy(&vector, &bits, kBytes);
   return vector;

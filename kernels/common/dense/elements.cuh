@@ -26,13 +26,13 @@ __device__ __forceinline__ Vector<Width> loadWidened(const T* address) {
 }
 
 /// The same few channels of every row of a matrix that no kernel is writing.
-template <int Width, class T>
+template <int Width, class T, bool Once = false>
 struct Column {
   const T* first;
   int stride;  ///< in elements
 
   __device__ __forceinline__ Vector<Width, T> at(int row) const {
-    return loadReadOnly<Width>(first + static_cast<unsigned>(row * stride));
+    return loadReadOnly<Width, Once>(first + static_cast<unsigned>(row * stride));
   }
 };
 

@@ -8,6 +8,7 @@ namespace {
 // On each multiprocessor. They fill the memory's bandwidth, and leave room for the kernel that follows.
 constexpr int kThreads = 128;
 
+// With plain stores: streaming ones gain a tenth when a call is repeated, and lose a sixth on a cold cache.
 template <int Width>
 __global__ void __launch_bounds__(kThreads) clearVectors(Vector<Width>* sums, int count) {
 #if __CUDA_ARCH__ >= 900

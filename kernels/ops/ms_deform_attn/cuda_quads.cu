@@ -61,12 +61,17 @@ __global__ void __launch_bounds__(kThreads, blocksUpTo(kPartsOf<Vectors> == 1 ? 
     room[warpId()][2][placeOf(lane)] = Staged::at(b.x, b.y, weights.z, level).folded();
     room[warpId()][3][placeOf(lane)] = Staged::at(b.z, b.w, weights.w, level).folded();
     __syncwarp();
+    // Where L1 bounds the kernel, the last levels, which are mostly the coarse ones, go first, and each warp
+    // starts on another point, so that a block's misses are spread out. Narrow rows lose by both.
+    constexpr bool kStaggers = kParts > 1;
+    const int turns = min(kLanes, quads - first);
 #pragma unroll 1
-    for (int source = 0; source < min(kLanes, quads - first); ++source) {
+    for (int turn = 0; turn < turns; ++turn) {
+      const int source = kStaggers ? turns - 1 - turn : turn;
       const unsigned lineStride = __shfl_sync(kAllLanes, level.width * stride, source, kLanes);
 #pragma unroll 2
       for (int point = 0; point < 4; ++point) {
-        const Staged staged = room[warpId()][point][placeOf(source)];
+        const Staged staged = room[warpId()][kStaggers ? (point + warpId()) % 4 : point][placeOf(source)];
         if (!staged.touches()) continue;
         const unsigned upper = origin + staged.pixel(0, 0) * stride;
         const unsigned lower = staged.is(Staged::kStepsDown) ? upper + lineStride : upper;

@@ -11,7 +11,7 @@ constexpr int kStripRows = 8;
 constexpr int kMostStagedPixels = 1 << 27;
 
 /// An order of the queries in which neighbours sample alike. As many queries as pixels are taken to sit on
-/// them, as an encoder's do, and go column by column through strips of rows. Any order gives the same result.
+/// them, as an encoder's do, and go column by column through strips of rows. Any order gives a right result.
 __device__ inline int queryAt(const Samples& args, int rank) {
   if (args.queries != args.pixels) return rank;
   int start = 0, width = 0, height = 0;

@@ -35,7 +35,8 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
   static_assert(Parts == 1 || !Adds);
   const ms_deform_attn::Gatherer<Width, Parts> thread(args, tiling);
   for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
-    Column<Width, T> values[Parts];
+    // Samples that seldom meet leave L2 to the sums.
+    Column<Width, T, Adds> values[Parts];
     Vector<Width> gradients[Parts];
     const bool hasChannels = thread.channelOf(slice, 0) < args.channels;
 #pragma unroll
