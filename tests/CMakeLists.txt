@@ -38,9 +38,9 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
 target_link_libraries(ks_test_autograd PRIVATE ks_options ks_libtorch ks_references)
 
-ks_add_tests(ops LIBRARIES ks_measure ks_test_autograd ks_threads GTest::gtest_main SOURCES
+ks_add_tests(ops LIBRARIES ks_bind ks_measure ks_test_autograd ks_threads GTest::gtest_main SOURCES
   ops/attention_test.cpp ops/dense_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/pair_ops_test.cpp
-  ops/point_ops_test.cpp ops/search_judges_test.cpp ops/timing_test.cpp)
+  ops/point_ops_test.cpp ops/search_judges_test.cpp ops/signature_test.cpp ops/timing_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)
