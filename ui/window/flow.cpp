@@ -152,13 +152,17 @@ void Flow::takeRun(const std::shared_ptr<const Run>& run, bool live) {
   if (!live) followsLiveRun_ = false;
   if (live && !followsLiveRun_ && !isShown) return;
   if (!live) runner_.cancelRerun();
-  // What is being typed for the op that runs is newer than the run.
-  for (const OpSpec& spec : isShown ? std::vector<OpSpec>() : run->specs) {
-    if (!live || choice_.op() == nullptr || spec.name != choice_.op()->name)
-      parts_.params->setSettings(spec.name, settingsOf(*run));
-  }
+  if (!isShown) recoverSettings(*run, live);
   showRun(run);
   if (!live) recoverInputs(*run);
+}
+
+void Flow::recoverSettings(const Run& run, bool live) {
+  for (const OpSpec& spec : run.specs) {
+    // What is being typed for the op that runs is newer than the run.
+    if (!live || choice_.op() == nullptr || spec.name != choice_.op()->name)
+      parts_.params->setSettings(spec.name, settingsOf(run));
+  }
 }
 
 void Flow::recoverInputs(const Run& run) {

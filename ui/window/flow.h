@@ -15,6 +15,8 @@ class Flow : public QObject {
   void begin(const std::vector<std::filesystem::path>& paths, const InputOptions& options);
   void open(const std::vector<std::filesystem::path>& paths, const InputOptions& options = {});
   void showRun(const std::shared_ptr<const Run>& run);
+  /// Fills in the parameters that a run was given.
+  void recoverSettings(const Run& run, bool live = false);
   void showTrace(const std::filesystem::path& file);
   /// Ends the run, the reading and the export.
   void stop();

@@ -54,7 +54,9 @@ QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOption
   if (const Opening item = sortOut({folder}, {}).at(0); item.isTrace) {
     window.flow().showTrace(folder);
   } else {
-    window.flow().showRun(std::make_shared<const Run>(loadResults(folder)));
+    const auto run = std::make_shared<const Run>(loadResults(folder));
+    window.flow().recoverSettings(*run);
+    window.flow().showRun(run);
     choose(*window.page(), options);
   }
   // No worker is asked for this machine's devices.
