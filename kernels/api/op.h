@@ -94,6 +94,8 @@ class Op {
   virtual Metrics metrics(const Problem& problem, const Outputs& outputs) const = 0;
   /// What no kernel can avoid reading and writing; 0 where the op does not say.
   virtual std::size_t leastBytes(const Problem& /*problem*/) const { return 0; }
+  /// What the roofline counts: the inputs that the textbook algorithm reads and the outputs, once each.
+  virtual std::size_t textbookBytes(const Problem& problem) const { return leastBytes(problem); }
   /// Small enough to mail, unless `full`.
   virtual Kept keep(const Problem& problem, const Outputs& outputs, bool full) const = 0;
 

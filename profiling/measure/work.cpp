@@ -87,7 +87,8 @@ double measureCpuOperationsPerMs() {
 void noteWork(Setup& setup, Case& row, bool quick) {
   const auto operations = setup.op.spec.countOperations(sizesOf(setup.op.spec, setup.problem));
   if (!operations) return;
-  Work& work = row.work.emplace(Work{*operations, static_cast<double>(setup.op.leastBytes(setup.problem))});
+  Work& work =
+      row.work.emplace(Work{*operations, static_cast<double>(setup.op.textbookBytes(setup.problem))});
   if (quick && row.device == "cpu") return;
   try {
     work.bytesPerMs = setup.machine.copyBytesPerMs(row.device);

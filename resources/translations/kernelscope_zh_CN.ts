@@ -1915,8 +1915,8 @@ Takes %2.</source>
         <translation>内存：%1</translation>
     </message>
     <message>
-        <source>Operations are those of the textbook algorithm, and bytes those that no kernel can avoid, so all variants of a problem stand on one vertical line. Click a mark to select its row.</source>
-        <translation>运算量按教科书算法计，字节数按任何内核都无法避免的读写计，因此同一问题的各个实现位于同一条竖线上。点击标记可选择对应的行。</translation>
+        <source>Operations are those of the textbook algorithm, and bytes its inputs and outputs, once, so all variants of a problem stand on one vertical line. Click a mark to select its row.</source>
+        <translation>运算量按教科书算法计，字节数按其输入和输出各计一次，因此同一问题的各个实现位于同一条竖线上。点击标记可选择对应的行。</translation>
     </message>
     <message>
         <source>Roofline of %1</source>

@@ -142,7 +142,7 @@ TEST(Work, EveryOpCountsItsOperationsAndAFullRunMeasuresTheCeilings) {
 
   const Json work = run({"run", "fps", "downsample", "--set", "samples=10"}).at(0).at("work");
   EXPECT_EQ(work.at("operations"), 9 * 200 * 10);
-  EXPECT_EQ(work.at("bytes"), 8 * 10);
+  EXPECT_EQ(work.at("bytes"), 12 * 200 + 8 * 10);
   EXPECT_GT(work.at("peak_operations_per_ms"), 0);
   EXPECT_GT(work.at("peak_bytes_per_ms"), 0);
 }

@@ -145,6 +145,13 @@ TEST(CloudOp, PointsAndBatchSubsampleOrCopyTheInput) {
   }
 }
 
+TEST(CloudOp, TheRooflineCountsEachGatheredRowOnce) {
+  // Rows 1 and 7 of the first cloud, and row 1 of the second.
+  const Problem problem = group_points::makeProblem(Array(DType::Float32, {2, 50, 5}),
+                                                    Array::of<std::int64_t>({2, 1, 3}, {1, 7, 1, 1, -1, 50}));
+  EXPECT_EQ(builtIn("group_points")->textbookBytes(problem), 3 * 5 * 4 + 6 * 8 + 6 * 5 * 4);
+}
+
 TEST(CloudOp, TheDefaultRadiusFillsSomeBallsAtAnyScale) {
   const auto op = builtIn("ball_query");
   for (const float scale : {1e-4F, 1.0F, 1e5F}) {

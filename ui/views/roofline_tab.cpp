@@ -37,11 +37,10 @@ void drawRoof(Chart& chart, const Roofline& roofline, Extent intensities, Extent
 
 RooflineTab::RooflineTab()
     : sentence_(headingLabel()),
-      method_(
-          mutedLabel(tr("Operations are those of the textbook algorithm, and bytes those that no kernel can "
-                        "avoid, so all "
-                        "variants of a problem stand on one vertical line. Click a mark to select its row."),
-                     true)) {
+      method_(mutedLabel(
+          tr("Operations are those of the textbook algorithm, and bytes its inputs and outputs, once, so all "
+             "variants of a problem stand on one vertical line. Click a mark to select its row."),
+          true)) {
   sentence_->setObjectName("roofline-sentence");
   sentence_->setWordWrap(true);
   connect(chart_, &Chart::rowChosen, this, &CaseView::caseChosen, Qt::QueuedConnection);

@@ -136,6 +136,12 @@ std::size_t CloudOp::leastBytes(const Problem& problem) const {
   return bytes;
 }
 
+std::size_t CloudOp::textbookBytes(const Problem& problem) const {
+  std::size_t bytes = leastBytes(problem);
+  for (const Array& input : problem.inputs) bytes += input.bytes().size();
+  return bytes;
+}
+
 Array centresOf(const Batch& clouds, std::int64_t samples) {
   const auto batch = clouds.points.dim(0);
   const Problem sampling{{}, {clouds.points, clouds.lengths}, {{DType::Int64, {batch, samples}}}, {}};

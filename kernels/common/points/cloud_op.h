@@ -15,6 +15,7 @@ class CloudOp : public Op {
   Problem workload(const std::string& name, const Arrays& sweep) const final;
   /// The outputs alone, since a search or a gather may leave most of its input unread.
   std::size_t leastBytes(const Problem& problem) const override;
+  std::size_t textbookBytes(const Problem& problem) const override;
 
  protected:
   struct Variation {

@@ -1,6 +1,8 @@
 // Grouping of the balls round a cloud's farthest points.
 #include "kernels/ops/group_points/op.h"
 
+#include <algorithm>
+
 #include "kernels/api/error.h"
 #include "kernels/common/error_tally.h"
 #include "kernels/common/points/gather_cases.h"
@@ -39,10 +41,22 @@ class GroupPointsOp : public CloudOp {
   }
 
   // What no kernel can avoid moving, at most: every input once, and the output.
-  Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
-    std::size_t bytes = outputs[0].bytes().size();
-    for (const auto& input : problem.inputs) bytes += input.bytes().size();
-    return {{"megabytes", static_cast<double>(bytes) / 1e6}};
+  Metrics metrics(const Problem& problem, const Outputs& /*outputs*/) const override {
+    return {{"megabytes", static_cast<double>(CloudOp::textbookBytes(problem)) / 1e6}};
+  }
+
+  // Less the rows that no index names.
+  std::size_t textbookBytes(const Problem& problem) const override {
+    const Array& features = problem.inputs[0];
+    const auto count = features.dim(1);
+    const auto indices = asIndices(problem.inputs[1]);
+    const auto perCloud = problem.inputs[1].dim(1) * problem.inputs[1].dim(2);
+    std::vector<bool> named(features.dim(0) * count);
+    for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
+      if (indices[i] >= 0 && indices[i] < count) named[i / perCloud * count + indices[i]] = true;
+    }
+    return CloudOp::textbookBytes(problem) -
+           std::count(named.begin(), named.end(), false) * features.dim(2) * sizeof(float);
   }
 
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
