@@ -61,6 +61,9 @@ void forEachPiece(std::span<const Event> visible, const TimeView& view,
     const double limit = view.timeAt(from + kFoldPixels);
     const auto fits = [&](const Event& event) { return static_cast<double>(event.end) <= limit; };
     count = std::max<std::size_t>(countLeading(visible, count, fits), 1);
+    // Where a later piece should end, if they stay as long.
+    for (const std::size_t ahead : {3 * count - 2, 3 * count, 3 * count + 2})
+      __builtin_prefetch(&visible[std::min(ahead, visible.size() - 1)]);
     visit({visible.first(count), from, view.xOf(visible[count - 1].end)});
     visible = visible.subspan(count);
   }

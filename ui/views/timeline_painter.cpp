@@ -34,6 +34,12 @@ QRgb colourOf(const Event& event) {
                                   : kRanges.at(event.name % kRanges.size());
 }
 
+// Opaque, since Qt hands each tall translucent line to its threads, which takes far longer than drawing it.
+QColor faintOn(const QColor& paper, const QColor& ink) {
+  const auto mix = [](int from, int to) { return from + (to - from) / 9; };
+  return {mix(paper.red(), ink.red()), mix(paper.green(), ink.green()), mix(paper.blue(), ink.blue())};
+}
+
 // With as many digits as a multiple of `step` needs.
 QString roundTime(double nanoseconds, double step, double largest) {
   const int unit = std::clamp(static_cast<int>(std::log10(std::max(largest, 1.0)) / 3), 0, 3);
@@ -46,7 +52,8 @@ QString roundTime(double nanoseconds, double step, double largest) {
 }  // namespace
 
 bool TimelinePainter::paint(QPainter& painter, int scrolled) {
-  painter.fillRect(paper_.rect(), paper_.palette().base());
+  const QRect span = spanBox();
+  paintBackground(painter, span);
   if (timeline_.lines.empty()) return true;
   labelsLeft_ = kNewLabelsPerPaint;
   gutter_ = gutter();
@@ -68,16 +75,31 @@ bool TimelinePainter::paint(QPainter& painter, int scrolled) {
     paintThinBoxes(painter, y);
   }
   painter.setClipRect(gutter(), 0, paper_.width(), paper_.height());
-  if (const auto& span = timeline_.span) {
-    const double from = std::max(view.xOf(span->start), -2.0) + gutter();
-    const double to = std::min(view.xOf(span->end), view.width + 2) + gutter();
-    painter.setPen(paper_.palette().highlight().color());
-    painter.setBrush(withAlpha(paper_.palette().highlight().color(), 22));
-    if (from <= to) painter.drawRect(QRectF(from, -1, to - from, paper_.height() + 1));
+  if (!span.isEmpty()) {
+    const QColor highlight = paper_.palette().highlight().color();
+    painter.fillRect(span.left(), 0, span.width(), rulerHeight(), withAlpha(highlight, 28));
+    for (const int x : {span.left(), span.right()}) painter.fillRect(x, 0, 1, span.height(), highlight);
   }
   painter.setClipRect(gutter(), rulerHeight(), paper_.width(), paper_.height());
   paintSelection(painter, scrolled);
   return labelsLeft_ >= 0;
+}
+
+QRect TimelinePainter::spanBox() const {
+  if (!timeline_.span) return {};
+  const TimeView& view = timeline_.view;
+  const auto xOf = [&](std::int64_t time) {
+    return gutter() + static_cast<int>(std::clamp(view.xOf(time), -2.0, view.width + 2));
+  };
+  return {QPoint(xOf(timeline_.span->start), 0), QPoint(xOf(timeline_.span->end), paper_.height())};
+}
+
+// Each pixel once, since a large screen takes milliseconds to fill.
+void TimelinePainter::paintBackground(QPainter& painter, QRect span) const {
+  const QColor base = paper_.palette().base().color();
+  span &= paper_.rect().adjusted(gutter(), 0, 0, 0);
+  for (const QRect& rest : QRegion(paper_.rect()) - span) painter.fillRect(rest, base);
+  if (!span.isEmpty()) painter.fillRect(span, faintOn(base, paper_.palette().highlight().color()));
 }
 
 // Far into a trace, the gutter gives a round time, and the ticks count from it.
@@ -98,7 +120,8 @@ void TimelinePainter::paintRuler(QPainter& painter) const {
     const double time = (std::ceil((view.left - base) / step) + i) * step;
     if (base + time > view.right) break;
     const int x = gutter() + static_cast<int>(view.xOf(base + time));
-    painter.fillRect(x, 0, 1, paper_.height(), withAlpha(ink, 30));
+    painter.fillRect(x, 0, 1, rulerHeight(), faintOn(paper_.palette().window().color(), ink));
+    painter.fillRect(x, rulerHeight(), 1, paper_.height(), faintOn(paper_.palette().base().color(), ink));
     painter.drawText(QRect(x + 4, 0, 200, rulerHeight()), Qt::AlignVCenter,
                      roundTime(time, step, view.right - base));
   }
@@ -117,7 +140,7 @@ void TimelinePainter::paintTitle(QPainter& painter, std::size_t line, int y, boo
     painter.drawText(QRect(4, y, paper_.width(), lineHeight()), Qt::AlignVCenter, qt(lane.owner).left(200));
     return;
   }
-  if (row == 0) painter.fillRect(0, y, paper_.width(), 1, withAlpha(ink, 24));
+  if (row == 0) painter.fillRect(0, y, paper_.width(), 1, faintOn(paper_.palette().base().color(), ink));
   if (row == 0 || isFirst)
     painter.drawText(QRect(14, y, gutter() - 18, lineHeight()), Qt::AlignVCenter,
                      painter.fontMetrics().elidedText(qt(lane.title), Qt::ElideMiddle, gutter() - 18));
@@ -157,12 +180,12 @@ void TimelinePainter::paintPiece(QPainter& painter, const Piece& piece, int y) {
   const QRect box(gutter_ + from, y + 1, width > kThin ? width - 1 : width, lineHeight_ - 1);
   const bool isMatch = shown != sample.end();
   const QRgb colour = isMatch ? colourOf(*shown) : paper_.palette().window().color().rgb();
-  if (width <= kThin && !(isMatch && timeline_.isAlsoLaunched(*shown))) {
-    // Darker, since it is too thin for its colour to show.
-    const int room = std::clamp(thin_.width() - from, 0, width);
+  if (width < kLeastLabelled && !(isMatch && timeline_.isAlsoLaunched(*shown))) {
+    // Darker, if it is too thin for its colour to show.
+    const int room = std::clamp(thin_.width() - from, 0, box.width());
     if (room > 0)
       std::fill_n(reinterpret_cast<QRgb*>(thin_.bits()) + from, room,
-                  isMatch ? colour - (colour >> 3U & 0x1F1F1FU) : colour);
+                  isMatch && width <= kThin ? colour - (colour >> 3U & 0x1F1F1FU) : colour);
     hasThin_ = true;
     return;
   }

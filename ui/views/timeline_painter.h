@@ -23,6 +23,8 @@ class TimelinePainter {
   void forgetLabels() { labels_.clear(); }
 
  private:
+  QRect spanBox() const;
+  void paintBackground(QPainter& painter, QRect span) const;
   void paintRuler(QPainter& painter) const;
   void paintTitle(QPainter& painter, std::size_t line, int y, bool isFirst) const;
   void paintPiece(QPainter& painter, const Piece& piece, int y);
@@ -36,7 +38,7 @@ class TimelinePainter {
   QCache<std::uint32_t, QPixmap> labels_{64 << 20};
   /// During one paint. Asking the font for each box would cost more than filling it.
   int labelsLeft_ = 0, gutter_ = 0, lineHeight_ = 0;
-  /// One line of pixels, which gathers a row's thin boxes: there can be hundreds.
+  /// One line of pixels, which gathers a row's boxes that are too thin for a label: there can be hundreds.
   QImage thin_;
   bool hasThin_ = false;
 };
