@@ -165,7 +165,8 @@ Case caseFromJson(const Json& json);
 struct Speedup {
   double factor;
   std::string mode;
-  bool different;  ///< whether the samples show that the two times differ
+  bool different;              ///< whether the samples show that the two times differ
+  bool tooFewSamples = false;  ///< for anything but a wide gap to show
 };
 
 /// How many times faster `row` is than `other`. Only for right answers, timed the same way on the same kind

@@ -37,10 +37,12 @@ Summary summarise(std::span<const double> samples) {
           quantile(samples, 0.75), quantile(medians, 0.025), quantile(medians, 0.975)};
 }
 
+bool areTooFew(const Summary& a, const Summary& b) { return std::min(a.count, b.count) < 10; }
+
 bool areDifferent(const Summary& a, const Summary& b) {
   const auto& [fast, slow] =
       std::minmax(a, b, [](const Summary& x, const Summary& y) { return x.median < y.median; });
-  return slow.medianLow > fast.medianHigh * (std::min(a.count, b.count) < 10 ? 2 : 1.02);
+  return slow.medianLow > fast.medianHigh * (areTooFew(a, b) ? 2 : 1.02);
 }
 
 }  // namespace ks

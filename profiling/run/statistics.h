@@ -20,8 +20,11 @@ double quantile(std::span<const double> samples, double fraction);
 /// The interval resamples blocks of consecutive samples, since neighbours share clocks and heat.
 Summary summarise(std::span<const double> samples);
 
+/// Whether either has under ten samples, which say little of its noise.
+bool areTooFew(const Summary& a, const Summary& b);
+
 /// Whether two times differ by more than their noise, and by more than the 2% that code's place in memory
-/// alone can cause. With under ten samples, noise is taken to be a factor of two.
+/// alone can cause. With too few samples, noise is taken to be a factor of two.
 bool areDifferent(const Summary& a, const Summary& b);
 
 }  // namespace ks

@@ -41,7 +41,8 @@ std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row) {
   const bool isPlain = row.series(gain->mode) != row.headline();
   const std::string factor = formatFactor(gain->factor);
   if (gain->different) return isPlain ? phrase("{} (plain events)", factor) : factor;
-  return isPlain ? phrase("{} (plain events, within noise)", factor) : phrase("{} (within noise)", factor);
+  const std::string doubt = gain->tooFewSamples ? phrase("too few samples") : phrase("within noise");
+  return isPlain ? phrase("{} (plain events, {})", factor, doubt) : phrase("{} ({})", factor, doubt);
 }
 
 double roundStep(double least) {

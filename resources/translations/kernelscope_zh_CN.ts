@@ -1,7 +1,6 @@
 <?xml version="1.0" encoding="utf-8"?>
 <!DOCTYPE TS>
 <TS version="2.1" language="zh_CN">
-<extra-origin>Model-translated. No native speaker has reviewed it.</extra-origin>
 <context>
     <name>ks</name>
     <message>
@@ -59,6 +58,10 @@
     <message>
         <source>the same within noise</source>
         <translation>差异在噪声范围内</translation>
+    </message>
+    <message>
+        <source>perhaps {} (too few samples)</source>
+        <translation>可能{}（样本太少）</translation>
     </message>
     <message>
         <source>{} by plain events</source>
@@ -401,12 +404,20 @@
         <translation>{}（普通事件）</translation>
     </message>
     <message>
-        <source>{} (plain events, within noise)</source>
-        <translation>{}（普通事件，噪声范围内）</translation>
+        <source>too few samples</source>
+        <translation>样本太少</translation>
     </message>
     <message>
-        <source>{} (within noise)</source>
-        <translation>{}（噪声范围内）</translation>
+        <source>within noise</source>
+        <translation>噪声范围内</translation>
+    </message>
+    <message>
+        <source>{} (plain events, {})</source>
+        <translation>{}（普通事件，{}）</translation>
+    </message>
+    <message>
+        <source>{} ({})</source>
+        <translation>{}（{}）</translation>
     </message>
     <message>
         <source>identical</source>

@@ -1,11 +1,13 @@
 // What is worked out from a run for the window.
 #include <cmath>
 
+#include "profiling/results/answer.h"
 #include "profiling/results/command.h"
 #include "profiling/results/match.h"
 #include "profiling/results/roofline.h"
 #include "profiling/results/sweep.h"
 #include "profiling/run/opening.h"
+#include "profiling/run/wording.h"
 #include "tests/support/runs.h"
 
 namespace ks::test {
@@ -23,6 +25,20 @@ TEST(Crossover, ItIsWhereTheGpuWinsForGood) {
                        "at every size tried: 2.00× at 10 points, and 10.0× at 100"));
   EXPECT_TRUE(mentions(crossoverWith({{10, 0.5}, {100, 50}}).sentence, "The CPU still wins at 100 points"));
   EXPECT_EQ(crossoverWith({{10, 30}, {1000, 30}}, "radius").sentence, "");
+}
+
+TEST(Answer, AGapOnFewSamplesIsNotCalledNoise) {
+  const auto wordsOn = [](double milliseconds, int samples) {
+    const Scratch scratch;
+    const ks::Run run = ks::Run::load(writeRun(
+        scratch, "run", {timedCase("reference", 10), timedCase("cuda", milliseconds, 0.002, samples)}));
+    return answerFor(run, run.cases[1]).sentence + " " +
+           formatSpeedup(speedup(run.cases[1], run.cases[0]), run.cases[1]);
+  };
+  EXPECT_TRUE(mentions(wordsOn(19, 5), "perhaps 1.90× slower (too few samples). 0.53× (too few samples)"));
+  EXPECT_TRUE(mentions(wordsOn(19, 41), ", 1.90× slower."));
+  EXPECT_TRUE(mentions(wordsOn(30, 5), ", 3.00× slower."));
+  EXPECT_TRUE(mentions(wordsOn(10.1, 41), "the same within noise. 0.99× (within noise)"));
 }
 
 TEST(Roofline, OperationsAreASumOfProducts) {
