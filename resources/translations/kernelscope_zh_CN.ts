@@ -1419,6 +1419,7 @@
         <source>KernelScope %1 checks and times CUDA operators for point clouds and stereo.
 
 It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.</source>
+        <translatorcomment>This whole file is model-translated. No native speaker has reviewed it.</translatorcomment>
         <translation>KernelScope %1 用于校验点云与双目 CUDA 算子并为其计时。
 
 它基于 Qt、VTK、Qwt 和 libtorch 构建。中文界面由模型翻译。</translation>
