@@ -33,6 +33,17 @@ struct Problem {
   Arrays stored{};  ///< what a run keeps with every case, whatever the op
   /// By output; filled when first needed, after which the inputs must stay.
   mutable std::vector<Exact> exact{};
+
+  std::size_t inputBytes() const {
+    std::size_t bytes = 0;
+    for (const Array& input : inputs) bytes += input.bytes().size();
+    return bytes;
+  }
+  std::size_t outputBytes() const {
+    std::size_t bytes = 0;
+    for (const auto& [dtype, shape] : outputs) bytes += byteCount(dtype, shape);
+    return bytes;
+  }
 };
 
 using Outputs = std::vector<Array>;

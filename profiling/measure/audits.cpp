@@ -180,8 +180,7 @@ void auditSpeed(Setup& setup, Case& row) {
     if (gpu != nullptr) most = kBandwidthMargin * rate;
   }
   if (gpu != nullptr) {
-    std::size_t written = 0;
-    for (const auto& [dtype, shape] : setup.problem.outputs) written += byteCount(dtype, shape);
+    const std::size_t written = setup.problem.outputBytes();
     moved -= static_cast<double>(std::min(written, gpu->cacheBytes()));  // which may stay in the cache
   }
   if (row.isReference()) return;

@@ -160,10 +160,7 @@ class OwnOp : public Op {
   Metrics metrics(const Problem& /*problem*/, const Outputs& /*outputs*/) const override { return {}; }
 
   std::size_t leastBytes(const Problem& problem) const override {
-    std::size_t bytes = 0;
-    for (const auto& [dtype, shape] : problem.outputs) bytes += byteCount(dtype, shape);
-    for (const auto& input : problem.inputs) bytes += folder_.readsAll ? input.bytes().size() : 0;
-    return bytes;
+    return (folder_.readsAll ? problem.inputBytes() : 0) + problem.outputBytes();
   }
 
   // The last two axes are the picture. A strip that is too thin to see is wrapped into a square.

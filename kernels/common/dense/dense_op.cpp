@@ -75,10 +75,7 @@ Judgement DenseOp::judge(const Problem& problem, const Outputs& /*expected*/, co
 }
 
 std::size_t DenseOp::leastBytes(const Problem& problem) const {
-  std::size_t bytes = 0;
-  for (const auto& input : problem.inputs) bytes += input.bytes().size();
-  for (const auto& [dtype, shape] : problem.outputs) bytes += byteCount(dtype, shape);
-  return bytes;
+  return problem.inputBytes() + problem.outputBytes();
 }
 
 Kept DenseOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {

@@ -130,16 +130,10 @@ Problem CloudOp::workload(const std::string& name, const Arrays& sweep) const {
   return problem;
 }
 
-std::size_t CloudOp::leastBytes(const Problem& problem) const {
-  std::size_t bytes = 0;
-  for (const auto& [dtype, shape] : problem.outputs) bytes += byteCount(dtype, shape);
-  return bytes;
-}
+std::size_t CloudOp::leastBytes(const Problem& problem) const { return problem.outputBytes(); }
 
 std::size_t CloudOp::textbookBytes(const Problem& problem) const {
-  std::size_t bytes = leastBytes(problem);
-  for (const Array& input : problem.inputs) bytes += input.bytes().size();
-  return bytes;
+  return problem.inputBytes() + problem.outputBytes();
 }
 
 Array centresOf(const Batch& clouds, std::int64_t samples) {
