@@ -120,21 +120,6 @@ std::int64_t Call::sizeOf(const Axis& axis) const {
   return axis.operation == '*' ? first * second : (first + second - 1) / second;
 }
 
-void Call::checkLevels() const {
-  const auto port = std::ranges::find(op_.inputs, std::string_view("shapes"), &Port::name);
-  if (port == op_.inputs.end()) return;
-  const auto* sides =
-      static_cast<const std::int64_t*>(inputs_[port - op_.inputs.begin()].value_or(Tensor()).data);
-  double area = 0;
-  for (std::int64_t level = 0; level < sizeOf({"L", {}}); ++level, sides += 2) {
-    if (sides[0] < 1 || sides[1] < 1) throw Refusal(op_, "shapes has a side that is under 1");
-    area += static_cast<double>(sides[0]) * static_cast<double>(sides[1]);
-  }
-  if (const std::int64_t pixels = sizeOf({"P", {}}); area != static_cast<double>(pixels))
-    throw Refusal(op_,
-                  "the areas in shapes must add up to the value's " + std::to_string(pixels) + " pixels");
-}
-
 template <class Use>
 void Call::withCall(const KsKernel& kernel, Use use) const {
   if (std::ranges::all_of(outputs_, &Tensor::isEmpty)) return;
@@ -165,7 +150,6 @@ std::size_t Call::workspaceBytes(const KsKernel& kernel) const {
 
 void Call::launch(const KsKernel& kernel, void* workspace, std::size_t workspaceBytes, void* stream) const {
   withCall(kernel, [&](KsCall& call) {
-    if (kernel.device_type == KS_DEVICE_CPU) checkLevels();
     if (std::align(kAlignment, 1, workspace, workspaceBytes) != nullptr) {
       call.workspace = workspace;
       call.workspace_bytes = workspaceBytes;

@@ -37,7 +37,6 @@ class Call {
   void checkInput(const Port& port, const Tensor& tensor);
   const Size* findSize(std::string_view name) const;
   std::int64_t sizeOf(const Axis& axis) const;
-  void checkLevels() const;
   template <class Use>
   void withCall(const KsKernel& kernel, Use use) const;
 

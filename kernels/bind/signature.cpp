@@ -82,7 +82,8 @@ std::vector<Signature> denseOps() {
                             {{"value", "B,P,heads,C", Floating},
                              {"shapes", "L,2", Int64},
                              {"locations", "B,Q,heads,L,K,2", Float32},
-                             {"weights", "B,Q,heads,L,K", Float32}},
+                             {"weights", "B,Q,heads,L,K", Float32},
+                             {"starts", "L", Int64, true, true}},
                             {{"output", "B,Q,heads*C", Floating}},
                             {},
                             "MsDeformAttn"};

@@ -31,6 +31,8 @@ struct Port {
   std::string_view shape;  ///< "B,Q,heads*C"
   Elements elements;
   bool optional = false;
+  /// An optional input that the launchers take after those of the op's spec. It ends a PyTorch schema.
+  bool extra = false;
 
   std::vector<Axis> axes() const;
   bool takes(Element element) const;

@@ -6,7 +6,11 @@
 namespace ks::test {
 namespace {
 
-void expectSamePorts(const std::vector<bind::Port>& bound, const std::vector<PortSpec>& specified) {
+void expectSamePorts(std::vector<bind::Port> bound, const std::vector<PortSpec>& specified) {
+  if (bound.back().extra) {
+    EXPECT_EQ(bound.size(), specified.size() + 1);
+    bound.pop_back();
+  }
   ASSERT_LE(bound.size(), specified.size());
   for (std::size_t i = bound.size(); i < specified.size(); ++i)
     EXPECT_TRUE(specified[i].optional) << specified[i].name << " is left out";

@@ -190,12 +190,6 @@ def test_cells_follow_the_rule():
         ("knn", dict(points=torch.rand(2, 0, 3)), "a cloud has no points"),
         ("group_points", dict(indices=torch.rand(2, 6, 4)), "indices must be int32 or int64, not float32"),
         ("group_points", dict(features=torch.rand(2, 20, 2)), "three channels"),
-        (
-            "ms_deform_attn",
-            dict(shapes=torch.tensor([[5, 6], [3, 4]])),
-            "must add up to the value's 38 pixels",
-        ),
-        ("ms_deform_attn", dict(shapes=torch.tensor([[5, 6], [-2, -4]])), "a side that is under 1"),
         ("correlation", dict(groups=4), "4 groups do not divide the 6 channels"),
         ("bias_act", dict(bias=torch.rand(12).half()), "bias is float16, but x is float32"),
     ],

@@ -13,15 +13,16 @@ constexpr int kRowsPerTask = 512;
 template <int Width, class T>
 [[gnu::always_inline]] inline void attend(const Args<T>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
-  const T* value = args.value + args.valueOffset(row) + first;
+  const T* values = args.value + args.valueOffset(row) + first;
   std::ptrdiff_t sample = static_cast<std::ptrdiff_t>(row) * args.levels * args.points;
   std::array<float, Width> sum{};
-  for (std::ptrdiff_t level = 0; level < args.levels; ++level) {
-    const auto height = static_cast<int>(args.shapes[2 * level]);
-    const auto width = static_cast<int>(args.shapes[2 * level + 1]);
+  LevelSpan level{};
+  for (int index = 0; index < args.levels; ++index) {
+    level = levelAfter(args, index, level);
+    const T* value = values + level.start * stride;
     for (int point = 0; point < args.points; ++point, ++sample) {
       const Corners corners = cornersAt(args.locations[2 * sample], args.locations[2 * sample + 1],
-                                        args.weights[sample], width, height);
+                                        args.weights[sample], level.width, level.height);
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
         if (corners.pixel[i] < 0) continue;
@@ -30,7 +31,6 @@ template <int Width, class T>
         for (int c = 0; c < Width; ++c) sum[c] += corners.weight[i] * widen(pixel[c]);
       }
     }
-    value += stride * height * width;
   }
   T* output = args.output + static_cast<std::ptrdiff_t>(row) * args.channels + first;
 #pragma omp simd
@@ -51,6 +51,7 @@ KS_SIMD_TEMPLATE void attendRows(const Args<T>& args, int begin, int end) {
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [](const auto& args) {
+    if (const char* fault = faultInLevels(args)) return KsStatus{KS_UNSUPPORTED, fault};
     const int rows = args.rows();
 #pragma omp parallel for schedule(static) if (rows > kRowsPerTask)
     for (int begin = 0; begin < rows; begin += kRowsPerTask)

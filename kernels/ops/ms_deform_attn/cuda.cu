@@ -8,6 +8,7 @@ namespace {
 
 template <int Width, class T>
 __global__ void __launch_bounds__(kTileThreads, 4) attendTiled(Args<T> args, Tiling tiling) {
+  if (checksLevels(args)) return;
   const Gatherer<Width, 1> thread(args, tiling);
   for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
     const int channel = thread.channelOf(slice, 0);
@@ -39,19 +40,21 @@ constexpr int kThreads = 128;
 
 template <int Channels, class T>
 __global__ void __launch_bounds__(kThreads) attendNarrow(Args<T> args) {
+  if (checksLevels(args)) return;
   const int wanted = blockIdx.x * (kThreads / kNarrowLanes) + threadIdx.x / kNarrowLanes;
   const int row = min(wanted, args.rows() - 1);  // spare lanes stay for the shuffles
   const int lane = threadIdx.x % kNarrowLanes;
-  const T* value = args.value + args.valueOffset(row);
+  const T* values = args.value + args.valueOffset(row);
   float sum[Channels] = {};
-  for (int level = 0; level < args.levels; ++level) {
-    const int height = __ldg(args.shapes + 2 * level);
-    const int width = __ldg(args.shapes + 2 * level + 1);
+  LevelSpan level{};
+  for (int index = 0; index < args.levels; ++index) {
+    level = levelAfter(args, index, level);
+    const T* value = values + level.start * args.pixelStride();
     for (int point = lane; point < args.points; point += kNarrowLanes) {
-      const int sample = (row * args.levels + level) * args.points + point;
+      const int sample = (row * args.levels + index) * args.points + point;
       const Corners corners =
           cornersAt(__ldg(args.locations + 2 * sample), __ldg(args.locations + 2 * sample + 1),
-                    __ldg(args.weights + sample), width, height);
+                    __ldg(args.weights + sample), level.width, level.height);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         const T* pixel = value + max(corners.pixel[i], 0) * args.pixelStride();
@@ -63,7 +66,6 @@ __global__ void __launch_bounds__(kThreads) attendNarrow(Args<T> args) {
         }
       }
     }
-    value += height * width * args.pixelStride();
   }
 #pragma unroll
   for (int c = 0; c < Channels; ++c) {
@@ -77,7 +79,8 @@ KsStatus launchNarrow(const Args<T>& args, cudaStream_t stream) {
   if constexpr (Channels > 1) {
     if (args.channels < Channels) return launchNarrow<Channels - 1>(args, stream);
   }
-  attendNarrow<Channels><<<divideUp(args.rows(), kThreads / kNarrowLanes), kThreads, 0, stream>>>(args);
+  const int blocks = divideUp(args.rows(), kThreads / kNarrowLanes) + kCheckingBlocks;
+  attendNarrow<Channels><<<blocks, kThreads, 0, stream>>>(args);
   return launchStatus();
 }
 

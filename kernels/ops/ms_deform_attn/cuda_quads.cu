@@ -23,6 +23,7 @@ __global__ void __launch_bounds__(kThreads, blocksUpTo(kPartsOf<Vectors> == 1 ? 
   constexpr int kLanes = Vectors / kParts;
   constexpr int kWarpRows = kWarp / kLanes;
   __shared__ Staged room[kThreads / kWarp][4][kWarp];
+  if (checksLevels(args)) return;
 
   // One item after another, so that L2 holds its values.
   const unsigned groups = args.heads >> headBits;
@@ -116,8 +117,8 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
                                        cudaFuncAttributePreferredSharedMemoryCarveout, kSharedPercent)));
   const int headBits = headBitsFor(args.heads, Vectors * kVectorBytes);
   const int tiles = divideUp(args.queries, kThreads * kPartsOf<Vectors> / Vectors >> headBits);
-  attendQuads<Vectors>
-      <<<args.batch * tiles*(args.heads >> headBits), kThreads, 0, stream>>>(args, headBits, tiles);
+  const int blocks = args.batch * tiles * (args.heads >> headBits) + kCheckingBlocks;
+  attendQuads<Vectors><<<blocks, kThreads, 0, stream>>>(args, headBits, tiles);
   return launchStatus();
 }
 

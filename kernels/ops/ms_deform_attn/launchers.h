@@ -1,8 +1,11 @@
 // Multi-scale deformable attention, forward and backward: the launchers, and what they share.
 //
 // A sample lies at pixel = location * size - 0.5, in (x, y) order, and is bilinear, with zeros outside the
-// level. A location that is not finite counts as outside. The levels' areas must add up to the value's
-// length, which a GPU launcher cannot check.
+// level. A location that is not finite counts as outside.
+//
+// The levels follow each other in the value, and fill it. A model may instead give one more input, `starts`,
+// and they then lie anywhere within it. The CPU's launchers decline levels that do not fit. On a GPU those
+// fail a device-side assertion, and nothing outside the tensors is touched meanwhile.
 //
 // The forward pass needs no workspace, and is bitwise repeatable. So is the backward pass on the CPU. On a
 // GPU the value's gradient is summed by atomics, whose order varies, unless `summation` is `ordered`: the
@@ -23,13 +26,15 @@ extern const KsKernel kCudaKernel;
 /// What a call has, whatever its value's type.
 struct Samples {
   const std::int64_t* shapes;  ///< [levels, 2]: height, width
+  const std::int64_t* starts;  ///< [levels]: each one's first pixel; or null
   const float* locations;      ///< [batch, queries, heads, levels, points, 2]
   const float* weights;        ///< [batch, queries, heads, levels, points]
   int batch, pixels, heads, channels, queries, levels, points;
 
-  /// `ports` are the value and the three that follow it.
-  explicit Samples(const KsTensor* ports)
+  /// `ports` are the value and those that follow it.
+  explicit Samples(const KsTensor* ports, int count = 4)
       : shapes(static_cast<const std::int64_t*>(ports[1].data)),
+        starts(count > 4 ? static_cast<const std::int64_t*>(ports[4].data) : nullptr),
         locations(static_cast<const float*>(ports[2].data)),
         weights(static_cast<const float*>(ports[3].data)),
         batch(extent(ports[0], 0)),
@@ -55,30 +60,76 @@ struct Args : Samples {
   T* output;       ///< [batch, queries, heads * channels]
 
   explicit Args(const KsCall& call)
-      : Samples(call.inputs), value(inputOf<T>(call, 0)), output(outputOf<T>(call, 0)) {}
+      : Samples(call.inputs, call.input_count), value(inputOf<T>(call, 0)), output(outputOf<T>(call, 0)) {}
 };
 
-/// A level's size, and its first pixel among those of all levels.
-struct LevelSpan {
-  int start, width, height;
-};
-
-KS_HOST_DEVICE inline LevelSpan findLevel(const Samples& args, int wanted) {
-  LevelSpan level{};
+/// Why the levels do not fit the value; or null.
+KS_HOST_DEVICE inline const char* faultInLevels(const Samples& args) {
+  const char* const misfit = args.starts != nullptr
+                                 ? "each level must lie within the value, by its start and its shape"
+                                 : "the areas in shapes must add up to the value's pixels";
+  std::int64_t end = 0;
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
 #endif
-  for (int i = 0; i <= wanted; ++i) {
-    level.start += level.width * level.height;
-#ifdef __CUDA_ARCH__
-    level.height = __ldg(args.shapes + 2 * i);
-    level.width = __ldg(args.shapes + 2 * i + 1);
-#else
-    level.height = static_cast<int>(args.shapes[2 * i]);
-    level.width = static_cast<int>(args.shapes[2 * i + 1]);
-#endif
+  for (int i = 0; i < args.levels; ++i) {
+    const std::int64_t height = args.shapes[2 * i];
+    const std::int64_t width = args.shapes[2 * i + 1];
+    const std::int64_t start = args.starts != nullptr ? args.starts[i] : end;
+    if (height < 1 || width < 1) return "shapes has a side that is under 1";
+    if (height > args.pixels || width > args.pixels || start < 0 || start > args.pixels - height * width)
+      return misfit;
+    end = start + height * width;
   }
+  return args.starts != nullptr || end == args.pixels ? nullptr : misfit;
+}
+
+/// A level's size, and its first pixel in the value.
+struct LevelSpan {
+  int start, width, height;
+
+  /// Unsigned, since the sizes may be anything on a GPU.
+  KS_HOST_DEVICE unsigned end() const {
+    return static_cast<unsigned>(start) + static_cast<unsigned>(width) * static_cast<unsigned>(height);
+  }
+  KS_HOST_DEVICE bool liesWithin(int pixels) const {
+    const std::uint64_t area = std::uint64_t{static_cast<unsigned>(width)} * static_cast<unsigned>(height);
+    return width > 0 && height > 0 && static_cast<unsigned>(start) + area <= static_cast<unsigned>(pixels);
+  }
+};
+
+KS_HOST_DEVICE inline int intAt(const std::int64_t* number) {
+#ifdef __CUDA_ARCH__
+  return __ldg(number);
+#else
+  return static_cast<int>(*number);
+#endif
+}
+
+/// As `shapes` has it, unchecked.
+KS_HOST_DEVICE inline LevelSpan listedLevel(const Samples& args, int index, unsigned start) {
+  return {static_cast<int>(start), intAt(args.shapes + 2 * index + 1), intAt(args.shapes + 2 * index)};
+}
+
+/// For a walk through the levels, which begins with an empty one as `previous`. On a GPU, where the levels
+/// are used while they are being checked, the value's first pixel stands in for one that does not fit.
+KS_HOST_DEVICE inline LevelSpan levelAfter(const Samples& args, int index, LevelSpan previous) {
+  const LevelSpan level =
+      listedLevel(args, index, args.starts != nullptr ? intAt(args.starts + index) : previous.end());
+#ifdef __CUDA_ARCH__
+  if (!level.liesWithin(args.pixels)) return {0, 1, 1};
+#endif
   return level;
+}
+
+KS_HOST_DEVICE inline LevelSpan findLevel(const Samples& args, int wanted) {
+  LevelSpan previous{};
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+  for (int i = args.starts != nullptr ? wanted : 0; i < wanted; ++i)
+    previous = listedLevel(args, i, previous.end());
+  return levelAfter(args, wanted, previous);
 }
 
 /// A sample's four pixels within its level, and what each adds to the output. A pixel outside is -1.

@@ -11,15 +11,15 @@ constexpr int kStripRows = 8;
 constexpr int kMostStagedPixels = 1 << 27;
 
 /// An order of the queries in which neighbours sample alike. As many queries as pixels are taken to sit on
-/// them, as an encoder's do, and go column by column through strips of rows. Any order gives a right result.
+/// them, as an encoder's do, and go column by column through strips of rows. Any order gives a right result,
+/// so `starts` is not consulted, and queries that no whole level covers keep their places.
 __device__ inline int queryAt(const Samples& args, int rank) {
   if (args.queries != args.pixels) return rank;
-  int start = 0, width = 0, height = 0;
-  for (int level = 0; level < args.levels && start + width * height <= rank; ++level) {
-    start += width * height;
-    height = __ldg(args.shapes + 2 * level);
-    width = __ldg(args.shapes + 2 * level + 1);
-  }
+  LevelSpan level{};
+  for (int index = 0; index < args.levels && level.end() <= rank; ++index)
+    level = listedLevel(args, index, level.end());
+  if (level.end() <= rank || !level.liesWithin(args.queries)) return rank;
+  const auto [start, width, height] = level;
   const int top = (rank - start) / width / kStripRows * kStripRows;
   const int rows = min(kStripRows, height - top);
   const int within = rank - start - top * width;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "kernels/ops/ms_deform_attn/level_check.cuh"
 #include "kernels/ops/ms_deform_attn/staging.cuh"
 
 namespace ks::ms_deform_attn {
@@ -62,8 +63,9 @@ struct Tiling {
   /// One spare entry puts the rows of a warp in different banks.
   __host__ __device__ int pitch() const { return (1 << columnBits) + 1; }
 
+  /// The kernel must begin with `checksLevels`.
   LaunchShape shape(const Samples& args) const {
-    return {args.batch * tiles * (args.heads >> headBits), kTileThreads,
+    return {args.batch * tiles * (args.heads >> headBits) + kCheckingBlocks, kTileThreads,
             (kTileThreads >> rowBits()) * pitch() * sizeof(Staged)};
   }
 };

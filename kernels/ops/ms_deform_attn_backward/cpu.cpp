@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
 
@@ -27,7 +28,9 @@ KS_SIMD_TEMPLATE void differentiateBand(const Args<T>& args, const Band& band, f
   const int stride = args.pixelStride();
   const int offset = (band.item * args.pixels + level.start) * stride + band.head * channels;
   float* sums = allSums + offset;
-  for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + pixel * stride, channels, 0.0F);
+  if (args.starts == nullptr) {
+    for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + pixel * stride, channels, 0.0F);
+  }
 
   for (int query = 0; query < args.queries && begin < end; ++query) {
     const int row = (band.item * args.queries + query) * args.heads + band.head;
@@ -52,22 +55,46 @@ KS_SIMD_TEMPLATE void differentiateBand(const Args<T>& args, const Band& band, f
   }
 }
 
+bool levelsOverlap(const ms_deform_attn::Samples& args) {
+  for (int i = 1; args.starts != nullptr && i < args.levels; ++i) {
+    const LevelSpan level = findLevel(args, i);
+    for (int j = 0; j < i; ++j) {
+      const LevelSpan other = findLevel(args, j);
+      if (std::cmp_less(std::max(level.start, other.start), std::min(level.end(), other.end()))) return true;
+    }
+  }
+  return false;
+}
+
 template <class T>
-KsStatus run(const Args<T>& args, const KsCall& call) {
-  float* sums = nullptr;
-  KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
-  const int planes = args.batch * args.heads * args.levels;
+void differentiateLevels(const Args<T>& args, int first, int levels, float* sums) {
+  const int planes = args.batch * args.heads * levels;
   const int parts = divideUp(2 * omp_get_max_threads(), planes);
 #pragma omp parallel for schedule(dynamic)
   for (int task = 0; task < planes * parts; ++task) {
     const int plane = task / parts;
     differentiateBand(args,
-                      {plane / args.levels / args.heads, plane / args.levels % args.heads,
-                       plane % args.levels, task % parts, parts},
+                      {plane / levels / args.heads, plane / levels % args.heads, first + plane % levels,
+                       task % parts, parts},
                       sums);
   }
+}
+
+template <class T>
+KsStatus run(const Args<T>& args, const KsCall& call) {
+  if (const char* fault = ms_deform_attn::faultInLevels(args)) return {KS_UNSUPPORTED, fault};
+  float* sums = nullptr;
+  KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
+  const int count = args.values();
+  // Where the levels tile the value, each band clears its own sums.
+  if (args.starts != nullptr) {
+#pragma omp parallel for simd
+    for (int i = 0; i < count; ++i) sums[i] = 0;
+  }
+  const int together = levelsOverlap(args) ? 1 : args.levels;
+  for (int first = 0; first < args.levels; first += together)
+    differentiateLevels(args, first, together, sums);
   if constexpr (!kIsFloat<T>) {
-    const int count = args.values();
 #pragma omp parallel for simd
     for (int i = 0; i < count; ++i) args.valueGradient[i] = narrow<T>(sums[i]);
   }

@@ -33,6 +33,10 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
                                   blocksUpTo(Adds ? 5 : 4, ms_deform_attn::kTileThreads))
     gatherSlopes(Args<T> args, Tiling tiling, float* sums) {
   static_assert(Parts == 1 || !Adds);
+  if (ms_deform_attn::checksLevels(args)) {
+    if (Adds) awaitClearing();
+    return;
+  }
   const ms_deform_attn::Gatherer<Width, Parts> thread(args, tiling);
   for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
     // Samples that seldom meet leave L2 to the sums.

@@ -1,5 +1,6 @@
 // The textbook kernel: a warp for each row, a lane for each channel, and an atomic for each corner of each.
 #include "kernels/common/dense/sums.cuh"
+#include "kernels/ops/ms_deform_attn/level_check.cuh"
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
 
 namespace ks::ms_deform_attn_backward {
@@ -9,6 +10,7 @@ constexpr int kWarps = 4;
 
 template <class T>
 __global__ void differentiateBasic(Args<T> args, float* sums) {
+  if (ms_deform_attn::checksLevels(args)) return;
   const int row = blockIdx.x * kWarps + warpId();
   if (row >= args.rows()) return;
   int sample = row * args.levels * args.points;
@@ -41,7 +43,8 @@ KsStatus launch(const KsCall* call) {
   if (isOrdered(*call)) return {KS_UNSUPPORTED, "the textbook kernel adds with atomics only"};
   return withArgs<Args>(*call, [&](const auto& args) {
     return sumInto(args.valueGradient, args.values(), *call, [&](float* sums) {
-      differentiateBasic<<<divideUp(args.rows(), kWarps), kWarps * kWarp, 0, streamOf(*call)>>>(args, sums);
+      const int blocks = divideUp(args.rows(), kWarps) + ms_deform_attn::kCheckingBlocks;
+      differentiateBasic<<<blocks, kWarps * kWarp, 0, streamOf(*call)>>>(args, sums);
       return launchStatus();
     });
   });

@@ -46,21 +46,29 @@ struct SumElement {
     return low;
   }
 
-  // `row` counts the value's rows of channels.
+  // `row` counts the value's rows of channels. Padding lies in no level, and a pixel may lie in several.
   __device__ void operator()(int row, int vector, std::size_t element) const {
     const int overall = row / args.heads % args.pixels;
-    LevelSpan level = findLevel(args, 0);
-    for (int next = 1; next < args.levels && overall >= level.start + level.width * level.height; ++next)
-      level = findLevel(args, next);
-    const int pixel = overall - level.start;
-    const int origin =
-        (row / args.heads / args.pixels * args.heads + row % args.heads) * args.pixels + level.start;
+    const int plane = row / args.heads / args.pixels * args.heads + row % args.heads;
     Vector<Width> sum{};
+    LevelSpan level{};
+    for (int index = 0; index < args.levels; ++index) {
+      level = levelAfter(args, index, level);
+      if (overall >= level.start && overall < level.end())
+        addLevel(sum, index, level, plane * args.pixels + level.start, overall - level.start, vector);
+    }
+    storeNarrowed(args.valueGradient + element * Width, sum);
+  }
+
+  // `origin` is the key of the level's first pixel.
+  __device__ void addLevel(Vector<Width>& sum, int index, LevelSpan level, int origin, int pixel,
+                           int vector) const {
     int at = 0;
     for (int last = pixel >= level.width ? pixel - level.width : pixel; last <= pixel; last += level.width) {
       for (at = firstFrom(origin + max(last - 1, 0), at);
            at < count && keys[at] <= static_cast<Key>(origin + last); ++at) {
         const int sample = samples[at];
+        if (args.starts != nullptr && sample / args.points % args.levels != index) continue;
         const Corners corners = args.cornersOf(sample, level);
         const T* gradient =
             args.gradient + sample / (args.levels * args.points) * args.channels + vector * Width;
@@ -71,7 +79,6 @@ struct SumElement {
         }
       }
     }
-    storeNarrowed(args.valueGradient + element * Width, sum);
   }
 };
 

@@ -7,6 +7,7 @@ namespace ks::ms_deform_attn_backward {
 
 using ms_deform_attn::Corners;
 using ms_deform_attn::findLevel;
+using ms_deform_attn::levelAfter;
 using ms_deform_attn::LevelSpan;
 
 extern const KsKernel kReferenceKernel;
@@ -46,7 +47,7 @@ struct Args : ms_deform_attn::Samples {
   float* weightGradient;
 
   explicit Args(const KsCall& call)
-      : Samples(call.inputs + 1),
+      : Samples(call.inputs + 1, call.input_count - 1),
         gradient(inputOf<T>(call, 0)),
         value(inputOf<T>(call, 1)),
         valueGradient(outputOf<T>(call, 0)),

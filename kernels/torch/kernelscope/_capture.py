@@ -39,6 +39,11 @@ def _arrays_of(op: str, arguments: dict[str, Any]) -> dict[str, Tensor]:
     for value in list(arguments.values()):
         if isinstance(value, Tensor) and value.dtype in (torch.float16, torch.bfloat16):
             arguments["precision"] = str(value.dtype).removeprefix("torch.")
+    # In the workbench, attention's levels follow each other.
+    if (starts := arguments.pop("starts", None)) is not None:
+        spans = zip(starts.tolist(), arguments["shapes"].prod(1).tolist(), strict=False)
+        value = arguments["value"].detach()
+        arguments["value"] = torch.cat([value[:, start : start + area] for start, area in spans], dim=1)
     # The workbench takes as parameters what these read from their gradient's shape.
     if op == "correlation_backward":
         arguments["groups"], arguments["disparities"] = arguments["gradient"].shape[1:3]

@@ -70,7 +70,7 @@ def _three_interpolate(call: Call, gradient: Tensor, _indices: Tensor, weight_gr
 
 def _ms_deform_attn(call: Call, gradient: Tensor) -> Gradients:
     value, locations, weights = ops.ms_deform_attn_backward(
-        gradient, call.value, call.shapes, call.locations, call.weights, _summation()
+        gradient, call.value, call.shapes, call.locations, call.weights, _summation(), call.starts
     )
     return {"value": value, "locations": locations, "weights": weights}
 

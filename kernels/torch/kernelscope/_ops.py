@@ -95,14 +95,18 @@ def set_abstraction(
     return cast(tuple[Tensor, Tensor], found)
 
 
-def ms_deform_attn(value: Tensor, shapes: Tensor, locations: Tensor, weights: Tensor) -> Tensor:
+def ms_deform_attn(
+    value: Tensor, shapes: Tensor, locations: Tensor, weights: Tensor, starts: Tensor | None = None
+) -> Tensor:
     """Deformable attention: `value` [B,P,heads,C] sampled at `locations` [B,Q,heads,L,K,2], as [B,Q,heads*C].
 
-    The areas in `shapes` [L,2] must add up to P. On a GPU that is not checked, since it would have to wait.
+    The levels, whose `shapes` are [L,2], begin at the pixels `starts` [L]. By default they follow each other,
+    and fill P. On a GPU, levels that do not fit fail a device-side assertion.
     """
-    return cast(
-        Tensor, ops.ms_deform_attn.default(value, _sizes(shapes, value), locations.float(), weights.float())
+    found = ops.ms_deform_attn.default(
+        value, _sizes(shapes, value), locations.float(), weights.float(), _sizes(starts, value)
     )
+    return cast(Tensor, found)
 
 
 def correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:

@@ -15,8 +15,10 @@ class MSDeformAttnFunction:
         attention_weights: Tensor,
         im2col_step: int = 64,
     ) -> Tensor:
-        """Levels must follow each other in `value`, so their starts are not read; nor is `im2col_step`."""
-        return _ops.ms_deform_attn(value, value_spatial_shapes, sampling_locations, attention_weights)
+        """Any batch size will do, so `im2col_step` is not read."""
+        return _ops.ms_deform_attn(
+            value, value_spatial_shapes, sampling_locations, attention_weights, value_level_start_index
+        )
 
 
 MultiScaleDeformableAttnFunction = MSDeformAttnFunction

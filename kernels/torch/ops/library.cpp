@@ -49,7 +49,9 @@ std::vector<Argument> argumentsOf(const Signature& op) {
   arguments.reserve(op.inputs.size() + op.attributes.size());
   for (const Port& port : op.inputs) arguments.push_back({&port, nullptr});
   for (const Attribute& attribute : op.attributes) arguments.push_back({nullptr, &attribute});
-  std::ranges::stable_sort(arguments, {}, &Argument::hasDefault);
+  std::ranges::stable_sort(arguments, {}, [](const Argument& argument) {
+    return std::pair(argument.hasDefault(), argument.port != nullptr && argument.port->extra);
+  });
   return arguments;
 }
 

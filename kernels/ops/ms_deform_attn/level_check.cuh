@@ -1,0 +1,21 @@
+// A launcher cannot read the levels without waiting for the GPU. So each pass has a kernel with one more
+// block than its work needs, which checks them beside the others and adds nothing to their time.
+#pragma once
+
+#include "kernels/ops/ms_deform_attn/launchers.h"
+
+namespace ks::ms_deform_attn {
+
+constexpr int kCheckingBlocks = 1;
+
+/// True in the last block, which has nothing else to do. It fails a device-side assertion if the levels do
+/// not fit the value.
+__device__ inline bool checksLevels(const Samples& args) {
+  if (blockIdx.x + kCheckingBlocks < gridDim.x) return false;
+  // Not by the macro, which NDEBUG turns off.
+  if (const char* fault = threadIdx.x == 0 ? faultInLevels(args) : nullptr)
+    __assert_fail(fault, "kernelscope", __LINE__, "ms_deform_attn");
+  return true;
+}
+
+}  // namespace ks::ms_deform_attn
