@@ -44,6 +44,13 @@ std::optional<Settings::Value> attributeOf(const OrtKernelInfo* info, const char
   return {};
 }
 
+// The wrapper's GetTensorRawData calls a function that runtimes before 1.23 lack.
+void* dataOf(const OrtValue* value) {
+  void* data = nullptr;
+  Ort::ThrowOnError(Ort::GetApi().GetTensorMutableData(const_cast<OrtValue*>(value), &data));
+  return data;
+}
+
 void compute(const Settings& settings, const Ort::KernelContext& context) {
   std::vector<std::optional<Tensor>> inputs(context.GetInputCount());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -51,7 +58,7 @@ void compute(const Settings& settings, const Ort::KernelContext& context) {
     if (input == nullptr) continue;
     const auto info = input.GetTensorTypeAndShapeInfo();
     inputs[i] = {static_cast<Element>(std::ranges::find(kTypes, info.GetElementType()) - kTypes.begin()),
-                 info.GetShape(), const_cast<void*>(input.GetTensorRawData())};
+                 info.GetShape(), dataOf(input)};
   }
   Call call(settings, std::move(inputs));
   for (std::size_t i = 0; i < call.outputs().size(); ++i) {
@@ -63,7 +70,7 @@ void compute(const Settings& settings, const Ort::KernelContext& context) {
     if (output.GetTensorTypeAndShapeInfo().GetElementType() != typeOf(wanted.element))
       throw Refusal(settings.op(), std::string("the graph gives ") + settings.op().outputs[i].name +
                                        " another type than the node's inputs and index_type do");
-    wanted.data = output.GetTensorMutableRawData();
+    wanted.data = dataOf(output);
   }
   const KsKernel& kernel = *cpuKernel(settings.op().name);
   const std::size_t bytes = call.workspaceBytes(kernel);

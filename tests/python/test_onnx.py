@@ -1,8 +1,11 @@
 import importlib.util
+import os
+import subprocess
 from pathlib import Path
 
 import kernelscope
 import kernelscope.onnx
+import numpy as np
 import pytest
 import torch
 from cases import FORWARD, arguments, as_tuple
@@ -94,6 +97,41 @@ def test_lengths_and_other_types(op, more, tmp_path):
     model, path = exported(op, tmp_path, args)
     assert all(all(node.input) for node in custom_nodes(path))
     assert_close(run(path, *model.tensors(args)), as_tuple(model(*model.tensors(args))))
+
+
+ON_ANOTHER_RUNTIME = """
+import sys, numpy, onnxruntime
+options = onnxruntime.SessionOptions()
+options.register_custom_ops_library(sys.argv[1])
+session = onnxruntime.InferenceSession("model.onnx", options, ["CPUExecutionProvider"])
+feed = {port.name: array for port, array in zip(session.get_inputs(), numpy.load("in.npz").values())}
+numpy.savez("out.npz", *session.run(None, feed))
+"""
+
+
+@pytest.mark.parametrize(
+    ("op", "more"),
+    [
+        *((op, {}) for op in kernelscope.onnx.NODES),
+        ("ball_query", dict(query_lengths=torch.tensor([9, 3]), padding="minus_one", index_type="int32")),
+        ("ms_deform_attn", dict(value=torch.rand(2, 50, 2, 8).half(), starts=torch.tensor([12, 2]))),
+    ],
+)
+def test_each_node_runs_on_an_old_runtime(op: str, more: dict[str, object], tmp_path: Path) -> None:
+    name = "KERNELSCOPE_TEST_OLD_RUNTIME"
+    python = os.environ.get(name) or pytest.skip(f"{name} names no Python with an old ONNX Runtime")
+    args = arguments(op) | more
+    model, path = exported(op, tmp_path, args)
+    graph = onnx.load(path)
+    graph.ir_version = 9  # the last that 1.17 reads
+    onnx.save(graph, path)
+    (tensors,) = model.tensors(args)
+    wanted = run(path, tensors)
+    assert_close(wanted, as_tuple(model(tensors)))
+    np.savez(tmp_path / "in.npz", *(tensor.numpy() for tensor in tensors))
+    words = [python, "-c", ON_ANOTHER_RUNTIME, kernelscope.onnx.runtime_library()]
+    subprocess.run(words, cwd=tmp_path, check=True)
+    assert_close(tuple(map(torch.from_numpy, np.load(tmp_path / "out.npz").values())), wanted)
 
 
 def test_the_runtime_names_a_bad_attribute(tmp_path):
