@@ -45,7 +45,9 @@ if(KS_TENSORRT)
   target_include_directories(ks_plugins SYSTEM PUBLIC "${KS_TENSORRT_INCLUDE_DIR}" ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(ks_plugins PUBLIC ks_bind)
   ks_add_binding(kernelscope_tensorrt tensorrt tensorrt/library.cpp)
-  target_link_libraries(kernelscope_tensorrt PRIVATE ks_plugins)
+  target_link_libraries(kernelscope_tensorrt PRIVATE ks_plugins ${CMAKE_DL_LIBS})
+  # TensorRT's global registry may keep one of its creators after it is closed.
+  target_link_options(kernelscope_tensorrt PRIVATE LINKER:-z,nodelete)
 endif()
 
 include(CMakePackageConfigHelpers)

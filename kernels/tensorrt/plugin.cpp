@@ -29,8 +29,8 @@ class Plugin final : public IPluginV3,
                      public IPluginV3OneBuild,
                      public IPluginV3OneRuntime {
  public:
-  Plugin(const Identity& identity, bind::Settings settings)
-      : identity_(identity), settings_(std::move(settings)) {
+  Plugin(const Identity& identity, bind::Settings settings, std::int32_t inputCount = 0)
+      : identity_(identity), settings_(std::move(settings)), inputCount_(inputCount) {
     values_.reserve(op().attributes.size());
     for (const bind::Attribute& attribute : op().attributes) {
       const KsParam& value = values_.emplace_back(settings_.get(attribute));
@@ -52,7 +52,7 @@ class Plugin final : public IPluginV3,
     return static_cast<IPluginV3OneCore*>(this);
   }
   IPluginV3* clone() noexcept override {
-    return guarded<IPluginV3*>(nullptr, [&] { return makePlugin(identity_, settings_); });
+    return guarded<IPluginV3*>(nullptr, [&] { return new Plugin(identity_, settings_, inputCount_); });
   }
   IPluginV3* attachToContext(IPluginResourceContext* /*context*/) noexcept override { return clone(); }
   const char* getPluginName() const noexcept override { return identity_.name; }
@@ -116,6 +116,7 @@ class Plugin final : public IPluginV3,
                                std::int32_t outputCount) noexcept override {
     return guarded(1, [&] {
       requireCounts(inputCount, outputCount);
+      inputCount_ = inputCount;
       mostWorkspace(inputs, inputCount);
       return 0;
     });
@@ -211,7 +212,7 @@ class Plugin final : public IPluginV3,
 
   Identity identity_;
   bind::Settings settings_;
-  std::int32_t inputCount_ = 0;  ///< `enqueue` is not told, but `onShapeChange` always comes before it
+  std::int32_t inputCount_;      ///< for `enqueue`, which is not told, and may be called on a clone
   std::vector<KsParam> values_;  ///< what the fields point at
   std::vector<PluginField> fields_;
   PluginFieldCollection collection_{};

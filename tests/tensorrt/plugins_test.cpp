@@ -182,6 +182,8 @@ class Life : public testing::TestWithParam<std::tuple<const char*, bool>> {
     EXPECT_EQ(running(attached).setTactic(0), 0);
     EXPECT_EQ(running(attached).onShapeChange(ports.data(), in, &ports[in], layer.outputCount), 0)
         << theLog().last;
+    // A clone need not be told the shapes again.
+    const Plugin cloned(attached->clone());
 
     Outputs outputs;
     std::vector<void*> data;
@@ -198,8 +200,8 @@ class Life : public testing::TestWithParam<std::tuple<const char*, bool>> {
         std::fill_n(static_cast<char*>(data[in + i]), outputs[i].bytes().size(), 'x');
     };
     const auto enqueue = [&](cudaStream_t stream) {
-      EXPECT_EQ(
-          running(attached).enqueue(ports.data(), &ports[in], data.data(), &data[in], workspace, stream), 0)
+      EXPECT_EQ(running(cloned).enqueue(ports.data(), &ports[in], data.data(), &data[in], workspace, stream),
+                0)
           << theLog().last;
     };
     spoil();
@@ -320,6 +322,32 @@ TEST(Library, HasItsCreatorsUnderTheNamesThatExportsUse) {
   EXPECT_EQ(names, (std::vector<std::string>{"kernelscope:Fps:1", "kernelscope:BallQuery:1",
                                              "kernelscope:MsDeformAttn:1", "kernelscope:BevPool:1",
                                              ":KDTreeFpsample:1"}));
+}
+
+TEST(Library, LoadsBesideAnotherKDTreeFpsampleAndOtherwiseAnswersToThatName) {
+  const char* path = std::getenv("KERNELSCOPE_TEST_TENSORRT");
+  if (path == nullptr) GTEST_SKIP() << "KERNELSCOPE_TEST_TENSORRT does not name TensorRT's library";
+  void* runtime = dlopen(path, RTLD_NOW);
+  ASSERT_NE(runtime, nullptr) << dlerror();
+  IPluginRegistry& registry =
+      *reinterpret_cast<decltype(&getPluginRegistry)>(dlsym(runtime, "getPluginRegistry"))();
+  IPluginCreatorV3One& other = creatorOf("KDTreeFpsample", false);
+  ASSERT_TRUE(registry.registerCreator(other, ""));
+  auto* library = registry.loadLibrary(KS_PLUGIN_LIBRARY);
+  ASSERT_NE(library, nullptr);
+  EXPECT_NE(registry.getCreator("Fps", "1", "kernelscope"), nullptr);
+  EXPECT_EQ(registry.getCreator("KDTreeFpsample", "1", ""), &other);
+  registry.deregisterLibrary(library);
+  ASSERT_TRUE(registry.deregisterCreator(other));
+
+  for (int load = 0; load < 2; ++load) {
+    library = registry.loadLibrary(KS_PLUGIN_LIBRARY);
+    ASSERT_NE(library, nullptr);
+    registry.deregisterLibrary(library);
+    auto* ours = static_cast<IPluginCreatorV3One*>(registry.getCreator("KDTreeFpsample", "1", ""));
+    ASSERT_NE(ours, nullptr);
+    EXPECT_STREQ(ours->getFieldNames()->fields[0].name, "nsample");
+  }
 }
 
 TEST(Library, NamesABadField) {
