@@ -48,11 +48,12 @@ std::string encode(const Message& message) {
   const Header header{kProtocolVersion, static_cast<std::uint32_t>(json.size()), arrayBytes};
 
   std::string frame(kMark);
-  frame.reserve(kMark.size() + sizeof(header) + json.size() + arrayBytes);
+  frame.reserve(kMark.size() + sizeof(header) + json.size() + arrayBytes + 1);
   frame.append(reinterpret_cast<const char*>(&header), sizeof(header)).append(json);
   for (const auto& [name, array] : message.arrays) {
     frame.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
   }
+  frame += '\n';
   return frame;
 }
 

@@ -1,7 +1,8 @@
 // The messages between a supervisor and its worker; docs/architecture.md lists them.
 //
 // A frame is an 8-byte mark, the protocol's version (uint32), the sizes of its JSON (uint32) and of its
-// arrays (uint64), all little-endian, then the JSON, then the arrays' raw bytes.
+// arrays (uint64), all little-endian, then the JSON, then the arrays' raw bytes. A newline follows it, since
+// srun holds back an unfinished line.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <random>
 #include <thread>
 #include <utility>
 
@@ -99,7 +100,10 @@ WorkerProcess::WorkerProcess(const Placement& placement, StopCheck stopRequested
   }
   Words words = splitAsShell(launcher_);
   words.emplace_back("sh");
-  write(farCommand(placement), 1);
+  // Random, so that no message holds it.
+  const std::string greeting = fmt::format("kernelscope-task-{:08x}", std::random_device()());
+  greeting_ = greeting + '\n';
+  write(fmt::format("echo {}; {}", greeting, farCommand(placement)), 1);
   pid_ = spawn(words, {{{STDIN_FILENO, theirSocket.get()},
                         {STDOUT_FILENO, theirSocket.get()},
                         {STDERR_FILENO, theirLog.get()}},
@@ -138,8 +142,24 @@ Message WorkerProcess::receive(double patienceSeconds) {
     await(POLLIN, patienceSeconds);
     const auto got = recv(socket_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT);
     if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR)) reportExit();
-    if (got > 0) decoder_.feed({chunk.data(), static_cast<std::size_t>(got)});
+    if (got <= 0) continue;
+    const std::string_view received(chunk.data(), got);
+    if (!launcher_.empty()) countTasks(received);
+    decoder_.feed(received);
   }
+}
+
+// A second task's greeting may land inside a frame of the first, but it comes before any frame of its own.
+void WorkerProcess::countTasks(std::string_view received) {
+  unsearched_ += received;
+  for (auto at = unsearched_.find(greeting_); at != std::string::npos;
+       at = unsearched_.find(greeting_, at + 1))
+    ++tasks_;
+  unsearched_.erase(0, unsearched_.size() - std::min(unsearched_.size(), greeting_.size() - 1));
+  if (tasks_ > 1)
+    throw MachineError(
+        "the launcher started more than one task, and workers cannot share a stream; make it start one, as "
+        "srun does with --ntasks=1");
 }
 
 void WorkerProcess::close() {

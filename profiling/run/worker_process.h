@@ -42,6 +42,7 @@ class WorkerProcess {
   ~WorkerProcess();
 
   /// Both throw WorkerLost or ConnectionLost if the child exits, or is silent for `patienceSeconds`.
+  /// `receive` throws MachineError if the launcher has started more than one task.
   void send(const Message& message, double patienceSeconds);
   Message receive(double patienceSeconds);
 
@@ -53,6 +54,7 @@ class WorkerProcess {
  private:
   void write(std::string_view bytes, double patienceSeconds);
   void await(short events, double patienceSeconds);
+  void countTasks(std::string_view received);
   void drainLog();
   int reap(double graceSeconds);
   [[noreturn]] void reportExit();
@@ -63,6 +65,9 @@ class WorkerProcess {
   Descriptor socket_;
   Descriptor logPipe_;
   Decoder decoder_;
+  /// The line that each of the launcher's tasks begins its output with, and the bytes still to search for it.
+  std::string greeting_, unsearched_;
+  int tasks_ = 0;
   std::string log_;
 };
 

@@ -1,5 +1,4 @@
 // A worker behind a real sshd, which the test starts on the loopback address with keys of its own.
-#include <arpa/inet.h>
 #include <fmt/format.h>
 #include <sys/wait.h>
 
@@ -9,21 +8,11 @@
 #include "profiling/run/protocol.h"
 #include "profiling/run/run_folder.h"
 #include "profiling/trace/nsys.h"
+#include "tests/support/port.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
 namespace {
-
-int freePort() {
-  const Descriptor listener(socket(AF_INET, SOCK_STREAM, 0));
-  sockaddr_in address{
-      .sin_family = AF_INET, .sin_port = 0, .sin_addr = {htonl(INADDR_LOOPBACK)}, .sin_zero = {}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (bind(listener.get(), generic, size) != 0 || getsockname(listener.get(), generic, &size) != 0)
-    throw std::runtime_error("there is no free port");
-  return ntohs(address.sin_port);
-}
 
 void signalDescendants(pid_t parent, int signal) {
   for (const pid_t child : childrenOf(parent)) {
@@ -196,6 +185,13 @@ TEST(Launcher, OneThatTakesItsWordsAsTheyAreWorksToo) {
   EXPECT_EQ(failed.code, 3);
   EXPECT_TRUE(mentions(failed.err, "no allocation"));
   EXPECT_EQ(kernelscope({"list", "--launcher", "ssh 'open"}).code, 2);
+}
+
+TEST(Launcher, OneThatStartsTwoTasksIsRefused) {
+  const Finished finished = kernelscope(
+      {"list", "--launcher", R"(sh -c 'read -r line; echo "$line" | "$0" & echo "$line" | "$0"; wait')"});
+  EXPECT_EQ(finished.code, 3);
+  EXPECT_TRUE(mentions(finished.err, "more than one task"));
 }
 
 }  // namespace
