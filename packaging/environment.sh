@@ -46,6 +46,20 @@ choose_flavor() {
   echo "$flavor"
 }
 
+# Prints the compute capabilities of the GPUs that the kernels can run on, as TORCH_CUDA_ARCH_LIST has them; or
+# nothing if one is too new for nvcc, and so needs the PTX of a build for all.
+present_architectures() {
+  local capability found=''
+  while read -r capability; do
+    if [[ $capability =~ ^[0-9]+\.[0-9]$ && ";$found;" != *";$capability;"* ]] &&
+      ((${capability/./} >= KS_LEAST_CAPABILITY)); then
+      nvcc --list-gpu-code | grep -x "sm_${capability/./}" >/dev/null || return 0
+      found+=${found:+;}$capability
+    fi
+  done < <(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null)
+  echo "$found"
+}
+
 download() {
   if command -v curl >/dev/null; then
     curl --fail --silent --show-error --location --output "$2" "$1"
@@ -110,7 +124,8 @@ ensure_environment() (
   echo "${specs[*]}" >"$prefix/.specs"
 )
 
-# build FLAVOR [TARGET...]: configures $KS_BUILD if it is new or was of another flavour, and builds what changed.
+# build FLAVOR [TARGET...]: configures $KS_BUILD if it is new or was for another flavour or other GPUs, and builds
+# what changed. Unless architectures are named, they are those of the GPUs present, or with none, all.
 # The environment is never activated: its compilers need nothing from that, and neither may the programs.
 build() (
   local flavor=$1 prefix=$KS_HOME/env-$1 lists=(common "$1") tools jobs
@@ -130,12 +145,13 @@ build() (
   if [[ $flavor == cuda* ]]; then
     options+=(-DKERNELSCOPE_CUDA=ON "-DCMAKE_CUDA_COMPILER=$prefix/bin/nvcc" "-DCMAKE_CUDA_HOST_COMPILER=$tools-g++"
       -DCMAKE_CUDA_COMPILER_LAUNCHER=ccache)
+    export TORCH_CUDA_ARCH_LIST=${TORCH_CUDA_ARCH_LIST:-$(present_architectures)}
   else
     options+=(-DKERNELSCOPE_CUDA=OFF)
   fi
 
   local wanted
-  wanted="$KS_ROOT ${ONNXRUNTIME_ROOT:-} ${TENSORRT_ROOT:-} ${options[*]} $(<"$prefix/.specs")"
+  wanted="$KS_ROOT ${ONNXRUNTIME_ROOT:-} ${TENSORRT_ROOT:-} ${CUDAARCHS:-} ${TORCH_CUDA_ARCH_LIST:-} ${options[*]} $(<"$prefix/.specs")"
   if [[ ! -f $KS_BUILD/.configured || $(<"$KS_BUILD/.configured") != "$wanted" ]]; then
     cmake --fresh -S "$KS_ROOT" -B "$KS_BUILD" "${options[@]}" >&2 || die 3 "configuring the build failed"
     echo "$wanted" >"$KS_BUILD/.configured"

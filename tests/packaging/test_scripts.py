@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import http.server
+import os
 import platform
 import re
 import shutil
@@ -14,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 FUNCTIONS = ROOT / "packaging" / "environment.sh"
-TOOLS = "bash cat chmod curl wget dirname flock grep mkdir mv rm sha256sum uname"
+TOOLS = "awk bash cat chmod curl wget dirname flock grep mkdir mv nproc rm sha256sum uname"
 INSTALLER = '#!/bin/sh\necho "$@" >> "$HOME/calls"\necho solving\nmkdir -p "$4"\n'
 
 
@@ -88,6 +89,24 @@ class Scripts(unittest.TestCase):
         self.assertEqual(self.call("choose_flavor", KERNELSCOPE_FLAVOR="cuda").stdout, "cuda\n")
         self.assertEqual(self.call("choose_flavor", KERNELSCOPE_FLAVOR="rocm").returncode, 2)
 
+    def test_a_build_is_for_the_gpus_present_and_follows_them(self) -> None:
+        self.program("conda", INSTALLER)
+        self.program("nvcc", "#!/bin/sh\nprintf 'sm_%s\\n' 75 86 90 100\n")
+        self.program("ninja", "#!/bin/sh\n")
+        self.program("cmake", '#!/bin/sh\necho "for <$TORCH_CUDA_ARCH_LIST>"\n')
+        for gpus, variables, configured in [
+            ("printf '9.0\\n6.1\\n10.0\\n9.0\\n'", {}, ["9.0;10.0"]),
+            ("printf '9.0\\n10.0\\n'", {}, []),
+            ("echo 8.6", {}, ["8.6"]),
+            ("printf '9.0\\n13.0\\n'", {}, [""]),
+            ("echo 8.6", {"TORCH_CUDA_ARCH_LIST": "7.5"}, ["7.5"]),
+            ("echo cannot reach the driver; exit 9", {}, [""]),
+        ]:
+            self.program("nvidia-smi", f"#!/bin/sh\n{gpus}\n")
+            result = self.call("build cuda", KERNELSCOPE_BUILD=str(self.home), **variables)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            self.assertEqual(re.findall("for <(.*)>", result.stderr), configured, gpus)
+
     def test_any_installer_serves_and_installs_once(self):
         for name in ["conda", "mamba", "micromamba"]:
             self.program(name, INSTALLER)
@@ -121,6 +140,20 @@ class Scripts(unittest.TestCase):
 
 
 class Packages(unittest.TestCase):
+    def test_each_generation_that_nvcc_knows_gets_machine_code(self) -> None:
+        cmake = os.environ.get("KERNELSCOPE_TEST_CMAKE") or shutil.which("cmake") or self.skipTest("no cmake")
+        with tempfile.TemporaryDirectory() as folder:
+            nvcc, script = Path(folder, "nvcc"), Path(folder, "show.cmake")
+            nvcc.write_text("#!/bin/sh\necho sm_75 sm_80 sm_87 sm_90 sm_100 sm_120\n")
+            nvcc.chmod(0o755)
+            script.write_text(
+                f'include("{ROOT}/packaging/cmake/cuda_architectures.cmake")\n'
+                'message("${CMAKE_CUDA_ARCHITECTURES}")\n'
+            )
+            words = [cmake, f"-DCMAKE_CUDA_COMPILER={nvcc}", "-P", script]
+            shown = subprocess.run(words, env={}, capture_output=True, text=True, check=True).stderr
+        self.assertEqual(shown.strip(), "75-real;80-real;87-real;90;100-real;120-real")
+
     def test_all_have_one_version(self):
         versions = {
             re.search(r"(?:KernelScope VERSION|\n *version *[:=]) \"?([\d.]+)", (ROOT / name).read_text())[1]
