@@ -92,13 +92,33 @@ Finding gpu(const Survey& survey) {
           "Mend the driver if that has a problem, and check CUDA_VISIBLE_DEVICES."};
 }
 
-// Machine code runs on later cards of its generation, but a Jetson's only on that. PTX runs on any later
-// card.
-bool runsOn(const std::string& architecture, int card) {
+// "90a" is for that card alone.
+bool isSpecific(const std::string& architecture) {
+  return architecture.substr(0, architecture.find('-')).ends_with('a');
+}
+
+// Machine code runs on later cards of its generation, but a Jetson's only on that. CMake's words "all" and
+// "native" have no number.
+bool hasMachineCodeFor(const std::string& architecture, int card) {
   const int built = leadingNumber(architecture);
   const auto isJetson = [](int capability) { return capability == 87 || capability == 110; };
-  if (built >= card || !architecture.ends_with("-real")) return built <= card;
-  return built / 10 == card / 10 && !isJetson(built) && !isJetson(card);
+  if (architecture.ends_with("-virtual")) return false;
+  if (built == card || built == 0) return true;
+  return built < card && built / 10 == card / 10 && !isSpecific(architecture) && !isJetson(built) &&
+         !isJetson(card);
+}
+
+bool hasPtxFor(const std::string& architecture, int card) {
+  const int built = leadingNumber(architecture);
+  return !architecture.ends_with("-real") && (isSpecific(architecture) ? built == card : built <= card);
+}
+
+// A driver runs the machine code of any toolkit of its major version, but compiles no PTX from a newer one.
+bool driverCompilesPtx(const Survey& survey) {
+  const auto numbers = [](std::string_view version) {
+    return std::pair(leadingNumber(version), leadingNumber(version.substr(version.find('.') + 1)));
+  };
+  return !survey.driverCuda.empty() && numbers(survey.driverCuda) >= numbers(survey.toolkitCuda);
 }
 
 Finding architectures(const Survey& survey) {
@@ -109,13 +129,23 @@ Finding architectures(const Survey& survey) {
   const std::string found =
       format("{}, with CUDA {}", fmt::join(survey.builtArchitectures, " "), survey.builtCuda);
   for (const auto& [name, card] : survey.gpus) {
-    if (card >= kOldestCapability && std::ranges::none_of(survey.builtArchitectures, [&](const auto& built) {
-          return runsOn(built, card);
-        }))
+    const auto any = [&](auto suits) {
+      return std::ranges::any_of(survey.builtArchitectures,
+                                 [&](const auto& built) { return suits(built, card); });
+    };
+    if (card < kOldestCapability || any(hasMachineCodeFor)) continue;
+    const std::string fix =
+        format("Delete the build folder, and build with TORCH_CUDA_ARCH_LIST={}.{}.", card / 10, card % 10);
+    if (!any(hasPtxFor))
       return {"architectures", Problem, found,
-              format("None of these runs on the {}, which is sm_{}.", name, card),
-              format("Delete the build folder, and build with TORCH_CUDA_ARCH_LIST={}.{}.", card / 10,
-                     card % 10)};
+              format("None of these runs on the {}, which is sm_{}.", name, card), fix};
+    if (!driverCompilesPtx(survey))
+      return {"architectures", Problem, found,
+              format("There is only PTX for the {}, which is sm_{}, and a driver refuses PTX from a newer "
+                     "CUDA than its own. This build's is {}, and the driver's is {}.",
+                     name, card, survey.toolkitCuda.empty() ? "unknown" : survey.toolkitCuda,
+                     survey.driverCuda.empty() ? "unknown" : survey.driverCuda),
+              fix + " Or update the driver."};
   }
   return {"architectures", Ok, found};
 }

@@ -108,6 +108,10 @@ void surveyWorker(Survey& survey) {
     const Catalogue catalogue = queryCatalogue();
     survey.libtorch.version = catalogue.machine.at("libtorch");
     survey.whyNoGpu = catalogue.whyNoGpu;
+    for (const auto& [key, version] :
+         {std::pair("cuda_runtime", &survey.toolkitCuda), std::pair("cuda_driver", &survey.driverCuda)}) {
+      if (const Json said = catalogue.machine.value(key, Json()); said.is_string()) *version = said;
+    }
   } catch (const MachineError& error) {
     survey.worker.failure = error.what();
   }

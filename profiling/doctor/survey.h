@@ -38,6 +38,9 @@ struct Survey {
   std::optional<bool> compilerNewAbi;
   Torch libtorch, pytorch;
   std::string whyNoGpu;  ///< the worker's word
+  /// The CUDA versions of this build's toolkit and of the driver, such as "13.2"; blank if the worker does
+  /// not say.
+  std::string toolkitCuda, driverCuda;
   /// Of this build: CUDA's major version, or 0; and as CMake has them, such as "80-real" and "90".
   int builtCuda = 0;
   std::vector<std::string> builtArchitectures;

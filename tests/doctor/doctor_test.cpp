@@ -86,6 +86,8 @@ Survey healthy() {
   survey.compilerNewAbi = true;
   survey.libtorch = survey.pytorch = {"2.10.0", "13.0", true};
   survey.builtCuda = 13;
+  survey.toolkitCuda = "13.2";
+  survey.driverCuda = "13.0";
   survey.builtArchitectures = {"80-real", "90"};
   return survey;
 }
@@ -120,6 +122,24 @@ TEST(Doctor, EachMismatchHasItsCauseAndAFix) {
     EXPECT_EQ(finding.status, Finding::Status::Problem) << words;
     EXPECT_TRUE(mentions(finding.cause + " " + finding.fix, words));
     EXPECT_FALSE(finding.cause.empty() || finding.fix.empty()) << words;
+  }
+}
+
+TEST(Doctor, PtxCountsOnlyIfTheDriverIsAsNewAsTheToolkit) {
+  const std::vector<std::tuple<std::string, int, std::string, bool>> cases{
+      {"90", 100, "13.0", false},        {"90", 100, "", false},          {"90", 100, "13.2", true},
+      {"90", 100, "13.10", true},        {"90", 100, "14.0", true},       {"90", 90, "13.0", true},
+      {"90-virtual", 90, "13.0", false}, {"100-real", 103, "13.0", true}, {"100-real", 120, "13.2", false},
+      {"90a", 100, "13.2", false}};
+  for (const auto& [built, card, driverCuda, runs] : cases) {
+    Survey survey = healthy();
+    survey.builtArchitectures = {built};
+    survey.gpus = {{"card", card}};
+    survey.driverCuda = driverCuda;
+    const auto findings = doctor::judge(survey);
+    EXPECT_EQ(std::ranges::find(findings, "architectures", &Finding::check)->status == Finding::Status::Ok,
+              runs)
+        << built << " on " << card << " with " << driverCuda;
   }
 }
 
