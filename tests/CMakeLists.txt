@@ -50,9 +50,10 @@ ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/own_kernel_test.cpp
   cli/own_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp doctor/doctor_test.cpp faults/audits_test.cpp
   faults/faults_test.cpp formats/formats_test.cpp report/compare_test.cpp report/report_test.cpp)
+target_sources(cli-tests PRIVATE cli/slurm_test.cpp doctor/locales_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
-target_sources(unit-tests PRIVATE trace/chrome_test.cpp)
+target_sources(unit-tests PRIVATE trace/chrome_test.cpp unit/large_inputs_test.cpp)
 target_link_libraries(unit-tests PRIVATE ZLIB::ZLIB)
 if(TARGET ks_sqlite)
   target_sources(unit-tests PRIVATE trace/nsys_export_test.cpp)
@@ -111,6 +112,7 @@ endif()
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME packaging.scripts COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_scripts.py")
+  set_tests_properties(packaging.scripts PROPERTIES ENVIRONMENT "KERNELSCOPE_TEST_CMAKE=${CMAKE_COMMAND}")
   if(KS_GUI)
     add_test(NAME ui.Translations COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/ui/translations_test.py"
       "${PROJECT_SOURCE_DIR}/resources/translations/kernelscope_zh_CN.ts" $<TARGET_FILE:Qt6::lupdate> ${KS_LUPDATE_ARGUMENTS})

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "kernels/api/memory.h"
 #include "profiling/inputs/scan.h"
 
 namespace ks {
@@ -61,6 +62,12 @@ void File::release(double from, double to) const {
   };
   if (copy_.empty() && from < to)
     madvise(const_cast<char*>(bytes_.data()) + offset(from), offset(to) - offset(from), MADV_DONTNEED);
+}
+
+void requireRoom(double bytes) {
+  // Asking reads several files, which a batch of many small clouds must not do for each.
+  constexpr double kWorthAsking = 50e6;
+  if (bytes >= kWorthAsking) requireMemory(bytes, "reading it");
 }
 
 std::string readFile(const std::filesystem::path& path) { return std::string(File(path).bytes()); }

@@ -61,6 +61,10 @@ class File {
 
 std::string readFile(const std::filesystem::path& path);
 
+/// For a reader that is about to allocate so many bytes. Throws InputError, with the amount, if there are
+/// fewer.
+void requireRoom(double bytes);
+
 /// Calls `parse`, and puts the file's name in front of any InputError from it.
 template <class Parser>
 auto naming(const std::filesystem::path& path, Parser parse) {

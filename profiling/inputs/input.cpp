@@ -20,6 +20,13 @@ std::string endingOf(const fs::path& path) { return lowerCase(path.extension().s
 
 // A file of named arrays: tensors, one of which may be a cloud.
 Input tensorInput(TensorFile& file, Source& source) {
+  std::vector<const TensorFile::Entry*> entries;
+  double bytes = tensorCloudBytes(file);
+  for (const auto& entry : file.entries()) {
+    entries.push_back(&entry);
+    bytes += entry.tensor.arrayBytes();
+  }
+  file.requireRoomFor(entries, bytes);
   Cloud cloud;
   const bool isCloud = addTensorCloud(file, source, cloud).empty();
   Input input = isCloud ? cloudInput(source.name(), cloud)

@@ -94,7 +94,7 @@ TEST_F(Reports, EveryKindOfResultHasAPictureThatNeedsNoWindow) {
   for (const Case& row : run.cases) {
     const Report::Pictures pictures = flatPicturesOf(run, row);
     ASSERT_FALSE(pictures.empty()) << row.op;
-    const Array image = readPng(pictures[0].png);
+    const Array image = readImage(pictures[0].png);
     const auto bytes = image.values<std::uint8_t>();
     EXPECT_GT(std::set(bytes.begin(), bytes.end()).size(), 3U) << row.op << " is all one colour";
   }

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/api/error.h"
+#include "profiling/inputs/file.h"
 
 namespace ks {
 namespace {
@@ -43,11 +43,19 @@ bool looksLikeDegrees(const Bounds& bounds) {
 
 }  // namespace
 
+double Cloud::bytesFor(Contents contents, std::size_t rows) {
+  if (rows > kMostPoints)
+    throw InputError(fmt::format("it has {} points, and the limit is {}", rows, kMostPoints));
+  const int colour = contents.white > 0 ? 3 : 15;
+  return static_cast<double>(rows) *
+         ((contents.wide ? 24 : 12) + (contents.colour ? colour : 0) + (contents.intensity ? 4 : 0));
+}
+
 void Cloud::begin(Contents contents, std::size_t expected) {
   end();
   part_.contents = contents;
-  if (expected > kMostPoints)
-    throw InputError(fmt::format("it has {} points, and the limit is {}", expected, kMostPoints));
+  // To grow, the clouds before this one are copied.
+  if (3 * (size() + expected) > points_.capacity()) requireRoom(bytesFor(contents, size() + expected));
   makeRoom(points_, 3 * (size() + expected));
   if (contents.colour && contents.white > 0) {
     colours_.resize(points_.size(), kGrey);

@@ -35,10 +35,14 @@ class Cloud {
     bool intensity = false;
     double white =
         0;  ///< the value of a full colour; 0 where the largest must tell whether it is 1, 255 or 65535
+    bool wide = false;  ///< its coordinates may be finer than float32
   };
 
+  /// The memory that so many rows take. Throws InputError if they are more than the limit.
+  static double bytesFor(Contents contents, std::size_t rows);
+
   /// Ends the cloud before, if there is one. `expected` is a number of rows that the file is known to have
-  /// room for.
+  /// room for; it is refused if memory has none.
   void begin(Contents contents, std::size_t expected);
   /// A row that is not finite is dropped and counted.
   void add(const Row& row);

@@ -30,10 +30,13 @@ std::optional<Column> columnNamed(std::string_view name) {
   return found == kNames.end() ? std::nullopt : std::optional(found->second);
 }
 
+bool isWide(Scalar type) { return type.size > (type.isFloat() ? 4 : 2); }
+
 Cloud::Contents contentsOf(const Fields& fields) {
   const auto has = [&](Column column) { return fields.at(column).first != nullptr; };
   const bool bytes = fields[kRed].type.kind == 'U' && fields[kRed].type.size == 1;
-  return {has(kRed) && has(kGreen) && has(kBlue), has(kIntensity), bytes ? 255.0 : 0.0};
+  return {has(kRed) && has(kGreen) && has(kBlue), has(kIntensity), bytes ? 255.0 : 0.0,
+          isWide(fields[kX].type)};
 }
 
 void addRows(Source& source, const Fields& fields, std::size_t count, Cloud& cloud, double white) {

@@ -23,6 +23,8 @@ struct Field {
 
 using Fields = std::array<Field, kColumns>;
 
+/// Whether it has values that float32 lacks.
+bool isWide(Scalar type);
 Cloud::Contents contentsOf(const Fields& fields);
 
 /// Begins a cloud and adds `count` rows to it. They must all lie within the source's bytes.

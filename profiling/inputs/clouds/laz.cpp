@@ -57,6 +57,8 @@ void requireWhole(std::string_view bytes, const LasHeader& header) {
 void readLaz(Source& source, const LasHeader& header, Cloud& cloud) {
   if (header.count == 0) return;
   requireWhole(source.bytes(), header);
+  const Cloud::Contents contents{header.colour > 0, true, 0, true};
+  requireRoom(Cloud::bytesFor(contents, header.count));
   MemoryBuffer buffer(source.bytes());
   std::istream stream(&buffer);
   laszip_POINTER handle = nullptr;
@@ -74,7 +76,8 @@ void readLaz(Source& source, const LasHeader& header, Cloud& cloud) {
   laszip_point* point = nullptr;
   require(laszip_open_reader_stream(handle, stream, &compressed));
   require(laszip_get_point_pointer(handle, &point));
-  cloud.begin({header.colour > 0, true, 0}, std::min<std::uint64_t>(header.count, source.bytes().size()));
+  constexpr std::uint64_t kLikelyMostPerByte = 100;
+  cloud.begin(contents, std::min(header.count, kLikelyMostPerByte * source.bytes().size()));
   for (std::uint64_t i = 0; i < header.count; ++i) {
     source.reached(buffer.position());
     require(laszip_read_point(handle));

@@ -99,6 +99,13 @@ Header parseHeader(Lines& lines, Cloud& cloud) {
   return header;
 }
 
+Cloud::Contents contentsOf(const Header& header) {
+  const auto has = [&](Column column) { return header.columns.at(column).width > 0; };
+  const bool packed = header.packedColour.width > 0;
+  return {packed || (has(kRed) && has(kGreen) && has(kBlue)), has(kIntensity), packed ? 255.0 : 0,
+          isWide(header.columns[kX].type)};
+}
+
 [[noreturn]] void reportCut(std::size_t present, const Header& header) {
   throw InputError(fmt::format("it is cut short: it has {} of its {} points", present, header.points));
 }
@@ -117,8 +124,7 @@ void unpackColour(double value, Row& row) {
 void readText(Source& source, Lines& lines, const Header& header, Cloud& cloud) {
   const auto has = [&](std::size_t column) { return header.columns.at(column).width > 0; };
   const bool packed = header.packedColour.width > 0;
-  cloud.begin({packed || (has(kRed) && has(kGreen) && has(kBlue)), has(kIntensity), packed ? 255.0 : 0},
-              std::min(header.points, lines.rest().size() / 6));
+  cloud.begin(contentsOf(header), std::min(header.points, lines.rest().size() / 6));
   std::vector<std::string_view> words;
   while (std::cmp_less(cloud.rows(), header.points)) {
     auto line = lines.next();
@@ -148,10 +154,6 @@ void readText(Source& source, Lines& lines, const Header& header, Cloud& cloud) 
 void readBinary(Source& source, std::string_view data, const Header& header, bool byField, Cloud& cloud) {
   const std::size_t present = data.size() / header.rowBytes;
   if (present < header.points) reportCut(present, header);
-  if (byField && data.size() != header.points * header.rowBytes) {
-    throw InputError(fmt::format("its compressed data unpacks to {} bytes, and the header's points take {}",
-                                 data.size(), header.points * header.rowBytes));
-  }
   // PCL pads with zeros to a whole page.
   if (present > header.points &&
       data.find_first_not_of('\0', header.points * header.rowBytes) != std::string_view::npos) {
@@ -173,13 +175,19 @@ void readBinary(Source& source, std::string_view data, const Header& header, boo
 }
 
 // LZF: a control byte under 32 starts a literal run; any other, a copy of earlier output.
-std::string decompress(std::string_view data) {
+std::string decompress(std::string_view data, const Header& header) {
   const std::size_t packedBytes = unsignedAt(data, 0, 4);
   const std::size_t plainBytes = unsignedAt(data, 4, 4);
   if (data.size() < 8 + packedBytes)
     throw InputError(fmt::format("it is cut short: it has {} of its {} bytes of compressed data",
                                  data.size() - 8, packedBytes));
   data = data.substr(8, packedBytes);
+  if (plainBytes / header.rowBytes < header.points) reportCut(plainBytes / header.rowBytes, header);
+  if (plainBytes != header.points * header.rowBytes) {
+    throw InputError(fmt::format("its compressed data unpacks to {} bytes, and the header's points take {}",
+                                 plainBytes, header.points * header.rowBytes));
+  }
+  requireRoom(static_cast<double>(plainBytes) + Cloud::bytesFor(contentsOf(header), header.points));
 
   const auto require = [](bool sound) {
     if (!sound) throw InputError("its compressed data is damaged");
@@ -190,7 +198,8 @@ std::string decompress(std::string_view data) {
   };
   const auto takeByte = [&] { return std::size_t{static_cast<unsigned char>(take(1)[0])}; };
   std::string plain;
-  plain.reserve(std::min(plainBytes, 4 * packedBytes));
+  constexpr std::size_t kBestRatio = 88;
+  plain.reserve(std::min(plainBytes, kBestRatio * packedBytes));
   while (!data.empty() && plain.size() <= plainBytes) {
     const std::size_t control = takeByte();
     if (control < 32) {
@@ -217,7 +226,7 @@ void readPcd(Source& source, Cloud& cloud) {
   } else if (header.encoding == "binary") {
     readBinary(source, lines.rest(), header, false, cloud);
   } else if (header.encoding == "binary_compressed") {
-    const std::string plain = header.points > 0 ? decompress(lines.rest()) : "";
+    const std::string plain = header.points > 0 ? decompress(lines.rest(), header) : "";
     Source unpacked = source.derived(plain);
     readBinary(unpacked, plain, header, true, cloud);
   } else {

@@ -75,17 +75,51 @@ const Entry* findCloud(const TensorFile& file) {
   return fitting.size() == 1 ? fitting[0] : nullptr;
 }
 
+bool isColourName(const std::string& name) { return name == "rgb" || name.starts_with("colo"); }
+
+// From the headers alone. `arrays` are the cloud's one, or its x, y and z.
+double bytesOfCloud(const TensorFile& file, const std::vector<const Entry*>& arrays) {
+  const Tensor& tensor = arrays[0]->tensor;
+  for (const Entry* other : arrays) {
+    if (arrays.size() > 1 && (other->tensor.shape != tensor.shape || other->tensor.structured ||
+                              other->tensor.columnMajor != tensor.columnMajor))
+      throw InputError("its arrays x, y and z differ in shape");
+  }
+  std::size_t rows = byteCount(DType::UInt8, tensor.shape);
+  Cloud::Contents contents{.wide = isWide(tensor.type)};
+  if (tensor.structured) {
+    const std::string element(tensor.itemBytes, '\0');
+    contents = contentsOf(membersOf(tensor, element.data()));
+  } else if (arrays.size() == 1) {
+    const auto width = tensor.shape[axesOf(tensor.shape).value_or(Axes{}).values];
+    rows /= width;
+    contents.colour = usualColumns(width)[kRed] >= 0;
+    contents.intensity = usualColumns(width)[kIntensity] >= 0;
+  }
+  for (const Entry& entry : file.entries()) {
+    contents.colour = contents.colour || isColourName(lowerCase(entry.name));
+    contents.intensity = contents.intensity || columnNamed(entry.name) == kIntensity;
+  }
+  return Cloud::bytesFor(contents, rows);
+}
+
+// Empty if there is no cloud.
+std::vector<const Entry*> arraysOfCloud(const TensorFile& file) {
+  std::vector arrays{file.find("x"), file.find("y"), file.find("z")};
+  if (std::ranges::count(arrays, nullptr) > 0) arrays = {findCloud(file)};
+  std::erase(arrays, nullptr);
+  return arrays;
+}
+
 class Adder {
  public:
   Adder(TensorFile& file, Source& source, Cloud& cloud) : file_(file), source_(source), cloud_(cloud) {}
 
-  void addNamedAxes(const std::array<const Entry*, 3>& axes) {
+  void addNamedAxes(const std::vector<const Entry*>& axes) {
     Fields fields{};
     const Shape shape = axes[0]->tensor.shape;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const Tensor& tensor = file_.load(*axes.at(axis));
-      if (tensor.shape != shape || tensor.structured || tensor.columnMajor != axes[0]->tensor.columnMajor)
-        throw InputError("its arrays x, y and z differ in shape");
       fields.at(axis) = {tensor.type, std::to_address(tensor.data.begin()), tensor.itemBytes};
     }
     add(axes[0]->tensor, fields, static_cast<std::int64_t>(byteCount(DType::UInt8, shape)), true);
@@ -137,7 +171,7 @@ class Adder {
     for (const auto& entry : file_.entries()) {
       if (!withCompanions || entry.tensor.structured) continue;
       const std::string name = lowerCase(entry.name);
-      if ((name == "rgb" || name.starts_with("colo")) && entry.tensor.shape == Shape{count, 3}) {
+      if (isColourName(name) && entry.tensor.shape == Shape{count, 3}) {
         const Tensor& colours = file_.load(entry);
         for (std::size_t i = 0; i < 3; ++i)
           fields.at(kRed + i) = {colours.type, &colours.data[i * colours.stride(1)], colours.stride(0)};
@@ -157,11 +191,14 @@ class Adder {
 
 }  // namespace
 
+double tensorCloudBytes(const TensorFile& file) {
+  const auto arrays = arraysOfCloud(file);
+  return arrays.empty() ? 0 : bytesOfCloud(file, arrays);
+}
+
 std::string addTensorCloud(TensorFile& file, Source& source, Cloud& cloud) {
-  const std::array axes{file.find("x"), file.find("y"), file.find("z")};
-  const bool hasAxes = std::ranges::count(axes, nullptr) == 0;
-  const Entry* entry = hasAxes ? nullptr : findCloud(file);
-  if (!hasAxes && entry == nullptr) {
+  const auto arrays = arraysOfCloud(file);
+  if (arrays.empty()) {
     if (file.entries().size() > 1)
       return fmt::format(
           "it is not clear which of its arrays is the cloud; name that one 'points'. It has {}",
@@ -171,14 +208,16 @@ std::string addTensorCloud(TensorFile& file, Source& source, Cloud& cloud) {
         "fields x, y and z",
         toString(file.entries()[0].tensor.shape));
   }
+  file.requireRoomFor(arrays, bytesOfCloud(file, arrays));
   cloud.format = file.format();
   for (const auto& note : file.notes()) cloud.note(note);
   Adder adder(file, source, cloud);
-  if (hasAxes) {
-    adder.addNamedAxes(axes);
+  if (arrays.size() > 1) {
+    adder.addNamedAxes(arrays);
   } else {
-    if (file.entries().size() > 1) cloud.note(fmt::format("the cloud is its array {}", excerpt(entry->name)));
-    adder.addArray(*entry);
+    if (file.entries().size() > 1)
+      cloud.note(fmt::format("the cloud is its array {}", excerpt(arrays[0]->name)));
+    adder.addArray(*arrays[0]);
   }
   return "";
 }

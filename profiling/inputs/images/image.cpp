@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/api/error.h"
+#include "profiling/inputs/file.h"
 
 namespace ks {
 namespace {
 
 using namespace std::string_view_literals;
-using Reader = Image (*)(std::string_view);
+using Reader = Image (*)(std::string_view, const SizeCheck&);
 
 Reader readerOf(std::string_view bytes) {
   const auto begins = [&](std::initializer_list<std::string_view> starts) {
@@ -35,10 +35,13 @@ bool isImageEnding(std::string_view ending) {
   return std::ranges::count(kEndings, ending) > 0;
 }
 
-Image readImage(std::string_view bytes) {
+Image readImage(std::string_view bytes, const SizeCheck& check) {
   const Reader reader = readerOf(bytes);
   if (reader == nullptr) throw InputError("it is not a PNG, JPEG, PGM, PPM, PFM or TIFF image");
-  return reader(bytes);
+  return reader(bytes, [&](const ImageSize& size) {
+    if (check) check(size);
+    requireRoom(size.imageBytes() + size.scratchBytes);
+  });
 }
 
 void requireImageSize(std::int64_t width, std::int64_t height) {

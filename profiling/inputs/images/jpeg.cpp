@@ -30,8 +30,8 @@ class JpegDecoder {
   JpegDecoder& operator=(const JpegDecoder&) = delete;
   ~JpegDecoder() { jpeg_destroy_decompress(&decoder_); }
 
-  Image decode(std::string_view bytes) {
-    if (!tryDecode(bytes)) {
+  Image decode(std::string_view bytes, const SizeCheck& check) {
+    if (!tryDecode(bytes, check)) {
       if (errors_.msg_code == JWRN_JPEG_EOF || errors_.msg_code == JERR_INPUT_EOF) {
         throw InputError(fmt::format("it is cut short: it has {} of its {} rows", decoder_.output_scanline,
                                      decoder_.image_height));
@@ -58,12 +58,16 @@ class JpegDecoder {
       fail(decoder);
   }
 
-  bool tryDecode(std::string_view bytes) {
+  bool tryDecode(std::string_view bytes, const SizeCheck& check) {
     if (setjmp(&jump_[0]) != 0) return false;
     jpeg_mem_src(&decoder_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
     jpeg_read_header(&decoder_, TRUE);
     requireImageSize(decoder_.image_width, decoder_.image_height);
     decoder_.out_color_space = decoder_.num_components == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    ImageSize size{decoder_.image_width, decoder_.image_height, decoder_.num_components == 1 ? 1 : 3};
+    // Of a progressive file, libjpeg keeps every coefficient.
+    if (jpeg_has_multiple_scans(&decoder_) != 0) size.scratchBytes = size.imageBytes() * sizeof(JCOEF);
+    check(size);
     jpeg_start_decompress(&decoder_);
     const std::size_t rowBytes = std::size_t{decoder_.output_width} * decoder_.output_components;
     samples_.reserve(rowBytes * decoder_.output_height);
@@ -84,6 +88,6 @@ class JpegDecoder {
 
 }  // namespace
 
-Image readJpeg(std::string_view bytes) { return JpegDecoder().decode(bytes); }
+Image readJpeg(std::string_view bytes, const SizeCheck& check) { return JpegDecoder().decode(bytes, check); }
 
 }  // namespace ks

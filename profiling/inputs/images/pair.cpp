@@ -61,8 +61,14 @@ class PairLoader {
       }
     }
     Image left;
-    read("left", leftPath_, [&](Source& source) { left = readImage(source.bytes()); });
     sideBySide_ = rightPath.empty();
+    // The right image is taken to be like the left, and each becomes three bytes a pixel.
+    const auto requireRoomForBoth = [&](const ImageSize& size) {
+      const bool isCopied = sideBySide_ || size.pixelBytes != 3;
+      requireRoom((sideBySide_ ? 1 : 2) * (size.imageBytes() + (isCopied ? 3 * size.pixels() : 0)) +
+                  size.scratchBytes);
+    };
+    read("left", leftPath_, [&](Source& source) { left = readImage(source.bytes(), requireRoomForBoth); });
     if (sideBySide_) {
       views_ = naming(leftPath_, [&] { return halvesOf(left); });
       if (!options_.sideBySide && !showOneScene(views_)) {
@@ -77,8 +83,8 @@ class PairLoader {
     if (rightPath == leftPath_)
       notes_.emplace_back("the left and the right image are one file; --side-by-side would split it");
     read("right", rightPath, [&](Source& source) {
-      const Image right = readImage(source.bytes());
-      requireSameSize(right, left);
+      const Image right = readImage(
+          source.bytes(), [&](const ImageSize& size) { requireSameSize(size.width, size.height, left); });
       views_ = viewsOf(left, right);
     });
   }

@@ -20,7 +20,7 @@ class PngDecoder {
   PngDecoder& operator=(const PngDecoder&) = delete;
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  Image decode() {
+  Image decode(const SizeCheck& check) {
     if (!tryTo([&] { readHeader(); })) throw InputError(error_);
     const std::int64_t width = png_get_image_width(png_, info_);
     const std::int64_t height = png_get_image_height(png_, info_);
@@ -29,6 +29,7 @@ class PngDecoder {
     if (storedRowBytes_ * height / 1032 > rest_.size())
       throw InputError(
           fmt::format("it is cut short: {} bytes cannot hold {} × {} pixels", size_, width, height));
+    check({width, height, png_get_channels(png_, info_) * png_get_bit_depth(png_, info_) / 8});
     Image image(png_get_bit_depth(png_, info_) == 16 ? DType::UInt16 : DType::UInt8,
                 {height, width, png_get_channels(png_, info_)});
     std::vector<png_bytep> rows(height);
@@ -88,6 +89,6 @@ class PngDecoder {
 
 }  // namespace
 
-Image readPng(std::string_view bytes) { return PngDecoder(bytes).decode(); }
+Image readPng(std::string_view bytes, const SizeCheck& check) { return PngDecoder(bytes).decode(check); }
 
 }  // namespace ks

@@ -55,11 +55,13 @@ std::string_view samplesOf(std::string_view bytes, const Shape& shape, int sampl
 }
 
 template <class T>
-Image readSamples(std::string_view bytes, const Header& header, std::int64_t largest) {
+Image readSamples(std::string_view bytes, const Header& header, std::int64_t largest,
+                  const SizeCheck& check) {
   const bool text = header.kind < '4';
   const Scalar type{'U', sizeof(T), true};
   if (!text) bytes = samplesOf(bytes, header.shape, type.size);
   const auto count = header.shape[0] * header.shape[1] * header.shape[2];
+  if (count <= std::ssize(bytes)) check({header.shape[1], header.shape[0], header.shape[2] * type.size});
   std::vector<T> samples;
   samples.reserve(std::min(count, std::ssize(bytes)));
   for (std::int64_t i = 0; i < count; ++i) {
@@ -76,16 +78,16 @@ Image readSamples(std::string_view bytes, const Header& header, std::int64_t lar
 
 }  // namespace
 
-Image readPnm(std::string_view bytes) {
+Image readPnm(std::string_view bytes, const SizeCheck& check) {
   const Header header = takeHeader(bytes);
   const auto largest = toCount(header.last, "its largest value");
   if (largest < 1 || largest > 65535)
     throw InputError(fmt::format("its largest value is {}, not from 1 to 65535", largest));
-  return largest < 256 ? readSamples<std::uint8_t>(bytes, header, largest)
-                       : readSamples<std::uint16_t>(bytes, header, largest);
+  return largest < 256 ? readSamples<std::uint8_t>(bytes, header, largest, check)
+                       : readSamples<std::uint16_t>(bytes, header, largest, check);
 }
 
-Image readPfm(std::string_view bytes) {
+Image readPfm(std::string_view bytes, const SizeCheck& check) {
   const Header header = takeHeader(bytes);
   // Only the sign counts, as the byte order: writers put all sorts of things in its size.
   const double scale = toNumber(header.last).value_or(0);
@@ -93,6 +95,7 @@ Image readPfm(std::string_view bytes) {
     throw InputError(fmt::format("its scale is {}, which tells no byte order", excerpt(header.last)));
   const Scalar type{'F', 4, scale > 0};
   bytes = samplesOf(bytes, header.shape, type.size);
+  check({header.shape[1], header.shape[0], header.shape[2] * type.size});
   Image image(DType::Float32, header.shape);
   auto* samples = image.data<float>();
   const auto row = header.shape[1] * header.shape[2];

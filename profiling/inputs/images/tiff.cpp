@@ -30,26 +30,30 @@ class TiffDecoder {
     require(tiff_ != nullptr);
   }
 
-  Image decode() {
+  Image decode(const SizeCheck& check) {
     const std::int64_t width = tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
     const std::int64_t height = tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
     requireImageSize(width, height);
-    for (std::uint32_t piece = 0;
-         piece < (tiled() ? TIFFNumberOfTiles(tiff_.get()) : TIFFNumberOfStrips(tiff_.get())); ++piece) {
-      const auto start = TIFFGetStrileOffset(tiff_.get(), piece);
-      const auto size = TIFFGetStrileByteCount(tiff_.get(), piece);
-      if (size == 0 || start > bytes_.size() || size > bytes_.size() - start)
-        throw InputError(fmt::format("it is cut short: piece {} of its pixels is missing", piece));
-    }
     const int bits = tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE);
+    requirePieces(width * height * bits / 8);
     const int format = tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
-    if (bits <= 8) return throughRgba(width, height);
+    // A piece of each channel may be held at once.
+    const int samples = tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+    const bool planar = tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    const double pieces =
+        static_cast<double>(tiled() ? TIFFTileSize64(tiff_.get()) : TIFFStripSize64(tiff_.get())) *
+        (planar ? samples : 1);
+    if (bits <= 8) {
+      check({width, height, 3, pieces + 4 * static_cast<double>(width * height)});
+      return throughRgba(width, height);
+    }
     if ((bits != 16 || format != SAMPLEFORMAT_UINT) && (bits != 32 || format != SAMPLEFORMAT_IEEEFP)) {
       throw InputError(fmt::format(
           "its samples of {} bits cannot be read; those of 8 or 16 bits, and float32, can", bits));
     }
-    Image image(bits == 16 ? DType::UInt16 : DType::Float32,
-                {height, width, tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL) < 3 ? 1 : 3});
+    const int channels = samples < 3 ? 1 : 3;
+    check({width, height, channels * bits / 8, pieces});
+    Image image(bits == 16 ? DType::UInt16 : DType::Float32, {height, width, channels});
     readDeep(image);
     return image;
   }
@@ -64,6 +68,25 @@ class TiffDecoder {
   bool tiled() const { return TIFFIsTiled(tiff_.get()) != 0; }
   void require(bool sound) const {
     if (!sound) throw InputError(fmt::format("it is cut short, or a damaged TIFF file: {}", error_.data()));
+  }
+
+  // `leastBytes` are one channel's. Of the usual kinds of compression, LZW packs the tightest.
+  void requirePieces(std::uint64_t leastBytes) const {
+    constexpr std::uint64_t kBestRatio = 2731;
+    constexpr std::array kUsual{COMPRESSION_NONE, COMPRESSION_PACKBITS, COMPRESSION_LZW, COMPRESSION_DEFLATE,
+                                COMPRESSION_ADOBE_DEFLATE};
+    std::uint64_t stored = 0;
+    for (std::uint32_t piece = 0;
+         piece < (tiled() ? TIFFNumberOfTiles(tiff_.get()) : TIFFNumberOfStrips(tiff_.get())); ++piece) {
+      const auto start = TIFFGetStrileOffset(tiff_.get(), piece);
+      const auto size = TIFFGetStrileByteCount(tiff_.get(), piece);
+      if (size == 0 || start > bytes_.size() || size > bytes_.size() - start)
+        throw InputError(fmt::format("it is cut short: piece {} of its pixels is missing", piece));
+      stored += size;
+    }
+    if (std::ranges::count(kUsual, tag<std::uint16_t>(TIFFTAG_COMPRESSION)) > 0 &&
+        leastBytes / kBestRatio > stored)
+      throw InputError(fmt::format("it is cut short: {} bytes cannot hold its pixels", stored));
   }
 
   // libtiff's own conversion knows palettes, YCbCr and the like, but keeps only 8 bits.
@@ -138,11 +161,11 @@ class TiffDecoder {
 
 }  // namespace
 
-Image readTiff(std::string_view bytes) { return TiffDecoder(bytes).decode(); }
+Image readTiff(std::string_view bytes, const SizeCheck& check) { return TiffDecoder(bytes).decode(check); }
 
 }  // namespace ks
 #else
-ks::Image ks::readTiff(std::string_view /*bytes*/) {
+ks::Image ks::readTiff(std::string_view /*bytes*/, const SizeCheck& /*check*/) {
   throw MachineError(
       "this build has no libtiff; install libtiff 4.5 or later and build again, or convert the image to PNG");
 }

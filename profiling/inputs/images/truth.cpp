@@ -61,14 +61,17 @@ Array greyOf(const Image& image) {
   return values;
 }
 
-Stored fromImage(std::string_view bytes) {
-  const Image image = readImage(bytes);
+Stored fromImage(std::string_view bytes, const Array& left) {
+  const Image image = readImage(bytes, [&](const ImageSize& size) {
+    requireSameSize(size.width, size.height, left);
+    requireRoom(size.imageBytes() + std::max(size.scratchBytes, size.pixels() * sizeof(float)));
+  });
   if (image.dtype() == DType::Float32) return {greyOf<float>(image), true, false, !bytes.starts_with('P')};
   const bool isByte = image.dtype() == DType::UInt8;
   return {isByte ? greyOf<std::uint8_t>(image) : greyOf<std::uint16_t>(image), false, isByte, true};
 }
 
-Stored fromArrays(Source& source) {
+Stored fromArrays(Source& source, const Array& left) {
   TensorFile file(source);
   const TensorFile::Entry* entry = file.entries().size() == 1 ? file.entries().data() : nullptr;
   for (const char* name : {"disparity", "disp", "truth", "gt", "disp_gt"})
@@ -76,14 +79,19 @@ Stored fromArrays(Source& source) {
   if (entry == nullptr)
     throw InputError("it is not clear which of its arrays is the truth; name that one 'disparity'. It has " +
                      file.listing());
-  const Tensor& tensor = file.load(*entry);
+  const Tensor& tensor = entry->tensor;
   Shape shape = tensor.shape;
   while (shape.size() > 2 && (shape.front() == 1 || shape.back() == 1))
     shape.erase(shape.front() == 1 ? shape.begin() : shape.end() - 1);
   if (shape.size() != 2)
     throw InputError(
         fmt::format("an array of the shape {} is no map of disparities", toString(tensor.shape)));
-  Array values = tensor.toArray();
+  requireSameSize(shape[1], shape[0], left);
+  // Integers become floats by way of a second copy.
+  file.requireRoomFor(
+      {entry},
+      tensor.arrayBytes() + (tensor.type.isFloat() ? 0 : 8 * static_cast<double>(shape[0] * shape[1])));
+  Array values = file.load(*entry).toArray();
   const auto asFloats = [&](auto integers) {
     return Array::of(shape, std::vector<float>(integers.begin(), integers.end()));
   };
@@ -95,18 +103,17 @@ Stored fromArrays(Source& source) {
 
 }  // namespace
 
-void requireSameSize(const Array& image, const Array& left) {
-  if (image.dim(0) != left.dim(0) || image.dim(1) != left.dim(1)) {
-    throw InputError(fmt::format("it is {} × {}, but the left image is {} × {}", image.dim(1), image.dim(0),
-                                 left.dim(1), left.dim(0)));
+void requireSameSize(std::int64_t width, std::int64_t height, const Array& left) {
+  if (height != left.dim(0) || width != left.dim(1)) {
+    throw InputError(
+        fmt::format("it is {} × {}, but the left image is {} × {}", width, height, left.dim(1), left.dim(0)));
   }
 }
 
 Array readTruth(Source& source, std::optional<double> scale, const Array& left, const Array& right,
                 std::vector<std::string>& notes) {
   auto [truth, isFloat, isByte, zeroIsUnknown] =
-      TensorFile::recognises(source.bytes()) ? fromArrays(source) : fromImage(source.bytes());
-  requireSameSize(truth, left);
+      TensorFile::recognises(source.bytes()) ? fromArrays(source, left) : fromImage(source.bytes(), left);
   const std::span values(truth.data<float>(), truth.size());
   std::int64_t zeros = 0;
   for (float& value : values) {

@@ -15,7 +15,7 @@ Array readTruth(Source& source, std::optional<double> scale, const Array& left, 
 
 Json describeTruth(const Array& truth);
 
-/// Throws InputError unless the first two axes agree.
-void requireSameSize(const Array& image, const Array& left);
+/// Throws InputError unless that is the left image's size.
+void requireSameSize(std::int64_t width, std::int64_t height, const Array& left);
 
 }  // namespace ks

@@ -37,14 +37,24 @@ std::size_t Tensor::stride(std::size_t axis) const {
   return bytes;
 }
 
-void Tensor::bind(std::string_view bytes) {
+void Tensor::requireElementsIn(std::size_t bytes) const {
   const std::size_t count = byteCount(DType::UInt8, shape);
   if (itemBytes == 0) throw InputError("its elements are empty");
-  if (bytes.size() / itemBytes < count) {
+  if (bytes / itemBytes < count) {
     throw InputError(fmt::format("it is cut short: it has {} of the {} elements of the shape {}",
-                                 bytes.size() / itemBytes, count, toString(shape)));
+                                 bytes / itemBytes, count, toString(shape)));
   }
-  data = bytes.substr(0, count * itemBytes);
+}
+
+void Tensor::bind(std::string_view bytes) {
+  requireElementsIn(bytes.size());
+  data = bytes.substr(0, byteCount(DType::UInt8, shape) * itemBytes);
+}
+
+double Tensor::arrayBytes() const {
+  if (structured) return 0;
+  const bool narrow = type.isFloat() || (type.kind == 'I' && type.size == 4);
+  return static_cast<double>(byteCount(DType::UInt8, shape)) * (narrow ? 4 : 8);
 }
 
 Array Tensor::toArray() const {

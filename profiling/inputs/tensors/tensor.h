@@ -26,10 +26,14 @@ struct Tensor {
 
   /// In bytes.
   std::size_t stride(std::size_t axis) const;
+  /// Throws InputError unless so many bytes hold all of its elements.
+  void requireElementsIn(std::size_t bytes) const;
   /// Takes the elements from the front of `bytes`. Throws InputError if they are not all there.
   void bind(std::string_view bytes);
   /// Row-major, as float32 or int64; int32 stays so.
   Array toArray() const;
+  /// What `toArray` allocates.
+  double arrayBytes() const;
 };
 
 /// A sound array of something else, such as strings or Python objects.

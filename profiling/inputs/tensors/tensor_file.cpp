@@ -64,7 +64,10 @@ void TensorFile::listNpz() {
     if (!member.name.ends_with(".npy")) continue;
     const std::string name = member.name.substr(0, member.name.size() - 4);
     try {
-      entries_.push_back({name, parseNpyHeader(member.start(1 << 16)), member});
+      std::size_t headerBytes = 0;
+      const Tensor tensor = parseNpyHeader(member.start(1 << 16), &headerBytes);
+      tensor.requireElementsIn(member.size - std::min<std::uint64_t>(member.size, headerBytes));
+      entries_.push_back({name, tensor, member});
     } catch (const NotNumbers& error) {
       notes_.push_back(fmt::format("{} is left out: {}", excerpt(name), error.what()));
     } catch (const InputError& error) {
@@ -116,14 +119,26 @@ const TensorFile::Entry* TensorFile::find(std::string_view name) const {
   return found == entries_.end() ? nullptr : &*found;
 }
 
+void TensorFile::requireRoomFor(const std::vector<const Entry*>& entries, double moreBytes) const {
+  auto unpacked = static_cast<double>(unpackedBytes_);
+  for (const Entry* entry : entries) {
+    const std::optional<ZipMember>& member = entry->member;
+    if (!member) continue;
+    unpacked += static_cast<double>(member->size);
+    if (member->deflated) moreBytes += static_cast<double>(member->size);
+  }
+  requireRoom(moreBytes);
+  if (unpacked > kMostUnpacked)
+    throw InputError(
+        fmt::format("the archive unpacks to more than {} bytes, which is the limit", kMostUnpacked));
+}
+
 const Tensor& TensorFile::load(const Entry& entry) {
   Entry& mine = entries_.at(&entry - entries_.data());
   if (!mine.member) return mine.tensor;
   try {
-    unpackedBytes_ += std::min(mine.member->size, kMostUnpacked + 1);
-    if (unpackedBytes_ > kMostUnpacked)
-      throw InputError(
-          fmt::format("the archive unpacks to more than {} bytes, which is the limit", kMostUnpacked));
+    requireRoomFor({&entry}, 0);
+    unpackedBytes_ += mine.member->size;
     mine.tensor = parseNpy(mine.member->unpack(source_, buffers_.emplace_back()));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", excerpt(mine.name), error.what()));

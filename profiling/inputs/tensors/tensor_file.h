@@ -27,6 +27,9 @@ class TensorFile {
   const std::vector<std::string>& notes() const { return notes_; }
   /// Null if there is none, in any case.
   const Entry* find(std::string_view name) const;
+  /// Throws unless these can be loaded, with `moreBytes` to spare for what is made of them. It unpacks
+  /// nothing.
+  void requireRoomFor(const std::vector<const Entry*>& entries, double moreBytes) const;
   const Tensor& load(const Entry& entry);
   /// "points [10, 3], labels [10]"
   std::string listing() const;

@@ -84,8 +84,8 @@ std::string ZipMember::start(std::size_t count) const {
 std::string_view ZipMember::unpack(Source& archive, std::string& buffer) const {
   constexpr std::uint64_t kBestRatio = 1032;
 
-  if (deflated) {
-    buffer.reserve(std::min(size, kBestRatio * packed.size()) + 1);
+  if (deflated && size <= kBestRatio * packed.size()) {
+    buffer.reserve(size + 1);
     inflateUpTo(packed, size + 1, &archive, buffer);
   }
   const std::string_view plain = deflated ? buffer : packed;
