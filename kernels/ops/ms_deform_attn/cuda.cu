@@ -37,19 +37,24 @@ __global__ void __launch_bounds__(kTileThreads, 4) attendTiled(Args<T> args, Til
 constexpr int kMostNarrowChannels = 7;
 constexpr int kNarrowLanes = 2;
 constexpr int kThreads = 128;
+// Up to five channels fit in 32 registers, with which these cards hold their full 2048 threads.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int kNarrowBlocks = 16;
+#else
+constexpr int kNarrowBlocks = 0;
+#endif
 
 template <int Channels, class T>
-__global__ void __launch_bounds__(kThreads) attendNarrow(Args<T> args) {
+__global__ void __launch_bounds__(kThreads, Channels <= 5 ? kNarrowBlocks : 0) attendNarrow(Args<T> args) {
   if (checksLevels(args)) return;
   const int wanted = blockIdx.x * (kThreads / kNarrowLanes) + threadIdx.x / kNarrowLanes;
   const int row = min(wanted, args.rows() - 1);  // spare lanes stay for the shuffles
   const int lane = threadIdx.x % kNarrowLanes;
-  const T* values = args.value + args.valueOffset(row);
+  const T* value = args.value + args.valueOffset(row);
   float sum[Channels] = {};
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
-    const T* value = values + level.start * args.pixelStride();
     for (int point = lane; point < args.points; point += kNarrowLanes) {
       const int sample = (row * args.levels + index) * args.points + point;
       const Corners corners =
@@ -57,7 +62,7 @@ __global__ void __launch_bounds__(kThreads) attendNarrow(Args<T> args) {
                     __ldg(args.weights + sample), level.width, level.height);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        const T* pixel = value + max(corners.pixel[i], 0) * args.pixelStride();
+        const T* pixel = value + (level.start + max(corners.pixel[i], 0)) * args.pixelStride();
 #pragma unroll
         for (int c = 0; c < Channels; ++c) {
           const float loaded =

@@ -4,6 +4,9 @@
 
 #include "kernels/ops/ms_deform_attn/launchers.h"
 
+// What `assert` calls. NDEBUG turns that macro off, and takes this declaration away.
+extern "C" __host__ __device__ void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
+
 namespace ks::ms_deform_attn {
 
 constexpr int kCheckingBlocks = 1;
@@ -12,7 +15,6 @@ constexpr int kCheckingBlocks = 1;
 /// not fit the value.
 __device__ inline bool checksLevels(const Samples& args) {
   if (blockIdx.x + kCheckingBlocks < gridDim.x) return false;
-  // Not by the macro, which NDEBUG turns off.
   if (const char* fault = threadIdx.x == 0 ? faultInLevels(args) : nullptr)
     __assert_fail(fault, "kernelscope", __LINE__, "ms_deform_attn");
   return true;
