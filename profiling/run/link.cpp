@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "kernels/api/memory.h"
 #include "profiling/run/version.h"
 
 namespace ks {
@@ -109,9 +110,14 @@ Message Link::record(const std::function<void()>& questions) {
 
 void Link::provide(const std::string& kind, const Arrays& input) {
   phase_.clear();
+  if (worker_ && inputsSent_[kind] == &input) return;
+  double bytes = 0;
+  for (const auto& [name, array] : input) bytes += static_cast<double>(array.bytes().size());
+  // It is copied into a frame. A worker holds both that frame and the arrays from it.
+  requireMemory(placement_.launcher.empty() ? 3 * bytes : bytes, "handing the input to the worker");
   if (!worker_) start();
-  if (std::exchange(inputsSent_[kind], &input) != &input)
-    worker_->send({"input", {{"kind", kind}}, input}, silenceSeconds());
+  inputsSent_[kind] = &input;
+  worker_->send({"input", {{"kind", kind}}, input}, silenceSeconds());
 }
 
 Message Link::ask(const Message& question, const PhaseListener& onPhase) {

@@ -25,7 +25,8 @@ class Link {
   Message record(const std::function<void()>& questions);
   /// Waits for the answer through the heartbeats. A refusal throws InputError, and a lack MachineError.
   Message ask(const Message& question, const PhaseListener& onPhase = {});
-  /// For the next question. It is not sent again if this worker has it.
+  /// For the next question. It is not sent again if this worker has it. Throws InputError if memory has no
+  /// room for its copies.
   void provide(const std::string& kind, const Arrays& input);
   /// Every later worker is asked this first.
   void remember(Message question) { lessons_.push_back(std::move(question)); }

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "profiling/inputs/input.h"
+#include "profiling/run/link.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
@@ -141,6 +142,13 @@ TEST_F(LargeInput, SoDoesATiffIfItsStripsCouldHoldThem) {
   } catch (const MachineError& lack) {
     GTEST_SKIP() << lack.what();
   }
+}
+
+TEST_F(LargeInput, ItsCopiesForTheWorkerCountBeforeAnyIsMade) {
+  const Arrays input{{"points", Array(DType::Float32, {17'000'000, 3})}};
+  Link link({}, 1, [] { return false; });
+  const LittleMemory limit;
+  EXPECT_TRUE(mentions(inputErrorOf([&] { link.provide(kCloud, input); }), "needs about 0.6 GB"));
 }
 
 }  // namespace
