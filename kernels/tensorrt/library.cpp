@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <list>
+#include <set>
 
 #include "kernels/bind/tuned.h"
 #include "kernels/tensorrt/creator.h"
@@ -46,13 +47,15 @@ KS_EXPORTED nvinfer1::IPluginCreatorInterface* const* getCreators(std::int32_t& 
       for (Creator& creator : creators) pointers.push_back(&creator);
       return pointers;
     }();
+    // Remembered here, since TensorRT may log an error when it is asked for a name that it lacks.
+    static std::set<std::pair<nvinfer1::IPluginRegistry*, Creator*>> registered;
     nvinfer1::IPluginRegistry* registry = globalRegistry(caller);
     for (Creator& creator : creators) {
       const char* space = creator.getPluginNamespace();
       if (registry == nullptr || std::string_view(space) == ks::bind::kDomain) {
         ++count;
-      } else if (registry->getCreator(creator.getPluginName(), kPluginVersion, space) == nullptr) {
-        registry->registerCreator(creator, space);
+      } else if (!registered.contains({registry, &creator}) && registry->registerCreator(creator, space)) {
+        registered.emplace(registry, &creator);
       }
     }
     return kPointers.data();

@@ -72,7 +72,7 @@ std::vector<Rule> toolchainRules() {
       {"missing-objects",
        {".o"},
        fmt::format(R"((?:{0}|error: |directory: )'?([^\s:']+\.o)(?:: |'$)|)"
-                   R"({1}(?:[^:]+ '?([^\s:']+\.o)'?|([^\s:']+\.o) [^:]+)(?:: [^:]+)?$)",
+                   R"({1}(?:[^:]+ '?([^\s:']+\.o)'?|(?:[^:]+ (?=.*: ))?([^\s:']+\.o) [^:]+)(?:: [^:]+)?$)",
                    kDriver, kLinker),
        "ninja never compiled $1$2$3, so the linker has nothing to link. Either the compiler failed further "
        "up, "
@@ -231,11 +231,12 @@ std::string withoutColours(std::string_view line) {
   return text.find('\x1b') == std::string::npos ? text : std::regex_replace(text, kEscape, "");
 }
 
-// With ASCII's spaces, colons, brackets and quotes.
+// With ASCII's spaces, colons, brackets and quotes, in the place of those of UTF-8 and of GBK's colon.
 std::string withPlainPunctuation(std::string line) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 17> kMarks{{{"\u00a0", " "},
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 18> kMarks{{{"\u00a0", " "},
                                                                                   {"： ", ": "},
                                                                                   {"：", ": "},
+                                                                                  {"\xA3\xBA", ": "},
                                                                                   {"；", "; "},
                                                                                   {" : ", ": "},
                                                                                   {"‘", "'"},

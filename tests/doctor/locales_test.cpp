@@ -28,7 +28,7 @@ TEST(TranslatedLog, NinjaPrintedItsVersionAndCompiledNothing) {
 TEST(TranslatedLog, WhatCannotBeBroughtAboutHereIsKnownToo) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"x86_64-linux-gnu-g++-9: 错误：/w/a.o：没有那个文件或目录", "missing-objects"},
-      {"g++: error: a.o: \xC3\xBB\xD3\xD0", "missing-objects"},
+      {"g++: \xB4\xED\xCE\xF3\xA3\xBAx.o\xA3\xBA\xC3\xBB\xD3\xD0", "missing-objects"},
       {"FileNotFoundError: [Errno 2] Datei oder Verzeichnis nicht gefunden: 'ninja'", "missing-ninja"},
       {"error: command '/usr/local/cuda/bin/nvcc' failed: 没有那个文件或目录", "missing-toolkit"},
       {"make[1]: nvcc: Нет такого файла или каталога", "missing-toolkit"},
@@ -53,7 +53,7 @@ std::vector<Build> builds() {
           {"", "g++ -c temp/vision.o", {"missing-objects"}},
           {"", "PATH=/absent; ninja -v", {"missing-ninja"}},
           {"", "/absent/bin/nvcc a.cu", {"missing-toolkit"}},
-          {"#include <cuda_runtime.h>", "g++ -nostdinc -c a.cpp", {"missing-toolkit"}},
+          {"#include <cuda_runtime.h>", "g++ -nostdinc -I. -c a.cpp", {"missing-toolkit"}},
           {"#include <THC/THC.h>", compile, {"thc-headers"}},
           {"int f() { return THCCeilDiv(1, 2); }", compile, {"thc-headers"}},
           {"void f() { AT_CHECK(1); }", compile, {"removed-macro"}},
