@@ -86,14 +86,18 @@ ON_A_GPU = """
 import kernelscope, torch
 torch.set_default_device("cuda")
 shapes, starts, (queries, channels, points), summation = {}
-args = dict(value=torch.rand(2, 38, 4, channels), shapes=torch.tensor(shapes),
-            locations=torch.rand(2, queries, 4, 2, points, 2), weights=torch.rand(2, queries, 4, 2, points),
-            starts=None if starts is None else torch.tensor(starts))
+args = dict(value=torch.rand(2, 38, 4, channels), locations=torch.rand(2, queries, 4, 2, points, 2),
+            weights=torch.rand(2, queries, 4, 2, points))
+op = torch.ops.kernelscope.ms_deform_attn
 if summation:
+    op = torch.ops.kernelscope.ms_deform_attn_backward
     args |= dict(gradient=torch.rand(2, queries, 4 * channels), summation=summation)
+op(**args, shapes=torch.tensor([[5, 6], [2, 4]]))
+args |= dict(shapes=torch.tensor(shapes), starts=None if starts is None else torch.tensor(starts))
+torch.cuda.synchronize()
 graph = torch.cuda.CUDAGraph()
 with torch.cuda.graph(graph):
-    getattr(torch.ops.kernelscope, "ms_deform_attn_backward" if summation else "ms_deform_attn")(**args)
+    op(**args)
 print("captured", flush=True)
 graph.replay()
 torch.cuda.synchronize()
