@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdio>
 #include <map>
+#include <memory>
 
 namespace ks::tensorrt {
 namespace {
@@ -52,7 +53,8 @@ class Plugin final : public IPluginV3,
     return static_cast<IPluginV3OneCore*>(this);
   }
   IPluginV3* clone() noexcept override {
-    return guarded<IPluginV3*>(nullptr, [&] { return new Plugin(identity_, settings_, inputCount_); });
+    return guarded<IPluginV3*>(
+        nullptr, [&] { return std::make_unique<Plugin>(identity_, settings_, inputCount_).release(); });
   }
   IPluginV3* attachToContext(IPluginResourceContext* /*context*/) noexcept override { return clone(); }
   const char* getPluginName() const noexcept override { return identity_.name; }
