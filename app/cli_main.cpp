@@ -56,7 +56,14 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   addRepeatable(command, "--variant", request.variants, "NAME",
                 "Run only this variant, beside the reference");
   addRepeatable(command, "--kernel", request.kernels, "FILE", "Add your .cu, .cpp or .so file as a variant");
-  command.add_flag("--stress", request.stress, "Run the op's edge cases too, and shrink an input that fails");
+  CLI::Option* stress =
+      command.add_flag("--stress", request.stress,
+                       "Run the long set of edge cases, with large sizes, and shrink an input that fails");
+  command
+      .add_flag_callback(
+          "--no-stress", [&request] { request.edgeCases = false; },
+          "Check your kernels on the input alone, with no edge cases")
+      ->excludes(stress);
   command.add_flag("--sanitize", request.placement.sanitize,
                    "Run under compute-sanitizer, which sees reads out of bounds");
   command.add_flag("--nsys", request.nsys,

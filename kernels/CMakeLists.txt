@@ -35,8 +35,8 @@ if(NOT KERNELSCOPE_PROGRAMS)
 endif()
 
 add_library(ks_api STATIC
-  api/array.cpp api/captured.cpp api/json.cpp api/memory.cpp api/precision.cpp api/spec.cpp api/verdict.cpp
-  api/views.cpp)
+  api/array.cpp api/captured.cpp api/footprint.cpp api/json.cpp api/memory.cpp api/precision.cpp api/spec.cpp
+  api/verdict.cpp api/views.cpp)
 target_link_libraries(ks_api PUBLIC ks_options fmt::fmt nlohmann_json::nlohmann_json)
 
 # Apart from the ops, since a pair can be opened as a cloud.

@@ -72,9 +72,10 @@ target_link_options(kernelscope-blinkers PRIVATE LINKER:--as-needed)
 
 # The worker's side.
 add_library(ks_measure STATIC
-  measure/activity.cpp measure/audits.cpp measure/case_runner.cpp measure/check.cpp measure/cpu_device.cpp
-  measure/ports.cpp measure/recorder.cpp measure/sampling.cpp measure/server.cpp measure/setup.cpp measure/shrink.cpp measure/stress.cpp
-  measure/timing.cpp measure/trial.cpp measure/work.cpp own/compiler.cpp own/loader.cpp own/own_op.cpp)
+  measure/activity.cpp measure/audits.cpp measure/case_runner.cpp measure/check.cpp measure/coverage.cpp
+  measure/cpu_device.cpp measure/ports.cpp measure/recorder.cpp measure/repeated_batch.cpp measure/sampling.cpp
+  measure/server.cpp measure/setup.cpp measure/shrink.cpp measure/stress.cpp measure/timing.cpp measure/trial.cpp
+  measure/work.cpp own/compiler.cpp own/loader.cpp own/own_op.cpp own/own_sizes.cpp)
 target_link_libraries(ks_measure PUBLIC ks_run ks_ops PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(ks_measure kernelscope-blinkers)
 if(KS_CUDA)

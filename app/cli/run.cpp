@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include <set>
 #include "app/cli/commands.h"
 #include "app/cli/print_run.h"
 #include "kernels/api/error.h"
@@ -28,6 +29,22 @@ Request::Setting parseSetting(const std::string& text, bool sweep) {
   std::istringstream values(text.substr(equals + 1));
   for (std::string value; std::getline(values, value, sweep ? ',' : '\0');) setting.second.push_back(value);
   return setting;
+}
+
+// Whether one of the user's kernels was skipped in every case, so that the run shows nothing about it.
+bool reportKernelsThatNeverRan(const Run& run) {
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const Case& row : run.cases) {
+    if (row.judgement.verdict != Verdict::Skipped) seen.emplace(row.op, row.variant);
+  }
+  bool any = false;
+  for (const Case& row : run.cases) {
+    const VariantSpec* variant = findSpec(run.specs, row.op).findVariant(row.variant);
+    if (variant == nullptr || variant->file.empty() || !seen.emplace(row.op, row.variant).second) continue;
+    fmt::print(stderr, "kernelscope: your kernel '{}' never ran: {}\n", row.variant, row.judgement.reason);
+    any = true;
+  }
+  return any;
 }
 
 }  // namespace
@@ -77,7 +94,7 @@ int run(Arguments arguments) {
     if (interruption == 0) {
       if (std::ranges::any_of(run.cases, [](const Case& row) { return isFailure(row.judgement.verdict); }))
         return kKernelFailed;
-      return lack.empty() ? kFine : kMachineLacks;
+      return reportKernelsThatNeverRan(run) || !lack.empty() ? kMachineLacks : kFine;
     }
   }
   fmt::print(stderr, "kernelscope: stopped\n");

@@ -28,6 +28,12 @@ class LaunchError : public KernelError {
   using KernelError::KernelError;
 };
 
+/// A buffer does not fit the device's free memory.
+class MemoryError : public KernelError {
+ public:
+  using KernelError::KernelError;
+};
+
 /// A launcher declined a valid problem. The case gets the verdict `skipped`.
 class UnsupportedError : public std::runtime_error {
  public:

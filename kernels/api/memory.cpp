@@ -1,7 +1,6 @@
 #include "kernels/api/memory.h"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -14,6 +13,8 @@
 
 namespace ks {
 namespace {
+
+constexpr std::int64_t kKibibyte = 1024;
 
 // The number after `key` in a file of the kernel's. A blank key reads a file that holds one number.
 std::optional<std::int64_t> numberIn(const std::filesystem::path& path, std::string_view key = "") {
@@ -37,7 +38,8 @@ std::int64_t leftByControlGroups() {
     for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
       if (const auto limit = numberIn(root / group / (unified ? "memory.max" : "memory.limit_in_bytes")))
         left = std::min(
-            left, *limit - numberIn(root / group / "memory.stat", unified ? "anon " : "total_rss ").value_or(0));
+            left,
+            *limit - numberIn(root / group / "memory.stat", unified ? "anon " : "total_rss ").value_or(0));
       if (group.empty()) break;
     }
   }
@@ -47,7 +49,6 @@ std::int64_t leftByControlGroups() {
 }  // namespace
 
 std::int64_t availableMemoryBytes() {
-  constexpr std::int64_t kKibibyte = 1024;
   std::int64_t left = leftByControlGroups();
   if (const auto free = numberIn("/proc/meminfo", "MemAvailable:")) left = std::min(left, *free * kKibibyte);
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
@@ -55,6 +56,16 @@ std::int64_t availableMemoryBytes() {
                               (numberIn("/proc/self/status", "VmSize:").value_or(0) * kKibibyte));
   return std::max<std::int64_t>(left, 0);
 }
+
+MemoryCap::MemoryCap(bool applies) {
+  getrlimit(RLIMIT_DATA, &before_);
+  if (!applies) return;
+  const auto used = numberIn("/proc/self/status", "VmData:").value_or(0) * kKibibyte;
+  const rlimit capped{std::min<rlim_t>(before_.rlim_cur, used + availableMemoryBytes()), before_.rlim_max};
+  setrlimit(RLIMIT_DATA, &capped);
+}
+
+MemoryCap::~MemoryCap() { setrlimit(RLIMIT_DATA, &before_); }
 
 void requireMemory(double bytes, std::string_view what) {
   const auto available = static_cast<double>(availableMemoryBytes());

@@ -1,6 +1,8 @@
 // How much host memory there is, so that a job that cannot fit is refused before it starts.
 #pragma once
 
+#include <sys/resource.h>
+
 #include <cstdint>
 #include <string_view>
 
@@ -13,5 +15,18 @@ std::int64_t availableMemoryBytes();
 /// Throws InputError, with the amount needed, unless so many bytes are available. `what` is the sentence's
 /// subject, such as "the array 'points'".
 void requireMemory(double bytes, std::string_view what);
+
+/// While it lives, an allocation past the available memory fails, where Linux would grant it and later kill a
+/// process.
+class MemoryCap {
+ public:
+  explicit MemoryCap(bool applies);
+  ~MemoryCap();
+  MemoryCap(const MemoryCap&) = delete;
+  MemoryCap& operator=(const MemoryCap&) = delete;
+
+ private:
+  rlimit before_{};
+};
 
 }  // namespace ks

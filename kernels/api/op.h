@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,14 +53,30 @@ using Metrics = std::map<std::string, double>;
 /// What a run folder keeps of one case.
 struct Kept {
   Outputs outputs;
-  std::int64_t stride = 1;  ///< above 1, the outputs hold every so-manyth point, or row and column of pixels
-  Arrays view;              ///< what the op's kind of picture needs besides
+  Arrays view;  ///< what the op's kind of picture needs besides
+  /// By output, or none if all are whole. Above 1, it holds every n-th point, or row and column of pixels.
+  std::vector<std::int64_t> strides{};
 };
+
+/// An output of at most this many elements is always kept whole.
+inline constexpr std::int64_t kMaxSmallOutput = 65'536;
 
 struct TestCase {
   std::string name;
   Problem problem;
   Outputs known;  ///< the answer, where it was worked out without any variant
+};
+
+/// An edge case that is made only when its turn comes, and only if there is memory for it.
+struct LargeCase {
+  std::string name;
+  std::function<Problem()> make;
+  double hostBytes = 0;  ///< that making and judging it takes
+  /// If either is set, the problem's batch is repeated on the device until it has so many items, or its
+  /// larger ports so many bytes. An output with no batch axis must be a sum over the batch.
+  std::int64_t minItems = 0, minBytes = 0;
+
+  bool repeatsBatch() const { return minItems > 0 || minBytes > 0; }
 };
 
 /// Copies what a call made into the call's outputs.
@@ -86,6 +103,8 @@ class Op {
   /// Adds the parameters that follow the input. Throws InputError where one does not fit it.
   virtual Params resolve(const Arrays& input, Params params) const = 0;
   virtual Problem problem(const Arrays& input, const Params& params) const = 0;
+  /// The axes of that problem, or a little more, without making it.
+  virtual Axes axesOf(const Arrays& input, const Params& params) const = 0;
   /// On tensors from a model, whose `ports` have the spec's shapes. Its parameters are only those that still
   /// apply.
   virtual Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
@@ -110,9 +129,15 @@ class Op {
   /// Small enough to mail, unless `full`.
   virtual Kept keep(const Problem& problem, const Outputs& outputs, bool full) const = 0;
 
-  /// The op's part in the test suite that every op inherits.
-  virtual std::vector<TestCase> awkwardCases() const = 0;
+  /// The short set, which a user's kernel always gets. It varies every axis, parameter and optional port.
+  virtual std::vector<TestCase> edgeCases() const = 0;
+  /// These three are what `--stress` adds.
+  virtual std::vector<TestCase> stressCases() const = 0;
   virtual Problem randomCase(std::uint64_t seed) const = 0;
+  virtual std::vector<LargeCase> largeCases() const = 0;
+  /// For an op with long sums, where rounding could hide a missing term: the same shapes and indices, with
+  /// small integers for values, so that every sum is exact in any order.
+  virtual std::optional<Problem> withExactSums(const Problem& /*problem*/) const { return std::nullopt; }
 
   OpSpec spec;
   /// Launchers by variant. The reference has one too, though it may allocate, wait and throw, and runs on

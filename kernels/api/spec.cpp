@@ -120,6 +120,18 @@ Params paramsFromJson(const Json& json) {
   return params;
 }
 
+double PortSpec::elements(const Axes& lengths) const {
+  double product = 1;
+  for (const auto& axis : axes()) {
+    if (const auto found = lengths.find(axis); found != lengths.end()) {
+      product *= found->second;
+    } else if (!axis.empty() && axis.find_first_not_of("0123456789") == std::string::npos) {
+      product *= std::stod(axis);
+    }
+  }
+  return product;
+}
+
 std::vector<std::string> PortSpec::axes() const {
   std::istringstream text(shape.substr(1, shape.find(']') - 1));
   std::vector<std::string> axes;

@@ -32,6 +32,9 @@ inline double realParam(const Params& params, const std::string& name) {
   return std::get<double>(params.at(name));
 }
 
+/// The lengths of axes, by their names in the ports' shapes.
+using Axes = std::map<std::string, double>;
+
 struct PortSpec {
   std::string name;
   std::string shape;  ///< for people: "[B,N,3] float32"
@@ -41,6 +44,8 @@ struct PortSpec {
 
   /// What stands between the shape's brackets: "B", "N", "3".
   std::vector<std::string> axes() const;
+  /// An axis that is neither a number nor among `lengths` counts as 1.
+  double elements(const Axes& lengths) const;
 };
 
 struct ParamSpec {

@@ -17,6 +17,8 @@ struct Box {
 
 /// Another order of the same sums, or a fused multiply-add, moves a squared distance by under this share.
 inline constexpr float kDistanceRounding = 8 * FLT_EPSILON;
+/// Each of its three squares may also be flushed to zero.
+inline constexpr float kDenormalRounding = 3 * FLT_MIN;
 
 /// Never fused with a sum that follows.
 KS_HOST_DEVICE inline float roundedProduct(float a, float b) {

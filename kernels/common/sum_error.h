@@ -11,9 +11,14 @@ inline constexpr double kEpsilon = 0x1p-23;
 /// The worst case, as a share of the sum of the terms' sizes.
 inline double sumError(std::int64_t terms) { return kEpsilon * (4 + static_cast<double>(terms) / 2); }
 
+/// Up to here float32 holds every integer.
+inline constexpr double kMaxExactSum = 0x1p24;
+
 /// For sums so long that the worst case would hide real faults. Where terms cancel, their errors are as
-/// independent ones; where they do not, as with equal terms, every rounding may go the same way.
-inline double longSumError(std::int64_t terms, double sizes, double sum) {
+/// independent ones; where they do not, as with equal terms, every rounding may go the same way. A sum of
+/// small integers is never rounded.
+inline double longSumError(std::int64_t terms, double sizes, double sum, bool ofIntegers = false) {
+  if (ofIntegers && sizes <= kMaxExactSum) return 0;
   const auto count = static_cast<double>(terms);
   return kEpsilon * ((4 + 2 * std::sqrt(count)) * sizes + count / 4 * std::abs(sum));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include "kernels/api/captured.h"
 #include "kernels/api/error.h"
 #include "kernels/api/precision.h"
@@ -14,9 +15,6 @@
 
 namespace ks {
 namespace {
-
-// Larger ones would make a run too large to mail.
-constexpr std::size_t kMostStoredBytes = 4'000'000;
 
 // Runs `body` inside the ranges of a case, and returns the verdict for what it throws.
 template <class Body>
@@ -33,6 +31,8 @@ std::optional<Judgement> failureOf(Activity& activity, const std::string& run, c
     return Judgement{Verdict::Skipped, error.what(), {}};
   } catch (const InputError& error) {
     return Judgement{Verdict::Skipped, error.what(), {}};  // a standard workload that does not fit the sweep
+  } catch (const MachineError&) {
+    throw;
   } catch (const LaunchError& error) {
     Judgement judgement = faulty(fault::kLaunchFailed, error.what());
     judgement.verdict = Verdict::Error;
@@ -52,11 +52,18 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
   group_ = -1;
   setup_.reset();
   const auto& [op, input, options] = task;
-  Problem problem = !row.workload.empty()
-                        ? op.workload(row.workload.substr(row.workload.find('/') + 1), input)
-                    : options.captured ? capturedProblem(op, input, row.params)
-                                       : op.problem(input, row.params);
-  setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
+  try {
+    Problem problem = !row.workload.empty()
+                          ? op.workload(row.workload.substr(row.workload.find('/') + 1), input)
+                      : options.captured ? capturedProblem(op, input, row.params)
+                                         : op.problem(input, row.params);
+    machine_.device(options.referenceDevice).requireRoom(problem.inputBytes() + problem.outputBytes());
+    setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
+  } catch (const MemoryError& error) {
+    throw MachineError(fmt::format("{} does not fit at this size: {}", op.spec.name, error.what()));
+  } catch (const std::bad_alloc&) {
+    throw MachineError(fmt::format("there is not enough memory to make the inputs of {}", op.spec.name));
+  }
   group_ = row.group;
   return *setup_;
 }
@@ -69,13 +76,13 @@ Arrays CaseRunner::summarise(const Task& task, const Outputs& outputs, Case& row
   Arrays arrays;
   if (task.options.keep == "none") return arrays;
   const Kept kept = task.op.keep(problem, wide, task.options.keep == "full");
-  row.outputStride = kept.stride;
-  for (std::size_t port = 0; port < kept.outputs.size(); ++port)
-    arrays["outputs/" + task.op.spec.outputs[port].name] = kept.outputs[port];
-  for (const auto& [name, array] : kept.view) arrays["view/" + name] = array;
-  for (const auto& [name, array] : problem.stored) {
-    if (task.options.keep == "full" || array.bytes().size() <= kMostStoredBytes)
-      arrays["view/" + name] = array;
+  for (std::size_t port = 0; port < kept.outputs.size(); ++port) {
+    const std::string& name = task.op.spec.outputs[port].name;
+    arrays["outputs/" + name] = kept.outputs[port];
+    row.outputStrides[name] = kept.strides.empty() ? 1 : kept.strides[port];
+  }
+  for (const auto* kind : {&kept.view, &problem.stored}) {
+    for (const auto& [name, array] : *kind) arrays["view/" + name] = array;
   }
   return arrays;
 }
@@ -116,8 +123,17 @@ Arrays CaseRunner::check(const Task& task, Case& row) {
 }
 
 void CaseRunner::stress(const Task& task, Case& row) {
-  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant,
-                                 [&] { runEdgeCases(machine_, task.op, task.options.referenceDevice, row); });
+  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant, [&] {
+    // Those of a sweep's groups are all the same.
+    const auto key = std::pair(row.op, row.variant);
+    if (const auto passed = passedEdgeCases_.find(key); passed != passedEdgeCases_.end()) {
+      row.stress = passed->second;
+    } else {
+      runEdgeCases(machine_, task.op, task.options.referenceDevice, row);
+      if (isRight(row.judgement.verdict) && row.stress) passedEdgeCases_[key] = *row.stress;
+    }
+    runExactSums(setupFor(task, row), row);
+  });
   if (!failure) return;
   row.judgement = *failure;
   if (row.stress && !row.stress->failed.empty())
@@ -196,7 +212,9 @@ void CaseRunner::trace(const Task& task, Case& row) {
 Problem CaseRunner::failingProblem(const Task& task, const Case& row, const std::string& edgeCase,
                                    bool shrink) {
   machine_.activity.restart();
-  const Problem problem = edgeCase.empty() ? setupFor(task, row).problem : edgeCaseNamed(task.op, edgeCase);
+  const Problem problem = edgeCase.empty()
+                              ? setupFor(task, row).problem
+                              : edgeCaseNamed(task.op, [&] { return setupFor(task, row).problem; }, edgeCase);
   return shrink ? shrunk(machine_, task.op, problem, task.options.referenceDevice, row)
                 : asCaptured(task.op, problem);
 }

@@ -46,6 +46,7 @@ class CaseRunner {
   Machine machine_;
   int group_ = -1;
   std::unique_ptr<Setup> setup_;
+  std::map<std::pair<std::string, std::string>, Stress> passedEdgeCases_;  ///< by op and variant
 };
 
 }  // namespace ks

@@ -7,7 +7,10 @@
 #include <thread>
 #include <vector>
 
+#include <fmt/format.h>
+#include "kernels/api/error.h"
 #include "kernels/api/kernel.h"
+#include "kernels/api/memory.h"
 #include "kernels/torch/library.h"
 #include "profiling/measure/device.h"
 
@@ -24,6 +27,8 @@ class CpuDevice : public Device {
     constexpr std::align_val_t kAlignment{256};
     return {::operator new(bytes, kAlignment), [](void* memory) { ::operator delete(memory, kAlignment); }};
   }
+  std::size_t freeBytes() const override { return availableMemoryBytes(); }
+
   void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) override {
     std::memset(memory.get(), byte, bytes);
   }
@@ -49,6 +54,15 @@ class CpuDevice : public Device {
 };
 
 }  // namespace
+
+void Device::requireRoom(std::size_t bytes) const {
+  constexpr std::size_t kNotWorthAsking = 64 << 20;
+  if (bytes <= kNotWorthAsking) return;
+  if (const auto free = freeBytes(); bytes > free)
+    throw MemoryError(fmt::format("it needs {:.1f} GB of {} memory, and {:.1f} GB is free",
+                                  static_cast<double>(bytes) / 1e9, type() == KS_DEVICE_CUDA ? "GPU" : "host",
+                                  static_cast<double>(free) / 1e9));
+}
 
 bool underSanitizer() { return std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr; }
 

@@ -34,6 +34,12 @@ class Device {
   virtual Gpu* gpu() { return nullptr; }
 
   virtual Memory allocate(std::size_t bytes) = 0;
+  virtual std::size_t freeBytes() const = 0;
+  /// Throws MemoryError, with both amounts, if fewer bytes are free.
+  void requireRoom(std::size_t bytes) const;
+  /// A kernel can change settings of the stream and the device, such as what persists in L2. Each owner gets
+  /// back those that it left, and never another's.
+  virtual void restoreSettingsOf(const std::string& /*owner*/) {}
   virtual void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) = 0;
   /// To or from host memory, after everything queued so far.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;

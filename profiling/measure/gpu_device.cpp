@@ -5,6 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include <map>
 #include "kernels/api/error.h"
 #include "kernels/api/kernel.h"
 #include "profiling/measure/cupti_pass.h"
@@ -43,6 +44,40 @@ Owned<void> makeMapped(std::size_t bytes) {
   return {memory, cudaFreeHost};
 }
 
+// What a kernel can change on a stream or a device, and that changes another kernel's time.
+class Settings {
+ public:
+  /// As they are now.
+  Settings(int device, cudaStream_t stream) : attributes_(makeStream(device)) { save(stream); }
+
+  void save(cudaStream_t stream) {
+    check(cudaStreamCopyAttributes(attributes_.get(), stream));
+    check(cudaDeviceGetCacheConfig(&cacheConfig_));
+    for (auto& [limit, value] : limits_) value = valueOf(limit);
+  }
+
+  void restore(cudaStream_t stream) const {
+    check(cudaStreamCopyAttributes(stream, attributes_.get()));
+    check(cudaDeviceSetCacheConfig(cacheConfig_));
+    for (const auto& [limit, value] : limits_) {
+      if (valueOf(limit) != value) check(cudaDeviceSetLimit(limit, value));
+    }
+  }
+
+ private:
+  // 0 on a GPU that has no such limit.
+  static std::size_t valueOf(cudaLimit limit) {
+    std::size_t value = 0;
+    if (cudaDeviceGetLimit(&value, limit) != cudaSuccess) cudaGetLastError();
+    return value;
+  }
+
+  Owned<CUstream_st> attributes_;
+  cudaFuncCache cacheConfig_{};
+  std::map<cudaLimit, std::size_t> limits_{{cudaLimitPersistingL2CacheSize, 0},
+                                           {cudaLimitMaxL2FetchGranularity, 0}};
+};
+
 class GpuDevice final : public Gpu {
  public:
   explicit GpuDevice(int index) : index_(index), stream_(makeStream(index)) {
@@ -52,6 +87,7 @@ class GpuDevice final : public Gpu {
     // Twice the cache's size, since its replacement is not strictly oldest first.
     flushBytes_ = 2 * static_cast<std::size_t>(l2Bytes);
     flush_ = allocate(flushBytes_);
+    check(cudaDeviceGetAttribute(&maxPersistingBytes_, cudaDevAttrMaxPersistingL2CacheSize, index));
   }
 
   int type() const override { return KS_DEVICE_CUDA; }
@@ -63,6 +99,23 @@ class GpuDevice final : public Gpu {
     check(cudaMalloc(&memory, bytes));
     return {memory, cudaFree};
   }
+  std::size_t freeBytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    return free;
+  }
+
+  void restoreSettingsOf(const std::string& owner) override {
+    if (owner == owner_) return;
+    check(cudaSetDevice(index_));
+    settings_.try_emplace(owner_, index_, stream_.get()).first->second.save(stream_.get());
+    const auto saved = settings_.find(owner);
+    (saved != settings_.end() ? saved->second : untouched_).restore(stream_.get());
+    releasePersistingLines();
+    owner_ = owner;
+  }
+
   void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) override {
     check(cudaMemsetAsync(memory.get(), byte, bytes, stream_.get()));
   }
@@ -121,7 +174,7 @@ class GpuDevice final : public Gpu {
         synchronise();
       };
     };
-    return profileWithCupti(finished([this] { fill(flush_, 0, flushBytes_); }), finished(work), calls);
+    return profileWithCupti(finished([this] { flushL2(); }), finished(work), calls);
   }
 
   void observe(std::optional<GpuState>& state) override {
@@ -132,7 +185,7 @@ class GpuDevice final : public Gpu {
 
   std::optional<double> time(const std::function<void()>& work, Method method) override {
     auto* flags = static_cast<HoldFlags*>(flags_.get());
-    if (method.cold) fill(flush_, 0, flushBytes_);
+    if (method.cold) flushL2();
     if (method.held) {
       check(holdStream(flags, kHoldTimeoutMs, stream_.get()));
     } else {
@@ -150,6 +203,16 @@ class GpuDevice final : public Gpu {
   }
 
  private:
+  void releasePersistingLines() const {
+    if (maxPersistingBytes_ > 0) check(cudaCtxResetPersistingL2Cache());
+  }
+
+  // No fill evicts the lines that a kernel has marked as persisting.
+  void flushL2() {
+    releasePersistingLines();
+    fill(flush_, 0, flushBytes_);
+  }
+
   int index_;
   Owned<CUstream_st> stream_;
   Owned<CUevent_st> start_ = makeEvent();
@@ -157,6 +220,10 @@ class GpuDevice final : public Gpu {
   Owned<void> flags_ = makeMapped(sizeof(HoldFlags));
   std::size_t flushBytes_ = 0;
   Memory flush_;
+  int maxPersistingBytes_ = 0;
+  const Settings untouched_{index_, stream_.get()};
+  std::map<std::string, Settings> settings_;
+  std::string owner_;
 };
 
 std::string versionText(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }

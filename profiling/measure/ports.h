@@ -30,22 +30,30 @@ class Buffer {
 /// them, since a buffer's address alone can change a time.
 class Ports {
  public:
-  Ports(const Problem& problem, Device& device);
+  /// By port, how many times its first axis is repeated. Empty for once each.
+  struct Copies {
+    std::vector<std::int64_t> inputs, outputs;
+  };
+
+  Ports(const Problem& problem, Device& device, Copies copies = {});
 
   /// Of a problem with the same shapes.
   void upload(const Problem& problem) const;
   void fillOutputs(std::uint8_t byte) const;
-  Outputs download(const Problem& problem) const;
+  /// `count` copies, from `first`, of each output that is repeated.
+  Outputs download(const Problem& problem, std::int64_t first = 0, std::int64_t count = 1) const;
   /// The first input whose bytes are not the problem's.
   std::optional<std::size_t> changedInput(const Problem& problem) const;
 
   std::vector<Buffer> inputs;  ///< an absent port's is empty
   std::vector<Buffer> outputs;
+  std::vector<Shape> inputShapes, outputShapes;
 
  private:
-  Array fetch(const Buffer& buffer, DType dtype, const Shape& shape) const;
+  Array fetch(const Buffer& buffer, DType dtype, const Shape& shape, std::size_t offset = 0) const;
 
   Device& device_;
+  Copies copies_;
 };
 
 }  // namespace ks

@@ -34,9 +34,12 @@ std::string whyNoReport(const fs::path& nsys, const fs::path& folder) {
 // A link in the scratch folder, since LD_PRELOAD cannot take a path with spaces.
 Words environmentForNsys(const fs::path& scratch) {
   Words variables = trimmedEnvironment();
-  std::error_code caughtByTheCheckOnTheExport;
-  fs::create_symlink(siblingProgram("kernelscope-blinkers.so"), scratch / "blinkers.so",
-                     caughtByTheCheckOnTheExport);
+  const fs::path library = siblingProgram("kernelscope-blinkers.so");
+  if (!fs::exists(library))
+    throw MachineError(
+        "nothing was recorded: kernelscope-blinkers.so is not beside the worker, and without it nsys copies "
+        "the environment of other processes into its report");
+  fs::create_symlink(library, scratch / "blinkers.so");
   variables.push_back("LD_PRELOAD=" + (scratch / "blinkers.so").string());
   return variables;
 }
@@ -73,23 +76,22 @@ Message recordAnotherWorker(int in, int out) {
   if (pollfd stream{in, POLLRDHUP, 0}; poll(&stream, 1, 0) > 0) throw MachineError("the run was stopped");
   if (!fs::exists(report)) throw MachineError(whyNoReport(nsys, scratch.path));
 
-  Message recording{"recording", {{"problem", ""}}};
-  const auto attach = [&](const char* name) {
+  // The report leaves the scratch folder only once its export has shown that it holds nobody's environment.
+  try {
+    exportWithNsys(nsys, report, scratch.path / kNsysExport);
+  } catch (const InputError& error) {
+    throw MachineError(
+        fmt::format("the recording was deleted, since it could not be checked for environment variables: {}",
+                    error.what()));
+  }
+  if (holdsOurEnvironment(File(scratch.path / kNsysExport).bytes()))
+    throw MachineError(
+        "the recording was deleted, since nsys copied the environment of other processes into it");
+  Message recording{"recording"};
+  for (const char* name : {kNsysReport, kNsysExport}) {
     const File file(scratch.path / name);
     Array& bytes = recording.arrays[name] = Array(DType::UInt8, {std::ssize(file.bytes())});
     std::ranges::copy(file.bytes(), bytes.data<std::uint8_t>());
-  };
-  try {
-    attach(kNsysReport);
-    exportWithNsys(nsys, report, scratch.path / kNsysExport);
-    attach(kNsysExport);
-    if (holdsOurEnvironment(File(scratch.path / kNsysExport).bytes()))
-      recording.body["problem"] =
-          "nsys copied the environment of other processes into its two files, so delete those before you "
-          "share the run. "
-          "Is kernelscope-blinkers.so beside the worker?";
-  } catch (const InputError& error) {
-    recording.body["problem"] = error.what();
   }
   return recording;
 }

@@ -14,6 +14,7 @@
 
 #include "kernels/api/captured.h"
 #include "kernels/api/error.h"
+#include "kernels/api/footprint.h"
 #include "kernels/api/precision.h"
 #include "kernels/torch/library.h"
 #include "profiling/inputs/input.h"
@@ -27,6 +28,8 @@ namespace ks {
 namespace {
 
 constexpr int kHeartbeatMs = 100;
+// A larger one would make the run too large to mail.
+constexpr std::size_t kMaxSavedEdgeCaseBytes = 10'000'000;
 
 std::string processorName() {
   std::ifstream info("/proc/cpuinfo");
@@ -147,12 +150,7 @@ class Server {
       } else if (message.type.starts_with("load")) {
         answer({"loaded", loader_.load(message)});
       } else if (message.type == "resolve") {
-        const Params given = paramsFromJson(body.at("params"));
-        const std::string name = body.at("op");
-        const Op& asked = findOp(ops_, name);
-        const Arrays& input = inputs_.at(body.at("input"));
-        answer({"resolved", toJson(body.at("input") == kTensors ? capturedProblem(asked, input, given).params
-                                                                : asked.resolve(input, given))});
+        answer({"resolved", toJson(resolve(body))});
       } else {
         answer(runCases(message.type, body));
       }
@@ -161,6 +159,20 @@ class Server {
     } catch (const MachineError& error) {
       answer({"lack", {{"reason", error.what()}}});
     }
+  }
+
+  Params resolve(const Json& body) {
+    const Params given = paramsFromJson(body.at("params"));
+    const Op& op = findOp(ops_, body.at("op").get<std::string>());
+    const Arrays& input = inputs_.at(body.at("input"));
+    if (body.at("input") == kTensors) {
+      const Problem problem = capturedProblem(op, input, given);
+      requireMemoryFor(op, problem);
+      return problem.params;
+    }
+    const Params resolved = op.resolve(input, given);
+    requireMemoryFor(op, op.axesOf(input, resolved));
+    return resolved;
   }
 
   Message runCases(const std::string& type, const Json& body) {
@@ -172,9 +184,13 @@ class Server {
         inputs_.at(body.at("input")),
         {body.at("run"), body.at("reference_device"), body.at("keep"),
          body.at("quick") ? Budget::quick() : usual, body.at("input") == kTensors, body.at("quick")}};
-    if (type == "reproduce")
-      return reproduction(task.op,
-                          runner_.failingProblem(task, rows[0], body.at("edge_case"), body.at("shrink")));
+    if (type == "reproduce") {
+      const std::string edgeCase = body.at("edge_case");
+      const Problem problem = runner_.failingProblem(task, rows[0], edgeCase, body.at("shrink"));
+      if (!edgeCase.empty() && problem.inputBytes() > kMaxSavedEdgeCaseBytes)
+        throw InputError("it is too large, so run the same command to see it again");
+      return reproduction(task.op, problem);
+    }
     Message result{"result", {{"cases", Json::array()}, {"ranges", Json::array()}}};
     if (type == "check") {
       result.arrays = runner_.check(task, rows[0]);

@@ -17,6 +17,7 @@ double Machine::copyBytesPerMs(const std::string& id) {
   if (copyRates_.contains(id)) return copyRates_.at(id);
   constexpr std::size_t kBytes = std::size_t{512} << 20U;
   Device& on = device(id);
+  on.restoreSettingsOf("");
   const Memory from = on.allocate(kBytes);
   const Memory to = on.allocate(kBytes);
   for (const auto& memory : {from, to}) on.fill(memory, 1, kBytes);

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace ks {
 namespace {
 
 constexpr double kWarmUpMs = 50;
-// What another variant left in the cache matters only to calls that are shorter than this.
-constexpr double kShortCallMs = 10;
+// On a CPU, refilling the caches after another variant is a small part of a call that is longer than this.
+constexpr double kLongCpuCallMs = 200;
 // NVML takes milliseconds to answer.
 constexpr std::chrono::milliseconds kObservationGap{100};
 
@@ -71,13 +72,15 @@ class Contest {
     const std::string title = fmt::format("time {}", name);
     const auto phase = activity_.phase(title);
     std::vector<Sampler> samplers;
+    const Entrant* last = all_.size() == 1 ? all_[0] : nullptr;
     for (Entrant* entrant : entrants) {
       const bool warms = !std::string_view(name).starts_with(mode::kCold) &&
-                         callMs_.at(entrant) < kShortCallMs && entrants.size() > 1;
+                         (device_.gpu() != nullptr || callMs_.at(entrant) < kLongCpuCallMs);
       samplers.push_back({[&sample, entrant] { return sample(*entrant->trial); },
                           [&, entrant, warms](const auto& block) {
                             const Activity::Turn turn(activity_, entrant->row->variant, title);
-                            if (warms) entrant->trial->call();
+                            // The first call after another variant finds that one's data in the cache.
+                            if (std::exchange(last, entrant) != entrant && warms) sample(*entrant->trial);
                             block();
                           }});
     }
@@ -116,6 +119,7 @@ class Contest {
             fmt::format("{} cannot be held, so a speed-up over it compares plain events on both sides",
                         loose[0]->row->variant);
     }
+    gpu.restoreSettingsOf("");
     const auto launchNothing = [&] { gpu.launchEmptyKernel(); };
     launchNothing();
     const auto empty = takeSamples([&] { return gpu.time(launchNothing, {.cold = true, .held = true}); },

@@ -24,22 +24,27 @@ Trial::Trial(const Op& op, const std::string& variant, const Problem& problem, D
     const bool onHost = !input || (variant == kReference && spec_.inputs[port].hostForReference);
     inputs_.push_back(onHost ? viewOf(input.bytes().data(), KS_DEVICE_CPU, 0, input.dtype(), input.shape())
                              : viewOf(ports_->inputs[port].data(), device.type(), device.index(),
-                                      input.dtype(), input.shape()));
+                                      input.dtype(), ports_->inputShapes[port]));
   }
-  for (const auto& [dtype, shape] : problem.outputs)
-    outputs_.push_back(
-        viewOf(ports_->outputs[outputs_.size()].data(), device.type(), device.index(), dtype, shape));
+  for (std::size_t port = 0; port < problem.outputs.size(); ++port)
+    outputs_.push_back(viewOf(ports_->outputs[port].data(), device.type(), device.index(),
+                              problem.outputs[port].dtype, ports_->outputShapes[port]));
   params_ = paramsOf(spec_, problem.params);
   call_ = callOf(inputs_, outputs_, params_);
   call_.stream = device.stream();
   if (op.stages.contains(variant)) stages_ = op.stages.at(variant);
   if (kernel_.prepare != nullptr) stages_.push_back(kernel_.prepare);
   if (kernel_.workspace_size != nullptr) {
-    const Activity::Call inKernel(activity_);
+    const auto inKernel = enter();
     require(kernel_.workspace_size(&call_, &call_.workspace_bytes));
   }
   if (call_.workspace_bytes > 0) workspace_ = Buffer(device, call_.workspace_bytes);
   call_.workspace = workspace_.data();
+}
+
+Activity::Call Trial::enter() {
+  device_.restoreSettingsOf(variant_);
+  return Activity::Call(activity_);
 }
 
 void Trial::launch() {
@@ -54,7 +59,7 @@ void Trial::launch() {
 void Trial::poison(std::uint8_t outputs, std::uint8_t workspace) {
   ports_->fillOutputs(outputs);
   workspace_.fill(workspace);
-  const Activity::Call inKernel(activity_);
+  const auto inKernel = enter();
   device_.synchronise();
   if (kernel_.prepare != nullptr) require(kernel_.prepare(&call_));
   device_.synchronise();
@@ -68,7 +73,7 @@ std::vector<std::string> Trial::stageNames() const {
 }
 
 double Trial::call() {
-  const Activity::Call inKernel(activity_);
+  const auto inKernel = enter();
   const auto start = std::chrono::steady_clock::now();
   launch();
   device_.synchronise();
@@ -76,32 +81,32 @@ double Trial::call() {
 }
 
 std::optional<double> Trial::time(Method method, std::optional<std::size_t> stage) {
-  const Activity::Call inKernel(activity_);
+  const auto inKernel = enter();
   return device_.time([&] { stage ? require(stages_.at(*stage)(&call_)) : launch(); }, method);
 }
 
 bool Trial::capture() {
-  const Activity::Call inKernel(activity_);
+  const auto inKernel = enter();
   replay_ = device_.gpu()->capture([&] { launch(); });
   collectReplay_ = std::exchange(collect_, {});
   return replay_ != nullptr;
 }
 
 std::optional<double> Trial::timeReplay() {
-  const Activity::Call inKernel(activity_);
+  const auto inKernel = enter();
   collect_ = collectReplay_;
   return device_.time(replay_, {.held = true});
 }
 
 Profile Trial::profile(int calls) {
-  const Activity::Call inKernel(activity_);
+  const auto inKernel = enter();
   Profile profile = device_.gpu()->profile([&] { launch(); }, calls);
   profile.last.startMs -= activity_.restartedMs();
   return profile;
 }
 
 Outputs Trial::callInStreamOrder(const Ports& spare, std::uint8_t poison) {
-  const Activity::Call inKernel(activity_);
+  const auto inKernel = enter();
   std::vector<std::size_t> late;
   for (std::size_t port = 0; port < inputs_.size(); ++port) {
     const bool isFloat =

@@ -50,6 +50,8 @@ class Trial {
   bool usesTorch() const { return hosted_ || variant_ == kReference || !spec_.stages.empty(); }
 
  private:
+  /// Whatever runs the variant's code does so while the result lives.
+  Activity::Call enter();
   void launch();
 
   const OpSpec& spec_;

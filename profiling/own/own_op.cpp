@@ -7,11 +7,13 @@
 #include <numeric>
 
 #include "kernels/api/error.h"
+#include "kernels/api/footprint.h"
 #include "kernels/api/precision.h"
 #include "kernels/api/views.h"
 #include "kernels/common/dense/dense_op.h"
 #include "kernels/common/dense/maps.h"
 #include "kernels/common/error_tally.h"
+#include "profiling/own/own_sizes.h"
 
 namespace ks {
 namespace {
@@ -102,7 +104,10 @@ class OwnOp : public Op {
     own[std::string(kReference)] = own[kReferenceOnCpu] = {reference, {}};
   }
 
+  Axes axesOf(const Arrays& /*input*/, const Params& params) const override { return ks::axesOf(params); }
+
   Params resolve(const Arrays& /*input*/, Params params) const override {
+    requireMemoryFor(*this, ks::axesOf(params));
     for (const auto* ports : {&spec.inputs, &spec.outputs}) {
       for (const auto& port : *ports) shapeOf(port, params);
     }
@@ -184,44 +189,33 @@ class OwnOp : public Op {
     return keptWithMaps(outputs, maps, full);
   }
 
-  // Sizes round a warp and a block, and ones that divide by nothing.
-  std::vector<TestCase> awkwardCases() const override {
-    std::vector<TestCase> cases;
-    for (const std::int64_t size : {1, 2, 3, 31, 33, 255, 257, 1025}) {
-      for (const auto& axis : sizeParams()) {
-        Params params = sized([](const ParamSpec&) { return 5; });
-        params[axis->name] = std::clamp<std::int64_t>(size, std::llround(axis->min), std::llround(axis->max));
-        cases.push_back({fmt::format("{}_{}", axis->name, size), generated(params, cases.size() + 2), {}});
-      }
-    }
+  std::vector<TestCase> edgeCases() const override { return casesOf(edgeParams(spec)); }
+  std::vector<TestCase> stressCases() const override { return casesOf(stressParams(spec)); }
+  Problem randomCase(std::uint64_t seed) const override {
+    return generated(randomParams(spec, seed), seed + 1000);
+  }
+
+  std::vector<LargeCase> largeCases() const override {
+    std::vector<LargeCase> cases;
+    for (const auto& [name, params] : largeParams(spec))
+      cases.push_back(
+          {name, [this, params] { return generated(params, 1); }, hostBytesFor(*this, ks::axesOf(params))});
     return cases;
   }
 
-  Problem randomCase(std::uint64_t seed) const override {
-    Random random(seed);
-    return generated(
-        sized([&](const ParamSpec&) { return random.integer(1, sizeParams().size() > 2 ? 20 : 300); }),
-        seed + 1000);
-  }
-
  private:
-  std::vector<const ParamSpec*> sizeParams() const {
-    std::vector<const ParamSpec*> sizes;
-    for (const auto& param : spec.params) {
-      const auto hasIt = [&](const PortSpec& port) {
-        return std::ranges::count(port.axes(), param.name) > 0;
-      };
-      if (std::ranges::any_of(spec.inputs, hasIt)) sizes.push_back(&param);
+  // Parameters that leave a port empty, or its integers no range, make no case.
+  std::vector<TestCase> casesOf(const std::vector<NamedParams>& list) const {
+    std::vector<TestCase> cases;
+    for (const auto& [name, params] : list) {
+      try {
+        Problem problem = generated(params, cases.size() + 2);
+        if (problem.outputBytes() > 0) cases.push_back({name, std::move(problem), {}});
+      } catch (const InputError&) {
+        continue;
+      }
     }
-    return sizes;
-  }
-
-  Params sized(const std::function<std::int64_t(const ParamSpec&)>& sizeOf) const {
-    Params params = spec.withDefaults({});
-    for (const auto* axis : sizeParams())
-      params[axis->name] =
-          std::clamp<std::int64_t>(sizeOf(*axis), std::llround(axis->min), std::llround(axis->max));
-    return params;
+    return cases;
   }
 
   Problem withOutputs(const Params& params, std::vector<Array> inputs) const {

@@ -101,7 +101,7 @@ std::string bestMatchesToPfm(const Run& run, const Case& row) {
 
 std::string toPfm(const Run& run, const Case& row) {
   if (hasBestMatches(row)) return bestMatchesToPfm(run, row);
-  requireWhole(row.outputStride <= 1);
+  requireWhole(row.outputStride() <= 1);
   const Array frame = viewArray(run, row, "frame", 3);
   const Array output = run.array(row.outputs.begin()->second);
   const auto height = frame.data<std::int64_t>()[0];

@@ -13,7 +13,7 @@ namespace {
 
 Attention::Output loadOutput(const Run& run, const Case& row, std::int64_t fullHeight,
                              std::int64_t fullWidth) {
-  const auto stride = row.outputStride;
+  const auto stride = row.outputStride();
   const auto height = thinnedSize(fullHeight, stride);
   const auto width = thinnedSize(fullWidth, stride);
   Array raw = stored(run, row.outputs, "output", DType::Float32, {1, height * width, warped::kChannels});

@@ -15,6 +15,12 @@ Series Series::of(std::string mode, std::vector<double> samplesMs) {
   return {std::move(mode), std::move(samplesMs), summary};
 }
 
+std::int64_t Case::outputStride() const {
+  std::int64_t largest = 1;
+  for (const auto& [port, stride] : outputStrides) largest = std::max(largest, stride);
+  return largest;
+}
+
 const Series* Case::series(std::string_view wanted) const {
   const auto found = std::ranges::find(timings, wanted, &Series::mode);
   return found == timings.end() ? nullptr : &*found;

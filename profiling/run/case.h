@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -86,12 +87,12 @@ struct TracedCall {
   std::vector<Launch> launches;
 };
 
-/// The GPU as NVML saw it between the blocks of samples.
+/// The GPU as NVML saw it between the blocks of samples. A reading that failed is 0, or has no value.
 struct GpuState {
   int leastMhz = 0, mostMhz = 0, memoryMhz = 0;
   int celsius = 0;
-  int otherProcesses = 0;
-  std::vector<std::string> throttles;
+  std::optional<int> otherProcesses;
+  std::optional<std::vector<std::string>> throttles;
 };
 
 /// What a call must do, and the most of each that its device does in a millisecond: 0 if not measured.
@@ -100,10 +101,22 @@ struct Work {
   double operationsPerMs = 0, bytesPerMs = 0;
 };
 
-/// What `--stress` found.
+/// What the edge cases that a variant passed have varied.
+struct Coverage {
+  std::map<std::string, std::array<double, 2>> ranges;  ///< of axes and numeric parameters
+  /// Of choices, and "given" or "absent" for optional ports.
+  std::map<std::string, std::set<std::string>> values;
+};
+
+/// What the edge cases found.
 struct Stress {
+  bool isLong = false;  ///< the set of `--stress`
   int passed = 0, declined = 0;
-  std::vector<std::string> failed;  ///< the cases' names
+  std::vector<std::string> failed{};  ///< the cases' names
+  std::set<std::string> whyDeclined{};
+  /// The cases that could not be tried here, with the reason.
+  std::map<std::string, std::string> leftOut{};
+  Coverage covered{};
 };
 
 /// A failure's input, as small as it could be made.
@@ -139,16 +152,18 @@ struct Case {
   std::optional<Replay> replay;
   std::optional<double> firstCallMs;
   std::string timingNote;
-  std::map<std::string, std::string> outputs;  ///< port to .npy path, inside the run folder
-  std::int64_t outputStride = 1;
-  std::map<std::string, std::string> view;  ///< the picture's other arrays, likewise
-  double startMs = 0;                       ///< since the run began
+  std::map<std::string, std::string> outputs;         ///< port to .npy path, inside the run folder
+  std::map<std::string, std::int64_t> outputStrides;  ///< by port; above 1, it is thinned
+  std::map<std::string, std::string> view;            ///< the picture's other arrays, likewise
+  double startMs = 0;                                 ///< since the run began
   std::vector<Range> ranges;
   std::string log;  ///< the end of what the worker printed during the case
 
   bool isReference() const { return variant == kReference; }
   /// Timed by another benchmark, which checks nothing. Its verdict is `skipped`.
   bool isImported() const { return series(mode::kReported) != nullptr; }
+  /// The largest of `outputStrides`.
+  std::int64_t outputStride() const;
   const Series* series(std::string_view wanted) const;
   /// The cold time on a GPU and the wall time on a CPU; null if the case was not timed.
   const Series* headline() const;

@@ -38,6 +38,27 @@ Json timingsToJson(const std::vector<Series>& timings) {
   return json;
 }
 
+Json toJson(const Stress& stress) {
+  return {{"set", stress.isLong ? "long" : "short"},
+          {"passed", stress.passed},
+          {"declined", stress.declined},
+          {"failed", stress.failed},
+          {"why_declined", stress.whyDeclined},
+          {"left_out", stress.leftOut},
+          {"covered", {{"ranges", stress.covered.ranges}, {"values", stress.covered.values}}}};
+}
+
+Stress stressFromJson(const Json& json) {
+  Stress stress{json.value("set", "long") == "long", json.at("passed"), json.at("declined"),
+                json.at("failed")};
+  json.value("why_declined", Json::array()).get_to(stress.whyDeclined);
+  json.value("left_out", Json::object()).get_to(stress.leftOut);
+  const Json covered = json.value("covered", Json::object());
+  covered.value("ranges", Json::object()).get_to(stress.covered.ranges);
+  covered.value("values", Json::object()).get_to(stress.covered.values);
+  return stress;
+}
+
 void addEvidence(const Case& row, Json& json) {
   json["fault"] = row.judgement.fault.empty() ? Json() : Json(row.judgement.fault);
   json["rule"] = row.judgement.rule.empty() ? Json() : Json(row.judgement.rule);
@@ -70,8 +91,8 @@ void addEvidence(const Case& row, Json& json) {
                          {"most_mhz", state->mostMhz},
                          {"memory_mhz", state->memoryMhz},
                          {"celsius", state->celsius},
-                         {"other_processes", state->otherProcesses},
-                         {"throttles", state->throttles}};
+                         {"other_processes", orNull(state->otherProcesses)},
+                         {"throttles", orNull(state->throttles)}};
   }
   if (const auto& work = row.work) {
     json["work"] = {{"operations", work->operations},
@@ -79,8 +100,7 @@ void addEvidence(const Case& row, Json& json) {
                     {"peak_operations_per_ms", work->operationsPerMs},
                     {"peak_bytes_per_ms", work->bytesPerMs}};
   }
-  if (const auto& stress = row.stress)
-    json["stress"] = {{"passed", stress->passed}, {"declined", stress->declined}, {"failed", stress->failed}};
+  if (row.stress) json["stress"] = toJson(*row.stress);
   if (const auto& replay = row.replay)
     json["replay"] = {{"file", replay->file}, {"sizes", replay->sizes}, {"words", replay->command}};
 }
@@ -113,11 +133,13 @@ void readEvidence(const Json& json, Case& row) {
       row.tracedCall->launches.push_back({launch.at(0), launch.at(1), launch.at(2), launch.at(3)});
   }
   if (const Json state = json.value("gpu_state", Json()); state.is_object()) {
-    row.gpuState = {state.at("least_mhz"), state.at("most_mhz"),        state.at("memory_mhz"),
-                    state.at("celsius"),   state.at("other_processes"), state.at("throttles")};
+    row.gpuState = {
+        state.at("least_mhz"), state.at("most_mhz"), state.at("memory_mhz"), state.at("celsius"), {}, {}};
+    read(state, "other_processes", row.gpuState->otherProcesses);
+    read(state, "throttles", row.gpuState->throttles);
   }
   if (const Json stress = json.value("stress", Json()); stress.is_object())
-    row.stress = {stress.at("passed"), stress.at("declined"), stress.at("failed")};
+    row.stress = stressFromJson(stress);
   if (const Json replay = json.value("replay", Json()); replay.is_object())
     row.replay = {replay.at("file"), replay.at("sizes"), replay.at("words")};
 }
@@ -156,7 +178,8 @@ Json toJson(const Case& row) {
             {"timing_note", row.timingNote},
             {"metrics", row.metrics},
             {"outputs", row.outputs},
-            {"output_stride", row.outputStride},
+            {"output_stride", row.outputStride()},
+            {"output_strides", row.outputStrides},
             {"view", row.view},
             {"worst", worst},
             {"timings", timingsToJson(row.timings)},
@@ -197,7 +220,9 @@ Case caseFromJson(const Json& json) {
   if (json.at("first_call_ms").is_number()) row.firstCallMs = json.at("first_call_ms").get<double>();
   row.timingNote = json.at("timing_note");
   json.at("outputs").get_to(row.outputs);
-  row.outputStride = std::max<std::int64_t>(json.at("output_stride").get<std::int64_t>(), 1);
+  for (const auto& [port, file] : row.outputs) row.outputStrides[port] = json.at("output_stride");
+  if (json.contains("output_strides")) json.at("output_strides").get_to(row.outputStrides);
+  for (auto& [port, stride] : row.outputStrides) stride = std::max<std::int64_t>(stride, 1);
   json.at("view").get_to(row.view);
   row.startMs = json.at("start_ms");
   for (const auto& range : json.value("ranges", Json::array())) {

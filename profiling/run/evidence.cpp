@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "profiling/language.h"
 #include "profiling/run/process.h"
 #include "profiling/run/wording.h"
@@ -20,6 +21,27 @@ std::string sentenceOf(const Words& clauses) {
   if (text.empty()) return text;
   text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
   return text + ".";
+}
+
+std::string firstFew(const Words& items, const char* separator) {
+  constexpr std::size_t kMaxNamed = 6;
+  return fmt::format("{}{}", fmt::join(std::span(items).first(std::min(items.size(), kMaxNamed)), separator),
+                     items.size() > kMaxNamed ? ", …" : "");
+}
+
+std::string describeCoverage(const Coverage& coverage) {
+  const auto number = [](double value) {
+    return value == std::trunc(value) && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
+                                                               : fmt::format("{:.2g}", value);
+  };
+  Words parts;
+  for (const auto& [name, range] : coverage.ranges)
+    parts.push_back(
+        name + " " +
+        (range[0] == range[1] ? number(range[0]) : phrase("{} to {}", number(range[0]), number(range[1]))));
+  for (const auto& [name, values] : coverage.values)
+    parts.push_back(fmt::format("{} {}", name, fmt::join(values, ", ")));
+  return parts.empty() ? "" : phrase("Covered: {}.", fmt::join(parts, "; "));
 }
 
 }  // namespace
@@ -72,12 +94,27 @@ std::string describeGpuState(const Case& row) {
   if (!row.gpuState)
     return row.warm() != nullptr ? phrase("The GPU's clocks were not read, since NVML did not answer.") : "";
   const auto& [least, most, memory, celsius, others, throttles] = *row.gpuState;
-  return sentenceOf(
-      {phrase("the GPU ran at {} MHz, its memory at {} MHz, and reached {} °C",
-              least == most ? std::to_string(most) : phrase("{} to {}", least, most), memory, celsius),
-       throttles.empty() ? phrase("nothing throttled it")
-                         : phrase("it was throttled by {}", fmt::join(throttles, " and ")),
-       others == 0 ? phrase("no other process used it") : phrase("other processes on it: {}", others)});
+  Words clauses;
+  Words unread;
+  const auto say = [&](bool known, const std::string& reading, const std::string& subject) {
+    (known ? clauses : unread).push_back(known ? reading : subject);
+  };
+  say(most > 0,
+      phrase("the GPU ran at {} MHz", least == most ? std::to_string(most) : phrase("{} to {}", least, most)),
+      phrase("its clock"));
+  say(memory > 0, phrase("its memory ran at {} MHz", memory), phrase("its memory's clock"));
+  say(celsius > 0, phrase("it reached {} °C", celsius), phrase("its temperature"));
+  const Words causes = throttles.value_or(Words());
+  say(throttles.has_value(),
+      causes.empty() ? phrase("nothing throttled it")
+                     : phrase("it was throttled by {}", fmt::join(causes, " and ")),
+      phrase("whether it was throttled"));
+  say(others.has_value(),
+      others == 0 ? phrase("no other process used it")
+                  : phrase("other processes on it: {}", others.value_or(0)),
+      phrase("whether other processes used it"));
+  if (!unread.empty()) clauses.push_back(phrase("NVML did not tell {}", fmt::join(unread, ", ")));
+  return sentenceOf(clauses);
 }
 
 std::string summariseAudits(const Case& row) {
@@ -97,14 +134,18 @@ std::string summariseAudits(const Case& row) {
 
 std::string describeStress(const Case& row) {
   if (!row.stress) return "";
-  constexpr std::size_t kMostNamed = 6;
-  const auto& [passed, declined, failed] = *row.stress;
-  Words clauses{phrase("edge cases: {} passed, {} declined, {} failed", passed, declined, failed.size())};
-  if (!failed.empty())
-    clauses[0] +=
-        fmt::format(" ({}{})", fmt::join(std::span(failed).first(std::min(failed.size(), kMostNamed)), ", "),
-                    failed.size() > kMostNamed ? ", …" : "");
-  return sentenceOf(clauses);
+  const Stress& stress = *row.stress;
+  Words clauses{phrase("edge cases: {} passed, {} declined, {} failed", stress.passed, stress.declined,
+                       stress.failed.size())};
+  if (!stress.failed.empty()) clauses[0] += fmt::format(" ({})", firstFew(stress.failed, ", "));
+  if (!stress.whyDeclined.empty())
+    clauses.push_back(phrase("it declined because {}",
+                             firstFew({stress.whyDeclined.begin(), stress.whyDeclined.end()}, ", or ")));
+  Words leftOut;
+  for (const auto& [name, why] : stress.leftOut) leftOut.push_back(fmt::format("{} ({})", name, why));
+  if (!leftOut.empty()) clauses.push_back(phrase("left out: {}", firstFew(leftOut, ", ")));
+  const std::string covered = stress.failed.empty() ? describeCoverage(stress.covered) : "";
+  return sentenceOf(clauses) + (covered.empty() ? "" : " " + covered);
 }
 
 std::string replayCommand(const Case& row, const std::filesystem::path& folder) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 namespace ks {
 namespace {
@@ -66,10 +67,13 @@ class GroupRun {
     });
   }
 
+  std::string causeOf(const WorkerLost& lost) const {
+    return lost.verdict == Verdict::Timeout ? fmt::format("no answer within {:g} s", request_.timeoutSeconds)
+                                            : lost.what();
+  }
+
   Judgement judgementOf(const WorkerLost& lost) const {
-    const std::string what = lost.verdict == Verdict::Timeout
-                                 ? fmt::format("no answer within {:g} s", request_.timeoutSeconds)
-                                 : lost.what();
+    const std::string what = causeOf(lost);
     return {lost.verdict,
             link_.phase().empty() ? what : fmt::format("{}, in the phase '{}'", what, link_.phase()),
             {}};
@@ -100,15 +104,47 @@ class GroupRun {
     }
   }
 
-  void step(const char* type, Case& row) {
+  void exchange(const char* type, Case& row) {
+    const Message answer = ask(type, {{"cases", Json::array({toJson(row)})}}, row.variant, context_.done);
+    row = caseFromJson(answer.body.at("cases").at(0));
+    storeArrays(answer.arrays, row);
+  }
+
+  void check(Case& row) {
     try {
-      const Message answer = ask(type, {{"cases", Json::array({toJson(row)})}}, row.variant, context_.done);
-      row = caseFromJson(answer.body.at("cases").at(0));
-      storeArrays(answer.arrays, row);
+      exchange("check", row);
     } catch (const WorkerLost& lost) {
       row.judgement = judgementOf(lost);
-      if (const std::string_view prefix = kEdgeCasePhase; link_.phase().starts_with(prefix))
-        row.stress = Stress{.failed = {link_.phase().substr(prefix.size())}};
+    }
+    settle(row);
+  }
+
+  // The name of the edge case, if the worker's last phase has that prefix.
+  std::optional<std::string> edgeCaseIn(std::string_view prefix) const {
+    if (!link_.phase().starts_with(prefix)) return std::nullopt;
+    return link_.phase().substr(prefix.size());
+  }
+
+  // A case on which the reference ends the worker is left out, and the set starts again.
+  void runEdgeCases(Case& row) {
+    Stress asked{.isLong = request_.stress};
+    for (bool again = true; std::exchange(again, false);) {
+      row.stress = asked;
+      try {
+        exchange("stress", row);
+      } catch (const WorkerLost& lost) {
+        if (const auto name = edgeCaseIn(kEdgeReferencePhase); name && !asked.leftOut.contains(*name)) {
+          asked.leftOut[*name] = "the reference failed: " + causeOf(lost);
+          link_.drop();
+          again = true;
+        } else if (const auto failed = edgeCaseIn(kEdgeCasePhase)) {
+          asked.failed = {*failed};
+          row.stress = asked;
+          row.judgement = {lost.verdict, onEdgeCase(*failed, causeOf(lost)), {}};
+        } else {
+          row.judgement = judgementOf(lost);
+        }
+      }
     }
     settle(row);
   }
@@ -127,18 +163,20 @@ class GroupRun {
     } else if (const std::string why = whySkipped(variant); !why.empty()) {
       row.judgement = {Verdict::Skipped, why, {}};
     } else {
-      step("check", row);
-      if (!isStressed(variant)) return row;
-      if (isRight(row.judgement.verdict)) step("stress", row);
-      if (isFailure(row.judgement.verdict)) saveFailure(row);
+      check(row);
+      if (!getsEdgeCases(variant)) return row;
+      if (isRight(row.judgement.verdict)) runEdgeCases(row);
+      if (isFailure(row.judgement.verdict) && (request_.stress || row.stress)) saveFailure(row);
     }
     return row;
   }
 
-  // The user's kernels, if there are any, and whatever was asked for by name.
-  bool isStressed(const VariantSpec& variant) const {
-    if (!request_.stress || variant.name == kReference || variant.name == kReferenceOnCpu) return false;
-    return !variant.file.empty() || !request_.variants.empty() || group_.variants[1].file.empty();
+  // The user's kernels. `--stress` adds the variants that were asked for by name, or all if the user has
+  // none.
+  bool getsEdgeCases(const VariantSpec& variant) const {
+    if (!request_.edgeCases || variant.name == kReference || variant.name == kReferenceOnCpu) return false;
+    if (!variant.file.empty()) return true;
+    return request_.stress && (!request_.variants.empty() || group_.variants[1].file.empty());
   }
 
   void saveFailure(Case& row) {
@@ -146,7 +184,7 @@ class GroupRun {
     const Words failed = row.stress ? row.stress->failed : Words();
     const std::string edgeCase = failed.empty() ? "" : (isWrong ? failed.front() : failed.back());
     // A kernel that ends or stalls the worker cannot be tried over and over, so its input is saved as it is.
-    if (!isWrong || !reproduce(row, edgeCase, true)) reproduce(row, edgeCase, false);
+    if (!isWrong || !request_.stress || !reproduce(row, edgeCase, true)) reproduce(row, edgeCase, false);
   }
 
   bool reproduce(Case& row, const std::string& edgeCase, bool shrink) {
@@ -162,7 +200,7 @@ class GroupRun {
     } catch (const InputError& error) {
       row.judgement.reason += fmt::format("; its input cannot be saved: {}", error.what());
     }
-    link_.drop();
+    if (shrink || !answered) link_.drop();
     return answered;
   }
 

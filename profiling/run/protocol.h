@@ -18,8 +18,12 @@ inline constexpr std::uint32_t kProtocolVersion = 3;
 
 /// While an edge case runs, the phase's name is this and then the case's.
 inline constexpr const char* kEdgeCasePhase = "edge case ";
+/// The same, while its reference runs.
+inline constexpr const char* kEdgeReferencePhase = "reference on the edge case ";
+
+/// Only a variant that is right on the user's input gets the edge cases.
 inline std::string onEdgeCase(const std::string& name, const std::string& reason) {
-  return "on the edge case '" + name + "', " + reason;
+  return "it is right on your input, but on the edge case '" + name + "', " + reason;
 }
 
 struct Message {

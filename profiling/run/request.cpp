@@ -47,6 +47,7 @@ Words commandFor(const Request& request) {
   if (request.keepFull) add("--keep", "full");
   for (const auto& [flag, given] : {std::pair("--quick", request.quick),
                                     {"--stress", request.stress},
+                                    {"--no-stress", !request.edgeCases},
                                     {"--sanitize", request.placement.sanitize},
                                     {"--nsys", request.nsys}}) {
     if (given) words.emplace_back(flag);

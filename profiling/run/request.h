@@ -46,8 +46,9 @@ struct Request {
   double timeoutSeconds = 300;
   bool quick = false;
   bool keepFull = false;
-  bool stress = false;
-  bool nsys = false;  ///< runs the cases once more, under Nsight Systems
+  bool edgeCases = true;  ///< for the user's kernels
+  bool stress = false;    ///< the long set of them
+  bool nsys = false;      ///< runs the cases once more, under Nsight Systems
   Placement placement;
   bool bench = false;
   std::vector<std::string> workloads;  ///< of a benchmark; empty: all

@@ -41,6 +41,7 @@ Json describe(const Request& request, const Plan& plan, const Catalogue& catalog
             {"timeout_s", request.timeoutSeconds},
             {"quick", request.quick},
             {"stress", request.stress},
+            {"edge_cases", request.edgeCases},
             {"nsys", request.nsys},
             {"sanitize", request.placement.sanitize},
             {"launcher", request.placement.launcher},

@@ -31,12 +31,10 @@ void recordTrace(RunContext& context, const Plan& plan) {
       announce("writing the trace");
     });
     for (const char* name : {kNsysReport, kNsysExport}) {
-      if (!recording.arrays.contains(name)) continue;
       const auto bytes = recording.arrays.at(name).bytes();
       writeAtomically(run.folder / name,
                       std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
     }
-    if (problem.empty()) problem = recording.body.at("problem");
   } catch (const ConnectionLost&) {
     throw;
   } catch (const std::runtime_error& error) {

@@ -68,7 +68,7 @@ TEST(PointOpsCommand, ALargeOutputKeepsEverySoManythRow) {
          "--variant", "cpu", "--quick", "--keep", keep, "--out", scratch.path(keep)});
     EXPECT_EQ(finished.code, 0) << finished.err;
     const auto run = ks::Run::load(scratch.path(keep));
-    EXPECT_EQ(run.cases.back().outputStride, keep == "full" ? 1 : 2);
+    EXPECT_EQ(run.cases.back().outputStride(), keep == "full" ? 1 : 2);
     return run.array(run.cases.back().outputs.at("grouped"));
   };
   const Array full = grouped("full");

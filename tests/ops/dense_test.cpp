@@ -148,7 +148,7 @@ TEST_P(Dense, EveryVariantDeclinesHugeAndEmptyTensorsByName) {
 TEST_P(Dense, NoWorkspaceIsLargerThanThePorts) {
   const bool hasGpu = whyNoGpu().empty();
   std::vector<Problem> problems;
-  for (auto& testCase : op->awkwardCases()) problems.push_back(std::move(testCase.problem));
+  for (auto& testCase : namedCasesOf(*op)) problems.push_back(std::move(testCase.problem));
   for (std::uint64_t seed = 1; seed <= 12; ++seed) problems.push_back(op->randomCase(seed));
   for (const Problem& problem : problems) {
     const Views views(*op, problem);
@@ -167,7 +167,7 @@ TEST_P(Dense, NoWorkspaceIsLargerThanThePorts) {
 
 TEST_P(Dense, TheCpuGivesTheSameBitsWithAnyNumberOfThreads) {
   const int usual = omp_get_max_threads();
-  for (const auto& testCase : op->awkwardCases()) {
+  for (const auto& testCase : namedCasesOf(*op)) {
     omp_set_num_threads(1);
     const Outputs alone = answerOf(*op, "cpu", testCase.problem);
     omp_set_num_threads(7);
@@ -263,7 +263,7 @@ TEST(AttentionBackward, EitherSideOfAPixelsCentreIsRightAndNothingElse) {
 TEST(AttentionBackward, OrderedSumsAreRightAndRepeatOnTheGpu) {
   KS_NEEDS_GPU();
   const auto op = builtIn("ms_deform_attn_backward");
-  for (auto& [name, problem, known] : op->awkwardCases()) {
+  for (auto& [name, problem, known] : namedCasesOf(*op)) {
     problem.params["summation"] = "ordered";
     const Outputs first = answerOf(*op, "cuda", problem, "cuda:0");
     const Judgement judgement = op->judge(problem, {}, first);

@@ -88,7 +88,7 @@ TEST(Gpu, EveryOpOnASmallCard) {
   ASSERT_EQ(deviceLimits(&limits).code, KS_OK);
   ASSERT_EQ(limits.multiprocessors, 2);
   for (const auto& op : builtInOps()) {
-    for (const auto& testCase : op->awkwardCases()) expectRightOnTheGpu(*op, "cuda", testCase);
+    for (const auto& testCase : namedCasesOf(*op)) expectRightOnTheGpu(*op, "cuda", testCase);
   }
 }
 
@@ -98,7 +98,7 @@ TEST(Gpu, EveryKernelOnSmallProblems) {
   const SmallCard card;
   for (const auto& op : builtInOps()) {
     if (!op->spec.stages.empty()) continue;
-    auto cases = op->awkwardCases();
+    auto cases = namedCasesOf(*op);
     std::erase_if(cases, [](const TestCase& testCase) { return !testCase.name.starts_with("few_"); });
     EXPECT_GE(cases.size(), 2U) << op->spec.name;
     for (auto& testCase : cases) {
@@ -114,7 +114,7 @@ TEST(Gpu, OrderedSumsHaveTheCpusBits) {
   KS_NEEDS_GPU();
   for (const char* name : {"group_points_backward", "three_interpolate_backward"}) {
     const auto op = builtIn(name);
-    for (auto& [caseName, problem, known] : op->awkwardCases()) {
+    for (auto& [caseName, problem, known] : namedCasesOf(*op)) {
       problem.params["summation"] = "ordered";
       EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == answerOf(*op, "cpu", problem))
           << name << " " << caseName;

@@ -17,6 +17,12 @@ inline std::unique_ptr<Op> builtIn(const std::string& name) {
       ops.at(std::ranges::find(ops, name, [](const auto& op) { return op->spec.name; }) - ops.begin()));
 }
 
+inline std::vector<TestCase> namedCasesOf(const Op& op) {
+  auto cases = op.edgeCases();
+  std::ranges::move(op.stressCases(), std::back_inserter(cases));
+  return cases;
+}
+
 inline std::string whyNoGpu() {
   Json devices = Json::array();
   Json machine;

@@ -1,4 +1,4 @@
-// The suite that every op inherits. An op takes part through its awkward and random cases alone.
+// The suite that every op inherits. An op takes part through its edge cases alone.
 #include "profiling/measure/stress.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
@@ -46,8 +46,8 @@ class Variant : public testing::TestWithParam<Subject> {
   Activity activity;
 };
 
-TEST_P(Variant, AwkwardCases) {
-  const auto cases = op->awkwardCases();
+TEST_P(Variant, NamedCases) {
+  const auto cases = namedCasesOf(*op);
   ASSERT_FALSE(cases.empty());
   for (const auto& testCase : cases) {
     SCOPED_TRACE(testCase.name);
@@ -107,7 +107,7 @@ TEST_P(EveryOp, HasTheFourVariants) {
 
 TEST_P(EveryOp, TheReferenceGivesTheKnownAnswers) {
   int known = 0;
-  for (const auto& testCase : op->awkwardCases()) {
+  for (const auto& testCase : namedCasesOf(*op)) {
     if (testCase.known.empty()) continue;
     const Judgement judgement =
         compare(*op, testCase.problem, testCase.known, referenceOf(*op, testCase.problem));

@@ -34,6 +34,10 @@ Params BackwardOp::resolve(const Arrays& input, Params params) const {
   return forward_->resolve(input, std::move(params));
 }
 
+Axes BackwardOp::axesOf(const Arrays& input, const Params& params) const {
+  return forward_->axesOf(input, params);
+}
+
 Problem BackwardOp::problem(const Arrays& input, const Params& params) const {
   const Problem forward = forward_->problem(input, params);
   return backwardOf(forward, outputOf(forward));
@@ -53,10 +57,25 @@ Problem BackwardOp::workload(const std::string& name, const Arrays& sweep) const
   return withNoise(forward_->workload(name, sweep));
 }
 
-std::vector<TestCase> BackwardOp::awkwardCases() const {
+std::vector<TestCase> BackwardOp::withNoise(const std::vector<TestCase>& forwards) const {
   std::vector<TestCase> cases;
-  for (const auto& forward : forward_->awkwardCases())
-    cases.push_back({forward.name, withNoise(forward.problem), {}});
+  cases.reserve(forwards.size());
+  for (const auto& forward : forwards) cases.push_back({forward.name, withNoise(forward.problem), {}});
+  return cases;
+}
+
+std::vector<TestCase> BackwardOp::edgeCases() const { return withNoise(forward_->edgeCases()); }
+
+std::vector<TestCase> BackwardOp::stressCases() const { return withNoise(forward_->stressCases()); }
+
+std::vector<LargeCase> BackwardOp::largeCases() const {
+  auto cases = forward_->largeCases();
+  for (LargeCase& large : cases) {
+    large.make = [this, forward = large.make] {
+      const Problem problem = withNoise(forward());
+      return withExactSums(problem).value_or(problem);
+    };
+  }
   return cases;
 }
 
@@ -64,7 +83,7 @@ Problem BackwardOp::randomCase(std::uint64_t seed) const { return withNoise(forw
 
 TestCase BackwardOp::knownCase(const std::string& name, const std::vector<float>& gradient,
                                const std::vector<std::vector<float>>& answers) const {
-  const auto cases = forward_->awkwardCases();
+  const auto cases = forward_->edgeCases();
   const Problem& forward = cases.at(std::ranges::find(cases, name, &TestCase::name) - cases.begin()).problem;
   TestCase known{name + "_known", backwardOf(forward, Array::of(forward.outputs[0].shape, gradient)), {}};
   for (std::size_t port = 0; port < answers.size(); ++port)

@@ -89,11 +89,12 @@ Kept keptWithMaps(const Outputs& outputs, const Maps& maps, bool full) {
   std::int64_t elements = 0;
   for (const auto& output : outputs) elements += output.size();
   if (full || elements <= kMostKeptElements) return kept;
-  kept.stride = divideUp(elements, kMostKeptElements);
   for (auto& output : kept.outputs) {
-    output = output.reshaped({1, output.size()})
-                 .everyNthRow(kept.stride)
-                 .reshaped({divideUp(output.size(), kept.stride)});
+    const auto stride = output.size() <= kMaxSmallOutput ? 1 : divideUp(elements, kMostKeptElements);
+    kept.strides.push_back(stride);
+    if (stride > 1)
+      output =
+          output.reshaped({1, output.size()}).everyNthRow(stride).reshaped({divideUp(output.size(), stride)});
   }
   return kept;
 }

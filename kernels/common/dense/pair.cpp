@@ -65,9 +65,18 @@ void resolveShrink(const Arrays& pair, Params& params, double perPixel, bool alo
   }
 }
 
+Axes imageAxes(const Arrays& pair, const Params& params) {
+  const auto shrink = params.contains("shrink") ? integerParam(params, "shrink") : 1;
+  const auto height = pair.at("left").dim(0) / shrink;
+  const auto width = pair.at("left").dim(1) / shrink;
+  return {{"H", height}, {"W", width}, {"N", height * width}};
+}
+
 void requireRunnableSize(const char* name, const Shape& shape) {
-  if (byteCount(DType::UInt8, shape) > std::size_t{1} << 30U)
-    throw InputError(fmt::format("'{}' would be {}, and the limit is 2^30 elements", name, toString(shape)));
+  if (const auto elements = byteCount(DType::UInt8, shape); elements > std::size_t{1} << 30U)
+    throw InputError(fmt::format(
+        "'{}' would be {}, which alone needs {:.1f} GB of memory in float32, and the limit is 2^30 elements",
+        name, toString(shape), 4 * static_cast<double>(elements) / 1e9));
 }
 
 }  // namespace ks

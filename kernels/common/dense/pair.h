@@ -14,6 +14,9 @@ Arrays shrunkPair(const Arrays& pair, const Params& params);
 /// one that leaves no pixel.
 void resolveShrink(const Arrays& pair, Params& params, double perPixel, bool alongRows, double mostElements);
 
+/// "H" and "W" of the images, divided by the parameter `shrink` if there is one, and "N", their pixels.
+Axes imageAxes(const Arrays& pair, const Params& params);
+
 /// Throws InputError if a tensor of this shape could not be run.
 void requireRunnableSize(const char* name, const Shape& shape);
 

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "kernels/api/error.h"
+#include "kernels/api/footprint.h"
 #include "kernels/api/views.h"
 #include "kernels/common/points/layouts.h"
 #include "kernels/ops/ball_query/launchers.h"
@@ -67,9 +68,26 @@ Params CloudOp::resolveOn(const Array& clouds, Params params) const {
   return resolve({{"points", asClouds(firstCloud(clouds), 1).reshaped({clouds.dim(1), 3})}}, params);
 }
 
+Axes CloudOp::axesOf(const Arrays& /*input*/, const Params& params) const {
+  Axes axes;
+  for (const auto& [axis, name] : {std::pair("B", "batch"),
+                                   {"N", "points"},
+                                   {"S", "samples"},
+                                   {"M", "samples"},
+                                   {"K", "neighbours"},
+                                   {"C", "channels"},
+                                   {"W", "width"},
+                                   {"2W", "width"}}) {
+    if (params.contains(name)) axes[axis] = static_cast<double>(integerParam(params, name));
+  }
+  axes["2W"] *= 2;
+  return axes;
+}
+
 Params CloudOp::resolve(const Arrays& input, Params params) const {
   params.try_emplace("points", std::ranges::max(sizesOf(input)));
   params.try_emplace("batch", std::ssize(sizesOf(input)));
+  requireMemoryFor(*this, axesOf(input, params));
   requireModest(params, {"batch", "points"});
   const auto count = integerParam(params, "points");
   const auto affordable =
@@ -82,8 +100,9 @@ Params CloudOp::resolve(const Arrays& input, Params params) const {
   if (spec.findParam("neighbours") != nullptr) {
     params.try_emplace("neighbours",
                        std::min<std::int64_t>(spec.findParam("radius") != nullptr ? 32 : 16, count));
-    requireModest(params, {"batch", "samples", "neighbours"});
   }
+  requireMemoryFor(*this, axesOf(input, params));
+  if (params.contains("neighbours")) requireModest(params, {"batch", "samples", "neighbours"});
   validate(params);
   if (spec.findParam("radius") != nullptr && !params.contains("radius")) {
     params["radius"] = usefulRadius(select(input, 1, count).clouds, integerParam(params, "samples"),

@@ -10,6 +10,7 @@ namespace ks {
 class CloudOp : public Op {
  public:
   Params resolve(const Arrays& input, Params params) const override;
+  Axes axesOf(const Arrays& input, const Params& params) const override;
   Problem problem(const Arrays& input, const Params& params) const final;
   /// The name is one of objects, batch, sweep4k, sweep and million, unless `variation` says otherwise.
   Problem workload(const std::string& name, const Arrays& sweep) const final;

@@ -1,4 +1,4 @@
-// Seeded indices for the shared test suite of the ops that gather rows, or add to them.
+// Seeded indices for the edge cases of the ops that gather rows, or add to them.
 #pragma once
 
 #include "kernels/api/op.h"
@@ -12,8 +12,12 @@ struct GatherCase {
   std::int64_t channels;
 };
 
-/// `width` is K, or 0 for any. Those whose names begin with "few_" are for racecheck.
-std::vector<GatherCase> awkwardGathers(std::int64_t width);
+/// `width` is K, or 0 for any.
+std::vector<GatherCase> edgeGathers(std::int64_t width);
+/// Those whose names begin with "few_" are for racecheck.
+std::vector<GatherCase> stressGathers(std::int64_t width);
+std::vector<LargeCase> largeGathers(std::int64_t width,
+                                    const std::function<Problem(const GatherCase&)>& problemOf);
 GatherCase randomGather(std::uint64_t seed, std::int64_t width);
 
 }  // namespace ks

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include "kernels/common/large_cases.h"
 
 namespace ks {
 namespace {
+
+constexpr std::int64_t kFarPoints = 64;
 
 Point onSphere(Random& random) {
   const Point p{random.normal(), random.normal(), random.normal()};
@@ -66,7 +69,37 @@ SearchCase makeSearch(std::string name, Layout layout, Sizes sizes, Random& rand
           *edge > 0 ? *edge : scale};
 }
 
+// The queries are points of the far end, the last one first.
+SearchCase searchAtFarEnd(std::string name, Sizes sizes) {
+  const Array clouds = cloudsWithFarEnd(sizes.batch, sizes.count);
+  const auto points = asPoints(clouds);
+  std::vector<Point> queries;
+  queries.reserve(sizes.batch * sizes.queries);
+  for (std::int64_t row = 0; row < sizes.batch * sizes.queries; ++row) {
+    const auto back = row % sizes.queries % std::min(kFarPoints, sizes.count);
+    queries.push_back(points[((row / sizes.queries + 1) * sizes.count) - 1 - back]);
+  }
+  return {std::move(name), {clouds, asClouds(queries, sizes.batch), {}, {}}, sizes.neighbours, 2.5};
+}
+
+// Far from the origin, |p|^2 + |q|^2 - 2pq cancels.
+void moveAway(SearchCase& search) {
+  for (Array& coordinates : std::span(search.inputs).first(2)) {
+    for (float& value : std::span(coordinates.data<float>(), coordinates.size())) value += 1000;
+  }
+}
+
 }  // namespace
+
+Array cloudsWithFarEnd(std::int64_t batch, std::int64_t count) {
+  Random random(12);
+  std::vector<Point> points(batch * count);
+  for (std::int64_t i = 0; i < std::ssize(points); ++i) {
+    const Point p{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)};
+    points[i] = i % count < count - kFarPoints ? p : Point{20 + (4 * p.x), 4 * p.y, 4 * p.z};
+  }
+  return asClouds(points, batch);
+}
 
 Layout anyLayout(Random& random) {
   return static_cast<Layout>(random.integer(0, std::ssize(kLayoutNames) - 1));
@@ -98,7 +131,49 @@ Array anyLengths(std::int64_t batch, std::int64_t count, Random& random) {
   return lengthsOf(lengths);
 }
 
-std::vector<SearchCase> awkwardSearches() {
+std::vector<SearchCase> edgeSearches() {
+  std::vector<SearchCase> cases;
+  Random random(13);
+  const auto add = [&](std::string name, Layout layout, Sizes sizes, float scale = 1) -> SearchCase& {
+    return cases.emplace_back(makeSearch(std::move(name), layout, sizes, random, scale));
+  };
+  add("three_clouds", Layout::Sphere, {3, 257, 33, 7});
+  add("one_of_each", Layout::Sphere, {1, 1, 1, 1});
+  add("every_point_is_near", Layout::Sphere, {2, 33, 5, 33}).radius = 3;
+  add("empty_balls", Layout::Clusters, {2, 130, 37, 6}).radius = 0.01;
+  add("integer_lattice", Layout::Grid, {2, 1500, 21, 40}).radius = 2;
+  add("duplicate_points", Layout::Duplicates, {2, 300, 19, 16}).radius = 1;
+  add("neighbours_1", Layout::Clusters, {2, 1025, 9, 1});
+  add("neighbours_65", Layout::Sphere, {2, 4099, 9, 65});
+  add("neighbours_1030", Layout::Sphere, {1, 1300, 3, 1030});
+  add("queries_4099", Layout::Sphere, {2, 37, 4099, 3}).indexType = DType::Int32;
+  add("batch_67", Layout::Sphere, {67, 19, 3, 4}).indexType = DType::Int32;
+  add("large_coordinates", Layout::Sphere, {2, 100, 9, 8}, 1e6F);
+  add("small_coordinates", Layout::Sphere, {2, 100, 9, 8}, 1e-5F);
+  moveAway(add("far_from_the_origin", Layout::Sphere, {1, 700, 33, 8}));
+  const Array lengths = lengthsOf({200, 1, 0, 2, 15, 167});
+  const Array queryLengths = lengthsOf({21, 21, 5, 20, 0, 2});
+  add("lengths", Layout::Sphere, {6, 200, 21, 16}).inputs[2] = lengths;
+  add("query_lengths", Layout::Sphere, {6, 200, 21, 16}).inputs[3] = queryLengths;
+  SearchCase& both = add("both_lengths", Layout::Sphere, {6, 200, 21, 16});
+  both.inputs[2] = lengths;
+  both.inputs[3] = queryLengths;
+  cases.push_back(searchAtFarEnd("points_70001", {1, 70001, 5, 8}));
+  return cases;
+}
+
+std::vector<LargeCase> largeSearches(const std::function<Problem(const SearchCase&)>& problemOf) {
+  const auto of = [problemOf](Sizes sizes) { return problemOf(searchAtFarEnd("", sizes)); };
+  return LargeCases()
+      .longestAxis("points", [=](std::int64_t count) { return of({1, count, 3, 8}); })
+      .longAxis("queries", [=](std::int64_t queries) { return of({1, 37, queries, 3}); })
+      .manyItems([=] { return of({3, 9, 2, 3}); })
+      .manyBytes("points", [=] { return of({3, 70001, 1, 3}); })
+      .manyBytes("outputs", [=] { return of({3, 9, 20011, 9}); })
+      .list();
+}
+
+std::vector<SearchCase> stressSearches() {
   std::vector<SearchCase> cases;
   Random random(4);
   const auto add = [&](std::string name, Layout layout, Sizes sizes, float scale = 1) -> SearchCase& {

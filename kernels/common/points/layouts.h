@@ -1,8 +1,9 @@
-// Seeded clouds of the kinds that break kernels, and searches in them, for the shared test suite.
+// Seeded clouds of the kinds that break kernels, and searches in them, for the edge cases.
 #pragma once
 
 #include <array>
 
+#include "kernels/api/op.h"
 #include "kernels/api/random.h"
 #include "kernels/common/points/arrays.h"
 
@@ -14,6 +15,9 @@ inline constexpr std::array kLayoutNames{"sphere",   "clusters",   "grid",   "li
 
 Layout anyLayout(Random& random);
 Array makeClouds(Layout layout, std::int64_t batch, std::int64_t count, Random& random, float scale = 1);
+/// Points fill the cube from -1 to 1, but for each cloud's last 64, which lie far from it. Those are what a
+/// kernel must find.
+Array cloudsWithFarEnd(std::int64_t batch, std::int64_t count);
 /// One cloud, on the x axis.
 Array alongX(const std::vector<float>& xs);
 Array lengthsOf(const std::vector<std::int64_t>& lengths);
@@ -27,8 +31,10 @@ struct SearchCase {
   DType indexType = DType::Int64;
 };
 
+std::vector<SearchCase> edgeSearches();
 /// Those whose names begin with "few_" reach every kernel with little work, on a GPU of two multiprocessors.
-std::vector<SearchCase> awkwardSearches();
+std::vector<SearchCase> stressSearches();
 SearchCase randomSearch(std::uint64_t seed);
+std::vector<LargeCase> largeSearches(const std::function<Problem(const SearchCase&)>& problemOf);
 
 }  // namespace ks

@@ -71,9 +71,11 @@ Kept Neighbourhoods::keep(const Problem& problem, const Outputs& outputs, bool e
   Kept kept;
   std::int64_t packed = 0;
   for (const auto& output : outputs) packed += output.size() * (output.dtype() == DType::Float32 ? 4 : 2);
-  kept.stride = full ? 1 : divideUp(packed, exact ? kExactBudget : kInexactBudget);
-  for (const auto& output : outputs) kept.outputs.push_back(output.everyNthRow(kept.stride));
-
+  for (const auto& output : outputs) {
+    const bool whole = full || output.size() <= kMaxSmallOutput;
+    kept.strides.push_back(whole ? 1 : divideUp(packed, exact ? kExactBudget : kInexactBudget));
+    kept.outputs.push_back(output.everyNthRow(kept.strides.back()));
+  }
   if (centres.empty()) return kept;
   // A short cloud's padding is left out.
   const auto lengths = problem.stored.find("lengths");

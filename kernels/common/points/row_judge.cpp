@@ -51,7 +51,7 @@ Judgement judgeRows(const Problem& problem, const Array& expected, const Array& 
 
 bool withinRounding(float a, float b) {
   return a == b || (std::isnan(a) && std::isnan(b)) ||
-         std::abs(a - b) <= kDistanceRounding * std::min(a, b) + FLT_MIN;
+         std::abs(a - b) <= kDistanceRounding * std::min(a, b) + kDenormalRounding;
 }
 
 std::optional<RowFault> checkNearest(const SearchRow& row) {

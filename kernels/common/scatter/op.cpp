@@ -5,6 +5,7 @@
 
 #include "kernels/api/error.h"
 #include "kernels/common/error_tally.h"
+#include "kernels/common/integer_values.h"
 #include "kernels/common/points/gather_cases.h"
 #include "kernels/common/points/picture.h"
 #include "kernels/common/scatter/launchers.h"
@@ -36,6 +37,13 @@ Problem problemOf(const GatherCase& gather, bool weighted) {
   Random random(8);
   return makeProblem(gather.indices, weighted ? noise(gather.indices.shape(), random) : Array(), gather.count,
                      gather.channels);
+}
+
+Problem inIntegers(const Problem& problem) {
+  Problem exact{problem.params, problem.inputs, problem.outputs, {}};
+  exact.inputs[0] = smallIntegersLike(problem.inputs[0], 1);
+  if (problem.inputs.size() > 2) exact.inputs[2] = smallIntegersLike(problem.inputs[2], 2);
+  return exact;
 }
 
 }  // namespace
@@ -94,9 +102,11 @@ Judgement ScatterOp::judge(const Problem& problem, const Outputs& /*expected*/, 
   });
   const Array truth = Array::of(actual[0].shape(), std::vector<float>(sums.begin(), sums.end()));
   const auto counts = termCounts(problem);
+  const bool ofIntegers =
+      holdsIntegers(problem.inputs[0]) && (!weighted_ || holdsIntegers(problem.inputs[2]));
   ErrorTally tally("grad_features", truth, actual[0]);
   for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
-    tally.add(i, longSumError(counts[i / channels], magnitudes[i], sums[i]));
+    tally.add(i, longSumError(counts[i / channels], magnitudes[i], sums[i], ofIntegers));
   }
   return tally.judgement("point", actual[0].dim(1), channels);
 }
@@ -115,14 +125,34 @@ Kept ScatterOp::keep(const Problem& problem, const Outputs& outputs, bool full) 
   return picture.keep(problem, outputs, spec.exact, full);
 }
 
-std::vector<TestCase> ScatterOp::awkwardCases() const {
+std::vector<TestCase> ScatterOp::edgeCases() const {
   const Array indices = Array::of<std::int64_t>({1, 2, 3}, {2, 2, -1, 0, 2, 0});
   Problem known =
       makeProblem(indices, weighted_ ? Array::of<float>({1, 2, 3}, {1, 2, 4, 8, 16, 32}) : Array(), 3, 1);
   known.inputs[0] =
       weighted_ ? Array::of<float>({1, 2, 1}, {1, 1}) : Array::of<float>({1, 2, 3, 1}, {1, 2, 4, 8, 16, 32});
   std::vector<TestCase> cases{{"repeats_add_up", known, {Array::of<float>({1, 3, 1}, {40, 0, 19})}}};
-  for (const auto& gather : awkwardGathers(weighted_ ? 3 : 0))
+  for (const auto& gather : edgeGathers(weighted_ ? 3 : 0)) {
+    Problem problem = problemOf(gather, weighted_);
+    cases.push_back({gather.name, problem, {}});
+    if (gather.name == "all_on_one_point") cases.push_back({"exact_sums", inIntegers(problem), {}});
+    problem.params["summation"] = "ordered";
+    if (gather.name == "three_clouds") cases.push_back({"ordered", problem, {}});
+  }
+  return cases;
+}
+
+std::optional<Problem> ScatterOp::withExactSums(const Problem& problem) const { return inIntegers(problem); }
+
+std::vector<LargeCase> ScatterOp::largeCases() const {
+  return largeGathers(weighted_ ? 3 : 0, [weighted = weighted_](const GatherCase& gather) {
+    return inIntegers(problemOf(gather, weighted));
+  });
+}
+
+std::vector<TestCase> ScatterOp::stressCases() const {
+  std::vector<TestCase> cases;
+  for (const auto& gather : stressGathers(weighted_ ? 3 : 0))
     cases.push_back({gather.name, problemOf(gather, weighted_), {}});
   return cases;
 }

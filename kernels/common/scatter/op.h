@@ -15,7 +15,10 @@ class ScatterOp : public CloudOp {
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
-  std::vector<TestCase> awkwardCases() const override;
+  std::vector<TestCase> edgeCases() const override;
+  std::vector<TestCase> stressCases() const override;
+  std::vector<LargeCase> largeCases() const override;
+  std::optional<Problem> withExactSums(const Problem& problem) const override;
   Problem randomCase(std::uint64_t seed) const override;
 
  private:

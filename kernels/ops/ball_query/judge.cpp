@@ -5,15 +5,38 @@
 #include <algorithm>
 #include <cmath>
 
+#include <array>
 #include "kernels/common/points/row_judge.h"
 #include "kernels/ops/ball_query/op.h"
 
 namespace ks::ball_query {
 namespace {
 
-std::optional<RowFault> checkHits(const SearchRow& row, std::int64_t count, float squaredRadius) {
+bool isFloat32(double value) {
+  return value == 0 || (std::isnormal(static_cast<float>(value)) && static_cast<float>(value) == value);
+}
+
+// Whether the point is on the sphere with nothing rounded, in whatever order a kernel adds the squares. Every
+// kernel then finds the distance equal to the radius, and so not less.
+bool isExactlyOnSphere(Point point, Point centre, double radius) {
+  const std::array offsets{static_cast<double>(point.x) - centre.x, static_cast<double>(point.y) - centre.y,
+                           static_cast<double>(point.z) - centre.z};
+  double sum = 0;
+  for (const double offset : offsets) sum += offset * offset;
+  return sum == radius * radius && isFloat32(radius) && isFloat32(sum) &&
+         std::ranges::all_of(offsets, [&](double offset) {
+           const double square = offset * offset;
+           return isFloat32(offset) && isFloat32(square) && isFloat32(sum - square);
+         });
+}
+
+std::optional<RowFault> checkHits(const SearchRow& row, std::int64_t count, double radius) {
+  const float squaredRadius = static_cast<float>(radius) * static_cast<float>(radius);
+  const auto isOnSphere = [&](std::int64_t index) {
+    return isExactlyOnSphere(row.points[index], row.query, radius);
+  };
   const auto isOnEdge = [&](std::int64_t index) {
-    return withinRounding(row.distanceTo(index), squaredRadius);
+    return withinRounding(row.distanceTo(index), squaredRadius) && !isOnSphere(index);
   };
   const auto isInside = [&](std::int64_t index) { return row.distanceTo(index) < squaredRadius; };
   std::int64_t next = 0;
@@ -25,8 +48,10 @@ std::optional<RowFault> checkHits(const SearchRow& row, std::int64_t count, floa
     }
     if (listed < next) return RowFault{slot, fmt::format("holds point {} after point {}", listed, next - 1)};
     if (slot < count && !isInside(listed) && !isOnEdge(listed)) {
-      return RowFault{slot, fmt::format("holds point {}, which is outside the ball, at distance {:.7g}",
-                                        listed, std::sqrt(row.distanceTo(listed)))};
+      return RowFault{slot,
+                      fmt::format("holds point {}, which is outside the ball, at distance {:.7g}{}", listed,
+                                  std::sqrt(row.distanceTo(listed)),
+                                  isOnSphere(listed) ? " (exactly the radius: the test is <, not <=)" : "")};
     }
     for (; next < listed; ++next) {
       if (isInside(next) && !isOnEdge(next)) {
@@ -53,14 +78,14 @@ std::optional<RowFault> checkPadding(const SearchRow& row, std::int64_t count, b
 
 Judgement judgePadded(const Problem& problem, const Outputs& expected, const Outputs& actual,
                       bool padsWithFirst) {
-  const auto radius = static_cast<float>(realParam(problem.params, "radius"));
+  const double radius = realParam(problem.params, "radius");
   const auto wantedCounts = asIndices(expected[1]);
   const auto counts = asIndices(actual[1]);
   const auto check = [&](const SearchRow& row) -> std::optional<RowFault> {
     const auto count = counts[row.number];
     const bool possible = count >= 0 && count <= std::ssize(row.actual);
     std::optional<RowFault> fault;
-    if (possible) fault = checkHits(row, count, radius * radius);
+    if (possible) fault = checkHits(row, count, radius);
     if (possible && !fault) fault = checkPadding(row, count, padsWithFirst);
     if (!possible || (fault && std::ranges::equal(row.expected, row.actual))) {
       return RowFault{0, fmt::format("has the count {}, not {}", count, wantedCounts[row.number])};

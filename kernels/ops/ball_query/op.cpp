@@ -72,7 +72,7 @@ class BallQueryOp : public CloudOp {
     return picture.keep(problem, outputs, spec.exact, full);
   }
 
-  std::vector<TestCase> awkwardCases() const override {
+  std::vector<TestCase> edgeCases() const override {
     std::vector<TestCase> cases{
         onALine("first_not_nearest", {0.9F, 0.1F}, "first", {0}, 1),
         onALine("edge_is_outside", {1, -1, 0.5F}, "first", {2, 2}, 1),
@@ -80,7 +80,21 @@ class BallQueryOp : public CloudOp {
         onALine("pads_with_minus_one", {5, 0.5F, -0.5F}, "minus_one", {1, 2, -1}, 2),
         onALine("more_neighbours_than_points", {5, 0.5F}, "first", {1, 1, 1, 1}, 1),
     };
-    for (const auto& search : awkwardSearches()) {
+    for (const auto& search : edgeSearches()) {
+      cases.push_back({search.name, makeProblem(search, "first"), {}});
+      if (search.name == "empty_balls" || search.name == "both_lengths")
+        cases.push_back({search.name + "_padded_with_minus_one", makeProblem(search, "minus_one"), {}});
+    }
+    return cases;
+  }
+
+  std::vector<LargeCase> largeCases() const override {
+    return largeSearches([](const SearchCase& search) { return makeProblem(search, "first"); });
+  }
+
+  std::vector<TestCase> stressCases() const override {
+    std::vector<TestCase> cases;
+    for (const auto& search : stressSearches()) {
       cases.push_back({search.name, makeProblem(search, cases.size() % 3 == 0 ? "minus_one" : "first"), {}});
     }
     return cases;

@@ -133,6 +133,15 @@ Params BevPoolOp::resolve(const Arrays& input, Params params) const {
   return params;
 }
 
+Axes BevPoolOp::axesOf(const Arrays& input, const Params& params) const {
+  Axes axes = imageAxes(input, params);
+  axes.insert({{"C", kFeatures},
+               {"D", integerParam(params, "depths")},
+               {"Y", integerParam(params, "grid_height")},
+               {"X", integerParam(params, "grid_width")}});
+  return axes;
+}
+
 Problem BevPoolOp::problem(const Arrays& input, const Params& params) const {
   const Arrays pair = pairFor(input, params);
   const Array& left = pair.at("left");

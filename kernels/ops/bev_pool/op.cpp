@@ -7,6 +7,7 @@
 #include "kernels/api/views.h"
 #include "kernels/common/dense/maps.h"
 #include "kernels/common/dense/pair.h"
+#include "kernels/common/integer_values.h"
 #include "kernels/common/variants.h"
 
 namespace ks::bev_pool {
@@ -104,8 +105,10 @@ std::vector<Exact> BevPoolOp::solve(const Problem& problem, const std::vector<Ar
     }
   }
   auto* tolerances = answer[0].tolerances.data<float>();
+  const bool ofIntegers = holdsIntegers(inputs[0]) && holdsIntegers(inputs[1]);
   for (std::size_t i = 0; i < sizes.size(); ++i)
-    tolerances[i] = static_cast<float>(longSumError(counts[i / frustum.channels], sizes[i], values[i]));
+    tolerances[i] =
+        static_cast<float>(longSumError(counts[i / frustum.channels], sizes[i], values[i], ofIntegers));
   return answer;
 }
 

@@ -12,6 +12,7 @@ inline constexpr std::size_t kPlaces = 3;
 class BevPoolOp : public DenseOp {
  public:
   Params resolve(const Arrays& input, Params params) const override;
+  Axes axesOf(const Arrays& input, const Params& params) const override;
   Problem problem(const Arrays& input, const Params& params) const override;
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
@@ -21,7 +22,10 @@ class BevPoolOp : public DenseOp {
     return DenseOp::leastBytes(problem) - problem.inputs[kPlaces].bytes().size();
   }
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
-  std::vector<TestCase> awkwardCases() const override;
+  std::vector<TestCase> edgeCases() const override;
+  std::vector<TestCase> stressCases() const override;
+  std::vector<LargeCase> largeCases() const override;
+  std::optional<Problem> withExactSums(const Problem& problem) const override;
   Problem randomCase(std::uint64_t seed) const override;
 
  protected:

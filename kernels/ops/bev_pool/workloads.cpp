@@ -1,10 +1,12 @@
-// The standard workloads, and the cases for the shared test suite.
+// The standard workloads, and the edge cases.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
+#include "kernels/common/integer_values.h"
+#include "kernels/common/large_cases.h"
 #include "kernels/ops/bev_pool/op.h"
 
 namespace ks::bev_pool {
@@ -79,6 +81,14 @@ Problem randomProblem(const Shape& shape, const std::array<std::int64_t, 3>& gri
   return withRandomFeatures(cells, grid, dtype, random);
 }
 
+// In 16 bits the features have both signs, so that the sums stay small enough for one term to show.
+Problem inIntegers(const Problem& problem) {
+  Problem exact{problem.params, problem.inputs, problem.outputs, {}};
+  exact.inputs[0] = smallIntegersLike(problem.inputs[0], 1);
+  exact.inputs[1] = smallIntegersLike(problem.inputs[1], 2, problem.inputs[1].dtype() != DType::Float32);
+  return exact;
+}
+
 // Two pixels of two depths, on a grid of one row of three cells.
 TestCase ofTwoPixels(std::string name, const std::vector<std::int32_t>& cells,
                      const std::vector<float>& pooled) {
@@ -109,7 +119,7 @@ Problem BevPoolOp::workload(const std::string& name, const Arrays& /*sweep*/) co
   return withRandomFeatures(cells, {kGridSide, kGridSide, 80}, precisionOfWorkload(name), random);
 }
 
-std::vector<TestCase> BevPoolOp::awkwardCases() const {
+std::vector<TestCase> BevPoolOp::edgeCases() const {
   using Limits = std::numeric_limits<std::int32_t>;
   std::vector<TestCase> cases{
       ofTwoPixels("two_pixels", {2, 2, 0, -1}, {3, 6, 0, 0, 1.5, 1.5}),
@@ -130,6 +140,36 @@ std::vector<TestCase> BevPoolOp::awkwardCases() const {
   add("one_cell", {1, 2, 40, 33, 17}, {1, 1, 8});
   add("many_channels", {1, 1, 7, 3, 5}, {4, 6, 1028});
   add("many_odd_channels", {1, 1, 7, 3, 5}, {4, 6, 301});
+  add("three_items", {3, 7, 5, 3, 11}, {9, 4, 5});
+  add("depths_261", {1, 2, 261, 2, 3}, {9, 9, 4});
+  add("width_1031", {1, 1, 3, 2, 1031}, {9, 9, 3});
+  add("cells_90300", {2, 1, 9, 7, 30}, {300, 301, 2});
+  add("batch_67", {67, 1, 2, 2, 3}, {2, 3, 4});
+  cases.push_back(
+      {"exact_sums", inIntegers(randomProblem({2, 3, 41, 33, 17}, {1, 2, 5}, DType::Float32, random)), {}});
+  return cases;
+}
+
+std::optional<Problem> BevPoolOp::withExactSums(const Problem& problem) const { return inIntegers(problem); }
+
+std::vector<LargeCase> BevPoolOp::largeCases() const {
+  const auto of = [](const Shape& shape, const std::array<std::int64_t, 3>& grid) {
+    Random random(25);
+    return inIntegers(randomProblem(shape, grid, DType::Float32, random));
+  };
+  return LargeCases()
+      .longAxis("width", [=](std::int64_t width) { return of({1, 1, 2, 2, width}, {3, 5, 2}); })
+      .longAxis("height", [=](std::int64_t height) { return of({1, 1, 2, height, 2}, {3, 5, 2}); })
+      .manyElements("depth", [=] { return of({1, 2, 131, 257, 251}, {3, 5, 1}); })
+      .manyElements("pooled", [=] { return of({1, 1, 9, 67, 131}, {4129, 4127, 1}); })
+      .manyItems([=] { return of({3, 1, 2, 2, 3}, {2, 3, 4}); })
+      .manyBytes("depth", [=] { return of({3, 1, 67, 33, 35}, {33, 35, 1}); })
+      .manyBytes("features", [=] { return of({3, 1, 1, 33, 35}, {33, 35, 67}); })
+      .list();
+}
+
+std::vector<TestCase> BevPoolOp::stressCases() const {
+  std::vector<TestCase> cases;
   const Shape column{1, 1, 200, 100, 1};
   cases.push_back(
       {"equal_terms",

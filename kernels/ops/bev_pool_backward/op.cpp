@@ -30,8 +30,8 @@ class BevPoolBackwardOp : public BackwardOp {
            emptyCells * frustum.channels * info(problem.inputs[0].dtype()).size;
   }
 
-  std::vector<TestCase> awkwardCases() const override {
-    auto cases = BackwardOp::awkwardCases();
+  std::vector<TestCase> edgeCases() const override {
+    auto cases = BackwardOp::edgeCases();
     cases.push_back(knownCase("two_pixels", {1, 2, 9, 9, 4, 8}, {{80, -4, 20, 0}, {1.75, 3.5, 2, 4}}));
     return cases;
   }

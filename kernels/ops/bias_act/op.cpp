@@ -6,6 +6,7 @@
 #include "kernels/api/precision.h"
 #include "kernels/common/dense/dense_op.h"
 #include "kernels/common/dense/pair.h"
+#include "kernels/common/large_cases.h"
 #include "kernels/common/stereo_match.h"
 #include "kernels/common/variants.h"
 #include "kernels/ops/bias_act/formulas.h"
@@ -36,6 +37,10 @@ class BiasActOp : public DenseOp {
     return params;
   }
 
+  Axes axesOf(const Arrays& input, const Params& params) const override {
+    return {{"N", imageAxes(input, params).at("N")}, {"C", kDescriptionChannels}};
+  }
+
   Problem problem(const Arrays& input, const Params& params) const override {
     const Arrays pair = shrunkPair(input, params);
     const Array x = neighbourDifferences(pair.at("left"));
@@ -60,7 +65,7 @@ class BiasActOp : public DenseOp {
                : randomProblem({16, 4096, 1024}, name.substr(0, name.rfind('_')), dtype, random);
   }
 
-  std::vector<TestCase> awkwardCases() const override {
+  std::vector<TestCase> edgeCases() const override {
     std::vector<TestCase> cases{{"flat_ends",
                                  problemOf(Array::of<float>({1, 2, 2}, {-1, 29, 99, -1}),
                                            Array::of<float>({2}, {1, 1}), "gelu_tanh", DType::Float32),
@@ -77,6 +82,31 @@ class BiasActOp : public DenseOp {
       add("_half", randomProblem({1, 301, 16}, name, DType::Float16, random));
       add("_bfloat16_odd", randomProblem({3, 11, 7}, name, DType::BFloat16, random));
     }
+    cases.push_back({"one_of_each", randomProblem({1, 1, 1}, "gelu", DType::Float32, random), {}});
+    cases.push_back({"odd_sizes", randomProblem({3, 11, 7}, "gelu_tanh", DType::Float32, random), {}});
+    cases.push_back({"channels_4099", randomProblem({2, 3, 4099}, "silu", DType::Float32, random), {}});
+    cases.push_back({"rows_4099", randomProblem({2, 4099, 6}, "mish", DType::Float32, random), {}});
+    cases.push_back({"batch_67", randomProblem({67, 2, 33}, "gelu", DType::Float32, random), {}});
+    return cases;
+  }
+
+  std::vector<LargeCase> largeCases() const override {
+    const auto of = [](const Shape& shape) {
+      Random random(21);
+      return randomProblem(shape, "silu", DType::Float32, random);
+    };
+    return LargeCases()
+        .longAxis("rows", [=](std::int64_t rows) { return of({1, rows, 3}); })
+        .longAxis("channels", [=](std::int64_t channels) { return of({1, 3, channels}); })
+        .manyElements("x", [=] { return of({1, 5'600'003, 3}); })
+        .manyItems([=] { return of({3, 2, 5}); })
+        .manyBytes("x", [=] { return of({3, 67, 1031}); })
+        .list();
+  }
+
+  std::vector<TestCase> stressCases() const override {
+    std::vector<TestCase> cases;
+    Random random(22);
     cases.push_back({"one_long_row", randomProblem({1, 1, 70001}, "silu", DType::Float32, random), {}});
     cases.push_back({"long_rows", randomProblem({1, 70, 4100}, "gelu", DType::Float32, random), {}});
     cases.push_back({"one_long_column", randomProblem({1, 200003, 1}, "mish", DType::Float32, random), {}});

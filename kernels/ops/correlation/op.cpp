@@ -8,6 +8,7 @@
 
 #include "kernels/api/error.h"
 #include "kernels/common/dense/pair.h"
+#include "kernels/common/large_cases.h"
 #include "kernels/common/stereo_match.h"
 #include "kernels/common/variants.h"
 #include "kernels/ops/correlation/launchers.h"
@@ -74,6 +75,14 @@ Params CorrelationOp::resolve(const Arrays& input, Params params) const {
   return params;
 }
 
+Axes CorrelationOp::axesOf(const Arrays& input, const Params& params) const {
+  Axes axes = imageAxes(input, params);
+  axes.insert({{"C", kDescriptionChannels},
+               {"G", integerParam(params, "groups")},
+               {"D", integerParam(params, "disparities")}});
+  return axes;
+}
+
 Problem CorrelationOp::problem(const Arrays& input, const Params& params) const {
   const Arrays pair = shrunkPair(input, params);
   Problem problem =
@@ -98,7 +107,7 @@ Problem CorrelationOp::workload(const std::string& name, const Arrays& /*sweep*/
                        precisionOfWorkload(name), random);
 }
 
-std::vector<TestCase> CorrelationOp::awkwardCases() const {
+std::vector<TestCase> CorrelationOp::edgeCases() const {
   const Array left = Array::of<float>({1, 2, 1, 3}, {1, 2, 3, 4, 5, 6});
   const Array right = Array::of<float>({1, 2, 1, 3}, {1, 0, -1, 2, 4, 8});
   std::vector<TestCase> cases{{"three_pixels",
@@ -118,10 +127,35 @@ std::vector<TestCase> CorrelationOp::awkwardCases() const {
   add("few_bfloat16_odd", {1, 10, 3, 45}, 17, 2, DType::BFloat16);
   add("one_of_everything", {1, 1, 1, 1}, 1, 1);
   add("one_column", {1, 4, 300, 1}, 3, 1);
-  add("long_rows", {1, 16, 2, 1030}, 193, 2);
-  add("many_channels", {1, 515, 4, 40}, 48, 1);
-  add("forty_groups", {2, 320, 5, 52}, 48, 40);
+  add("odd_sizes", {3, 21, 5, 37}, 9, 3);
+  add("width_2053", {2, 3, 2, 2053}, 6, 1);
+  add("height_1031", {1, 2, 1031, 5}, 3, 2);
+  add("channels_1031", {1, 1031, 2, 9}, 4, 1);
+  add("disparities_261", {1, 4, 2, 270}, 261, 1);
+  add("groups_40", {2, 320, 2, 20}, 8, 40);
+  add("batch_67", {67, 2, 2, 5}, 3, 1);
   return cases;
+}
+
+std::vector<TestCase> CorrelationOp::stressCases() const {
+  Random random(23);
+  return {{"long_rows", randomProblem({1, 16, 2, 1030}, 193, 2, DType::Float32, random), {}},
+          {"many_channels", randomProblem({1, 515, 4, 40}, 48, 1, DType::Float32, random), {}},
+          {"forty_groups", randomProblem({2, 320, 5, 52}, 48, 40, DType::Float32, random), {}}};
+}
+
+std::vector<LargeCase> CorrelationOp::largeCases() const {
+  const auto of = [](const Shape& shape, std::int64_t disparities, std::int64_t groups) {
+    Random random(24);
+    return randomProblem(shape, disparities, groups, DType::Float32, random);
+  };
+  return LargeCases()
+      .longAxis("width", [=](std::int64_t width) { return of({1, 2, 2, width}, 3, 1); })
+      .longAxis("height", [=](std::int64_t height) { return of({1, 2, height, 3}, 2, 1); })
+      .manyElements("volume", [=] { return of({1, 2, 1031, 2053}, 8, 1); })
+      .manyItems([=] { return of({3, 2, 2, 5}, 3, 1); })
+      .manyBytes("volume", [=] { return of({3, 3, 67, 515}, 3, 1); })
+      .list();
 }
 
 Problem CorrelationOp::randomCase(std::uint64_t seed) const {

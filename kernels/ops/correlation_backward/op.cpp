@@ -22,8 +22,8 @@ class CorrelationBackwardOp : public BackwardOp {
     return BackwardOp::captured(ports, tensors, fitted);
   }
 
-  std::vector<TestCase> awkwardCases() const override {
-    auto cases = BackwardOp::awkwardCases();
+  std::vector<TestCase> edgeCases() const override {
+    auto cases = BackwardOp::edgeCases();
     cases.push_back(knownCase("three_pixels", {2, 0, 0, 8, 0, 4}, {{1, 0, 0, 2, 0, 8}, {1, 6, 0, 4, 12, 0}}));
     return cases;
   }

@@ -4,6 +4,8 @@
 
 #include "kernels/common/dense/dense_op.h"
 #include "kernels/common/dense/maps.h"
+#include "kernels/common/dense/pair.h"
+#include "kernels/common/large_cases.h"
 #include "kernels/common/stereo_match.h"
 #include "kernels/common/variants.h"
 #include "kernels/ops/downsample/launchers.h"
@@ -73,6 +75,8 @@ class DownsampleOp : public DenseOp {
  public:
   Params resolve(const Arrays& /*input*/, Params params) const override { return params; }
 
+  Axes axesOf(const Arrays& input, const Params& params) const override { return imageAxes(input, params); }
+
   Problem problem(const Arrays& input, const Params& params) const override {
     const Array& left = input.at("left");
     const Array disparity =
@@ -100,7 +104,7 @@ class DownsampleOp : public DenseOp {
     return {{"modes_per_block", static_cast<double>(kModes * used) / static_cast<double>(outputs[0].size())}};
   }
 
-  std::vector<TestCase> awkwardCases() const override {
+  std::vector<TestCase> edgeCases() const override {
     constexpr auto kLeast = std::numeric_limits<std::int32_t>::min();
     constexpr auto kMost = std::numeric_limits<std::int32_t>::max();
     std::vector<TestCase> cases{
@@ -116,7 +120,34 @@ class DownsampleOp : public DenseOp {
     cases.push_back({"few_a_label_for_each_pixel", randomProblem({1, 16, 16}, 1, false, random), {}});
     cases.push_back({"one_label", randomProblem({1, 24, 40}, 100, true, random), {}});
     cases.push_back({"one_column", randomProblem({3, 70, 1}, 3, true, random), {}});
+    cases.push_back({"width_2053", randomProblem({2, 9, 2053}, 5, true, random), {}});
+    cases.push_back({"batch_67", randomProblem({67, 7, 9}, 3, false, random), {}});
     return cases;
+  }
+
+  std::vector<TestCase> stressCases() const override {
+    Random random(28);
+    return {{"whole_image", randomProblem({2, 375, 1242}, 6, true, random), {}}};
+  }
+
+  std::vector<LargeCase> largeCases() const override {
+    const auto of = [](const Shape& shape) {
+      Random random(29);
+      return randomProblem(shape, 5, true, random);
+    };
+    // Most pixels are holes, since a simple kernel's work grows with the square of those that are not.
+    const auto sparse = [=] {
+      Problem problem = of({3, 67, 515});
+      const std::span disparity(problem.inputs[0].data<float>(), problem.inputs[0].size());
+      for (std::size_t i = 0; i < disparity.size(); ++i) disparity[i] = i % 29 == 0 ? disparity[i] : 0;
+      return problem;
+    };
+    return LargeCases()
+        .longAxis("width", [=](std::int64_t width) { return of({1, 3, width}); })
+        .longAxis("height", [=](std::int64_t height) { return of({1, height, 3}); })
+        .manyItems([=] { return of({3, 3, 9}); })
+        .manyBytes("disparity", sparse)
+        .list();
   }
 
   Problem randomCase(std::uint64_t seed) const override {

@@ -1,8 +1,9 @@
-// The cases for the shared test suite.
+// The edge cases.
 #include <fmt/format.h>
 
 #include <cmath>
 
+#include "kernels/common/large_cases.h"
 #include "kernels/common/points/layouts.h"
 #include "kernels/ops/fps/op.h"
 
@@ -22,13 +23,48 @@ Problem withLengths(Problem problem, const std::vector<std::int64_t>& lengths) {
 
 }  // namespace
 
-std::vector<TestCase> FpsOp::awkwardCases() const {
+std::vector<TestCase> FpsOp::edgeCases() const {
   std::vector<TestCase> cases{
       onALine("origin_is_a_point", {1, 0, 0.9F}, {0, 1}),
       onALine("no_cap_on_distance", {0, 300, 1000}, {0, 2}),
       onALine("duplicates_never_repeat", {1, 2, 2}, {0, 1, 2}),
       onALine("tie_goes_to_lowest_index", {0, -1, 1, 0.5F}, {0, 1, 2, 3}),
   };
+  Random random(14);
+  const auto add = [&](std::string name, Problem problem) {
+    cases.push_back({std::move(name), std::move(problem), {}});
+  };
+  const auto spheres = [&](std::int64_t batch, std::int64_t count, float scale = 1) {
+    return makeClouds(Layout::Sphere, batch, count, random, scale);
+  };
+  add("three_clouds", makeProblem(spheres(3, 257), 33, 5));
+  add("one_of_each", makeProblem(spheres(1, 1), 1));
+  add("all_of_33", makeProblem(spheres(2, 33), 33, 32, DType::Int32));
+  add("duplicate_points", makeProblem(makeClouds(Layout::Duplicates, 2, 100, random), 90, 7));
+  add("integer_lattice", makeProblem(makeClouds(Layout::Grid, 2, 700, random), 20));
+  add("samples_1030", makeProblem(spheres(1, 1100), 1030));
+  add("points_4099", makeProblem(cloudsWithFarEnd(2, 4099), 70, 1030));
+  add("points_70001", makeProblem(cloudsWithFarEnd(1, 70001), 9));
+  add("batch_67", makeProblem(spheres(67, 19), 4, 1, DType::Int32));
+  add("large_coordinates", makeProblem(spheres(2, 100, 1e12F), 12));
+  add("small_coordinates", makeProblem(spheres(2, 100, 1e-5F), 12));
+  Array distant = spheres(1, 700);
+  for (float& value : std::span(distant.data<float>(), distant.size())) value += 1000;
+  add("far_from_the_origin", makeProblem(distant, 40));
+  add("lengths", withLengths(makeProblem(spheres(4, 100), 50, 5), {100, 3, 0, 51}));
+  return cases;
+}
+
+std::vector<LargeCase> FpsOp::largeCases() const {
+  return LargeCases()
+      .longestAxis("points", [](std::int64_t count) { return makeProblem(cloudsWithFarEnd(1, count), 6); })
+      .manyItems([] { return makeProblem(cloudsWithFarEnd(3, 9), 3); })
+      .manyBytes("points", [] { return makeProblem(cloudsWithFarEnd(3, 70001), 3); })
+      .list();
+}
+
+std::vector<TestCase> FpsOp::stressCases() const {
+  std::vector<TestCase> cases;
   Random random(2);
   const auto add = [&](std::string name, Problem problem) {
     cases.push_back({std::move(name), std::move(problem), {}});
@@ -55,8 +91,6 @@ std::vector<TestCase> FpsOp::awkwardCases() const {
   add("int32", makeProblem(makeClouds(Layout::Clusters, 2, 10000, random), 100, 3, DType::Int32));
   add("distances_overflow", makeProblem(makeClouds(Layout::Sphere, 1, 9000, random, 1e20F), 200));
   add("distances_underflow", makeProblem(makeClouds(Layout::Sphere, 1, 9000, random, 1e-22F), 200));
-  add("unequal_small",
-      withLengths(makeProblem(makeClouds(Layout::Sphere, 4, 100, random), 50, 5), {100, 3, 0, 51}));
   add("unequal_large", withLengths(makeProblem(makeClouds(Layout::Clusters, 5, 10000, random), 200, 5),
                                    {10000, 1, 0, 150, 8191}));
   add("more_clouds_than_blocks", makeProblem(makeClouds(Layout::Sphere, 300, 8200, random), 6));

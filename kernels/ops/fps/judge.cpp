@@ -28,6 +28,7 @@ struct Rule {
   bool startsAnywhere = false;
   float cap = std::numeric_limits<float>::infinity();
 
+  bool skips(Point point) const { return squaredDistance(point, {0, 0, 0}) <= leastSquaredNorm; }
   // No library stops a point from being picked again once all distances are zero.
   bool repeats() const { return *library != '\0'; }
 };
@@ -48,7 +49,7 @@ std::optional<BadStep> firstBadStep(std::span<const Point> points, std::span<con
                                     std::span<const std::int64_t> actual, const Rule& rule = {}) {
   std::vector<float> distances(points.size(), rule.cap);
   for (std::size_t i = 0; i < points.size(); ++i) {
-    if (squaredDistance(points[i], {0, 0, 0}) <= rule.leastSquaredNorm) distances[i] = kPicked;
+    if (rule.skips(points[i])) distances[i] = kPicked;
   }
   const auto agreed = rule.repeats() ? 0 : std::ranges::mismatch(expected, actual).in1 - expected.begin();
   for (std::int64_t step = 0; step < std::ssize(actual); ++step) {
@@ -65,10 +66,12 @@ std::optional<BadStep> firstBadStep(std::span<const Point> points, std::span<con
       const auto farthest = std::ranges::max_element(distances) - distances.begin();
       if (!isPoint)
         return BadStep{step, farthest, fmt::format("holds {}, which is not the index of a point", pick)};
-      if (rule.repeats() && distances[farthest] <= 0) continue;
+      // With no candidate left, pointnet2_ops gives point 0, and never another that it skips.
+      if (rule.repeats() && distances[farthest] <= 0 && (pick == 0 || !rule.skips(points[pick]))) continue;
       if (distances[pick] == kPicked)
         return BadStep{step, farthest, fmt::format("picks point {} again", pick)};
-      if (distances[pick] < distances[farthest] * (1 - kDistanceRounding)) {
+      // Below the least normal float32, squares lose their digits, or are flushed to zero.
+      if (distances[pick] < (distances[farthest] * (1 - kDistanceRounding)) - kDenormalRounding) {
         return BadStep{step, farthest,
                        fmt::format("picks point {} at distance {:.7g}, but point {} is at {:.7g}", pick,
                                    std::sqrt(distances[pick]), farthest, std::sqrt(distances[farthest]))};

@@ -13,7 +13,9 @@ class FpsOp : public CloudOp {
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
-  std::vector<TestCase> awkwardCases() const override;
+  std::vector<TestCase> edgeCases() const override;
+  std::vector<TestCase> stressCases() const override;
+  std::vector<LargeCase> largeCases() const override;
   Problem randomCase(std::uint64_t seed) const override;
 
  protected:

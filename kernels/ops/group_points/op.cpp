@@ -21,6 +21,15 @@ Problem problemOf(const GatherCase& gather, bool centred, Random& random) {
       centred && gather.channels >= 3 ? noise({batch, gather.indices.dim(1), 3}, random) : Array());
 }
 
+void addCases(const std::vector<GatherCase>& gathers, std::vector<TestCase>& cases) {
+  Random random(6);
+  for (const auto& gather : gathers) {
+    cases.push_back({gather.name, problemOf(gather, false, random), {}});
+    if (gather.channels >= 3)
+      cases.push_back({gather.name + "_centred", problemOf(gather, true, random), {}});
+  }
+}
+
 class GroupPointsOp : public CloudOp {
  public:
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
@@ -72,7 +81,7 @@ class GroupPointsOp : public CloudOp {
     return picture.keep(problem, outputs, spec.exact, full);
   }
 
-  std::vector<TestCase> awkwardCases() const override {
+  std::vector<TestCase> edgeCases() const override {
     const Array features = Array::of<float>({1, 2, 4}, {1, 2, 3, 4, 5, 6, 7, 8});
     const auto indices = [](DType dtype) { return indexArray({1, 1, 3}, {1, -1, 0}, dtype); };
     const Array plain = Array::of<float>({1, 1, 3, 4}, {5, 6, 7, 8, 0, 0, 0, 0, 1, 2, 3, 4});
@@ -82,12 +91,21 @@ class GroupPointsOp : public CloudOp {
         {"centred",
          makeProblem(features, indices(DType::Int64), Array::of<float>({1, 1, 3}, {1, 1, 2})),
          {Array::of<float>({1, 1, 3, 4}, {4, 5, 5, 8, 0, 0, 0, 0, 0, 1, 1, 4})}}};
-    Random random(6);
-    for (const auto& gather : awkwardGathers(0)) {
-      cases.push_back({gather.name, problemOf(gather, false, random), {}});
-      cases.push_back({gather.name + "_centred", problemOf(gather, true, random), {}});
-    }
+    addCases(edgeGathers(0), cases);
     return cases;
+  }
+
+  std::vector<TestCase> stressCases() const override {
+    std::vector<TestCase> cases;
+    addCases(stressGathers(0), cases);
+    return cases;
+  }
+
+  std::vector<LargeCase> largeCases() const override {
+    return largeGathers(0, [](const GatherCase& gather) {
+      Random random(19);
+      return problemOf(gather, true, random);
+    });
   }
 
   Problem randomCase(std::uint64_t seed) const override {

@@ -81,14 +81,22 @@ class KnnOp : public CloudOp {
     return picture.keep(problem, outputs, spec.exact, full);
   }
 
-  std::vector<TestCase> awkwardCases() const override {
+  std::vector<TestCase> edgeCases() const override {
     std::vector<TestCase> cases{
         onALine("sorted_by_distance_then_index", {3, -1, 2, 1}, 0, {1, 3, 2}, {1, 1, 4}),
         onALine("far_query", {0, 131072, 65536}, 1'048'576, {1, 2}, {917504.0F * 917504, 983040.0F * 983040}),
         onALine("near_points_far_from_the_origin", {512804, 512695, 512696}, 512695, {1, 2, 0},
                 {0, 1, 11881}),
     };
-    for (const auto& search : awkwardSearches()) cases.push_back({search.name, makeProblem(search), {}});
+    for (const auto& search : edgeSearches()) cases.push_back({search.name, makeProblem(search), {}});
+    return cases;
+  }
+
+  std::vector<LargeCase> largeCases() const override { return largeSearches(makeProblem); }
+
+  std::vector<TestCase> stressCases() const override {
+    std::vector<TestCase> cases;
+    for (const auto& search : stressSearches()) cases.push_back({search.name, makeProblem(search), {}});
     return cases;
   }
 

@@ -91,7 +91,6 @@ Kept keepCaptured(const Problem& problem, const Outputs& outputs, bool full) {
   const auto heads = weights.dim(2);
   const std::int64_t stride = full ? 1 : divideUp(weights.size() / weights.dim(0), kMostSamples);
   Kept kept{.outputs = outputs,
-            .stride = full ? 1 : divideUp(outputs[0].size(), kMostOutputElements),
             .view = {{"levels", problem.inputs[kShapes]},
                      {"query_stride", Array::of<std::int64_t>({1}, {stride})},
                      {"value_norms", headNorms(widened(problem.inputs[kValue]), heads)},
@@ -99,7 +98,8 @@ Kept keepCaptured(const Problem& problem, const Outputs& outputs, bool full) {
                      {"received", receivedWeights(problem)},
                      {"locations", everyNthQuery(problem.inputs[kLocations], stride)},
                      {"weights", everyNthQuery(weights, stride)}}};
-  kept.outputs[0] = outputs[0].everyNthRow(kept.stride);
+  kept.strides = {full ? 1 : divideUp(outputs[0].size(), kMostOutputElements)};
+  kept.outputs[0] = outputs[0].everyNthRow(kept.strides[0]);
   return kept;
 }
 

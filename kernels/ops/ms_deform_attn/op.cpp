@@ -95,6 +95,16 @@ Params AttentionOp::resolve(const Arrays& input, Params params) const {
   return params;
 }
 
+Axes AttentionOp::axesOf(const Arrays& input, const Params& params) const {
+  const double pixels = imageAxes(input, params).at("N");
+  return {{"Q", pixels},
+          {"P", pixels * 4 / 3},
+          {"C", warped::kChannels},
+          {"heads*C", warped::kChannels},
+          {"L", integerParam(params, "levels")},
+          {"K", kMatches}};
+}
+
 Problem AttentionOp::problem(const Arrays& input, const Params& params) const {
   const Array& right = input.at("right");
   const auto height = right.dim(0);
@@ -173,9 +183,9 @@ Kept AttentionOp::keep(const Problem& problem, const Outputs& outputs, bool full
   const Array& left = problem.context.at("left");
   Kept kept{.outputs = outputs, .view = keptInputs(spec, problem, problem.context, full)};
   if (!full && strideFor(left, kMostWholeOutputPixels) > 1) {
-    kept.stride = strideFor(left, kMostThinnedOutputPixels);
+    kept.strides = {strideFor(left, kMostThinnedOutputPixels)};
     const Array thinned =
-        outputs[0].reshaped({left.dim(0), left.dim(1), warped::kChannels}).thinned(kept.stride);
+        outputs[0].reshaped({left.dim(0), left.dim(1), warped::kChannels}).thinned(kept.strides[0]);
     kept.outputs = {thinned.reshaped({1, thinned.dim(0) * thinned.dim(1), warped::kChannels})};
   }
   return kept;

@@ -7,6 +7,7 @@ namespace ks::ms_deform_attn {
 class AttentionOp : public DenseOp {
  public:
   Params resolve(const Arrays& input, Params params) const override;
+  Axes axesOf(const Arrays& input, const Params& params) const override;
   Problem problem(const Arrays& input, const Params& params) const override;
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
@@ -14,7 +15,9 @@ class AttentionOp : public DenseOp {
   std::size_t leastBytes(const Problem& problem) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
-  std::vector<TestCase> awkwardCases() const override;
+  std::vector<TestCase> edgeCases() const override;
+  std::vector<TestCase> stressCases() const override;
+  std::vector<LargeCase> largeCases() const override;
   Problem randomCase(std::uint64_t seed) const override;
 
  protected:

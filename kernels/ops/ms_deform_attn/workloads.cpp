@@ -1,4 +1,4 @@
-// The standard workloads, and the cases for the shared test suite.
+// The standard workloads, and the edge cases.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "kernels/api/random.h"
+#include "kernels/common/large_cases.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 
 namespace ks::ms_deform_attn {
@@ -96,7 +97,7 @@ Problem AttentionOp::workload(const std::string& name, const Arrays& /*sweep*/) 
   return inPrecision(std::move(problem), precisionOfWorkload(name), {kValue});
 }
 
-std::vector<TestCase> AttentionOp::awkwardCases() const {
+std::vector<TestCase> AttentionOp::edgeCases() const {
   std::vector<TestCase> cases{
       onTwoByTwo("pixel_centres_in_x_y_order", {0.25F, 0.25F, 0.75F, 0.25F, 0.25F, 0.75F}, {1, 2, 3}),
       onTwoByTwo("bilinear", {0.5F, 0.5F, 0.375F, 0.25F}, {2.5F, 1.25F}),
@@ -105,6 +106,42 @@ std::vector<TestCase> AttentionOp::awkwardCases() const {
       onTwoByTwo("not_finite_is_outside",
                  {NAN, 0.5F, 0.5F, NAN, INFINITY, 0.5F, 0.5F, -INFINITY, 1e30F, -1e30F}, {0, 0, 0, 0, 0}),
   };
+  Random random(26);
+  const auto add = [&](std::string name, const Sizes& sizes, DType dtype = DType::Float32) {
+    cases.push_back({std::move(name), inPrecision(randomProblem(sizes, random), dtype, {kValue}), {}});
+  };
+  add("three_items", {3, 37, 5, 7, 3, {{9, 13}, {5, 7}}});
+  add("one_of_everything", {1, 1, 1, 1, 1, {{1, 1}}});
+  add("levels_one_pixel_thin", {1, 129, 2, 16, 3, {{1, 40}, {40, 1}, {1, 1}}});
+  add("heads_17", {2, 9, 17, 32, 4, {{4, 5}, {2, 3}}});
+  add("channels_1031", {1, 5, 2, 1031, 2, {{3, 4}}});
+  add("levels_9_points_35", {1, 7, 2, 3, 35, std::vector<Level>(9, {3, 5})});
+  add("queries_4099", {1, 4099, 1, 2, 2, {{3, 4}}});
+  add("pixels_70700", {1, 67, 1, 2, 4, {{70, 1010}, {3, 4}}});
+  add("batch_65", {65, 11, 2, 8, 2, {{6, 5}}});
+  add("few_half", {2, 37, 2, 32, 4, {{9, 13}, {5, 7}}}, DType::Float16);
+  add("few_bfloat16_odd", {1, 37, 2, 11, 3, {{9, 13}}}, DType::BFloat16);
+  return cases;
+}
+
+std::vector<LargeCase> AttentionOp::largeCases() const {
+  const auto of = [](const Sizes& sizes) {
+    Random random(27);
+    return inPrecision(randomProblem(sizes, random), DType::Float32, {kValue});
+  };
+  return LargeCases()
+      .longAxis("queries", [=](std::int64_t queries) { return of({1, queries, 2, 3, 2, {{33, 35}}}); })
+      .longAxis("pixels",
+                [=](std::int64_t pixels) { return of({1, 131, 2, 3, 2, {{pixels / 256 + 1, 257}, {3, 4}}}); })
+      .manyElements("value", [=] { return of({1, 131, 1, 1, 2, {{4099, 4099}, {3, 5}}}); })
+      .manyItems([=] { return of({3, 2, 2, 3, 2, {{2, 3}}}); })
+      .manyBytes("value", [=] { return of({3, 1155, 3, 33, 1, {{33, 35}}}); })
+      .manyBytes("locations", [=] { return of({3, 1155, 1, 1, 9, {{5, 7}}}); })
+      .list();
+}
+
+std::vector<TestCase> AttentionOp::stressCases() const {
+  std::vector<TestCase> cases;
   Random random(2);
   const auto add = [&](std::string name, const Sizes& sizes, DType dtype = DType::Float32) {
     cases.push_back({std::move(name), inPrecision(randomProblem(sizes, random), dtype, {kValue}), {}});
@@ -114,8 +151,6 @@ std::vector<TestCase> AttentionOp::awkwardCases() const {
     add(fmt::format("{}channels_{}", few ? "few_" : "", channels),
         {2, 37, 3, channels, 4, {{9, 13}, {5, 7}}});
   }
-  add("few_half", {1, 37, 2, 32, 4, {{9, 13}, {5, 7}}}, DType::Float16);
-  add("few_bfloat16_odd", {1, 37, 2, 11, 3, {{9, 13}}}, DType::BFloat16);
   add("few_queries", {2, 9, 2, 12, 2, {{20, 30}, {10, 15}}});
   add("a_query_for_each_pixel", {2, 152, 2, 8, 2, {{9, 13}, {5, 7}}});
   // Enough rows to fill a small card, or a large one, at each width that has a kernel of its own.
@@ -131,9 +166,6 @@ std::vector<TestCase> AttentionOp::awkwardCases() const {
     for (std::int64_t i = 0; i < locations.size(); i += 7)
       locations.data<float>()[i] = std::array{NAN, INFINITY, -INFINITY, 1e30F, -3e9F}.at(i % 5);
   }
-  add("batch_65", {65, 11, 2, 8, 2, {{6, 5}}});
-  add("one_of_everything", {1, 1, 1, 1, 1, {{1, 1}}});
-  add("levels_one_pixel_thin", {1, 129, 2, 16, 3, {{1, 40}, {40, 1}, {1, 1}}});
   add("few_many_samples", {1, 70, 2, 12, 61, {{8, 8}, {7, 3}, {4, 4}, {2, 9}, {3, 3}}});
   add("many_samples_few_channels", {1, 300, 1, 5, 61, {{8, 8}, {7, 3}}});
   add("eight_heads_of_eight", {2, 1001, 8, 8, 4, {{24, 78}}});

@@ -99,8 +99,12 @@ std::size_t AttentionBackwardOp::leastBytes(const Problem& problem) const {
   return DenseOp::leastBytes(problem) - ms_deform_attn::unreadBytes(forwardPorts(problem));
 }
 
-std::vector<TestCase> AttentionBackwardOp::awkwardCases() const {
-  auto cases = BackwardOp::awkwardCases();
+std::vector<TestCase> AttentionBackwardOp::edgeCases() const {
+  auto cases = BackwardOp::edgeCases();
+  Problem ordered = std::ranges::find(cases, "three_items", &TestCase::name)->problem;
+  for (auto& edge : cases) edge.problem.params["summation"] = "atomic";
+  ordered.params["summation"] = "ordered";
+  cases.push_back({"ordered", ordered, {}});
   cases.push_back(knownCase("between_pixels", {4, 8}, {{5.5, 2.5, 2.5, 1.5}, {8, 16, 16, 32}, {10, 14}}));
   return cases;
 }

@@ -14,7 +14,7 @@ class AttentionBackwardOp : public BackwardOp {
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
   std::size_t leastBytes(const Problem& problem) const override;
-  std::vector<TestCase> awkwardCases() const override;
+  std::vector<TestCase> edgeCases() const override;
 
  protected:
   std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const override;

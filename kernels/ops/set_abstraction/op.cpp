@@ -4,6 +4,7 @@
 
 #include "kernels/api/error.h"
 #include "kernels/common/error_tally.h"
+#include "kernels/common/large_cases.h"
 #include "kernels/common/points/cloud_op.h"
 #include "kernels/common/points/layouts.h"
 #include "kernels/common/points/picture.h"
@@ -102,8 +103,38 @@ class SetAbstractionOp : public CloudOp {
     return picture.keep(problem, outputs, spec.exact, full);
   }
 
-  std::vector<TestCase> awkwardCases() const override {
+  std::vector<TestCase> edgeCases() const override {
     std::vector<TestCase> cases{workedByHand()};
+    Random random(20);
+    const auto add = [&](const char* name, std::int64_t batch, std::int64_t count, const Sizes& sizes) {
+      cases.push_back({name, makeProblem(makeClouds(Layout::Sphere, batch, count, random), sizes), {}});
+    };
+    add("three_clouds", 3, 257, {33, 9, 5, 7, 0.4});
+    add("one_of_each", 1, 1, {1, 1, 1, 1, 1});
+    add("no_features", 2, 100, {9, 4, 0, 8, 0.2});
+    add("wide_layers", 2, 300, {5, 70, 67, 131, 1.1});
+    add("points_4099", 1, 4099, {130, 3, 2, 4, 0.1});
+    add("batch_67", 67, 19, {3, 4, 2, 4, 0.9});
+    add("lengths", 4, 100, {20, 8, 3, 8, 0.5});
+    cases.back().problem.inputs[kLengths] = lengthsOf({100, 0, 7, 21});
+    cases.push_back(
+        {"integer_lattice", makeProblem(makeClouds(Layout::Grid, 2, 700, random), {1, 40, 3, 8, 2}), {}});
+    return cases;
+  }
+
+  std::vector<LargeCase> largeCases() const override {
+    const auto of = [](std::int64_t batch, std::int64_t count, std::int64_t channels) {
+      return makeProblem(cloudsWithFarEnd(batch, count), {2, 3, channels, 4, 2.5});
+    };
+    return LargeCases()
+        .longestAxis("points", [=](std::int64_t count) { return of(1, count, 1); })
+        .manyItems([=] { return of(3, 9, 1); })
+        .manyBytes("points", [=] { return of(3, 70001, 3); })
+        .list();
+  }
+
+  std::vector<TestCase> stressCases() const override {
+    std::vector<TestCase> cases;
     Random random(11);
     for (std::size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
       cases.push_back(
@@ -114,9 +145,6 @@ class SetAbstractionOp : public CloudOp {
     cases.push_back({"one_point", makeProblem(alongX({1}), {1, 4, 0, 4, 1}), {}});
     cases.push_back(
         {"large", makeProblem(makeClouds(Layout::Sphere, 1, 20000, random), {600, 32, 4, 32, 0.1}), {}});
-    cases.push_back(
-        {"unequal", makeProblem(makeClouds(Layout::Sphere, 4, 100, random), {20, 8, 3, 8, 0.5}), {}});
-    cases.back().problem.inputs[kLengths] = lengthsOf({100, 0, 7, 21});
     return cases;
   }
 

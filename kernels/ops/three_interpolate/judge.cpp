@@ -18,6 +18,8 @@ struct Truth {
   Array weights;
   Array features;
   std::vector<float> magnitudes;  ///< of the terms of each feature
+  /// By query. Where a squared distance overflows float32, a kernel may or may not have overflowed too.
+  std::vector<bool> overflows{};
 };
 
 Truth blendInFloat64(const Problem& problem, const Outputs& outputs) {
@@ -35,12 +37,13 @@ Truth blendInFloat64(const Problem& problem, const Outputs& outputs) {
     const auto firstKnown = row / problem.inputs[kQueries].dim(1) * problem.inputs[kKnown].dim(1);
     std::array<std::int64_t, 3> sources{};
     std::array<double, 3> weights{};
+    truth.overflows.push_back(false);
     for (int i = 0; i < 3; ++i) {
       if (indices[3 * row + i] < 0) continue;
       sources.at(i) = firstKnown + indices[3 * row + i];
-      weights.at(i) =
-          1 /
-          (std::sqrt(static_cast<double>(squaredDistance(known[sources.at(i)], queries[row]))) + kNearest);
+      const double squared = squaredDistance(known[sources.at(i)], queries[row]);
+      weights.at(i) = 1 / (std::sqrt(squared) + kNearest);
+      if (std::isinf(squared)) truth.overflows.back() = true;
     }
     const double total = std::max<double>(weights[0] + weights[1] + weights[2], FLT_MIN);
     for (double& share : weights) *weight++ = static_cast<float>(share /= total);
@@ -70,13 +73,15 @@ Judgement judgeInterpolation(const Problem& problem, const Outputs& expected, co
   const Truth truth = blendInFloat64(problem, actual);
   const auto queries = actual[kWeights].dim(1);
   ErrorTally weights("weights", truth.weights, actual[kWeights]);
-  for (std::int64_t i = 0, size = truth.weights.size(); i < size; ++i) weights.add(i, kRounding);
+  for (std::int64_t i = 0, size = truth.weights.size(); i < size; ++i)
+    weights.add(i, truth.overflows[i / 3] ? HUGE_VAL : kRounding);
   if (Judgement judgement = weights.judgement("weights of query", queries, 3); !isRight(judgement.verdict))
     return judgement;
 
   ErrorTally features("interpolated", truth.features, actual[kInterpolated]);
   for (std::int64_t i = 0; i < std::ssize(truth.magnitudes); ++i)
-    features.add(i, kRounding * truth.magnitudes[i]);
+    features.add(
+        i, truth.overflows[i / actual[kInterpolated].dim(2)] ? HUGE_VAL : kRounding * truth.magnitudes[i]);
   Judgement judgement = features.judgement("query", queries, actual[kInterpolated].dim(2));
   if (expected[kIndices] != actual[kIndices]) judgement.reason += "; " + neighbours.reason;
   return judgement;

@@ -12,6 +12,8 @@
 namespace ks::three_interpolate {
 namespace {
 
+constexpr std::array kChannels{4, 1, 67, 32, 3, 130};
+
 Problem withNoise(const SearchCase& search, std::int64_t channels, Random& random) {
   return makeProblem(search, noise({search.inputs[0].dim(0), search.inputs[0].dim(1), channels}, random));
 }
@@ -75,16 +77,36 @@ class InterpolateOp : public CloudOp {
     return picture.keep(problem, outputs, spec.exact, full);
   }
 
-  std::vector<TestCase> awkwardCases() const override {
+  std::vector<TestCase> edgeCases() const override {
     std::vector<TestCase> cases{
         onALine("weights_go_by_distance", {9, 2, -1, -2}, {100, 4, 8, 16}, 9, {2, 1, 3},
                 {0.5F, 0.25F, 0.25F}),
         onALine("two_known", {-2, 2}, {1, 3}, 2, {0, 1, -1}, {0.5F, 0.5F, 0}),
         onALine("one_known_at_the_query", {0}, {7}, 7, {0, -1, -1}, {1, 0, 0}),
     };
+    Random random(15);
+    for (const auto& search : edgeSearches()) {
+      if (search.name.starts_with("neighbours_")) continue;
+      const bool large = search.inputs[0].size() + search.inputs[1].size() > 10'000;
+      cases.push_back({search.name,
+                       withNoise(search, large ? 2 : kChannels.at(cases.size() % kChannels.size()), random),
+                       {}});
+    }
+    cases.push_back({"channels_1031", withNoise(edgeSearches().front(), 1031, random), {}});
+    return cases;
+  }
+
+  std::vector<LargeCase> largeCases() const override {
+    return largeSearches([](const SearchCase& search) {
+      Random random(16);
+      return withNoise(search, 3, random);
+    });
+  }
+
+  std::vector<TestCase> stressCases() const override {
+    std::vector<TestCase> cases;
     Random random(7);
-    constexpr std::array kChannels{4, 1, 67, 32, 3, 130};
-    for (const auto& search : awkwardSearches()) {
+    for (const auto& search : stressSearches()) {
       if (search.name.starts_with("neighbours_")) continue;
       const bool large = search.inputs[0].size() > 1'000'000;
       cases.push_back({search.name,

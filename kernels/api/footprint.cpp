@@ -1,0 +1,39 @@
+#include "kernels/api/footprint.h"
+
+#include "kernels/api/memory.h"
+
+namespace ks {
+namespace {
+
+// An input is held by the problem, the device and the audit of cached answers, and the reference makes
+// temporaries from it. An output is held for the device, the reference and each checked call, and in float64
+// with a tolerance if the op is judged by that.
+double bytesFor(const Op& op, double inputElements, double outputElements) {
+  return (32 * inputElements) + ((op.judgesAlone() ? 64 : 48) * outputElements);
+}
+
+}  // namespace
+
+double hostBytesFor(const Op& op, const Axes& axes) {
+  const auto elementsOf = [&](const std::vector<PortSpec>& ports) {
+    double sum = 0;
+    for (const auto& port : ports) sum += port.elements(axes);
+    return sum;
+  };
+  return bytesFor(op, elementsOf(op.spec.inputs), elementsOf(op.spec.outputs));
+}
+
+void requireMemoryFor(const Op& op, const Axes& axes) {
+  requireMemory(hostBytesFor(op, axes), op.spec.name + " at this size");
+}
+
+void requireMemoryFor(const Op& op, const Problem& problem) {
+  double inputs = 0;
+  double outputs = 0;
+  for (const Array& input : problem.inputs) inputs += input ? static_cast<double>(input.size()) : 0;
+  for (const auto& output : problem.outputs)
+    outputs += static_cast<double>(byteCount(DType::UInt8, output.shape));
+  requireMemory(bytesFor(op, inputs, outputs), op.spec.name + " on these tensors");
+}
+
+}  // namespace ks
