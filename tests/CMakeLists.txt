@@ -39,17 +39,25 @@ add_library(ks_test_autograd STATIC ops/autograd.cpp)
 target_link_libraries(ks_test_autograd PRIVATE ks_options ks_libtorch ks_references)
 
 ks_add_tests(ops LIBRARIES ks_bind ks_measure ks_test_autograd ks_threads GTest::gtest_main SOURCES
-  ops/attention_test.cpp ops/dense_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp ops/pair_ops_test.cpp
-  ops/point_ops_test.cpp ops/search_judges_test.cpp ops/signature_test.cpp ops/timing_test.cpp)
+  ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
+  ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_judges_test.cpp ops/signature_test.cpp ops/timing_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)
+
+  # It has the name of the driver's library, so the program that links it never loads that one.
+  add_library(fake-nvml SHARED nvml/fake_nvml.cpp)
+  target_link_libraries(fake-nvml PRIVATE ks_options CUDA::toolkit)
+  set_target_properties(fake-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/nvml")
+  ks_add_tests(nvml LIBRARIES fake-nvml ks_measure GTest::gtest_main SOURCES nvml/nvml_test.cpp)
 endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/own_kernel_test.cpp
   cli/own_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp doctor/doctor_test.cpp faults/audits_test.cpp
   faults/faults_test.cpp formats/formats_test.cpp report/compare_test.cpp report/report_test.cpp)
+target_sources(cli-tests PRIVATE cli/edge_cases_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 target_sources(unit-tests PRIVATE trace/chrome_test.cpp)

@@ -62,20 +62,26 @@ void printEvidence(const Run& run, const Case& row) {
 }
 
 void printStages(std::span<const Case> group) {
-  Table table;
+  Words names;
   for (const auto& row : group) {
-    if (row.stages.empty()) continue;
-    if (table.empty()) {
-      table.push_back({"by stage"});
-      for (const auto& stage : row.stages) table.back().push_back(stage.name);
-    }
-    table.push_back({row.variant});
-    for (const auto& [name, time] : row.stages) {
-      table.back().push_back(
-          fmt::format("{} ({})", formatTime(time.summary.median), describeMode(time.mode)));
+    for (const auto& stage : row.stages) {
+      if (std::ranges::count(names, stage.name) == 0) names.push_back(stage.name);
     }
   }
-  if (!table.empty()) printTable(table, 2);
+  Table table{{"by stage"}};
+  table[0].insert(table[0].end(), names.begin(), names.end());
+  for (const auto& row : group) {
+    if (row.stages.empty()) continue;
+    table.push_back({row.variant});
+    for (const auto& name : names) {
+      const auto stage = std::ranges::find(row.stages, name, &Stage::name);
+      table.back().push_back(stage == row.stages.end()
+                                 ? "-"
+                                 : fmt::format("{} ({})", formatTime(stage->time.summary.median),
+                                               describeMode(stage->time.mode)));
+    }
+  }
+  if (!names.empty()) printTable(table, 2);
 }
 
 void printGroup(const Run& run, std::span<const Case> group) {

@@ -146,7 +146,7 @@ class Contest {
       row.stages.push_back({names[stage], held.empty() ? Series::of(plain, sample(false))
                                                        : Series::of(mode::kWarm, std::move(held))});
     }
-    if (!row.isReference() || !trial.onGpu() || setup_.op.spec.input != kGenerated) return;
+    if (!row.isReference() || !trial.onGpu() || !row.workload.empty()) return;
     Outputs host = trial.outputs();
     const auto transfer = [&](const char* name, const std::function<void()>& copy) {
       row.stages.push_back(

@@ -41,8 +41,9 @@ class Starter : public OwnKernel, public testing::WithParamInterface<std::tuple<
 TEST_P(Starter, IsRightOnTheEdgeCases) {
   const auto& [op, device] = GetParam();
   KS_NEEDS_DEVICE(device);
-  const Finished finished =
-      run(op, starter(scratch, op, device == "cpu" ? "mine.cpp" : "mine.cu"), {"--stress"}, device);
+  // On a CPU, the long set's gigabytes take each starter most of a minute.
+  const Finished finished = device == "cpu" ? run(op, starter(scratch, op, "mine.cpp"))
+                                            : run(op, starter(scratch, op, "mine.cu"), {"--stress"}, device);
   ASSERT_FALSE(finished.out.empty()) << finished.err;
   const Json row = caseOf(finished.json(), "mine");
   EXPECT_EQ(finished.code, 0) << row["reason"];
@@ -87,8 +88,11 @@ TEST_F(OwnKernel, ErrorsHaveTheirFileAndLine) {
 
 TEST_F(OwnKernel, CudaIsCompiledEvenWhereItCannotRun) {
   if (*built_with::kNvcc == '\0') GTEST_SKIP() << "this build has no CUDA";
-  for (const char* op : {"fps", "bev_pool"})
-    EXPECT_EQ(caseOf(run(op, starter(scratch, op, "mine.cu")).json(), "mine")["verdict"], "skipped");
+  for (const char* op : {"fps", "bev_pool"}) {
+    const Finished finished = run(op, starter(scratch, op, "mine.cu"));
+    EXPECT_EQ(caseOf(finished.json(), "mine")["verdict"], "skipped");
+    EXPECT_EQ(finished.code, 3);
+  }
   expectRefused(run("fps", scratch.write("bad.cu", "\n__global__ void k() { nothing(); }\n")),
                 scratch.path("bad.cu") + ":2: error");
 }
@@ -135,13 +139,14 @@ TEST_F(OwnKernel, AnExtensionBuildsWithoutPythonAndItsOpIsChosenByName) {
       PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("right", &right); }
       TORCH_LIBRARY(theirs, m) { m.def("right", right).def("lazy", lazy).def("gelu", plain); })");
   const auto verdictOf = [&](const std::string& name) {
-    return run("bias_act", file + ":" + name, {"--set", "activation=silu"}).json()["cases"][1]["verdict"];
+    return run("bias_act", file + ":" + name, {"--set", "activation=silu", "--no-stress"})
+        .json()["cases"][1]["verdict"];
   };
   expectRefused(run("bias_act", file), "registers theirs::gelu, theirs::lazy, theirs::right");
   EXPECT_TRUE(verdictOf("right") == "identical" || verdictOf("right") == "equivalent");
   EXPECT_EQ(verdictOf("theirs::lazy"), "wrong");
   // It cannot know which activation an edge case asks for.
-  const Json stressed = run("bias_act", file + ":gelu", {"--stress"}).json()["cases"][1];
+  const Json stressed = run("bias_act", file + ":gelu").json()["cases"][1];
   EXPECT_EQ(stressed["stress"]["failed"], Json::array()) << stressed["reason"];
   EXPECT_GT(stressed["stress"]["passed"], 0);
   EXPECT_GT(stressed["stress"]["declined"], 0);
@@ -166,14 +171,12 @@ TEST_F(OwnKernel, ConstantsAreSweptAndABadOneCostsItsRow) {
 }
 
 TEST_F(OwnKernel, AnotherSideOfATiePasses) {
-  const Json row = rowOf("fps", {{"distances[i] > farthest", "distances[i] >= farthest"}}, 0, {"--stress"});
+  const Json row = rowOf("fps", {{"distances[i] > farthest", "distances[i] >= farthest"}}, 0);
   EXPECT_EQ(row["stress"]["failed"].size(), 0U);
 }
 
 TEST_F(OwnKernel, AnotherLibrarysRuleIsNamed) {
-  const auto ruleOf = [&](const std::string& op, const Edits& edits) {
-    return rowOf(op, edits, 1, {"--stress"})["rule"];
-  };
+  const auto ruleOf = [&](const std::string& op, const Edits& edits) { return rowOf(op, edits, 1)["rule"]; };
   EXPECT_EQ(ruleOf("fps", {{"a.start < count ? a.start : count - 1", "count / 2"}}), "torch_cluster");
   EXPECT_EQ(ruleOf("fps", {{"distances[i] = INFINITY", "distances[i] = 5e4f"}}), "torch_cluster");
   EXPECT_EQ(ruleOf("ball_query", {{"!a.padsWithFirst || count == 0", "true"}}), "PyTorch3D");
@@ -217,15 +220,15 @@ TEST_F(OwnKernel, ACrashOnAnEdgeCaseSavesThatCase) {
                            "  const Args args(*call);\n  if (args.N == 33) __builtin_trap();\n#pragma"}},
                          1, {"--stress"});
   EXPECT_EQ(row["verdict"], "crashed");
-  EXPECT_TRUE(mentions(row["reason"], "size_33"));
+  EXPECT_TRUE(mentions(row["reason"], "all_of_33"));
   EXPECT_EQ(row["replay"]["sizes"], "points [2, 33, 3]");
 }
 
 TEST_F(OwnKernel, AnOutputMayBeOmitted) {
   const std::pair<std::string, std::string> noCounts{"  ks_set_index(a.counts, a.bits, item, found);\n", ""};
   EXPECT_EQ(rowOf("ball_query", {noCounts}, 1)["fault"], "output not written");
-  EXPECT_GT(rowOf("ball_query", {noCounts, {"struct Args", "// kernelscope: omits counts\nstruct Args"}}, 0,
-                  {"--stress"})["stress"]["passed"],
+  EXPECT_GT(rowOf("ball_query", {noCounts, {"struct Args", "// kernelscope: omits counts\nstruct Args"}},
+                  0)["stress"]["passed"],
             10);
 }
 

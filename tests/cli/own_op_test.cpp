@@ -47,8 +47,8 @@ class OwnOp : public testing::Test {
 };
 
 TEST_F(OwnOp, TheElementWiseExampleIsRightAtEveryStep) {
-  const Finished finished = run(sourceFile("examples/swiglu"), {"--set", "rows=64", "--stress"});
-  ASSERT_EQ(finished.code, 0) << finished.err << finished.out;
+  const Finished finished = run(sourceFile("examples/swiglu"), {"--set", "rows=64"});
+  ASSERT_EQ(finished.code, hasGpu() ? 0 : 3) << finished.err << finished.out;
   for (const char* step : {"reference", "libtorch", "loop"})
     EXPECT_TRUE(caseOf(finished.json(), step)["median_ms"].is_number()) << step;
   EXPECT_EQ(caseOf(finished.json(), "fused")["verdict"], hasGpu() ? "equivalent" : "skipped");
@@ -113,6 +113,23 @@ TEST_F(OwnOp, StressFindsTheSizeThatFails) {
   const Json row = mine("x[i] + offset + (n % 4 == 3 && i == n - 1)", {"--stress"});
   EXPECT_TRUE(mentions(row["reason"], "on the edge case 'n_3'"));
   EXPECT_EQ(row["replay"]["sizes"], "x [3]");
+}
+
+TEST_F(OwnOp, ADefaultRunVariesTheOtherParameters) {
+  EXPECT_TRUE(mentions(mine("x[i] + 1000")["reason"], "on the edge case 'offset_500'"));
+}
+
+TEST_F(OwnOp, StressGoesPast2To24Elements) {
+  const Json row = mine("x[int(float(i))] + offset", {"--stress"});
+  EXPECT_EQ(row["stress"]["failed"], Json::array({"n_16777283"})) << row["stress"];
+}
+
+TEST_F(OwnOp, ACaseThatTheReferenceRefusesIsLeftOut) {
+  const std::string folder = write("x[i] + offset");
+  scratch.write("shift/reference.py", "def shift(x, offset: float):\n    return x + offset + 0 * x[2]\n");
+  const Finished finished = run(folder);
+  EXPECT_EQ(finished.code, 0) << finished.out;
+  EXPECT_TRUE(mentions(caseOf(finished.json(), "mine")["stress"]["left_out"]["n_1"], "the reference failed"));
 }
 
 TEST_F(OwnOp, ABadFolderIsToldWhatIsWrong) {

@@ -27,6 +27,24 @@ TEST(FpsJudge, NamesTheFirstBadStep) {
   EXPECT_TRUE(mentions(judgeOnALine({1, 2, 0, 4}).reason, "starts at point 1"));
 }
 
+Judgement judgeTinyCloud(const std::vector<float>& xs, const std::vector<std::int64_t>& picks) {
+  const auto op = builtIn("fps");
+  const Problem problem = fps::makeProblem(alongX(xs), 2);
+  return compare(*op, problem, referenceOf(*op, problem), {Array::of({1, 2}, picks)});
+}
+
+TEST(FpsJudge, DenormalDistancesMayRoundEitherWay) {
+  EXPECT_EQ(judgeTinyCloud({0, 1e-22F, 1.2e-22F}, {0, 1}).verdict, Verdict::Equivalent);
+}
+
+// pointnet2_ops would skip all of these points, and give point 0 again.
+TEST(FpsJudge, NamesARuleOnlyIfItGivesThosePicks) {
+  const Judgement judgement = judgeTinyCloud({0, 1e-3F, 2e-3F}, {0, 1});
+  EXPECT_EQ(judgement.verdict, Verdict::Wrong);
+  EXPECT_EQ(judgement.rule, "");
+  EXPECT_EQ(judgeTinyCloud({0, 1e-3F, 2e-3F}, {0, 0}).rule, "pointnet2_ops");
+}
+
 TEST(Fps, DefaultsFollowTheCloud) {
   const auto op = builtIn("fps");
   for (const auto& [points, samples] :

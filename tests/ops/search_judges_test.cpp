@@ -23,15 +23,17 @@ testing::AssertionResult isWrong(const Judgement& judgement, const std::string& 
 }
 
 // Points 1 and 4 are inside the ball, and point 2 is on its edge.
-Judgement ball(const Indices& indices, std::int64_t count, const std::string& padding = "first") {
-  const SearchCase search{"", {alongX({3, 0.5F, 1, 2, -0.5F}), alongX({0}), {}, {}}, 4, 1};
+Judgement ball(const Indices& indices, std::int64_t count, const std::string& padding = "first",
+               float radius = 1) {
+  const SearchCase search{"", {alongX({3, 0.5F, radius, 2, -0.5F}), alongX({0}), {}, {}}, 4, radius};
   return judged("ball_query", ball_query::makeProblem(search, padding),
                 {Array::of({1, 1, 4}, indices), Array::of({1, 1}, Indices{count})});
 }
 
-TEST(BallJudge, APointOnTheEdgeIsNoError) {
+TEST(BallJudge, APointOnTheEdgeIsAnErrorOnlyWhereNothingIsRounded) {
   EXPECT_EQ(ball({1, 4, 1, 1}, 2).verdict, Verdict::Identical);
-  const Judgement inclusive = ball({1, 2, 4, 1}, 3);
+  EXPECT_TRUE(isWrong(ball({1, 2, 4, 1}, 3), "exactly the radius"));
+  const Judgement inclusive = ball({1, 2, 4, 1}, 3, "first", 1.1F);
   EXPECT_EQ(inclusive.verdict, Verdict::Equivalent);
   EXPECT_TRUE(mentions(inclusive.reason, "within rounding of the radius"));
 }
@@ -78,6 +80,16 @@ TEST(InterpolationJudge, FollowsTheKernelsOwnSideOfATie) {
   EXPECT_EQ(result(28, {2, 3, 4}, {0.4F, 0.4F, 0.2F}).verdict, Verdict::Equivalent);
   EXPECT_TRUE(isWrong(result(22, {2, 3, 4}, {0.4F, 0.4F, 0.2F}), "is 22, not 28"));
   EXPECT_TRUE(isWrong(result(22, {2, 3, 1}, {4 / 9.0F, 4 / 9.0F, 1 / 9.0F}), "weights of query 0"));
+}
+
+TEST(InterpolationJudge, AKernelInDoubleIsRightWhereFloat32Overflows) {
+  const SearchCase search{"", {alongX({-1e20F, 1e20F}), alongX({0}), {}, {}}, 3};
+  const Problem problem = three_interpolate::makeProblem(search, Array::of<float>({1, 2, 1}, {1, 3}));
+  EXPECT_EQ(judged("three_interpolate", problem,
+                   {Array::of<float>({1, 1, 1}, {2}), Array::of({1, 1, 3}, Indices{0, 1, -1}),
+                    Array::of<float>({1, 1, 3}, {0.5F, 0.5F, 0})})
+                .verdict,
+            Verdict::Equivalent);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <thread>
 #include "kernels/api/random.h"
 #include "tests/ops/harness.h"
 
@@ -64,6 +65,39 @@ TEST(Sampling, AKernelIsSeldomCalledDifferentFromItselfAndASlowerOneIs) {
   };
   EXPECT_LE(timesCalledDifferent(1), 2);
   EXPECT_GE(timesCalledDifferent(1.15), 36);
+}
+
+std::string& callsSoFar() {
+  static std::string calls;
+  return calls;
+}
+
+// Longer than a block of samples, so that each block has only one.
+template <char kName>
+KsStatus slowKernel(const KsCall* /*call*/) {
+  callsSoFar() += kName;
+  std::this_thread::sleep_for(std::chrono::milliseconds(11));
+  return {};
+}
+
+TEST(Sampling, AWarmSampleNeverFollowsAnotherVariantsCall) {
+  const auto op = builtIn("fps");
+  op->kernels["a"] = {KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, slowKernel<'a'>, nullptr};
+  op->kernels["b"] = {KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, slowKernel<'b'>, nullptr};
+  Activity activity;
+  Machine machine(activity);
+  ks::Setup setup(machine, *op, op->randomCase(2), "cpu");
+  std::array<Case, 2> rows;
+  std::vector<Entrant> entrants;
+  for (Case& row : rows) {
+    row.variant = entrants.empty() ? "a" : "b";
+    row.device = "cpu";
+    entrants.push_back({&row});
+  }
+  timeTogether(setup, entrants, {1e9, 1, 12});
+  EXPECT_GT(callsSoFar().size(), 24U);
+  for (const char* alone : {"aba", "bab"})
+    EXPECT_EQ(callsSoFar().find(alone), std::string::npos) << callsSoFar();
 }
 
 TEST(Sampling, ASlowCpuCallIsNotRepeated) {

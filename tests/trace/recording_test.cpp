@@ -182,6 +182,23 @@ TEST_F(Recording, TheSettingIsTriedBeforePath) {
   EXPECT_TRUE(mentions(finished.err, "wrote no report. It says: the chosen one"));
 }
 
+TEST_F(Recording, OneThatHoldsAnEnvironmentOrCannotBeCheckedIsNotKept) {
+  KS_NEEDS_NSYS();
+  // The real nsys, with the library that hides other processes taken away, or with its export broken.
+  for (const char* fault : {"unset LD_PRELOAD", "[ \"$1\" != export ] || exit 1"}) {
+    const std::string wrapper =
+        scratch.write("nsys", fmt::format("#!/bin/sh\n{}\nexec '{}' \"$@\"\n", fault, findNsys().string()));
+    fs::permissions(wrapper, fs::perms::owner_all);
+    fs::remove_all(folder);
+    const Finished finished =
+        kernelscope(arguments(), {"KERNELSCOPE_NSYS=" + wrapper, "A_TOKEN=not-for-sharing"});
+    EXPECT_EQ(finished.code, 3);
+    EXPECT_TRUE(mentions(finished.err, "the recording was deleted"));
+    for (const char* name : {kNsysReport, kNsysExport})
+      EXPECT_FALSE(fs::exists(fs::path(folder) / name)) << fault;
+  }
+}
+
 TEST_F(Recording, TheCommandPrintsTheTablesOfASpan) {
   const std::string file = scratch.write("a.json", kChromeTrace);
   const Finished finished = kernelscope({"trace", file, "--from", "0.4", "--to", "0.7"});
