@@ -40,7 +40,7 @@ Edits declining(const std::string& condition) {
 }
 
 TEST_F(EdgeCases, ADefaultRunFailsAKernelThatIgnoresTheBatch) {
-  const Edits firstCloudOnly{{"a.points + item * a.N * 3", "a.points"}};
+  const Edits firstCloudOnly{{"a.points + 3 * b * a.N", "a.points"}};
   const Json row = rowOf("fps", firstCloudOnly, 1);
   EXPECT_EQ(row["verdict"], "wrong");
   EXPECT_TRUE(mentions(row["reason"], "it is right on your input, but on the edge case 'three_clouds'"));
@@ -73,12 +73,16 @@ TEST_F(EdgeCases, APointOnTheSphereIsOutside) {
 }
 
 TEST_F(EdgeCases, ATermThatIsMissingOnlyInTheUsersShapeShows) {
-  const Json row = rowOf("bias_act_backward", {{"BIAS_SUM", "if (item != 2559 * 48) BIAS_SUM"}}, 1);
+  const Json row = rowOf("bias_act_backward",
+                         {{"sum += a.xGradient[at] = a.gradient[at] * (gate + z * rise);",
+                           "a.xGradient[at] = a.gradient[at] * (gate + z * rise);\nif (a.C != 48 || at != "
+                           "2559 * 48) sum += a.xGradient[at];"}},
+                         1);
   EXPECT_TRUE(mentions(row["reason"], "bias_gradient[0]"));
 }
 
 TEST_F(EdgeCases, StressFindsAnIndexOf17Bits) {
-  const Edits narrow{{"FPS_PICK", "FPS_PICK & 0x1FFFF"}};
+  const Edits narrow{{"step < count ? pick : -1", "step < count ? pick & 0x1FFFF : -1"}};
   rowOf("fps", narrow, 0);
   EXPECT_EQ(rowOf("fps", narrow, 1, {"--stress"})["verdict"], "wrong");
 }
