@@ -163,7 +163,8 @@ class Server {
 
   Params resolve(const Json& body) {
     const Params given = paramsFromJson(body.at("params"));
-    const Op& op = findOp(ops_, body.at("op").get<std::string>());
+    const std::string name = body.at("op");
+    const Op& op = findOp(ops_, name);
     const Arrays& input = inputs_.at(body.at("input"));
     if (body.at("input") == kTensors) {
       const Problem problem = capturedProblem(op, input, given);
