@@ -16,6 +16,9 @@
 namespace ks {
 namespace {
 
+// Above a phase lie the ranges of the run, the op and the variant.
+constexpr int kPhaseDepth = 3;
+
 // Runs `body` inside the ranges of a case, and returns the verdict for what it throws.
 template <class Body>
 std::optional<Judgement> failureOf(Activity& activity, const std::string& run, const Case& row,
@@ -124,6 +127,7 @@ Arrays CaseRunner::check(const Task& task, Case& row) {
 
 void CaseRunner::stress(const Task& task, Case& row) {
   const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant, [&] {
+    const Activity::Scope all(machine_.activity, "edge cases");
     // Those of a sweep's groups are all the same.
     const auto key = std::pair(row.op, row.variant);
     if (const auto passed = passedEdgeCases_.find(key); passed != passedEdgeCases_.end()) {
@@ -134,6 +138,11 @@ void CaseRunner::stress(const Task& task, Case& row) {
     }
     runExactSums(setupFor(task, row), row);
   });
+  // The row keeps the ranges down to that of the whole set, after those of its check.
+  const double checkedMs = row.ranges.empty() ? 0 : row.ranges.front().endMs;
+  for (const auto& [name, depth, start, end] : machine_.activity.ranges()) {
+    if (depth <= kPhaseDepth) row.ranges.push_back({name, depth, start + checkedMs, end + checkedMs});
+  }
   if (!failure) return;
   row.judgement = *failure;
   if (row.stress && !row.stress->failed.empty())

@@ -23,6 +23,7 @@ class Capturing : public Device {
   void copyWithin(const Memory& to, const Memory& from, std::size_t bytes) override {
     gpu_->copyWithin(to, from, bytes);
   }
+  std::size_t freeBytes() const override { return gpu_->freeBytes(); }
   void synchronise() override { gpu_->synchronise(); }
 
   std::optional<double> time(const std::function<void()>& work, Method method) override {
