@@ -24,6 +24,28 @@ double thresholdIn(std::string_view text) {
   return percent / 100;
 }
 
+// A gate that has nothing to hold must not pass.
+void requireComparable(const Run& before, const Run& after, const Comparison& comparison) {
+  if (!after.isComplete())
+    throw InputError(fmt::format(
+        "the new run {} is not complete ({}); run it again", after.folder.string(),
+        after.warnings.empty() ? "its status is " + after.fact("/status") : after.warnings.front()));
+  if (std::ranges::any_of(comparison.changes, [](const Change& change) {
+        return change.after != nullptr && (change.before != nullptr || change.regressed);
+      }))
+    return;
+  const auto lastOf = [](const Run& run) {
+    if (run.cases.empty()) return std::string("no case");
+    const Case& row = run.cases.back();
+    return fmt::format("{} {} {}", row.workload.empty() ? row.op : row.workload, row.variant,
+                       toString(row.params));
+  };
+  throw InputError(
+      fmt::format("{} and {} have no case in common: the op, the variant and every parameter must be equal\n "
+                  " old: {}\n  new: {}",
+                  before.folder.string(), after.folder.string(), lastOf(before), lastOf(after)));
+}
+
 void save(const ReportOrder& order) {
   std::signal(SIGXFSZ, SIG_IGN);  // so that a quota is reported as a failed write
   saveReport(order);
@@ -42,11 +64,7 @@ int compare(const Arguments& arguments) {
   const Run before = loadResults(arguments.paths.at(0));
   const Run after = loadResults(arguments.paths.at(1));
   const Comparison comparison = ks::compare(before, after, thresholdIn(arguments.threshold));
-  // A gate that has nothing to hold must not pass.
-  if (!comparison.regressed() && std::ranges::none_of(comparison.changes, [](const Change& change) {
-        return change.before != nullptr && change.after != nullptr;
-      }))
-    throw InputError(fmt::format("{} and {} have no case in common", arguments.paths[0], arguments.paths[1]));
+  requireComparable(before, after, comparison);
   if (!arguments.request.out.empty())
     save({after.folder, arguments.request.out, before.folder, comparison.threshold});
   if (arguments.json) {

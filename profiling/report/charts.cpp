@@ -17,6 +17,7 @@ constexpr int kWidth = 720;
 constexpr int kTop = 30;
 constexpr int kRow = 22;
 constexpr int kFoot = 26;
+constexpr int kLine = 16;
 constexpr double kLetter = 6.8;
 constexpr std::size_t kLongestLabel = 48;
 constexpr const char* kInk = "#22262b";
@@ -79,7 +80,8 @@ double widthOf(const std::string& label) {
 
 class Drawing {
  public:
-  Drawing(std::string title, int height) : title_(std::move(title)), height_(height) {
+  Drawing(std::string title, int height, int linesBelow = 0)
+      : title_(std::move(title)), height_(height), below_(kLine * linesBelow) {
     body_ = fmt::format(R"(<text x="0" y="16" font-size="13" font-weight="bold" fill="{}">{}</text>)", kInk,
                         escapeHtml(shortened(title_, 90)));
   }
@@ -114,13 +116,13 @@ class Drawing {
         title_,
         fmt::format(
             R"(<svg role="img" aria-label="{}" viewBox="0 0 {} {}" font-family="sans-serif" font-size="12">{}</svg>)",
-            escapeHtml(title_), kWidth, height_, body_),
-        kWidth, height_};
+            escapeHtml(title_), kWidth, height_ + below_, body_),
+        kWidth, height_ + below_};
   }
 
  private:
   std::string title_, body_;
-  int height_;
+  int height_, below_;
 };
 
 int heightFor(std::size_t rows) { return kTop + kRow * static_cast<int>(rows) + kFoot; }
@@ -159,21 +161,33 @@ Report::Chart timesChart(const std::string& title, std::span<const Case> group) 
 Report::Chart sweepChart(const std::string& title, const Sweep& sweep) {
   std::set<double> values, times;
   for (const auto& [variant, curve] : sweep.curves) {
-    for (const auto& [value, milliseconds] : curve) {
+    for (const auto& [value, time] : curve) {
       values.insert(value);
-      times.insert(std::max(milliseconds, 1e-9));
+      times.insert(std::max(time.value, 1e-9));
     }
   }
   const int height = std::max(270, heightFor(sweep.curves.size()));
   const Scale x{*values.begin(), *values.rbegin(), *values.begin() > 0, 80, kWidth - 210};
   const Scale y{*times.begin() / 1.6, *times.rbegin() * 1.6, true, static_cast<double>(height - kFoot), kTop};
-  Drawing drawing(title + (x.logarithmic ? " (log scales)" : " (log scale)"), height);
+  Drawing drawing(title + (x.logarithmic ? " (log scales)" : " (log scale)"), height,
+                  static_cast<int>(sweep.followers.size()));
+  // Under each value of the parameter stand those of the parameters that changed with it.
+  const auto lineOf = [&](const std::string& follower) {
+    return height - kFoot + 11 +
+           kLine * static_cast<double>(
+                       1 + std::distance(sweep.followers.begin(), sweep.followers.find(follower)));
+  };
+  drawing.text(x.to + 36, height - kFoot + 11, sweep.parameter, "start", kFaint);
+  for (const auto& [name, each] : sweep.followers) drawing.text(x.to + 36, lineOf(name), name);
   double free = 0;
   for (const double value : values) {
     if (x(value) < free) continue;
     drawing.tick(x(value), value == std::floor(value) && std::abs(value) < 1e15
                                ? formatCount(std::llround(value))
                                : fmt::format("{:g}", value));
+    for (const auto& [name, each] : sweep.followers) {
+      if (each.contains(value)) drawing.text(x(value), lineOf(name), each.at(value), "middle");
+    }
     free = x(value) + 60;
   }
   for (const double time : y.ticks()) {
@@ -185,8 +199,9 @@ Report::Chart sweepChart(const std::string& title, const Sweep& sweep) {
     const std::string colour = hexOf(colourOfVariant(variant));
     for (auto point = curve.begin(); point != curve.end(); ++point) {
       if (const auto next = std::next(point); next != curve.end())
-        drawing.line(x(point->first), y(point->second), x(next->first), y(next->second), colour, 2);
-      drawing.dot(x(point->first), y(point->second), colour);
+        drawing.line(x(point->first), y(point->second.value), x(next->first), y(next->second.value), colour,
+                     2);
+      drawing.dot(x(point->first), y(point->second.value), colour);
     }
     drawing.dot(x.to + 36, legend, colour);
     drawing.text(x.to + 46, legend, shortened(variant, 23));

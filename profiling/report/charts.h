@@ -12,7 +12,7 @@ Report::Chart sweepChart(const std::string& title, const Sweep& sweep);
 
 struct NamedChange {
   std::string name;
-  Change::Ratio ratio;
+  Estimate ratio;
   Change::Outcome outcome;
 };
 Report::Chart changesChart(std::span<const NamedChange> changes, double threshold);

@@ -24,7 +24,20 @@ std::string cellOf(const Change& change, const Case* row) {
 }
 
 std::string problemOf(const Run& before, const Run& after, const Change& change) {
-  return titleOfProblem(change.after != nullptr ? after : before, change.row());
+  const Case& row = change.row();
+  const Run& other = change.after != nullptr ? before : after;
+  // Without a partner, it is named by all that sets it apart from the other run's cases.
+  Params apart = row.params;
+  std::erase_if(apart, [&](const auto& param) {
+    return std::ranges::none_of(other.cases, [&](const Case& each) {
+      return each.op == row.op &&
+             (!each.params.contains(param.first) || each.params.at(param.first) != param.second);
+    });
+  });
+  const bool isPaired = change.before != nullptr && change.after != nullptr;
+  return isPaired || apart.empty() || !row.workload.empty()
+             ? titleOfProblem(change.after != nullptr ? after : before, row)
+             : row.op + ", " + toString(apart);
 }
 
 std::string nameOf(const Run& run) {
@@ -55,7 +68,8 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
   Report report;
   report.title = fmt::format("{} against {}", nameOf(after), nameOf(before));
   report.subtitle = after.fact("/device_name") + after.fact("/imported_from");
-  report.verdict = {comparison.tally(), comparison.regressed() ? Tone::Bad : Tone::Good};
+  report.verdict = {comparison.tally(),
+                    comparison.regressed() ? Tone::Bad : (comparison.isDecided() ? Tone::Good : Tone::Plain)};
   Report::Section outcomes{"Outcomes"};
   for (const auto& warning : comparison.warnings)
     outcomes.blocks.emplace_back(Report::Text{"Warning: " + warning + ".", Tone::Bad});
@@ -74,12 +88,12 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
       outcomes,
       charts,
       {"Method",
-       {Report::Text{"A change is the new median over the old, in a mode that both were timed in. Its "
-                     "interval covers the noise within "
-                     "each run, the usual drift between runs, and what the libtorch reference itself moved "
-                     "by. Faster and slower mean that the interval "
-                     "leaves out zero; same, that it is narrow round zero. A regression is a newly wrong "
-                     "kernel, or one that is slower by more than the threshold."}}}};
+       {Report::Text{
+           "Cases are paired if their parameters are equal. A change is the new median over the old, in a "
+           "mode that both were timed in. Its interval covers the noise within each run, and the usual drift "
+           "between runs. Faster and slower mean that the interval leaves out zero; same, that it is narrow "
+           "round zero. A regression is a kernel that is newly wrong, skipped or missing, or that is slower "
+           "by more than the threshold, and than chance explains among so many cases."}}}};
   for (const Run* run : {&before, &after}) {
     auto& section = report.sections.emplace_back(
         Report::Section{(run == &before ? "Old: " : "New: ") + nameOf(*run), {machineOf(*run)}});

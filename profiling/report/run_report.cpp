@@ -36,7 +36,7 @@ Report::Text verdictOn(const Run& run) {
                                      {std::ssize(run.cases) - failures - right - timed, "skipped"}}) {
     if (number > 0) parts.push_back(fmt::format("{} {}", number, what));
   }
-  const bool complete = run.fact("/status") == "complete" && run.warnings.empty();
+  const bool complete = run.isComplete();
   return {fmt::format("{} case{}{}{}.{}", run.cases.size(), run.cases.size() == 1 ? "" : "s",
                       parts.empty() ? "" : ": ", fmt::join(parts, ", "),
                       complete ? "" : " The run is not complete."),
@@ -174,6 +174,7 @@ void addData(const Run& run, Report& report) {
        {"status", "started", "imported_from", "command", "device_name", "inputs", "own_files", "machine"}) {
     if (run.header.contains(key)) report.data[key] = run.header.at(key);
   }
+  if (!run.warnings.empty()) report.data["warnings"] = run.warnings;
   if (const Json request = run.header.value("request", Json()); request.is_object())
     report.data["request"] = {{"settings", request.value("settings", Json::object())},
                               {"quick", request.value("quick", Json())}};
@@ -205,16 +206,20 @@ void addData(const Run& run, Report& report) {
                    {"median_high_ms", high}});
     }
     if (const Json gain = json.at("speedup"); !gain.is_null())
-      json.update({{"speedup", gain["factor"]}, {"speedup_mode", gain["mode"]}});
+      json.update({{"speedup", gain["factor"]},
+                   {"speedup_mode", gain["mode"]},
+                   {"speedup_low", gain["interval"][0]},
+                   {"speedup_high", gain["interval"][1]}});
     rows.push_back(std::move(json));
   }
   const auto keys = [&](Words more) {
     more.insert(more.begin(), naming.begin(), naming.end());
     return more;
   };
-  report.summary = flattened(rows, keys({"verdict", "mode", "median_ms", "q1_ms", "q3_ms", "median_low_ms",
-                                         "median_high_ms", "samples", "warm_ms", "speedup", "speedup_mode",
-                                         "peak_bytes", "metrics", "device_name", "reason"}));
+  report.summary =
+      flattened(rows, keys({"verdict", "mode", "median_ms", "q1_ms", "q3_ms", "median_low_ms",
+                            "median_high_ms", "samples", "warm_ms", "speedup", "speedup_mode", "peak_bytes",
+                            "metrics", "device_name", "reason", "speedup_low", "speedup_high"}));
   report.samples = flattened(samples, keys({"mode", "sample", "ms"}));
 }
 
@@ -232,8 +237,11 @@ Json describeCase(const Run& run, const Case& row, bool withSamples) {
   json.erase("ranges");
   json.erase("traced_call");
   const auto gain = speedupOverReference(run.cases, row);
-  json["speedup"] =
-      gain ? Json{{"factor", gain->factor}, {"mode", gain->mode}, {"different", gain->different}} : Json();
+  json["speedup"] = gain ? Json{{"factor", gain->factor.value},
+                                {"interval", {gain->factor.low, gain->factor.high}},
+                                {"mode", gain->mode},
+                                {"different", gain->different}}
+                         : Json();
   json["modes_note"] = explainModes(row);
   if (row.replay) json["replay"]["command"] = replayCommand(row, run.folder);
   return json;

@@ -25,8 +25,7 @@ std::string textIn(const Json& object, const char* key) {
 }
 
 std::string comparison(const Speedup& gain) {
-  const std::string factor = formatFactor(std::max(gain.factor, 1 / gain.factor));
-  const std::string change = gain.factor >= 1 ? phrase("{} faster", factor) : phrase("{} slower", factor);
+  const std::string change = formatGain(gain.factor);
   const std::string doubtful =
       gain.tooFewSamples ? phrase("perhaps {} (too few samples)", change) : phrase("the same within noise");
   const std::string outcome = gain.different ? change : doubtful;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "profiling/language.h"
 #include "profiling/results/answer.h"
@@ -14,35 +15,22 @@ namespace ks {
 namespace {
 
 using Outcome = Change::Outcome;
-using Ratio = Change::Ratio;
 
-// What two runs of the same code differ by, beyond the noise within each.
-constexpr double kGpuDrift = 1.02;
-constexpr double kCpuDrift = 1.05;
-// The reference is the same code in both runs, so its change is the machine's: up to a point.
-constexpr double kMostDrift = 1.25;
 constexpr std::size_t kFewSamples = 10;
-constexpr std::size_t kLeastSamples = 3;
+// An interval reaches this many standard deviations, so this share of unchanged cases lies above theirs.
+constexpr double kReach = 1.96;
+constexpr double kFalseAlarms = 0.025;
 
-// Where the true time may lie.
-std::pair<double, double> boundsOf(const Series& series) {
-  const Summary& summary = series.summary;
-  if (summary.count < kLeastSamples) return {summary.median / std::sqrt(2), summary.median * std::sqrt(2)};
-  if (summary.count < kFewSamples && !series.samplesMs.empty())
-    return {std::ranges::min(series.samplesMs), std::ranges::max(series.samplesMs)};
-  // A busy processor shifts all of a run's samples together, by about as much as they scatter.
-  if (series.mode == mode::kWall)
-    return {std::min(summary.medianLow, summary.lowerQuartile),
-            std::max(summary.medianHigh, summary.upperQuartile)};
-  return {summary.medianLow, summary.medianHigh};
+// How often the same code would seem this much slower.
+double chanceOf(const Estimate& ratio) {
+  const double deviations = kReach * std::log(ratio.value) / std::log(ratio.value / ratio.low);
+  return std::erfc(deviations / std::numbers::sqrt2) / 2;
 }
 
-Ratio ratioOf(const Series& before, const Series& after) {
-  const auto [oldLow, oldHigh] = boundsOf(before);
-  const auto [newLow, newHigh] = boundsOf(after);
-  const double drift = after.mode == mode::kWall ? kCpuDrift : kGpuDrift;
-  return {after.summary.median / before.summary.median, newLow / oldHigh / drift,
-          newHigh / std::max(oldLow, 1e-12) * drift};
+bool ran(const Case& row) { return row.judgement.verdict != Verdict::Skipped || row.isImported(); }
+bool worked(const Case& row) { return isRight(row.judgement.verdict) || row.isImported(); }
+std::string reasonOf(const Case& row) {
+  return row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
 }
 
 std::string threadsOf(const Run& run) {
@@ -53,78 +41,120 @@ std::string threadsOf(const Run& run) {
   return "";
 }
 
-auto variantKey(const Case& row) { return std::tie(row.op, row.variant, row.workload); }
+bool isSameKernel(const Case& a, const Case& b) { return a.op == b.op && a.variant == b.variant; }
+bool isSameProblem(const Case& a, const Case& b) {
+  return a.op == b.op && a.workload == b.workload && a.params == b.params;
+}
 
 class Comparer {
  public:
   Comparer(const Run& before, const Run& after, double threshold)
       : before_(before), after_(after), threshold_(threshold) {}
 
-  // The same parameters; or, if a variant has no such pair and as many cases in both runs, the same place.
-  const Case* partnerOf(const Case& row) const {
-    const auto kinOf = [&](const Run& run) {
-      std::vector<const Case*> kin;
-      for (const Case& other : run.cases) {
-        if (variantKey(other) == variantKey(row)) kin.push_back(&other);
-      }
-      return kin;
-    };
-    const auto olds = kinOf(before_);
-    const auto news = kinOf(after_);
-    const auto exactly = [&](const Case* each) {
-      const auto found = std::ranges::find(olds, each->params, &Case::params);
-      return found == olds.end() ? nullptr : *found;
-    };
-    if (olds.size() != news.size() || std::ranges::any_of(news, exactly)) return exactly(&row);
-    return olds[std::ranges::find(news, &row) - news.begin()];
-  }
-
-  Change changeOf(const Case& row) const {
-    Change change{partnerOf(row), &row};
-    const bool failed = change.before != nullptr && isFailure(change.before->judgement.verdict);
-    if (isFailure(row.judgement.verdict)) {
-      change.outcome = failed ? Outcome::StillWrong : Outcome::NewlyWrong;
-      change.advice = row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
-      change.regressed = !failed;
-    } else if (failed && (isRight(row.judgement.verdict) || row.isImported())) {
-      change.outcome = Outcome::Fixed;
-    } else if (row.headline() == nullptr) {
-      const bool hadTime = change.before != nullptr && change.before->headline() != nullptr;
-      if (hadTime)
-        change.advice =
-            "it has no time now" + (row.judgement.reason.empty() ? "" : ": " + row.judgement.reason);
-    } else if (change.before == nullptr || change.before->headline() == nullptr) {
-      change.outcome = Outcome::Added;
-    } else {
-      weigh(change);
+  std::vector<Change> changes() const {
+    std::vector<Change> all;
+    std::vector<const Case*> unpaired;
+    unpaired.reserve(before_.cases.size());
+    for (const Case& row : before_.cases) unpaired.push_back(&row);
+    for (const Case& row : after_.cases) {
+      const auto partner = std::ranges::find_if(
+          unpaired, [&](const Case* old) { return isSameKernel(*old, row) && isSameProblem(*old, row); });
+      all.push_back({partner != unpaired.end() ? *partner : nullptr, &row});
+      if (partner != unpaired.end()) unpaired.erase(partner);
     }
-    if (change.before != nullptr && change.outcome != Outcome::NotRun)
-      change.warnings = differences(*change.before, row);
-    return change;
+    for (Change& change : all) judge(change);
+    allowForChance(all);
+    for (const Case* row : unpaired) all.push_back(removalOf(*row));
+    return all;
   }
 
  private:
-  bool isControl(const Case& row) const {
-    return row.isReference() && findSpec(after_.specs, row.op).input != kGenerated;
+  void judge(Change& change) const {
+    const Case* before = change.before;
+    const Case& row = *change.after;
+    const bool failed = before != nullptr && isFailure(before->judgement.verdict);
+    if (isFailure(row.judgement.verdict)) {
+      change.outcome = failed ? Outcome::StillWrong : Outcome::NewlyWrong;
+      change.advice = reasonOf(row);
+      change.regressed = !failed;
+    } else if (!ran(row)) {
+      change.regressed = before != nullptr && ran(*before);
+      if (change.regressed) change.advice = "it is skipped now: " + reasonOf(row);
+    } else if (failed) {
+      change.outcome = Outcome::Fixed;
+    } else if (row.headline() == nullptr) {
+      change.isOpen = before != nullptr && before->headline() != nullptr;
+      if (change.isOpen) change.advice = "the new run has no time for it";
+    } else if (before == nullptr || before->headline() == nullptr) {
+      change.outcome = Outcome::Added;
+      change.isOpen = before != nullptr ? ran(*before) : !before_.isComplete();
+      if (change.isOpen) change.advice = "the old run ended before it was timed";
+    } else {
+      weigh(change);
+    }
+    if (before != nullptr && change.outcome != Outcome::NotRun) change.warnings = differences(*before, row);
   }
 
-  // How far the group's libtorch reference moved, on the same device.
-  double driftBeside(const Change& change) const {
+  Change removalOf(const Case& row) const {
+    Change change{&row, nullptr, Outcome::Removed};
+    if (!worked(row)) return change;
+    const auto has = [&](auto isSame) {
+      return std::ranges::any_of(after_.cases, [&](const Case& other) { return isSame(other, row); });
+    };
+    if (!after_.isComplete()) {
+      change.isOpen = true;
+      change.advice = "the new run did not reach it";
+    } else if (has(isSameKernel) && !has(isSameProblem)) {
+      change.isOpen = true;
+      change.advice = "the new run has only other problems: run it on " +
+                      (row.workload.empty() ? toString(row.params) : row.workload);
+    } else {
+      change.regressed = !isControl(before_, row);
+      change.advice = "the new run lacks it";
+    }
+    return change;
+  }
+
+  // A libtorch reference that is timed beside other variants is not under test.
+  static bool isControl(const Run& run, const Case& row) {
+    return row.isReference() && findSpec(run.specs, row.op).input != kGenerated &&
+           std::ranges::any_of(run.cases, [&](const Case& other) {
+             return other.group == row.group && !other.isReference() && other.headline() != nullptr;
+           });
+  }
+
+  // The more cases there are, the likelier it is that one seems slower. This is Bonferroni's correction.
+  void allowForChance(std::vector<Change>& all) const {
+    const auto tested = std::ranges::count_if(
+        all, [&](const Change& change) { return change.ratio && !isControl(after_, *change.after); });
+    for (Change& change : all) {
+      if (!change.regressed || !change.ratio ||
+          chanceOf(*change.ratio) * static_cast<double>(tested) <= kFalseAlarms)
+        continue;
+      change.outcome = Outcome::Undecided;
+      change.regressed = false;
+      change.isOpen = true;
+      change.advice =
+          fmt::format("one of {} cases can differ this much by chance: run it alone in both", tested);
+    }
+  }
+
+  // The new time of the problem's libtorch reference over its old, on the same device; or 1.
+  double referenceBeside(const Change& change) const {
     const Case* before = sibling(before_.cases, *change.before, kReference);
     const Case* after = sibling(after_.cases, *change.after, kReference);
-    if (before == nullptr || after == nullptr || after == change.after || !isControl(*after) ||
-        after->device != change.after->device || before->params != after->params ||
-        before->series(change.mode) == nullptr || after->series(change.mode) == nullptr)
+    if (before == nullptr || after == nullptr || !isControl(after_, *after) ||
+        after->device != change.after->device || sharedMode(*before, *after) == nullptr)
       return 1;
-    return std::clamp(
-        after->series(change.mode)->summary.median / before->series(change.mode)->summary.median,
-        1 / kMostDrift, kMostDrift);
+    const char* shared = sharedMode(*before, *after);
+    return after->series(shared)->summary.median / before->series(shared)->summary.median;
   }
 
   void weigh(Change& change) const {
     change.outcome = Outcome::Undecided;
     const char* shared = sharedMode(*change.before, *change.after);
     if (shared == nullptr) {
+      change.isOpen = true;
       change.advice = fmt::format("one is timed {} and the other {}: run both on the same kind of device",
                                   describeMode(change.before->headline()->mode),
                                   describeMode(change.after->headline()->mode));
@@ -133,32 +163,30 @@ class Comparer {
     change.mode = shared;
     const Series& before = *change.before->series(shared);
     const Series& after = *change.after->series(shared);
-    const double drift = driftBeside(change);
-    Ratio& ratio = change.ratio.emplace(ratioOf(before, after));
-    (drift > 1 ? ratio.low : ratio.high) /= drift;
+    const Estimate ratio =
+        change.ratio.emplace(timeOf(*change.after, after) / timeOf(*change.before, before));
+    const double reference = referenceBeside(change);
     // A threshold may be finer than any interval can be.
-    const double alike =
-        std::max(1 + threshold_, std::pow(after.mode == mode::kWall ? kCpuDrift : kGpuDrift, 2));
+    const double alike = std::max(1 + threshold_, std::pow(driftOf(*change.after, after), 2));
     if (ratio.low > 1) {
       change.outcome = Outcome::Slower;
-      const bool hasRivals = std::ranges::any_of(after_.cases, [&](const Case& other) {
-        return other.group == change.after->group && !other.isReference() && other.headline() != nullptr;
-      });
-      change.regressed = ratio.value > 1 + threshold_ && !(isControl(*change.after) && hasRivals);
-      if (drift > 1 + threshold_)
-        change.advice = "the reference's time rose too, so make sure that the machine was idle";
-      if (isControl(*change.after))
+      change.regressed = ratio.value > 1 + threshold_ && !isControl(after_, *change.after);
+      if (isControl(after_, *change.after)) {
         change.advice = "this is libtorch, so the machine or the library has changed";
+      } else if (reference > 1 + threshold_) {
+        change.advice = "the reference's time rose too, so make sure that the machine was idle";
+      }
     } else if (ratio.high < 1) {
       change.outcome = Outcome::Faster;
     } else if (ratio.low >= 1 / alike && ratio.high <= alike) {
       change.outcome = Outcome::Same;
     } else {
-      change.advice = adviceOn(std::min(before.summary.count, after.summary.count), drift, change);
+      change.isOpen = true;
+      change.advice = adviceOn(std::min(before.summary.count, after.summary.count), reference, change);
     }
   }
 
-  std::string adviceOn(std::size_t samples, double drift, const Change& change) const {
+  std::string adviceOn(std::size_t samples, double reference, const Change& change) const {
     if (samples < kFewSamples) {
       const std::string program = after_.fact("/imported_from");
       const char* own = change.after->workload.empty()
@@ -170,10 +198,10 @@ class Comparer {
                              : (program == "nvbench" ? "raise --min-samples and --timeout"
                                                      : "run both with --benchmark_repetitions=20"));
     }
-    if (std::abs(drift - 1) > threshold_)
+    if (std::abs(reference - 1) > threshold_)
       return fmt::format(
           "the reference's time {} too, so the machine was not steady: run both again, one after the other",
-          drift > 1 ? "rose" : "fell");
+          reference > 1 ? "rose" : "fell");
     return "runs can differ by this much: run both again on an idle machine, or raise the threshold";
   }
 
@@ -193,15 +221,6 @@ class Comparer {
       note("libtorch differs", before_.fact("/machine/libtorch"), after_.fact("/machine/libtorch"));
     if (inputHashesOf(before_, before) != inputHashesOf(after_, after))
       note("the input differs", inputName(before_, before), inputName(after_, after));
-    Params olds = before.params;
-    Params news = after.params;
-    std::erase_if(olds, [&](const auto& param) {
-      return after.params.contains(param.first) && after.params.at(param.first) == param.second;
-    });
-    std::erase_if(news, [&](const auto& param) {
-      return before.params.contains(param.first) && !olds.contains(param.first);
-    });
-    note("the parameters of " + after.op + " differ", toString(olds), toString(news));
     return warnings;
   }
 
@@ -224,20 +243,14 @@ class Comparer {
 }  // namespace
 
 Comparison compare(const Run& before, const Run& after, double threshold) {
-  Comparison comparison{{}, {}, threshold};
-  const Comparer comparer(before, after, threshold);
-  for (const Case& row : after.cases) comparison.changes.push_back(comparer.changeOf(row));
-  for (const Case& row : before.cases) {
-    if (std::ranges::count(comparison.changes, &row, &Change::before) == 0)
-      comparison.changes.push_back({&row, nullptr, Outcome::Removed});
-  }
+  Comparison comparison{Comparer(before, after, threshold).changes(), {}, threshold, after.isComplete()};
   for (const Change& change : comparison.changes) {
     for (const auto& warning : change.warnings) {
       if (std::ranges::count(comparison.warnings, warning) == 0) comparison.warnings.push_back(warning);
     }
   }
   for (const Run* run : {&before, &after}) {
-    if (run->fact("/status") != "complete" || !run->warnings.empty())
+    if (!run->isComplete())
       comparison.warnings.push_back(
           fmt::format("the {} run is not complete", run == &before ? "old" : "new"));
   }
@@ -246,6 +259,13 @@ Comparison compare(const Run& before, const Run& after, double threshold) {
 
 bool Comparison::regressed() const { return std::ranges::any_of(changes, &Change::regressed); }
 
+bool Comparison::isDecided() const {
+  return isComplete && std::ranges::none_of(changes, &Change::isOpen) &&
+         std::ranges::any_of(changes, [](const Change& change) {
+           return change.before != nullptr && change.after != nullptr && ran(*change.before);
+         });
+}
+
 std::string Comparison::tally() const {
   std::map<Outcome, int> counts;
   for (const Change& change : changes) ++counts[change.outcome];
@@ -253,9 +273,10 @@ std::string Comparison::tally() const {
   parts.reserve(counts.size());
   for (const auto& [outcome, count] : counts) parts.push_back(fmt::format("{} {}", count, toString(outcome)));
   const auto regressions = std::ranges::count_if(changes, &Change::regressed);
-  return fmt::format("{} regression{}, at a threshold of {:g}%: {}.",
-                     regressions == 0 ? "No" : std::to_string(regressions), regressions > 1 ? "s" : "",
-                     100 * threshold, fmt::join(parts, ", "));
+  std::string verdict = isDecided() ? "No regression" : "Undecided";
+  if (regressions > 0) verdict = fmt::format("{} regression{}", regressions, regressions > 1 ? "s" : "");
+  return fmt::format("{}{}, at a threshold of {:g}%: {}.", isComplete ? "" : "The new run is not complete. ",
+                     verdict, 100 * threshold, fmt::join(parts, ", "));
 }
 
 std::string toString(Outcome outcome) {
@@ -273,8 +294,10 @@ std::string describe(Outcome outcome) {
 
 std::string formatChange(const Change& change) {
   if (!change.ratio) return "";
-  const auto percent = [](double ratio) {
-    return fmt::format("{:+.{}f}%", 100 * (ratio - 1), std::abs(ratio - 1) < 0.1 ? 1 : 0);
+  // The interval stands beside it, so it keeps the digits that tell the interval's ends apart.
+  const auto percent = [&](double ratio) {
+    const double unit = std::pow(10, std::max(change.ratio->lastKnownPlace() + 1, 0));
+    return fmt::format("{:+.0f}%", std::round(100 * (ratio - 1) / unit) * unit + 0.0);
   };
   return phrase("{} ({} to {})", percent(change.ratio->value), percent(change.ratio->low),
                 percent(change.ratio->high));
@@ -286,11 +309,9 @@ std::string sentenceOnBaseline(const Change& change) {
       isRight(change.before->judgement.verdict))
     return phrase("In the baseline run it was right.");
   if (!change.ratio) return "";
-  const double ratio = change.ratio->value;
-  const std::string factor = formatFactor(std::max(ratio, 1 / ratio));
   std::string outcome = change.outcome == Outcome::Same ? phrase("the same") : describe(change.outcome);
-  if (change.outcome == Outcome::Faster) outcome = phrase("{} faster", factor);
-  if (change.outcome == Outcome::Slower) outcome = phrase("{} slower", factor);
+  if (change.outcome == Outcome::Faster || change.outcome == Outcome::Slower)
+    outcome = formatGain(Estimate::exactly(1) / *change.ratio);
   return phrase("Against the baseline's {}, it is {}.",
                 formatTime(change.before->series(change.mode)->summary.median), outcome);
 }
@@ -320,6 +341,7 @@ Json toJson(const Comparison& comparison) {
     cases.push_back(std::move(json));
   }
   return {{"regression", comparison.regressed()},
+          {"decided", comparison.isDecided()},
           {"threshold_percent", 100 * comparison.threshold},
           {"warnings", comparison.warnings},
           {"cases", cases}};

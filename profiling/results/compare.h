@@ -21,19 +21,16 @@ struct Change {
     Removed,
     NotRun
   };
-  /// The new time over the old, and what it may truly be.
-  struct Ratio {
-    double value, low, high;
-  };
 
   const Case* before = nullptr;  ///< at most one of the two is null
   const Case* after = nullptr;
   Outcome outcome = Outcome::NotRun;
-  std::string mode{};  ///< that both were timed in
-  std::optional<Ratio> ratio{};
-  std::string advice{};  ///< what to do next, or why there is no ratio
+  std::string mode{};               ///< that both were timed in
+  std::optional<Estimate> ratio{};  ///< the new time over the old
+  std::string advice{};             ///< what to do next, or why there is no ratio
   std::vector<std::string> warnings{};
   bool regressed = false;
+  bool isOpen = false;  ///< the runs do not show whether it regressed
 
   const Case& row() const { return after != nullptr ? *after : *before; }
 };
@@ -43,8 +40,11 @@ struct Comparison {
   std::vector<Change> changes;  ///< one for each of the new run's cases, in order; then those that it lacks
   std::vector<std::string> warnings;
   double threshold = kDefaultThreshold;
+  bool isComplete = true;  ///< whether the new run is
 
   bool regressed() const;
+  /// Whether every case was compared, and none is undecided.
+  bool isDecided() const;
   /// "1 regression, at a threshold of 5%: 1 slower, 3 same."
   std::string tally() const;
 };
@@ -54,7 +54,7 @@ Comparison compare(const Run& before, const Run& after, double threshold = kDefa
 std::string toString(Change::Outcome outcome);
 /// For people.
 std::string describe(Change::Outcome outcome);
-/// "+12.0% (+9.1% to +15.0%)", of the time; blank without a ratio.
+/// "+12% (+9% to +15%)", of the time; blank without a ratio.
 std::string formatChange(const Change& change);
 /// For the window's answer. Blank where there is nothing to say.
 std::string sentenceOnBaseline(const Change& change);

@@ -174,6 +174,7 @@ Run fromReport(const fs::path& path, const Json& json) {
     throw InputError("a later KernelScope wrote it; update this one");
   Run run{.folder = path, .header = json, .specs = {}, .cases = {}, .warnings = {}};
   run.header.erase("cases");
+  run.warnings = json.value("warnings", run.warnings);
   for (const auto& spec : json.at("specs")) run.specs.push_back(specFromJson(spec));
   for (const auto& line : json.at("cases")) {
     Case& row = run.cases.emplace_back(caseFromJson(line));

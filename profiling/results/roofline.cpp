@@ -36,15 +36,16 @@ std::string standingOf(const Roofline& roofline, const Roofline::Point& point) {
   const std::string& name = point.row->variant;
   const std::string rate = formatRate(point.rate, "FLOP/s");
   const bool byMemory = roof < roofline.operationsPerSecond;
+  const auto ofRoof = [&](double whole) { return formatOfTime(whole * point.rate / roof, *point.row); };
   if (point.rate > roof)
     return byMemory ? phrase("{} reaches {}, {} the memory's roof: its data stay in a cache.", name, rate,
-                             formatFactor(point.rate / roof))
+                             ofRoof(1) + "×")
                     : phrase("{} reaches {}, {} the roof: it skips work that the textbook algorithm does.",
-                             name, rate, formatFactor(point.rate / roof));
-  return byMemory ? phrase("{} reaches {}, which is {:.3g}% of its roof. Memory sets that roof.", name, rate,
-                           100 * point.rate / roof)
-                  : phrase("{} reaches {}, which is {:.3g}% of its roof. Arithmetic sets that roof.", name,
-                           rate, 100 * point.rate / roof);
+                             name, rate, ofRoof(1) + "×");
+  return byMemory ? phrase("{} reaches {}, which is {}% of its roof. Memory sets that roof.", name, rate,
+                           ofRoof(100))
+                  : phrase("{} reaches {}, which is {}% of its roof. Arithmetic sets that roof.", name, rate,
+                           ofRoof(100));
 }
 
 }  // namespace

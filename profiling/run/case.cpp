@@ -60,7 +60,8 @@ std::optional<Speedup> speedup(const Case& row, const Case& other) {
     return std::nullopt;
   const Summary& mine = row.series(name)->summary;
   const Summary& theirs = other.series(name)->summary;
-  return Speedup{theirs.median / mine.median, name, areDifferent(mine, theirs), areTooFew(mine, theirs)};
+  return Speedup{timeOf(other, *other.series(name)) / timeOf(row, *row.series(name)), name,
+                 areDifferent(mine, theirs), areTooFew(mine, theirs)};
 }
 
 std::vector<std::span<const Case>> groupsOf(std::span<const Case> cases) {

@@ -10,6 +10,7 @@
 
 #include "kernels/api/spec.h"
 #include "kernels/api/verdict.h"
+#include "profiling/run/estimate.h"
 #include "profiling/run/statistics.h"
 
 namespace ks {
@@ -163,7 +164,7 @@ Json toJson(const Case& row);
 Case caseFromJson(const Json& json);
 
 struct Speedup {
-  double factor;
+  Estimate factor;
   std::string mode;
   bool different;              ///< whether the samples show that the two times differ
   bool tooFewSamples = false;  ///< for anything but a wide gap to show

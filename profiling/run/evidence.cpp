@@ -61,10 +61,11 @@ std::string describeCost(const Case& row) {
   if (row.peakBytes)
     clauses.push_back(phrase("it needs {} beyond its inputs and outputs",
                              *row.peakBytes == 0 ? phrase("no memory") : formatBytes(*row.peakBytes)));
-  if (const auto share = row.metrics.find("of_floor"); share != row.metrics.end())
+  if (const auto share = row.metrics.find("of_floor");
+      share != row.metrics.end() && row.headline() != nullptr)
     clauses.push_back(
         phrase("the bytes that it cannot avoid use {}% of the measured bandwidth",
-               share->second < 1e-3 ? phrase("under 0.1") : fmt::format("{:.3g}", 100 * share->second)));
+               share->second < 1e-3 ? phrase("under 0.1") : formatOfTime(100 * share->second, row)));
   return sentenceOf(clauses);
 }
 

@@ -69,6 +69,8 @@ struct Run {
 
   /// Reads what there is of a finished, live or cut run. Throws InputError if run.json cannot be used.
   static Run load(const std::filesystem::path& folder);
+  /// Whether it ran to its end, and all of it could be read.
+  bool isComplete() const { return fact("/status") == "complete" && warnings.empty(); }
   /// The text in the header at a JSON pointer, such as "/machine/driver"; blank if there is none.
   std::string fact(const std::string& pointer) const;
   /// Throws InputError if the file is missing or damaged, or the path leads out of the folder.

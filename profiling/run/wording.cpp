@@ -32,8 +32,25 @@ std::string formatSpread(const Summary& summary) {
                      50 * (summary.upperQuartile - summary.lowerQuartile) / summary.median);
 }
 
-std::string formatFactor(double factor) {
-  return (factor < 0.1 ? fmt::format("{:.2g}", factor) : threeDigits(factor)) + "×";
+std::string formatKnown(const Estimate& figure, int mostDigits) {
+  const int place = figure.lastKnownPlace(mostDigits);
+  if (place < 0) return fmt::format("{:.{}f}", figure.rounded(mostDigits), -place);
+  const std::string whole = formatCount(std::llround(figure.rounded(mostDigits)));
+  return place == 0 ? whole : phrase("about {}", whole);
+}
+
+std::string formatOfTime(double figure, const Case& row) {
+  const Estimate time = timeOf(row, *row.headline());
+  return formatKnown(Estimate::exactly(figure * time.value) / time);
+}
+
+std::string formatFactor(const Estimate& factor) { return formatKnown(factor) + "×"; }
+
+std::string formatGain(const Estimate& factor) {
+  const Estimate times = factor.atLeastOne();
+  if (std::abs(times.rounded() - 1) < 1e-9) return factor.value >= 1 ? phrase("faster") : phrase("slower");
+  return factor.value >= 1 ? phrase("{} faster", formatFactor(times))
+                           : phrase("{} slower", formatFactor(times));
 }
 
 std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row) {
@@ -71,6 +88,10 @@ std::string formatMetrics(const Case& row) {
   parts.reserve(row.metrics.size());
   for (const auto& [name, value] : row.metrics) {
     if (row.workload.empty() && (name == "floor_ms" || name == "of_floor")) continue;  // see describeCost
+    if (name == "of_floor" && row.headline() != nullptr) {
+      parts.push_back(name + " " + formatOfTime(value, row));
+      continue;
+    }
     const bool isCount = value >= 999.5 && value < 1e12;
     parts.push_back(fmt::format("{} {}", name,
                                 isCount ? formatCount(std::llround(value)) : fmt::format("{:.3g}", value)));

@@ -11,7 +11,14 @@ namespace ks {
 std::string formatTime(double milliseconds);
 /// "1.52 ms ± 0.4%": the median, and half the distance between the quartiles.
 std::string formatSpread(const Summary& summary);
-std::string formatFactor(double factor);
+/// Only the digits that are known, and at most three: "1.25", "8.2", "about 300".
+std::string formatKnown(const Estimate& figure, int mostDigits = 3);
+/// Likewise, of a figure that is inversely proportional to the row's time, which it must have.
+std::string formatOfTime(double figure, const Case& row);
+/// "8.2×"
+std::string formatFactor(const Estimate& factor);
+/// "8.2× faster" or "1.25× slower", of how many times faster something is.
+std::string formatGain(const Estimate& factor);
 /// Names the mode where it is not that of the row's own time; blank without a speed-up.
 std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row);
 /// The least of 1, 2 and 5 times a power of ten that is no less: for the ticks of an axis.

@@ -91,7 +91,7 @@ QVariant CaseTable::sortKey(const QModelIndex& index) const {
   if (index.column() == kProblem) return row.group;
   if (index.column() == kSpeedup) {
     const auto gain = speedupOverReference(run_->cases, row);
-    return gain ? gain->factor : -1;
+    return gain ? gain->factor.value : -1;
   }
   if (index.column() != kBaseline) return qt(text(row, index.column()));
   const Change* change = changeOf(index.row());

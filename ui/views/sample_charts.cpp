@@ -90,15 +90,17 @@ void drawSequence(Chart& chart, const Case& row) {
 }
 
 void drawSweep(Chart& chart, const Sweep& sweep, const Sweep& before) {
-  chart.restart(Chart::tr("Time against %1").arg(qt(sweep.parameter)), qt(sweep.parameter), {});
+  QStringList axis{qt(sweep.parameter)};
+  for (const auto& line : describeFollowers(sweep)) axis << qt(line);
+  chart.restart(Chart::tr("Time against %1").arg(qt(sweep.parameter)), axis.join('\n'), {});
   Extent sizes;
   Extent times;
-  const auto pointsOf = [&](const std::map<double, double>& curve) {
+  const auto pointsOf = [&](const Sweep::Curve& curve) {
     QVector<QPointF> points;
-    for (const auto& [value, milliseconds] : curve) {
-      points << QPointF(value, milliseconds);
+    for (const auto& [value, time] : curve) {
+      points << QPointF(value, time.value);
       sizes.include(value);
-      times.include(std::max(milliseconds, 1e-6));
+      times.include(std::max(time.value, 1e-6));
     }
     return points;
   };
@@ -112,10 +114,14 @@ void drawSweep(Chart& chart, const Sweep& sweep, const Sweep& before) {
   }
   if (!before.curves.empty())
     chart.addLine({}, QPen(withAlpha(chart.ink(), 150), 1.5, Qt::DashLine), 0, Chart::tr("baseline"));
-  if (const auto size = crossoverOf(sweep).value) {
+  const auto mark = [&](std::optional<double> size, double height, const QString& text, Qt::Alignment side) {
+    if (!size) return;
     chart.addLine({{*size, times.low / 2}, {*size, times.high * 2}}, QPen(chart.ink(), 1, Qt::DotLine));
-    chart.addText({*size, times.high * 2}, Chart::tr("the GPU wins →"), Qt::AlignRight | Qt::AlignBottom);
-  }
+    chart.addText({*size, height}, text, Qt::AlignRight | side);
+  };
+  const Crossover crossover = crossoverOf(sweep);
+  mark(crossover.value, times.high * 2, Chart::tr("the GPU wins →"), Qt::AlignBottom);
+  mark(crossover.withTransfers, times.low / 2, Chart::tr("with transfers →"), Qt::AlignTop);
   if (sizes.low > 0) chart.setLogAxis(QwtPlot::xBottom, sizes.low / 1.2, sizes.high * 1.2);
   chart.setLabels(QwtPlot::xBottom, [](double value) {
     return std::abs(value) >= 100 && std::abs(value) < 1e15 ? qt(formatCount(std::llround(value)))

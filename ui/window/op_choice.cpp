@@ -1,5 +1,7 @@
 #include "ui/window/op_choice.h"
 
+#include <bit>
+
 #include "ui/models/text.h"
 
 namespace ks::ui {
@@ -81,6 +83,17 @@ void OpChoice::typeSizes() {
   constexpr std::int64_t kLargest = 1 << 20;
   auto settings = parts_.params->settings();
   std::erase_if(settings, [](const Request::Setting& setting) { return setting.first == "points"; });
+  const auto input = parts_.inputs->input();
+  const std::int64_t whole =
+      input ? input->facts.value("finite_points", kOfTheSample) / input->facts.value("clouds", 1)
+            : kOfTheSample;
+  // By default they would rise with the size, and then fall.
+  if (std::ranges::count(settings, "samples", &Request::Setting::first) == 0 &&
+      op()->findParam("samples") != nullptr) {
+    const auto samples =
+        std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(whole / kSmallest, 16, 256)));
+    settings.emplace_back("samples", Words{std::to_string(samples)});
+  }
   // No cloud may have fewer points than are taken from it.
   std::int64_t least = kSmallest;
   for (const auto& [name, values] : settings) {
@@ -89,10 +102,6 @@ void OpChoice::typeSizes() {
         least = std::max<std::int64_t>(least, qt(value).toLongLong() + (name == "start" ? 1 : 0));
     }
   }
-  const auto input = parts_.inputs->input();
-  const std::int64_t whole =
-      input ? input->facts.value("finite_points", kOfTheSample) / input->facts.value("clouds", 1)
-            : kOfTheSample;
   const std::int64_t most = std::max(std::min(whole, kLargest), 16 * std::min(least, kLargest));
   Words sizes;
   for (std::int64_t size = least; 3 * size < 2 * most; size *= 4) sizes.push_back(std::to_string(size));
