@@ -6,6 +6,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
 #include "profiling/inputs/scan.h"
+#include "profiling/report/destination.h"
 #include "profiling/run/wording.h"
 #include "profiling/trace/chrome_export.h"
 #include "profiling/trace/readers.h"

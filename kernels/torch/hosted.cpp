@@ -6,10 +6,8 @@
 #include <torch/csrc/jit/runtime/graph_executor.h>
 #include <torch/csrc/jit/serialization/import.h>
 
-#include <regex>
-#include <sstream>
-
 #include "kernels/api/error.h"
+#include "kernels/torch/script_source.h"
 #include "kernels/torch/tensor.h"
 
 namespace ks {
@@ -124,20 +122,6 @@ Hosted host(const c10::FunctionSchema& schema, std::size_t first, const OpSpec& 
       };
 }
 
-// TorchScript takes only functions, and knows only `torch`. Every line keeps its number.
-std::string functionsIn(const std::string& source) {
-  const std::regex functional(R"(\b(torch\.nn\.functional|F)\.)");
-  std::istringstream lines(source);
-  std::string kept;
-  bool inFunction = false;
-  for (std::string line; std::getline(lines, line); kept += '\n') {
-    if (!line.empty() && std::string_view(" \t\r)#").find(line[0]) == std::string::npos)
-      inFunction = line.starts_with("def ");
-    kept += inFunction ? std::regex_replace(line, functional, "torch.") : "#";
-  }
-  return kept;
-}
-
 template <class Load>
 auto loading(const std::filesystem::path& file, Load load) {
   try {
@@ -187,10 +171,10 @@ TorchOp torchOp(const std::string& name, const OpSpec& spec) {
 }
 
 Hosted scriptFunction(const std::filesystem::path& file, const std::string& source, const OpSpec& spec) {
+  const std::string script = functionsIn(file.string(), source);
   const auto unit = std::make_shared<torch::jit::CompilationUnit>();
-  const auto functions = loading(file, [&] {
-    return unit->define(std::nullopt, functionsIn(source), torch::jit::nativeResolver(), nullptr);
-  });
+  const auto functions = loading(
+      file, [&] { return unit->define(std::nullopt, script, torch::jit::nativeResolver(), nullptr); });
   if (functions.empty()) throw InputError(file.string() + " defines no function");
   auto* function = unit->find_function(std::string(kReference));
   if (function == nullptr) function = functions.back();

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <csignal>
 #include <fstream>
 #include <regex>
 #include <sstream>
@@ -141,6 +142,53 @@ void writeStandIns(const fs::path& folder) {
   }
 }
 
+// A compiler removes its files when it fails, so there may be room again; but it says why, in English.
+std::string lackOfRoomIn(const std::string& messages) {
+  std::istringstream lines(messages);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(' ') || line.find("#error") != std::string::npos) continue;  // the user's own words
+    for (const char* cause :
+         {"No space left on device", "Disk quota exceeded", "File too large", "File size limit exceeded"}) {
+      if (line.find(cause) != std::string::npos) return line;
+    }
+  }
+  return "";
+}
+
+// Some of nvcc's programs give no cause. So a failure that blames no line is followed by a trial write.
+void requireRoom(const std::string& messages, const fs::path& folder) {
+  constexpr std::size_t kTrialBytes = 8 << 20;
+  static const std::regex kBlame(R"(:\d+: (fatal )?error|undefined reference)");
+  if (const std::string line = lackOfRoomIn(messages); !line.empty()) throw MachineError(line);
+  if (std::regex_search(tidied(messages), kBlame)) return;
+  writeAtomically(folder / "trial", std::string(kTrialBytes, 'x'));
+  const ScratchFolder temporary(fs::temp_directory_path());
+  writeAtomically(temporary.path / "trial", std::string(kTrialBytes, 'x'));
+}
+
+fs::path build(const KernelFile& file, const Words& command,
+               const std::map<std::string, std::string>& sources, const fs::path& entry) {
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on the size of files is reported as a failed write
+  const ScratchFolder scratch(cacheDirectory(), "KERNELSCOPE_CACHE names another folder");
+  for (const auto& [name, text] : sources) writeAtomically(scratch.path / name, text);
+  if (file.usesTorch) writeStandIns(scratch.path);
+  const auto [code, messages] =
+      runToTheEnd(command, scratch.path, {}, {"LC_ALL=", "LC_MESSAGES=C", "LANGUAGE="});
+  if (code != 0) {
+    requireRoom(messages, scratch.path);
+    throw InputError(fmt::format("{} does not compile:\n{}", file.path.string(), tidied(messages)));
+  }
+  if (!messages.empty()) fmt::print(stderr, "{}\n", tidied(messages));
+  const Words dependencies = dependenciesIn(readFile(scratch.path / "unit.d"));
+  // A build during which a file was saved serves this once, under a name that is never looked for.
+  const bool raced = KernelFile::read(file.name()).contents != file.contents;
+  fs::path library = entry / ((raced ? scratch.path.filename().string() : hashOf(dependencies)) + ".so");
+  fs::create_directories(entry);
+  fs::rename(scratch.path / "unit.so", library);
+  fs::rename(scratch.path / "unit.d", entry / "unit.d");
+  return library;
+}
+
 }  // namespace
 
 fs::path cacheDirectory() {
@@ -165,23 +213,16 @@ fs::path compile(const KernelFile& file, const std::map<std::string, std::string
     fs::path library = entry / (hashOf(dependenciesIn(readFile(entry / "unit.d"))) + ".so");
     if (fs::exists(library, ignored)) return library;
   }
-
-  const ScratchFolder scratch(cacheDirectory(), "KERNELSCOPE_CACHE names another folder");
-  writeAtomically(scratch.path / "kernelscope.h", header);
-  if (file.usesTorch) writeStandIns(scratch.path);
-  writeAtomically(scratch.path / unit, text);
-  const auto [code, messages] = runToTheEnd(command, scratch.path);
-  if (code != 0)
-    throw InputError(fmt::format("{} does not compile:\n{}", file.path.string(), tidied(messages)));
-  if (!messages.empty()) fmt::print(stderr, "{}\n", tidied(messages));
-  const Words dependencies = dependenciesIn(readFile(scratch.path / "unit.d"));
-  // A build during which a file was saved serves this once, under a name that is never looked for.
-  const bool raced = KernelFile::read(file.name()).contents != file.contents;
-  fs::path library = entry / ((raced ? scratch.path.filename().string() : hashOf(dependencies)) + ".so");
-  fs::create_directories(entry);
-  fs::rename(scratch.path / "unit.so", library);
-  fs::rename(scratch.path / "unit.d", entry / "unit.d");
-  return library;
+  try {
+    return build(file, command, {{"kernelscope.h", header}, {unit, text}}, entry);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw MachineError(
+        fmt::format("this machine cannot build {}: {}\nA build needs room in {} and in the temporary folder; "
+                    "KERNELSCOPE_CACHE and TMPDIR name others",
+                    file.path.string(), error.what(), cacheDirectory().string()));
+  }
 }
 
 }  // namespace ks

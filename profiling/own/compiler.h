@@ -16,7 +16,7 @@ struct Target {
 
 /// Returns the library, which is kept for as long as the source, all that it includes, the flags and the
 /// compiler stay the same. Throws InputError with the compiler's messages, or MachineError if there is no
-/// compiler.
+/// compiler, or no room on the disk.
 std::filesystem::path compile(const KernelFile& file, const std::map<std::string, std::string>& constants,
                               const Target& target);
 

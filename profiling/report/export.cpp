@@ -8,6 +8,7 @@
 #include "kernels/api/warped_view.h"
 #include "profiling/inputs/input.h"
 #include "profiling/inputs/scan.h"
+#include "profiling/report/destination.h"
 
 namespace ks {
 namespace {

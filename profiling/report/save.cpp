@@ -6,6 +6,7 @@
 
 #include "kernels/api/error.h"
 #include "profiling/inputs/scan.h"
+#include "profiling/report/destination.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
 #include "profiling/results/imported.h"

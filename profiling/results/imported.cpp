@@ -189,6 +189,7 @@ Run fromReport(const fs::path& path, const Json& json) {
             time.at("quartiles_ms").at(1), time.at("median_95_ms").at(0), time.at("median_95_ms").at(1)}}};
     }
   }
+  run.redact();
   return run;
 }
 

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "profiling/run/redaction.h"
 #include "profiling/run/version.h"
 
 namespace ks {
@@ -36,7 +37,7 @@ Catalogue Link::meet() {
   worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
   inputsSent_.clear();
   const std::string where =
-      placement_.launcher.empty() ? "" : fmt::format(" through '{}'", placement_.launcher);
+      placement_.launcher.empty() ? "" : fmt::format(" through '{}'", withoutVariables(placement_.launcher));
   try {
     const Json hello = worker_->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds).body;
     Catalogue catalogue{{}, {}, hello.at("why_no_gpu"), hello.at("machine")};

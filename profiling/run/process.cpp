@@ -25,6 +25,16 @@ std::vector<char*> pointersTo(Words& words) {
   return pointers;
 }
 
+Words environmentWith(const Words& variables) {
+  Words all = variables;
+  for (char** ours = environ; *ours != nullptr; ++ours) {
+    const std::string_view name(*ours, std::string_view(*ours).find('=') + 1);
+    if (std::ranges::none_of(variables, [&](const std::string& given) { return given.starts_with(name); }))
+      all.emplace_back(*ours);
+  }
+  return all;
+}
+
 }  // namespace
 
 pid_t spawn(Words words, const Spawning& how) {
@@ -62,12 +72,16 @@ int waitFor(pid_t child) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-Completed runToTheEnd(const Words& words, const fs::path& folder, const std::function<void()>& waiting) {
+Completed runToTheEnd(const Words& words, const fs::path& folder, const std::function<void()>& waiting,
+                      const Words& variables) {
   std::array<int, 2> ends{-1, -1};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot make a pipe: " + lastSystemError());
   const Descriptor ours(ends[0]);
   Descriptor theirs(ends[1]);
-  const pid_t pid = spawn(words, {{{STDOUT_FILENO, theirs.get()}, {STDERR_FILENO, theirs.get()}}, folder});
+  const pid_t pid = spawn(words, {{{STDOUT_FILENO, theirs.get()}, {STDERR_FILENO, theirs.get()}},
+                                  folder,
+                                  false,
+                                  environmentWith(variables)});
   theirs = Descriptor();
   std::string output;
   std::array<char, 4096> chunk{};

@@ -35,9 +35,10 @@ struct Completed {
 
   bool succeeded() const { return code == 0; }
 };
-/// `waiting` is called every few milliseconds; if it throws, the program is killed.
+/// `waiting` is called every few milliseconds; if it throws, the program is killed. `variables` are
+/// NAME=VALUE, and replace ours of those names.
 Completed runToTheEnd(const Words& words, const std::filesystem::path& folder,
-                      const std::function<void()>& waiting = {});
+                      const std::function<void()>& waiting = {}, const Words& variables = {});
 
 /// A program in the same folder as the running one, or else in the `bin` beside that.
 std::filesystem::path siblingProgram(const std::string& name);

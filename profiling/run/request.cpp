@@ -3,25 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <regex>
-
 #include "profiling/own/op_folder.h"
 #include "profiling/run/process.h"
+#include "profiling/run/redaction.h"
 
 namespace ks {
-namespace {
-
-// As in `env TOKEN=... ssh host`, or `srun --export=TOKEN=...`.
-std::string withoutVariables(const std::string& launcher) {
-  static const std::regex kVariable(R"((^|[=, ])[A-Z_][A-Z0-9_]*=|^[a-z][a-z0-9]*_\w*=)");
-  Words words = splitAsShell(launcher);
-  for (std::string& word : words) {
-    if (std::regex_search(word, kVariable)) word = "...";
-  }
-  return forShell(words);
-}
-
-}  // namespace
 
 Words commandFor(const Request& request) {
   const auto absolute = [](const std::string& path) {

@@ -64,28 +64,22 @@ void writeAtomically(const fs::path& path, std::string_view bytes) {
 }
 
 void writeAtomically(const fs::path& path, const std::function<void(const ByteSink&)>& produce) {
-  const fs::path partial = path.string() + ".partial";
+  fs::path partial;
+  Descriptor file;
+  // Always a new file, since one of that name may be the user's, or a link to theirs.
+  for (int attempt = 0; !file; ++attempt) {
+    partial = fmt::format("{}.partial{}", path.string(), attempt > 0 ? std::to_string(attempt) : "");
+    file = Descriptor(open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!file && errno != EEXIST)
+      throw MachineError(fmt::format("cannot write {}: {}", path.string(), lastSystemError()));
+  }
   try {
-    const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file) throw MachineError(fmt::format("cannot write {}: {}", path.string(), lastSystemError()));
     produce([&](std::string_view bytes) { writeAll(file, bytes, path); });
     fs::rename(partial, path);
   } catch (...) {
     unlink(partial.c_str());
     throw;
   }
-}
-
-void requireExportable(const fs::path& file, const fs::path& source) {
-  std::error_code ignored;
-  const fs::path folder = fs::absolute(file).parent_path();
-  if (!fs::is_directory(folder, ignored))
-    throw InputError(fmt::format("cannot write {}: its folder does not exist", file.string()));
-  if (fs::is_directory(file, ignored))
-    throw InputError(fmt::format("cannot write {}: it is a folder", file.string()));
-  if (fs::equivalent(file, source, ignored) || (file.filename() == "run.json" && isRunFolder(folder)))
-    throw InputError(
-        fmt::format("{} holds results, and is never overwritten; name another file", file.string()));
 }
 
 fs::path runsDirectory() {
@@ -102,6 +96,7 @@ bool isRunFolder(const fs::path& path) {
 RunWriter::RunWriter(const fs::path& folder, const std::string& label, const Json& header)
     : folder_(
           fs::absolute(folder.empty() ? makeDatedFolder(label) : makeNamedFolder(folder)).lexically_normal()),
+      redacted_(header),
       header_({{"format", kRunFormat}, {"status", ""}}),
       // O_EXCL settles a race between two runs that were given the same empty folder.
       cases_(
@@ -124,7 +119,7 @@ std::string RunWriter::store(const std::string& name, const Array& array) {
 }
 
 void RunWriter::append(const Case& row) {
-  lines_.push_back({row.group, row.variant, dump(toJson(row)) + "\n"});
+  lines_.push_back({row.group, row.variant, dump(toJson(redacted_(row))) + "\n"});
   writeAll(cases_, lines_.back().text, folder_ / "cases.jsonl");
 }
 
@@ -132,7 +127,8 @@ void RunWriter::revise(std::span<const Case> rows) {
   std::string text;
   for (Line& line : lines_) {
     for (const Case& row : rows) {
-      if (row.group == line.group && row.variant == line.variant) line.text = dump(toJson(row)) + "\n";
+      if (row.group == line.group && row.variant == line.variant)
+        line.text = dump(toJson(redacted_(row))) + "\n";
     }
     text += line.text;
   }
@@ -152,7 +148,7 @@ std::string RunWriter::storeFailure(const Case& row, const Arrays& tensors) {
 
 void RunWriter::finish(const std::string& status) {
   header_["status"] = status;
-  writeAtomically(folder_ / "run.json", dump(header_, 2) + "\n");
+  writeAtomically(folder_ / "run.json", dump(redacted_(header_), 2) + "\n");
 }
 
 Run Run::load(const fs::path& folder) {
@@ -187,7 +183,14 @@ Run Run::load(const fs::path& folder) {
           fmt::format("line {} of cases.jsonl is cut or damaged, and was left out", number));
     }
   }
+  run.redact();
   return run;
+}
+
+void Run::redact() {
+  const Redaction redacted(header);
+  header = redacted(std::move(header));
+  for (Case& row : cases) row = redacted(std::move(row));
 }
 
 std::string Run::fact(const std::string& pointer) const {

@@ -10,6 +10,7 @@
 #include "kernels/api/array.h"
 #include "profiling/run/case.h"
 #include "profiling/run/descriptor.h"
+#include "profiling/run/redaction.h"
 
 namespace ks {
 
@@ -23,11 +24,9 @@ bool isRunFolder(const std::filesystem::path& path);
 void writeAtomically(const std::filesystem::path& path, std::string_view bytes);
 using ByteSink = std::function<void(std::string_view)>;
 void writeAtomically(const std::filesystem::path& path, const std::function<void(const ByteSink&)>& produce);
-/// For an export. Throws InputError if its folder is missing, or it would replace what it is made from.
-void requireExportable(const std::filesystem::path& file, const std::filesystem::path& source);
 
 /// Writes so that the folder opens at any moment: a file appears whole or not at all, and a case's line
-/// comes after its arrays. A failed write throws MachineError.
+/// comes after its arrays. It writes no variable of the launcher. A failed write throws MachineError.
 class RunWriter {
  public:
   /// `folder` must be new or empty (InputError). If it is blank, a new one is made in runsDirectory(),
@@ -49,6 +48,7 @@ class RunWriter {
 
  private:
   std::filesystem::path folder_;
+  Redaction redacted_;
   Json header_;
   Descriptor cases_;
   struct Line {
@@ -69,6 +69,8 @@ struct Run {
 
   /// Reads what there is of a finished, live or cut run. Throws InputError if run.json cannot be used.
   static Run load(const std::filesystem::path& folder);
+  /// Takes out the launcher's variables, whatever wrote it. All that reads results does so.
+  void redact();
   /// Whether it ran to its end, and all of it could be read.
   bool isComplete() const { return fact("/status") == "complete" && warnings.empty(); }
   /// The text in the header at a JSON pointer, such as "/machine/driver"; blank if there is none.

@@ -84,9 +84,10 @@ std::filesystem::path execute(const Request& given, const Observer& observer) {
   Link link(given.placement, given.timeoutSeconds, observer.stopRequested);
   std::unique_ptr<RunWriter> writer;
   try {
-    observer.progress(
-        0, 0, "worker",
-        given.placement.launcher.empty() ? "starting" : "starting through " + given.placement.launcher);
+    observer.progress(0, 0, "worker",
+                      given.placement.launcher.empty()
+                          ? "starting"
+                          : "starting through " + withoutVariables(given.placement.launcher));
     Catalogue catalogue = link.start();
     const Request request = extensions.install(
         link, catalogue, [&](const std::string& file) { observer.progress(0, 0, file, "building"); });

@@ -13,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "profiling/run/redaction.h"
 #include "profiling/run/version.h"
 
 namespace ks {
@@ -166,7 +167,7 @@ void WorkerProcess::await(short events, double patienceSeconds) {
       reap(0);
       if (!launcher_.empty())
         throw ConnectionLost(fmt::format("the connection through '{}' was lost: nothing came for {:g} s",
-                                         launcher_, patienceSeconds));
+                                         withoutVariables(launcher_), patienceSeconds));
       throw WorkerLost(Verdict::Timeout, "the worker did not answer in time");
     }
   }
@@ -207,8 +208,8 @@ void WorkerProcess::reportExit() {
   drainLog();
   const auto ended = log_.rfind(kEnded);
   if (ended == std::string::npos)
-    throw ConnectionLost(
-        fmt::format("the connection through '{}' was lost{}{}", launcher_, log_.empty() ? "" : ":\n", log_));
+    throw ConnectionLost(fmt::format("the connection through '{}' was lost{}{}", withoutVariables(launcher_),
+                                     log_.empty() ? "" : ":\n", log_));
   const auto code = static_cast<int>(std::strtol(log_.c_str() + ended + kEnded.size(), nullptr, 10));
   log_.resize(ended);
   throw WorkerLost(Verdict::Crashed, describeEnd(code > 128, code > 128 ? code - 128 : code));

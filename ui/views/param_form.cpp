@@ -94,9 +94,14 @@ QWidget* ParamForm::fieldFor(const ParamSpec& param) {
 }
 
 void ParamForm::showResolved(const Params& params, bool captured) {
+  borrowed_.clear();
   for (const auto& param : spec_.params) {
     const bool isBlank = typed_[spec_.name][param.name].isEmpty();
-    const bool follows = isBlank && params.contains(param.name) && (captured || !param.fallback);
+    const bool isResolved = isBlank && params.contains(param.name);
+    const bool isBorrowed =
+        isResolved && !captured && param.fallback && param.fallback != params.at(param.name);
+    const bool follows = isBorrowed || (isResolved && (captured || !param.fallback));
+    if (isBorrowed) borrowed_[param.name] = params.at(param.name);
     const QString implied = follows          ? qt(toString(params.at(param.name)))
                             : param.fallback ? qt(toString(*param.fallback))
                                              : QString();
@@ -107,7 +112,7 @@ void ParamForm::showResolved(const Params& params, bool captured) {
     } else if (auto* choice = findChild<QComboBox*>(nameOf(param))) {
       const QSignalBlocker quiet(choice);
       // With one typed, a run does not show what the tensors brought, so every choice must be spelled out.
-      choice->setProperty(kImplied, captured && !isBlank ? QString() : implied);
+      choice->setProperty(kImplied, isBorrowed || (captured && !isBlank) ? QString() : implied);
       if (isBlank) choice->setCurrentText(implied);
     }
   }
@@ -136,6 +141,15 @@ ParamForm::Settings ParamForm::settings() const {
     if (!values.empty()) settings.emplace_back(param.name, std::move(values));
   }
   return settings;
+}
+
+ParamForm::Settings ParamForm::shownSettings() const {
+  Settings shown = settings();
+  for (const auto& [name, value] : borrowed_) {
+    if (std::ranges::count(shown, name, &Request::Setting::first) == 0)
+      shown.push_back({name, {toString(value)}});
+  }
+  return shown;
 }
 
 bool ParamForm::agreesWith(const Settings& given) const {

@@ -21,9 +21,13 @@ class ParamForm : public QWidget {
   void setOp(const OpSpec& spec);
   /// In the place of what was typed for that op.
   void setSettings(const std::string& op, const Settings& settings);
-  /// Shows in the blank fields what their defaults came to. `captured` tensors may replace any default.
+  /// Shows in the blank fields what they came to in a run. Tensors may replace any default: `captured` says
+  /// that a new run would be on the same ones.
   void showResolved(const Params& params, bool captured = false);
+  /// What is typed.
   Settings settings() const;
+  /// With those too that are shown in a default's place, and that a new run would not come to by itself.
+  Settings shownSettings() const;
   /// Whether those of them that the op has are what is typed.
   bool agreesWith(const Settings& given) const;
   bool isValid() const { return refusal_->isHidden(); }
@@ -42,6 +46,7 @@ class ParamForm : public QWidget {
   QLabel* refusal_;
   OpSpec spec_;
   std::map<std::string, std::map<std::string, QString>> typed_;
+  Params borrowed_;
 };
 
 }  // namespace ks::ui

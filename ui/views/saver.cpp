@@ -8,6 +8,7 @@
 #include <QSvgGenerator>
 
 #include "kernels/api/error.h"
+#include "profiling/report/destination.h"
 #include "profiling/run/run_folder.h"
 #include "ui/models/text.h"
 #include "ui/views/chart.h"
@@ -104,7 +105,8 @@ std::filesystem::path Saver::askForFile(const QString& name, const QStringList& 
 
 void Saver::save(const std::filesystem::path& file, std::function<void(const Progress&)> write) {
   if (file.empty()) return;
-  job_.start([this, file, write = std::move(write)](const Progress& progress) {
+  job_.start([this, file, sources = sources_(), write = std::move(write)](const Progress& progress) {
+    for (const auto& source : sources) requireExportable(file, source);
     write(progress);
     return [this, file] { emit saved(qt(file.string())); };
   });

@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QPushButton>
 
+#include "profiling/run/redaction.h"
 #include "ui/models/settings.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
@@ -16,9 +17,17 @@ namespace {
 constexpr int kLauncherRole = Qt::UserRole + 1;
 constexpr int kWorkerRole = Qt::UserRole + 2;
 
+void remember(const Placement& placement) {
+  remembered().setValue("launcher", qt(withoutVariables(placement.launcher)));
+  remembered().setValue("worker", qt(placement.worker));
+}
+
 }  // namespace
 
-DeviceBox::DeviceBox() {
+DeviceBox::DeviceBox()
+    : typed_{remembered().value("launcher").toString().toStdString(),
+             remembered().value("worker").toString().toStdString()} {
+  if (withoutVariables(typed_.launcher) != typed_.launcher) remember(typed_);
   setPlaceholderText(tr("looking…"));
   connect(this, &QComboBox::activated, this, [this](int index) {
     if (currentData().isValid()) {
@@ -67,16 +76,17 @@ void DeviceBox::askForLauncher() {
       mutedLabel(tr("The launcher is a command that runs a program on the other machine without asking for a "
                     "password. That machine needs a build of this version of KernelScope."),
                  true));
-  const auto field = [&](const QString& name, const QString& label, const QString& hint) {
-    auto* edit = new QLineEdit(remembered().value(name).toString());
+  const auto field = [&](const QString& name, const std::string& text, const QString& label,
+                         const QString& hint) {
+    auto* edit = new QLineEdit(qt(text));
     edit->setObjectName(name);
     edit->setPlaceholderText(hint);
     form->addRow(label, edit);
     return edit;
   };
-  QLineEdit* launcher = field("launcher", tr("&Launcher"), tr("ssh host, or srun --gpus=1"));
-  QLineEdit* worker =
-      field("worker", tr("&Worker there"), tr("kernelscope-worker, at the same path or in PATH"));
+  QLineEdit* launcher = field("launcher", typed_.launcher, tr("&Launcher"), tr("ssh host, or srun --gpus=1"));
+  QLineEdit* worker = field("worker", typed_.worker, tr("&Worker there"),
+                            tr("kernelscope-worker, at the same path or in PATH"));
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
   QPushButton* accept = buttons->addButton(tr("Connect"), QDialogButtonBox::AcceptRole);
   form->addRow(buttons);
@@ -87,8 +97,9 @@ void DeviceBox::askForLauncher() {
   connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
   connect(dialog, &QDialog::accepted, this, [this, launcher, worker] {
-    for (const QLineEdit* edit : {launcher, worker}) remembered().setValue(edit->objectName(), edit->text());
-    emit remoteWanted({launcher->text().trimmed().toStdString(), worker->text().trimmed().toStdString()});
+    typed_ = {launcher->text().trimmed().toStdString(), worker->text().trimmed().toStdString()};
+    remember(typed_);
+    emit remoteWanted(typed_);
   });
   dialog->open();
 }

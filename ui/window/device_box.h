@@ -24,6 +24,7 @@ class DeviceBox : public QComboBox {
  private:
   void askForLauncher();
 
+  Placement typed_;  ///< with its variables, which the settings never get
   int chosen_ = -1;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/window/exports.h"
 
+#include "profiling/report/destination.h"
 #include "profiling/report/export.h"
 #include "profiling/report/save.h"
 #include "profiling/trace/chrome_export.h"

@@ -4,6 +4,7 @@
 
 #include "profiling/results/answer.h"
 #include "profiling/results/command.h"
+#include "profiling/results/sweep.h"
 #include "ui/models/text.h"
 #include "ui/views/scene_widget.h"
 
@@ -59,6 +60,14 @@ void Flow::connectParts() {
   connect(parts_.page, &RunPage::caseSelected, this, &Flow::followCase);
   connect(parts_.page->loneTrace(), &TraceView::loadingChanged, this, &Flow::showBusy);
 
+  parts_.saver.protect([this] {
+    Saver::Paths sources = parts_.inputs->files();
+    sources.push_back(parts_.page->tracePath());
+    for (const auto& run : {parts_.page->run(), parts_.page->baseline()}) {
+      if (run) sources.push_back(run->folder);
+    }
+    return sources;
+  });
   const Job* saving = &parts_.saver.job();
   // Queued, so that it comes after the status is cleared.
   connect(
@@ -209,7 +218,10 @@ void Flow::followCase() {
   parts_.inputs->selectInputWith(inputOf(*parts_.page->run(), row));
   if (!choice_.choose(row.op)) return;
   const auto& input = parts_.inputs->input();
-  parts_.params->showResolved(row.params, input && input->hasPortsOf(*choice_.op()));
+  Params resolved = row.params;
+  for (const auto& given : givenIn(*parts_.page->run(), row)) resolved.erase(given.first);
+  parts_.params->showResolved(resolved, input && input->hasPortsOf(*choice_.op()) &&
+                                            parts_.inputs->isSelected(inputOf(*parts_.page->run(), row)));
 }
 
 void Flow::followInput() {

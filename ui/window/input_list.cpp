@@ -110,6 +110,16 @@ bool InputList::has(const Opening& item) const {
   return std::ranges::any_of(inputs_, [&](const Entry& entry) { return entry.isFrom(item); });
 }
 
+std::vector<std::filesystem::path> InputList::files() const {
+  std::vector<std::filesystem::path> paths;
+  for (const Entry& entry : inputs_) {
+    if (!entry.input) continue;
+    for (const auto& file : entry.input->facts.value("files", Json::array()))
+      paths.emplace_back(file.value("path", ""));
+  }
+  return paths;
+}
+
 std::optional<Opening> InputList::outdated() const {
   return input() && stampsOf(*input()) != current().stamps ? std::optional(current().from) : std::nullopt;
 }

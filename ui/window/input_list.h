@@ -22,6 +22,8 @@ class InputList : public QWidget {
   /// Does nothing to a built-in one.
   void closeInput();
   bool has(const Opening& item) const;
+  /// Of all that are open.
+  std::vector<std::filesystem::path> files() const;
   /// How the selected input was opened, if its files have changed since.
   std::optional<Opening> outdated() const;
   const std::string& kind() const { return current().kind; }

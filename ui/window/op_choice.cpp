@@ -115,7 +115,7 @@ Request OpChoice::request(Words ops) const {
   request.ops = std::move(ops);
   parts_.kernels->code().addTo(request);
   if (parts_.inputs->input()) request.inputs = {parts_.inputs->input()};
-  request.settings = parts_.params->settings();
+  request.settings = parts_.params->shownSettings();
   return request;
 }
 

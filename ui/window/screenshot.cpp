@@ -8,6 +8,7 @@
 #include <QThread>
 
 #include "kernels/api/error.h"
+#include "profiling/report/destination.h"
 #include "profiling/results/answer.h"
 #include "profiling/results/imported.h"
 #include "ui/models/text.h"
@@ -48,6 +49,7 @@ void choose(RunPage& page, const ScreenshotOptions& options) {
 QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOptions& options) {
   if (!options.file.endsWith(".png", Qt::CaseInsensitive))
     throw InputError("--out must name a .png file, not '" + options.file.toStdString() + "'");
+  requireExportable(toPath(options.file), folder);
   MainWindow window;
   if (!options.size.isEmpty()) window.resize(parseSize(options.size));
   window.resetLayout();
