@@ -1,0 +1,73 @@
+// How often `compare` cries wolf, and how often it sees a slowdown, on seeded runs.
+#include <cmath>
+
+#include "kernels/api/random.h"
+#include "profiling/results/compare.h"
+#include "tests/support/runs.h"
+
+namespace ks::test {
+namespace {
+
+/// Standard deviations of the logarithm of a time.
+struct Machine {
+  const char* device;
+  const char* mode;
+  double ofARun;     ///< shared by all of its cases
+  double ofACase;    ///< shared by all of its samples, which so do not show it
+  double ofASample;  ///< which only ever adds time
+  int samples;
+};
+
+constexpr std::array kMachines{Machine{"cuda:0", mode::kCold, 0.004, 0.006, 0.005, 40},
+                               Machine{"cpu", mode::kWall, 0.012, 0.018, 0.02, 40},
+                               Machine{"cpu", mode::kWall, 0.012, 0.018, 0.02, 5}};
+
+// The first case takes `slowdown` times as long as it should.
+ks::Run runOn(const Machine& machine, int cases, double slowdown, Random& random) {
+  ks::Run run{{}, {{"status", "complete"}}, {OpSpec()}, {}, {}};
+  run.specs[0].name = "fps";
+  const double shared = machine.ofARun * random.normal();
+  for (int i = 0; i < cases; ++i) {
+    Case& row = run.cases.emplace_back(timedCase("kernel" + std::to_string(i), 1, 0, 1));
+    const double typical = (i == 0 ? slowdown : 1) * std::exp(shared + machine.ofACase * random.normal());
+    std::vector<double> samples(machine.samples);
+    for (double& sample : samples) sample = typical * std::exp(machine.ofASample * std::abs(random.normal()));
+    row.device = machine.device;
+    row.timings = {Series::of(machine.mode, samples)};
+  }
+  return run;
+}
+
+// Of the comparisons of each of some runs with each of some later ones.
+double shareRegressed(const Machine& machine, int cases, double slowdown, double threshold) {
+  constexpr int kRuns = 20;
+  Random random(1);
+  std::vector<ks::Run> olds;
+  olds.reserve(kRuns);
+  for (int i = 0; i < kRuns; ++i) olds.push_back(runOn(machine, cases, 1, random));
+  double regressed = 0;
+  for (int i = 0; i < kRuns; ++i) {
+    const ks::Run after = runOn(machine, cases, slowdown, random);
+    for (const ks::Run& before : olds) regressed += compare(before, after, threshold).regressed() ? 1 : 0;
+  }
+  return regressed / (kRuns * kRuns);
+}
+
+TEST(FalseAlarms, TheSameCodeFailsAtMostOnceInTwentyHoweverManyCasesThereAre) {
+  for (const Machine& machine : kMachines) {
+    for (const int cases : {1, 8, 60}) {
+      for (const double threshold : {0.0, kDefaultThreshold})
+        EXPECT_LE(shareRegressed(machine, cases, 1, threshold), 0.05) << machine.device << ", " << cases;
+    }
+  }
+}
+
+TEST(FalseAlarms, OneCaseThatIsAFifthSlowerIsStillFound) {
+  for (const int cases : {1, 8, 60}) {
+    EXPECT_EQ(shareRegressed(kMachines[0], cases, 1.2, kDefaultThreshold), 1) << cases;
+    EXPECT_GT(shareRegressed(kMachines[1], cases, 1.2, kDefaultThreshold), 0.9) << cases;
+  }
+}
+
+}  // namespace
+}  // namespace ks::test
