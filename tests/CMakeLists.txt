@@ -50,6 +50,7 @@ ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/errors_test.cpp cli/files_test.cpp cli/own_kernel_test.cpp
   cli/own_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp doctor/doctor_test.cpp faults/audits_test.cpp
   faults/faults_test.cpp formats/formats_test.cpp report/compare_test.cpp report/report_test.cpp)
+target_sources(cli-tests PRIVATE cli/full_disk_test.cpp report/false_alarms_test.cpp report/leaks_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 target_sources(unit-tests PRIVATE trace/chrome_test.cpp)

@@ -1,6 +1,4 @@
 // A build that lacks room is the machine's fault, and not the kernel's.
-#include <fmt/format.h>
-
 #include "tests/support/program.h"
 
 namespace ks::test {

@@ -115,6 +115,56 @@ TEST_F(OwnOp, StressFindsTheSizeThatFails) {
   EXPECT_EQ(row["replay"]["sizes"], "x [3]");
 }
 
+TEST_F(OwnOp, WhatAReferenceCannotHonourIsRefusedWithItsLine) {
+  const std::string folder = write("0");
+  for (const char* statement :
+       {"@torch.compile", "@torch.compile(\n    mode='max-autotune')", "@torch.jit.script",
+        "torch.set_float32_matmul_precision('high')", "shift = torch.compile(shift)", "import my_patches",
+        "import torch; torch.set_num_threads(1)", "import numpy as F", "from torch import sum",
+        "class Shift: pass", "if torch.cuda.is_available():\n    pass", "'a text'; exit()"}) {
+    scratch.write(
+        "shift/reference.py",
+        fmt::format("import torch\ndef one(x):\n    return x\n{}\ndef shift(x):\n    return x\n", statement));
+    const Finished finished = run(folder);
+    EXPECT_EQ(finished.code, 2) << statement;
+    EXPECT_TRUE(mentions(finished.err, "reference.py:4: `"));
+  }
+}
+
+TEST_F(OwnOp, AReferenceMayHaveWhatChangesNothing) {
+  const std::string folder = write("x[i] + offset");
+  scratch.write("shift/reference.py",
+                "\xEF\xBB\xBF"
+                R"("""Shifts.
+@torch.compile is not used.
+def not_this(x): (
+"""
+from __future__ import annotations
+import math, torch  # it's a comment
+import torch.nn.functional as F
+from torch import Tensor, nn
+from typing import (
+    Optional,
+    Tuple,
+)
+
+@torch.no_grad()
+def shift(
+    x: Tensor, offset: float
+) -> Tensor:
+    """Adds
+the offset."""
+# A remark.
+    return F.relu(x) - F.relu(-x) + offset
+
+if __name__ == "__main__":
+    print(shift(torch.ones(3), 1))
+)");
+  const Finished finished = run(folder);
+  ASSERT_EQ(finished.code, 0) << finished.err;
+  EXPECT_EQ(caseOf(finished.json(), "mine")["verdict"], "identical");
+}
+
 TEST_F(OwnOp, ABadFolderIsToldWhatIsWrong) {
   const auto errorAfter = [&](const std::string& file, const std::string& text) {
     const std::string folder = write("0");

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "profiling/inputs/file.h"
+#include "profiling/results/compare.h"
 #include "tests/support/program.h"
 #include "tests/support/runs.h"
 
@@ -57,7 +58,7 @@ TEST_F(Compare, EachOutcomeHasItsIntervalAndExitCode) {
                        "only 1 sample: run both without --quick"));
 }
 
-TEST_F(Compare, OnlyANewlyWrongKernelFails) {
+TEST_F(Compare, AWrongKernelFailsOnlyIfThatIsNew) {
   EXPECT_EQ(change(timedCase("cuda", 1), failedCase("cuda"), 1)["outcome"], "newly wrong");
   EXPECT_EQ(change(failedCase("cuda"), failedCase("cuda"), 0)["outcome"], "still wrong");
   EXPECT_EQ(change(failedCase("cuda"), timedCase("cuda", 1), 0)["outcome"], "fixed");
@@ -67,26 +68,90 @@ TEST_F(Compare, OnlyANewlyWrongKernelFails) {
   EXPECT_EQ(cases[2]["outcome"], "removed");
 }
 
-TEST_F(Compare, WhatTheReferenceMovedByIsTheMachinesUpToAPoint) {
-  const std::string before = run({timedCase("reference", 100), timedCase("cuda", 10)});
-  const Json drifted =
-      compare(before, run({timedCase("reference", 115), timedCase("cuda", 11.5)}), 0)["cases"][1];
-  EXPECT_EQ(drifted["outcome"], "undecided");
-  EXPECT_TRUE(mentions(drifted["advice"], "the reference's time rose too"));
-  EXPECT_EQ(
-      compare(before, run({timedCase("reference", 200), timedCase("cuda", 20)}), 1)["cases"][1]["regression"],
-      true);
+TEST_F(Compare, TheReferencesDriftIsMentionedAndExcusesNothing) {
+  const Json cases = compare(run({timedCase("reference", 100), timedCase("cuda", 10)}),
+                             run({timedCase("reference", 115), timedCase("cuda", 12)}), 1)["cases"];
+  EXPECT_EQ(cases[0]["regression"], false);
+  EXPECT_EQ(cases[1]["regression"], true);
+  EXPECT_TRUE(mentions(cases[1]["advice"], "the reference's time rose too"));
+  EXPECT_EQ(cases[1]["interval"], change(timedCase("cuda", 10), timedCase("cuda", 12), 1)["interval"]);
 }
 
-TEST_F(Compare, ItWarnsOfAnotherGpuInputOrParameter) {
-  Case other = timedCase("cuda", 10);
-  EXPECT_EQ(compare(run({other}), run({other}), 0)["warnings"], Json::array());
-  const std::string before = run({other});
-  other.params["samples"] = std::int64_t{128};
+TEST_F(Compare, AKernelThatNoLongerRunsIsARegression) {
+  Case skipped = failedCase("cuda");
+  skipped.judgement = {Verdict::Skipped, "there is no GPU", {}};
+  EXPECT_TRUE(mentions(change(timedCase("cuda", 1), skipped, 1)["advice"], "there is no GPU"));
+  EXPECT_EQ(change(failedCase("cuda"), skipped, 1)["outcome"], "not run");
+  const Case reference = timedCase("reference", 9);
+  EXPECT_EQ(compare(run({reference, timedCase("cuda", 1)}), run({reference}), 1)["cases"][1]["outcome"],
+            "removed");
+  for (const std::string& after : {run({reference, skipped}), run({reference})})
+    EXPECT_EQ(compare(run({reference, skipped}), after, 0)["decided"], true);
+}
+
+TEST_F(Compare, ANewRunThatIsNotCompleteIsAnError) {
+  const std::string whole = run({timedCase("cuda", 1)});
+  const auto expectRefused = [&](const std::string& cut, const std::string& why) {
+    ASSERT_EQ(kernelscope({"report", cut, "--out", scratch.path("cut.json")}).code, 0);
+    for (const std::string& after : {cut, scratch.path("cut.json")}) {
+      const Finished finished = kernelscope({"compare", whole, after});
+      EXPECT_EQ(finished.code, 2);
+      EXPECT_TRUE(mentions(finished.err, why));
+    }
+    EXPECT_FALSE(mentions(ks::compare(ks::Run::load(whole), ks::Run::load(cut)).tally(), "No regression"));
+  };
+  for (const std::string status : {"unfinished", "stopped", "disconnected"}) {
+    const std::string cut = run({timedCase("cuda", 1)});
+    Json header = Json::parse(readFile(cut + "/run.json"));
+    header["status"] = status;
+    writeAtomically(cut + "/run.json", dump(header));
+    expectRefused(cut, status);
+    EXPECT_EQ(compare(cut, run({timedCase("cuda", 1), timedCase("mine", 1)}), 0)["decided"], false);
+  }
+  const std::string damaged = run({timedCase("cuda", 1)});
+  writeAtomically(damaged + "/cases.jsonl", readFile(damaged + "/cases.jsonl") + "{\"op\":");
+  expectRefused(damaged, "line 2");
+}
+
+TEST_F(Compare, CasesWhoseParametersDifferAreNotPaired) {
+  const auto with = [](std::int64_t samples, double milliseconds) {
+    Case row = timedCase("cuda", milliseconds);
+    row.params["samples"] = samples;
+    return row;
+  };
+  const Finished none = kernelscope({"compare", run({with(128, 2)}), run({with(64, 1)})});
+  EXPECT_EQ(none.code, 2);
+  EXPECT_TRUE(mentions(none.err, "old: fps cuda samples=128"));
+  const Finished some =
+      kernelscope({"compare", run({with(8, 1), with(128, 2)}), run({with(8, 1), with(64, 1)})});
+  EXPECT_TRUE(mentions(some.out, "fps, samples=64"));
+  EXPECT_TRUE(mentions(some.out, "Undecided, at a threshold of 5%: 1 same, 1 added, 1 removed."));
+}
+
+TEST_F(Compare, AnUndecidedResultNeverReadsNoRegression) {
+  const std::string before = run({timedCase("cuda", 10), timedCase("mine", 10)});
+  const auto saidOf = [&](const Case& mine) {
+    const std::string file = scratch.path("a.md");
+    const std::string out =
+        kernelscope({"compare", before, run({timedCase("cuda", 10), mine}), "--out", file}).out;
+    return out + readFile(file);
+  };
+  EXPECT_TRUE(mentions(saidOf(timedCase("mine", 10)), "No regression"));
+  Case untimed = timedCase("mine", 10);
+  untimed.timings.clear();
+  for (const Case& mine : {timedCase("mine", 13, 0, 1), timedCase("mine", 10.8, 0.9), untimed}) {
+    const std::string said = saidOf(mine);
+    EXPECT_TRUE(mentions(said, "Undecided"));
+    EXPECT_FALSE(mentions(said, "No regression"));
+  }
+}
+
+TEST_F(Compare, ItWarnsOfAnotherGpuOrInput) {
+  const Case row = timedCase("cuda", 10);
+  EXPECT_EQ(compare(run({row}), run({row}), 0)["warnings"], Json::array());
   const std::string warnings =
-      dump(compare(before, writeRun(scratch, "b", {other}, "Card B", "other.bin"), 0)["warnings"]);
-  for (const char* part : {"the GPU differs: Card A, then Card B", "the input differs: sweep.bin",
-                           "samples=64, then samples=128"})
+      dump(compare(run({row}), writeRun(scratch, "b", {row}, "Card B", "other.bin"), 0)["warnings"]);
+  for (const char* part : {"the GPU differs: Card A, then Card B", "the input differs: sweep.bin"})
     EXPECT_TRUE(mentions(warnings, part));
 }
 

@@ -30,6 +30,8 @@ class Jobs : public Window {
         row.variant = "cuda";
         row.device = "cuda:0";
         row.ranges.clear();
+        for (const char* name : {"inputs to the GPU", "outputs to the host"})
+          row.stages.push_back({name, Series::of(mode::kWarmPlain, std::vector(9, 0.75))});
       }
       if (row.headline() != nullptr)
         row.timings = {
@@ -86,6 +88,7 @@ TEST_F(Jobs, RunEveryPointOpFindWhereTheGpuWinsAndExportAPdf) {
   click("sweep");
   waitForTheEnd();
   EXPECT_EQ(find<QLineEdit>("param-points")->text(), "64 256 1024 4096");
+  for (const Case& row : window->page()->run()->cases) EXPECT_EQ(integerParam(row.params, "samples"), 64);
   EXPECT_TRUE(mentions(text("timing-crossover"), "No GPU ran"));
 
   drop({asIfFromAServer(window->page()->run()->folder, [](const Case& row) {
@@ -94,8 +97,9 @@ TEST_F(Jobs, RunEveryPointOpFindWhereTheGpuWinsAndExportAPdf) {
   })});
   waitFor([&] {
     return mentions(text("timing-crossover"),
-                    "The GPU wins from about 500 points, and by 8.19× at 4,096 points");
+                    "The GPU wins from about 500 points, and by 8.2× at 4,096 points");
   });
+  EXPECT_TRUE(mentions(text("timing-crossover"), "With transfers, it wins from about 2,000 points"));
   EXPECT_GT(pixelsOfHue(picture("timing-trend"), 164), 300);
   EXPECT_TRUE(exported("report.pdf", [&] { click("export-report"); }).starts_with("%PDF-"));
   EXPECT_TRUE(

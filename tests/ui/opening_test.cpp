@@ -8,6 +8,7 @@
 #include "tests/support/german.h"
 #include "tests/ui/driver.h"
 #include "ui/models/text.h"
+#include "ui/views/saver.h"
 
 namespace ks::test {
 namespace {
@@ -103,6 +104,39 @@ TEST_F(Window, ACapturedChoiceIsShownAndCanBeSetBackToTheDefault) {
     return row != nullptr && toString(row->params.at("activation")) == "gelu";
   });
   EXPECT_EQ(choice->currentText(), "gelu");
+}
+
+TEST_F(Window, ACapturedRunShowsItsOwnParametersWithoutItsInput) {
+  Random random(1);
+  const std::string input = scratch.write(
+      "layer.safetensors",
+      safetensorsFile(
+          {{"x", uniform({1, 50, 8}, random)},
+           {"bias", uniform({8}, random)},
+           {"precision", Array::of<std::uint8_t>({8}, {'b', 'f', 'l', 'o', 'a', 't', '1', '6'})}}));
+  const std::string run = scratch.path("run");
+  ASSERT_EQ(kernelscope({"run", "bias_act", "--input", input, "--quick", "--out", run}).code, 0);
+  fs::remove(input);
+  ASSERT_EQ(kernelscope({"report", run, "--out", scratch.path("a.md")}).code, 0);
+  EXPECT_TRUE(mentions(readFile(scratch.path("a.md")), "precision=bfloat16"));
+  launch({run});
+  waitFor([&] { return rows() > 0; });
+  EXPECT_EQ(find<QComboBox>("param-precision")->currentText(), "bfloat16");
+
+  // A new run, on another input, has what the form shows.
+  type("param-shrink", "16");
+  runToTheEnd();
+  EXPECT_NE(window->page()->run()->folder, run);
+  EXPECT_EQ(toString(window->page()->selected()->params.at("precision")), "bfloat16");
+}
+
+TEST_F(Window, APictureIsNeverSavedOverAnOpenInput) {
+  const auto pair = scratch.writePair(90, 30, 3);
+  launch({pair[0]});
+  waitFor([&] { return text("input-facts").starts_with("stereo pair"); });
+  ui::Saver::of(window.get()).save(pair[1], [&](const Progress&) { writeAtomically(pair[1], "a picture"); });
+  waitFor([&] { return mentions(text("problem"), "never overwritten"); });
+  EXPECT_NE(readFile(pair[1]), "a picture");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <QTreeWidget>
 
 #include "tests/ui/driver.h"
+#include "ui/models/settings.h"
 #include "ui/models/text.h"
 #include "ui/views/scene_widget.h"
 
@@ -114,7 +115,11 @@ TEST_F(OwnCode, TheDevicePickerConnectsThroughALauncher) {
   EXPECT_TRUE(devices->currentText().endsWith("through env FAR=1"));
   drop({starter(scratch, "fps", "mine.cpp")});
   waitForAnswer("mine is identical");
-  EXPECT_EQ(window->page()->run()->header["request"]["launcher"], "env FAR=1");
+  EXPECT_EQ(window->page()->run()->header["request"]["launcher"], "env ...");
+  EXPECT_EQ(ui::remembered().value("launcher").toString(), "env ...");
+  ui::remembered().setValue("launcher", "env NEAR=1");
+  launchOnSweep(600);
+  EXPECT_EQ(ui::remembered().value("launcher").toString(), "env ...");
 }
 
 TEST_F(OwnCode, NothingIsRenderedWhileAGpuIsTimed) {

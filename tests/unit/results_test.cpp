@@ -1,6 +1,7 @@
 // What is worked out from a run for the window.
 #include <cmath>
 
+#include "profiling/report/charts.h"
 #include "profiling/results/answer.h"
 #include "profiling/results/command.h"
 #include "profiling/results/match.h"
@@ -13,9 +14,19 @@
 namespace ks::test {
 namespace {
 
-Crossover crossoverWith(const std::map<double, double>& gpu, const std::string& parameter = "points") {
+Sweep::Curve curveOf(const std::map<double, double>& times) {
+  Sweep::Curve curve;
+  for (const auto& [size, time] : times) curve[size] = {time, 0.99 * time, 1.01 * time};
+  return curve;
+}
+
+Crossover crossoverWith(const std::map<double, double>& gpu, const std::string& parameter = "points",
+                        const std::map<double, double>& transfers = {}) {
   return crossoverOf(
-      {parameter, {{"cpu", {{10, 1}, {100, 10}, {1000, 100}, {10000, 1000}}}, {"cuda", gpu}}, {"cuda"}});
+      {parameter,
+       {{"cpu", curveOf({{10, 1}, {100, 10}, {1000, 100}, {10000, 1000}})}, {"cuda", curveOf(gpu)}},
+       {"cuda"},
+       curveOf(transfers)});
 }
 
 TEST(Crossover, ItIsWhereTheGpuWinsForGood) {
@@ -25,6 +36,31 @@ TEST(Crossover, ItIsWhereTheGpuWinsForGood) {
                        "at every size tried: 2.00× at 10 points, and 10.0× at 100"));
   EXPECT_TRUE(mentions(crossoverWith({{10, 0.5}, {100, 50}}).sentence, "The CPU still wins at 100 points"));
   EXPECT_EQ(crossoverWith({{10, 30}, {1000, 30}}, "radius").sentence, "");
+}
+
+TEST(Crossover, WithTransfersItComesLaterOrNever) {
+  const std::map<double, double> gpu{{10, 3}, {100, 3}, {1000, 3}};
+  const Crossover later = crossoverWith(gpu, "points", {{10, 47}, {100, 47}, {1000, 47}});
+  EXPECT_NEAR(later.withTransfers.value_or(0), 500, 1e-6);
+  EXPECT_TRUE(mentions(later.sentence, "The GPU wins from about 30 points, and by 33× at 1,000"));
+  EXPECT_TRUE(
+      mentions(later.sentence, "With transfers, it wins from about 500 points, and by 2.00× at 1,000"));
+  EXPECT_TRUE(mentions(crossoverWith(gpu, "points", {{10, 1}, {1000, 100}}).sentence,
+                       "With transfers, the CPU still wins at 1,000"));
+  EXPECT_TRUE(mentions(crossoverWith(gpu).sentence, "did not time the transfers"));
+}
+
+TEST(Sweep, ItsChartShowsTheParametersThatChangedWithIt) {
+  ks::Run run;
+  run.header = {{"request", {{"settings", {{"points", {"100", "400"}}}}}}};
+  for (const auto& [points, radius] : {std::pair<std::int64_t, double>(100, 2.5), {400, 0.75}}) {
+    Case& row = run.cases.emplace_back(timedCase("cuda", 1));
+    row.params.insert({{"points", points}, {"radius", radius}});
+  }
+  const Sweep sweep = sweepsThrough(run, run.cases[0]).at(0);
+  EXPECT_EQ(describeFollowers(sweep), std::vector<std::string>{"radius, from left to right: 2.5, 0.75"});
+  for (const char* label : {">radius<", ">2.5<", ">0.75<"})
+    EXPECT_TRUE(mentions(sweepChart("", sweep).svg, label));
 }
 
 TEST(Answer, AGapOnFewSamplesIsNotCalledNoise) {
@@ -37,7 +73,7 @@ TEST(Answer, AGapOnFewSamplesIsNotCalledNoise) {
   };
   EXPECT_TRUE(mentions(wordsOn(19, 5), "perhaps 1.90× slower (too few samples). 0.53× (too few samples)"));
   EXPECT_TRUE(mentions(wordsOn(19, 41), ", 1.90× slower."));
-  EXPECT_TRUE(mentions(wordsOn(30, 5), ", 3.00× slower."));
+  EXPECT_TRUE(mentions(wordsOn(30, 5), ", 3.0× slower."));
   EXPECT_TRUE(mentions(wordsOn(10.1, 41), "the same within noise. 0.99× (within noise)"));
 }
 

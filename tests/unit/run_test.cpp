@@ -39,11 +39,11 @@ Case timed(const std::map<std::string, double>& medians, Verdict verdict = Verdi
 TEST(Speedup, ComparesLikeWithLike) {
   const Case kernel = timed({{mode::kCold, 1}, {mode::kColdPlain, 2}});
   const Speedup held = speedup(kernel, timed({{mode::kCold, 10}})).value_or(Speedup{});
-  EXPECT_EQ(held.factor, 10);
+  EXPECT_EQ(held.factor.value, 10);
   const Speedup plain = speedup(kernel, timed({{mode::kColdPlain, 10}})).value_or(Speedup{});
-  EXPECT_EQ(plain.factor, 5);
-  EXPECT_EQ(formatSpeedup(held, kernel), "10.0×");
-  EXPECT_EQ(formatSpeedup(plain, kernel), "5.00× (plain events)");
+  EXPECT_EQ(plain.factor.value, 5);
+  EXPECT_EQ(formatSpeedup(held, kernel), "about 10×");
+  EXPECT_EQ(formatSpeedup(plain, kernel), "5× (plain events)");
   EXPECT_FALSE(speedup(timed({{mode::kWall, 1}}), kernel));
   EXPECT_FALSE(speedup(timed({{mode::kCold, 1}}, Verdict::Wrong), kernel));
 }
@@ -52,8 +52,36 @@ TEST(Wording, ThreeDigitsAndAFittingUnit) {
   EXPECT_EQ(formatTime(0.04123), "41.2 µs");
   EXPECT_EQ(formatTime(0.99999), "1.00 ms");
   EXPECT_EQ(formatTime(2194), "2.19 s");
-  EXPECT_EQ(formatFactor(1234.4), "1,234×");
+  EXPECT_EQ(formatFactor(Estimate::exactly(1234.4)), "about 1,230×");
   EXPECT_EQ(formatSpread(summarise(std::vector<double>{9, 10, 11})), "10.0 ms ± 5.0%");
+}
+
+TEST(Wording, AFigureKeepsOnlyTheDigitsThatAreKnown) {
+  for (const auto& [figure, text] :
+       std::vector<std::pair<Estimate, std::string>>{{{1.234, 1.21, 1.26}, "1.23"},
+                                                     {{8.19, 8.0, 8.4}, "8.2"},
+                                                     {{8.19, 7, 10}, "8"},
+                                                     {{324, 321, 327}, "324"},
+                                                     {{324, 310, 338}, "about 320"},
+                                                     {{445, 100, 2000}, "about 400"},
+                                                     {{0.0123, 0.011, 0.014}, "0.012"},
+                                                     {{9.999, 9.99, 10.01}, "10.0"}})
+    EXPECT_EQ(formatKnown(figure), text);
+  EXPECT_EQ(formatGain({0.25, 0.24, 0.26}), "4.0× slower");
+  EXPECT_EQ(formatGain({1.04, 0.98, 1.1}), "faster");
+}
+
+TEST(Speedup, OverTwoSamplesOfAReferenceHasOneDigit) {
+  Case kernel, reference;
+  kernel.device = reference.device = "cuda:0";
+  const auto shown = [&](const char* name, const std::vector<double>& samples) {
+    kernel.timings = {Series::of(name, std::vector(400, 1.0))};
+    reference.timings = {Series::of(name, samples)};
+    return formatSpeedup(speedup(kernel, reference), kernel);
+  };
+  EXPECT_EQ(shown(mode::kColdPlain, {323, 325}), "about 300×");
+  EXPECT_EQ(shown(mode::kColdPlain, std::vector(50, 1.52)), "1.5×");
+  EXPECT_EQ(shown(mode::kCold, std::vector(50, 1.52)), "1.52×");
 }
 
 TEST(ParamSpec, AcceptsOnlyWhatItDescribes) {
