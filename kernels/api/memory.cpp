@@ -37,8 +37,7 @@ std::int64_t leftByControlGroups() {
     for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
       if (const auto limit = numberIn(root / group / (unified ? "memory.max" : "memory.limit_in_bytes")))
         left = std::min(
-            left,
-            *limit - numberIn(root / group / "memory.stat", unified ? "anon " : "total_rss ").value_or(0));
+            left, *limit - numberIn(root / group / "memory.stat", unified ? "anon " : "total_rss ").value_or(0));
       if (group.empty()) break;
     }
   }

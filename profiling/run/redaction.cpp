@@ -1,6 +1,7 @@
 #include "profiling/run/redaction.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "kernels/api/error.h"
 #include "profiling/run/process.h"
