@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "kernels/api/error.h"
 #include "profiling/run/process.h"
@@ -135,6 +136,13 @@ Case Redaction::operator()(Case row) const {
   hideIn(row.log);
   hideIn(row.judgement.reason);
   for (Audit& audit : row.audits) hideIn(audit.detail);
+  if (auto& stress = row.stress) {
+    for (auto& [name, reason] : stress->leftOut) hideIn(reason);
+    for (std::string reason : std::exchange(stress->whyDeclined, {})) {
+      hideIn(reason);
+      stress->whyDeclined.insert(reason);
+    }
+  }
   if (row.replay) hideLauncherIn(row.replay->command);
   return row;
 }

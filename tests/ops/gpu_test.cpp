@@ -88,7 +88,7 @@ TEST(Gpu, EveryOpOnASmallCard) {
   ASSERT_EQ(deviceLimits(&limits).code, KS_OK);
   ASSERT_EQ(limits.multiprocessors, 2);
   for (const auto& op : builtInOps()) {
-    for (const auto& testCase : op->awkwardCases()) expectRightOnTheGpu(*op, "cuda", testCase);
+    for (const auto& testCase : namedCasesOf(*op)) expectRightOnTheGpu(*op, "cuda", testCase);
   }
 }
 
@@ -98,7 +98,7 @@ TEST(Gpu, EveryKernelOnSmallProblems) {
   const SmallCard card;
   for (const auto& op : builtInOps()) {
     if (!op->spec.stages.empty()) continue;
-    auto cases = op->awkwardCases();
+    auto cases = namedCasesOf(*op);
     std::erase_if(cases, [](const TestCase& testCase) { return !testCase.name.starts_with("few_"); });
     EXPECT_GE(cases.size(), 2U) << op->spec.name;
     for (auto& testCase : cases) {
@@ -114,7 +114,7 @@ TEST(Gpu, OrderedSumsHaveTheCpusBits) {
   KS_NEEDS_GPU();
   for (const char* name : {"group_points_backward", "three_interpolate_backward"}) {
     const auto op = builtIn(name);
-    for (auto& [caseName, problem, known] : op->awkwardCases()) {
+    for (auto& [caseName, problem, known] : namedCasesOf(*op)) {
       problem.params["summation"] = "ordered";
       EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == answerOf(*op, "cpu", problem))
           << name << " " << caseName;
@@ -128,6 +128,36 @@ TEST(GpuTimer, HoldingHidesTheHostsDelayAndPlainEventsDoNot) {
   const auto dawdle = [] { std::this_thread::sleep_for(std::chrono::milliseconds(40)); };
   EXPECT_LT(gpu->time(dawdle, {.cold = true, .held = true}).value_or(1e9), 20);
   EXPECT_GT(gpu->time(dawdle, {.cold = true, .held = false}).value_or(0), 20);
+}
+
+TEST(GpuTimer, WhatAKernelSetsOnTheStreamOrTheDeviceStaysItsOwn) {
+  KS_NEEDS_GPU();
+  const auto gpu = openGpu(0);
+  auto* stream = static_cast<cudaStream_t>(gpu->stream());
+  const auto state = [&] {
+    cudaStreamAttrValue value{};
+    std::size_t setAside = 0;
+    cudaStreamGetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &value);
+    cudaDeviceGetLimit(&setAside, cudaLimitPersistingL2CacheSize);
+    return std::pair(value.accessPolicyWindow.num_bytes, setAside);
+  };
+  const auto untouched = state();
+  const Memory memory = gpu->allocate(1 << 20);
+
+  gpu->restoreSettingsOf("persisting");
+  if (cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 1 << 20) != cudaSuccess)
+    GTEST_SKIP() << "nothing persists in this GPU's L2";
+  cudaStreamAttrValue window{};
+  window.accessPolicyWindow = {memory.get(), 1 << 20, 1, cudaAccessPropertyPersisting,
+                               cudaAccessPropertyStreaming};
+  ASSERT_EQ(cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &window), cudaSuccess);
+  const auto changed = state();
+  ASSERT_NE(changed, untouched);
+
+  gpu->restoreSettingsOf("another");
+  EXPECT_EQ(state(), untouched);
+  gpu->restoreSettingsOf("persisting");
+  EXPECT_EQ(state(), changed);
 }
 
 TEST(GpuTimer, WorkThatWaitsForTheGpuIsReportedAndDoesNotHang) {
