@@ -95,7 +95,7 @@ TEST(Roofline, ItSaysWhereACaseStandsOrWhyItHasNoPlace) {
     return Roofline::around(run, run.cases[0]).sentence;
   };
   EXPECT_TRUE(
-      mentions(sentenceOn(Work{1e9, 1e3, 4e9, 1e9}), "1 TFLOP/s, which is 25% of its roof. Arithmetic"));
+      mentions(sentenceOn(Work{1e9, 1e3, 4e9, 1e9}), "1 TFLOP/s, which is 25.0% of its roof. Arithmetic"));
   EXPECT_TRUE(mentions(sentenceOn(Work{8e9, 1e3, 4e9, 1e9}), "2.00× the roof: it skips work"));
   EXPECT_TRUE(mentions(sentenceOn(Work{1e9, 1e3, 0, 0}), "did not measure"));
   EXPECT_TRUE(mentions(sentenceOn(Work{1e9, 0, 1, 1}), "do not count"));
