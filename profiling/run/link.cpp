@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/api/memory.h"
+#include "profiling/run/redaction.h"
 #include "profiling/run/version.h"
 
 namespace ks {
@@ -37,7 +38,7 @@ Catalogue Link::meet() {
   worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
   inputsSent_.clear();
   const std::string where =
-      placement_.launcher.empty() ? "" : fmt::format(" through '{}'", placement_.launcher);
+      placement_.launcher.empty() ? "" : fmt::format(" through '{}'", withoutVariables(placement_.launcher));
   try {
     const Json hello = worker_->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds).body;
     Catalogue catalogue{{}, {}, hello.at("why_no_gpu"), hello.at("machine")};
