@@ -151,9 +151,10 @@ void CaseRunner::stress(const Task& task, Case& row) {
 
 void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& wrong) {
   std::vector<Entrant> entrants;
-  for (Case& row : rows) entrants.push_back({&row});
+  for (Case& row : rows)
+    entrants.push_back({&row, row.isReference() && (task.options.sweep || task.op.spec.input == kGenerated)});
   timeTogether(*setup_, entrants, task.options.budget);
-  for (auto& [row, trial] : entrants) {
+  for (auto& [row, withTransfers, trial] : entrants) {
     const Activity::Turn turn(machine_.activity, row->variant, "audit");
     Outputs outputs;
     if (trial && !row->isReference()) outputs = auditTimedCalls(*setup_, *trial, *row);
@@ -163,7 +164,7 @@ void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& w
     noteWork(*setup_, *row, task.options.quick);
   }
   const auto phase = machine_.activity.phase(rows[0].device == "cpu" ? "memory" : "CUPTI");
-  for (auto& [row, trial] : entrants) {
+  for (auto& [row, withTransfers, trial] : entrants) {
     const Activity::Turn turn(machine_.activity, row->variant, "inspect");
     if (trial) inspectCall(*trial, *row);
   }

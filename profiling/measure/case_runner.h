@@ -12,6 +12,7 @@ struct CaseOptions {
   Budget budget;
   bool captured = false;  ///< the input is tensors that are named after the ports
   bool quick = false;
+  bool sweep = false;  ///< the run varies a parameter
 };
 
 /// Checks cases one by one, and times those of a group together. Whatever a kernel does short of ending the

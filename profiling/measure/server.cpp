@@ -180,11 +180,11 @@ class Server {
     std::vector<Case> rows;
     for (const auto& json : body.at("cases")) rows.push_back(caseFromJson(json));
     const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
-    const CaseRunner::Task task{
-        findOp(ops_, body.at("op")),
-        inputs_.at(body.at("input")),
-        {body.at("run"), body.at("reference_device"), body.at("keep"),
-         body.at("quick") ? Budget::quick() : usual, body.at("input") == kTensors, body.at("quick")}};
+    const CaseRunner::Task task{findOp(ops_, body.at("op")),
+                                inputs_.at(body.at("input")),
+                                {body.at("run"), body.at("reference_device"), body.at("keep"),
+                                 body.at("quick") ? Budget::quick() : usual, body.at("input") == kTensors,
+                                 body.at("quick"), body.at("sweep")}};
     if (type == "reproduce") {
       const std::string edgeCase = body.at("edge_case");
       const Problem problem = runner_.failingProblem(task, rows[0], edgeCase, body.at("shrink"));

@@ -59,6 +59,7 @@ class Contest {
     }
     for (Entrant* entrant : all_) {
       timeStages(*entrant->trial, *entrant->row);
+      if (entrant->withTransfers && entrant->trial->onGpu()) timeTransfers(*entrant->trial, *entrant->row);
       entrant->row->gpuState = state_;
     }
   }
@@ -146,7 +147,9 @@ class Contest {
       row.stages.push_back({names[stage], held.empty() ? Series::of(plain, sample(false))
                                                        : Series::of(mode::kWarm, std::move(held))});
     }
-    if (!row.isReference() || !trial.onGpu() || !row.workload.empty()) return;
+  }
+
+  void timeTransfers(Trial& trial, Case& row) {
     Outputs host = trial.outputs();
     const auto transfer = [&](const char* name, const std::function<void()>& copy) {
       row.stages.push_back(

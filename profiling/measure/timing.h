@@ -9,6 +9,7 @@ namespace ks {
 /// A right variant, to be timed.
 struct Entrant {
   Case* row;
+  bool withTransfers = false;  ///< on a GPU, its ports' copies from and to the host become two more stages
   std::unique_ptr<Trial> trial{};  ///< stays null for a CPU call that is too slow to repeat
 };
 

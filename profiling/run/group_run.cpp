@@ -258,10 +258,12 @@ class GroupRun {
 }  // namespace
 
 Json RunContext::options() const {
-  return {{"run", writer.folder().filename().string()},
-          {"reference_device", request.device},
-          {"quick", request.quick},
-          {"keep", keep}};
+  return {
+      {"run", writer.folder().filename().string()},
+      {"reference_device", request.device},
+      {"quick", request.quick},
+      {"sweep", std::ranges::any_of(request.settings, [](const auto& set) { return set.second.size() > 1; })},
+      {"keep", keep}};
 }
 
 Message askAbout(Link& link, const Group& group, Message question, const Link::PhaseListener& onPhase) {

@@ -15,7 +15,7 @@
 
 namespace ks {
 
-inline constexpr std::uint32_t kProtocolVersion = 3;
+inline constexpr std::uint32_t kProtocolVersion = 4;
 
 /// While an edge case runs, the phase's name is this and then the case's.
 inline constexpr const char* kEdgeCasePhase = "edge case ";

@@ -48,7 +48,7 @@ TEST_F(BadInput, ParametersOutOfRange) {
   expectFpsRefusal({"--sweep", "samples=5,0"}, "samples must be");
   expectFpsRefusal({"--set", "start=200"}, "start is 200");
   expectFpsRefusal({"--set", "points=50", "--set", "samples=51"}, "only 50 points");
-  expectFpsRefusal({"--set", "points=1000000000", "--set", "batch=9"}, "batch × points is 9000000000");
+  expectFpsRefusal({"--set", "points=1000000000", "--set", "batch=9"}, "GB of memory");
   expectRefusal({"run", "knn", "--input", sweep, "--set", "neighbours=201"}, "neighbours is 201");
   expectRefusal({"run", "ball_query", "--input", sweep, "--set", "radius=-1"}, "radius must be");
   expectRefusal({"run", "group_points", "--input", sweep, "--set", "channels=2"}, "at least 3");

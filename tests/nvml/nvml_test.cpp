@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include "profiling/measure/nvml_state.h"
 #include "profiling/run/evidence.h"
 #include "tests/nvml/fake_nvml.h"

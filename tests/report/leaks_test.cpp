@@ -62,8 +62,8 @@ TEST_F(Leaks, ALaunchersVariableReachesTheKernelButNoFile) {
                               "KS_DEVICE_CPU, nullptr, nothing, nullptr);\n//"}};
   const Finished finished =
       kernelscope({"run", "fps", "--input", scratch.writeSweep("a.bin", 50), "--kernel",
-                   starter(scratch, "fps", "mine.cpp", printsAndFails), "--device", "cpu", "--quick", "--stress",
-                   "--launcher", launcher, "--out", scratch.path("run")});
+                   starter(scratch, "fps", "mine.cpp", printsAndFails), "--device", "cpu", "--quick",
+                   "--stress", "--launcher", launcher, "--out", scratch.path("run")});
   ASSERT_EQ(finished.code, 1) << finished.err;
   EXPECT_TRUE(mentions(finished.out, "--launcher 'env ...'"));
   EXPECT_FALSE(mentions(finished.out + finished.err, kSecret));

@@ -134,10 +134,12 @@ void drawStages(Chart& chart, const Selection& selection) {
   const Case& row = selection.row;
   const Case* reference = row.isReference() ? nullptr : sibling(selection.run->cases, row, kReference);
   std::vector<Bar> bars;
-  for (std::size_t i = 0; i < row.stages.size(); ++i) {
+  for (const Stage& own : row.stages) {
     for (const Case* side : {reference, &row}) {
-      if (side == nullptr || i >= side->stages.size()) continue;
-      const Stage& stage = side->stages[i];
+      if (side == nullptr) continue;
+      const auto found = std::ranges::find(side->stages, own.name, &Stage::name);
+      if (found == side->stages.end()) continue;
+      const Stage& stage = *found;
       bars.push_back(
           {qt(stage.name + ", " + side->variant), stage.time.summary, variantColour(side->variant)});
     }

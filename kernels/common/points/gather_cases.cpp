@@ -46,7 +46,7 @@ std::vector<GatherCase> edgeGathers(std::int64_t width) {
   add("one_of_each", {1, 1, 1}, 1, 1);
   add("coordinates_only", {2, 33, 4}, 257, 3);
   add("channels_64", {2, 7, 9}, 50, 64);
-  add("channels_67", {2, 7, 9}, 50, 67);
+  add("channels_69", {2, 7, 9}, 50, 69);
   add("channels_1031", {2, 3, 5}, 9, 1031);
   add("rows_4099", {2, 4099, 3}, 1030, 4);
   add("neighbours_1030", {1, 3, 1030}, 300, 6);
