@@ -80,7 +80,7 @@ TEST_F(Charts, TheRooflinePlacesEachCaseUnderItsRoof) {
   openRuns();
   press("Ctrl+5");
   EXPECT_EQ(text("roofline-sentence"),
-            "cuda reaches 2 TFLOP/s, which is 20% of its roof. Memory sets that roof.");
+            "cuda reaches 2 TFLOP/s, which is 20.0% of its roof. Memory sets that roof.");
   EXPECT_TRUE(mentions(tipAt("roofline", 4, 1e10), "10 GFLOP/s at 4 FLOP per byte"));
   EXPECT_GT(pixelsOfHue(picture("roofline"), kCudaHue), 60);
 }
