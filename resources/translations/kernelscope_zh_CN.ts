@@ -252,12 +252,36 @@
         <translation>{} 达到 {}，是上限的 {}：它省去了教科书算法的部分运算。</translation>
     </message>
     <message>
-        <source>{} reaches {}, which is {:.3g}% of its roof. Memory sets that roof.</source>
-        <translation>{} 达到 {}，为其上限的 {:.3g}%。该上限由内存决定。</translation>
+        <source>{} reaches {}, which is {}% of its roof. Memory sets that roof.</source>
+        <translation>{} 达到 {}，为其上限的 {}%。该上限由内存决定。</translation>
     </message>
     <message>
-        <source>{} reaches {}, which is {:.3g}% of its roof. Arithmetic sets that roof.</source>
-        <translation>{} 达到 {}，为其上限的 {:.3g}%。该上限由算力决定。</translation>
+        <source>{} reaches {}, which is {}% of its roof. Arithmetic sets that roof.</source>
+        <translation>{} 达到 {}，为其上限的 {}%。该上限由算力决定。</translation>
+    </message>
+    <message>
+        <source>With transfers, the CPU still wins at {}.</source>
+        <translation>计入传输后，在 {}下 CPU 仍然更快。</translation>
+    </message>
+    <message>
+        <source>The CPU still wins at {}, the largest size tried.</source>
+        <translation>在尝试过的最大规模 {}下，CPU 仍然更快。</translation>
+    </message>
+    <message>
+        <source>With transfers, it wins at every size tried, and by {} at {}.</source>
+        <translation>计入传输后，GPU 在所有尝试过的规模下都更快，{1}时快 {0}。</translation>
+    </message>
+    <message>
+        <source>The GPU wins at every size tried: {} at {}, and {} at {}.</source>
+        <translation>GPU 在所有尝试过的规模下都更快：{1}时为 {0}，{3}时为 {2}。</translation>
+    </message>
+    <message>
+        <source>With transfers, it wins from about {}, and by {} at {}.</source>
+        <translation>计入传输后，GPU 从约 {0}起占优，{2}时快 {1}。</translation>
+    </message>
+    <message>
+        <source>The GPU wins from about {}, and by {} at {}.</source>
+        <translation>GPU 从约 {0}起占优，{2}时快 {1}。</translation>
     </message>
     <message>
         <source>No GPU ran, so there is no size from which it wins.</source>
@@ -268,24 +292,20 @@
         <translation>没有 CPU 实现参与运行，GPU 无从比较。</translation>
     </message>
     <message>
+        <source>This run did not time the transfers.</source>
+        <translation>本次运行未对传输计时。</translation>
+    </message>
+    <message>
+        <source>{} That is {} against {}, with the data already on the GPU. {}</source>
+        <translation>{}比较的是 {} 与 {}，数据已在 GPU 上。{}</translation>
+    </message>
+    <message>
+        <source>{}, from left to right: {}</source>
+        <translation>{}，从左到右：{}</translation>
+    </message>
+    <message>
         <source>{} clouds</source>
         <translation>{} 个点云</translation>
-    </message>
-    <message>
-        <source>That is {} against {}, with the data already on the GPU.</source>
-        <translation>比较的是 {} 与 {}，数据已在 GPU 上。</translation>
-    </message>
-    <message>
-        <source>The CPU still wins at {}, the largest size tried. {}</source>
-        <translation>在尝试过的最大规模 {}下，CPU 仍然更快。{}</translation>
-    </message>
-    <message>
-        <source>The GPU wins at every size tried: {} at {}, and {} at {}. {}</source>
-        <translation>GPU 在所有尝试过的规模下都更快：{1}时为 {0}，{3}时为 {2}。{4}</translation>
-    </message>
-    <message>
-        <source>The GPU wins from about {}, and by {} at {}. {}</source>
-        <translation>GPU 从约 {0}起占优，{2}时快 {1}。{3}</translation>
     </message>
     <message>
         <source>cold takes {} more than warm, which finds its data in L2</source>
@@ -340,12 +360,36 @@
         <translation>NVML 没有响应，未读取 GPU 频率。</translation>
     </message>
     <message>
-        <source>the GPU ran at {} MHz, its memory at {} MHz, and reached {} °C</source>
-        <translation>GPU 频率 {} MHz，显存频率 {} MHz，最高温度 {} °C</translation>
-    </message>
-    <message>
         <source>{} to {}</source>
         <translation>{} 至 {}</translation>
+    </message>
+    <message>
+        <source>Covered: {}.</source>
+        <translation>已覆盖：{}。</translation>
+    </message>
+    <message>
+        <source>the GPU ran at {} MHz</source>
+        <translation>GPU 频率 {} MHz</translation>
+    </message>
+    <message>
+        <source>its clock</source>
+        <translation>GPU 频率</translation>
+    </message>
+    <message>
+        <source>its memory ran at {} MHz</source>
+        <translation>显存频率 {} MHz</translation>
+    </message>
+    <message>
+        <source>its memory&apos;s clock</source>
+        <translation>显存频率</translation>
+    </message>
+    <message>
+        <source>it reached {} °C</source>
+        <translation>最高温度 {} °C</translation>
+    </message>
+    <message>
+        <source>its temperature</source>
+        <translation>温度</translation>
     </message>
     <message>
         <source>nothing throttled it</source>
@@ -356,12 +400,24 @@
         <translation>降频原因：{}</translation>
     </message>
     <message>
+        <source>whether it was throttled</source>
+        <translation>是否降频</translation>
+    </message>
+    <message>
         <source>no other process used it</source>
         <translation>没有其他进程占用</translation>
     </message>
     <message>
         <source>other processes on it: {}</source>
         <translation>其他占用进程：{}</translation>
+    </message>
+    <message>
+        <source>whether other processes used it</source>
+        <translation>是否有其他进程使用</translation>
+    </message>
+    <message>
+        <source>NVML did not tell {}</source>
+        <translation>NVML 未给出：{}</translation>
     </message>
     <message>
         <source>{} audits passed</source>
@@ -384,6 +440,14 @@
         <translation>边界用例：{} 个通过，{} 个被拒绝，{} 个失败</translation>
     </message>
     <message>
+        <source>it declined because {}</source>
+        <translation>拒绝的原因：{}</translation>
+    </message>
+    <message>
+        <source>left out: {}</source>
+        <translation>未运行：{}</translation>
+    </message>
+    <message>
         <source>The fastest build is {}{}.</source>
         <translation>最快的构建是 {}{}。</translation>
     </message>
@@ -398,6 +462,10 @@
     <message>
         <source>{} ({} samples)</source>
         <translation>{}（{} 个样本）</translation>
+    </message>
+    <message>
+        <source>about {}</source>
+        <translation>约 {}</translation>
     </message>
     <message>
         <source>{} (plain events)</source>
@@ -847,6 +915,10 @@
     <message>
         <source>the GPU wins →</source>
         <translation>GPU 占优 →</translation>
+    </message>
+    <message>
+        <source>with transfers →</source>
+        <translation>计入传输 →</translation>
     </message>
 </context>
 <context>
@@ -2006,8 +2078,8 @@ Takes %2.</source>
         <translation>快速：只采集少量样本(&amp;Q)</translation>
     </message>
     <message>
-        <source>Try the &amp;edge cases too</source>
-        <translation>同时测试边界用例(&amp;E)</translation>
+        <source>Stress: the long set of &amp;edge cases</source>
+        <translation>压力测试：完整的边界用例集(&amp;E)</translation>
     </message>
     <message>
         <source>Under &amp;compute-sanitizer</source>
