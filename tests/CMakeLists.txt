@@ -51,6 +51,8 @@ if(KS_CUDA)
   set_target_properties(fake-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/nvml")
   ks_add_tests(nvml LIBRARIES fake-nvml ks_measure GTest::gtest_main SOURCES nvml/nvml_test.cpp)
+  # As an RPATH, which comes before LD_LIBRARY_PATH.
+  target_link_options(nvml-tests PRIVATE "LINKER:--disable-new-dtags,-rpath,$<TARGET_FILE_DIR:fake-nvml>")
 endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
