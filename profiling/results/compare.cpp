@@ -21,10 +21,12 @@ constexpr std::size_t kFewSamples = 10;
 constexpr double kReach = 1.96;
 constexpr double kFalseAlarms = 0.025;
 
-// How often the same code would seem this much slower.
-double chanceOf(const Estimate& ratio) {
-  const double deviations = kReach * std::log(ratio.value) / std::log(ratio.value / ratio.low);
-  return std::erfc(deviations / std::numbers::sqrt2) / 2;
+// How often the same code would seem this much slower. Where the system puts a kernel's threads can shift all
+// of its samples by a quarter, so with several the chance falls off as a square, and not as a normal tail.
+double chanceOf(const Estimate& ratio, bool hasThreads) {
+  const double reaches = std::log(ratio.value) / std::log(ratio.value / ratio.low);
+  return hasThreads ? kFalseAlarms / (reaches * reaches)
+                    : std::erfc(kReach * reaches / std::numbers::sqrt2) / 2;
 }
 
 bool ran(const Case& row) { return row.judgement.verdict != Verdict::Skipped || row.isImported(); }
@@ -123,14 +125,24 @@ class Comparer {
            });
   }
 
-  // The more cases there are, the likelier it is that one seems slower. This is Bonferroni's correction.
+  // The more cases there are, the likelier it is that one seems slower. This is Benjamini and Hochberg's
+  // procedure.
   void allowForChance(std::vector<Change>& all) const {
     const auto tested = std::ranges::count_if(
         all, [&](const Change& change) { return change.ratio && !isControl(after_, *change.after); });
+    const std::string threads = threadsOf(after_);
+    std::vector<std::pair<double, Change*>> slower;
     for (Change& change : all) {
-      if (!change.regressed || !change.ratio ||
-          chanceOf(*change.ratio) * static_cast<double>(tested) <= kFalseAlarms)
-        continue;
+      if (change.regressed && change.ratio)
+        slower.emplace_back(
+            chanceOf(*change.ratio, change.after->device == "cpu" && !threads.empty() && threads != "1"),
+            &change);
+    }
+    std::ranges::sort(slower);
+    for (; !slower.empty() && slower.back().first * static_cast<double>(tested) >
+                                  kFalseAlarms * static_cast<double>(slower.size());
+         slower.pop_back()) {
+      Change& change = *slower.back().second;
       change.outcome = Outcome::Undecided;
       change.regressed = false;
       change.isOpen = true;

@@ -16,6 +16,7 @@ struct Machine {
   double ofACase;    ///< shared by all of its samples, which so do not show it
   double ofASample;  ///< which only ever adds time
   int samples;
+  int threads = 1;  ///< with more, a fifth of the kernels take a quarter longer in half of the runs
 };
 
 constexpr std::array kMachines{Machine{"cuda:0", mode::kCold, 0.004, 0.006, 0.005, 40},
@@ -26,10 +27,13 @@ constexpr std::array kMachines{Machine{"cuda:0", mode::kCold, 0.004, 0.006, 0.00
 ks::Run runOn(const Machine& machine, int cases, double slowdown, Random& random) {
   ks::Run run{{}, {{"status", "complete"}}, {OpSpec()}, {}, {}};
   run.specs[0].name = "fps";
+  run.header["machine"]["devices"] = Json::array({{{"id", "cpu"}, {"threads", machine.threads}}});
   const double shared = machine.ofARun * random.normal();
   for (int i = 0; i < cases; ++i) {
     Case& row = run.cases.emplace_back(timedCase("kernel" + std::to_string(i), 1, 0, 1));
-    const double typical = (i == 0 ? slowdown : 1) * std::exp(shared + machine.ofACase * random.normal());
+    const double placing = machine.threads > 1 && i % 5 == 4 && random.uniform() < 0.5 ? 1.25 : 1;
+    const double typical =
+        (i == 0 ? slowdown : 1) * placing * std::exp(shared + machine.ofACase * random.normal());
     std::vector<double> samples(machine.samples);
     for (double& sample : samples) sample = typical * std::exp(machine.ofASample * std::abs(random.normal()));
     row.device = machine.device;
@@ -67,6 +71,13 @@ TEST(FalseAlarms, OneCaseThatIsAFifthSlowerIsStillFound) {
     EXPECT_EQ(shareRegressed(kMachines[0], cases, 1.2, kDefaultThreshold), 1) << cases;
     EXPECT_GT(shareRegressed(kMachines[1], cases, 1.2, kDefaultThreshold), 0.9) << cases;
   }
+}
+
+TEST(FalseAlarms, WhereThreadsLandFailsNoLongComparison) {
+  const Machine threaded{"cpu", mode::kWall, 0.005, 0.01, 0.04, 40, 2};
+  EXPECT_LE(shareRegressed(threaded, 30, 1, kDefaultThreshold), 0.05);
+  EXPECT_GT(shareRegressed(threaded, 30, 2, kDefaultThreshold), 0.95);
+  EXPECT_GT(shareRegressed(threaded, 2, 1.2, kDefaultThreshold), 0.95);
 }
 
 }  // namespace
