@@ -21,12 +21,18 @@ constexpr std::size_t kFewSamples = 10;
 constexpr double kReach = 1.96;
 constexpr double kFalseAlarms = 0.025;
 
-// How often the same code would seem this much slower. Where the system puts a kernel's threads can shift all
-// of its samples by a quarter, so with several the chance falls off as a square, and not as a normal tail.
+// Where the system puts a kernel's threads can shift all of its samples, by up to this factor.
+constexpr double kMostByPlacement = 1.4;
+
+// How often the same code would seem this much slower. Up to that factor, threads make the tail a power law.
 double chanceOf(const Estimate& ratio, bool hasThreads) {
-  const double reaches = std::log(ratio.value) / std::log(ratio.value / ratio.low);
-  return hasThreads ? kFalseAlarms / (reaches * reaches)
-                    : std::erfc(kReach * reaches / std::numbers::sqrt2) / 2;
+  const auto reachesTo = [&](double factor) { return std::log(factor) / std::log(ratio.value / ratio.low); };
+  const auto normalTail = [&](double factor) {
+    return std::erfc(kReach * reachesTo(factor) / std::numbers::sqrt2) / 2;
+  };
+  if (!hasThreads) return normalTail(ratio.value);
+  return std::min(kFalseAlarms / std::pow(reachesTo(ratio.value), 1.5),
+                  normalTail(ratio.value / kMostByPlacement));
 }
 
 bool ran(const Case& row) { return row.judgement.verdict != Verdict::Skipped || row.isImported(); }

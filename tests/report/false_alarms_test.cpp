@@ -76,7 +76,7 @@ TEST(FalseAlarms, OneCaseThatIsAFifthSlowerIsStillFound) {
 TEST(FalseAlarms, WhereThreadsLandFailsNoLongComparison) {
   const Machine threaded{"cpu", mode::kWall, 0.005, 0.01, 0.04, 40, 2};
   EXPECT_LE(shareRegressed(threaded, 30, 1, kDefaultThreshold), 0.05);
-  EXPECT_GT(shareRegressed(threaded, 30, 2, kDefaultThreshold), 0.95);
+  EXPECT_GT(shareRegressed(threaded, 30, 1.7, kDefaultThreshold), 0.95);
   EXPECT_GT(shareRegressed(threaded, 2, 1.2, kDefaultThreshold), 0.95);
 }
 
