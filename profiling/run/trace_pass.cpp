@@ -35,6 +35,7 @@ void recordTrace(RunContext& context, const Plan& plan) {
       writeAtomically(run.folder / name,
                       std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
     }
+    if (problem.empty()) problem = recording.body.value("problem", "");
   } catch (const ConnectionLost&) {
     throw;
   } catch (const std::runtime_error& error) {

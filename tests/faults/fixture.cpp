@@ -60,7 +60,7 @@ KS_INLINE void work(const Args& a, int64_t i) {
   if (kFault == Workspace) y += a.workspace[0];
   if (kFault == ReadsPast && isLast) y += fminf(fabsf(a.x[a.count]), 1e-30F);
   if (kFault == Zeros) y = 0;
-  if (i == 7 && ((kFault == Races && a.call % 2 == 1) || (kFault == Tires && a.call > 12))) y += 1;
+  if (i == 7 && ((kFault == Races && a.call % 2 == 1) || (kFault == Tires && a.call > 18))) y += 1;
   a.y[i] = y;
   if (kFault == Overruns && isLast) a.y[a.count + 2] = y;
   if (kFault == Underruns && isLast) a.y[-1] = y;
@@ -119,6 +119,9 @@ float* copyOf(const float* array, int64_t count, const KsCall& /*call*/) {
 #endif
 
 KsStatus launch(const KsCall* call) {
+  constexpr int64_t kSilu = 2;
+  if (call->params[0].integer != kSilu || call->outputs[0].type_bits != 32)
+    return {KS_UNSUPPORTED, "it has only silu, in float32"};
   static int calls = 0;
   Args args{static_cast<float*>(call->inputs[0].data),
             static_cast<float*>(call->inputs[1].data),
