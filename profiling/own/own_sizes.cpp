@@ -95,11 +95,12 @@ std::vector<NamedParams> edgeParams(const OpSpec& spec) {
   cases.addSizes({33, 64, 1031}, kMaxEdgeElements);
   const auto sizes = sizesOf(spec);
   for (const auto& param : spec.params) {
-    if (std::ranges::count(sizes, &param) > 0 || !param.fallback) continue;
+    if (std::ranges::count(sizes, &param) > 0) continue;
+    const ParamValue usual = param.fallback.value_or(std::string());
     for (const auto& choice : param.choices) cases.add(param.name, choice);
-    if (const auto* integer = std::get_if<std::int64_t>(&*param.fallback)) {
+    if (const auto* integer = std::get_if<std::int64_t>(&usual)) {
       for (const auto value : {*integer - 1, *integer + 1}) cases.add(param.name, allowed(param, value));
-    } else if (const auto* real = std::get_if<double>(&*param.fallback)) {
+    } else if (const auto* real = std::get_if<double>(&usual)) {
       for (const double value : {*real / 2, *real == 0 ? 0.5 : *real * 1.5})
         cases.add(param.name, std::clamp(value, param.min, param.max));
     }

@@ -95,7 +95,7 @@ class BiasActBackwardOp : public BackwardOp {
   }
 
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
-    const Judgement judgement = DenseOp::judge(problem, expected, actual);
+    Judgement judgement = DenseOp::judge(problem, expected, actual);
     if (!isRight(judgement.verdict)) return judgement;
     return judgeExactSums(exactOf(problem)[0], widened(actual), problem.outputs[0].dtype).value_or(judgement);
   }

@@ -1,13 +1,13 @@
 // The tuned variant. A block takes 128 pixels of one group and up to 64 disparities. The pixels may span
 // rows, so that no width wastes a tile: what is then read of the row before lies where x < d, and is never
 // stored. Channels stream through a ring in shared memory, and each thread keeps 4 pixels by 16 disparities
-// in registers.
+// in registers. Most 16-bit tensors go to the tensor cores instead (cuda_mma.cu).
 #include <cuda_pipeline_primitives.h>
 
 #include <algorithm>
 
 #include "kernels/common/dense/elements.cuh"
-#include "kernels/ops/correlation/launchers.h"
+#include "kernels/ops/correlation/cuda_mma.cuh"
 
 namespace ks::correlation {
 namespace {
@@ -136,6 +136,11 @@ __global__ void __launch_bounds__(kMostWarps* kWarp) correlateTiled(Args<T> args
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
+  if constexpr (!kIsFloat<T>) {
+    bool launched = false;
+    KS_TRY(tryTensorCores(args, stream, &launched));
+    if (launched) return kOk;
+  }
   const int allWarps = divideUp(args.disparities, kWarpDisparities);
   const int spans = divideUp(allWarps, kMostWarps);
   const int warps = divideUp(allWarps, spans);

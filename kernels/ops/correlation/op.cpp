@@ -102,9 +102,11 @@ Problem CorrelationOp::captured(const std::vector<Array>& ports, const Arrays& /
 
 Problem CorrelationOp::workload(const std::string& name, const Arrays& /*sweep*/) const {
   Random random(1);
-  const std::int64_t groups = std::stoi(name.substr(1));
-  return randomProblem({1, groups == 40 ? 320 : 256, 96, 312}, kUsualDisparities, groups,
-                       precisionOfWorkload(name), random);
+  // The name gives the number of groups or of disparities.
+  const std::int64_t number = std::stoi(name.substr(1));
+  const auto groups = name[0] == 'g' ? number : 1;
+  return randomProblem({1, groups == 40 ? 320 : 256, 96, 312}, name[0] == 'd' ? number : kUsualDisparities,
+                       groups, precisionOfWorkload(name), random);
 }
 
 std::vector<TestCase> CorrelationOp::edgeCases() const {
@@ -139,9 +141,19 @@ std::vector<TestCase> CorrelationOp::edgeCases() const {
 
 std::vector<TestCase> CorrelationOp::stressCases() const {
   Random random(23);
-  return {{"long_rows", randomProblem({1, 16, 2, 1030}, 193, 2, DType::Float32, random), {}},
-          {"many_channels", randomProblem({1, 515, 4, 40}, 48, 1, DType::Float32, random), {}},
-          {"forty_groups", randomProblem({2, 320, 5, 52}, 48, 40, DType::Float32, random), {}}};
+  std::vector<TestCase> cases{
+      {"long_rows", randomProblem({1, 16, 2, 1030}, 193, 2, DType::Float32, random), {}},
+      {"many_channels", randomProblem({1, 515, 4, 40}, 48, 1, DType::Float32, random), {}},
+      {"forty_groups", randomProblem({2, 320, 5, 52}, 48, 40, DType::Float32, random), {}},
+      {"half_in_whole_vectors", randomProblem({2, 106, 8, 13}, 20, 2, DType::Float16, random), {}}};
+  // Each of the widths of band that the kernel for tensor cores has, whole and in part, and several in a row.
+  for (const std::int64_t disparities : {1, 33, 48, 61, 96, 127, 192, 250, 401}) {
+    const DType dtype = cases.size() % 2 == 0 ? DType::Float16 : DType::BFloat16;
+    cases.push_back({fmt::format("{}_disparities_{}", info(dtype).name, disparities),
+                     randomProblem({2, 74, 4, 2 * (disparities + 20)}, disparities, 2, dtype, random),
+                     {}});
+  }
+  return cases;
 }
 
 std::vector<LargeCase> CorrelationOp::largeCases() const {

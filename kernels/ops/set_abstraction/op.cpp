@@ -135,6 +135,7 @@ class SetAbstractionOp : public CloudOp {
 
   std::vector<TestCase> stressCases() const override {
     std::vector<TestCase> cases;
+    cases.reserve(kLayoutNames.size() + 2);
     Random random(11);
     for (std::size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
       cases.push_back(

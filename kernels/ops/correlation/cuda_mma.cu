@@ -1,0 +1,244 @@
+// Correlation in 16 bits, on tensor cores. The volume is a band of the matrix product of the left pixels'
+// features with the right pixels'. Each warp multiplies 16 left pixels by all of the right pixels that they
+// reach, and keeps the diagonals that are disparities. As in cuda.cu, a tile's pixels may span rows.
+//
+//   block   64 consecutive pixels of one group, and Reach disparities
+//   warp    16 of those pixels, by Reach + 16 right pixels, as m16n8k16 tiles with float32 sums
+//   lane    in each tile, left pixels lane / 4 and lane / 4 + 8, by right pixels 2 * (lane % 4) and the next
+//
+// Every 8 pixels must be 16 aligned bytes, which tryTensorCores checks.
+#include "kernels/ops/correlation/cuda_mma.cuh"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "kernels/common/dense/elements.cuh"
+#include "kernels/common/device_limits.h"
+
+namespace ks::correlation {
+namespace {
+
+constexpr int kVector = 8;
+constexpr int kTile = 16;
+constexpr int kMinCapability = 80;
+// With fewer, most of each product is padding, and cuda.cu's kernel is faster.
+constexpr int kMinChannels = 16;
+constexpr int kWarps = 4;
+constexpr int kThreads = kWarps * kWarp;
+constexpr int kPixels = kWarps * kTile;
+// The channels stream through a ring of so many buffers, one tile deep each.
+constexpr int kStages = 3;
+
+// Reach is the number of disparities that a block makes.
+template <int Reach>
+struct Tiling {
+  static constexpr int kReach = Reach;
+  // A channel's row holds the left pixels and then the right ones. An odd number of vectors to a row keeps
+  // the 8 rows of an ldmatrix in different banks.
+  static constexpr int kRowVectors = ((2 * kPixels) + Reach) / kVector;
+  static constexpr int kPitch = (kRowVectors + 1) * kVector;
+  static constexpr int kOutputPitch = kPixels + kVector;
+  static constexpr int kSharedElements = std::max(kStages * kTile * kPitch, kOutputPitch* Reach);
+  static_assert(Reach % kTile == 0 && kRowVectors % 2 == 0 && kSharedElements * 2 <= 48 * 1024);
+};
+
+#if __CUDA_ARCH__ >= 800
+
+__device__ unsigned sharedAddress(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+// Writes zeros, and reads nothing, unless `exists`.
+__device__ void copyVectorAsync(void* to, const void* from, bool exists) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)), "l"(from),
+               "r"(exists ? 16 : 0));
+}
+
+// Shared memory has a row for each channel, and a fragment wants consecutive channels in a register.
+__device__ uint4 loadTransposed(const void* row) {
+  uint4 parts;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(parts.x), "=r"(parts.y), "=r"(parts.z), "=r"(parts.w)
+               : "r"(sharedAddress(row))
+               : "memory");
+  return parts;
+}
+
+template <class T>
+__device__ void multiplyAdd(float (&sums)[4], uint4 left, unsigned lowChannels, unsigned highChannels) {
+#define KS_MMA(type)                                                         \
+  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type                 \
+      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])           \
+      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(lowChannels), "r"(highChannels))
+  if constexpr (std::is_same_v<T, Half>) {
+    KS_MMA("f16");
+  } else {
+    KS_MMA("bf16");
+  }
+#undef KS_MMA
+}
+
+struct Origin {
+  int group, pixel, disparity;
+};
+
+// Each thread copies one column of vectors, down every few channels.
+template <class Shape, class T>
+class Loader {
+ public:
+  __device__ Loader(const Args<T>& args, Origin origin) : area_(args.area()), channels_(args.channels) {
+    const int column = (threadIdx.x % kLanes) * kVector;
+    const bool isLeft = column < kPixels;
+    const int pixel = origin.pixel + column - (isLeft ? 0 : kPixels + origin.disparity + Shape::kReach);
+    // What lies before the first left pixel's row is reached only where x < d.
+    exists_ = pixel + kVector > origin.pixel - (origin.pixel % args.width) && pixel < area_;
+    from_ = (isLeft ? args.left : args.right) + (origin.group * channels_ * area_) + (exists_ ? pixel : 0);
+  }
+
+  __device__ void fetch(T* stage, int firstChannel) const {
+    if (threadIdx.x >= kRows * kLanes) return;
+#pragma unroll
+    for (int step = 0; step < (kTile + kRows - 1) / kRows; ++step) {
+      const int row = (step * kRows) + (threadIdx.x / kLanes);
+      const bool exists = exists_ && firstChannel + row < channels_;
+      if (row < kTile)
+        copyVectorAsync(stage + (row * Shape::kPitch) + ((threadIdx.x % kLanes) * kVector),
+                        from_ + (exists ? (firstChannel + row) * area_ : 0), exists);
+    }
+  }
+
+ private:
+  static constexpr int kLanes = Shape::kRowVectors;
+  static constexpr int kRows = kThreads / kLanes;
+
+  const T* from_;
+  int area_, channels_;
+  bool exists_;
+};
+
+template <class Shape>
+constexpr int kRightTiles = (Shape::kReach / kTile) + 1;
+
+template <class Shape>
+using Sums = float[2 * kRightTiles<Shape>][4];
+
+template <class Shape, class T>
+__device__ void addProducts(const T* stage, Sums<Shape>& sums) {
+  const int lane = laneId();
+  const T* left = stage + (((lane % 8) + (lane / 16 * 8)) * Shape::kPitch) + (warpId() * kTile) + (lane & 8);
+  const T* right = stage + ((lane % 16) * Shape::kPitch) + kPixels + (warpId() * kTile) + (lane / 16 * 8);
+  const uint4 mine = loadTransposed(left);
+#pragma unroll
+  for (int tile = 0; tile < kRightTiles<Shape>; ++tile) {
+    const uint4 theirs = loadTransposed(right + (tile * kTile));
+    multiplyAdd<T>(sums[2 * tile], mine, theirs.x, theirs.y);
+    multiplyAdd<T>(sums[(2 * tile) + 1], mine, theirs.z, theirs.w);
+  }
+}
+
+// The diagonals become rows in shared memory, so that the stores to the volume are coalesced.
+template <class Shape, class T>
+__device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>& sums, T* band) {
+  const float scale = args.scale();
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    const int row = (laneId() / 4) + (8 * half);
+    const int pixel = (warpId() * kTile) + row;
+    const int farthest = ((origin.pixel + pixel) % args.width) - origin.disparity;
+#pragma unroll
+    for (int i = 0; i < 4 * kRightTiles<Shape>; ++i) {
+      const int d = Shape::kReach + row - ((i / 2 * 8) + (2 * (laneId() % 4)) + (i % 2));
+      const bool isInner = i >= 4 && i < 4 * (kRightTiles<Shape> - 1);
+      if (isInner || (d >= 0 && d < Shape::kReach))
+        band[(d * Shape::kOutputPitch) + pixel] =
+            narrow<T>(d <= farthest ? scale * sums[i / 2][(2 * half) + (i % 2)] : 0.0F);
+    }
+  }
+  __syncthreads();
+  constexpr int kLanes = kPixels / kVector;
+  const int column = (threadIdx.x % kLanes) * kVector;
+  if (origin.pixel + column >= args.area()) return;
+  T* volume = args.volume + (((origin.group * args.disparities) + origin.disparity) * args.area()) +
+              origin.pixel + column;
+#pragma unroll
+  for (int first = 0; first < Shape::kReach; first += kThreads / kLanes) {
+    const int d = first + (threadIdx.x / kLanes);
+    if (origin.disparity + d < args.disparities)
+      *reinterpret_cast<uint4*>(volume + (d * args.area())) =
+          *reinterpret_cast<const uint4*>(band + (d * Shape::kOutputPitch) + column);
+  }
+}
+
+#endif
+
+template <class Shape, class T>
+__global__ void __launch_bounds__(kThreads, 4) correlateOnTensorCores(Args<T> args, int tiles, int spans) {
+#if __CUDA_ARCH__ >= 800
+  __shared__ __align__(16) T ring[Shape::kSharedElements];
+  const int block = blockIdx.x;
+  const Origin origin{block / spans / tiles, ((block / spans) % tiles) * kPixels,
+                      (block % spans) * Shape::kReach};
+  const Loader<Shape, T> loader(args, origin);
+  const int chunks = divideUp(args.channels, kTile);
+  const auto stageOf = [&](int chunk) { return ring + ((chunk % kStages) * kTile * Shape::kPitch); };
+  const auto fetch = [&](int chunk) {
+    if (chunk < chunks) loader.fetch(stageOf(chunk), chunk * kTile);
+    asm volatile("cp.async.commit_group;");
+  };
+
+  for (int chunk = 0; chunk < kStages - 1; ++chunk) fetch(chunk);
+  Sums<Shape> sums = {};
+#pragma unroll 1
+  for (int chunk = 0; chunk < chunks; ++chunk) {
+    asm volatile("cp.async.wait_group %0;" ::"n"(kStages - 2) : "memory");
+    __syncthreads();  // this stage is whole, and the one before is free
+    fetch(chunk + kStages - 1);
+    addProducts<Shape>(stageOf(chunk), sums);
+  }
+  __syncthreads();
+  storeBand<Shape>(args, origin, sums, ring);
+#endif
+}
+
+template <class Shape, class T>
+KsStatus launchIfCompiled(const Args<T>& args, cudaStream_t stream, bool* launched) {
+  // A newer GPU may be running the PTX of an older one, in which the kernel is empty.
+  cudaFuncAttributes compiled{};
+  KS_TRY(status(cudaFuncGetAttributes(&compiled, correlateOnTensorCores<Shape, T>)));
+  *launched = compiled.ptxVersion >= kMinCapability;
+  if (!*launched) return kOk;
+  const int tiles = divideUp(args.area(), kPixels);
+  const int spans = divideUp(args.disparities, Shape::kReach);
+  correlateOnTensorCores<Shape, T><<<args.groups * tiles * spans, kThreads, 0, stream>>>(args, tiles, spans);
+  return launchStatus();
+}
+
+// The reach at which the blocks of one tile of pixels load the least.
+template <int... Reaches, class T>
+KsStatus launchBestReach(const Args<T>& args, cudaStream_t stream, bool* launched) {
+  const int reach = std::min({Reaches...}, [&](int a, int b) {
+    return divideUp(args.disparities, a) * (a + kPixels) < divideUp(args.disparities, b) * (b + kPixels);
+  });
+  KsStatus result = kOk;
+  ((result = reach == Reaches ? launchIfCompiled<Tiling<Reaches>>(args, stream, launched) : result), ...);
+  return result;
+}
+
+}  // namespace
+
+template <class T>
+KsStatus tryTensorCores(const Args<T>& args, cudaStream_t stream, bool* launched) {
+  *launched = false;
+  DeviceLimits limits;
+  KS_TRY(deviceLimits(&limits));
+  if (limits.capability < kMinCapability || args.channels < kMinChannels ||
+      !holdsVectors<kVector>(args.area(), args.left, args.right, args.volume))
+    return kOk;
+  return launchBestReach<32, 48, 64, 96, 128, 192>(args, stream, launched);
+}
+
+template KsStatus tryTensorCores(const Args<Half>&, cudaStream_t, bool*);
+template KsStatus tryTensorCores(const Args<BFloat16>&, cudaStream_t, bool*);
+
+}  // namespace ks::correlation
