@@ -151,11 +151,11 @@ std::vector<SearchCase> edgeSearches() {
   add("large_coordinates", Layout::Sphere, {2, 100, 9, 8}, 1e6F);
   add("small_coordinates", Layout::Sphere, {2, 100, 9, 8}, 1e-5F);
   moveAway(add("far_from_the_origin", Layout::Sphere, {1, 700, 33, 8}));
-  const Array lengths = lengthsOf({200, 1, 0, 2, 15, 167});
-  const Array queryLengths = lengthsOf({21, 21, 5, 20, 0, 2});
-  add("lengths", Layout::Sphere, {6, 200, 21, 16}).inputs[2] = lengths;
-  add("query_lengths", Layout::Sphere, {6, 200, 21, 16}).inputs[3] = queryLengths;
-  SearchCase& both = add("both_lengths", Layout::Sphere, {6, 200, 21, 16});
+  const Array lengths = lengthsOf({200, 1, 0, 2, 15, 167, 16, 3});
+  const Array queryLengths = lengthsOf({21, 21, 5, 20, 0, 2, 1, 21});
+  add("lengths", Layout::Sphere, {8, 200, 21, 16}).inputs[2] = lengths;
+  add("query_lengths", Layout::Sphere, {8, 200, 21, 16}).inputs[3] = queryLengths;
+  SearchCase& both = add("both_lengths", Layout::Sphere, {8, 200, 21, 16});
   both.inputs[2] = lengths;
   both.inputs[3] = queryLengths;
   cases.push_back(searchAtFarEnd("points_70001", {1, 70001, 5, 8}));

@@ -51,7 +51,7 @@ std::vector<TestCase> FpsOp::edgeCases() const {
   Array distant = spheres(1, 700);
   for (float& value : std::span(distant.data<float>(), distant.size())) value += 1000;
   add("far_from_the_origin", makeProblem(distant, 40));
-  add("lengths", withLengths(makeProblem(spheres(4, 100), 50, 5), {100, 3, 0, 51}));
+  add("lengths", withLengths(makeProblem(spheres(7, 100), 50, 5), {100, 3, 0, 51, 5, 50, 1}));
   return cases;
 }
 
