@@ -1,8 +1,10 @@
-// Reads Chrome's trace format, with the categories that PyTorch's profiler has used.
+// Reads Chrome's trace format, as PyTorch's profiler, Triton's Proton and JAX write it.
 #include <algorithm>
 #include <charconv>
 #include <set>
 
+#include <optional>
+#include "profiling/inputs/scan.h"
 #include "profiling/trace/builder.h"
 #include "profiling/trace/json_stream.h"
 #include "profiling/trace/readers.h"
@@ -91,15 +93,18 @@ class Reader {
         builder_.trace.notes.emplace_back(
             "The list of events has no end, so the file may have been cut short.");
       }
-    } else if (json_.peek() == '{') {
+    }
+    // Proton writes a document for each stream, one after another. Reading to the end also checks a gzip
+    // stream.
+    while (json_.peek() == '{') {
       json_.object([&](std::string_view key) {
         found = found || key == "traceEvents";
         if (key == "benchmarks")
           throw InputError("it holds a benchmark's results, not a trace; `report` and `compare` read those");
         json_.array([&] { key == "traceEvents" ? readEvent() : readOther(key); });
       });
-      json_.peek();  // so that the end of a gzip stream is checked
     }
+    if (found && json_.peek() != 0) json_.refuse();
     if (!found)
       throw InputError(
           "it is no trace: not an .nsys-rep, an SQLite export of one, or Chrome JSON with traceEvents");
@@ -116,6 +121,7 @@ class Reader {
     std::string phase, category, name, process, thread, id, given, origin, start, length;
     std::int64_t device = -1, stream = -1, correlation = kNoEvent;
     WorkShape shape;
+    std::optional<Kind> xlaKind;
   };
 
   void readOther(std::string_view list) {
@@ -129,6 +135,59 @@ class Reader {
     if (list == "deviceProperties") builder_.nameGpu(id, name);
   }
 
+  // XLA's events have no category. Its details read "regs:16 static_shared:0 grid:8,1,1 block:128,1,1".
+  void readXlaDetails(std::string_view key, std::string_view details) {
+    if (key == "kernel_details") now_.xlaKind = Kind::Kernel;
+    if (key == "memcpy_details") now_.xlaKind = Kind::Copy;
+    if (key == "memset_details") now_.xlaKind = Kind::Fill;
+    for (const std::string_view word : splitWords(details)) {
+      const std::string_view name = word.substr(0, word.find(':'));
+      std::string_view value = word.substr(word.find(':') + 1);
+      if (name == "regs") now_.shape.registers = integerIn(value);
+      if (name.ends_with("_shared"))
+        now_.shape.sharedBytes += std::clamp<std::int64_t>(integerIn(value), 0, INT32_MAX);
+      if (name == "size" || name == "num_bytes") now_.shape.bytes = integerIn(value);
+      if (name != "grid" && name != "block") continue;
+      for (auto& extent : name == "grid" ? now_.shape.grid : now_.shape.block) {
+        extent = integerIn(value);
+        value.remove_prefix(value.find(',') + 1);
+      }
+    }
+  }
+
+  // XLA's GPUs are processes named "/device:GPU:0", whose streams are threads named "Stream #13(Compute)".
+  void readMetadata() {
+    constexpr std::string_view kGpu = "/device:GPU:";
+    constexpr std::string_view kStream = "Stream #";
+    const std::string_view given = now_.given;
+    if (const auto at = given.find(kGpu); now_.name == "process_name" && at != std::string_view::npos)
+      xlaGpus_[now_.process] = integerIn(given.substr(at + kGpu.size()));
+    if (now_.name != "thread_name") return;
+    if (given.starts_with(kStream))
+      xlaStreams_[{now_.process, now_.thread}] = integerIn(given.substr(kStream.size()));
+    builder_.nameThread(thread(), withoutNumber(given));
+  }
+
+  // A GPU's other threads, such as "XLA Ops", repeat its streams' work under other names.
+  std::optional<Kind> xlaKind() {
+    const auto gpu = xlaGpus_.find(now_.process);
+    if (gpu == xlaGpus_.end())
+      return !xlaGpus_.empty() && now_.correlation != kNoEvent ? Kind::Call : now_.xlaKind;
+    now_.device = gpu->second;
+    const auto stream = xlaStreams_.find({now_.process, now_.thread});
+    if (stream == xlaStreams_.end()) return now_.xlaKind;
+    now_.stream = stream->second;
+    if (now_.name.starts_with("Memcpy")) return Kind::Copy;
+    return now_.name.starts_with("Memset") ? Kind::Fill : now_.xlaKind.value_or(Kind::Kernel);
+  }
+
+  Kind kindOfSpan(bool isStarted) {
+    const auto* known =
+        std::ranges::find(kCategories, now_.category, [](const auto& each) { return each.first; });
+    if (known != kCategories.end()) return known->second;
+    return isStarted ? Kind::Range : xlaKind().value_or(Kind::Operator);
+  }
+
   void readArgument(std::string_view key) {
     if (key == "grid" || key == "block") {
       std::size_t axis = 0;
@@ -140,8 +199,10 @@ class Reader {
     const std::string_view value = json_.value();
     if (key == "name") now_.given = value;
     if (key == "source thread") now_.origin = value;
+    if (key.ends_with("_details")) readXlaDetails(key, value);
     for (const auto& [name, field] :
          {std::pair<std::string_view, std::int64_t*>("correlation", &now_.correlation),
+          {"correlation_id", &now_.correlation},
           {"device", &now_.device},
           {"stream", &now_.stream},
           {"bytes", &now_.shape.bytes},
@@ -165,9 +226,12 @@ class Reader {
     now_.correlation = kNoEvent;
     now_.shape = {};
     now_.origin.clear();
+    now_.xlaKind.reset();
     json_.object([&](std::string_view key) {
       if (key == "args") return json_.object([&](std::string_view argument) { readArgument(argument); });
       const std::string_view value = json_.value();
+      if (value.empty() && (key == "ts" || key == "dur"))
+        throw InputError("an event's '" + std::string(key) + "' is empty");
       if (const auto* text = std::ranges::find(texts, key, [](const auto& each) { return each.first; });
           text != texts.end())
         *text->second = value;
@@ -178,8 +242,7 @@ class Reader {
       now_.thread = now_.origin.substr(slash + 1);
     }
     phased_ = phased_ || !now_.phase.empty();
-    if (now_.phase == "M" && now_.name == "thread_name")
-      builder_.nameThread(thread(), withoutNumber(now_.given));
+    if (now_.phase == "M") readMetadata();
     if (now_.phase.size() == 1 && std::ranges::count(kLeftOut, now_.category) == 0) addEvent(now_.phase[0]);
   }
 
@@ -227,11 +290,7 @@ class Reader {
       builder_.add(pending().back());
       return pending().pop_back();
     }
-    const auto* known =
-        std::ranges::find(kCategories, now_.category, [](const auto& each) { return each.first; });
-    const Kind kind =
-        isMark ? Kind::Mark
-               : (known != kCategories.end() ? known->second : (isStarted ? Kind::Range : Kind::Operator));
+    const Kind kind = isMark ? Kind::Mark : kindOfSpan(isStarted);
     Event event{.start = start,
                 .end = start + nanosecondsIn(now_.length),
                 .name = builder_.text(now_.name),
@@ -250,6 +309,8 @@ class Reader {
   bool phased_ = false;
   std::map<std::pair<std::string, std::string>, ThreadId> threads_;
   std::set<std::int64_t> numbers_;
+  std::map<std::string, std::int64_t> xlaGpus_;
+  std::map<std::pair<std::string, std::string>, std::int64_t> xlaStreams_;
   std::map<std::pair<std::string, std::string>, std::vector<Event>> open_;
 };
 

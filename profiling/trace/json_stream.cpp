@@ -10,6 +10,7 @@ namespace ks {
 namespace {
 
 constexpr unsigned kChunkBytes = 1U << 20U;
+constexpr std::size_t kLongestStrayString = 1U << 16U;
 constexpr std::size_t kLongestToken = std::size_t{256} << 20U;
 
 bool isBlank(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
@@ -64,24 +65,61 @@ bool JsonStream::take(char wanted) {
   return true;
 }
 
-std::string_view JsonStream::quoted() {
-  std::size_t length = 1;
-  bool hasEscapes = false;
+char JsonStream::ahead(std::size_t distance) {
+  while (at_ + distance >= end_) {
+    if (!more()) return 0;
+  }
+  return buffer_[at_ + distance];
+}
+
+std::size_t JsonStream::nextQuote(std::size_t from) {
   while (true) {
     const char* text = buffer_.data() + at_;
-    for (const std::size_t held = end_ - at_; length < held && text[length] != '"'; ++length) {
-      if (text[length] != '\\') continue;
-      hasEscapes = true;
-      ++length;
+    for (const std::size_t held = end_ - at_; from < held; from += text[from] == '\\' ? 2 : 1) {
+      if (text[from] == '"') return from;
     }
-    if (at_ + length < end_) break;
     if (more()) continue;
     at_ = end_;
     refuse();
   }
+}
+
+bool JsonStream::endsString(std::size_t quote, Place place) {
+  const auto next = [&] {
+    for (++quote; isBlank(ahead(quote));) ++quote;
+    return ahead(quote);
+  };
+  const char first = next();
+  if (first == 0 || first == '}') return true;
+  if (place == Place::Other) return first == ',' || first == ':' || first == ']';
+  if (first != ',') return false;
+  const char second = next();
+  return second == '"' || second == '}' || second == 0;
+}
+
+std::size_t JsonStream::closingQuote(Place place) {
+  const std::size_t first = nextQuote(1);
+  if (endsString(first, place)) return first;
+  // The string holds a stray quote. The profiler ends no line within a string, and follows a name by "pid".
+  std::size_t length = 1;
+  while (ahead(length) != '\n' && ahead(length) != 0 && length < kLongestStrayString) ++length;
+  const std::size_t known = std::string_view(buffer_.data() + at_, length).find(R"(", "pid":)", 1);
+  // So that a damaged file on one line does not lose an event to a name.
+  const auto reachesNextEvent = [&](std::size_t end) {
+    return std::string_view(buffer_.data() + at_, end).find(R"("ph":)") != std::string_view::npos;
+  };
+  if (known != std::string_view::npos && !reachesNextEvent(known)) return known;
+  for (std::size_t quote = first + 1; quote < length; ++quote) {
+    if (ahead(quote) == '"' && endsString(quote, place) && !reachesNextEvent(quote)) return quote;
+  }
+  return first;
+}
+
+std::string_view JsonStream::quoted(Place place) {
+  const std::size_t length = closingQuote(place);
   const std::string_view whole(buffer_.data() + at_, length + 1);
   at_ += whole.size();
-  if (hasEscapes) {
+  if (whole.find('\\') != std::string_view::npos) {
     // Profilers write Windows paths without escaping them; such a string stays as it is.
     if (const auto parsed = nlohmann::json::parse(whole, nullptr, false); parsed.is_string())
       return unescaped_ = parsed.get<std::string>();
@@ -95,7 +133,7 @@ void JsonStream::skipNested() {
     const char c = peek();
     if (c == 0) refuse();
     if (c == '"') {
-      quoted();
+      quoted(Place::Other);
       continue;
     }
     if (c == '{' || c == '[') ++depth;
@@ -106,14 +144,14 @@ void JsonStream::skipNested() {
 
 std::string_view JsonStream::value() {
   const char first = peek();
-  if (first == '"') return quoted();
+  if (first == '"') return quoted(place_);
   if (first == '{' || first == '[') {
     skipNested();
     return {};
   }
   std::size_t length = 0;
   while ((at_ + length < end_ || more()) && isOfWord(buffer_[at_ + length])) ++length;
-  if (length == 0) refuse();
+  if (length == 0 && first != ',' && first != '}') refuse();
   at_ += length;
   return {buffer_.data() + at_ - length, length};
 }

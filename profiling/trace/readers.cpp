@@ -30,7 +30,8 @@ Trace readNsysReport(const fs::path& path, const Progress& progress) {
 }  // namespace
 
 bool isTraceFile(const fs::path& path) {
-  constexpr std::array kEndings{".nsys-rep", ".qdrep", ".sqlite", ".sqlite3", ".json", ".json.gz"};
+  constexpr std::array kEndings{".nsys-rep", ".qdrep",   ".sqlite",      ".sqlite3",
+                                ".json",     ".json.gz", ".chrome_trace"};
   const std::string name = lowerCase(path.filename().string());
   return std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
 }

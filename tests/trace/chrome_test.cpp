@@ -1,6 +1,8 @@
 // Chrome's format in and out, and the tables, which are the same for every format.
 #include <zlib.h>
 
+#include <set>
+
 #include "profiling/trace/builder.h"
 #include "profiling/trace/chrome_export.h"
 #include "profiling/trace/readers.h"
@@ -35,6 +37,44 @@ class Chrome : public testing::Test {
   const std::string first = "<b>first</b> \"é\"";
   const std::string second = "void ns::second<float>(int)";
 };
+
+TEST_F(Chrome, ProtonWritesADocumentForEachStream) {
+  const auto stream = [](const std::string& id) {
+    return R"({"traceEvents": [{"cat": "kernel", "dur": 4.0, "name": "k", "ph": "X", "ts": 1.0, "tid": )" +
+           id + "}]}\n";
+  };
+  const auto path = scratch.write("a.chrome_trace", stream("7") + stream("13"));
+  EXPECT_TRUE(isTraceFile(path));
+  EXPECT_EQ(tallyOf(loadTrace(path), "k").total, 8000);
+  EXPECT_TRUE(mentions(errorOn(stream("7") + stream("13").substr(0, 40)), "cut short"));
+}
+
+TEST_F(Chrome, JaxsStreamsHoldItsKernelsAndCopies) {
+  const Trace trace = read(R"json({"traceEvents": [
+    {"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "/device:GPU:0"}},
+    {"ph": "M", "pid": 1, "tid": 1, "name": "thread_name", "args": {"name": "Stream #13(Compute)"}},
+    {"ph": "M", "pid": 1, "tid": 2, "name": "thread_name", "args": {"name": "XLA Ops"}},
+    {"ph": "X", "pid": 1, "tid": 1, "ts": 10, "dur": 4, "name": "fusion", "args": {"kernel_details": "regs:16 grid:8,2,1 block:128,1,1"}},
+    {"ph": "X", "pid": 1, "tid": 1, "ts": 20, "dur": 3, "name": "MemcpyH2D"},
+    {"ph": "X", "pid": 1, "tid": 2, "ts": 10, "dur": 4, "name": "add.1"}, {}]})json");
+  std::multiset<Event::Kind> work;
+  for (const Event& event : trace.events) {
+    if (event.isGpuWork()) work.insert(event.kind);
+  }
+  EXPECT_EQ(work, (std::multiset{Event::Kind::Kernel, Event::Kind::Copy}));
+  EXPECT_TRUE(std::ranges::any_of(trace.texts,
+                                  [](const std::string& text) { return text.starts_with("grid 8×2×1"); }));
+}
+
+TEST_F(Chrome, PyTorchsUnescapedQuotesAndEmptyValuesAreRead) {
+  const auto traceOf = [](const std::string& name, const std::string& length) {
+    return R"({"traceEvents": [{"ph": "X", "cat": "kernel", "name": ")" + name +
+           R"(", "pid": 0, "tid": 7, "ts": 1, "dur": )" + length + R"(, "args": {"Group": , "size": 2}}]})";
+  };
+  for (const std::string name : {R"(layer "sa1")", R"({"k": "v", "j": "w"})", R"(dir\)"})
+    EXPECT_EQ(tallyOf(read(traceOf(name, "4")), name).total, 4000) << name;
+  EXPECT_TRUE(mentions(errorOn(traceOf("k", "")), "'dur' is empty"));
+}
 
 TEST_F(Chrome, TimesAreExactGzippedOrNot) {
   for (const std::string& bytes : {std::string(kChromeTrace), gzipped(kChromeTrace)}) {
