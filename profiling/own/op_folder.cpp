@@ -8,6 +8,7 @@
 #include <regex>
 #include <set>
 
+#include <ranges>
 #include "kernels/api/error.h"
 #include "kernels/api/kernel.h"
 #include "profiling/inputs/file.h"
@@ -19,15 +20,46 @@ namespace {
 
 constexpr double kMostSize = 1 << 30;
 
-void requireKeys(const Json& object, const std::string& what, const Words& needed, const Words& optional) {
+// What a key's value must be.
+struct Expected {
+  const char* words;
+  bool (Json::*holds)() const noexcept;
+};
+constexpr Expected kText{"text, in quotes", &Json::is_string};
+constexpr Expected kNumber{"a number, without quotes", &Json::is_number};
+constexpr Expected kList{"a list, in square brackets", &Json::is_array};
+constexpr Expected kBoolean{"true or false", &Json::is_boolean};
+constexpr Expected kValue{"a number or a choice", &Json::is_primitive};
+
+using Keys = std::vector<std::pair<std::string, Expected>>;
+
+void requireValue(const Json& value, const std::string& key, const std::string& what,
+                  const Expected& expected) {
+  if (value.is_null() || !(value.*expected.holds)())
+    throw InputError(
+        fmt::format("'{}' of {} must be {}, not {}", key, what, expected.words, dump(value).substr(0, 60)));
+}
+
+// "the parameter 'rows'", or "each parameter" where it has no name.
+std::string called(const Json& object, const std::string& kind) {
+  const bool named = object.is_object() && object.value("name", Json()).is_string();
+  return named ? fmt::format("the {} '{}'", kind, object["name"].get<std::string>()) : "each " + kind;
+}
+
+void requireKeys(const Json& object, const std::string& what, const Keys& needed, const Keys& optional) {
   if (!object.is_object()) throw InputError(what + " must be an object, in braces");
-  for (const auto& key : needed) {
-    if (!object.contains(key)) throw InputError(fmt::format("{} needs a '{}'", what, key));
+  Keys all = needed;
+  all.insert(all.end(), optional.begin(), optional.end());
+  for (const auto& [key, expected] : needed) {
+    if (!object.contains(key))
+      throw InputError(fmt::format("{} needs a '{}', which is {}", what, key, expected.words));
   }
   for (const auto& [key, value] : object.items()) {
-    if (std::ranges::count(needed, key) + std::ranges::count(optional, key) == 0)
-      throw InputError(fmt::format("{} has '{}', which is none of {}, {}", what, key, fmt::join(needed, ", "),
-                                   fmt::join(optional, ", ")));
+    const auto known = std::ranges::find(all, key, &Keys::value_type::first);
+    if (known == all.end())
+      throw InputError(fmt::format("{} has '{}', which is none of {}", what, key,
+                                   fmt::join(all | std::views::keys, ", ")));
+    requireValue(value, key, what, known->second);
   }
 }
 
@@ -39,12 +71,22 @@ std::string identifierIn(const Json& object) {
 }
 
 ParamSpec paramOf(const Json& json) {
-  requireKeys(json, "a parameter", {"name", "default"}, {"type", "min", "max", "choices", "help"});
+  const std::string what = called(json, "parameter");
+  requireKeys(json, what, {{"name", kText}, {"default", kValue}},
+              {{"type", kText}, {"min", kNumber}, {"max", kNumber}, {"choices", kList}, {"help", kText}});
   const Json& fallback = json.at("default");
-  const std::string type = json.value(
-      "type", fallback.is_string() ? "choice" : (fallback.is_number_integer() ? "integer" : "real"));
+  const std::string type = json.value("type", json.contains("choices") && fallback.is_string()
+                                                  ? "choice"
+                                                  : (fallback.is_number_integer() ? "integer" : "real"));
   if (type != "integer" && type != "real" && type != "choice")
-    throw InputError(fmt::format("a parameter's type is integer, real or choice, not '{}'", type));
+    throw InputError(fmt::format("'type' of {} must be integer, real or choice, not '{}'", what, type));
+  if (!json.contains("type") && type != "choice")
+    requireValue(fallback, "default", what,
+                 {"a number without quotes, or text that is among its 'choices'", &Json::is_number});
+  if (type == "choice" && json.value("choices", Json::array()).empty())
+    throw InputError(what + " needs 'choices', which is a list of texts");
+  for (const auto& choice : json.value("choices", Json::array()))
+    requireValue(choice, "choices", what, {"a list of texts, each in quotes", &Json::is_string});
   using Type = ParamSpec::Type;
   const double reach = type == "real" ? 1e30 : kMostSize;
   ParamSpec param{identifierIn(json),
@@ -54,7 +96,12 @@ ParamSpec paramOf(const Json& json) {
                   json.value("max", reach),
                   json.value("choices", Words()),
                   {}};
-  param.fallback = param.parse(fallback.is_string() ? fallback.get<std::string>() : dump(fallback));
+  if (param.min > param.max) throw InputError(fmt::format("'min' of {} is above its 'max'", what));
+  try {
+    param.fallback = param.parse(fallback.is_string() ? fallback.get<std::string>() : dump(fallback));
+  } catch (const InputError&) {
+    throw InputError(fmt::format("'default' of {} must be {}, not {}", what, param.range(), dump(fallback)));
+  }
   return param;
 }
 
@@ -95,8 +142,12 @@ Fill fillOf(const Json& json, const PortSpec& port, const OpSpec& spec) {
 }
 
 void readSpec(const Json& json, OpFolder& op) {
-  requireKeys(json, "the op", {"name", "inputs", "outputs"},
-              {"title", "params", "tolerance", "reads_all", "operations"});
+  requireKeys(json, "the op", {{"name", kText}, {"inputs", kList}, {"outputs", kList}},
+              {{"title", kText},
+               {"params", kList},
+               {"tolerance", kNumber},
+               {"reads_all", kBoolean},
+               {"operations", kText}});
   OpSpec& spec = op.spec;
   spec.name = identifierIn(json);
   spec.title = json.value("title", spec.name);
@@ -109,12 +160,13 @@ void readSpec(const Json& json, OpFolder& op) {
   for (const auto& param : json.value("params", Json::array()))
     claim(spec.params.emplace_back(paramOf(param)).name);
   for (const auto& input : json.at("inputs")) {
-    requireKeys(input, "an input", {"name", "shape"}, {"normal", "uniform"});
+    requireKeys(input, called(input, "input"), {{"name", kText}, {"shape", kText}},
+                {{"normal", kList}, {"uniform", kList}});
     claim(spec.inputs.emplace_back(portOf(input, spec)).name);
     op.fills.push_back(fillOf(input, spec.inputs.back(), spec));
   }
   for (const auto& output : json.at("outputs")) {
-    requireKeys(output, "an output", {"name", "shape"}, {});
+    requireKeys(output, called(output, "output"), {{"name", kText}, {"shape", kText}}, {});
     const std::string& name = spec.outputs.emplace_back(portOf(output, spec)).name;
     claim(name);
     spec.maps.push_back({name, name, "", "item", "value"});
@@ -122,7 +174,7 @@ void readSpec(const Json& json, OpFolder& op) {
   if (spec.inputs.empty() || spec.outputs.empty())
     throw InputError("the op needs at least one input and one output");
   op.tolerance = json.value("tolerance", 0.0);
-  if (op.tolerance < 0) throw InputError("the tolerance is negative");
+  if (op.tolerance < 0) throw InputError("'tolerance' of the op is negative, and must be 0 or more");
   spec.operations = json.value("operations", "");
   std::map<std::string, double> sizes;
   for (const ParamSpec& param : spec.params) {
@@ -152,6 +204,10 @@ OpFolder OpFolder::read(const fs::path& folder) {
   op.path = fs::canonical(folder);
   try {
     readSpec(Json::parse(readFile(op.path / "spec.json")), op);
+  } catch (const Json::parse_error& error) {
+    const std::string_view message = error.what();
+    throw InputError(
+        fmt::format("{}: {}", (folder / "spec.json").string(), message.substr(message.find(' ') + 1)));
   } catch (const std::exception& error) {
     throw InputError(fmt::format("{}: {}", (folder / "spec.json").string(), error.what()));
   }

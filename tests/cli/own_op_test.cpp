@@ -193,7 +193,13 @@ TEST_F(OwnOp, ABadFolderIsToldWhatIsWrong) {
   const auto withInput = [](const std::string& input) {
     return R"({"name": "a", "outputs": [{"name": "y", "shape": "[3] float32"}], "inputs": [)" + input + "]}";
   };
-  EXPECT_TRUE(mentions(errorAfter("spec.json", "{"), "spec.json"));
+  EXPECT_TRUE(mentions(errorAfter("spec.json", "{"), "spec.json: parse error at line 1"));
+  const std::string ports = R"("name": "a", "inputs": [], "outputs": [])";
+  EXPECT_TRUE(mentions(errorAfter("spec.json", "{" + ports + R"(, "title": null})"),
+                       "'title' of the op must be text"));
+  EXPECT_TRUE(
+      mentions(errorAfter("spec.json", "{" + ports + R"(, "params": [{"name": "n", "default": "12"}]})"),
+               "'default' of the parameter 'n' must be a number"));
   EXPECT_TRUE(
       mentions(errorAfter("spec.json", withInput(R"({"name": "x", "shape": "[m] float32"})")), "the axis m"));
   EXPECT_TRUE(
