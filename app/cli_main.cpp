@@ -22,22 +22,18 @@ void addPath(CLI::App& command, const char* name, std::filesystem::path& path, c
 }
 
 void addInputOptions(CLI::App& command, ks::InputOptions& options, bool pairs) {
-  command.add_option("--columns", options.columns, "Floats in a row of a raw .bin cloud (default: inferred)")
-      ->type_name("N");
-  if (!pairs) return;
-  addPath(command, "--right", options.right, "FILE",
-          "The right image of a pair (default: found by its name)");
-  command.add_flag("--side-by-side", options.sideBySide, "The one image holds both views");
-  command.add_flag("--as-cloud", options.asCloud,
-                   "Turn the pair's disparity into a coloured cloud, for the point ops");
-  addPath(command, "--calib", options.calibration, "FILE",
-          "A Middlebury or KITTI calibration, or none (default: found by its name)");
-  addPath(command, "--truth", options.truth, "FILE",
-          "The left image's true disparity, or none (default: found by its name)");
-  command
-      .add_option("--truth-scale", options.truthScale,
-                  "What the truth's values are divided by (default: inferred)")
-      ->type_name("DIVISOR");
+  for (const ks::InputFlag& flag : ks::inputFlags()) {
+    if (flag.forPairs && !pairs) continue;
+    const std::string name = "--" + flag.name;
+    const auto set = [&options, &flag](const std::string& text) { flag.set(options, text); };
+    if (flag.valueName.empty()) {
+      command.add_flag_callback(name, [set] { set(""); }, flag.help);
+      continue;
+    }
+    CLI::Option* option =
+        command.add_option_function<std::string>(name, set, flag.help)->type_name(flag.valueName);
+    if (flag.name == "port") option->trigger_on_parse();
+  }
 }
 
 void addPlacement(CLI::App& command, ks::Placement& placement) {

@@ -19,6 +19,7 @@
 
 namespace {
 
+using ks::ui::qt;
 using ks::ui::toPath;
 
 void addOptions(QCommandLineParser& parser) {
@@ -27,14 +28,9 @@ void addOptions(QCommandLineParser& parser) {
   parser.addPositionalArgument(
       "PATH", "A cloud, the images of a pair, a kernel, a trace, or the folder of an op or a run",
       "[PATH...]");
-  parser.addOptions({{"right", "The right image of a pair", "FILE"},
-                     {"truth", "The left image's true disparity", "FILE"},
-                     {"calib", "The calibration of a pair", "FILE"},
-                     {"as-cloud", "Turn the pair's disparity into a cloud"},
-                     {"side-by-side", "The one image holds both views"},
-                     {"truth-scale", "What the truth's values are divided by", "DIVISOR"},
-                     {"columns", "Floats in a row of a raw .bin cloud", "N"},
-                     {"screenshot", "Save a picture of the run PATH, and exit", "FILE.png"},
+  for (const ks::InputFlag& flag : ks::inputFlags())
+    parser.addOption({qt(flag.name), qt(flag.help), qt(flag.valueName)});
+  parser.addOptions({{"screenshot", "Save a picture of the run PATH, and exit", "FILE.png"},
                      {"tab", "The screenshot's tab", "NAME"},
                      {"case", "The screenshot's row", "N"},
                      {"size", "The screenshot's size", "WxH"},
@@ -68,11 +64,12 @@ int writeReport(const QCommandLineParser& parser) {
 }
 
 int showWindow(const QCommandLineParser& parser) {
-  ks::InputOptions options{
-      toPath(parser.value("right")), toPath(parser.value("truth")), {}, {}, toPath(parser.value("calib")),
-      parser.isSet("side-by-side"),  parser.isSet("as-cloud")};
-  if (parser.isSet("truth-scale")) options.truthScale = parser.value("truth-scale").toDouble();
-  if (parser.isSet("columns")) options.columns = parser.value("columns").toInt();
+  ks::InputOptions options;
+  for (const ks::InputFlag& flag : ks::inputFlags()) {
+    if (!parser.isSet(qt(flag.name))) continue;
+    for (const QString& value : flag.valueName.empty() ? QStringList{""} : parser.values(qt(flag.name)))
+      flag.set(options, toPath(value).string());
+  }
   std::vector<std::filesystem::path> paths;
   for (const auto& path : parser.positionalArguments()) paths.push_back(toPath(path));
 

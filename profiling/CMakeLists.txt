@@ -1,6 +1,8 @@
 file(GLOB_RECURSE input_sources CONFIGURE_DEPENDS inputs/*.cpp)
+list(FILTER input_sources EXCLUDE REGEX "/inputs/arrow/")
 add_library(ks_inputs STATIC ${input_sources})
-target_link_libraries(ks_inputs PUBLIC ks_api PRIVATE ks_stereo_match JPEG::JPEG PNG::PNG Threads::Threads ZLIB::ZLIB)
+target_link_libraries(ks_inputs PUBLIC ks_api PRIVATE ks_stereo_match "${KS_CRYPTO_LIBRARY}" $<TARGET_NAME_IF_EXISTS:ks_iconv> JPEG::JPEG
+  PNG::PNG Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 function(ks_optional_library target definition without)
   if(TARGET ${target})
     target_link_libraries(ks_inputs PRIVATE ${target})
@@ -11,7 +13,18 @@ function(ks_optional_library target definition without)
 endfunction()
 ks_optional_library(ks_laszip KS_WITH_LASZIP "LAZ files cannot be read; not found: LASzip")
 ks_optional_library(TIFF::TIFF KS_WITH_TIFF "TIFF images cannot be read; not found: libtiff 4.5")
-ks_optional_library(OpenSSL::Crypto KS_WITH_OPENSSL "large files are hashed slowly; not found: OpenSSL")
+ks_optional_library(ks_webp KS_WITH_WEBP "WebP images cannot be read; not found: libwebp")
+ks_optional_library(ks_hdf5 KS_WITH_HDF5 "HDF5 files cannot be read; not found: libhdf5")
+ks_optional_library(yaml-cpp::yaml-cpp KS_WITH_YAML "YAML calibrations cannot be read; not found: yaml-cpp")
+ks_optional_library(pugixml::pugixml KS_WITH_XML "XML calibrations cannot be read; not found: pugixml")
+if(Parquet_FOUND AND TARGET Parquet::parquet_shared)
+  add_library(kernelscope_arrow MODULE inputs/arrow/arrow_file.cpp inputs/arrow/waymo.cpp)
+  target_link_libraries(kernelscope_arrow PRIVATE ks_inputs Parquet::parquet_shared)
+  target_link_options(kernelscope_arrow PRIVATE LINKER:--as-needed,--no-undefined)
+  install(TARGETS kernelscope_arrow DESTINATION lib)
+else()
+  message(STATUS "KernelScope: Parquet and Feather files cannot be read; not found: Arrow 20 with Parquet")
+endif()
 
 set(KS_BUILD_DESCRIPTION "${CMAKE_BUILD_TYPE}, ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 set(KS_CXX "${CMAKE_CXX_COMPILER}")
@@ -57,6 +70,9 @@ endif()
 add_library(ks_run STATIC ${run_sources} own/extensions.cpp own/kernel_file.cpp own/op_folder.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
 target_link_libraries(ks_run PUBLIC ks_inputs PRIVATE PNG::PNG ZLIB::ZLIB)
+if(TARGET kernelscope_arrow)
+  add_dependencies(ks_run kernelscope_arrow)
+endif()
 if(TARGET ks_sqlite)
   target_link_libraries(ks_run PUBLIC ks_sqlite)
   set_source_files_properties(trace/nsys_export.cpp PROPERTIES COMPILE_DEFINITIONS KS_WITH_SQLITE)
@@ -73,7 +89,7 @@ target_link_options(kernelscope-blinkers PRIVATE LINKER:--as-needed)
 # The worker's side.
 add_library(ks_measure STATIC
   measure/activity.cpp measure/audits.cpp measure/case_runner.cpp measure/check.cpp measure/coverage.cpp
-  measure/cpu_device.cpp measure/ports.cpp measure/recorder.cpp measure/repeated_batch.cpp measure/sampling.cpp
+  measure/cpu_device.cpp measure/degenerate.cpp measure/ports.cpp measure/recorder.cpp measure/repeated_batch.cpp measure/sampling.cpp
   measure/server.cpp measure/setup.cpp measure/shrink.cpp measure/stress.cpp measure/timing.cpp measure/trial.cpp
   measure/work.cpp own/compiler.cpp own/loader.cpp own/own_op.cpp own/own_sizes.cpp)
 target_link_libraries(ks_measure PUBLIC ks_run ks_ops PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

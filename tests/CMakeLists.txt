@@ -31,8 +31,9 @@ function(ks_add_tests name)
 endfunction()
 
 ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
-  unit/cloud_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp unit/round_trip_test.cpp
-  unit/results_test.cpp unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp)
+  unit/cloud_test.cpp unit/columns_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp
+  unit/round_trip_test.cpp unit/results_test.cpp unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp
+  unit/truth_test.cpp)
 
 # Apart, since a wheel's libtorch brings an fmt of its own.
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
@@ -58,7 +59,7 @@ endif()
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/edge_cases_test.cpp cli/errors_test.cpp cli/files_test.cpp
   cli/full_disk_test.cpp cli/own_kernel_test.cpp cli/own_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp
-  cli/slurm_test.cpp doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
+  cli/ports_test.cpp cli/slurm_test.cpp doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
   formats/formats_test.cpp report/compare_test.cpp report/false_alarms_test.cpp report/leaks_test.cpp
   report/report_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)

@@ -32,13 +32,19 @@ std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments)
   const auto has = [&](const char* kind) {
     return std::ranges::any_of(inputs, [&](const auto& input) { return input->kind == kind; });
   };
-  const bool forPairs = !options.right.empty() || !options.truth.empty() || !options.calibration.empty() ||
-                        options.truthScale || options.sideBySide;
   if (options.asCloud && inputs.empty()) throw InputError("--as-cloud needs a stereo pair as the input");
-  if (forPairs && !has(kPair) && !options.asCloud)
-    throw InputError(
-        "--right, --truth, --truth-scale, --calib and --side-by-side need a left image as the input");
-  if (options.columns && !has(kCloud)) throw InputError("--columns needs a raw .bin cloud as the input");
+  for (const InputFlag& flag : inputFlags()) {
+    if (flag.get(options).empty()) continue;
+    if (flag.forPairs && !has(kPair) && !options.asCloud)
+      throw InputError(fmt::format("--{} needs a left image as the input", flag.name));
+    if (!flag.forPairs && !has(kCloud) && !has(kTensors))
+      throw InputError(fmt::format(
+          "--{} needs {} as the input", flag.name,
+          flag.name == "columns" || flag.name == "dtype" ? "a raw .bin cloud" : "a cloud or tensors"));
+  }
+  if (!options.ports.empty() && !options.arrayFor("points") &&
+      std::ranges::all_of(inputs, [](const auto& input) { return input->tensors.empty(); }))
+    throw InputError("--port needs a file of named arrays as the input");
   return inputs;
 }
 

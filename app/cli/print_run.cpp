@@ -106,6 +106,7 @@ void printGroup(const Run& run, std::span<const Case> group) {
       fmt::print("  {} printed:\n{}\n", row.variant, row.log);
     printEvidence(run, row);
   }
+  if (!first.degenerate.empty()) fmt::print("  {}\n", describeDegenerate(first));
   for (const auto& sentence : describeBestBuilds(group, first.group)) fmt::print("  {}\n", sentence);
   if (const std::string state = describeGpuState(first); !state.empty()) fmt::print("  {}\n", state);
 }
@@ -129,6 +130,9 @@ void printJson(const Run& run) {
 
 void printText(const Run& run) {
   for (const auto& name : inputNames(run)) fmt::print("input   {}\n", name);
+  for (const auto& input : run.header.at("inputs")) {
+    for (const auto& note : input.value("port_notes", Words())) fmt::print("        {}\n", note);
+  }
   fmt::print("device  {}\n", run.header.at("device_name").get<std::string>());
   for (const auto group : groupsOf(run.cases)) printGroup(run, group);
   fmt::print("\nfolder  {}\n", run.folder.string());

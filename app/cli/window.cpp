@@ -52,19 +52,18 @@ int open(const Arguments& arguments) {
                         {"path", isOp ? OpFolder::read(item.path).path.string()
                                       : KernelFile::read(item.path.string()).name()}});
     } else {
-      opened.push_back(item.load().facts);
+      try {
+        opened.push_back(item.load().facts);
+      } catch (const AmbiguousInput&) {
+        if (arguments.json || !hasDisplay()) throw;  // otherwise the window asks
+      }
     }
   }
   std::vector<std::string> words{windowProgram()};
   requireDisplay();
   if (arguments.json) fmt::print("{}\n", dump({{"opened", opened}}, 2));
-  if (!options.right.empty()) words.push_back("--right=" + options.right.string());
-  if (!options.truth.empty()) words.push_back("--truth=" + options.truth.string());
-  if (!options.calibration.empty()) words.push_back("--calib=" + options.calibration.string());
-  if (options.asCloud) words.emplace_back("--as-cloud");
-  if (options.sideBySide) words.emplace_back("--side-by-side");
-  if (options.truthScale) words.push_back(fmt::format("--truth-scale={}", *options.truthScale));
-  if (options.columns) words.push_back(fmt::format("--columns={}", *options.columns));
+  for (const InputFlag& flag : inputFlags())
+    std::ranges::copy(flag.words(options), std::back_inserter(words));
   words.emplace_back("--");
   words.insert(words.end(), arguments.paths.begin(), arguments.paths.end());
   become(std::move(words));

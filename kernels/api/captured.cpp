@@ -72,6 +72,22 @@ std::string onlyValue(const Array& array) {
 
 }  // namespace
 
+Params paramsAmong(const Arrays& tensors, const OpSpec& spec, const Params& given) {
+  Params params;
+  for (const auto& param : spec.params) {
+    const auto found = tensors.find(param.name);
+    const bool isPort = std::ranges::count(spec.inputs, param.name, &PortSpec::name) > 0;
+    if (found == tensors.end() || isPort || given.contains(param.name)) continue;
+    const Array& array = found->second;
+    if (param.type == ParamSpec::Type::Choice && array.dtype() == DType::Int64) {
+      params.emplace(param.name, param.parse(textOf(array)));
+    } else if (array.size() == 1) {
+      params.emplace(param.name, param.parse(onlyValue(array)));
+    }
+  }
+  return params;
+}
+
 Problem capturedProblem(const Op& op, const Arrays& tensors, Params params, Inapplicable inapplicable) {
   std::map<std::string, Extent> extents;
   std::vector<Array> ports;
@@ -82,17 +98,7 @@ Problem capturedProblem(const Op& op, const Arrays& tensors, Params params, Inap
                         : fitted(port, tensors.at(port.name), extents));
   }
   const Params given = params;
-  for (const auto& param : op.spec.params) {
-    const auto found = tensors.find(param.name);
-    const bool isPort = std::ranges::count(op.spec.inputs, param.name, &PortSpec::name) > 0;
-    if (found == tensors.end() || isPort || params.contains(param.name)) continue;
-    const Array& array = found->second;
-    if (param.type == ParamSpec::Type::Choice && array.dtype() == DType::Int64) {
-      params.emplace(param.name, param.parse(textOf(array)));
-    } else if (array.size() == 1) {
-      params.emplace(param.name, param.parse(onlyValue(array)));
-    }
-  }
+  params.merge(paramsAmong(tensors, op.spec, given));
   Problem problem = op.captured(ports, tensors, op.spec.withDefaults(params));
   if (inapplicable == Inapplicable::Dropped) return problem;
   for (const auto& [name, value] : given) {

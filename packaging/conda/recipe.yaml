@@ -42,6 +42,13 @@ requirements:
     - laszip
     - libtiff
     - openssl
+    - libiconv
+    - hdf5
+    - libarrow
+    - libparquet
+    - libwebp-base
+    - yaml-cpp
+    - pugixml
     - cuda-nvtx-dev
     - if: cuda
       then:

@@ -1,5 +1,6 @@
 // An input's facts, in words.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -46,10 +47,30 @@ void describePair(const Json& facts, Words& lines) {
   }
 }
 
+void describeUnused(const Json& facts, Words& lines) {
+  constexpr std::size_t kMaxNamed = 100;
+  const Json unused = facts.value("unused", Json::object());
+  const auto listOf = [&](const char* kind) {
+    Words names = unused.value(kind, Words());
+    if (names.size() > kMaxNamed) {
+      names.resize(kMaxNamed);
+      names.push_back(phrase("and more, which `inspect --json` lists"));
+    }
+    return fmt::format("{}", fmt::join(names, ", "));
+  };
+  if (const auto names = listOf("columns"); !names.empty())
+    lines.push_back(phrase("columns not used: {}", names));
+  if (const auto names = listOf("arrays"); !names.empty())
+    lines.push_back(facts.at("kind") == kCloud ? phrase("arrays not used for the cloud: {}", names)
+                                               : phrase("arrays not used: {}", names));
+  if (const auto names = listOf("files"); !names.empty())
+    lines.push_back(phrase("files not used: {}", names));
+}
+
 }  // namespace
 
 Words describeInput(const Json& facts) {
-  constexpr std::size_t kMostTensors = 12;
+  constexpr std::size_t kMostTensors = 100;
   Words lines;
   if (facts.at("kind") == kCloud) describeCloud(facts, lines);
   if (facts.at("kind") == kPair) describePair(facts, lines);
@@ -61,6 +82,7 @@ Words describeInput(const Json& facts) {
     if (listed++ < kMostTensors) lines.push_back(name + " " + toString(shape.get<Shape>()));
   }
   for (const auto& note : facts.at("notes")) lines.push_back(note);
+  describeUnused(facts, lines);
   return lines;
 }
 

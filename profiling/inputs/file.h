@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/api/error.h"
+#include "profiling/inputs/ambiguity.h"
 
 namespace ks {
 
@@ -31,6 +31,8 @@ class Source {
   void reached(std::string_view rest) { reached(std::to_address(rest.begin())); }
   /// For bytes made from these, as by decompression.
   Source derived(std::string_view bytes) const { return Source(bytes, name_, progress_); }
+
+  std::filesystem::path folder;  ///< that the file is in, as an absolute path
 
  private:
   void report(std::ptrdiff_t offset);
@@ -70,6 +72,8 @@ template <class Parser>
 auto naming(const std::filesystem::path& path, Parser parse) {
   try {
     return parse();
+  } catch (const AmbiguousInput& error) {
+    throw AmbiguousInput(path.string() + ": " + error.cause, error.choices);
   } catch (const InputError& error) {
     throw InputError(path.string() + ": " + error.what());
   } catch (const std::bad_alloc&) {

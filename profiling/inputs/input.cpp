@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <fstream>
+#include <list>
 
 #include "profiling/inputs/clouds/readers.h"
 #include "profiling/inputs/clouds/tensor_cloud.h"
-#include "profiling/inputs/images/companions.h"
 #include "profiling/inputs/images/image.h"
+#include "profiling/inputs/names.h"
 #include "profiling/inputs/recorded.h"
 #include "profiling/inputs/scan.h"
 
@@ -16,79 +17,106 @@ namespace ks {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::size_t kMaxNotes = 20;
+
 std::string endingOf(const fs::path& path) { return lowerCase(path.extension().string()); }
 
-// A file of named arrays: tensors, one of which may be a cloud.
-Input tensorInput(TensorFile& file, Source& source) {
+// Named arrays: tensors, one of which may be a cloud.
+Input tensorInput(TensorFile& file, Source& source, InputOptions options) {
+  if (options.layout.empty()) options.layout = file.listing().layout;
+  // Where an array's name could be a port's, it is not yet known that anything wants a cloud.
+  const bool hasAxes = file.find("x") != nullptr && file.find("y") != nullptr && file.find("z") != nullptr;
+  const bool wantsCloud = options.arrayFor("points") || hasAxes ||
+                          std::ranges::all_of(file.entries(), isAnonymous, &TensorFile::Entry::name);
   std::vector<const TensorFile::Entry*> entries;
-  double bytes = tensorCloudBytes(file);
+  double bytes = 0;
   for (const auto& entry : file.entries()) {
     entries.push_back(&entry);
     bytes += entry.tensor.arrayBytes();
   }
-  file.requireRoomFor(entries, bytes);
-  Cloud cloud;
-  const bool isCloud = addTensorCloud(file, source, cloud).empty();
-  Input input = isCloud ? cloudInput(source.name(), cloud)
-                        : Input{kTensors,
-                                source.name(),
-                                {},
-                                {{"kind", kTensors},
-                                 {"name", source.name()},
-                                 {"format", file.format()},
-                                 {"notes", file.notes()}}};
+  Input input{kTensors,
+              source.name(),
+              {},
+              {{"kind", kTensors},
+               {"name", source.name()},
+               {"format", file.listing().format},
+               {"notes", Json::array()}}};
+  CloudArrays arrays;
+  try {
+    arrays = findTensorCloud(file, options);
+  } catch (const InputError&) {
+    if (wantsCloud) throw;
+    input.whyNoCloud = std::current_exception();
+  }
+  file.requireRoomFor(entries, bytes + (arrays.empty() ? 0 : tensorCloudBytes(file, arrays)));
+  try {
+    Cloud cloud;
+    if (!arrays.empty()) {
+      addTensorCloud(file, arrays, source, options, cloud);
+      input = cloudInput(source.name(), cloud);
+      if (arrays.size() == 1) input.cloudArray = arrays[0]->name;
+    }
+  } catch (const AmbiguousInput&) {
+    if (wantsCloud || isPositionName(arrays[0]->name) || isAnonymous(arrays[0]->name)) throw;
+    input.whyNoCloud = std::current_exception();
+  }
+  Unused unused;
+  for (const auto& [name, reason] : file.listing().skipped) {
+    if (input.facts["notes"].size() < kMaxNotes)
+      input.facts["notes"].push_back(fmt::format("{} is left out: {}", excerpt(name), reason));
+    unused.array(name);
+  }
   input.facts["tensors"] = Json::object();
   for (const auto& entry : file.entries()) {
-    if (entry.tensor.structured) continue;
+    if (entry.tensor.structured) {
+      unused.array(entry.name);
+      continue;
+    }
     const Tensor& tensor = file.load(entry);
     input.tensors[entry.name] = tensor.toArray();
     input.facts["tensors"][entry.name] = tensor.shape;
-    if (!isCloud && tensor.type.isFloat() && tensor.type.size != 4)
+    if (input.kind == kTensors && tensor.type.isFloat() && tensor.type.size != 4 && !tensor.shape.empty())
       input.facts["notes"].push_back(fmt::format("{} is converted to float32", excerpt(entry.name)));
   }
+  if (input.kind == kTensors) input.facts["unused"] = toJson(unused);
+  input.options = std::move(options);
   return input;
 }
 
-Input loadFolder(const fs::path& folder, const InputOptions& options, const Progress& progress) {
-  if (const auto lefts = leftImagesIn(folder); !lefts.empty()) {
-    Input input = loadPair(lefts[0], options, progress);
-    input.name = (fs::canonical(folder).filename() / lefts[0].filename()).string();
-    input.facts["name"] = input.name;
-    if (lefts.size() > 1) input.facts["notes"].push_back("the folder has more pairs; this is the first");
-    return input;
-  }
-  const auto files = filesIn(folder);
-  const auto those = [&](auto accepts) {
-    std::vector<fs::path> chosen;
-    std::ranges::copy_if(files, std::back_inserter(chosen),
-                         [&](const fs::path& file) { return accepts(endingOf(file)); });
-    return chosen;
+// Pointcept keeps a scene as coord.npy, color.npy, segment.npy and so on.
+bool areArraysOfOneScene(const std::vector<fs::path>& paths) {
+  const auto isPositions = [](const fs::path& path) { return isPositionName(path.stem().string()); };
+  const auto belongs = [&](const fs::path& path) {
+    return endingOf(path) == ".npy" && path.parent_path() == paths[0].parent_path();
   };
-  auto clouds = those(isCloudEnding);
-  if (const auto images = those(isImageEnding); clouds.empty() && images.size() == 1)
-    return loadPair(images[0], options, progress);
-  if (clouds.empty()) clouds = those(isTextEnding);  // beside other clouds, these are notes and labels
-  if (clouds.empty())
-    throw InputError(folder.string() + " holds no run, no clouds, and no two images whose names make a pair");
-  Input input = loadClouds(clouds, options, progress);
-  if (clouds.size() > 1) input.facts["name"] = input.name = fs::canonical(folder).filename().string();
-  if (clouds.size() < files.size())
-    input.facts["notes"].push_back(
-        fmt::format("{} other files in the folder are left out", files.size() - clouds.size()));
+  const auto isAttribute = [](const fs::path& path) { return isAttributeName(path.stem().string()); };
+  return std::ranges::all_of(paths, belongs) && std::ranges::count_if(paths, isPositions) == 1 &&
+         std::ranges::any_of(paths, isAttribute);
+}
+
+Input loadScene(const std::vector<fs::path>& paths, const InputOptions& options, const Progress& progress) {
+  std::list<File> mapped;
+  ArrayListing listing{"NPY files"};
+  Json files = Json::array();
+  for (const auto& path : paths) {
+    const File& file = mapped.emplace_back(path);
+    try {
+      listing.add({path.stem().string(), naming(path, [&] { return parseNpy(file.bytes()); })});
+    } catch (const InputError& error) {
+      if (isPositionName(path.stem().string())) throw;
+      listing.skipped.push_back({path.stem().string(), error.what()});
+    }
+    files.push_back(readRecorded("cloud", path, {}, [](Source& /*source*/) {}));
+  }
+  const fs::path folder = fs::absolute(paths[0]).lexically_normal().parent_path();
+  TensorFile arrays(std::move(listing));
+  Source source({}, folder.filename().string(), progress);
+  Input input = naming(folder, [&] { return tensorInput(arrays, source, options); });
+  input.facts["files"] = files;
   return input;
 }
 
 }  // namespace
-
-bool Input::hasPortsOf(const OpSpec& spec) const {
-  const auto has = [&](const PortSpec& port) { return tensors.contains(port.name); };
-  const auto sets = [&](const ParamSpec& param) {
-    return tensors.contains(param.name) && tensors.at(param.name).size() == 1;
-  };
-  return std::ranges::all_of(spec.inputs, [&](const PortSpec& port) { return port.optional || has(port); }) &&
-         (kind == kTensors || spec.input == kGenerated || std::ranges::count_if(spec.inputs, has) > 1 ||
-          std::ranges::any_of(spec.params, sets));
-}
 
 Input cloudInput(const std::string& name, Cloud& cloud) {
   const Cloud::Finished finished = cloud.finish();
@@ -111,20 +139,23 @@ Input cloudInput(const std::string& name, Cloud& cloud) {
            {"colour", arrays.contains("colours")},
            {"intensity", arrays.contains("intensity")},
            {"notes", finished.notes},
+           {"unused", toJson(cloud.unused)},
            {"files", Json::array()}}};
 }
 
 bool isImageFile(const fs::path& path) {
   if (isImageEnding(endingOf(path))) return true;
-  std::string start(4, '\0');
+  std::string start(12, '\0');
   std::error_code ignored;
-  if (fs::is_regular_file(path, ignored)) std::ifstream(path, std::ios::binary).read(start.data(), 4);
+  if (fs::is_regular_file(path, ignored))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   // Raw floats and text can begin with anything, but hardly with PNG's mark.
   const bool named = isCloudEnding(endingOf(path)) || isTextEnding(endingOf(path));
-  return named ? start == "\x89PNG" : isImage(start);
+  return named ? start.starts_with("\x89PNG") : isImage(start);
 }
 
 Input loadClouds(const std::vector<fs::path>& paths, const InputOptions& options, const Progress& progress) {
+  if (areArraysOfOneScene(paths)) return loadScene(paths, options, progress);
   Cloud cloud;
   std::optional<Input> captured;
   Json files = Json::array();
@@ -134,14 +165,17 @@ Input loadClouds(const std::vector<fs::path>& paths, const InputOptions& options
       if (progress) progress((static_cast<double>(files.size()) + share) / static_cast<double>(paths.size()));
     };
     files.push_back(readRecorded("cloud", path, part, [&](Source& source) {
-      if (paths.size() == 1 && !options.columns && TensorFile::recognises(source.bytes())) {
-        if (TensorFile file(source); !file.entries().empty() && file.format() != "NPY")
-          captured = tensorInput(file, source);
+      if (paths.size() == 1 && !options.columns && options.dtype.empty() &&
+          TensorFile::recognises(source.bytes())) {
+        TensorFile file(source);
+        if (file.listing().isTable || (file.entries().size() == 1 && file.entries()[0].name == "array"))
+          return addTensorCloud(file, findTensorCloud(file, options), source, options, cloud);
+        captured = tensorInput(file, source, options);
+        return;
       }
-      if (captured) return;
       const std::string format = cloud.format;
       cloud.begin({}, 0);
-      columns = std::max(columns, readCloud(source, options.columns, cloud));
+      columns = std::max(columns, readCloud(source, options, cloud));
       if (!format.empty() && format != cloud.format) cloud.format = "several formats";
       if (paths.size() > 1 && cloud.bounds().low[0] == Bounds::kFar)
         cloud.note(source.name() + " has no points, and is left out");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -12,23 +13,13 @@
 #include "kernels/api/spec.h"
 #include "profiling/inputs/clouds/cloud.h"
 #include "profiling/inputs/file.h"
+#include "profiling/inputs/options.h"
 
 namespace ks {
 
 inline constexpr const char* kCloud = "cloud";
 inline constexpr const char* kPair = "pair";
 inline constexpr const char* kTensors = "tensors";
-
-/// Blank paths are looked for by the usual names; "none" says that there is no such file.
-struct InputOptions {
-  std::filesystem::path right;
-  std::filesystem::path truth;
-  std::optional<double> truthScale;
-  std::optional<int> columns;
-  std::filesystem::path calibration{};
-  bool sideBySide = false;
-  bool asCloud = false;  ///< of a pair: the cloud that its disparity makes
-};
 
 /// A cloud, a stereo pair, or tensors captured from a model, ready for the ops (see Op for its arrays).
 struct Input {
@@ -40,10 +31,9 @@ struct Input {
   /// a cloud.
   Arrays tensors{};
   std::vector<std::string> words{};  ///< the options that open it again
-
-  /// Whether the op would run on the tensors themselves: they are all that it needs, and more than a cloud.
-  bool hasPortsOf(const OpSpec& spec) const;
-  bool suits(const OpSpec& spec) const { return kind == spec.input || hasPortsOf(spec); }
+  InputOptions options{};
+  std::string cloudArray{};         ///< the tensor that its cloud is, if it is one of them
+  std::exception_ptr whyNoCloud{};  ///< of tensors, for an op that wants a cloud
 };
 
 /// An image whose partner is neither given nor found.
@@ -61,6 +51,9 @@ Input loadInput(const std::filesystem::path& path, const InputOptions& options,
                 const Progress& progress = {});
 /// Several clouds make a batch, with one origin.
 Input loadClouds(const std::vector<std::filesystem::path>& paths, const InputOptions& options,
+                 const Progress& progress = {});
+/// A folder's pair or clouds, or those of the folders in it, as data sets lay them out.
+Input loadFolder(const std::filesystem::path& folder, const InputOptions& options,
                  const Progress& progress = {});
 Input loadPair(const std::filesystem::path& left, const InputOptions& options, const Progress& progress = {});
 /// Throws InputError for a valid file that has nothing to run on.

@@ -24,12 +24,26 @@ Json readRecorded(const char* role, const std::filesystem::path& path, const Pro
       file.release(std::exchange(released, share), share);
       if (progress) progress(share);
     });
+    source.folder = std::filesystem::absolute(path).lexically_normal().parent_path();
     naming(path, [&] { parse(source); });
   } catch (...) {
     abandoned = true;
     throw;
   }
   return {{"role", role}, {"path", path.string()}, {"bytes", size}, {"sha256", hash.get()}};
+}
+
+Json toJson(const Unused& unused) {
+  return {{"arrays", unused.arrays()}, {"columns", unused.columns()}, {"files", unused.files()}};
+}
+
+bool isRecorded(const Json& files, const std::filesystem::path& path) {
+  const auto wanted = std::filesystem::absolute(path).lexically_normal();
+  return std::ranges::any_of(files, [&](const Json& file) {
+    const auto& recorded = file["path"].get_ref<const std::string&>();
+    return recorded.ends_with(path.filename().native()) &&
+           std::filesystem::absolute(recorded).lexically_normal() == wanted;
+  });
 }
 
 }  // namespace ks

@@ -2,6 +2,7 @@
 
 #include "kernels/api/json.h"
 #include "profiling/inputs/file.h"
+#include "profiling/inputs/unused.h"
 
 namespace ks {
 
@@ -9,5 +10,9 @@ namespace ks {
 /// another thread, and what both have passed is given back, so that a large file is never in memory whole.
 Json readRecorded(const char* role, const std::filesystem::path& path, const Progress& progress,
                   const std::function<void(Source&)>& parse);
+
+Json toJson(const Unused& unused);
+/// Whether the path is that of one of an input's `files`.
+bool isRecorded(const Json& files, const std::filesystem::path& path);
 
 }  // namespace ks

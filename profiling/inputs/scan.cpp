@@ -14,6 +14,12 @@ namespace {
 
 bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+std::string_view unquoted(std::string_view cell) {
+  const bool quoted =
+      cell.size() >= 2 && (cell.front() == '"' || cell.front() == '\'') && cell.back() == cell.front();
+  return quoted ? trim(cell.substr(1, cell.size() - 2)) : cell;
+}
+
 // For a text of which std::from_chars understood only the first `understood` characters.
 std::optional<double> unusualNumber(std::string_view text, std::size_t understood, std::errc error) {
   constexpr std::string_view kMinusSign = "\xE2\x88\x92";
@@ -71,6 +77,39 @@ std::vector<std::string_view> splitWords(std::string_view text) {
   std::vector<std::string_view> words;
   for (auto word = takeWord(text); !word.empty(); word = takeWord(text)) words.push_back(word);
   return words;
+}
+
+void splitCells(std::string_view line, char separator, Cells& cells) {
+  cells.clear();
+  if (separator == ' ') {
+    for (auto word = takeWord(line); !word.empty(); word = takeWord(line)) cells.push_back(unquoted(word));
+    return;
+  }
+  bool inQuotes = false;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= line.size(); ++i) {
+    if (i < line.size() && line[i] == '"') inQuotes = !inQuotes;
+    if (i < line.size() && (inQuotes || line[i] != separator)) continue;
+    cells.push_back(unquoted(trim(line.substr(start, i - start))));
+    start = i + 1;
+  }
+}
+
+std::string forShell(const std::vector<std::string>& words) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@";
+  std::string text;
+  for (const auto& word : words) {
+    if (!text.empty()) text += ' ';
+    if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) {
+      text += word;
+      continue;
+    }
+    text += '\'';
+    for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    text += '\'';
+  }
+  return text;
 }
 
 std::string excerpt(std::string_view text) {

@@ -29,6 +29,11 @@ std::string lowerCase(std::string_view text);
 /// Removes and returns the next run of characters that are not white space; empty at the end.
 std::string_view takeWord(std::string_view& text);
 std::vector<std::string_view> splitWords(std::string_view text);
+using Cells = std::vector<std::string_view>;
+/// A line's values, trimmed and unquoted. A space stands for any run of white space.
+void splitCells(std::string_view line, char separator, Cells& cells);
+/// As a shell must be given them.
+std::string forShell(const std::vector<std::string>& words);
 /// A short, printable piece of a file, in quotes, for a message.
 std::string excerpt(std::string_view text);
 

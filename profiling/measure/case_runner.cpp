@@ -7,6 +7,7 @@
 #include "kernels/api/error.h"
 #include "kernels/api/precision.h"
 #include "profiling/measure/audits.h"
+#include "profiling/measure/degenerate.h"
 #include "profiling/measure/stress.h"
 #include "profiling/measure/timing.h"
 #include "profiling/measure/work.h"
@@ -118,6 +119,8 @@ Arrays CaseRunner::check(const Task& task, Case& row) {
         if (isRight(row.judgement.verdict)) audit(setup, *trial, row);
       }
     }
+    // A right kernel's answer is the reference's.
+    if (isRight(row.judgement.verdict)) row.degenerate = whyDegenerate(task.op.spec, checked.outputs);
     arrays = summarise(task, checked.outputs, row);
   });
   if (failure) row.judgement = *failure;

@@ -121,7 +121,7 @@ Report::Section results(const Run& run, const Illustrator& illustrate) {
       section.blocks.emplace_back(
           Report::Text{std::string("There is no picture: ") + error.what(), Tone::Muted});
     }
-    Words notes{firstLine(row->judgement.reason), formatMetrics(*row)};
+    Words notes{describeDegenerate(*row), firstLine(row->judgement.reason), formatMetrics(*row)};
     std::erase(notes, "");
     if (!notes.empty())
       section.blocks.emplace_back(Report::Text{fmt::format("{}", fmt::join(notes, " · ")), Tone::Muted});

@@ -109,12 +109,17 @@ Answer answerFor(const Run& run, const Case& row) {
       batch != row.params.end() && toString(batch->second) != "1" && row.workload.empty())
     parts.push_back(phrase("the picture is of the first of {} clouds", toString(batch->second)));
   if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
-  for (const auto& note : listIn(input, "notes")) {
-    if (note.is_string() && row.workload.empty()) parts.push_back(note);
+  for (const char* key : {"notes", "port_notes"}) {
+    for (const auto& note : listIn(input, key)) {
+      if (note.is_string() && row.workload.empty()) parts.push_back(note);
+    }
   }
   for (const auto& sentence : describeBestBuilds(run.cases, row.group)) parts.push_back(sentence);
   std::erase(parts, "");
-  return {sentenceFor(run, row), fmt::format("{}", fmt::join(parts, "  ·  "))};
+  const std::string sentence = sentenceFor(run, row);
+  const bool testsNothing = !row.degenerate.empty() && isRight(row.judgement.verdict);
+  return {testsNothing ? describeDegenerate(row) + " " + sentence : sentence,
+          fmt::format("{}", fmt::join(parts, "  ·  "))};
 }
 
 int mostTellingRow(const Run& run) {

@@ -153,6 +153,7 @@ struct Case {
   std::optional<Replay> replay;
   std::optional<double> firstCallMs;
   std::string timingNote;
+  std::string degenerate;  ///< why the input tests nothing; blank if it does test the kernel
   std::map<std::string, std::string> outputs;         ///< port to .npy path, inside the run folder
   std::map<std::string, std::int64_t> outputStrides;  ///< by port; above 1, it is thinned
   std::map<std::string, std::string> view;            ///< the picture's other arrays, likewise

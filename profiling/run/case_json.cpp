@@ -176,6 +176,7 @@ Json toJson(const Case& row) {
             {"warm_ms", medianOf(row.warm())},
             {"first_call_ms", row.firstCallMs ? Json(*row.firstCallMs) : Json()},
             {"timing_note", row.timingNote},
+            {"degenerate", row.degenerate},
             {"metrics", row.metrics},
             {"outputs", row.outputs},
             {"output_stride", row.outputStride()},
@@ -219,6 +220,7 @@ Case caseFromJson(const Json& json) {
   row.workspaceBytes = json.value("workspace_bytes", std::size_t{0});
   if (json.at("first_call_ms").is_number()) row.firstCallMs = json.at("first_call_ms").get<double>();
   row.timingNote = json.at("timing_note");
+  row.degenerate = json.value("degenerate", "");
   json.at("outputs").get_to(row.outputs);
   for (const auto& [port, file] : row.outputs) row.outputStrides[port] = json.at("output_stride");
   if (json.contains("output_strides")) json.at("output_strides").get_to(row.outputStrides);

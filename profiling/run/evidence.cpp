@@ -133,6 +133,10 @@ std::string summariseAudits(const Case& row) {
   return sentenceOf(clauses);
 }
 
+std::string describeDegenerate(const Case& row) {
+  return row.degenerate.empty() ? "" : phrase("This input tests nothing: {}.", row.degenerate);
+}
+
 std::string describeStress(const Case& row) {
   if (!row.stress) return "";
   const Stress& stress = *row.stress;

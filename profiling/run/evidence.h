@@ -17,6 +17,8 @@ std::string describeGpuState(const Case& row);
 /// How many audits passed, and which could not run; and whether the bits repeat.
 std::string summariseAudits(const Case& row);
 std::string describeStress(const Case& row);
+/// Blank unless any kernel that wrote a constant would pass on the row's input.
+std::string describeDegenerate(const Case& row);
 /// For a shell.
 std::string replayCommand(const Case& row, const std::filesystem::path& folder);
 /// For each kernel with several builds in the group, the fastest, and those that are as fast within noise.

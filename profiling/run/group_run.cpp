@@ -267,9 +267,8 @@ Json RunContext::options() const {
 }
 
 Message askAbout(Link& link, const Group& group, Message question, const Link::PhaseListener& onPhase) {
-  const std::string kind = group.inputKind();
-  link.provide(kind, kind == kTensors ? group.input->tensors : group.input->arrays);
-  question.body.update({{"op", group.spec.name}, {"input", kind}});
+  link.provide(group.inputKind, *group.arrays);
+  question.body.update({{"op", group.spec.name}, {"input", group.inputKind}});
   return link.ask(question, onPhase);
 }
 

@@ -40,7 +40,8 @@ Array fromNpy(std::string_view bytes) {
 }
 
 std::string toSafetensors(const Arrays& arrays) {
-  Json header = Json::object();
+  // So that the layout of a small failing input is never guessed.
+  Json header{{"__metadata__", {{"layout", "channels-last"}}}};
   std::string data;
   for (const auto& [name, array] : arrays) {
     const DTypeInfo& type = info(array.dtype());

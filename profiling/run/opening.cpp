@@ -6,7 +6,6 @@
 
 #include "kernels/api/error.h"
 #include "profiling/inputs/images/companions.h"
-#include "profiling/inputs/scan.h"
 #include "profiling/own/kernel_file.h"
 #include "profiling/own/op_folder.h"
 #include "profiling/results/imported.h"
@@ -53,17 +52,20 @@ std::vector<std::string> Opening::words(bool isPair) const {
   };
   addPath("--input", path);
   for (const auto& other : more) addPath("--input", other);
-  if (!isPair && !options.asCloud) {
-    if (options.columns) all.push_back(fmt::format("--columns={}", *options.columns));
-    return all;
+  for (const InputFlag& flag : inputFlags()) {
+    if (flag.forPairs != (isPair || options.asCloud)) continue;
+    if (!flag.takesFile()) std::ranges::copy(flag.words(options), std::back_inserter(all));
+    for (const auto& file : flag.takesFile() ? flag.get(options) : std::vector<std::string>())
+      addPath(("--" + flag.name).c_str(), file);
   }
-  addPath("--right", options.right);
-  addPath("--truth", options.truth);
-  addPath("--calib", options.calibration);
-  if (options.truthScale) all.push_back(fmt::format("--truth-scale={}", *options.truthScale));
-  if (options.sideBySide) all.emplace_back("--side-by-side");
-  if (options.asCloud) all.emplace_back("--as-cloud");
   return all;
+}
+
+Opening Opening::settled(const AmbiguousInput::Choice& choice) const {
+  Opening item = *this;
+  if (!choice.path.empty()) item.path = choice.path;
+  for (const auto& flag : choice.flags) applyFlag(item.options, flag);
+  return item;
 }
 
 Input Opening::load(const Progress& progress) const {
@@ -77,16 +79,16 @@ std::vector<Opening> openingsIn(const std::vector<std::string>& words) {
   InputOptions options;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
-    const bool hasNext = i + 1 < words.size();
-    if (word == "--input" && hasNext) paths.emplace_back(words[++i]);
-    if (word == "--right" && hasNext) options.right = words[++i];
-    if (word == "--truth" && hasNext) options.truth = words[++i];
-    if (word == "--calib" && hasNext) options.calibration = words[++i];
-    const std::string value = word.substr(word.find('=') + 1);
-    if (word.starts_with("--columns=")) options.columns = Json::parse(value).get<int>();
-    if (word.starts_with("--truth-scale=")) options.truthScale = Json::parse(value).get<double>();
-    options.sideBySide = options.sideBySide || word == "--side-by-side";
-    options.asCloud = options.asCloud || word == "--as-cloud";
+    const bool fileFollows =
+        i + 1 < words.size() &&
+        (word == "--input" || std::ranges::any_of(inputFlags(), [&](const InputFlag& flag) {
+           return flag.takesFile() && word == "--" + flag.name;
+         }));
+    if (fileFollows && word == "--input") {
+      paths.emplace_back(words[++i]);
+    } else {
+      applyFlag(options, fileFollows ? word + "=" + words[++i] : word);
+    }
   }
   return paths.empty() && options.asCloud ? std::vector<Opening>{{{}, false, options}}
                                           : sortOut(paths, options);
@@ -110,7 +112,7 @@ std::vector<Opening> sortOut(const std::vector<fs::path>& paths, const InputOpti
       items.push_back({.path = path, .options = {}, .isCode = true});
     } else if (fs::is_directory(path, ignored)) {
       items.push_back({path, isRunFolder(path), options});
-    } else if (anyImage && lowerCase(path.filename().string()).starts_with("calib")) {
+    } else if (anyImage && namedLikeCalibration(path)) {
       ofPair.calibration = path;
     } else if (isImageFile(path) || (anyImage && namedLikeTruth(path.filename()))) {
       images.push_back(path);

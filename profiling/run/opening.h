@@ -19,6 +19,8 @@ struct Opening {
 
   /// As options of a command, from any folder.
   std::vector<std::string> words(bool isPair) const;
+  /// With the answer to a question that loading or running it raised.
+  Opening settled(const AmbiguousInput::Choice& choice) const;
   /// Throws InputError.
   Input load(const Progress& progress = {}) const;
 };

@@ -5,9 +5,12 @@
 
 #include <algorithm>
 #include <locale>
+#include <ranges>
 #include <set>
 
-#include "kernels/api/error.h"
+#include "profiling/inputs/binding.h"
+#include "profiling/inputs/port_names.h"
+#include "profiling/run/process.h"
 
 namespace ks {
 namespace {
@@ -71,26 +74,62 @@ std::shared_ptr<const Input> inputOfKind(const std::string& kind, const std::str
   return plan.inputs.emplace_back(*given);
 }
 
-// Tensors named after its ports come before an input of its kind.
+// Tensors named after its ports come before an input of its kind, and that before tensors that are not.
 std::shared_ptr<const Input> inputFor(const OpSpec& spec, const Request& request, Plan& plan) {
-  for (const auto& input : request.inputs) {
-    if (!input->hasPortsOf(spec)) continue;
-    if (std::ranges::count(plan.inputs, input) == 0) plan.inputs.push_back(input);
-    return input;
+  const auto rank = [&](const auto& input) {
+    return hasPortsOf(*input, spec) ? 3 : (input->kind == spec.input ? 2 : (input->tensors.empty() ? 0 : 1));
+  };
+  const auto best = std::ranges::max_element(request.inputs, {}, rank);
+  if (best == request.inputs.end() || (*best)->tensors.empty())
+    return inputOfKind(spec.input, spec.name, request, plan);
+  if (std::ranges::count(plan.inputs, *best) == 0) plan.inputs.push_back(*best);
+  return *best;
+}
+
+void takeInput(const std::shared_ptr<const Input>& input, Group& group) {
+  group.input = input;
+  group.inputKind = input->kind;
+  group.arrays = {input, &input->arrays};
+}
+
+// Parameters in the input come before the defaults, and those that are given before both.
+void addGroups(Group group, const Request& request, Plan& plan, std::map<const Input*, Words>& notes) {
+  const auto combinations = everyCombination(group.spec, request.settings);
+  takeInput(inputFor(group.spec, request, plan), group);
+  Binding binding;
+  if (!group.input->tensors.empty() || group.input->kind == kTensors) {
+    binding = bindTensors(*group.input, group.spec);
+    if (binding.captured) group.inputKind = kTensors;
+    if (binding.captured || binding.arrays.contains("features"))
+      group.arrays = std::make_shared<const Arrays>(binding.arrays);
+    std::ranges::copy(binding.notes, std::back_inserter(notes[group.input.get()]));
   }
-  const bool suited =
-      std::ranges::any_of(request.inputs, [&](const auto& input) { return input->suits(spec); });
-  if (!suited && !request.inputs.empty() && !request.inputs[0]->tensors.empty()) {
-    std::vector<std::string> ports;
-    std::vector<std::string> held;
-    for (const auto& port : spec.inputs) {
-      if (!port.optional) ports.push_back(port.name);
-    }
-    for (const auto& tensor : request.inputs[0]->tensors) held.push_back(tensor.first);
-    throw InputError(fmt::format("{} needs arrays named {}, but {} has {}", spec.name, fmt::join(ports, ", "),
-                                 request.inputs[0]->name, fmt::join(held, ", ")));
+  for (Params params : combinations) {
+    params.insert(binding.params.begin(), binding.params.end());
+    if (!binding.captured && binding.arrays.contains("features") &&
+        params.at("channels") != binding.params.at("channels"))
+      throw InputError(fmt::format(
+          "channels is {}, but the features in {} have {}; --port features=none generates others",
+          toString(params.at("channels")), group.input->name, toString(binding.params.at("channels"))));
+    plan.groups.emplace_back(group).params = binding.captured ? params : group.spec.withDefaults(params);
   }
-  return inputOfKind(spec.input, spec.name, request, plan);
+}
+
+// `--port` must name a port or a parameter, and an array.
+void checkPorts(const Input& input, const std::vector<OpSpec>& specs) {
+  std::set<std::string> roles{"points"};
+  for (const auto& spec : specs) {
+    for (const auto& port : spec.inputs) roles.insert(port.name);
+    for (const auto& param : spec.params) roles.insert(param.name);
+  }
+  for (const std::string& given : input.options.ports) {
+    const std::string role = given.substr(0, given.find('='));
+    const std::string array = given.substr(role.size() + 1);
+    requireKnown(role, roles, "port or parameter");
+    if (role != "points" && array != kNone && !input.tensors.contains(array))
+      throw InputError(fmt::format("{} has no array '{}'; it has {}", input.name, array,
+                                   fmt::join(input.tensors | std::views::keys, ", ")));
+  }
 }
 
 }  // namespace
@@ -119,6 +158,8 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
   }
   checkNames(request, specs);
 
+  for (const auto& input : request.inputs) checkPorts(*input, catalogue.specs);
+  std::map<const Input*, Words> notes;
   Plan plan{chooseDevice(request.device, catalogue), {}, {}};
   for (const auto& spec : specs) {
     Group group{spec, nullptr, {}, "", {}};
@@ -128,19 +169,14 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
     });
     if (request.bench) {
       if (spec.input == kGenerated) throw InputError(spec.name + " has no standard workloads; use `run`");
-      group.input = inputOfKind("cloud", "bench", request, plan);
+      takeInput(inputOfKind(kCloud, "bench", request, plan), group);
       for (const auto& workload : spec.workloads) {
         group.workload = spec.name + "/" + workload;
         if (request.workloads.empty() || contains(request.workloads, group.workload))
           plan.groups.push_back(group);
       }
     } else {
-      const auto combinations = everyCombination(spec, request.settings);
-      group.input = inputFor(spec, request, plan);
-      // Captured tensors may bring parameters, which come before the defaults.
-      for (const auto& params : combinations)
-        plan.groups.emplace_back(group).params =
-            group.inputKind() == kTensors ? params : spec.withDefaults(params);
+      addGroups(group, request, plan, notes);
     }
   }
   for (const auto& input : request.inputs) {
@@ -148,6 +184,10 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
       throw InputError(
           fmt::format("nothing would run on {}: give one input of each kind that the ops take", input->name));
     }
+  }
+  for (const auto& input : plan.inputs) {
+    Json& facts = plan.inputFacts.emplace_back(input->facts);
+    if (notes.contains(input.get())) facts["port_notes"] = notes[input.get()];
   }
   return plan;
 }

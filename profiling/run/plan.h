@@ -11,17 +11,16 @@ struct Group {
   Params params;
   std::string workload;
   std::vector<VariantSpec> variants;  ///< the reference first
-
-  /// What the worker knows the input's arrays by.
-  std::string inputKind() const {
-    return workload.empty() && input->hasPortsOf(spec) ? kTensors : input->kind;
-  }
+  std::string inputKind{};  ///< what the worker knows the arrays by; kTensors if they are the op's ports
+  std::shared_ptr<const Arrays> arrays{};
 };
 
 struct Plan {
   std::string device;
   std::vector<std::shared_ptr<const Input>> inputs;
   std::vector<Group> groups;
+  /// For each input, its facts, with `port_notes` on what the ops take from it.
+  Json inputFacts = Json::array();
 };
 
 /// "cpu" or "cuda:N". Throws as `makePlan` does.

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "profiling/inputs/scan.h"
 
 namespace ks {
 
@@ -50,7 +51,5 @@ std::string variable(const char* name);
 /// Splits at spaces, minding quotes and backslashes as a shell does, and expanding nothing. Throws
 /// InputError.
 Words splitAsShell(std::string_view text);
-/// As a shell must be given them.
-std::string forShell(const Words& words);
 
 }  // namespace ks

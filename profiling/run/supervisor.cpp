@@ -19,8 +19,6 @@ std::string nowInUtc() {
 
 Json describe(const Request& request, const Plan& plan, const Catalogue& catalogue,
               const Extensions& extensions) {
-  Json inputs = Json::array();
-  for (const auto& input : plan.inputs) inputs.push_back(input->facts);
   Json specs = Json::array();
   std::vector<std::string> ops;
   for (const auto& group : plan.groups) {
@@ -49,7 +47,7 @@ Json describe(const Request& request, const Plan& plan, const Catalogue& catalog
             {"keep", request.bench ? "none" : (request.keepFull ? "full" : "views")}}},
           {"command", commandFor(request)},
           {"device_name", std::ranges::find(catalogue.devices, plan.device, &Catalogue::Device::id)->name},
-          {"inputs", inputs},
+          {"inputs", plan.inputFacts},
           {"own_files", extensions.describe()},
           {"machine", catalogue.machine},
           {"specs", specs}};

@@ -44,6 +44,26 @@
         <translation>焦距 {:.5g} 像素，基线长 {:.3g} 米</translation>
     </message>
     <message>
+        <source>and more, which `inspect --json` lists</source>
+        <translation>以及更多，`inspect --json` 会列出</translation>
+    </message>
+    <message>
+        <source>columns not used: {}</source>
+        <translation>未使用的列：{}</translation>
+    </message>
+    <message>
+        <source>arrays not used for the cloud: {}</source>
+        <translation>点云未使用的数组：{}</translation>
+    </message>
+    <message>
+        <source>arrays not used: {}</source>
+        <translation>未使用的数组：{}</translation>
+    </message>
+    <message>
+        <source>files not used: {}</source>
+        <translation>未使用的文件：{}</translation>
+    </message>
+    <message>
         <source>{} tensors ({})</source>
         <translation>{} 个张量（{}）</translation>
     </message>
@@ -434,6 +454,10 @@
     <message>
         <source>its last bits vary between calls</source>
         <translation>各次调用的末几位不同</translation>
+    </message>
+    <message>
+        <source>This input tests nothing: {}.</source>
+        <translation>此输入检验不出任何问题：{}。</translation>
     </message>
     <message>
         <source>edge cases: {} passed, {} declined, {} failed</source>
@@ -919,6 +943,29 @@
     <message>
         <source>with transfers →</source>
         <translation>计入传输 →</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ChoiceDialog</name>
+    <message>
+        <source>How should this be read?</source>
+        <translation>应当如何读取？</translation>
+    </message>
+    <message>
+        <source>Reading…</source>
+        <translation>正在读取…</translation>
+    </message>
+    <message>
+        <source>Ground truth</source>
+        <translation>真值</translation>
+    </message>
+    <message>
+        <source>px</source>
+        <translation>像素</translation>
+    </message>
+    <message>
+        <source>Left</source>
+        <translation>左图</translation>
     </message>
 </context>
 <context>
@@ -1784,8 +1831,8 @@ These tensors bring no image.</source>
         <translation>标定</translation>
     </message>
     <message>
-        <source>Calibrations (*.txt)</source>
-        <translation>标定文件 (*.txt)</translation>
+        <source>Calibrations (%1)</source>
+        <translation>标定文件 (%1)</translation>
     </message>
     <message>
         <source>Open a stereo pair</source>

@@ -10,14 +10,23 @@
 namespace ks::test {
 namespace {
 
+// A dictionary with one tensor of 1 × 3 floats, in the format before PyTorch 1.6.
+std::string torchSaveFile() {
+  using namespace std::string_literals;
+  return "\x80\2\x8A\x0A\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19.N.N."
+         "}U\3xyzctorch._utils\n_rebuild_tensor_v2\n(("
+         "U\7storagectorch\nFloatStorage\nU\1kU\3cpuK\3tQK\0K\1K\3\x86K\3K\1\x86tRs."
+         "]U\1ka."s +
+         bytesOf<std::int64_t>({3}) + bytesOf<float>({1, 2, 3});
+}
+
 void parse(Source& source) {
   const std::string ending = source.ending();
   if (ending == ".calib") {
     readCalibration(source.bytes(), false);
   } else if (ending == ".truth") {
     const Array view(DType::UInt8, {3, 4, 3});
-    std::vector<std::string> notes;
-    readTruth(source, {}, view, view, notes);
+    readTruth(source, {view, view}, {}, {});
   } else if (isImageEnding(ending)) {
     showOneScene(halvesOf(readImage(source.bytes())));
   } else if (ending == ".tensors") {
@@ -58,6 +67,11 @@ std::string validCase(std::uint64_t seed) {
   files.insert(files.end(),
                {{"a.calib", "cam0=[9 0 2; 0 9 1; 0 0 1]\ndoffs=1\nbaseline=193\nwidth=4\n"},
                 {"b.calib", "P2: 7 0 6 4 0 7 1 0 0 0 1 0\nP3: 7 0 6 -3 0 7 1 0 0 0 1 0\n"},
+                {"c.calib", "%YAML:1.0\nK1: {data: [9, 0, 2, 0, 9, 1, 0, 0, 1]}\nT: [1, 0, 0]\n"},
+                {"indexed.csv", ",0,1,2\n0,1.5,2,3\n1,#DIV/0!,2,3\n"},
+                {"points3D.bin",
+                 bytesOf<std::uint64_t>({1, 7}) + bytesOf<double>({1, 2, 3}) + "rgb" + std::string(16, '\0')},
+                {"a.pt", torchSaveFile()},
                 {"a.truth", npzFile(tensors)},
                 {"b.truth", "P2 4 3 9 1 2 3 4 5 6 7 8 9 0 1 2\n"},
                 {"a.tensors", safetensorsFile(tensors)},

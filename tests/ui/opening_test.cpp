@@ -1,4 +1,8 @@
+#include <fmt/format.h>
+
 #include <QAction>
+#include <QComboBox>
+#include <QDialog>
 #include <QProgressBar>
 #include <QSpinBox>
 #include <QTest>
@@ -23,6 +27,41 @@ TEST_F(Window, TheRowLengthOfARawCloudCanBeChanged) {
   QTest::keyClick(find("input-columns"), Qt::Key_Up);
   waitFor([&] { return text("input-facts").starts_with("480 points"); });
   EXPECT_EQ(find<QListWidget>("inputs")->count(), 3);
+}
+
+std::string randomRows(const char* first, int rows) {
+  Random random(1);
+  std::string text;
+  for (int row = 0; row < rows; ++row)
+    text += fmt::format("{} {} {} {}\n", first, random.uniform(), random.uniform(), random.uniform(5, 6));
+  return text;
+}
+
+TEST_F(Window, AnAmbiguousFileIsAskedAboutWithAPreviewOfEachChoice) {
+  launch({scratch.write("a.txt", randomRows("0", 400))});
+  const auto previews = [&] { return window->findChildren<QLabel*>("choice-facts"); };
+  waitFor([&] { return previews().size() == 2 && previews()[1]->text().startsWith("400 points"); });
+  EXPECT_TRUE(previews()[0]->text().contains("z from 5"));
+  EXPECT_TRUE(previews()[1]->text().contains("x from 0 to 0"));
+  EXPECT_TRUE(find("choice-cloud")->isVisible());
+  QTest::keyClick(find("choices"), Qt::Key_Return);
+  waitFor([&] { return text("input-facts").starts_with("400 points"); });
+  EXPECT_TRUE(mentions(text("input-facts"), "columns not used: 0"));
+}
+
+TEST_F(Window, ARunAsksWhichTensorIsAPortAndThenGoesOn) {
+  const Array points = sampleInput(kCloud).arrays.at("points").reshaped(
+      {1, sampleInput(kCloud).arrays.at("points").dim(0), 3});
+  launch({scratch.write(
+      "a.npz", npzFile({{"points", points.everyNthRow(200)}, {"probes", points.everyNthRow(3000)}}))});
+  waitFor([&] { return text("input-facts").find("probes") != std::string::npos; });
+  find<QComboBox>("op")->setCurrentText("knn");
+  pressRun();
+  waitFor([&] { return window->findChild<QDialog*>("choices") != nullptr; });
+  QTest::keyClick(find("choices"), Qt::Key_Return);
+  waitForAnswer("identical");
+  waitForTheEnd();
+  EXPECT_TRUE(mentions(dump(window->page()->run()->header["inputs"]), "'queries' is the array 'probes'"));
 }
 
 TEST_F(Window, AFolderShowsThePairAndWhatWasFound) {

@@ -18,7 +18,7 @@ Points twoPoints() { return {{1.5, 2, 3}, {-4, 5.25, 6}}; }
 Input inputOf(const std::string& name, const std::string& bytes, std::optional<int> columns = {}) {
   Source source(bytes, name);
   Cloud cloud;
-  readCloud(source, columns, cloud);
+  readCloud(source, {.columns = columns}, cloud);
   return cloudInput(name, cloud);
 }
 Points read(const std::string& name, const std::string& bytes) {

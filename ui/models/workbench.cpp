@@ -119,6 +119,8 @@ void Workbench::read(const Opening& item, const std::stop_token& stop) {
   }
   try {
     if (auto input = load(item, stop)) post([this, input, item] { emit inputLoaded(input, item); });
+  } catch (const AmbiguousInput& question) {
+    post([this, item, question] { emit inputAmbiguous(item, question); });
   } catch (const LoneImage&) {
     if (std::filesystem::is_directory(item.path)) throw;
     post([this, path = qt(item.path.string())] { emit loneImage(path); });
@@ -151,8 +153,12 @@ void Workbench::start(Request request) {
     });
   };
   inBackground(
-      [request = std::move(request), observer](const std::stop_token& /*closing*/) {
-        if (const auto folder = execute(request, observer); !folder.empty()) observer.folderChanged(folder);
+      [this, request = std::move(request), observer](const std::stop_token& /*closing*/) {
+        try {
+          if (const auto folder = execute(request, observer); !folder.empty()) observer.folderChanged(folder);
+        } catch (const AmbiguousInput& question) {
+          post([this, question] { emit portsAmbiguous(question); });
+        }
       },
       [this] {
         running_ = false;

@@ -47,6 +47,9 @@ class Workbench : public QObject {
   /// The newest in runsDirectory(), the oldest of them first.
   void savedRunsFound(const QStringList& folders);
   void loneImage(const QString& path);
+  void inputAmbiguous(const ks::Opening& item, const ks::AmbiguousInput& question);
+  /// A run did not start, since it is not clear which of the input's tensors are the op's ports.
+  void portsAmbiguous(const ks::AmbiguousInput& question);
   void readingProgress(int percent);
   /// Or this machine's worker has answered, or failed to.
   void readingChanged();

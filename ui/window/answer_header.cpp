@@ -39,7 +39,11 @@ void AnswerHeader::present(const Selection& selection) {
     for (const auto& warning : change.warnings) details << tr("⚠ against the baseline, %1").arg(qt(warning));
     if (change.outcome == Change::Outcome::Undecided) details << qt(change.advice);
   }
-  icon_->setPixmap(verdictIcon(selection.row.judgement.verdict).pixmap(QSize(28, 28), devicePixelRatioF()));
+  // An input that tests nothing earns no tick.
+  const Verdict verdict = selection.row.judgement.verdict;
+  icon_->setPixmap(
+      verdictIcon(isRight(verdict) && !selection.row.degenerate.empty() ? Verdict::Skipped : verdict)
+          .pixmap(QSize(28, 28), devicePixelRatioF()));
   icon_->setAccessibleName(qt(describeVerdict(selection.row)));
   sentence_->setText(sentence);
   detail_->setText(details.join("  ·  "));

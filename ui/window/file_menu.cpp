@@ -67,13 +67,15 @@ void FileMenu::openRecent(int row) {
 }
 
 void FileMenu::askForFiles() {
-  const QStringList kinds{tr("All files (*)"),
-                          tr("Clouds and tensors (%1)")
-                              .arg("*.bin *.ply *.pcd *.las *.laz *.obj *.off *.stl *.npy *.npz "
-                                   "*.safetensors *.xyz* *.txt *.csv *.tsv *.asc *.pts"),
-                          tr("Images (%1)").arg("*.png *.jpg *.jpeg *.pgm *.ppm *.tif *.tiff *.pfm"),
-                          tr("Kernels (%1)").arg("*.cu *.cpp *.cc *.cxx *.c *.so"),
-                          tr("Traces and results (%1)").arg("*.nsys-rep *.sqlite *.json *.json.gz")};
+  const QStringList kinds{
+      tr("All files (*)"),
+      tr("Clouds and tensors (%1)")
+          .arg("*.bin *.ply *.pcd *.las *.laz *.obj *.off *.stl *.npy *.npz "
+               "*.safetensors *.h5 *.hdf5 *.parquet *.feather *.pt *.pth *.xyz* *.txt *.csv *.tsv *.asc "
+               "*.pts"),
+      tr("Images (%1)").arg("*.png *.jpg *.jpeg *.webp *.pgm *.ppm *.tif *.tiff *.pfm"),
+      tr("Kernels (%1)").arg("*.cu *.cpp *.cc *.cxx *.c *.so"),
+      tr("Traces and results (%1)").arg("*.nsys-rep *.sqlite *.json *.json.gz *.chrome_trace")};
   std::vector<std::filesystem::path> paths;
   for (const auto& name :
        QFileDialog::getOpenFileNames(parentWidget(), tr("Open"), lastFolder(), kinds.join(";;")))

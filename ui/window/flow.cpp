@@ -2,11 +2,13 @@
 
 #include <ranges>
 
+#include "profiling/inputs/port_names.h"
 #include "profiling/results/answer.h"
 #include "profiling/results/command.h"
 #include "profiling/results/sweep.h"
 #include "ui/models/text.h"
 #include "ui/views/scene_widget.h"
+#include "ui/window/choice_dialog.h"
 
 namespace ks::ui {
 
@@ -111,6 +113,10 @@ void Flow::connectWorkbench() {
   connect(&workbench_, &Workbench::runLoaded, this, &Flow::takeRun);
   connect(&workbench_, &Workbench::baselineLoaded, parts_.page, &RunPage::setBaseline);
   connect(&workbench_, &Workbench::loneImage, parts_.files, &FileMenu::askForPair);
+  connect(&workbench_, &Workbench::inputAmbiguous, this,
+          [this](const Opening& item, const AmbiguousInput& question) { ask(item, question, false); });
+  connect(&workbench_, &Workbench::portsAmbiguous, this,
+          [this](const AmbiguousInput& question) { ask(parts_.inputs->opening(), question, true); });
   connect(&workbench_, &Workbench::runningChanged, this, &Flow::showBusy);
   connect(&workbench_, &Workbench::readingChanged, this, &Flow::showBusy);
   connect(&workbench_, &Workbench::readingProgress, parts_.status, &StatusLine::showPercent);
@@ -153,6 +159,17 @@ void Flow::openItems(std::vector<Opening> items) {
     parts_.status->showPercent(0);
   }
   if (code) runner_.runOwn(*code);
+}
+
+void Flow::ask(const Opening& item, const AmbiguousInput& question, bool thenRuns) {
+  auto* dialog = new ChoiceDialog(item, question, parts_.page->window());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  const std::string op = thenRuns ? choice_.op()->name : "";
+  connect(dialog, &QDialog::accepted, this, [this, dialog, op] {
+    openItems({dialog->chosen()});
+    if (!op.empty()) runner_.runOnceRead(op);
+  });
+  dialog->open();
 }
 
 void Flow::takeRun(const std::shared_ptr<const Run>& run, bool live) {
@@ -220,7 +237,7 @@ void Flow::followCase() {
   const auto& input = parts_.inputs->input();
   Params resolved = row.params;
   for (const auto& given : givenIn(*parts_.page->run(), row)) resolved.erase(given.first);
-  parts_.params->showResolved(resolved, input && input->hasPortsOf(*choice_.op()) &&
+  parts_.params->showResolved(resolved, input && hasPortsOf(*input, *choice_.op()) &&
                                             parts_.inputs->isSelected(inputOf(*parts_.page->run(), row)));
 }
 

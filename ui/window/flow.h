@@ -25,6 +25,7 @@ class Flow : public QObject {
   void connectParts();
   void connectWorkbench();
   void openItems(std::vector<Opening> items);
+  void ask(const Opening& item, const AmbiguousInput& question, bool thenRuns);
   void takeRun(const std::shared_ptr<const Run>& run, bool live);
   void recoverInputs(const Run& run);
   void followCase();

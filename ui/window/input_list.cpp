@@ -5,6 +5,7 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
+#include "profiling/inputs/port_names.h"
 #include "ui/models/file_stamp.h"
 #include "ui/models/text.h"
 #include "ui/views/style.h"
@@ -143,9 +144,11 @@ bool InputList::Entry::isOf(const Json& facts) const {
 }
 
 int InputList::Entry::fitOf(const OpSpec& spec) const {
-  if (!input || !input->hasPortsOf(spec)) return kind == spec.input ? 1 : 0;
+  if (!input) return kind == spec.input ? 1 : 0;
+  if (!hasPortsOf(*input, spec)) return maySuit(*input, spec) ? 1 : 0;
+  const PortNames names = matchNames(*input, spec);
   return 1 + static_cast<int>(std::ranges::count_if(
-                 spec.inputs, [&](const PortSpec& port) { return input->tensors.contains(port.name); }));
+                 spec.inputs, [&](const PortSpec& port) { return names.contains(port.name); }));
 }
 
 void InputList::selectInputFor(const OpSpec& spec) {

@@ -35,6 +35,7 @@ class InputList : public QWidget {
   /// Null for the built-in sample.
   std::shared_ptr<const Input> input() const { return current().input; }
 
+  const Opening& opening() const { return current().from; }
   QString inputName() const { return inputList_->currentItem()->text(); }
 
   /// Selects the input of these facts, if it is open. Without files, that is the built-in one of its kind.

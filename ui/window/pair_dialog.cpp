@@ -10,7 +10,7 @@ namespace ks::ui {
 namespace {
 
 QString imageFilter() {
-  return PairDialog::tr("Images (%1)").arg("*.png *.jpg *.jpeg *.pgm *.ppm *.tif *.tiff");
+  return PairDialog::tr("Images (%1)").arg("*.png *.jpg *.jpeg *.webp *.pgm *.ppm *.tif *.tiff");
 }
 
 }  // namespace
@@ -22,7 +22,8 @@ PairDialog::PairDialog(const QString& left, QWidget* parent)
       right_(addFile("pair-right", tr("Right image"), imageFilter())),
       truth_(addFile("pair-truth", tr("True disparity"),
                      tr("Disparities (*.pfm *.png *.pgm *.tif *.tiff *.npy *.npz)"))),
-      calibration_(addFile("pair-calibration", tr("Calibration"), tr("Calibrations (*.txt)"))),
+      calibration_(addFile("pair-calibration", tr("Calibration"),
+                           tr("Calibrations (%1)").arg("*.txt *.yml *.yaml *.xml *.json"))),
       scale_(new QDoubleSpinBox) {
   setWindowTitle(tr("Open a stereo pair"));
   setMinimumWidth(560);

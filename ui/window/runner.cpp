@@ -136,6 +136,12 @@ void Runner::runOwn(const OwnCode::Item& item) {
   });
 }
 
+void Runner::runOnceRead(const std::string& op) {
+  whenFree([this, op] {
+    if (choice_.choose(op)) runChosenOp();
+  });
+}
+
 void Runner::start(Request request) {
   workbench_.start(std::move(request));
   emit started();

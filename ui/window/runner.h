@@ -18,6 +18,8 @@ class Runner : public QObject {
   Runner(const Parts& parts, OpChoice& choice, Workbench& workbench);
 
   void runSample();
+  /// Chooses the op again after the input that is being read, which may suit another better.
+  void runOnceRead(const std::string& op);
   /// Chooses its op too.
   void runOwn(const OwnCode::Item& item);
   /// Forgets what was waiting to run.

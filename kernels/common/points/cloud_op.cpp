@@ -36,6 +36,23 @@ double usefulRadius(const Batch& clouds, std::int64_t samples, std::int64_t neig
   return std::isnormal(radius) ? std::stod(fmt::format("{:.2g}", radius)) : 1;
 }
 
+// The user's features, in the place of generated ones. Where the op's belong to `known` points that it
+// picked, each of those is found in the cloud.
+void takeFeatures(const Array& given, const Batch& clouds, std::vector<std::int64_t> sources,
+                  const Array& known, Array& port) {
+  const auto count = clouds.points.dim(1);
+  if (known) {
+    const Shape shape{port.dim(0), port.dim(1), 1};
+    const Problem search{
+        {}, {clouds.points, known, clouds.lengths, {}}, {{DType::Int64, shape}, {DType::Float32, shape}}, {}};
+    std::vector<std::int64_t> nearest = asIndices(callOnHost(knn::kCpuKernel, search)[0]);
+    for (std::int64_t i = 0; i < std::ssize(nearest); ++i)
+      nearest[i] = sources[((i / port.dim(1)) * count) + std::max<std::int64_t>(nearest[i], 0)];
+    sources = std::move(nearest);
+  }
+  port = given.taken(sources).reshaped(port.shape());
+}
+
 }  // namespace
 
 void requireModest(const Params& params, std::initializer_list<const char*> factors) {
@@ -115,6 +132,11 @@ Problem CloudOp::problem(const Arrays& input, const Params& params) const {
   const auto [clouds, sources] = select(input, integerParam(params, "batch"), integerParam(params, "points"));
   Problem problem = problemOn(clouds, params);
   problem.params = params;
+  if (input.contains("features")) {
+    const auto port = std::ranges::find(spec.inputs, "features", &PortSpec::name) - spec.inputs.begin();
+    takeFeatures(input.at("features"), clouds, sources,
+                 spec.inputs[0].name == "known" ? problem.inputs[0] : Array(), problem.inputs.at(port));
+  }
   for (const char* name : {"colours", "intensity"}) {
     if (input.contains(name)) problem.context[name] = input.at(name).taken(sources);
   }

@@ -125,6 +125,8 @@ void Cloud::endColours() {
     least = std::min(least, value);
     most = std::max(most, value);
   }
+  if (least < 0 || most > kWhites.back())
+    note("the columns that would be its colours are left out, since no colour has their values");
   if (least < 0 || most == 0 || most > kWhites.back()) return;
   const float white = *std::ranges::lower_bound(kWhites, std::floor(most));
   colours_.resize(3 * part_.first, kGrey);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/api/array.h"
+#include "profiling/inputs/unused.h"
 
 namespace ks {
 
@@ -67,6 +68,7 @@ class Cloud {
   Finished finish();
 
   std::string format;
+  Unused unused;
 
  private:
   void end();

@@ -25,6 +25,7 @@ std::optional<Column> columnNamed(std::string_view name) {
                                                     {"scalar_intensity", kIntensity},
                                                     {"reflectance", kIntensity},
                                                     {"reflectivity", kIntensity},
+                                                    {"strength", kIntensity},
                                                     {"remission", kIntensity}};
   const auto found = kNames.find(lowerCase(name));
   return found == kNames.end() ? std::nullopt : std::optional(found->second);

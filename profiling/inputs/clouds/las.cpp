@@ -64,6 +64,13 @@ LasHeader parseHeader(std::string_view bytes, Cloud& cloud) {
         "records of {} bytes are not those of point format {}; only coordinates and intensity are read",
         header.recordBytes, format));
   }
+  for (const char* name : {"returns", "classification", "scan angle", "user data", "point source"})
+    cloud.unused.column(name);
+  if (format != 0 && format != 2) cloud.unused.column("GPS time");
+  if (format == 8 || format == 10) cloud.unused.column("near infrared");
+  if (format == 4 || format == 5 || format >= 9) cloud.unused.column("wave packet");
+  if (format < kFormats.size() && header.recordBytes > kFormats.at(format).bytes)
+    cloud.unused.column("extra bytes");
   for (std::size_t axis = 0; axis < 3; ++axis) {
     header.scale[axis] = doubleAt(bytes, 131 + 8 * axis);
     header.offset[axis] = doubleAt(bytes, 155 + 8 * axis);

@@ -48,7 +48,10 @@ void readObj(Source& source, Cloud& cloud) {
       const Values values = readVertex(*line, lines);
       if (vertices++ == 0) cloud.begin({values.count == kIntensity, false, 0}, 0);
       cloud.add(values.row);
+    } else if (keyword == "vn" || keyword == "vt") {
+      cloud.unused.array(keyword == "vn" ? "normals" : "texture coordinates");
     } else if (keyword == "f") {
+      cloud.unused.array("faces");
       const auto corner = takeWord(*line);
       highestUsed = std::max(highestUsed, toNumber(corner.substr(0, corner.find('/'))).value_or(0));
     } else if (keyword == "#" && takeWord(*line) == "Vertices:") {  // MeshLab's count

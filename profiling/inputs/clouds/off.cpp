@@ -91,6 +91,7 @@ void readOff(Source& source, Cloud& cloud) {
   }
   std::int64_t present = 0;
   for (; nextContent(lines); ++present) source.reached(lines.rest());
+  if (present > 0) cloud.unused.array("faces");
   // Lines that are missing might be those of vertices, with faces read in their place.
   if (present > 0 && present < faces) reportCut(present, faces, "faces");
   if (present != faces)

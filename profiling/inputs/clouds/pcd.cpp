@@ -13,6 +13,8 @@
 namespace ks {
 namespace {
 
+constexpr std::size_t kMaxFieldBytes = std::size_t{1} << 35U;
+
 struct Place {
   Scalar type;
   std::size_t word = 0;    ///< in a row of text
@@ -81,14 +83,21 @@ Header parseHeader(Lines& lines, Cloud& cloud) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const Scalar type{static_cast<char>(entry(entries, "type", i, "F")[0] & ~0x20),
                       static_cast<int>(smallCount(entry(entries, "size", i, "4"), "a SIZE"))};
-    if (!type.valid())
-      throw InputError(fmt::format("the field {} has a TYPE and SIZE that do not exist", excerpt(fields[i])));
     const std::size_t count = smallCount(entry(entries, "count", i, "1"), "a COUNT");
     const Place place{type, header.rowWords, header.rowBytes, count * type.size};
-    if (const auto column = columnNamed(fields[i]); column && header.columns.at(*column).width == 0)
-      header.columns.at(*column) = place;
-    if (const std::string name = lowerCase(fields[i]); (name == "rgb" || name == "rgba") && place.width == 4)
+    if (place.width > kMaxFieldBytes)
+      throw InputError(fmt::format("the field {} is too large", excerpt(fields[i])));
+    const auto column = columnNamed(fields[i]);
+    if (!type.valid() && column && *column <= kZ)
+      throw InputError(fmt::format("the field {} has a TYPE and SIZE that do not exist", excerpt(fields[i])));
+    if (const std::string name = lowerCase(fields[i]);
+        (name == "rgb" || name == "rgba") && place.width == 4) {
       header.packedColour = place;
+    } else if (type.valid() && column && header.columns.at(*column).width == 0) {
+      header.columns.at(*column) = place;
+    } else if (name != "_") {
+      cloud.unused.column(std::string(fields[i]));
+    }
     header.rowWords += count;
     if (fields[i] != "_") header.neededWords = header.rowWords;
     header.rowBytes += count * type.size;

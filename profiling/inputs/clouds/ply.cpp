@@ -14,7 +14,8 @@ namespace {
 constexpr double kFirstHarmonic = 0.28209479177387814;
 
 struct Property {
-  Scalar type;
+  std::string name;
+  Scalar type;  ///< of size 0 if it is unknown
   std::optional<Scalar> listLength;
   std::optional<Column> column;
   bool isHarmonic = false;  ///< a Gaussian splat's colour, as the first coefficient of a spherical harmonic
@@ -33,14 +34,14 @@ struct Header {
 
 Scalar scalarNamed(std::string_view name) {
   static const std::map<std::string_view, Scalar> kTypes{
-      {"char", {'I', 1}},   {"int8", {'I', 1}},   {"uchar", {'U', 1}},  {"uint8", {'U', 1}},
-      {"short", {'I', 2}},  {"int16", {'I', 2}},  {"ushort", {'U', 2}}, {"uint16", {'U', 2}},
-      {"int", {'I', 4}},    {"int32", {'I', 4}},  {"uint", {'U', 4}},   {"uint32", {'U', 4}},
-      {"int64", {'I', 8}},  {"uint64", {'U', 8}}, {"float", {'F', 4}},  {"float32", {'F', 4}},
-      {"double", {'F', 8}}, {"float64", {'F', 8}}};
+      {"char", {'I', 1}},   {"int8", {'I', 1}},    {"uchar", {'U', 1}},   {"uint8", {'U', 1}},
+      {"short", {'I', 2}},  {"int16", {'I', 2}},   {"ushort", {'U', 2}},  {"uint16", {'U', 2}},
+      {"int", {'I', 4}},    {"int32", {'I', 4}},   {"uint", {'U', 4}},    {"uint32", {'U', 4}},
+      {"int64", {'I', 8}},  {"uint64", {'U', 8}},  {"float", {'F', 4}},   {"float32", {'F', 4}},
+      {"double", {'F', 8}}, {"float64", {'F', 8}}, {"bool", {'U', 1}},    {"boolean", {'U', 1}},
+      {"half", {'F', 2}},   {"float16", {'F', 2}}, {"bfloat16", {'B', 2}}};
   const auto found = kTypes.find(name);
-  if (found == kTypes.end()) throw InputError("its header has the unknown type " + excerpt(name));
-  return found->second;
+  return found == kTypes.end() ? Scalar{'?', 0} : found->second;
 }
 
 Property parseProperty(const std::vector<std::string_view>& words, bool bigEndian) {
@@ -49,11 +50,35 @@ Property parseProperty(const std::vector<std::string_view>& words, bool bigEndia
     type.bigEndian = bigEndian;
     return type;
   };
-  if (words.size() >= 5 && words[1] == "list") return {typeAt(3), typeAt(2), {}};
-  const std::string_view name = words[2];
+  if (words.size() >= 5 && words[1] == "list") return {std::string(words[4]), typeAt(3), typeAt(2), {}};
+  const std::string name(words[2]);
   if (name == "f_dc_0" || name == "f_dc_1" || name == "f_dc_2")
-    return {typeAt(1), {}, static_cast<Column>(kRed + name.back() - '0'), true};
-  return {typeAt(1), {}, columnNamed(name)};
+    return {name, typeAt(1), {}, static_cast<Column>(kRed + name.back() - '0'), true};
+  const auto column = columnNamed(name);
+  if (typeAt(1).valid()) return {name, typeAt(1), {}, column};
+  if (column && *column <= kZ)
+    throw InputError(fmt::format("its property {} has the unknown type {}", name, excerpt(words[1])));
+  return {name, typeAt(1), {}, {}};
+}
+
+// Binary rows can only be stepped through if every size is known. The file's size tells one that is not.
+void sizeUnknownTypes(Header& header, std::size_t bodyBytes) {
+  std::vector<std::pair<Property*, std::int64_t>> unknown;
+  auto spare = static_cast<double>(bodyBytes);
+  for (Element& element : header.elements) {
+    for (Property& property : element.properties) {
+      if (element.count == 0) continue;
+      if (property.type.size == 0 || (property.listLength && property.listLength->size == 0))
+        unknown.emplace_back(&property, element.count);
+      spare -= property.listLength ? NAN : static_cast<double>(element.count) * property.type.size;
+    }
+  }
+  if (unknown.empty()) return;
+  const double size = spare / static_cast<double>(unknown[0].second);
+  if (unknown.size() > 1 || !(size >= 1 && size <= 1024 && size == std::floor(size)))
+    throw InputError(fmt::format("its property {} has an unknown type, whose size the file's does not tell",
+                                 excerpt(unknown[0].first->name)));
+  unknown[0].first->type.size = static_cast<int>(size);
 }
 
 Header parseHeader(Lines& lines) {
@@ -102,11 +127,13 @@ class Body {
     Fields fields{};
     std::size_t rowBytes = 0;
     double white = 0;
-    for (const auto& [type, listLength, column, isHarmonic] : element.properties) {
+    for (const auto& [name, type, listLength, column, isHarmonic] : element.properties) {
       if (column && fields.at(*column).first == nullptr) {
         fields.at(*column) = {type, rest_.data() + std::min(rowBytes, rest_.size()), 0,
                               isHarmonic ? kFirstHarmonic : 1, isHarmonic ? 0.5 : 0};
         white = isHarmonic ? 1 : white;
+      } else if (isVertices) {
+        cloud_.unused.column(name);
       }
       rowBytes += type.size;
     }
@@ -147,7 +174,7 @@ class Body {
     line_ = {};
     linesOfRow_ = 0;
     unsigned filled = 0;
-    for (const auto& [type, listLength, column, isHarmonic] : element.properties) {
+    for (const auto& [name, type, listLength, column, isHarmonic] : element.properties) {
       const bool wanted = isVertices && column && (filled >> *column & 1U) == 0;
       const auto value = take(listLength.value_or(type), wanted || listLength);
       if (!value) return false;
@@ -195,11 +222,14 @@ class Body {
 
 void readPly(Source& source, Cloud& cloud) {
   Lines lines(source.bytes());
-  const Header header = parseHeader(lines);
+  Header header = parseHeader(lines);
+  if (header.encoding != "ascii") sizeUnknownTypes(header, lines.rest().size());
   const auto vertices = std::ranges::find_if(header.elements, [](const Element& element) {
     return element.name == "vertex" || element.name == "vertices";
   });
   if (vertices == header.elements.end()) throw InputError("it has no vertex element");
+  if (std::ranges::count(vertices->properties, "packed_position", &Property::name) > 0)
+    throw InputError(kCompressedSplatAdvice);
   for (const Column axis : {kX, kY, kZ}) {
     if (std::ranges::count(vertices->properties, std::optional(axis), &Property::column) == 0) {
       throw InputError(fmt::format("its vertices have no property {:c}", 'x' + axis));
@@ -215,6 +245,7 @@ void readPly(Source& source, Cloud& cloud) {
                              excerpt(element.name)));
       return;
     }
+    if (&element != &*vertices) cloud.unused.array(element.name);
     body.read(element, &element == &*vertices);
   }
   if (!body.atEnd()) cloud.note("it holds more than its header promises; the rest is left out");

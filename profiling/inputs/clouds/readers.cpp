@@ -1,6 +1,7 @@
 #include "profiling/inputs/clouds/readers.h"
 
 #include <algorithm>
+#include <map>
 
 #include "profiling/inputs/clouds/tensor_cloud.h"
 #include "profiling/inputs/scan.h"
@@ -8,61 +9,82 @@
 namespace ks {
 namespace {
 
+/// For the formats that say what each of their columns is.
 using Reader = void (*)(Source&, Cloud&);
 
-void readArrays(Source& source, Cloud& cloud) {
-  TensorFile file(source);
-  if (const std::string why = addTensorCloud(file, source, cloud); !why.empty()) throw InputError(why);
+bool isAmong(std::string_view ending, std::string_view endings) {
+  return std::ranges::count(splitWords(endings), ending) > 0;
+}
+bool isArrayEnding(std::string_view ending) {
+  return isAmong(ending, ".npy .npz .safetensors .h5 .hdf5 .parquet .feather .arrow .pt .pth");
+}
+bool isPointTextEnding(std::string_view ending) {
+  return isAmong(ending, ".xyz .xyzn .xyzi .xyzrgb .pts .asc");
 }
 
-Reader byContent(std::string_view bytes) {
-  Lines lines(withoutMark(bytes.substr(0, 4096)));
+Reader byContent(const Source& source) {
+  Lines lines(withoutMark(source.bytes().substr(0, 4096)));
   std::string_view line = nextContent(lines).value_or("");
   const auto word = takeWord(line);
   if (word == "ply" && line.empty()) return readPly;
   if (word == "VERSION" || word == "FIELDS") return readPcd;
   if (word == "OFF" || word == "COFF") return readOff;
-  if (bytes.starts_with("LASF")) return readLas;
-  return TensorFile::recognises(bytes) ? readArrays : nullptr;
+  if (source.bytes().starts_with("LASF")) return readLas;
+  if (isColmapBinary(source)) return readColmapBinary;
+  return isColmapText(source) ? readColmapText : nullptr;
 }
 
 Reader byEnding(std::string_view ending) {
   static const std::map<std::string_view, Reader> kReaders{
-      {".ply", readPly},        {".pcd", readPcd},
-      {".las", readLas},        {".laz", readLas},
-      {".obj", readObj},        {".off", readOff},
-      {".stl", readStl},        {".npy", readArrays},
-      {".npz", readArrays},     {".safetensors", readArrays},
-      {".xyz", readTextCloud},  {".xyzn", readTextCloud},
-      {".xyzi", readTextCloud}, {".xyzrgb", readTextCloud},
-      {".pts", readTextCloud},  {".asc", readTextCloud}};
-  if (isTextEnding(ending)) return readTextCloud;
+      {".ply", readPly}, {".pcd", readPcd}, {".las", readLas}, {".laz", readLas},
+      {".obj", readObj}, {".off", readOff}, {".stl", readStl}};
   return kReaders.contains(ending) ? kReaders.at(ending) : nullptr;
 }
 
 }  // namespace
 
 bool isCloudEnding(std::string_view ending) {
-  return ending == ".bin" || (byEnding(ending) != nullptr && !isTextEnding(ending));
-}
-bool isTextEnding(std::string_view ending) {
-  return ending == ".txt" || ending == ".csv" || ending == ".tsv" || ending == ".dat";
+  return ending == ".bin" || byEnding(ending) != nullptr || isArrayEnding(ending) ||
+         isPointTextEnding(ending);
 }
 
-int readCloud(Source& source, std::optional<int> columns, Cloud& cloud) {
-  Reader reader = byContent(source.bytes());
-  if (reader == nullptr && (!columns || source.ending() != ".dat")) reader = byEnding(source.ending());
-  if (reader != nullptr) {
-    if (columns) throw InputError("--columns is for raw .bin clouds; this format names its own columns");
-    reader(source, cloud);
-    return 0;
+bool isTextEnding(std::string_view ending) { return isAmong(ending, ".txt .csv .tsv .dat"); }
+
+int readCloud(Source& source, const InputOptions& options, Cloud& cloud) {
+  const std::string ending = source.ending();
+  const bool isRawAsked = options.columns || !options.dtype.empty();
+  const bool holdsArrays = TensorFile::recognises(source.bytes());
+  Reader reader = holdsArrays ? nullptr : byContent(source);
+  if (reader == nullptr && !holdsArrays) {
+    refuseOtherFormats(source);
+    if (ending == ".bin" ||
+        (isRawAsked && (ending == ".dat" || (!isCloudEnding(ending) && !isTextEnding(ending)))))
+      return readRawCloud(source, options, cloud);
+    reader = byEnding(ending);
   }
-  if (source.ending() == ".bin" || columns) return readRawCloud(source, columns, cloud);
-  if (source.bytes().starts_with("\x1F\x8B")) throw InputError("it is compressed with gzip; unpack it first");
-  throw InputError(
-      "this kind of file cannot be read. Clouds may be PLY, PCD, LAS, LAZ, OBJ, OFF, STL, NPY, NPZ, raw .bin "
-      "or text such "
-      "as .xyz and .csv; images PNG, JPEG, PGM, PPM or TIFF; and tensors NPZ or safetensors");
+  if (isRawAsked)
+    throw InputError("--columns and --dtype are for raw .bin clouds; this format names its own columns");
+  if (reader != nullptr) {
+    if (!options.xyz.empty() || !options.batchIndex.empty() || !options.layout.empty())
+      throw InputError(
+          "--xyz, --batch-index and --layout are for text, arrays and raw files; this format names its own "
+          "columns");
+    reader(source, cloud);
+  } else if (holdsArrays || isArrayEnding(ending)) {
+    TensorFile file(source);
+    addTensorCloud(file, findTensorCloud(file, options), source, options, cloud);
+  } else if (isTextEnding(ending) || isPointTextEnding(ending)) {
+    readTextCloud(source, options, cloud);
+  } else if (source.bytes().starts_with("\x1F\x8B")) {
+    throw InputError("it is compressed with gzip; unpack it first");
+  } else {
+    throw InputError(
+        "this kind of file cannot be read. Clouds may be PLY, PCD, LAS, LAZ, OBJ, OFF, STL, COLMAP's "
+        "points3D, raw .bin, "
+        "text such as .xyz and .csv, Parquet or Feather; clouds and tensors NPY, NPZ, safetensors, HDF5 or "
+        "torch.save; and images PNG, JPEG, WebP, PGM, PPM or TIFF");
+  }
+  return 0;
 }
 
 }  // namespace ks

@@ -2,7 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "profiling/inputs/clouds/fields.h"
+#include <algorithm>
+#include <utility>
+
+#include "profiling/inputs/clouds/column_names.h"
+#include "profiling/inputs/clouds/columns.h"
+#include "profiling/inputs/clouds/packed.h"
+#include "profiling/inputs/names.h"
 #include "profiling/inputs/scan.h"
 
 namespace ks {
@@ -11,215 +17,301 @@ namespace {
 using Entry = TensorFile::Entry;
 
 // Rows longer than this are taken for features, or an image, and not for points.
-constexpr std::int64_t kWidestRow = 64;
-constexpr std::int64_t kMostPlanes = 16;
+constexpr std::int64_t kMaxWidth = 64;
 
-bool isPositionName(const std::string& name) {
-  constexpr std::array<std::string_view, 14> kNames{
-      "points",    "xyz",   "vertices", "vertex",      "pts",        "pos", "position",
-      "positions", "coord", "coords",   "point_cloud", "pointcloud", "pc",  "cloud"};
-  return std::ranges::count(kNames, lowerCase(name)) > 0;
-}
-
-// Which axis counts the points, which their values, and which the clouds of a batch.
-struct Axes {
-  std::size_t points, values;
-  std::optional<std::size_t> clouds;
+struct MemberColumn {
+  std::string name;
+  Scalar type;
+  std::size_t offset;
 };
 
-std::optional<Axes> axesOf(const Shape& shape) {
-  if (shape.size() < 2 || shape.size() > 3) return std::nullopt;
-  const std::size_t first = shape.size() - 2;
-  const auto batch = first == 1 ? std::optional<std::size_t>(0) : std::nullopt;
-  const auto rows = shape[first];
-  const auto columns = shape[first + 1];
-  if (columns != 3 && rows >= 3 && rows <= kMostPlanes && (rows == 3 || columns > kWidestRow))
-    return Axes{first + 1, first, batch};
-  if (columns >= 3 && columns <= kWidestRow) return Axes{first, first + 1, batch};
-  return std::nullopt;
-}
-
-Fields membersOf(const Tensor& tensor, const char* base) {
-  Fields fields{};
+// A member that is an array, such as "position" or "rgb", has a column for each of its values.
+std::vector<MemberColumn> columnsOfMembers(const Tensor& tensor) {
+  std::vector<MemberColumn> columns;
   for (const auto& [name, type, offset, count] : tensor.members) {
-    const auto place = [&](std::size_t column, std::size_t i) {
-      fields.at(column) = {type, base + offset + i * type.size, tensor.itemBytes};
-    };
-    if (const auto column = columnNamed(name)) place(*column, 0);
-    const bool isColour = lowerCase(name).starts_with("rgb") || lowerCase(name).starts_with("colo");
-    for (std::size_t i = 0; i < 3 && count >= 3 && (isColour || isPositionName(name)); ++i)
-      place((isColour ? kRed : kX) + i, i);
+    for (std::size_t i = 0; i < std::min<std::size_t>(count, kMaxWidth); ++i) {
+      std::string column = count == 1 ? name : fmt::format("{}[{}]", name, i);
+      if (count >= 3 && i < 3 && isPositionName(name)) column = std::string_view("xyz").substr(i, 1);
+      if (count >= 3 && i < 3 && isColourName(name)) column = std::string_view("rgb").substr(i, 1);
+      columns.push_back({column, type, offset + (i * type.size)});
+    }
   }
-  return fields;
+  return columns;
 }
 
 bool holdsCloud(const Entry& entry) {
-  if (!entry.tensor.structured) return axesOf(entry.tensor.shape).has_value();
-  const std::string element(entry.tensor.itemBytes, '\0');
-  const Fields fields = membersOf(entry.tensor, element.data());
-  return fields[kX].first != nullptr && fields[kY].first != nullptr && fields[kZ].first != nullptr;
+  const Shape& shape = entry.tensor.shape;
+  if (entry.tensor.structured) return columnsOfMembers(entry.tensor).size() >= 3;
+  if (shape.size() < 2 || shape.size() > 3) return false;
+  const auto rows = shape.end()[-2];
+  return (shape.back() >= 3 && shape.back() <= kMaxWidth) ||
+         (rows >= 3 && rows <= kMaxChannels && (rows == 3 || shape.back() > kMaxWidth));
 }
 
-// By name, or else the only array of floats that could be one.
-const Entry* findCloud(const TensorFile& file) {
-  std::vector<const Entry*> fitting;
-  for (const auto& entry : file.entries()) {
-    if (!holdsCloud(entry)) continue;
-    if (isPositionName(entry.name) || file.entries().size() == 1) return &entry;
-    constexpr std::array kOthers{"feat", "grad", "colo", "norm", "disp", "depth", "value", "weight"};
-    const bool isOther =
-        std::ranges::any_of(kOthers, [&](const char* start) { return entry.name.starts_with(start); }) ||
-        file.find("bias") != nullptr;
-    if (entry.tensor.type.isFloat() && !isOther) fitting.push_back(&entry);
-  }
-  return fitting.size() == 1 ? fitting[0] : nullptr;
+bool hasOnlyCoordinates(const Entry* entry) {
+  const Shape& shape = entry->tensor.shape;
+  return !entry->tensor.structured && (shape.back() == 3 || shape.end()[-2] == 3);
 }
 
-bool isColourName(const std::string& name) { return name == "rgb" || name.starts_with("colo"); }
-
-// From the headers alone. `arrays` are the cloud's one, or its x, y and z.
-double bytesOfCloud(const TensorFile& file, const std::vector<const Entry*>& arrays) {
-  const Tensor& tensor = arrays[0]->tensor;
-  for (const Entry* other : arrays) {
-    if (arrays.size() > 1 && (other->tensor.shape != tensor.shape || other->tensor.structured ||
-                              other->tensor.columnMajor != tensor.columnMajor))
-      throw InputError("its arrays x, y and z differ in shape");
-  }
-  std::size_t rows = byteCount(DType::UInt8, tensor.shape);
-  Cloud::Contents contents{.wide = isWide(tensor.type)};
-  if (tensor.structured) {
-    const std::string element(tensor.itemBytes, '\0');
-    contents = contentsOf(membersOf(tensor, element.data()));
-  } else if (arrays.size() == 1) {
-    const auto width = tensor.shape[axesOf(tensor.shape).value_or(Axes{}).values];
-    rows /= width;
-    contents.colour = usualColumns(width)[kRed] >= 0;
-    contents.intensity = usualColumns(width)[kIntensity] >= 0;
-  }
+template <class Test>
+CloudArrays arraysWhere(const TensorFile& file, Test test) {
+  CloudArrays arrays;
   for (const Entry& entry : file.entries()) {
-    contents.colour = contents.colour || isColourName(lowerCase(entry.name));
-    contents.intensity = contents.intensity || columnNamed(entry.name) == kIntensity;
+    if (test(entry)) arrays.push_back(&entry);
   }
-  return Cloud::bytesFor(contents, rows);
+  return arrays;
 }
 
-// Empty if there is no cloud.
-std::vector<const Entry*> arraysOfCloud(const TensorFile& file) {
-  std::vector arrays{file.find("x"), file.find("y"), file.find("z")};
-  if (std::ranges::count(arrays, nullptr) > 0) arrays = {findCloud(file)};
-  std::erase(arrays, nullptr);
-  return arrays;
+// The arrays x, y and z with all others of their shape, or a table's columns. Empty if it has neither.
+CloudArrays findColumns(const TensorFile& file) {
+  const Entry* x = file.find("x");
+  if (file.listing().isTable) {
+    const auto columns = arraysWhere(file, [](const Entry& entry) { return entry.tensor.shape.size() == 1; });
+    const auto isCloud = [](const Entry& entry) { return holdsCloud(entry) && isPositionName(entry.name); };
+    return columns.size() >= 3 && std::ranges::none_of(file.entries(), isCloud) ? columns : CloudArrays();
+  }
+  if (x == nullptr || file.find("y") == nullptr || file.find("z") == nullptr) return {};
+  const auto columns = arraysWhere(file, [&](const Entry& entry) {
+    return !entry.tensor.structured && entry.tensor.shape == x->tensor.shape &&
+           entry.tensor.columnMajor == x->tensor.columnMajor;
+  });
+  if (std::ranges::count(columns, file.find("y")) + std::ranges::count(columns, file.find("z")) < 2)
+    throw InputError("its arrays x, y and z differ in shape");
+  return columns;
+}
+
+// By name, or else the arrays of floats that are not named as something else.
+CloudArrays findCandidates(const TensorFile& file) {
+  auto named = arraysWhere(file, [&](const Entry& entry) {
+    return holdsCloud(entry) && (isPositionName(entry.name) || file.entries().size() == 1);
+  });
+  // PointNet++ code calls the coordinates "xyz", and their features "points".
+  if (std::ranges::any_of(named, hasOnlyCoordinates)) std::erase_if(named, std::not_fn(hasOnlyCoordinates));
+  if (const auto port = std::ranges::find(named, "points", &Entry::name); port != named.end()) return {*port};
+  if (!named.empty() || file.find("bias") != nullptr) return named;
+  return arraysWhere(file, [](const Entry& entry) {
+    const Shape& shape = entry.tensor.shape;
+    const bool isTransform = shape.size() == 2 && shape[0] <= 4 && shape[1] <= 4;
+    return holdsCloud(entry) && (entry.tensor.structured || entry.tensor.type.isFloat()) &&
+           !isAttributeName(entry.name) && !isTransform;
+  });
 }
 
 class Adder {
  public:
-  Adder(TensorFile& file, Source& source, Cloud& cloud) : file_(file), source_(source), cloud_(cloud) {}
-
-  void addNamedAxes(const std::vector<const Entry*>& axes) {
-    Fields fields{};
-    const Shape shape = axes[0]->tensor.shape;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const Tensor& tensor = file_.load(*axes.at(axis));
-      fields.at(axis) = {tensor.type, std::to_address(tensor.data.begin()), tensor.itemBytes};
-    }
-    add(axes[0]->tensor, fields, static_cast<std::int64_t>(byteCount(DType::UInt8, shape)), true);
+  Adder(TensorFile& file, Source& source, InputOptions options, Cloud& cloud)
+      : file_(file), source_(source), options_(std::move(options)), cloud_(cloud) {
+    if (options_.layout.empty()) options_.layout = file.listing().layout;
   }
 
-  void addArray(const Entry& entry) {
-    const Tensor& tensor = file_.load(entry);
-    if (tensor.data.empty()) return;
-    if (tensor.structured) {
-      add(tensor, membersOf(tensor, &tensor.data.front()),
-          static_cast<std::int64_t>(tensor.data.size() / tensor.itemBytes), true);
-      return;
+  void add(const CloudArrays& arrays) {
+    used_.insert(arrays.begin(), arrays.end());
+    const Tensor& first = arrays[0]->tensor;
+    const std::size_t count = byteCount(DType::UInt8, first.shape);
+    if (count > 0 && arrays.size() > 1) {
+      ColumnTable table{count, arrays.size(), [&](std::size_t column) { return fieldOf(*arrays[column]); }};
+      for (const Entry* array : arrays)
+        table.names.push_back(array->name.substr(file_.listing().isTable ? 0 : array->name.rfind('/') + 1));
+      addPackedTable(table);
+    } else if (count > 0 && first.structured) {
+      addMembers(file_.load(*arrays[0]), count);
+    } else if (count > 0) {
+      addMatrices(*arrays[0]);
     }
-    const Axes axes = axesOf(tensor.shape).value_or(Axes{});
-    const auto count = tensor.shape[axes.points];
-    const auto batch = axes.clouds ? tensor.shape[0] : 1;
-    if (axes.values < axes.points || count == 3 || batch > 1) {
-      cloud_.note(fmt::format("the shape {} is taken for {}{} points, with x, y and z along axis {}",
-                              toString(tensor.shape), batch > 1 ? fmt::format("{} clouds of ", batch) : "",
-                              count, axes.values));
-    }
-    const auto places = usualColumns(tensor.shape[axes.values]);
-    const Entry* lengths = file_.find("lengths");
-    const bool hasLengths =
-        lengths != nullptr && lengths->tensor.shape == Shape{batch} && !lengths->tensor.structured;
-    for (std::int64_t b = 0; b < batch; ++b) {
-      Fields fields{};
-      for (std::size_t column = 0; column < kColumns; ++column) {
-        if (places.at(column) < 0) continue;
-        fields.at(column) = {
-            tensor.type, &tensor.data[b * tensor.stride(0) + places.at(column) * tensor.stride(axes.values)],
-            tensor.stride(axes.points)};
-      }
-      add(tensor, fields, hasLengths ? lengthOf(file_.load(*lengths), b, count) : count,
-          batch == 1 && !hasLengths);
+    for (const Entry& entry : file_.entries()) {
+      if (!used_.contains(&entry)) cloud_.unused.array(entry.name);
     }
   }
 
  private:
-  static std::int64_t lengthOf(const Tensor& lengths, std::int64_t cloud, std::int64_t count) {
-    const double length = lengths.type.read(&lengths.data[cloud * lengths.itemBytes]);
-    if (length >= 0 && length <= static_cast<double>(count)) return static_cast<std::int64_t>(length);
-    throw InputError(fmt::format("'lengths' gives cloud {} {} points, of {}", cloud, length, count));
+  Field fieldOf(const Entry& entry) {
+    const Tensor& tensor = file_.load(entry);
+    return {tensor.type, std::to_address(tensor.data.begin()), tensor.itemBytes};
   }
 
-  // Colours and intensities may be arrays of their own.
-  void add(const Tensor& tensor, Fields fields, std::int64_t count, bool withCompanions) {
-    if (count == 0) return;
-    for (const auto& entry : file_.entries()) {
-      if (!withCompanions || entry.tensor.structured) continue;
-      const std::string name = lowerCase(entry.name);
-      if (isColourName(name) && entry.tensor.shape == Shape{count, 3}) {
-        const Tensor& colours = file_.load(entry);
-        for (std::size_t i = 0; i < 3; ++i)
-          fields.at(kRed + i) = {colours.type, &colours.data[i * colours.stride(1)], colours.stride(0)};
-      } else if (columnNamed(name) == kIntensity && entry.tensor.shape == Shape{count}) {
-        const Tensor& intensity = file_.load(entry);
-        fields[kIntensity] = {intensity.type, &intensity.data.front(), intensity.itemBytes};
+  void addMembers(const Tensor& tensor, std::size_t count) {
+    const auto members = columnsOfMembers(tensor);
+    ColumnTable table{count, members.size(), [&](std::size_t column) {
+                        return Field{members[column].type, &tensor.data[members[column].offset],
+                                     tensor.itemBytes};
+                      }};
+    for (const auto& member : members) table.names.push_back(member.name);
+    addPackedTable(table);
+  }
+
+  void addMatrices(const Entry& entry) {
+    const Shape shape = entry.tensor.shape;
+    const bool transposed = isChannelsFirst(shape.end()[-2], shape.back(), options_);
+    const std::size_t ofPoints = shape.size() - (transposed ? 1 : 2);
+    const std::size_t ofValues = shape.size() - (transposed ? 2 : 1);
+    const std::int64_t count = shape[ofPoints];
+    const std::int64_t batch = shape.size() == 3 ? shape[0] : 1;
+    if (transposed || count == 3 || batch > 1) {
+      cloud_.note(fmt::format("the shape {} is taken for {}{} points, with x, y and z along axis {}",
+                              toString(shape), batch > 1 ? fmt::format("{} clouds of ", batch) : "", count,
+                              ofValues));
+    }
+    const Tensor& tensor = file_.load(entry);
+    const auto tableOf = [&](std::int64_t item) {
+      return ColumnTable::of(tensor.type, &tensor.data[item * tensor.stride(0)], count, shape[ofValues],
+                             tensor.stride(ofPoints), tensor.stride(ofValues));
+    };
+    const Entry* lengths = file_.find("lengths");
+    if (lengths != nullptr && (lengths->tensor.shape != Shape{batch} || lengths->tensor.structured))
+      lengths = nullptr;
+    if (shape.size() == 2 && lengths == nullptr) return addPackedTable(tableOf(0));
+    const Places places = chooseColumns(tableOf(0), options_, cloud_).places;
+    for (std::int64_t item = 0; item < batch; ++item) {
+      Fields fields = fieldsOf(tableOf(item), places);
+      addAttributes(fields, shape.size() == 3 ? Shape{batch, count} : Shape{count}, item);
+      addPacked(source_, fields, {lengths != nullptr ? lengthOf(*lengths, item, count) : count}, cloud_);
+    }
+  }
+
+  std::int64_t lengthOf(const Entry& lengths, std::int64_t item, std::int64_t count) {
+    used_.insert(&lengths);
+    const Field field = fieldOf(lengths);
+    const double length = field.type.read(field.first + (item * field.step));
+    if (length >= 0 && length <= static_cast<double>(count)) return static_cast<std::int64_t>(length);
+    throw InputError(fmt::format("'lengths' gives cloud {} {} points, of {}", item, length, count));
+  }
+
+  void addPackedTable(const ColumnTable& table) {
+    // `--batch-index` may name an array beside the table.
+    const Entry* divider = options_.batchIndex.empty() ? nullptr : file_.find(options_.batchIndex);
+    InputOptions options = options_;
+    if (divider != nullptr && !used_.contains(divider)) options.batchIndex = kNone;
+    const auto [places, batchIndex] = chooseColumns(table, options, cloud_);
+    Fields fields = fieldsOf(table, places);
+    const auto rows = static_cast<std::int64_t>(table.rows);
+    addAttributes(fields, {rows}, 0);
+    addPacked(
+        source_, fields,
+        batchIndex >= 0 ? lengthsOfRuns(table.column(batchIndex), table.rows) : lengthsBeside(divider, rows),
+        cloud_);
+  }
+
+  Lengths lengthsBeside(const Entry* given, std::int64_t rows) {
+    if (options_.batchIndex == kNone) return {rows};
+    CloudArrays dividers = arraysWhere(file_, [&](const Entry& entry) {
+      const Shape& shape = entry.tensor.shape;
+      if (entry.tensor.structured || shape.empty() ||
+          std::cmp_not_equal(byteCount(DType::UInt8, shape), shape[0]))
+        return false;
+      // A "time_offset" has a value for each point, as only a batch index may.
+      const bool isPerPoint = shape[0] == rows && baseName(entry.name).find("batch") == std::string::npos &&
+                              !isBatchIndexName(entry.name);
+      return given != nullptr ? &entry == given : dividesBatch(entry.name) && !isPerPoint;
+    });
+    std::ranges::stable_sort(dividers, {},
+                             [](const Entry* entry) { return wordsOfName(entry->name).size(); });
+    const Entry* misfit = nullptr;
+    for (const Entry* divider : dividers) {
+      const Entry& entry = *divider;
+      const Tensor& tensor = entry.tensor;
+      const std::size_t count = tensor.shape[0];
+      if (Lengths lengths = packedLengths(entry.name, fieldOf(entry), count, rows); !lengths.empty()) {
+        used_.insert(&entry);
+        if (lengths.size() > 1)
+          cloud_.note(fmt::format("{} divides it into {} clouds", excerpt(entry.name), lengths.size()));
+        return lengths;
+      }
+      // An "offset" of floats is a translation, and a "new_offset" is another array's.
+      if (given != nullptr || (!tensor.type.isFloat() && count > 1 && wordsOfName(entry.name).size() == 1))
+        misfit = &entry;
+    }
+    if (misfit == nullptr) return {rows};
+    throw AmbiguousInput(
+        fmt::format("{} does not divide its {} rows into clouds", excerpt(misfit->name), rows),
+        {{"all of it as one cloud", {"--batch-index=none"}}});
+  }
+
+  // Colours and intensities may be arrays of their own, whose first axes are `leading`.
+  void addAttributes(Fields& fields, const Shape& leading, std::int64_t item) {
+    const std::size_t rank = leading.size();
+    for (const Entry& entry : file_.entries()) {
+      const Shape& shape = entry.tensor.shape;
+      if (entry.tensor.structured || shape.size() < rank || shape.size() > rank + 1 ||
+          !std::equal(leading.begin(), leading.end(), shape.begin()))
+        continue;
+      const std::int64_t width = shape.size() > rank ? shape.back() : 1;
+      const bool isColour = isColourName(entry.name) && (width == 3 || width == 4);
+      if (!isColour && (columnNamed(baseName(entry.name)) != kIntensity || width != 1)) continue;
+      used_.insert(&entry);
+      const Tensor& tensor = file_.load(entry);
+      for (std::size_t i = 0; i < (isColour ? 3U : 1U); ++i) {
+        fields.at(isColour ? kRed + i : std::size_t{kIntensity}) = {
+            tensor.type, &tensor.data[(item * tensor.stride(0)) + (i * tensor.stride(shape.size() - 1))],
+            tensor.stride(rank - 1)};
       }
     }
-    Source elements = source_.derived(tensor.data);
-    addRows(elements, fields, count, cloud_);
   }
 
   TensorFile& file_;
   Source& source_;
+  InputOptions options_;
   Cloud& cloud_;
+  std::set<const Entry*> used_;
 };
 
 }  // namespace
 
-double tensorCloudBytes(const TensorFile& file) {
-  const auto arrays = arraysOfCloud(file);
-  return arrays.empty() ? 0 : bytesOfCloud(file, arrays);
+CloudArrays findTensorCloud(const TensorFile& file, const InputOptions& options) {
+  const auto given = options.arrayFor("points");
+  if (given && file.find(*given) == nullptr)
+    throw InputError(fmt::format("it has no array {}. It has {}", excerpt(*given), file.contents()));
+  if (auto columns = given ? CloudArrays() : findColumns(file); !columns.empty()) return columns;
+  CloudArrays candidates = given ? CloudArrays{file.find(*given)} : findCandidates(file);
+  if (candidates.size() == 1 && holdsCloud(*candidates[0])) return candidates;
+  if (candidates.size() > 1) {
+    std::vector<AmbiguousInput::Choice> choices;
+    for (const Entry* entry : candidates)
+      choices.push_back({fmt::format("the array {} {}", excerpt(entry->name), toString(entry->tensor.shape)),
+                         {"--port=points=" + entry->name}});
+    throw AmbiguousInput("it is not clear which of its arrays is the cloud", choices);
+  }
+  if (!given && file.entries().size() > 1)
+    throw InputError(
+        "none of its arrays looks like a cloud; name that one with --port points=ARRAY. It has " +
+        file.contents());
+  throw InputError(fmt::format(
+      "an array of the shape {} is no cloud: that is N × 3 or more, 3 × N, a batch of those, or has the "
+      "fields x, y and z",
+      toString((given ? *candidates[0] : file.entries()[0]).tensor.shape)));
 }
 
-std::string addTensorCloud(TensorFile& file, Source& source, Cloud& cloud) {
-  const auto arrays = arraysOfCloud(file);
-  if (arrays.empty()) {
-    if (file.entries().size() > 1)
-      return fmt::format(
-          "it is not clear which of its arrays is the cloud; name that one 'points'. It has {}",
-          file.listing());
-    return fmt::format(
-        "an array of the shape {} is no cloud: that is N × 3 or more, 3 × N, a batch of those, or has the "
-        "fields x, y and z",
-        toString(file.entries()[0].tensor.shape));
+double tensorCloudBytes(const TensorFile& file, const CloudArrays& arrays) {
+  const Tensor& tensor = arrays[0]->tensor;
+  std::size_t rows = byteCount(DType::UInt8, tensor.shape);
+  const auto members = columnsOfMembers(tensor);
+  Cloud::Contents contents{.wide = isWide(members.empty() ? tensor.type : members[0].type)};
+  if (!tensor.structured && arrays.size() == 1) {
+    const auto width = std::max<std::int64_t>(std::min(tensor.shape.back(), tensor.shape.end()[-2]), 3);
+    rows /= width;
+    contents.colour = usualColumns(width)[kRed] >= 0;
+    contents.intensity = usualColumns(width)[kIntensity] >= 0;
   }
-  file.requireRoomFor(arrays, bytesOfCloud(file, arrays));
-  cloud.format = file.format();
-  for (const auto& note : file.notes()) cloud.note(note);
-  Adder adder(file, source, cloud);
-  if (arrays.size() > 1) {
-    adder.addNamedAxes(arrays);
-  } else {
-    if (file.entries().size() > 1)
-      cloud.note(fmt::format("the cloud is its array {}", excerpt(arrays[0]->name)));
-    adder.addArray(*arrays[0]);
-  }
-  return "";
+  const auto count = [&](const std::string& name) {
+    contents.colour = contents.colour || isColourName(name) || columnNamed(name) == kRed;
+    contents.intensity = contents.intensity || columnNamed(name) == kIntensity;
+  };
+  for (const Entry& entry : file.entries()) count(entry.name);
+  for (const auto& member : members) count(member.name);
+  return Cloud::bytesFor(contents, rows);
+}
+
+void addTensorCloud(TensorFile& file, const CloudArrays& arrays, Source& source, const InputOptions& options,
+                    Cloud& cloud) {
+  file.requireRoomFor({arrays.begin(), arrays.begin() + std::min<std::ptrdiff_t>(std::ssize(arrays), 3)},
+                      tensorCloudBytes(file, arrays));
+  const ArrayListing& listing = file.listing();
+  cloud.format = listing.format;
+  for (const auto& note : listing.notes) cloud.note(note);
+  for (const auto& [name, reason] : listing.skipped)
+    listing.isTable ? cloud.unused.column(name) : cloud.unused.array(name);
+  if (arrays.size() == 1 && file.entries().size() > 1)
+    cloud.note(fmt::format("the cloud is its array {}", excerpt(arrays[0]->name)));
+  Adder(file, source, options, cloud).add(arrays);
 }
 
 }  // namespace ks

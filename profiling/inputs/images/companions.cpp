@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "profiling/inputs/images/image.h"
+#include "profiling/inputs/names.h"
 #include "profiling/inputs/scan.h"
 
 namespace ks {
@@ -14,7 +15,7 @@ namespace {
 using Sides = std::pair<std::string_view, std::string_view>;
 
 // Left and right, the more telling first.
-constexpr std::array<Sides, 19> kSides{{{"left", "right"},
+constexpr std::array<Sides, 20> kSides{{{"left", "right"},
                                         {"Left", "Right"},
                                         {"LEFT", "RIGHT"},
                                         {"im0", "im1"},
@@ -27,13 +28,30 @@ constexpr std::array<Sides, 19> kSides{{{"left", "right"},
                                         {"image_00", "image_01"},
                                         {"colored_0", "colored_1"},
                                         {"cam0", "cam1"},
+                                        {"Camera_0", "Camera_1"},
                                         {"img0", "img1"},
                                         {"image0", "image1"},
                                         {"links", "rechts"},
                                         {"im1", "im2"},
                                         {"L", "R"},
                                         {"l", "r"}}};
-constexpr int kFoldersUp = 2;
+constexpr std::size_t kMaxCandidates = 6;
+constexpr int kFoldersUp = 3;
+
+// Data sets that keep the ground truth in a tree beside the images': a folder above the image, and the part
+// of its name that changes.
+struct ParallelTree {
+  std::string_view images, truths, from, to;
+};
+constexpr std::array<ParallelTree, 8> kParallelTrees{
+    {{"frames_", "disparity", "", ""},      // Scene Flow
+     {"image_clean", "disparity", "", ""},  // FlyingThings3D's subset
+     {"image_final", "disparity", "", ""},
+     {"clean_left", "disparities", "", ""},  // Sintel
+     {"final_left", "disparities", "", ""},
+     {"leftImg8bit", "disparity", "_leftImg8bit", "_disparity"},  // Cityscapes
+     {"image_left", "depth_left", "_left", "_left_depth"},        // TartanAir
+     {"rgb", "depth", "rgb_", "depth_"}}};                        // Virtual KITTI
 
 bool isFile(const fs::path& path) {
   std::error_code ignored;
@@ -57,7 +75,7 @@ fs::path otherSide(const fs::path& path, bool wantsRight) {
   std::vector<std::string> parts(whole.begin(), whole.end());
   for (auto [from, to] : kSides) {
     if (!wantsRight) std::swap(from, to);
-    for (const unsigned changed : {1U, 2U, 3U, 4U, 5U}) {
+    for (const unsigned changed : {1U, 2U, 3U, 4U, 5U, 9U}) {
       fs::path candidate;
       for (std::size_t i = 0; i < parts.size(); ++i) {
         std::string name = parts[i];
@@ -89,12 +107,27 @@ std::vector<std::string> sharedParts(const std::string& a, const std::string& b)
   return parts;
 }
 
+// Without its ending. Blank if the image is not in such a tree.
+fs::path inParallelTree(const fs::path& left, const ParallelTree& tree) {
+  const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
+  std::vector<std::string> parts(folder.begin(), folder.end());
+  const auto images = std::find_if(parts.rbegin(), parts.rend(),
+                                   [&](const std::string& part) { return part.starts_with(tree.images); });
+  std::string stem = left.stem().string();
+  if (images == parts.rend() || !contains(stem, tree.from)) return {};
+  *images = tree.truths;
+  fs::path path;
+  for (const auto& part : parts) path /= part;
+  return path / stem.replace(stem.rfind(tree.from), tree.from.size(), tree.to);
+}
+
 bool isLeftTruth(const fs::path& path, const std::string& leftStem) {
   const std::string name = lowerCase(path.filename().string());
   const bool isArray = name.ends_with(".npy") || name.ends_with(".npz");
   if ((!isImagePath(path) && !isArray) || !namedLikeTruth(path.filename())) return false;
-  constexpr std::array kOthers{"right", "mask",  "disp6", "disp5", "disp0y", "-n.",  "-sd.",
-                               "_r.",   "occ_1", "noc_1", "depth", "pred",   "color"};
+  constexpr std::array kOthers{"right", "mask",  "disp6",   "disp5", "disp0y", "-n.",   "-sd.",
+                               "_r.",   "occ_1", "noc_1",   "depth", "pred",   "color", "colour",
+                               "vis",   "viz",   "preview", "show",  "jet",    ".jp",   ".webp"};
   if (std::ranges::any_of(kOthers, [&](const char* sign) { return contains(name, sign); })) return false;
   return !name.starts_with("disp1") || leftStem == "view1";
 }
@@ -116,7 +149,13 @@ std::vector<fs::path> filesIn(const fs::path& folder) {
 bool namedLikeTruth(const fs::path& path) {
   const std::string name = lowerCase(path.filename().string());
   constexpr std::array kSigns{"disp", "truth", "gt.", "gt_", ".pfm"};
-  return lowerCase(path.parent_path().filename().string()).starts_with("disp") ||
+  // "disp_occ_0" holds ground truths, and "disparity_test_scene" may hold anything.
+  const auto folder = wordsOfName(path.parent_path().filename().string());
+  const auto isUsual = [](const std::string& word) {
+    return std::ranges::count(splitWords("disp disparity disparities occ noc left right gt map maps"), word) >
+           0;
+  };
+  return (!folder.empty() && folder[0].starts_with("disp") && std::ranges::all_of(folder, isUsual)) ||
          std::ranges::any_of(kSigns, [&](const char* sign) { return contains(name, sign); });
 }
 
@@ -142,15 +181,16 @@ std::vector<fs::path> leftImagesIn(const fs::path& folder) {
 std::vector<fs::path> findTruths(const fs::path& left) {
   std::vector<fs::path> truths;
   const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
-  // KITTI's, and Scene Flow's, have the image's name in another folder.
-  fs::path parallel;
-  for (const auto& part : folder) parallel /= part.string().starts_with("frames_") ? "disparity" : part;
-  std::vector<fs::path> places{parallel};
+  std::vector<fs::path> stems;
+  stems.reserve(kParallelTrees.size());
+  for (const ParallelTree& tree : kParallelTrees) stems.push_back(inParallelTree(left, tree));
+  // KITTI's have the image's name in another folder.
   for (const char* name : {"disp_occ_0", "disp_occ", "disp_noc_0", "disp_noc", "disparity", "disp", "gt"})
-    places.push_back(folder.parent_path() / name);
-  for (const auto& place : places) {
+    stems.push_back(folder.parent_path() / name / left.stem());
+  for (const auto& stem : stems) {
     for (const char* ending : {".pfm", ".png", ".npy"}) {
-      if (const auto file = place / left.stem().concat(ending); place != folder && isFile(file))
+      if (const auto file = fs::path(stem).concat(ending);
+          !stem.empty() && stem.parent_path() != folder && isFile(file))
         truths.push_back(file);
     }
   }
@@ -182,7 +222,7 @@ std::vector<fs::path> findTruths(const fs::path& left) {
   return truths;
 }
 
-fs::path findCalibration(const fs::path& left) {
+std::vector<fs::path> findCalibrations(const fs::path& left) {
   const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
   const fs::path above = folder.parent_path();
   const std::string stem = left.stem().string();
@@ -193,8 +233,27 @@ fs::path findCalibration(const fs::path& left) {
   if (folder.filename().string().starts_with("image_")) candidates.push_back(above / "calib.txt");
   if (above.filename().string().starts_with("image_"))
     candidates.push_back(above.parent_path().parent_path() / "calib_cam_to_cam.txt");
-  const auto found = std::ranges::find_if(candidates, [](const fs::path& path) { return isFile(path); });
-  return found == candidates.end() ? fs::path() : *found;
+  if (const auto camera = inParallelTree(left, {"leftImg8bit", "camera", "_leftImg8bit", "_camera.json"});
+      !camera.empty())
+    candidates.push_back(camera);
+  if (folder.filename() == "Camera_0")
+    candidates.push_back(above.parent_path().parent_path() / "intrinsic.txt");
+  for (const auto& file : filesIn(left.parent_path())) {
+    if (namedLikeCalibration(file) && std::ranges::count(candidates, file) == 0) candidates.push_back(file);
+  }
+  std::erase_if(candidates, [](const fs::path& path) { return !isFile(path); });
+  candidates.resize(std::min(candidates.size(), kMaxCandidates));
+  return candidates;
+}
+
+bool namedLikeCalibration(const fs::path& path) {
+  const std::string name = lowerCase(path.filename().string());
+  const std::string ending = lowerCase(path.extension().string());
+  if (ending != ".yml" && ending != ".yaml" && ending != ".xml")
+    return !isImagePath(path) && (name.starts_with("calib") || name == "k.txt" || name == "intrinsic.txt" ||
+                                  name.ends_with("_camera.json"));
+  constexpr std::array kSigns{"calib", "stereo", "extrinsic", "intrinsic", "cam", "left", "right", "rectif"};
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return contains(name, sign); });
 }
 
 }  // namespace ks

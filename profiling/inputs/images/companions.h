@@ -10,11 +10,12 @@ std::filesystem::path findRight(const std::filesystem::path& left);
 std::filesystem::path findLeft(const std::filesystem::path& right);
 /// The likeliest first.
 std::vector<std::filesystem::path> findTruths(const std::filesystem::path& left);
-std::filesystem::path findCalibration(const std::filesystem::path& left);
+std::vector<std::filesystem::path> findCalibrations(const std::filesystem::path& left);
 
 /// Those in a folder, or in its folder of left images, that have a right image.
 std::vector<std::filesystem::path> leftImagesIn(const std::filesystem::path& folder);
 bool namedLikeTruth(const std::filesystem::path& path);
+bool namedLikeCalibration(const std::filesystem::path& path);
 
 /// A folder's files that are not hidden, in order, with scan2 before scan10.
 std::vector<std::filesystem::path> filesIn(const std::filesystem::path& folder);

@@ -20,6 +20,7 @@ Reader readerOf(std::string_view bytes) {
   const bool thenSpace = bytes.size() > 2 && "\n\r\t #"sv.find(bytes[2]) != std::string_view::npos;
   if (begins({"\x89PNG"})) return readPng;
   if (begins({"\xFF\xD8\xFF"})) return readJpeg;
+  if (begins({"RIFF"}) && bytes.size() >= 12 && bytes.substr(8, 4) == "WEBP") return readWebp;
   if (thenSpace && begins({"P2", "P3", "P5", "P6"})) return readPnm;
   if (thenSpace && begins({"Pf", "PF"})) return readPfm;
   return begins({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) ? readTiff : nullptr;
@@ -31,13 +32,13 @@ bool isImage(std::string_view bytes) { return readerOf(bytes) != nullptr; }
 
 bool isImageEnding(std::string_view ending) {
   constexpr std::array kEndings{".png"sv, ".pfm"sv, ".jpg"sv, ".jpeg"sv, ".pgm"sv,
-                                ".ppm"sv, ".pnm"sv, ".tif"sv, ".tiff"sv};
+                                ".ppm"sv, ".pnm"sv, ".tif"sv, ".tiff"sv, ".webp"sv};
   return std::ranges::count(kEndings, ending) > 0;
 }
 
 Image readImage(std::string_view bytes, const SizeCheck& check) {
   const Reader reader = readerOf(bytes);
-  if (reader == nullptr) throw InputError("it is not a PNG, JPEG, PGM, PPM, PFM or TIFF image");
+  if (reader == nullptr) throw InputError("it is not a PNG, JPEG, WebP, PGM, PPM, PFM or TIFF image");
   return reader(bytes, [&](const ImageSize& size) {
     if (check) check(size);
     requireRoom(size.imageBytes() + size.scratchBytes);

@@ -35,8 +35,9 @@ Image readJpeg(std::string_view bytes, const SizeCheck& check);
 /// PGM and PPM, as text or binary.
 Image readPnm(std::string_view bytes, const SizeCheck& check);
 Image readPfm(std::string_view bytes, const SizeCheck& check);
-/// Throws MachineError in a build without libtiff.
+/// These throw MachineError in a build without libtiff or libwebp.
 Image readTiff(std::string_view bytes, const SizeCheck& check);
+Image readWebp(std::string_view bytes, const SizeCheck& check);
 
 /// Throws InputError for an image with no pixels, or with more than the limit.
 void requireImageSize(std::int64_t width, std::int64_t height);

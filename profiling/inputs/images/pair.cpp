@@ -6,6 +6,7 @@
 
 #include "profiling/inputs/images/calibration.h"
 #include "profiling/inputs/images/companions.h"
+#include "profiling/inputs/images/stored_truth.h"
 #include "profiling/inputs/images/truth.h"
 #include "profiling/inputs/images/views.h"
 #include "profiling/inputs/input.h"
@@ -22,9 +23,15 @@ class PairLoader {
 
   Input load() {
     loadViews();
-    const Array truth = loadTruth();
-    Input input = pairInput(leftPath_.filename().string(), views_.left, views_.right, truth);
-    loadCalibration(input);
+    loadCalibration();
+    const Truth truth = loadTruth();
+    Input input = pairInput(leftPath_.filename().string(), views_.left, views_.right, truth.disparities);
+    if (truth.disparities) input.facts["truth"]["fits"] = truth.fits ? Json(*truth.fits) : Json();
+    if (truth.fits == false) input.arrays.erase("truth");
+    if (calibration_) setCalibration(input, *calibration_, calibrationFormat_);
+    std::stable_partition(files_.begin(), files_.end(),
+                          [](const Json& file) { return file["role"] != "calibration"; });
+    input.facts["unused"] = toJson(unusedFiles());
     input.facts["side_by_side"] = sideBySide_;
     input.facts["notes"] = notes_;
     input.facts["files"] = files_;
@@ -32,11 +39,11 @@ class PairLoader {
   }
 
  private:
-  // Each of the four files is a quarter of the work.
+  // Each of the four usual files is a quarter of the work.
   template <class Parser>
   void read(const char* role, const fs::path& path, Parser parse) {
     const auto quarter = [&, done = static_cast<double>(files_.size())](double share) {
-      if (progress_) progress_((done + share) / 4);
+      if (progress_) progress_(std::min((done + share) / 4, 1.0));
     };
     quarter(0);
     files_.push_back(readRecorded(role, path, quarter, parse));
@@ -98,50 +105,90 @@ class PairLoader {
       read(role, given, parse);
       return;
     }
+    const auto passOver = [&](const fs::path& path, const std::string& why) {
+      notes_.push_back(fmt::format("not used as the {}: {}", role, why));
+      passedOver_.push_back(path);
+    };
     for (const auto& path : found) {
       try {
         read(role, path, parse);
         notes_.push_back(fmt::format("found the {} {}", role, shown(path)));
         return;
+      } catch (const AmbiguousInput& error) {
+        const std::string& flag = error.choices[0].flags[0];
+        passOver(path, flag == "--truth=none"
+                           ? error.cause
+                           : fmt::format("{}; {} would be {}", error.cause, flag, error.choices[0].meaning));
       } catch (const InputError& error) {
-        notes_.push_back(fmt::format("not used as the {}: {}", role, error.what()));
+        passOver(path, error.what());
+      } catch (const MachineError& error) {
+        passOver(path, error.what());
       }
     }
   }
 
-  Array loadTruth() {
-    Array truth;
+  Truth loadTruth() {
+    Truth truth;
     readCompanion("truth", options_.truth,
                   options_.truth.empty() ? findTruths(leftPath_) : std::vector<fs::path>(),
                   [&](Source& source) {
-                    truth = readTruth(source, options_.truthScale, views_.left, views_.right, notes_);
+                    truth = readTruth(source, views_, options_.truthScale, calibration_);
+                    notes_.insert(notes_.end(), truth.notes.begin(), truth.notes.end());
                   });
-    if (options_.truthScale && !truth)
+    if (options_.truthScale && !truth.disparities)
       throw InputError("--truth-scale needs a truth, and none was found; name it with --truth");
     return truth;
   }
 
-  void loadCalibration(Input& input) {
+  CalibrationFile withOtherCamera(const CalibrationFile& one, const fs::path& path) {
+    const bool isLeft = one.camera.baseline == 0;
+    const fs::path otherPath = isLeft ? findRight(path) : findLeft(path);
+    if (otherPath.empty()) return one;
+    CalibrationFile other;
+    read("calibration", otherPath, [&](Source& source) { other = readCalibration(source.bytes(), false); });
+    return isLeft ? joinCameras(one, other) : joinCameras(other, one);
+  }
+
+  void loadCalibration() {
     const std::string place = fs::absolute(leftPath_).string();
     const bool grey =
         place.find("image_0/") != std::string::npos || place.find("image_00/") != std::string::npos;
-    std::vector found{findCalibration(leftPath_)};
-    std::erase(found, fs::path());
-    readCompanion("calibration", options_.calibration, found, [&](Source& source) {
-      const CalibrationFile read = readCalibration(source.bytes(), grey);
-      const double scale = read.width > 0 ? static_cast<double>(views_.left.dim(1)) / read.width : 1;
+    readCompanion("calibration", options_.calibration, findCalibrations(leftPath_), [&](Source& source) {
+      CalibrationFile file = readCalibration(source.bytes(), grey);
+      if (file.format == "ROS") file = withOtherCamera(file, source.folder / source.name());
+      settleBaseline(file, options_.baseline);
+      const double scale = file.width > 0 ? static_cast<double>(views_.left.dim(1)) / file.width : 1;
       if (scale != 1)
         notes_.push_back(
-            fmt::format("the calibration is for images {} wide, and is scaled to these", read.width));
-      const auto [focal, cx, cy, doffs, baseline] = read.camera;
-      setCalibration(input, {focal * scale, cx * scale, cy * scale, doffs * scale, baseline}, read.format);
+            fmt::format("the calibration is for images {} wide, and is scaled to these", file.width));
+      const auto [focal, cx, cy, doffs, baseline] = file.camera;
+      calibration_ = {focal * scale, cx * scale, cy * scale, doffs * scale, baseline};
+      calibrationFormat_ = file.format;
     });
+    if (options_.baseline && !calibration_)
+      throw InputError("--stereo-baseline needs a calibration, and none was found; name it with --calib");
+  }
+
+  // Those that were tried, and the others of a folder that holds little besides this pair.
+  Unused unusedFiles() const {
+    constexpr std::size_t kMaxFilesOfOnePair = 16;
+    std::vector<fs::path> others = filesIn(leftPath_.parent_path());
+    if (others.size() > kMaxFilesOfOnePair) others.clear();
+    others.insert(others.begin(), passedOver_.begin(), passedOver_.end());
+    Unused unused;
+    for (const auto& path : others) {
+      if (!isRecorded(files_, path)) unused.file(shown(path));
+    }
+    return unused;
   }
 
   fs::path leftPath_;
   const InputOptions& options_;
   const Progress& progress_;
   Views views_;
+  std::optional<Calibration> calibration_;
+  std::string calibrationFormat_;
+  std::vector<fs::path> passedOver_;
   bool sideBySide_ = false;
   Json files_ = Json::array();
   std::vector<std::string> notes_;
@@ -176,6 +223,8 @@ Input loadPair(const fs::path& left, const InputOptions& options, const Progress
   if (options.truthScale && (!std::isfinite(*options.truthScale) || *options.truthScale <= 0)) {
     throw InputError(fmt::format("--truth-scale must be above 0, not {}", *options.truthScale));
   }
+  if (options.baseline && (!std::isfinite(*options.baseline) || *options.baseline <= 0))
+    throw InputError(fmt::format("--stereo-baseline must be above 0, not {}", *options.baseline));
   if (options.sideBySide && !options.right.empty())
     throw InputError("--side-by-side and --right cannot both be given");
   return PairLoader(left, options, progress).load();

@@ -4,133 +4,176 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <nlohmann/json.hpp>
+#include <span>
 
-#include "profiling/inputs/images/image.h"
-#include "profiling/inputs/tensors/tensor_file.h"
+#include "profiling/inputs/images/pair_matches.h"
+#include "profiling/inputs/images/stored_truth.h"
+#include "profiling/inputs/scan.h"
 
 namespace ks {
 namespace {
 
 constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
+constexpr std::size_t kMinMatches = 20;
 
-// Data sets scale 8-bit disparities by different factors and say so only in their papers. The right one
-// makes the two images agree.
-double likeliestScale(const Array& stored, const Array& left, const Array& right) {
-  const auto* leftColours = left.data<std::uint8_t>();
-  const auto* rightColours = right.data<std::uint8_t>();
+double medianOf(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) / 2);
+  std::ranges::nth_element(values, middle);
+  return values.empty() ? NAN : *middle;
+}
+
+// A few hundred pixels with a positive value, spread over the image, and as many with one below -1.
+std::vector<std::int64_t> pixelsToCheck(const Array& stored) {
+  constexpr std::int64_t kPixels = 400;
   const auto values = stored.values<float>();
-  const auto disagreement = [&](double scale) {
-    constexpr int kCap = 40;  // so that occlusions do not outvote the rest
-    double sum = 0;
-    for (std::int64_t pixel = 0; pixel < stored.size(); ++pixel) {
-      if (std::isnan(values[pixel])) continue;
-      const auto shift = std::lround(values[pixel] / scale);
-      const bool seen = shift >= 0 && shift <= pixel % left.dim(1);
-      sum +=
-          seen ? std::min(std::abs(leftColours[3 * pixel + 1] - rightColours[3 * (pixel - shift) + 1]), kCap)
-               : kCap / 2;
+  std::vector<std::int64_t> pixels;
+  for (const bool negative : {false, true}) {
+    const auto isKnown = [&](float value) {
+      return std::isfinite(value) && (negative ? value < -1 : value > 0);
+    };
+    const std::int64_t step = (std::ranges::count_if(values, isKnown) / kPixels) + 1;
+    // The steps vary, so that they do not fall in with the rows.
+    for (std::int64_t pixel = 0, known = 0; pixel < stored.size(); ++pixel) {
+      if (!isKnown(values[pixel])) continue;
+      if (known % step == ((known / step) * 7919) % step) pixels.push_back(pixel);
+      ++known;
     }
-    return sum;
-  };
-  return std::ranges::min({1.0, 2.0, 3.0, 4.0, 8.0, 16.0}, {}, disagreement);
-}
-
-/// The values as stored, and what kind of number they were.
-struct Stored {
-  Array values;
-  bool isFloat;
-  bool isByte;
-  bool zeroIsUnknown;
-};
-
-template <class T>
-Array greyOf(const Image& image) {
-  Array values(DType::Float32, {image.dim(0), image.dim(1)});
-  auto* value = values.data<float>();
-  const auto samples = image.values<T>();
-  const auto channels = static_cast<std::size_t>(image.dim(2));
-  for (std::size_t i = 0; i < samples.size(); i += channels) {
-    if (std::is_integral_v<T> &&
-        (samples[i] != samples[i + channels / 2] || samples[i] != samples[i + channels - 1])) {
-      throw InputError("it is a colour image, and a true disparity is grey");
-    }
-    *value++ = samples[i];
   }
-  return values;
+  return pixels;
 }
 
-Stored fromImage(std::string_view bytes, const Array& left) {
-  const Image image = readImage(bytes, [&](const ImageSize& size) {
-    requireSameSize(size.width, size.height, left);
-    requireRoom(size.imageBytes() + std::max(size.scratchBytes, size.pixels() * sizeof(float)));
-  });
-  if (image.dtype() == DType::Float32) return {greyOf<float>(image), true, false, !bytes.starts_with('P')};
-  const bool isByte = image.dtype() == DType::UInt8;
-  return {isByte ? greyOf<std::uint8_t>(image) : greyOf<std::uint16_t>(image), false, isByte, true};
-}
+// Compares encodings with the disparities that the images show.
+class Checker {
+ public:
+  Checker(const StoredTruth& stored, const Views& views)
+      : stored_(stored),
+        matches_(matchPixels(views, pixelsToCheck(stored.values))),
+        tolerance_(matchTolerance(views)) {}
 
-Stored fromArrays(Source& source, const Array& left) {
-  TensorFile file(source);
-  const TensorFile::Entry* entry = file.entries().size() == 1 ? file.entries().data() : nullptr;
-  for (const char* name : {"disparity", "disp", "truth", "gt", "disp_gt"})
-    entry = entry != nullptr ? entry : file.find(name);
-  if (entry == nullptr)
-    throw InputError("it is not clear which of its arrays is the truth; name that one 'disparity'. It has " +
-                     file.listing());
-  const Tensor& tensor = entry->tensor;
-  Shape shape = tensor.shape;
-  while (shape.size() > 2 && (shape.front() == 1 || shape.back() == 1))
-    shape.erase(shape.front() == 1 ? shape.begin() : shape.end() - 1);
-  if (shape.size() != 2)
-    throw InputError(
-        fmt::format("an array of the shape {} is no map of disparities", toString(tensor.shape)));
-  requireSameSize(shape[1], shape[0], left);
-  // Integers become floats by way of a second copy.
-  file.requireRoomFor(
-      {entry},
-      tensor.arrayBytes() + (tensor.type.isFloat() ? 0 : 8 * static_cast<double>(shape[0] * shape[1])));
-  Array values = file.load(*entry).toArray();
-  const auto asFloats = [&](auto integers) {
-    return Array::of(shape, std::vector<float>(integers.begin(), integers.end()));
-  };
-  if (values.dtype() == DType::Int32) values = asFloats(values.values<std::int32_t>());
-  if (values.dtype() == DType::Int64) values = asFloats(values.values<std::int64_t>());
-  return {values.reshaped(shape), tensor.type.isFloat(), tensor.type.kind != 'U' || tensor.type.size != 2,
-          true};
-}
+  bool canTell() const { return matches_.size() >= kMinMatches; }
+
+  /// The mean error, with each cut off at the tolerance. Nothing unless most matches are within it, with no
+  /// bias.
+  std::optional<double> errorOf(const TruthEncoding& encoding) const {
+    std::vector<double> errors;
+    double sum = 0;
+    for (const auto& [pixel, disparity] : matches_) {
+      const double decoded = encoding.disparity(valueAt(pixel));
+      if (std::isnan(decoded)) continue;
+      errors.push_back(decoded - disparity);
+      sum += std::min(std::abs(errors.back()), tolerance_);
+    }
+    const auto within =
+        std::ranges::count_if(errors, [&](double error) { return std::abs(error) <= tolerance_; });
+    if (errors.size() < kMinMatches || 5 * within < 3 * std::ssize(errors) ||
+        std::abs(medianOf(errors)) > 0.6 * tolerance_)
+      return std::nullopt;
+    return sum / static_cast<double>(errors.size());
+  }
+
+  /// A later one must be clearly better than an earlier one. Null if none fits.
+  const TruthEncoding* bestOf(const std::vector<TruthEncoding>& encodings) const {
+    const TruthEncoding* best = nullptr;
+    double least = HUGE_VAL;
+    for (const TruthEncoding& encoding : encodings) {
+      if (const auto error = errorOf(encoding); error && *error < (0.8 * least) - 0.02) {
+        best = &encoding;
+        least = *error;
+      }
+    }
+    return best;
+  }
+
+  /// Why no encoding fits, and what could be done.
+  AmbiguousInput diagnose() const {
+    const AmbiguousInput::Choice without{"the pair without a ground truth", {"--truth=none"}};
+    const auto typical = [&](auto measure) {
+      std::vector<double> values;
+      for (const auto& [pixel, disparity] : matches_) {
+        if (disparity != 0) values.push_back(measure(std::abs(valueAt(pixel)), disparity));
+      }
+      return medianOf(values);
+    };
+    const std::string misfit = "it does not fit the pair";
+    if (typical([](double /*value*/, double disparity) { return disparity; }) < 0)
+      return {misfit + ", whose matches lie to the right; the left and the right image may be swapped",
+              {without}};
+    if (stored_.type == StoredTruth::Type::Colour)
+      return {
+          "it is a colour image that fits the pair in neither Sintel's packing nor FoundationStereo's, so it "
+          "may be a preview",
+          {without}};
+    const double divisor = toNumber(fmt::format("{:.3g}", typical(std::divides()))).value_or(1);
+    const double product = typical(std::multiplies());
+    const TruthEncoding asDepth{"", [=](double value) { return value > 0 ? product / value : NAN; }};
+    const double scaledError = std::min(errorOf(dividedBy(stored_, divisor)).value_or(HUGE_VAL),
+                                        errorOf(dividedBy(stored_, -divisor)).value_or(HUGE_VAL));
+    if (errorOf(asDepth).value_or(HUGE_VAL) < scaledError)
+      return {fmt::format("it is a depth map, which becomes disparity only with the pair's calibration, and "
+                          "the pair shows a focal length × "
+                          "baseline of about {:.3g} in its units; name a calibration that fits with --calib, "
+                          "and its units in a metre with --truth-scale",
+                          product),
+              {without}};
+    const std::string preview =
+        stored_.type == StoredTruth::Type::Byte ? ", so it may be an 8-bit preview" : "";
+    if (scaledError == HUGE_VAL) return {misfit + " at any scale" + preview, {without}};
+    return {misfit + " at the scale of any data set" + preview,
+            {{"the scale that the images suggest", {fmt::format("--truth-scale={}", divisor)}}, without}};
+  }
+
+ private:
+  double valueAt(std::int64_t pixel) const { return stored_.values.data<float>()[pixel]; }
+
+  const StoredTruth& stored_;
+  std::vector<PairMatch> matches_;
+  double tolerance_;
+};
 
 }  // namespace
 
-void requireSameSize(std::int64_t width, std::int64_t height, const Array& left) {
-  if (height != left.dim(0) || width != left.dim(1)) {
-    throw InputError(
-        fmt::format("it is {} × {}, but the left image is {} × {}", width, height, left.dim(1), left.dim(0)));
+Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
+                const std::optional<Calibration>& calibration) {
+  StoredTruth stored = readStoredTruth(source, views.left);
+  const auto encodings = encodingsOf(stored, source, scale, calibration);
+  const Checker checker(stored, views);
+  Truth truth{stored.values};
+  const TruthEncoding* chosen = checker.bestOf(encodings);
+  if (checker.canTell()) truth.fits = chosen != nullptr;
+  if (truth.fits == false) {
+    if (!scale) throw checker.diagnose();
+    const std::string why = checker.diagnose().choices[0].flags[0];
+    truth.notes.push_back(
+        fmt::format("divided by {}, the truth does not fit the pair, so no error is reported against it{}",
+                    *scale, why.starts_with("--truth-scale") ? "; the images suggest " + why : ""));
+    chosen = encodings.data();
+  } else if (!truth.fits) {
+    const auto implied = std::ranges::find_if(encodings, &TruthEncoding::isImplied);
+    if (implied == encodings.end())
+      throw InputError(stored.type == StoredTruth::Type::Colour
+                           ? "it is a colour image, and the pair has too few clear matches to tell how "
+                             "disparity is packed in it"
+                           : "it is named like a depth map; name the pair's calibration with --calib, and "
+                             "its units in a metre with --truth-scale");
+    chosen = &*implied;
+    truth.notes.emplace_back("the pair has too few clear matches to check the truth against");
   }
-}
-
-Array readTruth(Source& source, std::optional<double> scale, const Array& left, const Array& right,
-                std::vector<std::string>& notes) {
-  auto [truth, isFloat, isByte, zeroIsUnknown] =
-      TensorFile::recognises(source.bytes()) ? fromArrays(source, left) : fromImage(source.bytes(), left);
-  const std::span values(truth.data<float>(), truth.size());
-  std::int64_t zeros = 0;
+  if (!chosen->description.empty())
+    truth.notes.push_back(fmt::format("the truth is {}{}", chosen->description,
+                                      truth.fits == true ? ", which fits the pair" : ""));
+  std::int64_t holes = 0;
+  const std::span values(truth.disparities.data<float>(), truth.disparities.size());
   for (float& value : values) {
-    const bool unknown = zeroIsUnknown && std::isfinite(value) && value <= 0;
-    zeros += unknown ? 1 : 0;
-    if (unknown || !std::isfinite(value)) value = kUnknown;
+    const auto disparity = static_cast<float>(chosen->disparity(value));
+    holes += std::isfinite(value) && std::isnan(disparity) ? 1 : 0;
+    value = disparity;
   }
   if (std::ranges::all_of(values, [](float value) { return std::isnan(value); }))
     throw InputError("none of its pixels has a known disparity");
-  if (isFloat && zeros > 0)
-    notes.push_back(fmt::format("{} pixels of the truth that are not above 0 are taken as unknown", zeros));
-  if (!scale && !isFloat) {
-    scale = isByte ? likeliestScale(truth, left, right) : 256;
-    notes.push_back(fmt::format("the truth is divided by {}, {}", *scale,
-                                isByte ? "which best fits the images" : "as KITTI's is"));
-  }
-  for (float& value : values) value = static_cast<float>(value / scale.value_or(1));
+  if (stored.type == StoredTruth::Type::Float && holes > 0)
+    truth.notes.push_back(
+        fmt::format("{} pixels of the truth that are not above 0 are taken as unknown", holes));
   return truth;
 }
 

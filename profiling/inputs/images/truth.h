@@ -1,21 +1,27 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
-#include "kernels/api/array.h"
+#include "kernels/api/calibration.h"
 #include "kernels/api/json.h"
 #include "profiling/inputs/file.h"
+#include "profiling/inputs/images/views.h"
 
 namespace ks {
 
-/// The left view's true disparity, as [H,W] float32 with NaN where it is unknown, from an image or an array.
-/// `left` and `right` are [H,W,3] uint8. What is assumed goes to `notes`. Throws InputError.
-Array readTruth(Source& source, std::optional<double> scale, const Array& left, const Array& right,
-                std::vector<std::string>& notes);
+struct Truth {
+  Array disparities;  ///< of the left view: [H,W] float32, with NaN where it is unknown
+  /// Whether it agrees with the pair; nothing if the images have too few clear matches to tell.
+  std::optional<bool> fits{};
+  std::vector<std::string> notes{};
+};
 
+/// Of the encodings that data sets use, it takes the one that agrees with the pair. If none does, it throws
+/// InputError with the likely cause; unless `scale` is given, which is then applied all the same.
+Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
+                const std::optional<Calibration>& calibration);
 Json describeTruth(const Array& truth);
-
-/// Throws InputError unless that is the left image's size.
-void requireSameSize(std::int64_t width, std::int64_t height, const Array& left);
 
 }  // namespace ks

@@ -58,20 +58,6 @@ Shape shapeOf(const Literal& literal) {
   return shape;
 }
 
-// Not valid for what is no real number, though its size is right.
-Scalar scalarOf(std::string_view descr) {
-  const bool bigEndian = descr.starts_with('>');
-  if (descr.find_first_of("<>|=") == 0) descr.remove_prefix(1);
-  if (descr.starts_with('O'))
-    throw NotNumbers("it holds pickled Python objects, which are never loaded; save plain arrays");
-  if (descr.empty()) reportDamage();
-  const auto size = toCount(descr.substr(1, descr.find('[') - 1), "the size of its type");
-  if (std::cmp_greater(size, kLargestItem)) reportDamage();
-  const auto kind = std::string_view("fiub").find(descr[0]);
-  return {kind == std::string_view::npos ? '?' : std::string_view("FIUU")[kind],
-          static_cast<int>(size) * (descr[0] == 'U' ? 4 : 1), bigEndian};
-}
-
 // Nested fields keep their own names.
 void addMembers(const Literal& descr, Tensor& tensor) {
   for (const auto& field : descr.items) {
@@ -82,7 +68,7 @@ void addMembers(const Literal& descr, Tensor& tensor) {
     if (field.items[1].isList) {
       addMembers(field.items[1], tensor);
     } else {
-      const Scalar type = scalarOf(field.items[1].text);
+      const Scalar type = numpyScalar(field.items[1].text);
       const Literal& name = field.items[0].items.empty() ? field.items[0] : field.items[0].items.back();
       if (type.valid()) tensor.members.push_back({std::string(name.text), type, start, count});
       tensor.itemBytes += type.size;
@@ -95,6 +81,19 @@ void addMembers(const Literal& descr, Tensor& tensor) {
 }
 
 }  // namespace
+
+Scalar numpyScalar(std::string_view descr) {
+  const bool bigEndian = descr.starts_with('>');
+  if (descr.find_first_of("<>|=") == 0) descr.remove_prefix(1);
+  if (descr.starts_with('O'))
+    throw NotNumbers("it holds pickled Python objects, which are never loaded; save plain arrays");
+  if (descr.empty()) reportDamage();
+  const auto size = toCount(descr.substr(1, descr.find('[') - 1), "the size of its type");
+  if (std::cmp_greater(size, kLargestItem)) reportDamage();
+  const auto kind = std::string_view("fiub").find(descr[0]);
+  return {kind == std::string_view::npos ? '?' : std::string_view("FIUU")[kind],
+          static_cast<int>(size) * (descr[0] == 'U' ? 4 : 1), bigEndian};
+}
 
 Tensor parseNpyHeader(std::string_view bytes, std::size_t* headerBytes) {
   if (!bytes.starts_with("\x93NUMPY")) throw InputError("it is not a .npy file");
@@ -124,7 +123,7 @@ Tensor parseNpyHeader(std::string_view bytes, std::size_t* headerBytes) {
     addMembers(descr, tensor);
     return tensor;
   }
-  tensor.type = scalarOf(descr.text);
+  tensor.type = numpyScalar(descr.text);
   tensor.itemBytes = tensor.type.size;
   if (!tensor.type.valid())
     throw NotNumbers(fmt::format("its elements, of the type {}, are not real numbers", excerpt(descr.text)));

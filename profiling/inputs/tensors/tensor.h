@@ -24,6 +24,10 @@ struct Tensor {
   bool columnMajor = false;
   std::string_view data;
 
+  /// Row-major, of plain numbers, and without its elements.
+  static Tensor plain(Scalar type, Shape shape) {
+    return {type, {}, false, static_cast<std::size_t>(type.size), std::move(shape), false, {}};
+  }
   /// In bytes.
   std::size_t stride(std::size_t axis) const;
   /// Throws InputError unless so many bytes hold all of its elements.
@@ -42,6 +46,8 @@ class NotNumbers : public InputError {
   using InputError::InputError;
 };
 
+/// Of a NumPy type such as "<f4". Not valid for what is no real number, though its size is right.
+Scalar numpyScalar(std::string_view descr);
 /// NumPy's .npy format, versions 1 to 3. Throws InputError.
 Tensor parseNpy(std::string_view bytes);
 /// The same, without the elements.

@@ -1,49 +1,36 @@
 #pragma once
 
 #include <list>
-#include <optional>
 
-#include "profiling/inputs/tensors/tensor.h"
-#include "profiling/inputs/tensors/zip.h"
+#include "profiling/inputs/tensors/listing.h"
 
 namespace ks {
 
-/// The named arrays of a .npz or .safetensors file, or the one of a .npy. Throws InputError.
+/// The named arrays of a file in any of the formats, loaded within the limits on memory. Throws InputError.
 class TensorFile {
  public:
-  struct Entry {
-    std::string name;
-    Tensor tensor;  ///< without its elements until `load` has given them
-    std::optional<ZipMember> member;
-  };
+  using Entry = ArrayListing::Entry;
 
   static bool recognises(std::string_view bytes);
   /// The source must outlive the file, and the file its tensors.
   explicit TensorFile(Source& source);
+  explicit TensorFile(ArrayListing listing);
 
-  const std::string& format() const { return format_; }
-  const std::vector<Entry>& entries() const { return entries_; }
-  /// About members that are not arrays of numbers.
-  const std::vector<std::string>& notes() const { return notes_; }
-  /// Null if there is none, in any case.
+  const ArrayListing& listing() const { return listing_; }
+  const std::vector<Entry>& entries() const { return listing_.entries; }
+  /// By its whole name, or else by its last part in any case. Null if there is none.
   const Entry* find(std::string_view name) const;
   /// Throws unless these can be loaded, with `moreBytes` to spare for what is made of them. It unpacks
   /// nothing.
   void requireRoomFor(const std::vector<const Entry*>& entries, double moreBytes) const;
   const Tensor& load(const Entry& entry);
-  /// "points [10, 3], labels [10]"
-  std::string listing() const;
+  /// "'points' [10, 3], 'labels' [10]"
+  std::string contents() const;
 
  private:
-  void listNpz();
-  void listSafetensors();
-
-  Source& source_;
-  std::string format_;
-  std::vector<Entry> entries_;
-  std::vector<std::string> notes_;
+  ArrayListing listing_;
   std::list<std::string> buffers_;
-  std::uint64_t unpackedBytes_ = 0;
+  double unpackedBytes_ = 0;
 };
 
 }  // namespace ks

@@ -89,8 +89,9 @@ std::string_view ZipMember::unpack(Source& archive, std::string& buffer) const {
     inflateUpTo(packed, size + 1, &archive, buffer);
   }
   const std::string_view plain = deflated ? buffer : packed;
+  // torch.save can be told to leave the checksums at zero.
   if (plain.size() != size ||
-      crc32_z(0, reinterpret_cast<const Bytef*>(plain.data()), plain.size()) != checksum) {
+      (checksum != 0 && crc32_z(0, reinterpret_cast<const Bytef*>(plain.data()), plain.size()) != checksum)) {
     throw InputError("it is damaged: its size or checksum is not the one listed");
   }
   return plain;

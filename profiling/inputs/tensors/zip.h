@@ -1,5 +1,5 @@
-// As much of the ZIP format as .npz files use: stored or deflated members, and ZIP64's sizes. Throws
-// InputError.
+// As much of the ZIP format as NumPy and torch.save use: stored or deflated members, and ZIP64's sizes.
+// Throws InputError.
 #pragma once
 
 #include <string>

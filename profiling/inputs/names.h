@@ -1,0 +1,27 @@
+// What the names of arrays, columns and files say about their content. Case does not matter, and only the
+// part after the last slash counts.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ks {
+
+/// In lower case, without the groups or keys above it.
+std::string baseName(std::string_view name);
+/// Its runs of letters, in lower case.
+std::vector<std::string> wordsOfName(std::string_view name);
+/// "points", "xyz", "coord" and the like.
+bool isPositionName(std::string_view name);
+/// "data", "arr_0" or a tuple's "0", which say nothing and which no port has.
+bool isAnonymous(std::string_view name);
+bool isColourName(std::string_view name);
+/// Of what goes with points and is not positions: "normals", "segment20", "scan_labels", "pose".
+bool isAttributeName(std::string_view name);
+/// "batch" and the like, which give each point the number of its cloud.
+bool isBatchIndexName(std::string_view name);
+/// Whether it is what a widely used library calls that port or parameter of ours, as "new_xyz" is `queries`.
+bool isUsualNameOf(std::string_view name, std::string_view port);
+
+}  // namespace ks

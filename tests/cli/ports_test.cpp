@@ -1,0 +1,138 @@
+// Tensors as models have them: under other names, channels first, packed, or with only some of the ports.
+#include <numeric>
+
+#include "kernels/api/random.h"
+#include "profiling/inputs/file.h"
+#include "profiling/inputs/tensors/tensor.h"
+#include "tests/support/program.h"
+
+namespace ks::test {
+namespace {
+
+class Ports : public testing::Test {
+ protected:
+  Array noise(const Shape& shape) {
+    Array array(DType::Float32, shape);
+    std::generate_n(array.data<float>(), array.size(), [&] { return random.uniform(-1, 1); });
+    return array;
+  }
+  static Array number(double value) { return Array::of<double>({}, {value}); }
+  Finished run(const std::string& op, const Arrays& tensors, Words words = {}) {
+    folder = scratch.path("run" + std::to_string(++runs));
+    words.insert(words.begin(), {"run", op, "--input", scratch.write("a.npz", npzFile(tensors)), "--variant",
+                                 "cpu", "--device", "cpu", "--quick", "--keep", "full", "--out", folder});
+    return kernelscope(words);
+  }
+  /// The row of the variant `cpu`, with its input's notes.
+  Json result(const std::string& op, const Arrays& tensors, Words words = {}) {
+    words.emplace_back("--json");
+    const Finished finished = run(op, tensors, words);
+    if (finished.code != 0) throw std::runtime_error(finished.out + finished.err);
+    Json row = caseOf(finished.json(), "cpu");
+    row["notes"] = dump(finished.json()["inputs"][0]["port_notes"]);
+    return row;
+  }
+  std::string refusal(const std::string& op, const Arrays& tensors, const Words& words = {}) {
+    const Finished finished = run(op, tensors, words);
+    return finished.code == 2 ? finished.err : "it was not refused";
+  }
+  Array output(const Json& row, const char* port) const {
+    return parseNpy(readFile(fs::path(folder) / row["outputs"][port].get<std::string>())).toArray();
+  }
+
+  Scratch scratch;
+  Random random{1};
+  std::string folder;
+  int runs = 0;
+  const Array xyz = noise({2, 200, 3});
+};
+
+TEST_F(Ports, TheNamesOfOtherLibrariesAreUnderstood) {
+  const Json row = result("ball_query", {{"xyz", xyz},
+                                         {"new_xyz", noise({2, 20, 3})},
+                                         {"radius", number(0.3)},
+                                         {"nsample", number(5)},
+                                         {"frame", number(7)}});
+  EXPECT_EQ(output(row, "indices").shape(), (Shape{2, 20, 5}));
+  EXPECT_EQ(row["params"]["radius"], 0.3);
+  EXPECT_TRUE(mentions(row["notes"], "'queries' is the array 'new_xyz'"));
+  EXPECT_TRUE(mentions(row["notes"], "not used: frame"));
+}
+
+TEST_F(Ports, AnArrayThatCouldBeAPortOrAParameterIsNeverPassedOver) {
+  const Arrays tensors{{"points", xyz}, {"probes", noise({2, 20, 3})}, {"normals", xyz}};
+  EXPECT_TRUE(
+      mentions(refusal("knn", tensors),
+               "Give --port=queries=probes for the array 'probes' [2, 20, 3]; or --port=queries=none"));
+  EXPECT_EQ(output(result("knn", tensors, {"--port=queries=probes"}), "indices").dim(1), 20);
+  EXPECT_EQ(output(result("knn", tensors, {"--port", "queries=none", "--port", "neighbours=none"}), "indices")
+                .dim(1),
+            50);
+  EXPECT_TRUE(mentions(refusal("knn", tensors, {"--port=queries=probe"}), "no array 'probe'"));
+  EXPECT_TRUE(mentions(refusal("ball_query", {{"points", xyz}, {"ball_radius", number(0.3)}}),
+                       "--port=radius=ball_radius"));
+  EXPECT_TRUE(mentions(refusal("fps", {{"before", xyz}, {"after", xyz}}), "--port=points=after"));
+  EXPECT_TRUE(mentions(refusal("set_abstraction", {{"points", xyz}, {"layer2", noise({5, 4})}}),
+                       "of no use without layer1, layer3"));
+}
+
+TEST_F(Ports, NumbersBesideACloudAreItsParametersUnlessOthersAreSet) {
+  const Arrays tensors{{"coord", noise({300, 4})}, {"samples", number(10)}};
+  EXPECT_EQ(result("fps", tensors)["params"]["samples"], 10);
+  EXPECT_EQ(result("fps", tensors, {"--set", "samples=12"})["params"]["samples"], 12);
+}
+
+TEST_F(Ports, TheFeaturesBesideACloudAreTheOnesThatAreUsed) {
+  // Each point's features are its own coordinates, and then its y again.
+  std::vector<float> features;
+  for (std::int64_t point = 0; point < 400; ++point) {
+    for (const int axis : {0, 1, 2, 1}) features.push_back(xyz.data<float>()[(3 * point) + axis]);
+  }
+  const Arrays tensors{{"coord", xyz.reshaped({400, 3})},
+                       {"feat", Array::of({400, 4}, features)},
+                       {"offset", Array::of<std::int64_t>({2}, {150, 400})}};
+  EXPECT_EQ(result("set_abstraction", tensors)["params"]["channels"], 4);
+  const Array blended = output(result("three_interpolate", tensors), "interpolated");
+  // The first point of the second cloud is one of its known points, and so gets its own features back.
+  for (int channel = 0; channel < 4; ++channel)
+    EXPECT_NEAR(blended.data<float>()[(250 * 4) + channel], features[(150 * 4) + channel], 1e-4);
+  EXPECT_TRUE(mentions(refusal("set_abstraction", tensors, {"--set", "channels=8"}), "have 4"));
+}
+
+TEST_F(Ports, ChannelsFirstTensorsAreTransposed) {
+  std::vector<float> features(2L * 40);
+  std::iota(features.begin(), features.end(), 0.0F);
+  Arrays tensors{{"features", Array::of({1, 2, 40}, features)},
+                 {"idx", Array::of<std::int32_t>({1, 1, 2}, {7, 39})}};
+  EXPECT_EQ(output(result("group_points", tensors), "grouped"),
+            Array::of<float>({1, 1, 2, 2}, {7, 47, 39, 79}));
+  EXPECT_EQ(output(result("knn", {{"points", noise({2, 3, 90})}, {"queries", noise({2, 3, 11})}}), "indices")
+                .dim(1),
+            11);
+  tensors["idx"] = Array::of<std::int32_t>({1, 1, 2}, {70, 90});
+  EXPECT_TRUE(mentions(refusal("group_points", tensors), "'indices' reach 90"));
+}
+
+TEST_F(Ports, APackedBatchIsPadded) {
+  const Json row = result("knn", {{"xyz", xyz.reshaped({400, 3})},
+                                  {"offset", Array::of<std::int32_t>({2}, {100, 400})},
+                                  {"new_xyz", noise({30, 3})},
+                                  {"new_offset", Array::of<std::int32_t>({2}, {10, 30})},
+                                  {"k", number(4)}});
+  const Array indices = output(row, "indices");
+  EXPECT_EQ(indices.shape(), (Shape{2, 20, 4}));
+  EXPECT_LT(std::ranges::max(indices.values<std::int64_t>().first(80)), 100);
+}
+
+TEST_F(Ports, AnInputWhoseAnswerIsDegenerateSaysSo) {
+  const Arrays farAway{
+      {"points", xyz}, {"queries", Array::of<float>({2, 1, 3}, {9, 9, 9, 8, 8, 8})}, {"radius", number(0.1)}};
+  EXPECT_TRUE(mentions(run("ball_query", farAway).out,
+                       "This input tests nothing: every element of the reference's 'indices' is"));
+  EXPECT_TRUE(
+      mentions(result("ball_query", {{"points", xyz}}, {"--set", "radius=100"})["degenerate"], "every row"));
+  EXPECT_EQ(result("ball_query", {{"points", xyz}})["degenerate"], "");
+}
+
+}  // namespace
+}  // namespace ks::test
