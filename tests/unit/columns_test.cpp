@@ -63,6 +63,7 @@ class Columns : public testing::Test {
 TEST_F(Columns, HeadersAndRowLabelsOfDataFramesAndSensors) {
   for (const auto& [header, pattern] : std::vector<std::pair<std::string, std::string>>{
            {"0,1,2", "{0},{1},{2}"},
+           {"0,1,2,", "{0},{1},{2},"},
            {",0,1,2", "{3},{0},{1},{2}"},
            {" 0 1 2", "{3} {0} {1} {2}"},
            {"", "{3};{0};{1};{2}"},

@@ -101,7 +101,9 @@ bool areGenericNames(const std::vector<std::string>& names) {
   if (!counted[0].ends_with('0') && !counted[0].ends_with('1')) return false;
   const std::string stem = counted[0].substr(0, counted[0].size() - 1);
   for (std::size_t i = 0; i < counted.size(); ++i) {
-    if (counted[i] != stem + std::to_string(i + counted[0].back() - '0')) return false;
+    if ((i + 1 < counted.size() || !counted[i].empty()) &&
+        counted[i] != stem + std::to_string(i + counted[0].back() - '0'))
+      return false;
   }
   return !isAttributeName(stem);
 }

@@ -89,7 +89,8 @@ class Chooser {
     return fmt::format("{}, {} and {}", nameOf(axes[0]), nameOf(axes[1]), nameOf(axes[2]));
   }
   Choice choiceOf(const Axes3& axes) const {
-    return {"x, y and z in the columns " + namesOf(axes), {fmt::format("--xyz={}", fmt::join(axes, ","))}};
+    return {"the coordinates in the columns " + namesOf(axes),
+            {fmt::format("--xyz={}", fmt::join(axes, ","))}};
   }
 
   int columnCalled(std::string_view word, const char* flag) const {

@@ -137,7 +137,7 @@ class Finder {
 
   bool countsColumns() const {
     const std::size_t first = cells_[0].empty() ? 1 : 0;
-    for (std::size_t i = first; i < cells_.size(); ++i) {
+    for (std::size_t i = first; i < cells_.size() - (cells_.back().empty() ? 1 : 0); ++i) {
       if (cells_[i] != std::to_string(i - first)) return false;
     }
     return true;

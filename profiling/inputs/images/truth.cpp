@@ -23,6 +23,17 @@ double medianOf(std::vector<double> values) {
   return values.empty() ? NAN : *middle;
 }
 
+// The roundest number within the 2% to which the images tell a scale.
+double roundScale(double scale) {
+  const auto rounded = [&](int digits) {
+    return toNumber(fmt::format("{:.{}g}", scale, digits)).value_or(1);
+  };
+  for (const double candidate : {rounded(1), std::exp2(std::round(std::log2(scale))), rounded(2)}) {
+    if (std::abs((candidate / scale) - 1) < 0.02) return candidate;
+  }
+  return rounded(3);
+}
+
 // A few hundred pixels with a positive value, spread over the image, and as many with one below -1.
 std::vector<std::int64_t> pixelsToCheck(const Array& stored) {
   constexpr std::int64_t kPixels = 400;
@@ -53,21 +64,23 @@ class Checker {
 
   bool canTell() const { return matches_.size() >= kMinMatches; }
 
-  /// The mean error, with each cut off at the tolerance. Nothing unless most matches are within it, with no
-  /// bias.
+  /// The mean error as a share of the tolerance, with each cut off at 1. Nothing unless most matches are
+  /// within the tolerance, with no bias.
   std::optional<double> errorOf(const TruthEncoding& encoding) const {
+    // A LiDAR's ground truth is off by a few percent. An 8-bit preview may be near a data set's scale by
+    // chance.
+    const double relative = stored_.type == StoredTruth::Type::Byte ? 0.01 : 0.04;
     std::vector<double> errors;
     double sum = 0;
     for (const auto& [pixel, disparity] : matches_) {
       const double decoded = encoding.disparity(valueAt(pixel));
       if (std::isnan(decoded)) continue;
-      errors.push_back(decoded - disparity);
-      sum += std::min(std::abs(errors.back()), tolerance_);
+      errors.push_back((decoded - disparity) / (tolerance_ + (relative * std::abs(disparity))));
+      sum += std::min(std::abs(errors.back()), 1.0);
     }
-    const auto within =
-        std::ranges::count_if(errors, [&](double error) { return std::abs(error) <= tolerance_; });
+    const auto within = std::ranges::count_if(errors, [](double error) { return std::abs(error) <= 1; });
     if (errors.size() < kMinMatches || 5 * within < 3 * std::ssize(errors) ||
-        std::abs(medianOf(errors)) > 0.6 * tolerance_)
+        std::abs(medianOf(errors)) > 0.6)
       return std::nullopt;
     return sum / static_cast<double>(errors.size());
   }
@@ -104,7 +117,7 @@ class Checker {
           "it is a colour image that fits the pair in neither Sintel's packing nor FoundationStereo's, so it "
           "may be a preview",
           {without}};
-    const double divisor = toNumber(fmt::format("{:.3g}", typical(std::divides()))).value_or(1);
+    const double divisor = roundScale(typical(std::divides()));
     const double product = typical(std::multiplies());
     const TruthEncoding asDepth{"", [=](double value) { return value > 0 ? product / value : NAN; }};
     const double scaledError = std::min(errorOf(dividedBy(stored_, divisor)).value_or(HUGE_VAL),
