@@ -99,7 +99,7 @@ class Checker {
   }
 
   /// Why no encoding fits, and what could be done.
-  AmbiguousInput diagnose() const {
+  AmbiguousInput diagnose(const std::string& doubt = "it does not fit the pair at the scale of any data set") const {
     const AmbiguousInput::Choice without{"the pair without a ground truth", {"--truth=none"}};
     const auto typical = [&](auto measure) {
       std::vector<double> values;
@@ -132,7 +132,7 @@ class Checker {
     const std::string preview =
         stored_.type == StoredTruth::Type::Byte ? ", so it may be an 8-bit preview" : "";
     if (scaledError == HUGE_VAL) return {misfit + " at any scale" + preview, {without}};
-    return {misfit + " at the scale of any data set" + preview,
+    return {doubt + preview,
             {{"the scale that the images suggest", {fmt::format("--truth-scale={}", divisor)}}, without}};
   }
 
@@ -153,6 +153,9 @@ Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
   const Checker checker(stored, views);
   Truth truth{stored.values};
   const TruthEncoding* chosen = checker.bestOf(encodings);
+  // A preview is stretched to end at 255, which can bring it within a few percent of a data set's scale.
+  if (chosen != nullptr && !scale && stored.type == StoredTruth::Type::Byte && std::ranges::max(stored.values.values<float>()) == 255)
+    throw checker.diagnose("its values end at 255");
   if (checker.canTell()) truth.fits = chosen != nullptr;
   if (truth.fits == false) {
     if (!scale) throw checker.diagnose();
