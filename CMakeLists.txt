@@ -21,6 +21,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+include(packaging/cmake/folders.cmake)
 include(packaging/cmake/kernel_dependencies.cmake)
 if(KERNELSCOPE_PROGRAMS)
   include(packaging/cmake/program_dependencies.cmake)

@@ -1,12 +1,12 @@
-add_executable(kernelscope cli_main.cpp
-  cli/completion.cpp cli/doctor.cpp cli/export.cpp cli/inspect.cpp cli/list.cpp cli/new.cpp cli/print_run.cpp
-  cli/report.cpp cli/run.cpp cli/table.cpp cli/trace.cpp cli/window.cpp)
-target_link_libraries(kernelscope PRIVATE ks_run CLI11::CLI11)
+ks_add_folder(doctor PUBLIC ks_supervisor)
+ks_add_folder(cli PUBLIC ks_doctor ks_report CLI11::CLI11)
+add_executable(kernelscope cli_main.cpp)
+target_link_libraries(kernelscope PRIVATE ks_cli)
 
 add_executable(kernelscope-worker worker_main.cpp)
-target_link_libraries(kernelscope-worker PRIVATE ks_measure)
+target_link_libraries(kernelscope-worker PRIVATE ks_worker)
 
-install(TARGETS kernelscope kernelscope-worker kernelscope-blinkers DESTINATION bin)
+install(TARGETS kernelscope kernelscope-worker kernelscope-nsys-env-shim DESTINATION bin)
 install(FILES ../resources/completion/kernelscope.bash DESTINATION share/bash-completion/completions RENAME kernelscope)
 install(FILES ../resources/completion/kernelscope.zsh DESTINATION share/zsh/site-functions RENAME _kernelscope)
 install(FILES ../resources/completion/kernelscope.fish DESTINATION share/fish/vendor_completions.d)

@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/completion.h"
-#include "profiling/run/version.h"
+#include "profiling/base/version.h"
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <initializer_list>
 
-#include "kernels/api/error.h"
+#include "kernels/core/error.h"
 
 namespace ks {
 

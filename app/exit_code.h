@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstdio>
 
-#include "kernels/api/error.h"
+#include "kernels/core/error.h"
 
 namespace ks {
 

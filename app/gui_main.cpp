@@ -9,10 +9,10 @@
 
 #include "app/display.h"
 #include "app/exit_code.h"
-#include "profiling/run/version.h"
+#include "profiling/base/version.h"
 #include "ui/models/text.h"
 #include "ui/scene/opengl.h"
-#include "ui/views/theme.h"
+#include "ui/widgets/theme.h"
 #include "ui/window/main_window.h"
 #include "ui/window/printing.h"
 #include "ui/window/screenshot.h"

@@ -4,7 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 add_compile_options(-O1)
 
 add_library(ks_test_support STATIC fuzz/feed.cpp support/files.cpp support/program.cpp support/writers.cpp)
-target_link_libraries(ks_test_support PUBLIC ks_run GTest::gtest PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
+target_link_libraries(ks_test_support PUBLIC ks_report ks_doctor GTest::gtest PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(ks_test_support PRIVATE
   KS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KS_BIN_DIR="${PROJECT_BINARY_DIR}/bin" KS_TEST_BIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 
@@ -13,14 +13,14 @@ add_library(fuzzer OBJECT fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE ks_options)
 
 # Likewise the examples and the faulty kernel, which the worker builds for itself.
-configure_file(../kernels/api/kernel.h include/kernelscope.h COPYONLY)
+configure_file(../kernels/include/kernelscope.h include/kernelscope.h COPYONLY)
 add_library(examples OBJECT ../examples/swiglu/libtorch.cpp ../examples/swiglu/loop.cpp faults/fixture.cpp)
 target_include_directories(examples SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
-target_link_libraries(examples PRIVATE ks_options ks_libtorch ks_threads)
+target_link_libraries(examples PRIVATE ks_options ks_torch ks_threads)
 
 # The real worker, with deliberately faulty variants added.
 add_executable(faulty-worker faults/faulty_worker.cpp)
-target_link_libraries(faulty-worker PRIVATE ks_measure)
+target_link_libraries(faulty-worker PRIVATE ks_worker)
 
 function(ks_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -37,9 +37,9 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
 
 # Apart, since a wheel's libtorch brings an fmt of its own.
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
-target_link_libraries(ks_test_autograd PRIVATE ks_options ks_libtorch ks_references)
+target_link_libraries(ks_test_autograd PRIVATE ks_options ks_torch ks_references)
 
-ks_add_tests(ops LIBRARIES ks_bind ks_measure ks_test_autograd ks_threads GTest::gtest_main SOURCES
+ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd ks_threads GTest::gtest_main SOURCES
   ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
   ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_judges_test.cpp ops/signature_test.cpp ops/timing_test.cpp)
 if(KS_CUDA)
@@ -51,14 +51,14 @@ if(KS_CUDA)
   target_link_libraries(fake-nvml PRIVATE ks_options CUDA::toolkit)
   set_target_properties(fake-nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/nvml")
-  ks_add_tests(nvml LIBRARIES fake-nvml ks_measure GTest::gtest_main SOURCES nvml/nvml_test.cpp)
+  ks_add_tests(nvml LIBRARIES fake-nvml ks_worker GTest::gtest_main SOURCES nvml/nvml_test.cpp)
   # As an RPATH, which comes before LD_LIBRARY_PATH.
   target_link_options(nvml-tests PRIVATE "LINKER:--disable-new-dtags,-rpath,$<TARGET_FILE_DIR:fake-nvml>")
 endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/edge_cases_test.cpp cli/errors_test.cpp cli/files_test.cpp
-  cli/full_disk_test.cpp cli/own_kernel_test.cpp cli/own_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp
+  cli/full_disk_test.cpp cli/user_kernel_test.cpp cli/user_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp
   cli/ports_test.cpp cli/slurm_test.cpp doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
   formats/formats_test.cpp report/compare_test.cpp report/false_alarms_test.cpp report/leaks_test.cpp
   report/report_test.cpp)
@@ -77,7 +77,7 @@ endif()
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
     ui/main.cpp ui/driver.cpp ui/charts_test.cpp ui/clouds_test.cpp ui/habits_test.cpp ui/jobs_test.cpp
-    ui/maps_test.cpp ui/opening_test.cpp ui/own_code_test.cpp ui/pictures_test.cpp
+    ui/maps_test.cpp ui/opening_test.cpp ui/user_code_test.cpp ui/pictures_test.cpp
     ui/point_pictures_test.cpp ui/trace_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
@@ -85,7 +85,7 @@ if(KS_GUI)
 endif()
 
 if(KS_TENSORRT)
-  ks_add_tests(tensorrt SOURCES tensorrt/plugins_test.cpp LIBRARIES ks_measure ks_plugins CUDA::cudart GTest::gtest_main)
+  ks_add_tests(tensorrt SOURCES tensorrt/plugins_test.cpp LIBRARIES ks_worker ks_plugins CUDA::cudart GTest::gtest_main)
   target_compile_definitions(tensorrt-tests PRIVATE KS_PLUGIN_LIBRARY="$<TARGET_FILE:kernelscope_tensorrt>")
   add_dependencies(tensorrt-tests kernelscope_tensorrt)
 else()

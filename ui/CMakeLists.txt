@@ -1,21 +1,20 @@
 set(CMAKE_AUTOMOC ON)
 
 # Qt Core only.
-file(GLOB model_sources CONFIGURE_DEPENDS models/*.cpp)
-add_library(ks_models STATIC ${model_sources})
-target_link_libraries(ks_models PUBLIC ks_run Qt6::Core)
+ks_add_folder(models PUBLIC ks_report Qt6::Core)
 
 # All of the VTK, and no Qt.
-file(GLOB scene_sources CONFIGURE_DEPENDS scene/*.cpp)
-add_library(ks_scene STATIC ${scene_sources})
+ks_add_folder(scene PUBLIC ks_pictures PRIVATE VTK::RenderingCore VTK::RenderingOpenGL2)
 set_target_properties(ks_scene PROPERTIES AUTOMOC OFF)
-target_link_libraries(ks_scene PUBLIC ks_run PRIVATE VTK::RenderingCore VTK::RenderingOpenGL2)
 vtk_module_autoinit(TARGETS ks_scene MODULES VTK::RenderingCore VTK::RenderingOpenGL2)
 
-file(GLOB window_sources CONFIGURE_DEPENDS views/*.cpp window/*.cpp)
-add_library(ks_window STATIC ${window_sources} views/case_view.h)
-target_include_directories(ks_window SYSTEM PUBLIC "${KS_QWT_INCLUDE_DIR}")
-target_link_libraries(ks_window PUBLIC ks_models ks_scene Qt6::Svg Qt6::Widgets "${KS_QWT_LIBRARY}")
+ks_add_folder(widgets PUBLIC ks_models ks_scene Qt6::Svg Qt6::Widgets "${KS_QWT_LIBRARY}")
+target_include_directories(ks_widgets SYSTEM PUBLIC "${KS_QWT_INCLUDE_DIR}")
+target_sources(ks_widgets PRIVATE widgets/case_view.h)
+ks_add_folder(charts PUBLIC ks_widgets)
+ks_add_folder(trace AS timeline PUBLIC ks_widgets)
+ks_add_folder(pictures AS views PUBLIC ks_charts)
+ks_add_folder(window PUBLIC ks_timeline ks_views)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")
 qt_add_resources(ks_window icons BASE "${resources}" FILES "${resources}/icons/actions.svg" "${resources}/icons/kernelscope.svg")

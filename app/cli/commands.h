@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/exit_code.h"
-#include "profiling/run/request.h"
+#include "profiling/model/request.h"
 
 namespace ks::cli {
 

@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "profiling/run/process.h"
-#include "profiling/run/version.h"
+#include "profiling/base/process.h"
+#include "profiling/base/version.h"
 
 namespace ks::cli {
 namespace {
 
 // From its help, which has them as "a|b" or "{a,b}". A word with a capital in it stands for anything.
-Words choicesOf(const CLI::Option& option) {
+Argv choicesOf(const CLI::Option& option) {
   std::string type = option.get_type_name();
   if (const std::size_t set = type.find(":{"); set != std::string::npos) {
     return CLI::detail::split(type.substr(set + 2, type.size() - set - 3), ',');
@@ -19,19 +19,19 @@ Words choicesOf(const CLI::Option& option) {
   return CLI::detail::split(type, '|');
 }
 
-Words flagsOf(const CLI::App& command) {
-  Words flags;
+Argv flagsOf(const CLI::App& command) {
+  Argv flags;
   for (const CLI::Option* option : command.get_options()) {
     for (const auto& name : option->get_lnames()) flags.push_back("--" + name);
   }
   return flags;
 }
 
-Words candidates(const CLI::App& app, const Words& words) {
+Argv candidates(const CLI::App& app, const Argv& words) {
   const auto commands = app.get_subcommands({});
   if (words.size() == 1) {
     if (words[0].starts_with('-')) return flagsOf(app);
-    Words names;
+    Argv names;
     for (const CLI::App* command : commands) names.push_back(command->get_name());
     return names;
   }
@@ -46,12 +46,12 @@ Words candidates(const CLI::App& app, const Words& words) {
   if (words.back().starts_with('-')) return flagsOf(command);
   if (command.get_option_no_throw("OP") != nullptr) return splitAsShell(kOpNames);
   const CLI::Option* shell = command.get_option_no_throw("SHELL");
-  return shell != nullptr ? choicesOf(*shell) : Words{};
+  return shell != nullptr ? choicesOf(*shell) : Argv{};
 }
 
 }  // namespace
 
-void printCompletions(const CLI::App& app, const Words& words) {
+void printCompletions(const CLI::App& app, const Argv& words) {
   if (words.empty()) return;
   for (const auto& candidate : candidates(app, words)) {
     if (candidate.starts_with(words.back())) fmt::print("{}\n", candidate);

@@ -6,9 +6,9 @@
 #include <iterator>
 
 #include "app/cli/commands.h"
-#include "profiling/doctor/build_log.h"
-#include "profiling/doctor/checks.h"
-#include "profiling/inputs/file.h"
+#include "app/doctor/build_log.h"
+#include "app/doctor/checks.h"
+#include "profiling/base/files.h"
 
 namespace ks::cli {
 namespace {

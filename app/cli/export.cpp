@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.h"
-#include "profiling/inputs/scan.h"
+#include "profiling/base/text.h"
 
 namespace ks::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <chrono>
 
 #include "app/cli/commands.h"
-#include "kernels/api/error.h"
-#include "profiling/run/opening.h"
+#include "kernels/core/error.h"
+#include "profiling/supervisor/open_target.h"
 
 namespace ks::cli {
 
@@ -22,7 +22,7 @@ Progress reportSlowReading(const std::filesystem::path& path) {
 std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments) {
   const InputOptions& options = arguments.inputOptions;
   std::vector<std::shared_ptr<const Input>> inputs;
-  for (const auto& item : sortOut({arguments.paths.begin(), arguments.paths.end()}, options)) {
+  for (const auto& item : classifyPaths({arguments.paths.begin(), arguments.paths.end()}, options)) {
     if (item.isRun) throw InputError(item.path.string() + " is a run folder, not an input; `open` shows it");
     if (item.isTrace)
       throw InputError(item.path.string() +

@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
-#include "profiling/run/supervisor.h"
+#include "profiling/supervisor/supervisor.h"
 
 namespace ks::cli {
 namespace {

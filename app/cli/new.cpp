@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "app/cli/commands.h"
-#include "profiling/own/kernel_file.h"
-#include "profiling/run/supervisor.h"
+#include "profiling/supervisor/supervisor.h"
+#include "profiling/user_code/kernel_file.h"
 
 namespace ks::cli {
 

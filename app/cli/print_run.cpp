@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "app/cli/table.h"
+#include "profiling/analysis/evidence.h"
+#include "profiling/model/wording.h"
 #include "profiling/report/report.h"
-#include "profiling/run/evidence.h"
-#include "profiling/run/wording.h"
 #include "profiling/trace/nsys.h"
 #include "profiling/trace/readers.h"
 
@@ -15,7 +15,7 @@ namespace ks::cli {
 namespace {
 
 // More are in --json and the window.
-constexpr std::size_t kMostKernels = 6;
+constexpr std::size_t kMaxKernels = 6;
 
 std::vector<std::string> inputNames(const Run& run) {
   std::vector<std::string> names;
@@ -53,7 +53,7 @@ void printEvidence(const Run& run, const Case& row) {
                replayCommand(row, run.folder));
   if (!isOwn || row.isReference() || row.gpuWork.empty()) return;
   Table table{{"time", "launches", "grid", "block", "registers", "shared", "kernel"}};
-  for (const auto& work : std::span(row.gpuWork).first(std::min(row.gpuWork.size(), kMostKernels))) {
+  for (const auto& work : std::span(row.gpuWork).first(std::min(row.gpuWork.size(), kMaxKernels))) {
     table.push_back({formatTime(work.ms), formatCount(work.launches), formatDimensions(work.grid),
                      formatDimensions(work.block), std::to_string(work.registers),
                      formatBytes(work.sharedBytes), work.name.substr(0, 60)});
@@ -62,7 +62,7 @@ void printEvidence(const Run& run, const Case& row) {
 }
 
 void printStages(std::span<const Case> group) {
-  Words names;
+  Argv names;
   for (const auto& row : group) {
     for (const auto& stage : row.stages) {
       if (std::ranges::count(names, stage.name) == 0) names.push_back(stage.name);
@@ -131,7 +131,7 @@ void printJson(const Run& run) {
 void printText(const Run& run) {
   for (const auto& name : inputNames(run)) fmt::print("input   {}\n", name);
   for (const auto& input : run.header.at("inputs")) {
-    for (const auto& note : input.value("port_notes", Words())) fmt::print("        {}\n", note);
+    for (const auto& note : input.value("port_notes", Argv())) fmt::print("        {}\n", note);
   }
   fmt::print("device  {}\n", run.header.at("device_name").get<std::string>());
   for (const auto group : groupsOf(run.cases)) printGroup(run, group);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profiling/run/run_folder.h"
+#include "profiling/model/run_folder.h"
 
 namespace ks::cli {
 

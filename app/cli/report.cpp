@@ -8,8 +8,8 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
+#include "profiling/model/imported.h"
 #include "profiling/report/save.h"
-#include "profiling/results/imported.h"
 
 namespace ks::cli {
 namespace {

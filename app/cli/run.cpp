@@ -8,11 +8,11 @@
 #include <set>
 #include "app/cli/commands.h"
 #include "app/cli/print_run.h"
-#include "kernels/api/error.h"
-#include "profiling/own/op_folder.h"
-#include "profiling/run/supervisor.h"
-#include "profiling/run/worker_process.h"
+#include "kernels/core/error.h"
+#include "profiling/supervisor/supervisor.h"
+#include "profiling/supervisor/worker_process.h"
 #include "profiling/trace/readers.h"
+#include "profiling/user_code/op_folder.h"
 
 namespace ks::cli {
 namespace {

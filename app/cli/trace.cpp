@@ -5,9 +5,9 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
-#include "profiling/inputs/scan.h"
+#include "profiling/base/text.h"
+#include "profiling/model/wording.h"
 #include "profiling/report/destination.h"
-#include "profiling/run/wording.h"
 #include "profiling/trace/chrome_export.h"
 #include "profiling/trace/readers.h"
 #include "profiling/trace/summary.h"

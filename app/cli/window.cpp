@@ -5,13 +5,13 @@
 
 #include "app/cli/commands.h"
 #include "app/display.h"
-#include "kernels/api/error.h"
-#include "profiling/own/kernel_file.h"
-#include "profiling/own/op_folder.h"
-#include "profiling/results/imported.h"
-#include "profiling/run/opening.h"
-#include "profiling/run/process.h"
+#include "kernels/core/error.h"
+#include "profiling/base/process.h"
+#include "profiling/model/imported.h"
+#include "profiling/supervisor/open_target.h"
 #include "profiling/trace/readers.h"
+#include "profiling/user_code/kernel_file.h"
+#include "profiling/user_code/op_folder.h"
 
 namespace ks::cli {
 namespace {
@@ -39,7 +39,7 @@ std::string windowProgram() {
 int open(const Arguments& arguments) {
   const InputOptions& options = arguments.inputOptions;
   Json opened = Json::array();
-  for (const auto& item : sortOut({arguments.paths.begin(), arguments.paths.end()}, options)) {
+  for (const auto& item : classifyPaths({arguments.paths.begin(), arguments.paths.end()}, options)) {
     if (item.isRun) {
       opened.push_back(
           {{"kind", "run"}, {"folder", item.path.string()}, {"cases", loadResults(item.path).cases.size()}});

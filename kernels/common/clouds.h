@@ -5,7 +5,7 @@
 namespace ks {
 
 /// Half of int's range, so that padding and loop strides cannot overflow either.
-inline constexpr std::int64_t kMostRows = 1 << 30;
+inline constexpr std::int64_t kMaxRows = 1 << 30;
 
 /// A batch of clouds, each in `count` slots.
 struct Clouds {
@@ -25,7 +25,7 @@ struct Clouds {
 inline KsStatus unpackClouds(const KsTensor& points, const KsTensor& lengths, Clouds* clouds) {
   if (points.shape[0] < 1) return {KS_FAILED, "the batch is empty"};
   if (points.shape[1] < 1) return {KS_FAILED, "a cloud has no points"};
-  if (points.shape[0] * points.shape[1] > kMostRows)
+  if (points.shape[0] * points.shape[1] > kMaxRows)
     return {KS_UNSUPPORTED, "more than 2^30 points in a batch"};
   *clouds = {static_cast<const Point*>(points.data), static_cast<const std::int64_t*>(lengths.data),
              static_cast<int>(points.shape[0]), static_cast<int>(points.shape[1])};

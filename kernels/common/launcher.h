@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/api/kernel.h"
+#include "kernels/include/kernelscope.h"
 
 #ifdef __CUDACC__
 #define KS_HOST_DEVICE __host__ __device__
@@ -36,9 +36,9 @@ KS_HOST_DEVICE constexpr T divideUp(T value, T divisor) {
 
 /// Cuts a workspace into aligned arrays. With a null base it only counts, so that `workspace_size` and
 /// `launch` share one description of the layout.
-class Carver {
+class WorkspaceAllocator {
  public:
-  explicit Carver(void* base) : base_(static_cast<std::byte*>(base)) {}
+  explicit WorkspaceAllocator(void* base) : base_(static_cast<std::byte*>(base)) {}
 
   template <class T>
   T* take(std::size_t count) {

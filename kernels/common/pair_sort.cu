@@ -4,16 +4,16 @@
 
 namespace ks {
 
-KsStatus PairSort::carve(Carver& carver, int items) {
+KsStatus PairSort::carve(WorkspaceAllocator& allocator, int items) {
   count = items;
   for (int side = 0; side < 2; ++side) {
-    keys[side] = carver.take<unsigned long long>(count);
-    values[side] = carver.take<int>(count);
+    keys[side] = allocator.take<unsigned long long>(count);
+    values[side] = allocator.take<int>(count);
   }
   cub::DoubleBuffer<unsigned long long> keyBuffers(keys[0], keys[1]);
   cub::DoubleBuffer<int> valueBuffers(values[0], values[1]);
   KS_TRY(status(cub::DeviceRadixSort::SortPairs(nullptr, scratchBytes, keyBuffers, valueBuffers, count)));
-  scratch = carver.take<std::byte>(scratchBytes);
+  scratch = allocator.take<std::byte>(scratchBytes);
   return kOk;
 }
 

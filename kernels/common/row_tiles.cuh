@@ -10,7 +10,7 @@
 namespace ks {
 
 constexpr int kTileThreads = 256;
-constexpr int kMostTileRows = 512;
+constexpr int kMaxTileRows = 512;
 // Vectors that a thread loads before it stores any.
 template <int Width>
 constexpr int kTileInFlight = Width == 1 ? 8 : 4;
@@ -27,7 +27,7 @@ struct RowTiles {
     KS_TRY(deviceLimits(&limits));
     vectors = channels / Width;
     const int filling = std::max(kTileThreads / vectors, allRows / (8 * limits.multiprocessors));
-    rows = std::clamp(std::min(2 * kTileInFlight<Width> * kTileThreads / vectors, filling), 1, kMostTileRows);
+    rows = std::clamp(std::min(2 * kTileInFlight<Width> * kTileThreads / vectors, filling), 1, kMaxTileRows);
     reciprocal = rows == 1 ? 0 : (1ULL << 32) / vectors + 1;
     return kOk;
   }

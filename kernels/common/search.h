@@ -46,7 +46,7 @@ inline KsStatus unpackSearch(const KsCall& call, const KsTensor& indices, Search
   KS_TRY(unpackClouds(call.inputs[0], call.inputs[2], &search->points));
   KS_TRY(unpackClouds(call.inputs[1], call.inputs[3], &search->queries));
   if (search->points.batch != search->queries.batch) return {KS_FAILED, "points and queries differ in batch"};
-  if (indices.shape[2] < 1 || indices.shape[2] > kMostRows)
+  if (indices.shape[2] < 1 || indices.shape[2] > kMaxRows)
     return {KS_FAILED, "neighbours must be from 1 to 2^30"};
   search->indices = IndexArray::of(indices);
   search->neighbours = static_cast<int>(indices.shape[2]);

@@ -184,21 +184,21 @@ __global__ void __launch_bounds__(kThreads)
 
 }  // namespace
 
-void SpatialIndex::carve(Carver& carver, const Clouds& clouds) {
+void SpatialIndex::carve(WorkspaceAllocator& allocator, const Clouds& clouds) {
   groupsPerCloud = divideUp(clouds.count, kGroupPoints);
   regionsPerCloud = divideUp(groupsPerCloud, kFanOut);
   const std::size_t groupCount = static_cast<std::size_t>(clouds.batch) * groupsPerCloud;
   const std::size_t slots = groupCount * kGroupPoints;
-  points = carver.take<float4>(slots);
-  buckets = carver.take<Node>(groupCount * kFanOut);
-  groups = carver.take<Node>(groupCount);
-  regions = carver.take<Node>(clouds.batch * regionsPerCloud);
-  built = carver.take<int>(1);
-  scratch = {carver.take<Cube>(clouds.batch),
-             carver.take<unsigned>(slots),
-             carver.take<int>(slots),
-             {carver.take<int>(slots), carver.take<int>(slots)},
-             {carver.take<int>(groupCount), carver.take<int>(groupCount)}};
+  points = allocator.take<float4>(slots);
+  buckets = allocator.take<Node>(groupCount * kFanOut);
+  groups = allocator.take<Node>(groupCount);
+  regions = allocator.take<Node>(clouds.batch * regionsPerCloud);
+  built = allocator.take<int>(1);
+  scratch = {allocator.take<Cube>(clouds.batch),
+             allocator.take<unsigned>(slots),
+             allocator.take<int>(slots),
+             {allocator.take<int>(slots), allocator.take<int>(slots)},
+             {allocator.take<int>(groupCount), allocator.take<int>(groupCount)}};
 }
 
 KsStatus SpatialIndex::build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const {

@@ -58,7 +58,7 @@ class WarpSelect {
     const bool better = key < worst_ && (Layers * kWarp < kKeysPerPass || key >= floor_);
     unsigned lanes = __ballot_sync(kAllLanes, better);
     if (lanes == 0) return;
-    if (__popc(lanes) > kMostInserted) {
+    if (__popc(lanes) > kMaxInserted) {
       merge(better ? key : kNoKey<Key>);
     } else {
       while (lanes != 0) insert(__shfl_sync(kAllLanes, key, popLane(lanes)));
@@ -72,7 +72,7 @@ class WarpSelect {
 
  private:
   // A merge takes 21 shuffles for one layer, and an insertion two.
-  static constexpr int kMostInserted = 6;
+  static constexpr int kMaxInserted = 6;
 
   __device__ void merge(Key key) {
     key = sortFalling(key);

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "kernels/api/op.h"
+#include "kernels/core/op.h"
 
 namespace ks {
 

@@ -46,7 +46,7 @@ if(KS_CUDA)
   find_package(CUDAToolkit REQUIRED)
 endif()
 if(KS_CUDA AND Torch_DIR)
-  target_link_libraries(ks_libtorch INTERFACE
+  target_link_libraries(ks_torch INTERFACE
     "-Wl,--push-state,--no-as-needed" "${KS_TORCH_CUDA_LIBRARY}" "-Wl,--pop-state"
     "${KS_C10_CUDA_LIBRARY}" CUDA::cudart)
 endif()

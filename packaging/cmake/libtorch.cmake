@@ -1,4 +1,4 @@
-# Defines ks_libtorch from the libtorch that CMAKE_PREFIX_PATH leads to: conda's, a wheel's or the zip's.
+# Defines ks_torch from the libtorch that CMAKE_PREFIX_PATH leads to: conda's, a wheel's or the zip's.
 #
 # find_package(Torch) would take over the CUDA flags and architectures, and refuse a CUDA libtorch on a
 # machine without nvcc. Only its folder is used.
@@ -32,9 +32,9 @@ if(NOT EXISTS "${torch_root}/include/torch/csrc/stable/device.h")
   message(FATAL_ERROR "The libtorch in ${torch_root} is too old; KernelScope needs 2.10 or later")
 endif()
 
-add_library(ks_libtorch INTERFACE)
-target_include_directories(ks_libtorch SYSTEM INTERFACE
+add_library(ks_torch INTERFACE)
+target_include_directories(ks_torch SYSTEM INTERFACE
   "${torch_root}/include" "${torch_root}/include/torch/csrc/api/include")
-target_link_libraries(ks_libtorch INTERFACE "${KS_TORCH_CPU_LIBRARY}" "${KS_C10_LIBRARY}")
+target_link_libraries(ks_torch INTERFACE "${KS_TORCH_CPU_LIBRARY}" "${KS_C10_LIBRARY}")
 # libtorch_cuda refers to the driver's libraries, which a build machine need not have.
-target_link_options(ks_libtorch INTERFACE "LINKER:--allow-shlib-undefined")
+target_link_options(ks_torch INTERFACE "LINKER:--allow-shlib-undefined")

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <set>
 
+#include "profiling/model/wording.h"
+#include "profiling/pictures/colour_map.h"
 #include "profiling/report/writers.h"
-#include "profiling/results/colour_map.h"
-#include "profiling/run/wording.h"
 
 namespace ks {
 namespace {
@@ -37,18 +37,18 @@ struct Scale {
   }
 
   std::vector<double> ticks() const {
-    constexpr int kMostTicks = 7;
+    constexpr int kMaxTicks = 7;
     std::vector<double> values;
     if (logarithmic && high > 30 * low) {
-      const double decades = std::ceil(std::log10(high / low) / kMostTicks);
-      for (int i = 0; i <= kMostTicks; ++i)
+      const double decades = std::ceil(std::log10(high / low) / kMaxTicks);
+      for (int i = 0; i <= kMaxTicks; ++i)
         values.push_back(std::pow(10, std::ceil(std::log10(low) - 1e-9) + i * decades));
     } else if (logarithmic) {
       for (const double times : {1, 2, 5, 10, 20, 50, 100, 200})
         values.push_back(times * std::pow(10, std::floor(std::log10(low))));
     } else {
-      const double step = roundStep((high - low) / (kMostTicks - 1));
-      for (int i = 0; i <= kMostTicks; ++i) values.push_back((std::ceil(low / step) + i) * step);
+      const double step = roundStep((high - low) / (kMaxTicks - 1));
+      for (int i = 0; i <= kMaxTicks; ++i) values.push_back((std::ceil(low / step) + i) * step);
     }
     std::erase_if(values, [&](double value) {
       return !std::isfinite(value) || value < low * (1 - 1e-9) || value > high;

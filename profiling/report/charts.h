@@ -1,8 +1,8 @@
 // A report's charts, as SVG, which needs no Qt.
 #pragma once
 
+#include "profiling/analysis/sweep.h"
 #include "profiling/report/report.h"
-#include "profiling/results/sweep.h"
 
 namespace ks {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "profiling/analysis/command.h"
+#include "profiling/base/process.h"
+#include "profiling/model/wording.h"
 #include "profiling/report/charts.h"
 #include "profiling/report/report_parts.h"
-#include "profiling/results/command.h"
-#include "profiling/run/process.h"
-#include "profiling/run/wording.h"
 
 namespace ks {
 namespace {
@@ -15,7 +15,7 @@ using Tone = Report::Tone;
 using Outcome = Change::Outcome;
 
 // So that a chart fits on a page.
-constexpr std::size_t kMostBars = 30;
+constexpr std::size_t kMaxBars = 30;
 
 std::string cellOf(const Change& change, const Case* row) {
   if (row == nullptr) return "";
@@ -81,9 +81,9 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
       timed.push_back(
           {problemOf(before, after, change) + ": " + change.row().variant, *change.ratio, change.outcome});
   }
-  for (std::size_t first = 0; first < timed.size(); first += kMostBars)
+  for (std::size_t first = 0; first < timed.size(); first += kMaxBars)
     charts.blocks.emplace_back(
-        changesChart(std::span(timed).subspan(first, std::min(kMostBars, timed.size() - first)), threshold));
+        changesChart(std::span(timed).subspan(first, std::min(kMaxBars, timed.size() - first)), threshold));
   report.sections = {
       outcomes,
       charts,

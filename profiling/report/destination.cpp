@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "profiling/inputs/file.h"
-#include "profiling/results/command.h"
-#include "profiling/results/imported.h"
+#include "profiling/analysis/command.h"
+#include "profiling/base/files.h"
+#include "profiling/model/imported.h"
 #include "profiling/trace/nsys.h"
 
 namespace ks {

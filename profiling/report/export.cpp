@@ -5,9 +5,10 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/api/warped_view.h"
-#include "profiling/inputs/input.h"
-#include "profiling/inputs/scan.h"
+#include "kernels/core/warped_view.h"
+#include "profiling/base/files.h"
+#include "profiling/base/text.h"
+#include "profiling/io/input.h"
 #include "profiling/report/destination.h"
 
 namespace ks {

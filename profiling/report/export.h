@@ -1,7 +1,7 @@
 // A case's result, as a file that other programs open.
 #pragma once
 
-#include "profiling/run/run_folder.h"
+#include "profiling/model/run_folder.h"
 
 namespace ks {
 

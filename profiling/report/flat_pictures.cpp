@@ -5,12 +5,12 @@
 
 #include <cmath>
 
-#include "kernels/api/error.h"
-#include "profiling/results/attention.h"
-#include "profiling/results/captured_attention.h"
-#include "profiling/results/maps.h"
-#include "profiling/results/neighbours.h"
-#include "profiling/results/picks.h"
+#include "kernels/core/error.h"
+#include "profiling/pictures/attention.h"
+#include "profiling/pictures/captured_attention.h"
+#include "profiling/pictures/maps.h"
+#include "profiling/pictures/neighbours.h"
+#include "profiling/pictures/picks.h"
 
 namespace ks {
 namespace {

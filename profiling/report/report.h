@@ -4,7 +4,7 @@
 #include <functional>
 #include <variant>
 
-#include "profiling/results/compare.h"
+#include "profiling/analysis/compare.h"
 
 namespace ks {
 

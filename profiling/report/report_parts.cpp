@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "profiling/results/answer.h"
-#include "profiling/results/sweep.h"
-#include "profiling/run/process.h"
-#include "profiling/run/wording.h"
+#include "profiling/analysis/answer.h"
+#include "profiling/analysis/sweep.h"
+#include "profiling/base/process.h"
+#include "profiling/model/wording.h"
 
 namespace ks {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 std::string textOf(const Json& value) {
   if (value.is_string()) return value;
   if (!value.is_structured()) return value.is_null() ? "" : dump(value);
-  Words parts;
+  Argv parts;
   for (const auto& [key, each] : value.items())
     parts.push_back((value.is_object() ? key + "=" : "") + textOf(each));
   return fmt::format("{}", fmt::join(parts, value.is_object() ? " " : "; "));
@@ -47,7 +47,7 @@ Report::Table machineOf(const Run& run) {
   };
   add("Started", run.fact("/started"));
   add("Measured by", run.fact("/imported_from"));
-  Words devices;
+  Argv devices;
   for (const Case& row : run.cases) {
     const std::string name = deviceName(run, row);
     if (name.empty() || std::ranges::count(devices, row.device + name) > 0) continue;

@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <set>
 
-#include "kernels/api/error.h"
+#include "kernels/core/error.h"
+#include "profiling/analysis/answer.h"
+#include "profiling/analysis/command.h"
+#include "profiling/analysis/evidence.h"
+#include "profiling/base/process.h"
+#include "profiling/model/wording.h"
 #include "profiling/report/charts.h"
 #include "profiling/report/report_parts.h"
-#include "profiling/results/answer.h"
-#include "profiling/results/command.h"
-#include "profiling/run/evidence.h"
-#include "profiling/run/process.h"
-#include "profiling/run/wording.h"
 
 namespace ks {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 using Tone = Report::Tone;
 
 // So that a long sweep still makes a report that can be mailed.
-constexpr std::size_t kMostPictured = 12;
+constexpr std::size_t kMaxPictured = 12;
 
 bool failed(const Case& row) { return isFailure(row.judgement.verdict); }
 std::string firstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
@@ -29,7 +29,7 @@ Report::Text verdictOn(const Run& run) {
   const auto failures = count(failed);
   const auto timed = count(std::mem_fn(&Case::isImported));
   const auto right = count([](const Case& row) { return isRight(row.judgement.verdict); });
-  Words parts;
+  Argv parts;
   for (const auto& [number, what] : {std::pair(failures, "failed"),
                                      {right, "right"},
                                      {timed, "timed but not checked"},
@@ -87,7 +87,7 @@ Report::Section timings(const Run& run) {
         section.blocks.emplace_back(Report::Text{crossoverOf(sweep).sentence});
     }
     section.blocks.emplace_back(timesChart(titleOfProblem(run, first), group));
-    Words notes = describeBestBuilds(group, first.group);
+    Argv notes = describeBestBuilds(group, first.group);
     if (first.isReference() && first.workload.empty())
       notes.insert(notes.begin(), toString(first.params) + ".");
     if (const Case& row = mostTellingOf(run, group); row.warm() != nullptr)
@@ -112,7 +112,7 @@ Report::Section results(const Run& run, const Illustrator& illustrate) {
   std::erase_if(chosen,
                 [&](const Case* row) { return !illustrate || row->outputs.empty() || row->view.empty(); });
   Report::Section section{"Results"};
-  for (const Case* row : std::span(chosen).first(std::min(chosen.size(), kMostPictured))) {
+  for (const Case* row : std::span(chosen).first(std::min(chosen.size(), kMaxPictured))) {
     section.blocks.emplace_back(Report::Heading{
         fmt::format("{}: {}, {}", titleOfProblem(run, *row), row->variant, describeVerdict(*row))});
     try {
@@ -121,7 +121,7 @@ Report::Section results(const Run& run, const Illustrator& illustrate) {
       section.blocks.emplace_back(
           Report::Text{std::string("There is no picture: ") + error.what(), Tone::Muted});
     }
-    Words notes{describeDegenerate(*row), firstLine(row->judgement.reason), formatMetrics(*row)};
+    Argv notes{describeDegenerate(*row), firstLine(row->judgement.reason), formatMetrics(*row)};
     std::erase(notes, "");
     if (!notes.empty())
       section.blocks.emplace_back(Report::Text{fmt::format("{}", fmt::join(notes, " · ")), Tone::Muted});
@@ -180,7 +180,7 @@ void addData(const Run& run, Report& report) {
                               {"quick", request.value("quick", Json())}};
   report.data["specs"] = report.data["cases"] = Json::array();
   for (const OpSpec& spec : run.specs) report.data["specs"].push_back(toJson(spec));
-  const Words naming{"op", "workload", "variant", "device", "params"};
+  const Argv naming{"op", "workload", "variant", "device", "params"};
   Json rows = Json::array();
   Json samples = Json::array();
   for (const Case& row : run.cases) {
@@ -212,7 +212,7 @@ void addData(const Run& run, Report& report) {
                    {"speedup_high", gain["interval"][1]}});
     rows.push_back(std::move(json));
   }
-  const auto keys = [&](Words more) {
+  const auto keys = [&](Argv more) {
     more.insert(more.begin(), naming.begin(), naming.end());
     return more;
   };
@@ -248,17 +248,17 @@ Json describeCase(const Run& run, const Case& row, bool withSamples) {
 }
 
 Report reportOn(const Run& run, const Illustrator& illustrate) {
-  constexpr std::size_t kMostNamed = 4;
-  Words ops;
+  constexpr std::size_t kMaxNamed = 4;
+  Argv ops;
   for (const OpSpec& spec : run.specs) ops.push_back(spec.name);
   Report report;
   report.title =
-      ops.size() > kMostNamed ? fmt::format("{} ops", ops.size()) : fmt::format("{}", fmt::join(ops, ", "));
+      ops.size() > kMaxNamed ? fmt::format("{} ops", ops.size()) : fmt::format("{}", fmt::join(ops, ", "));
   for (const char* index : {"0", "1"}) {
     if (const std::string input = run.fact(fmt::format("/inputs/{}/name", index)); !input.empty())
       report.title += (*index == '0' ? " on " : " and ") + input;
   }
-  Words about{run.fact("/imported_from"), run.fact("/device_name"), run.fact("/started")};
+  Argv about{run.fact("/imported_from"), run.fact("/device_name"), run.fact("/started")};
   if (!about[0].empty()) report.title = run.folder.filename().string();
   std::erase(about, "");
   report.subtitle = fmt::format("{}", fmt::join(about, " · "));

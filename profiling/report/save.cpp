@@ -4,20 +4,21 @@
 
 #include <algorithm>
 
-#include "kernels/api/error.h"
-#include "profiling/inputs/scan.h"
+#include "kernels/core/error.h"
+#include "profiling/base/files.h"
+#include "profiling/base/process.h"
+#include "profiling/base/text.h"
+#include "profiling/model/imported.h"
 #include "profiling/report/destination.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
-#include "profiling/results/imported.h"
-#include "profiling/run/process.h"
 
 namespace ks {
 namespace {
 
 std::string formatOf(const ReportOrder& order) {
   const std::string ending = lowerCase(order.file.extension().string());
-  if (std::ranges::count(Words{".html", ".pdf", ".csv", ".json", ".md"}, ending) == 0)
+  if (std::ranges::count(Argv{".html", ".pdf", ".csv", ".json", ".md"}, ending) == 0)
     throw InputError(
         fmt::format("a report is a .html, .pdf, .csv, .json or .md file, not '{}'", order.file.string()));
   if (order.samples && ending != ".csv")
@@ -57,9 +58,9 @@ void saveReport(const ReportOrder& order, const std::function<void()>& waiting) 
         "machine with the window");
   if (format == ".pdf" || (format == ".html" && hasClouds && !window.empty())) {
     const Completed done =
-        runToTheEnd({window, "--report=" + order.file.string(), "--before=" + order.before.string(),
-                     fmt::format("--threshold={}", order.threshold), "--", order.results},
-                    {}, waiting);
+        runToCompletion({window, "--report=" + order.file.string(), "--before=" + order.before.string(),
+                         fmt::format("--threshold={}", order.threshold), "--", order.results},
+                        {}, waiting);
     if (done.succeeded()) return;
     constexpr std::string_view kPrefix = "kernelscope: ";
     const auto said = done.output.rfind(kPrefix);

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "profiling/run/wording.h"
+#include "profiling/model/wording.h"
 #include "profiling/trace/launches.h"
 #include "profiling/trace/rows.h"
 
@@ -18,7 +18,7 @@ using Kind = Event::Kind;
 
 // So that the difference of any two times fits. It is the year 2116, for a clock that counts from 1970.
 constexpr std::int64_t kLatest = INT64_MAX / 2;
-constexpr std::size_t kMostLanes = 1U << 22U;
+constexpr std::size_t kMaxLanes = 1U << 22U;
 constexpr std::array kSortTitles{"Ranges", "Start/end ranges", "Ranges across threads",
                                  "Marks",  "Operators",        "API calls"};
 
@@ -66,7 +66,7 @@ std::uint32_t TraceBuilder::describe(const WorkShape& shape) {
 std::uint32_t TraceBuilder::laneOf(const LaneKey& key, const Lane& fresh) {
   const auto [place, isNew] = laneIds_.try_emplace(key, trace.lanes.size());
   if (isNew) trace.lanes.push_back(fresh);
-  if (trace.lanes.size() > kMostLanes) throw InputError("it has millions of threads, and must be damaged");
+  if (trace.lanes.size() > kMaxLanes) throw InputError("it has millions of threads, and must be damaged");
   return place->second;
 }
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "profiling/inputs/file.h"
+#include "profiling/io/source.h"
 #include "profiling/trace/trace.h"
 
 namespace ks {

@@ -6,7 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "profiling/run/run_folder.h"
+#include "profiling/base/files.h"
 
 namespace ks {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profiling/inputs/file.h"
+#include "profiling/io/source.h"
 #include "profiling/trace/trace.h"
 
 namespace ks {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include <optional>
-#include "profiling/inputs/scan.h"
+#include "profiling/base/text.h"
 #include "profiling/trace/builder.h"
 #include "profiling/trace/json_stream.h"
 #include "profiling/trace/readers.h"

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "kernels/api/error.h"
+#include "kernels/core/error.h"
 
 namespace ks {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <cstdint>
-#include "profiling/inputs/file.h"
+#include "profiling/io/source.h"
 
 namespace ks {
 

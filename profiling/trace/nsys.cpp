@@ -6,9 +6,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "kernels/api/error.h"
-#include "profiling/run/run_folder.h"
-#include "profiling/run/version.h"
+#include "kernels/core/error.h"
+#include "profiling/base/files.h"
+#include "profiling/base/version.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -47,7 +47,7 @@ Json settings() {
 }
 
 // The newest version first, as far as names tell.
-void addMatches(Words& paths, const fs::path& pattern) {
+void addMatches(Argv& paths, const fs::path& pattern) {
   glob_t found{};
   if (glob(pattern.c_str(), 0, nullptr, &found) == 0) {
     for (std::size_t i = found.gl_pathc; i > 0; --i) paths.emplace_back(found.gl_pathv[i - 1]);
@@ -56,8 +56,8 @@ void addMatches(Words& paths, const fs::path& pattern) {
 }
 
 // Where installers put a program of Nsight Systems.
-Words usualPlaces(const std::string& name) {
-  Words roots{variable("CUDA_HOME"), variable("CUDA_PATH"), variable("CONDA_PREFIX"), built_with::kCudaRoot};
+Argv usualPlaces(const std::string& name) {
+  Argv roots{variable("CUDA_HOME"), variable("CUDA_PATH"), variable("CONDA_PREFIX"), built_with::kCudaRoot};
   std::error_code ignored;
   for (const char* tool : {"nvcc", "ncu"}) {
     const fs::path folder = fs::canonical(findProgram({tool}), ignored).parent_path();
@@ -66,7 +66,7 @@ Words usualPlaces(const std::string& name) {
   addMatches(roots, "/usr/local/cuda*");
   roots.insert(roots.end(), {"/opt/nvidia", "/usr/lib", "/usr/local"});
   std::erase(roots, "");
-  Words paths{name};
+  Argv paths{name};
   for (const char* folder : {"bin", "nsight-systems*/bin", "nsight-systems*/*/bin",
                              "nsight-systems*/*-linux-*", "host/target-linux-*",
                              "nsight-compute*/host/target-linux-*", "nsight-compute/*/host/target-linux-*"}) {
@@ -79,14 +79,14 @@ Words usualPlaces(const std::string& name) {
 
 fs::path findNsys() {
   if (const std::string chosen = variable("KERNELSCOPE_NSYS"); !chosen.empty()) return findProgram({chosen});
-  Words candidates = usualPlaces("nsys");
+  Argv candidates = usualPlaces("nsys");
   if (const Json stored = settings().value("nsys", Json()); stored.is_string())
     candidates.insert(candidates.begin(), stored);
   return findProgram(candidates);
 }
 
 fs::path findNsysUi() {
-  Words candidates = usualPlaces("nsys-ui");
+  Argv candidates = usualPlaces("nsys-ui");
   std::error_code ignored;
   if (const fs::path nsys = fs::canonical(findNsys(), ignored); !nsys.empty()) {
     candidates.push_back(nsys.parent_path() / "nsys-ui");
@@ -112,15 +112,15 @@ std::string howToGetNsys() {
          "File menu.";
 }
 
-Words trimmedEnvironment() {
-  Words kept;
+Argv trimmedEnvironment() {
+  Argv kept;
   for (const char* name : kKeptVariables) {
     if (const char* value = std::getenv(name)) kept.push_back(std::string(name) + "=" + value);
   }
   return kept;
 }
 
-Words recordingCommand(const fs::path& nsys, const fs::path& report) {
+Argv recordingCommand(const fs::path& nsys, const fs::path& report) {
   return {nsys,
           "profile",
           "--trace=cuda,nvtx",
@@ -132,9 +132,9 @@ Words recordingCommand(const fs::path& nsys, const fs::path& report) {
 
 void exportWithNsys(const fs::path& nsys, const fs::path& report, const fs::path& exported,
                     const std::function<void()>& waiting) {
-  const Completed done = runToTheEnd({nsys, "export", "--type=sqlite", "--quiet=true",
-                                      "--output=" + exported.string(), fs::absolute(report)},
-                                     {}, waiting);
+  const Completed done = runToCompletion({nsys, "export", "--type=sqlite", "--quiet=true",
+                                          "--output=" + exported.string(), fs::absolute(report)},
+                                         {}, waiting);
   std::error_code ignored;
   if (!done.succeeded() || !fs::exists(exported, ignored))
     throw InputError("nsys cannot export it, so it is cut short, damaged, or from a later Nsight Systems. " +

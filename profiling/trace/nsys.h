@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "profiling/run/process.h"
+#include "profiling/base/process.h"
 
 namespace ks {
 
@@ -20,9 +20,9 @@ void rememberNsys(const std::filesystem::path& program);
 std::string howToGetNsys();
 
 /// Only the variables that CUDA, libtorch and the worker need, since a trace keeps all that it is given.
-Words trimmedEnvironment();
+Argv trimmedEnvironment();
 /// What comes before the program to record.
-Words recordingCommand(const std::filesystem::path& nsys, const std::filesystem::path& report);
+Argv recordingCommand(const std::filesystem::path& nsys, const std::filesystem::path& report);
 /// Throws InputError if nsys cannot read the report. `waiting` is called often, and may throw to end it.
 void exportWithNsys(const std::filesystem::path& nsys, const std::filesystem::path& report,
                     const std::filesystem::path& exported, const std::function<void()>& waiting = {});

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "profiling/inputs/scan.h"
-#include "profiling/run/scratch_folder.h"
+#include "profiling/base/scratch_folder.h"
+#include "profiling/base/text.h"
 #include "profiling/trace/nsys.h"
 
 namespace ks {
@@ -48,7 +48,7 @@ Trace loadTrace(const fs::path& path, const Progress& progress) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored) || path.filename() == "run.json") {
     const Run run = Run::load(path.filename() == "run.json" ? fs::absolute(path).parent_path() : path);
-    return recordingOf(run).empty() ? ownTraceOf(run) : loadTrace(recordingOf(run), progress);
+    return recordingOf(run).empty() ? traceOfRun(run) : loadTrace(recordingOf(run), progress);
   }
   if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored))
     throw InputError(path.string() + " is no plain file, and a trace must be one");

@@ -2,8 +2,8 @@
 // InputError for a cut or foreign file, and MachineError where the machine lacks nsys or SQLite.
 #pragma once
 
-#include "profiling/inputs/file.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/io/source.h"
+#include "profiling/model/run_folder.h"
 #include "profiling/trace/trace.h"
 
 namespace ks {
@@ -20,6 +20,6 @@ Trace readChromeJson(const std::filesystem::path& path, const Progress& progress
 /// What nsys recorded of a run; blank if it did not.
 std::filesystem::path recordingOf(const Run& run);
 /// From the worker's own ranges and its CUPTI pass.
-Trace ownTraceOf(const Run& run);
+Trace traceOfRun(const Run& run);
 
 }  // namespace ks

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "profiling/language.h"
-#include "profiling/run/statistics.h"
-#include "profiling/run/wording.h"
+#include "profiling/base/language.h"
+#include "profiling/model/statistics.h"
+#include "profiling/model/wording.h"
 
 namespace ks {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "profiling/inputs/file.h"
+#include "profiling/io/source.h"
 #include "profiling/trace/trace.h"
 
 namespace ks {

@@ -1,18 +1,18 @@
-#include "profiling/inputs/file.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/base/files.h"
+#include "profiling/model/run_folder.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
 namespace {
 
-Json succeed(Words words, Words variables = {}) {
+Json succeed(Argv words, Argv variables = {}) {
   words.emplace_back("--json");
   const Finished finished = kernelscope(std::move(words), std::move(variables));
   EXPECT_EQ(finished.code, 0) << finished.err;
   return finished.json();
 }
 
-Words noGpu() { return {"CUDA_VISIBLE_DEVICES=-1"}; }
+Argv noGpu() { return {"CUDA_VISIBLE_DEVICES=-1"}; }
 
 TEST(List, NamesEveryVariantAndWhyItCannotRun) {
   const Json ops = succeed({"list"}, noGpu())["ops"];
@@ -124,15 +124,15 @@ TEST(RunCommand, OnAGpuTimesColdAndWarmAndComparesLikeWithLike) {
 
 TEST(Work, EveryOpCountsItsOperationsAndAFullRunMeasuresTheCeilings) {
   const Scratch scratch;
-  const Words input{"--input",  scratch.writeSweep("a.bin", 200),
-                    "--input",  scratch.writePair(64, 32, 3)[0],
-                    "--device", "cpu",
-                    "--json"};
-  const auto run = [&](Words words) {
+  const Argv input{"--input",  scratch.writeSweep("a.bin", 200),
+                   "--input",  scratch.writePair(64, 32, 3)[0],
+                   "--device", "cpu",
+                   "--json"};
+  const auto run = [&](Argv words) {
     words.insert(words.end(), input.begin(), input.end());
     return kernelscope(words).json().at("cases");
   };
-  Words all{"run"};
+  Argv all{"run"};
   const Json ops = kernelscope({"list", "--json"}).json().at("ops");
   for (const auto& op : ops) all.push_back(op.at("name"));
   all.insert(all.end(), {"--quick", "--variant", "cpu"});

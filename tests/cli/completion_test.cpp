@@ -3,14 +3,14 @@
 namespace ks::test {
 namespace {
 
-std::string completedInBash(const Words& typed) {
+std::string completedInBash(const Argv& typed) {
   const char* script = R"(source <("$1" completion bash)
     COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
     _kernelscope "$1"
     printf %s "${COMPREPLY[*]}")";
-  Words words{"bash", "-c", script, "bash", builtProgram("kernelscope")};
+  Argv words{"bash", "-c", script, "bash", builtProgram("kernelscope")};
   words.insert(words.end(), typed.begin(), typed.end());
-  return runToTheEnd(words, {}).output;
+  return runToCompletion(words, {}).output;
 }
 
 TEST(Completion, OffersCommandsFlagsOpsAndChoices) {

@@ -1,7 +1,7 @@
 // Kernels that are right on the user's input and wrong elsewhere, and what a run says of them.
 #include <gtest/gtest.h>
 
-#include "kernels/api/memory.h"
+#include "kernels/core/memory.h"
 #include "tests/support/files.h"
 #include "tests/support/program.h"
 
@@ -10,20 +10,20 @@ namespace {
 
 class EdgeCases : public testing::Test {
  protected:
-  Finished run(const std::string& op, const Edits& edits, const Words& more = {}) const {
+  Finished run(const std::string& op, const Edits& edits, const Argv& more = {}) const {
     const bool onPair = op.starts_with("corr") || op.starts_with("bias");
-    Words words{"run",       op,
-                "--input",   onPair ? scratch.writePair(64, 40, 5)[0] : scratch.writeSweep("sweep.bin", 600),
-                "--kernel",  starter(scratch, op, "mine.cpp", edits),
-                "--variant", "reference",
-                "--device",  "cpu",
-                "--quick"};
+    Argv words{"run",       op,
+               "--input",   onPair ? scratch.writePair(64, 40, 5)[0] : scratch.writeSweep("sweep.bin", 600),
+               "--kernel",  starter(scratch, op, "mine.cpp", edits),
+               "--variant", "reference",
+               "--device",  "cpu",
+               "--quick"};
     words.insert(words.end(), more.begin(), more.end());
     return kernelscope(
         words, {"KERNELSCOPE_CACHE=" + scratch.path("cache"), "KERNELSCOPE_RUNS=" + scratch.path("runs")});
   }
 
-  Json rowOf(const std::string& op, const Edits& edits, int code, Words more = {}) const {
+  Json rowOf(const std::string& op, const Edits& edits, int code, Argv more = {}) const {
     more.emplace_back("--json");
     const Finished finished = run(op, edits, more);
     EXPECT_EQ(finished.code, code) << finished.err << finished.out;
@@ -96,9 +96,9 @@ TEST_F(EdgeCases, StressFindsAByteOffsetOf32Bits) {
 
 TEST_F(EdgeCases, AProblemThatCannotFitIsRefusedWithItsSize) {
   for (const auto& [op, settings] :
-       {std::pair<std::string, Words>("knn", {"--set", "points=1000000000", "--set", "batch=1000"}),
+       {std::pair<std::string, Argv>("knn", {"--set", "points=1000000000", "--set", "batch=1000"}),
         {"correlation", {"--set", "disparities=4096", "--input", scratch.writePair(640, 480, 5)[0]}}}) {
-    Words words{"run", op};
+    Argv words{"run", op};
     words.insert(words.end(), settings.begin(), settings.end());
     const Finished finished = kernelscope(words);
     EXPECT_EQ(finished.code, 2);

@@ -1,5 +1,5 @@
 // Bad input gets exit code 2 and a message that names it, and leaves no run behind.
-#include "profiling/inputs/file.h"
+#include "profiling/base/files.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
@@ -7,7 +7,7 @@ namespace {
 
 class BadInput : public testing::Test {
  protected:
-  void expectRefusal(Words words, const std::string& named, int code = 2) const {
+  void expectRefusal(Argv words, const std::string& named, int code = 2) const {
     if (words[0] == "run") words.insert(words.end(), {"--out", scratch.path("run")});
     const Finished finished = kernelscope(words);
     EXPECT_EQ(finished.code, code) << named;
@@ -15,8 +15,8 @@ class BadInput : public testing::Test {
     EXPECT_EQ(finished.out, "");
     EXPECT_FALSE(fs::exists(scratch.path("run")));
   }
-  void expectFpsRefusal(const Words& more, const std::string& named, int code = 2) const {
-    Words words{"run", "fps", "--input", sweep};
+  void expectFpsRefusal(const Argv& more, const std::string& named, int code = 2) const {
+    Argv words{"run", "fps", "--input", sweep};
     words.insert(words.end(), more.begin(), more.end());
     expectRefusal(words, named, code);
   }

@@ -1,7 +1,7 @@
 // Batches, captured tensors and exports, through the command line.
-#include "profiling/inputs/images/image.h"
-#include "profiling/inputs/input.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/io/images/image.h"
+#include "profiling/io/input.h"
+#include "profiling/model/run_folder.h"
 #include "tests/support/captured.h"
 #include "tests/support/german.h"
 #include "tests/support/program.h"
@@ -11,7 +11,7 @@ namespace {
 
 class Files : public testing::Test {
  protected:
-  ks::Run run(Words words, const Words& variables = {}) {
+  ks::Run run(Argv words, const Argv& variables = {}) {
     folder = scratch.path("run " + std::to_string(++runs));
     words.insert(words.begin(), "run");
     words.insert(words.end(), {"--variant", "cpu", "--quick", "--out", folder});
@@ -23,7 +23,7 @@ class Files : public testing::Test {
     return loaded;
   }
   std::string refusal(const std::string& op, const Arrays& tensors, const std::string& setting = "") const {
-    Words words{
+    Argv words{
         "run", op, "--input", scratch.write("bad.npz", npzFile(tensors)), "--out", scratch.path("never")};
     if (!setting.empty()) words.insert(words.end(), {"--set", setting});
     const Finished finished = kernelscope(words);
@@ -105,7 +105,7 @@ TEST_F(Files, CapturedTensorsThatDoNotFitAreNamed) {
 }
 
 void expectExportInTheFilesOwnTerms(const Scratch& scratch, const std::string& folder,
-                                    const Words& variables) {
+                                    const Argv& variables) {
   const Finished finished = kernelscope({"export", folder, "--out", scratch.path("выборка.ply")}, variables);
   ASSERT_EQ(finished.code, 0) << finished.err;
   const Input exported = loadInput(scratch.path("выборка.ply"), {});
@@ -140,7 +140,7 @@ TEST_F(Files, APictureLeavesOutAShortFirstCloudsPadding) {
 
 TEST_F(Files, NumbersAreTheSameInGerman) {
   if (!makeGermanLocale(scratch)) GTEST_SKIP() << "localedef cannot make de_DE";
-  const Words german{"LC_ALL=de_DE.UTF-8", "LOCPATH=" + scratch.path("")};
+  const Argv german{"LC_ALL=de_DE.UTF-8", "LOCPATH=" + scratch.path("")};
   const auto cloud = scratch.write("a.xyz", kSurvey);
   EXPECT_EQ(kernelscope({"inspect", cloud, "--json"}, german).out,
             kernelscope({"inspect", cloud, "--json"}).out);

@@ -7,11 +7,11 @@ namespace {
 class FullDisk : public testing::Test {
  protected:
   /// `shell` runs first, and is followed by the program.
-  Completed runAfter(Words shell, const std::string& script) const {
+  Completed runAfter(Argv shell, const std::string& script) const {
     shell.insert(shell.end(),
                  {"sh", "-c", script + R"( && exec "$0" "$@")", builtProgram("kernelscope"), "run", "fps",
                   "--input", sweep, "--kernel", kernel, "--device", "cpu", "--quick"});
-    return runToTheEnd(
+    return runToCompletion(
         shell, scratch.path(""), {},
         {"KERNELSCOPE_CACHE=cache", "KERNELSCOPE_RUNS=runs", "LC_ALL=zh_CN.UTF-8", "LANGUAGE=zh_CN"});
   }
@@ -20,7 +20,7 @@ class FullDisk : public testing::Test {
     EXPECT_TRUE(mentions(done.output, "KERNELSCOPE_CACHE"));
     EXPECT_FALSE(mentions(done.output, "does not compile"));
   }
-  Completed runWithCompiler(const std::string& script, const Words& shell = {},
+  Completed runWithCompiler(const std::string& script, const Argv& shell = {},
                             const std::string& before = "true") const {
     fs::permissions(scratch.write("c++", "#!/bin/sh\n" + script + "\nexit 1\n"), fs::perms::owner_all);
     return runAfter(shell, before + " && export KERNELSCOPE_CXX=" + forShell({scratch.path("c++")}));
@@ -37,9 +37,9 @@ class FullDisk : public testing::Test {
 };
 
 TEST_F(FullDisk, WhereverTheCacheRunsOutTheExitCodeIsThree) {
-  const Words alone{"unshare", "--map-root-user", "--mount"};
+  const Argv alone{"unshare", "--map-root-user", "--mount"};
   if (findProgram({"unshare"}).empty() ||
-      !runToTheEnd({alone[0], alone[1], alone[2], "sh", "-c", mounting("size=4k")}, scratch.path(""))
+      !runToCompletion({alone[0], alone[1], alone[2], "sh", "-c", mounting("size=4k")}, scratch.path(""))
            .succeeded())
     GTEST_SKIP() << "no file system can be mounted here";
   // In the header, in the linker, and in the cache's own entry.

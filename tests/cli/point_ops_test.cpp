@@ -1,10 +1,10 @@
-#include "profiling/run/run_folder.h"
+#include "profiling/model/run_folder.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
 namespace {
 
-Words pointOps() {
+Argv pointOps() {
   return {"fps",
           "ball_query",
           "knn",
@@ -15,8 +15,8 @@ Words pointOps() {
           "set_abstraction"};
 }
 
-void expectEveryOpRight(const std::string& cloud, const Words& more = {}) {
-  Words words = pointOps();
+void expectEveryOpRight(const std::string& cloud, const Argv& more = {}) {
+  Argv words = pointOps();
   words.insert(words.begin(), "run");
   words.insert(words.end(), {"--input", cloud, "--quick", "--json"});
   words.insert(words.end(), more.begin(), more.end());
@@ -50,12 +50,12 @@ TEST(PointOpsCommand, TheLayerIsTimedWholeAndByStage) {
   for (const auto& row : ks::Run::load(scratch.path("run")).cases) {
     if (row.headline() == nullptr) continue;
     ++timed;
-    Words names;
+    Argv names;
     for (const auto& [name, time] : row.stages) {
       names.push_back(name);
       EXPECT_GT(time.summary.median, 0);
     }
-    EXPECT_EQ(names, (Words{"fps", "ball_query", "group_points", "mlp"})) << row.variant;
+    EXPECT_EQ(names, (Argv{"fps", "ball_query", "group_points", "mlp"})) << row.variant;
   }
   EXPECT_GE(timed, 2);
 }

@@ -1,9 +1,9 @@
 // Tensors as models have them: under other names, channels first, packed, or with only some of the ports.
 #include <numeric>
 
-#include "kernels/api/random.h"
-#include "profiling/inputs/file.h"
-#include "profiling/inputs/tensors/tensor.h"
+#include "kernels/core/random.h"
+#include "profiling/base/files.h"
+#include "profiling/io/tensors/tensor.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
@@ -17,14 +17,14 @@ class Ports : public testing::Test {
     return array;
   }
   static Array number(double value) { return Array::of<double>({}, {value}); }
-  Finished run(const std::string& op, const Arrays& tensors, Words words = {}) {
+  Finished run(const std::string& op, const Arrays& tensors, Argv words = {}) {
     folder = scratch.path("run" + std::to_string(++runs));
     words.insert(words.begin(), {"run", op, "--input", scratch.write("a.npz", npzFile(tensors)), "--variant",
                                  "cpu", "--device", "cpu", "--quick", "--keep", "full", "--out", folder});
     return kernelscope(words);
   }
   /// The row of the variant `cpu`, with its input's notes.
-  Json result(const std::string& op, const Arrays& tensors, Words words = {}) {
+  Json result(const std::string& op, const Arrays& tensors, Argv words = {}) {
     words.emplace_back("--json");
     const Finished finished = run(op, tensors, words);
     if (finished.code != 0) throw std::runtime_error(finished.out + finished.err);
@@ -32,7 +32,7 @@ class Ports : public testing::Test {
     row["notes"] = dump(finished.json()["inputs"][0]["port_notes"]);
     return row;
   }
-  std::string refusal(const std::string& op, const Arrays& tensors, const Words& words = {}) {
+  std::string refusal(const std::string& op, const Arrays& tensors, const Argv& words = {}) {
     const Finished finished = run(op, tensors, words);
     return finished.code == 2 ? finished.err : "it was not refused";
   }

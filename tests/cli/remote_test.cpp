@@ -4,9 +4,9 @@
 
 #include <csignal>
 
-#include "profiling/inputs/file.h"
-#include "profiling/run/protocol.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/base/files.h"
+#include "profiling/model/protocol.h"
+#include "profiling/model/run_folder.h"
 #include "profiling/trace/nsys.h"
 #include "tests/support/port.h"
 #include "tests/support/program.h"
@@ -37,7 +37,7 @@ class Remote : public testing::Test {
     const auto sshd = findProgram({"sshd", "/usr/sbin/sshd"});
     if (sshd.empty() || findProgram({"ssh"}).empty()) GTEST_SKIP() << "it needs ssh and sshd";
     const std::string key = scratch.path("key");
-    ASSERT_TRUE(runToTheEnd({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key}, {}).succeeded());
+    ASSERT_TRUE(runToCompletion({"ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key}, {}).succeeded());
     const int port = freePort();
     const std::string config = scratch.write(
         "sshd_config",
@@ -48,14 +48,15 @@ class Remote : public testing::Test {
             "KERNELSCOPE_NSYS={3}\n"
             "ForceCommand echo Welcome; eval \"$SSH_ORIGINAL_COMMAND\"\n",
             port, key, scratch.path("far"), findNsys().string()));
-    if (const auto checked = runToTheEnd({sshd, "-t", "-f", config}, {}); !checked.succeeded())
+    if (const auto checked = runToCompletion({sshd, "-t", "-f", config}, {}); !checked.succeeded())
       GTEST_SKIP() << checked.output;
     server = spawn({sshd, "-D", "-q", "-f", config}, {});
     launcher = fmt::format(
         "ssh -F none -p {} -i {} -o IdentitiesOnly=yes -o IdentityAgent=none -o StrictHostKeyChecking=no -o "
         "UserKnownHostsFile=/dev/null -o LogLevel=ERROR 127.0.0.1",
         port, key);
-    ASSERT_TRUE(eventually([&] { return runToTheEnd(splitAsShell(launcher + " true"), {}).succeeded(); }));
+    ASSERT_TRUE(
+        eventually([&] { return runToCompletion(splitAsShell(launcher + " true"), {}).succeeded(); }));
   }
 
   void TearDown() override {
@@ -64,15 +65,15 @@ class Remote : public testing::Test {
     waitpid(server, nullptr, 0);
   }
 
-  Words arguments(const Words& more) const {
-    Words words{"run", "fps",       "--input", sweep,     "--launcher", launcher, "--device",
-                "cpu", "--variant", "cpu",     "--quick", "--json",     "--out",  scratch.path("run")};
+  Argv arguments(const Argv& more) const {
+    Argv words{"run", "fps",       "--input", sweep,     "--launcher", launcher, "--device",
+               "cpu", "--variant", "cpu",     "--quick", "--json",     "--out",  scratch.path("run")};
     words.insert(words.end(), more.begin(), more.end());
     return words;
   }
 
   /// A kernel that hangs at 99 samples, after a first group that is finished.
-  Words hangingLater() const {
+  Argv hangingLater() const {
     return arguments({"--sweep", "samples=10,99", "--kernel",
                       starter(scratch, "fps", "mine.cpp",
                               {{"#include <math.h>", "#include <math.h>\n#include <unistd.h>"},
@@ -126,7 +127,7 @@ TEST_F(Remote, AnErrorNamesTheFileAsItIsHere) {
 }
 
 TEST_F(Remote, ACrashOrAHangThereCostsOneRow) {
-  Words words = hangingLater();
+  Argv words = hangingLater();
   words.insert(words.end(),
                {"--timeout", "3", "--kernel",
                 starter(scratch, "fps", "crash.cpp", {{"#pragma omp", "__builtin_trap();\n#pragma omp"}})});

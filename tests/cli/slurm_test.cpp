@@ -6,7 +6,7 @@
 #include <csignal>
 #include <ranges>
 
-#include "profiling/inputs/file.h"
+#include "profiling/base/files.h"
 #include "tests/support/port.h"
 #include "tests/support/program.h"
 
@@ -46,7 +46,7 @@ class Slurm : public testing::Test {
         fmt::format(kConfiguration, freePort(), freePort(), getpwuid(geteuid())->pw_name, scratch.path("")));
     variable = "SLURM_CONF=" + configuration;
     const std::string key = scratch.path("key");
-    ASSERT_TRUE(runToTheEnd({daemonNamed("mungekey"), "--create", "--keyfile", key}, {}).succeeded());
+    ASSERT_TRUE(runToCompletion({daemonNamed("mungekey"), "--create", "--keyfile", key}, {}).succeeded());
     start({daemonNamed("munged"), "--foreground", "--force", "--socket", scratch.path("munge"), "--key-file",
            key, "--pid-file", scratch.path("munged.pid"), "--seed-file", scratch.path("seed")});
     ASSERT_TRUE(eventually([&] { return fs::exists(scratch.path("munge")); })) << readFile(log);
@@ -67,26 +67,26 @@ class Slurm : public testing::Test {
     }
   }
 
-  void start(const Words& words) {
+  void start(const Argv& words) {
     const Descriptor output(open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     daemons.push_back(spawn(words, {{{STDOUT_FILENO, output.get()}, {STDERR_FILENO, output.get()}}}));
   }
 
-  Completed slurm(Words words) const {
+  Completed slurm(Argv words) const {
     words.insert(words.begin(), {"env", variable});
-    return runToTheEnd(words, {});
+    return runToCompletion(words, {});
   }
 
   /// The time limit, of two minutes, turns a hang into a failure.
-  Finished runThrough(const std::string& srun, const Words& more = {}) const {
-    Words words{"run",        "fps",
-                "--input",    sweep,
-                "--set",      "samples=300",
-                "--device",   "cpu",
-                "--variant",  "cpu",
-                "--quick",    "--json",
-                "--out",      scratch.path("run"),
-                "--launcher", srun + " --time=2"};
+  Finished runThrough(const std::string& srun, const Argv& more = {}) const {
+    Argv words{"run",        "fps",
+               "--input",    sweep,
+               "--set",      "samples=300",
+               "--device",   "cpu",
+               "--variant",  "cpu",
+               "--quick",    "--json",
+               "--out",      scratch.path("run"),
+               "--launcher", srun + " --time=2"};
     words.insert(words.end(), more.begin(), more.end());
     return kernelscope(words, {variable});
   }

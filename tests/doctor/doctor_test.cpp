@@ -1,5 +1,5 @@
-#include "profiling/doctor/build_log.h"
-#include "profiling/doctor/checks.h"
+#include "app/doctor/build_log.h"
+#include "app/doctor/checks.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
@@ -105,7 +105,7 @@ TEST(Doctor, EachMismatchHasItsCauseAndAFix) {
       {[](Survey& s) { s.builtCuda = 0; }, "architectures", "no CUDA kernels"},
       {[](Survey& s) { s.nvcc.version = "12.4"; }, "nvcc", "an nvcc of CUDA 13"},
       {[](Survey& s) { s.gpus = {{"RTX 5090", 120}}; }, "nvcc", "sm_120"},
-      {[](Survey& s) { s.trialFailure = "error: #error -- unsupported GNU version!"; }, "compiler",
+      {[](Survey& s) { s.kernelFailure = "error: #error -- unsupported GNU version!"; }, "compiler",
        "does not support"},
       {[](Survey& s) { s.libtorch.newAbi = false; }, "libtorch", "-D_GLIBCXX_USE_CXX11_ABI=0"},
       {[](Survey& s) { s.libtorch.cuda = "12"; }, "libtorch", "an nvcc of CUDA 12"},

@@ -1,15 +1,15 @@
 // Logs in other languages than English: as they were reported, and from the system's own g++, ld and bash.
 #include <fmt/format.h>
 
-#include "profiling/doctor/build_log.h"
+#include "app/doctor/build_log.h"
 #include "tests/support/german.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
 namespace {
 
-Words checksOf(const std::string& log) {
-  Words checks;
+Argv checksOf(const std::string& log) {
+  Argv checks;
   for (const doctor::Finding& finding : doctor::diagnoseLog(log)) checks.push_back(finding.check);
   return checks;
 }
@@ -37,13 +37,13 @@ TEST(TranslatedLog, WhatCannotBeBroughtAboutHereIsKnownToo) {
       {"std_function.h:435:145: 错误：参数包未能在‘...’中被展开：", "unsupported-compiler"},
       {"make: *** [Makefile:2：a.o] 错误 137", "out-of-memory"},
       {"nvcc error   : 'cicc' died due to signal 9 (Kill signal)", "out-of-memory"}};
-  for (const auto& [line, check] : cases) EXPECT_EQ(checksOf(line), Words{check}) << line;
+  for (const auto& [line, check] : cases) EXPECT_EQ(checksOf(line), Argv{check}) << line;
 }
 
 struct Build {
   const char* source;
   const char* command;
-  Words checks;
+  Argv checks;
 };
 
 std::vector<Build> builds() {
@@ -83,9 +83,9 @@ TEST_P(RealLog, HasTheSameCausesAsInEnglish) {
   const Scratch scratch;
   if (!makeGermanLocale(scratch)) GTEST_SKIP() << "there are no sources of locales";
   const auto logOf = [&](const std::string& language, const std::string& command) {
-    return runToTheEnd({"env", "PATH=/usr/bin:/bin", "LOCPATH=" + scratch.path(""), "LC_ALL=de_DE.UTF-8",
-                        "LANGUAGE=" + language, "bash", "-c", command},
-                       scratch.path(""))
+    return runToCompletion({"env", "PATH=/usr/bin:/bin", "LOCPATH=" + scratch.path(""), "LC_ALL=de_DE.UTF-8",
+                            "LANGUAGE=" + language, "bash", "-c", command},
+                           scratch.path(""))
         .output;
   };
   if (logOf("de", "g++").find("Fehler") == std::string::npos) GTEST_SKIP() << "g++ has no translations";

@@ -1,6 +1,6 @@
 // Each fault of a user's kernel is caught by its name, and a right kernel is not accused.
-#include "kernels/api/random.h"
-#include "profiling/run/npy.h"
+#include "kernels/core/random.h"
+#include "profiling/io/npy.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
@@ -40,21 +40,21 @@ class Audits : public testing::TestWithParam<std::string> {
   void SetUp() override { KS_NEEDS_DEVICE(GetParam()); }
   static bool onGpu() { return GetParam() != "cpu"; }
 
-  Json run(const std::string& faults, int code, const Words& more = {}, std::int64_t rows = 100) const {
+  Json run(const std::string& faults, int code, const Argv& more = {}, std::int64_t rows = 100) const {
     Random random(1);
     Arrays tensors{{"x", Array(DType::Float32, {1, rows, 64})}, {"bias", Array(DType::Float32, {64})}};
     for (auto& [name, array] : tensors)
       std::generate_n(array.data<float>(), array.size(), [&] { return random.normal(); });
     const std::string kernel = scratch.write(onGpu() ? "k.cu" : "k.cpp",
                                              "#include \"" + sourceFile("tests/faults/fixture.cpp") + "\"\n");
-    Words words{"run",       "bias_act",
-                "--input",   scratch.write("in.safetensors", toSafetensors(tensors)),
-                "--set",     "activation=silu",
-                "--device",  GetParam(),
-                "--variant", "cpu",
-                "--kernel",  kernel,
-                "--sweep",   "FAULT=" + faults,
-                "--quick",   "--json"};
+    Argv words{"run",       "bias_act",
+               "--input",   scratch.write("in.safetensors", toSafetensors(tensors)),
+               "--set",     "activation=silu",
+               "--device",  GetParam(),
+               "--variant", "cpu",
+               "--kernel",  kernel,
+               "--sweep",   "FAULT=" + faults,
+               "--quick",   "--json"};
     words.insert(words.end(), more.begin(), more.end());
     const Finished finished = kernelscope(words);
     EXPECT_EQ(finished.code, code) << finished.err;

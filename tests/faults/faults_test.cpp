@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "profiling/run/run_folder.h"
+#include "profiling/model/run_folder.h"
 #include "tests/support/program.h"
 
 namespace ks::test {
@@ -11,13 +11,13 @@ namespace {
 
 class Faults : public testing::Test {
  protected:
-  Words arguments(const std::string& variant) const {
+  Argv arguments(const std::string& variant) const {
     return {"run",    "fps",   "--input", sweep,       "--device", "cpu",       "--quick",
             "--json", "--out", folder,    "--variant", variant,    "--variant", "cpu"};
   }
 
-  Json runWith(const std::string& variant, int expectedCode, const Words& more = {}) const {
-    Words words = arguments(variant);
+  Json runWith(const std::string& variant, int expectedCode, const Argv& more = {}) const {
+    Argv words = arguments(variant);
     words.insert(words.end(), more.begin(), more.end());
     const Finished finished = kernelscope(words, variables);
     EXPECT_EQ(finished.code, expectedCode) << finished.err;
@@ -42,7 +42,7 @@ class Faults : public testing::Test {
   Scratch scratch;
   std::string sweep = scratch.writeSweep("sweep.bin", 600);
   std::string folder = scratch.path("run");
-  Words variables{"KERNELSCOPE_WORKER=" + faultyWorker()};
+  Argv variables{"KERNELSCOPE_WORKER=" + faultyWorker()};
 };
 
 TEST_F(Faults, AWrongVariantIsWrong) { expectRow(runWith("wrong", 1), "wrong", "step 75"); }

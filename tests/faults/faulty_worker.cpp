@@ -11,7 +11,7 @@
 #include "kernels/ops/fps/launchers.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 #include "kernels/ops/registry.h"
-#include "profiling/measure/server.h"
+#include "profiling/worker/server.h"
 
 namespace {
 

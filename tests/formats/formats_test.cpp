@@ -1,8 +1,8 @@
 // The folders beside this file were written by each format's first release, and are never edited.
 #include <fstream>
 
-#include "profiling/inputs/file.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/base/files.h"
+#include "profiling/model/run_folder.h"
 #include "tests/support/program.h"
 
 namespace ks::test {

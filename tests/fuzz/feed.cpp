@@ -1,10 +1,10 @@
 #include "tests/fuzz/feed.h"
 
-#include "profiling/inputs/clouds/readers.h"
-#include "profiling/inputs/images/calibration.h"
-#include "profiling/inputs/images/truth.h"
-#include "profiling/inputs/images/views.h"
-#include "profiling/inputs/tensors/tensor_file.h"
+#include "profiling/io/clouds/readers.h"
+#include "profiling/io/images/calibration.h"
+#include "profiling/io/images/truth.h"
+#include "profiling/io/images/views.h"
+#include "profiling/io/tensors/tensor_file.h"
 #include "tests/support/writers.h"
 
 namespace ks::test {

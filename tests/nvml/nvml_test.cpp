@@ -4,8 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "profiling/measure/nvml_state.h"
-#include "profiling/run/evidence.h"
+#include "profiling/analysis/evidence.h"
+#include "profiling/worker/nvml_state.h"
 #include "tests/nvml/fake_nvml.h"
 #include "tests/support/files.h"
 

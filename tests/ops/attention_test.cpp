@@ -1,7 +1,7 @@
 #include <limits>
 
 #include "kernels/ops/ms_deform_attn/op.h"
-#include "profiling/inputs/input.h"
+#include "profiling/io/input.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 

@@ -8,7 +8,7 @@
 #include <ATen/ops/stack.h>
 #include <ATen/ops/zeros.h>
 
-#include "kernels/torch/tensor.h"
+#include "kernels/libtorch/tensor.h"
 
 namespace ks::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "kernels/api/kernel.h"
+#include "kernels/include/kernelscope.h"
 
 namespace ks::test {
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/api/half.h"
-#include "kernels/api/precision.h"
-#include "kernels/api/views.h"
-#include "kernels/common/dense/dense_op.h"
+#include "kernels/core/half.h"
+#include "kernels/core/precision.h"
+#include "kernels/core/views.h"
+#include "kernels/harness/dense/dense_op.h"
 #include "tests/ops/autograd.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
@@ -160,7 +160,7 @@ TEST_P(Dense, NoWorkspaceIsLargerThanThePorts) {
       if (status.code != KS_OK && kernel.device_type == KS_DEVICE_CUDA && !hasGpu)
         continue;  // its size follows the card
       require(status);
-      EXPECT_LE(bytes, dynamic_cast<const DenseOp&>(*op).DenseOp::leastBytes(problem)) << variant;
+      EXPECT_LE(bytes, dynamic_cast<const DenseOp&>(*op).DenseOp::minTrafficBytes(problem)) << variant;
     }
   }
 }

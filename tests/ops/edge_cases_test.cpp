@@ -1,10 +1,10 @@
 // What the edge cases vary, and that the large ones pass right kernels and fail wrong ones.
 #include <gtest/gtest.h>
 
-#include "kernels/api/precision.h"
-#include "profiling/measure/coverage.h"
-#include "profiling/measure/repeated_batch.h"
-#include "profiling/measure/stress.h"
+#include "kernels/core/precision.h"
+#include "profiling/worker/coverage.h"
+#include "profiling/worker/repeated_batch.h"
+#include "profiling/worker/stress.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 

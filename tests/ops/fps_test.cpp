@@ -1,6 +1,6 @@
-#include "kernels/common/points/layouts.h"
+#include "kernels/harness/points/layouts.h"
 #include "kernels/ops/fps/op.h"
-#include "profiling/inputs/input.h"
+#include "profiling/io/input.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 

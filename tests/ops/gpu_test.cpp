@@ -54,10 +54,10 @@ TEST(Gpu, EveryLauncherCanBeCapturedInAGraph) {
     for (const std::uint64_t seed : {1, 2, 4}) {
       const Problem problem = op->randomCase(seed);
       for (const char* variant : {"cuda-basic", "cuda"}) {
-        Trial trial(*op, variant, problem, device, activity);
-        trial.poison(0xA6);
-        trial.time({});
-        const Judgement judgement = compare(*op, problem, referenceOf(*op, problem), trial.outputs());
+        BoundKernel bound(*op, variant, problem, device, activity);
+        bound.poison(0xA6);
+        bound.time({});
+        const Judgement judgement = compare(*op, problem, referenceOf(*op, problem), bound.outputs());
         EXPECT_TRUE(isRight(judgement.verdict))
             << op->spec.name << " " << variant << ": " << judgement.reason;
       }

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/ops/registry.h"
-#include "profiling/measure/check.h"
+#include "profiling/worker/check.h"
 
 namespace ks::test {
 
@@ -36,8 +36,8 @@ inline Outputs answerOf(const Op& op, const std::string& variant, const Problem&
                         const std::string& deviceId = "cpu") {
   Activity activity;
   const auto device = openDevice(deviceId);
-  Trial trial(op, variant, problem, *device, activity);
-  return runReference(trial).outputs;
+  BoundKernel bound(op, variant, problem, *device, activity);
+  return runReference(bound).outputs;
 }
 
 inline Outputs referenceOf(const Op& op, const Problem& problem) {

@@ -1,5 +1,5 @@
 // The suite that every op inherits. An op takes part through its edge cases alone.
-#include "profiling/measure/stress.h"
+#include "profiling/worker/stress.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 
@@ -35,8 +35,8 @@ class Variant : public testing::TestWithParam<Subject> {
   }
 
   void expectRight(const Problem& problem) {
-    Trial trial(*op, GetParam().variant, problem, *device, activity);
-    const Judgement judgement = check(*op, problem, referenceOf(*op, problem), trial).judgement;
+    BoundKernel bound(*op, GetParam().variant, problem, *device, activity);
+    const Judgement judgement = check(*op, problem, referenceOf(*op, problem), bound).judgement;
     EXPECT_TRUE(op->spec.exact ? judgement.verdict == Verdict::Identical : isRight(judgement.verdict))
         << toString(judgement.verdict) << ": " << judgement.reason;
   }
@@ -88,8 +88,8 @@ class EveryOp : public testing::TestWithParam<std::string> {
     const Problem problem = op->randomCase(1);
     Activity activity;
     const auto device = openDevice("cpu");
-    Trial trial(*op, "spoiled", problem, *device, activity);
-    return check(*op, problem, referenceOf(*op, problem), trial).judgement;
+    BoundKernel bound(*op, "spoiled", problem, *device, activity);
+    return check(*op, problem, referenceOf(*op, problem), bound).judgement;
   }
 
   void expectWrong(KsStatus (*launch)(const KsCall*), const std::string& because = "") {

@@ -1,9 +1,9 @@
 // The dense ops on a stereo pair: their results mean what the manual says.
 #include <cmath>
 
-#include "kernels/api/calibration.h"
-#include "kernels/api/precision.h"
-#include "profiling/inputs/input.h"
+#include "kernels/core/calibration.h"
+#include "kernels/core/precision.h"
+#include "profiling/io/input.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 

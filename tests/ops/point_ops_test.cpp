@@ -2,14 +2,14 @@
 #include <limits>
 #include <set>
 
-#include "kernels/api/error.h"
-#include "kernels/common/scatter/op.h"
+#include "kernels/core/error.h"
 #include "kernels/ops/ball_query/op.h"
 #include "kernels/ops/fps/op.h"
 #include "kernels/ops/group_points/op.h"
 #include "kernels/ops/knn/op.h"
+#include "kernels/ops/scatter_op.h"
 #include "kernels/ops/three_interpolate/op.h"
-#include "profiling/inputs/input.h"
+#include "profiling/io/input.h"
 #include "tests/ops/harness.h"
 
 namespace ks::test {
@@ -108,7 +108,7 @@ TEST_P(PointOps, TheWorkspaceIsAtMost128BytesAPoint) {
         {"three_interpolate", three_interpolate::makeProblem(search, clouds)}};
     for (const auto& [name, problem] : problems) {
       const auto op = builtIn(name);
-      EXPECT_LE(Trial(*op, GetParam().variant, problem, *device, activity).workspaceBytes(),
+      EXPECT_LE(BoundKernel(*op, GetParam().variant, problem, *device, activity).workspaceBytes(),
                 128UL * batch * count + kConstant)
           << name << " " << batch << " x " << count;
     }

@@ -1,5 +1,5 @@
 // The bindings restate each op's ports and choices, so that they need no JSON library. The two must agree.
-#include "kernels/bind/signature.h"
+#include "kernels/bindings/signature.h"
 
 #include "tests/ops/harness.h"
 

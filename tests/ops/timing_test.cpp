@@ -1,9 +1,9 @@
-#include "profiling/measure/timing.h"
+#include "profiling/worker/timing.h"
 
 #include <set>
 
 #include <thread>
-#include "kernels/api/random.h"
+#include "kernels/core/random.h"
 #include "tests/ops/harness.h"
 
 namespace ks::test {
@@ -88,13 +88,13 @@ TEST(Sampling, AWarmSampleNeverFollowsAnotherVariantsCall) {
   Machine machine(activity);
   ks::Setup setup(machine, *op, op->randomCase(2), "cpu");
   std::array<Case, 2> rows;
-  std::vector<Entrant> entrants;
+  std::vector<TimedVariant> timedVariants;
   for (Case& row : rows) {
-    row.variant = entrants.empty() ? "a" : "b";
+    row.variant = timedVariants.empty() ? "a" : "b";
     row.device = "cpu";
-    entrants.push_back({&row});
+    timedVariants.push_back({&row});
   }
-  timeTogether(setup, entrants, {1e9, 1, 12});
+  timeTogether(setup, timedVariants, {1e9, 1, 12});
   EXPECT_GT(callsSoFar().size(), 24U);
   for (const char* alone : {"aba", "bab"})
     EXPECT_EQ(callsSoFar().find(alone), std::string::npos) << callsSoFar();
@@ -108,8 +108,8 @@ TEST(Sampling, ASlowCpuCallIsNotRepeated) {
   Case row;
   row.device = "cpu";
   row.firstCallMs = 60'000;
-  Entrant entrant{&row};
-  timeTogether(setup, {&entrant, 1}, Budget::interactive());
+  TimedVariant timedVariant{&row};
+  timeTogether(setup, {&timedVariant, 1}, Budget::interactive());
   EXPECT_EQ(activity.ticks(), 0U);
   ASSERT_NE(row.series(mode::kWall), nullptr);
   EXPECT_EQ(row.series(mode::kWall)->samplesMs, std::vector<double>{60'000});

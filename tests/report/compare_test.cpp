@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "profiling/inputs/file.h"
-#include "profiling/results/compare.h"
+#include "profiling/analysis/compare.h"
+#include "profiling/base/files.h"
 #include "tests/support/program.h"
 #include "tests/support/runs.h"
 
@@ -10,15 +10,15 @@ namespace {
 
 class Compare : public testing::Test {
  protected:
-  static Json compare(const std::string& before, const std::string& after, int code, const Words& more = {}) {
-    Words words{"compare", before, after, "--json"};
+  static Json compare(const std::string& before, const std::string& after, int code, const Argv& more = {}) {
+    Argv words{"compare", before, after, "--json"};
     words.insert(words.end(), more.begin(), more.end());
     const Finished finished = kernelscope(words);
     EXPECT_EQ(finished.code, code) << finished.err << finished.out;
     return finished.json();
   }
   std::string run(const std::vector<Case>& cases) { return writeRun(scratch, std::to_string(++runs), cases); }
-  Json change(const Case& before, const Case& after, int code, const Words& more = {}) {
+  Json change(const Case& before, const Case& after, int code, const Argv& more = {}) {
     return compare(run({before}), run({after}), code, more)["cases"][0];
   }
 
@@ -166,7 +166,7 @@ TEST_F(Compare, ACpuTimeIsNeverHeldAgainstAGpuTime) {
 
 TEST_F(Compare, WhatCannotBeComparedIsRefused) {
   const std::string one = run({timedCase("cuda", 1)});
-  for (const auto& [words, part] : std::vector<std::pair<Words, std::string>>{
+  for (const auto& [words, part] : std::vector<std::pair<Argv, std::string>>{
            {{"compare", one, run({timedCase("mine", 1)})}, "no case in common"},
            {{"compare", one, one, "--threshold", "-1"}, "a percentage"},
            {{"compare", one, scratch.write("a.json", "{\"benchmarks\": [")}, "cut short"},

@@ -1,8 +1,8 @@
 // How often `compare` cries wolf, and how often it sees a slowdown, on seeded runs.
 #include <cmath>
 
-#include "kernels/api/random.h"
-#include "profiling/results/compare.h"
+#include "kernels/core/random.h"
+#include "profiling/analysis/compare.h"
 #include "tests/support/runs.h"
 
 namespace ks::test {

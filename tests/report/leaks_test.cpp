@@ -1,5 +1,5 @@
 // What a run and its exports must never give away, or destroy.
-#include "profiling/inputs/file.h"
+#include "profiling/base/files.h"
 #include "tests/support/program.h"
 #include "tests/support/runs.h"
 
@@ -40,8 +40,8 @@ class Leaks : public testing::Test {
   void expectNoneInReportsOn(const std::string& results) const {
     for (const std::string ending : {".html", ".md", ".json", ".csv"}) {
       const std::string file = scratch.path("out" + ending);
-      for (const Words& words :
-           {Words{"report", results, "--out", file}, Words{"compare", results, results, "--out", file}}) {
+      for (const Argv& words :
+           {Argv{"report", results, "--out", file}, Argv{"compare", results, results, "--out", file}}) {
         const Finished finished = kernelscope(words);
         ASSERT_EQ(finished.code, 0) << finished.err;
         EXPECT_FALSE(mentions(finished.out + readFile(file), kSecret)) << words[0] << ending;
@@ -82,7 +82,7 @@ TEST_F(Leaks, ARunOrReportThatHoldsAVariableIsReadWithoutIt) {
   header["request"]["launcher"] = launcher;
   header["command"] = {"kernelscope", "run", "fps", "--launcher", launcher};
   Case wrong = failedCase("mine", std::string("it said ") + kSecret);
-  wrong.replay = {"failures/a.safetensors", "N=3", header["command"].get<Words>()};
+  wrong.replay = {"failures/a.safetensors", "N=3", header["command"].get<Argv>()};
   scratch.write("run/run.json", dump(header));
   scratch.write("run/cases.jsonl", dump(toJson(wrong)) + "\n");
   expectNoneInReportsOn(run);
@@ -95,7 +95,7 @@ TEST_F(Leaks, ARunOrReportThatHoldsAVariableIsReadWithoutIt) {
 
 class Losses : public testing::Test {
  protected:
-  static void expectKept(Words words, const std::string& file) {
+  static void expectKept(Argv words, const std::string& file) {
     const std::string before = readFile(file);
     words.insert(words.end(), {"--out", file});
     const Finished finished = kernelscope(words);
@@ -117,19 +117,19 @@ TEST_F(Losses, NoExportReplacesTheRunsInputOrItsFiles) {
       scratch.write("in.ply",
                     "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty "
                     "float z\nend_header\n0 0 0\n1 2 3\n");
-  ASSERT_EQ(
-      runToTheEnd({builtProgram("kernelscope"), "run", "fps", "--input", "in.ply", "--quick", "--out", run},
-                  scratch.path(""))
-          .code,
-      0);
+  ASSERT_EQ(runToCompletion(
+                {builtProgram("kernelscope"), "run", "fps", "--input", "in.ply", "--quick", "--out", run},
+                scratch.path(""))
+                .code,
+            0);
   fs::create_hard_link(input, scratch.path("hard.ply"));
   for (const auto& file :
        {input, scratch.path("hard.ply"), linkTo(input, "soft.ply"), linkTo(run + "/cases.jsonl", "cases.ply"),
         linkTo(fs::directory_iterator(run + "/arrays")->path(), "array.ply")})
     expectKept({"export", run}, file);
   for (const auto& file : {linkTo(input, "in.json"), linkTo(run + "/run.json", "header.json")}) {
-    for (const Words& words :
-         {Words{"report", run}, {"report", run + "/run.json"}, {"compare", run, run}, {"trace", run}})
+    for (const Argv& words :
+         {Argv{"report", run}, {"report", run + "/run.json"}, {"compare", run, run}, {"trace", run}})
       expectKept(words, file);
   }
   fs::rename(input, scratch.path("moved.ply"));

@@ -1,8 +1,8 @@
 #include <regex>
 #include <set>
 
-#include "profiling/inputs/file.h"
-#include "profiling/inputs/images/image.h"
+#include "profiling/base/files.h"
+#include "profiling/io/images/image.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
 #include "tests/support/program.h"
@@ -13,8 +13,8 @@ namespace {
 
 class Reports : public testing::Test {
  protected:
-  std::string report(const std::string& run, const std::string& name, const Words& more = {}) const {
-    Words words{"report", run, "--out", scratch.path(name)};
+  std::string report(const std::string& run, const std::string& name, const Argv& more = {}) const {
+    Argv words{"report", run, "--out", scratch.path(name)};
     words.insert(words.end(), more.begin(), more.end());
     const Finished finished = kernelscope(words);
     EXPECT_EQ(finished.code, 0) << finished.err;
@@ -57,7 +57,7 @@ TEST_F(Reports, ThePageIsWholeAndItsCommandReproducesTheRun) {
     EXPECT_TRUE(report(run, "a.pdf").starts_with("%PDF-"));
   }
 
-  Words again = Json::parse(readFile(scratch.path("a.json"))).at("command");
+  Argv again = Json::parse(readFile(scratch.path("a.json"))).at("command");
   again.erase(again.begin());
   again.insert(again.end(), {"--json", "--out", scratch.path("again")});
   const Json second = kernelscope(again).json();
@@ -135,9 +135,9 @@ TEST_F(Reports, AFailedExportLeavesTheEarlierFile) {
   for (const char* name : {"a.html", "a.json", "a.pdf"}) {
     const std::string file = scratch.write(name, "earlier");
     // A limit on the size of files stands in for a full disk.
-    EXPECT_EQ(runToTheEnd({"sh", "-c", R"(ulimit -f 1; exec "$0" report "$1" --out "$2")",
-                           builtProgram("kernelscope"), run, file},
-                          {})
+    EXPECT_EQ(runToCompletion({"sh", "-c", R"(ulimit -f 1; exec "$0" report "$1" --out "$2")",
+                               builtProgram("kernelscope"), run, file},
+                              {})
                   .code,
               3)
         << name;
@@ -155,11 +155,11 @@ TEST_F(Reports, WithoutTheWindowOnlyPdfIsRefused) {
       kernelscope({"run", "fps", "--input", scratch.writeSweep("a.bin", 300), "--quick", "--out", run}).code,
       0);
   fs::copy(builtProgram("kernelscope"), scratch.path("alone"));
-  EXPECT_TRUE(
-      runToTheEnd({scratch.path("alone"), "report", run, "--out", scratch.path("a.html")}, {}).succeeded());
+  EXPECT_TRUE(runToCompletion({scratch.path("alone"), "report", run, "--out", scratch.path("a.html")}, {})
+                  .succeeded());
   EXPECT_TRUE(mentions(readFile(scratch.path("a.html")), "picks, from above"));
   const Completed pdf =
-      runToTheEnd({scratch.path("alone"), "report", run, "--out", scratch.path("a.pdf")}, {});
+      runToCompletion({scratch.path("alone"), "report", run, "--out", scratch.path("a.pdf")}, {});
   EXPECT_EQ(pdf.code, 3);
   EXPECT_TRUE(mentions(pdf.output, "write .html"));
 }

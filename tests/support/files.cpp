@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "kernels/api/error.h"
-#include "kernels/api/random.h"
+#include "kernels/core/error.h"
+#include "kernels/core/random.h"
 
 namespace ks::test {
 

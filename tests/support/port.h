@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "profiling/run/descriptor.h"
+#include "profiling/base/descriptor.h"
 
 namespace ks::test {
 

@@ -11,12 +11,12 @@
 #include <sstream>
 #include <thread>
 
-#include "profiling/own/kernel_file.h"
+#include "profiling/user_code/kernel_file.h"
 
 namespace ks::test {
 namespace {
 
-std::vector<char*> pointersTo(Words& words) {
+std::vector<char*> pointersTo(Argv& words) {
   std::vector<char*> pointers;
   for (auto& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
@@ -64,7 +64,7 @@ std::string starter(const Scratch& scratch, const std::string& op, const std::st
   return scratch.write(name, text);
 }
 
-Command::Command(Words arguments, Words variables) {
+Command::Command(Argv arguments, Argv variables) {
   arguments.insert(arguments.begin(), builtProgram("kernelscope"));
   variables.push_back("KERNELSCOPE_RUNS=" + scratch_.path("runs"));
   variables.push_back("KERNELSCOPE_CACHE=" + scratch_.path("cache"));

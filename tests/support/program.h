@@ -5,8 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kernels/api/json.h"
-#include "profiling/run/process.h"
+#include "kernels/core/json.h"
+#include "profiling/base/process.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
@@ -37,7 +37,7 @@ struct Finished {
 class Command {
  public:
   /// `variables` are NAME=VALUE, and come before the inherited ones.
-  explicit Command(Words arguments, Words variables = {});
+  explicit Command(Argv arguments, Argv variables = {});
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   ~Command();
@@ -50,7 +50,7 @@ class Command {
   pid_t pid_ = -1;
 };
 
-inline Finished kernelscope(Words arguments, Words variables = {}) {
+inline Finished kernelscope(Argv arguments, Argv variables = {}) {
   return Command(std::move(arguments), std::move(variables)).wait();
 }
 

@@ -1,7 +1,7 @@
 // Run folders with times that a test chooses.
 #pragma once
 
-#include "profiling/run/run_folder.h"
+#include "profiling/model/run_folder.h"
 #include "tests/support/files.h"
 
 namespace ks::test {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "kernels/api/array.h"
-#include "kernels/api/random.h"
+#include "kernels/core/array.h"
+#include "kernels/core/random.h"
 
 namespace ks::test {
 

@@ -5,8 +5,8 @@
 
 #include <list>
 
-#include "kernels/bind/tuned.h"
-#include "kernels/tensorrt/creator.h"
+#include "kernels/bindings/tensorrt/creator.h"
+#include "kernels/bindings/tuned.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 #include "tests/tensorrt/stage.h"

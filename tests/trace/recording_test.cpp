@@ -6,7 +6,7 @@
 #include <set>
 #include <sstream>
 
-#include "profiling/inputs/file.h"
+#include "profiling/base/files.h"
 #include "profiling/trace/nsys.h"
 #include "tests/support/program.h"
 #include "tests/support/traces.h"
@@ -19,9 +19,9 @@ namespace {
 
 class Recording : public testing::Test {
  protected:
-  Words arguments(const Words& more = {}) const {
-    Words words{"run",     "fps",    "--input", sweep,   "--sweep", "samples=16,32",
-                "--quick", "--json", "--nsys",  "--out", folder};
+  Argv arguments(const Argv& more = {}) const {
+    Argv words{"run",     "fps",    "--input", sweep,   "--sweep", "samples=16,32",
+               "--quick", "--json", "--nsys",  "--out", folder};
     words.insert(words.end(), more.begin(), more.end());
     return words;
   }
@@ -43,12 +43,12 @@ class Recording : public testing::Test {
   void expectProjectionOfNsys(const fs::path& exported) const {
     const std::string copy = scratch.write("copy.sqlite", readFile(exported));
     const Completed stats =
-        runToTheEnd({findNsys(), "stats", "-q", "-r", "nvtx_gpu_proj_trace", "-f", "tsv", copy}, {});
+        runToCompletion({findNsys(), "stats", "-q", "-r", "nvtx_gpu_proj_trace", "-f", "tsv", copy}, {});
     std::multiset<std::string> theirs, ours;
     std::istringstream lines(stats.output.substr(stats.output.find("RangeStack") + 11));
     for (std::string line; std::getline(lines, line) && !line.empty();) {
       std::istringstream row(line);
-      Words cells;
+      Argv cells;
       for (std::string cell; std::getline(row, cell, '\t');) cells.push_back(cell);
       theirs.insert(fmt::format("{} {} {} {} {} {} {}", cells.at(1), cells.at(2), cells.at(3), cells.at(4),
                                 cells.at(6), cells.at(7), cells.at(8)));

@@ -6,8 +6,8 @@
 
 #include "tests/support/runs.h"
 #include "tests/ui/driver.h"
-#include "ui/views/chart.h"
-#include "ui/views/theme.h"
+#include "ui/charts/chart.h"
+#include "ui/widgets/theme.h"
 
 namespace ks::test {
 namespace {

@@ -115,7 +115,7 @@ TEST_F(Clouds, WithoutOpenGlItSaysSoAndAllElseWorks) {
     qputenv("__EGL_VENDOR_LIBRARY_FILENAMES", "/nonexistent");
     qputenv("VTK_DEFAULT_OPENGL_WINDOW", "vtkEGLRenderWindow");
     launchOnSweep(300);
-    runToTheEnd();
+    runToCompletion();
     EXPECT_TRUE(mentions(find<ui::SceneWidget>("picks-kernel")->failure().toStdString(), "OpenGL"));
     EXPECT_EQ(cell("cpu", ui::CaseTable::kVerdict), "identical");
     press("Ctrl+2");

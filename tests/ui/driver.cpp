@@ -12,7 +12,7 @@
 
 namespace ks::test {
 
-void Window::launch(const Words& paths, bool faulty) {
+void Window::launch(const Argv& paths, bool faulty) {
   qputenv("KERNELSCOPE_RUNS", scratch.path("runs").c_str());
   qputenv("KERNELSCOPE_WORKER", (faulty ? faultyWorker() : builtProgram("kernelscope-worker")).c_str());
   qputenv("KERNELSCOPE_CACHE", scratch.path("cache").c_str());
@@ -39,8 +39,8 @@ void Window::launch(const Words& paths, bool faulty) {
   waitFor([&] { return find<QComboBox>("device")->count() > 0; });
 }
 
-void Window::launchOnSweep(int points, const Words& more) {
-  Words paths{scratch.writeSweep("sweep.bin", points)};
+void Window::launchOnSweep(int points, const Argv& more) {
+  Argv paths{scratch.writeSweep("sweep.bin", points)};
   paths.insert(paths.end(), more.begin(), more.end());
   launch(paths);
   waitFor([&] { return text("input-facts").starts_with(std::to_string(points) + " points"); });
@@ -91,7 +91,7 @@ std::string Window::exported(const std::string& name, const std::function<void()
   return readFile(text("status").substr(std::string_view("Exported ").size()));
 }
 
-void Window::drop(const Words& paths) const {
+void Window::drop(const Argv& paths) const {
   QList<QUrl> urls;
   for (const auto& path : paths) urls << QUrl::fromLocalFile(ui::qt(path));
   QMimeData data;
@@ -113,7 +113,7 @@ void Window::pressRun() const {
   ASSERT_TRUE(find("stop")->isEnabled());
 }
 
-void Window::runToTheEnd() const {
+void Window::runToCompletion() const {
   pressRun();
   waitForTheEnd();
 }

@@ -12,7 +12,7 @@ namespace ks::test {
 class Window : public testing::Test {
  protected:
   /// Shows the window, on these paths, and waits until it can run.
-  void launch(const Words& paths, bool faulty = false);
+  void launch(const Argv& paths, bool faulty = false);
 
   template <class Widget = QWidget>
   Widget* find(const char* name) const {
@@ -27,7 +27,7 @@ class Window : public testing::Test {
   /// And then for the pictures.
   void waitFor(const std::function<bool()>& condition) const;
   /// On a sweep of so many points, and these too.
-  void launchOnSweep(int points, const Words& more = {});
+  void launchOnSweep(int points, const Argv& more = {});
   void click(const char* name) const;
   /// As "Ctrl+R", wherever the focus is.
   void press(const char* keys) const;
@@ -35,10 +35,10 @@ class Window : public testing::Test {
   void answerDialog(const std::string& file, const std::function<void()>& open) const;
   /// Likewise, and waits for the export. Returns the file's bytes.
   std::string exported(const std::string& name, const std::function<void()>& open) const;
-  void drop(const Words& paths) const;
+  void drop(const Argv& paths) const;
   void type(const char* field, const QString& keys) const;
   void pressRun() const;
-  void runToTheEnd() const;
+  void runToCompletion() const;
   void waitForTheEnd() const;
   void waitForAnswer(const std::string& part) const;
   void clickRow(const std::string& variant) const;

@@ -10,10 +10,10 @@
 #include <QTranslator>
 #include <set>
 
-#include "profiling/language.h"
+#include "profiling/base/language.h"
 #include "tests/ui/driver.h"
 #include "ui/models/text.h"
-#include "ui/views/theme.h"
+#include "ui/widgets/theme.h"
 
 namespace ks::test {
 namespace {
@@ -64,7 +64,7 @@ TEST_F(Habits, DocksAreWhereTheyWereLeft) {
 TEST_F(Habits, AChangedParameterRunsAgainUnlessItIsRefusedOrThatIsOff) {
   launchOnSweep(300);
   find<QAction>("quick")->trigger();
-  runToTheEnd();
+  runToCompletion();
   EXPECT_EQ(find<QLineEdit>("param-samples")->placeholderText(), "auto: 75");
   type("param-samples", "12");
   waitFor([&] { return find<QListWidget>("runs")->count() == 2 && find("run")->isEnabled(); });
@@ -93,7 +93,7 @@ TEST_F(Habits, ARunBringsBackItsParametersAndItsFileAndAChangedFileIsReadAgain) 
   EXPECT_EQ(find<QLineEdit>("param-neighbours")->text(), "3");
   EXPECT_TRUE(find("neighbours-kernel")->isVisible());
   scratch.writeSweep("a.bin", 240);
-  runToTheEnd();
+  runToCompletion();
   EXPECT_EQ(toString(window->page()->selected()->params.at("points")), "240");
   EXPECT_EQ(cell("cpu", CaseTable::kProblem), "neighbours=3");
 }
@@ -104,14 +104,14 @@ TEST_F(Habits, ACopiedCommandRunsItsRowAlone) {
   find<QAction>("quick")->trigger();
   type("param-CHUNK", "1 64");
   type("param-neighbours", "2 5");
-  runToTheEnd();
+  runToCompletion();
   const auto& cases = window->page()->run()->cases;
   for (const std::string variant : {"reference", "cpu", "it's mine[CHUNK=64]"}) {
     const auto row = std::ranges::find_if(
         cases, [&](const Case& each) { return each.group == 1 && each.variant == variant; });
     window->page()->table()->selectCase(static_cast<int>(row - cases.begin()));
     press("Ctrl+Shift+C");
-    Words words = splitAsShell(clipboard());
+    Argv words = splitAsShell(clipboard());
     ASSERT_EQ(words.at(0), "kernelscope");
     words.erase(words.begin());
     words.emplace_back("--json");
@@ -124,7 +124,7 @@ TEST_F(Habits, ACopiedCommandRunsItsRowAlone) {
 
 TEST_F(Habits, SkippedCasesCanBeLeftOut) {
   launchOnSweep(100);
-  runToTheEnd();
+  runToCompletion();
   find<QAction>("show-skipped")->trigger();
   EXPECT_EQ(rows(), 2);
   press("Ctrl+Up");
@@ -158,7 +158,7 @@ TEST_F(Habits, EveryControlHasANameAndIsReachedByTab) {
       waitFor([&] { return text("input-facts").starts_with("stereo pair"); });
     }
     find<QComboBox>("op")->setCurrentText(op);
-    runToTheEnd();
+    runToCompletion();
     check();
   }
   for (const char* tab : {"Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+W"}) {
@@ -198,7 +198,7 @@ TEST_F(Habits, InChineseTheWindowIsTranslatedAndTheRunFolderIsNot) {
   launch({scratch.path("sweep.bin")});
   waitFor([&] { return text("input-facts").starts_with("100 个点"); });
   EXPECT_EQ(window->page()->tabs()->tabText(0), "结果");
-  runToTheEnd();
+  runToCompletion();
   EXPECT_TRUE(mentions(text("answer"), "cpu 与参考实现完全一致"));
   EXPECT_EQ(cell("cpu", CaseTable::kVerdict), "完全一致");
   answerDialog(scratch.path("a.csv"), [&] { press("Ctrl+E"); });
@@ -225,7 +225,7 @@ TEST_F(Habits, TwoHundredCyclesOfOpenRunAndCloseLeaveMemoryFlat) {
     for (int i = 0; i < times; ++i) {
       drop({scratch.path("sweep.bin")});
       waitForTheEnd();
-      runToTheEnd();
+      runToCompletion();
       ASSERT_EQ(rows(), 4);
       press(std::array{"Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5"}.at(i % 4));
       QApplication::processEvents();

@@ -8,8 +8,8 @@
 
 #include "profiling/trace/nsys.h"
 #include "tests/ui/driver.h"
+#include "ui/charts/chart.h"
 #include "ui/models/text.h"
-#include "ui/views/chart.h"
 
 namespace ks::test {
 namespace {
@@ -166,8 +166,8 @@ TEST_F(Jobs, GoToAKernelsFirstErrorFixItAndSeeTheGain) {
 }
 
 TEST_F(Jobs, GoFromAServersSlowestRowToItsRange) {
-  Words words{"run",      "fps", "knn",     "--input", scratch.writeSweep("there.bin", 500),
-              "--device", "cpu", "--quick", "--out",   scratch.path("made")};
+  Argv words{"run",      "fps", "knn",     "--input", scratch.writeSweep("there.bin", 500),
+             "--device", "cpu", "--quick", "--out",   scratch.path("made")};
   if (!findNsys().empty()) words.emplace_back("--nsys");
   ASSERT_EQ(kernelscope(words).code, 0);
   fs::remove(scratch.path("there.bin"));

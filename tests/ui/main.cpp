@@ -2,7 +2,7 @@
 
 #include <QApplication>
 
-#include "ui/views/theme.h"
+#include "ui/widgets/theme.h"
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);

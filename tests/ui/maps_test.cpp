@@ -12,7 +12,7 @@
 namespace ks::test {
 namespace {
 
-std::string runOf(const Scratch& scratch, Words words, int code = 0) {
+std::string runOf(const Scratch& scratch, Argv words, int code = 0) {
   words.insert(words.begin(), "run");
   words.insert(words.end(), {"--variant", "cpu", "--device", "cpu", "--quick", "--out", scratch.path("run")});
   const Finished finished = kernelscope(words, {"KERNELSCOPE_WORKER=" + faultyWorker()});
@@ -20,7 +20,7 @@ std::string runOf(const Scratch& scratch, Words words, int code = 0) {
   return scratch.path("run");
 }
 
-std::string runOnAWall(const Scratch& scratch, Words words, int code = 0) {
+std::string runOnAWall(const Scratch& scratch, Argv words, int code = 0) {
   const auto files = scratch.writePair(201, 101, 12);
   words.insert(words.end(),
                {"--input", files[0], "--right", files[1], "--truth", files[2], "--truth-scale", "4"});
@@ -106,7 +106,7 @@ TEST_F(Window, OneButtonTurnsAPairIntoACloudThatThePointOpsRunOn) {
   QTest::mouseClick(find("to-cloud"), Qt::LeftButton);
   waitFor([&] { return text("input-facts").starts_with("1200 points"); });
   EXPECT_EQ(find<QComboBox>("op")->currentText(), "fps");
-  runToTheEnd();
+  runToCompletion();
   EXPECT_TRUE(mentions(text("answer"), "identical"));
 }
 

@@ -8,11 +8,12 @@
 #include <QTest>
 #include <clocale>
 
+#include "profiling/base/files.h"
 #include "tests/support/captured.h"
 #include "tests/support/german.h"
 #include "tests/ui/driver.h"
 #include "ui/models/text.h"
-#include "ui/views/saver.h"
+#include "ui/widgets/saver.h"
 
 namespace ks::test {
 namespace {
@@ -88,7 +89,7 @@ TEST_F(Window, InGermanAColouredCloudIsShownRunAndExported) {
   EXPECT_TRUE(mentions(text("input-facts"), "x from 0.5 to 29.5"));
   EXPECT_GT(pixelsOfHue(picture("input-cloud"), kGreenHue), 900);
 
-  runToTheEnd();
+  runToCompletion();
   EXPECT_EQ(cell("cpu", ui::CaseTable::kVerdict), "identical");
   EXPECT_EQ(pixelsOfHue(picture("picks-kernel"), kGreenHue), 0);
   QTest::keyClick(find("picks-colours"), Qt::Key_End);
@@ -106,7 +107,7 @@ TEST_F(Window, StopCallsOffTheReadingOfALargeFile) {
   std::string cloud;
   while (cloud.size() < 30'000'000) cloud += "1 2 3\n";
   // A batch of many, so that it cannot be over before Stop is pressed.
-  drop(Words(40, scratch.write("large.xyz", cloud)));
+  drop(Argv(40, scratch.write("large.xyz", cloud)));
   waitFor([&] { return find("progress")->isVisible(); });
   QTest::mouseClick(find("stop"), Qt::LeftButton);
   waitFor([&] { return !find("stop")->isEnabled(); });
@@ -118,7 +119,7 @@ TEST_F(Window, CapturedAttentionChoosesItsOpAndShowsItsSamples) {
   launch({scratch.write("layer.safetensors", safetensorsFile(capturedAttention()))});
   waitFor([&] { return text("input-facts").starts_with("4 tensors"); });
   EXPECT_EQ(find<QComboBox>("op")->currentText(), "ms_deform_attn");
-  runToTheEnd();
+  runToCompletion();
   EXPECT_TRUE(mentions(text("captured-details"), "Query 54 samples (2.5, 3.5)"));
   EXPECT_GT(pixelsOfHue(picture("captured-value"), kSampleHue), 30);
   QTest::keyClick(find("captured-level"), Qt::Key_Up);
@@ -134,7 +135,7 @@ TEST_F(Window, ACapturedChoiceIsShownAndCanBeSetBackToTheDefault) {
                                       {"bias", uniform({8}, random)},
                                       {"activation", Array::of<std::uint8_t>({4}, {'s', 'i', 'l', 'u'})}}))});
   waitFor([&] { return text("input-facts").starts_with("3 tensors"); });
-  runToTheEnd();
+  runToCompletion();
   auto* choice = find<QComboBox>("param-activation");
   EXPECT_EQ(choice->currentText(), "silu");
   QTest::keyClick(choice, Qt::Key_Home);
@@ -164,7 +165,7 @@ TEST_F(Window, ACapturedRunShowsItsOwnParametersWithoutItsInput) {
 
   // A new run, on another input, has what the form shows.
   type("param-shrink", "16");
-  runToTheEnd();
+  runToCompletion();
   EXPECT_NE(window->page()->run()->folder, run);
   EXPECT_EQ(toString(window->page()->selected()->params.at("precision")), "bfloat16");
 }

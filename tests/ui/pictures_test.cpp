@@ -10,7 +10,7 @@ constexpr int kLookHue = 37;
 constexpr int kOnlyKernelHue = 342;
 constexpr int kFirstBadHue = 120;
 
-std::string runWithAWrongVariant(const Scratch& scratch, Words words) {
+std::string runWithAWrongVariant(const Scratch& scratch, Argv words) {
   words.insert(words.end(), {"--variant", "wrong", "--variant", "cpu", "--device", "cpu", "--quick", "--out",
                              scratch.path("run")});
   EXPECT_EQ(kernelscope(words, {"KERNELSCOPE_WORKER=" + faultyWorker()}).code, 1);
@@ -47,7 +47,7 @@ TEST_F(Window, AClickedPixelShowsWhereItLooks) {
   const auto files = scratch.writePair(201, 41, 12);
   drop({files[1], files[2], files[0]});
   waitFor([&] { return text("input-facts").starts_with("stereo pair"); });
-  runToTheEnd();
+  runToCompletion();
   EXPECT_TRUE(mentions(cell("cpu", ui::CaseTable::kMetrics), "bad2 0.0"));
 
   const QImage before = picture("attention-right");
@@ -103,8 +103,8 @@ TEST_F(Window, ADamagedArrayCostsOnlyThePicture) {
 
 TEST(Screenshot, NeedsNoDisplayAndSaysWhenThereIsNoOpenGl) {
   const Scratch scratch;
-  const Words words{"screenshot", wrongPicks(scratch), "--out", scratch.path("shot.png"),
-                    "--size",     "1300x800",          "--json"};
+  const Argv words{"screenshot", wrongPicks(scratch), "--out", scratch.path("shot.png"),
+                   "--size",     "1300x800",          "--json"};
   const Finished blind = kernelscope(
       words, {"__EGL_VENDOR_LIBRARY_FILENAMES=/nonexistent", "VTK_DEFAULT_OPENGL_WINDOW=vtkEGLRenderWindow"});
   EXPECT_EQ(blind.code, 3);

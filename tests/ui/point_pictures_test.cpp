@@ -20,7 +20,7 @@ constexpr int kOnlyReferenceHue = 201;
 class PointPictures : public Window {
  protected:
   /// Opens a run on a flat grid of 41 x 41 points, a unit apart, whose first is the middle one.
-  void openRun(Words words, int expectedRows, int code = 0) {
+  void openRun(Argv words, int expectedRows, int code = 0) {
     std::string grid = "0 0 0\n";
     for (int i = 0; i < 41 * 41; ++i) {
       if (i != 840)
@@ -100,12 +100,12 @@ TEST_F(PointPictures, AWrongBallIsChosenAndItsMissingNeighboursMarked) {
 }
 
 TEST_F(PointPictures, EveryOpHasAPicture) {
-  const Words ops{"knn",
-                  "group_points",
-                  "group_points_backward",
-                  "three_interpolate",
-                  "three_interpolate_backward",
-                  "set_abstraction"};
+  const Argv ops{"knn",
+                 "group_points",
+                 "group_points_backward",
+                 "three_interpolate",
+                 "three_interpolate_backward",
+                 "set_abstraction"};
   openRun(ops, 12);
   for (int row = 1; row < rows(); row += 2) {
     window->page()->table()->selectRow(row);

@@ -138,7 +138,7 @@ TEST_F(Traces, ReadingCanBeCancelledAndAnErrorIsShownInPlace) {
 TEST_F(Traces, ACaseAndItsRangeSelectEachOther) {
   launch({scratch.writeSweep("sweep.bin", 500)});
   waitFor([&] { return text("input-facts").starts_with("500 points"); });
-  runToTheEnd();
+  runToCompletion();
   window->page()->tabs()->setCurrentIndex(ui::RunPage::kTrace);
   settle();
   EXPECT_EQ(selectedName(), "fps cpu #1");

@@ -23,7 +23,7 @@ TEST_F(Window, OpensAFileByMenuRunsAndShowsTheTableAndPicture) {
   EXPECT_TRUE(mentions(text("message"), "<b>mine.bin"));
 
   type("param-samples", "200");
-  runToTheEnd();
+  runToCompletion();
   ASSERT_EQ(rows(), 4);
   EXPECT_EQ(cell("cpu", CaseTable::kVerdict), "identical");
   EXPECT_EQ(cell("cpu", CaseTable::kMode), "CPU wall clock");
@@ -52,7 +52,7 @@ TEST_F(Window, EachNewRunTakesThePlaceOfTheOneBefore) {
   waitFor([&] { return text("input-facts").starts_with("300 points"); });
   for (const std::string samples : {"10", "20", "30"}) {
     type("param-samples", ui::qt(samples));
-    runToTheEnd();
+    runToCompletion();
     EXPECT_TRUE(mentions(cell("cpu", CaseTable::kProblem), "samples=" + samples));
     EXPECT_EQ(find<QListWidget>("runs")->currentRow(), 0);
   }
@@ -61,7 +61,7 @@ TEST_F(Window, EachNewRunTakesThePlaceOfTheOneBefore) {
 TEST_F(Window, TheInputFollowsTheOpAndTheRunAndItsPreviewFollowsIt) {
   launch({scratch.writeSweep("first.bin", 300)});
   waitFor([&] { return text("input-facts").starts_with("300 points"); });
-  runToTheEnd();
+  runToCompletion();
   drop({scratch.writeSweep("second.bin", 400)});
   waitFor([&] { return text("input-facts").starts_with("400 points"); });
   auto* runs = find<QListWidget>("runs");
@@ -88,7 +88,7 @@ TEST_F(Window, WhatIsRefusedOrGoneDoesNotStayChosen) {
   EXPECT_TRUE(mentions(text("problem"), "rows are not 5 floats long"));
   EXPECT_EQ(find<QSpinBox>("input-columns")->value(), 4);
 
-  runToTheEnd();
+  runToCompletion();
   fs::remove_all(window->page()->run()->folder);
   QTest::keyClick(find("baseline"), Qt::Key_Down);
   EXPECT_TRUE(mentions(text("problem"), "moved or deleted"));
@@ -99,7 +99,7 @@ TEST_F(Window, WhatIsRefusedOrGoneDoesNotStayChosen) {
 TEST_F(Window, SlotsThatAShortCloudCannotFillAreNoDifference) {
   launch({scratch.writeSweep("a.bin", 20), scratch.writeSweep("b.bin", 400)});
   waitFor([&] { return text("input-facts").starts_with("420 points"); });
-  runToTheEnd();
+  runToCompletion();
   EXPECT_TRUE(mentions(text("picks-legend"), "20 picked"));
   EXPECT_FALSE(find("picks-difference")->isVisible());
 }
@@ -107,12 +107,12 @@ TEST_F(Window, SlotsThatAShortCloudCannotFillAreNoDifference) {
 TEST_F(Window, BadFilesAndParametersAreExplainedInPlaceAndCostNothing) {
   launch({scratch.writeSweep("sweep.bin", 300)});
   waitFor([&] { return text("input-facts").starts_with("300 points"); });
-  runToTheEnd();
+  runToCompletion();
   drop({scratch.write("empty.ply", "")});
   waitFor([&] { return find("problem")->isVisible(); });
   EXPECT_TRUE(mentions(text("problem"), "empty.ply is empty"));
   type("param-samples", "301");
-  runToTheEnd();
+  runToCompletion();
   EXPECT_TRUE(mentions(text("problem"), "samples is 301"));
   EXPECT_EQ(rows(), 4);
   EXPECT_EQ(find<QListWidget>("runs")->count(), 1);
@@ -151,7 +151,7 @@ TEST_F(Window, ChartsShowTheTimesASweepAndTheBaseline) {
   launch({scratch.writeSweep("sweep.bin", 2000)});
   waitFor([&] { return text("input-facts").starts_with("2000 points"); });
   type("param-samples", "20 80");
-  runToTheEnd();
+  runToCompletion();
   ASSERT_EQ(rows(), 8);
   window->page()->tabs()->setCurrentIndex(1);
   QApplication::processEvents();

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/random.h"
-#include "profiling/inputs/clouds/readers.h"
-#include "profiling/inputs/input.h"
+#include "kernels/core/random.h"
+#include "profiling/io/clouds/readers.h"
+#include "profiling/io/input.h"
 #include "tests/support/files.h"
 
 namespace ks::test {

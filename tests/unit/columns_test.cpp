@@ -4,14 +4,14 @@
 
 #include <cmath>
 
-#include "kernels/api/half.h"
-#include "profiling/run/opening.h"
+#include "kernels/core/half.h"
+#include "profiling/supervisor/open_target.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
 namespace {
 
-using Words = std::vector<std::string>;
+using Argv = std::vector<std::string>;
 constexpr int kRows = 60;
 
 class Columns : public testing::Test {
@@ -47,7 +47,7 @@ class Columns : public testing::Test {
   /// What each choice of the question gives. Empty if the file opens without one.
   static std::vector<Input> choicesOn(const std::string& path) {
     std::vector<Input> inputs;
-    const Opening item{path, false, {}};
+    const OpenTarget item{path, false, {}};
     try {
       item.load();
     } catch (const AmbiguousInput& question) {
@@ -80,10 +80,10 @@ TEST_F(Columns, HeadersAndRowLabelsOfDataFramesAndSensors) {
 
 TEST_F(Columns, EachUnusedOneIsListed) {
   const Input input = load("a.csv", "ring,x,y,z,intensity,time\n" + lines("{4},{0},{1},{2},7,{3}"));
-  EXPECT_EQ(input.facts["unused"]["columns"].get<Words>(), (Words{"ring", "time"}));
+  EXPECT_EQ(input.facts["unused"]["columns"].get<Argv>(), (Argv{"ring", "time"}));
   EXPECT_EQ(describeInput(input.facts).back(), "columns not used: ring, time");
-  EXPECT_EQ(load("a.xyz", lines("{0} {1} {2} 0 -1 0")).facts["unused"]["columns"].get<Words>(),
-            (Words{"3", "4", "5"}));
+  EXPECT_EQ(load("a.xyz", lines("{0} {1} {2} 0 -1 0")).facts["unused"]["columns"].get<Argv>(),
+            (Argv{"3", "4", "5"}));
 }
 
 TEST_F(Columns, ASpreadsheetsErrorIsAPointThatIsNotFinite) {
@@ -201,7 +201,7 @@ TEST_F(Columns, UnusedFieldsMayHaveAnyType) {
         "FIELDS x odd y z\nSIZE 4 3 4 4\nTYPE F F F F\nPOINTS 1\nDATA binary\n" + row(3)}) {
     const Input input = load("a.dat", file);
     EXPECT_EQ(input.arrays.at("points"), Array::of<float>({1, 3}, {1, 2, 3}));
-    EXPECT_EQ(input.facts["unused"]["columns"].get<Words>(), Words{"odd"});
+    EXPECT_EQ(input.facts["unused"]["columns"].get<Argv>(), Argv{"odd"});
   }
 }
 
@@ -237,7 +237,7 @@ TEST_F(Columns, AScenesArraysAreOneCloud) {
   const Input input = loadInput(scratch.path("scene"), {});
   EXPECT_EQ(input.arrays.at("points"), points());
   EXPECT_EQ(input.arrays.at("colours").data<std::uint8_t>()[0], 9);
-  EXPECT_EQ(input.facts["unused"]["arrays"].get<Words>(), (Words{"normal", "segment20"}));
+  EXPECT_EQ(input.facts["unused"]["arrays"].get<Argv>(), (Argv{"normal", "segment20"}));
 }
 
 TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
@@ -246,7 +246,7 @@ TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
   write("00/poses.txt", lines("{0} {1} {2}"));
   const Input input = loadInput(scratch.path("00"), {});
   EXPECT_EQ(input.facts["clouds"], 2);
-  EXPECT_EQ(input.facts["unused"]["files"].get<Words>(), (Words{"poses.txt", "velodyne/1_normals.npy"}));
+  EXPECT_EQ(input.facts["unused"]["files"].get<Argv>(), (Argv{"poses.txt", "velodyne/1_normals.npy"}));
   for (const char* name : {"00/image_2/0.pgm", "00/image_3/0.pgm"}) write(name, "P2 2 1 255 8 8\n");
   const auto choices = choicesOn(scratch.path("00"));
   ASSERT_EQ(choices.size(), 2U);
@@ -255,7 +255,7 @@ TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
 }
 
 TEST(InputFlags, EachComesBackFromItsWords) {
-  const Words given{
+  const Argv given{
       "--input",     "/a.txt",           "--xyz=a,b c,d",     "--batch-index=0", "--layout=channels-first",
       "--header=no", "--port=queries=q", "--port=radius=none"};
   EXPECT_EQ(openingsIn(given).at(0).words(false), given);

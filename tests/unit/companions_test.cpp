@@ -1,7 +1,7 @@
 // What goes with a left image, and how it is found.
 #include <cmath>
 
-#include "profiling/inputs/input.h"
+#include "profiling/io/input.h"
 #include "tests/support/files.h"
 
 namespace ks::test {

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "profiling/inputs/input.h"
-#include "profiling/run/link.h"
+#include "profiling/io/input.h"
+#include "profiling/supervisor/connection.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
@@ -146,7 +146,7 @@ TEST_F(LargeInput, SoDoesATiffIfItsStripsCouldHoldThem) {
 
 TEST_F(LargeInput, ItsCopiesForTheWorkerCountBeforeAnyIsMade) {
   const Arrays input{{"points", Array(DType::Float32, {17'000'000, 3})}};
-  Link link({}, 1, [] { return false; });
+  Connection link({}, 1, [] { return false; });
   const LittleMemory limit;
   EXPECT_TRUE(mentions(inputErrorOf([&] { link.provide(kCloud, input); }), "needs about 0.6 GB"));
 }

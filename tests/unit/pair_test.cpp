@@ -1,8 +1,8 @@
 #include <cmath>
 #include <limits>
 
-#include "profiling/inputs/file.h"
-#include "profiling/run/opening.h"
+#include "profiling/base/files.h"
+#include "profiling/supervisor/open_target.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
@@ -62,14 +62,15 @@ TEST(Pair, NamesTheFileAtFault) {
   EXPECT_TRUE(mentions(inputErrorOf([&] { load(small, ""); }), "--right"));
 }
 
-TEST(Opening, ImagesInAnyOrderMakeOnePair) {
-  const auto items = sortOut({"im6.png", "sweep.bin", "disp2.png", "im2.png"}, {});
+TEST(OpenTarget, ImagesInAnyOrderMakeOnePair) {
+  const auto items = classifyPaths({"im6.png", "sweep.bin", "disp2.png", "im2.png"}, {});
   ASSERT_EQ(items.size(), 2U);
   EXPECT_EQ(items[0].path, "sweep.bin");
   EXPECT_EQ(items[1].path, "im2.png");
   EXPECT_EQ(items[1].options.right, "im6.png");
   EXPECT_EQ(items[1].options.truth, "disp2.png");
-  EXPECT_TRUE(mentions(inputErrorOf([] { sortOut({"a.png", "b.png", "c.png", "d.png"}, {}); }), "too many"));
+  EXPECT_TRUE(
+      mentions(inputErrorOf([] { classifyPaths({"a.png", "b.png", "c.png", "d.png"}, {}); }), "too many"));
 }
 
 TEST(Sample, ThePairAgreesWithItsTruth) {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <set>
 
-#include "profiling/inputs/file.h"
-#include "profiling/inputs/input.h"
+#include "profiling/base/files.h"
+#include "profiling/io/input.h"
 #include "tests/support/files.h"
 
 namespace ks::test {

@@ -1,14 +1,14 @@
 // What is worked out from a run for the window.
 #include <cmath>
 
+#include "profiling/analysis/answer.h"
+#include "profiling/analysis/command.h"
+#include "profiling/analysis/roofline.h"
+#include "profiling/analysis/sweep.h"
+#include "profiling/model/wording.h"
+#include "profiling/pictures/match.h"
 #include "profiling/report/charts.h"
-#include "profiling/results/answer.h"
-#include "profiling/results/command.h"
-#include "profiling/results/match.h"
-#include "profiling/results/roofline.h"
-#include "profiling/results/sweep.h"
-#include "profiling/run/opening.h"
-#include "profiling/run/wording.h"
+#include "profiling/supervisor/open_target.h"
 #include "tests/support/runs.h"
 
 namespace ks::test {
@@ -114,17 +114,17 @@ TEST(Occlusion, ItIsBesideWhatIsNearerAndAtTheEdgeButNotOnASlope) {
   EXPECT_EQ(seen, "xx............888888...................." + std::string(40, '.'));
 }
 
-TEST(Words, AnInputsOptionsOpenItAgain) {
+TEST(Argv, AnInputsOptionsOpenItAgain) {
   const Scratch scratch;
   const auto files = scratch.writePair(20, 10, 2);
-  const Opening pair{files[0], false, {files[1], files[2], 0.25, {}, "none", false, true}};
-  const Opening batch{
+  const OpenTarget pair{files[0], false, {files[1], files[2], 0.25, {}, "none", false, true}};
+  const OpenTarget batch{
       scratch.writeSweep("a.bin", 10), false, {{}, {}, {}, 5}, {scratch.writeSweep("b.bin", 10)}};
   EXPECT_EQ(openingsIn(pair.words(true)).at(0).words(true), pair.words(true));
   EXPECT_EQ(openingsIn(batch.words(false)).at(0).words(false), batch.words(false));
 }
 
-TEST(Words, ABenchmarksRowNamesItsWorkload) {
+TEST(Argv, ABenchmarksRowNamesItsWorkload) {
   const Scratch scratch;
   ks::Run run = ks::Run::load(writeRun(scratch, "run", {timedCase("cuda", 1)}));
   run.header["command"] = {"kernelscope", "bench", "--workload", "fps/a", "--workload", "fps/b", "--quick"};

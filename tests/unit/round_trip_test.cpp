@@ -1,8 +1,8 @@
 // Seeded properties that every format must have.
 #include <fmt/format.h>
 
-#include "profiling/inputs/images/image.h"
-#include "profiling/inputs/input.h"
+#include "profiling/io/images/image.h"
+#include "profiling/io/input.h"
 #include "tests/fuzz/feed.h"
 #include "tests/support/files.h"
 

@@ -1,8 +1,8 @@
 // Statistics, speed-ups and their wording.
 #include <numeric>
 
-#include "kernels/api/random.h"
-#include "profiling/run/wording.h"
+#include "kernels/core/random.h"
+#include "profiling/model/wording.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
@@ -19,7 +19,7 @@ TEST(Statistics, MedianAndQuartiles) {
 TEST(Statistics, TheIntervalUsuallyHoldsTheTrueMedian) {
   Random random(1);
   int held = 0;
-  for (int trial = 0; trial < 200; ++trial) {
+  for (int bound = 0; bound < 200; ++bound) {
     std::vector<double> samples(100);
     for (auto& sample : samples) sample = 10 + random.normal();
     const Summary summary = summarise(samples);

@@ -1,10 +1,10 @@
 // The protocol and the run folder.
 #include <fstream>
 
-#include "profiling/inputs/file.h"
-#include "profiling/run/npy.h"
-#include "profiling/run/protocol.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/base/files.h"
+#include "profiling/io/npy.h"
+#include "profiling/model/protocol.h"
+#include "profiling/model/run_folder.h"
 #include "tests/support/files.h"
 
 namespace ks::test {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profiling/inputs/input.h"
-#include "profiling/inputs/scalar.h"
+#include "profiling/io/input.h"
+#include "profiling/io/scalar.h"
 #include "tests/support/files.h"
 
 namespace ks::test {

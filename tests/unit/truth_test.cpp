@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "profiling/inputs/images/calibration.h"
-#include "profiling/inputs/input.h"
+#include "profiling/io/images/calibration.h"
+#include "profiling/io/input.h"
 #include "tests/support/files.h"
 
 namespace ks::test {
@@ -85,7 +85,8 @@ TEST_F(Truths, OneThatDoesNotFitIsRefusedWithItsLikelyCause) {
                        "--truth-scale=500"));
   EXPECT_TRUE(mentions(refusalOf(png<std::uint8_t>("t.png", [](double d) { return 20 + (d - 6) * 29; })),
                        "8-bit preview"));
-  EXPECT_TRUE(mentions(refusalOf(png<std::uint8_t>("t.png", [](double d) { return d * 255 / 14; })), "8-bit preview"));
+  EXPECT_TRUE(mentions(refusalOf(png<std::uint8_t>("t.png", [](double d) { return d * 255 / 14; })),
+                       "8-bit preview"));
   const std::string depth = npy("t.npy", [](double d) { return 70 / d; });
   EXPECT_TRUE(mentions(refusalOf(depth), "it is a depth map"));
   const std::string calibration = scratch.write("mine.txt", "140 0 63.5 0 140 31.5 0 0 1\n0.5\n");

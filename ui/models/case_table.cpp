@@ -2,8 +2,8 @@
 
 #include <QStringList>
 
-#include "profiling/results/sweep.h"
-#include "profiling/run/wording.h"
+#include "profiling/analysis/sweep.h"
+#include "profiling/model/wording.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {

@@ -3,7 +3,7 @@
 #include <QAbstractTableModel>
 #include <memory>
 
-#include "profiling/results/compare.h"
+#include "profiling/analysis/compare.h"
 
 namespace ks::ui {
 

@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include "profiling/inputs/file.h"
+#include "profiling/io/source.h"
 
 namespace ks::ui {
 

@@ -14,8 +14,8 @@ RecentFiles::RecentFiles() {
   }
 }
 
-void RecentFiles::add(const Opening& item, bool isPair) {
-  constexpr qsizetype kMost = 12;
+void RecentFiles::add(const OpenTarget& item, bool isPair) {
+  constexpr qsizetype kMax = 12;
   if (item.path.empty()) return;
   QStringList words;
   for (const auto& word : item.words(isPair)) words << qt(word);
@@ -25,7 +25,7 @@ void RecentFiles::add(const Opening& item, bool isPair) {
            other.contains("--as-cloud") == item.options.asCloud;
   });
   entries.prepend(words);
-  set(entries.mid(0, kMost));
+  set(entries.mid(0, kMax));
 }
 
 void RecentFiles::remove(int row) {

@@ -2,7 +2,7 @@
 
 #include <QAbstractListModel>
 
-#include "profiling/run/opening.h"
+#include "profiling/supervisor/open_target.h"
 
 namespace ks::ui {
 
@@ -16,7 +16,7 @@ class RecentFiles : public QAbstractListModel {
 
   RecentFiles();
 
-  void add(const Opening& item, bool isPair = false);
+  void add(const OpenTarget& item, bool isPair = false);
   void remove(int row);
   void clear();
   /// For openingsIn.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profiling/run/wording.h"
+#include "profiling/model/wording.h"
 #include "profiling/trace/summary.h"
 
 namespace ks::ui {
@@ -14,7 +14,7 @@ namespace {
 using Kind = Event::Kind;
 
 constexpr double kFoldPixels = 3;
-constexpr double kLeastNanoseconds = 20;
+constexpr double kMinNanoseconds = 20;
 constexpr std::size_t kLongestName = 400;
 
 std::string lengthOf(const Event& event) {
@@ -45,11 +45,11 @@ TimeSpan TimeView::between(double fromX, double toX) const {
 }
 
 void TimeView::confine(TimeSpan extent) {
-  const double margin = std::max(static_cast<double>(extent.length()) / 50, kLeastNanoseconds);
+  const double margin = std::max(static_cast<double>(extent.length()) / 50, kMinNanoseconds);
   const double least = static_cast<double>(extent.start) - margin;
   const double most = static_cast<double>(extent.end) + margin;
   const double length =
-      std::max({std::min(right - left, most - least), kLeastNanoseconds, std::abs(most) * 1e-13});
+      std::max({std::min(right - left, most - least), kMinNanoseconds, std::abs(most) * 1e-13});
   left = std::max(std::min((left + right - length) / 2, most - length), least);
   right = left + length;
 }

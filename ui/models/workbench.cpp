@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "profiling/results/imported.h"
-#include "profiling/run/supervisor.h"
+#include "profiling/model/imported.h"
+#include "profiling/supervisor/supervisor.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
@@ -75,7 +75,7 @@ void Workbench::whileReading(std::function<void(const std::stop_token&)> job) {
                });
 }
 
-void Workbench::open(std::vector<Opening> items) {
+void Workbench::open(std::vector<OpenTarget> items) {
   whileReading([this, items = std::move(items)](const std::stop_token& stop) {
     for (const auto& item : items) {
       if (!stop.stop_requested()) read(item, stop);
@@ -83,7 +83,7 @@ void Workbench::open(std::vector<Opening> items) {
   });
 }
 
-void Workbench::recover(std::vector<Opening> items) {
+void Workbench::recover(std::vector<OpenTarget> items) {
   whileReading([this, items = std::move(items)](const std::stop_token& stop) {
     for (const auto& item : items) {
       try {
@@ -96,7 +96,7 @@ void Workbench::recover(std::vector<Opening> items) {
 }
 
 // Null if it was called off.
-std::shared_ptr<const Input> Workbench::load(const Opening& item, const std::stop_token& stop) {
+std::shared_ptr<const Input> Workbench::load(const OpenTarget& item, const std::stop_token& stop) {
   struct Cancelled : std::exception {};
   try {
     auto input = std::make_shared<const Input>(item.load([&, shown = 0](double share) mutable {
@@ -111,7 +111,7 @@ std::shared_ptr<const Input> Workbench::load(const Opening& item, const std::sto
   }
 }
 
-void Workbench::read(const Opening& item, const std::stop_token& stop) {
+void Workbench::read(const OpenTarget& item, const std::stop_token& stop) {
   if (item.isRun) {
     const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
     post([this, run = std::make_shared<const Run>(loadResults(folder))] { emit runLoaded(run, false); });
@@ -175,7 +175,7 @@ void Workbench::findSavedRuns() {
       if (isRunFolder(entry.path())) folders << qt(std::filesystem::canonical(entry.path(), none).string());
     }
     folders.sort();
-    post([this, newest = folders.last(std::min<qsizetype>(folders.size(), kMostRuns))] {
+    post([this, newest = folders.last(std::min<qsizetype>(folders.size(), kMaxRuns))] {
       emit savedRunsFound(newest);
     });
   });

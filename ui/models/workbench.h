@@ -7,9 +7,9 @@
 #include <memory>
 #include <thread>
 
-#include "profiling/run/opening.h"
-#include "profiling/run/request.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/model/request.h"
+#include "profiling/model/run_folder.h"
+#include "profiling/supervisor/open_target.h"
 
 namespace ks::ui {
 
@@ -18,7 +18,7 @@ class Workbench : public QObject {
   Q_OBJECT
 
  public:
-  static constexpr int kMostRuns = 100;
+  static constexpr int kMaxRuns = 100;
 
   using QObject::QObject;
   /// Stops a run, and waits for its worker to be gone.
@@ -27,9 +27,9 @@ class Workbench : public QObject {
   /// Through a launcher it counts as reading, and so can be stopped.
   void findOps(const Placement& placement = {});
   /// In order, up to the first that fails.
-  void open(std::vector<Opening> items);
+  void open(std::vector<OpenTarget> items);
   /// The inputs that a run was made from, if they are on this machine. It is no error if they are not.
-  void recover(std::vector<Opening> items);
+  void recover(std::vector<OpenTarget> items);
   void findSavedRuns();
   void loadBaseline(const std::filesystem::path& folder);
   void start(Request request);
@@ -42,12 +42,12 @@ class Workbench : public QObject {
 
  signals:
   void opsFound(const ks::Catalogue& catalogue, const ks::Placement& placement);
-  void inputLoaded(const std::shared_ptr<const ks::Input>& input, const ks::Opening& from);
-  void inputRecovered(const std::shared_ptr<const ks::Input>& input, const ks::Opening& from);
+  void inputLoaded(const std::shared_ptr<const ks::Input>& input, const ks::OpenTarget& from);
+  void inputRecovered(const std::shared_ptr<const ks::Input>& input, const ks::OpenTarget& from);
   /// The newest in runsDirectory(), the oldest of them first.
   void savedRunsFound(const QStringList& folders);
   void loneImage(const QString& path);
-  void inputAmbiguous(const ks::Opening& item, const ks::AmbiguousInput& question);
+  void inputAmbiguous(const ks::OpenTarget& item, const ks::AmbiguousInput& question);
   /// A run did not start, since it is not clear which of the input's tensors are the op's ports.
   void portsAmbiguous(const ks::AmbiguousInput& question);
   void readingProgress(int percent);
@@ -66,8 +66,8 @@ class Workbench : public QObject {
   void inBackground(
       std::function<void(const std::stop_token&)> job, std::function<void()> afterwards = [] {});
   void whileReading(std::function<void(const std::stop_token&)> job);
-  std::shared_ptr<const Input> load(const Opening& item, const std::stop_token& stop);
-  void read(const Opening& item, const std::stop_token& stop);
+  std::shared_ptr<const Input> load(const OpenTarget& item, const std::stop_token& stop);
+  void read(const OpenTarget& item, const std::stop_token& stop);
   void post(std::function<void()> action);
 
   bool running_ = false, findingOps_ = false;

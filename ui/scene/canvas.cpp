@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "kernels/api/error.h"
+#include "kernels/core/error.h"
 
 namespace ks::ui {
 namespace {

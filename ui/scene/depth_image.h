@@ -1,7 +1,7 @@
 // Pictures that know how far away each pixel is, so that they can be laid together and shaded.
 #pragma once
 
-#include "kernels/api/array.h"
+#include "kernels/core/array.h"
 
 namespace ks::ui {
 

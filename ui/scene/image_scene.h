@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "profiling/results/colour_map.h"
+#include "profiling/pictures/colour_map.h"
 #include "ui/scene/scene.h"
 
 namespace ks::ui {

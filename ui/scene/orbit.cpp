@@ -13,11 +13,11 @@ double radians(double degrees) { return degrees * std::numbers::pi / 180; }
 }  // namespace
 
 std::vector<float> sampleOf(const Array& values, int column) {
-  constexpr std::int64_t kMost = 30'000;
+  constexpr std::int64_t kMax = 30'000;
   const auto rows = values.dim(0);
   const auto columns = rows > 0 ? values.size() / rows : 0;
   const auto* all = values.data<float>();
-  std::vector<float> sample(std::min(rows, kMost));
+  std::vector<float> sample(std::min(rows, kMax));
   for (std::int64_t i = 0; i < std::ssize(sample); ++i)
     sample[i] = all[i * rows / std::ssize(sample) * columns + column];
   return sample;

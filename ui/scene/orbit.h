@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "profiling/results/stored.h"
+#include "profiling/pictures/stored.h"
 #include "ui/scene/scene.h"
 
 namespace ks::ui {

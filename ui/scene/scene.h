@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "profiling/results/colour_map.h"
+#include "profiling/pictures/colour_map.h"
 
 namespace ks::ui {
 

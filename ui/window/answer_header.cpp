@@ -2,11 +2,11 @@
 
 #include <QGridLayout>
 
-#include "profiling/results/answer.h"
-#include "profiling/run/wording.h"
+#include "profiling/analysis/answer.h"
+#include "profiling/model/wording.h"
 #include "ui/models/text.h"
-#include "ui/views/icons.h"
-#include "ui/views/style.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 

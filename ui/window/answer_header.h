@@ -2,7 +2,7 @@
 
 #include <QLabel>
 
-#include "ui/views/case_view.h"
+#include "ui/widgets/case_view.h"
 
 namespace ks::ui {
 

@@ -3,10 +3,10 @@
 #include <QHeaderView>
 #include <QStyledItemDelegate>
 
-#include "profiling/results/sweep.h"
-#include "profiling/run/wording.h"
-#include "ui/views/icons.h"
-#include "ui/views/style.h"
+#include "profiling/analysis/sweep.h"
+#include "profiling/model/wording.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 namespace {

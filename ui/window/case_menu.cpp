@@ -3,12 +3,12 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
-#include "profiling/results/answer.h"
-#include "profiling/results/command.h"
-#include "profiling/run/process.h"
+#include "profiling/analysis/answer.h"
+#include "profiling/analysis/command.h"
+#include "profiling/base/process.h"
 #include "ui/models/settings.h"
 #include "ui/models/text.h"
-#include "ui/views/icons.h"
+#include "ui/widgets/icons.h"
 
 namespace ks::ui {
 

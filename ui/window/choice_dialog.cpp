@@ -7,10 +7,10 @@
 #include <QFrame>
 #include <QRadioButton>
 
-#include "kernels/api/views.h"
-#include "profiling/inputs/scan.h"
+#include "kernels/core/views.h"
+#include "profiling/base/text.h"
 #include "ui/models/text.h"
-#include "ui/views/style.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 namespace {
@@ -37,7 +37,7 @@ std::string firstValuesOf(const Array& tensor) {
 
 }  // namespace
 
-ChoiceDialog::ChoiceDialog(const Opening& item, const AmbiguousInput& question, QWidget* parent)
+ChoiceDialog::ChoiceDialog(const OpenTarget& item, const AmbiguousInput& question, QWidget* parent)
     : QDialog(parent), choices_(question.choices) {
   setObjectName("choices");
   setWindowTitle(tr("How should this be read?"));
@@ -91,7 +91,7 @@ QWidget* ChoiceDialog::addCard(const AmbiguousInput::Choice& choice) {
   return frame;
 }
 
-ChoiceDialog::Preview ChoiceDialog::previewOf(const Opening& item, const std::string& array,
+ChoiceDialog::Preview ChoiceDialog::previewOf(const OpenTarget& item, const std::string& array,
                                               const Progress& progress) {
   constexpr std::size_t kMaxLines = 4;
   Preview preview;

@@ -5,10 +5,10 @@
 #include <QGridLayout>
 #include <list>
 
-#include "profiling/run/opening.h"
+#include "profiling/supervisor/open_target.h"
 #include "ui/models/job.h"
+#include "ui/pictures/cloud_colours.h"
 #include "ui/scene/image_scene.h"
-#include "ui/views/cloud_colours.h"
 
 namespace ks::ui {
 
@@ -17,10 +17,10 @@ class ChoiceDialog : public QDialog {
   Q_OBJECT
 
  public:
-  ChoiceDialog(const Opening& item, const AmbiguousInput& question, QWidget* parent);
+  ChoiceDialog(const OpenTarget& item, const AmbiguousInput& question, QWidget* parent);
 
   /// The item, with the options of the selected choice.
-  Opening chosen() const { return items_.at(buttons_.checkedId()); }
+  OpenTarget chosen() const { return items_.at(buttons_.checkedId()); }
 
  private:
   /// A cloud, an image or neither, and some lines about it.
@@ -38,13 +38,13 @@ class ChoiceDialog : public QDialog {
     QLabel* facts = nullptr;
   };
 
-  static Preview previewOf(const Opening& item, const std::string& array, const Progress& progress);
+  static Preview previewOf(const OpenTarget& item, const std::string& array, const Progress& progress);
   QWidget* addCard(const AmbiguousInput::Choice& choice);
   void readPreview(std::size_t index);
   static void present(Card& card, const Preview& preview);
 
   std::vector<AmbiguousInput::Choice> choices_;
-  std::vector<Opening> items_;
+  std::vector<OpenTarget> items_;
   std::list<Card> cards_;
   QButtonGroup buttons_;
   Job reading_{this, Job::kPicture};

@@ -6,7 +6,7 @@
 #include <QVBoxLayout>
 
 #include "ui/models/text.h"
-#include "ui/views/style.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 
@@ -37,25 +37,25 @@ CodeList::CodeList() {
   connect(list_, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
     code_.setUsed(list_->row(item), item->checkState() == Qt::Checked);
   });
-  connect(&code_, &OwnCode::changed, this, &CodeList::fill);
+  connect(&code_, &UserCode::changed, this, &CodeList::fill);
   hide();
 }
 
 void CodeList::fill() {
-  constexpr int kMostRows = 3;
+  constexpr int kMaxRows = 3;
   const QSignalBlocker notTheUser(list_);
   const auto count = static_cast<int>(code_.items().size());
   while (list_->count() > count) delete list_->item(count);
   while (list_->count() < count) list_->addItem(QString());
   for (int row = 0; row < count; ++row) {
-    const OwnCode::Item& item = code_.items()[row];
+    const UserCode::Item& item = code_.items()[row];
     const QString name = qt(std::filesystem::path(item.name).filename().string());
     list_->item(row)->setText(item.spec ? name + "/"
                                         : (item.ops.size() == 1 ? name + "  ·  " + qt(item.ops[0]) : name));
     list_->item(row)->setToolTip(plainTip(qt(item.name)));
     list_->item(row)->setCheckState(item.used ? Qt::Checked : Qt::Unchecked);
   }
-  if (count > 0) list_->setFixedHeight((std::min(count, kMostRows) * list_->sizeHintForRow(0)) + 6);
+  if (count > 0) list_->setFixedHeight((std::min(count, kMaxRows) * list_->sizeHintForRow(0)) + 6);
   setVisible(count > 0);
 }
 

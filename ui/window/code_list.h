@@ -2,7 +2,7 @@
 
 #include <QListWidget>
 
-#include "ui/models/own_code.h"
+#include "ui/models/user_code.h"
 
 namespace ks::ui {
 
@@ -12,12 +12,12 @@ class CodeList : public QWidget {
 
  public:
   CodeList();
-  OwnCode& code() { return code_; }
+  UserCode& code() { return code_; }
 
  private:
   void fill();
 
-  OwnCode code_;
+  UserCode code_;
   QListWidget* list_ = new QListWidget;
 };
 

@@ -6,10 +6,10 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "profiling/run/redaction.h"
+#include "profiling/model/redaction.h"
 #include "ui/models/settings.h"
 #include "ui/models/text.h"
-#include "ui/views/style.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 
-#include "profiling/run/request.h"
+#include "profiling/model/request.h"
 
 namespace ks::ui {
 

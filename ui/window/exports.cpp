@@ -6,7 +6,7 @@
 #include "profiling/trace/chrome_export.h"
 #include "profiling/trace/readers.h"
 #include "ui/models/text.h"
-#include "ui/views/icons.h"
+#include "ui/widgets/icons.h"
 
 namespace ks::ui {
 

@@ -2,7 +2,7 @@
 
 #include <QAction>
 
-#include "ui/views/saver.h"
+#include "ui/widgets/saver.h"
 #include "ui/window/run_page.h"
 
 namespace ks::ui {

@@ -3,11 +3,11 @@
 #include <QFileDialog>
 #include <QInputDialog>
 
-#include "profiling/own/kernel_file.h"
-#include "profiling/run/run_folder.h"
+#include "profiling/model/run_folder.h"
 #include "profiling/trace/nsys.h"
+#include "profiling/user_code/kernel_file.h"
 #include "ui/models/text.h"
-#include "ui/views/icons.h"
+#include "ui/widgets/icons.h"
 #include "ui/window/pair_dialog.h"
 
 namespace ks::ui {

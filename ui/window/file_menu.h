@@ -24,7 +24,7 @@ class FileMenu : public QMenu {
 
  signals:
   void pathsChosen(const std::vector<std::filesystem::path>& paths, const ks::InputOptions& options);
-  void itemsChosen(const std::vector<ks::Opening>& items);
+  void itemsChosen(const std::vector<ks::OpenTarget>& items);
   void closeWanted();
   void newKernelChosen(const std::filesystem::path& file);
   void failed(const QString& message);

@@ -2,12 +2,12 @@
 
 #include <ranges>
 
-#include "profiling/inputs/port_names.h"
-#include "profiling/results/answer.h"
-#include "profiling/results/command.h"
-#include "profiling/results/sweep.h"
+#include "profiling/analysis/answer.h"
+#include "profiling/analysis/command.h"
+#include "profiling/analysis/sweep.h"
+#include "profiling/io/port_names.h"
 #include "ui/models/text.h"
-#include "ui/views/scene_widget.h"
+#include "ui/widgets/scene_widget.h"
 #include "ui/window/choice_dialog.h"
 
 namespace ks::ui {
@@ -40,7 +40,8 @@ void Flow::connectParts() {
           [this](const QString& folder) { report(tr("The run %1 has been moved or deleted.").arg(folder)); });
   connect(parts_.inputs, &InputList::inputChosen, this, &Flow::followInput);
   connect(parts_.inputs, &InputList::closeWanted, this, &Flow::close);
-  connect(parts_.inputs, &InputList::rereadWanted, this, [this](const Opening& item) { openItems({item}); });
+  connect(parts_.inputs, &InputList::rereadWanted, this,
+          [this](const OpenTarget& item) { openItems({item}); });
   connect(parts_.files, &FileMenu::pathsChosen, this, &Flow::open);
   connect(parts_.files, &FileMenu::itemsChosen, this, &Flow::openItems);
   connect(parts_.files, &FileMenu::closeWanted, this, &Flow::close);
@@ -99,13 +100,13 @@ void Flow::connectWorkbench() {
   });
   connect(&workbench_, &Workbench::localGpuTimed, this, &SceneWidget::setPaused);
   connect(&workbench_, &Workbench::inputLoaded, this,
-          [this](const std::shared_ptr<const Input>& input, const Opening& from) {
+          [this](const std::shared_ptr<const Input>& input, const OpenTarget& from) {
             parts_.files->recent().add(from, input->kind == kPair);
             parts_.inputs->addInput(input, from, /*selects=*/true);
             followInput();
           });
   connect(&workbench_, &Workbench::inputRecovered, this,
-          [this](const std::shared_ptr<const Input>& input, const Opening& from) {
+          [this](const std::shared_ptr<const Input>& input, const OpenTarget& from) {
             parts_.inputs->addInput(input, from, /*selects=*/false);
             if (const Case* row = parts_.page->selected())
               parts_.inputs->selectInputWith(inputOf(*parts_.page->run(), *row));
@@ -114,7 +115,7 @@ void Flow::connectWorkbench() {
   connect(&workbench_, &Workbench::baselineLoaded, parts_.page, &RunPage::setBaseline);
   connect(&workbench_, &Workbench::loneImage, parts_.files, &FileMenu::askForPair);
   connect(&workbench_, &Workbench::inputAmbiguous, this,
-          [this](const Opening& item, const AmbiguousInput& question) { ask(item, question, false); });
+          [this](const OpenTarget& item, const AmbiguousInput& question) { ask(item, question, false); });
   connect(&workbench_, &Workbench::portsAmbiguous, this,
           [this](const AmbiguousInput& question) { ask(parts_.inputs->opening(), question, true); });
   connect(&workbench_, &Workbench::runningChanged, this, &Flow::showBusy);
@@ -136,21 +137,21 @@ void Flow::begin(const std::vector<std::filesystem::path>& paths, const InputOpt
 
 void Flow::open(const std::vector<std::filesystem::path>& paths, const InputOptions& options) {
   try {
-    openItems(sortOut(paths, options));
+    openItems(classifyPaths(paths, options));
   } catch (const std::exception& error) {
     report(QString::fromUtf8(error.what()));
   }
 }
 
-void Flow::openItems(std::vector<Opening> items) {
+void Flow::openItems(std::vector<OpenTarget> items) {
   parts_.problem->hide();
-  std::optional<OwnCode::Item> code;
+  std::optional<UserCode::Item> code;
   for (const auto& item : items) {
     if (item.isCode) code = parts_.kernels->code().add(item.path);
     if (item.isTrace) showTrace(item.path);
     if (item.isCode || item.isTrace || item.isRun) parts_.files->recent().add(item);
   }
-  std::erase_if(items, [](const Opening& item) { return item.isCode || item.isTrace; });
+  std::erase_if(items, [](const OpenTarget& item) { return item.isCode || item.isTrace; });
   if (!items.empty()) {
     const QString first =
         items.front().path.empty() ? parts_.inputs->inputName() : qt(items.front().path.string());
@@ -158,10 +159,10 @@ void Flow::openItems(std::vector<Opening> items) {
     parts_.status->say(tr("Reading %1…").arg(first));
     parts_.status->showPercent(0);
   }
-  if (code) runner_.runOwn(*code);
+  if (code) runner_.runUserKernel(*code);
 }
 
-void Flow::ask(const Opening& item, const AmbiguousInput& question, bool thenRuns) {
+void Flow::ask(const OpenTarget& item, const AmbiguousInput& question, bool thenRuns) {
   auto* dialog = new ChoiceDialog(item, question, parts_.page->window());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   const std::string op = thenRuns ? choice_.op()->name : "";
@@ -192,13 +193,13 @@ void Flow::recoverSettings(const Run& run, bool live) {
 }
 
 void Flow::recoverInputs(const Run& run) {
-  std::vector<Opening> items;
+  std::vector<OpenTarget> items;
   try {
     items = openingsIn(commandOf(run));
   } catch (const std::exception&) {
     return;  // a command that cannot be read costs only this convenience
   }
-  std::erase_if(items, [&](const Opening& item) {
+  std::erase_if(items, [&](const OpenTarget& item) {
     std::error_code none;
     const bool isHere =
         std::filesystem::is_regular_file(item.path, none) || std::filesystem::is_directory(item.path, none);

@@ -24,8 +24,8 @@ class Flow : public QObject {
  private:
   void connectParts();
   void connectWorkbench();
-  void openItems(std::vector<Opening> items);
-  void ask(const Opening& item, const AmbiguousInput& question, bool thenRuns);
+  void openItems(std::vector<OpenTarget> items);
+  void ask(const OpenTarget& item, const AmbiguousInput& question, bool thenRuns);
   void takeRun(const std::shared_ptr<const Run>& run, bool live);
   void recoverInputs(const Run& run);
   void followCase();

@@ -7,8 +7,8 @@
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
-#include "profiling/run/version.h"
-#include "ui/views/style.h"
+#include "profiling/base/version.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 

@@ -5,10 +5,10 @@
 #include <QVBoxLayout>
 #include <algorithm>
 
-#include "profiling/inputs/port_names.h"
+#include "profiling/io/port_names.h"
 #include "ui/models/file_stamp.h"
 #include "ui/models/text.h"
-#include "ui/views/style.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 namespace {
@@ -46,14 +46,14 @@ InputList::InputList() : inputList_(new QListWidget), facts_(mutedLabel({}, true
   columns_->setSuffix(tr(" floats in a row"));
   columns_->setKeyboardTracking(false);
   connect(columns_, &QSpinBox::valueChanged, this, [this](int columns) {
-    Opening item = current().from;
+    OpenTarget item = current().from;
     item.options.columns = columns;
     emit rereadWanted(item);
   });
   toCloud_->setObjectName("to-cloud");
   toCloud_->setText(tr("Turn its disparity into a cloud"));
   connect(toCloud_, &QPushButton::clicked, this, [this] {
-    Opening item = current().from;
+    OpenTarget item = current().from;
     item.options.asCloud = true;
     emit rereadWanted(item);
   });
@@ -85,7 +85,7 @@ void InputList::add(const QString& name, Entry entry) {
   inputList_->addItem(name);
 }
 
-void InputList::addInput(const std::shared_ptr<const Input>& input, const Opening& from, bool selects) {
+void InputList::addInput(const std::shared_ptr<const Input>& input, const OpenTarget& from, bool selects) {
   const auto same = std::ranges::find_if(inputs_, [&](const Entry& entry) {
     return entry.isFrom(from) || (entry.input && entry.kind == kPair && entry.isOf(input->facts));
   });
@@ -107,7 +107,7 @@ void InputList::closeInput() {
   selectInput(builtIn);
 }
 
-bool InputList::has(const Opening& item) const {
+bool InputList::has(const OpenTarget& item) const {
   return std::ranges::any_of(inputs_, [&](const Entry& entry) { return entry.isFrom(item); });
 }
 
@@ -121,13 +121,13 @@ std::vector<std::filesystem::path> InputList::files() const {
   return paths;
 }
 
-std::optional<Opening> InputList::outdated() const {
+std::optional<OpenTarget> InputList::outdated() const {
   return input() && stampsOf(*input()) != current().stamps ? std::optional(current().from) : std::nullopt;
 }
 
-bool InputList::Entry::isFrom(const Opening& item) const {
-  const auto clouds = [](const Opening& each) {
-    return Opening{each.path, false, {}, each.more}.words(false);
+bool InputList::Entry::isFrom(const OpenTarget& item) const {
+  const auto clouds = [](const OpenTarget& each) {
+    return OpenTarget{each.path, false, {}, each.more}.words(false);
   };
   return input && clouds(from) == clouds(item) && from.options.asCloud == item.options.asCloud;
 }

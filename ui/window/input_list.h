@@ -6,7 +6,7 @@
 #include <QSpinBox>
 #include <memory>
 
-#include "profiling/run/opening.h"
+#include "profiling/supervisor/open_target.h"
 
 namespace ks::ui {
 
@@ -18,14 +18,14 @@ class InputList : public QWidget {
   InputList();
 
   /// It takes the place of one that was read from the same files.
-  void addInput(const std::shared_ptr<const Input>& input, const Opening& from, bool selects);
+  void addInput(const std::shared_ptr<const Input>& input, const OpenTarget& from, bool selects);
   /// Does nothing to a built-in one.
   void closeInput();
-  bool has(const Opening& item) const;
+  bool has(const OpenTarget& item) const;
   /// Of all that are open.
   std::vector<std::filesystem::path> files() const;
   /// How the selected input was opened, if its files have changed since.
-  std::optional<Opening> outdated() const;
+  std::optional<OpenTarget> outdated() const;
   const std::string& kind() const { return current().kind; }
   /// Keeps the selection if the op runs on it, and otherwise takes the last used that it does.
   void selectInputFor(const OpSpec& spec);
@@ -35,7 +35,7 @@ class InputList : public QWidget {
   /// Null for the built-in sample.
   std::shared_ptr<const Input> input() const { return current().input; }
 
-  const Opening& opening() const { return current().from; }
+  const OpenTarget& opening() const { return current().from; }
   QString inputName() const { return inputList_->currentItem()->text(); }
 
   /// Selects the input of these facts, if it is open. Without files, that is the built-in one of its kind.
@@ -50,18 +50,18 @@ class InputList : public QWidget {
   void inputChosen();
   void closeWanted();
   /// The selected input, to be read again with other options.
-  void rereadWanted(const ks::Opening& item);
+  void rereadWanted(const ks::OpenTarget& item);
 
  private:
   struct Entry {
     std::string kind;
     std::shared_ptr<const Input> input;
-    Opening from{};
+    OpenTarget from{};
     std::string stamps{};
     int lastUsed = 0;
 
     bool isOf(const Json& facts) const;
-    bool isFrom(const Opening& item) const;
+    bool isFrom(const OpenTarget& item) const;
     int fitOf(const OpSpec& spec) const;
   };
 

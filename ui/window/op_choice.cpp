@@ -8,7 +8,7 @@ namespace ks::ui {
 
 OpChoice::OpChoice(const Parts& parts) : parts_(parts), box_(parts.bar->op()) {
   connect(box_, &QComboBox::currentIndexChanged, this, &OpChoice::follow);
-  connect(&parts.kernels->code(), &OwnCode::changed, this, &OpChoice::fill);
+  connect(&parts.kernels->code(), &UserCode::changed, this, &OpChoice::fill);
 }
 
 void OpChoice::setBuiltIn(std::vector<OpSpec> specs) {
@@ -64,8 +64,8 @@ void OpChoice::suitInput() {
     choose(fittingOp().name);
 }
 
-Words OpChoice::fittingOps() const {
-  Words names;
+Argv OpChoice::fittingOps() const {
+  Argv names;
   for (const OpSpec& spec : specs_) {
     if (parts_.inputs->fitOf(spec) > 0) names.push_back(spec.name);
   }
@@ -92,7 +92,7 @@ void OpChoice::typeSizes() {
       op()->findParam("samples") != nullptr) {
     const auto samples =
         std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(whole / kSmallest, 16, 256)));
-    settings.emplace_back("samples", Words{std::to_string(samples)});
+    settings.emplace_back("samples", Argv{std::to_string(samples)});
   }
   // No cloud may have fewer points than are taken from it.
   std::int64_t least = kSmallest;
@@ -103,14 +103,14 @@ void OpChoice::typeSizes() {
     }
   }
   const std::int64_t most = std::max(std::min(whole, kLargest), 16 * std::min(least, kLargest));
-  Words sizes;
+  Argv sizes;
   for (std::int64_t size = least; 3 * size < 2 * most; size *= 4) sizes.push_back(std::to_string(size));
   sizes.push_back(std::to_string(most));
   settings.emplace_back("points", sizes);
   parts_.params->setSettings(op()->name, settings);
 }
 
-Request OpChoice::request(Words ops) const {
+Request OpChoice::request(Argv ops) const {
   Request request = parts_.bar->request();
   request.ops = std::move(ops);
   parts_.kernels->code().addTo(request);

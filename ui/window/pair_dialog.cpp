@@ -67,7 +67,7 @@ QLineEdit* PairDialog::addFile(const QString& name, const QString& label, const 
   return edit;
 }
 
-Opening PairDialog::pair() const {
+OpenTarget PairDialog::pair() const {
   const auto scale = scale_->value() > 0 ? std::optional(scale_->value()) : std::nullopt;
   return {toPath(left_->text()),
           false,

@@ -6,7 +6,7 @@
 #include <QFormLayout>
 #include <QLineEdit>
 
-#include "profiling/run/opening.h"
+#include "profiling/supervisor/open_target.h"
 
 namespace ks::ui {
 
@@ -16,7 +16,7 @@ class PairDialog : public QDialog {
 
  public:
   PairDialog(const QString& left, QWidget* parent);
-  Opening pair() const;
+  OpenTarget pair() const;
 
  private:
   QLineEdit* addFile(const QString& name, const QString& label, const QString& filter);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/views/param_form.h"
+#include "ui/widgets/param_form.h"
 #include "ui/window/code_list.h"
 #include "ui/window/exports.h"
 #include "ui/window/file_menu.h"

@@ -11,12 +11,12 @@
 #include <QTextBlock>
 #include <QTextDocument>
 
+#include "profiling/pictures/neighbours.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
-#include "profiling/results/neighbours.h"
 #include "ui/models/text.h"
-#include "ui/views/panel.h"
-#include "ui/views/result_tab.h"
+#include "ui/pictures/result_tab.h"
+#include "ui/widgets/panel.h"
 
 namespace ks::ui {
 namespace {

@@ -5,8 +5,8 @@
 #include <QPainter>
 #include <QToolButton>
 
-#include "ui/views/icons.h"
-#include "ui/views/style.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 
@@ -36,11 +36,11 @@ ProblemBanner::ProblemBanner() : headline_(plainLabel({}, true)) {
 }
 
 void ProblemBanner::report(const QString& problem) {
-  constexpr int kMostLines = 7;
+  constexpr int kMaxLines = 7;
   problem_ = problem;
   headline_->setText(problem.section('\n', 0, 0));
   rest_->setLog(problem.section('\n', 1));
-  rest_->setFixedHeight(rest_->heightFor(kMostLines));
+  rest_->setFixedHeight(rest_->heightFor(kMaxLines));
   show();
   QAccessibleEvent alert(headline_, QAccessible::Alert);
   QAccessible::updateAccessibility(&alert);

@@ -2,7 +2,7 @@
 
 #include <QLabel>
 
-#include "ui/views/log_view.h"
+#include "ui/widgets/log_view.h"
 
 namespace ks::ui {
 

@@ -1,8 +1,8 @@
 #include "ui/window/run_bar.h"
 
 #include "ui/models/settings.h"
-#include "ui/views/icons.h"
-#include "ui/views/style.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 

@@ -8,11 +8,11 @@
 #include <QMenu>
 #include <QPainter>
 
-#include "profiling/run/run_folder.h"
+#include "profiling/model/run_folder.h"
 #include "ui/models/text.h"
 #include "ui/models/workbench.h"
-#include "ui/views/icons.h"
-#include "ui/views/style.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 namespace {
@@ -67,7 +67,7 @@ void RunList::add(const QString& folder, bool isOldest) {
   const int row = isOldest ? count() : 0;
   insertItem(row, added);
   baseline_->insertItem(row + 1, added->text(), folder);
-  for (int last = count() - 1; count() > Workbench::kMostRuns; --last) {
+  for (int last = count() - 1; count() > Workbench::kMaxRuns; --last) {
     const QString oldest = item(last)->data(Qt::UserRole).toString();
     if (oldest != marked_ && oldest != baseline_->currentData()) drop(oldest);
   }

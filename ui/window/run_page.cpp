@@ -4,13 +4,13 @@
 #include <QEvent>
 #include <QTabBar>
 
-#include "profiling/results/answer.h"
+#include "profiling/analysis/answer.h"
 #include "profiling/trace/readers.h"
-#include "ui/views/evidence_tab.h"
-#include "ui/views/roofline_tab.h"
-#include "ui/views/style.h"
-#include "ui/views/timing_tab.h"
-#include "ui/views/trace_tab.h"
+#include "ui/charts/roofline_tab.h"
+#include "ui/charts/timing_tab.h"
+#include "ui/trace/trace_tab.h"
+#include "ui/widgets/style.h"
+#include "ui/window/evidence_tab.h"
 
 namespace ks::ui {
 

@@ -4,9 +4,9 @@
 #include <QTabWidget>
 #include <memory>
 
-#include "ui/views/input_view.h"
-#include "ui/views/result_tab.h"
-#include "ui/views/trace_view.h"
+#include "ui/pictures/input_view.h"
+#include "ui/pictures/result_tab.h"
+#include "ui/trace/trace_view.h"
 #include "ui/window/answer_header.h"
 #include "ui/window/case_list.h"
 #include "ui/window/start_page.h"

@@ -1,7 +1,7 @@
 #include "ui/window/runner.h"
 
-#include "profiling/results/answer.h"
-#include "profiling/results/command.h"
+#include "profiling/analysis/answer.h"
+#include "profiling/analysis/command.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
@@ -46,18 +46,18 @@ Runner::Runner(const Parts& parts, OpChoice& choice, Workbench& workbench)
   }
   connect(&choice, &OpChoice::changed, this, &Runner::enableActions);
   connect(parts.page, &RunPage::selectionChanged, this, &Runner::enableActions);
-  connectOwnCode();
+  connectUserCode();
   enableActions();
 }
 
-void Runner::connectOwnCode() {
-  const OwnCode* code = &parts_.kernels->code();
-  connect(code, &OwnCode::unreadable, this, &Runner::failed);
-  connect(code, &OwnCode::saved, this, [this](const OwnCode::Item& item) {
+void Runner::connectUserCode() {
+  const UserCode* code = &parts_.kernels->code();
+  connect(code, &UserCode::unreadable, this, &Runner::failed);
+  connect(code, &UserCode::saved, this, [this](const UserCode::Item& item) {
     parts_.page->answer()->setOutdated(
         tr("%1 has changed since this run.").arg(qt(item.name).section('/', -1)));
     parts_.runs->chooseBaseline(lastBuild_);
-    runOwn(item);
+    runUserKernel(item);
   });
   connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
     for (const Case& row : run->cases) {
@@ -126,7 +126,7 @@ void Runner::runSample() {
   start(sample);
 }
 
-void Runner::runOwn(const OwnCode::Item& item) {
+void Runner::runUserKernel(const UserCode::Item& item) {
   workbench_.stopRun();
   whenFree([this, item] {
     if (choice_.op() == nullptr) return;

@@ -21,7 +21,7 @@ class Runner : public QObject {
   /// Chooses the op again after the input that is being read, which may suit another better.
   void runOnceRead(const std::string& op);
   /// Chooses its op too.
-  void runOwn(const OwnCode::Item& item);
+  void runUserKernel(const UserCode::Item& item);
   /// Forgets what was waiting to run.
   void cancel();
   /// Of an edit that has not been acted on yet.
@@ -32,7 +32,7 @@ class Runner : public QObject {
   void failed(const QString& message);
 
  private:
-  void connectOwnCode();
+  void connectUserCode();
   /// Calls it once nothing is being read or run, in the place of any that was waiting.
   void whenFree(std::function<void()> action);
   void runIfDue();

@@ -7,12 +7,12 @@
 #include <QSaveFile>
 #include <QThread>
 
-#include "kernels/api/error.h"
+#include "kernels/core/error.h"
+#include "profiling/analysis/answer.h"
+#include "profiling/model/imported.h"
 #include "profiling/report/destination.h"
-#include "profiling/results/answer.h"
-#include "profiling/results/imported.h"
 #include "ui/models/text.h"
-#include "ui/views/scene_widget.h"
+#include "ui/widgets/scene_widget.h"
 #include "ui/window/main_window.h"
 
 namespace ks::ui {
@@ -53,7 +53,7 @@ QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOption
   MainWindow window;
   if (!options.size.isEmpty()) window.resize(parseSize(options.size));
   window.resetLayout();
-  if (const Opening item = sortOut({folder}, {}).at(0); item.isTrace) {
+  if (const OpenTarget item = classifyPaths({folder}, {}).at(0); item.isTrace) {
     window.flow().showTrace(folder);
   } else {
     const auto run = std::make_shared<const Run>(loadResults(folder));

@@ -7,8 +7,8 @@
 #include <QStyledItemDelegate>
 #include <QToolButton>
 
-#include "ui/views/icons.h"
-#include "ui/views/style.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 namespace {
@@ -32,7 +32,7 @@ class RecentDelegate : public QStyledItemDelegate {
           room, static_cast<int>(where),
           option.fontMetrics.elidedText(index.data(role).toString(), Qt::ElideMiddle, room.width()));
     };
-    write(Qt::DisplayRole, QPalette::Link, Qt::AlignTop);
+    write(Qt::DisplayRole, QPalette::Connection, Qt::AlignTop);
     write(RecentFiles::kFolderRole, QPalette::PlaceholderText, Qt::AlignBottom);
   }
 };

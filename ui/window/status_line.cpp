@@ -1,6 +1,6 @@
 #include "ui/window/status_line.h"
 
-#include "ui/views/style.h"
+#include "ui/widgets/style.h"
 
 namespace ks::ui {
 

@@ -5,7 +5,7 @@
 #include <QDockWidget>
 
 #include "ui/models/settings.h"
-#include "ui/views/theme.h"
+#include "ui/widgets/theme.h"
 
 namespace ks::ui {
 

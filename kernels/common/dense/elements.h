@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
-#include "kernels/api/half.h"
 #include "kernels/common/launcher.h"
+#include "kernels/core/half.h"
 
 // KS_SIMD_CLONES for a template, which clang cannot clone.
 #ifdef __clang__

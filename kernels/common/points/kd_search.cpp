@@ -10,9 +10,9 @@ KS_SIMD_CLONES void leafDistances(const KdTree::Leaf& leaf, Point query,
 }
 
 KsStatus kdSearchWorkspaceSize(const Search& search, std::size_t* bytes) {
-  Carver carver(nullptr);
-  const KdForest counted(carver, search.points);
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  const KdForest counted(allocator, search.points);
+  *bytes = allocator.used();
   return kOk;
 }
 

@@ -36,9 +36,9 @@ KsStatus kdSearchWorkspaceSize(const Search& search, std::size_t* bytes);
 template <class Args>
 KsStatus kdSearch(const Args& args, const KsCall& call) {
   constexpr int kRowsPerTurn = 64;
-  Carver carver(call.workspace);
-  const KdForest forest(carver, args.points);
-  KS_TRY(carver.fits(call));
+  WorkspaceAllocator allocator(call.workspace);
+  const KdForest forest(allocator, args.points);
+  KS_TRY(allocator.fits(call));
   forest.build();
 #pragma omp parallel for schedule(dynamic, kRowsPerTurn) if (args.rows() > kRowsPerTurn)
   for (int row = 0; row < args.rows(); ++row) {

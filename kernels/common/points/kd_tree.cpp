@@ -89,12 +89,12 @@ std::optional<Branch> branchAt(KdTree tree, int depth, unsigned path) {
 
 }  // namespace
 
-KdForest::KdForest(Carver& carver, const Clouds& clouds)
+KdForest::KdForest(WorkspaceAllocator& allocator, const Clouds& clouds)
     : clouds_(clouds),
       leavesPerCloud_(divideUp(clouds.count, kLeafPoints)),
-      entries_(carver.take<Entry>(static_cast<std::size_t>(clouds.batch) * clouds.count)),
-      leaves_(carver.take<KdTree::Leaf>(clouds.batch * leavesPerCloud_)),
-      nodes_(carver.take<KdTree::Node>(clouds.batch * leavesPerCloud_ * 2)) {}
+      entries_(allocator.take<Entry>(static_cast<std::size_t>(clouds.batch) * clouds.count)),
+      leaves_(allocator.take<KdTree::Leaf>(clouds.batch * leavesPerCloud_)),
+      nodes_(allocator.take<KdTree::Node>(clouds.batch * leavesPerCloud_ * 2)) {}
 
 KdTree KdForest::tree(int cloud) const {
   return {leaves_ + cloud * leavesPerCloud_, nodes_ + cloud * leavesPerCloud_ * 2,

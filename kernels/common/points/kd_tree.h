@@ -44,7 +44,7 @@ struct KdTree {
 
 class KdForest {
  public:
-  KdForest(Carver& carver, const Clouds& clouds);
+  KdForest(WorkspaceAllocator& allocator, const Clouds& clouds);
 
   /// Threads share the clouds, and the branches of a large one.
   void build() const;

@@ -114,10 +114,10 @@ struct SumInOrder {
 
 KsStatus addInOrder(const Args& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
-  Carver carver(call.workspace);
+  WorkspaceAllocator allocator(call.workspace);
   PairSort sort;
-  KS_TRY(sort.carve(carver, args.entries()));
-  KS_TRY(carver.fits(call));
+  KS_TRY(sort.carve(allocator, args.entries()));
+  KS_TRY(allocator.fits(call));
   KS_TRY(forEachElement(args.entries(), 1, stream, ListEntry{args, sort}));
   const int* entries = nullptr;
   KS_TRY(sort.run(bitsFor(args.targets() + 1), stream, &entries));
@@ -127,9 +127,9 @@ KsStatus addInOrder(const Args& args, const KsCall& call) {
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  Carver carver(nullptr);
-  if (args.ordered) KS_TRY(PairSort().carve(carver, args.entries()));
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  if (args.ordered) KS_TRY(PairSort().carve(allocator, args.entries()));
+  *bytes = allocator.used();
   return kOk;
 }
 

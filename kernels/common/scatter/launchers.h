@@ -56,7 +56,7 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   if (entries < 1 || sums[1] < 1 || sums[2] < 1) return {KS_FAILED, "the gradient or the cloud is empty"};
   if (sums[0] != indices[0]) return {KS_FAILED, "the indices and the result differ in batch"};
   if (weighted && indices[2] != 3) return {KS_FAILED, "interpolation needs three indices a query"};
-  if (entries > kMostRows || sums[0] * sums[1] > kMostRows || sums[2] > kMostRows) {
+  if (entries > kMaxRows || sums[0] * sums[1] > kMaxRows || sums[2] > kMaxRows) {
     return {KS_UNSUPPORTED, "more than 2^30 points, indices or channels"};
   }
   *args = {static_cast<const float*>(call.inputs[0].data),

@@ -19,7 +19,7 @@ constexpr int kRowsPerMultiprocessorToShare = 64;
 constexpr int kAlwaysScanned = 2048;
 // The pairs that one multiprocessor tests, and the points that one warp walks, while an index is built.
 constexpr std::int64_t kPairsPerBuild = 600'000;
-constexpr int kMostScanned = 16384;
+constexpr int kMaxScanned = 16384;
 // The head grows with the cloud, as the time to build the index does.
 constexpr int kHeadShare = 128;
 
@@ -144,7 +144,7 @@ struct Plan {
 
   bool scansAll() const { return head == args.points.count; }
 
-  KsStatus make(const KsCall& call, Carver& carver) {
+  KsStatus make(const KsCall& call, WorkspaceAllocator& allocator) {
     DeviceLimits limits;
     KS_TRY(unpack(call, &args));
     KS_TRY(deviceLimits(&limits));
@@ -152,29 +152,29 @@ struct Plan {
     scanBlocks = divideUp(args.queries.batch * divideUp(args.queries.count, sharesLoads ? kSharedQueries : 1),
                           kScanWarps);
     const int count = args.points.count;
-    const bool few = count <= kMostScanned && static_cast<std::int64_t>(args.rows()) * count <=
-                                                  kPairsPerBuild * limits.multiprocessors;
+    const bool few = count <= kMaxScanned && static_cast<std::int64_t>(args.rows()) * count <=
+                                                 kPairsPerBuild * limits.multiprocessors;
     head = few ? count : std::min(count, std::max(kAlwaysScanned, count / kHeadShare));
     if (scansAll()) return kOk;
     // As if no loads were shared, so that a smaller problem never needs more.
-    unfinished = carver.take<int>(divideUp(args.rows(), kScanWarps));
-    index.carve(carver, args.points);
+    unfinished = allocator.take<int>(divideUp(args.rows(), kScanWarps));
+    index.carve(allocator, args.points);
     return kOk;
   }
 };
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
-  Carver carver(nullptr);
-  KS_TRY(Plan().make(*call, carver));
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  KS_TRY(Plan().make(*call, allocator));
+  *bytes = allocator.used();
   return kOk;
 }
 
 KsStatus launch(const KsCall* call) {
-  Carver carver(call->workspace);
+  WorkspaceAllocator allocator(call->workspace);
   Plan plan;
-  KS_TRY(plan.make(*call, carver));
-  KS_TRY(carver.fits(*call));
+  KS_TRY(plan.make(*call, allocator));
+  KS_TRY(allocator.fits(*call));
   const cudaStream_t stream = streamOf(*call);
   const auto scan = plan.sharesLoads ? scanHead<kSharedQueries> : scanHead<1>;
   scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.head, plan.unfinished);

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <array>
-#include "kernels/common/points/row_judge.h"
+#include "kernels/harness/points/row_judge.h"
 #include "kernels/ops/ball_query/op.h"
 
 namespace ks::ball_query {

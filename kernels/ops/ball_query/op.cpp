@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "kernels/api/error.h"
-#include "kernels/common/points/picture.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/error.h"
+#include "kernels/harness/points/picture.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/ball_query/launchers.h"
 
 namespace ks::ball_query {
@@ -24,7 +24,7 @@ class BallQueryOp : public CloudOp {
                    const Params& params) const override {
     const Params resolved =
         only(resolveOn(ports[0], params), {"radius", "padding", "neighbours", "index_type"});
-    if (ports[1].size() / 3 * integerParam(resolved, "neighbours") > kMostRows)
+    if (ports[1].size() / 3 * integerParam(resolved, "neighbours") > kMaxRows)
       throw InputError("queries × neighbours may be at most 2^30");
     Problem problem = makeProblem({"", ports, integerParam(resolved, "neighbours"),
                                    realParam(resolved, "radius"), indexTypeOf(resolved)});
@@ -36,8 +36,8 @@ class BallQueryOp : public CloudOp {
     return judgeBalls(problem, expected, actual);
   }
 
-  Array standIn(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual,
-                std::size_t port) const override {
+  Array placeholder(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual,
+                    std::size_t port) const override {
     return port == 1 ? countsIn(expected, actual[0]) : expected[port];
   }
 
@@ -54,7 +54,7 @@ class BallQueryOp : public CloudOp {
     return {{"empty_balls", shareWith(0)}, {"full_balls", shareWith(outputs[0].dim(2))}};
   }
 
-  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+  StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
     const auto centres = firstCloud(problem.inputs[1]);
     const auto counts = asIndices(outputs[1]);
     // Padding is left out of the picture, or an empty ball would seem to hold point 0.

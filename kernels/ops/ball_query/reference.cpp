@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "kernels/libtorch/points.h"
 #include "kernels/ops/ball_query/launchers.h"
-#include "kernels/torch/points.h"
 
 namespace ks::ball_query {
 namespace {

@@ -19,7 +19,7 @@ constexpr int kLoadRows = 16;
 constexpr int kAhead = 4;
 constexpr int kLoaders = kLines * kRows / kLoadRows;
 // Four blocks of these leave a thread the registers that it needs.
-constexpr int kMostThreads = 160;
+constexpr int kMaxThreads = 160;
 
 // The cells from `first` on, and their sums.
 struct Window {
@@ -119,7 +119,7 @@ struct alignas(16) Points {
 };
 
 template <int Width, class T>
-__global__ void __launch_bounds__(kMostThreads, 4) poolColumns(Args<T> args, Window window) {
+__global__ void __launch_bounds__(kMaxThreads, 4) poolColumns(Args<T> args, Window window) {
   __shared__ Points points;
   const Origin origin(args);
   if (threadIdx.x < kLoaders) points.load(args, origin, window);
@@ -171,7 +171,7 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   const int blocks = args.batch * args.cameras * divideUp(args.height, kRows) *
                      divideUp(args.width, kColumns) * divideUp(args.depths, kDepths);
   const int threads =
-      std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMostThreads / kWarp) *
+      std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMaxThreads / kWarp) *
       kWarp;
   const int atOnce = cellsAtOnce(args, call);
   for (int first = 0; first < args.allCells(); first += atOnce) {

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/calibration.h"
-#include "kernels/common/dense/pair.h"
-#include "kernels/common/stereo_match.h"
+#include "kernels/core/calibration.h"
+#include "kernels/harness/dense/pair.h"
 #include "kernels/ops/bev_pool/op.h"
+#include "kernels/stereo/stereo_match.h"
 
 namespace ks::bev_pool {
 namespace {
 
 constexpr std::int64_t kUsualGridSide = 192;
-constexpr double kMostPoints = 12e6;
+constexpr double kMaxPoints = 12e6;
 constexpr std::int64_t kFeatures = 4;
 constexpr float kTemperature = 0.02F;
 
@@ -120,7 +120,7 @@ Array cellsOf(const Shape& points, const Array& places, const Params& params) {
 
 Params BevPoolOp::resolve(const Arrays& input, Params params) const {
   const auto bins = integerParam(params, "depths");
-  resolveShrink(input, params, static_cast<double>(bins), false, kMostPoints);
+  resolveShrink(input, params, static_cast<double>(bins), false, kMaxPoints);
   params.try_emplace("focal", std::round(Calibration::of(input).focal * 1e6) / 1e6);
   params.try_emplace("baseline", std::max(std::round(Calibration::of(input).baseline * 1e9), 1.0) / 1e9);
   params.try_emplace("grid_width", kUsualGridSide);

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "kernels/api/error.h"
-#include "kernels/api/views.h"
-#include "kernels/common/dense/maps.h"
-#include "kernels/common/dense/pair.h"
-#include "kernels/common/integer_values.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/error.h"
+#include "kernels/core/views.h"
+#include "kernels/harness/dense/maps.h"
+#include "kernels/harness/dense/pair.h"
+#include "kernels/harness/integer_values.h"
+#include "kernels/harness/variants.h"
 
 namespace ks::bev_pool {
 

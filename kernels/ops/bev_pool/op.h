@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/dense/dense_op.h"
+#include "kernels/harness/dense/dense_op.h"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool {
@@ -18,8 +18,8 @@ class BevPoolOp : public DenseOp {
                    const Params& params) const override;
   Problem workload(const std::string& name, const Arrays& sweep) const override;
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
-  std::size_t leastBytes(const Problem& problem) const override {
-    return DenseOp::leastBytes(problem) - problem.inputs[kPlaces].bytes().size();
+  std::size_t minTrafficBytes(const Problem& problem) const override {
+    return DenseOp::minTrafficBytes(problem) - problem.inputs[kPlaces].bytes().size();
   }
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   std::vector<TestCase> edgeCases() const override;

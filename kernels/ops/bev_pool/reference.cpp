@@ -5,8 +5,8 @@
 #include <ATen/ops/where.h>
 #include <ATen/ops/zeros.h>
 
+#include "kernels/libtorch/dense.h"
 #include "kernels/ops/bev_pool/launchers.h"
-#include "kernels/torch/dense.h"
 
 namespace ks {
 namespace {

@@ -5,8 +5,8 @@
 #include <limits>
 #include <numbers>
 
-#include "kernels/common/integer_values.h"
-#include "kernels/common/large_cases.h"
+#include "kernels/harness/integer_values.h"
+#include "kernels/harness/large_cases.h"
 #include "kernels/ops/bev_pool/op.h"
 
 namespace ks::bev_pool {

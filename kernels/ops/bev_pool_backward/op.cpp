@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/common/dense/backward_op.h"
-#include "kernels/common/dense/maps.h"
-#include "kernels/common/variants.h"
+#include "kernels/harness/dense/backward_op.h"
+#include "kernels/harness/dense/maps.h"
+#include "kernels/harness/variants.h"
 
 namespace ks::bev_pool_backward {
 namespace {
@@ -23,10 +23,10 @@ class BevPoolBackwardOp : public BackwardOp {
   }
 
   // Only the cells that have a point are read.
-  std::size_t leastBytes(const Problem& problem) const override {
+  std::size_t minTrafficBytes(const Problem& problem) const override {
     const auto frustum = bev_pool::frustumOf(problem.inputs[3], problem.inputs[0].shape());
     const auto emptyCells = std::ranges::count(bev_pool::pointsPerCell(frustum), 0);
-    return DenseOp::leastBytes(problem) -
+    return DenseOp::minTrafficBytes(problem) -
            emptyCells * frustum.channels * info(problem.inputs[0].dtype()).size;
   }
 

@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/api/precision.h"
-#include "kernels/common/dense/dense_op.h"
-#include "kernels/common/dense/pair.h"
-#include "kernels/common/large_cases.h"
-#include "kernels/common/stereo_match.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/precision.h"
+#include "kernels/harness/dense/dense_op.h"
+#include "kernels/harness/dense/pair.h"
+#include "kernels/harness/large_cases.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/bias_act/formulas.h"
+#include "kernels/stereo/stereo_match.h"
 
 namespace ks::bias_act {
 namespace {
 
 constexpr std::array<std::string_view, 4> kNames{"gelu", "gelu_tanh", "silu", "mish"};
-constexpr double kMostElements = 24e6;
+constexpr double kMaxElements = 24e6;
 
 Problem problemOf(const Array& x, const Array& bias, std::string_view activation, DType dtype) {
   return inPrecision({.params = {{"activation", std::string(activation)}},
@@ -33,7 +33,7 @@ Problem randomProblem(const Shape& shape, std::string_view activation, DType dty
 class BiasActOp : public DenseOp {
  public:
   Params resolve(const Arrays& input, Params params) const override {
-    resolveShrink(input, params, kDescriptionChannels, false, kMostElements);
+    resolveShrink(input, params, kDescriptionChannels, false, kMaxElements);
     return params;
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/api/op.h"
+#include "kernels/core/op.h"
 #include "kernels/ops/bias_act/launchers.h"
 
 namespace ks {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/precision.h"
-#include "kernels/common/dense/maps.h"
+#include "kernels/core/precision.h"
+#include "kernels/harness/dense/maps.h"
 #include "kernels/ops/bias_act/op.h"
 
 namespace ks::bias_act {

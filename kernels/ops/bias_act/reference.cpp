@@ -8,8 +8,8 @@
 #include <ATen/ops/silu_backward.h>
 #include <ATen/ops/sum.h>
 
+#include "kernels/libtorch/dense.h"
 #include "kernels/ops/bias_act/launchers.h"
-#include "kernels/torch/dense.h"
 
 namespace ks {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "kernels/api/precision.h"
-#include "kernels/common/dense/backward_op.h"
-#include "kernels/common/dense/maps.h"
-#include "kernels/common/error_tally.h"
-#include "kernels/common/integer_values.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/precision.h"
+#include "kernels/harness/dense/backward_op.h"
+#include "kernels/harness/dense/maps.h"
+#include "kernels/harness/error_tally.h"
+#include "kernels/harness/integer_values.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/bias_act/formulas.h"
 
 namespace ks::bias_act_backward {

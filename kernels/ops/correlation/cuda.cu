@@ -15,7 +15,7 @@ namespace {
 constexpr int kLanePixels = 4;
 constexpr int kPixels = kWarp * kLanePixels;
 constexpr int kWarpDisparities = 16;
-constexpr int kMostWarps = 4;
+constexpr int kMaxWarps = 4;
 constexpr int kStageChannels = 8;
 // Four stages of the widest tile take 40 KB.
 constexpr int kStages = 4;
@@ -99,7 +99,7 @@ __device__ __forceinline__ void store(const Args<T>& args, int group, int pixel,
 }
 
 template <int Width, class T>
-__global__ void __launch_bounds__(kMostWarps* kWarp) correlateTiled(Args<T> args, int tiles, int spans) {
+__global__ void __launch_bounds__(kMaxWarps* kWarp) correlateTiled(Args<T> args, int tiles, int spans) {
   extern __shared__ float4 ring[];
   const int reach = blockDim.x / kWarp * kWarpDisparities;
   const int nearest = blockIdx.x % spans * reach;
@@ -142,7 +142,7 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
     if (launched) return kOk;
   }
   const int allWarps = divideUp(args.disparities, kWarpDisparities);
-  const int spans = divideUp(allWarps, kMostWarps);
+  const int spans = divideUp(allWarps, kMaxWarps);
   const int warps = divideUp(allWarps, spans);
   const int tiles = divideUp(args.area(), kPixels);
   const int stages = std::min(kStages, divideUp(args.channels, kStageChannels));

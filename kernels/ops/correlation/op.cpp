@@ -6,18 +6,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/error.h"
-#include "kernels/common/dense/pair.h"
-#include "kernels/common/large_cases.h"
-#include "kernels/common/stereo_match.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/error.h"
+#include "kernels/harness/dense/pair.h"
+#include "kernels/harness/large_cases.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/correlation/launchers.h"
+#include "kernels/stereo/stereo_match.h"
 
 namespace ks::correlation {
 namespace {
 
 // Above this, the reference on a CPU takes more than seconds.
-constexpr double kMostVolume = 16e6;
+constexpr double kMaxVolume = 16e6;
 constexpr std::int64_t kUsualDisparities = 48;
 
 Shape volumeShape(const Shape& features, std::int64_t disparities, std::int64_t groups) {
@@ -67,7 +67,7 @@ Params CorrelationOp::resolve(const Arrays& input, Params params) const {
   const auto groups = integerParam(params, "groups");
   // Disparities that are given count pixels of the images as they are, unless `shrink` is given too.
   if (given) params.try_emplace("shrink", std::int64_t{1});
-  resolveShrink(input, params, static_cast<double>(wanted * groups), true, kMostVolume);
+  resolveShrink(input, params, static_cast<double>(wanted * groups), true, kMaxVolume);
   const auto shrink = integerParam(params, "shrink");
   params.try_emplace("disparities", divideUp(wanted, shrink));
   volumeShape({1, kDescriptionChannels, left.dim(0) / shrink, left.dim(1) / shrink},

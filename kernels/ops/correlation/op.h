@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/dense/dense_op.h"
+#include "kernels/harness/dense/dense_op.h"
 
 namespace ks::correlation {
 

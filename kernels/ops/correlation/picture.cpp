@@ -2,15 +2,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/common/dense/maps.h"
 #include "kernels/common/launcher.h"
+#include "kernels/harness/dense/maps.h"
 #include "kernels/ops/correlation/op.h"
 
 namespace ks::correlation {
 namespace {
 
 constexpr std::int64_t kRadius = 3;
-constexpr std::int64_t kMostCurveBytes = 1'000'000;
+constexpr std::int64_t kMaxCurveBytes = 1'000'000;
 
 // Each pixel's mean with those up to kRadius away along one axis.
 void smooth(const std::vector<float>& from, float* to, std::int64_t size, std::int64_t step) {
@@ -71,7 +71,7 @@ Array errorsOf(const Array& matches, const Array& truth) {
 
 // As bytes, from the least finite score to the largest.
 void addCurves(const Array& scores, const Problem& problem, Arrays& arrays) {
-  const auto stride = strideFor(scores.dim(1), scores.dim(2), kMostCurveBytes / scores.dim(0));
+  const auto stride = strideFor(scores.dim(1), scores.dim(2), kMaxCurveBytes / scores.dim(0));
   const auto* score = scores.data<float>();
   float low = 0;
   float high = 0;

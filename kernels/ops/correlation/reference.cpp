@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "kernels/libtorch/dense.h"
 #include "kernels/ops/correlation/launchers.h"
-#include "kernels/torch/dense.h"
 
 namespace ks {
 namespace {

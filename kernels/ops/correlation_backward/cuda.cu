@@ -13,14 +13,14 @@ namespace {
 constexpr int kLanePixels = 4;
 constexpr int kPixels = kWarp * kLanePixels;
 constexpr int kWarpChannels = 4;
-constexpr int kMostWarps = 8;
+constexpr int kMaxWarps = 8;
 constexpr int kDisparities = 16;
 constexpr int kFeaturePitch = kDisparities + kPixels;
 
 using Pixels = Vector<kLanePixels>;
 
 template <class T>
-__global__ void __launch_bounds__(kMostWarps* kWarp) differentiateTiled(Args<T> args, int tiles, int slices) {
+__global__ void __launch_bounds__(kMaxWarps* kWarp) differentiateTiled(Args<T> args, int tiles, int slices) {
   __shared__ Pixels gradients[kDisparities][kWarp];
   extern __shared__ float4 features[];  // [warps * kWarpChannels][kFeaturePitch] floats
 
@@ -113,7 +113,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarp) differentiateTiled(Args<T> 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
   const int allWarps = divideUp(args.channels, kWarpChannels);
-  const int slices = divideUp(allWarps, kMostWarps);
+  const int slices = divideUp(allWarps, kMaxWarps);
   const int warps = divideUp(allWarps, slices);
   const int tiles = divideUp(args.area(), kPixels);
   const std::size_t shared = sizeof(float) * warps * kWarpChannels * kFeaturePitch;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "kernels/common/dense/backward_op.h"
-#include "kernels/common/dense/maps.h"
-#include "kernels/common/variants.h"
+#include "kernels/harness/dense/backward_op.h"
+#include "kernels/harness/dense/maps.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/correlation/launchers.h"
 
 namespace ks::correlation_backward {

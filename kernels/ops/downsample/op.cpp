@@ -2,14 +2,14 @@
 #include <array>
 #include <map>
 
-#include "kernels/common/dense/dense_op.h"
-#include "kernels/common/dense/maps.h"
-#include "kernels/common/dense/pair.h"
-#include "kernels/common/large_cases.h"
-#include "kernels/common/stereo_match.h"
-#include "kernels/common/variants.h"
+#include "kernels/harness/dense/dense_op.h"
+#include "kernels/harness/dense/maps.h"
+#include "kernels/harness/dense/pair.h"
+#include "kernels/harness/large_cases.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/downsample/launchers.h"
 #include "kernels/ops/downsample/superpixels.h"
+#include "kernels/stereo/stereo_match.h"
 
 namespace ks::downsample {
 namespace {
@@ -105,11 +105,11 @@ class DownsampleOp : public DenseOp {
   }
 
   std::vector<TestCase> edgeCases() const override {
-    constexpr auto kLeast = std::numeric_limits<std::int32_t>::min();
-    constexpr auto kMost = std::numeric_limits<std::int32_t>::max();
+    constexpr auto kMin = std::numeric_limits<std::int32_t>::min();
+    constexpr auto kMax = std::numeric_limits<std::int32_t>::max();
     std::vector<TestCase> cases{
         ofRow("upper_median", {4, 1, 3, 2}, {7, 7, 7, 7}, {3, 0, 0, 0}),
-        ofRow("largest_first_then_lowest_label", {9, 5, 1, 1}, {kMost, kLeast, 3, 3}, {1, 5, 9, 0}),
+        ofRow("largest_first_then_lowest_label", {9, 5, 1, 1}, {kMax, kMin, 3, 3}, {1, 5, 9, 0}),
         ofRow("half_a_pixel_is_not_within", {1, 1, 1.25, 1.375, 1.25, 1.5}, {0, 0, 1, 2, 3, 4},
               {1.25, 1.5, 0, 0}),
         ofRow("a_fifth_mode_is_dropped", {5, 4, 3, 2, 1}, {0, 1, 2, 3, 4}, {5, 4, 3, 2}),

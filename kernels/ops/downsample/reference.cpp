@@ -5,8 +5,8 @@
 
 #include <limits>
 
+#include "kernels/libtorch/dense.h"
 #include "kernels/ops/downsample/launchers.h"
-#include "kernels/torch/dense.h"
 
 namespace ks::downsample {
 namespace {

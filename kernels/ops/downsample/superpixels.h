@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/api/array.h"
+#include "kernels/core/array.h"
 
 namespace ks::downsample {
 

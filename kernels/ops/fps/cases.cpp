@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "kernels/common/large_cases.h"
-#include "kernels/common/points/layouts.h"
+#include "kernels/harness/large_cases.h"
+#include "kernels/harness/points/layouts.h"
 #include "kernels/ops/fps/op.h"
 
 namespace ks::fps {

@@ -119,10 +119,10 @@ struct Workspace {
   Distances* distances;
   Farthest* farthest;
 
-  Workspace(Carver& carver, const Args& args)
-      : forest(carver, args),
-        distances(carver.take<Distances>(args.batch * forest.leavesPerCloud())),
-        farthest(carver.take<Farthest>(args.batch * forest.leavesPerCloud() * 2)) {}
+  Workspace(WorkspaceAllocator& allocator, const Args& args)
+      : forest(allocator, args),
+        distances(allocator.take<Distances>(args.batch * forest.leavesPerCloud())),
+        farthest(allocator.take<Farthest>(args.batch * forest.leavesPerCloud() * 2)) {}
 
   Sampler sampler(int cloud) const {
     const std::size_t firstLeaf = cloud * forest.leavesPerCloud();
@@ -133,18 +133,18 @@ struct Workspace {
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args{};
   KS_TRY(unpack(*call, &args));
-  Carver carver(nullptr);
-  const Workspace counted(carver, args);
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  const Workspace counted(allocator, args);
+  *bytes = allocator.used();
   return kOk;
 }
 
 KsStatus launch(const KsCall* call) {
   Args args{};
   KS_TRY(unpack(*call, &args));
-  Carver carver(call->workspace);
-  const Workspace work(carver, args);
-  KS_TRY(carver.fits(*call));
+  WorkspaceAllocator allocator(call->workspace);
+  const Workspace work(allocator, args);
+  KS_TRY(allocator.fits(*call));
   work.forest.build();
 #pragma omp parallel for schedule(dynamic) if (args.batch > 1)
   for (int cloud = 0; cloud < args.batch; ++cloud) work.sampler(cloud).sample(args, cloud);

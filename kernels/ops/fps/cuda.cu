@@ -6,7 +6,7 @@ namespace ks::fps {
 namespace {
 
 // At this size rounds take half the time on a scan, but over twice the time  on a line.
-constexpr int kMostBlockPoints = 8192;
+constexpr int kMaxBlockPoints = 8192;
 
 // As integers, the bits of distances keep their order.
 struct Farthest {
@@ -135,7 +135,7 @@ __global__ void __launch_bounds__(Warps* kWarp) sampleInBlock(Args args) {
   if (made < picks) storeDuplicates<kCapacity>(args, cloud, order, made);
 }
 
-bool fitsOneBlock(const Args& args) { return args.count <= kMostBlockPoints; }
+bool fitsOneBlock(const Args& args) { return args.count <= kMaxBlockPoints; }
 
 template <int PointsPerThread, int Warps>
 KsStatus launchInBlock(const Args& args, cudaStream_t stream) {

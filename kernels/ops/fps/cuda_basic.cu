@@ -70,18 +70,18 @@ __global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float4* wo
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  Carver carver(nullptr);
-  carver.take<float4>(args.batch * args.count);
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  allocator.take<float4>(args.batch * args.count);
+  *bytes = allocator.used();
   return kOk;
 }
 
 KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  Carver carver(call->workspace);
-  auto* states = carver.take<float4>(args.batch * args.count);
-  KS_TRY(carver.fits(*call));
+  WorkspaceAllocator allocator(call->workspace);
+  auto* states = allocator.take<float4>(args.batch * args.count);
+  KS_TRY(allocator.fits(*call));
   int threads = kWarp;
   while (threads < kMaxThreads && threads * kInFlight < args.count) threads *= 2;
   sampleBasic<<<args.batch, threads, 0, streamOf(*call)>>>(args, states);

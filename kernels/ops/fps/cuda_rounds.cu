@@ -60,17 +60,17 @@ struct Workspace {
   Key* pickKeys;
   CloudCounters* counters;
 
-  KsStatus carve(Carver& carver, const Args& args) {
-    index.carve(carver, args);
-    KS_TRY(sort.carve(carver, args.batch * args.count));
+  KsStatus carve(WorkspaceAllocator& allocator, const Args& args) {
+    index.carve(allocator, args);
+    KS_TRY(sort.carve(allocator, args.batch * args.count));
     const std::size_t groups = static_cast<std::size_t>(args.batch) * index.groupsPerCloud;
-    distances = carver.take<float>(groups * kGroupPoints);
-    bucketKeys = carver.take<Key>(groups * kFanOut);
-    bucketBest = carver.take<float4>(groups * kFanOut);
-    groupKeys = carver.take<Key>(groups);
-    picks = carver.take<float4>(args.batch * args.count);
+    distances = allocator.take<float>(groups * kGroupPoints);
+    bucketKeys = allocator.take<Key>(groups * kFanOut);
+    bucketBest = allocator.take<float4>(groups * kFanOut);
+    groupKeys = allocator.take<Key>(groups);
+    picks = allocator.take<float4>(args.batch * args.count);
     pickKeys = sort.keys[1];  // idle until the sort
-    counters = carver.take<CloudCounters>(args.batch);
+    counters = allocator.take<CloudCounters>(args.batch);
     return kOk;
   }
 };
@@ -320,18 +320,18 @@ __global__ void storeIndices(Args args, const int* sorted) {
 }  // namespace
 
 KsStatus roundsWorkspaceSize(const Args& args, std::size_t* bytes) {
-  Carver carver(nullptr);
-  KS_TRY(Workspace().carve(carver, args));
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  KS_TRY(Workspace().carve(allocator, args));
+  *bytes = allocator.used();
   return kOk;
 }
 
 KsStatus launchRounds(const Args& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
-  Carver carver(call.workspace);
+  WorkspaceAllocator allocator(call.workspace);
   Workspace work;
-  KS_TRY(work.carve(carver, args));
-  KS_TRY(carver.fits(call));
+  KS_TRY(work.carve(allocator, args));
+  KS_TRY(allocator.fits(call));
   KS_TRY(work.index.build(args, {/*split=*/true}, stream));
   pickStart<<<args.batch * work.index.groupsPerCloud, kThreads, 0, stream>>>(args, work);
   KS_TRY(launchStatus());

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/api/error.h"
-#include "kernels/common/points/picture.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/error.h"
+#include "kernels/harness/points/picture.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/fps/launchers.h"
 
 namespace ks::fps {
@@ -83,14 +83,14 @@ Metrics FpsOp::metrics(const Problem& problem, const Outputs& outputs) const {
            picked)}};
 }
 
-Kept FpsOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
+StoredArrays FpsOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
   auto picks = pickedPoints(problem, outputs);
   const auto samples = positionsAt(problem, picks);
   const auto length = viewClouds(problem.inputs[0], problem.inputs[1]).length(0);
-  Kept kept{.outputs = outputs,
-            .view = {{"cloud", backdrop(firstCloud(problem.inputs[0]).first(length), full)},
-                     {"picked", positionsOf(std::span(samples).first(outputs[0].dim(1)))},
-                     {"samples", asClouds(samples, outputs[0].dim(0))}}};
+  StoredArrays kept{.outputs = outputs,
+                    .view = {{"cloud", backdrop(firstCloud(problem.inputs[0]).first(length), full)},
+                             {"picked", positionsOf(std::span(samples).first(outputs[0].dim(1)))},
+                             {"samples", asClouds(samples, outputs[0].dim(0))}}};
   std::ranges::replace(picks, -1, 0);
   for (const auto& [name, values] : problem.context) {
     kept.view["sample_" + name] = values.taken(picks);

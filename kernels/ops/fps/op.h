@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/points/cloud_op.h"
+#include "kernels/ops/cloud_op.h"
 
 namespace ks::fps {
 
@@ -12,7 +12,7 @@ class FpsOp : public CloudOp {
                    const Params& params) const override;
   Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
-  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
+  StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override;
   std::vector<TestCase> edgeCases() const override;
   std::vector<TestCase> stressCases() const override;
   std::vector<LargeCase> largeCases() const override;

@@ -4,8 +4,8 @@
 
 #include <limits>
 
+#include "kernels/libtorch/tensor.h"
 #include "kernels/ops/fps/launchers.h"
-#include "kernels/torch/tensor.h"
 
 namespace ks::fps {
 namespace {

@@ -10,8 +10,8 @@ constexpr std::int64_t kElementsForTiles = 4096;
 
 template <int Width, bool Centred>
 __global__ void __launch_bounds__(kTileThreads) groupTiles(Args args, RowTiles tiles) {
-  __shared__ int sources[kMostTileRows];
-  __shared__ float centres[Centred ? kMostTileRows : 1][3];
+  __shared__ int sources[kMaxTileRows];
+  __shared__ float centres[Centred ? kMaxTileRows : 1][3];
 
   const int first = blockIdx.x * tiles.rows;
   const int count = min(tiles.rows, args.rows - first);

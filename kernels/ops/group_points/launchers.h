@@ -48,7 +48,7 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   if (features[0] != indices[0]) return {KS_FAILED, "features and indices differ in batch"};
   if (call.inputs[2].data != nullptr && features[2] < 3)
     return {KS_FAILED, "centring needs three channels of coordinates"};
-  if (rows > kMostRows || features[0] * features[1] > kMostRows || features[2] > kMostRows) {
+  if (rows > kMaxRows || features[0] * features[1] > kMaxRows || features[2] > kMaxRows) {
     return {KS_UNSUPPORTED, "more than 2^30 points, indices or channels"};
   }
   *args = {static_cast<const float*>(call.inputs[0].data),

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "kernels/api/error.h"
-#include "kernels/common/error_tally.h"
-#include "kernels/common/points/gather_cases.h"
-#include "kernels/common/points/picture.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/error.h"
+#include "kernels/harness/error_tally.h"
+#include "kernels/harness/points/gather_cases.h"
+#include "kernels/harness/points/picture.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/group_points/launchers.h"
 
 namespace ks::group_points {
@@ -68,7 +68,7 @@ class GroupPointsOp : public CloudOp {
            std::count(named.begin(), named.end(), false) * features.dim(2) * sizeof(float);
   }
 
-  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+  StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
     if (!problem.context.contains("centres"))
       return Neighbourhoods().keep(problem, outputs, spec.exact, full);
     const auto centres = firstCloud(problem.context.at("centres"));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/points/cloud_op.h"
+#include "kernels/ops/cloud_op.h"
 
 namespace ks::group_points {
 

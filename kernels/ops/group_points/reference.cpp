@@ -1,5 +1,5 @@
+#include "kernels/libtorch/points.h"
 #include "kernels/ops/group_points/launchers.h"
-#include "kernels/torch/points.h"
 
 namespace ks::group_points {
 namespace {

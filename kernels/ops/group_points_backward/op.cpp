@@ -1,5 +1,5 @@
 // The gradient of grouping with respect to the features. The kernels are in kernels/common/scatter.
-#include "kernels/common/scatter/op.h"
+#include "kernels/ops/scatter_op.h"
 
 namespace ks::group_points_backward {
 namespace {

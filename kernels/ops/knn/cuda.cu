@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / kWarp;
-constexpr int kMostQueriesPerWarp = 4;
+constexpr int kMaxQueriesPerWarp = 4;
 constexpr int kFew = 3;
 
 // Up to here, a scan costs a query less than a search of the index does.
@@ -115,7 +115,7 @@ struct Plan {
   std::size_t sharedBytes;
   SpatialIndex index;
 
-  KsStatus make(const Args& args, Carver& carver) {
+  KsStatus make(const Args& args, WorkspaceAllocator& allocator) {
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     const int count = args.points.count;
@@ -130,10 +130,10 @@ struct Plan {
                         static_cast<std::int64_t>(rowsPerMultiprocessor) * count <= kPairsPerBuild)) {
       method = Method::ByWarp;
       // Each block copies the cloud, so blocks are as few as still give a multiprocessor 64 warps.
-      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerMultiprocessor, 64), 1, kMostQueriesPerWarp);
+      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerMultiprocessor, 64), 1, kMaxQueriesPerWarp);
     } else {
       method = Method::Index;
-      index.carve(carver, args.points);
+      index.carve(allocator, args.points);
     }
     return kOk;
   }
@@ -154,17 +154,17 @@ KsStatus launch(const KsCall* call) {
 }  // namespace
 
 KsStatus searchWorkspaceSize(const Args& args, std::size_t* bytes) {
-  Carver carver(nullptr);
-  KS_TRY(Plan().make(args, carver));
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  KS_TRY(Plan().make(args, allocator));
+  *bytes = allocator.used();
   return kOk;
 }
 
 KsStatus search(const Args& args, const KsCall& call) {
-  Carver carver(call.workspace);
+  WorkspaceAllocator allocator(call.workspace);
   Plan plan;
-  KS_TRY(plan.make(args, carver));
-  KS_TRY(carver.fits(call));
+  KS_TRY(plan.make(args, allocator));
+  KS_TRY(allocator.fits(call));
   const cudaStream_t stream = streamOf(call);
   if (plan.method == Method::Index) {
     KS_TRY(plan.index.build(args.points, {/*split=*/false}, stream));

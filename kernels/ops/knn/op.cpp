@@ -7,10 +7,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/api/error.h"
-#include "kernels/common/points/picture.h"
-#include "kernels/common/points/row_judge.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/error.h"
+#include "kernels/harness/points/picture.h"
+#include "kernels/harness/points/row_judge.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/knn/launchers.h"
 
 namespace ks::knn {
@@ -38,7 +38,7 @@ class KnnOp : public CloudOp {
   Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
                    const Params& params) const override {
     const Params resolved = only(resolveOn(ports[0], params), {"neighbours", "index_type"});
-    if (ports[1].size() / 3 * integerParam(resolved, "neighbours") > kMostRows)
+    if (ports[1].size() / 3 * integerParam(resolved, "neighbours") > kMaxRows)
       throw InputError("queries × neighbours may be at most 2^30");
     Problem problem =
         makeProblem({"", ports, integerParam(resolved, "neighbours"), 0, indexTypeOf(resolved)});
@@ -74,7 +74,7 @@ class KnnOp : public CloudOp {
     return {{"mean_reach", std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size())}};
   }
 
-  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+  StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
     const auto radii = reaches(outputs[1]);
     const Neighbourhoods picture{
         firstCloud(problem.inputs[0]), firstCloud(problem.inputs[1]), outputs[0], radii, {{"reach", radii}}};

@@ -1,5 +1,5 @@
+#include "kernels/libtorch/points.h"
 #include "kernels/ops/knn/launchers.h"
-#include "kernels/torch/points.h"
 
 namespace ks::knn {
 namespace {

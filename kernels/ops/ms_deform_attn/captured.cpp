@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/error.h"
-#include "kernels/api/precision.h"
+#include "kernels/core/error.h"
+#include "kernels/core/precision.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 
@@ -14,8 +14,8 @@ namespace ks::ms_deform_attn {
 namespace {
 
 // With these limits a run of four variants packs to under 15 MB.
-constexpr std::int64_t kMostSamples = 400'000;
-constexpr std::int64_t kMostOutputElements = 250'000;
+constexpr std::int64_t kMaxSamples = 400'000;
+constexpr std::int64_t kMaxOutputElements = 250'000;
 
 // Of [B,rows,heads,C] or [B,rows,heads*C]: [rows,heads].
 Array headNorms(const Array& array, std::int64_t heads) {
@@ -86,19 +86,19 @@ Problem AttentionOp::captured(const std::vector<Array>& ports, const Arrays& /*t
                      precisionOf(params), {kValue});
 }
 
-Kept keepCaptured(const Problem& problem, const Outputs& outputs, bool full) {
+StoredArrays keepCaptured(const Problem& problem, const Outputs& outputs, bool full) {
   const Array& weights = problem.inputs[kWeights];
   const auto heads = weights.dim(2);
-  const std::int64_t stride = full ? 1 : divideUp(weights.size() / weights.dim(0), kMostSamples);
-  Kept kept{.outputs = outputs,
-            .view = {{"levels", problem.inputs[kShapes]},
-                     {"query_stride", Array::of<std::int64_t>({1}, {stride})},
-                     {"value_norms", headNorms(widened(problem.inputs[kValue]), heads)},
-                     {"output_norms", headNorms(outputs[0], heads)},
-                     {"received", receivedWeights(problem)},
-                     {"locations", everyNthQuery(problem.inputs[kLocations], stride)},
-                     {"weights", everyNthQuery(weights, stride)}}};
-  kept.strides = {full ? 1 : divideUp(outputs[0].size(), kMostOutputElements)};
+  const std::int64_t stride = full ? 1 : divideUp(weights.size() / weights.dim(0), kMaxSamples);
+  StoredArrays kept{.outputs = outputs,
+                    .view = {{"levels", problem.inputs[kShapes]},
+                             {"query_stride", Array::of<std::int64_t>({1}, {stride})},
+                             {"value_norms", headNorms(widened(problem.inputs[kValue]), heads)},
+                             {"output_norms", headNorms(outputs[0], heads)},
+                             {"received", receivedWeights(problem)},
+                             {"locations", everyNthQuery(problem.inputs[kLocations], stride)},
+                             {"weights", everyNthQuery(weights, stride)}}};
+  kept.strides = {full ? 1 : divideUp(outputs[0].size(), kMaxOutputElements)};
   kept.outputs[0] = outputs[0].everyNthRow(kept.strides[0]);
   return kept;
 }

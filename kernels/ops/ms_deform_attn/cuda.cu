@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(kTileThreads, 4) attendTiled(Args<T> args, Til
 
 // With so few channels, the corners cost more than the gathers, and staging them does not pay. The lanes of
 // a row share its points instead, and each keeps every channel's sum in registers.
-constexpr int kMostNarrowChannels = 7;
+constexpr int kMaxNarrowChannels = 7;
 constexpr int kNarrowLanes = 2;
 constexpr int kThreads = 128;
 // Up to five channels fit in 32 registers, with which these cards hold their full 2048 threads.
@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kNarrowBlocks : 0) a
   }
 }
 
-template <int Channels = kMostNarrowChannels, class T>
+template <int Channels = kMaxNarrowChannels, class T>
 KsStatus launchNarrow(const Args<T>& args, cudaStream_t stream) {
   if constexpr (Channels > 1) {
     if (args.channels < Channels) return launchNarrow<Channels - 1>(args, stream);
@@ -104,7 +104,7 @@ template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   if (holdsVectors<kWidest<T>>(args.channels, args.value, args.output))
     return launchTiled<kWidest<T>>(args, call);
-  if (args.channels <= kMostNarrowChannels) return launchNarrow(args, streamOf(call));
+  if (args.channels <= kMaxNarrowChannels) return launchNarrow(args, streamOf(call));
   if (holdsVectors<2>(args.channels, args.value, args.output)) return launchTiled<2>(args, call);
   return launchTiled<1>(args, call);
 }

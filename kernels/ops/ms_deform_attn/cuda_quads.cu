@@ -7,7 +7,7 @@ namespace ks::ms_deform_attn {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kMostVectors = 16;
+constexpr int kMaxVectors = 16;
 constexpr int kVectorBytes = 16;
 // Left to itself, the driver gives shared memory 32 KB more of Hopper's L1 than the blocks use.
 constexpr int kSharedPercent = 35;
@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(kThreads, blocksUpTo(kPartsOf<Vectors> == 1 ? 
   }
 }
 
-template <int Vectors = kMostVectors, class T>
+template <int Vectors = kMaxVectors, class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
   if constexpr (Vectors > 1) {
     if (args.channels < Vectors * kWidest<T>) return run<Vectors / 2>(args, stream);
@@ -125,7 +125,7 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
 }  // namespace
 
 bool fitsQuads(const Samples& args, int vectors) {
-  return vectors <= kMostVectors && kMostVectors % vectors == 0 &&
+  return vectors <= kMaxVectors && kMaxVectors % vectors == 0 &&
          holdsVectors<4>(args.points, args.locations, args.weights);
 }
 

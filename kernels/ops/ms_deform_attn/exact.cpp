@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/views.h"
+#include "kernels/core/views.h"
 #include "kernels/ops/ms_deform_attn/footprint.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 
@@ -82,8 +82,8 @@ std::vector<Exact> AttentionOp::solve(const Problem& problem, const std::vector<
 }
 
 // A few queries read little of the value.
-std::size_t AttentionOp::leastBytes(const Problem& problem) const {
-  return DenseOp::leastBytes(problem) - unreadBytes(problem.inputs);
+std::size_t AttentionOp::minTrafficBytes(const Problem& problem) const {
+  return DenseOp::minTrafficBytes(problem) - unreadBytes(problem.inputs);
 }
 
 std::size_t unreadBytes(std::span<const Array> ports) {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/common/dense/dense_op.h"
+#include "kernels/harness/dense/dense_op.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 
 namespace ks::ms_deform_attn {

@@ -7,23 +7,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/error.h"
-#include "kernels/api/warped_view.h"
-#include "kernels/common/dense/maps.h"
-#include "kernels/common/dense/pair.h"
-#include "kernels/common/stereo_match.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/error.h"
+#include "kernels/core/warped_view.h"
+#include "kernels/harness/dense/maps.h"
+#include "kernels/harness/dense/pair.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
+#include "kernels/stereo/stereo_match.h"
 
 namespace ks::ms_deform_attn {
 namespace {
 
 // With these limits a run of four variants on any pair packs to under 15 MB.
-constexpr std::int64_t kMostWholeOutputPixels = 180'000;
-constexpr std::int64_t kMostThinnedOutputPixels = 120'000;
+constexpr std::int64_t kMaxWholeOutputPixels = 180'000;
+constexpr std::int64_t kMaxThinnedOutputPixels = 120'000;
 
-std::int64_t strideFor(const Array& image, std::int64_t mostPixels) {
-  return ks::strideFor(image.dim(0), image.dim(1), mostPixels);
+std::int64_t strideFor(const Array& image, std::int64_t maxPixels) {
+  return ks::strideFor(image.dim(0), image.dim(1), maxPixels);
 }
 
 // Averages the image over each of the level's pixels. The x channel is the centre's, in the finest level's
@@ -178,12 +178,12 @@ Metrics AttentionOp::metrics(const Problem& problem, const Outputs& outputs) con
   return known == 0 ? Metrics() : Metrics{{"bad2", bad / known}};
 }
 
-Kept AttentionOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
+StoredArrays AttentionOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
   if (!problem.context.contains("left")) return keepCaptured(problem, outputs, full);
   const Array& left = problem.context.at("left");
-  Kept kept{.outputs = outputs, .view = keptInputs(spec, problem, problem.context, full)};
-  if (!full && strideFor(left, kMostWholeOutputPixels) > 1) {
-    kept.strides = {strideFor(left, kMostThinnedOutputPixels)};
+  StoredArrays kept{.outputs = outputs, .view = keptInputs(spec, problem, problem.context, full)};
+  if (!full && strideFor(left, kMaxWholeOutputPixels) > 1) {
+    kept.strides = {strideFor(left, kMaxThinnedOutputPixels)};
     const Array thinned =
         outputs[0].reshaped({left.dim(0), left.dim(1), warped::kChannels}).thinned(kept.strides[0]);
     kept.outputs = {thinned.reshaped({1, thinned.dim(0) * thinned.dim(1), warped::kChannels})};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/dense/dense_op.h"
+#include "kernels/harness/dense/dense_op.h"
 
 namespace ks::ms_deform_attn {
 
@@ -12,9 +12,9 @@ class AttentionOp : public DenseOp {
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
   Problem workload(const std::string& name, const Arrays& sweep) const override;
-  std::size_t leastBytes(const Problem& problem) const override;
+  std::size_t minTrafficBytes(const Problem& problem) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
-  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override;
+  StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override;
   std::vector<TestCase> edgeCases() const override;
   std::vector<TestCase> stressCases() const override;
   std::vector<LargeCase> largeCases() const override;
@@ -38,7 +38,7 @@ struct Sizes {
 };
 
 /// For a problem that is not on a pair.
-Kept keepCaptured(const Problem& problem, const Outputs& outputs, bool full);
+StoredArrays keepCaptured(const Problem& problem, const Outputs& outputs, bool full);
 
 /// Of the value, in rows that no sample reads.
 std::size_t unreadBytes(std::span<const Array> ports);

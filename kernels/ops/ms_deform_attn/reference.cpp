@@ -4,8 +4,8 @@
 #include <ATen/ops/grid_sampler_2d_backward.h>
 #include <ATen/ops/rsub.h>
 
+#include "kernels/libtorch/dense.h"
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
-#include "kernels/torch/dense.h"
 
 namespace ks {
 namespace {

@@ -8,7 +8,7 @@ namespace ks::ms_deform_attn {
 
 /// So that 64 queries in a row are a square.
 constexpr int kStripRows = 8;
-constexpr int kMostStagedPixels = 1 << 27;
+constexpr int kMaxStagedPixels = 1 << 27;
 
 /// An order of the queries in which neighbours sample alike. As many queries as pixels are taken to sit on
 /// them, as an encoder's do, and go column by column through strips of rows. Any order gives a right result,

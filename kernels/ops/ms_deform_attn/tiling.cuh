@@ -41,7 +41,7 @@ struct Tiling {
 
   /// For rows of so many pieces, one to a lane.
   KsStatus plan(const Samples& args, int pieces, int channelBytes) {
-    if (args.pixels > kMostStagedPixels) return {KS_UNSUPPORTED, "the levels have more than 2^27 pixels"};
+    if (args.pixels > kMaxStagedPixels) return {KS_UNSUPPORTED, "the levels have more than 2^27 pixels"};
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     const int samples = args.levels * args.points;

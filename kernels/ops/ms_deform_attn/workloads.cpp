@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "kernels/api/random.h"
-#include "kernels/common/large_cases.h"
+#include "kernels/core/random.h"
+#include "kernels/harness/large_cases.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 
 namespace ks::ms_deform_attn {

@@ -85,10 +85,10 @@ struct SumElement {
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
-  Carver carver(call.workspace);
+  WorkspaceAllocator allocator(call.workspace);
   PairSort sort;
-  KS_TRY(sort.carve(carver, args.rows() * args.levels * args.points));
-  KS_TRY(carver.fits(call));
+  KS_TRY(sort.carve(allocator, args.rows() * args.levels * args.points));
+  KS_TRY(allocator.fits(call));
   KS_TRY(forEachElement(args.rows(), args.levels * args.points, stream,
                         ListSample<T>{args, sort.keys[0], sort.values[0]}));
   const int rows = args.batch * args.pixels * args.heads;
@@ -105,9 +105,9 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
 KsStatus roomForOrder(const KsCall& call, std::size_t* bytes) {
   KS_TRY(checkSizes(call));
   const ms_deform_attn::Samples args(call.inputs + 1);
-  Carver carver(nullptr);
-  KS_TRY(PairSort().carve(carver, args.rows() * args.levels * args.points));
-  *bytes = carver.used();
+  WorkspaceAllocator allocator(nullptr);
+  KS_TRY(PairSort().carve(allocator, args.rows() * args.levels * args.points));
+  *bytes = allocator.used();
   return kOk;
 }
 

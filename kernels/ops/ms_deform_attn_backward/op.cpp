@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "kernels/api/warped_view.h"
-#include "kernels/common/dense/maps.h"
-#include "kernels/common/dense/pair.h"
-#include "kernels/common/variants.h"
+#include "kernels/core/warped_view.h"
+#include "kernels/harness/dense/maps.h"
+#include "kernels/harness/dense/pair.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/ms_deform_attn/footprint.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
@@ -15,7 +15,7 @@ namespace {
 
 using ms_deform_attn::Samples;
 
-constexpr double kMostPixels = 500'000;
+constexpr double kMaxPixels = 500'000;
 
 std::span<const Array> forwardPorts(const Problem& problem) { return std::span(problem.inputs).subspan(1); }
 
@@ -66,7 +66,7 @@ AttentionBackwardOp::AttentionBackwardOp()
 Params AttentionBackwardOp::resolve(const Arrays& input, Params params) const {
   // Disparities that are given count pixels of the images as they are, unless `shrink` is given too.
   if (params.contains("disparities")) params.try_emplace("shrink", std::int64_t{1});
-  resolveShrink(input, params, 1, false, kMostPixels);
+  resolveShrink(input, params, 1, false, kMaxPixels);
   return BackwardOp::resolve(shrunkPair(input, params), params);
 }
 
@@ -95,8 +95,8 @@ Problem AttentionBackwardOp::captured(const std::vector<Array>& ports, const Arr
   return problem;
 }
 
-std::size_t AttentionBackwardOp::leastBytes(const Problem& problem) const {
-  return DenseOp::leastBytes(problem) - ms_deform_attn::unreadBytes(forwardPorts(problem));
+std::size_t AttentionBackwardOp::minTrafficBytes(const Problem& problem) const {
+  return DenseOp::minTrafficBytes(problem) - ms_deform_attn::unreadBytes(forwardPorts(problem));
 }
 
 std::vector<TestCase> AttentionBackwardOp::edgeCases() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/dense/backward_op.h"
+#include "kernels/harness/dense/backward_op.h"
 
 namespace ks::ms_deform_attn_backward {
 
@@ -13,7 +13,7 @@ class AttentionBackwardOp : public BackwardOp {
   Problem problem(const Arrays& input, const Params& params) const override;
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
-  std::size_t leastBytes(const Problem& problem) const override;
+  std::size_t minTrafficBytes(const Problem& problem) const override;
   std::vector<TestCase> edgeCases() const override;
 
  protected:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/api/views.h"
+#include "kernels/core/views.h"
 #include "kernels/ops/ball_query/launchers.h"
 #include "kernels/ops/fps/launchers.h"
 #include "kernels/ops/group_points/launchers.h"
@@ -28,7 +28,7 @@ class Layer {
   Layer(const Parts& parts, const KsCall& call)
       : parts_(parts),
         call_(call),
-        carver_(call.workspace),
+        allocator_(call.workspace),
         batch_(call.outputs[kCentres].shape[0]),
         samples_(call.outputs[kCentres].shape[1]),
         neighbours_(call.params[kNeighbours].integer) {
@@ -51,12 +51,12 @@ class Layer {
   KsStatus workspaceSize(std::size_t* bytes) {
     sizing_ = true;
     for (const Stage stage : {kSample, kQuery, kGroup}) KS_TRY(run(stage));
-    *bytes = carver_.used() + mostScratch_;
+    *bytes = allocator_.used() + maxScratch_;
     return kOk;
   }
 
   KsStatus run(Stage stage) {
-    if (!sizing_) KS_TRY(carver_.fits(call_));
+    if (!sizing_) KS_TRY(allocator_.fits(call_));
     const KsTensor& points = call_.inputs[kPoints];
     const KsTensor& lengths = call_.inputs[kLengths];
     const KsTensor& centres = call_.outputs[kCentres];
@@ -86,7 +86,7 @@ class Layer {
   }
 
   KsTensor take(DType dtype, const Shape& shape, int axes) {
-    const void* data = carver_.take<std::byte>(byteCount(dtype, {shape.begin(), shape.begin() + axes}));
+    const void* data = allocator_.take<std::byte>(byteCount(dtype, {shape.begin(), shape.begin() + axes}));
     const KsTensor& like = call_.outputs[kCentres];
     return reshaped(viewOf(data, like.device_type, like.device_id, dtype, shape), shape, axes);
   }
@@ -98,22 +98,22 @@ class Layer {
     call.stream = call_.stream;
     if (sizing_) {
       if (kernel.workspace_size != nullptr) KS_TRY(kernel.workspace_size(&call, &call.workspace_bytes));
-      mostScratch_ = std::max(mostScratch_, call.workspace_bytes);
+      maxScratch_ = std::max(maxScratch_, call.workspace_bytes);
       return kOk;
     }
-    call.workspace = static_cast<std::byte*>(call_.workspace) + carver_.used();
-    call.workspace_bytes = call_.workspace_bytes - carver_.used();
+    call.workspace = static_cast<std::byte*>(call_.workspace) + allocator_.used();
+    call.workspace_bytes = call_.workspace_bytes - allocator_.used();
     return kernel.launch(&call);
   }
 
   const Parts& parts_;
   const KsCall& call_;
-  Carver carver_;
+  WorkspaceAllocator allocator_;
   std::int64_t batch_, samples_, neighbours_;
   std::array<Shape, 4> shapes_;
   KsTensor picks_{}, counts_{}, indices_{}, coordinates_{}, features_{};
   bool sizing_ = false;
-  std::size_t mostScratch_ = 0;
+  std::size_t maxScratch_ = 0;
 };
 
 template <const Parts& Chain, Stage... Stages>

@@ -2,7 +2,7 @@
 // ball_query and group_points, and all share libtorch's MLP.
 #pragma once
 
-#include "kernels/api/op.h"
+#include "kernels/core/op.h"
 
 namespace ks::set_abstraction {
 

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "kernels/api/kernel.h"
+#include "kernels/include/kernelscope.h"
 
 namespace ks::set_abstraction {
 

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/api/error.h"
-#include "kernels/common/error_tally.h"
-#include "kernels/common/large_cases.h"
-#include "kernels/common/points/cloud_op.h"
-#include "kernels/common/points/layouts.h"
-#include "kernels/common/points/picture.h"
+#include "kernels/core/error.h"
+#include "kernels/harness/error_tally.h"
+#include "kernels/harness/large_cases.h"
+#include "kernels/harness/points/layouts.h"
+#include "kernels/harness/points/picture.h"
+#include "kernels/ops/cloud_op.h"
 #include "kernels/ops/set_abstraction/layer.h"
 #include "kernels/ops/set_abstraction/mlp.h"
 
@@ -92,7 +92,7 @@ class SetAbstractionOp : public CloudOp {
              coverageRadius(firstCloud(problem.inputs[kPoints]), firstCloud(outputs[kCentres]))}};
   }
 
-  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+  StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
     const auto centres = firstCloud(outputs[kCentres]);
     const Neighbourhoods picture{
         firstCloud(problem.inputs[kPoints]),

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "kernels/libtorch/tensor.h"
 #include "kernels/ops/set_abstraction/mlp.h"
-#include "kernels/torch/tensor.h"
 
 namespace ks::set_abstraction {
 namespace {

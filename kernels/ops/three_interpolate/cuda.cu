@@ -7,7 +7,7 @@ namespace {
 
 template <int Width>
 __global__ void __launch_bounds__(kTileThreads) blendTiles(Args args, RowTiles tiles) {
-  __shared__ Blend blends[kMostTileRows];
+  __shared__ Blend blends[kMaxTileRows];
 
   const int first = blockIdx.x * tiles.rows;
   const int count = min(tiles.rows, args.search.rows() - first);

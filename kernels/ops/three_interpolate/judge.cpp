@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/common/error_tally.h"
-#include "kernels/common/points/row_judge.h"
+#include "kernels/harness/error_tally.h"
+#include "kernels/harness/points/row_judge.h"
 #include "kernels/ops/three_interpolate/launchers.h"
 #include "kernels/ops/three_interpolate/op.h"
 

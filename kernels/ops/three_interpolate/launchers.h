@@ -77,7 +77,7 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   if (shape[0] != args->search.points.batch || shape[1] != args->search.points.count) {
     return {KS_FAILED, "features need one row for each known point"};
   }
-  if (shape[2] < 1 || shape[2] > kMostRows) return {KS_FAILED, "channels must be from 1 to 2^30"};
+  if (shape[2] < 1 || shape[2] > kMaxRows) return {KS_FAILED, "channels must be from 1 to 2^30"};
   args->search.distances = static_cast<float*>(call.outputs[kWeights].data);
   args->features = static_cast<const float*>(call.inputs[kFeatures].data);
   args->interpolated = static_cast<float*>(call.outputs[kInterpolated].data);

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/common/points/picture.h"
-#include "kernels/common/variants.h"
+#include "kernels/harness/points/picture.h"
+#include "kernels/harness/variants.h"
 #include "kernels/ops/three_interpolate/launchers.h"
 
 namespace ks::three_interpolate {
@@ -63,7 +63,7 @@ class InterpolateOp : public CloudOp {
              std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size())}};
   }
 
-  Kept keep(const Problem& problem, const Outputs& outputs, bool full) const override {
+  StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
     const Array& result = outputs[kInterpolated];
     std::vector<float> last;
     for (std::int64_t row = 1; row <= result.dim(1); ++row)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/common/points/cloud_op.h"
-#include "kernels/common/points/layouts.h"
+#include "kernels/harness/points/layouts.h"
+#include "kernels/ops/cloud_op.h"
 
 namespace ks::three_interpolate {
 

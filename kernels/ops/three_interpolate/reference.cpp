@@ -1,5 +1,5 @@
+#include "kernels/libtorch/points.h"
 #include "kernels/ops/three_interpolate/launchers.h"
-#include "kernels/torch/points.h"
 
 namespace ks::three_interpolate {
 namespace {

@@ -1,7 +1,7 @@
 // The gradient of interpolation with respect to the features. The kernels are in kernels/common/scatter.
-#include "kernels/common/scatter/op.h"
+#include "kernels/ops/scatter_op.h"
 
-#include "kernels/api/views.h"
+#include "kernels/core/views.h"
 #include "kernels/ops/three_interpolate/launchers.h"
 #include "kernels/ops/three_interpolate/op.h"
 

@@ -1,0 +1,113 @@
+#include "kernels/core/captured.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/core/error.h"
+
+namespace ks {
+namespace {
+
+struct Extent {
+  std::int64_t size;
+  std::string port;  ///< the first that had it
+};
+
+Array typedFor(const PortSpec& port, const Array& array) {
+  if (port.shape.find(info(array.dtype()).name) != std::string::npos) return array;
+  if (array.dtype() == DType::Float32 && port.shape.ends_with("float16")) return array;  // the op rounds it
+  if (array.dtype() == DType::Int32 && port.shape.find("int64") != std::string::npos) {
+    const auto values = array.values<std::int32_t>();
+    return Array::of(array.shape(), std::vector<std::int64_t>(values.begin(), values.end()));
+  }
+  if (array.dtype() == DType::Int64 && port.shape.find("int32") != std::string::npos) {
+    const auto values = array.values<std::int64_t>();
+    if (!std::ranges::all_of(values, [](std::int64_t value) { return std::in_range<std::int32_t>(value); }))
+      throw InputError(fmt::format("'{}' has numbers that do not fit int32", port.name));
+    return Array::of(array.shape(), std::vector<std::int32_t>(values.begin(), values.end()));
+  }
+  throw InputError(
+      fmt::format("'{}' is {}, and must be {}", port.name, info(array.dtype()).name, port.shape));
+}
+
+// An axis that is a sum or a multiple of others is for the op to check.
+Array fitted(const PortSpec& port, const Array& array, std::map<std::string, Extent>& extents) {
+  const auto axes = port.axes();
+  Shape shape = array.shape();
+  if (shape.size() + 1 == axes.size() && axes[0] == "B") shape.insert(shape.begin(), 1);
+  const std::string found = fmt::format("'{}' has the shape {}", port.name, toString(array.shape()));
+  if (shape.size() != axes.size() || array.size() == 0)
+    throw InputError(fmt::format("{}, and must be {}, with no empty axis", found, port.shape));
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const std::string& axis = axes[i];
+    if (axis.find_first_not_of("0123456789") == std::string::npos) {
+      if (shape[i] != std::stol(axis)) throw InputError(fmt::format("{}, and must be {}", found, port.shape));
+    } else if (axis.find_first_of("+*0123456789") == std::string::npos) {
+      const auto& [size, first] = extents.try_emplace(axis, Extent{shape[i], port.name}).first->second;
+      if (size != shape[i])
+        throw InputError(
+            fmt::format("{} and must be {}, but {} is {} in '{}'", found, port.shape, axis, size, first));
+    }
+  }
+  return typedFor(port, array.reshaped(shape));
+}
+
+// A file's bytes are read as int64.
+std::string textOf(const Array& array) {
+  constexpr std::size_t kLongest = 64;
+  std::string text;
+  for (const std::int64_t code :
+       array.values<std::int64_t>().first(std::min<std::size_t>(array.size(), kLongest)))
+    text += code >= ' ' && code <= '~' ? static_cast<char>(code) : '?';
+  return text;
+}
+
+std::string onlyValue(const Array& array) {
+  if (array.dtype() == DType::Float32) return fmt::format("{}", array.values<float>()[0]);
+  return std::to_string(array.dtype() == DType::Int32 ? array.values<std::int32_t>()[0]
+                                                      : array.values<std::int64_t>()[0]);
+}
+
+}  // namespace
+
+Params paramsAmong(const Arrays& tensors, const OpSpec& spec, const Params& given) {
+  Params params;
+  for (const auto& param : spec.params) {
+    const auto found = tensors.find(param.name);
+    const bool isPort = std::ranges::count(spec.inputs, param.name, &PortSpec::name) > 0;
+    if (found == tensors.end() || isPort || given.contains(param.name)) continue;
+    const Array& array = found->second;
+    if (param.type == ParamSpec::Type::Choice && array.dtype() == DType::Int64) {
+      params.emplace(param.name, param.parse(textOf(array)));
+    } else if (array.size() == 1) {
+      params.emplace(param.name, param.parse(onlyValue(array)));
+    }
+  }
+  return params;
+}
+
+Problem capturedProblem(const Op& op, const Arrays& tensors, Params params, Inapplicable inapplicable) {
+  std::map<std::string, Extent> extents;
+  std::vector<Array> ports;
+  ports.reserve(op.spec.inputs.size());
+  for (const auto& port : op.spec.inputs) {
+    ports.push_back(port.optional && !tensors.contains(port.name)
+                        ? Array()
+                        : fitted(port, tensors.at(port.name), extents));
+  }
+  const Params given = params;
+  params.merge(paramsAmong(tensors, op.spec, given));
+  Problem problem = op.captured(ports, tensors, op.spec.withDefaults(params));
+  if (inapplicable == Inapplicable::Dropped) return problem;
+  for (const auto& [name, value] : given) {
+    if (!problem.params.contains(name) && op.spec.findParam(name)->fallback != value) {
+      throw InputError(
+          fmt::format("{} does not apply to captured tensors, which bring their own sizes and values", name));
+    }
+  }
+  return problem;
+}
+
+}  // namespace ks

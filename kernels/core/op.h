@@ -1,0 +1,152 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/array.h"
+#include "kernels/core/spec.h"
+#include "kernels/core/verdict.h"
+#include "kernels/include/kernelscope.h"
+
+namespace ks {
+
+struct OutputType {
+  DType dtype;
+  Shape shape;
+};
+
+/// An output as float64 arithmetic gives it.
+struct Exact {
+  Array values;      ///< float64
+  Array tolerances;  ///< float32: how far from each value a right kernel may be
+};
+
+/// One call of an op, in host memory. Ports are in the order of the spec.
+struct Problem {
+  Params params;
+  std::vector<Array> inputs;  ///< an absent optional port is an empty Array
+  std::vector<OutputType> outputs;
+  Arrays context;   ///< what metrics and pictures need besides the ports
+  Arrays stored{};  ///< what a run keeps with every case, whatever the op
+  /// By output; filled when first needed, after which the inputs must stay.
+  mutable std::vector<Exact> exact{};
+
+  std::size_t inputBytes() const {
+    std::size_t bytes = 0;
+    for (const Array& input : inputs) bytes += input.bytes().size();
+    return bytes;
+  }
+  std::size_t outputBytes() const {
+    std::size_t bytes = 0;
+    for (const auto& [dtype, shape] : outputs) bytes += byteCount(dtype, shape);
+    return bytes;
+  }
+};
+
+using Outputs = std::vector<Array>;
+using Metrics = std::map<std::string, double>;
+
+/// What a run folder keeps of one case.
+struct StoredArrays {
+  Outputs outputs;
+  Arrays view;  ///< what the op's kind of picture needs besides
+  /// By output, or none if all are whole. Above 1, it holds every n-th point, or row and column of pixels.
+  std::vector<std::int64_t> strides{};
+};
+
+/// An output of at most this many elements is always kept whole.
+inline constexpr std::int64_t kMaxSmallOutput = 65'536;
+
+struct TestCase {
+  std::string name;
+  Problem problem;
+  Outputs known;  ///< the answer, where it was worked out without any variant
+};
+
+/// An edge case that is made only when its turn comes, and only if there is memory for it.
+struct LargeCase {
+  std::string name;
+  std::function<Problem()> make;
+  double hostBytes = 0;  ///< that making and judging it takes
+  /// If either is set, the problem's batch is repeated on the device until it has so many items, or its
+  /// larger ports so many bytes. An output with no batch axis must be a sum over the batch.
+  std::int64_t minItems = 0, minBytes = 0;
+
+  bool repeatsBatch() const { return minItems > 0 || minBytes > 0; }
+};
+
+/// Copies what a call made into the call's outputs.
+using Collect = std::function<void()>;
+/// A function of libtorch tensors, which allocates its own results. Collecting them is not timed.
+using TorchCallable = std::function<Collect(const KsCall&)>;
+
+/// A variant that the user brought.
+struct UserVariant {
+  TorchCallable torchCallable;                   ///< if there is one, it is called in the place of a launcher
+  std::vector<std::size_t> omitted;              ///< outputs that it does not make, and is not judged on
+  std::vector<std::string> unsupportedParams{};  ///< parameters that a torch op does not take
+};
+
+/// What an op does that its spec cannot say. Only the worker holds one.
+///
+/// An input is a set of arrays: a cloud has `points` [N,3] float32, and may have `colours`, `intensity`,
+/// `rows` and, as a batch, `lengths`; a pair has `left` and `right` [H,W,3] uint8, and may have `truth` [H,W]
+/// float32, with NaN where it is unknown, and `calibration` (see Calibration).
+class Op {
+ public:
+  virtual ~Op() = default;
+
+  /// Adds the parameters that follow the input. Throws InputError where one does not fit it.
+  virtual Params resolve(const Arrays& input, Params params) const = 0;
+  virtual Problem problem(const Arrays& input, const Params& params) const = 0;
+  /// The axes of that problem, or a little more, without making it.
+  virtual Axes axesOf(const Arrays& input, const Params& params) const = 0;
+  /// On tensors from a model, whose `ports` have the spec's shapes. Its parameters are only those that still
+  /// apply.
+  virtual Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
+                           const Params& params) const = 0;
+  /// One of the spec's standard workloads. `sweep` is the cloud that some of them are made from.
+  virtual Problem workload(const std::string& name, const Arrays& sweep) const = 0;
+
+  /// Whether `judge` works out the answer for itself, so that the reference is judged like any other variant.
+  /// If not, it is called only for outputs that are not the reference's bit for bit.
+  virtual bool judgesAlone() const { return false; }
+  virtual Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const = 0;
+  /// Stands in for an output that a variant does not make.
+  virtual Array placeholder(const Problem& /*problem*/, const Outputs& expected, const Outputs& /*actual*/,
+                            std::size_t port) const {
+    return expected[port];
+  }
+  virtual Metrics metrics(const Problem& problem, const Outputs& outputs) const = 0;
+  /// What no kernel can avoid reading and writing; 0 where the op does not say.
+  virtual std::size_t minTrafficBytes(const Problem& /*problem*/) const { return 0; }
+  /// What the roofline counts: the inputs that the textbook algorithm reads and the outputs, once each.
+  virtual std::size_t textbookBytes(const Problem& problem) const { return minTrafficBytes(problem); }
+  /// Small enough to mail, unless `full`.
+  virtual StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const = 0;
+
+  /// The short set, which a user's kernel always gets. It varies every axis, parameter and optional port.
+  virtual std::vector<TestCase> edgeCases() const = 0;
+  /// These three are what `--stress` adds.
+  virtual std::vector<TestCase> stressCases() const = 0;
+  virtual Problem randomCase(std::uint64_t seed) const = 0;
+  virtual std::vector<LargeCase> largeCases() const = 0;
+  /// For an op with long sums, where rounding could hide a missing term: the same shapes and indices, with
+  /// small integers for values, so that every sum is exact in any order.
+  virtual std::optional<Problem> withExactSums(const Problem& /*problem*/) const { return std::nullopt; }
+
+  OpSpec spec;
+  /// Launchers by variant. The reference has one too, though it may allocate, wait and throw, and runs on
+  /// whichever device its tensors are. A variant that this build lacks has no entry.
+  std::map<std::string, KsKernel> kernels;
+  std::map<std::string, UserVariant> own;
+  /// By variant, one for each of the spec's stages. A stage takes the whole's call, after the whole has run
+  /// on it.
+  std::map<std::string, std::vector<KsStatus (*)(const KsCall*)>> stages;
+};
+
+}  // namespace ks

@@ -1,0 +1,254 @@
+#include "kernels/core/spec.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "kernels/core/error.h"
+
+namespace ks {
+namespace {
+
+constexpr std::array<std::string_view, 3> kTypeNames{"integer", "real", "choice"};
+
+template <class T>
+const T* findNamed(const std::vector<T>& items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &T::name);
+  return found == items.end() ? nullptr : &*found;
+}
+
+template <class T>
+std::optional<ParamValue> parseWithin(std::string_view text, double min, double max) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool within = static_cast<double>(value) >= min && static_cast<double>(value) <= max;
+  if (error != std::errc() || end != text.data() + text.size() || !within) return std::nullopt;
+  return value;
+}
+
+Json valueToJson(const ParamValue& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+ParamValue valueFromJson(const Json& json) {
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number()) return json.get<double>();
+  return json.get<std::string>();
+}
+
+Json portsToJson(const std::vector<PortSpec>& ports) {
+  Json list = Json::array();
+  for (const auto& port : ports) {
+    list.push_back({{"name", port.name},
+                    {"shape", port.shape},
+                    {"optional", port.optional},
+                    {"host_for_reference", port.hostForReference}});
+  }
+  return list;
+}
+
+std::vector<PortSpec> portsFromJson(const Json& list) {
+  std::vector<PortSpec> ports;
+  for (const auto& port : list) {
+    ports.push_back({port.at("name"), port.at("shape"), port.value("optional", false),
+                     port.value("host_for_reference", false)});
+  }
+  return ports;
+}
+
+Json paramToJson(const ParamSpec& param) {
+  Json json{{"name", param.name}, {"type", kTypeNames.at(static_cast<std::size_t>(param.type))}};
+  if (param.type == ParamSpec::Type::Choice) {
+    json["choices"] = param.choices;
+  } else if (param.type == ParamSpec::Type::Integer) {
+    json["min"] = static_cast<std::int64_t>(param.min);
+    json["max"] = static_cast<std::int64_t>(param.max);
+  } else {
+    json["min"] = param.min;
+    json["max"] = param.max;
+  }
+  json["default"] = param.fallback ? valueToJson(*param.fallback) : Json();
+  json["help"] = param.help;
+  return json;
+}
+
+ParamSpec paramFromJson(const Json& json) {
+  ParamSpec param;
+  param.name = json.at("name");
+  param.help = json.at("help");
+  const std::string typeName = json.at("type");
+  const auto type = std::ranges::find(kTypeNames, typeName) - kTypeNames.begin();
+  if (type == std::ssize(kTypeNames)) {
+    throw InputError(fmt::format("parameter {} has the unknown type '{}'", param.name, typeName));
+  }
+  param.type = static_cast<ParamSpec::Type>(type);
+  param.min = json.value("min", 0.0);
+  param.max = json.value("max", 0.0);
+  param.choices = json.value("choices", std::vector<std::string>());
+  if (const auto fallback = json.value("default", Json()); !fallback.is_null()) {
+    param.fallback = param.type == ParamSpec::Type::Real ? fallback.get<double>() : valueFromJson(fallback);
+  }
+  return param;
+}
+
+}  // namespace
+
+std::string toString(const ParamValue& value) {
+  return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+std::string toString(const Params& params) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : params) parts.push_back(name + "=" + toString(value));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Json toJson(const Params& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params) json[name] = valueToJson(value);
+  return json;
+}
+
+Params paramsFromJson(const Json& json) {
+  Params params;
+  for (const auto& [name, value] : json.items()) params[name] = valueFromJson(value);
+  return params;
+}
+
+double PortSpec::elements(const Axes& lengths) const {
+  double product = 1;
+  for (const auto& axis : axes()) {
+    if (const auto found = lengths.find(axis); found != lengths.end()) {
+      product *= found->second;
+    } else if (!axis.empty() && axis.find_first_not_of("0123456789") == std::string::npos) {
+      product *= std::stod(axis);
+    }
+  }
+  return product;
+}
+
+std::vector<std::string> PortSpec::axes() const {
+  std::istringstream text(shape.substr(1, shape.find(']') - 1));
+  std::vector<std::string> axes;
+  for (std::string axis; std::getline(text >> std::ws, axis, ',');)
+    axes.push_back(axis.substr(0, axis.find(' ')));
+  return axes;
+}
+
+std::string ParamSpec::range() const {
+  if (type == Type::Choice) return fmt::format("{}", fmt::join(choices, " or "));
+  return fmt::format("{} from {} to {}", type == Type::Integer ? "a whole number" : "a number", min, max);
+}
+
+ParamValue ParamSpec::parse(std::string_view text) const {
+  std::optional<ParamValue> value;
+  if (type == Type::Integer) {
+    value = parseWithin<std::int64_t>(text, min, max);
+  } else if (type == Type::Real) {
+    value = parseWithin<double>(text, min, max);
+  } else if (std::ranges::find(choices, text) != choices.end()) {
+    value = std::string(text);
+  }
+  if (!value) throw InputError(fmt::format("{} must be {}, not '{}'", name, range(), text));
+  return *value;
+}
+
+const ParamSpec* OpSpec::findParam(std::string_view wanted) const { return findNamed(params, wanted); }
+
+const VariantSpec* OpSpec::findVariant(std::string_view wanted) const { return findNamed(variants, wanted); }
+
+std::optional<double> OpSpec::countOperations(const std::map<std::string, double>& sizes) const {
+  std::string text = operations;
+  std::erase(text, ' ');
+  double sum = 0;
+  std::istringstream terms(text + "+");
+  for (std::string term; std::getline(terms, term, '+');) {
+    double product = 1;
+    std::istringstream factors(term + "*");
+    for (std::string factor; std::getline(factors, factor, '*');) {
+      const auto number = parseWithin<double>(factor, 0, 1e18);
+      if (!number && !sizes.contains(factor)) return {};
+      product *= number ? std::get<double>(*number) : sizes.at(factor);
+    }
+    sum += product;
+  }
+  return sum;
+}
+
+Params OpSpec::withDefaults(Params given) const {
+  for (const auto& param : params) {
+    if (param.fallback) given.try_emplace(param.name, *param.fallback);
+  }
+  return given;
+}
+
+Json toJson(const OpSpec& spec) {
+  Json params = Json::array();
+  for (const auto& param : spec.params) params.push_back(paramToJson(param));
+  Json variants = Json::array();
+  for (const auto& variant : spec.variants) {
+    variants.push_back({{"name", variant.name},
+                        {"device", variant.device},
+                        {"available", variant.unavailable.empty()},
+                        {"reason", variant.unavailable},
+                        {"help", variant.help},
+                        {"file", variant.file}});
+  }
+  Json maps = Json::array();
+  for (const auto& [name, title, unit, layers, style] : spec.maps)
+    maps.push_back({{"name", name}, {"title", title}, {"unit", unit}, {"layers", layers}, {"style", style}});
+  return {{"name", spec.name},
+          {"title", spec.title},
+          {"input", spec.input},
+          {"view", spec.view},
+          {"place", spec.place},
+          {"exact", spec.exact},
+          {"inputs", portsToJson(spec.inputs)},
+          {"outputs", portsToJson(spec.outputs)},
+          {"params", params},
+          {"variants", variants},
+          {"workloads", spec.workloads},
+          {"stages", spec.stages},
+          {"maps", maps},
+          {"operations", spec.operations}};
+}
+
+OpSpec specFromJson(const Json& json) {
+  OpSpec spec;
+  spec.name = json.at("name");
+  spec.title = json.at("title");
+  spec.input = json.at("input");
+  spec.view = json.at("view");
+  spec.place = json.value("place", 0);
+  spec.operations = json.value("operations", "");
+  spec.exact = json.value("exact", false);
+  spec.inputs = portsFromJson(json.at("inputs"));
+  spec.outputs = portsFromJson(json.at("outputs"));
+  for (const auto& param : json.at("params")) spec.params.push_back(paramFromJson(param));
+  for (const auto& variant : json.at("variants")) {
+    spec.variants.push_back({variant.at("name"), variant.at("device"), variant.at("help"),
+                             variant.value("reason", ""), variant.value("file", "")});
+  }
+  spec.workloads = json.value("workloads", std::vector<std::string>());
+  spec.stages = json.value("stages", std::vector<std::string>());
+  for (const auto& map : json.value("maps", Json::array())) {
+    spec.maps.push_back({map.at("name"), map.at("title"), map.value("unit", ""), map.value("layers", ""),
+                         map.value("style", "value")});
+  }
+  return spec;
+}
+
+const OpSpec& findSpec(const std::vector<OpSpec>& specs, std::string_view name) {
+  if (const auto* spec = findNamed(specs, name)) return *spec;
+  std::vector<std::string> names;
+  names.reserve(specs.size());
+  for (const auto& spec : specs) names.push_back(spec.name);
+  throw InputError(fmt::format("there is no op '{}'; the ops are {}", name, fmt::join(names, ", ")));
+}
+
+}  // namespace ks

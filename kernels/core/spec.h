@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "kernels/core/json.h"
+
+namespace ks {
+
+inline constexpr std::string_view kReference = "reference";
+/// The kind of input of a user's op, which makes its own tensors unless it is given captured ones.
+inline constexpr const char* kGenerated = "generated";
+
+using ParamValue = std::variant<std::int64_t, double, std::string>;
+using Params = std::map<std::string, ParamValue>;
+
+std::string toString(const ParamValue& value);
+/// "samples=512, start=0"
+std::string toString(const Params& params);
+Json toJson(const Params& params);
+Params paramsFromJson(const Json& json);
+inline std::int64_t integerParam(const Params& params, const std::string& name) {
+  return std::get<std::int64_t>(params.at(name));
+}
+
+inline double realParam(const Params& params, const std::string& name) {
+  return std::get<double>(params.at(name));
+}
+
+/// The lengths of axes, by their names in the ports' shapes.
+using Axes = std::map<std::string, double>;
+
+struct PortSpec {
+  std::string name;
+  std::string shape;  ///< for people: "[B,N,3] float32"
+  bool optional = false;
+  /// The reference reads this port's values on the host, and would otherwise wait for the GPU to do so.
+  bool hostForReference = false;
+
+  /// What stands between the shape's brackets: "B", "N", "3".
+  std::vector<std::string> axes() const;
+  /// An axis that is neither a number nor among `lengths` counts as 1.
+  double elements(const Axes& lengths) const;
+};
+
+struct ParamSpec {
+  enum class Type : std::uint8_t { Integer, Real, Choice };
+
+  std::string name;
+  std::string help;
+  Type type = Type::Integer;
+  double min = 0;
+  double max = 0;
+  std::vector<std::string> choices;
+  std::optional<ParamValue> fallback;  ///< none: the default follows the input
+
+  /// Throws InputError, naming the parameter and what it accepts.
+  ParamValue parse(std::string_view text) const;
+  /// "1 to 8", "int64 or int32"
+  std::string range() const;
+};
+
+struct VariantSpec {
+  std::string name;
+  std::string device;  ///< "cpu", "cuda", or "any" for the reference, which runs on the chosen device
+  std::string help;
+  std::string unavailable;  ///< why it cannot run on this machine; empty if it can
+  std::string file{};       ///< that a user's variant comes from
+};
+
+/// One quantity of an op whose kind of picture is "maps".
+struct MapSpec {
+  std::string name;
+  std::string title;
+  std::string unit;
+  std::string layers;  ///< what its layers are, such as "head"
+  /// "value"; "size", which counts from zero; "log", for sizes that span decades; or "overlay", drawn over
+  /// the image.
+  std::string style;
+};
+
+/// An op as data. Forms, help, the shared tests and the views all follow from it.
+struct OpSpec {
+  std::string name;
+  std::string title;
+  std::string input;   ///< the kind of input that it runs on: "cloud", "pair" or "generated"
+  std::string view;    ///< the kind of picture that shows its result
+  int place = 0;       ///< ops are listed in rising order of this
+  bool exact = false;  ///< built-in variants give the reference's very bits
+  std::vector<PortSpec> inputs;
+  std::vector<PortSpec> outputs;
+  std::vector<ParamSpec> params;
+  std::vector<VariantSpec> variants;
+  std::vector<std::string> workloads;  ///< the names of its standard workloads
+  std::vector<std::string> stages;     ///< of an op that chains others; each is also timed alone
+  std::vector<MapSpec> maps;
+  /// The arithmetic of its textbook algorithm, as a sum of products of numbers, axes and parameters:
+  /// "9*B*N*S". Blank if it does not say.
+  std::string operations{};
+
+  /// `sizes` are by name. None if one is missing, or `operations` is no such sum.
+  std::optional<double> countOperations(const std::map<std::string, double>& sizes) const;
+  const ParamSpec* findParam(std::string_view wanted) const;
+  const VariantSpec* findVariant(std::string_view wanted) const;
+  /// `given`, plus the fixed defaults of the parameters that it lacks.
+  Params withDefaults(Params given) const;
+};
+
+Json toJson(const OpSpec& spec);
+OpSpec specFromJson(const Json& json);
+/// Throws InputError, listing the ops there are.
+const OpSpec& findSpec(const std::vector<OpSpec>& specs, std::string_view name);
+
+}  // namespace ks

@@ -1,0 +1,69 @@
+#include "kernels/harness/error_tally.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace ks {
+
+double shareOfTolerance(double expected, double actual, double tolerance) {
+  if (actual == expected || (std::isnan(actual) && std::isnan(expected)) || !std::isfinite(tolerance))
+    return 0;
+  const double share = std::abs(actual - expected) / (tolerance + std::numeric_limits<float>::min());
+  return std::isnan(share) ? std::numeric_limits<double>::infinity() : share;
+}
+
+ErrorTally::ErrorTally(std::string port, const Array& expected, const Array& actual)
+    : port_(std::move(port)), actual_(actual.values<float>()) {
+  if (expected.dtype() == DType::Float64) {
+    exact_ = expected.values<double>();
+  } else {
+    expected_ = expected.values<float>();
+  }
+}
+
+void ErrorTally::add(std::int64_t index, double tolerance) {
+  if (!std::isfinite(tolerance)) ++unchecked_;
+  const double ratio = shareOfTolerance(expectedAt(index), actual_[index], tolerance);
+  if (ratio == 0) return;
+  if (ratio > 1) ++beyond_;
+  if (worst_.size() == kWorstKept) {
+    if (ratio <= worst_.front().ratio) return;
+    std::ranges::pop_heap(worst_, std::less<>());
+    worst_.pop_back();
+  }
+  worst_.push_back({ratio, index});
+  std::ranges::push_heap(worst_, std::less<>());
+}
+
+double ErrorTally::worstShare() const {
+  return worst_.empty() ? 0 : std::ranges::max(worst_, {}, &Excess::ratio).ratio;
+}
+
+Judgement ErrorTally::judgement(std::string_view rowName, std::int64_t rows, std::int64_t width) const {
+  return judgement(
+      [&](std::int64_t i) { return fmt::format("{} {} channel {}", rowName, i / width % rows, i % width); });
+}
+
+Judgement ErrorTally::judgement(const std::function<std::string(std::int64_t)>& place) const {
+  if (unchecked_ == std::ssize(actual_)) return {Verdict::Equivalent, "no value could be checked", {}};
+  if (worst_.empty())
+    return {Verdict::Equivalent,
+            exact_.empty() ? "equal in value, though not in bits" : "equal to the answer in float64",
+            {}};
+  auto sorted = worst_;
+  std::ranges::sort_heap(sorted, std::less<>());
+  Judgement result{beyond_ > 0 ? Verdict::Wrong : Verdict::Equivalent, "", {}};
+  for (const auto& [ratio, i] : sorted) result.worst.push_back({port_, i, expectedAt(i), actual_[i]});
+  const auto [ratio, i] = sorted.front();
+  result.reason =
+      beyond_ > 0 ? fmt::format("{} of {} values are beyond tolerance; the worst, {}, is {:.6g}, not {:.6g}",
+                                beyond_, actual_.size(), place(i), actual_[i], expectedAt(i))
+                  : fmt::format("the worst error{} is {:.3g}% of what rounding allows",
+                                exact_.empty() ? "" : " against float64", 100 * ratio);
+  return result;
+}
+
+}  // namespace ks

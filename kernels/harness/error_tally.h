@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+
+#include "kernels/core/array.h"
+#include "kernels/core/verdict.h"
+
+namespace ks {
+
+/// The mismatches that a judgement names at most.
+inline constexpr std::size_t kWorstKept = 32;
+
+/// An error over its tolerance: above 1, it is wrong. A tolerance that is not finite allows anything.
+double shareOfTolerance(double expected, double actual, double tolerance);
+
+/// Judges a float32 output element by element, each against its own tolerance.
+class ErrorTally {
+ public:
+  /// The arrays must outlive the tally. `expected` may be float64.
+  ErrorTally(std::string port, const Array& expected, const Array& actual);
+
+  void add(std::int64_t index, double tolerance);
+  /// Each of the batch has `rows` of what `rowName` says, and each of those `width` elements.
+  Judgement judgement(std::string_view rowName, std::int64_t rows, std::int64_t width) const;
+  /// `place` says where an element is.
+  Judgement judgement(const std::function<std::string(std::int64_t)>& place) const;
+  double worstShare() const;
+  /// How many tolerances were not finite.
+  std::int64_t unchecked() const { return unchecked_; }
+
+ private:
+  struct Excess {
+    double ratio;  ///< of the error to its tolerance
+    std::int64_t index;
+
+    /// The worse sorts first.
+    bool operator<(const Excess& other) const {
+      return ratio == other.ratio ? index < other.index : ratio > other.ratio;
+    }
+  };
+
+  double expectedAt(std::int64_t index) const { return exact_.empty() ? expected_[index] : exact_[index]; }
+
+  std::string port_;
+  std::span<const float> expected_;
+  std::span<const double> exact_;
+  std::span<const float> actual_;
+  std::vector<Excess> worst_;  ///< a heap, with the mildest on top
+  std::int64_t beyond_ = 0;
+  std::int64_t unchecked_ = 0;
+};
+
+}  // namespace ks

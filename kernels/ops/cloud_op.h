@@ -1,0 +1,68 @@
+// What the ops on clouds share: the way from a user's cloud, or a standard workload's name, to their inputs.
+#pragma once
+
+#include "kernels/core/random.h"
+#include "kernels/harness/points/selection.h"
+
+namespace ks {
+
+/// An op whose parameters include `points`, `batch` and `samples`, and perhaps `radius` and `neighbours`.
+class CloudOp : public Op {
+ public:
+  Params resolve(const Arrays& input, Params params) const override;
+  Axes axesOf(const Arrays& input, const Params& params) const override;
+  Problem problem(const Arrays& input, const Params& params) const final;
+  /// The name is one of objects, batch, sweep4k, sweep and million, unless `variation` says otherwise.
+  Problem workload(const std::string& name, const Arrays& sweep) const final;
+  /// The outputs alone, since a search or a gather may leave most of its input unread.
+  std::size_t minTrafficBytes(const Problem& problem) const override;
+  std::size_t textbookBytes(const Problem& problem) const override;
+
+ protected:
+  struct Variation {
+    std::string clouds;  ///< the name of a standard set of them
+    Params params;
+  };
+
+  /// The problem's parameters are filled in afterwards.
+  virtual Problem problemOn(const Batch& clouds, const Params& params) const = 0;
+  virtual Variation variation(const std::string& workload) const { return {workload, {}}; }
+  /// Throws InputError if the resolved parameters do not suit the op.
+  virtual void validate(const Params& /*params*/) const {}
+
+  /// For captured tensors: `params` with the sizes of `clouds` and the defaults that follow them. Throws
+  /// InputError.
+  Params resolveOn(const Array& clouds, Params params) const;
+
+  /// For the default of `samples`: the pairs of points that the reference gets through in a few seconds, on a
+  /// laptop's CPU.
+  std::int64_t defaultPairs = 250'000'000;
+};
+
+/// Throws InputError if an array of so many elements would be unreasonably large.
+void requireModest(const Params& params, std::initializer_list<const char*> factors);
+
+/// For a picture of captured tensors that hold no positions themselves: `points` or `known`, if one is
+/// [batch,count,3].
+Array positionsFor(const Arrays& tensors, std::int64_t batch, std::int64_t count);
+
+/// Those of the parameters that have these names.
+Params only(Params params, std::initializer_list<std::string_view> names);
+
+/// [B,S,3]: the first picks of farthest point sampling. A short cloud's run out in its first point.
+Array centresOf(const Batch& clouds, std::int64_t samples);
+/// [B,S,K]: ball_query's indices, padded with the first, for the parameters `radius` and `neighbours`.
+Array ballsOf(const Batch& clouds, const Array& centres, const Params& params);
+/// [B,S,K] float32: knn's squared distances.
+Array nearestDistances(const Array& clouds, const Array& queries, std::int64_t neighbours);
+
+/// No point of the cloud is farther than this from a centre. NaN without centres.
+float coverageRadius(std::span<const Point> cloud, std::span<const Point> centres);
+
+/// [B,N,channels]: seeded waves through space, of about the cloud's size, after the coordinates if they are
+/// wanted.
+Array featuresOf(const Array& clouds, std::int64_t channels, bool coordinatesFirst);
+/// Seeded values in [-scale, scale).
+Array noise(Shape shape, Random& random, float scale = 1);
+
+}  // namespace ks

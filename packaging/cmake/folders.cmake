@@ -1,0 +1,17 @@
+# ks_add_folder(NAME [AS target] [EXCLUDE source...] [PUBLIC library...] [PRIVATE library...]) makes the static
+# library ks_NAME from every source in the folder NAME and below it. CUDA sources are left out of a build without CUDA.
+function(ks_add_folder name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "AS" "EXCLUDE;PUBLIC;PRIVATE")
+  set(patterns "${name}/*.cpp")
+  if(KS_CUDA)
+    list(APPEND patterns "${name}/*.cu")
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${patterns})
+  list(TRANSFORM arg_EXCLUDE PREPEND "${name}/")
+  list(REMOVE_ITEM sources ${arg_EXCLUDE})
+  if(arg_AS)
+    set(name "${arg_AS}")
+  endif()
+  add_library(ks_${name} STATIC ${sources})
+  target_link_libraries(ks_${name} PUBLIC ks_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,140 @@
+#include "profiling/analysis/answer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "profiling/analysis/evidence.h"
+#include "profiling/analysis/sweep.h"
+#include "profiling/base/language.h"
+#include "profiling/io/input.h"
+#include "profiling/model/wording.h"
+
+namespace ks {
+namespace {
+
+Json listIn(const Json& object, const char* key) {
+  return object.is_object() && object.contains(key) ? object[key] : Json::array();
+}
+
+std::string textIn(const Json& object, const char* key) {
+  return object.is_object() && object.contains(key) && object[key].is_string()
+             ? object[key].get<std::string>()
+             : "";
+}
+
+std::string comparison(const Speedup& gain) {
+  const std::string change = formatGain(gain.factor);
+  const std::string doubtful =
+      gain.tooFewSamples ? phrase("perhaps {} (too few samples)", change) : phrase("the same within noise");
+  const std::string outcome = gain.different ? change : doubtful;
+  return gain.mode == mode::kColdPlain ? phrase("{} by plain events", outcome) : outcome;
+}
+
+std::string sentenceWithoutAnswer(const Case& row) {
+  const std::string reason = row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
+  switch (row.judgement.verdict) {
+    case Verdict::Wrong:
+      return phrase("{} is wrong: {}.", row.variant, reason);
+    case Verdict::Crashed:
+      return phrase("{} crashed: {}.", row.variant, reason);
+    case Verdict::Timeout:
+      return phrase("{} timed out: {}.", row.variant, reason);
+    case Verdict::Skipped:
+      return phrase("{} was skipped: {}.", row.variant, reason);
+    default:
+      return phrase("{} failed: {}.", row.variant, reason);
+  }
+}
+
+std::string sentenceFor(const Run& run, const Case& row) {
+  const Series* time = row.headline();
+  if (row.isImported())
+    return phrase("{} takes {}; {}.", row.variant, formatSpread(time->summary), row.judgement.reason);
+  if (!isRight(row.judgement.verdict)) return sentenceWithoutAnswer(row);
+  std::string takes = phrase("has no time yet");
+  if (time != nullptr)
+    takes = row.device == "cpu" ? phrase("takes {} on the CPU", formatSpread(time->summary))
+                                : phrase("takes {} cold", formatSpread(time->summary));
+  if (row.isReference()) return phrase("The libtorch reference {}.", takes);
+  if (const auto gain = speedupOverReference(run.cases, row))
+    takes = phrase("{}, {}", takes, comparison(*gain));
+  return row.judgement.verdict == Verdict::Identical
+             ? phrase("{} is identical to the reference and {}.", row.variant, takes)
+             : phrase("{} is equivalent to the reference and {}.", row.variant, takes);
+}
+
+}  // namespace
+
+std::string deviceName(const Run& run, const Case& row) {
+  for (const auto& device : listIn(listIn(run.header, "machine"), "devices")) {
+    if (textIn(device, "id") == row.device) return textIn(device, "name");
+  }
+  return "";
+}
+
+std::vector<std::string> inputHashesOf(const Run& run, const Case& row) {
+  std::vector<std::string> hashes;
+  for (const auto& file : listIn(inputOf(run, row), "files")) {
+    if (textIn(file, "role") != "truth" && textIn(file, "role") != "calibration")
+      hashes.push_back(textIn(file, "sha256"));
+  }
+  return hashes;
+}
+
+Json inputOf(const Run& run, const Case& row) {
+  const std::string kind = row.workload.empty() ? findSpec(run.specs, row.op).input : kCloud;
+  for (const auto& input : listIn(run.header, "inputs")) {
+    if (textIn(input, "kind") == kind) return input;
+  }
+  for (const auto& input : listIn(run.header, "inputs")) {
+    if (input.contains("tensors")) return input;
+  }
+  return {};
+}
+
+bool isOwn(const Run& run, const Case& row) {
+  const VariantSpec* variant = findSpec(run.specs, row.op).findVariant(row.variant);
+  return variant != nullptr && !variant->file.empty() && !row.isReference();
+}
+
+Answer answerFor(const Run& run, const Case& row) {
+  const Json input = inputOf(run, row);
+  std::vector<std::string> parts{
+      row.workload.empty() ? (input.is_null() ? row.op : phrase("{} on {}", row.op, textIn(input, "name")))
+                           : row.workload,
+      toString(sweptIn(run, row)), deviceName(run, row), formatMetrics(row)};
+  if (const auto batch = row.params.find("batch");
+      batch != row.params.end() && toString(batch->second) != "1" && row.workload.empty())
+    parts.push_back(phrase("the picture is of the first of {} clouds", toString(batch->second)));
+  if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
+  for (const char* key : {"notes", "port_notes"}) {
+    for (const auto& note : listIn(input, key)) {
+      if (note.is_string() && row.workload.empty()) parts.push_back(note);
+    }
+  }
+  for (const auto& sentence : describeBestBuilds(run.cases, row.group)) parts.push_back(sentence);
+  std::erase(parts, "");
+  const std::string sentence = sentenceFor(run, row);
+  const bool testsNothing = !row.degenerate.empty() && isRight(row.judgement.verdict);
+  return {testsNothing ? describeDegenerate(row) + " " + sentence : sentence,
+          fmt::format("{}", fmt::join(parts, "  ·  "))};
+}
+
+int mostTellingRow(const Run& run) {
+  return run.cases.empty() ? -1 : static_cast<int>(&mostTellingOf(run, run.cases) - run.cases.data());
+}
+
+const Case& mostTellingOf(const Run& run, std::span<const Case> cases) {
+  const auto rank = [&](const Case& row) {
+    const bool failed = isFailure(row.judgement.verdict);
+    const Series* time = row.headline();
+    return std::tuple(!failed, row.group, !isRight(row.judgement.verdict), row.isReference(),
+                      !isOwn(run, row), time == nullptr, row.device == "cpu",
+                      time != nullptr ? time->summary.median : 0);
+  };
+  return *std::ranges::min_element(cases, {}, rank);
+}
+
+}  // namespace ks

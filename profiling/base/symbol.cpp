@@ -1,0 +1,16 @@
+#include "profiling/base/symbol.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace ks {
+
+std::string demangled(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  return text && symbol.starts_with("_Z") ? text.get() : symbol;
+}
+
+}  // namespace ks

@@ -1,0 +1,34 @@
+// A packed batch: its clouds' rows follow one another, and a column or an array says where each ends.
+#pragma once
+
+#include <cmath>
+#include <set>
+
+#include "profiling/io/clouds/fields.h"
+
+namespace ks {
+
+using Lengths = std::vector<std::int64_t>;
+
+/// Follows a batch index from row to row.
+class BatchRuns {
+ public:
+  /// Throws InputError if the rows of an earlier cloud go on, or the index is no whole number.
+  bool startsCloud(double index);
+
+ private:
+  std::set<double> seen_;
+  double current_ = NAN;
+};
+
+Lengths lengthsOfRuns(const Field& batchIndex, std::size_t rows);
+/// Whether an array of integers with this name could divide a packed batch: "offset", "new_offset", "ptr",
+/// "lengths", "batch" and the like.
+bool dividesBatch(std::string_view name);
+/// From such an array's `count` values: the clouds' ends, starts, lengths, or an index for each row. Empty if
+/// they do not divide `rows` rows.
+Lengths packedLengths(std::string_view name, const Field& values, std::size_t count, std::int64_t rows);
+/// Adds a cloud for each length.
+void addPacked(Source& source, Fields fields, const Lengths& lengths, Cloud& cloud);
+
+}  // namespace ks

@@ -1,0 +1,196 @@
+#include "profiling/io/images/stored_truth.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profiling/base/text.h"
+#include "profiling/io/images/calibration.h"
+#include "profiling/io/images/image.h"
+#include "profiling/io/tensors/tensor_file.h"
+
+namespace ks {
+namespace {
+
+using Type = StoredTruth::Type;
+
+template <class T>
+StoredTruth valuesOf(const Image& image, Type type) {
+  const auto samples = image.values<T>();
+  const auto channels = static_cast<std::size_t>(image.dim(2));
+  for (std::size_t i = 0; i < samples.size() && channels == 3 && type != Type::Float; i += 3) {
+    if (samples[i] == samples[i + 1] && samples[i] == samples[i + 2]) continue;
+    if (type == Type::Word)
+      throw InputError("it is a colour image of 16 bits, which no data set uses for disparity");
+    type = Type::Colour;
+  }
+  StoredTruth stored{Array(DType::Float32, {image.dim(0), image.dim(1)}), type};
+  auto* value = stored.values.data<float>();
+  for (std::size_t i = 0; i < samples.size(); i += channels)
+    *value++ = type == Type::Colour ? (((samples[i] * 256.0F) + samples[i + 1]) * 256.0F) + samples[i + 2]
+                                    : samples[i];
+  return stored;
+}
+
+StoredTruth fromImage(std::string_view bytes, const Array& left) {
+  const Image image = readImage(bytes, [&](const ImageSize& size) {
+    requireSameSize(size.width, size.height, left);
+    requireMemoryToRead(size.imageBytes() + std::max(size.scratchBytes, size.pixels() * sizeof(float)));
+  });
+  if (image.dtype() == DType::UInt8) return valuesOf<std::uint8_t>(image, Type::Byte);
+  if (image.dtype() == DType::UInt16) return valuesOf<std::uint16_t>(image, Type::Word);
+  StoredTruth stored = valuesOf<float>(image, Type::Float);
+  stored.zeroIsUnknown = !bytes.starts_with('P');
+  return stored;
+}
+
+StoredTruth fromArrays(Source& source, const Array& left) {
+  TensorFile file(source);
+  const TensorFile::Entry* entry = file.entries().size() == 1 ? file.entries().data() : nullptr;
+  for (const char* name : {"disparity", "disp", "truth", "gt", "disp_gt", "depth"})
+    entry = entry != nullptr ? entry : file.find(name);
+  if (entry == nullptr)
+    throw InputError("it is not clear which of its arrays is the truth; name that one 'disparity'. It has " +
+                     file.contents());
+  const Tensor& tensor = entry->tensor;
+  Shape shape = tensor.shape;
+  while (shape.size() > 2 && (shape.front() == 1 || shape.back() == 1))
+    shape.erase(shape.front() == 1 ? shape.begin() : shape.end() - 1);
+  if (shape.size() != 2)
+    throw InputError(
+        fmt::format("an array of the shape {} is no map of disparities", toString(tensor.shape)));
+  requireSameSize(shape[1], shape[0], left);
+  // Integers become floats by way of a second copy.
+  file.requireMemoryToLoad(
+      {entry},
+      tensor.arrayBytes() + (tensor.type.isFloat() ? 0 : 8 * static_cast<double>(shape[0] * shape[1])));
+  Array values = file.load(*entry).toArray();
+  const auto asFloats = [&](auto integers) {
+    return Array::of(shape, std::vector<float>(integers.begin(), integers.end()));
+  };
+  if (values.dtype() == DType::Int32) values = asFloats(values.values<std::int32_t>());
+  if (values.dtype() == DType::Int64) values = asFloats(values.values<std::int64_t>());
+  const Scalar type = tensor.type;
+  if (type.isFloat()) return {values.reshaped(shape), Type::Float};
+  return {
+      values.reshaped(shape),
+      type.size == 1 ? Type::Byte : (type.kind == 'U' && type.size == 2 ? Type::Word : Type::OtherInteger)};
+}
+
+TruthEncoding implied(TruthEncoding encoding) {
+  encoding.isImplied = true;
+  return encoding;
+}
+
+TruthEncoding depthIn(const StoredTruth& stored, double unitsPerMetre, const Calibration& camera,
+                      const char* whose) {
+  // The sky is stored as the largest integer.
+  const double farthest = stored.type == Type::Word ? 65535 : HUGE_VAL;
+  return {fmt::format("a depth in units of {:g} m, turned into disparity with {} focal length and baseline",
+                      1 / unitsPerMetre, whose),
+          [=](double value) {
+            return value > 0 && value < farthest ? camera.disparityAt(value / unitsPerMetre) : NAN;
+          }};
+}
+
+void addDepths(const StoredTruth& stored, const std::string& name, std::optional<double> scale,
+               const std::optional<Calibration>& calibration, std::vector<TruthEncoding>& encodings) {
+  const bool isFloat = stored.type == Type::Float;
+  if (calibration) {
+    // Metres, millimetres, centimetres, and the units of KITTI's depth maps, TUM's and Falling Things'.
+    for (const double units : scale ? std::vector{*scale}
+                                    : (isFloat ? std::vector{1.0, 1000.0, 100.0}
+                                               : std::vector{1000.0, 100.0, 256.0, 5000.0, 10000.0})) {
+      encodings.push_back(depthIn(stored, units, *calibration, "the calibration's"));
+      encodings.back().isImplied = name.find("depth") != std::string::npos && (scale || units == 1);
+    }
+  }
+  if (scale) return;
+  if (isFloat && name.ends_with("_left_depth.npy"))
+    encodings.push_back(implied(depthIn(stored, 1, {.focal = 320, .baseline = 0.25}, "TartanAir's")));
+  if (!isFloat && name.starts_with("depth_"))
+    encodings.push_back(
+        depthIn(stored, 100, {.focal = 725.0087, .baseline = kVirtualKittiBaseline}, "Virtual KITTI's"));
+  if (!isFloat && name.ends_with(".left.depth.png"))
+    encodings.push_back(depthIn(stored, 10000, {.focal = 768.1605, .baseline = 0.06}, "Falling Things'"));
+}
+
+std::vector<TruthEncoding> packedInColour(const Source& source) {
+  const auto foundationStereo = [](double value) {
+    const auto packed = static_cast<int>(value);
+    return packed > 0 ? ((((packed >> 16) * 255.0) + ((packed >> 8) & 255)) * 255.0 + (packed & 255)) / 1000
+                      : NAN;
+  };
+  return {{"packed in colours, as Sintel's is", [](double value) { return value > 0 ? value / 16384 : NAN; },
+           source.folder.parent_path().filename() == "disparities"},
+          {"packed in colours, as FoundationStereo's is", foundationStereo,
+           source.folder.string().ends_with("left/disparity")}};
+}
+
+std::vector<TruthEncoding> ofIntegers(const StoredTruth& stored, const std::string& name,
+                                      const Source& source) {
+  std::vector<TruthEncoding> encodings;
+  if (stored.type == Type::Word) {
+    if (name.ends_with("_disparity.png") &&
+        source.folder.parent_path().parent_path().filename() == "disparity")
+      encodings.push_back({"less 1 and divided by 256, as Cityscapes' is",
+                           [](double value) { return value > 0 ? (value - 1) / 256 : NAN; }, true});
+    if (name.ends_with("_left.disp.png")) encodings.push_back(implied(dividedBy(stored, 32, "CREStereo's")));
+    if (name == "left_disp.png") encodings.push_back(implied(dividedBy(stored, 100, "InStereo2K's")));
+    encodings.push_back(implied(dividedBy(stored, 256, "KITTI's")));
+  }
+  encodings.push_back(implied(dividedBy(stored, 1)));
+  for (const double divisor : {2, 3, 4, 8, 16}) encodings.push_back(dividedBy(stored, divisor));
+  if (stored.type == Type::Byte) return encodings;
+  for (const double divisor : {32, 64, 100, 128, 256}) encodings.push_back(dividedBy(stored, divisor));
+  return encodings;
+}
+
+}  // namespace
+
+StoredTruth readStoredTruth(Source& source, const Array& left) {
+  return TensorFile::recognises(source.bytes()) ? fromArrays(source, left) : fromImage(source.bytes(), left);
+}
+
+void requireSameSize(std::int64_t width, std::int64_t height, const Array& left) {
+  if (height != left.dim(0) || width != left.dim(1)) {
+    throw InputError(
+        fmt::format("it is {} × {}, but the left image is {} × {}", width, height, left.dim(1), left.dim(0)));
+  }
+}
+
+TruthEncoding dividedBy(const StoredTruth& stored, double divisor, const char* whose) {
+  std::string description = std::abs(divisor) == 1 ? "" : fmt::format("divided by {:g}", std::abs(divisor));
+  if (divisor < 0) description = description.empty() ? "negated" : "negated and " + description;
+  if (whose != nullptr) description += fmt::format(", as {} is", whose);
+  return {description, [divisor, keepsAll = !stored.zeroIsUnknown](double value) {
+            const double disparity = value / divisor;
+            return std::isfinite(disparity) && (disparity > 0 || keepsAll) ? disparity : NAN;
+          }};
+}
+
+std::vector<TruthEncoding> encodingsOf(const StoredTruth& stored, const Source& source,
+                                       std::optional<double> scale,
+                                       const std::optional<Calibration>& calibration) {
+  if (stored.type == Type::Colour && !scale) return packedInColour(source);
+  const std::string name = lowerCase(source.name());
+  std::vector<TruthEncoding> encodings;
+  if (scale || stored.type == Type::Float) {
+    // FlyingThings3D's subset stores the left view's disparity as a flow to the left. A -1 only marks a hole.
+    const auto values = stored.values.values<float>();
+    const bool isNegative =
+        std::ranges::count_if(values, [](float value) { return value < -1; }) >
+        std::ranges::count_if(values, [](float value) { return value > 0 && std::isfinite(value); });
+    encodings.push_back(implied(dividedBy(stored, scale.value_or(1) * (isNegative ? -1 : 1))));
+  } else {
+    encodings = ofIntegers(stored, name, source);
+  }
+  if (name.find("depth") != std::string::npos) {
+    for (TruthEncoding& encoding : encodings) encoding.isImplied = false;
+  }
+  if (stored.type != Type::Byte) addDepths(stored, name, scale, calibration, encodings);
+  return encodings;
+}
+
+}  // namespace ks

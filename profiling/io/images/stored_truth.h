@@ -1,0 +1,36 @@
+// A ground-truth file's values as they are stored, and the ways in which data sets mean them.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "kernels/core/calibration.h"
+#include "profiling/io/source.h"
+
+namespace ks {
+
+struct StoredTruth {
+  enum class Type : std::uint8_t { Float, Byte, Word, OtherInteger, Colour };
+  Array values;  ///< [H,W] float32. A colour is R × 65536 + G × 256 + B
+  Type type;
+  bool zeroIsUnknown = true;
+};
+
+/// From an image or an array of the left image's size. Throws InputError.
+StoredTruth readStoredTruth(Source& source, const Array& left);
+/// Throws InputError unless that is the left image's size.
+void requireSameSize(std::int64_t width, std::int64_t height, const Array& left);
+
+struct TruthEncoding {
+  std::string description;                  ///< follows "the truth is"; blank for disparities as they are
+  std::function<double(double)> disparity;  ///< NaN where it is unknown
+  bool isImplied = false;  ///< by the file's name and type, for a pair that cannot confirm it
+};
+
+TruthEncoding dividedBy(const StoredTruth& stored, double divisor, const char* whose = nullptr);
+/// The likeliest first. `scale` is the user's, and takes the place of the data sets'.
+std::vector<TruthEncoding> encodingsOf(const StoredTruth& stored, const Source& source,
+                                       std::optional<double> scale,
+                                       const std::optional<Calibration>& calibration);
+
+}  // namespace ks

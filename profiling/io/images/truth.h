@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/core/calibration.h"
+#include "kernels/core/json.h"
+#include "profiling/io/images/views.h"
+#include "profiling/io/source.h"
+
+namespace ks {
+
+struct Truth {
+  Array disparities;  ///< of the left view: [H,W] float32, with NaN where it is unknown
+  /// Whether it agrees with the pair; nothing if the images have too few clear matches to tell.
+  std::optional<bool> fits{};
+  std::vector<std::string> notes{};
+};
+
+/// Of the encodings that data sets use, it takes the one that agrees with the pair. If none does, it throws
+/// InputError with the likely cause; unless `scale` is given, which is then applied all the same.
+Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
+                const std::optional<Calibration>& calibration);
+Json describeTruth(const Array& truth);
+
+}  // namespace ks

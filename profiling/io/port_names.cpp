@@ -1,0 +1,125 @@
+#include "profiling/io/port_names.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "profiling/base/text.h"
+#include "profiling/io/names.h"
+
+namespace ks {
+namespace {
+
+bool hasPort(const OpSpec& spec, std::string_view name) {
+  return std::ranges::count(spec.inputs, name, &PortSpec::name) > 0;
+}
+
+// One number, or the bytes of a choice.
+bool mayBeParam(const Array& tensor, const ParamSpec& param) {
+  return param.type == ParamSpec::Type::Choice ? tensor.dtype() == DType::Int64 && tensor.shape().size() <= 1
+                                               : tensor.size() == 1;
+}
+
+bool isPacked(const Input& input) {
+  return !input.cloudArray.empty() && input.arrays.contains("lengths") &&
+         input.tensors.contains(input.cloudArray) && input.tensors.at(input.cloudArray).shape().size() == 2;
+}
+
+class Matcher {
+ public:
+  Matcher(const Input& input, const OpSpec& spec) : input_(input), spec_(spec) {}
+
+  PortNames match() {
+    eachRole([&](const std::string& role, const std::string& tensor) {
+      return input_.options.arrayFor(role) == tensor;
+    });
+    if (spec_.input == kCloud && hasPort(spec_, "points")) takeCloudAs("points");
+    // A packed batch's "lengths" have gone into its cloud.
+    eachRole([&](const std::string& role, const std::string& tensor) {
+      return isOpen(role) && tensor == role && (role != "lengths" || !isPacked(input_));
+    });
+    eachRole([&](const std::string& role, const std::string& tensor) {
+      return isOpen(role) && tensor != role && baseName(tensor) == lowerCase(role);
+    });
+    if (spec_.input == kGenerated) return names_;
+    eachRole([&](const std::string& role, const std::string& tensor) {
+      return isOpen(role) && isUsualNameOf(tensor, role);
+    });
+    if (hasPort(spec_, "known") && names_.contains("queries")) takeCloudAs("known");
+    return names_;
+  }
+
+ private:
+  bool isOpen(const std::string& role) const { return !input_.options.arrayFor(role); }
+  bool isTaken(const std::string& tensor) const {
+    return std::ranges::count(names_ | std::views::values, tensor) > 0;
+  }
+
+  void takeCloudAs(const std::string& port) {
+    if (isOpen(port) && input_.tensors.contains(input_.cloudArray) && !isTaken(input_.cloudArray))
+      names_.try_emplace(port, input_.cloudArray);
+  }
+
+  // A role that two tensors have a claim to stays open.
+  template <class Test>
+  void eachRole(Test test) {
+    const auto fill = [&](const std::string& role, const ParamSpec* param) {
+      std::vector<std::string> claims;
+      for (const auto& [name, tensor] : input_.tensors) {
+        if (test(role, name) && (!isOpen(role) || !isTaken(name)) &&
+            (param == nullptr || mayBeParam(tensor, *param)))
+          claims.push_back(name);
+      }
+      if (claims.size() == 1) names_.try_emplace(role, claims[0]);
+    };
+    for (const PortSpec& port : spec_.inputs) fill(port.name, nullptr);
+    for (const ParamSpec& param : spec_.params) {
+      if (!hasPort(spec_, param.name)) fill(param.name, &param);
+    }
+  }
+
+  const Input& input_;
+  const OpSpec& spec_;
+  PortNames names_;
+};
+
+}  // namespace
+
+PortNames matchNames(const Input& input, const OpSpec& spec) { return Matcher(input, spec).match(); }
+
+bool hasPortsOf(const Input& input, const OpSpec& spec) {
+  const PortNames names = matchNames(input, spec);
+  const auto has = [&](const PortSpec& port) { return names.contains(port.name); };
+  if (!std::ranges::all_of(spec.inputs, [&](const PortSpec& port) { return port.optional || has(port); }))
+    return false;
+  if (input.kind == kTensors || spec.input != kCloud || std::ranges::count_if(spec.inputs, has) > 1)
+    return true;
+  // One port and its parameters, as in a saved failure of fps. A wider array is a cloud with attributes.
+  const Array& only = input.tensors.at(names.at(spec.inputs[0].name));
+  return names.size() > 1 && names.at(spec.inputs[0].name) == spec.inputs[0].name &&
+         only.shape().back() == 3 && !isPacked(input);
+}
+
+bool mayBePort(const Array& tensor, const PortSpec& port) {
+  const auto axes = port.axes();
+  Shape shape = tensor.shape();
+  if (shape.size() + 1 == axes.size() && axes[0] == "B") shape.insert(shape.begin(), 1);
+  if (shape.size() != axes.size() ||
+      (tensor.dtype() == DType::Float32) != (port.shape.find("float") != std::string::npos))
+    return false;
+  const auto size = toNumber(axes.back());
+  return !size || *size == static_cast<double>(shape.back()) ||
+         (shape.size() == 3 && *size == static_cast<double>(shape[1]));
+}
+
+bool maySuit(const Input& input, const OpSpec& spec) {
+  if (input.kind == spec.input || hasPortsOf(input, spec)) return true;
+  if (input.kind != kTensors) return false;
+  const auto required = std::ranges::count(spec.inputs, false, &PortSpec::optional);
+  return std::ssize(input.tensors) >= required && std::ranges::all_of(spec.inputs, [&](const PortSpec& port) {
+           return port.optional ||
+                  std::ranges::any_of(input.tensors | std::views::values,
+                                      [&](const Array& tensor) { return mayBePort(tensor, port); });
+         });
+}
+
+}  // namespace ks

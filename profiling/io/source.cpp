@@ -1,0 +1,22 @@
+#include "profiling/io/source.h"
+
+#include "kernels/core/memory.h"
+#include "profiling/base/text.h"
+
+namespace ks {
+
+std::string Source::ending() const { return lowerCase(std::filesystem::path(name_).extension().string()); }
+
+void Source::report(std::ptrdiff_t offset) {
+  nextReport_ = offset + (1 << 22);
+  if (progress_ && !bytes_.empty())
+    progress_(static_cast<double>(offset) / static_cast<double>(bytes_.size()));
+}
+
+void requireMemoryToRead(double bytes) {
+  // Asking reads several files, which a batch of many small clouds must not do for each.
+  constexpr double kWorthAsking = 50e6;
+  if (bytes >= kWorthAsking) requireMemory(bytes, "reading it");
+}
+
+}  // namespace ks

@@ -1,0 +1,57 @@
+// What each format of named arrays is read into. A reader lists the arrays from the headers, and unpacks
+// nothing until it is asked. Each throws InputError, or MachineError in a build without its library.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "profiling/io/source.h"
+#include "profiling/io/tensors/tensor.h"
+
+namespace ks {
+
+struct ArrayListing {
+  static constexpr std::size_t kMaxArrays = 4096;
+
+  struct Entry {
+    std::string name;  ///< with a slash after each group or key above it
+    Tensor tensor;     ///< without its elements while there is a `fetch`
+    /// Gives the elements: the file's own bytes, or the buffer's.
+    std::function<std::string_view(std::string& buffer)> fetch{};
+    double bufferBytes = 0;  ///< that fetching allocates
+  };
+  struct Skipped {
+    std::string name;
+    std::string reason;
+  };
+
+  std::string format;
+  std::vector<Entry> entries{};
+  std::vector<Skipped> skipped{};  ///< what is not an array of numbers
+  std::vector<std::string> notes{};
+  bool isTable = false;           ///< its arrays are the columns of one table
+  std::string layout{};           ///< where the file states it
+  std::shared_ptr<void> owner{};  ///< of bytes that the entries point to, if they are not the file's
+
+  /// Throws InputError beyond the limit.
+  void add(Entry entry) {
+    if (entries.size() == kMaxArrays)
+      throw InputError("it has more arrays than the limit, " + std::to_string(kMaxArrays));
+    entries.push_back(std::move(entry));
+  }
+};
+
+ArrayListing listNpz(Source& source);
+ArrayListing listSafetensors(Source& source);
+ArrayListing listHdf5(Source& source);
+/// Parquet and Feather.
+ArrayListing listArrow(Source& source);
+/// torch.save's archive, and its format before PyTorch 1.6.
+ArrayListing listTorch(Source& source);
+
+bool isSafetensors(std::string_view bytes);
+bool isTorchSave(std::string_view bytes);
+
+}  // namespace ks

@@ -1,0 +1,161 @@
+#include "profiling/supervisor/connection.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <utility>
+
+#include "kernels/core/memory.h"
+#include "profiling/base/version.h"
+#include "profiling/model/redaction.h"
+
+namespace ks {
+namespace {
+
+// Loading libtorch from a cold network disk can take this long, and a scheduler's queue far longer.
+constexpr double kStartSeconds = 180;
+constexpr double kQueueSeconds = 24 * 3600;
+// A call may begin up to one heartbeat after the last one that was heard.
+constexpr double kHeartbeatSlackSeconds = 0.5;
+// A busy worker speaks ten times a second, so this much silence is the network's.
+constexpr double kDeadLineSeconds = 30;
+// For nsys to write and export a large trace.
+constexpr double kExportSeconds = 1800;
+
+// It comes in the place of any answer, once the worker under nsys has ended.
+struct Recorded : std::exception {
+  explicit Recorded(Message recording) : message(std::move(recording)) {}
+  Message message;
+};
+
+}  // namespace
+
+double Connection::silenceSeconds() const {
+  return placement_.launcher.empty() ? timeoutSeconds_ + kHeartbeatSlackSeconds : kDeadLineSeconds;
+}
+
+Catalogue Connection::meet() {
+  worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
+  inputsSent_.clear();
+  const std::string where =
+      placement_.launcher.empty() ? "" : fmt::format(" through '{}'", withoutVariables(placement_.launcher));
+  try {
+    const Json hello = worker_->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds).body;
+    Catalogue catalogue{{}, {}, hello.at("why_no_gpu"), hello.at("machine")};
+    if (const std::string version = catalogue.machine.at("kernelscope"); version != kVersion) {
+      throw MachineError(fmt::format(
+          "the worker{} is version {}, and this program {}: install the same KernelScope on both sides",
+          where, version, kVersion));
+    }
+    for (const auto& spec : hello.at("specs")) catalogue.specs.push_back(specFromJson(spec));
+    for (const auto& device : catalogue.machine.at("devices"))
+      catalogue.devices.push_back({device.at("id"), device.at("name")});
+    return catalogue;
+  } catch (const WorkerLost& lost) {
+    throw MachineError(fmt::format("the worker could not start{}: {}\n{}", where, lost.what(), takeLog()));
+  } catch (const ConnectionLost&) {
+    throw ConnectionLost(fmt::format("the worker could not start{}:\n{}", where, takeLog()));
+  }
+}
+
+Catalogue Connection::start() {
+  Catalogue catalogue = meet();
+  try {
+    for (const auto& setupMessage : setupMessages_) exchange(setupMessage, {});
+  } catch (const WorkerLost& lost) {
+    throw MachineError(
+        fmt::format("a fresh worker could not load your code: {}\n{}", lost.what(), takeLog()));
+  }
+  return catalogue;
+}
+
+// On a busy machine, nsys now and then fails to reach its own agent.
+void Connection::startUnderNsys() {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      exchange({"record"}, {}, kStartSeconds);
+      return;
+    } catch (const ConnectionLost&) {
+      throw;
+    } catch (const MachineError&) {
+      if (attempt == 3) throw;
+    }
+  }
+}
+
+Message Connection::record(const std::function<void()>& questions) {
+  close();
+  meet();
+  bool finished = false;
+  try {
+    startUnderNsys();
+    for (const auto& setupMessage : setupMessages_) exchange(setupMessage, {});
+    questions();
+    finished = true;
+    exchange({"finish"}, {}, kExportSeconds);
+  } catch (Recorded& recorded) {
+    if (!finished)
+      recorded.message.body["problem"] =
+          fmt::format("The worker ended early under nsys{}, so later cases are not in the trace.",
+                      phase_.empty() ? "" : ", in '" + phase_ + "'");
+    return std::move(recorded.message);
+  } catch (const WorkerLost& lost) {
+    close();
+    throw MachineError(fmt::format("Nothing was recorded: under nsys, {}.", lost.what()));
+  } catch (const Stopped&) {
+    close();  // an nsys that is killed leaves its agent running, and its raw data in /tmp
+    throw;
+  }
+  throw MachineError("The worker sent no recording.");
+}
+
+void Connection::provide(const std::string& kind, const Arrays& input) {
+  phase_.clear();
+  if (worker_ && inputsSent_[kind] == &input) return;
+  double bytes = 0;
+  for (const auto& [name, array] : input) bytes += static_cast<double>(array.bytes().size());
+  // It is copied into a frame. A worker holds both that frame and the arrays from it.
+  requireMemory(placement_.launcher.empty() ? 3 * bytes : bytes, "handing the input to the worker");
+  if (!worker_) start();
+  inputsSent_[kind] = &input;
+  worker_->send({"input", {{"kind", kind}}, input}, silenceSeconds());
+}
+
+Message Connection::ask(const Message& question, const PhaseListener& onPhase) {
+  if (!worker_) start();
+  return exchange(question, onPhase);
+}
+
+Message Connection::exchange(const Message& question, const PhaseListener& onPhase,
+                             double minTimeoutSeconds) {
+  using Clock = std::chrono::steady_clock;
+  phase_.clear();
+  variant_.clear();
+  worker_->send(question, silenceSeconds());
+  for (auto advanced = Clock::now();;) {
+    Message answer = worker_->receive(std::max(silenceSeconds(), minTimeoutSeconds));
+    if (answer.type == "recording") throw Recorded(std::move(answer));
+    if (answer.type == "refusal") throw InputError(answer.body.at("reason").get<std::string>());
+    if (answer.type == "lack") throw MachineError(answer.body.at("reason").get<std::string>());
+    if (answer.type == "waiting") {
+      if (std::chrono::duration<double>(Clock::now() - advanced).count() >
+          timeoutSeconds_ + kHeartbeatSlackSeconds)
+        throw WorkerLost(Verdict::Timeout, "the worker did not answer in time");
+      continue;
+    }
+    advanced = Clock::now();
+    if (answer.type == "phase") {
+      variant_ = answer.body.at("variant");
+      const std::string name = answer.body.at("name");
+      if (std::exchange(phase_, name) != name && onPhase) onPhase(phase_);
+    } else if (answer.type != "heartbeat") {
+      return answer;
+    }
+  }
+}
+
+void Connection::close() {
+  if (worker_) worker_->close();
+}
+
+}  // namespace ks

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "profiling/supervisor/worker_process.h"
+
+namespace ks {
+
+/// The supervisor's way to a worker. It starts one when there is none, and tells it what the last one was
+/// told.
+class Connection {
+ public:
+  using PhaseListener = std::function<void(const std::string& phase)>;
+
+  Connection(Placement placement, double timeoutSeconds, StopCheck stopRequested)
+      : placement_(std::move(placement)),
+        timeoutSeconds_(timeoutSeconds),
+        stopRequested_(std::move(stopRequested)) {}
+
+  /// Throws MachineError if no worker starts, or it is of another version.
+  Catalogue start();
+  /// Starts a fresh worker under nsys, and calls `questions` for it. Returns the message "recording", also
+  /// if that worker dies. Throws MachineError if nothing could be recorded.
+  Message record(const std::function<void()>& questions);
+  /// Waits for the answer through the heartbeats. A refusal throws InputError, and a lack MachineError.
+  Message ask(const Message& question, const PhaseListener& onPhase = {});
+  /// For the next question. It is not sent again if this worker has it. Throws InputError if memory has no
+  /// room for its copies.
+  void provide(const std::string& kind, const Arrays& input);
+  /// Every later worker is asked this first.
+  void remember(Message question) { setupMessages_.push_back(std::move(question)); }
+
+  /// Where the worker last said it was, during the last question.
+  const std::string& phase() const { return phase_; }
+  const std::string& variant() const { return variant_; }
+  std::string takeLog() { return worker_ ? worker_->takeLog() : ""; }
+  /// Ends the worker at once.
+  void drop() { worker_.reset(); }
+  void close();
+
+ private:
+  /// With a worker that has not had the lessons yet.
+  Catalogue meet();
+  void startUnderNsys();
+  Message exchange(const Message& question, const PhaseListener& onPhase, double minTimeoutSeconds = 0);
+  double silenceSeconds() const;
+
+  Placement placement_;
+  double timeoutSeconds_;
+  StopCheck stopRequested_;
+  std::unique_ptr<WorkerProcess> worker_;
+  std::vector<Message> setupMessages_;
+  std::map<std::string, const Arrays*> inputsSent_;
+  std::string phase_, variant_;
+};
+
+}  // namespace ks

@@ -1,0 +1,210 @@
+#include "profiling/supervisor/extensions.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "profiling/supervisor/plan.h"
+
+namespace ks {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t kMaxBuilds = 256;
+
+bool contains(const Argv& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
+
+OpSpec& specNamed(std::vector<OpSpec>& specs, const std::string& name) {
+  return specs[&findSpec(specs, name) - specs.data()];
+}
+
+// After the reference and the user's earlier ones, so that their verdicts come first.
+void addVariant(OpSpec& spec, VariantSpec variant) {
+  const auto builtIn = std::find_if(spec.variants.begin() + 1, spec.variants.end(),
+                                    [](const VariantSpec& other) { return other.file.empty(); });
+  spec.variants.insert(builtIn, std::move(variant));
+}
+
+}  // namespace
+
+Extensions::Extensions(const Request& request) : given_(request), request_(request) {
+  for (std::string& op : request_.ops) {
+    if (op.find('/') == std::string::npos && !isOpFolder(op)) continue;
+    const OpFolder& folder = ops_.emplace_back(OpFolder::read(op));
+    op = folder.spec.name;
+    for (const auto& path : folder.kernels) kernels_.push_back({KernelFile::read(path.string()), op});
+  }
+  for (const auto& name : request.kernels) {
+    KernelFile file = KernelFile::read(name);
+    std::erase_if(kernels_, [&](const Kernel& earlier) { return earlier.file.name() == file.name(); });
+    kernels_.push_back({std::move(file), ""});
+  }
+}
+
+// A worker on another machine is sent the files themselves.
+Message Extensions::loading(const char* type, Json body,
+                            const std::map<std::string, std::string>& contents) const {
+  body["device"] = request_.device;
+  Message message{type, std::move(body)};
+  for (const auto& [path, bytes] : contents) {
+    if (!request_.placement.launcher.empty())
+      message.arrays[path] =
+          Array::fromBytes(DType::UInt8, {std::ssize(bytes)}, std::as_bytes(std::span(bytes)));
+  }
+  return message;
+}
+
+Request Extensions::install(Connection& connection, Catalogue& catalogue,
+                            const std::function<void(const std::string&)>& onFile) {
+  request_.device = chooseDevice(request_.device, catalogue);
+  for (OpFolder& op : ops_) {
+    if (std::ranges::count(catalogue.specs, op.spec.name, &OpSpec::name) > 0)
+      throw InputError(fmt::format("there is an op '{}' already; give the one in {} another name",
+                                   op.spec.name, op.path.string()));
+    onFile(op.reference.filename().string());
+    auto contents = isKernelFile(op.reference)
+                        ? KernelFile::read(op.reference.string()).contents
+                        : std::map<std::string, std::string>{{op.reference.string(), readFile(op.reference)}};
+    contents[(op.path / "spec.json").string()] = readFile(op.path / "spec.json");
+    const Message question = loading("load op", {{"folder", op.path.string()}}, contents);
+    try {
+      connection.ask(question);
+    } catch (const WorkerLost& lost) {
+      throw InputError(fmt::format("{} cannot be loaded: {}\n{}", op.reference.string(), lost.what(),
+                                   connection.takeLog()));
+    }
+    connection.remember(question);
+    if (request_.device != "cpu")
+      op.spec.variants.push_back({kReferenceOnCpu, "cpu", "your reference, on the CPU", ""});
+    catalogue.specs.push_back(op.spec);
+  }
+  for (const auto& name : request_.ops) findSpec(catalogue.specs, name);
+  for (const Kernel& kernel : kernels_) {
+    if (!kernel.op.empty() && !given_.variants.empty() &&
+        !contains(given_.variants, kernel.file.path.stem().string()) &&
+        !contains(given_.variants, kernel.file.path.filename().string()))
+      continue;
+    onFile(kernel.file.path.filename().string());
+    installKernel(kernel, connection, catalogue.specs);
+  }
+  std::erase_if(request_.settings,
+                [&](const auto& setting) { return contains(constantsSet_, setting.first); });
+  return request_;
+}
+
+// An op's parameter comes before a constant of the same name.
+std::vector<Extensions::Constants> Extensions::buildsOf(const KernelFile& file,
+                                                        const std::vector<OpSpec>& specs) {
+  std::vector<Constants> builds(1);
+  for (const auto& [name, values] : request_.settings) {
+    const auto hasIt = [&](const std::string& op) { return findSpec(specs, op).findParam(name) != nullptr; };
+    if (!file.constants.contains(name) || std::ranges::any_of(request_.ops, hasIt)) continue;
+    constantsSet_.push_back(name);
+    std::vector<Constants> extended;
+    for (const auto& value : values) {
+      if (value.empty() || value.find_first_of("\n\r\\/") != std::string::npos)
+        throw InputError(fmt::format("{} cannot be defined as '{}'", name, value));
+      if (&*std::ranges::find(values, value) != &value) continue;
+      for (const auto& build : builds) extended.emplace_back(build)[name] = value;
+    }
+    builds = std::move(extended);
+    if (builds.size() > kMaxBuilds)
+      throw InputError(
+          fmt::format("the constants of {} would need over {} builds", file.path.string(), kMaxBuilds));
+  }
+  return builds;
+}
+
+void Extensions::installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs) {
+  const KernelFile& file = kernel.file;
+  Argv ops = kernel.op.empty() ? request_.ops : Argv{kernel.op};
+  for (const auto& spec : specs) {
+    if (request_.ops.empty()) ops.push_back(spec.name);
+  }
+  if (!file.ops.empty()) {
+    const Argv asked = ops;
+    std::erase_if(ops, [&](const std::string& op) { return !contains(file.ops, op); });
+    if (ops.empty())
+      throw InputError(fmt::format("{} is a kernel for {}, not for {}", file.path.string(),
+                                   fmt::join(file.ops, " and "), fmt::join(asked, " or ")));
+  }
+  const auto isTaken = [&](const std::string& name) {
+    return std::ranges::any_of(builds_,
+                               [&](const auto& build) {
+                                 return build.first == name || build.first.starts_with(name + "[");
+                               }) ||
+           std::ranges::any_of(
+               ops, [&](const std::string& op) { return findSpec(specs, op).findVariant(name) != nullptr; });
+  };
+  const Argv names{file.path.stem().string(), file.path.filename().string(), file.name()};
+  const std::string stem = *std::find_if_not(names.begin(), names.end() - 1, isTaken);
+  std::erase(request_.variants, stem);
+
+  const auto builds = buildsOf(file, specs);
+  std::size_t refused = 0;
+  for (const Constants& constants : builds) {
+    Argv parts;
+    for (const auto& [name, value] : constants) parts.push_back(fmt::format("{}={}", name, value));
+    const std::string variant = parts.empty() ? stem : fmt::format("{}[{}]", stem, fmt::join(parts, ","));
+    builds_[variant] = {&kernel, constants};
+    if (!given_.variants.empty()) request_.variants.push_back(variant);
+    try {
+      installBuild(variant, ops, connection, specs);
+      continue;
+    } catch (const InputError& error) {
+      if (++refused == builds.size()) throw;
+      failures_[variant] = {Verdict::Error, error.what(), {}};
+    } catch (const WorkerLost& lost) {
+      failures_[variant] = {lost.verdict, fmt::format("{}, while its library was loaded", lost.what()), {}};
+      connection.drop();
+    }
+    for (const auto& op : ops)
+      addVariant(specNamed(specs, op), {variant, "any", "your kernel", "", file.name()});
+  }
+}
+
+void Extensions::installBuild(const std::string& variant, const Argv& ops, Connection& connection,
+                              std::vector<OpSpec>& specs) {
+  const auto& [kernel, constants] = builds_.at(variant);
+  Message question =
+      loading("load kernel",
+              {{"file", kernel->file.name()}, {"variant", variant}, {"constants", constants}, {"ops", ops}},
+              kernel->file.contents);
+  const Json answer = connection.ask(question).body;
+  for (const auto& [op, device] : answer.at("devices").items())
+    addVariant(specNamed(specs, op),
+               {variant, device, "your kernel", answer.at("unavailable"), kernel->file.name()});
+  // Later workers take this very build, even if the file has been saved again since.
+  question.body["library"] = answer.at("library");
+  if (!answer.at("library").get<std::string>().empty()) connection.remember(std::move(question));
+}
+
+const Judgement* Extensions::failureOf(const std::string& variant) const {
+  const auto found = failures_.find(variant);
+  return found == failures_.end() ? nullptr : &found->second;
+}
+
+Argv Extensions::wordsFor(const std::string& op, const std::string& variant) const {
+  const auto own = std::ranges::find_if(ops_, [&](const OpFolder& folder) { return folder.spec.name == op; });
+  Argv words{own != ops_.end() ? own->path.string() : op, "--variant", variant};
+  if (const auto found = builds_.find(variant); found != builds_.end()) {
+    const auto& [kernel, constants] = found->second;
+    words.back() = kReference;
+    words.insert(words.end(), {"--kernel", kernel->file.name()});
+    for (const auto& [name, value] : constants)
+      words.insert(words.end(), {"--set", fmt::format("{}={}", name, value)});
+  }
+  return words;
+}
+
+Json Extensions::describe() const {
+  Json files = Json::object();
+  for (const auto& op : ops_) files[op.reference.string()] = sha256(readFile(op.reference));
+  for (const auto& kernel : kernels_) {
+    for (const auto& [path, bytes] : kernel.file.contents) files[path] = sha256(bytes);
+  }
+  return files;
+}
+
+}  // namespace ks

@@ -1,0 +1,54 @@
+// The supervisor's side of the user's ops and kernels: it reads their files, and has the worker build and
+// load them.
+#pragma once
+
+#include "profiling/supervisor/connection.h"
+#include "profiling/user_code/kernel_file.h"
+#include "profiling/user_code/op_folder.h"
+
+namespace ks {
+
+class Extensions {
+ public:
+  /// Throws InputError for a file that cannot be used.
+  explicit Extensions(const Request& request);
+
+  /// Adds the ops and variants to the catalogue. Returns the request with ops' names in the place of their
+  /// folders, and without the settings of constants. A file that does not compile throws InputError.
+  Request install(Connection& connection, Catalogue& catalogue,
+                  const std::function<void(const std::string& file)>& onFile);
+
+  /// The verdict of a variant that never got as far as being called, or null.
+  const Judgement* failureOf(const std::string& variant) const;
+  /// The words that bring this op and variant into another command.
+  Argv wordsFor(const std::string& op, const std::string& variant) const;
+  /// Each file's path and hash, for run.json.
+  Json describe() const;
+
+ private:
+  using Constants = std::map<std::string, std::string>;
+  struct Kernel {
+    KernelFile file;
+    std::string op;  ///< if it lies in that op's folder
+  };
+  struct Build {
+    const Kernel* kernel;
+    Constants constants;
+  };
+
+  Message loading(const char* type, Json body, const std::map<std::string, std::string>& contents) const;
+  std::vector<Constants> buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs);
+  void installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs);
+  void installBuild(const std::string& variant, const Argv& ops, Connection& connection,
+                    std::vector<OpSpec>& specs);
+
+  const Request& given_;
+  Request request_;
+  std::vector<OpFolder> ops_;
+  std::vector<Kernel> kernels_;
+  std::map<std::string, Build> builds_;
+  std::map<std::string, Judgement> failures_;
+  Argv constantsSet_;
+};
+
+}  // namespace ks

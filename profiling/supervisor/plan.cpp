@@ -1,0 +1,206 @@
+#include "profiling/supervisor/plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <locale>
+#include <ranges>
+#include <set>
+
+#include "profiling/base/process.h"
+#include "profiling/io/binding.h"
+#include "profiling/io/port_names.h"
+
+namespace ks {
+namespace {
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+void requireKnown(const std::string& name, const std::set<std::string>& known, const char* kind) {
+  if (!known.contains(name))
+    throw InputError(fmt::format("there is no {} '{}'; choose from {}", kind, name, fmt::join(known, ", ")));
+}
+
+// A name need only be known to one of the ops, so that one command can run several.
+void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
+  std::set<std::string> params;
+  std::set<std::string> variants;
+  std::set<std::string> workloads;
+  for (const auto& spec : specs) {
+    for (const auto& param : spec.params) params.insert(param.name);
+    for (const auto& variant : spec.variants) variants.insert(variant.name);
+    for (const auto& workload : spec.workloads) workloads.insert(spec.name + "/" + workload);
+  }
+  std::set<std::string> seen;
+  for (const auto& [name, values] : request.settings) {
+    requireKnown(name, params, "parameter");
+    if (!seen.insert(name).second) throw InputError(fmt::format("{} is given twice", name));
+  }
+  for (const auto& name : request.variants) requireKnown(name, variants, "variant");
+  for (const auto& name : request.workloads) requireKnown(name, workloads, "workload");
+}
+
+std::vector<Params> everyCombination(const OpSpec& spec, const std::vector<Request::Setting>& settings) {
+  std::vector<Params> combinations(1);
+  for (const auto& [name, values] : settings) {
+    const ParamSpec* param = spec.findParam(name);
+    if (param == nullptr) continue;
+    std::vector<Params> extended;
+    for (const auto& combination : combinations) {
+      for (const auto& value : values) extended.emplace_back(combination)[name] = param->parse(value);
+    }
+    combinations = std::move(extended);
+  }
+  return combinations;
+}
+
+std::shared_ptr<const Input> inputOfKind(const std::string& kind, const std::string& user,
+                                         const Request& request, Plan& plan) {
+  const auto isOfKind = [&](const auto& input) { return input->kind == kind; };
+  if (const auto found = std::ranges::find_if(plan.inputs, isOfKind); found != plan.inputs.end())
+    return *found;
+  if (request.inputs.empty()) return plan.inputs.emplace_back(std::make_shared<Input>(sampleInput(kind)));
+  const auto given = std::ranges::find_if(request.inputs, isOfKind);
+  if (given == request.inputs.end()) {
+    if (kind == kGenerated)
+      throw InputError(fmt::format(
+          "{} runs on tensors that are named after its ports, or with no --input on generated ones", user));
+    throw InputError(fmt::format("{} runs on a {}, but {} is a {}", user, kind, request.inputs[0]->name,
+                                 request.inputs[0]->kind));
+  }
+  return plan.inputs.emplace_back(*given);
+}
+
+// Tensors named after its ports come before an input of its kind, and that before tensors that are not.
+std::shared_ptr<const Input> inputFor(const OpSpec& spec, const Request& request, Plan& plan) {
+  const auto rank = [&](const auto& input) {
+    return hasPortsOf(*input, spec) ? 3 : (input->kind == spec.input ? 2 : (input->tensors.empty() ? 0 : 1));
+  };
+  const auto best = std::ranges::max_element(request.inputs, {}, rank);
+  if (best == request.inputs.end() || (*best)->tensors.empty())
+    return inputOfKind(spec.input, spec.name, request, plan);
+  if (std::ranges::count(plan.inputs, *best) == 0) plan.inputs.push_back(*best);
+  return *best;
+}
+
+void takeInput(const std::shared_ptr<const Input>& input, Group& group) {
+  group.input = input;
+  group.inputKind = input->kind;
+  group.arrays = {input, &input->arrays};
+}
+
+// Parameters in the input come before the defaults, and those that are given before both.
+void addGroups(Group group, const Request& request, Plan& plan, std::map<const Input*, Argv>& notes) {
+  const auto combinations = everyCombination(group.spec, request.settings);
+  takeInput(inputFor(group.spec, request, plan), group);
+  Binding binding;
+  if (!group.input->tensors.empty() || group.input->kind == kTensors) {
+    binding = bindTensors(*group.input, group.spec);
+    if (binding.captured) group.inputKind = kTensors;
+    if (binding.captured || binding.arrays.contains("features"))
+      group.arrays = std::make_shared<const Arrays>(binding.arrays);
+    std::ranges::copy(binding.notes, std::back_inserter(notes[group.input.get()]));
+  }
+  for (Params params : combinations) {
+    params.insert(binding.params.begin(), binding.params.end());
+    if (!binding.captured && binding.arrays.contains("features") &&
+        params.at("channels") != binding.params.at("channels"))
+      throw InputError(fmt::format(
+          "channels is {}, but the features in {} have {}; --port features=none generates others",
+          toString(params.at("channels")), group.input->name, toString(binding.params.at("channels"))));
+    plan.groups.emplace_back(group).params = binding.captured ? params : group.spec.withDefaults(params);
+  }
+}
+
+// `--port` must name a port or a parameter, and an array.
+void checkPorts(const Input& input, const std::vector<OpSpec>& specs) {
+  std::set<std::string> roles{"points"};
+  for (const auto& spec : specs) {
+    for (const auto& port : spec.inputs) roles.insert(port.name);
+    for (const auto& param : spec.params) roles.insert(param.name);
+  }
+  for (const std::string& given : input.options.ports) {
+    const std::string role = given.substr(0, given.find('='));
+    const std::string array = given.substr(role.size() + 1);
+    requireKnown(role, roles, "port or parameter");
+    if (role != "points" && array != kNone && !input.tensors.contains(array))
+      throw InputError(fmt::format("{} has no array '{}'; it has {}", input.name, array,
+                                   fmt::join(input.tensors | std::views::keys, ", ")));
+  }
+}
+
+}  // namespace
+
+std::string chooseDevice(const std::string& wanted, const Catalogue& catalogue) {
+  if (wanted.empty()) return catalogue.devices.front().id;
+  std::string id = wanted == "cuda" ? "cuda:0" : wanted;
+  std::vector<std::string> ids;
+  ids.reserve(catalogue.devices.size());
+  for (const auto& device : catalogue.devices) ids.push_back(device.id);
+  if (contains(ids, id)) return id;
+  if (!id.starts_with("cuda:") || id.size() == 5 ||
+      id.find_first_not_of("0123456789", 5) != std::string::npos) {
+    throw InputError(fmt::format("the device must be cpu or cuda:N, not '{}'", wanted));
+  }
+  throw MachineError(fmt::format("there is no device {}: {}", id,
+                                 catalogue.whyNoGpu.empty()
+                                     ? fmt::format("this machine has {}", fmt::join(ids, ", "))
+                                     : catalogue.whyNoGpu));
+}
+
+Plan makePlan(const Request& request, const Catalogue& catalogue) {
+  std::vector<OpSpec> specs = request.ops.empty() ? catalogue.specs : std::vector<OpSpec>();
+  for (const auto& name : request.ops) {
+    if (std::ranges::count(specs, name, &OpSpec::name) == 0) specs.push_back(findSpec(catalogue.specs, name));
+  }
+  checkNames(request, specs);
+
+  for (const auto& input : request.inputs) checkPorts(*input, catalogue.specs);
+  std::map<const Input*, Argv> notes;
+  Plan plan{chooseDevice(request.device, catalogue), {}, {}};
+  for (const auto& spec : specs) {
+    Group group{spec, nullptr, {}, "", {}};
+    std::ranges::copy_if(spec.variants, std::back_inserter(group.variants), [&](const VariantSpec& variant) {
+      return variant.name == kReference || request.variants.empty() ||
+             contains(request.variants, variant.name);
+    });
+    if (request.bench) {
+      if (spec.input == kGenerated) throw InputError(spec.name + " has no standard workloads; use `run`");
+      takeInput(inputOfKind(kCloud, "bench", request, plan), group);
+      for (const auto& workload : spec.workloads) {
+        group.workload = spec.name + "/" + workload;
+        if (request.workloads.empty() || contains(request.workloads, group.workload))
+          plan.groups.push_back(group);
+      }
+    } else {
+      addGroups(group, request, plan, notes);
+    }
+  }
+  for (const auto& input : request.inputs) {
+    if (std::ranges::count(plan.inputs, input) == 0) {
+      throw InputError(
+          fmt::format("nothing would run on {}: give one input of each kind that the ops take", input->name));
+    }
+  }
+  for (const auto& input : plan.inputs) {
+    Json& facts = plan.inputFacts.emplace_back(input->facts);
+    if (notes.contains(input.get())) facts["port_notes"] = notes[input.get()];
+  }
+  return plan;
+}
+
+std::string labelOf(const Request& request, const Plan& plan) {
+  if (request.bench) return "bench";
+  constexpr std::size_t kLongest = 40;
+  const std::string op = plan.groups.front().spec.name + (request.ops.size() > 1 ? "+" : "");
+  if (request.inputs.empty()) return op + (plan.groups.front().spec.input == kGenerated ? "" : "_sample");
+  std::string input = request.inputs.front()->name.substr(0, kLongest);
+  std::ranges::replace_if(
+      input, [](char c) { return !std::isalnum(c, std::locale::classic()) && c != '.'; }, '-');
+  return op + "_" + input;
+}
+
+}  // namespace ks

@@ -1,0 +1,32 @@
+// Runs a request through workers, into a run folder. The command line and the window share it.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "profiling/model/request.h"
+
+namespace ks {
+
+/// Called on the thread that runs the request.
+struct Observer {
+  /// The folder has been made, or a case in it is new or has changed.
+  std::function<void(const std::filesystem::path& folder)> folderChanged = [](const auto&) {};
+  /// `total` is 0 until the cases are known.
+  std::function<void(int done, int total, const std::string& subject, const std::string& phase)> progress =
+      [](int, int, const auto&, const auto&) {};
+  /// A GPU of this machine is about to be timed, or no longer is.
+  std::function<void(bool timed)> localGpuTimed = [](bool) {};
+  std::function<bool()> stopRequested = [] { return false; };
+};
+
+/// Starts a worker and asks what it can do. Throws MachineError if it cannot start.
+Catalogue queryCatalogue(const Placement& placement = {}, const Observer& observer = {});
+
+/// Returns the run's folder, which is blank if the run was stopped before it began. Nothing is written
+/// until the whole request is known to be valid. A worker that dies or hangs costs one case. A launcher that
+/// is lost throws MachineError, and leaves the cases so far.
+std::filesystem::path execute(const Request& given, const Observer& observer = {});
+
+}  // namespace ks

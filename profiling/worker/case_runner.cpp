@@ -1,0 +1,237 @@
+#include "profiling/worker/case_runner.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include "kernels/core/captured.h"
+#include "kernels/core/error.h"
+#include "kernels/core/precision.h"
+#include "profiling/model/protocol.h"
+#include "profiling/model/wording.h"
+#include "profiling/worker/audits.h"
+#include "profiling/worker/degenerate.h"
+#include "profiling/worker/stress.h"
+#include "profiling/worker/timing.h"
+#include "profiling/worker/work.h"
+
+namespace ks {
+namespace {
+
+// Above a phase lie the ranges of the run, the op and the variant.
+constexpr int kPhaseDepth = 3;
+
+// Runs `body` inside the ranges of a case, and returns the verdict for what it throws.
+template <class Body>
+std::optional<Judgement> failureOf(Activity& activity, const std::string& run, const Case& row,
+                                   const std::string& subject, Body body) {
+  activity.restart();
+  try {
+    const Activity::Scope inRun(activity, "run " + run);
+    const Activity::Scope inOp(activity, row.workload.empty() ? row.op : row.workload);
+    const Activity::Scope inSubject(activity, subject);
+    body();
+    return std::nullopt;
+  } catch (const UnsupportedError& error) {
+    return Judgement{Verdict::Skipped, error.what(), {}};
+  } catch (const InputError& error) {
+    return Judgement{Verdict::Skipped, error.what(), {}};  // a standard workload that does not fit the sweep
+  } catch (const MachineError&) {
+    throw;
+  } catch (const LaunchError& error) {
+    Judgement judgement = faulty(fault::kLaunchFailed, error.what());
+    judgement.verdict = Verdict::Error;
+    return judgement;
+  } catch (const std::bad_alloc&) {
+    return Judgement{Verdict::Error, "out of host memory", {}};
+  } catch (const std::exception& error) {
+    return Judgement{Verdict::Error, error.what(), {}};
+  }
+}
+
+}  // namespace
+
+Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
+  if (row.group == group_) return *setup_;
+  const auto phase = machine_.activity.phase("prepare");
+  group_ = -1;
+  setup_.reset();
+  const auto& [op, input, options] = task;
+  try {
+    Problem problem = !row.workload.empty()
+                          ? op.workload(row.workload.substr(row.workload.find('/') + 1), input)
+                      : options.captured ? capturedProblem(op, input, row.params)
+                                         : op.problem(input, row.params);
+    machine_.device(options.referenceDevice)
+        .requireMemoryToRead(problem.inputBytes() + problem.outputBytes());
+    setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
+  } catch (const MemoryError& error) {
+    throw MachineError(fmt::format("{} does not fit at this size: {}", op.spec.name, error.what()));
+  } catch (const std::bad_alloc&) {
+    throw MachineError(fmt::format("there is not enough memory to make the inputs of {}", op.spec.name));
+  }
+  group_ = row.group;
+  return *setup_;
+}
+
+Arrays CaseRunner::summarise(const Task& task, const Outputs& outputs, Case& row) {
+  const auto phase = machine_.activity.phase("summarise");
+  const Problem& problem = setup_->problem;
+  const Outputs wide = widened(outputs);
+  row.metrics = task.op.metrics(problem, wide);
+  Arrays arrays;
+  if (task.options.keep == "none") return arrays;
+  const StoredArrays kept = task.op.keep(problem, wide, task.options.keep == "full");
+  for (std::size_t port = 0; port < kept.outputs.size(); ++port) {
+    const std::string& name = task.op.spec.outputs[port].name;
+    arrays["outputs/" + name] = kept.outputs[port];
+    row.outputStrides[name] = kept.strides.empty() ? 1 : kept.strides[port];
+  }
+  for (const auto* kind : {&kept.view, &problem.stored}) {
+    for (const auto& [name, array] : *kind) arrays["view/" + name] = array;
+  }
+  return arrays;
+}
+
+Arrays CaseRunner::check(const Task& task, Case& row) {
+  Arrays arrays;
+  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant, [&] {
+    Setup& setup = setupFor(task, row);
+    row.params = setup.problem.params;
+    if (!row.isReference()) setup.validator();
+    std::unique_ptr<BoundKernel> bound;
+    Checked checked;
+    {
+      const auto phase = machine_.activity.phase("check");
+      bound = setup.bound(row.variant, row.device);
+      checked = row.isReference() ? runReference(*bound) : ks::check(setup.validator(), *bound);
+      if (row.isReference()) {
+        setup.expect(checked.outputs);
+        checked.judgement =
+            findDamage(setup.validator(), *bound).value_or(setup.validator().judge(checked.outputs));
+      }
+    }
+    row.judgement = checked.judgement;
+    row.firstCallMs = checked.firstCallMs;
+    row.repeatable = checked.repeatable;
+    row.workspaceBytes = bound->workspaceBytes();
+    if (!row.isReference()) {
+      noteChecks(*bound, row);
+      for (const auto audit : {auditStream, auditCaching}) {
+        if (isRight(row.judgement.verdict)) audit(setup, *bound, row);
+      }
+    }
+    // A right kernel's answer is the reference's.
+    if (isRight(row.judgement.verdict)) row.degenerate = whyDegenerate(task.op.spec, checked.outputs);
+    arrays = summarise(task, checked.outputs, row);
+  });
+  if (failure) row.judgement = *failure;
+  row.ranges = machine_.activity.ranges();
+  return arrays;
+}
+
+void CaseRunner::stress(const Task& task, Case& row) {
+  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant, [&] {
+    const Activity::Scope all(machine_.activity, "edge cases");
+    // Those of a sweep's groups are all the same.
+    const auto key = std::pair(row.op, row.variant);
+    if (const auto passed = passedEdgeCases_.find(key); passed != passedEdgeCases_.end()) {
+      row.stress = passed->second;
+    } else {
+      runEdgeCases(machine_, task.op, task.options.referenceDevice, row);
+      if (isRight(row.judgement.verdict) && row.stress) passedEdgeCases_[key] = *row.stress;
+    }
+    runExactSums(setupFor(task, row), row);
+  });
+  // The row keeps the ranges down to that of the whole set, after those of its check.
+  const double checkedMs = row.ranges.empty() ? 0 : row.ranges.front().endMs;
+  for (const auto& [name, depth, start, end] : machine_.activity.ranges()) {
+    if (depth <= kPhaseDepth) row.ranges.push_back({name, depth, start + checkedMs, end + checkedMs});
+  }
+  if (!failure) return;
+  row.judgement = *failure;
+  if (row.stress && !row.stress->failed.empty())
+    row.judgement.reason = onEdgeCase(row.stress->failed.back(), failure->reason);
+}
+
+void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& wrong) {
+  std::vector<TimedVariant> timedVariants;
+  for (Case& row : rows)
+    timedVariants.push_back(
+        {&row, row.isReference() && (task.options.sweep || task.op.spec.input == kGenerated)});
+  timeTogether(*setup_, timedVariants, task.options.budget);
+  for (auto& [row, withTransfers, bound] : timedVariants) {
+    const Activity::Turn turn(machine_.activity, row->variant, "audit");
+    Outputs outputs;
+    if (bound && !row->isReference()) outputs = auditTimedCalls(*setup_, *bound, *row);
+    if (!isRight(row->judgement.verdict)) wrong = outputs;
+    if (isRight(row->judgement.verdict)) auditSpeed(*setup_, *row);
+    if (!isRight(row->judgement.verdict)) return;
+    noteWork(*setup_, *row, task.options.quick);
+  }
+  const auto phase = machine_.activity.phase(rows[0].device == "cpu" ? "memory" : "CUPTI");
+  for (auto& [row, withTransfers, bound] : timedVariants) {
+    const Activity::Turn turn(machine_.activity, row->variant, "inspect");
+    if (bound) inspectCall(*bound, *row);
+  }
+}
+
+Arrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
+  const auto isWrong = [](const Case& row) { return !isRight(row.judgement.verdict); };
+  Arrays arrays;
+  const auto failure = failureOf(machine_.activity, task.options.run, rows[0], "interleaved", [&] {
+    setupFor(task, rows[0]).validator();
+    std::ranges::stable_sort(rows, std::greater(), &Case::device);
+    Outputs wrong;
+    for (std::span<Case> rest = rows; !rest.empty() && std::ranges::none_of(rows, isWrong);) {
+      const auto count = std::ranges::count(rest, rest[0].device, &Case::device);
+      timeOnDevice(task, rest.first(count), wrong);
+      rest = rest.subspan(count);
+    }
+    if (!wrong.empty()) arrays = summarise(task, wrong, *std::ranges::find_if(rows, isWrong));
+  });
+  if (failure) {
+    const auto blamed = std::ranges::find(rows, machine_.activity.variant(), &Case::variant);
+    (blamed != rows.end() ? *blamed : rows[0]).judgement = *failure;
+  }
+  if (const auto failed = std::ranges::find_if(rows, isWrong); failed != rows.end()) {
+    rows = {*failed};
+    rows[0].timings.clear();
+    rows[0].stages.clear();
+    rows[0].work.reset();
+    rows[0].timingNote.clear();
+    std::erase_if(rows[0].metrics,
+                  [](const auto& metric) { return metric.first.find("floor") != std::string::npos; });
+  }
+  return arrays;
+}
+
+void CaseRunner::trace(const Task& task, Case& row) {
+  constexpr double kShortCallMs = 20;
+  Activity& activity = machine_.activity;
+  const auto failure = failureOf(activity, task.options.run, row, row.variant, [&] {
+    const auto bound = setupFor(task, row).bound(row.variant, row.device);
+    {
+      const auto phase = activity.phase("warm-up");
+      bound->poison(kFirstPoison);
+      bound->call();
+    }
+    const auto phase = activity.phase(rangeNameOf(row));
+    for (int left = row.headline()->summary.median < kShortCallMs ? 3 : 1; left > 0; --left) {
+      const Activity::Scope call(activity, "call");
+      bound->call();
+    }
+  });
+  if (failure) row.judgement = *failure;
+}
+
+Problem CaseRunner::failingProblem(const Task& task, const Case& row, const std::string& edgeCase,
+                                   bool shrink) {
+  machine_.activity.restart();
+  const Problem problem = edgeCase.empty()
+                              ? setupFor(task, row).problem
+                              : edgeCaseNamed(task.op, [&] { return setupFor(task, row).problem; }, edgeCase);
+  return shrink ? shrunk(machine_, task.op, problem, task.options.referenceDevice, row)
+                : asCaptured(task.op, problem);
+}
+
+}  // namespace ks

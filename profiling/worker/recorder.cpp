@@ -1,0 +1,100 @@
+#include "profiling/worker/recorder.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "profiling/base/files.h"
+#include "profiling/base/scratch_folder.h"
+#include "profiling/trace/nsys.h"
+
+namespace ks {
+namespace fs = std::filesystem;
+namespace {
+
+// Above any descriptor that the stream can have here.
+constexpr int kTheirIn = 40;
+constexpr int kTheirOut = 41;
+
+std::string whyNoReport(const fs::path& nsys, const fs::path& folder) {
+  constexpr std::size_t kTailBytes = 600;
+  std::error_code ignored;
+  if (fs::exists((folder / kNsysReport).replace_extension(".qdstrm"), ignored))
+    return nsys.string() +
+           " recorded, but its importer did not start, which usually lacks libdw.so.1: install libdw1 and "
+           "libelf1.";
+  const std::string log = fs::file_size(folder / "log", ignored) > 0 ? readFile(folder / "log") : "";
+  return fmt::format("{} wrote no report. It says: {}", nsys.string(),
+                     log.substr(log.size() - std::min(log.size(), kTailBytes)));
+}
+
+// A link in the scratch folder, since LD_PRELOAD cannot take a path with spaces.
+Argv environmentForNsys(const fs::path& scratch) {
+  Argv variables = trimmedEnvironment();
+  const fs::path library = siblingProgram("kernelscope-nsys-env-shim.so");
+  if (!fs::exists(library))
+    throw MachineError(
+        "nothing was recorded: kernelscope-nsys-env-shim.so is not beside the worker, and without it nsys "
+        "copies "
+        "the environment of other processes into its report");
+  fs::create_symlink(library, scratch / "nsys_env_shim.so");
+  variables.push_back("LD_PRELOAD=" + (scratch / "nsys_env_shim.so").string());
+  return variables;
+}
+
+bool holdsOurEnvironment(std::string_view exported) {
+  constexpr std::size_t kTelling = 12;
+  const Argv given = trimmedEnvironment();
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    // As a process has it, with the zero that ends it.
+    const std::string_view text(*variable, std::strlen(*variable) + 1);
+    if (text.size() > kTelling && std::ranges::count(given, *variable) == 0 &&
+        memmem(exported.data(), exported.size(), text.data(), text.size()) != nullptr)
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Message recordAnotherWorker(int in, int out) {
+  const fs::path nsys = findNsys();
+  if (nsys.empty()) throw MachineError(howToGetNsys());
+  const ScratchFolder scratch(fs::temp_directory_path());
+  const fs::path report = scratch.path / kNsysReport;
+  Argv words = recordingCommand(nsys, report);
+  words.insert(words.end(),
+               {fs::read_symlink("/proc/self/exe"), fmt::format("--fd={},{}", kTheirIn, kTheirOut)});
+  const Descriptor log(open((scratch.path / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  waitFor(spawn(words, {.descriptors = {{STDOUT_FILENO, log.get()},
+                                        {STDERR_FILENO, log.get()},
+                                        {kTheirIn, in},
+                                        {kTheirOut, out}},
+                        .environment = environmentForNsys(scratch.path)}));
+  if (pollfd stream{in, POLLRDHUP, 0}; poll(&stream, 1, 0) > 0) throw MachineError("the run was stopped");
+  if (!fs::exists(report)) throw MachineError(whyNoReport(nsys, scratch.path));
+
+  // The report leaves the scratch folder only once its export has shown that it holds nobody's environment.
+  try {
+    exportWithNsys(nsys, report, scratch.path / kNsysExport);
+  } catch (const InputError& error) {
+    throw MachineError(
+        fmt::format("the recording was deleted, since it could not be checked for environment variables: {}",
+                    error.what()));
+  }
+  if (holdsOurEnvironment(File(scratch.path / kNsysExport).bytes()))
+    throw MachineError(
+        "the recording was deleted, since nsys copied the environment of other processes into it");
+  Message recording{"recording"};
+  for (const char* name : {kNsysReport, kNsysExport}) {
+    const File file(scratch.path / name);
+    Array& bytes = recording.arrays[name] = Array(DType::UInt8, {std::ssize(file.bytes())});
+    std::ranges::copy(file.bytes(), bytes.data<std::uint8_t>());
+  }
+  return recording;
+}
+
+}  // namespace ks

@@ -1,0 +1,67 @@
+#include "profiling/worker/setup.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "profiling/worker/work.h"
+
+namespace ks {
+
+Device& Machine::device(const std::string& id) {
+  auto& device = devices_[id];
+  if (!device) device = openDevice(id);
+  return *device;
+}
+
+double Machine::copyBytesPerMs(const std::string& id) {
+  if (copyRates_.contains(id)) return copyRates_.at(id);
+  constexpr std::size_t kBytes = std::size_t{512} << 20U;
+  Device& on = device(id);
+  on.restoreSettingsOf("");
+  const Memory from = on.allocate(kBytes);
+  const Memory to = on.allocate(kBytes);
+  for (const auto& memory : {from, to}) on.fill(memory, 1, kBytes);
+  const auto copy = [&] { on.copyWithin(to, from, kBytes); };
+  on.time(copy, {});
+  const bool held = on.type() == KS_DEVICE_CUDA && !underProfiler();
+  std::vector<double> samples(7);
+  for (double& sample : samples) sample = on.time(copy, {.held = held}).value_or(HUGE_VAL);
+  return copyRates_[id] = 2 * static_cast<double>(kBytes) / std::ranges::min(samples);
+}
+
+double Machine::peakOperationsPerMs(const std::string& id) {
+  if (const Gpu* gpu = device(id).gpu()) return gpu->peakOperationsPerMs();
+  if (cpuOperationsPerMs_ == 0) cpuOperationsPerMs_ = measureCpuOperationsPerMs();
+  return cpuOperationsPerMs_;
+}
+
+std::unique_ptr<BoundKernel> Setup::bound(const std::string& variant, const std::string& device) {
+  auto& ports = ports_[device];
+  if (!ports) ports = std::make_shared<const Ports>(problem, machine.device(device));
+  return std::make_unique<BoundKernel>(op, variant, problem, machine.device(device), machine.activity, ports);
+}
+
+Validator& Setup::validator() {
+  if (validator_) return *validator_;
+  const auto phase = machine.activity.phase(std::string(kReference));
+  return validator_.emplace(op, problem,
+                            runReference(*bound(std::string(kReference), referenceDevice)).outputs);
+}
+
+Setup& Setup::altered() {
+  if (altered_) return *altered_;
+  Problem moved{problem.params, problem.inputs, problem.outputs, {}};
+  for (Array& input : moved.inputs) {
+    if (const auto code = info(input.dtype()).code;
+        !input || (code != KS_TYPE_FLOAT && code != KS_TYPE_BFLOAT))
+      continue;
+    input = Array::fromBytes(input.dtype(), input.shape(), input.bytes());
+    const auto rows = input.shape().size() > 1 ? input.size() / input.shape().back() : input.size();
+    std::ranges::rotate(input.bytes(),
+                        input.bytes().begin() + std::ssize(input.bytes()) / rows * ((rows + 2) / 3 % rows));
+  }
+  altered_ = std::make_unique<Setup>(machine, op, std::move(moved), referenceDevice);
+  return *altered_;
+}
+
+}  // namespace ks

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "profiling/worker/check.h"
+
+namespace ks {
+
+/// What the worker keeps for as long as it lives.
+class Machine {
+ public:
+  explicit Machine(Activity& activity) : activity(activity) {}
+
+  Device& device(const std::string& id);
+  /// Bytes read plus bytes written, in a copy that is far larger than any cache.
+  double copyBytesPerMs(const std::string& id);
+  double peakOperationsPerMs(const std::string& id);
+
+  Activity& activity;
+
+ private:
+  std::map<std::string, std::unique_ptr<Device>> devices_;
+  std::map<std::string, double> copyRates_;
+  double cpuOperationsPerMs_ = 0;
+};
+
+/// One problem, with what its variants share: the reference's answer, and the ports on each device.
+class Setup {
+ public:
+  Setup(Machine& machine, const Op& op, Problem problem, std::string referenceDevice)
+      : machine(machine), op(op), problem(std::move(problem)), referenceDevice(std::move(referenceDevice)) {}
+  Setup(const Setup&) = delete;
+  Setup& operator=(const Setup&) = delete;
+
+  std::unique_ptr<BoundKernel> bound(const std::string& variant, const std::string& device);
+  /// Runs the reference, if it has not run yet.
+  Validator& validator();
+  void expect(Outputs outputs) { validator_.emplace(op, problem, std::move(outputs)); }
+  /// The same shapes, with the rows of every float input moved along.
+  Setup& altered();
+
+  Machine& machine;
+  const Op& op;
+  const Problem problem;
+  const std::string referenceDevice;
+
+ private:
+  std::map<std::string, std::shared_ptr<const Ports>> ports_;
+  std::optional<Validator> validator_;
+  std::unique_ptr<Setup> altered_;
+};
+
+}  // namespace ks

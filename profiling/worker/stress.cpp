@@ -1,0 +1,161 @@
+#include "profiling/worker/stress.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "kernels/core/error.h"
+#include "kernels/core/memory.h"
+#include "profiling/model/protocol.h"
+#include "profiling/worker/coverage.h"
+#include "profiling/worker/repeated_batch.h"
+
+namespace ks {
+namespace {
+
+constexpr std::uint64_t kRandomCases = 12;
+constexpr const char* kExactSums = "exact_sums_in_the_shape_of_your_input";
+
+// Each is made when its turn comes.
+std::vector<LargeCase> casesOf(const Op& op, bool isLong) {
+  std::vector<LargeCase> cases;
+  const auto add = [&](const std::vector<TestCase>& made) {
+    for (const TestCase& edge : made)
+      cases.push_back({edge.name, [problem = edge.problem] { return problem; }});
+  };
+  add(op.edgeCases());
+  if (!isLong) return cases;
+  add(op.stressCases());
+  for (std::uint64_t seed = 1; seed <= kRandomCases; ++seed)
+    cases.push_back({fmt::format("random_{}", seed), [&op, seed] { return op.randomCase(seed); }});
+  return cases;
+}
+
+// Whether the problem has a setting that the variant cannot know of. Its ports show their own types.
+bool setsUnsupportedParam(const Op& op, const std::string& variant, const Params& params) {
+  const auto own = op.own.find(variant);
+  return own != op.own.end() &&
+         std::ranges::any_of(own->second.unsupportedParams, [&](const std::string& name) {
+           const auto& fallback = op.spec.findParam(name)->fallback;
+           return name != "index_type" && name != "precision" && fallback && params.contains(name) &&
+                  params.at(name) != *fallback;
+         });
+}
+
+class EdgeRun {
+ public:
+  EdgeRun(Machine& machine, const Op& op, std::string referenceDevice, Case& row, Stress& stress)
+      : machine_(machine),
+        op_(op),
+        referenceDevice_(std::move(referenceDevice)),
+        row_(row),
+        stress_(stress) {}
+
+  // A large case gets one call, and no search for the kind of fault.
+  void run(const LargeCase& edge, bool isLarge) {
+    if (stress_.leftOut.contains(edge.name) || row_.judgement.fault == fault::kOutOfBounds) return;
+    const auto setup = prepare(edge, isLarge);
+    if (!setup) return;
+    const auto phase = machine_.activity.phase(kEdgeCasePhase + edge.name);
+    const auto copies = copiesFor(op_.spec, setup->problem, edge);
+    stress_.failed.push_back(edge.name);
+    try {
+      const Judgement judgement =
+          isLarge ? checkRepeated(*setup, copies, row_.variant, row_.device)
+                  : check(setup->validator(), *setup->bound(row_.variant, row_.device)).judgement;
+      if (isRight(judgement.verdict)) {
+        ++stress_.passed;
+        noteCoverage(op_.spec, setup->problem, copies, stress_.covered);
+      } else if (judgement.fault == fault::kTolerance) {
+        stress_.leftOut[edge.name] = "its tolerance is larger than its answer";
+      } else if (judgement.fault.empty() && setsUnsupportedParam(op_, row_.variant, setup->problem.params)) {
+        throw UnsupportedError("it does not take that parameter");
+      } else {
+        if (stress_.failed.size() == 1)
+          row_.judgement = {judgement.verdict,
+                            onEdgeCase(edge.name, judgement.reason),
+                            {},
+                            judgement.fault,
+                            judgement.rule};
+        return;
+      }
+    } catch (const UnsupportedError& error) {
+      ++stress_.declined;
+      stress_.whyDeclined.insert(error.what());
+    } catch (const MemoryError& error) {
+      stress_.leftOut[edge.name] = error.what();
+    }
+    stress_.failed.pop_back();
+  }
+
+ private:
+  // Null if there is no answer to judge the variant by, which is no fault of the variant's.
+  std::unique_ptr<Setup> prepare(const LargeCase& edge, bool isLarge) {
+    const auto phase = machine_.activity.phase(kEdgeReferencePhase + edge.name);
+    try {
+      requireMemory(edge.hostBytes, "it");
+      const MemoryCap cap(isLarge);
+      auto setup = std::make_unique<Setup>(machine_, op_, edge.make(), referenceDevice_);
+      const Outputs expected = runReference(*setup->bound(std::string(kReference), referenceDevice_)).outputs;
+      setup->expect(expected);
+      if (setup->validator().accepts(expected)) return setup;
+      stress_.leftOut[edge.name] = "the reference itself is beyond tolerance";
+    } catch (const InputError& error) {
+      stress_.leftOut[edge.name] = error.what();
+    } catch (const std::exception& error) {
+      const std::string_view what = error.what();
+      stress_.leftOut[edge.name] = fmt::format("the reference failed: {}", what.substr(0, what.find('\n')));
+      endIfTheDeviceIsLost();
+    }
+    return nullptr;
+  }
+
+  // The supervisor then leaves the case out, and goes on with a new worker.
+  void endIfTheDeviceIsLost() {
+    try {
+      machine_.device(referenceDevice_).allocate(1);
+    } catch (const KernelError&) {
+      std::_Exit(EXIT_FAILURE);
+    }
+  }
+
+  Machine& machine_;
+  const Op& op_;
+  std::string referenceDevice_;
+  Case& row_;
+  Stress& stress_;
+};
+
+}  // namespace
+
+void runEdgeCases(Machine& machine, const Op& op, const std::string& referenceDevice, Case& row) {
+  Stress& stress = row.stress ? *row.stress : row.stress.emplace();
+  EdgeRun edges(machine, op, referenceDevice, row, stress);
+  for (const auto& edge : casesOf(op, stress.isLong)) edges.run(edge, false);
+  if (!stress.isLong) return;
+  for (const auto& large : op.largeCases()) {
+    if (stress.failed.empty()) edges.run(large, true);
+  }
+}
+
+void runExactSums(const Setup& group, Case& row) {
+  if (!row.stress || !row.stress->failed.empty()) return;
+  const auto exact = group.op.withExactSums(group.problem);
+  if (!exact) return;
+  EdgeRun(group.machine, group.op, group.referenceDevice, row, *row.stress)
+      .run({kExactSums, [&] { return *exact; }}, true);
+}
+
+Problem edgeCaseNamed(const Op& op, const std::function<Problem()>& own, const std::string& name) {
+  if (name == kExactSums) return op.withExactSums(own()).value_or(Problem());
+  // The longer sets take a while to make.
+  for (const int set : {0, 1, 2}) {
+    for (const auto& edge : set < 2 ? casesOf(op, set == 1) : op.largeCases()) {
+      if (edge.name == name && !edge.repeatsBatch()) return edge.make();
+    }
+  }
+  throw InputError("it is too large, so run the same command to see it again");
+}
+
+}  // namespace ks

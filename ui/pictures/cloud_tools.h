@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QSlider>
+#include <QToolBar>
+
+#include "ui/models/job.h"
+#include "ui/scene/cloud_scene.h"
+#include "ui/widgets/panel.h"
+
+namespace ks::ui {
+
+/// The controls of linked panels of a cloud: point size, shading, axes, standard views, fit and saving; and
+/// picking in them. The look is remembered, and is the same for all clouds.
+class CloudTools : public QToolBar {
+  Q_OBJECT
+
+ public:
+  using Part = const PanelOf<CloudScene>*;
+
+  /// `subject` is what is saved. The parts that are `apart` have a camera of their own, and only take the
+  /// look.
+  CloudTools(const QString& name, QWidget* subject, std::vector<Part> parts,
+             const std::vector<Part>& apart = {});
+
+  /// Makes a click pick a point of the cloud.
+  void allowPicking();
+  /// Of the input, whose origin is added to coordinates. It drops the picked point.
+  void setFacts(const Json& facts);
+  /// Rings it and gives its coordinates, after the words.
+  void pick(const Position& point, const QString& words);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  void addViews();
+  QAction* addSwitch(const QString& name, const QString& text);
+  void applyLook();
+  void paintOverlay(QPainter& painter, Part part) const;
+
+  std::vector<Part> parts_, all_;
+  QSlider* size_ = new QSlider(Qt::Horizontal);
+  QAction *shading_, *axes_, *copy_;
+  std::array<double, 3> origin_{};
+  std::optional<Position> picked_;
+  QString pickedWords_, coordinates_;
+  Job picking_{this, Job::kPicture};
+};
+
+}  // namespace ks::ui
