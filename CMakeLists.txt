@@ -21,6 +21,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
+include(packaging/cmake/compile_time.cmake)
 include(packaging/cmake/folders.cmake)
 include(packaging/cmake/kernel_dependencies.cmake)
 if(KERNELSCOPE_PROGRAMS)
@@ -43,7 +44,7 @@ endif()
 add_library(ks_options INTERFACE)
 target_include_directories(ks_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(ks_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror>>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-pthread;-Wall;-Wextra;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror>>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror=all-warnings>>")
 
 add_subdirectory(kernels)
@@ -55,6 +56,14 @@ if(KS_GUI)
   add_subdirectory(ui)
 endif()
 add_subdirectory(app)
+# Everything that `cmake --install` needs, without the tests.
+add_custom_target(product)
+foreach(target kernelscope kernelscope-worker kernelscope-gui
+    kernelscope_kernels kernelscope_torch kernelscope_onnxruntime kernelscope_tensorrt)
+  if(TARGET ${target})
+    add_dependencies(product ${target})
+  endif()
+endforeach()
 if(KS_TESTS)
   enable_testing()
   add_subdirectory(tests)

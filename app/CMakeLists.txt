@@ -3,6 +3,8 @@ ks_add_folder(cli PUBLIC ks_doctor ks_report CLI11::CLI11)
 add_executable(kernelscope cli_main.cpp)
 target_link_libraries(kernelscope PRIVATE ks_cli)
 
+ks_use_precompiled_headers(light ks_doctor ks_cli kernelscope)
+
 add_executable(kernelscope-worker worker_main.cpp)
 target_link_libraries(kernelscope-worker PRIVATE ks_worker)
 
@@ -14,6 +16,7 @@ install(FILES ../resources/completion/kernelscope.fish DESTINATION share/fish/ve
 if(KS_GUI)
   add_executable(kernelscope-gui gui_main.cpp)
   target_link_libraries(kernelscope-gui PRIVATE ks_window)
+  ks_use_precompiled_headers(qt kernelscope-gui)
   install(TARGETS kernelscope-gui DESTINATION bin)
   install(FILES ../resources/kernelscope.desktop DESTINATION share/applications)
   install(FILES ../resources/icons/kernelscope.svg DESTINATION share/icons/hicolor/scalable/apps)

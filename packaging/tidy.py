@@ -25,7 +25,12 @@ def compile_commands(build: Path) -> dict[Path, list[str]]:
     commands = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
-        commands[Path(entry["file"])] = words[: words.index("-o")]
+        words = words[: words.index("-o")]
+        # Clang cannot read GCC's precompiled headers. Without them, a file that lacks an include fails here.
+        if "-Winvalid-pch" in words:
+            start = words.index("-Winvalid-pch")
+            del words[start : start + 3]
+        commands[Path(entry["file"])] = words
     return commands
 
 

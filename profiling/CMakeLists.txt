@@ -77,3 +77,7 @@ ks_add_folder(supervisor PUBLIC ks_trace ks_user_code)
 ks_add_folder(pictures PUBLIC ks_model)
 ks_add_folder(analysis PUBLIC ks_pictures ks_supervisor)
 ks_add_folder(report PUBLIC ks_analysis PRIVATE PNG::PNG ZLIB::ZLIB)
+
+ks_use_precompiled_headers(standard ks_base ks_io ks_model ks_trace ks_worker ks_pictures)
+ks_add_precompiled_headers(light LIGHT HEADERS ${KS_STANDARD_HEADERS} LIBRARIES ${KS_STANDARD_LIBRARIES})
+ks_use_precompiled_headers(light ks_user_code ks_supervisor ks_analysis ks_report)

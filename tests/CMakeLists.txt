@@ -1,12 +1,15 @@
 include(GoogleTest)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-# They build a third faster, and what they test is still optimised in full.
-add_compile_options(-O1)
+# What the tests exercise is still optimised in full.
+ks_add_precompiled_headers(tests LIGHT HEADERS ${KS_STANDARD_HEADERS} gtest/gtest.h
+  LIBRARIES ${KS_STANDARD_LIBRARIES} GTest::gtest)
 
 add_library(ks_test_support STATIC fuzz/feed.cpp support/files.cpp support/program.cpp support/writers.cpp)
 target_link_libraries(ks_test_support PUBLIC ks_report ks_doctor GTest::gtest PRIVATE JPEG::JPEG PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(ks_test_support PRIVATE
   KS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KS_BIN_DIR="${PROJECT_BINARY_DIR}/bin" KS_TEST_BIN_DIR="${CMAKE_CURRENT_BINARY_DIR}")
+
+ks_use_precompiled_headers(tests ks_test_support)
 
 # Only compiled, so that it keeps up; packaging/fuzz links it.
 add_library(fuzzer OBJECT fuzz/fuzzer.cpp)
@@ -26,6 +29,11 @@ function(ks_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name}-tests ${arg_SOURCES})
   target_link_libraries(${name}-tests PRIVATE ks_test_support ${arg_LIBRARIES})
+  if(name STREQUAL "ui")
+    ks_use_precompiled_headers(qt ui-tests)
+  else()
+    ks_use_precompiled_headers(tests ${name}-tests)
+  endif()
   gtest_discover_tests(${name}-tests TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
     NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 endfunction()
@@ -39,7 +47,7 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
 target_link_libraries(ks_test_autograd PRIVATE ks_options ks_torch ks_references)
 
-ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd ks_threads GTest::gtest_main SOURCES
+ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main SOURCES
   ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
   ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_judges_test.cpp ops/signature_test.cpp ops/timing_test.cpp)
 if(KS_CUDA)

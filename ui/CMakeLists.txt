@@ -16,6 +16,11 @@ ks_add_folder(trace AS timeline PUBLIC ks_widgets)
 ks_add_folder(pictures AS views PUBLIC ks_charts)
 ks_add_folder(window PUBLIC ks_timeline ks_views)
 
+ks_use_precompiled_headers(standard ks_scene)
+ks_add_precompiled_headers(qt LIGHT LIBRARIES ${KS_STANDARD_LIBRARIES} Qt6::Widgets
+  HEADERS ${KS_STANDARD_HEADERS} QApplication QBoxLayout QComboBox QLabel QMenu QPainter QPushButton QTableView)
+ks_use_precompiled_headers(qt ks_widgets ks_charts ks_views ks_window)
+
 set(resources "${PROJECT_SOURCE_DIR}/resources")
 qt_add_resources(ks_window icons BASE "${resources}" FILES "${resources}/icons/actions.svg" "${resources}/icons/kernelscope.svg")
 set(chinese "${resources}/translations/kernelscope_zh_CN.ts")

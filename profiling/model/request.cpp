@@ -5,9 +5,13 @@
 
 #include "profiling/base/process.h"
 #include "profiling/model/redaction.h"
-#include "profiling/user_code/op_folder.h"
 
 namespace ks {
+
+bool isOpFolder(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path / "spec.json", ignored);
+}
 
 Argv commandFor(const Request& request) {
   const auto absolute = [](const std::string& path) {

@@ -55,6 +55,9 @@ struct Request {
   std::filesystem::path out;
 };
 
+/// Whether `path` is the folder of a user's op, and not the name of a built-in one.
+bool isOpFolder(const std::filesystem::path& path);
+
 /// The words of the command that asks for the same, from any folder. A launcher's variables are left out.
 std::vector<std::string> commandFor(const Request& request);
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "profiling/base/files.h"
+#include "kernels/core/json.h"
 
 namespace ks {
 namespace {

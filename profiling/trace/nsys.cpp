@@ -9,6 +9,7 @@
 #include "kernels/core/error.h"
 #include "profiling/base/files.h"
 #include "profiling/base/version.h"
+#include "kernels/core/json.h"
 
 namespace ks {
 namespace fs = std::filesystem;

@@ -190,11 +190,6 @@ void readSpec(const Json& json, OpFolder& op) {
 
 }  // namespace
 
-bool isOpFolder(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path / "spec.json", ignored);
-}
-
 DType typeOf(const PortSpec& port) { return parseDType(port.shape.substr(port.shape.rfind(' ') + 1)); }
 
 OpFolder OpFolder::read(const fs::path& folder) {

@@ -7,6 +7,7 @@
 
 #include "kernels/core/array.h"
 #include "kernels/core/spec.h"
+#include "profiling/model/request.h"
 
 namespace ks {
 
@@ -30,7 +31,6 @@ struct OpFolder {
   static OpFolder read(const std::filesystem::path& folder);
 };
 
-bool isOpFolder(const std::filesystem::path& path);
 /// The type that follows the brackets of an own op's shape.
 DType typeOf(const PortSpec& port);
 

@@ -62,7 +62,7 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
                       : options.captured ? capturedProblem(op, input, row.params)
                                          : op.problem(input, row.params);
     machine_.device(options.referenceDevice)
-        .requireMemoryToRead(problem.inputBytes() + problem.outputBytes());
+        .requireFreeMemory(problem.inputBytes() + problem.outputBytes());
     setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
   } catch (const MemoryError& error) {
     throw MachineError(fmt::format("{} does not fit at this size: {}", op.spec.name, error.what()));

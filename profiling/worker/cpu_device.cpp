@@ -55,7 +55,7 @@ class CpuDevice : public Device {
 
 }  // namespace
 
-void Device::requireMemoryToRead(std::size_t bytes) const {
+void Device::requireFreeMemory(std::size_t bytes) const {
   constexpr std::size_t kNotWorthAsking = 64 << 20;
   if (bytes <= kNotWorthAsking) return;
   if (const auto free = freeBytes(); bytes > free)

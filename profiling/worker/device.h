@@ -36,7 +36,7 @@ class Device {
   virtual Memory allocate(std::size_t bytes) = 0;
   virtual std::size_t freeBytes() const = 0;
   /// Throws MemoryError, with both amounts, if fewer bytes are free.
-  void requireMemoryToRead(std::size_t bytes) const;
+  void requireFreeMemory(std::size_t bytes) const;
   /// A kernel can change settings of the stream and the device, such as what persists in L2. Each owner gets
   /// back those that it left, and never another's.
   virtual void restoreSettingsOf(const std::string& /*owner*/) {}

@@ -22,7 +22,7 @@ Buffer::Buffer(Device& device, std::size_t bytes)
     : device_(&device),
       bytes_(bytes),
       guardBytes_(underSanitizer() && device.type() == KS_DEVICE_CUDA ? 0 : kGuardBytes) {
-  device.requireMemoryToRead(bytes);
+  device.requireFreeMemory(bytes);
   const Memory whole = device.allocate(bytes + 2 * guardBytes_);
   auto* start = static_cast<std::byte*>(whole.get());
   memory_ = Memory(whole, start + guardBytes_);

@@ -85,7 +85,7 @@ Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& va
   const bool usesTorch =
       (own != setup.op.own.end() && own->second.torchCallable) || !setup.op.spec.stages.empty();
   const auto bytes = copies * (setup.problem.inputBytes() + setup.problem.outputBytes());
-  device.requireMemoryToRead(usesTorch ? 4 * bytes : bytes + (bytes / 8));
+  device.requireFreeMemory(usesTorch ? 4 * bytes : bytes + (bytes / 8));
   const auto ports = std::make_shared<const Ports>(setup.problem, device, counts);
   ports->fillOutputs(kFirstPoison);  // on the CPU, pages count as used only once they are touched
   BoundKernel bound(setup.op, variant, setup.problem, device, setup.machine.activity, ports);

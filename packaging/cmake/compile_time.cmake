@@ -1,0 +1,32 @@
+# What keeps the first build short: precompiled headers, and light optimisation where nobody waits for the code.
+# Kernels, references, validators, and the readers and painters of large files stay at -O3.
+
+set(KS_STANDARD_HEADERS algorithm array chrono cmath filesystem fstream functional map memory numeric optional ranges set
+  span sstream string thread vector nlohmann/json.hpp fmt/format.h fmt/ranges.h)
+set(KS_STANDARD_LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+
+# ks_add_precompiled_headers(NAME [LIGHT] HEADERS header... LIBRARIES library...) compiles a set of headers once.
+# GCC takes them only with the same optimisation and OpenMP settings, so each combination is a set of its own.
+function(ks_add_precompiled_headers name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "LIGHT" "" "HEADERS;LIBRARIES")
+  set(target ks_precompiled_${name})
+  set(source "${PROJECT_BINARY_DIR}/precompiled.cpp")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL "${source}")
+  set_target_properties(${target} PROPERTIES AUTOMOC OFF)
+  target_link_libraries(${target} PRIVATE ks_options ${arg_LIBRARIES})
+  list(TRANSFORM arg_HEADERS REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${arg_HEADERS})
+  # -fPIC is for a program's own sources, which would otherwise get -fPIE.
+  target_compile_options(${target} PUBLIC
+    "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;$<$<AND:$<BOOL:${arg_LIGHT}>,$<CONFIG:Release>>:-Og>>")
+endfunction()
+
+# ks_use_precompiled_headers(NAME target...) also gives the targets that set's optimisation.
+function(ks_use_precompiled_headers name)
+  foreach(target IN LISTS ARGN)
+    target_precompile_headers(${target} REUSE_FROM ks_precompiled_${name})
+    get_target_property(options ks_precompiled_${name} INTERFACE_COMPILE_OPTIONS)
+    target_compile_options(${target} PRIVATE "${options}")
+  endforeach()
+endfunction()
