@@ -1,9 +1,11 @@
 # What keeps the first build short: precompiled headers, and light optimisation where nobody waits for the code.
 # Kernels, references, validators, and the readers and painters of large files stay at -O3.
 
-set(KS_STANDARD_HEADERS algorithm array chrono cmath filesystem fstream functional map memory numeric optional ranges set
-  span sstream string thread vector nlohmann/json.hpp fmt/format.h fmt/ranges.h)
-set(KS_STANDARD_LIBRARIES fmt::fmt nlohmann_json::nlohmann_json)
+# GCC instantiates a precompiled header's templates anew in every source. That takes two seconds for nlohmann's JSON
+# and <chrono>, so those stay out of this list, and out of our own widely included headers.
+set(KS_STANDARD_HEADERS algorithm array cmath filesystem functional map memory numeric optional ranges set span string
+  variant vector fmt/format.h fmt/ranges.h)
+set(KS_STANDARD_LIBRARIES fmt::fmt)
 
 # ks_add_precompiled_headers(NAME [LIGHT] HEADERS header... LIBRARIES library...) compiles a set of headers once.
 # GCC takes them only with the same optimisation and OpenMP settings, so each combination is a set of its own.
