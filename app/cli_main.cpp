@@ -65,7 +65,9 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   command.add_flag("--nsys", request.nsys,
                    "Run the cases once more under Nsight Systems, and keep its trace");
   addPlacement(command, request.placement);
-  command.add_option("--device", request.device, "Default: the first GPU, or else the CPU")
+  command
+      .add_option_function<std::string>(
+          "--device", [&](const std::string& text) { request.device = DeviceId::parse(text); }, "Default: the first GPU, or else the CPU")
       ->type_name("cpu|cuda:N");
   command
       .add_option("--timeout", request.timeoutSeconds, "The longest that one call may take (default: 300)")
@@ -113,7 +115,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addRepeatable(run, "--sweep", arguments.sweeps, "NAME=A,B,C",
                 "Run with each value of a parameter, or of a kernel's constant");
   run.add_option_function<std::string>(
-         "--keep", [&](const std::string& keep) { arguments.request.keepFull = keep == "full"; },
+         "--keep", [&](const std::string& keep) { arguments.request.keep = keep == "full" ? Keep::Full : Keep::Views; },
          "Store whole arrays, however large, or only what the views need")
       ->check(CLI::IsMember({"full", "views"}));
   addRunOptions(run, arguments);

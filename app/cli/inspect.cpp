@@ -6,6 +6,7 @@
 #include "app/cli/commands.h"
 #include "kernels/core/error.h"
 #include "profiling/supervisor/open_target.h"
+#include <nlohmann/json.hpp>
 
 namespace ks::cli {
 
@@ -54,7 +55,7 @@ int inspect(const Arguments& arguments) {
     throw InputError("inspect takes one input: a pair, a folder, or the clouds of one batch");
   const auto& input = inputs.at(0);
   if (arguments.json) {
-    fmt::print("{}\n", dump(input->facts, 2));
+    fmt::print("{}\n", dump(toJson(input->facts), 2));
     return kFine;
   }
   fmt::print("{}\n", input->name);

@@ -3,25 +3,26 @@
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
 #include "profiling/supervisor/supervisor.h"
+#include <nlohmann/json.hpp>
 
 namespace ks::cli {
 namespace {
 
 void printOp(const OpSpec& spec) {
   fmt::print("{}: {}, on a {}\n", spec.name, spec.title, spec.input);
-  Table variants{{"variant", "what", "cannot run here, because"}};
+  Table variants = Table::withLabels({"variant", "what", "cannot run here, because"});
   for (const auto& variant : spec.variants)
-    variants.push_back({variant.name, variant.help, variant.unavailable});
+    variants.addRow({variant.name, variant.help, variant.unavailable});
   printTable(variants, 2);
-  Table ports{{"port", "", "shape"}};
+  Table ports = Table::withLabels({"port", "", "shape"});
   for (const auto& port : spec.inputs)
-    ports.push_back({port.name, port.optional ? "in, optional" : "in", port.shape});
-  for (const auto& port : spec.outputs) ports.push_back({port.name, "out", port.shape});
+    ports.addRow({port.name, port.optional ? "in, optional" : "in", port.shape});
+  for (const auto& port : spec.outputs) ports.addRow({port.name, "out", port.shape});
   fmt::print("\n");
   printTable(ports, 2);
-  Table params{{"parameter", "default", "values", "meaning"}};
+  Table params = Table::withLabels({"parameter", "default", "values", "meaning"});
   for (const auto& param : spec.params) {
-    params.push_back({param.name, param.fallback ? toString(*param.fallback) : "from the input",
+    params.addRow({param.name, param.fallback ? toString(*param.fallback) : "from the input",
                       param.range(), param.help});
   }
   fmt::print("\n");
@@ -36,15 +37,14 @@ int list(const Arguments& arguments) {
   if (arguments.json) {
     Json ops = Json::array();
     for (const auto& spec : catalogue.specs) ops.push_back(toJson(spec));
-    fmt::print(
-        "{}\n",
-        dump({{"ops", ops}, {"devices", catalogue.machine.at("devices")}, {"machine", catalogue.machine}},
+    const Json machine = toJson(catalogue.machine);
+    fmt::print("{}\n", dump({{"ops", ops}, {"devices", machine.at("devices")}, {"machine", machine}},
              2));
     return kFine;
   }
   for (const auto& spec : catalogue.specs) printOp(spec);
-  Table devices{{"device", "name"}};
-  for (const auto& [id, name] : catalogue.devices) devices.push_back({id, name});
+  Table devices = Table::withLabels({"device", "name"});
+  for (const DeviceInfo& device : catalogue.machine.devices) devices.addRow({toString(device.id), device.name});
   printTable(devices);
   return kFine;
 }

@@ -29,7 +29,7 @@ void requireComparable(const Run& before, const Run& after, const Comparison& co
   if (!after.isComplete())
     throw InputError(fmt::format(
         "the new run {} is not complete ({}); run it again", after.folder.string(),
-        after.warnings.empty() ? "its status is " + after.fact("/status") : after.warnings.front()));
+        after.warnings.empty() ? "its status is " + toString(after.manifest.status) : after.warnings.front()));
   if (std::ranges::any_of(comparison.changes, [](const Change& change) {
         return change.after != nullptr && (change.before != nullptr || change.regressed);
       }))
@@ -70,11 +70,7 @@ int compare(const Arguments& arguments) {
   if (arguments.json) {
     fmt::print("{}\n", dump(toJson(comparison), 2));
   } else {
-    const Report::Table cells = tableOf(before, after, comparison);
-    Table table{cells.head};
-    for (const auto& row : cells.rows)
-      std::ranges::transform(row, std::back_inserter(table.emplace_back()), &Report::Text::text);
-    printTable(table);
+    printTable(tableOf(before, after, comparison));
     for (const auto& warning : comparison.warnings) fmt::print("warning: {}\n", warning);
     fmt::print("\n{}\n", comparison.tally());
   }

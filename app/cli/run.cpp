@@ -12,7 +12,6 @@
 #include "profiling/supervisor/supervisor.h"
 #include "profiling/supervisor/worker_process.h"
 #include "profiling/trace/readers.h"
-#include "profiling/user_code/op_folder.h"
 
 namespace ks::cli {
 namespace {
@@ -39,8 +38,7 @@ bool reportKernelsThatNeverRan(const Run& run) {
   }
   bool any = false;
   for (const Case& row : run.cases) {
-    const VariantSpec* variant = findSpec(run.specs, row.op).findVariant(row.variant);
-    if (variant == nullptr || variant->file.empty() || !seen.emplace(row.op, row.variant).second) continue;
+    if (!row.build || !seen.emplace(row.op, row.variant).second) continue;
     fmt::print(stderr, "kernelscope: your kernel '{}' never ran: {}\n", row.variant, row.judgement.reason);
     any = true;
   }
@@ -58,8 +56,8 @@ int run(Arguments arguments) {
   request.inputs = loadInputs(arguments);
   for (const auto& input : request.inputs) {
     requireRunnable(*input);
-    for (const auto& note : input->facts.at("notes"))
-      fmt::print(stderr, "{}: {}\n", input->name, note.get<std::string>());
+    for (const auto& note : input->facts.notes)
+      fmt::print(stderr, "{}: {}\n", input->name, note);
   }
   if (request.inputs.empty() && (request.ops.empty() || !isOpFolder(request.ops[0])))
     fmt::print(stderr, "no --input: using the built-in street scene\n");
@@ -69,10 +67,13 @@ int run(Arguments arguments) {
   Observer observer;
   observer.stopRequested = [] { return interruption != 0; };
   observer.progress = [announced = std::string(), remote = !request.placement.launcher.empty()](
-                          int done, int total, const std::string& subject, const std::string& phase) mutable {
-    const std::string line = total > 0 ? fmt::format("[{}/{}] {}", done + 1, total, subject)
-                                       : fmt::format("{}: {}", subject, phase);
-    if ((total > 0 || remote || subject != "worker") && std::exchange(announced, line) != line)
+                          const RunProgress& progress) mutable {
+    const auto& [step, subject, activity, done, total] = progress;
+    if (step == RunProgress::Step::StartingWorker && !remote) return;
+    const std::string line = step == RunProgress::Step::Running
+                                 ? fmt::format("[{}/{}] {}", done + 1, total, subject)
+                                 : fmt::format("{}: {}", subject, activity);
+    if (std::exchange(announced, line) != line)
       fmt::print(stderr, "{}\n", line);
   };
   std::filesystem::path folder;
@@ -86,15 +87,15 @@ int run(Arguments arguments) {
   if (!folder.empty()) {
     const Run run = Run::load(folder);
     (arguments.json ? printJson : printText)(run);
-    const std::string lack = run.fact("/trace_problem");
-    if (!lack.empty())
+    const std::string traceProblem = run.manifest.traceProblem;
+    if (!traceProblem.empty())
       fmt::print(
-          stderr, "kernelscope: {}{}\n", lack,
+          stderr, "kernelscope: {}{}\n", traceProblem,
           recordingOf(run).empty() ? "\nThe run is whole, and its trace is made of its own ranges." : "");
     if (interruption == 0) {
       if (std::ranges::any_of(run.cases, [](const Case& row) { return isFailure(row.judgement.verdict); }))
         return kKernelFailed;
-      return reportKernelsThatNeverRan(run) || !lack.empty() ? kMachineLacks : kFine;
+      return reportKernelsThatNeverRan(run) || !traceProblem.empty() ? kMachineLacks : kFine;
     }
   }
   fmt::print(stderr, "kernelscope: stopped\n");

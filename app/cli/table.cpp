@@ -11,17 +11,27 @@ std::size_t characters(const std::string& utf8) {
   return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
 }
 
+// The terminal's headings are in lower case, except for abbreviations such as GPU.
+std::string inLowerCase(std::string label) {
+  if (label.size() > 1 && std::islower(static_cast<unsigned char>(label[1])) != 0)
+    label[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(label[0])));
+  return label;
+}
+
 }  // namespace
 
-void printTable(const Table& rows, int indent) {
+void printTable(const Table& table, int indent) {
+  if (table.rows.empty()) return;
+  auto [columns, rows] = table.withoutBlankColumns();
+  auto& heading = *rows.emplace(rows.begin());
+  for (const Column& column : columns) heading.push_back({inLowerCase(column.label)});
   std::vector<std::string> lines(rows.size(), std::string(indent, ' '));
-  for (std::size_t column = 0; column < rows.front().size(); ++column) {
-    if (std::all_of(rows.begin() + 1, rows.end(), [&](const auto& row) { return row[column].empty(); }))
-      continue;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
     std::size_t width = 0;
-    for (const auto& row : rows) width = std::max(width, characters(row[column]));
+    for (const auto& row : rows) width = std::max(width, characters(row[column].text));
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      lines[i].append(rows[i][column]).append(width + 2 - characters(rows[i][column]), ' ');
+      const std::string& text = rows[i][column].text;
+      lines[i].append(text).append(width + 2 - characters(text), ' ');
     }
   }
   for (const auto& line : lines) fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "profiling/report/table.h"
 
 namespace ks::cli {
 
-using Table = std::vector<std::vector<std::string>>;
-
-/// Prints aligned columns to standard output, leaving out those that are blank under their heading.
-void printTable(const Table& rows, int indent = 0);
+/// Prints aligned columns to standard output, leaving out those that are blank. Prints nothing without rows.
+void printTable(const Table& table, int indent = 0);
 
 }  // namespace ks::cli

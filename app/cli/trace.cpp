@@ -111,16 +111,16 @@ void printTallies(const Trace& trace, const TraceSummary& summary, std::size_t t
                                     {"Ranges", Kind::Range},
                                     {"Operators", Kind::Operator},
                                     {"API calls", Kind::Call}}) {
-    Table table{{"kind", "count", "total", "median", "share", "GPU idle", "on the GPU", "name"}};
+    Table table = Table::withLabels({"kind", "count", "total", "median", "share", "GPU idle", "on the GPU", "name"});
     std::size_t all = 0;
     for (const Tally& tally : summary.tallies) {
       if ((tally.isGpuWork() ? Kind::Kernel : tally.kind) != kind || (all++ >= top && top > 0)) continue;
-      std::string& name = table.emplace_back(cellsOf(trace, tally)).back();
+      std::string& name = table.addRow(cellsOf(trace, tally)).back().text;
       if (name.size() > kLongestName) name = name.substr(0, name.find_last_of(" ,:<_", kLongestName)) + "…";
     }
     if (all == 0) continue;
     fmt::print("\n{}{}\n", title,
-               all >= table.size()
+               all > table.rows.size()
                    ? fmt::format(": the longest {} of {}", top, formatCount(static_cast<std::int64_t>(all)))
                    : "");
     printTable(table, 2);
@@ -128,16 +128,15 @@ void printTallies(const Trace& trace, const TraceSummary& summary, std::size_t t
 }
 
 void printProjections(const Json& projections) {
-  Table table{
-      {"GPU start (ns)", "on the GPU (ns)", "start (ns)", "length (ns)", "thread", "launches", "range"}};
+  Table table = Table::withLabels({"GPU start (ns)", "on the GPU (ns)", "start (ns)", "length (ns)", "thread", "launches", "range"});
   for (const auto& each : projections) {
-    auto& row = table.emplace_back();
+    auto& row = table.rows.emplace_back();
     for (const char* key : {"gpu_start_ns", "gpu_ns", "start_ns", "ns", "tid", "launches"})
-      row.push_back(dump(each.at(key)));
-    row.push_back(each.at("name"));
+      row.push_back({dump(each.at(key))});
+    row.push_back({each.at("name").get<std::string>()});
   }
   fmt::print("\n{}\n", projections.empty() ? "No range launched GPU work." : "Ranges, projected on the GPU");
-  if (!projections.empty()) printTable(table, 2);
+  printTable(table, 2);
 }
 
 }  // namespace

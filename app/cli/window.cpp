@@ -12,6 +12,7 @@
 #include "profiling/trace/readers.h"
 #include "profiling/user_code/kernel_file.h"
 #include "profiling/user_code/op_folder.h"
+#include <nlohmann/json.hpp>
 
 namespace ks::cli {
 namespace {
@@ -53,7 +54,7 @@ int open(const Arguments& arguments) {
                                       : KernelFile::read(item.path.string()).name()}});
     } else {
       try {
-        opened.push_back(item.load().facts);
+        opened.push_back(toJson(item.load().facts));
       } catch (const AmbiguousInput&) {
         if (arguments.json || !hasDisplay()) throw;  // otherwise the window asks
       }

@@ -106,12 +106,11 @@ void surveyWorker(Survey& survey) {
   survey.worker.path = siblingProgram("kernelscope-worker");
   try {
     const Catalogue catalogue = queryCatalogue();
-    survey.libtorch.version = catalogue.machine.at("libtorch");
+    const MachineInfo& machine = catalogue.machine;
+    survey.libtorch.version = machine.libtorch;
     survey.whyNoGpu = catalogue.whyNoGpu;
-    for (const auto& [key, version] :
-         {std::pair("cuda_runtime", &survey.toolkitCuda), std::pair("cuda_driver", &survey.driverCuda)}) {
-      if (const Json said = catalogue.machine.value(key, Json()); said.is_string()) *version = said;
-    }
+    if (!machine.cudaRuntime.empty()) survey.toolkitCuda = machine.cudaRuntime;
+    if (!machine.cudaDriver.empty()) survey.driverCuda = machine.cudaDriver;
   } catch (const MachineError& error) {
     survey.worker.failure = error.what();
   }

@@ -14,22 +14,12 @@
 namespace ks {
 namespace {
 
-Json listIn(const Json& object, const char* key) {
-  return object.is_object() && object.contains(key) ? object[key] : Json::array();
-}
-
-std::string textIn(const Json& object, const char* key) {
-  return object.is_object() && object.contains(key) && object[key].is_string()
-             ? object[key].get<std::string>()
-             : "";
-}
-
 std::string comparison(const Speedup& gain) {
   const std::string change = formatGain(gain.factor);
   const std::string doubtful =
       gain.tooFewSamples ? phrase("perhaps {} (too few samples)", change) : phrase("the same within noise");
   const std::string outcome = gain.different ? change : doubtful;
-  return gain.mode == mode::kColdPlain ? phrase("{} by plain events", outcome) : outcome;
+  return gain.mode == mode::kColdPlain ? phrase("{}, with launch overhead on both sides", outcome) : outcome;
 }
 
 std::string sentenceWithoutAnswer(const Case& row) {
@@ -55,7 +45,7 @@ std::string sentenceFor(const Run& run, const Case& row) {
   if (!isRight(row.judgement.verdict)) return sentenceWithoutAnswer(row);
   std::string takes = phrase("has no time yet");
   if (time != nullptr)
-    takes = row.device == "cpu" ? phrase("takes {} on the CPU", formatSpread(time->summary))
+    takes = row.device.isCpu() ? phrase("takes {} on the CPU", formatSpread(time->summary))
                                 : phrase("takes {} cold", formatSpread(time->summary));
   if (row.isReference()) return phrase("The libtorch reference {}.", takes);
   if (const auto gain = speedupOverReference(run.cases, row))
@@ -67,52 +57,37 @@ std::string sentenceFor(const Run& run, const Case& row) {
 
 }  // namespace
 
-std::string deviceName(const Run& run, const Case& row) {
-  for (const auto& device : listIn(listIn(run.header, "machine"), "devices")) {
-    if (textIn(device, "id") == row.device) return textIn(device, "name");
-  }
-  return "";
-}
-
 std::vector<std::string> inputHashesOf(const Run& run, const Case& row) {
   std::vector<std::string> hashes;
-  for (const auto& file : listIn(inputOf(run, row), "files")) {
-    if (textIn(file, "role") != "truth" && textIn(file, "role") != "calibration")
-      hashes.push_back(textIn(file, "sha256"));
+  const InputFacts* input = inputOf(run, row);
+  for (const InputFile& file : input != nullptr ? input->files : std::vector<InputFile>()) {
+    if (file.role != InputFile::Role::GroundTruth && file.role != InputFile::Role::Calibration)
+      hashes.push_back(file.sha256);
   }
   return hashes;
 }
 
-Json inputOf(const Run& run, const Case& row) {
-  const std::string kind = row.workload.empty() ? findSpec(run.specs, row.op).input : kCloud;
-  for (const auto& input : listIn(run.header, "inputs")) {
-    if (textIn(input, "kind") == kind) return input;
-  }
-  for (const auto& input : listIn(run.header, "inputs")) {
-    if (input.contains("tensors")) return input;
-  }
-  return {};
-}
-
-bool isOwn(const Run& run, const Case& row) {
-  const VariantSpec* variant = findSpec(run.specs, row.op).findVariant(row.variant);
-  return variant != nullptr && !variant->file.empty() && !row.isReference();
+const InputFacts* inputOf(const Run& run, const Case& row) {
+  const auto& inputs = run.manifest.inputs;
+  auto found = std::ranges::find(inputs, row.workload.empty() ? run.specOf(row).input : kCloud, &InputFacts::kind);
+  if (found == inputs.end())
+    found = std::ranges::find_if(inputs, [](const InputFacts& input) { return !input.tensors.empty(); });
+  return found == inputs.end() ? nullptr : &*found;
 }
 
 Answer answerFor(const Run& run, const Case& row) {
-  const Json input = inputOf(run, row);
+  const InputFacts* input = inputOf(run, row);
   std::vector<std::string> parts{
-      row.workload.empty() ? (input.is_null() ? row.op : phrase("{} on {}", row.op, textIn(input, "name")))
+      row.workload.empty() ? (input == nullptr ? row.op : phrase("{} on {}", row.op, input->name))
                            : row.workload,
-      toString(sweptIn(run, row)), deviceName(run, row), formatMetrics(row)};
+      toString(sweptIn(run, row)), run.manifest.nameOf(row.device), formatMetrics(row)};
   if (const auto batch = row.params.find("batch");
       batch != row.params.end() && toString(batch->second) != "1" && row.workload.empty())
     parts.push_back(phrase("the picture is of the first of {} clouds", toString(batch->second)));
   if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
-  for (const char* key : {"notes", "port_notes"}) {
-    for (const auto& note : listIn(input, key)) {
-      if (note.is_string() && row.workload.empty()) parts.push_back(note);
-    }
+  if (input != nullptr && row.workload.empty()) {
+    for (const auto* notes : {&input->notes, &input->portNotes})
+      parts.insert(parts.end(), notes->begin(), notes->end());
   }
   for (const auto& sentence : describeBestBuilds(run.cases, row.group)) parts.push_back(sentence);
   std::erase(parts, "");
@@ -123,15 +98,15 @@ Answer answerFor(const Run& run, const Case& row) {
 }
 
 int mostTellingRow(const Run& run) {
-  return run.cases.empty() ? -1 : static_cast<int>(&mostTellingOf(run, run.cases) - run.cases.data());
+  return run.cases.empty() ? -1 : static_cast<int>(&mostTellingOf(run.cases) - run.cases.data());
 }
 
-const Case& mostTellingOf(const Run& run, std::span<const Case> cases) {
-  const auto rank = [&](const Case& row) {
+const Case& mostTellingOf(std::span<const Case> cases) {
+  const auto rank = [](const Case& row) {
     const bool failed = isFailure(row.judgement.verdict);
     const Series* time = row.headline();
     return std::tuple(!failed, row.group, !isRight(row.judgement.verdict), row.isReference(),
-                      !isOwn(run, row), time == nullptr, row.device == "cpu",
+                      !row.build, time == nullptr, row.device.isCpu(),
                       time != nullptr ? time->summary.median : 0);
   };
   return *std::ranges::min_element(cases, {}, rank);

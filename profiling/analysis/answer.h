@@ -14,21 +14,16 @@ struct Answer {
 
 Answer answerFor(const Run& run, const Case& row);
 
-/// Whether the variant is a kernel of the user's.
-bool isOwn(const Run& run, const Case& row);
-
 /// The row to show when the user has chosen none: the first failure, or else the fastest kernel of the first
 /// problem, the user's own before ours. -1 if there are no rows.
 int mostTellingRow(const Run& run);
 /// Likewise, among some of the run's cases. There must be one.
-const Case& mostTellingOf(const Run& run, std::span<const Case> cases);
+const Case& mostTellingOf(std::span<const Case> cases);
 
 /// The facts of the input that the case ran on; null if the run does not say.
-Json inputOf(const Run& run, const Case& row);
+const InputFacts* inputOf(const Run& run, const Case& row);
 
 /// Of the files that the case's problem is made from. The built-in sample has none.
 std::vector<std::string> inputHashesOf(const Run& run, const Case& row);
-/// Of the processor or the card that it ran on.
-std::string deviceName(const Run& run, const Case& row);
 
 }  // namespace ks

@@ -10,6 +10,7 @@
 #include "profiling/analysis/answer.h"
 #include "profiling/base/language.h"
 #include "profiling/model/wording.h"
+#include <nlohmann/json.hpp>
 
 namespace ks {
 namespace {
@@ -42,11 +43,8 @@ std::string reasonOf(const Case& row) {
 }
 
 std::string threadsOf(const Run& run) {
-  const Json::json_pointer devices("/machine/devices");
-  for (const auto& device : run.header.contains(devices) ? run.header.at(devices) : Json()) {
-    if (device.contains("threads")) return dump(device.at("threads"));
-  }
-  return "";
+  const DeviceInfo* cpu = run.manifest.machine.find(DeviceId::cpu());
+  return cpu != nullptr && cpu->threads ? std::to_string(*cpu->threads) : "";
 }
 
 bool isSameKernel(const Case& a, const Case& b) { return a.op == b.op && a.variant == b.variant; }
@@ -125,7 +123,7 @@ class Comparer {
 
   // A libtorch reference that is timed beside other variants is not under test.
   static bool isControl(const Run& run, const Case& row) {
-    return row.isReference() && findSpec(run.specs, row.op).input != kGenerated &&
+    return row.isReference() && run.specOf(row).input != kGenerated &&
            std::ranges::any_of(run.cases, [&](const Case& other) {
              return other.group == row.group && !other.isReference() && other.headline() != nullptr;
            });
@@ -141,7 +139,7 @@ class Comparer {
     for (Change& change : all) {
       if (change.regressed && change.ratio)
         slower.emplace_back(
-            chanceOf(*change.ratio, change.after->device == "cpu" && !threads.empty() && threads != "1"),
+            chanceOf(*change.ratio, change.after->device.isCpu() && !threads.empty() && threads != "1"),
             &change);
     }
     std::ranges::sort(slower);
@@ -206,14 +204,14 @@ class Comparer {
 
   std::string adviceOn(std::size_t samples, double reference, const Change& change) const {
     if (samples < kFewSamples) {
-      const std::string program = after_.fact("/imported_from");
+      const Origin origin = after_.manifest.origin;
       const char* own = change.after->workload.empty()
                             ? "run both without --quick, on a smaller problem, or with `bench`"
                             : "run both without --quick";
       return fmt::format("only {} sample{}: {}", samples, samples == 1 ? "" : "s",
-                         program.empty()
+                         origin == Origin::KernelScope
                              ? own
-                             : (program == "nvbench" ? "raise --min-samples and --timeout"
+                             : (origin == Origin::Nvbench ? "raise --min-samples and --timeout"
                                                      : "run both with --benchmark_repetitions=20"));
     }
     if (std::abs(reference - 1) > threshold_)
@@ -230,24 +228,23 @@ class Comparer {
         warnings.push_back(
             fmt::format("{}: {}, then {}", what, was.empty() ? "unknown" : was, is.empty() ? "unknown" : is));
     };
-    const bool onGpu = before.device.starts_with("cuda") || after.device.starts_with("cuda");
-    note(onGpu ? "the GPU differs" : "the processor differs", deviceName(before_, before),
-         deviceName(after_, after));
+    const bool onGpu = before.device.isGpu() || after.device.isGpu();
+    note(onGpu ? "the GPU differs" : "the processor differs", before_.manifest.nameOf(before.device),
+         after_.manifest.nameOf(after.device));
     if (!onGpu) note("the CPU's threads differ", threadsOf(before_), threadsOf(after_));
-    if (onGpu) note("the driver differs", before_.fact("/machine/driver"), after_.fact("/machine/driver"));
+    if (onGpu) note("the driver differs", before_.manifest.machine.driver, after_.manifest.machine.driver);
     if (after.isReference())
-      note("libtorch differs", before_.fact("/machine/libtorch"), after_.fact("/machine/libtorch"));
+      note("libtorch differs", before_.manifest.machine.libtorch, after_.manifest.machine.libtorch);
     if (inputHashesOf(before_, before) != inputHashesOf(after_, after))
       note("the input differs", inputName(before_, before), inputName(after_, after));
     return warnings;
   }
 
   static std::string inputName(const Run& run, const Case& row) {
-    const Json input = inputOf(run, row);
+    const InputFacts* input = inputOf(run, row);
     std::string hashes;
     for (const auto& hash : inputHashesOf(run, row)) hashes += hash.substr(0, 6) + " ";
-    const std::string name =
-        input.contains("name") && input.at("name").is_string() ? input.at("name").get<std::string>() : "";
+    const std::string name = input != nullptr ? input->name : "";
     return hashes.empty()
                ? name
                : fmt::format("{} ({})", name, hashes.substr(0, std::min<std::size_t>(hashes.size() - 1, 20)));

@@ -13,17 +13,19 @@
 namespace ks {
 namespace {
 
+using Clauses = std::vector<std::string>;
+
 // Smaller gaps between modes need no explaining.
 constexpr double kNotable = 0.05;
 
-std::string sentenceOf(const Argv& clauses) {
+std::string sentenceOf(const Clauses& clauses) {
   std::string text = fmt::format("{}", fmt::join(clauses, "; "));
   if (text.empty()) return text;
   text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
   return text + ".";
 }
 
-std::string firstFew(const Argv& items, const char* separator) {
+std::string firstFew(const Clauses& items, const char* separator) {
   constexpr std::size_t kMaxNamed = 6;
   return fmt::format("{}{}", fmt::join(std::span(items).first(std::min(items.size(), kMaxNamed)), separator),
                      items.size() > kMaxNamed ? ", …" : "");
@@ -34,7 +36,7 @@ std::string describeCoverage(const Coverage& coverage) {
     return value == std::trunc(value) && std::abs(value) < 1e9 ? fmt::format("{:.0f}", value)
                                                                : fmt::format("{:.2g}", value);
   };
-  Argv parts;
+  Clauses parts;
   for (const auto& [name, range] : coverage.ranges)
     parts.push_back(
         name + " " +
@@ -50,7 +52,7 @@ std::string explainModes(const Case& row) {
   if (row.warm() == nullptr || row.headline() == nullptr) return "";
   const double cold = row.headline()->summary.median;
   const double warm = row.warm()->summary.median;
-  Argv clauses;
+  Clauses clauses;
   if (cold > warm * (1 + kNotable))
     clauses.push_back(
         phrase("cold takes {} more than warm, which finds its data in L2", formatTime(cold - warm)));
@@ -78,25 +80,12 @@ std::string explainModes(const Case& row) {
   return sentenceOf(clauses);
 }
 
-std::string describeCost(const Case& row) {
-  Argv clauses;
-  if (row.peakBytes)
-    clauses.push_back(phrase("it needs {} beyond its inputs and outputs",
-                             *row.peakBytes == 0 ? phrase("no memory") : formatBytes(*row.peakBytes)));
-  if (const auto share = row.metrics.find("of_floor");
-      share != row.metrics.end() && row.headline() != nullptr)
-    clauses.push_back(
-        phrase("the bytes that it cannot avoid use {}% of the measured bandwidth",
-               share->second < 1e-3 ? phrase("under 0.1") : formatOfTime(100 * share->second, row)));
-  return sentenceOf(clauses);
-}
-
 std::string describeGpuState(const Case& row) {
   if (!row.gpuState)
     return row.warm() != nullptr ? phrase("The GPU's clocks were not read, since NVML did not answer.") : "";
   const auto& [least, most, memory, celsius, others, throttles] = *row.gpuState;
-  Argv clauses;
-  Argv unread;
+  Clauses clauses;
+  Clauses unread;
   const auto say = [&](bool known, const std::string& reading, const std::string& subject) {
     (known ? clauses : unread).push_back(known ? reading : subject);
   };
@@ -105,7 +94,7 @@ std::string describeGpuState(const Case& row) {
       phrase("its clock"));
   say(memory > 0, phrase("its memory ran at {} MHz", memory), phrase("its memory's clock"));
   say(celsius > 0, phrase("it reached {} °C", celsius), phrase("its temperature"));
-  const Argv causes = throttles.value_or(Argv());
+  const Clauses causes = throttles.value_or(Clauses());
   say(throttles.has_value(),
       causes.empty() ? phrase("nothing throttled it")
                      : phrase("it was throttled by {}", fmt::join(causes, " and ")),
@@ -120,9 +109,9 @@ std::string describeGpuState(const Case& row) {
 
 std::string summariseAudits(const Case& row) {
   if (row.audits.empty() || !isRight(row.judgement.verdict)) return "";
-  Argv clauses{
+  Clauses clauses{
       phrase("{} audits passed", std::ranges::count(row.audits, Audit::Outcome::Passed, &Audit::outcome))};
-  Argv notRun;
+  Clauses notRun;
   for (const Audit& audit : row.audits) {
     if (audit.outcome == Audit::Outcome::NotRun) notRun.push_back(audit.fault);
   }
@@ -137,16 +126,16 @@ std::string describeDegenerate(const Case& row) {
   return row.degenerate.empty() ? "" : phrase("This input tests nothing: {}.", row.degenerate);
 }
 
-std::string describeStress(const Case& row) {
-  if (!row.stress) return "";
-  const Stress& stress = *row.stress;
-  Argv clauses{phrase("edge cases: {} passed, {} declined, {} failed", stress.passed, stress.declined,
+std::string describeEdgeCases(const Case& row) {
+  if (!row.edgeCases) return "";
+  const EdgeCaseResults& stress = *row.edgeCases;
+  Clauses clauses{phrase("edge cases: {} passed, {} declined, {} failed", stress.passed, stress.declined,
                       stress.failed.size())};
   if (!stress.failed.empty()) clauses[0] += fmt::format(" ({})", firstFew(stress.failed, ", "));
   if (!stress.whyDeclined.empty())
     clauses.push_back(phrase("it declined because {}",
                              firstFew({stress.whyDeclined.begin(), stress.whyDeclined.end()}, ", or ")));
-  Argv leftOut;
+  Clauses leftOut;
   for (const auto& [name, why] : stress.leftOut) leftOut.push_back(fmt::format("{} ({})", name, why));
   if (!leftOut.empty()) clauses.push_back(phrase("left out: {}", firstFew(leftOut, ", ")));
   const std::string covered = stress.failed.empty() ? describeCoverage(stress.covered) : "";
@@ -163,15 +152,15 @@ std::string replayCommand(const Case& row, const std::filesystem::path& folder) 
 std::vector<std::string> describeBestBuilds(std::span<const Case> cases, int group) {
   std::map<std::string, std::vector<const Case*>> buildsByKernel;
   for (const Case& row : cases) {
-    if (row.group == group && row.variant.ends_with(']') && row.headline() != nullptr)
-      buildsByKernel[row.variant.substr(0, row.variant.rfind('['))].push_back(&row);
+    if (row.group == group && row.build && row.headline() != nullptr)
+      buildsByKernel[row.build->kernel].push_back(&row);
   }
   std::vector<std::string> sentences;
   for (const auto& [kernel, builds] : buildsByKernel) {
     if (builds.size() < 2) continue;
     const Case* best =
         std::ranges::min(builds, {}, [](const Case* row) { return row->headline()->summary.median; });
-    Argv equals;
+    Clauses equals;
     for (const Case* other : builds) {
       if (other != best && !areDifferent(best->headline()->summary, other->headline()->summary))
         equals.push_back(other->variant);

@@ -10,13 +10,11 @@ namespace ks {
 
 /// Why the cold, warm, graph and host times differ.
 std::string explainModes(const Case& row);
-/// Peak memory, and the share of the bandwidth ceiling.
-std::string describeCost(const Case& row);
 /// Clocks, throttles and other processes.
 std::string describeGpuState(const Case& row);
 /// How many audits passed, and which could not run; and whether the bits repeat.
 std::string summariseAudits(const Case& row);
-std::string describeStress(const Case& row);
+std::string describeEdgeCases(const Case& row);
 /// Blank unless any kernel that wrote a constant would pass on the row's input.
 std::string describeDegenerate(const Case& row);
 /// For a shell.

@@ -13,7 +13,7 @@ namespace {
 bool fits(double value) { return value > 1e-12 && value < 1e24; }
 
 std::optional<Roofline::Point> pointOf(const Case& row) {
-  const auto& work = row.work;
+  const auto& work = row.roofline;
   if (!work || row.headline() == nullptr) return {};
   const Roofline::Point point{&row, work->operations / work->bytes,
                               1000 * work->operations / row.headline()->summary.median};
@@ -25,7 +25,7 @@ std::string whyNoPlace(const Case& row) {
     return phrase("{} has no time, so it has no place on a roofline. Select a row that has one.",
                   row.variant);
   return pointOf(row)
-             ? phrase("This run did not measure the device's ceilings. Run again, and not as a quick run.")
+             ? phrase("This run did not measure the device's peak bandwidth and compute. Run again, and not as a quick run.")
              : phrase(
                    "These results do not count their operations and bytes. An op of your own does, with "
                    "`operations` in its spec.");
@@ -38,14 +38,13 @@ std::string standingOf(const Roofline& roofline, const Roofline::Point& point) {
   const bool byMemory = roof < roofline.operationsPerSecond;
   const auto ofRoof = [&](double whole) { return formatOfTime(whole * point.rate / roof, *point.row); };
   if (point.rate > roof)
-    return byMemory ? phrase("{} reaches {}, {} the memory's roof: its data stay in a cache.", name, rate,
+    return byMemory ? phrase("{} reaches {}, {} the bandwidth roof, so its data stay in a cache.", name, rate,
                              ofRoof(1) + "×")
-                    : phrase("{} reaches {}, {} the roof: it skips work that the textbook algorithm does.",
+                    : phrase("{} reaches {}, {} the compute roof, so it skips work that the textbook algorithm does.",
                              name, rate, ofRoof(1) + "×");
-  return byMemory ? phrase("{} reaches {}, which is {}% of its roof. Memory sets that roof.", name, rate,
-                           ofRoof(100))
-                  : phrase("{} reaches {}, which is {}% of its roof. Arithmetic sets that roof.", name, rate,
-                           ofRoof(100));
+  return byMemory ? phrase("{} reaches {}, which is {}% of the bandwidth roof at its arithmetic intensity.", name,
+                           rate, ofRoof(100))
+                  : phrase("{} reaches {}, which is {}% of the compute roof.", name, rate, ofRoof(100));
 }
 
 }  // namespace
@@ -53,22 +52,16 @@ std::string standingOf(const Roofline& roofline, const Roofline::Point& point) {
 Roofline Roofline::around(const Run& run, const Case& row) {
   Roofline roofline;
   const auto own = pointOf(row);
-  const Work work = row.work.value_or(Work());
-  if (!own || !fits(work.bytesPerMs) || !fits(work.operationsPerMs)) return {0, 0, {}, whyNoPlace(row)};
-  roofline.operationsPerSecond = 1000 * work.operationsPerMs;
-  roofline.bytesPerSecond = 1000 * work.bytesPerMs;
+  const RooflineData work = row.roofline.value_or(RooflineData());
+  if (!own || !fits(work.peakBytesPerMs) || !fits(work.peakOperationsPerMs)) return {0, 0, {}, whyNoPlace(row)};
+  roofline.operationsPerSecond = 1000 * work.peakOperationsPerMs;
+  roofline.bytesPerSecond = 1000 * work.peakBytesPerMs;
   for (const Case& other : run.cases) {
     if (const auto point = pointOf(other); point && other.device == row.device)
       roofline.points.push_back(*point);
   }
   roofline.sentence = standingOf(roofline, *own);
   return roofline;
-}
-
-std::string formatRate(double perSecond, const std::string& unit) {
-  const int thousands = std::clamp(static_cast<int>(std::log10(std::max(perSecond * 1.0005, 1.0)) / 3), 0, 6);
-  return fmt::format("{:.3g} {}{}", perSecond / std::pow(1000, thousands),
-                     std::array{"", "k", "M", "G", "T", "P", "E"}.at(thousands), unit);
 }
 
 }  // namespace ks

@@ -1,4 +1,4 @@
-// Cases against their device's two ceilings. docs/measuring.md gives the method.
+// Cases against their device's peak bandwidth and compute. docs/measuring.md gives the method.
 #pragma once
 
 #include "profiling/model/run_folder.h"
@@ -8,8 +8,8 @@ namespace ks {
 struct Roofline {
   struct Point {
     const Case* row;
-    double intensity;  ///< operations a byte
-    double rate;       ///< operations a second
+    double intensity;  ///< FLOP/byte
+    double rate;       ///< FLOP/s
   };
 
   double operationsPerSecond = 0, bytesPerSecond = 0;
@@ -20,8 +20,5 @@ struct Roofline {
   static Roofline around(const Run& run, const Case& row);
   double roofAt(double intensity) const { return std::min(operationsPerSecond, bytesPerSecond * intensity); }
 };
-
-/// "2.51 TFLOP/s", from the unit "FLOP/s".
-std::string formatRate(double perSecond, const std::string& unit);
 
 }  // namespace ks

@@ -24,16 +24,16 @@ double valueOf(const Case& row, const std::string& name) {
 Params givenAtLeast(std::size_t values, const Run& run, const Case& row) {
   Params given = row.params;
   std::erase_if(given, [&](const auto& param) {
-    const auto path = Json::json_pointer("/request/settings") / param.first;
-    return !run.header.contains(path) || run.header.at(path).size() < values;
+    const auto* settings = run.manifest.request.valuesOf(param.first);
+    return settings == nullptr || settings->size() < values;
   });
   return given;
 }
 
 // They are the same for every variant of a problem, so the worker times them for one.
 std::optional<Estimate> transfersOf(const Case& row) {
-  const auto in = std::ranges::find(row.stages, "inputs to the GPU", &Stage::name);
-  const auto out = std::ranges::find(row.stages, "outputs to the host", &Stage::name);
+  const auto in = std::ranges::find(row.stages, Stage::Kind::HostToDevice, &Stage::kind);
+  const auto out = std::ranges::find(row.stages, Stage::Kind::DeviceToHost, &Stage::kind);
   if (in == row.stages.end() || out == row.stages.end()) return {};
   return timeOf(row, in->time) + timeOf(row, out->time);
 }
@@ -158,7 +158,7 @@ std::vector<Sweep> sweepsThrough(const Run& run, const Case& row) {
       if (const auto transfers = transfersOf(other)) sweep.transfers[value] = *transfers;
       for (const auto& [name, each] : other.params) sweep.followers[name][value] = toString(each);
       values.insert(value);
-      if (other.device != "cpu") sweep.onGpu.insert(other.variant);
+      if (!other.device.isCpu()) sweep.onGpu.insert(other.variant);
     }
     std::erase_if(sweep.followers,
                   [&](const auto& each) { return each.first == axis.first || !changes(each.second); });

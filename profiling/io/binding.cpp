@@ -54,7 +54,7 @@ class Binder {
   // The cloud has taken it, as its coordinates, colours or offsets.
   bool isOfCloud(const std::string& tensor) const {
     return input_.kind == kCloud && spec_.input == kCloud &&
-           std::ranges::count(input_.facts["unused"]["arrays"], Json(tensor)) == 0;
+           std::ranges::count(input_.facts.unused.arrays, tensor) == 0;
   }
 
   template <class Test>

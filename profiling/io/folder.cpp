@@ -135,14 +135,14 @@ Json unusedFilesIn(const fs::path& folder, const Input& input) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (std::error_code ignored;
-               entry->is_regular_file(ignored) && !isRecorded(input.facts["files"], entry->path())) {
+               entry->is_regular_file(ignored) && !isRecorded(input.facts.files, entry->path())) {
       others.push_back(entry->path());
     }
   }
   std::ranges::sort(others);
   Unused unused;
   for (const auto& path : others) unused.file(path.lexically_relative(folder).string());
-  return unused.files();
+  return unused.files;
 }
 
 }  // namespace
@@ -164,11 +164,11 @@ Input loadFolder(const fs::path& folder, const InputOptions& options, const Prog
   const auto& [place, files, arePairs] = found[0];
   Input input = arePairs ? loadPair(files[0], options, progress) : loadClouds(files, options, progress);
   const fs::path name = fs::canonical(folder).filename();
-  if (input.facts["files"].size() > 1)
-    input.facts["name"] = input.name = arePairs ? name / files[0].filename() : name;
+  if (input.facts.files.size() > 1)
+    input.facts.name = input.name = arePairs ? name / files[0].filename() : name;
   if (arePairs && (files.size() > 1 || found.size() > 1))
-    input.facts["notes"].push_back("the folder has more pairs; this is the first");
-  input.facts["unused"]["files"] = unusedFilesIn(folder, input);
+    input.facts.notes.push_back("the folder has more pairs; this is the first");
+  input.facts.unused.files = unusedFilesIn(folder, input);
   return input;
 }
 

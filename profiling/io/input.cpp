@@ -34,13 +34,7 @@ Input tensorInput(TensorFile& file, Source& source, InputOptions options) {
     entries.push_back(&entry);
     bytes += entry.tensor.arrayBytes();
   }
-  Input input{kTensors,
-              source.name(),
-              {},
-              {{"kind", kTensors},
-               {"name", source.name()},
-               {"format", file.listing().format},
-               {"notes", Json::array()}}};
+  Input input{kTensors, source.name(), {}, {kTensors, source.name(), file.listing().format}};
   CloudArrays arrays;
   try {
     arrays = findTensorCloud(file, options);
@@ -62,11 +56,10 @@ Input tensorInput(TensorFile& file, Source& source, InputOptions options) {
   }
   Unused unused;
   for (const auto& [name, reason] : file.listing().skipped) {
-    if (input.facts["notes"].size() < kMaxNotes)
-      input.facts["notes"].push_back(fmt::format("{} is left out: {}", excerpt(name), reason));
+    if (input.facts.notes.size() < kMaxNotes)
+      input.facts.notes.push_back(fmt::format("{} is left out: {}", excerpt(name), reason));
     unused.array(name);
   }
-  input.facts["tensors"] = Json::object();
   for (const auto& entry : file.entries()) {
     if (entry.tensor.structured) {
       unused.array(entry.name);
@@ -74,11 +67,11 @@ Input tensorInput(TensorFile& file, Source& source, InputOptions options) {
     }
     const Tensor& tensor = file.load(entry);
     input.tensors[entry.name] = tensor.toArray();
-    input.facts["tensors"][entry.name] = tensor.shape;
+    input.facts.tensors.emplace_back(entry.name, tensor.shape);
     if (input.kind == kTensors && tensor.type.isFloat() && tensor.type.size != 4 && !tensor.shape.empty())
-      input.facts["notes"].push_back(fmt::format("{} is converted to float32", excerpt(entry.name)));
+      input.facts.notes.push_back(fmt::format("{} is converted to float32", excerpt(entry.name)));
   }
-  if (input.kind == kTensors) input.facts["unused"] = toJson(unused);
+  if (input.kind == kTensors) input.facts.unused = unused;
   input.options = std::move(options);
   return input;
 }
@@ -97,7 +90,7 @@ bool areArraysOfOneScene(const std::vector<fs::path>& paths) {
 Input loadScene(const std::vector<fs::path>& paths, const InputOptions& options, const Progress& progress) {
   std::list<File> mapped;
   ArrayListing listing{"NPY files"};
-  Json files = Json::array();
+  std::vector<InputFile> files;
   for (const auto& path : paths) {
     const File& file = mapped.emplace_back(path);
     try {
@@ -106,13 +99,13 @@ Input loadScene(const std::vector<fs::path>& paths, const InputOptions& options,
       if (isPositionName(path.stem().string())) throw;
       listing.skipped.push_back({path.stem().string(), error.what()});
     }
-    files.push_back(readRecorded("cloud", path, {}, [](Source& /*source*/) {}));
+    files.push_back(readRecorded(InputFile::Role::Cloud, path, {}, [](Source& /*source*/) {}));
   }
   const fs::path folder = fs::absolute(paths[0]).lexically_normal().parent_path();
   TensorFile arrays(std::move(listing));
   Source source({}, folder.filename().string(), progress);
   Input input = naming(folder, [&] { return tensorInput(arrays, source, options); });
-  input.facts["files"] = files;
+  input.facts.files = files;
   return input;
 }
 
@@ -122,25 +115,25 @@ Input cloudInput(const std::string& name, Cloud& cloud) {
   const Cloud::Finished finished = cloud.finish();
   const Arrays& arrays = finished.arrays;
   const auto count = arrays.at("points").dim(0);
-  const auto ifAny = [&](const Vector3& value) { return count > 0 ? Json(value) : Json(); };
+  const auto ifAny = [&](const Vector3& value) { return count > 0 ? std::optional(value) : std::nullopt; };
+  const CloudFacts facts{.points = finished.rows,
+                         .finitePoints = count,
+                         .min = ifAny(finished.bounds.low),
+                         .max = ifAny(finished.bounds.high),
+                         .mean = ifAny(finished.mean),
+                         .origin = finished.origin,
+                         .clouds = arrays.contains("lengths") ? arrays.at("lengths").size() : 1,
+                         .hasColour = arrays.contains("colours"),
+                         .hasIntensity = arrays.contains("intensity")};
   return {kCloud,
           name,
           arrays,
-          {{"kind", kCloud},
-           {"name", name},
-           {"format", cloud.format},
-           {"points", finished.rows},
-           {"finite_points", count},
-           {"min", ifAny(finished.bounds.low)},
-           {"max", ifAny(finished.bounds.high)},
-           {"mean", ifAny(finished.mean)},
-           {"origin", finished.origin},
-           {"clouds", arrays.contains("lengths") ? arrays.at("lengths").size() : 1},
-           {"colour", arrays.contains("colours")},
-           {"intensity", arrays.contains("intensity")},
-           {"notes", finished.notes},
-           {"unused", toJson(cloud.unused)},
-           {"files", Json::array()}}};
+          {.kind = kCloud,
+           .name = name,
+           .format = cloud.format,
+           .cloud = facts,
+           .notes = finished.notes,
+           .unused = cloud.unused}};
 }
 
 bool isImageFile(const fs::path& path) {
@@ -158,13 +151,13 @@ Input loadClouds(const std::vector<fs::path>& paths, const InputOptions& options
   if (areArraysOfOneScene(paths)) return loadScene(paths, options, progress);
   Cloud cloud;
   std::optional<Input> captured;
-  Json files = Json::array();
+  std::vector<InputFile> files;
   int columns = 0;
   for (const auto& path : paths) {
     const auto part = [&](double share) {
       if (progress) progress((static_cast<double>(files.size()) + share) / static_cast<double>(paths.size()));
     };
-    files.push_back(readRecorded("cloud", path, part, [&](Source& source) {
+    files.push_back(readRecorded(InputFile::Role::Cloud, path, part, [&](Source& source) {
       if (paths.size() == 1 && !options.columns && options.dtype.empty() &&
           TensorFile::recognises(source.bytes())) {
         TensorFile file(source);
@@ -187,8 +180,8 @@ Input loadClouds(const std::vector<fs::path>& paths, const InputOptions& options
           ? *captured
           : cloudInput(paths.size() == 1 ? first : fmt::format("{} and {} more", first, paths.size() - 1),
                        cloud);
-  if (columns > 0) input.facts["columns"] = columns;
-  input.facts["files"] = files;
+  if (columns > 0 && input.facts.cloud) input.facts.cloud->rawColumns = columns;
+  input.facts.files = files;
   return input;
 }
 
@@ -199,7 +192,7 @@ Input loadInput(const fs::path& path, const InputOptions& options, const Progres
 
 void requireRunnable(const Input& input) {
   if (input.kind != kCloud || input.arrays.at("points").size() > 0) return;
-  const bool empty = input.facts.value("points", int64_t{0}) == 0;
+  const bool empty = !input.facts.cloud || input.facts.cloud->points == 0;
   throw InputError(input.name + (empty ? " holds no points" : " has no finite points"));
 }
 

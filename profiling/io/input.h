@@ -2,17 +2,16 @@
 
 #include <exception>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/core/array.h"
 #include "kernels/core/calibration.h"
-#include "kernels/core/json.h"
 #include "kernels/core/spec.h"
 #include "profiling/io/clouds/cloud.h"
-#include "profiling/io/options.h"
+#include "profiling/io/facts.h"
+#include "profiling/io/location.h"
 #include "profiling/io/source.h"
 
 namespace ks {
@@ -26,11 +25,11 @@ struct Input {
   std::string kind;
   std::string name;
   Arrays arrays;
-  Json facts;  ///< what `inspect --json` prints, and run.json keeps
+  InputFacts facts;
   /// Named arrays, as float32, int32 or int64. A file that names its arrays has these even if one of them is
   /// a cloud.
   Arrays tensors{};
-  std::vector<std::string> words{};  ///< the options that open it again
+  InputLocation location{};
   InputOptions options{};
   std::string cloudArray{};         ///< the tensor that its cloud is, if it is one of them
   std::exception_ptr whyNoCloud{};  ///< of tensors, for an op that wants a cloud
@@ -70,8 +69,5 @@ void setCalibration(Input& pair, const Calibration& calibration, const std::stri
 /// A coloured point for each pixel with a disparity: the truth's, or without one, that of a clear match. x is
 /// forward from the left camera, y to its left and z up. Throws InputError if there is no such pixel.
 Input cloudOfPair(const Input& pair);
-
-/// The facts in a few short lines, notes included.
-std::vector<std::string> describeInput(const Json& facts);
 
 }  // namespace ks

@@ -36,7 +36,7 @@ Input cloudOfPair(const Input& pair) {
   if (!pair.arrays.contains("calibration"))
     cloud.note(fmt::format("there is no calibration, so the size is a guess: {}", Calibration::kDefault));
   Input input = cloudInput("cloud of " + pair.name, cloud);
-  input.facts["files"] = pair.facts.at("files");
+  input.facts.files = pair.facts.files;
   return input;
 }
 

@@ -122,7 +122,7 @@ void unpackBatch(const Input& input, const OpSpec& spec, Arrays& ports, std::vec
   const Shape& shape = cloud->second.shape();
   const bool isPacked = shape.size() == 2 && lengths.size() > 1;
   // The reader has taken the coordinates out of a wider array, which serve unless it dropped or shifted any.
-  const bool isWhole = !input.arrays.contains("rows") && input.facts["origin"].get<Vector3>() == Vector3{};
+  const bool isWhole = !input.arrays.contains("rows") && input.facts.cloud.value_or(CloudFacts()).origin == Vector3{};
   if (shape.back() != 3 && shape.end()[-2] != 3 && isWhole) {
     ports[port] = isPacked ? input.arrays.at("points") : padded(input.arrays.at("points"), lengths);
     notes.push_back(
@@ -198,7 +198,7 @@ Array featuresOfCloud(const Input& input, const Array& features) {
   const auto cloud = input.tensors.find(input.cloudArray);
   const std::int64_t rows = isPadded && cloud != input.tensors.end()
                                 ? std::max(cloud->second.shape().back(), cloud->second.shape().end()[-2])
-                                : input.facts.value("points", std::int64_t{0});
+                                : input.facts.cloud.value_or(CloudFacts()).points;
   Shape shape = isPadded ? features.shape() : Shape{1, features.dim(0), features.dim(1)};
   const bool isFirst = shape[2] == rows && (shape[1] != rows || input.options.layout == kChannelsFirst);
   const Array last = isFirst ? withChannelsLast(features, shape) : features.reshaped(shape);

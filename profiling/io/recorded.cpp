@@ -2,12 +2,11 @@
 
 #include <atomic>
 #include <future>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace ks {
 
-Json readRecorded(const char* role, const std::filesystem::path& path, const Progress& progress,
+InputFile readRecorded(InputFile::Role role, const std::filesystem::path& path, const Progress& progress,
                   const std::function<void(Source&)>& parse) {
   constexpr std::size_t kWorthAThread = 1 << 20;
   const File file(path);
@@ -30,19 +29,14 @@ Json readRecorded(const char* role, const std::filesystem::path& path, const Pro
     abandoned = true;
     throw;
   }
-  return {{"role", role}, {"path", path.string()}, {"bytes", size}, {"sha256", hash.get()}};
+  return {role, path.string(), size, hash.get()};
 }
 
-Json toJson(const Unused& unused) {
-  return {{"arrays", unused.arrays()}, {"columns", unused.columns()}, {"files", unused.files()}};
-}
-
-bool isRecorded(const Json& files, const std::filesystem::path& path) {
+bool isRecorded(const std::vector<InputFile>& files, const std::filesystem::path& path) {
   const auto wanted = std::filesystem::absolute(path).lexically_normal();
-  return std::ranges::any_of(files, [&](const Json& file) {
-    const auto& recorded = file["path"].get_ref<const std::string&>();
-    return recorded.ends_with(path.filename().native()) &&
-           std::filesystem::absolute(recorded).lexically_normal() == wanted;
+  return std::ranges::any_of(files, [&](const InputFile& file) {
+    return file.path.ends_with(path.filename().native()) &&
+           std::filesystem::absolute(file.path).lexically_normal() == wanted;
   });
 }
 

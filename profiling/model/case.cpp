@@ -15,6 +15,10 @@ Series Series::of(std::string mode, std::vector<double> samplesMs) {
   return {std::move(mode), std::move(samplesMs), summary};
 }
 
+std::optional<double> medianOf(const Series* series) {
+  return series != nullptr ? std::optional(series->summary.median) : std::nullopt;
+}
+
 std::int64_t Case::outputStride() const {
   std::int64_t largest = 1;
   for (const auto& [port, stride] : outputStrides) largest = std::max(largest, stride);
@@ -34,14 +38,20 @@ const Series* Case::headline() const {
 }
 
 const Series* Case::warm() const {
-  const auto* held = series(mode::kWarm);
-  return held != nullptr ? held : series(mode::kWarmPlain);
+  const auto* blocked = series(mode::kWarm);
+  return blocked != nullptr ? blocked : series(mode::kWarmPlain);
 }
 
 std::optional<double> Case::cuptiMs() const {
   if (gpuWork.empty()) return std::nullopt;
   double sum = 0;
   for (const auto& work : gpuWork) sum += work.ms;
+  return sum;
+}
+
+int Case::launches() const {
+  int sum = 0;
+  for (const auto& work : gpuWork) sum += work.launches;
   return sum;
 }
 

@@ -13,11 +13,12 @@
 #include "kernels/core/verdict.h"
 #include "profiling/model/estimate.h"
 #include "profiling/model/statistics.h"
+#include "profiling/model/device_id.h"
 
 namespace ks {
 
-/// The ways of timing a call. The plain ones are events with nothing holding the stream, so they include
-/// the gaps in which the GPU waits for the host.
+/// The ways of timing a call. Cold and warm queue the call behind a blocking kernel, which leaves launch
+/// overhead out. The plain ones use CUDA events alone, so they include it.
 namespace mode {
 inline constexpr const char* kCold = "cold";
 inline constexpr const char* kWarm = "warm";
@@ -38,10 +39,21 @@ struct Series {
   static Series of(std::string mode, std::vector<double> samplesMs);
 };
 
-/// A part of an op that chains others, timed alone.
+/// None for a null series.
+std::optional<double> medianOf(const Series* series);
+
+/// Something that is timed alone: a part of an op that chains others, a kernel's `prepare`, or a transfer.
 struct Stage {
+  enum class Kind : std::uint8_t { Part, Plan, HostToDevice, DeviceToHost };
+
   std::string name;
   Series time;
+  Kind kind = Kind::Part;
+
+  /// A part is named by its op's spec.
+  static const char* nameOf(Kind kind) {
+    return std::array{"", "plan", "inputs to the GPU", "outputs to the host"}.at(static_cast<std::size_t>(kind));
+  }
 };
 
 /// One of the worker's NVTX ranges, as its own clock saw it.
@@ -57,7 +69,7 @@ struct Audit {
   enum class Outcome : std::uint8_t { Passed, Failed, NotRun };
 
   std::string fault;
-  Outcome outcome;
+  Outcome outcome = Outcome::NotRun;
   std::string detail;  ///< what was seen, or why it could not run
 };
 
@@ -96,10 +108,10 @@ struct GpuState {
   std::optional<std::vector<std::string>> throttles;
 };
 
-/// What a call must do, and the most of each that its device does in a millisecond: 0 if not measured.
-struct Work {
+/// The FLOPs and bytes of one call, and its device's peak rate of each, which is 0 if it was not measured.
+struct RooflineData {
   double operations = 0, bytes = 0;
-  double operationsPerMs = 0, bytesPerMs = 0;
+  double peakOperationsPerMs = 0, peakBytesPerMs = 0;
 };
 
 /// What the edge cases that a variant passed have varied.
@@ -110,7 +122,7 @@ struct Coverage {
 };
 
 /// What the edge cases found.
-struct Stress {
+struct EdgeCaseResults {
   bool isLong = false;  ///< the set of `--stress`
   int passed = 0, declined = 0;
   std::vector<std::string> failed{};  ///< the cases' names
@@ -124,20 +136,28 @@ struct Stress {
 struct Replay {
   std::string file;   ///< inside the run folder
   std::string sizes;  ///< "N=3"
-  /// The words of the command that runs it, less `--input` and the file.
+  /// The command that runs it, without `--input` and the file.
   std::vector<std::string> command;
+};
+
+/// One build of a user's kernel.
+struct KernelBuild {
+  std::string kernel;  ///< the name that all builds of the file share
+  std::string file;    ///< as `--kernel` takes it
+  std::map<std::string, std::string> constants;
 };
 
 /// One variant of one op with one set of parameters: a row of the table.
 struct Case {
   std::string op;
   std::string variant;
-  std::string device;    ///< "cpu" or "cuda:N"
+  DeviceId device;
   std::string workload;  ///< only in a benchmark
   Params params;
+  std::optional<KernelBuild> build;  ///< only of a user's kernel
   int group = 0;  ///< cases that share a problem, and so a reference
   Judgement judgement;
-  std::map<std::string, double> metrics;
+  std::map<std::string, double> metrics;  ///< the op's own, and those of measurements.h
   std::vector<Series> timings;
   std::vector<Stage> stages;
   std::size_t workspaceBytes = 0;
@@ -148,8 +168,8 @@ struct Case {
   std::optional<TracedCall> tracedCall;
   std::optional<GpuState> gpuState;
   std::optional<double> emptyKernelMs;  ///< timed as the cold mode times a call
-  std::optional<Work> work;
-  std::optional<Stress> stress;
+  std::optional<RooflineData> roofline;
+  std::optional<EdgeCaseResults> edgeCases;
   std::optional<Replay> replay;
   std::optional<double> firstCallMs;
   std::string timingNote;
@@ -172,12 +192,16 @@ struct Case {
   const Series* warm() const;
   /// The sum of `gpuWork`.
   std::optional<double> cuptiMs() const;
+  /// The kernels, copies and fills in one call.
+  int launches() const;
   /// Replaces any earlier audit of that fault.
   void noteAudit(const std::string& fault, Audit::Outcome outcome, std::string detail = {});
 };
 
+Json toJson(const Range& range);
+void fromJson(const Json& json, Range& range);
 Json toJson(const Case& row);
-Case caseFromJson(const Json& json);
+void fromJson(const Json& json, Case& row);
 
 struct Speedup {
   Estimate factor;

@@ -1,238 +1,220 @@
 // A case as a line of cases.jsonl. What a line lacks keeps its default.
 #include <algorithm>
-#include <limits>
-#include <nlohmann/json.hpp>
 
 #include "profiling/model/case.h"
+#include "profiling/model/core_json.h"
 
 namespace ks {
 namespace {
 
-constexpr std::array kOutcomes{"passed", "failed", "not run"};
+constexpr std::array kOutcomeNames{"passed", "failed", "not run"};
 
-template <class T>
-Json orNull(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <class T>
-void read(const Json& json, const char* key, std::optional<T>& value) {
-  if (!json.value(key, Json()).is_null()) value = json.at(key).get<T>();
-}
-
-// JSON has no NaN or infinity; they are written as null.
-double numberOrNan(const Json& json) {
-  return json.is_number() ? json.get<double>() : std::numeric_limits<double>::quiet_NaN();
-}
-
-Json medianOf(const Series* series) { return series != nullptr ? Json(series->summary.median) : Json(); }
-
-Json timingsToJson(const std::vector<Series>& timings) {
-  Json json = Json::object();
-  for (const auto& [mode, samples, summary] : timings) {
-    json[mode] = {{"median_ms", summary.median},
-                  {"quartiles_ms", {summary.lowerQuartile, summary.upperQuartile}},
-                  {"median_95_ms", {summary.medianLow, summary.medianHigh}},
-                  {"samples_ms", samples}};
-  }
-  return json;
-}
-
-Json toJson(const Stress& stress) {
-  return {{"set", stress.isLong ? "long" : "short"},
-          {"passed", stress.passed},
-          {"declined", stress.declined},
-          {"failed", stress.failed},
-          {"why_declined", stress.whyDeclined},
-          {"left_out", stress.leftOut},
-          {"covered", {{"ranges", stress.covered.ranges}, {"values", stress.covered.values}}}};
-}
-
-Stress stressFromJson(const Json& json) {
-  Stress stress{json.value("set", "long") == "long", json.at("passed"), json.at("declined"),
-                json.at("failed")};
-  json.value("why_declined", Json::array()).get_to(stress.whyDeclined);
-  json.value("left_out", Json::object()).get_to(stress.leftOut);
-  const Json covered = json.value("covered", Json::object());
-  covered.value("ranges", Json::object()).get_to(stress.covered.ranges);
-  covered.value("values", Json::object()).get_to(stress.covered.values);
-  return stress;
-}
-
-void addEvidence(const Case& row, Json& json) {
-  json["fault"] = row.judgement.fault.empty() ? Json() : Json(row.judgement.fault);
-  json["rule"] = row.judgement.rule.empty() ? Json() : Json(row.judgement.rule);
-  json["repeatable"] = orNull(row.repeatable);
-  json["peak_bytes"] = orNull(row.peakBytes);
-  json["empty_kernel_ms"] = orNull(row.emptyKernelMs);
-  json["cupti_ms"] = orNull(row.cuptiMs());
-  json["audits"] = Json::array();
-  for (const auto& [fault, outcome, detail] : row.audits)
-    json["audits"].push_back({{"fault", fault}, {"outcome", toString(outcome)}, {"detail", detail}});
-  json["gpu_work"] = Json::array();
-  for (const auto& work : row.gpuWork) {
-    json["gpu_work"].push_back({{"name", work.name},
-                                {"launches", work.launches},
-                                {"ms", work.ms},
-                                {"grid", work.grid},
-                                {"block", work.block},
-                                {"registers", work.registers},
-                                {"shared_bytes", work.sharedBytes},
-                                {"on_own_stream", work.onOwnStream}});
-  }
-  if (const auto& call = row.tracedCall) {
-    Json launches = Json::array();
-    for (const auto& [work, stream, start, end] : call->launches)
-      launches.push_back({work, stream, start, end});
-    json["traced_call"] = {{"start_ms", call->startMs}, {"ms", call->ms}, {"launches", launches}};
-  }
-  if (const auto& state = row.gpuState) {
-    json["gpu_state"] = {{"least_mhz", state->minMhz},
-                         {"most_mhz", state->maxMhz},
-                         {"memory_mhz", state->memoryMhz},
-                         {"celsius", state->celsius},
-                         {"other_processes", orNull(state->otherProcesses)},
-                         {"throttles", orNull(state->throttles)}};
-  }
-  if (const auto& work = row.work) {
-    json["work"] = {{"operations", work->operations},
-                    {"bytes", work->bytes},
-                    {"peak_operations_per_ms", work->operationsPerMs},
-                    {"peak_bytes_per_ms", work->bytesPerMs}};
-  }
-  if (row.stress) json["stress"] = toJson(*row.stress);
-  if (const auto& replay = row.replay)
-    json["replay"] = {{"file", replay->file}, {"sizes", replay->sizes}, {"words", replay->command}};
-}
-
-void readEvidence(const Json& json, Case& row) {
-  if (json.value("fault", Json()).is_string()) row.judgement.fault = json.at("fault");
-  if (json.value("rule", Json()).is_string()) row.judgement.rule = json.at("rule");
-  read(json, "repeatable", row.repeatable);
-  read(json, "peak_bytes", row.peakBytes);
-  read(json, "empty_kernel_ms", row.emptyKernelMs);
-  for (const auto& audit : json.value("audits", Json::array())) {
-    // An outcome that this version does not know is never taken for a pass.
-    const auto known =
-        std::find(kOutcomes.begin(), kOutcomes.end() - 1, audit.at("outcome").get<std::string>());
-    row.audits.push_back(
-        {audit.at("fault"), static_cast<Audit::Outcome>(known - kOutcomes.begin()), audit.at("detail")});
-  }
-  for (const auto& work : json.value("gpu_work", Json::array())) {
-    row.gpuWork.push_back({work.at("name"), work.at("launches"), work.at("ms"), work.at("grid"),
-                           work.at("block"), work.at("registers"), work.at("shared_bytes"),
-                           work.at("on_own_stream")});
-  }
-  if (const Json work = json.value("work", Json()); work.is_object()) {
-    row.work = {work.at("operations"), work.at("bytes"), work.at("peak_operations_per_ms"),
-                work.at("peak_bytes_per_ms")};
-  }
-  if (const Json call = json.value("traced_call", Json()); call.is_object()) {
-    row.tracedCall = {call.at("start_ms"), call.at("ms"), {}};
-    for (const auto& launch : call.at("launches"))
-      row.tracedCall->launches.push_back({launch.at(0), launch.at(1), launch.at(2), launch.at(3)});
-  }
-  if (const Json state = json.value("gpu_state", Json()); state.is_object()) {
-    row.gpuState = {
-        state.at("least_mhz"), state.at("most_mhz"), state.at("memory_mhz"), state.at("celsius"), {}, {}};
-    read(state, "other_processes", row.gpuState->otherProcesses);
-    read(state, "throttles", row.gpuState->throttles);
-  }
-  if (const Json stress = json.value("stress", Json()); stress.is_object())
-    row.stress = stressFromJson(stress);
-  if (const Json replay = json.value("replay", Json()); replay.is_object())
-    row.replay = {replay.at("file"), replay.at("sizes"), replay.at("words")};
+// Blank text is stored as null.
+void mapText(auto& field, const char* key, std::string& text) {
+  std::optional<std::string> stored = text.empty() ? std::nullopt : std::optional(text);
+  field(key, stored);
+  if constexpr (std::remove_reference_t<decltype(field)>::kReads) text = stored.value_or("");
 }
 
 }  // namespace
 
-std::string toString(Audit::Outcome outcome) { return kOutcomes.at(static_cast<std::size_t>(outcome)); }
-
-Json toJson(const Case& row) {
-  Json worst = Json::array();
-  for (const auto& [port, index, expected, actual] : row.judgement.worst) {
-    worst.push_back({{"port", port}, {"index", index}, {"expected", expected}, {"actual", actual}});
+// The summary is worked out again from the samples. Only an imported time has a summary and no samples.
+template <class Field>
+void mapFields(Field& field, Series& series) {
+  Summary summary = series.summary;
+  std::array quartiles{summary.lowerQuartile, summary.upperQuartile};
+  std::array interval{summary.medianLow, summary.medianHigh};
+  field("median_ms", summary.median);
+  field("quartiles_ms", quartiles);
+  field("median_95_ms", interval);
+  field("samples", summary.count);
+  field.required("samples_ms", series.samplesMs);
+  if constexpr (Field::kReads) {
+    series.summary = series.samplesMs.empty() ? Summary{summary.count, summary.median, quartiles[0],
+                                                        quartiles[1], interval[0], interval[1]}
+                                              : summarise(series.samplesMs);
   }
-  Json stages = Json::array();
-  for (const auto& [name, time] : row.stages) {
-    stages.push_back({{"name", name},
-                      {"mode", time.mode},
-                      {"median_ms", time.summary.median},
-                      {"samples_ms", time.samplesMs}});
-  }
-  Json ranges = Json::array();
-  for (const auto& [name, depth, start, end] : row.ranges) {
-    ranges.push_back({{"name", name}, {"depth", depth}, {"start_ms", start}, {"end_ms", end}});
-  }
-  Json json{{"op", row.op},
-            {"variant", row.variant},
-            {"device", row.device},
-            {"params", toJson(row.params)},
-            {"group", row.group},
-            {"verdict", toString(row.judgement.verdict)},
-            {"reason", row.judgement.reason},
-            {"median_ms", medianOf(row.headline())},
-            {"mode", row.headline() != nullptr ? Json(row.headline()->mode) : Json()},
-            {"warm_ms", medianOf(row.warm())},
-            {"first_call_ms", row.firstCallMs ? Json(*row.firstCallMs) : Json()},
-            {"timing_note", row.timingNote},
-            {"degenerate", row.degenerate},
-            {"metrics", row.metrics},
-            {"outputs", row.outputs},
-            {"output_stride", row.outputStride()},
-            {"output_strides", row.outputStrides},
-            {"view", row.view},
-            {"worst", worst},
-            {"timings", timingsToJson(row.timings)},
-            {"stages", stages},
-            {"workspace_bytes", row.workspaceBytes},
-            {"start_ms", row.startMs},
-            {"ranges", ranges},
-            {"log", row.log}};
-  if (!row.workload.empty()) json["workload"] = row.workload;
-  addEvidence(row, json);
-  return json;
 }
 
-Case caseFromJson(const Json& json) {
-  Case row;
-  row.op = json.at("op");
-  row.variant = json.at("variant");
-  row.device = json.at("device");
-  row.workload = json.value("workload", "");
-  row.params = paramsFromJson(json.at("params"));
-  row.group = json.at("group");
-  row.judgement = {parseVerdict(json.at("verdict").get<std::string>()), json.at("reason"), {}};
-  for (const auto& entry : json.at("worst")) {
-    row.judgement.worst.push_back({entry.at("port"), entry.at("index"), numberOrNan(entry.at("expected")),
-                                   numberOrNan(entry.at("actual"))});
+template <class Field>
+void mapFields(Field& field, Stage& stage) {
+  field.required("name", stage.name);
+  field.named("kind", stage.kind, std::array{"part", "plan", "host_to_device", "device_to_host"});
+  field.required("mode", stage.time.mode);
+  field.derived("median_ms", [&] { return stage.time.summary.median; });
+  field.required("samples_ms", stage.time.samplesMs);
+  if constexpr (Field::kReads) {
+    if (!stage.time.samplesMs.empty()) stage.time.summary = summarise(stage.time.samplesMs);
   }
-  for (const auto& [name, value] : json.at("metrics").items()) row.metrics[name] = numberOrNan(value);
-  for (const auto& [mode, series] : json.at("timings").items()) {
-    auto samples = series.at("samples_ms").get<std::vector<double>>();
-    if (!samples.empty()) row.timings.push_back(Series::of(mode, std::move(samples)));
-  }
-  for (const auto& stage : json.value("stages", Json::array())) {
-    auto samples = stage.at("samples_ms").get<std::vector<double>>();
-    if (!samples.empty())
-      row.stages.push_back({stage.at("name"), Series::of(stage.at("mode"), std::move(samples))});
-  }
-  row.workspaceBytes = json.value("workspace_bytes", std::size_t{0});
-  if (json.at("first_call_ms").is_number()) row.firstCallMs = json.at("first_call_ms").get<double>();
-  row.timingNote = json.at("timing_note");
-  row.degenerate = json.value("degenerate", "");
-  json.at("outputs").get_to(row.outputs);
-  for (const auto& [port, file] : row.outputs) row.outputStrides[port] = json.at("output_stride");
-  if (json.contains("output_strides")) json.at("output_strides").get_to(row.outputStrides);
-  for (auto& [port, stride] : row.outputStrides) stride = std::max<std::int64_t>(stride, 1);
-  json.at("view").get_to(row.view);
-  row.startMs = json.at("start_ms");
-  for (const auto& range : json.value("ranges", Json::array())) {
-    row.ranges.push_back({range.at("name"), range.at("depth"), range.at("start_ms"), range.at("end_ms")});
-  }
-  row.log = json.at("log");
-  readEvidence(json, row);
-  return row;
 }
+
+void mapFields(auto& field, Range& range) {
+  field.required("name", range.name);
+  field("depth", range.depth);
+  field("start_ms", range.startMs);
+  field("end_ms", range.endMs);
+}
+
+void mapFields(auto& field, Audit& audit) {
+  field.required("fault", audit.fault);
+  field.named("outcome", audit.outcome, kOutcomeNames);
+  field("detail", audit.detail);
+}
+
+void mapFields(auto& field, GpuWork& work) {
+  field.required("name", work.name);
+  field("launches", work.launches);
+  field("ms", work.ms);
+  field("grid", work.grid);
+  field("block", work.block);
+  field("registers", work.registers);
+  field("shared_bytes", work.sharedBytes);
+  field("on_own_stream", work.onOwnStream);
+}
+
+// A call can have hundreds of launches, so each is a short list and not an object.
+Json toJson(const TracedCall::Launch& launch) {
+  return {launch.work, launch.stream, launch.startMs, launch.endMs};
+}
+
+void fromJson(const Json& json, TracedCall::Launch& launch) {
+  launch = {json.at(0), json.at(1), json.at(2), json.at(3)};
+}
+
+void mapFields(auto& field, TracedCall& call) {
+  field("start_ms", call.startMs);
+  field("ms", call.ms);
+  field("launches", call.launches);
+}
+
+void mapFields(auto& field, GpuState& state) {
+  field("least_mhz", state.minMhz);
+  field("most_mhz", state.maxMhz);
+  field("memory_mhz", state.memoryMhz);
+  field("celsius", state.celsius);
+  field("other_processes", state.otherProcesses);
+  field("throttles", state.throttles);
+}
+
+void mapFields(auto& field, RooflineData& data) {
+  field("operations", data.operations);
+  field("bytes", data.bytes);
+  field("peak_operations_per_ms", data.peakOperationsPerMs);
+  field("peak_bytes_per_ms", data.peakBytesPerMs);
+}
+
+void mapFields(auto& field, Coverage& coverage) {
+  field("ranges", coverage.ranges);
+  field("values", coverage.values);
+}
+
+template <class Field>
+void mapFields(Field& field, EdgeCaseResults& results) {
+  // Where the set is not named, it is the long one, which was the only one at first.
+  if constexpr (Field::kReads) results.isLong = true;
+  field.named("set", results.isLong, std::array{"short", "long"});
+  field("passed", results.passed);
+  field("declined", results.declined);
+  field("failed", results.failed);
+  field("why_declined", results.whyDeclined);
+  field("left_out", results.leftOut);
+  field("covered", results.covered);
+}
+
+void mapFields(auto& field, Replay& replay) {
+  field.required("file", replay.file);
+  field("sizes", replay.sizes);
+  field("words", replay.command);
+}
+
+void mapFields(auto& field, KernelBuild& build) {
+  field("kernel", build.kernel);
+  field("file", build.file);
+  field("constants", build.constants);
+}
+
+void mapFields(auto& field, Mismatch& mismatch) {
+  field.required("port", mismatch.port);
+  field("index", mismatch.index);
+  field("expected", mismatch.expected);
+  field("actual", mismatch.actual);
+}
+
+namespace {
+
+template <class Field>
+void mapVerdict(Field& field, Judgement& judgement) {
+  std::string verdict = toString(judgement.verdict);
+  field.required("verdict", verdict);
+  if constexpr (Field::kReads) judgement.verdict = parseVerdict(verdict);
+  field("reason", judgement.reason);
+  mapText(field, "fault", judgement.fault);
+  mapText(field, "rule", judgement.rule);
+}
+
+template <class Field>
+void mapTimings(Field& field, Case& row) {
+  std::vector<std::pair<std::string, Series>> byMode;
+  byMode.reserve(row.timings.size());
+  for (const Series& series : row.timings) byMode.emplace_back(series.mode, series);
+  field.required("timings", byMode);
+  field("stages", row.stages);
+  if constexpr (Field::kReads) {
+    for (auto& [mode, series] : byMode) {
+      series.mode = mode;
+      if (series.summary.count > 0) row.timings.push_back(std::move(series));
+    }
+    std::erase_if(row.stages, [](const Stage& stage) { return stage.time.samplesMs.empty(); });
+  }
+}
+
+}  // namespace
+
+void mapFields(auto& field, Case& row) {
+  field.required("op", row.op);
+  field.required("variant", row.variant);
+  field.required("device", row.device);
+  field.ifPresent("workload", row.workload);
+  field.required("params", row.params);
+  field.ifPresent("build", row.build);
+  field.required("group", row.group);
+  mapVerdict(field, row.judgement);
+  field.derived("median_ms", [&] { return medianOf(row.headline()); });
+  field.derived("mode",
+                [&] { return row.headline() != nullptr ? std::optional(row.headline()->mode) : std::nullopt; });
+  field.derived("warm_ms", [&] { return medianOf(row.warm()); });
+  field.derived("cupti_ms", [&] { return row.cuptiMs(); });
+  field("first_call_ms", row.firstCallMs);
+  field("empty_kernel_ms", row.emptyKernelMs);
+  field("timing_note", row.timingNote);
+  field("degenerate", row.degenerate);
+  field("metrics", row.metrics);
+  field("outputs", row.outputs);
+  field.derived("output_stride", [&] { return row.outputStride(); });
+  field("output_strides", row.outputStrides);
+  field("view", row.view);
+  field("worst", row.judgement.worst);
+  mapTimings(field, row);
+  field("workspace_bytes", row.workspaceBytes);
+  field("peak_bytes", row.peakBytes);
+  field("start_ms", row.startMs);
+  field("ranges", row.ranges);
+  field("log", row.log);
+  field("repeatable", row.repeatable);
+  field("audits", row.audits);
+  field("gpu_work", row.gpuWork);
+  field.ifPresent("traced_call", row.tracedCall);
+  field.ifPresent("gpu_state", row.gpuState);
+  field.ifPresent("work", row.roofline);
+  field.ifPresent("stress", row.edgeCases);
+  field.ifPresent("replay", row.replay);
+}
+
+std::string toString(Audit::Outcome outcome) { return kOutcomeNames.at(static_cast<std::size_t>(outcome)); }
+
+Json toJson(const Range& range) { return encodeFields(range); }
+void fromJson(const Json& json, Range& range) { decodeFields(json, range); }
+Json toJson(const Case& row) { return encodeFields(row); }
+void fromJson(const Json& json, Case& row) { decodeFields(json, row); }
 
 }  // namespace ks

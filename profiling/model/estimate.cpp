@@ -17,7 +17,7 @@ constexpr double kTiny = 1e-12;
 
 // Plain events count the gaps in which the GPU waits for the host.
 bool dependsOnHost(const Case& row, const Series& series) {
-  return !row.device.starts_with("cuda") || series.mode == mode::kColdPlain ||
+  return !row.device.isGpu() || series.mode == mode::kColdPlain ||
          series.mode == mode::kWarmPlain || series.mode == mode::kHost;
 }
 

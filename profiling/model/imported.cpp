@@ -10,6 +10,8 @@
 
 #include "profiling/base/text.h"
 #include "profiling/io/source.h"
+#include <nlohmann/json.hpp>
+#include "profiling/model/migration.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -37,17 +39,16 @@ double numberIn(const Json& value) {
 
 class Importer {
  public:
-  Importer(const fs::path& path, const char* program) : program_(program) {
+  Importer(const fs::path& path, Origin origin) : program_(toString(origin)) {
     run_.folder = path;
-    run_.header = {
-        {"status", "complete"}, {"imported_from", program}, {"machine", {{"devices", Json::array()}}}};
+    run_.manifest = {.status = RunStatus::Complete, .origin = origin};
   }
 
-  Json& header() { return run_.header; }
+  RunManifest& manifest() { return run_.manifest; }
 
-  Case& add(const std::string& op, const std::string& variant, const std::string& device,
+  Case& add(const std::string& op, const std::string& variant, DeviceId device,
             const Params& params = {}) {
-    if (std::ranges::count(run_.specs, op, &OpSpec::name) == 0) run_.specs.emplace_back().name = op;
+    if (std::ranges::count(run_.manifest.specs, op, &OpSpec::name) == 0) run_.manifest.specs.emplace_back().name = op;
     Case& row = run_.cases.emplace_back();
     row.op = op;
     row.variant = variant.empty() ? op : variant;
@@ -73,14 +74,13 @@ class Importer {
  private:
   std::string program_;
   Run run_;
-  std::map<std::pair<std::string, std::string>, int> groups_;
+  std::map<std::pair<std::string, DeviceId>, int> groups_;
 };
 
 Run fromNvbench(const fs::path& path, const Json& json) {
-  Importer importer(path, "nvbench");
+  Importer importer(path, Origin::Nvbench);
   for (const auto& device : json.at("devices"))
-    importer.header()["machine"]["devices"].push_back(
-        {{"id", "cuda:" + dump(device.at("id"))}, {"name", device.at("name")}});
+    importer.manifest().machine.devices.push_back({DeviceId::cuda(device.at("id")), device.at("name")});
   for (const auto& benchmark : json.at("benchmarks")) {
     for (const auto& state : benchmark.at("states")) {
       const std::int64_t device =
@@ -88,7 +88,7 @@ Run fromNvbench(const fs::path& path, const Json& json) {
       Case& row = importer.add(
           benchmark.at("name"),
           std::regex_replace(state.at("name").get<std::string>(), std::regex(R"(^Device=\d+ ?)"), ""),
-          fmt::format("cuda:{}", device),
+          DeviceId::cuda(static_cast<int>(device)),
           json.at("devices").size() > 1 ? Params{{"device", device}} : Params{});
       if (state.value("is_skipped", false)) {
         row.judgement.reason = state.value("skip_reason", "nvbench skipped it");
@@ -149,16 +149,16 @@ std::vector<Repetitions> repetitionsIn(const Json& benchmarks) {
 }
 
 Run fromGoogleBenchmark(const fs::path& path, const Json& json) {
-  Importer importer(path, "Google Benchmark");
+  Importer importer(path, Origin::GoogleBenchmark);
   const Json& context = json.at("context");
-  importer.header()["started"] = context.value("date", "");
-  importer.header()["machine"]["devices"].push_back(
-      {{"id", ""}, {"name", fmt::format("a machine with {} CPUs", context.value("num_cpus", 0))}});
+  importer.manifest().started = context.value("date", "");
+  importer.manifest().machine.devices.push_back(
+      {{}, fmt::format("a machine with {} CPUs", context.value("num_cpus", 0))});
   for (auto& [name, error, samples, aggregates, count] : repetitionsIn(json.at("benchmarks"))) {
     const auto slash = name.find('/');
     // With manual time, the file does not say on which device.
     Case& row =
-        importer.add(name.substr(0, slash), slash == std::string::npos ? "" : name.substr(slash + 1), "");
+        importer.add(name.substr(0, slash), slash == std::string::npos ? "" : name.substr(slash + 1), {});
     if (!error.empty()) {
       row.judgement = {Verdict::Error, error, {}};
     } else {
@@ -172,23 +172,9 @@ Run fromGoogleBenchmark(const fs::path& path, const Json& json) {
 Run fromReport(const fs::path& path, const Json& json) {
   if (json.at("kernelscope_report") > kRunFormat)
     throw InputError("a later KernelScope wrote it; update this one");
-  Run run{.folder = path, .header = json, .specs = {}, .cases = {}, .warnings = {}};
-  run.header.erase("cases");
-  run.warnings = json.value("warnings", run.warnings);
-  for (const auto& spec : json.at("specs")) run.specs.push_back(specFromJson(spec));
-  for (const auto& line : json.at("cases")) {
-    Case& row = run.cases.emplace_back(caseFromJson(line));
-    findSpec(run.specs, row.op);
-    row.outputs.clear();
-    if (line.at("mode") == mode::kReported && row.timings.empty()) {
-      const Json& time = line.at("timings").at(mode::kReported);
-      row.timings = {
-          {mode::kReported,
-           {},
-           {time.at("samples"), time.at("median_ms"), time.at("quartiles_ms").at(0),
-            time.at("quartiles_ms").at(1), time.at("median_95_ms").at(0), time.at("median_95_ms").at(1)}}};
-    }
-  }
+  Run run{path, manifestFromJson(json), {}, json.value("warnings", std::vector<std::string>())};
+  for (const auto& line : json.at("cases"))
+    run.cases.emplace_back(caseFromJson(line, run.manifest)).outputs.clear();
   run.redact();
   return run;
 }

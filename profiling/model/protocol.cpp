@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "kernels/core/error.h"
+#include <nlohmann/json.hpp>
 
 namespace ks {
 namespace {
@@ -24,12 +25,13 @@ struct Header {
 
 Message decode(std::string_view jsonText, std::string_view arrayBytes) {
   const Json json = Json::parse(jsonText);
-  Message message{json.at("type"), json.at("body")};
+  Message message{message::decodeBody(json.at("body"))};
   for (const auto& entry : json.at("arrays")) {
     const DType dtype = parseDType(entry.at("dtype").get<std::string>());
     const auto shape = entry.at("shape").get<Shape>();
     const auto bytes = arrayBytes.substr(0, byteCount(dtype, shape));
-    message.arrays[entry.at("name")] = Array::fromBytes(dtype, shape, std::as_bytes(std::span(bytes)));
+    Arrays& arrays = entry.at("picture").get<bool>() ? message.pictureArrays : message.arrays;
+    arrays[entry.at("name")] = Array::fromBytes(dtype, shape, std::as_bytes(std::span(bytes)));
     arrayBytes.remove_prefix(bytes.size());
   }
   return message;
@@ -38,21 +40,25 @@ Message decode(std::string_view jsonText, std::string_view arrayBytes) {
 }  // namespace
 
 std::string encode(const Message& message) {
-  Json arrays = Json::array();
+  Json listing = Json::array();
+  std::vector<std::span<const std::byte>> contents;
   std::uint64_t arrayBytes = 0;
-  for (const auto& [name, array] : message.arrays) {
-    arrays.push_back({{"name", name}, {"dtype", info(array.dtype()).name}, {"shape", array.shape()}});
-    arrayBytes += array.bytes().size();
+  for (const Arrays* arrays : {&message.arrays, &message.pictureArrays}) {
+    for (const auto& [name, array] : *arrays) {
+      listing.push_back({{"name", name},
+                         {"picture", arrays == &message.pictureArrays},
+                         {"dtype", info(array.dtype()).name},
+                         {"shape", array.shape()}});
+      arrayBytes += contents.emplace_back(array.bytes()).size();
+    }
   }
-  const std::string json = dump({{"type", message.type}, {"body", message.body}, {"arrays", arrays}});
+  const std::string json = dump({{"body", message::encodeBody(message.body)}, {"arrays", listing}});
   const Header header{kProtocolVersion, static_cast<std::uint32_t>(json.size()), arrayBytes};
 
   std::string frame(kMark);
   frame.reserve(kMark.size() + sizeof(header) + json.size() + arrayBytes + 1);
   frame.append(reinterpret_cast<const char*>(&header), sizeof(header)).append(json);
-  for (const auto& [name, array] : message.arrays) {
-    frame.append(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
-  }
+  for (const auto bytes : contents) frame.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   frame += '\n';
   return frame;
 }

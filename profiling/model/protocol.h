@@ -1,36 +1,38 @@
-// The messages between a supervisor and its worker; docs/architecture.md lists them.
+// How a message between a supervisor and its worker is framed.
 //
 // A frame is an 8-byte mark, the protocol's version (uint32), the sizes of its JSON (uint32) and of its
 // arrays (uint64), all little-endian, then the JSON, then the arrays' raw bytes. A newline follows it, since
 // srun holds back an unfinished line.
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "kernels/core/array.h"
-#include "kernels/core/json.h"
+#include "kernels/core/error.h"
+#include "profiling/model/messages.h"
 
 namespace ks {
 
 inline constexpr std::uint32_t kProtocolVersion = 4;
 
-/// While an edge case runs, the phase's name is this and then the case's.
-inline constexpr const char* kEdgeCasePhase = "edge case ";
-/// The same, while its reference runs.
-inline constexpr const char* kEdgeReferencePhase = "reference on the edge case ";
-
-/// Only a variant that is right on the user's input gets the edge cases.
-inline std::string onEdgeCase(const std::string& name, const std::string& reason) {
-  return "it is right on your input, but on the edge case '" + name + "', " + reason;
-}
-
 struct Message {
-  std::string type;
-  Json body = Json::object();
+  message::Body body;
   Arrays arrays = {};
+  Arrays pictureArrays = {};  ///< of a Result, beside its outputs
+
+  /// Null if the body is of another type.
+  template <class Body>
+  const Body* as() const {
+    return std::get_if<Body>(&body);
+  }
+  /// Throws MachineError if the body is of another type.
+  template <class Body>
+  const Body& expect() const {
+    if (as<Body>() == nullptr) throw MachineError("the other program sent a message that was not expected");
+    return *as<Body>();
+  }
 };
 
 std::string encode(const Message& message);

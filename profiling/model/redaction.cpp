@@ -1,7 +1,6 @@
 #include "profiling/model/redaction.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "kernels/core/error.h"
@@ -13,23 +12,14 @@ namespace {
 constexpr std::string_view kHidden = "...";
 // A value such as 1 or true is looked for only after its name, since it stands in any text by chance.
 constexpr std::size_t kShortestValue = 6;
-constexpr auto kNone = std::string_view::npos;
-
-const Json::json_pointer& launcherKey() {
-  static const Json::json_pointer kKey("/request/launcher");
-  return kKey;
-}
-
-bool namesLauncher(const Json& header) {
-  return header.contains(launcherKey()) && header.at(launcherKey()).is_string();
-}
+constexpr auto kNotFound = std::string_view::npos;
 
 bool isLetter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
 // What is left of a word after the name of an option: of `--export=A=b`, or of ssh's `-o SetEnv=A=b`.
 std::string_view argumentIn(std::string_view word, bool isOptionOfSsh) {
   const auto equals = word.find('=');
-  if (equals == kNone) return word;
+  if (equals == kNotFound) return word;
   const std::string_view name = word.substr(0, equals);
   const bool isLong =
       name.starts_with("--") && std::ranges::all_of(name, [](char c) { return isLetter(c) || c == '-'; });
@@ -49,7 +39,7 @@ bool goesOn(const std::string& text) {
 
 struct Parts {
   Argv kept;
-  Argv hidden;  ///< each holds one assignment or more
+  std::vector<std::string> hidden;  ///< each holds one assignment or more
 };
 
 Parts partsOf(const std::string& launcher) {
@@ -67,7 +57,7 @@ Parts partsOf(const std::string& launcher) {
     const std::string_view argument =
         argumentIn(word.substr(joinsOption ? 2 : 0), joinsOption || (isSsh && words[i - 1] == "-o"));
     isSsh = isSsh || std::filesystem::path(word).filename() == "ssh";
-    if (argument.find('=') == kNone) {
+    if (argument.find('=') == kNotFound) {
       parts.kept.emplace_back(word);
       continue;
     }
@@ -79,11 +69,11 @@ Parts partsOf(const std::string& launcher) {
 }
 
 // Where a value ends depends on the program that reads it, so every reading is taken.
-void addReadings(std::string_view text, Argv& secrets) {
+void addReadings(std::string_view text, std::vector<std::string>& secrets) {
   secrets.emplace_back(text);
-  for (auto equals = text.find('='); equals != kNone; equals = text.find('=', equals + 1)) {
+  for (auto equals = text.find('='); equals != kNotFound; equals = text.find('=', equals + 1)) {
     const auto gap = text.find_last_of(" \t,;'\"", equals);
-    const std::size_t name = gap == kNone ? 0 : gap + 1;
+    const std::size_t name = gap == kNotFound ? 0 : gap + 1;
     const std::size_t value = std::min(text.find_first_not_of("'\"\\", equals + 1), text.size());
     for (const char* ends : {"", "'\"", " \t;'\"", " \t;'\",\\"}) {
       const std::size_t end = std::min(text.find_first_of(ends, value), text.size());
@@ -106,37 +96,30 @@ std::string withoutVariables(const std::string& launcher) {
   return parts.hidden.empty() ? launcher : forShell(parts.kept);
 }
 
-Redaction::Redaction(const Json& header) {
-  if (!namesLauncher(header)) return;
-  for (const auto& text : partsOf(header.at(launcherKey())).hidden) addReadings(text, secrets_);
+Redaction::Redaction(const std::string& launcher) {
+  for (const auto& text : partsOf(launcher).hidden) addReadings(text, secrets_);
   std::ranges::sort(secrets_, std::greater(), &std::string::size);
 }
 
 void Redaction::hideIn(std::string& text) const {
   for (const auto& secret : secrets_) {
-    for (auto at = text.find(secret); at != kNone; at = text.find(secret, at + kHidden.size()))
+    for (auto at = text.find(secret); at != kNotFound; at = text.find(secret, at + kHidden.size()))
       text.replace(at, secret.size(), kHidden);
   }
 }
 
-Json Redaction::operator()(Json header) const {
-  if (namesLauncher(header)) header[launcherKey()] = withoutVariables(header.at(launcherKey()));
-  if (const Json command = header.value("command", Json());
-      command.is_array() && std::ranges::all_of(command, &Json::is_string)) {
-    Argv words = command;
-    hideLauncherIn(words);
-    header["command"] = words;
-  }
-  if (header.value("trace_problem", Json()).is_string())
-    hideIn(header["trace_problem"].get_ref<std::string&>());
-  return header;
+RunManifest Redaction::operator()(RunManifest manifest) const {
+  std::string& launcher = manifest.request.placement.launcher;
+  launcher = withoutVariables(launcher);
+  hideIn(manifest.traceProblem);
+  return manifest;
 }
 
 Case Redaction::operator()(Case row) const {
   hideIn(row.log);
   hideIn(row.judgement.reason);
   for (Audit& audit : row.audits) hideIn(audit.detail);
-  if (auto& stress = row.stress) {
+  if (auto& stress = row.edgeCases) {
     for (auto& [name, reason] : stress->leftOut) hideIn(reason);
     for (std::string reason : std::exchange(stress->whyDeclined, {})) {
       hideIn(reason);

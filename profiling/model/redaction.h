@@ -1,21 +1,20 @@
-// A variable that is set in a launcher may be a secret, so nothing that is stored or reported holds one.
+// A variable that is set in a remote command may be a secret, so nothing that is stored or reported holds one.
 #pragma once
 
-#include "profiling/model/case.h"
+#include "profiling/model/manifest.h"
 
 namespace ks {
 
 /// The command, with "..." for each word that sets a variable: anything of the form NAME=value, other than
-/// an option of the launcher's own.
+/// an option of the remote command's own.
 std::string withoutVariables(const std::string& launcher);
 
-/// Takes the variables of a run's launcher out of its header and its cases.
+/// Takes the variables of a run's remote command out of its manifest and its cases.
 class Redaction {
  public:
-  /// Learns the variables from run.json's contents.
-  explicit Redaction(const Json& header);
+  explicit Redaction(const std::string& launcher);
 
-  Json operator()(Json header) const;
+  RunManifest operator()(RunManifest manifest) const;
   Case operator()(Case row) const;
 
  private:

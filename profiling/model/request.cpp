@@ -3,46 +3,103 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "profiling/base/process.h"
+#include <algorithm>
+
+#include "profiling/base/json_fields.h"
 #include "profiling/model/redaction.h"
 
 namespace ks {
+
+const std::vector<std::string>* RunArguments::valuesOf(const std::string& name) const {
+  const auto found = std::ranges::find(settings, name, &Setting::first);
+  return found == settings.end() ? nullptr : &found->second;
+}
+
+RunArguments Request::portable() const {
+  const auto absolute = [](const std::string& path) {
+    return std::filesystem::absolute(path).lexically_normal().string();
+  };
+  RunArguments arguments = static_cast<const RunArguments&>(*this);
+  for (std::string& op : arguments.ops) {
+    if (isOpFolder(op)) op = absolute(op);
+  }
+  for (std::string& kernel : arguments.kernels) kernel = absolute(kernel);
+  for (const auto& input : inputs) arguments.inputLocations.push_back(input->location);
+  return arguments;
+}
 
 bool isOpFolder(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path / "spec.json", ignored);
 }
 
-Argv commandFor(const Request& request) {
-  const auto absolute = [](const std::string& path) {
-    return std::filesystem::absolute(path).lexically_normal().string();
-  };
-  Argv words{"kernelscope", request.bench ? "bench" : "run"};
-  const auto add = [&](const char* flag, const std::string& value) {
-    if (!value.empty()) words.insert(words.end(), {flag, value});
-  };
-  for (const auto& op : request.ops) words.push_back(isOpFolder(op) ? absolute(op) : op);
-  for (const auto& input : request.inputs)
-    words.insert(words.end(), input->words.begin(), input->words.end());
-  for (const auto& [name, values] : request.settings)
-    add(values.size() > 1 ? "--sweep" : "--set", fmt::format("{}={}", name, fmt::join(values, ",")));
-  for (const auto& workload : request.workloads) add("--workload", workload);
-  for (const auto& variant : request.variants) add("--variant", variant);
-  for (const auto& kernel : request.kernels) add("--kernel", absolute(kernel));
-  add("--device", request.device);
-  add("--launcher", withoutVariables(request.placement.launcher));
-  add("--worker", request.placement.worker);
-  if (request.timeoutSeconds != Request().timeoutSeconds)
-    add("--timeout", fmt::format("{}", request.timeoutSeconds));
-  if (request.keepFull) add("--keep", "full");
-  for (const auto& [flag, given] : {std::pair("--quick", request.quick),
-                                    {"--stress", request.stress},
-                                    {"--no-stress", !request.edgeCases},
-                                    {"--sanitize", request.placement.sanitize},
-                                    {"--nsys", request.nsys}}) {
-    if (given) words.emplace_back(flag);
+RunArguments narrowedTo(RunArguments arguments, const std::string& op, const Case& row) {
+  arguments.ops = {op};
+  arguments.workloads.assign(row.workload.empty() ? 0 : 1, row.workload);
+  std::erase_if(arguments.settings, [&](const auto& setting) { return !row.params.contains(setting.first); });
+  for (auto& [name, values] : arguments.settings) values = {toString(row.params.at(name))};
+  arguments.kernels.clear();
+  arguments.variants = {row.variant};
+  if (row.build) {
+    // A kernel that is named runs whatever the variants are, so the reference alone leaves out the built-in
+    // ones.
+    arguments.kernels = {row.build->file};
+    arguments.variants = {std::string(kReference)};
+    for (const auto& [name, value] : row.build->constants) arguments.settings.push_back({name, {value}});
   }
-  return words;
+  return arguments;
 }
+
+Argv commandFor(const RunArguments& arguments) {
+  Argv command{"kernelscope", arguments.bench ? "bench" : "run"};
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) command.insert(command.end(), {flag, value});
+  };
+  std::ranges::copy(arguments.ops, std::back_inserter(command));
+  for (const auto& location : arguments.inputLocations)
+    std::ranges::copy(location.arguments(), std::back_inserter(command));
+  for (const auto& [name, values] : arguments.settings)
+    add(values.size() > 1 ? "--sweep" : "--set", fmt::format("{}={}", name, fmt::join(values, ",")));
+  for (const auto& workload : arguments.workloads) add("--workload", workload);
+  for (const auto& variant : arguments.variants) add("--variant", variant);
+  for (const auto& kernel : arguments.kernels) add("--kernel", kernel);
+  add("--device", toString(arguments.device));
+  add("--launcher", withoutVariables(arguments.placement.launcher));
+  add("--worker", arguments.placement.worker);
+  if (arguments.timeoutSeconds != RunArguments().timeoutSeconds)
+    add("--timeout", fmt::format("{}", arguments.timeoutSeconds));
+  if (arguments.keep == Keep::Full) add("--keep", "full");
+  for (const auto& [flag, given] : {std::pair("--quick", arguments.quick),
+                                    {"--stress", arguments.stress},
+                                    {"--no-stress", !arguments.edgeCases},
+                                    {"--sanitize", arguments.placement.sanitize},
+                                    {"--nsys", arguments.nsys}}) {
+    if (given) command.emplace_back(flag);
+  }
+  return command;
+}
+
+void mapFields(auto& field, RunArguments& arguments) {
+  field.named("command", arguments.bench, std::array{"run", "bench"});
+  field("ops", arguments.ops);
+  field("inputs", arguments.inputLocations);
+  field("settings", arguments.settings);
+  field("variants", arguments.variants);
+  field("workloads", arguments.workloads);
+  field("device", arguments.device);
+  field("timeout_s", arguments.timeoutSeconds);
+  field("quick", arguments.quick);
+  field("stress", arguments.stress);
+  field("edge_cases", arguments.edgeCases);
+  field("nsys", arguments.nsys);
+  field("sanitize", arguments.placement.sanitize);
+  field("launcher", arguments.placement.launcher);
+  field("worker", arguments.placement.worker);
+  field("kernels", arguments.kernels);
+  field.named("keep", arguments.keep, kKeepNames);
+}
+
+Json toJson(const RunArguments& arguments) { return encodeFields(arguments); }
+void fromJson(const Json& json, RunArguments& arguments) { decodeFields(json, arguments); }
 
 }  // namespace ks

@@ -1,64 +1,72 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
-#include "kernels/core/spec.h"
 #include "profiling/io/input.h"
+#include "profiling/model/case.h"
 
 namespace ks {
 
-/// What a worker says of itself when it starts.
-struct Catalogue {
-  struct Device {
-    std::string id;  ///< "cpu" or "cuda:N"
-    std::string name;
-  };
-
-  std::vector<OpSpec> specs;
-  std::vector<Device> devices;  ///< the default one first
-  std::string whyNoGpu;
-  Json machine;  ///< processors, driver, library versions and build, for run.json
-};
-
 /// Where and how the worker runs.
 struct Placement {
-  std::string launcher;   ///< such as "ssh host"; blank for this machine
+  std::string launcher;   ///< the remote command, such as "ssh host"; blank for this machine
   std::string worker;     ///< its path where it runs; blank for the usual places
   bool sanitize = false;  ///< under compute-sanitizer
 };
 
-/// What the user asked for, as typed.
-struct Request {
-  /// A parameter and its values; more than one makes a sweep.
+/// Which arrays a run stores.
+enum class Keep : std::uint8_t { None, Views, Full };
+inline constexpr std::array kKeepNames{"none", "views", "full"};
+
+/// The arguments of `run` or `bench`, as the user gave them. run.json keeps them.
+struct RunArguments {
+  /// A parameter or a kernel's constant, and its values. More than one value makes a sweep.
   using Setting = std::pair<std::string, std::vector<std::string>>;
 
-  std::vector<std::string> ops;      ///< names, or the folders of the user's own
+  std::vector<std::string> ops;      ///< names of built-in ops, or the folders of the user's
   std::vector<std::string> kernels;  ///< the user's sources and libraries
-  /// At most one of each kind. The built-in sample stands in when there are none.
-  std::vector<std::shared_ptr<const Input>> inputs;
+  std::vector<InputLocation> inputLocations;
   std::vector<Setting> settings;
   std::vector<std::string> variants;  ///< empty: all
-  std::string device;                 ///< empty: the first GPU, or else the CPU
+  DeviceId device;                    ///< unspecified: the first GPU, or else the CPU
   double timeoutSeconds = 300;
   bool quick = false;
-  bool keepFull = false;
+  Keep keep = Keep::Views;
   bool edgeCases = true;  ///< for the user's kernels
-  bool stress = false;    ///< the long set of them
+  bool stress = false;    ///< the long set of edge cases
   bool nsys = false;      ///< runs the cases once more, under Nsight Systems
   Placement placement;
   bool bench = false;
   std::vector<std::string> workloads;  ///< of a benchmark; empty: all
+
+  /// Null if the parameter or constant was not given.
+  const std::vector<std::string>* valuesOf(const std::string& name) const;
+};
+
+/// The arguments, with their inputs loaded.
+struct Request : RunArguments {
+  /// At most one of each kind. The built-in sample is used when there are none.
+  std::vector<std::shared_ptr<const Input>> inputs;
   std::filesystem::path out;
+
+  /// The arguments that ask for the same from any folder.
+  RunArguments portable() const;
 };
 
 /// Whether `path` is the folder of a user's op, and not the name of a built-in one.
 bool isOpFolder(const std::filesystem::path& path);
 
-/// The words of the command that asks for the same, from any folder. A launcher's variables are left out.
-std::vector<std::string> commandFor(const Request& request);
+/// The arguments that run one case beside its reference. `op` is the op's name, or its folder.
+RunArguments narrowedTo(RunArguments arguments, const std::string& op, const Case& row);
+
+/// The one place that writes a command line. Variables that the remote command sets are left out.
+Argv commandFor(const RunArguments& arguments);
+
+Json toJson(const RunArguments& arguments);
+void fromJson(const Json& json, RunArguments& arguments);
 
 }  // namespace ks

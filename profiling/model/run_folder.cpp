@@ -11,6 +11,8 @@
 #include "profiling/base/process.h"
 #include "profiling/io/npy.h"
 #include "profiling/io/source.h"
+#include <nlohmann/json.hpp>
+#include "profiling/model/migration.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -61,18 +63,17 @@ bool isRunFolder(const fs::path& path) {
   return fs::is_regular_file(path / "run.json", ignored);
 }
 
-RunWriter::RunWriter(const fs::path& folder, const std::string& label, const Json& header)
+RunWriter::RunWriter(const fs::path& folder, const std::string& label, const RunManifest& manifest)
     : folder_(
           fs::absolute(folder.empty() ? makeDatedFolder(label) : makeNamedFolder(folder)).lexically_normal()),
-      redacted_(header),
-      header_({{"format", kRunFormat}, {"status", ""}}),
+      redacted_(manifest.request.placement.launcher),
+      manifest_(manifest),
       // O_EXCL settles a race between two runs that were given the same empty folder.
       cases_(
           open((folder_ / "cases.jsonl").c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666)) {
   if (!cases_)
     throw InputError(fmt::format("cannot start a run in {}: {}", folder_.string(), lastSystemError()));
-  header_.update(header);
-  finish("unfinished");
+  finish(RunStatus::Unfinished);
 }
 
 std::string RunWriter::store(const std::string& name, const Array& array) {
@@ -114,9 +115,11 @@ std::string RunWriter::storeFailure(const Case& row, const Arrays& tensors) {
   return path;
 }
 
-void RunWriter::finish(const std::string& status) {
-  header_["status"] = status;
-  writeAtomically(folder_ / "run.json", dump(redacted_(header_), 2) + "\n");
+void RunWriter::finish(RunStatus status) {
+  manifest_.status = status;
+  Json json{{"format", kRunFormat}};
+  json.update(toJson(redacted_(manifest_)));
+  writeAtomically(folder_ / "run.json", dump(json, 2) + "\n");
 }
 
 Run Run::load(const fs::path& folder) {
@@ -126,14 +129,14 @@ Run Run::load(const fs::path& folder) {
                                             ? " is not a run folder: it has no run.json"
                                             : " does not exist"));
   }
-  Run run{.folder = folder, .header = {}, .specs = {}, .cases = {}, .warnings = {}};
+  Run run{.folder = folder, .manifest = {}, .cases = {}, .warnings = {}};
   try {
-    run.header = Json::parse(readFile(folder / "run.json"));
-    if (const int format = run.header.at("format"); format > kRunFormat) {
+    const Json json = Json::parse(readFile(folder / "run.json"));
+    if (const int format = json.at("format"); format > kRunFormat) {
       throw InputError(fmt::format("{} has format {}, and this KernelScope reads up to {}; update it",
                                    folder.string(), format, kRunFormat));
     }
-    for (const auto& spec : run.header.at("specs")) run.specs.push_back(specFromJson(spec));
+    run.manifest = manifestFromJson(json);
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{} is damaged: {}", (folder / "run.json").string(), error.what()));
   }
@@ -143,9 +146,7 @@ Run Run::load(const fs::path& folder) {
   for (std::string line; std::getline(lines, line);) {
     ++number;
     try {
-      Case row = caseFromJson(Json::parse(line));
-      findSpec(run.specs, row.op);
-      run.cases.push_back(std::move(row));
+      run.cases.push_back(caseFromJson(Json::parse(line), run.manifest));
     } catch (const std::exception&) {
       run.warnings.push_back(
           fmt::format("line {} of cases.jsonl is cut or damaged, and was left out", number));
@@ -156,14 +157,9 @@ Run Run::load(const fs::path& folder) {
 }
 
 void Run::redact() {
-  const Redaction redacted(header);
-  header = redacted(std::move(header));
+  const Redaction redacted(manifest.request.placement.launcher);
+  manifest = redacted(std::move(manifest));
   for (Case& row : cases) row = redacted(std::move(row));
-}
-
-std::string Run::fact(const std::string& pointer) const {
-  const Json::json_pointer path(pointer);
-  return header.contains(path) && header.at(path).is_string() ? header.at(path).get<std::string>() : "";
 }
 
 Array Run::array(const std::string& path) const {

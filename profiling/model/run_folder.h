@@ -3,13 +3,12 @@
 
 #include <filesystem>
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
 #include "kernels/core/array.h"
 #include "profiling/base/descriptor.h"
-#include "profiling/model/case.h"
+#include "profiling/model/manifest.h"
 #include "profiling/model/redaction.h"
 
 namespace ks {
@@ -21,12 +20,12 @@ std::filesystem::path runsDirectory();
 bool isRunFolder(const std::filesystem::path& path);
 
 /// Writes so that the folder opens at any moment: a file appears whole or not at all, and a case's line
-/// comes after its arrays. It writes no variable of the launcher. A failed write throws MachineError.
+/// comes after its arrays. It writes no variable of the remote command. A failed write throws MachineError.
 class RunWriter {
  public:
   /// `folder` must be new or empty (InputError). If it is blank, a new one is made in runsDirectory(),
   /// named after the time and `label`.
-  RunWriter(const std::filesystem::path& folder, const std::string& label, const Json& header);
+  RunWriter(const std::filesystem::path& folder, const std::string& label, const RunManifest& manifest);
 
   const std::filesystem::path& folder() const { return folder_; }
   /// Returns the array's path inside the folder. Equal arrays are stored once.
@@ -37,14 +36,14 @@ class RunWriter {
   /// As a .safetensors file. Returns its path inside the folder.
   std::string storeFailure(const Case& row, const Arrays& tensors);
   /// Says in run.json why there is no recording of nsys's, or what it lacks.
-  void noteTraceProblem(const std::string& problem) { header_["trace_problem"] = problem; }
-  /// Sets run.json's status, which until now is "unfinished".
-  void finish(const std::string& status);
+  void noteTraceProblem(const std::string& problem) { manifest_.traceProblem = problem; }
+  /// Sets run.json's status, which until now is Unfinished.
+  void finish(RunStatus status);
 
  private:
   std::filesystem::path folder_;
   Redaction redacted_;
-  Json header_;
+  RunManifest manifest_;
   Descriptor cases_;
   struct Line {
     int group;
@@ -57,19 +56,17 @@ class RunWriter {
 /// A run folder as read: the only thing that the window and the command line show.
 struct Run {
   std::filesystem::path folder;  ///< or the file that results were imported from
-  Json header;
-  std::vector<OpSpec> specs;
+  RunManifest manifest;
   std::vector<Case> cases;
   std::vector<std::string> warnings;  ///< about lines that could not be read
 
   /// Reads what there is of a finished, live or cut run. Throws InputError if run.json cannot be used.
   static Run load(const std::filesystem::path& folder);
-  /// Takes out the launcher's variables, whatever wrote it. All that reads results does so.
+  /// Takes out the remote command's variables, whatever wrote it. All that reads results does so.
   void redact();
   /// Whether it ran to its end, and all of it could be read.
-  bool isComplete() const { return fact("/status") == "complete" && warnings.empty(); }
-  /// The text in the header at a JSON pointer, such as "/machine/driver"; blank if there is none.
-  std::string fact(const std::string& pointer) const;
+  bool isComplete() const { return manifest.status == RunStatus::Complete && warnings.empty(); }
+  const OpSpec& specOf(const Case& row) const { return findSpec(manifest.specs, row.op); }
   /// Throws InputError if the file is missing or damaged, or the path leads out of the folder.
   Array array(const std::string& path) const;
 };

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "profiling/base/language.h"
+#include "profiling/model/measurements.h"
 
 namespace ks {
 namespace {
@@ -57,9 +58,9 @@ std::string formatSpeedup(const std::optional<Speedup>& gain, const Case& row) {
   if (!gain) return "";
   const bool isPlain = row.series(gain->mode) != row.headline();
   const std::string factor = formatFactor(gain->factor);
-  if (gain->different) return isPlain ? phrase("{} (plain events)", factor) : factor;
+  if (gain->different) return isPlain ? phrase("{} (with launch overhead)", factor) : factor;
   const std::string doubt = gain->tooFewSamples ? phrase("too few samples") : phrase("within noise");
-  return isPlain ? phrase("{} (plain events, {})", factor, doubt) : phrase("{} ({})", factor, doubt);
+  return isPlain ? phrase("{} (with launch overhead, {})", factor, doubt) : phrase("{} ({})", factor, doubt);
 }
 
 double roundStep(double least) {
@@ -83,15 +84,35 @@ std::string formatBytes(std::size_t bytes) {
   return size < 999.5e6 ? threeDigits(size / 1e6) + " MB" : threeDigits(size / 1e9) + " GB";
 }
 
+std::string formatRate(double perSecond, const std::string& unit) {
+  const int thousands = std::clamp(static_cast<int>(std::log10(std::max(perSecond * 1.0005, 1.0)) / 3), 0, 6);
+  return fmt::format("{:.3g} {}{}", perSecond / std::pow(1000, thousands),
+                     std::array{"", "k", "M", "G", "T", "P", "E"}.at(thousands), unit);
+}
+
+std::string formatMeasurement(const Measurement& measurement, const Case& row) {
+  const auto value = measurement.valueIn(row);
+  if (!value || !std::isfinite(*value)) return "";
+  switch (measurement.unit) {
+    case Measurement::Unit::Milliseconds:
+      return formatTime(*value);
+    case Measurement::Unit::Bytes:
+      return formatBytes(static_cast<std::size_t>(*value));
+    case Measurement::Unit::BytesPerSecond:
+      return formatRate(*value, "B/s");
+    case Measurement::Unit::Count:
+      return formatCount(std::llround(*value));
+    default:
+      if (*value < 1e-3) return "< 0.1%";
+      return (row.headline() != nullptr ? formatOfTime(100 * *value, row) : threeDigits(100 * *value)) + "%";
+  }
+}
+
 std::string formatMetrics(const Case& row) {
   std::vector<std::string> parts;
   parts.reserve(row.metrics.size());
   for (const auto& [name, value] : row.metrics) {
-    if (row.workload.empty() && (name == "floor_ms" || name == "of_floor")) continue;  // see describeCost
-    if (name == "of_floor" && row.headline() != nullptr) {
-      parts.push_back(name + " " + formatOfTime(value, row));
-      continue;
-    }
+    if (findMeasurement(name)) continue;
     const bool isCount = value >= 999.5 && value < 1e12;
     parts.push_back(fmt::format("{} {}", name,
                                 isCount ? formatCount(std::llround(value)) : fmt::format("{:.3g}", value)));
@@ -113,6 +134,10 @@ std::string rangeNameOf(const Case& row) {
   return fmt::format("{} {} #{}", row.workload.empty() ? row.op : row.workload, row.variant, row.group + 1);
 }
 
+std::string onEdgeCase(const std::string& name, const std::string& reason) {
+  return "it is right on your input, but on the edge case '" + name + "', " + reason;
+}
+
 std::string describe(Verdict verdict) {
   return std::array{phrase("identical"), phrase("equivalent"), phrase("wrong"),  phrase("error"),
                     phrase("crashed"),   phrase("timeout"),    phrase("skipped")}
@@ -126,8 +151,8 @@ std::string describeVerdict(const Case& row) {
 std::string describeMode(std::string_view name) {
   if (name == mode::kReported) return phrase("as reported");
   if (name == mode::kWall) return phrase("CPU wall clock");
-  if (name == mode::kColdPlain) return phrase("cold, plain events");
-  if (name == mode::kWarmPlain) return phrase("warm, plain events");
+  if (name == mode::kColdPlain) return phrase("cold, with launch overhead");
+  if (name == mode::kWarmPlain) return phrase("warm, with launch overhead");
   if (name == mode::kCold) return phrase("cold");
   if (name == mode::kWarm) return phrase("warm");
   if (name == mode::kGraph) return phrase("graph");

@@ -1,4 +1,4 @@
-// How times and cases are put into words, the same in the terminal and the window.
+// How times and cases are put into words, the same in the terminal, the window and reports.
 #pragma once
 
 #include <string>
@@ -6,6 +6,8 @@
 #include "profiling/model/case.h"
 
 namespace ks {
+
+struct Measurement;
 
 /// Three significant digits and a fitting unit: "41.2 µs", "2.19 s".
 std::string formatTime(double milliseconds);
@@ -26,16 +28,23 @@ double roundStep(double least);
 /// "120,268"
 std::string formatCount(std::int64_t count);
 std::string formatBytes(std::size_t bytes);
+/// "2.51 TFLOP/s", from the unit "FLOP/s".
+std::string formatRate(double perSecond, const std::string& unit);
+/// With its unit; blank if the case does not have it.
+std::string formatMeasurement(const Measurement& measurement, const Case& row);
+/// What the op reports about its output, such as "bad2 0.05".
 std::string formatMetrics(const Case& row);
 /// What the case ran on: its workload, or else its parameters, less those that are at a fixed default.
 std::string describeProblem(const Case& row, const OpSpec& spec);
 /// "fps cuda #2", where the number is the problem's. It names the case's range in a trace.
 std::string rangeNameOf(const Case& row);
+/// The reason for a failure on an edge case, which a variant gets only once it is right on the user's input.
+std::string onEdgeCase(const std::string& name, const std::string& reason);
 /// For people.
 std::string describe(Verdict verdict);
 /// The verdict, or for an imported time "not checked".
 std::string describeVerdict(const Case& row);
-/// "cold", "cold, plain events", "CPU wall clock"
+/// "cold", "cold, with launch overhead", "CPU wall clock"
 std::string describeMode(std::string_view name);
 
 }  // namespace ks

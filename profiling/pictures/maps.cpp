@@ -45,7 +45,7 @@ StoredMap::Cell StoredMap::cellAt(double x, double y) const {
 
 MapSet MapSet::load(const Run& run, const Case& reference, const Case& kernel) {
   MapSet set;
-  set.kinds = findSpec(run.specs, kernel.op).maps;
+  set.kinds = run.specOf(kernel).maps;
   if (kernel.view.contains("left")) {
     const Array frame = stored(run, kernel.view, "frame", DType::Int64, {3});
     const auto sizes = frame.values<std::int64_t>();

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
-#include "profiling/analysis/command.h"
 #include "profiling/base/process.h"
 #include "profiling/model/wording.h"
-#include "profiling/report/charts.h"
+#include "profiling/report/bar_charts.h"
 #include "profiling/report/report_parts.h"
 
 namespace ks {
 namespace {
 
-using Tone = Report::Tone;
 using Outcome = Change::Outcome;
 
 // So that a chart fits on a page.
@@ -46,8 +44,8 @@ std::string nameOf(const Run& run) {
 
 }  // namespace
 
-Report::Table tableOf(const Run& before, const Run& after, const Comparison& comparison) {
-  Report::Table table{{"Problem", "Variant", "Old", "New", "Change in time", "Outcome", "Note"}};
+Table tableOf(const Run& before, const Run& after, const Comparison& comparison) {
+  Table table = Table::withLabels({"Problem", "Variant", "Old", "New", "Change in time", "Outcome", "Note"});
   for (const Change& change : comparison.changes) {
     if (change.outcome == Outcome::NotRun && change.advice.empty()) continue;
     const bool isGain = change.outcome == Outcome::Faster || change.outcome == Outcome::Fixed;
@@ -67,7 +65,7 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
   const Comparison comparison = compare(before, after, threshold);
   Report report;
   report.title = fmt::format("{} against {}", nameOf(after), nameOf(before));
-  report.subtitle = after.fact("/device_name") + after.fact("/imported_from");
+  report.subtitle = after.manifest.isImported() ? toString(after.manifest.origin) : after.manifest.nameOf(after.manifest.device);
   report.verdict = {comparison.tally(),
                     comparison.regressed() ? Tone::Bad : (comparison.isDecided() ? Tone::Good : Tone::Plain)};
   Report::Section outcomes{"Outcomes"};
@@ -97,7 +95,7 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
   for (const Run* run : {&before, &after}) {
     auto& section = report.sections.emplace_back(
         Report::Section{(run == &before ? "Old: " : "New: ") + nameOf(*run), {machineOf(*run)}});
-    if (const std::string command = forShell(commandOf(*run)); !command.empty())
+    if (const std::string command = forShell(run->manifest.command()); !command.empty())
       section.blocks.emplace_back(Report::Command{command});
   }
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });

@@ -22,9 +22,9 @@ std::string cellOf(std::string text) {
 
 }  // namespace
 
-std::string toCsv(const Report::Table& table) {
+std::string toCsv(const Table& table) {
   std::string csv;
-  for (const auto& name : table.head) csv += cellOf(name) + (&name == &table.head.back() ? "\r\n" : ",");
+  for (const auto& column : table.columns) csv += cellOf(column.label) + (&column == &table.columns.back() ? "\r\n" : ",");
   for (const auto& row : table.rows) {
     for (const auto& cell : row) csv += cellOf(cell.text) + (&cell == &row.back() ? "\r\n" : ",");
   }

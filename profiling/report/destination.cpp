@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "profiling/analysis/command.h"
 #include "profiling/base/files.h"
 #include "profiling/model/imported.h"
 #include "profiling/trace/nsys.h"
@@ -32,29 +31,23 @@ bool isPartOf(const fs::path& file, const fs::path& folder) {
 }
 
 // A recorded path may be relative to another folder, and the file may have moved, so its contents count too.
-bool isRecordedAs(const fs::path& file, const Json& record) {
-  if (!record.is_object()) return false;
-  if (const Json path = record.value("path", Json());
-      path.is_string() && isSameFile(file, path.get<std::string>()))
-    return true;
+bool isRecordedAs(const fs::path& file, const InputFile& record) {
+  if (isSameFile(file, record.path)) return true;
   std::error_code unreadable;
   const auto bytes = fs::file_size(file, unreadable);
-  return !unreadable && bytes > 0 && record.value("bytes", Json()) == bytes &&
-         record.value("sha256", Json()) == sha256(File(file).bytes());
+  return !unreadable && bytes > 0 && record.bytes == bytes && record.sha256 == sha256(File(file).bytes());
 }
 
-bool wasReadBy(const fs::path& file, const Run& run) {
-  for (const fs::path word : commandOf(run)) {
-    if (word.is_absolute() && (isSameFile(file, word) || isSameFile(file, word / "spec.json"))) return true;
-  }
-  const Json own = run.header.value("own_files", Json());
-  for (const auto& each : own.items()) {
-    if (isSameFile(file, each.key())) return true;
-  }
-  return std::ranges::any_of(run.header.value("inputs", Json()), [&](const Json& input) {
-    return input.is_object() && std::ranges::any_of(input.value("files", Json()), [&](const Json& record) {
-             return isRecordedAs(file, record);
-           });
+bool wasReadBy(const fs::path& file, const RunManifest& manifest) {
+  std::vector<fs::path> sources(manifest.request.kernels.begin(), manifest.request.kernels.end());
+  for (const auto& [path, hash] : manifest.userFiles) sources.emplace_back(path);
+  for (const auto& [op, folder] : manifest.opFolders) sources.push_back(fs::path(folder) / "spec.json");
+  for (const auto& location : manifest.request.inputLocations)
+    sources.insert(sources.end(), location.paths.begin(), location.paths.end());
+  sources.emplace_back(manifest.request.placement.worker);
+  if (std::ranges::any_of(sources, [&](const fs::path& source) { return isSameFile(file, source); })) return true;
+  return std::ranges::any_of(manifest.inputs, [&](const InputFacts& input) {
+    return std::ranges::any_of(input.files, [&](const InputFile& record) { return isRecordedAs(file, record); });
   });
 }
 
@@ -74,7 +67,7 @@ void requireExportable(const fs::path& file, const fs::path& source) {
   if (isPartOf(file, run) || isPartOf(file, fs::canonical(file, ignored).parent_path()))
     refuse("is part of a run");
   if (isSameFile(file, source)) refuse("is what this is made from");
-  if ((isRunFolder(run) || isResultsFile(source)) && wasReadBy(file, loadResults(source)))
+  if ((isRunFolder(run) || isResultsFile(source)) && wasReadBy(file, loadResults(source).manifest))
     refuse("is an input of the run");
 }
 

@@ -27,8 +27,8 @@ Array viewArray(const Run& run, const Case& row, const std::string& name, std::i
 }
 
 Vector3 originOf(const Run& run) {
-  for (const auto& input : run.header.value("inputs", Json::array())) {
-    if (input.contains("origin")) return input.at("origin").get<Vector3>();
+  for (const InputFacts& input : run.manifest.inputs) {
+    if (input.cloud) return input.cloud->origin;
   }
   return {};
 }

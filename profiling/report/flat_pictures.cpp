@@ -140,14 +140,14 @@ Report::Pictures ofCentres(const StoredNeighbourhoods& reference, const StoredNe
 }  // namespace
 
 bool isCloudPicture(const Run& run, const Case& row) {
-  const std::string& kind = findSpec(run.specs, row.op).view;
+  const std::string& kind = run.specOf(row).view;
   return !row.outputs.empty() && !row.view.empty() && (kind == "picks" || kind == "neighbours");
 }
 
 Report::Pictures flatPicturesOf(const Run& run, const Case& row) {
   const Case* reference = sibling(run.cases, row, kReference);
   if (reference == nullptr) throw InputError("the run has no reference for it");
-  const std::string& kind = findSpec(run.specs, row.op).view;
+  const std::string& kind = run.specOf(row).view;
   if (kind == "picks") return ofPicks(Picks::load(run, *reference, row), row);
   if (kind == "neighbours")
     return ofCentres(StoredNeighbourhoods::load(run, *reference), StoredNeighbourhoods::load(run, row));

@@ -42,7 +42,7 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-const char* classOf(Report::Tone tone) {
+const char* classOf(Tone tone) {
   return std::array{"plain", "good", "bad", "muted"}.at(static_cast<std::size_t>(tone));
 }
 
@@ -58,20 +58,21 @@ struct BlockWriter {
   std::string operator()(const Report::Command& command) const {
     return "<pre>" + escapeHtml(command.text) + "</pre>";
   }
-  std::string operator()(const Report::Chart& chart) const { return figures.chart(chart); }
+  std::string operator()(const ChartModel& chart) const { return figures.chart(chart); }
   std::string operator()(const Report::Pictures& pictures) const { return figures.pictures(pictures); }
-  std::string operator()(const Report::Table& table) const {
+  std::string operator()(const Table& table) const {
     std::string html;
-    for (const auto& name : table.head) html += R"(<th align="left">)" + escapeHtml(name) + "</th>";
+    for (const auto& [label, description] : table.columns)
+      html += fmt::format(R"(<th align="left" title="{}">{}</th>)", escapeHtml(description), escapeHtml(label));
     if (!html.empty()) html = "<thead><tr>" + html + "</tr></thead>";
     for (const auto& row : table.rows) {
       html += "\n<tr>";
-      for (const auto& [text, tone] : row)
+      for (const auto& [text, tone, number] : row)
         html += fmt::format(R"(<td class="{}"{}>{}</td>)", classOf(tone),
                             text.size() < kShortCell ? " nowrap" : "", escapeHtml(text));
       html += "</tr>";
     }
-    return fmt::format(R"(<table class="rows"{}>{}</table>)", table.head.empty() ? "" : R"( width="100%")",
+    return fmt::format(R"(<table class="rows"{}>{}</table>)", table.columns.empty() ? "" : R"( width="100%")",
                        html);
   }
 };
@@ -119,7 +120,7 @@ std::string toHtml(const Report& report) {
 </body></html>
 )",
                      escapeHtml(report.title), kStyle,
-                     htmlBodyOf(report, {[](const Report::Chart& chart) { return chart.svg; }, embedded}));
+                     htmlBodyOf(report, {[](const ChartModel& chart) { return toSvg(chart).text; }, embedded}));
 }
 
 }  // namespace ks

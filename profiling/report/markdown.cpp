@@ -43,20 +43,20 @@ struct BlockWriter {
     while (command.text.find(fence) != std::string::npos) fence += '`';
     return fence + "sh\n" + command.text + "\n" + fence + "\n\n";
   }
-  std::string operator()(const Report::Chart& /*chart*/) const { return ""; }
+  std::string operator()(const ChartModel& /*chart*/) const { return ""; }
   std::string operator()(const Report::Pictures& /*pictures*/) const { return ""; }
-  std::string operator()(const Report::Table& table) const {
+  std::string operator()(const Table& table) const {
     if (table.rows.empty()) return "";
     std::string head = "|";
     std::string rest = "|";
     for (std::size_t column = 0; column < table.rows[0].size(); ++column) {
-      head += " " + (table.head.empty() ? "" : escaped(table.head[column])) + " |";
+      head += " " + (table.columns.empty() ? "" : escaped(table.columns[column].label)) + " |";
       rest += "---|";
     }
     for (const auto& row : table.rows) {
       rest += "\n|";
-      for (const auto& [text, tone] : row)
-        rest += tone == Report::Tone::Bad ? " **" + escaped(text) + "** |" : " " + escaped(text) + " |";
+      for (const auto& [text, tone, number] : row)
+        rest += tone == Tone::Bad ? " **" + escaped(text) + "** |" : " " + escaped(text) + " |";
     }
     return head + "\n" + rest + "\n\n";
   }
@@ -71,7 +71,7 @@ std::string toMarkdown(const Report& report) {
     std::string body;
     for (const auto& block : blocks) {
       // A chart's notes say nothing without their problem's name.
-      if (const auto* chart = std::get_if<Report::Chart>(&block);
+      if (const auto* chart = std::get_if<ChartModel>(&block);
           chart != nullptr && &block != &blocks.back() && std::holds_alternative<Report::Text>(*(&block + 1)))
         body += "**" + escaped(chart->title.substr(0, chart->title.rfind(" (log scale"))) + "**: ";
       body += std::visit(BlockWriter(), block);

@@ -2,42 +2,30 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <variant>
 
 #include "profiling/analysis/compare.h"
+#include "profiling/report/chart.h"
+#include "profiling/report/table.h"
 
 namespace ks {
 
 struct Report {
-  enum class Tone : std::uint8_t { Plain, Good, Bad, Muted };
-
-  struct Text {
-    std::string text;
-    Tone tone = Tone::Plain;
-  };
+  /// A paragraph.
+  using Text = Cell;
   struct Heading {
     std::string text;
   };
   struct Command {
     std::string text;
   };
-  struct Table {
-    std::vector<std::string> head;  ///< may be empty
-    std::vector<std::vector<Text>> rows{};
-
-    /// Those that are blank in every row are dropped.
-    Table withoutBlankColumns() const;
-  };
-  struct Chart {
-    std::string title, svg;
-    int width, height;
-  };
   struct Picture {
     std::string caption, png;
     int width, height;
   };
   using Pictures = std::vector<Picture>;
-  using Block = std::variant<Text, Heading, Command, Table, Chart, Pictures>;
+  using Block = std::variant<Text, Heading, Command, Table, ChartModel, Pictures>;
   struct Section {
     std::string title;
     std::vector<Block> blocks{};
@@ -61,6 +49,6 @@ Report reportOn(const Run& before, const Run& after, double threshold);
 /// A case as `--json` prints it: with its speed-up, and without its ranges.
 Json describeCase(const Run& run, const Case& row, bool withSamples);
 /// As the terminal shows it too.
-Report::Table tableOf(const Run& before, const Run& after, const Comparison& comparison);
+Table tableOf(const Run& before, const Run& after, const Comparison& comparison);
 
 }  // namespace ks

@@ -8,8 +8,8 @@ namespace ks {
 /// "fps, samples=512", or the workload.
 std::string titleOfProblem(const Run& run, const Case& row);
 /// When, where and on what it ran.
-Report::Table machineOf(const Run& run);
+Table machineOf(const Run& run);
 /// One row for each of a list of objects, with the values at these keys.
-Report::Table flattened(const Json& objects, const std::vector<std::string>& keys);
+Table flattened(const Json& objects, const std::vector<std::string>& keys);
 
 }  // namespace ks

@@ -6,17 +6,19 @@
 
 #include "kernels/core/error.h"
 #include "profiling/analysis/answer.h"
-#include "profiling/analysis/command.h"
 #include "profiling/analysis/evidence.h"
 #include "profiling/base/process.h"
 #include "profiling/model/wording.h"
-#include "profiling/report/charts.h"
+#include "profiling/report/bar_charts.h"
+#include "profiling/report/case_tables.h"
+#include "profiling/report/sample_charts.h"
 #include "profiling/report/report_parts.h"
 
 namespace ks {
 namespace {
 
-using Tone = Report::Tone;
+
+using Texts = std::vector<std::string>;
 
 // So that a long sweep still makes a report that can be mailed.
 constexpr std::size_t kMaxPictured = 12;
@@ -24,12 +26,16 @@ constexpr std::size_t kMaxPictured = 12;
 bool failed(const Case& row) { return isFailure(row.judgement.verdict); }
 std::string firstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
 
+void addTable(Report::Section& section, Table table) {
+  if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
+}
+
 Report::Text verdictOn(const Run& run) {
   const auto count = [&](auto which) { return std::ranges::count_if(run.cases, which); };
   const auto failures = count(failed);
   const auto timed = count(std::mem_fn(&Case::isImported));
   const auto right = count([](const Case& row) { return isRight(row.judgement.verdict); });
-  Argv parts;
+  Texts parts;
   for (const auto& [number, what] : {std::pair(failures, "failed"),
                                      {right, "right"},
                                      {timed, "timed but not checked"},
@@ -45,33 +51,34 @@ Report::Text verdictOn(const Run& run) {
 
 Report::Section verdicts(const Run& run) {
   Report::Section section{"Verdicts"};
-  Report::Table table{{"Problem", "Variant", "Device", "Verdict", "Median", "Timed as", "Warm", "Speed-up"}};
+  std::vector<Case> shown;
   std::map<std::string, std::set<std::string>> skippedByReason;
   for (const Case& row : run.cases) {
-    const Series* time = row.headline();
-    const std::string problem = titleOfProblem(run, row);
-    if (row.judgement.verdict == Verdict::Skipped && time == nullptr) {
+    if (row.judgement.verdict == Verdict::Skipped && row.headline() == nullptr) {
       skippedByReason[firstLine(row.judgement.reason)].insert(row.variant);
       continue;
     }
-    table.rows.push_back(
-        {{problem},
-         {row.variant},
-         {row.isImported() ? "" : row.device},
-         {describeVerdict(row), failed(row) ? Tone::Bad : (row.isImported() ? Tone::Muted : Tone::Good)},
-         {time != nullptr ? formatSpread(time->summary) : ""},
-         {time != nullptr && !row.isImported() ? describeMode(time->mode) : ""},
-         {row.warm() != nullptr ? formatTime(row.warm()->summary.median) : ""},
-         {formatSpeedup(speedupOverReference(run.cases, row), row)}});
+    shown.push_back(row);
     if (failed(row))
-      section.blocks.emplace_back(Report::Text{problem + ": " + answerFor(run, row).sentence, Tone::Bad});
+      section.blocks.emplace_back(
+          Report::Text{titleOfProblem(run, row) + ": " + answerFor(run, row).sentence, Tone::Bad});
     if (row.replay) section.blocks.emplace_back(Report::Command{replayCommand(row, run.folder)});
   }
-  if (!table.rows.empty()) section.blocks.emplace_back(table.withoutBlankColumns());
+  using enum case_column::Id;
+  addTable(section, caseTable(run, shown, {kOp, kProblem, kVariant, kDevice, kVerdict, kMedian, kMode, kWarm, kSpeedup}));
   for (const auto& [reason, variants] : skippedByReason)
     section.blocks.emplace_back(
         Report::Text{fmt::format("Skipped: {} ({}).", fmt::join(variants, ", "), reason), Tone::Muted});
   return section;
+}
+
+// The user's kernels, or else the kernel that the problem's notes are about.
+void addGpuWork(Report::Section& section, std::span<const Case> group) {
+  for (const Case& row : group) {
+    if (row.gpuWork.empty() || (!row.build && &row != &mostTellingOf(group))) continue;
+    section.blocks.emplace_back(Report::Text{"What one call of " + row.variant + " runs on the GPU:", Tone::Muted});
+    addTable(section, gpuWorkTable(row));
+  }
 }
 
 Report::Section timings(const Run& run) {
@@ -86,14 +93,17 @@ Report::Section timings(const Run& run) {
       if (!sweep.onGpu.empty() && !crossoverOf(sweep).sentence.empty())
         section.blocks.emplace_back(Report::Text{crossoverOf(sweep).sentence});
     }
-    section.blocks.emplace_back(timesChart(titleOfProblem(run, first), group));
-    Argv notes = describeBestBuilds(group, first.group);
+    section.blocks.emplace_back(variantsChart(titleOfProblem(run, first), {run, mostTellingOf(group)}));
+    addTable(section, measurementTable(group));
+    addTable(section, stageTable(group));
+    Texts notes = describeBestBuilds(group, first.group);
     if (first.isReference() && first.workload.empty())
       notes.insert(notes.begin(), toString(first.params) + ".");
-    if (const Case& row = mostTellingOf(run, group); row.warm() != nullptr)
+    if (const Case& row = mostTellingOf(group); row.warm() != nullptr)
       notes.insert(notes.end(), {row.variant + ": " + explainModes(row), describeGpuState(row)});
     if (!notes.empty())
       section.blocks.emplace_back(Report::Text{fmt::format("{}", fmt::join(notes, " ")), Tone::Muted});
+    addGpuWork(section, group);
   }
   return section;
 }
@@ -107,7 +117,7 @@ Report::Section results(const Run& run, const Illustrator& illustrate) {
   for (const auto group : groupsOf(run.cases)) {
     if (std::ranges::none_of(
             chosen, [&](const Case* row) { return row->op == group[0].op && !row->outputs.empty(); }))
-      chosen.push_back(&mostTellingOf(run, group));
+      chosen.push_back(&mostTellingOf(group));
   }
   std::erase_if(chosen,
                 [&](const Case* row) { return !illustrate || row->outputs.empty() || row->view.empty(); });
@@ -121,7 +131,7 @@ Report::Section results(const Run& run, const Illustrator& illustrate) {
       section.blocks.emplace_back(
           Report::Text{std::string("There is no picture: ") + error.what(), Tone::Muted});
     }
-    Argv notes{describeDegenerate(*row), firstLine(row->judgement.reason), formatMetrics(*row)};
+    Texts notes{describeDegenerate(*row), firstLine(row->judgement.reason), formatMetrics(*row)};
     std::erase(notes, "");
     if (!notes.empty())
       section.blocks.emplace_back(Report::Text{fmt::format("{}", fmt::join(notes, " · ")), Tone::Muted});
@@ -137,50 +147,44 @@ Report::Section method(const Run& run) {
   const auto uses = [&](const char* name) {
     return std::ranges::any_of(run.cases, [&](const Case& row) { return row.series(name) != nullptr; });
   };
-  const std::string program = run.fact("/imported_from");
-  say(program == "nvbench",
+  const Origin origin = run.manifest.origin;
+  say(origin == Origin::Nvbench,
       "Times are nvbench's cold means. Their spreads follow from its standard deviations, as if the samples "
       "were normal.");
-  say(program == "Google Benchmark",
+  say(origin == Origin::GoogleBenchmark,
       "Times are the medians of Google Benchmark's repetitions, in real or manual time. Where the file has "
       "only aggregates, they are its means.");
-  say(program.empty(),
-      "Each variant is checked against the libtorch reference: identical is the same bits, and equivalent is "
-      "within rounding or "
-      "another valid side of a tie. Only a right answer is timed. A problem's variants take turns in random "
-      "order, until their medians are known or their time is up.");
+  say(origin == Origin::KernelScope,
+      "Each variant is checked against the libtorch reference. Identical means the same bits, and equivalent "
+      "means within the tolerance, or another valid side of a tie. Only a right answer is timed. A problem's "
+      "variants take turns in random order, until their medians are known or their time is up.");
   say(uses(mode::kCold),
-      "Cold: L2 is overwritten, and CUDA events time the call behind a held stream, so launching is left "
-      "out. Warm is the same with L2 left as it was. Index building and clearing are included.");
+      "Cold: L2 is overwritten, and the call is queued behind a blocking kernel, so CUDA events time it without "
+      "launch overhead. Warm is the same with L2 left as it was. Index building and clearing are included.");
   say(uses(mode::kColdPlain),
-      "Plain events: a call that waits for the GPU cannot be held, so its time includes the gaps in which "
-      "the GPU waits for the host. A speed-up over it uses plain events on both sides.");
+      "With launch overhead: a call that synchronises with the GPU cannot wait behind a blocking kernel, so its "
+      "time includes the gaps in which the GPU waits for the host. A speed-up over it includes launch overhead "
+      "on both sides.");
   say(uses(mode::kWall),
       "CPU wall clock: the steady clock round one call. It is never compared with a GPU's time.");
-  say(run.header.contains(Json::json_pointer("/request/quick")) && run.header["request"]["quick"] == true,
+  say(run.manifest.request.quick,
       "This was a quick run, with at most five samples of each time.");
-  say(true, "± is half the distance between the quartiles, which a chart's whiskers span.");
+  say(true, "± is half the interquartile range, which a chart's whiskers span.");
   for (const Case& row : run.cases) {
-    if (isOwn(run, row) && isRight(row.judgement.verdict) && row.group == run.cases[0].group)
+    if (row.build && isRight(row.judgement.verdict) && row.group == run.cases[0].group)
       section.blocks.emplace_back(
-          Report::Text{fmt::format("{}: {} {}", row.variant, summariseAudits(row), describeStress(row))});
+          Report::Text{fmt::format("{}: {} {}", row.variant, summariseAudits(row), describeEdgeCases(row))});
   }
   return section;
 }
 
 void addData(const Run& run, Report& report) {
   report.data = {{"kernelscope_report", kRunFormat}};
-  for (const char* key :
-       {"status", "started", "imported_from", "command", "device_name", "inputs", "own_files", "machine"}) {
-    if (run.header.contains(key)) report.data[key] = run.header.at(key);
-  }
+  report.data.update(toJson(run.manifest));
+  report.data.erase("trace_problem");  // it may quote what nsys printed
   if (!run.warnings.empty()) report.data["warnings"] = run.warnings;
-  if (const Json request = run.header.value("request", Json()); request.is_object())
-    report.data["request"] = {{"settings", request.value("settings", Json::object())},
-                              {"quick", request.value("quick", Json())}};
-  report.data["specs"] = report.data["cases"] = Json::array();
-  for (const OpSpec& spec : run.specs) report.data["specs"].push_back(toJson(spec));
-  const Argv naming{"op", "workload", "variant", "device", "params"};
+  report.data["cases"] = Json::array();
+  const Texts naming{"op", "workload", "variant", "device", "params"};
   Json rows = Json::array();
   Json samples = Json::array();
   for (const Case& row : run.cases) {
@@ -196,7 +200,7 @@ void addData(const Run& run, Report& report) {
     }
     json.update({{"verdict", describeVerdict(row)},
                  {"reason", firstLine(row.judgement.reason)},
-                 {"device_name", deviceName(run, row)}});
+                 {"device_name", run.manifest.nameOf(row.device)}});
     if (const Series* time = row.headline()) {
       const auto& [count, median, lower, upper, low, high] = time->summary;
       json.update({{"samples", count},
@@ -212,7 +216,7 @@ void addData(const Run& run, Report& report) {
                    {"speedup_high", gain["interval"][1]}});
     rows.push_back(std::move(json));
   }
-  const auto keys = [&](Argv more) {
+  const auto keys = [&](Texts more) {
     more.insert(more.begin(), naming.begin(), naming.end());
     return more;
   };
@@ -228,7 +232,6 @@ void addData(const Run& run, Report& report) {
 Json describeCase(const Run& run, const Case& row, bool withSamples) {
   Json json = toJson(row);
   for (const Series& series : row.timings) {
-    json["timings"][series.mode]["samples"] = series.summary.count;
     if (!withSamples) json["timings"][series.mode].erase("samples_ms");
   }
   for (auto& stage : json["stages"]) {
@@ -249,23 +252,22 @@ Json describeCase(const Run& run, const Case& row, bool withSamples) {
 
 Report reportOn(const Run& run, const Illustrator& illustrate) {
   constexpr std::size_t kMaxNamed = 4;
-  Argv ops;
-  for (const OpSpec& spec : run.specs) ops.push_back(spec.name);
+  Texts ops;
+  for (const OpSpec& spec : run.manifest.specs) ops.push_back(spec.name);
   Report report;
   report.title =
       ops.size() > kMaxNamed ? fmt::format("{} ops", ops.size()) : fmt::format("{}", fmt::join(ops, ", "));
-  for (const char* index : {"0", "1"}) {
-    if (const std::string input = run.fact(fmt::format("/inputs/{}/name", index)); !input.empty())
-      report.title += (*index == '0' ? " on " : " and ") + input;
-  }
-  Argv about{run.fact("/imported_from"), run.fact("/device_name"), run.fact("/started")};
-  if (!about[0].empty()) report.title = run.folder.filename().string();
+  const RunManifest& manifest = run.manifest;
+  for (const InputFacts& input : std::span(manifest.inputs).first(std::min<std::size_t>(manifest.inputs.size(), 2)))
+    report.title += (&input == manifest.inputs.data() ? " on " : " and ") + input.name;
+  if (manifest.isImported()) report.title = run.folder.filename().string();
+  Texts about{toString(manifest.origin), manifest.isImported() ? "" : manifest.nameOf(manifest.device), manifest.started};
   std::erase(about, "");
   report.subtitle = fmt::format("{}", fmt::join(about, " · "));
   report.verdict = verdictOn(run);
   report.sections = {
       verdicts(run), timings(run), results(run, illustrate), method(run), {"Machine", {machineOf(run)}}};
-  if (const std::string command = forShell(commandOf(run)); !command.empty())
+  if (const std::string command = forShell(run.manifest.command()); !command.empty())
     report.sections.push_back({"To reproduce it", {Report::Command{command}}});
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });
   addData(run, report);

@@ -34,22 +34,19 @@ double Connection::silenceSeconds() const {
   return placement_.launcher.empty() ? timeoutSeconds_ + kHeartbeatSlackSeconds : kDeadLineSeconds;
 }
 
-Catalogue Connection::meet() {
+Catalogue Connection::spawnWorker() {
   worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
   inputsSent_.clear();
   const std::string where =
       placement_.launcher.empty() ? "" : fmt::format(" through '{}'", withoutVariables(placement_.launcher));
   try {
-    const Json hello = worker_->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds).body;
-    Catalogue catalogue{{}, {}, hello.at("why_no_gpu"), hello.at("machine")};
-    if (const std::string version = catalogue.machine.at("kernelscope"); version != kVersion) {
+    Catalogue catalogue =
+        worker_->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds).expect<Catalogue>();
+    if (const std::string& version = catalogue.machine.kernelscope; version != kVersion) {
       throw MachineError(fmt::format(
           "the worker{} is version {}, and this program {}: install the same KernelScope on both sides",
           where, version, kVersion));
     }
-    for (const auto& spec : hello.at("specs")) catalogue.specs.push_back(specFromJson(spec));
-    for (const auto& device : catalogue.machine.at("devices"))
-      catalogue.devices.push_back({device.at("id"), device.at("name")});
     return catalogue;
   } catch (const WorkerLost& lost) {
     throw MachineError(fmt::format("the worker could not start{}: {}\n{}", where, lost.what(), takeLog()));
@@ -59,7 +56,7 @@ Catalogue Connection::meet() {
 }
 
 Catalogue Connection::start() {
-  Catalogue catalogue = meet();
+  Catalogue catalogue = spawnWorker();
   try {
     for (const auto& setupMessage : setupMessages_) exchange(setupMessage, {});
   } catch (const WorkerLost& lost) {
@@ -73,7 +70,7 @@ Catalogue Connection::start() {
 void Connection::startUnderNsys() {
   for (int attempt = 1;; ++attempt) {
     try {
-      exchange({"record"}, {}, kStartSeconds);
+      exchange({message::Record{}}, {}, kStartSeconds);
       return;
     } catch (const ConnectionLost&) {
       throw;
@@ -85,19 +82,19 @@ void Connection::startUnderNsys() {
 
 Message Connection::record(const std::function<void()>& questions) {
   close();
-  meet();
+  spawnWorker();
   bool finished = false;
   try {
     startUnderNsys();
     for (const auto& setupMessage : setupMessages_) exchange(setupMessage, {});
     questions();
     finished = true;
-    exchange({"finish"}, {}, kExportSeconds);
+    exchange({message::Finish{}}, {}, kExportSeconds);
   } catch (Recorded& recorded) {
     if (!finished)
-      recorded.message.body["problem"] =
+      recorded.message.body = message::Recording{
           fmt::format("The worker ended early under nsys{}, so later cases are not in the trace.",
-                      phase_.empty() ? "" : ", in '" + phase_ + "'");
+                      phase_.label.empty() ? "" : ", in '" + phase_.label + "'")};
     return std::move(recorded.message);
   } catch (const WorkerLost& lost) {
     close();
@@ -110,7 +107,7 @@ Message Connection::record(const std::function<void()>& questions) {
 }
 
 void Connection::provide(const std::string& kind, const Arrays& input) {
-  phase_.clear();
+  phase_ = {};
   if (worker_ && inputsSent_[kind] == &input) return;
   double bytes = 0;
   for (const auto& [name, array] : input) bytes += static_cast<double>(array.bytes().size());
@@ -118,7 +115,7 @@ void Connection::provide(const std::string& kind, const Arrays& input) {
   requireMemory(placement_.launcher.empty() ? 3 * bytes : bytes, "handing the input to the worker");
   if (!worker_) start();
   inputsSent_[kind] = &input;
-  worker_->send({"input", {{"kind", kind}}, input}, silenceSeconds());
+  worker_->send({message::SetInput{kind}, input}, silenceSeconds());
 }
 
 Message Connection::ask(const Message& question, const PhaseListener& onPhase) {
@@ -129,26 +126,26 @@ Message Connection::ask(const Message& question, const PhaseListener& onPhase) {
 Message Connection::exchange(const Message& question, const PhaseListener& onPhase,
                              double minTimeoutSeconds) {
   using Clock = std::chrono::steady_clock;
-  phase_.clear();
-  variant_.clear();
+  phase_ = {};
   worker_->send(question, silenceSeconds());
   for (auto advanced = Clock::now();;) {
     Message answer = worker_->receive(std::max(silenceSeconds(), minTimeoutSeconds));
-    if (answer.type == "recording") throw Recorded(std::move(answer));
-    if (answer.type == "refusal") throw InputError(answer.body.at("reason").get<std::string>());
-    if (answer.type == "lack") throw MachineError(answer.body.at("reason").get<std::string>());
-    if (answer.type == "waiting") {
+    if (answer.as<message::Recording>() != nullptr) throw Recorded(std::move(answer));
+    if (const auto* error = answer.as<message::Error>()) {
+      if (error->isInputError) throw InputError(error->reason);
+      throw MachineError(error->reason);
+    }
+    const auto* heartbeat = answer.as<message::Heartbeat>();
+    if (heartbeat != nullptr && heartbeat->isSameCall) {
       if (std::chrono::duration<double>(Clock::now() - advanced).count() >
           timeoutSeconds_ + kHeartbeatSlackSeconds)
         throw WorkerLost(Verdict::Timeout, "the worker did not answer in time");
       continue;
     }
     advanced = Clock::now();
-    if (answer.type == "phase") {
-      variant_ = answer.body.at("variant");
-      const std::string name = answer.body.at("name");
-      if (std::exchange(phase_, name) != name && onPhase) onPhase(phase_);
-    } else if (answer.type != "heartbeat") {
+    if (const auto* phase = answer.as<Phase>()) {
+      if (std::exchange(phase_, *phase).label != phase->label && onPhase) onPhase(phase_);
+    } else if (heartbeat == nullptr) {
       return answer;
     }
   }

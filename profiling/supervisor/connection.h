@@ -11,7 +11,7 @@ namespace ks {
 /// told.
 class Connection {
  public:
-  using PhaseListener = std::function<void(const std::string& phase)>;
+  using PhaseListener = std::function<void(const Phase& phase)>;
 
   Connection(Placement placement, double timeoutSeconds, StopCheck stopRequested)
       : placement_(std::move(placement)),
@@ -20,28 +20,27 @@ class Connection {
 
   /// Throws MachineError if no worker starts, or it is of another version.
   Catalogue start();
-  /// Starts a fresh worker under nsys, and calls `questions` for it. Returns the message "recording", also
+  /// Starts a fresh worker under nsys, and calls `questions` for it. Returns the Recording, also
   /// if that worker dies. Throws MachineError if nothing could be recorded.
   Message record(const std::function<void()>& questions);
-  /// Waits for the answer through the heartbeats. A refusal throws InputError, and a lack MachineError.
+  /// Waits for the answer through the heartbeats. An Error is thrown as InputError or MachineError.
   Message ask(const Message& question, const PhaseListener& onPhase = {});
-  /// For the next question. It is not sent again if this worker has it. Throws InputError if memory has no
-  /// room for its copies.
+  /// For the next question. It is not sent again if this worker has it. Throws InputError if there is not
+  /// enough memory for its copies.
   void provide(const std::string& kind, const Arrays& input);
   /// Every later worker is asked this first.
   void remember(Message question) { setupMessages_.push_back(std::move(question)); }
 
   /// Where the worker last said it was, during the last question.
-  const std::string& phase() const { return phase_; }
-  const std::string& variant() const { return variant_; }
+  const Phase& phase() const { return phase_; }
   std::string takeLog() { return worker_ ? worker_->takeLog() : ""; }
   /// Ends the worker at once.
   void drop() { worker_.reset(); }
   void close();
 
  private:
-  /// With a worker that has not had the lessons yet.
-  Catalogue meet();
+  /// Starts a worker, without sending it the user's code.
+  Catalogue spawnWorker();
   void startUnderNsys();
   Message exchange(const Message& question, const PhaseListener& onPhase, double minTimeoutSeconds = 0);
   double silenceSeconds() const;
@@ -52,7 +51,7 @@ class Connection {
   std::unique_ptr<WorkerProcess> worker_;
   std::vector<Message> setupMessages_;
   std::map<std::string, const Arrays*> inputsSent_;
-  std::string phase_, variant_;
+  Phase phase_;
 };
 
 }  // namespace ks

@@ -75,7 +75,7 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
                                    connection.takeLog()));
     }
     connection.remember(question);
-    if (request_.device != "cpu")
+    if (!request_.device.isCpu())
       op.spec.variants.push_back({kReferenceOnCpu, "cpu", "your reference, on the CPU", ""});
     catalogue.specs.push_back(op.spec);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 #include <utility>
+#include "profiling/model/wording.h"
 
 namespace ks {
 namespace {
@@ -22,12 +23,14 @@ std::string sanitizerFinding(const std::string& log) {
   return finding;
 }
 
+using Step = message::RunCases::Step;
+
 class GroupRun {
  public:
   GroupRun(RunContext& context, const Group& group, int index)
       : context_(context),
         request_(context.request),
-        link_(context.connection),
+        connection_(context.connection),
         group_(group),
         index_(index) {}
 
@@ -40,7 +43,7 @@ class GroupRun {
       ++context_.done;
       context_.observer.folderChanged(context_.writer.folder());
     }
-    context_.observer.localGpuTimed(request_.device != "cpu" && request_.placement.launcher.empty());
+    context_.observer.localGpuTimed(!request_.device.isCpu() && request_.placement.launcher.empty());
     while (!right.empty()) time(right);
     context_.observer.localGpuTimed(false);
   }
@@ -51,23 +54,24 @@ class GroupRun {
         .count();
   }
 
-  std::string deviceFor(const VariantSpec& variant) const {
-    if (variant.device == "cuda" && request_.device == "cpu") return "cuda";
-    return variant.device == "cpu" ? "cpu" : request_.device;
+  DeviceId deviceFor(const VariantSpec& variant) const {
+    if (variant.device == "cuda" && request_.device.isCpu()) return DeviceId::cuda();
+    return variant.device == "cpu" ? DeviceId::cpu() : request_.device;
   }
 
   std::string whySkipped(const VariantSpec& variant) const {
     if (!variant.unavailable.empty()) return variant.unavailable;
-    if (variant.device == "cuda" && request_.device == "cpu") return "the chosen device is the CPU";
+    if (variant.device == "cuda" && request_.device.isCpu()) return "the chosen device is the CPU";
     return referenceFailure_.empty() ? "" : "there is no reference to judge it by: " + referenceFailure_;
   }
 
-  Message ask(const char* type, Json body, const std::string& subject, int done) {
-    body.update(context_.options());
+  template <class Question>
+  Message ask(Question question, const std::string& subject, int done) {
+    question.settings = context_.caseSettings();
     const std::string title =
         fmt::format("{} {}", group_.workload.empty() ? group_.spec.name : group_.workload, subject);
-    return askAbout(link_, group_, {type, std::move(body)}, [&](const std::string& phase) {
-      context_.observer.progress(done, context_.total, title, phase);
+    return askAbout(connection_, group_, std::move(question), [&](const Phase& phase) {
+      context_.observer.progress({RunProgress::Step::Running, title, phase.label, done, context_.total});
     });
   }
 
@@ -78,73 +82,65 @@ class GroupRun {
 
   Judgement judgementOf(const WorkerLost& lost) const {
     const std::string what = causeOf(lost);
-    return {lost.verdict,
-            link_.phase().empty() ? what : fmt::format("{}, in the phase '{}'", what, link_.phase()),
-            {}};
+    const std::string& phase = connection_.phase().label;
+    return {lost.verdict, phase.empty() ? what : fmt::format("{}, in the phase '{}'", what, phase), {}};
   }
 
-  void storeArrays(const Arrays& arrays, Case& row) {
-    for (const auto& [key, array] : arrays) {
-      const std::string name = key.substr(key.find('/') + 1);
-      (key.starts_with("outputs/") ? row.outputs : row.view)[name] = context_.writer.store(name, array);
-    }
+  void storeArrays(const Message& result, Case& row) {
+    for (const auto& [port, array] : result.arrays) row.outputs[port] = context_.writer.store(port, array);
+    for (const auto& [name, array] : result.pictureArrays) row.view[name] = context_.writer.store(name, array);
   }
 
   // Takes the worker's log, and after a failure ends the worker: its CUDA context or its heap may be damaged
   // in ways that would be blamed on the next kernel.
   void settle(Case& row) {
-    row.log += link_.takeLog();
+    row.log += connection_.takeLog();
     if (const std::string finding = request_.placement.sanitize ? sanitizerFinding(row.log) : "";
         !finding.empty()) {
       row.judgement = faulty(fault::kOutOfBounds, "compute-sanitizer: " + finding);
       row.noteAudit(fault::kOutOfBounds, Audit::Outcome::Failed, finding);
     }
     if (!isFailure(row.judgement.verdict)) return;
-    link_.drop();
+    connection_.drop();
     // A fresh worker runs the reference again. If that fails too, it is not this variant's fault.
-    if (!row.isReference() && link_.phase() == kReference) {
+    if (!row.isReference() && connection_.phase().kind == Phase::Kind::Reference) {
       referenceFailure_ = row.judgement.reason;
       row.judgement = {Verdict::Skipped, whySkipped({}), {}};
     }
   }
 
-  void exchange(const char* type, Case& row) {
-    const Message answer = ask(type, {{"cases", Json::array({toJson(row)})}}, row.variant, context_.done);
-    row = caseFromJson(answer.body.at("cases").at(0));
-    storeArrays(answer.arrays, row);
+  void exchange(Step step, Case& row) {
+    const Message answer = ask(message::RunCases{.step = step, .cases = {row}}, row.variant, context_.done);
+    row = answer.expect<message::Result>().cases.at(0);
+    storeArrays(answer, row);
   }
 
   void check(Case& row) {
     try {
-      exchange("check", row);
+      exchange(Step::Check, row);
     } catch (const WorkerLost& lost) {
       row.judgement = judgementOf(lost);
     }
     settle(row);
   }
 
-  // The name of the edge case, if the worker's last phase has that prefix.
-  std::optional<std::string> edgeCaseIn(std::string_view prefix) const {
-    if (!link_.phase().starts_with(prefix)) return std::nullopt;
-    return link_.phase().substr(prefix.size());
-  }
-
   // A case on which the reference ends the worker is left out, and the set starts again.
   void runEdgeCases(Case& row) {
-    Stress asked{.isLong = request_.stress};
+    EdgeCaseResults asked{.isLong = request_.stress};
     for (bool again = true; std::exchange(again, false);) {
-      row.stress = asked;
+      row.edgeCases = asked;
       try {
-        exchange("stress", row);
+        exchange(Step::EdgeCases, row);
       } catch (const WorkerLost& lost) {
-        if (const auto name = edgeCaseIn(kEdgeReferencePhase); name && !asked.leftOut.contains(*name)) {
-          asked.leftOut[*name] = "the reference failed: " + causeOf(lost);
-          link_.drop();
+        const Phase phase = connection_.phase();
+        if (phase.kind == Phase::Kind::EdgeCaseReference && !asked.leftOut.contains(phase.edgeCase)) {
+          asked.leftOut[phase.edgeCase] = "the reference failed: " + causeOf(lost);
+          connection_.drop();
           again = true;
-        } else if (const auto failed = edgeCaseIn(kEdgeCasePhase)) {
-          asked.failed = {*failed};
-          row.stress = asked;
-          row.judgement = {lost.verdict, onEdgeCase(*failed, causeOf(lost)), {}};
+        } else if (phase.kind == Phase::Kind::EdgeCase) {
+          asked.failed = {phase.edgeCase};
+          row.edgeCases = asked;
+          row.judgement = {lost.verdict, onEdgeCase(phase.edgeCase, causeOf(lost)), {}};
         } else {
           row.judgement = judgementOf(lost);
         }
@@ -160,6 +156,7 @@ class GroupRun {
     row.device = deviceFor(variant);
     row.workload = group_.workload;
     row.params = group_.params;
+    row.build = context_.extensions.buildOf(variant.name);
     row.group = index_;
     row.startMs = nowMs();
     if (const Judgement* failure = context_.extensions.failureOf(variant.name)) {
@@ -170,7 +167,7 @@ class GroupRun {
       check(row);
       if (!getsEdgeCases(variant)) return row;
       if (isRight(row.judgement.verdict)) runEdgeCases(row);
-      if (isFailure(row.judgement.verdict) && (request_.stress || row.stress)) saveFailure(row);
+      if (isFailure(row.judgement.verdict) && (request_.stress || row.edgeCases)) saveFailure(row);
     }
     return row;
   }
@@ -185,7 +182,7 @@ class GroupRun {
 
   void saveFailure(Case& row) {
     const bool isWrong = row.judgement.verdict == Verdict::Wrong;
-    const Argv failed = row.stress ? row.stress->failed : Argv();
+    const auto failed = row.edgeCases.value_or(EdgeCaseResults()).failed;
     const std::string edgeCase = failed.empty() ? "" : (isWrong ? failed.front() : failed.back());
     // A kernel that ends or stalls the worker cannot be tried over and over, so its input is saved as it is.
     if (!isWrong || !request_.stress || !reproduce(row, edgeCase, true)) reproduce(row, edgeCase, false);
@@ -194,53 +191,49 @@ class GroupRun {
   bool reproduce(Case& row, const std::string& edgeCase, bool shrink) {
     bool answered = true;
     try {
-      const Message answer = ask(
-          "reproduce", {{"cases", Json::array({toJson(row)})}, {"edge_case", edgeCase}, {"shrink", shrink}},
-          row.variant, context_.done);
-      row.replay = {context_.writer.storeFailure(row, answer.arrays), answer.body.at("sizes"),
-                    replayWords(row, answer.body.at("params"))};
+      const Message answer = ask(message::Reproduce{.failed = row, .edgeCase = edgeCase, .shrink = shrink},
+                                 row.variant, context_.done);
+      const auto& [params, sizes] = answer.expect<message::Reproduction>();
+      row.replay = {context_.writer.storeFailure(row, answer.arrays), sizes, replayCommand(row, params)};
     } catch (const WorkerLost&) {
       answered = false;
     } catch (const InputError& error) {
       row.judgement.reason += fmt::format("; its input cannot be saved: {}", error.what());
     }
-    if (shrink || !answered) link_.drop();
+    if (shrink || !answered) connection_.drop();
     return answered;
   }
 
-  Argv replayWords(const Case& row, const Json& params) const {
-    Argv words = context_.extensions.wordsFor(row.op, row.variant);
-    words.insert(words.begin(), {"kernelscope", "run"});
-    for (const auto& [name, value] : paramsFromJson(params))
-      words.insert(words.end(), {"--set", name + "=" + toString(value)});
-    words.insert(words.end(), {"--device", request_.device});
-    const auto& [launcher, worker, sanitize] = request_.placement;
-    if (!launcher.empty()) words.insert(words.end(), {"--launcher", launcher});
-    if (!worker.empty()) words.insert(words.end(), {"--worker", worker});
-    if (sanitize) words.emplace_back("--sanitize");
-    return words;
+  // The saved input is a problem of its own, so the run's inputs, settings and workload do not carry over.
+  Argv replayCommand(Case row, const Params& params) const {
+    RunArguments arguments;
+    arguments.device = request_.device;
+    arguments.placement = request_.placement;
+    for (const auto& [name, value] : params) arguments.settings.push_back({name, {}});
+    row.params = params;
+    row.workload.clear();
+    return commandFor(narrowedTo(arguments, context_.manifest.opArgument(row), row));
   }
 
   // Takes out of `rows` those that are done: all, or the one that failed.
   void time(std::vector<Case>& rows) {
-    Json cases = Json::array();
-    for (const Case& row : rows) cases.push_back(toJson(row));
     std::vector<Case> finished;
     try {
-      const Message answer = ask("time", {{"cases", cases}}, "timing", context_.done - 1);
-      for (const auto& json : answer.body.at("cases")) finished.push_back(caseFromJson(json));
-      storeArrays(answer.arrays, finished[0]);
-      Case& first = finished[0];
-      const double began = nowMs() - answer.body.at("ms").get<double>();
+      const Message answer =
+          ask(message::RunCases{.step = Step::Time, .cases = rows}, "timing", context_.done - 1);
+      const auto& [cases, ranges] = answer.expect<message::Result>();
+      finished = cases;
+      Case& first = finished.at(0);
+      storeArrays(answer, first);
+      const double began = nowMs() - ranges.at(0).endMs;
       const double shift = began - first.startMs;
       for (Case& row : finished) {
         if (row.tracedCall) row.tracedCall->startMs += began - row.startMs;
       }
-      for (const auto& range : answer.body.at("ranges"))
-        first.ranges.push_back(
-            {range.at(0), range.at(1), range.at(2).get<double>() + shift, range.at(3).get<double>() + shift});
+      for (const auto& [name, depth, start, end] : ranges)
+        first.ranges.push_back({name, depth, start + shift, end + shift});
     } catch (const WorkerLost& lost) {
-      const auto blamed = std::ranges::find(rows, link_.variant(), &Case::variant);
+      const auto blamed = std::ranges::find(rows, connection_.phase().variant, &Case::variant);
       finished = {blamed != rows.end() ? *blamed : rows[0]};
       finished[0].judgement = judgementOf(lost);
     }
@@ -253,7 +246,7 @@ class GroupRun {
 
   RunContext& context_;
   const Request& request_;
-  Connection& link_;
+  Connection& connection_;
   const Group& group_;
   int index_;
   std::string referenceFailure_;
@@ -261,20 +254,12 @@ class GroupRun {
 
 }  // namespace
 
-Json RunContext::options() const {
-  return {
-      {"run", writer.folder().filename().string()},
-      {"reference_device", request.device},
-      {"quick", request.quick},
-      {"sweep", std::ranges::any_of(request.settings, [](const auto& set) { return set.second.size() > 1; })},
-      {"keep", keep}};
-}
-
-Message askAbout(Connection& connection, const Group& group, Message question,
-                 const Connection::PhaseListener& onPhase) {
-  connection.provide(group.inputKind, *group.arrays);
-  question.body.update({{"op", group.spec.name}, {"input", group.inputKind}});
-  return connection.ask(question, onPhase);
+message::CaseSettings RunContext::caseSettings() const {
+  return {.runName = writer.folder().filename().string(),
+          .referenceDevice = request.device,
+          .keep = request.bench ? Keep::None : request.keep,
+          .quick = request.quick,
+          .isSweep = std::ranges::any_of(request.settings, [](const auto& set) { return set.second.size() > 1; })};
 }
 
 void runGroup(RunContext& context, const Group& group, int index) { GroupRun(context, group, index).run(); }

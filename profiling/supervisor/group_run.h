@@ -12,17 +12,16 @@ namespace ks {
 /// What the groups of one run share.
 struct RunContext {
   const Request& request;
+  const RunManifest& manifest;
   const Observer& observer;
   const Extensions& extensions;
   Connection& connection;
   RunWriter& writer;
-  std::string keep;
   std::chrono::steady_clock::time_point start;
   int total;
   int done = 0;
 
-  /// What the worker is told with every question about cases.
-  Json options() const;
+  message::CaseSettings caseSettings() const;
 };
 
 /// Writes each variant's row as soon as it has a verdict. Then it has the right ones timed together, and
@@ -30,7 +29,12 @@ struct RunContext {
 void runGroup(RunContext& context, const Group& group, int index);
 
 /// Asks about a group's input, which it sends first if need be.
-Message askAbout(Connection& connection, const Group& group, Message question,
-                 const Connection::PhaseListener& onPhase = {});
+template <class Question>
+Message askAbout(Connection& connection, const Group& group, Question question,
+                 const Connection::PhaseListener& onPhase = {}) {
+  connection.provide(group.inputKind, *group.arrays);
+  question.subject = {group.spec.name, group.inputKind};
+  return connection.ask({std::move(question)}, onPhase);
+}
 
 }  // namespace ks

@@ -26,7 +26,7 @@ OpenTarget pairOf(std::vector<fs::path> images, InputOptions options) {
   }
   if (images.size() > views)
     throw InputError(
-        fmt::format("{} images are too many: a pair is two, and perhaps a true disparity", images.size()));
+        fmt::format("{} images are too many: a pair is two, and perhaps a ground truth", images.size()));
   // A drop has no order of its own; left, im0, im2 and image_2 all sort before their partners.
   std::ranges::sort(images);
   if (images.size() == 2) options.right = images[1];
@@ -44,21 +44,19 @@ Input read(const OpenTarget& item, const Progress& progress) {
 
 }  // namespace
 
-std::vector<std::string> OpenTarget::words(bool isPair) const {
-  std::vector<std::string> all;
-  const auto addPath = [&](const char* flag, const fs::path& file) {
-    if (!file.empty())
-      all.insert(all.end(), {flag, file == "none" ? file : fs::absolute(file).lexically_normal()});
+InputLocation OpenTarget::location(bool isPair) const {
+  const auto absolute = [](const fs::path& file) {
+    return file == kNone ? file : fs::absolute(file).lexically_normal();
   };
-  addPath("--input", path);
-  for (const auto& other : more) addPath("--input", other);
+  InputLocation location;
+  if (!path.empty()) location.paths.push_back(absolute(path));
+  for (const auto& other : more) location.paths.push_back(absolute(other));
   for (const InputFlag& flag : inputFlags()) {
     if (flag.forPairs != (isPair || options.asCloud)) continue;
-    if (!flag.takesFile()) std::ranges::copy(flag.words(options), std::back_inserter(all));
-    for (const auto& file : flag.takesFile() ? flag.get(options) : std::vector<std::string>())
-      addPath(("--" + flag.name).c_str(), file);
+    for (const auto& value : flag.get(options))
+      flag.set(location.options, flag.takesFile() ? absolute(value).string() : value);
   }
-  return all;
+  return location;
 }
 
 OpenTarget OpenTarget::settled(const AmbiguousInput::Choice& choice) const {
@@ -70,26 +68,12 @@ OpenTarget OpenTarget::settled(const AmbiguousInput::Choice& choice) const {
 
 Input OpenTarget::load(const Progress& progress) const {
   Input input = read(*this, progress);
-  input.words = words(input.kind == kPair);
+  input.location = location(input.kind == kPair);
   return input;
 }
 
-std::vector<OpenTarget> openingsIn(const std::vector<std::string>& words) {
-  std::vector<fs::path> paths;
-  InputOptions options;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string& word = words[i];
-    const bool fileFollows =
-        i + 1 < words.size() &&
-        (word == "--input" || std::ranges::any_of(inputFlags(), [&](const InputFlag& flag) {
-           return flag.takesFile() && word == "--" + flag.name;
-         }));
-    if (fileFollows && word == "--input") {
-      paths.emplace_back(words[++i]);
-    } else {
-      applyFlag(options, fileFollows ? word + "=" + words[++i] : word);
-    }
-  }
+std::vector<OpenTarget> targetsAt(const InputLocation& location) {
+  const auto& [paths, options] = location;
   return paths.empty() && options.asCloud ? std::vector<OpenTarget>{{{}, false, options}}
                                           : classifyPaths(paths, options);
 }

@@ -17,8 +17,8 @@ struct OpenTarget {
   bool isCode = false;                        ///< a kernel, or an op's folder
   bool isTrace = false;
 
-  /// As options of a command, from any folder.
-  std::vector<std::string> words(bool isPair) const;
+  /// With absolute paths, and only the options that apply to a pair, or to anything else.
+  InputLocation location(bool isPair) const;
   /// With the answer to a question that loading or running it raised.
   OpenTarget settled(const AmbiguousInput::Choice& choice) const;
   /// Throws InputError.
@@ -26,12 +26,12 @@ struct OpenTarget {
 };
 
 /// Says what a handful of paths are, as given to a command or dropped on the window. Clouds make one batch.
-/// Images make one pair: a name such as disp0.pfm marks the truth, and of the other two the first by name is
+/// Images make one pair: a name such as disp0.pfm marks the ground truth, and of the other two the first by name is
 /// the left. Throws InputError if the images do not make a pair.
 std::vector<OpenTarget> classifyPaths(const std::vector<std::filesystem::path>& paths,
                                       const InputOptions& options);
 
-/// What the input options among a command's words open: the reverse of `words`. Throws if they are damaged.
-std::vector<OpenTarget> openingsIn(const std::vector<std::string>& words);
+/// What is opened at a location: the reverse of OpenTarget::location. Throws as classifyPaths does.
+std::vector<OpenTarget> targetsAt(const InputLocation& location);
 
 }  // namespace ks

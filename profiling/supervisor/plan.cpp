@@ -15,6 +15,8 @@
 namespace ks {
 namespace {
 
+using PortNotes = std::map<const Input*, std::vector<std::string>>;
+
 bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -93,7 +95,7 @@ void takeInput(const std::shared_ptr<const Input>& input, Group& group) {
 }
 
 // Parameters in the input come before the defaults, and those that are given before both.
-void addGroups(Group group, const Request& request, Plan& plan, std::map<const Input*, Argv>& notes) {
+void addGroups(Group group, const Request& request, Plan& plan, PortNotes& notes) {
   const auto combinations = everyCombination(group.spec, request.settings);
   takeInput(inputFor(group.spec, request, plan), group);
   Binding binding;
@@ -134,18 +136,13 @@ void checkPorts(const Input& input, const std::vector<OpSpec>& specs) {
 
 }  // namespace
 
-std::string chooseDevice(const std::string& wanted, const Catalogue& catalogue) {
-  if (wanted.empty()) return catalogue.devices.front().id;
-  std::string id = wanted == "cuda" ? "cuda:0" : wanted;
-  std::vector<std::string> ids;
-  ids.reserve(catalogue.devices.size());
-  for (const auto& device : catalogue.devices) ids.push_back(device.id);
-  if (contains(ids, id)) return id;
-  if (!id.starts_with("cuda:") || id.size() == 5 ||
-      id.find_first_not_of("0123456789", 5) != std::string::npos) {
-    throw InputError(fmt::format("the device must be cpu or cuda:N, not '{}'", wanted));
-  }
-  throw MachineError(fmt::format("there is no device {}: {}", id,
+DeviceId chooseDevice(DeviceId wanted, const Catalogue& catalogue) {
+  const auto& devices = catalogue.machine.devices;
+  if (wanted == DeviceId()) return devices.front().id;
+  if (wanted == DeviceId::cuda()) wanted = DeviceId::cuda(0);
+  if (catalogue.machine.find(wanted) != nullptr) return wanted;
+  const auto ids = devices | std::views::transform([](const DeviceInfo& each) { return toString(each.id); });
+  throw MachineError(fmt::format("there is no device {}: {}", toString(wanted),
                                  catalogue.whyNoGpu.empty()
                                      ? fmt::format("this machine has {}", fmt::join(ids, ", "))
                                      : catalogue.whyNoGpu));
@@ -159,7 +156,7 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
   checkNames(request, specs);
 
   for (const auto& input : request.inputs) checkPorts(*input, catalogue.specs);
-  std::map<const Input*, Argv> notes;
+  PortNotes notes;
   Plan plan{chooseDevice(request.device, catalogue), {}, {}};
   for (const auto& spec : specs) {
     Group group{spec, nullptr, {}, "", {}};
@@ -185,10 +182,7 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
           fmt::format("nothing would run on {}: give one input of each kind that the ops take", input->name));
     }
   }
-  for (const auto& input : plan.inputs) {
-    Json& facts = plan.inputFacts.emplace_back(input->facts);
-    if (notes.contains(input.get())) facts["port_notes"] = notes[input.get()];
-  }
+  for (const auto& input : plan.inputs) plan.inputFacts.emplace_back(input->facts).portNotes = notes[input.get()];
   return plan;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profiling/model/request.h"
+#include "profiling/model/manifest.h"
 
 namespace ks {
 
@@ -16,15 +16,14 @@ struct Group {
 };
 
 struct Plan {
-  std::string device;
+  DeviceId device;
   std::vector<std::shared_ptr<const Input>> inputs;
   std::vector<Group> groups;
-  /// For each input, its facts, with `port_notes` on what the ops take from it.
-  Json inputFacts = Json::array();
+  std::vector<InputFacts> inputFacts{};  ///< by input, with notes on what the ops take from it
 };
 
-/// "cpu" or "cuda:N". Throws as `makePlan` does.
-std::string chooseDevice(const std::string& wanted, const Catalogue& catalogue);
+/// The CPU or one GPU. Throws MachineError for a GPU that is not there.
+DeviceId chooseDevice(DeviceId wanted, const Catalogue& catalogue);
 
 /// Checks a request against the specs and spells it out. Parameters that follow the input are still missing.
 /// Throws InputError, or MachineError for a GPU that is not there.

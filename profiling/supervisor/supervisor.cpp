@@ -17,48 +17,28 @@ std::string nowInUtc() {
   return text;
 }
 
-Json describe(const Request& request, const Plan& plan, const Catalogue& catalogue,
-              const Extensions& extensions) {
-  Json specs = Json::array();
-  std::vector<std::string> ops;
+RunManifest manifestOf(const Request& request, const Plan& plan, const Catalogue& catalogue,
+                       const Extensions& extensions) {
+  RunManifest manifest{.started = nowInUtc(),
+                       .request = request.portable(),
+                       .device = plan.device,
+                       .inputs = plan.inputFacts,
+                       .opFolders = extensions.opFolders(),
+                       .userFiles = extensions.fileHashes(),
+                       .machine = catalogue.machine};
   for (const auto& group : plan.groups) {
-    if (!ops.empty() && ops.back() == group.spec.name) continue;
-    ops.push_back(group.spec.name);
-    specs.push_back(toJson(group.spec));
+    if (manifest.specs.empty() || manifest.specs.back().name != group.spec.name)
+      manifest.specs.push_back(group.spec);
   }
-  Json settings = Json::object();
-  for (const auto& [name, values] : request.settings) settings[name] = values;
-  return {{"started", nowInUtc()},
-          {"request",
-           {{"command", request.bench ? "bench" : "run"},
-            {"ops", ops},
-            {"settings", settings},
-            {"variants", request.variants},
-            {"workloads", request.workloads},
-            {"device", plan.device},
-            {"timeout_s", request.timeoutSeconds},
-            {"quick", request.quick},
-            {"stress", request.stress},
-            {"edge_cases", request.edgeCases},
-            {"nsys", request.nsys},
-            {"sanitize", request.placement.sanitize},
-            {"launcher", request.placement.launcher},
-            {"kernels", request.kernels},
-            {"keep", request.bench ? "none" : (request.keepFull ? "full" : "views")}}},
-          {"command", commandFor(request)},
-          {"device_name", std::ranges::find(catalogue.devices, plan.device, &Catalogue::Device::id)->name},
-          {"inputs", plan.inputFacts},
-          {"own_files", extensions.describe()},
-          {"machine", catalogue.machine},
-          {"specs", specs}};
+  return manifest;
 }
 
 void resolve(Connection& connection, Group& group) {
   // A worker that is lost here has no row to cost, so it gets one more try.
   for (int attempt = 1;; ++attempt) {
     try {
-      group.params =
-          paramsFromJson(askAbout(connection, group, {"resolve", {{"params", toJson(group.params)}}}).body);
+      const Message answer = askAbout(connection, group, message::Resolve{.given = group.params});
+      group.params = answer.expect<message::Resolved>().params;
       return;
     } catch (const WorkerLost& lost) {
       if (attempt == 2)
@@ -83,35 +63,34 @@ std::filesystem::path execute(const Request& given, const Observer& observer) {
   Connection connection(given.placement, given.timeoutSeconds, observer.stopRequested);
   std::unique_ptr<RunWriter> writer;
   try {
-    observer.progress(0, 0, "worker",
+    observer.progress({RunProgress::Step::StartingWorker, "worker",
                       given.placement.launcher.empty()
                           ? "starting"
-                          : "starting through " + withoutVariables(given.placement.launcher));
+                          : "starting through " + withoutVariables(given.placement.launcher)});
     Catalogue catalogue = connection.start();
     const Request request = extensions.install(
-        connection, catalogue, [&](const std::string& file) { observer.progress(0, 0, file, "building"); });
+        connection, catalogue, [&](const std::string& file) { observer.progress({RunProgress::Step::Building, file, "building"}); });
     Plan plan = makePlan(request, catalogue);
     int total = 0;
     for (auto& group : plan.groups) {
       if (!request.bench) resolve(connection, group);
       total += static_cast<int>(group.variants.size());
     }
-    const Json header = describe(given, plan, catalogue, extensions);
-    writer = std::make_unique<RunWriter>(request.out, labelOf(request, plan), header);
+    const RunManifest manifest = manifestOf(given, plan, catalogue, extensions);
+    writer = std::make_unique<RunWriter>(request.out, labelOf(request, plan), manifest);
     observer.folderChanged(writer->folder());
-    RunContext context{request, observer, extensions, connection, *writer, header.at("request").at("keep"),
-                       start,   total};
+    RunContext context{request, manifest, observer, extensions, connection, *writer, start, total};
     for (int group = 0; group < std::ssize(plan.groups); ++group)
       runGroup(context, plan.groups[group], group);
     if (request.nsys) recordTrace(context, plan);
-    writer->finish("complete");
+    writer->finish(RunStatus::Complete);
     connection.close();
   } catch (const Stopped&) {
     if (!writer) return {};
-    writer->finish("stopped");
+    writer->finish(RunStatus::Stopped);
   } catch (const ConnectionLost& lost) {
     if (!writer) throw;
-    writer->finish("disconnected");
+    writer->finish(RunStatus::Disconnected);
     observer.folderChanged(writer->folder());
     throw ConnectionLost(
         fmt::format("{}\nThe cases so far are kept in {}", lost.what(), writer->folder().string()));

@@ -5,17 +5,23 @@
 #include <functional>
 #include <string>
 
-#include "profiling/model/request.h"
+#include "profiling/model/manifest.h"
 
 namespace ks {
+
+struct RunProgress {
+  enum class Step : std::uint8_t { StartingWorker, Building, Running, Tracing };
+
+  Step step;
+  std::string subject, activity;  ///< for people
+  int done = 0, total = 0;        ///< cases, while they are running
+};
 
 /// Called on the thread that runs the request.
 struct Observer {
   /// The folder has been made, or a case in it is new or has changed.
   std::function<void(const std::filesystem::path& folder)> folderChanged = [](const auto&) {};
-  /// `total` is 0 until the cases are known.
-  std::function<void(int done, int total, const std::string& subject, const std::string& phase)> progress =
-      [](int, int, const auto&, const auto&) {};
+  std::function<void(const RunProgress& progress)> progress = [](const auto&) {};
   /// A GPU of this machine is about to be timed, or no longer is.
   std::function<void(bool timed)> localGpuTimed = [](bool) {};
   std::function<bool()> stopRequested = [] { return false; };
@@ -25,8 +31,8 @@ struct Observer {
 Catalogue queryCatalogue(const Placement& placement = {}, const Observer& observer = {});
 
 /// Returns the run's folder, which is blank if the run was stopped before it began. Nothing is written
-/// until the whole request is known to be valid. A worker that dies or hangs costs one case. A launcher that
-/// is lost throws MachineError, and leaves the cases so far.
+/// until the whole request is known to be valid. A worker that dies or hangs costs one case. A lost
+/// connection throws MachineError, and leaves the cases so far.
 std::filesystem::path execute(const Request& given, const Observer& observer = {});
 
 }  // namespace ks

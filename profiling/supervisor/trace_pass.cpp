@@ -10,16 +10,15 @@ namespace ks {
 
 void recordTrace(RunContext& context, const Plan& plan) {
   const auto announce = [&](const std::string& phase) {
-    context.observer.progress(0, 0, "Nsight Systems", phase);
+    context.observer.progress({RunProgress::Step::Tracing, "Nsight Systems", phase});
   };
   const Run run = Run::load(context.writer.folder());
   std::string problem;
   const auto trace = [&](const Case& row) {
     announce(rangeNameOf(row));
-    Message question{"trace", context.options()};
-    question.body["cases"] = Json::array({toJson(row)});
-    const Case traced = caseFromJson(
-        askAbout(context.connection, plan.groups.at(row.group), question).body.at("cases").at(0));
+    const message::RunCases question{message::RunCases::Step::Trace, {}, context.caseSettings(), {row}};
+    const Message answer = askAbout(context.connection, plan.groups.at(row.group), question);
+    const Case& traced = answer.expect<message::Result>().cases.at(0);
     if (!isRight(traced.judgement.verdict) && problem.empty())
       problem = fmt::format("Under nsys, {} failed: {}.", rangeNameOf(row), traced.judgement.reason);
   };
@@ -36,7 +35,7 @@ void recordTrace(RunContext& context, const Plan& plan) {
       writeAtomically(run.folder / name,
                       std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
     }
-    if (problem.empty()) problem = recording.body.value("problem", "");
+    if (problem.empty()) problem = recording.expect<message::Recording>().problem;
   } catch (const ConnectionLost&) {
     throw;
   } catch (const std::runtime_error& error) {

@@ -33,8 +33,7 @@ void addCall(TraceBuilder& builder, const Case& row, const TracedCall& call, std
                          builder.threadLane(kWorker, Sort::Calls), Kind::Call);
   launch.link = id;
   builder.add(launch);
-  const auto device =
-      static_cast<int>(std::strtol(row.device.substr(row.device.find(':') + 1).c_str(), nullptr, 10));
+  const auto device = std::max(row.device.index, 0);
   for (const auto& [entry, stream, from, to] : call.launches) {
     if (entry >= row.gpuWork.size()) continue;
     const GpuWork& work = row.gpuWork[entry];
@@ -75,7 +74,7 @@ Trace traceOfRun(const Run& run) {
     builder.trace.notes.push_back(
         "The GPU's lanes have only one call of each case" +
         (isCut ? ", and its first " + std::to_string(TracedCall::kMaxLaunches) + " launches." : "."));
-  if (const Json problem = run.header.value("trace_problem", Json()); problem.is_string())
+  if (const std::string& problem = run.manifest.traceProblem; !problem.empty())
     builder.trace.notes.push_back(problem);
   return std::move(builder).finish();
 }

@@ -44,15 +44,17 @@ Activity::Scope::~Scope() {
 }
 
 Activity::Turn::Turn(Activity& activity, const std::string& variant, const std::string& phase) {
-  activity.onPhase_(phase, activity.variant_ = variant);
+  activity.variant_ = variant;
+  activity.onPhase_({.label = phase, .variant = variant});
   pushRange(variant);
 }
 
 Activity::Turn::~Turn() { popRange(); }
 
-Activity::Scope Activity::phase(const std::string& name) {
-  onPhase_(name, variant_);
-  return {*this, name};
+Activity::Scope Activity::phase(Phase phase) {
+  phase.variant = variant_;
+  onPhase_(phase);
+  return {*this, phase.label};
 }
 
 void Activity::restart() {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "profiling/model/case.h"
+#include "profiling/model/messages.h"
 
 namespace ks {
 
@@ -15,9 +15,8 @@ namespace ks {
 /// from another thread.
 class Activity {
  public:
-  /// `variant` is that of the turn, if there is one.
-  using PhaseListener = std::function<void(const std::string& phase, const std::string& variant)>;
-  explicit Activity(PhaseListener onPhase = [](const auto&, const auto&) {}) : onPhase_(std::move(onPhase)) {}
+  using PhaseListener = std::function<void(const Phase& phase)>;
+  explicit Activity(PhaseListener onPhase = [](const Phase&) {}) : onPhase_(std::move(onPhase)) {}
 
   /// An NVTX range in the domain "KernelScope", which is also noted for the run folder.
   class Scope {
@@ -33,7 +32,8 @@ class Activity {
   };
 
   /// Opens a range, and tells the listener first, so that a crash in it can be placed.
-  [[nodiscard]] Scope phase(const std::string& name);
+  [[nodiscard]] Scope phase(Phase phase);
+  [[nodiscard]] Scope phase(const std::string& label) { return phase(Phase{label}); }
 
   /// One variant's part in a phase that several share. NVTX and the listener learn of it, but not the run
   /// folder.

@@ -9,6 +9,7 @@
 #include "kernels/core/error.h"
 #include "kernels/libtorch/library.h"
 #include "profiling/model/wording.h"
+#include "profiling/model/measurements.h"
 
 namespace ks {
 namespace {
@@ -172,11 +173,11 @@ void auditSpeed(Setup& setup, Case& row) {
     try {
       rate = setup.machine.copyBytesPerMs(row.device);
     } catch (const KernelError&) {
-      row.noteAudit(fault::kPhysics, Outcome::NotRun, "there is no room to measure the bandwidth in");
+      row.noteAudit(fault::kPhysics, Outcome::NotRun, "there is not enough free memory to measure the bandwidth");
       return;
     }
-    row.metrics["floor_ms"] = bytes / rate;
-    row.metrics["of_floor"] = bytes / rate / milliseconds;
+    row.metrics[metric::kMemoryBoundMs] = bytes / rate;
+    row.metrics[metric::kBandwidthUtilisation] = bytes / rate / milliseconds;
     if (gpu != nullptr) most = kBandwidthMargin * rate;
   }
   if (gpu != nullptr) {
@@ -188,7 +189,7 @@ void auditSpeed(Setup& setup, Case& row) {
     row.noteAudit(fault::kPhysics, Outcome::Passed);
   } else {
     accuse(row, fault::kPhysics,
-           fmt::format("it cannot avoid touching {}, and took {}: that would be {:.3g} TB/s",
+           fmt::format("its minimum traffic is {}, and it took {}: that would be {:.3g} TB/s",
                        formatBytes(static_cast<std::size_t>(bytes)), formatTime(milliseconds),
                        bytes / milliseconds / 1e9));
   }

@@ -16,7 +16,7 @@ void auditStream(Setup& setup, BoundKernel& bound, Case& row);
 
 /// One more call as the timer makes it, and one more replay, over poisoned outputs. Returns the last outputs.
 Outputs auditTimedCalls(Setup& setup, BoundKernel& bound, Case& row);
-/// Adds the floor, and holds the time to it.
+/// Adds the memory-bound time, and fails a kernel that is faster than its memory allows.
 void auditSpeed(Setup& setup, Case& row);
 /// The CUPTI pass, and the peak memory.
 void inspectCall(BoundKernel& bound, Case& row);

@@ -65,11 +65,13 @@ void BoundKernel::poison(std::uint8_t outputs, std::uint8_t workspace) {
   device_.synchronise();
 }
 
-std::vector<std::string> BoundKernel::stageNames() const {
-  std::vector<std::string> names =
-      stages_.size() >= spec_.stages.size() ? spec_.stages : std::vector<std::string>();
-  if (kernel_.prepare != nullptr) names.emplace_back("plan");
-  return names;
+std::vector<Stage> BoundKernel::stages() const {
+  std::vector<Stage> stages;
+  for (const auto& name : spec_.stages) {
+    if (stages_.size() >= spec_.stages.size()) stages.push_back({name, {}});
+  }
+  if (kernel_.prepare != nullptr) stages.push_back({Stage::nameOf(Stage::Kind::Plan), {}, Stage::Kind::Plan});
+  return stages;
 }
 
 double BoundKernel::call() {
@@ -95,7 +97,7 @@ bool BoundKernel::capture() {
 std::optional<double> BoundKernel::timeReplay() {
   const auto inKernel = enter();
   collect_ = collectReplay_;
-  return device_.time(replay_, {.held = true});
+  return device_.time(replay_, {.blocked = true});
 }
 
 Profile BoundKernel::profile(int calls) {
@@ -127,7 +129,7 @@ Outputs BoundKernel::callInStreamOrder(const Ports& spare, std::uint8_t poison) 
         for (std::size_t port = 0; port < outputs_.size(); ++port)
           copy(spare.outputs[port], ports_->outputs[port]);
       },
-      {.held = true});
+      {.blocked = true});
   return spare.download(problem_);
 }
 

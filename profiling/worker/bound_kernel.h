@@ -26,7 +26,7 @@ class BoundKernel {
   /// The whole call, or one of its stages.
   std::optional<double> time(Method method, std::optional<std::size_t> stage = {});
   /// The op's stages, and then the kernel's plan.
-  std::vector<std::string> stageNames() const;
+  std::vector<Stage> stages() const;
 
   /// These two need a GPU. The first is false if the call cannot be captured.
   bool capture();

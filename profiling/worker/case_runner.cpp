@@ -6,7 +6,7 @@
 #include "kernels/core/captured.h"
 #include "kernels/core/error.h"
 #include "kernels/core/precision.h"
-#include "profiling/model/protocol.h"
+#include "profiling/model/measurements.h"
 #include "profiling/model/wording.h"
 #include "profiling/worker/audits.h"
 #include "profiling/worker/degenerate.h"
@@ -55,11 +55,11 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
   const auto phase = machine_.activity.phase("prepare");
   group_ = -1;
   setup_.reset();
-  const auto& [op, input, options] = task;
+  const auto& [op, input, options, isCaptured] = task;
   try {
     Problem problem = !row.workload.empty()
                           ? op.workload(row.workload.substr(row.workload.find('/') + 1), input)
-                      : options.captured ? capturedProblem(op, input, row.params)
+                      : isCaptured ? capturedProblem(op, input, row.params)
                                          : op.problem(input, row.params);
     machine_.device(options.referenceDevice)
         .requireFreeMemory(problem.inputBytes() + problem.outputBytes());
@@ -73,28 +73,28 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
   return *setup_;
 }
 
-Arrays CaseRunner::summarise(const Task& task, const Outputs& outputs, Case& row) {
+CaseArrays CaseRunner::summarise(const Task& task, const Outputs& outputs, Case& row) {
   const auto phase = machine_.activity.phase("summarise");
   const Problem& problem = setup_->problem;
   const Outputs wide = widened(outputs);
   row.metrics = task.op.metrics(problem, wide);
-  Arrays arrays;
-  if (task.options.keep == "none") return arrays;
-  const StoredArrays kept = task.op.keep(problem, wide, task.options.keep == "full");
+  CaseArrays arrays;
+  if (task.options.keep == Keep::None) return arrays;
+  const StoredArrays kept = task.op.keep(problem, wide, task.options.keep == Keep::Full);
   for (std::size_t port = 0; port < kept.outputs.size(); ++port) {
     const std::string& name = task.op.spec.outputs[port].name;
-    arrays["outputs/" + name] = kept.outputs[port];
+    arrays.outputs[name] = kept.outputs[port];
     row.outputStrides[name] = kept.strides.empty() ? 1 : kept.strides[port];
   }
   for (const auto* kind : {&kept.view, &problem.stored}) {
-    for (const auto& [name, array] : *kind) arrays["view/" + name] = array;
+    for (const auto& [name, array] : *kind) arrays.picture[name] = array;
   }
   return arrays;
 }
 
-Arrays CaseRunner::check(const Task& task, Case& row) {
-  Arrays arrays;
-  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant, [&] {
+CaseArrays CaseRunner::check(const Task& task, Case& row) {
+  CaseArrays arrays;
+  const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
     Setup& setup = setupFor(task, row);
     row.params = setup.problem.params;
     if (!row.isReference()) setup.validator();
@@ -102,7 +102,7 @@ Arrays CaseRunner::check(const Task& task, Case& row) {
     Checked checked;
     {
       const auto phase = machine_.activity.phase("check");
-      bound = setup.bound(row.variant, row.device);
+      bound = setup.bind(row.variant, row.device);
       checked = row.isReference() ? runReference(*bound) : ks::check(setup.validator(), *bound);
       if (row.isReference()) {
         setup.expect(checked.outputs);
@@ -129,16 +129,16 @@ Arrays CaseRunner::check(const Task& task, Case& row) {
   return arrays;
 }
 
-void CaseRunner::stress(const Task& task, Case& row) {
-  const auto failure = failureOf(machine_.activity, task.options.run, row, row.variant, [&] {
+void CaseRunner::tryEdgeCases(const Task& task, Case& row) {
+  const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
     const Activity::Scope all(machine_.activity, "edge cases");
     // Those of a sweep's groups are all the same.
     const auto key = std::pair(row.op, row.variant);
     if (const auto passed = passedEdgeCases_.find(key); passed != passedEdgeCases_.end()) {
-      row.stress = passed->second;
+      row.edgeCases = passed->second;
     } else {
       runEdgeCases(machine_, task.op, task.options.referenceDevice, row);
-      if (isRight(row.judgement.verdict) && row.stress) passedEdgeCases_[key] = *row.stress;
+      if (isRight(row.judgement.verdict) && row.edgeCases) passedEdgeCases_[key] = *row.edgeCases;
     }
     runExactSums(setupFor(task, row), row);
   });
@@ -149,16 +149,17 @@ void CaseRunner::stress(const Task& task, Case& row) {
   }
   if (!failure) return;
   row.judgement = *failure;
-  if (row.stress && !row.stress->failed.empty())
-    row.judgement.reason = onEdgeCase(row.stress->failed.back(), failure->reason);
+  if (row.edgeCases && !row.edgeCases->failed.empty())
+    row.judgement.reason = onEdgeCase(row.edgeCases->failed.back(), failure->reason);
 }
 
 void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& wrong) {
   std::vector<TimedVariant> timedVariants;
   for (Case& row : rows)
     timedVariants.push_back(
-        {&row, row.isReference() && (task.options.sweep || task.op.spec.input == kGenerated)});
-  timeTogether(*setup_, timedVariants, task.options.budget);
+        {&row, row.isReference() && (task.options.isSweep || task.op.spec.input == kGenerated)});
+  const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
+  timeTogether(*setup_, timedVariants, task.options.quick ? Budget::quick() : usual);
   for (auto& [row, withTransfers, bound] : timedVariants) {
     const Activity::Turn turn(machine_.activity, row->variant, "audit");
     Outputs outputs;
@@ -168,17 +169,17 @@ void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& w
     if (!isRight(row->judgement.verdict)) return;
     noteWork(*setup_, *row, task.options.quick);
   }
-  const auto phase = machine_.activity.phase(rows[0].device == "cpu" ? "memory" : "CUPTI");
+  const auto phase = machine_.activity.phase(rows[0].device.isCpu() ? "memory" : "CUPTI");
   for (auto& [row, withTransfers, bound] : timedVariants) {
     const Activity::Turn turn(machine_.activity, row->variant, "inspect");
     if (bound) inspectCall(*bound, *row);
   }
 }
 
-Arrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
+CaseArrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
   const auto isWrong = [](const Case& row) { return !isRight(row.judgement.verdict); };
-  Arrays arrays;
-  const auto failure = failureOf(machine_.activity, task.options.run, rows[0], "interleaved", [&] {
+  CaseArrays arrays;
+  const auto failure = failureOf(machine_.activity, task.options.runName, rows[0], "interleaved", [&] {
     setupFor(task, rows[0]).validator();
     std::ranges::stable_sort(rows, std::greater(), &Case::device);
     Outputs wrong;
@@ -197,10 +198,9 @@ Arrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
     rows = {*failed};
     rows[0].timings.clear();
     rows[0].stages.clear();
-    rows[0].work.reset();
+    rows[0].roofline.reset();
     rows[0].timingNote.clear();
-    std::erase_if(rows[0].metrics,
-                  [](const auto& metric) { return metric.first.find("floor") != std::string::npos; });
+    std::erase_if(rows[0].metrics, [](const auto& metric) { return findMeasurement(metric.first).has_value(); });
   }
   return arrays;
 }
@@ -208,8 +208,8 @@ Arrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
 void CaseRunner::trace(const Task& task, Case& row) {
   constexpr double kShortCallMs = 20;
   Activity& activity = machine_.activity;
-  const auto failure = failureOf(activity, task.options.run, row, row.variant, [&] {
-    const auto bound = setupFor(task, row).bound(row.variant, row.device);
+  const auto failure = failureOf(activity, task.options.runName, row, row.variant, [&] {
+    const auto bound = setupFor(task, row).bind(row.variant, row.device);
     {
       const auto phase = activity.phase("warm-up");
       bound->poison(kFirstPoison);

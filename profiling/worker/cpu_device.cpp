@@ -73,9 +73,9 @@ bool underProfiler() {
          std::ranges::any_of(kSigns, [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
-std::unique_ptr<Device> openDevice(const std::string& id) {
-  if (id == "cpu") return std::make_unique<CpuDevice>();
-  return openGpu(std::stoi(id.substr(id.find(':') + 1)));
+std::unique_ptr<Device> openDevice(DeviceId id) {
+  if (id.isCpu()) return std::make_unique<CpuDevice>();
+  return openGpu(id.index);
 }
 
 }  // namespace ks

@@ -8,8 +8,8 @@
 #include <span>
 #include <string>
 
-#include "kernels/core/json.h"
 #include "profiling/model/case.h"
+#include "profiling/model/machine.h"
 
 namespace ks {
 
@@ -18,7 +18,7 @@ using Memory = std::shared_ptr<void>;
 
 struct Method {
   bool cold = false;  ///< overwrite the GPU's L2 cache first
-  bool held = false;  ///< hold the stream behind a spinning kernel until all of the work is queued
+  bool blocked = false;  ///< a blocking kernel stalls the stream until all of the work is queued
 };
 
 class Gpu;
@@ -49,7 +49,7 @@ class Device {
   virtual void synchronise() = 0;
 
   /// The milliseconds that `work` takes: between two events on a GPU, on the steady clock on the CPU.
-  /// Nothing if it was to be held, but waited for the GPU or queued more than the driver takes at once.
+  /// Nothing if it was to be blocked, but waited for the GPU or queued more than the driver takes at once.
   virtual std::optional<double> time(const std::function<void()>& work, Method method) = 0;
 };
 
@@ -82,12 +82,11 @@ class Gpu : public Device {
 bool underProfiler();
 bool underSanitizer();
 
-/// "cpu" or "cuda:N"
-std::unique_ptr<Device> openDevice(const std::string& id);
+std::unique_ptr<Device> openDevice(DeviceId id);
 
-/// Appends this machine's GPUs to `devices`, and CUDA's versions to `machine`. Returns why there is no
-/// usable GPU, or nothing if there is one.
-std::string describeGpus(Json& devices, Json& machine);
+/// Adds the GPUs and CUDA's versions to `machine`. Returns why there is no usable GPU, or nothing if there is
+/// one.
+std::string describeGpus(MachineInfo& machine);
 std::unique_ptr<Device> openGpu(int index);
 
 }  // namespace ks

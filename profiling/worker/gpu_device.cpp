@@ -186,7 +186,7 @@ class GpuDevice final : public Gpu {
   std::optional<double> time(const std::function<void()>& work, Method method) override {
     auto* flags = static_cast<BlockingFlags*>(flags_.get());
     if (method.cold) flushL2();
-    if (method.held) {
+    if (method.blocked) {
       check(launchBlockingKernel(flags, kBlockingTimeoutMs, stream_.get()));
     } else {
       synchronise();  // or the fill would hold the stream for a while, and hide part of the launch cost
@@ -196,7 +196,7 @@ class GpuDevice final : public Gpu {
     check(cudaEventRecord(stop_.get(), stream_.get()));
     flags->released = 1;
     synchronise();
-    if (method.held && flags->timedOut != 0) return std::nullopt;
+    if (method.blocked && flags->timedOut != 0) return std::nullopt;
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
     return milliseconds;
@@ -240,12 +240,12 @@ std::string driverRelease() {
 
 }  // namespace
 
-std::string describeGpus(Json& devices, Json& machine) {
-  machine["cuda_runtime"] = versionText(CUDART_VERSION);
+std::string describeGpus(MachineInfo& machine) {
+  machine.cudaRuntime = versionText(CUDART_VERSION);
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
-  machine["cuda_driver"] = versionText(driver);
-  machine["driver"] = driverRelease();
+  machine.cudaDriver = versionText(driver);
+  machine.driver = driverRelease();
 
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
@@ -257,12 +257,9 @@ std::string describeGpus(Json& devices, Json& machine) {
   for (int index = 0; index < count; ++index) {
     cudaDeviceProp gpu{};
     check(cudaGetDeviceProperties(&gpu, index));
-    devices.push_back({{"id", fmt::format("cuda:{}", index)},
-                       {"name", std::string(gpu.name)},
-                       {"compute_capability", fmt::format("{}.{}", gpu.major, gpu.minor)},
-                       {"multiprocessors", gpu.multiProcessorCount},
-                       {"memory_bytes", gpu.totalGlobalMem},
-                       {"l2_bytes", gpu.l2CacheSize}});
+    machine.devices.push_back({DeviceId::cuda(index), std::string(gpu.name),
+                               fmt::format("{}.{}", gpu.major, gpu.minor), gpu.multiProcessorCount,
+                               gpu.totalGlobalMem, gpu.l2CacheSize});
   }
   return count == 0 ? "there is no NVIDIA GPU" : "";
 }

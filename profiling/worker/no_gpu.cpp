@@ -7,7 +7,7 @@ namespace {
 constexpr const char* kReason = "this build of KernelScope has no CUDA";
 }
 
-std::string describeGpus(Json& /*devices*/, Json& /*machine*/) { return kReason; }
+std::string describeGpus(MachineInfo& /*machine*/) { return kReason; }
 
 std::unique_ptr<Device> openGpu(int /*index*/) { throw MachineError(kReason); }
 

@@ -38,8 +38,7 @@ Argv environmentForNsys(const fs::path& scratch) {
   if (!fs::exists(library))
     throw MachineError(
         "nothing was recorded: kernelscope-nsys-env-shim.so is not beside the worker, and without it nsys "
-        "copies "
-        "the environment of other processes into its report");
+        "copies the environment of other processes into its report");
   fs::create_symlink(library, scratch / "nsys_env_shim.so");
   variables.push_back("LD_PRELOAD=" + (scratch / "nsys_env_shim.so").string());
   return variables;
@@ -88,7 +87,7 @@ Message recordAnotherWorker(int in, int out) {
   if (holdsOurEnvironment(File(scratch.path / kNsysExport).bytes()))
     throw MachineError(
         "the recording was deleted, since nsys copied the environment of other processes into it");
-  Message recording{"recording"};
+  Message recording{message::Recording{}};
   for (const char* name : {kNsysReport, kNsysExport}) {
     const File file(scratch.path / name);
     Array& bytes = recording.arrays[name] = Array(DType::UInt8, {std::ssize(file.bytes())});

@@ -76,7 +76,7 @@ std::int64_t copiesFor(const OpSpec& spec, const Problem& problem, const LargeCa
 }
 
 Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& variant,
-                        const std::string& deviceId) {
+                        DeviceId deviceId) {
   Device& device = setup.machine.device(deviceId);
   Validator& validator = setup.validator();
   const auto counts = copiesOfPorts(setup.op.spec, copies);

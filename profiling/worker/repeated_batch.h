@@ -11,6 +11,6 @@ std::int64_t copiesFor(const OpSpec& spec, const Problem& problem, const LargeCa
 
 /// Calls the variant once. Throws MemoryError if the copies or its workspace do not fit the device.
 Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& variant,
-                        const std::string& deviceId);
+                        DeviceId deviceId);
 
 }  // namespace ks

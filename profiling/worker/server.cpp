@@ -23,6 +23,7 @@
 #include "profiling/worker/case_runner.h"
 #include "profiling/worker/recorder.h"
 #include "profiling/worker/user_code/loader.h"
+#include "profiling/model/protocol.h"
 
 namespace ks {
 namespace {
@@ -39,46 +40,39 @@ std::string processorName() {
   return "CPU";
 }
 
-Message hello(const std::vector<std::unique_ptr<Op>>& ops) {
+Catalogue catalogueOf(const std::vector<std::unique_ptr<Op>>& ops) {
   utsname system{};
   uname(&system);
-  Json machine{
-      {"kernelscope", kVersion},
-      {"build", kBuild},
-      {"system", fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0])},
-      {"libtorch", torchVersion()}};
-  Json devices = Json::array();
-  const std::string whyNoGpu = describeGpus(devices, machine);
-  devices.push_back({{"id", "cpu"}, {"name", processorName()}, {"threads", torchThreads()}});
-  machine["devices"] = devices;
-
-  Json specs = Json::array();
+  Catalogue catalogue{
+      .machine = {kVersion, kBuild,
+                  fmt::format("{} {} {}", &system.sysname[0], &system.release[0], &system.machine[0]),
+                  torchVersion()}};
+  catalogue.whyNoGpu = describeGpus(catalogue.machine);
+  catalogue.machine.devices.push_back(
+      {.id = DeviceId::cpu(), .name = processorName(), .threads = torchThreads()});
   for (const auto& op : ops) {
-    OpSpec spec = op->spec;
-    for (auto& variant : spec.variants) {
-      if (variant.device == "cuda") variant.unavailable = whyNoGpu;
+    for (auto& variant : catalogue.specs.emplace_back(op->spec).variants) {
+      if (variant.device == "cuda") variant.unavailable = catalogue.whyNoGpu;
     }
-    specs.push_back(toJson(spec));
   }
-  return {"hello", {{"specs", specs}, {"why_no_gpu", whyNoGpu}, {"machine", machine}}};
+  return catalogue;
 }
 
 // A problem's ports as a file holds them. A lone port gets its whole-number parameters beside it, or it would
 // be opened as a cloud.
 Message reproduction(const Op& op, const Problem& problem) {
-  Message message{"reproduction", {{"params", toJson(problem.params)}}};
-  Argv sizes;
+  Arrays arrays;
+  std::vector<std::string> sizes;
   for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
     if (!problem.inputs[port]) continue;
-    message.arrays[op.spec.inputs[port].name] = widened(problem.inputs[port]);
+    arrays[op.spec.inputs[port].name] = widened(problem.inputs[port]);
     sizes.push_back(op.spec.inputs[port].name + " " + toString(problem.inputs[port].shape()));
   }
-  message.body["sizes"] = fmt::format("{}", fmt::join(sizes, ", "));
   for (const auto& [name, value] : problem.params) {
     if (sizes.size() == 1 && std::holds_alternative<std::int64_t>(value))
-      message.arrays.try_emplace(name, Array::of<std::int64_t>({1}, {std::get<std::int64_t>(value)}));
+      arrays.try_emplace(name, Array::of<std::int64_t>({1}, {std::get<std::int64_t>(value)}));
   }
-  return message;
+  return {message::Reproduction{problem.params, fmt::format("{}", fmt::join(sizes, ", "))}, arrays};
 }
 
 class Server {
@@ -86,7 +80,7 @@ class Server {
   Server(int in, int out, std::vector<std::unique_ptr<Op>> ops) : in_(in), out_(out), ops_(std::move(ops)) {}
 
   void run() {
-    send(hello_);
+    send({catalogue_});
     const std::jthread heart([this](const std::stop_token& stop) { beat(stop); });
     Decoder decoder;
     std::vector<char> chunk(std::size_t{1} << 18U);
@@ -94,17 +88,17 @@ class Server {
       const auto got = read(in_, chunk.data(), chunk.size());
       if (got == 0 || (got < 0 && errno != EINTR)) return;
       if (got > 0) decoder.feed({chunk.data(), static_cast<std::size_t>(got)});
-      while (auto message = decoder.next()) {
-        if (message->type == "finish") return;
+      while (auto question = decoder.next()) {
+        if (question->as<message::Finish>() != nullptr) return;
         busy_ = true;
-        handle(*message);
+        handle(*question);
         busy_ = false;
       }
     }
   }
 
  private:
-  // Says "waiting" while one call of a kernel lasts, which is how the supervisor times it out. If the
+  // Says whether one call of a kernel still lasts, which is how the supervisor times it out. If the
   // supervisor goes away meanwhile, nothing else would end a hung worker.
   void beat(const std::stop_token& stop) {
     std::uint64_t lastTicks = 0;
@@ -118,7 +112,7 @@ class Server {
       const std::uint64_t ticks = activity_.ticks();
       const bool sameCall = ticks % 2 == 1 && ticks == lastTicks;
       lastTicks = ticks;
-      if (busy_) send({sameCall ? "waiting" : "heartbeat"});
+      if (busy_) send({message::Heartbeat{sameCall}});
     }
   }
 
@@ -139,84 +133,85 @@ class Server {
     send(message);
   }
 
-  void handle(const Message& message) {
-    const Json& body = message.body;
+  void handle(const Message& question) {
     try {
-      if (message.type == "input") {
-        inputs_[body.at("kind")] = message.arrays;
-      } else if (message.type == "record") {
+      if (const auto* input = question.as<message::SetInput>()) {
+        inputs_[input->kind] = question.arrays;
+      } else if (question.as<message::Record>() != nullptr) {
         busy_ = false;  // the other worker has the stream meanwhile
         answer(recordAnotherWorker(in_, out_));
-      } else if (message.type.starts_with("load")) {
-        answer({"loaded", loader_.load(message)});
-      } else if (message.type == "resolve") {
-        answer({"resolved", toJson(resolve(body))});
+      } else if (const auto* op = question.as<message::LoadOp>()) {
+        answer({loader_.load(*op, question.arrays)});
+      } else if (const auto* kernel = question.as<message::LoadKernel>()) {
+        answer({loader_.load(*kernel, question.arrays)});
+      } else if (const auto* unresolved = question.as<message::Resolve>()) {
+        answer({message::Resolved{resolve(*unresolved)}});
+      } else if (const auto* failure = question.as<message::Reproduce>()) {
+        answer(reproduce(*failure));
       } else {
-        answer(runCases(message.type, body));
+        answer(runCases(question.expect<message::RunCases>()));
       }
     } catch (const InputError& error) {
-      answer({"refusal", {{"reason", error.what()}}});
+      answer({message::Error{true, error.what()}});
     } catch (const MachineError& error) {
-      answer({"lack", {{"reason", error.what()}}});
+      answer({message::Error{false, error.what()}});
     }
   }
 
-  Params resolve(const Json& body) {
-    const Params given = paramsFromJson(body.at("params"));
-    const std::string name = body.at("op");
-    const Op& op = findOp(ops_, name);
-    const Arrays& input = inputs_.at(body.at("input"));
-    if (body.at("input") == kTensors) {
-      const Problem problem = capturedProblem(op, input, given);
+  Params resolve(const message::Resolve& question) {
+    const Op& op = findOp(ops_, question.subject.op);
+    const Arrays& input = inputs_.at(question.subject.inputKind);
+    if (question.subject.inputKind == kTensors) {
+      const Problem problem = capturedProblem(op, input, question.given);
       requireMemoryFor(op, problem);
       return problem.params;
     }
-    const Params resolved = op.resolve(input, given);
+    const Params resolved = op.resolve(input, question.given);
     requireMemoryFor(op, op.axesOf(input, resolved));
     return resolved;
   }
 
-  Message runCases(const std::string& type, const Json& body) {
-    std::vector<Case> rows;
-    for (const auto& json : body.at("cases")) rows.push_back(caseFromJson(json));
-    const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
-    const CaseRunner::Task task{findOp(ops_, body.at("op")),
-                                inputs_.at(body.at("input")),
-                                {body.at("run"), body.at("reference_device"), body.at("keep"),
-                                 body.at("quick") ? Budget::quick() : usual, body.at("input") == kTensors,
-                                 body.at("quick"), body.at("sweep")}};
-    if (type == "reproduce") {
-      const std::string edgeCase = body.at("edge_case");
-      const Problem problem = runner_.failingProblem(task, rows[0], edgeCase, body.at("shrink"));
-      if (!edgeCase.empty() && problem.inputBytes() > kMaxSavedEdgeCaseBytes)
-        throw InputError("it is too large, so run the same command to see it again");
-      return reproduction(task.op, problem);
+  CaseRunner::Task taskFor(const message::Subject& subject, const message::CaseSettings& settings) const {
+    return {findOp(ops_, subject.op), inputs_.at(subject.inputKind), settings, subject.inputKind == kTensors};
+  }
+
+  Message reproduce(const message::Reproduce& question) {
+    const auto task = taskFor(question.subject, question.settings);
+    const Problem problem = runner_.failingProblem(task, question.failed, question.edgeCase, question.shrink);
+    if (!question.edgeCase.empty() && problem.inputBytes() > kMaxSavedEdgeCaseBytes)
+      throw InputError("it is too large, so run the same command to see it again");
+    return reproduction(task.op, problem);
+  }
+
+  Message runCases(const message::RunCases& question) {
+    using Step = message::RunCases::Step;
+    const auto task = taskFor(question.subject, question.settings);
+    message::Result result{question.cases};
+    CaseArrays arrays;
+    switch (question.step) {
+      case Step::Check:
+        arrays = runner_.check(task, result.cases.at(0));
+        break;
+      case Step::EdgeCases:
+        runner_.tryEdgeCases(task, result.cases.at(0));
+        break;
+      case Step::Time:
+        arrays = runner_.time(task, result.cases);
+        result.sharedRanges = activity_.ranges();
+        break;
+      case Step::Trace:
+        runner_.trace(task, result.cases.at(0));
+        break;
     }
-    Message result{"result", {{"cases", Json::array()}, {"ranges", Json::array()}}};
-    if (type == "check") {
-      result.arrays = runner_.check(task, rows[0]);
-    } else if (type == "stress") {
-      runner_.stress(task, rows[0]);
-    } else if (type == "trace") {
-      runner_.trace(task, rows[0]);
-    } else {
-      result.arrays = runner_.time(task, rows);
-      for (const auto& [name, depth, start, end] : activity_.ranges())
-        result.body["ranges"].push_back({name, depth, start, end});
-      result.body["ms"] = activity_.ranges().front().endMs;
-    }
-    for (const Case& row : rows) result.body["cases"].push_back(toJson(row));
-    return result;
+    return {result, arrays.outputs, arrays.picture};
   }
 
   int in_, out_;
   std::vector<std::unique_ptr<Op>> ops_;
-  const Message hello_ = hello(ops_);
+  const Catalogue catalogue_ = catalogueOf(ops_);
   std::map<std::string, Arrays> inputs_;
-  Activity activity_{[this](const std::string& name, const std::string& variant) {
-    send({"phase", {{"name", name}, {"variant", variant}}});
-  }};
-  Loader loader_{ops_, activity_, hello_.body.at("machine"), hello_.body.at("why_no_gpu")};
+  Activity activity_{[this](const Phase& phase) { send({phase}); }};
+  Loader loader_{ops_, activity_, catalogue_.machine, catalogue_.whyNoGpu};
   CaseRunner runner_{activity_};
   std::mutex sending_;
   std::atomic<bool> busy_ = false;

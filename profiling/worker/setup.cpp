@@ -7,13 +7,13 @@
 
 namespace ks {
 
-Device& Machine::device(const std::string& id) {
+Device& Machine::device(DeviceId id) {
   auto& device = devices_[id];
   if (!device) device = openDevice(id);
   return *device;
 }
 
-double Machine::copyBytesPerMs(const std::string& id) {
+double Machine::copyBytesPerMs(DeviceId id) {
   if (copyRates_.contains(id)) return copyRates_.at(id);
   constexpr std::size_t kBytes = std::size_t{512} << 20U;
   Device& on = device(id);
@@ -23,19 +23,19 @@ double Machine::copyBytesPerMs(const std::string& id) {
   for (const auto& memory : {from, to}) on.fill(memory, 1, kBytes);
   const auto copy = [&] { on.copyWithin(to, from, kBytes); };
   on.time(copy, {});
-  const bool held = on.type() == KS_DEVICE_CUDA && !underProfiler();
+  const bool blocked = on.type() == KS_DEVICE_CUDA && !underProfiler();
   std::vector<double> samples(7);
-  for (double& sample : samples) sample = on.time(copy, {.held = held}).value_or(HUGE_VAL);
+  for (double& sample : samples) sample = on.time(copy, {.blocked = blocked}).value_or(HUGE_VAL);
   return copyRates_[id] = 2 * static_cast<double>(kBytes) / std::ranges::min(samples);
 }
 
-double Machine::peakOperationsPerMs(const std::string& id) {
+double Machine::peakOperationsPerMs(DeviceId id) {
   if (const Gpu* gpu = device(id).gpu()) return gpu->peakOperationsPerMs();
   if (cpuOperationsPerMs_ == 0) cpuOperationsPerMs_ = measureCpuOperationsPerMs();
   return cpuOperationsPerMs_;
 }
 
-std::unique_ptr<BoundKernel> Setup::bound(const std::string& variant, const std::string& device) {
+std::unique_ptr<BoundKernel> Setup::bind(const std::string& variant, DeviceId device) {
   auto& ports = ports_[device];
   if (!ports) ports = std::make_shared<const Ports>(problem, machine.device(device));
   return std::make_unique<BoundKernel>(op, variant, problem, machine.device(device), machine.activity, ports);
@@ -43,9 +43,9 @@ std::unique_ptr<BoundKernel> Setup::bound(const std::string& variant, const std:
 
 Validator& Setup::validator() {
   if (validator_) return *validator_;
-  const auto phase = machine.activity.phase(std::string(kReference));
+  const auto phase = machine.activity.phase({std::string(kReference), Phase::Kind::Reference});
   return validator_.emplace(op, problem,
-                            runReference(*bound(std::string(kReference), referenceDevice)).outputs);
+                            runReference(*bind(std::string(kReference), referenceDevice)).outputs);
 }
 
 Setup& Setup::altered() {

@@ -12,28 +12,28 @@ class Machine {
  public:
   explicit Machine(Activity& activity) : activity(activity) {}
 
-  Device& device(const std::string& id);
+  Device& device(DeviceId id);
   /// Bytes read plus bytes written, in a copy that is far larger than any cache.
-  double copyBytesPerMs(const std::string& id);
-  double peakOperationsPerMs(const std::string& id);
+  double copyBytesPerMs(DeviceId id);
+  double peakOperationsPerMs(DeviceId id);
 
   Activity& activity;
 
  private:
-  std::map<std::string, std::unique_ptr<Device>> devices_;
-  std::map<std::string, double> copyRates_;
+  std::map<DeviceId, std::unique_ptr<Device>> devices_;
+  std::map<DeviceId, double> copyRates_;
   double cpuOperationsPerMs_ = 0;
 };
 
 /// One problem, with what its variants share: the reference's answer, and the ports on each device.
 class Setup {
  public:
-  Setup(Machine& machine, const Op& op, Problem problem, std::string referenceDevice)
-      : machine(machine), op(op), problem(std::move(problem)), referenceDevice(std::move(referenceDevice)) {}
+  Setup(Machine& machine, const Op& op, Problem problem, DeviceId referenceDevice)
+      : machine(machine), op(op), problem(std::move(problem)), referenceDevice(referenceDevice) {}
   Setup(const Setup&) = delete;
   Setup& operator=(const Setup&) = delete;
 
-  std::unique_ptr<BoundKernel> bound(const std::string& variant, const std::string& device);
+  std::unique_ptr<BoundKernel> bind(const std::string& variant, DeviceId device);
   /// Runs the reference, if it has not run yet.
   Validator& validator();
   void expect(Outputs outputs) { validator_.emplace(op, problem, std::move(outputs)); }
@@ -43,10 +43,10 @@ class Setup {
   Machine& machine;
   const Op& op;
   const Problem problem;
-  const std::string referenceDevice;
+  const DeviceId referenceDevice;
 
  private:
-  std::map<std::string, std::shared_ptr<const Ports>> ports_;
+  std::map<DeviceId, std::shared_ptr<const Ports>> ports_;
   std::optional<Validator> validator_;
   std::unique_ptr<Setup> altered_;
 };

@@ -40,7 +40,7 @@ Problem remade(const Op& op, const std::vector<Array>& ports, const Params& para
 
 class Shrinker {
  public:
-  Shrinker(Machine& machine, const Op& op, Problem problem, const std::string& referenceDevice,
+  Shrinker(Machine& machine, const Op& op, Problem problem, DeviceId referenceDevice,
            const Case& row)
       : machine_(machine), op_(op), best_(std::move(problem)), referenceDevice_(referenceDevice), row_(row) {}
 
@@ -63,7 +63,7 @@ class Shrinker {
     if (std::chrono::steady_clock::now() > deadline_) return false;
     try {
       Setup setup(machine_, op_, remade(op_, ports, params), referenceDevice_);
-      const Judgement found = check(setup.validator(), *setup.bound(row_.variant, row_.device)).judgement;
+      const Judgement found = check(setup.validator(), *setup.bind(row_.variant, row_.device)).judgement;
       machine_.activity.restart();
       const bool keepsRule = row_.judgement.rule.empty() || found.rule == row_.judgement.rule;
       if (found.verdict != Verdict::Wrong || found.fault != row_.judgement.fault || !keepsRule) return false;
@@ -129,7 +129,7 @@ class Shrinker {
   Machine& machine_;
   const Op& op_;
   Problem best_;
-  const std::string& referenceDevice_;
+  DeviceId referenceDevice_;
   const Case& row_;
   std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::now() + kBudget;
 };
@@ -146,7 +146,7 @@ Problem asCaptured(const Op& op, const Problem& problem) {
   return remade(op, problem.inputs, params);
 }
 
-Problem shrunk(Machine& machine, const Op& op, const Problem& problem, const std::string& referenceDevice,
+Problem shrunk(Machine& machine, const Op& op, const Problem& problem, DeviceId referenceDevice,
                const Case& row) {
   return Shrinker(machine, op, asCaptured(op, problem), referenceDevice, row).run();
 }

@@ -7,7 +7,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/memory.h"
-#include "profiling/model/protocol.h"
+#include "profiling/model/wording.h"
 #include "profiling/worker/coverage.h"
 #include "profiling/worker/repeated_batch.h"
 
@@ -45,10 +45,10 @@ bool setsUnsupportedParam(const Op& op, const std::string& variant, const Params
 
 class EdgeRun {
  public:
-  EdgeRun(Machine& machine, const Op& op, std::string referenceDevice, Case& row, Stress& stress)
+  EdgeRun(Machine& machine, const Op& op, DeviceId referenceDevice, Case& row, EdgeCaseResults& stress)
       : machine_(machine),
         op_(op),
-        referenceDevice_(std::move(referenceDevice)),
+        referenceDevice_(referenceDevice),
         row_(row),
         stress_(stress) {}
 
@@ -57,13 +57,13 @@ class EdgeRun {
     if (stress_.leftOut.contains(edge.name) || row_.judgement.fault == fault::kOutOfBounds) return;
     const auto setup = prepare(edge, isLarge);
     if (!setup) return;
-    const auto phase = machine_.activity.phase(kEdgeCasePhase + edge.name);
+    const auto phase = machine_.activity.phase({"edge case " + edge.name, Phase::Kind::EdgeCase, edge.name});
     const auto copies = copiesFor(op_.spec, setup->problem, edge);
     stress_.failed.push_back(edge.name);
     try {
       const Judgement judgement =
           isLarge ? checkRepeated(*setup, copies, row_.variant, row_.device)
-                  : check(setup->validator(), *setup->bound(row_.variant, row_.device)).judgement;
+                  : check(setup->validator(), *setup->bind(row_.variant, row_.device)).judgement;
       if (isRight(judgement.verdict)) {
         ++stress_.passed;
         noteCoverage(op_.spec, setup->problem, copies, stress_.covered);
@@ -92,12 +92,12 @@ class EdgeRun {
  private:
   // Null if there is no answer to judge the variant by, which is no fault of the variant's.
   std::unique_ptr<Setup> prepare(const LargeCase& edge, bool isLarge) {
-    const auto phase = machine_.activity.phase(kEdgeReferencePhase + edge.name);
+    const auto phase = machine_.activity.phase({"reference on the edge case " + edge.name, Phase::Kind::EdgeCaseReference, edge.name});
     try {
       requireMemory(edge.hostBytes, "it");
       const MemoryCap cap(isLarge);
       auto setup = std::make_unique<Setup>(machine_, op_, edge.make(), referenceDevice_);
-      const Outputs expected = runReference(*setup->bound(std::string(kReference), referenceDevice_)).outputs;
+      const Outputs expected = runReference(*setup->bind(std::string(kReference), referenceDevice_)).outputs;
       setup->expect(expected);
       if (setup->validator().accepts(expected)) return setup;
       stress_.leftOut[edge.name] = "the reference itself is beyond tolerance";
@@ -122,15 +122,15 @@ class EdgeRun {
 
   Machine& machine_;
   const Op& op_;
-  std::string referenceDevice_;
+  DeviceId referenceDevice_;
   Case& row_;
-  Stress& stress_;
+  EdgeCaseResults& stress_;
 };
 
 }  // namespace
 
-void runEdgeCases(Machine& machine, const Op& op, const std::string& referenceDevice, Case& row) {
-  Stress& stress = row.stress ? *row.stress : row.stress.emplace();
+void runEdgeCases(Machine& machine, const Op& op, DeviceId referenceDevice, Case& row) {
+  EdgeCaseResults& stress = row.edgeCases ? *row.edgeCases : row.edgeCases.emplace();
   EdgeRun edges(machine, op, referenceDevice, row, stress);
   for (const auto& edge : casesOf(op, stress.isLong)) edges.run(edge, false);
   if (!stress.isLong) return;
@@ -140,10 +140,10 @@ void runEdgeCases(Machine& machine, const Op& op, const std::string& referenceDe
 }
 
 void runExactSums(const Setup& group, Case& row) {
-  if (!row.stress || !row.stress->failed.empty()) return;
+  if (!row.edgeCases || !row.edgeCases->failed.empty()) return;
   const auto exact = group.op.withExactSums(group.problem);
   if (!exact) return;
-  EdgeRun(group.machine, group.op, group.referenceDevice, row, *row.stress)
+  EdgeRun(group.machine, group.op, group.referenceDevice, row, *row.edgeCases)
       .run({kExactSums, [&] { return *exact; }}, true);
 }
 

@@ -22,17 +22,17 @@ Sample by(Method method) {
   return [method](BoundKernel& bound) { return bound.time(method); };
 }
 
-class Contest {
+class InterleavedTimer {
  public:
-  Contest(Setup& setup, const std::string& device, const Budget& budget)
+  InterleavedTimer(Setup& setup, DeviceId device, const Budget& budget)
       : setup_(setup),
         activity_(setup.machine.activity),
         deviceId_(device),
         device_(setup.machine.device(device)),
         budget_(budget) {}
 
-  void enter(TimedVariant& timedVariant) {
-    Case& row = *timedVariant.row;
+  void enter(TimedVariant& variant) {
+    Case& row = *variant.row;
     const double firstCallMs = row.firstCallMs.value_or(0);
     // On a GPU the first call also loads modules, so it can never stand as a sample.
     if (firstCallMs > budget_.milliseconds && device_.gpu() == nullptr) {
@@ -41,14 +41,14 @@ class Contest {
       return;
     }
     const Activity::Turn turn(activity_, row.variant, "warm-up");
-    timedVariant.bound = setup_.bound(row.variant, deviceId_);
-    timedVariant.bound->poison(kFirstPoison);
-    // Never held: loading a module waits for the GPU, and so for the spinning kernel.
+    variant.bound = setup_.bind(row.variant, deviceId_);
+    variant.bound->poison(kFirstPoison);
+    // Without the blocking kernel: loading a module waits for the GPU, and so would wait for that kernel.
     const auto start = Clock::now();
     do {
-      callMs_[&timedVariant] = timedVariant.bound->call();
+      callMs_[&variant] = variant.bound->call();
     } while (std::chrono::duration<double, std::milli>(Clock::now() - start).count() < kWarmUpMs);
-    all_.push_back(&timedVariant);
+    all_.push_back(&variant);
   }
 
   void run() {
@@ -57,11 +57,11 @@ class Contest {
     } else {
       runOnGpu(*device_.gpu());
     }
-    for (TimedVariant* timedVariant : all_) {
-      timeStages(*timedVariant->bound, *timedVariant->row);
-      if (timedVariant->withTransfers && timedVariant->bound->onGpu())
-        timeTransfers(*timedVariant->bound, *timedVariant->row);
-      timedVariant->row->gpuState = state_;
+    for (TimedVariant* variant : all_) {
+      timeStages(*variant->bound, *variant->row);
+      if (variant->withTransfers && variant->bound->onGpu())
+        timeTransfers(*variant->bound, *variant->row);
+      variant->row->gpuState = state_;
     }
   }
 
@@ -69,22 +69,22 @@ class Contest {
   using TimedVariants = std::vector<TimedVariant*>;
 
   // Returns those that gave samples.
-  TimedVariants measure(const char* name, const TimedVariants& timedVariants, const Sample& sample,
+  TimedVariants measure(std::string_view name, const TimedVariants& variants, const Sample& sample,
                         const Budget& budget) {
-    if (timedVariants.empty()) return {};
+    if (variants.empty()) return {};
     const std::string title = fmt::format("time {}", name);
     const auto phase = activity_.phase(title);
     std::vector<Sampler> samplers;
     const TimedVariant* last = all_.size() == 1 ? all_[0] : nullptr;
-    for (TimedVariant* timedVariant : timedVariants) {
-      const bool warms = !std::string_view(name).starts_with(mode::kCold) &&
-                         (device_.gpu() != nullptr || callMs_.at(timedVariant) < kLongCpuCallMs);
-      samplers.push_back({[&sample, timedVariant] { return sample(*timedVariant->bound); },
-                          [&, timedVariant, warms](const auto& block) {
-                            const Activity::Turn turn(activity_, timedVariant->row->variant, title);
+    for (TimedVariant* variant : variants) {
+      const bool warms = name != mode::kCold && name != mode::kColdPlain &&
+                         (device_.gpu() != nullptr || callMs_.at(variant) < kLongCpuCallMs);
+      samplers.push_back({[&sample, variant] { return sample(*variant->bound); },
+                          [&, variant, warms](const auto& block) {
+                            const Activity::Turn turn(activity_, variant->row->variant, title);
                             // The first call after another variant finds that one's data in the cache.
-                            if (std::exchange(last, timedVariant) != timedVariant && warms)
-                              sample(*timedVariant->bound);
+                            if (std::exchange(last, variant) != variant && warms)
+                              sample(*variant->bound);
                             block();
                           }});
     }
@@ -96,73 +96,73 @@ class Contest {
     TimedVariants measured;
     for (std::size_t i = 0; i < samplers.size(); ++i) {
       if (samplers[i].samples.empty()) continue;
-      timedVariants[i]->row->timings.push_back(Series::of(name, std::move(samplers[i].samples)));
-      measured.push_back(timedVariants[i]);
+      variants[i]->row->timings.push_back(Series::of(std::string(name), std::move(samplers[i].samples)));
+      measured.push_back(variants[i]);
     }
     return measured;
   }
 
   void runOnGpu(Gpu& gpu) {
-    TimedVariants held = measure(mode::kCold, underProfiler() ? TimedVariants() : all_,
-                                 by({.cold = true, .held = true}), budget_);
-    held = measure(mode::kWarm, held, by({.held = true}), budget_);
-    TimedVariants loose = all_;
-    std::erase_if(loose,
-                  [&](TimedVariant* timedVariant) { return std::ranges::count(held, timedVariant) > 0; });
-    if (!loose.empty()) measure(mode::kColdPlain, all_, by({.cold = true}), budget_);
-    measure(mode::kWarmPlain, loose, by({}), budget_);
+    TimedVariants blocked = measure(mode::kCold, underProfiler() ? TimedVariants() : all_,
+                                 by({.cold = true, .blocked = true}), budget_);
+    blocked = measure(mode::kWarm, blocked, by({.blocked = true}), budget_);
+    TimedVariants unblocked = all_;
+    std::erase_if(unblocked,
+                  [&](TimedVariant* variant) { return std::ranges::count(blocked, variant) > 0; });
+    if (!unblocked.empty()) measure(mode::kColdPlain, all_, by({.cold = true}), budget_);
+    measure(mode::kWarmPlain, unblocked, by({}), budget_);
     measure(mode::kHost, all_, [](BoundKernel& bound) { return bound.call(); }, budget_.halved());
-    for (TimedVariant* timedVariant : loose) {
-      timedVariant->row->timingNote = underProfiler()
-                                          ? "taken under a profiler, with plain events"
-                                          : "it waits for the GPU, or fills the launch queue, so it "
-                                            "cannot be held: timed with plain events";
+    for (TimedVariant* variant : unblocked) {
+      variant->row->timingNote =
+          underProfiler() ? "it was timed under a profiler, so its times include launch overhead"
+                          : "it synchronises with the GPU, or fills the launch queue, so it cannot wait behind "
+                            "a blocking kernel, and its times include launch overhead";
     }
-    if (held.empty()) return;
-    if (!loose.empty()) {
-      for (TimedVariant* timedVariant : held)
-        timedVariant->row->timingNote =
-            fmt::format("{} cannot be held, so a speed-up over it compares plain events on both sides",
-                        loose[0]->row->variant);
+    if (blocked.empty()) return;
+    if (!unblocked.empty()) {
+      for (TimedVariant* variant : blocked)
+        variant->row->timingNote =
+            fmt::format("{} cannot wait behind a blocking kernel, so a speed-up over it includes launch overhead on both sides",
+                        unblocked[0]->row->variant);
     }
     gpu.restoreSettingsOf("");
     const auto launchNothing = [&] { gpu.launchEmptyKernel(); };
     launchNothing();
-    const auto empty = takeSamples([&] { return gpu.time(launchNothing, {.cold = true, .held = true}); },
+    const auto empty = takeSamples([&] { return gpu.time(launchNothing, {.cold = true, .blocked = true}); },
                                    {budget_.milliseconds, 5, 20});
-    for (TimedVariant* timedVariant : held) timedVariant->row->emptyKernelMs = summarise(empty).median;
-    std::erase_if(held, [&](TimedVariant* timedVariant) {
-      const Activity::Turn turn(activity_, timedVariant->row->variant, "capture");
-      return !timedVariant->bound->capture();
+    for (TimedVariant* variant : blocked) variant->row->emptyKernelMs = summarise(empty).median;
+    std::erase_if(blocked, [&](TimedVariant* variant) {
+      const Activity::Turn turn(activity_, variant->row->variant, "capture");
+      return !variant->bound->capture();
     });
-    measure(mode::kGraph, held, [](BoundKernel& bound) { return bound.timeReplay(); }, budget_.halved());
+    measure(mode::kGraph, blocked, [](BoundKernel& bound) { return bound.timeReplay(); }, budget_.halved());
   }
 
   // On a GPU warm, since the stage before would have left the cache so.
   void timeStages(BoundKernel& bound, Case& row) {
-    const auto names = bound.stageNames();
-    for (std::size_t stage = 0; stage < names.size(); ++stage) {
-      const Activity::Turn turn(activity_, row.variant, "time " + names[stage]);
+    std::vector<Stage> stages = bound.stages();
+    for (std::size_t stage = 0; stage < stages.size(); ++stage) {
+      const Activity::Turn turn(activity_, row.variant, "time " + stages[stage].name);
       if (stage == 0) bound.call();
-      const auto sample = [&](bool held) {
-        return takeSamples([&] { return bound.time({.held = held}, stage); }, budget_.halved());
+      const auto sample = [&](bool blocked) {
+        return takeSamples([&] { return bound.time({.blocked = blocked}, stage); }, budget_.halved());
       };
-      auto held = bound.onGpu() && !underProfiler() ? sample(true) : std::vector<double>();
+      auto blocked = bound.onGpu() && !underProfiler() ? sample(true) : std::vector<double>();
       const char* plain = bound.onGpu() ? mode::kWarmPlain : mode::kWall;
-      row.stages.push_back({names[stage], held.empty() ? Series::of(plain, sample(false))
-                                                       : Series::of(mode::kWarm, std::move(held))});
+      stages[stage].time =
+          blocked.empty() ? Series::of(plain, sample(false)) : Series::of(mode::kWarm, std::move(blocked));
+      row.stages.push_back(stages[stage]);
     }
   }
 
   void timeTransfers(BoundKernel& bound, Case& row) {
     Outputs host = bound.outputs();
-    const auto transfer = [&](const char* name, const std::function<void()>& copy) {
-      row.stages.push_back(
-          {name, Series::of(mode::kWarmPlain,
-                            takeSamples([&] { return device_.time(copy, {}); }, budget_.halved()))});
+    const auto transfer = [&](Stage::Kind kind, const std::function<void()>& copy) {
+      const auto samples = takeSamples([&] { return device_.time(copy, {}); }, budget_.halved());
+      row.stages.push_back({Stage::nameOf(kind), Series::of(mode::kWarmPlain, samples), kind});
     };
-    transfer("inputs to the GPU", [&] { bound.ports().upload(setup_.problem); });
-    transfer("outputs to the host", [&] {
+    transfer(Stage::Kind::HostToDevice, [&] { bound.ports().upload(setup_.problem); });
+    transfer(Stage::Kind::DeviceToHost, [&] {
       for (std::size_t port = 0; port < host.size(); ++port)
         device_.copy(host[port].bytes().data(), bound.ports().outputs[port].data(),
                      host[port].bytes().size());
@@ -171,7 +171,7 @@ class Contest {
 
   Setup& setup_;
   Activity& activity_;
-  std::string deviceId_;
+  DeviceId deviceId_;
   Device& device_;
   Budget budget_;
   TimedVariants all_;
@@ -182,13 +182,13 @@ class Contest {
 
 }  // namespace
 
-void timeTogether(Setup& setup, std::span<TimedVariant> timedVariants, const Budget& budget) {
-  Contest contest(setup, timedVariants.front().row->device, budget);
+void timeTogether(Setup& setup, std::span<TimedVariant> variants, const Budget& budget) {
+  InterleavedTimer timer(setup, variants.front().row->device, budget);
   {
     const auto phase = setup.machine.activity.phase("warm-up");
-    for (TimedVariant& timedVariant : timedVariants) contest.enter(timedVariant);
+    for (TimedVariant& variant : variants) timer.enter(variant);
   }
-  contest.run();
+  timer.run();
 }
 
 }  // namespace ks

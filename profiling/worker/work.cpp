@@ -87,14 +87,14 @@ double measureCpuOperationsPerMs() {
 void noteWork(Setup& setup, Case& row, bool quick) {
   const auto operations = setup.op.spec.countOperations(sizesOf(setup.op.spec, setup.problem));
   if (!operations) return;
-  Work& work =
-      row.work.emplace(Work{*operations, static_cast<double>(setup.op.textbookBytes(setup.problem))});
-  if (quick && row.device == "cpu") return;
+  RooflineData& work =
+      row.roofline.emplace(RooflineData{*operations, static_cast<double>(setup.op.textbookBytes(setup.problem))});
+  if (quick && row.device.isCpu()) return;
   try {
-    work.bytesPerMs = setup.machine.copyBytesPerMs(row.device);
-    work.operationsPerMs = setup.machine.peakOperationsPerMs(row.device);
+    work.peakBytesPerMs = setup.machine.copyBytesPerMs(row.device);
+    work.peakOperationsPerMs = setup.machine.peakOperationsPerMs(row.device);
   } catch (const KernelError&) {
-    work.bytesPerMs = 0;  // there is no room to measure it in
+    work.peakBytesPerMs = 0;  // there is no room to measure it in
   }
 }
 

@@ -29,7 +29,7 @@ TEST_P(StoredRun, OpensWhole) {
   const ks::Run run = ks::Run::load(folder);
   EXPECT_EQ(run.header["format"], GetParam());
   EXPECT_TRUE(run.warnings.empty());
-  for (std::size_t i = 0; i < run.specs.size(); ++i) expectKept(run.header["specs"][i], toJson(run.specs[i]));
+  for (std::size_t i = 0; i < run.manifest.specs.size(); ++i) expectKept(run.header["specs"][i], toJson(run.manifest.specs[i]));
 
   const std::vector<Json> stored = storedCases();
   ASSERT_FALSE(stored.empty());

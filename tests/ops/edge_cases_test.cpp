@@ -64,8 +64,8 @@ TEST_P(EdgeCases, TheGpuKernelsPassTheLongSet) {
   for (const char* variant : {"cuda-basic", "cuda"}) {
     Case row;
     row.variant = variant;
-    row.device = "cuda:0";
-    row.stress = Stress{.isLong = true};
+    row.device = DeviceId::cuda(0);
+    row.edgeCases = EdgeCaseResults{.isLong = true};
     runEdgeCases(machine, *op, row.device, row);
     EXPECT_TRUE(isRight(row.judgement.verdict)) << variant << ": " << row.judgement.reason;
   }

@@ -127,8 +127,8 @@ TEST(GpuTimer, HoldingHidesTheHostsDelayAndPlainEventsDoNot) {
   KS_NEEDS_GPU();
   const auto gpu = openGpu(0);
   const auto dawdle = [] { std::this_thread::sleep_for(std::chrono::milliseconds(40)); };
-  EXPECT_LT(gpu->time(dawdle, {.cold = true, .held = true}).value_or(1e9), 20);
-  EXPECT_GT(gpu->time(dawdle, {.cold = true, .held = false}).value_or(0), 20);
+  EXPECT_LT(gpu->time(dawdle, {.cold = true, .blocked = true}).value_or(1e9), 20);
+  EXPECT_GT(gpu->time(dawdle, {.cold = true, .blocked = false}).value_or(0), 20);
 }
 
 TEST(GpuTimer, WhatAKernelSetsOnTheStreamOrTheDeviceStaysItsOwn) {
@@ -164,7 +164,7 @@ TEST(GpuTimer, WhatAKernelSetsOnTheStreamOrTheDeviceStaysItsOwn) {
 TEST(GpuTimer, WorkThatWaitsForTheGpuIsReportedAndDoesNotHang) {
   KS_NEEDS_GPU();
   const auto gpu = openGpu(0);
-  EXPECT_FALSE(gpu->time([&] { gpu->synchronise(); }, {.cold = false, .held = true}));
+  EXPECT_FALSE(gpu->time([&] { gpu->synchronise(); }, {.cold = false, .blocked = true}));
 }
 
 }  // namespace

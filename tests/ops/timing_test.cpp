@@ -91,7 +91,7 @@ TEST(Sampling, AWarmSampleNeverFollowsAnotherVariantsCall) {
   std::vector<TimedVariant> timedVariants;
   for (Case& row : rows) {
     row.variant = timedVariants.empty() ? "a" : "b";
-    row.device = "cpu";
+    row.device = DeviceId::cpu();
     timedVariants.push_back({&row});
   }
   timeTogether(setup, timedVariants, {1e9, 1, 12});
@@ -106,7 +106,7 @@ TEST(Sampling, ASlowCpuCallIsNotRepeated) {
   Machine machine(activity);
   ks::Setup setup(machine, *op, op->randomCase(2), "cpu");
   Case row;
-  row.device = "cpu";
+  row.device = DeviceId::cpu();
   row.firstCallMs = 60'000;
   TimedVariant timedVariant{&row};
   timeTogether(setup, {&timedVariant, 1}, Budget::interactive());

@@ -157,7 +157,7 @@ TEST_F(Compare, ItWarnsOfAnotherGpuOrInput) {
 
 TEST_F(Compare, ACpuTimeIsNeverHeldAgainstAGpuTime) {
   Case onCpu = timedCase("reference", 100);
-  onCpu.device = "cpu";
+  onCpu.device = DeviceId::cpu();
   onCpu.timings[0].mode = mode::kWall;
   const Json row = change(timedCase("reference", 1), onCpu, 0);
   EXPECT_EQ(row["outcome"], "undecided");

@@ -26,7 +26,7 @@ constexpr std::array kMachines{Machine{"cuda:0", mode::kCold, 0.004, 0.006, 0.00
 // The first case takes `slowdown` times as long as it should.
 ks::Run runOn(const Machine& machine, int cases, double slowdown, Random& random) {
   ks::Run run{{}, {{"status", "complete"}}, {OpSpec()}, {}, {}};
-  run.specs[0].name = "fps";
+  run.manifest.specs[0].name = "fps";
   run.header["machine"]["devices"] = Json::array({{{"id", "cpu"}, {"threads", machine.threads}}});
   const double shared = machine.ofARun * random.normal();
   for (int i = 0; i < cases; ++i) {

@@ -11,7 +11,7 @@ inline Case timedCase(const std::string& variant, double medianMs, double spread
   Case row;
   row.op = "fps";
   row.variant = variant;
-  row.device = "cuda:0";
+  row.device = DeviceId::cuda(0);
   row.params = {{"samples", std::int64_t{64}}};
   std::vector<double> times(samples, medianMs);
   for (int i = 0; i < samples && samples > 1; ++i)
@@ -41,7 +41,7 @@ inline std::string writeRun(const Scratch& scratch, const std::string& name, con
        {"inputs", Json::array({{{"kind", "cloud"}, {"name", input}, {"files", Json::array({file})}}})},
        {"machine", {{"devices", Json::array({{{"id", "cuda:0"}, {"name", card}}})}}}});
   for (const Case& row : cases) writer.append(row);
-  writer.finish("complete");
+  writer.finish(RunStatus::Complete);
   return writer.folder();
 }
 

@@ -19,7 +19,7 @@ class Charts : public Window {
   /// Two runs, of which the newer is shown and the older is its baseline.
   void openRuns() {
     std::vector cases{timedCase("cuda-basic", 400), timedCase("cuda", 2), timedCase("<b>mine", 8)};
-    for (Case& row : cases) row.work = Work{4e9, 1e9, 5e10, 2.5e9};
+    for (Case& row : cases) row.roofline = RooflineData{4e9, 1e9, 5e10, 2.5e9};
     launch({writeRun(scratch, "old", {timedCase("cuda", 30)}), writeRun(scratch, "new", cases)});
     waitFor([&] { return find<QComboBox>("baseline")->count() == 3; });
     QTest::keyClick(find("baseline"), Qt::Key_End);
@@ -80,8 +80,8 @@ TEST_F(Charts, TheRooflinePlacesEachCaseUnderItsRoof) {
   openRuns();
   press("Ctrl+5");
   EXPECT_EQ(text("roofline-sentence"),
-            "cuda reaches 2 TFLOP/s, which is 20.0% of its roof. Memory sets that roof.");
-  EXPECT_TRUE(mentions(tipAt("roofline", 4, 1e10), "10 GFLOP/s at 4 FLOP per byte"));
+            "cuda reaches 2 TFLOP/s, which is 20.0% of the bandwidth roof at its arithmetic intensity.");
+  EXPECT_TRUE(mentions(tipAt("roofline", 4, 1e10), "10 GFLOP/s at 4 FLOP/byte"));
   EXPECT_GT(pixelsOfHue(picture("roofline"), kCudaHue), 60);
 }
 

@@ -28,14 +28,14 @@ class Jobs : public Window {
       if (row.variant == "cuda") {
         row = Case(*sibling(run.cases, row, "cpu"));
         row.variant = "cuda";
-        row.device = "cuda:0";
+        row.device = DeviceId::cuda(0);
         row.ranges.clear();
         for (const char* name : {"inputs to the GPU", "outputs to the host"})
           row.stages.push_back({name, Series::of(mode::kWarmPlain, std::vector(9, 0.75))});
       }
       if (row.headline() != nullptr)
         row.timings = {
-            Series::of(row.device == "cpu" ? mode::kWall : mode::kCold, std::vector(9, millisecondsOf(row)))};
+            Series::of(row.device.isCpu() ? mode::kWall : mode::kCold, std::vector(9, millisecondsOf(row)))};
       lines += dump(toJson(row)) + "\n";
     }
     scratch.write("from-the-server/cases.jsonl", lines);

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "profiling/analysis/answer.h"
-#include "profiling/analysis/command.h"
 #include "profiling/analysis/roofline.h"
 #include "profiling/analysis/sweep.h"
 #include "profiling/model/wording.h"
@@ -129,7 +128,7 @@ TEST(Argv, ABenchmarksRowNamesItsWorkload) {
   ks::Run run = ks::Run::load(writeRun(scratch, "run", {timedCase("cuda", 1)}));
   run.header["command"] = {"kernelscope", "bench", "--workload", "fps/a", "--workload", "fps/b", "--quick"};
   run.cases[0].workload = "fps/b";
-  EXPECT_EQ(commandOf(run, run.cases[0]),
+  EXPECT_EQ(run.manifest.command(run.cases[0]),
             (std::vector<std::string>{"kernelscope", "bench", "fps", "--quick", "--workload", "fps/b",
                                       "--variant", "cuda"}));
 }

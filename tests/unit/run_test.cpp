@@ -43,7 +43,7 @@ TEST(Speedup, ComparesLikeWithLike) {
   const Speedup plain = speedup(kernel, timed({{mode::kColdPlain, 10}})).value_or(Speedup{});
   EXPECT_EQ(plain.factor.value, 5);
   EXPECT_EQ(formatSpeedup(held, kernel), "about 10×");
-  EXPECT_EQ(formatSpeedup(plain, kernel), "5× (plain events)");
+  EXPECT_EQ(formatSpeedup(plain, kernel), "5× (with launch overhead)");
   EXPECT_FALSE(speedup(timed({{mode::kWall, 1}}), kernel));
   EXPECT_FALSE(speedup(timed({{mode::kCold, 1}}, Verdict::Wrong), kernel));
 }
@@ -73,7 +73,7 @@ TEST(Wording, AFigureKeepsOnlyTheDigitsThatAreKnown) {
 
 TEST(Speedup, OverTwoSamplesOfAReferenceHasOneDigit) {
   Case kernel, reference;
-  kernel.device = reference.device = "cuda:0";
+  kernel.device = reference.device = DeviceId::cuda(0);
   const auto shown = [&](const char* name, const std::vector<double>& samples) {
     kernel.timings = {Series::of(name, std::vector(400, 1.0))};
     reference.timings = {Series::of(name, samples)};

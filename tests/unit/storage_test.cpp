@@ -81,7 +81,7 @@ TEST_F(RunFolder, ReadsBackAfterAMoveAndStoresEqualArraysOnce) {
   row.outputs["out"] = writer.store("out", someArray());
   EXPECT_EQ(writer.store("other", someArray()), row.outputs["out"]);
   writer.append(row);
-  writer.finish("complete");
+  writer.finish(RunStatus::Complete);
   fs::rename(folder, scratch.path("moved"));
 
   const auto run = ks::Run::load(scratch.path("moved"));

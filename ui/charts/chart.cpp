@@ -14,6 +14,7 @@
 #include <qwt_symbol.h>
 #include <qwt_text.h>
 #include <qwt_text_label.h>
+#include <qwt_transform.h>
 
 #include <QKeyEvent>
 #include <QToolTip>
@@ -36,24 +37,32 @@ QwtText plain(const QString& text, const QFont& font) {
 
 class Labels : public QwtScaleDraw {
  public:
-  explicit Labels(std::function<QString(double)> format) : format_(std::move(format)) {
+  explicit Labels(ChartModel::Axis axis) : axis_(std::move(axis)) {
     enableComponent(Backbone, false);
     enableComponent(Ticks, false);
     setSpacing(6);
   }
-  QwtText label(double value) const override { return {format_(value), QwtText::PlainText}; }
+  QwtText label(double value) const override { return {qt(axis_.label(value)), QwtText::PlainText}; }
 
  private:
-  std::function<QString(double)> format_;
+  ChartModel::Axis axis_;
 };
 
-QString number(double value) { return QString::number(value, 'g', 7); }
+class Asinh : public QwtTransform {
+ public:
+  double transform(double value) const override { return std::asinh(value); }
+  double invTransform(double value) const override { return std::sinh(value); }
+  QwtTransform* copy() const override { return new Asinh; }
+};
 
-QString duration(double milliseconds) {
-  if (milliseconds >= 999.9999) return number(milliseconds / 1000) + " s";
-  if (milliseconds == 0) return "0";
-  return milliseconds >= 0.9999999 ? number(milliseconds) + " ms" : number(milliseconds * 1000) + " µs";
+QwtScaleEngine* engineFor(ChartModel::Axis::Scale scale) {
+  if (scale == ChartModel::Axis::Scale::Log) return new QwtLogScaleEngine;
+  auto* engine = new QwtLinearScaleEngine;
+  if (scale == ChartModel::Axis::Scale::Asinh) engine->setTransformation(new Asinh);
+  return engine;
 }
+
+QPointF pointOf(ChartModel::Point point) { return {point.x, point.y}; }
 
 }  // namespace
 
@@ -80,128 +89,108 @@ Chart::Chart(const QString& name) {
   for (const int axis : {xBottom, yLeft}) setAxisFont(axis, font());
 }
 
-void Chart::restart(const QString& title, const QString& xTitle, const QString& yTitle) {
+void Chart::setModel(const ChartModel& model) {
   detachItems();
   tips_.clear();
   shownTip_ = -1;
-  shapes_ = 0;
-  canvas()->setAccessibleName(title);
-  setTitle(QwtText(title, QwtText::PlainText));
-  setAxisTitle(xBottom, plain(xTitle, font()));
-  setAxisTitle(yLeft, plain(yTitle, font()));
-  for (const int axis : {xBottom, yLeft}) {
-    setAxisScaleEngine(axis, new QwtLinearScaleEngine);
-    setAxisScaleDraw(axis, new Labels(number));
-    setAxisMaxMajor(axis, 5);
-    setAxisAutoScale(axis);
-  }
+  canvas()->setAccessibleName(qt(model.title));
+  setTitle(QwtText(qt(model.title), QwtText::PlainText));
+  setAxis(xBottom, model.x);
+  setAxis(yLeft, model.y);
   auto* grid = new QwtPlotGrid;
   grid->setMajorPen(QColor(128, 128, 128, 50));
+  grid->enableY(model.y.rows.empty());
   grid->setZ(0);
   grid->attach(this);
-}
-
-void Chart::setTimeAxis(int axis, double low, double high, bool logarithmic) {
-  setLabels(axis, duration);
-  if (logarithmic) {
-    setLogAxis(axis, low, high);
-  } else {
-    setAxisScale(axis, low, high);
+  for (const auto& mark : model.marks) std::visit([this](const auto& each) { add(each); }, mark);
+  for (const auto& [from, to, text, caseIndex] : model.tips) {
+    const QRectF where(pointOf(from), pointOf(to));
+    std::erase_if(tips_, [&](const Tip& tip) { return tip.withValues && tip.where.topLeft() == where.topLeft(); });
+    tips_.push_back({where, qt(text), caseIndex, false});
   }
+  replot();
 }
 
-void Chart::setLabels(int axis, std::function<QString(double)> format) {
-  setAxisScaleDraw(axis, new Labels(std::move(format)));
-}
-
-void Chart::setLogAxis(int axis, double low, double high) {
-  setAxisScaleEngine(axis, new QwtLogScaleEngine);
-  setAxisMaxMajor(axis, 9);
-  setAxisScale(axis, low, high);
-}
-
-void Chart::setRows(const QStringList& names) {
-  QList<double> ticks;
-  for (int row = 0; row < names.size(); ++row) ticks << row;
-  setAxisScaleDraw(yLeft, new Labels([names](double row) { return names.value(qRound(row)); }));
-  setAxisScaleDiv(yLeft, QwtScaleDiv(static_cast<double>(names.size()) - 0.4, -0.6, {}, {}, ticks));
-  for (auto* grid : itemList(QwtPlotItem::Rtti_PlotGrid)) static_cast<QwtPlotGrid*>(grid)->enableY(false);
+void Chart::setAxis(int id, const ChartModel::Axis& axis) {
+  const int usualTicks = axis.scale == ChartModel::Axis::Scale::Log ? 9 : (isLow_ && id == yLeft ? 2 : 5);
+  setAxisTitle(id, plain(qt(axis.title), font()));
+  setAxisScaleEngine(id, engineFor(axis.scale));
+  setAxisScaleDraw(id, new Labels(axis));
+  setAxisMaxMajor(id, axis.maxTicks > 0 ? axis.maxTicks : usualTicks);
+  QList<double> ticks(axis.ticks.begin(), axis.ticks.end());
+  for (std::size_t row = 0; row < axis.rows.size(); ++row) ticks << static_cast<double>(row);
+  if (!axis.rows.empty()) {
+    setAxisScaleDiv(id, QwtScaleDiv(static_cast<double>(axis.rows.size()) - 0.4, -0.6, {}, {}, ticks));
+  } else if (!axis.range) {
+    setAxisAutoScale(id);
+  } else if (ticks.isEmpty()) {
+    setAxisScale(id, axis.range->low, axis.range->high);
+  } else {
+    setAxisScaleDiv(id, QwtScaleDiv(axis.range->low, axis.range->high, {}, {}, ticks));
+  }
 }
 
 void Chart::setLow(bool low) {
-  if (low) setAxisMaxMajor(yLeft, 2);
+  isLow_ = low;
   if (const auto side = low ? RightLegend : BottomLegend; plotLayout()->legendPosition() != side)
     insertLegend(new QwtLegend, side);
 }
 
-void Chart::addBox(const QRectF& box, const QColor& colour, const QString& legend) {
-  auto* item = new QwtPlotShapeItem(plain(legend, font()));
-  item->setRect(box.normalized());
-  item->setPen(QPen(Qt::NoPen));
-  item->setBrush(colour);
+QColor Chart::colourOf(const ChartModel::Colour& colour) const {
+  return withAlpha(colour.rgb ? toQt(*colour.rgb) : palette().color(QPalette::Text), colour.alpha);
+}
+
+void Chart::add(const ChartModel::Box& box) {
+  auto* item = new QwtPlotShapeItem(plain(qt(box.legend), font()));
+  item->setRect(QRectF(pointOf(box.from), pointOf(box.to)).normalized());
+  item->setPen(box.hasDashedEdge ? QPen(colourOf({.alpha = 150}), 1, Qt::DashLine) : QPen(Qt::NoPen));
+  item->setBrush(colourOf(box.colour));
   item->setLegendIconSize({10, 10});
-  item->setItemAttribute(QwtPlotItem::Legend, !legend.isEmpty());
+  item->setItemAttribute(QwtPlotItem::Legend, !box.legend.empty());
   item->attach(this);
 }
 
-void Chart::addGhost(const QRectF& box, const QColor& colour, const QString& legend) {
-  addBox(box, withAlpha(colour, 55), legend);
-  static_cast<QwtPlotShapeItem*>(itemList(QwtPlotItem::Rtti_PlotShape).back())
-      ->setPen(QPen(withAlpha(ink(), 150), 1, Qt::DashLine));
-}
-
-void Chart::addLine(const QVector<QPointF>& points, const QPen& pen, int dotSize, const QString& legend) {
-  auto* curve = new QwtPlotCurve(plain(legend, font()));
+void Chart::add(const ChartModel::Line& line) {
+  using Symbol = ChartModel::Line::Symbol;
+  // In the order of ChartModel::Line's enumerators.
+  constexpr std::array kPenStyles{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::NoPen};
+  constexpr std::array kSymbols{QwtSymbol::NoSymbol,  QwtSymbol::Ellipse, QwtSymbol::Ellipse,   QwtSymbol::Rect,
+                                QwtSymbol::Triangle,  QwtSymbol::Diamond, QwtSymbol::DTriangle, QwtSymbol::Star2,
+                                QwtSymbol::RTriangle, QwtSymbol::Hexagon, QwtSymbol::LTriangle};
+  QVector<QPointF> points;
+  for (const auto point : line.points) points << pointOf(point);
+  const QColor colour = colourOf(line.colour);
+  auto* curve = new QwtPlotCurve(plain(qt(line.legend), font()));
   curve->setSamples(points);
-  curve->setPen(pen);
+  curve->setPen(QPen(colour, line.width, kPenStyles.at(static_cast<std::size_t>(line.style))));
   curve->setRenderHint(QwtPlotItem::RenderAntialiased);
-  if (dotSize > 0)
-    curve->setSymbol(new QwtSymbol(QwtSymbol::Ellipse, pen.color(), QPen(Qt::NoPen), {dotSize, dotSize}));
-  curve->setLegendAttribute(dotSize > 0 ? QwtPlotCurve::LegendShowSymbol : QwtPlotCurve::LegendShowLine);
-  if (dotSize == 0) curve->setLegendIconSize({18, 8});
-  curve->setItemAttribute(QwtPlotItem::Legend, !legend.isEmpty());
+  if (line.symbol == Symbol::None) {
+    curve->setLegendAttribute(QwtPlotCurve::LegendShowLine);
+    curve->setLegendIconSize({18, 8});
+  } else {
+    const bool isRing = line.symbol == Symbol::Ring;
+    curve->setSymbol(new QwtSymbol(kSymbols.at(static_cast<std::size_t>(line.symbol)),
+                                   isRing ? QBrush() : QBrush(colour), isRing ? QPen(colour, 1.5) : QPen(Qt::NoPen),
+                                   {line.symbolSize, line.symbolSize}));
+    curve->setLegendAttribute(QwtPlotCurve::LegendShowSymbol);
+  }
+  curve->setItemAttribute(QwtPlotItem::Legend, !line.legend.empty());
   curve->attach(this);
-  if (legend.isEmpty()) return;
-  for (const QPointF point : points) tips_.push_back({{point, QSizeF(0, 0)}, legend, -1, true});
+  if (line.legend.empty()) return;
+  for (const QPointF point : points) tips_.push_back({{point, QSizeF(0, 0)}, qt(line.legend), -1, true});
 }
 
-void Chart::addVariant(const std::string& variant, const QVector<QPointF>& points, bool joined) {
-  const std::map<std::string, QwtSymbol::Style> builtIn{{"reference", QwtSymbol::Rect},
-                                                        {"cuda-basic", QwtSymbol::Triangle},
-                                                        {"cuda", QwtSymbol::Ellipse},
-                                                        {"cpu", QwtSymbol::Diamond}};
-  constexpr std::array kOthers{QwtSymbol::DTriangle, QwtSymbol::Star2, QwtSymbol::RTriangle,
-                               QwtSymbol::Hexagon, QwtSymbol::LTriangle};
-  const auto shape = builtIn.contains(variant) ? builtIn.at(variant) : kOthers.at(shapes_++ % kOthers.size());
-  const int size = shape == QwtSymbol::Rect || shape == QwtSymbol::Ellipse ? 9 : 12;
-  addLine(points, QPen(variantColour(variant), 2, joined ? Qt::SolidLine : Qt::NoPen), size, qt(variant));
-  static_cast<QwtPlotCurve*>(itemList(QwtPlotItem::Rtti_PlotCurve).back())
-      ->setSymbol(new QwtSymbol(shape, variantColour(variant), QPen(Qt::NoPen), {size, size}));
-}
-
-void Chart::addRing(QPointF at) {
+void Chart::add(const ChartModel::Label& label) {
+  constexpr std::array kVertical{Qt::AlignVCenter, Qt::AlignTop, Qt::AlignBottom};
   auto* marker = new QwtPlotMarker;
-  marker->setValue(at);
-  marker->setSymbol(new QwtSymbol(QwtSymbol::Ellipse, Qt::NoBrush, QPen(ink(), 1.5), {21, 21}));
-  marker->setRenderHint(QwtPlotItem::RenderAntialiased);
-  marker->attach(this);
-}
-
-void Chart::addText(QPointF at, const QString& text, Qt::Alignment side) {
-  auto* marker = new QwtPlotMarker;
-  marker->setValue(at);
-  QwtText label = plain(text, font());
-  label.setColor(ink());
-  marker->setLabel(label);
-  marker->setLabelAlignment(side);
+  marker->setValue(pointOf(label.at));
+  QwtText text = plain(qt(label.text), font());
+  text.setColor(colourOf({}));
+  marker->setLabel(text);
+  marker->setLabelAlignment((label.isOnLeft ? Qt::AlignLeft : Qt::AlignRight) |
+                            kVertical.at(static_cast<std::size_t>(label.vertical)));
   marker->setSpacing(7);
   marker->attach(this);
-}
-
-void Chart::addTip(const QRectF& where, const QString& text, int row) {
-  std::erase_if(tips_,
-                [&](const Tip& tip) { return tip.withValues && tip.where.topLeft() == where.topLeft(); });
-  tips_.push_back({where, text, row, false});
 }
 
 QRectF Chart::pixelsOf(const Tip& tip) const {
@@ -268,12 +257,6 @@ bool Chart::eventFilter(QObject* watched, QEvent* event) {
     if (mouse->button() == Qt::LeftButton) handleKey(Qt::Key_Return);
   }
   return QwtPlot::eventFilter(watched, event);
-}
-
-Extent Extent::padded(double share) const {
-  if (isWide()) return {low / std::pow(high / low, share), high * std::pow(high / low, share)};
-  const double margin = std::max(high - low, high / 100) * share;
-  return {std::max(low - margin, 0.0), high + margin};
 }
 
 }  // namespace ks::ui

@@ -5,8 +5,8 @@
 
 #include "profiling/analysis/evidence.h"
 #include "profiling/model/wording.h"
-#include "ui/charts/bar_charts.h"
-#include "ui/charts/sample_charts.h"
+#include "profiling/report/bar_charts.h"
+#include "profiling/report/sample_charts.h"
 #include "ui/models/text.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/saver.h"
@@ -21,17 +21,25 @@ QString noteOn(const Run& run, const Case& row) {
                 ? TimingTab::tr("%1 has no time yet: variants are timed together, once all are checked.")
                 : TimingTab::tr("%1 was not timed: only a right answer gets a time."))
         .arg(qt(row.variant));
-  QString note = row.device == "cpu"
+  QString note = row.device.isCpu()
                      ? TimingTab::tr("Timed on the CPU's steady clock.")
                      : TimingTab::tr("Timed with CUDA events; L2 is overwritten before each cold sample.") +
                            " " + qt(explainModes(row));
-  if (row.isImported()) note = TimingTab::tr("As reported by %1.").arg(qt(run.fact("/imported_from")));
+  if (row.isImported()) note = TimingTab::tr("As reported by %1.").arg(qt(toString(run.manifest.origin)));
   if (row.firstCallMs)
     note += " " + TimingTab::tr("The first call took %1.").arg(qt(formatTime(*row.firstCallMs)));
-  if (!row.stages.empty() && row.device != "cpu") note += " " + TimingTab::tr("Stages are timed warm.");
+  if (!row.stages.empty() && !row.device.isCpu()) note += " " + TimingTab::tr("Stages are timed warm.");
   if (!row.timingNote.empty()) note += " " + TimingTab::tr("Note: %1.").arg(qt(row.timingNote));
   return note;
 }
+
+// A chart with nothing to show is hidden.
+void showIn(Chart& chart, const ChartModel& model) {
+  chart.setVisible(!model.marks.empty());
+  if (!model.marks.empty()) chart.setModel(model);
+}
+
+QString titleOf(const Sweep& sweep) { return TimingTab::tr("Time against %1").arg(qt(sweep.parameter)); }
 
 }  // namespace
 
@@ -85,32 +93,31 @@ void TimingTab::arrange() {
 
 void TimingTab::present(const Selection& selection) {
   const Case& row = selection.row;
-  drawModes(*modes_, selection);
-  drawStages(*stages_, selection);
+  constexpr std::ptrdiff_t kMaxBars = 12;
+  const CaseInRun subject = selection.subject();
+  showIn(*modes_, modesChart(subject));
+  showIn(*stages_, stagesChart(subject));
   const bool timed = row.headline() != nullptr;
   const bool sampled = timed && !row.headline()->samplesMs.empty();
-  const Case* before = selection.before(row);
+  const Case* before = subject.before(row);
   sweeps_ = timed ? sweepsThrough(*selection.run, row) : std::vector<Sweep>();
   sweepsBefore_ = before != nullptr ? sweepsThrough(*selection.baseline, *before) : std::vector<Sweep>();
-  drawVariants(*bars_, selection, !sweeps_.empty() || !modes_->isHidden());
+  showIn(*bars_, variantsChart(tr("Median and quartiles").toStdString(), subject, {!sweeps_.empty() || !modes_->isHidden(), kMaxBars}));
   distribution_->setVisible(sampled);
   trend_->setVisible(sampled || !sweeps_.empty());
   arrange();
 
   const QString chosen = axis_->currentText();
   axis_->clear();
-  for (const auto& sweep : sweeps_) axis_->addItem(Chart::tr("Time against %1").arg(qt(sweep.parameter)));
+  for (const auto& sweep : sweeps_) axis_->addItem(titleOf(sweep));
   axis_->setCurrentText(chosen);
   axis_->setVisible(sweeps_.size() > 1);
   crossover_->hide();
-  if (sampled) drawDistribution(*distribution_, selection);
+  if (sampled) distribution_->setModel(distributionChart(subject));
   if (!sweeps_.empty()) {
     showSweep();
   } else if (sampled) {
-    drawSequence(*trend_, row);
-  }
-  for (auto* chart : {bars_, modes_, stages_, distribution_, trend_}) {
-    if (!chart->isHidden()) chart->replot();
+    trend_->setModel(sequenceChart(row));
   }
   note_->setText(noteOn(*selection.run, row));
 }
@@ -118,8 +125,7 @@ void TimingTab::present(const Selection& selection) {
 void TimingTab::showSweep() {
   const Sweep& sweep = sweeps_.at(axis_->currentIndex());
   const auto before = std::ranges::find(sweepsBefore_, sweep.parameter, &Sweep::parameter);
-  drawSweep(*trend_, sweep, before != sweepsBefore_.end() ? *before : Sweep());
-  trend_->replot();
+  trend_->setModel(sweepChart(titleOf(sweep).toStdString(), sweep, before != sweepsBefore_.end() ? *before : Sweep()));
   crossover_->setText(qt(crossoverOf(sweep).sentence));
   crossover_->setVisible(!crossover_->text().isEmpty());
 }

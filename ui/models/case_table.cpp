@@ -2,20 +2,9 @@
 
 #include <QStringList>
 
-#include "profiling/analysis/sweep.h"
-#include "profiling/model/wording.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
-namespace {
-
-std::string cellOf(const Change* change) {
-  if (change == nullptr || (change->outcome == Change::Outcome::NotRun && change->advice.empty())) return "";
-  return describe(change->outcome) + (change->ratio ? ": " + formatChange(*change) : "") +
-         (change->warnings.empty() ? "" : " ⚠");
-}
-
-}  // namespace
 
 void CaseTable::setRun(std::shared_ptr<const Run> run) {
   const int before = CaseTable::rowCount();
@@ -59,89 +48,44 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
   const Case& row = run_->cases.at(index.row());
   const int column = index.column();
+  if (role == kSkippedRole) return row.judgement.verdict == Verdict::Skipped && !row.isImported();
+  if (role == kVerdictRole) return static_cast<int>(row.judgement.verdict);
+  if (role != Qt::DisplayRole && role != Qt::ToolTipRole && role != kSortRole) return {};
+  const Cell cell = cellAt(index);
+  const QString text = qt(cell.text);
+  const bool isNumeric =
+      column == kMedian || column == kWarm || column == kSpeedup || column == kBaseline || column == kProblem;
   switch (role) {
-    case Qt::DisplayRole:
-      return qt(text(row, column));
+    case kSortRole:
+      return isNumeric ? QVariant(cell.number.value_or(-1)) : QVariant(text);
     case Qt::ToolTipRole:
       if (const Change* change = changeOf(index.row()); change != nullptr && column == kBaseline) {
-        QStringList lines{qt(text(row, column)), qt(change->advice)};
+        QStringList lines{text, qt(change->advice)};
         for (const auto& warning : change->warnings) lines << qt(warning);
         lines.removeAll("");
         return plainTip(lines.join('\n'));
       }
       if (column == kProblem) return plainTip(qt(toString(row.params)));
-      return plainTip(
-          qt(column == kNote && !row.log.empty() ? text(row, column) + "\n\n" + row.log : text(row, column)));
-    case kSkippedRole:
-      return row.judgement.verdict == Verdict::Skipped && !row.isImported();
-    case kSortRole:
-      return sortKey(index);
-    case kVerdictRole:
-      return static_cast<int>(row.judgement.verdict);
+      return plainTip(column == kNote && !row.log.empty() ? text + "\n\n" + qt(row.log) : text);
     default:
-      return {};
+      return text;
   }
-}
-
-QVariant CaseTable::sortKey(const QModelIndex& index) const {
-  const Case& row = run_->cases.at(index.row());
-  const auto medianOf = [](const Series* series) { return series != nullptr ? series->summary.median : -1; };
-  if (index.column() == kMedian) return medianOf(row.headline());
-  if (index.column() == kWarm) return medianOf(row.warm());
-  if (index.column() == kProblem) return row.group;
-  if (index.column() == kSpeedup) {
-    const auto gain = speedupOverReference(run_->cases, row);
-    return gain ? gain->factor.value : -1;
-  }
-  if (index.column() != kBaseline) return qt(text(row, index.column()));
-  const Change* change = changeOf(index.row());
-  const auto ratio = change != nullptr ? change->ratio : std::nullopt;
-  return ratio ? ratio->value : -1;
 }
 
 QVariant CaseTable::headerData(int section, Qt::Orientation orientation, int role) const {
   if (role == Qt::InitialSortOrderRole && (section == kMedian || section == kWarm || section == kBaseline))
     return Qt::DescendingOrder;
-  if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
-  const QStringList titles{tr("Op"),      tr("Variant"),  tr("Device"),
-                           tr("Verdict"), tr("Median"),   tr("Timed as"),
-                           tr("Warm"),    tr("Speed-up"), tr("Time against baseline"),
-                           tr("Metrics"), tr("Problem"),  tr("Note")};
-  return titles.value(section);
+  if (orientation != Qt::Horizontal || section < 0 || section >= kColumns) return {};
+  if (role == Qt::DisplayRole) return qt(headingOf(static_cast<Column>(section)).label);
+  if (role == Qt::ToolTipRole) return qt(headingOf(static_cast<Column>(section)).description);
+  return {};
 }
 
-std::string CaseTable::text(const Case& row, int column) const {
-  const Series* time = row.headline();
-  switch (column) {
-    case kOp:
-      return row.op;
-    case kVariant:
-      return row.variant;
-    case kDevice:
-      return row.device;
-    case kVerdict:
-      return describeVerdict(row);
-    case kMedian:
-      return time != nullptr ? formatSpread(time->summary) : "";
-    case kMode:
-      return time != nullptr ? describeMode(time->mode) : "";
-    case kWarm:
-      return row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "";
-    case kSpeedup:
-      return formatSpeedup(speedupOverReference(run_->cases, row), row);
-    case kBaseline:
-      if (baseline_ && baseline_->folder == run_->folder && time != nullptr)
-        return tr("is the baseline").toStdString();
-      return cellOf(changeOf(static_cast<int>(&row - run_->cases.data())));
-    case kMetrics:
-      return formatMetrics(row);
-    case kProblem:
-      return row.workload.empty() && !row.isImported() ? toString(givenIn(*run_, row))
-                                                       : describeProblem(row, findSpec(run_->specs, row.op));
-    default:
-      return row.judgement.reason.empty() ? row.timingNote
-                                          : row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
-  }
+Cell CaseTable::cellAt(const QModelIndex& index) const {
+  const Case& row = run_->cases.at(index.row());
+  const bool isBaseline = baseline_ && baseline_->folder == run_->folder && row.headline() != nullptr;
+  if (index.column() == kBaseline && isBaseline) return {tr("is the baseline").toStdString()};
+  return cellOf(*run_, row, static_cast<Column>(index.column()), changeOf(index.row()));
 }
 
 }  // namespace ks::ui

@@ -3,7 +3,7 @@
 #include <QAbstractTableModel>
 #include <memory>
 
-#include "profiling/analysis/compare.h"
+#include "profiling/report/case_tables.h"
 
 namespace ks::ui {
 
@@ -12,21 +12,8 @@ class CaseTable : public QAbstractTableModel {
   Q_OBJECT
 
  public:
-  enum Column : std::uint8_t {
-    kOp,
-    kVariant,
-    kDevice,
-    kVerdict,
-    kMedian,
-    kMode,
-    kWarm,
-    kSpeedup,
-    kBaseline,
-    kMetrics,
-    kProblem,
-    kNote,
-    kColumns
-  };
+  using Column = case_column::Id;
+  using enum case_column::Id;
   /// Gives the row's Verdict, as an int.
   static constexpr int kVerdictRole = Qt::UserRole;
   /// Gives a number for the columns of times, where a row without one is the least, and else the text.
@@ -49,8 +36,7 @@ class CaseTable : public QAbstractTableModel {
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
  private:
-  std::string text(const Case& row, int column) const;
-  QVariant sortKey(const QModelIndex& index) const;
+  Cell cellAt(const QModelIndex& index) const;
   void compareWithBaseline();
 
   std::shared_ptr<const Run> run_;

@@ -8,46 +8,54 @@
 
 namespace ks::ui {
 
+// The settings hold each entry as the arguments that open it.
 RecentFiles::RecentFiles() {
   for (const QVariant& entry : remembered().value("recent").toList()) {
-    if (entry.toStringList().size() >= 2) entries_ << entry.toStringList();
+    Argv arguments;
+    for (const QString& argument : entry.toStringList()) arguments.push_back(argument.toStdString());
+    try {
+      if (auto location = InputLocation::fromArguments(arguments); !location.paths.empty())
+        entries_.push_back(std::move(location));
+    } catch (const InputError&) {
+      continue;  // a damaged entry costs only itself
+    }
   }
 }
 
 void RecentFiles::add(const OpenTarget& item, bool isPair) {
-  constexpr qsizetype kMax = 12;
+  constexpr std::size_t kMaxEntries = 12;
   if (item.path.empty()) return;
-  QStringList words;
-  for (const auto& word : item.words(isPair)) words << qt(word);
+  const InputLocation added = item.location(isPair);
   auto entries = entries_;
-  entries.removeIf([&](const QStringList& other) {
-    return other.at(1) == words.at(1) && other.count("--input") == words.count("--input") &&
-           other.contains("--as-cloud") == item.options.asCloud;
+  std::erase_if(entries, [&](const InputLocation& other) {
+    return other.paths[0] == added.paths[0] && other.paths.size() == added.paths.size() &&
+           other.options.asCloud == added.options.asCloud;
   });
-  entries.prepend(words);
-  set(entries.mid(0, kMax));
+  entries.insert(entries.begin(), added);
+  entries.resize(std::min(entries.size(), kMaxEntries));
+  set(entries);
 }
 
 void RecentFiles::remove(int row) {
   auto entries = entries_;
-  entries.remove(row);
+  entries.erase(entries.begin() + row);
   set(entries);
 }
 
 void RecentFiles::clear() { set({}); }
 
-void RecentFiles::set(const QList<QStringList>& entries) {
-  if (entries == entries_) return;
+void RecentFiles::set(const std::vector<InputLocation>& entries) {
+  if (std::ranges::equal(entries, entries_, {}, &InputLocation::arguments, &InputLocation::arguments)) return;
   beginResetModel();
   entries_ = entries;
   endResetModel();
-  remembered().setValue("recent", QVariantList(entries.begin(), entries.end()));
-}
-
-std::vector<std::string> RecentFiles::wordsAt(int row) const {
-  std::vector<std::string> words;
-  for (const QString& word : entries_.at(row)) words.push_back(word.toStdString());
-  return words;
+  QVariantList stored;
+  for (const InputLocation& entry : entries) {
+    QStringList arguments;
+    for (const auto& argument : entry.arguments()) arguments << qt(argument);
+    stored << QVariant(arguments);
+  }
+  remembered().setValue("recent", stored);
 }
 
 int RecentFiles::rowCount(const QModelIndex& parent) const {
@@ -56,14 +64,13 @@ int RecentFiles::rowCount(const QModelIndex& parent) const {
 
 QVariant RecentFiles::data(const QModelIndex& index, int role) const {
   if (!index.isValid()) return {};
-  const QStringList& words = entries_.at(index.row());
-  const QFileInfo file(QDir::cleanPath(words.at(1)));
+  const auto& [paths, options] = entries_.at(index.row());
+  const QFileInfo file(QDir::cleanPath(qt(paths[0].string())));
   if (role == Qt::ToolTipRole) return plainTip(file.filePath());
   if (role == kFolderRole) return file.path();
   if (role != Qt::DisplayRole) return {};
-  if (words.contains("--as-cloud")) return tr("%1, as a cloud").arg(file.fileName());
-  const auto others = words.count("--input") - 1;
-  return others > 0 ? tr("%1 and %2 more").arg(file.fileName()).arg(others) : file.fileName();
+  if (options.asCloud) return tr("%1, as a cloud").arg(file.fileName());
+  return paths.size() > 1 ? tr("%1 and %2 more").arg(file.fileName()).arg(paths.size() - 1) : file.fileName();
 }
 
 }  // namespace ks::ui

@@ -19,17 +19,16 @@ class RecentFiles : public QAbstractListModel {
   void add(const OpenTarget& item, bool isPair = false);
   void remove(int row);
   void clear();
-  /// For openingsIn.
-  std::vector<std::string> wordsAt(int row) const;
+  const InputLocation& locationAt(int row) const { return entries_.at(row); }
   QString pathAt(int row) const { return entries_.at(row).at(1); }
 
   int rowCount(const QModelIndex& parent = {}) const override;
   QVariant data(const QModelIndex& index, int role) const override;
 
  private:
-  void set(const QList<QStringList>& entries);
+  void set(const std::vector<InputLocation>& entries);
 
-  QList<QStringList> entries_;
+  std::vector<InputLocation> entries_;
 };
 
 }  // namespace ks::ui

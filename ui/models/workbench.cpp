@@ -142,9 +142,8 @@ void Workbench::start(Request request) {
   emit runningChanged();
   Observer observer;
   observer.stopRequested = [stop = stopRun_.get_token()] { return stop.stop_requested(); };
-  observer.progress = [this](int done, int total, const std::string& subject, const std::string& phase) {
-    post(
-        [this, done, total, activity = qt(subject + ": " + phase)] { emit progress(done, total, activity); });
+  observer.progress = [this](const RunProgress& now) {
+    post([this, now] { emit progress(now.done, now.total, qt(now.subject + ": " + now.activity)); });
   };
   observer.localGpuTimed = [this](bool timed) { post([this, timed] { emit localGpuTimed(timed); }); };
   observer.folderChanged = [this](const std::filesystem::path& folder) {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <thread>
 
-#include "profiling/model/request.h"
+#include "profiling/model/manifest.h"
 #include "profiling/model/run_folder.h"
 #include "profiling/supervisor/open_target.h"
 

@@ -98,7 +98,7 @@ void ResultTab::present(const Selection& selection) {
   }
   try {
     ResultView* view =
-        viewOfKind(row.view.contains("locations") ? "captured attention" : findSpec(run.specs, row.op).view);
+        viewOfKind(row.view.contains("locations") ? "captured attention" : run.specOf(row).view);
     reading_.start([this, view, kept = selection.run, reference, &row](const Progress& /*progress*/) {
       return [this, view, kept, show = view->read(*kept, *reference, row)] {
         show();

@@ -11,7 +11,7 @@ namespace ks::ui {
 namespace {
 
 Trace traceOf(const Run& run, const Progress& progress) {
-  const std::string problem = run.fact("/trace_problem");
+  const std::string problem = run.manifest.traceProblem;
   if (recordingOf(run).empty()) {
     Trace trace = traceOfRun(run);
     if (problem.empty())
@@ -53,7 +53,7 @@ void TraceTab::present(const Selection& selection) {
     ranges += each.ranges.size();
   }
   const bool isAnother = std::exchange(wanted_, rangeNameOf(row)) != rangeNameOf(row);
-  const std::string source = run.folder.string() + "\n" + run.fact("/status") + std::to_string(ranges);
+  const std::string source = run.folder.string() + "\n" + toString(run.manifest.status) + std::to_string(ranges);
   if (std::exchange(source_, source) != source) {
     view_->load([kept = selection.run](const Progress& progress) { return traceOf(*kept, progress); });
   } else if (isAnother && view_->trace()) {

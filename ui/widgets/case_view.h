@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "profiling/analysis/compare.h"
+#include "profiling/report/case_in_run.h"
 
 namespace ks::ui {
 
@@ -13,11 +13,7 @@ struct Selection {
   const Run* baseline = nullptr;
   std::span<const Change> changes{};  ///< by row; empty without a baseline
 
-  /// The baseline's case that one of the run's is compared with, or null.
-  const Case* before(const Case& other) const {
-    return changes.empty() ? nullptr : changes[indexOf(other)].before;
-  }
-  int indexOf(const Case& other) const { return static_cast<int>(&other - run->cases.data()); }
+  CaseInRun subject() const { return {*run, row, changes}; }
 };
 
 /// A tab: a view of the selected case.

@@ -61,7 +61,7 @@ void CaseList::setRun(const std::shared_ptr<const Run>& run) {
   cases_->setRun(run);
   if (!run) return;
   const auto any = [&](auto test) { return std::ranges::any_of(run->cases, test); };
-  const bool imported = !run->fact("/imported_from").empty();
+  const bool imported = run->manifest.isImported();
   setColumnHidden(CaseTable::kWarm, !any([](const Case& row) { return row.warm() != nullptr; }));
   setColumnHidden(CaseTable::kSpeedup, imported);
   setColumnHidden(CaseTable::kMetrics, !any([](const Case& row) { return !formatMetrics(row).empty(); }));
@@ -70,7 +70,7 @@ void CaseList::setRun(const std::shared_ptr<const Run>& run) {
                   }));
   // On a CPU there is one way to time.
   setColumnHidden(CaseTable::kMode,
-                  !any([](const Case& row) { return row.device != "cpu" && row.headline() != nullptr; }));
+                  !any([](const Case& row) { return !row.device.isCpu() && row.headline() != nullptr; }));
   fitColumns();
 }
 

@@ -4,7 +4,6 @@
 #include <QGuiApplication>
 
 #include "profiling/analysis/answer.h"
-#include "profiling/analysis/command.h"
 #include "profiling/base/process.h"
 #include "ui/models/settings.h"
 #include "ui/models/text.h"
@@ -45,7 +44,7 @@ void CaseMenu::follow() {
   for (QAction* action : actions()) action->setEnabled(row != nullptr || action->isCheckable());
   if (row == nullptr) return;
   const auto& cases = page_->run()->cases;
-  command_->setEnabled(!commandOf(*page_->run()).empty());
+  command_->setEnabled(!page_->run()->manifest.command().empty());
   error_->setEnabled(!row->outputs.empty() && !row->judgement.worst.empty());
   slowest_->setEnabled(std::ranges::any_of(cases, std::mem_fn(&Case::headline)));
   failure_->setEnabled(
@@ -53,7 +52,7 @@ void CaseMenu::follow() {
 }
 
 void CaseMenu::copyCommand() {
-  const QString command = qt(forShell(commandOf(*page_->run(), *page_->selected())));
+  const QString command = qt(forShell(page_->run()->manifest.command(*page_->selected())));
   QGuiApplication::clipboard()->setText(command);
   emit said(tr("Copied: %1").arg(command));
 }

@@ -46,10 +46,11 @@ void DeviceBox::addDevices(const Catalogue& catalogue, const Placement& placemen
     if (itemData(index, kLauncherRole) == launcher) removeItem(index);
   }
   chosen_ = count() - 1;
-  for (const auto& [id, name] : catalogue.devices) {
+  for (const DeviceInfo& device : catalogue.machine.devices) {
+    const QString id = qt(toString(device.id));
     const int index = count() - 1;
-    const QString title = qt(id) + "  " + qt(name);
-    insertItem(index, launcher.isEmpty() ? title : tr("remote %1, through %2").arg(title, launcher), qt(id));
+    const QString title = id + "  " + qt(device.name);
+    insertItem(index, launcher.isEmpty() ? title : tr("remote %1, through %2").arg(title, launcher), id);
     setItemData(index, launcher, kLauncherRole);
     setItemData(index, qt(placement.worker), kWorkerRole);
     setItemData(index, plainTip(itemText(index)), Qt::ToolTipRole);
@@ -61,7 +62,7 @@ void DeviceBox::addDevices(const Catalogue& catalogue, const Placement& placemen
 }
 
 void DeviceBox::addTo(Request& request) const {
-  request.device = currentData().toString().toStdString();
+  request.device = DeviceId::parse(currentData().toString().toStdString());
   request.placement.launcher = currentData(kLauncherRole).toString().toStdString();
   request.placement.worker = currentData(kWorkerRole).toString().toStdString();
 }
@@ -73,7 +74,7 @@ void DeviceBox::askForLauncher() {
   dialog->setMinimumWidth(480);
   auto* form = new QFormLayout(dialog);
   form->addRow(
-      mutedLabel(tr("The launcher is a command that runs a program on the other machine without asking for a "
+      mutedLabel(tr("The remote command runs a program on the other machine without asking for a "
                     "password. That machine needs a build of this version of KernelScope."),
                  true));
   const auto field = [&](const QString& name, const std::string& text, const QString& label,
@@ -84,7 +85,7 @@ void DeviceBox::askForLauncher() {
     form->addRow(label, edit);
     return edit;
   };
-  QLineEdit* launcher = field("launcher", typed_.launcher, tr("&Launcher"), tr("ssh host, or srun --gpus=1"));
+  QLineEdit* launcher = field("launcher", typed_.launcher, tr("&Remote command"), tr("ssh host, or srun --gpus=1"));
   QLineEdit* worker = field("worker", typed_.worker, tr("&Worker there"),
                             tr("kernelscope-worker, at the same path or in PATH"));
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);

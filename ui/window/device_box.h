@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 
-#include "profiling/model/request.h"
+#include "profiling/model/manifest.h"
 
 namespace ks::ui {
 

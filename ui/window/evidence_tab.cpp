@@ -3,48 +3,14 @@
 #include <QBoxLayout>
 
 #include "profiling/analysis/evidence.h"
-#include "profiling/model/wording.h"
+#include "profiling/report/case_tables.h"
 #include "ui/models/text.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/style.h"
 
 namespace ks::ui {
-namespace {
 
-QTreeWidget* makeList(const QString& name, const QStringList& titles) {
-  auto* list = new QTreeWidget;
-  list->setObjectName(name);
-  list->setAccessibleName(titles.front());
-  list->setHeaderLabels(titles);
-  list->setRootIsDecorated(false);
-  list->setAlternatingRowColors(true);
-  list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  return list;
-}
-
-QTreeWidgetItem* addLine(QTreeWidget* list, const QStringList& cells) {
-  auto* item = new QTreeWidgetItem(list, cells);
-  item->setToolTip(static_cast<int>(cells.size()) - 1, plainTip(cells.back()));
-  return item;
-}
-
-void fit(QTreeWidget* list) {
-  constexpr int kGap = 12;
-  list->setVisible(list->topLevelItemCount() > 0);
-  for (int column = 0; column + 1 < list->columnCount(); ++column) {
-    list->resizeColumnToContents(column);
-    list->setColumnWidth(column, list->columnWidth(column) + kGap);
-  }
-}
-
-}  // namespace
-
-EvidenceTab::EvidenceTab()
-    : summary_(plainLabel({}, true)),
-      replayTitle_(plainLabel()),
-      audits_(makeList("audits", {tr("Fault looked for"), tr("Audit"), tr("Detail")})),
-      work_(makeList("gpu-work", {tr("GPU time"), tr("Launches"), tr("Grid"), tr("Block"), tr("Registers"),
-                                  tr("Shared"), tr("Kernel or copy in one call, by CUPTI")})) {
+EvidenceTab::EvidenceTab() : summary_(plainLabel({}, true)), replayTitle_(plainLabel()) {
   summary_->setObjectName("evidence");
   summary_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   summary_->setAlignment(Qt::AlignTop);
@@ -67,6 +33,7 @@ EvidenceTab::EvidenceTab()
   auto* layout = new QVBoxLayout(this);
   layout->addWidget(summary_);
   layout->addWidget(replay_);
+  layout->addWidget(measurements_);
   layout->addWidget(work_, 1);
   layout->addWidget(audits_, 3);
   layout->addWidget(printed_, 1);
@@ -76,7 +43,7 @@ void EvidenceTab::present(const Selection& selection) {
   const Case& row = selection.row;
   log_->setLog(qt(row.log));
   printed_->setVisible(!log_->isHidden());
-  QStringList sentences{qt(describeStress(row)), qt(summariseAudits(row)), qt(describeCost(row)),
+  QStringList sentences{qt(describeEdgeCases(row)), qt(summariseAudits(row)),
                         qt(describeGpuState(row))};
   if (row.audits.empty())
     sentences.prepend(row.isImported()    ? tr("Imported times come with no audits.")
@@ -91,22 +58,10 @@ void EvidenceTab::present(const Selection& selection) {
   command_->setText(qt(replayCommand(row, selection.run->folder)));
   command_->setCursorPosition(0);
 
-  audits_->clear();
-  for (const auto& [fault, outcome, detail] : row.audits) {
-    constexpr std::array kLikeVerdict{Verdict::Identical, Verdict::Wrong, Verdict::Skipped};
-    const QStringList outcomes{tr("passed"), tr("failed"), tr("not run")};
-    addLine(audits_, {qt(fault), outcomes.at(static_cast<int>(outcome)), qt(detail)})
-        ->setIcon(1, verdictIcon(kLikeVerdict.at(static_cast<std::size_t>(outcome))));
-  }
-  work_->clear();
-  for (const GpuWork& work : row.gpuWork) {
-    const bool isKernel = work.grid[0] > 0;
-    addLine(work_, {qt(formatTime(work.ms)), qt(formatCount(work.launches)), qt(formatDimensions(work.grid)),
-                    qt(formatDimensions(work.block)), isKernel ? QString::number(work.registers) : "",
-                    isKernel ? qt(formatBytes(work.sharedBytes)) : "", qt(work.name)});
-  }
-  fit(audits_);
-  fit(work_);
+  measurements_->setTable(measurementTable({&row, 1}));
+  measurements_->setFixedHeight(measurements_->fullHeight());
+  work_->setTable(gpuWorkTable(row));
+  audits_->setTable(auditTable(row));
 }
 
 }  // namespace ks::ui

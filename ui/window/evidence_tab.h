@@ -2,14 +2,14 @@
 
 #include <QLabel>
 #include <QLineEdit>
-#include <QTreeWidget>
 
 #include "ui/widgets/case_view.h"
 #include "ui/widgets/log_view.h"
+#include "ui/widgets/table_widget.h"
 
 namespace ks::ui {
 
-/// Why the verdict and the time can be believed: the audits, what ran on the GPU, and the GPU's state.
+/// Why the verdict and the time can be believed: the measurements, the audits, what ran on the GPU, and the GPU's state.
 class EvidenceTab : public CaseView {
   Q_OBJECT
 
@@ -22,8 +22,9 @@ class EvidenceTab : public CaseView {
   QWidget* replay_ = new QWidget;
   QLabel* replayTitle_;
   QLineEdit* command_ = new QLineEdit;
-  QTreeWidget* audits_;
-  QTreeWidget* work_;
+  TableWidget* measurements_ = new TableWidget("measurements", tr("Measurements"));
+  TableWidget* work_ = new TableWidget("gpu-work", tr("What one call runs on the GPU"));
+  TableWidget* audits_ = new TableWidget("audits", tr("Audits"));
   QWidget* printed_ = new QWidget;
   LogView* log_ = new LogView("evidence-log", tr("What the worker printed"));
 };

@@ -60,7 +60,7 @@ void FileMenu::openRecent(int row) {
     return;
   }
   try {
-    emit itemsChosen(openingsIn(recent_.wordsAt(row)));
+    emit itemsChosen(targetsAt(recent_.locationAt(row)));
   } catch (const std::exception& error) {
     emit failed(QString::fromUtf8(error.what()));
   }

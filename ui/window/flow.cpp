@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "profiling/analysis/answer.h"
-#include "profiling/analysis/command.h"
 #include "profiling/analysis/sweep.h"
 #include "profiling/io/port_names.h"
 #include "ui/models/text.h"
@@ -117,7 +116,7 @@ void Flow::connectWorkbench() {
   connect(&workbench_, &Workbench::inputAmbiguous, this,
           [this](const OpenTarget& item, const AmbiguousInput& question) { ask(item, question, false); });
   connect(&workbench_, &Workbench::portsAmbiguous, this,
-          [this](const AmbiguousInput& question) { ask(parts_.inputs->opening(), question, true); });
+          [this](const AmbiguousInput& question) { ask(parts_.inputs->target(), question, true); });
   connect(&workbench_, &Workbench::runningChanged, this, &Flow::showBusy);
   connect(&workbench_, &Workbench::readingChanged, this, &Flow::showBusy);
   connect(&workbench_, &Workbench::readingProgress, parts_.status, &StatusLine::showPercent);
@@ -185,19 +184,20 @@ void Flow::takeRun(const std::shared_ptr<const Run>& run, bool live) {
 }
 
 void Flow::recoverSettings(const Run& run, bool live) {
-  for (const OpSpec& spec : run.specs) {
+  for (const OpSpec& spec : run.manifest.specs) {
     // What is being typed for the op that runs is newer than the run.
     if (!live || choice_.op() == nullptr || spec.name != choice_.op()->name)
-      parts_.params->setSettings(spec.name, settingsOf(run));
+      parts_.params->setSettings(spec.name, run.manifest.request.settings);
   }
 }
 
 void Flow::recoverInputs(const Run& run) {
   std::vector<OpenTarget> items;
   try {
-    items = openingsIn(commandOf(run));
+    for (const auto& location : run.manifest.request.inputLocations)
+      std::ranges::copy(targetsAt(location), std::back_inserter(items));
   } catch (const std::exception&) {
-    return;  // a command that cannot be read costs only this convenience
+    return;  // files that no longer make an input cost only this convenience
   }
   std::erase_if(items, [&](const OpenTarget& item) {
     std::error_code none;
@@ -210,16 +210,16 @@ void Flow::recoverInputs(const Run& run) {
 
 void Flow::showRun(const std::shared_ptr<const Run>& run) {
   const QString folder = qt(run->folder.string());
-  const bool imported = !run->fact("/imported_from").empty();
+  const bool imported = run->manifest.isImported();
   parts_.runs->add(folder);
   parts_.runs->mark(folder);
   // Until this machine's worker has answered, the run says what there is.
-  if (choice_.op() == nullptr && !imported) choice_.setBuiltIn(run->specs);
-  const bool live = workbench_.running() && followsLiveRun_ && run->fact("/status") == "unfinished";
+  if (choice_.op() == nullptr && !imported) choice_.setBuiltIn(run->manifest.specs);
+  const bool live = workbench_.running() && followsLiveRun_ && run->manifest.status == RunStatus::Unfinished;
   parts_.page->setRun(run, live ? tr("Running the reference…") : tr("This run ended before its first case."));
   if (imported) parts_.page->tabs()->setCurrentIndex(RunPage::kTiming);
   if (live) return;
-  parts_.status->say(run->fact("/status") == "complete" ? folder : tr("%1 (not run to its end)").arg(folder));
+  parts_.status->say(run->manifest.status == RunStatus::Complete ? folder : tr("%1 (not run to its end)").arg(folder));
   if (!run->warnings.empty()) report(qt(run->warnings.front()));
 }
 

@@ -15,8 +15,8 @@ namespace {
 
 std::string stampsOf(const Input& input) {
   std::string stamps;
-  for (const auto& file : input.facts.value("files", Json::array()))
-    stamps += stampOf(file.value("path", "")) + "\n";
+  for (const auto& file : input.facts.files)
+    stamps += stampOf(file.path) + "\n";
   return stamps;
 }
 
@@ -87,7 +87,7 @@ void InputList::add(const QString& name, Entry entry) {
 
 void InputList::addInput(const std::shared_ptr<const Input>& input, const OpenTarget& from, bool selects) {
   const auto same = std::ranges::find_if(inputs_, [&](const Entry& entry) {
-    return entry.isFrom(from) || (entry.input && entry.kind == kPair && entry.isOf(input->facts));
+    return entry.isFrom(from) || (entry.input && entry.kind == kPair && entry.isOf(&input->facts));
   });
   const auto row = static_cast<int>(same - inputs_.begin());
   if (same == inputs_.end()) add({}, {});
@@ -115,8 +115,8 @@ std::vector<std::filesystem::path> InputList::files() const {
   std::vector<std::filesystem::path> paths;
   for (const Entry& entry : inputs_) {
     if (!entry.input) continue;
-    for (const auto& file : entry.input->facts.value("files", Json::array()))
-      paths.emplace_back(file.value("path", ""));
+    for (const auto& file : entry.input->facts.files)
+      paths.emplace_back(file.path);
   }
   return paths;
 }
@@ -127,20 +127,15 @@ std::optional<OpenTarget> InputList::outdated() const {
 
 bool InputList::Entry::isFrom(const OpenTarget& item) const {
   const auto clouds = [](const OpenTarget& each) {
-    return OpenTarget{each.path, false, {}, each.more}.words(false);
+    return OpenTarget{each.path, false, {}, each.more}.location(false).paths;
   };
   return input && clouds(from) == clouds(item) && from.options.asCloud == item.options.asCloud;
 }
 
-bool InputList::Entry::isOf(const Json& facts) const {
-  if (!facts.is_object() || facts.value("kind", Json()) != kind) return false;
-  const auto hashesIn = [](const Json& described) {
-    Json hashes = Json::array();
-    for (const auto& file : described.value("files", Json::array()))
-      hashes.push_back(file.is_object() ? file.value("sha256", Json()) : Json());
-    return hashes;
-  };
-  return hashesIn(facts) == (input ? hashesIn(input->facts) : Json::array());
+bool InputList::Entry::isOf(const InputFacts* facts) const {
+  return facts != nullptr && facts->kind == kind &&
+         std::ranges::equal(facts->files, input ? input->facts.files : std::vector<InputFile>(), {},
+                            &InputFile::sha256, &InputFile::sha256);
 }
 
 int InputList::Entry::fitOf(const OpSpec& spec) const {
@@ -160,10 +155,9 @@ void InputList::selectInputFor(const OpSpec& spec) {
   if (best->fitOf(spec) > 0) selectInput(static_cast<int>(best - inputs_.begin()));
 }
 
-void InputList::selectInputWith(const Json& facts) {
+void InputList::selectInputWith(const InputFacts* facts) {
   const auto found = std::ranges::find_if(inputs_, [&](const Entry& entry) { return entry.isOf(facts); });
-  const Json name = found == inputs_.end() && facts.is_object() ? facts.value("name", Json()) : Json();
-  absent_ = name.is_string() ? qt(name.get<std::string>()) : QString();
+  absent_ = found == inputs_.end() && facts != nullptr ? qt(facts->name) : QString();
   if (found != inputs_.end() && !isSelected(facts)) {
     selectInput(static_cast<int>(found - inputs_.begin()));
   } else {
@@ -196,7 +190,7 @@ void InputList::describeInput() {
     lines << tr("A street that KernelScope ray-casts itself. Drop your own cloud or pair on the window.");
   }
   facts_->setText(lines.join('\n'));
-  const int columns = input() ? input()->facts.value("columns", 0) : 0;
+  const int columns = input() ? input()->facts.cloud.value_or(CloudFacts()).rawColumns.value_or(0) : 0;
   const QSignalBlocker notTheUser(columns_);
   columns_->setVisible(columns > 0);
   columns_->setValue(columns);

@@ -35,13 +35,13 @@ class InputList : public QWidget {
   /// Null for the built-in sample.
   std::shared_ptr<const Input> input() const { return current().input; }
 
-  const OpenTarget& opening() const { return current().from; }
+  const OpenTarget& target() const { return current().from; }
   QString inputName() const { return inputList_->currentItem()->text(); }
 
   /// Selects the input of these facts, if it is open. Without files, that is the built-in one of its kind.
   /// If it is not open, that is said until the next call; null facts say nothing.
-  void selectInputWith(const Json& facts);
-  bool isSelected(const Json& facts) const { return current().isOf(facts); }
+  void selectInputWith(const InputFacts* facts);
+  bool isSelected(const InputFacts* facts) const { return current().isOf(facts); }
   /// Also takes back a row length that was refused.
   void describeInput();
 
@@ -60,7 +60,7 @@ class InputList : public QWidget {
     std::string stamps{};
     int lastUsed = 0;
 
-    bool isOf(const Json& facts) const;
+    bool isOf(const InputFacts* facts) const;
     bool isFrom(const OpenTarget& item) const;
     int fitOf(const OpSpec& spec) const;
   };

@@ -84,9 +84,8 @@ void OpChoice::typeSizes() {
   auto settings = parts_.params->settings();
   std::erase_if(settings, [](const Request::Setting& setting) { return setting.first == "points"; });
   const auto input = parts_.inputs->input();
-  const std::int64_t whole =
-      input ? input->facts.value("finite_points", kOfTheSample) / input->facts.value("clouds", 1)
-            : kOfTheSample;
+  const auto cloud = input ? input->facts.cloud : std::nullopt;
+  const std::int64_t whole = cloud ? cloud->finitePoints / cloud->clouds : kOfTheSample;
   // By default they would rise with the size, and then fall.
   if (std::ranges::count(settings, "samples", &Request::Setting::first) == 0 &&
       op()->findParam("samples") != nullptr) {

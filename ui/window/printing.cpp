@@ -51,7 +51,7 @@ Report::Pictures picturesOf(const Run& run, const Case& row) {
         {panel->caption().toStdString(), png.data().toStdString(), picture.width(), picture.height()});
   }
   if (pictures.empty()) return flatPicturesOf(run, row);
-  if (findSpec(run.specs, row.op).view != "picks") {
+  if (run.specOf(row).view != "picks") {
     const auto quantities = StoredNeighbourhoods::load(run, row).quantities;
     if (!quantities.empty()) pictures[0].caption += ": " + quantities[0].name;
   } else if (pictures.size() == 3) {
@@ -78,7 +78,7 @@ class Pages {
     document_.setUseDesignMetrics(true);
     const std::string html = htmlBodyOf(
         report,
-        {[&](const Report::Chart& chart) { return "<p>" + place(drawn(chart), pdf_.width() - 10) + "</p>"; },
+        {[&](const ChartModel& chart) { return "<p>" + place(drawn(chart), pdf_.width() - 10) + "</p>"; },
          [&](const Report::Pictures& pictures) { return inRow(pictures); }});
     document_.setHtml(qt(html));
     for (int i = 0; i < images_.size(); ++i)
@@ -111,7 +111,7 @@ class Pages {
  private:
   static constexpr int kFooter = 28;
 
-  static QImage drawn(const Report::Chart& chart) {
+  static QImage drawn(const ChartModel& chart) {
     QImage image(QSize(chart.width, chart.height) * kSharpness, QImage::Format_RGB32);
     image.fill(Qt::white);
     QPainter painter(&image);

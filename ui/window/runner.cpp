@@ -1,7 +1,6 @@
 #include "ui/window/runner.h"
 
 #include "profiling/analysis/answer.h"
-#include "profiling/analysis/command.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
@@ -62,7 +61,7 @@ void Runner::connectUserCode() {
   connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
     for (const Case& row : run->cases) {
       const bool timed = row.headline() != nullptr;
-      if (!live || !isOwn(*run, row) || (lastBuildTimed_ && !timed)) continue;
+      if (!live || !row.build || (lastBuildTimed_ && !timed)) continue;
       lastBuild_ = qt(run->folder.string());
       lastBuildTimed_ = timed;
     }
@@ -153,10 +152,10 @@ void Runner::followEdit() {
   if (!isRerunning) {
     if (row == nullptr || row->op != choice_.op()->name) return;
     const Run& run = *parts_.page->run();
-    const bool holds = parts_.params->agreesWith(settingsOf(run));
+    const bool holds = parts_.params->agreesWith(run.manifest.request.settings);
     parts_.page->answer()->setOutdated(holds ? QString()
                                              : tr("the parameters have changed. Press Run (Ctrl+R)."));
-    if (holds || workbench_.running() || run.fact("/status") != "complete" ||
+    if (holds || workbench_.running() || run.manifest.status != RunStatus::Complete ||
         !parts_.inputs->isSelected(inputOf(run, *row)) || millisecondsOf(run, row->op) > kShortRunMs)
       return;
   }

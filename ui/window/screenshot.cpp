@@ -64,7 +64,7 @@ QSize saveScreenshot(const std::filesystem::path& folder, const ScreenshotOption
   // No worker is asked for this machine's devices.
   const Case* row = window.page()->selected();
   window.findChild<DeviceBox*>()->setPlaceholderText(
-      row != nullptr ? qt(row->device + "  " + deviceName(*window.page()->run(), *row)) : QString());
+      row != nullptr ? qt(toString(row->device) + "  " + window.page()->run()->manifest.nameOf(row->device)) : QString());
   window.show();
   for (const auto* view : window.findChildren<TraceView*>()) {
     for (; view->busy(); QThread::msleep(2)) QApplication::processEvents();

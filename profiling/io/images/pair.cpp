@@ -16,6 +16,8 @@ namespace ks {
 namespace fs = std::filesystem;
 namespace {
 
+using Role = InputFile::Role;
+
 class PairLoader {
  public:
   PairLoader(fs::path left, const InputOptions& options, const Progress& progress)
@@ -26,22 +28,24 @@ class PairLoader {
     loadCalibration();
     const Truth truth = loadTruth();
     Input input = pairInput(leftPath_.filename().string(), views_.left, views_.right, truth.disparities);
-    if (truth.disparities) input.facts["truth"]["fits"] = truth.fits ? Json(*truth.fits) : Json();
+    if (auto& pair = input.facts.pair) {
+      if (pair->groundTruth) pair->groundTruth->fits = truth.fits;
+      pair->sideBySide = sideBySide_;
+    }
     if (truth.fits == false) input.arrays.erase("truth");
     if (calibration_) setCalibration(input, *calibration_, calibrationFormat_);
     std::stable_partition(files_.begin(), files_.end(),
-                          [](const Json& file) { return file["role"] != "calibration"; });
-    input.facts["unused"] = toJson(unusedFiles());
-    input.facts["side_by_side"] = sideBySide_;
-    input.facts["notes"] = notes_;
-    input.facts["files"] = files_;
+                          [](const InputFile& file) { return file.role != Role::Calibration; });
+    input.facts.unused = unusedFiles();
+    input.facts.notes = notes_;
+    input.facts.files = files_;
     return input;
   }
 
  private:
   // Each of the four usual files is a quarter of the work.
   template <class Parser>
-  void read(const char* role, const fs::path& path, Parser parse) {
+  void read(Role role, const fs::path& path, Parser parse) {
     const auto quarter = [&, done = static_cast<double>(files_.size())](double share) {
       if (progress_) progress_(std::min((done + share) / 4, 1.0));
     };
@@ -75,7 +79,7 @@ class PairLoader {
       requireMemoryToRead((sideBySide_ ? 1 : 2) * (size.imageBytes() + (isCopied ? 3 * size.pixels() : 0)) +
                           size.scratchBytes);
     };
-    read("left", leftPath_, [&](Source& source) { left = readImage(source.bytes(), requireRoomForBoth); });
+    read(Role::Left, leftPath_, [&](Source& source) { left = readImage(source.bytes(), requireRoomForBoth); });
     if (sideBySide_) {
       views_ = naming(leftPath_, [&] { return halvesOf(left); });
       if (!options_.sideBySide && !showOneScene(views_)) {
@@ -89,7 +93,7 @@ class PairLoader {
     }
     if (rightPath == leftPath_)
       notes_.emplace_back("the left and the right image are one file; --side-by-side would split it");
-    read("right", rightPath, [&](Source& source) {
+    read(Role::Right, rightPath, [&](Source& source) {
       const Image right = readImage(
           source.bytes(), [&](const ImageSize& size) { requireSameSize(size.width, size.height, left); });
       views_ = viewsOf(left, right);
@@ -129,7 +133,7 @@ class PairLoader {
 
   Truth loadTruth() {
     Truth truth;
-    readCompanion("truth", options_.truth,
+    readCompanion(Role::GroundTruth, options_.truth,
                   options_.truth.empty() ? findTruths(leftPath_) : std::vector<fs::path>(),
                   [&](Source& source) {
                     truth = readTruth(source, views_, options_.truthScale, calibration_);
@@ -145,7 +149,7 @@ class PairLoader {
     const fs::path otherPath = isLeft ? findRight(path) : findLeft(path);
     if (otherPath.empty()) return one;
     CalibrationFile other;
-    read("calibration", otherPath, [&](Source& source) { other = readCalibration(source.bytes(), false); });
+    read(Role::Calibration, otherPath, [&](Source& source) { other = readCalibration(source.bytes(), false); });
     return isLeft ? joinCameras(one, other) : joinCameras(other, one);
   }
 
@@ -153,7 +157,7 @@ class PairLoader {
     const std::string place = fs::absolute(leftPath_).string();
     const bool grey =
         place.find("image_0/") != std::string::npos || place.find("image_00/") != std::string::npos;
-    readCompanion("calibration", options_.calibration, findCalibrations(leftPath_), [&](Source& source) {
+    readCompanion(Role::Calibration, options_.calibration, findCalibrations(leftPath_), [&](Source& source) {
       CalibrationFile file = readCalibration(source.bytes(), grey);
       if (file.format == "ROS") file = withOtherCamera(file, source.folder / source.name());
       settleBaseline(file, options_.baseline);
@@ -190,33 +194,22 @@ class PairLoader {
   std::string calibrationFormat_;
   std::vector<fs::path> passedOver_;
   bool sideBySide_ = false;
-  Json files_ = Json::array();
+  std::vector<InputFile> files_;
   std::vector<std::string> notes_;
 };
 
 }  // namespace
 
 Input pairInput(const std::string& name, const Array& left, const Array& right, const Array& truth) {
-  Input input{kPair,
-              name,
-              {{"left", left}, {"right", right}},
-              {{"kind", kPair},
-               {"name", name},
-               {"width", left.dim(1)},
-               {"height", left.dim(0)},
-               {"truth", truth ? describeTruth(truth) : Json()},
-               {"calibration", nullptr},
-               {"notes", Json::array()},
-               {"files", Json::array()}}};
+  const PairFacts facts{left.dim(1), left.dim(0), truth ? std::optional(describeTruth(truth)) : std::nullopt};
+  Input input{kPair, name, {{"left", left}, {"right", right}}, {.kind = kPair, .name = name, .pair = facts}};
   if (truth) input.arrays["truth"] = truth;
   return input;
 }
 
 void setCalibration(Input& pair, const Calibration& calibration, const std::string& format) {
   pair.arrays["calibration"] = calibration.toArray();
-  pair.facts["calibration"] = {{"format", format},           {"focal", calibration.focal},
-                               {"cx", calibration.cx},       {"cy", calibration.cy},
-                               {"doffs", calibration.doffs}, {"baseline", calibration.baseline}};
+  if (pair.facts.pair) pair.facts.pair->calibration = {format, calibration};
 }
 
 Input loadPair(const fs::path& left, const InputOptions& options, const Progress& progress) {

@@ -195,7 +195,7 @@ Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
   return truth;
 }
 
-Json describeTruth(const Array& truth) {
+GroundTruthFacts describeTruth(const Array& truth) {
   std::int64_t known = 0;
   double sum = 0;
   float low = kUnknown;
@@ -207,7 +207,7 @@ Json describeTruth(const Array& truth) {
     low = std::fmin(low, value);
     high = std::fmax(high, value);
   }
-  return {{"valid_pixels", known}, {"min", low}, {"max", high}, {"mean", sum / static_cast<double>(known)}};
+  return {known, low, high, sum / static_cast<double>(known)};
 }
 
 }  // namespace ks

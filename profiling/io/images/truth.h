@@ -8,6 +8,7 @@
 #include "kernels/core/json.h"
 #include "profiling/io/images/views.h"
 #include "profiling/io/source.h"
+#include "profiling/io/facts.h"
 
 namespace ks {
 
@@ -22,6 +23,6 @@ struct Truth {
 /// InputError with the likely cause; unless `scale` is given, which is then applied all the same.
 Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
                 const std::optional<Calibration>& calibration);
-Json describeTruth(const Array& truth);
+GroundTruthFacts describeTruth(const Array& truth);
 
 }  // namespace ks

@@ -91,8 +91,7 @@ Array trueDisparity(const Scene& scene, Vec eye) {
 Input sampleInput(const std::string& kind) {
   if (kind == kGenerated) {
     const std::string name = "generated tensors";
-    return {
-        kind, name, {}, {{"kind", kind}, {"name", name}, {"notes", Json::array()}, {"files", Json::array()}}};
+    return {kind, name, {}, {kind, name}};
   }
   const Scene scene = sample::makeStreet();
   if (kind == kCloud) {

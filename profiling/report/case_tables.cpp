@@ -1,0 +1,159 @@
+#include "profiling/report/case_tables.h"
+
+#include <algorithm>
+
+#include "profiling/analysis/evidence.h"
+#include "profiling/analysis/sweep.h"
+#include "profiling/model/measurements.h"
+#include "profiling/model/wording.h"
+
+namespace ks {
+namespace {
+
+Cell verdictCell(const Case& row) {
+  const Verdict verdict = row.judgement.verdict;
+  return {describeVerdict(row), isFailure(verdict) ? Tone::Bad : (isRight(verdict) ? Tone::Good : Tone::Muted)};
+}
+
+Cell changeCell(const Change* change) {
+  if (change == nullptr || (change->outcome == Change::Outcome::NotRun && change->advice.empty())) return {};
+  return {describe(change->outcome) + (change->ratio ? ": " + formatChange(*change) : "") +
+              (change->warnings.empty() ? "" : " ⚠"),
+          change->regressed ? Tone::Bad : Tone::Plain,
+          change->ratio ? std::optional(change->ratio->value) : std::nullopt};
+}
+
+Cell problemCell(const Run& run, const Case& row) {
+  const bool hasOwnParams = row.workload.empty() && !row.isImported();
+  return {hasOwnParams ? toString(givenIn(run, row)) : describeProblem(row, run.specOf(row)), Tone::Plain,
+          row.group};
+}
+
+}  // namespace
+
+Column headingOf(case_column::Id column) {
+  const std::array<Column, case_column::kColumns> headings{
+      {{phrase("Op")},
+       {phrase("Variant")},
+       {phrase("Device")},
+       {phrase("Verdict"), phrase("Identical means the reference's bits. Equivalent means within the tolerance.")},
+       {phrase("Median"), phrase("The median time, ± half the interquartile range.")},
+       {phrase("Timed as")},
+       {phrase("Warm"), phrase("The median time by CUDA events, with L2 as the previous call left it.")},
+       {phrase("Speed-up"), phrase("The reference's median time, divided by this variant's.")},
+       {phrase("Time against baseline")},
+       {phrase("Metrics")},
+       {phrase("Problem")},
+       {phrase("Note")}}};
+  return headings.at(column);
+}
+
+Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Change* change) {
+  using enum case_column::Id;
+  const Series* time = row.headline();
+  const std::string& reason = row.judgement.reason;
+  switch (column) {
+    case kOp:
+      return {row.op};
+    case kVariant:
+      return {row.variant};
+    case kDevice:
+      return {toString(row.device)};
+    case kVerdict:
+      return verdictCell(row);
+    case kMedian:
+      return {time != nullptr ? formatSpread(time->summary) : "", Tone::Plain, medianOf(time)};
+    case kMode:
+      return {time != nullptr ? describeMode(time->mode) : ""};
+    case kWarm:
+      return {row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "", Tone::Plain,
+              medianOf(row.warm())};
+    case kSpeedup: {
+      const auto gain = speedupOverReference(run.cases, row);
+      return {formatSpeedup(gain, row), Tone::Plain, gain ? std::optional(gain->factor.value) : std::nullopt};
+    }
+    case kBaseline:
+      return changeCell(change);
+    case kMetrics:
+      return {formatMetrics(row)};
+    case kProblem:
+      return problemCell(run, row);
+    default:
+      return {reason.empty() ? row.timingNote : reason.substr(0, reason.find('\n'))};
+  }
+}
+
+Table caseTable(const Run& run, std::span<const Case> cases, const std::vector<case_column::Id>& columns) {
+  Table table;
+  for (const auto column : columns) table.columns.push_back(headingOf(column));
+  for (const Case& row : cases) {
+    auto& cells = table.rows.emplace_back();
+    for (const auto column : columns) cells.push_back(cellOf(run, row, column));
+  }
+  return table.withoutBlankColumns();
+}
+
+Table measurementTable(std::span<const Case> group) {
+  const auto all = measurements();
+  Table table{{headingOf(case_column::kVariant)}};
+  for (const Measurement& measurement : all)
+    table.columns.push_back({measurement.label, measurement.description});
+  for (const Case& row : group) {
+    if (std::ranges::none_of(all, [&](const Measurement& each) { return each.valueIn(row).has_value(); }))
+      continue;
+    auto& cells = table.addRow({row.variant});
+    for (const Measurement& measurement : all)
+      cells.push_back({formatMeasurement(measurement, row), Tone::Plain, measurement.valueIn(row)});
+  }
+  return table.withoutBlankColumns();
+}
+
+Table stageTable(std::span<const Case> group) {
+  Table table{{{phrase("By stage")}}};
+  for (const Case& row : group) {
+    for (const Stage& stage : row.stages) {
+      if (std::ranges::count(table.columns, stage.name, &Column::label) == 0)
+        table.columns.push_back({stage.name});
+    }
+  }
+  for (const Case& row : group) {
+    if (row.stages.empty()) continue;
+    auto& cells = table.addRow({row.variant});
+    for (const Column& column : std::span(table.columns).subspan(1)) {
+      const auto stage = std::ranges::find(row.stages, column.label, &Stage::name);
+      cells.push_back({stage == row.stages.end()
+                           ? ""
+                           : fmt::format("{} ({})", formatTime(stage->time.summary.median),
+                                         describeMode(stage->time.mode))});
+    }
+  }
+  return table;
+}
+
+Table gpuWorkTable(const Case& row) {
+  Table table{{{phrase("GPU time"), phrase("The median over some cold calls, for all of these launches together.")},
+               {phrase("Launches")},
+               {phrase("Grid")},
+               {phrase("Block")},
+               {phrase("Registers"), phrase("The registers of each thread.")},
+               {phrase("Shared memory"), phrase("The static and dynamic shared memory of each block.")},
+               {phrase("Kernel or copy in one call, by CUPTI")}}};
+  for (const GpuWork& work : row.gpuWork) {
+    const bool isKernel = work.grid[0] > 0;
+    table.addRow({formatTime(work.ms), formatCount(work.launches), formatDimensions(work.grid),
+                  formatDimensions(work.block), isKernel ? std::to_string(work.registers) : "",
+                  isKernel ? formatBytes(work.sharedBytes) : "", work.name});
+  }
+  return table;
+}
+
+Table auditTable(const Case& row) {
+  const std::array<Cell, 3> outcomes{
+      {{phrase("passed"), Tone::Good}, {phrase("failed"), Tone::Bad}, {phrase("not run"), Tone::Muted}}};
+  Table table = Table::withLabels({phrase("Fault looked for"), phrase("Audit"), phrase("Detail")});
+  for (const auto& [fault, outcome, detail] : row.audits)
+    table.rows.push_back({{fault}, outcomes.at(static_cast<std::size_t>(outcome)), {detail}});
+  return table;
+}
+
+}  // namespace ks
