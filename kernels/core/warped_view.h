@@ -13,9 +13,6 @@ inline constexpr int kOne = 4;
 /// Each level gets this share of the weight of the one before it.
 inline constexpr float kLevelFalloff = 0.125F;
 
-/// The stored map of attention received counts in steps of one over this.
-inline constexpr float kReceivedUnit = 64;
-
 /// Dividing by the channel of ones undoes the weight that was lost outside the image.
 inline float disparity(const float* pixel, std::int64_t x) {
   return static_cast<float>(x) - pixel[kX] / pixel[kOne];

@@ -4,19 +4,20 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/core/error.h"
+#include "kernels/core/pictures/attention_arrays.h"
 #include "kernels/core/warped_view.h"
 #include "profiling/pictures/stored.h"
 
 namespace ks {
 namespace {
 
-Attention::Output loadOutput(const Run& run, const Case& row, std::int64_t fullHeight,
+Attention::Output loadOutput(RunArrays& arrays, const Case& row, std::int64_t fullHeight,
                              std::int64_t fullWidth) {
   const auto stride = row.outputStride();
   const auto height = thinnedSize(fullHeight, stride);
   const auto width = thinnedSize(fullWidth, stride);
-  Array raw = stored(run, row.outputs, "output", DType::Float32, {1, height * width, warped::kChannels});
+  Array raw =
+      arrays.outputsOf(row).required("output", DType::Float32, {1, height * width, warped::kChannels});
   Attention::Output output{{Array(DType::UInt8, {height, width, 3}), stride},
                            {Array(DType::Float32, {height, width}), stride},
                            std::move(raw)};
@@ -34,8 +35,7 @@ Attention::Output loadOutput(const Run& run, const Case& row, std::int64_t fullH
 // For each pixel, the largest difference among the first `used` of its `channels`.
 Layer difference(const Array& expected, const Array& actual, const Layer& like, std::int64_t channels,
                  std::int64_t used) {
-  if (expected.shape() != actual.shape())
-    throw InputError("the reference's and the kernel's outputs were stored at different sizes");
+  requireSameSizes(expected.shape() == actual.shape());
   Layer result{Array(DType::Float32, like.pixels.shape()), like.stride};
   const auto* a = expected.data<float>();
   const auto* b = actual.data<float>();
@@ -50,7 +50,20 @@ Layer difference(const Array& expected, const Array& actual, const Layer& like, 
   return result;
 }
 
+FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+  const Attention data = Attention::load(run, reference, kernel);
+  return drawComparison({.quantity = "disparity",
+                         .unit = "px",
+                         .reference = data.reference.disparity.pixels,
+                         .kernel = data.kernel.disparity.pixels,
+                         .difference = data.disparityDifference.pixels,
+                         .colours = data.disparityColours()},
+                        kernel);
+}
+
 }  // namespace
+
+const PictureKind kAttentionPicture{.specView = StereoAttentionArrays::kSpecView, .drawFlat = drawFlat};
 
 std::int64_t Layer::indexAt(std::int64_t x, std::int64_t y) const {
   const auto nearest = [&](std::int64_t at, std::int64_t size) {
@@ -60,29 +73,21 @@ std::int64_t Layer::indexAt(std::int64_t x, std::int64_t y) const {
 }
 
 Attention Attention::load(const Run& run, const Case& reference, const Case& kernel) {
-  const Array frame = stored(run, kernel.view, "frame", DType::Int64, {3});
-  const auto sizes = frame.values<std::int64_t>();
-  if (std::ranges::min(sizes) < 1 || std::ranges::max(sizes) > (1 << 28))
-    throw InputError("the run's array 'frame' is damaged");
+  RunArrays arrays(run);
+  const auto stored = StereoAttentionArrays::decode(arrays.pictureOf(kernel));
+  const auto stride = stored.left.stride;
   Attention data;
-  data.height = sizes[0];
-  data.width = sizes[1];
-  const auto layer = [&, stride = sizes[2]](const char* name, DType dtype, Shape channels = {}) {
-    channels.insert(channels.begin(), {thinnedSize(data.height, stride), thinnedSize(data.width, stride)});
-    return Layer{stored(run, kernel.view, name, dtype, channels), stride};
-  };
-  data.left = layer("left", DType::UInt8, {3});
-  data.right = layer("right", DType::UInt8, {3});
-  data.matches_ = layer("matches", DType::UInt16, {kAny});
-  data.weights_ = layer("weights", DType::UInt8, {data.matches_.pixels.dim(2)});
-  if (kernel.view.contains("truth")) data.truth = layer("truth", DType::Float32);
-  const Layer steps = layer("received", DType::UInt16);
-  data.received = {Array(DType::Float32, steps.pixels.shape()), steps.stride};
-  std::ranges::transform(steps.pixels.values<std::uint16_t>(), data.received.pixels.data<float>(),
-                         [](float count) { return count / warped::kReceivedUnit; });
+  data.height = stored.left.height;
+  data.width = stored.left.width;
+  data.left = {stored.left.pixels, stride};
+  data.right = {stored.right, stride};
+  data.groundTruth = {stored.groundTruth, stride};
+  data.received = {stored.receivedWeights, stride};
+  data.matches_ = {stored.matchDisparities, stride};
+  data.weights_ = {stored.matchWeights, stride};
 
-  data.reference = loadOutput(run, reference, data.height, data.width);
-  data.kernel = loadOutput(run, kernel, data.height, data.width);
+  data.reference = loadOutput(arrays, reference, data.height, data.width);
+  data.kernel = loadOutput(arrays, kernel, data.height, data.width);
   const Layer& disparity = data.kernel.disparity;
   data.colourDifference = difference(data.reference.raw, data.kernel.raw, disparity, warped::kChannels, 3);
   data.disparityDifference = difference(data.reference.disparity.pixels, disparity.pixels, disparity, 1, 1);
@@ -99,7 +104,7 @@ Attention Attention::load(const Run& run, const Case& reference, const Case& ker
 }
 
 ColourMap Attention::disparityColours() const {
-  const Layer& scale = truth.pixels ? truth : reference.disparity;
+  const Layer& scale = groundTruth.pixels ? groundTruth : reference.disparity;
   return {Ramp::Depth, 0, std::max(std::ceil(percentile(scale.pixels.values<float>(), 0.99)), 1.0F)};
 }
 
@@ -108,18 +113,18 @@ Attention::Pixel Attention::snap(double x, double y) const {
   return {index % matches_.pixels.dim(1) * matches_.stride, index / matches_.pixels.dim(1) * matches_.stride};
 }
 
-std::vector<Attention::Look> Attention::looksFrom(Pixel pixel) const {
+std::vector<Attention::Match> Attention::matchesOf(Pixel pixel) const {
   const auto count = matches_.pixels.dim(2);
   const auto first = matches_.indexAt(pixel.x, pixel.y) * count;
-  std::vector<Look> looks;
+  std::vector<Match> matches;
   for (auto i = first; i < first + count; ++i) {
-    looks.push_back({pixel.x - matches_.pixels.data<std::uint16_t>()[i],
-                     static_cast<float>(weights_.pixels.data<std::uint8_t>()[i]) / 255});
+    matches.push_back({pixel.x - matches_.pixels.data<std::uint16_t>()[i],
+                       static_cast<float>(weights_.pixels.data<std::uint8_t>()[i]) / 255});
   }
-  return looks;
+  return matches;
 }
 
-float Attention::shareOf(int level) const {
+float Attention::weightFractionAt(int level) const {
   const auto fallen = [](int steps) { return std::pow(warped::kLevelFalloff, static_cast<float>(steps)); };
   return fallen(level) * (1 - fallen(1)) / (1 - fallen(levels));
 }

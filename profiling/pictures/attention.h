@@ -5,22 +5,24 @@
 #include <optional>
 #include <vector>
 
-#include "profiling/model/run_folder.h"
-#include "profiling/pictures/colour_map.h"
+#include "profiling/pictures/kinds.h"
 
 namespace ks {
+
+extern const PictureKind kAttentionPicture;
 
 /// An image that holds every `stride`-th pixel of the pair.
 struct Layer {
   Array pixels;
   std::int64_t stride = 1;
 
-  /// Of the stored pixel nearest to one of the pair's.
+  /// The index of the stored pixel that is nearest to a pixel of the full-size pair.
   std::int64_t indexAt(std::int64_t x, std::int64_t y) const;
 };
 
 struct Attention {
-  struct Look {
+  /// A place in the right image that a left pixel attends to.
+  struct Match {
     std::int64_t x;  ///< in the right image, on the same row
     float weight;
   };
@@ -36,8 +38,8 @@ struct Attention {
   std::int64_t width = 0;
   std::int64_t height = 0;
   Layer left, right;
-  Layer received;  ///< [h,w] float32: the sum of the weights on each right pixel
-  Layer truth;     ///< may be absent
+  Layer received;     ///< [h,w] float32: the sum of the weights on each right pixel
+  Layer groundTruth;  ///< [h,w] float32 disparities; may be empty
   Output reference, kernel;
   Layer colourDifference, disparityDifference;  ///< [h,w] float32, absolute; infinite where only one is NaN
   std::vector<Pixel> worst;                     ///< of a wrong kernel
@@ -48,11 +50,11 @@ struct Attention {
   ColourMap disparityColours() const;
   /// The nearest left pixel whose matches were stored.
   Pixel snap(double x, double y) const;
-  /// The heaviest first.
-  std::vector<Look> looksFrom(Pixel pixel) const;
-  /// Of a look's weight, the part that is on this level.
-  float shareOf(int level) const;
-  /// The right image as this level of the value has it: a mean for each square of a side of `stride`.
+  /// In falling order of weight.
+  std::vector<Match> matchesOf(Pixel pixel) const;
+  /// The fraction of a match's weight that is on this level.
+  float weightFractionAt(int level) const;
+  /// The right image at this level of the value's pyramid: the mean of each `stride` x `stride` square.
   Layer rightAt(int level) const;
 
  private:

@@ -3,46 +3,56 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/core/error.h"
 #include "profiling/pictures/stored.h"
 
 namespace ks {
+namespace {
+
+// Shows the head that has the worst error, or else the first.
+FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+  const auto data = CapturedAttention::load(run, reference, kernel);
+  const auto mapOf = [&](const Array& values) {
+    return CapturedAttention::mapOf(values, data.worst.empty() ? 0 : data.worst[0].second, data.queriesAt(0));
+  };
+  return drawComparison({.quantity = "one head's norm",
+                         .unit = "",
+                         .reference = mapOf(data.referenceNorms),
+                         .kernel = mapOf(data.kernelNorms),
+                         .difference = mapOf(data.difference),
+                         .colours = {Ramp::Depth, 0, percentile(data.referenceNorms.values<float>(), 0.99)}},
+                        kernel);
+}
+
+}  // namespace
+
+// One op has both pictures of attention, and its input decides which of them a case gets.
+const PictureKind kCapturedAttentionPicture{.specView = StereoAttentionArrays::kSpecView,
+                                            .accepts = CapturedAttentionArrays::isIn,
+                                            .drawFlat = drawFlat};
 
 CapturedAttention CapturedAttention::load(const Run& run, const Case& reference, const Case& kernel) {
-  const auto floats = [&](const Case& row, const char* name, const Shape& shape) {
-    return stored(run, row.view, name, DType::Float32, shape);
-  };
+  RunArrays arrays(run);
+  const auto stored = CapturedAttentionArrays::decode(arrays.pictureOf(kernel));
   CapturedAttention data;
-  data.valueNorms = floats(kernel, "value_norms", {kAny, kAny});
-  data.received = floats(kernel, "received", data.valueNorms.shape());
-  data.referenceNorms = floats(reference, "output_norms", {kAny, data.heads()});
-  data.kernelNorms = floats(kernel, "output_norms", data.referenceNorms.shape());
-  const Array shapes = stored(run, kernel.view, "levels", DType::Int64, {kAny, 2});
-  const auto sides = shapes.values<std::int64_t>();
-  const auto pixels = data.valueNorms.dim(0);
-  for (std::int64_t start = 0; data.levels.size() < sides.size() / 2;) {
-    const Grid level = data.levels.emplace_back(
-        Grid{start, sides[2 * data.levels.size() + 1], sides[2 * data.levels.size()]});
-    if (level.width < 1 || level.height < 1 || level.width > (pixels - start) / level.height)
-      throw InputError("the run's array 'levels' is damaged");
-    start += level.width * level.height;
-  }
-  const auto queries = data.kernelNorms.dim(0);
-  data.stride_ = std::clamp<std::int64_t>(
-      stored(run, kernel.view, "query_stride", DType::Int64, {1}).values<std::int64_t>()[0], 1, queries);
-  data.weights_ =
-      floats(kernel, "weights", {thinnedSize(queries, data.stride_), data.heads(), shapes.dim(0), kAny});
-  Shape withAxes = data.weights_.shape();
-  withAxes.push_back(2);
-  data.locations_ = floats(kernel, "locations", withAxes);
+  data.levels = stored.levels;
+  data.valueNorms = stored.valueNorms;
+  data.received = stored.receivedWeights;
+  data.kernelNorms = stored.outputNorms;
+  data.referenceNorms = CapturedAttentionArrays::decode(arrays.pictureOf(reference)).outputNorms;
+  requireSameSizes(data.referenceNorms.shape() == data.kernelNorms.shape());
+  data.stride_ = stored.queryStride;
+  data.weights_ = stored.weights;
+  data.locations_ = stored.locations;
 
   data.difference = Array(DType::Float32, data.kernelNorms.shape());
   std::ranges::transform(data.referenceNorms.values<float>(), data.kernelNorms.values<float>(),
                          data.difference.data<float>(),
                          [](float wanted, float got) { return std::abs(got - wanted); });
   data.wrong = kernel.judgement.verdict == Verdict::Wrong;
-  const auto channels = std::max<std::int64_t>(
-      stored(run, kernel.outputs, "output", DType::Float32, {kAny, kAny, kAny}).dim(2) / data.heads(), 1);
+  const Array output =
+      arrays.outputsOf(kernel).required("output", DType::Float32, {kAnyLength, kAnyLength, kAnyLength});
+  const auto channels = std::max<std::int64_t>(output.dim(2) / data.heads(), 1);
+  const auto queries = data.kernelNorms.dim(0);
   for (const auto& mismatch : kernel.judgement.worst) {
     const auto row = mismatch.index / channels;
     if (row >= 0 && row < queries * data.heads())

@@ -1,16 +1,17 @@
 // What a picture of attention on captured tensors shows, as plain values read from a run folder.
 #pragma once
 
-#include "profiling/model/run_folder.h"
+#include "kernels/core/pictures/attention_arrays.h"
+#include "profiling/pictures/kinds.h"
 
 namespace ks {
+
+extern const PictureKind kCapturedAttentionPicture;
 
 class CapturedAttention {
  public:
   /// A rectangle of pixels, or of queries, whose first is number `start`.
-  struct Grid {
-    std::int64_t start, width, height;
-  };
+  using Grid = CapturedAttentionArrays::Level;
   struct Sample {
     double x, y;  ///< in the level's pixels
     float weight;
@@ -31,8 +32,8 @@ class CapturedAttention {
   std::vector<Grid> levels;
   Array valueNorms, received;                     ///< [pixels,heads]
   Array referenceNorms, kernelNorms, difference;  ///< [queries,heads]
-  std::vector<std::pair<std::int64_t, std::int64_t>>
-      worst;  ///< the query and head of the largest errors, in the batch's first item
+  /// The query and head of each of the largest errors, in the batch's first item.
+  std::vector<std::pair<std::int64_t, std::int64_t>> worst;
   bool wrong = false;
 
  private:

@@ -24,9 +24,9 @@ constexpr std::array<std::array<Rgb, kStops>, 5> kRamps{{
 
 Rgb ColourMap::operator()(float value) const {
   if (std::isnan(value)) return {110, 110, 110};
-  const float share =
+  const float fraction =
       logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
-  const float place = std::fmin(std::fmax(share, 0.0F), 1.0F) * (kStops - 1);
+  const float place = std::fmin(std::fmax(fraction, 0.0F), 1.0F) * (kStops - 1);
   const auto& stops = kRamps.at(static_cast<std::size_t>(ramp));
   const auto below = std::min(static_cast<std::size_t>(place), kStops - 2);
   Rgb colour{};
@@ -46,7 +46,8 @@ Array ColourMap::paint(const Array& values) const {
 }
 
 Rgb colourOfVariant(const std::string& variant) {
-  constexpr std::array<unsigned, 6> kForOwn{0xCC79A7, 0x0072B2, 0xD55E00, 0xA83A6B, 0x999933, 0x6A5ACD};
+  constexpr std::array<unsigned, 6> kForUserVariants{0xCC79A7, 0x0072B2, 0xD55E00,
+                                                     0xA83A6B, 0x999933, 0x6A5ACD};
   static std::map<std::string, unsigned> colours{{"reference", 0x8A8F98},
                                                  {"reference-cpu", 0xB8A98F},
                                                  {"cuda-basic", 0x56B4E9},
@@ -60,10 +61,11 @@ Rgb colourOfVariant(const std::string& variant) {
     };
     std::size_t place = 0;
     for (const unsigned char letter : variant) place = (31 * place + letter) % 1009;
-    for (std::size_t tried = 0; tried < kForOwn.size() && isTaken(kForOwn.at(place % kForOwn.size()));
+    for (std::size_t tried = 0;
+         tried < kForUserVariants.size() && isTaken(kForUserVariants.at(place % kForUserVariants.size()));
          ++tried)
       ++place;
-    colours[variant] = kForOwn.at(place % kForOwn.size());
+    colours[variant] = kForUserVariants.at(place % kForUserVariants.size());
   }
   const auto channel = [&](unsigned shift) {
     return static_cast<std::uint8_t>(colours.at(variant) >> shift);
@@ -71,11 +73,11 @@ Rgb colourOfVariant(const std::string& variant) {
   return {channel(16), channel(8), channel(0)};
 }
 
-float percentile(std::span<const float> values, double share) {
+float percentile(std::span<const float> values, double fraction) {
   std::vector<float> finite;
   std::ranges::copy_if(values, std::back_inserter(finite), [](float value) { return std::isfinite(value); });
   if (finite.empty()) return 0;
-  const auto at = finite.begin() + std::lround(share * static_cast<double>(finite.size() - 1));
+  const auto at = finite.begin() + std::lround(fraction * static_cast<double>(finite.size() - 1));
   std::ranges::nth_element(finite, at);
   return *at;
 }

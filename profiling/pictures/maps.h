@@ -2,31 +2,32 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
-#include "profiling/model/run_folder.h"
-#include "profiling/pictures/colour_map.h"
+#include "kernels/core/pictures/map_arrays.h"
+#include "profiling/pictures/kinds.h"
 
 namespace ks {
 
-/// One quantity, at one level. Positions are in the pixels of the image that it lies on, or else in its own
-/// cells.
+extern const PictureKind kMapsPicture;
+
+/// One quantity at one level, as the reference and the kernel gave it. Positions are in the pixels of the
+/// image that it lies on, or else in its own cells.
 struct StoredMap {
   struct Cell {
     std::int64_t x, y;  ///< among the stored ones
   };
 
-  std::size_t kind = 0;  ///< its place among the spec's maps
+  std::size_t specIndex = 0;  ///< in MapSet::specs
   std::int64_t height = 0;
   std::int64_t width = 0;
-  std::int64_t pixels = 0;  ///< the side of a cell on the image; 0 if it does not lie on one
-  std::int64_t stride = 1;  ///< one cell is stored for each square of this side
-  Array reference, kernel;  ///< [layers,h,w] float32
-  Array errors;             ///< likewise: the kernel's worst in each square, as a share of its tolerance
+  std::int64_t cellPixels = 0;  ///< a cell's side on the image; 0 if the map does not lie on the image
+  std::int64_t stride = 1;      ///< one cell is stored for each square of this side
+  Array reference, kernel;      ///< [layers,h,w] float32
+  Array errors;                 ///< likewise: the kernel's largest in each square, divided by its tolerance
 
-  /// Of a stored cell.
-  std::int64_t side() const { return std::max<std::int64_t>(pixels, 1) * stride; }
+  /// The side of a stored cell, in the units of positions.
+  std::int64_t side() const { return std::max<std::int64_t>(cellPixels, 1) * stride; }
   Cell cellAt(double x, double y) const;
   double centreOf(std::int64_t index) const {
     return (static_cast<double>(index) + 0.5) * static_cast<double>(side()) - 0.5;
@@ -34,64 +35,31 @@ struct StoredMap {
 };
 
 struct MapSet {
-  /// The kernel's element that is furthest from float64, for its tolerance.
-  struct Worst {
-    std::size_t map;
-    std::int64_t layer;
-    StoredMap::Cell cell;
-    double share, exact, actual;
-  };
-
-  /// Of a map seen from above, whose camera is at the middle of its lower edge.
-  struct Ground {
-    double cellMetres;
-    bool calibrated;
-  };
-
   /// Throws InputError if an array is missing or does not have the shape that it should.
   static MapSet load(const Run& run, const Case& reference, const Case& kernel);
 
-  /// The places in `maps` of a kind's levels.
-  std::vector<std::size_t> levelsOf(std::size_t kind) const;
-  /// A pixel's scores, by disparity: the reference's, or the kernel's.
+  /// The indices in `maps` of the levels of one of `specs`.
+  std::vector<std::size_t> levelsOf(std::size_t specIndex) const;
+  const MapAnnotations& annotations(bool ofKernel) const {
+    return ofKernel ? kernelAnnotations : referenceAnnotations;
+  }
+  /// A pixel's matching score at each disparity; empty if the op has no matching curves.
   std::vector<double> curveAt(double x, double y, bool ofKernel) const;
-  /// NaN where it is unknown.
-  float truthAt(double x, double y) const;
-  bool hasCurves() const { return static_cast<bool>(curves_[0].steps); }
+  /// The pixel's ground-truth disparity; NaN where it is unknown.
+  float groundTruthAt(double x, double y) const;
 
-  std::vector<MapSpec> kinds;
+  std::vector<MapSpec> specs;
   std::vector<StoredMap> maps;
-  std::optional<Worst> worst;
-  std::optional<Ground> ground;
-  Array image;  ///< [h,w,3] uint8; may be absent
-  std::int64_t imageHeight = 0;
-  std::int64_t imageWidth = 0;
-  std::int64_t imageStride = 1;
-  /// [bins,3] float32, of the reference and the kernel: an input, and the largest error and tolerance near
-  /// it. May be absent.
-  std::array<Array, 2> errorsByInput;
-
- private:
-  struct Curves {
-    Array steps;  ///< [h,w,D] uint8
-    double low = 0;
-    double high = 0;
-    double stride = 1;
-
-    std::int64_t indexAt(double x, double y) const;
-  };
-
-  void loadCharts(const Run& run, const Case& row, std::size_t side);
-
-  std::array<Curves, 2> curves_;
-  Array truth_;
+  std::optional<MapArrays::WorstError> worst;  ///< of the kernel
+  BackgroundImage image;                       ///< its pixels are empty if the problem is not on a pair
+  MapAnnotations referenceAnnotations, kernelAnnotations;
 };
 
-/// A few cells can be far larger than the rest, and are left to saturate.
-ColourMap coloursFor(const MapSpec& kind, const Array& values);
-/// Of [layers,h,w]: [h,w].
+/// The range is set by percentiles, so that a few very large cells saturate instead of hiding the rest.
+ColourMap coloursFor(const MapSpec& spec, const Array& values);
+/// One layer [h,w] of a map [layers,h,w].
 Array layerOf(const Array& map, std::int64_t layer);
-/// Absolute; infinite where only one is NaN, and zero where both are.
+/// The absolute difference; infinite where only one is NaN, and zero where both are.
 Array differenceOf(const Array& a, const Array& b);
 
 }  // namespace ks

@@ -1,5 +1,7 @@
 #include "profiling/pictures/neighbours.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -9,7 +11,8 @@
 namespace ks {
 namespace {
 
-// Of a quantity's largest value: far above rounding, which is no difference worth a mark.
+// A centre is marked if a quantity differs by this fraction of its largest value, which is far above rounding
+// error.
 constexpr float kNoticeable = 1e-4F;
 
 // Every output is [B,centres,...], and the picture is of the first cloud.
@@ -32,60 +35,49 @@ std::vector<std::int64_t> namedCentres(const Run& run, const Case& row, std::int
   return named;
 }
 
+FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+  const auto data = StoredNeighbourhoods::load(run, kernel);
+  const auto differing = data.differingFrom(StoredNeighbourhoods::load(run, reference));
+  TopView view(data.cloud.points);
+  view.mark(data.centres, TopView::kHighlight, 0);
+  if (!differing.empty()) view.mark(data.centres.taken(differing), kOnlyKernel, 2);
+  return {view.captioned(fmt::format("The centres, from above; {} differ from the reference's{}",
+                                     differing.size(), differing.empty() ? "" : ", and are red squares"))};
+}
+
 }  // namespace
 
+const PictureKind kNeighboursPicture{
+    .specView = NeighbourArrays::kSpecView, .is3d = true, .drawFlat = drawFlat};
+
 StoredNeighbourhoods StoredNeighbourhoods::load(const Run& run, const Case& row) {
-  const auto array = [&](const std::string& name, DType dtype, const Shape& shape) {
-    return stored(run, row.view, name, dtype, shape);
-  };
-  const Array frame =
-      array("frame", DType::Int64, {3});  // rows in an output, stride, and rows that are no padding
-  const auto sizes = frame.values<std::int64_t>();
-  if (std::ranges::min(sizes) < 1 || std::ranges::max(sizes) > (1 << 30))
-    throw InputError("the run's array 'frame' is damaged");
-  StoredNeighbourhoods data;
-  data.stride = sizes[1];
-  const auto count = thinnedSize(sizes[2], data.stride);
-  data.cloud = array("cloud", DType::Float32, {kAny, 3});
-  if (row.view.contains("cloud_colours"))
-    data.colours = array("cloud_colours", DType::UInt8, {data.cloud.dim(0), 3});
-  if (row.view.contains("cloud_intensity"))
-    data.intensity = array("cloud_intensity", DType::Float32, {data.cloud.dim(0)});
-  data.centres = array("centres", DType::Float32, {count, 3});
-  if (row.view.contains("radii")) data.radii_ = array("radii", DType::Float32, {count});
-  if (row.view.contains("neighbours")) {
-    data.members_ = array("members", DType::Float32, {kAny, 3});
-    data.memberIndices_ = array("member_indices", DType::Int32, {data.members_.dim(0)});
-    data.neighbours_ = array("neighbours", DType::Int32, {count, kAny});
-  }
-  for (const auto& [name, path] : row.view) {
-    if (const auto colon = name.find(": "); name.starts_with("quantity ") && colon != std::string::npos) {
-      data.quantities.push_back({name.substr(colon + 2), array(name, DType::Float32, {count})});
-    }
-  }
-  data.worst = namedCentres(run, row, sizes[0], data.stride);
+  RunArrays arrays(run);
+  StoredNeighbourhoods data{NeighbourArrays::decode(arrays.pictureOf(row)), {}};
+  const auto count = data.centres.dim(0);
+  data.worst = namedCentres(run, row, data.outputRows, data.stride);
   std::erase_if(data.worst, [&](std::int64_t centre) { return centre >= count; });
   return data;
 }
 
 std::vector<StoredNeighbourhoods::Neighbour> StoredNeighbourhoods::neighboursOf(std::int64_t centre) const {
   std::vector<Neighbour> found;
-  if (!neighbours_) return found;
-  const auto width = neighbours_.dim(1);
+  if (!hasNeighbours()) return found;
+  const auto& [positions, cloudIndices, ofCentres] = neighbours;
+  const auto width = ofCentres.dim(1);
   std::set<std::int32_t> seen;
-  for (const auto place : neighbours_.values<std::int32_t>().subspan(centre * width, width)) {
-    if (place < 0 || place >= members_.dim(0) || !seen.insert(place).second) continue;
-    found.push_back({memberIndices_.data<std::int32_t>()[place], positionsIn(members_)[place]});
+  for (const auto row : ofCentres.values<std::int32_t>().subspan(centre * width, width)) {
+    if (row < 0 || row >= positions.dim(0) || !seen.insert(row).second) continue;
+    found.push_back({cloudIndices.data<std::int32_t>()[row], positionsIn(positions)[row]});
   }
   return found;
 }
 
 std::vector<std::int64_t> StoredNeighbourhoods::differingFrom(const StoredNeighbourhoods& reference) const {
-  if (centres.shape() != reference.centres.shape() || quantities.size() != reference.quantities.size()) {
-    throw InputError("the reference's and the kernel's pictures were stored at different sizes");
-  }
+  requireSameSizes(centres.shape() == reference.centres.shape() &&
+                   quantities.size() == reference.quantities.size());
   std::set<std::int64_t> differing(worst.begin(), worst.end());
-  if (neighbours_ != reference.neighbours_ || memberIndices_ != reference.memberIndices_) {
+  if (neighbours.ofCentres != reference.neighbours.ofCentres ||
+      neighbours.cloudIndices != reference.neighbours.cloudIndices) {
     for (std::int64_t centre = 0; centre < centres.dim(0); ++centre) {
       if (neighboursOf(centre) != reference.neighboursOf(centre)) differing.insert(centre);
     }

@@ -17,18 +17,37 @@ Array without(const Array& these, const Array& those) {
   return positionArray(kept);
 }
 
+FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+  const Picks picks = Picks::load(run, reference, kernel);
+  const Picks::Moment end = picks.after(picks.steps());
+  const auto cloud = [&] { return TopView(picks.cloud().points); };
+  FlatPictures pictures{
+      cloud().mark(end.reference, TopView::kHighlight, 0).captioned("The reference's picks, from above")};
+  if (kernel.isReference()) return pictures;
+  pictures.push_back(cloud().mark(end.kernel, TopView::kHighlight, 0).captioned("Kernel: " + kernel.variant));
+  if (end.stepsThatDiffer > 0)
+    pictures.push_back(
+        cloud()
+            .mark(end.onlyReference, kOnlyReference, 1)
+            .mark(end.onlyKernel, kOnlyKernel, 1)
+            .mark(end.firstBad, {255, 255, 255}, 4)
+            .captioned("Blue points were picked only by the reference, and red ones only by the "
+                       "kernel; the white square is the first bad step"));
+  return pictures;
+}
+
 }  // namespace
 
+const PictureKind kPicksPicture{.specView = PickArrays::kSpecView, .is3d = true, .drawFlat = drawFlat};
+
 Picks Picks::load(const Run& run, const Case& reference, const Case& kernel) {
+  RunArrays arrays(run);
+  const PickArrays ofKernel = PickArrays::decode(arrays.pictureOf(kernel));
   Picks picks;
-  picks.reference_ = stored(run, reference.view, "picked", DType::Float32, {kAny, 3});
-  picks.kernel_ = stored(run, kernel.view, "picked", DType::Float32, picks.reference_.shape());
-  picks.cloud_ = stored(run, kernel.view, "cloud", DType::Float32, {kAny, 3});
-  const auto count = picks.cloud_.dim(0);
-  if (kernel.view.contains("cloud_colours"))
-    picks.colours_ = stored(run, kernel.view, "cloud_colours", DType::UInt8, {count, 3});
-  if (kernel.view.contains("cloud_intensity"))
-    picks.intensity_ = stored(run, kernel.view, "cloud_intensity", DType::Float32, {count});
+  picks.cloud_ = ofKernel.cloud;
+  picks.kernel_ = ofKernel.picks;
+  picks.reference_ = PickArrays::decode(arrays.pictureOf(reference)).picks;
+  requireSameSizes(picks.reference_.shape() == picks.kernel_.shape());
   if (!kernel.judgement.worst.empty()) picks.badStep_ = kernel.judgement.worst[0].index;
   return picks;
 }

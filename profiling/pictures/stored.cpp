@@ -1,7 +1,5 @@
 #include "profiling/pictures/stored.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,19 +7,16 @@
 
 namespace ks {
 
-Array stored(const Run& run, const std::map<std::string, std::string>& paths, const std::string& name,
-             DType dtype, const Shape& shape) {
-  const auto found = paths.find(name);
-  if (found == paths.end()) throw InputError(fmt::format("the run has no array '{}' for this case", name));
-  Array array = run.array(found->second);
-  const auto fits = [](std::int64_t actual, std::int64_t wanted) {
-    return actual == wanted || (wanted == kAny && actual > 0);
-  };
-  if (array.dtype() != dtype || !std::ranges::equal(array.shape(), shape, fits)) {
-    throw InputError(fmt::format("{} is {} {}, which does not fit the run", found->second,
-                                 toString(array.shape()), info(array.dtype()).name));
-  }
-  return array;
+ArrayReader RunArrays::readerOf(const ArrayPaths& paths) {
+  return {paths, [this](const std::string& path) {
+            Array& array = loadedByPath_[path];
+            if (!array) array = run_.array(path);
+            return array;
+          }};
+}
+
+void requireSameSizes(bool same) {
+  if (!same) throw InputError("the reference's and the kernel's arrays were stored at different sizes");
 }
 
 std::span<const Position> positionsIn(const Array& array) {

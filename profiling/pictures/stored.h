@@ -1,28 +1,37 @@
+// Reading a run's stored arrays for a picture.
 #pragma once
 
 #include <array>
 
+#include "kernels/core/pictures/array_reader.h"
 #include "profiling/model/run_folder.h"
 
 namespace ks {
 
-/// In a shape: any size above zero.
-inline constexpr std::int64_t kAny = -1;
+/// Loads each of a run's files at most once. Equal arrays are stored once, so the reference and a kernel
+/// usually share their largest. The run and the cases must outlive it, and it must outlive its readers.
+class RunArrays {
+ public:
+  explicit RunArrays(const Run& run) : run_(run) {}
 
-/// One of a case's outputs or view arrays. Throws InputError if it is missing, or not of this type and shape.
-Array stored(const Run& run, const std::map<std::string, std::string>& paths, const std::string& name,
-             DType dtype, const Shape& shape);
+  ArrayReader outputsOf(const Case& row) { return readerOf(row.outputs); }
+  ArrayReader pictureOf(const Case& row) { return readerOf(row.view); }
 
-/// Of an axis of which every `stride`-th entry was stored.
-inline std::int64_t thinnedSize(std::int64_t size, std::int64_t stride) {
-  return (size + stride - 1) / stride;
-}
+ private:
+  ArrayReader readerOf(const ArrayPaths& paths);
+
+  const Run& run_;
+  Arrays loadedByPath_;
+};
+
+/// Throws InputError unless `same`, which says that the reference's and the kernel's arrays can be compared.
+void requireSameSizes(bool same);
 
 using Position = std::array<float, 3>;
 
-/// Of an array [N,3].
+/// The rows of an array [N,3].
 std::span<const Position> positionsIn(const Array& array);
-/// [N,3], without those that are NaN.
+/// An array [N,3] of the positions that are not NaN.
 Array positionArray(std::span<const Position> positions);
 
 }  // namespace ks

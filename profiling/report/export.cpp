@@ -5,10 +5,14 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/core/pictures/attention_arrays.h"
+#include "kernels/core/pictures/map_arrays.h"
+#include "kernels/core/pictures/pick_arrays.h"
 #include "kernels/core/warped_view.h"
 #include "profiling/base/files.h"
 #include "profiling/base/text.h"
 #include "profiling/io/input.h"
+#include "profiling/pictures/stored.h"
 #include "profiling/report/destination.h"
 
 namespace ks {
@@ -17,13 +21,6 @@ namespace {
 template <class T>
 void append(std::string& bytes, T value) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-Array viewArray(const Run& run, const Case& row, const std::string& name, std::int64_t size) {
-  if (!row.view.contains(name)) return {};
-  Array array = run.array(row.view.at(name));
-  if (array.size() != size) throw InputError(fmt::format("the run's array '{}' is damaged", name));
-  return array;
 }
 
 Vector3 originOf(const Run& run) {
@@ -35,13 +32,8 @@ Vector3 originOf(const Run& run) {
 
 // In the order picked. Doubles only where the file's own coordinates need them.
 std::string toPly(const Run& run, const Case& row) {
-  const Array samples = run.array(row.view.at("samples"));
-  if (samples.shape().size() != 3 || samples.dim(2) != 3)
-    throw InputError("the run's array 'samples' is damaged");
+  const auto [samples, colours, intensity, rows] = SampledPoints::decode(RunArrays(run).pictureOf(row));
   const auto count = samples.size() / 3;
-  const Array colours = viewArray(run, row, "sample_colours", 3 * count);
-  const Array intensity = viewArray(run, row, "sample_intensity", count);
-  const Array rows = viewArray(run, row, "sample_rows", count);
   const Vector3 origin = originOf(run);
   const bool wide = origin != Vector3{};
   std::string body;
@@ -86,29 +78,21 @@ std::string pfmOf(std::int64_t height, std::int64_t width, DisparityAt disparity
   return file;
 }
 
-// Where there are matching curves, the first map has their tops.
-bool hasBestMatches(const Case& row) {
-  return row.view.contains("curves") && row.view.contains("layout") && row.view.contains("map_0");
-}
-
 std::string bestMatchesToPfm(const Run& run, const Case& row) {
-  const Array layout = run.array(row.view.at("layout"));
-  const Array map = run.array(row.view.at("map_0"));
-  if (layout.size() < 5 || map.shape().size() != 3 || map.size() == 0)
-    throw InputError("the run's map of best matches is damaged");
-  requireWhole(layout.values<std::int64_t>()[4] == 1);
-  return pfmOf(map.dim(1), map.dim(2),
-               [values = map.values<float>()](std::int64_t pixel) { return values[pixel]; });
+  const MapArrays::Map map = MapArrays::decode(RunArrays(run).pictureOf(row)).maps.front();
+  requireWhole(map.stride == 1);
+  return pfmOf(map.height, map.width,
+               [values = map.values.values<float>()](std::int64_t pixel) { return values[pixel]; });
 }
 
 std::string toPfm(const Run& run, const Case& row) {
-  if (hasBestMatches(row)) return bestMatchesToPfm(run, row);
+  if (MapArrays::hasMatchingCurves(row.view)) return bestMatchesToPfm(run, row);
   requireWhole(row.outputStride() <= 1);
-  const Array frame = viewArray(run, row, "frame", 3);
+  const BackgroundImage left = BackgroundImage::decode(RunArrays(run).pictureOf(row));
   const Array output = run.array(row.outputs.begin()->second);
-  const auto height = frame.data<std::int64_t>()[0];
-  const auto width = frame.data<std::int64_t>()[1];
-  if (height < 1 || width < 1 || output.size() / warped::kChannels / width != height)
+  const auto height = left.height;
+  const auto width = left.width;
+  if (output.size() / warped::kChannels / width != height)
     throw InputError("the run's output does not fit its images");
   return pfmOf(height, width, [&](std::int64_t pixel) {
     return warped::disparity(output.data<float>() + pixel * warped::kChannels, pixel % width);
@@ -118,9 +102,9 @@ std::string toPfm(const Run& run, const Case& row) {
 }  // namespace
 
 std::string exportEnding(const Case& row) {
-  if (row.view.contains("samples")) return ".ply";
-  if (hasBestMatches(row)) return ".pfm";
-  return row.view.contains("matches") && row.view.contains("frame") && !row.outputs.empty() ? ".pfm" : "";
+  if (SampledPoints::isIn(row.view)) return ".ply";
+  if (MapArrays::hasMatchingCurves(row.view)) return ".pfm";
+  return StereoAttentionArrays::isIn(row.view) && !row.outputs.empty() ? ".pfm" : "";
 }
 
 void exportResult(const Run& run, const Case& row, const std::filesystem::path& file) {

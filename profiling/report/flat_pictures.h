@@ -4,10 +4,7 @@
 
 namespace ks {
 
-/// Whether the window would draw the case in 3D.
-bool isCloudPicture(const Run& run, const Case& row);
-
-/// The reference, the kernel and their difference, with no need of VTK or OpenGL. A cloud is seen from above.
+/// The case's pictures as its kind draws them without VTK or OpenGL, encoded as PNG.
 /// Throws InputError if the run's arrays cannot be used.
 Report::Pictures flatPicturesOf(const Run& run, const Case& row);
 

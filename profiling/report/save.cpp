@@ -9,6 +9,7 @@
 #include "profiling/base/process.h"
 #include "profiling/base/text.h"
 #include "profiling/model/imported.h"
+#include "profiling/pictures/kinds.h"
 #include "profiling/report/destination.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
@@ -50,7 +51,7 @@ void saveReport(const ReportOrder& order, const std::function<void()>& waiting) 
   const Run run = loadResults(order.results);
   const auto window = findProgram({siblingProgram("kernelscope-gui")});
   const bool hasClouds = order.before.empty() && std::ranges::any_of(run.cases, [&](const Case& row) {
-                           return isCloudPicture(run, row);
+                           return has3dPicture(run, row);
                          });
   if (format == ".pdf" && window.empty())
     throw MachineError(

@@ -49,7 +49,7 @@ TEST_F(Window, CorrelationShowsValuesUnderTheCursorAndAClickedPixelsCurve) {
   const auto curve = curveOf(*chart, "cpu");
   ASSERT_FALSE(curve.empty());
   EXPECT_EQ(std::ranges::max(curve, {}, &QPointF::y).x(), 12);
-  EXPECT_EQ(curveOf(*chart, "truth").value(0).x(), 12);
+  EXPECT_EQ(curveOf(*chart, "ground truth").value(0).x(), 12);
   find<QComboBox>("maps-quantity")->setCurrentText("Error against the truth");
   EXPECT_TRUE(mentions(text("maps-values"), "reference 0, kernel 0"));
 }

@@ -54,7 +54,7 @@ TEST_F(Window, AClickedPixelShowsWhereItLooks) {
   QWidget* left = find("attention-left");
   QTest::mouseClick(left, Qt::LeftButton, {}, {left->width() / 2, left->height() / 2});
   EXPECT_TRUE(mentions(text("attention-looks"), "Pixel (100, 20) looks at x 88 (87.7%) on level 0"));
-  EXPECT_TRUE(mentions(text("attention-values"), "truth 12.00"));
+  EXPECT_TRUE(mentions(text("attention-values"), "ground truth 12.00"));
   const QImage after = picture("attention-right");
   const QRect roundTheMatch(after.width() * 177 / 402 - 16, after.height() / 2 - 16, 32, 32);
   EXPECT_GT(pixelsOfHue(after.copy(roundTheMatch), kLookHue),

@@ -56,37 +56,42 @@ void drawMatchingCurve(Chart& chart, const MapSet& set, double x, double y, cons
   });
   const auto scores = set.curveAt(x, y, true);
   chart.setAxisScale(QwtPlot::xBottom, 0, static_cast<double>(std::max<std::size_t>(scores.size() - 1, 1)));
-  if (const double truth = set.truthAt(x, y); std::isfinite(truth)) {
+  if (const double truth = set.groundTruthAt(x, y); std::isfinite(truth)) {
     const auto [low, high] = std::ranges::minmax(scores);
-    chart.addLine({{truth, low}, {truth, high}}, QPen(chart.ink(), 1.2, Qt::DashLine), 0, Chart::tr("truth"));
+    chart.addLine({{truth, low}, {truth, high}}, QPen(chart.ink(), 1.2, Qt::DashLine), 0,
+                  Chart::tr("ground truth"));
   }
 }
 
 void drawErrorsByInput(Chart& chart, const MapSet& set, const std::string& variant) {
   chart.restart(Chart::tr("Largest error, by input"), Chart::tr("x + bias"), {});
+  using Bin = MapAnnotations::ErrorBin;
   double reach = 1;
   double high = 1e-30;
   // Errors far under the largest tolerance are of no account, and lie on the chart's floor.
   constexpr double kRange = 1e-7;
-  for (const Array& bins : set.errorsByInput) {
-    for (std::int64_t i = 0; i < bins.size() && bins; ++i) {
-      double& largest = i % 3 == 0 ? reach : high;
-      if (const double value = bins.values<float>()[i]; std::isfinite(value))
-        largest = std::max(largest, value);
+  const auto widen = [](double& largest, double value) {
+    if (std::isfinite(value)) largest = std::max(largest, value);
+  };
+  for (const bool ofKernel : {false, true}) {
+    for (const Bin& bin : set.annotations(ofKernel).errorsByInput) {
+      widen(reach, bin.input);
+      widen(high, bin.maxError);
+      widen(high, bin.maxTolerance);
     }
   }
   high = std::pow(10, std::ceil(std::log10(high)));
-  const auto column = [&](const Array& bins, std::int64_t which) {
+  const auto lineOf = [&](bool ofKernel, float Bin::* field) {
     Points points;
-    for (std::int64_t i = 0; i < bins.size() && bins; i += 3) {
-      if (const double value = bins.values<float>()[i + which]; !std::isnan(value))
-        points << QPointF(bins.values<float>()[i], std::clamp(value, high * kRange, high));
+    for (const Bin& bin : set.annotations(ofKernel).errorsByInput) {
+      if (const double value = bin.*field; !std::isnan(value))
+        points << QPointF(bin.input, std::clamp(value, high * kRange, high));
     }
     return points;
   };
-  addBoth(chart, variant, [&](bool ofKernel) { return column(set.errorsByInput[ofKernel ? 1 : 0], 1); });
-  chart.addLine(column(set.errorsByInput[1], 2), QPen(chart.ink(), 1.2, Qt::DashLine), 0,
-                Chart::tr("allowed"));
+  addBoth(chart, variant, [&](bool ofKernel) { return lineOf(ofKernel, &Bin::maxError); });
+  chart.addLine(lineOf(true, &Bin::maxTolerance), QPen(chart.ink(), 1.2, Qt::DashLine), 0,
+                Chart::tr("tolerance"));
   setAsinhAxis(chart, reach);
   chart.setLogAxis(QwtPlot::yLeft, high * kRange, high);
   chart.setAxisMaxMajor(QwtPlot::yLeft, 4);

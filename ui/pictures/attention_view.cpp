@@ -11,7 +11,7 @@
 namespace ks::ui {
 namespace {
 
-constexpr Rgb kLook{255, 176, 46};
+constexpr Rgb kMatch{255, 176, 46};
 constexpr Rgb kTrueMatch{90, 230, 255};
 constexpr Rgb kWorst{255, 50, 110};
 
@@ -66,7 +66,7 @@ AttentionView::AttentionView() : quantity_(new QComboBox), why_(headingLabel()) 
   QList<SceneWidget*> views;
   for (const auto* part : {&left_, &right_, &received_, &reference_, &kernel_, &difference_}) {
     views << part->panel->view();
-    // The others are in the right image's frame, where a pixel is no query.
+    // The others are in the right image's frame, whose pixels are not queries.
     if (part == &right_ || part == &received_) continue;
     followMouse(
         *part, [this](Spot spot) { select(data_.snap(spot.x, spot.y)); },
@@ -80,16 +80,17 @@ AttentionView::AttentionView() : quantity_(new QComboBox), why_(headingLabel()) 
   auto* layout = new QVBoxLayout(this);
   layout->setSpacing(3);
   layout->addLayout(grid_, 1);
-  layout->addWidget(looks_);
+  layout->addWidget(matches_);
   layout->addWidget(why_);
   layout->addLayout(footer);
 }
 
 ResultView::Showing AttentionView::read(const Run& run, const Case& reference, const Case& kernel) {
   const Attention data = Attention::load(run, reference, kernel);
-  return [this, &kernel, data, occluders = data.truth.pixels ? occludersOf(data.truth) : Layer()] {
-    present(data, occluders, kernel);
-  };
+  return
+      [this, &kernel, data, occluders = data.groundTruth.pixels ? occludersOf(data.groundTruth) : Layer()] {
+        present(data, occluders, kernel);
+      };
 }
 
 void AttentionView::present(const Attention& data, const Layer& occluders, const Case& kernel) {
@@ -137,8 +138,8 @@ void AttentionView::showLeft() {
 void AttentionView::showLevel() {
   const Layer level = level_->value() == 0 ? data_.right : data_.rightAt(level_->value());
   right_.scene->show(level.pixels, level.stride, level.stride > data_.right.stride);
-  right_.panel->describe(data_.truth.pixels ? tr("Right: ○ where it looks, ◇ its true match")
-                                            : tr("Right: where it looks, by weight"));
+  right_.panel->describe(data_.groundTruth.pixels ? tr("Right: ○ where it looks, ◇ its true match")
+                                                  : tr("Right: where it looks, by weight"));
   const Spot spot = spotAt(selected_.x, selected_.y);
   select(data_.snap(spot.x, spot.y));
 }
@@ -163,33 +164,34 @@ void AttentionView::showOutputs() {
 void AttentionView::select(Attention::Pixel pixel) {
   selected_ = pixel;
   const Ring query{spotAt(pixel.x, pixel.y), 6, kSelected};
-  std::vector<Ring> looks;
-  QStringList shares;
-  for (const auto& [x, overall] : data_.looksFrom(pixel)) {
+  std::vector<Ring> matches;
+  QStringList weights;
+  for (const auto& [x, overall] : data_.matchesOf(pixel)) {
     if (overall == 0) continue;
-    const float weight = overall * data_.shareOf(level_->value());
-    looks.push_back(
-        {spotAt(x, pixel.y), 2.5 + 11 * std::sqrt(weight), kLook});  // the area follows the weight
-    shares << tr("x %1 (%2%)").arg(x).arg(100 * weight, 0, 'f', 1);
+    const float weight = overall * data_.weightFractionAt(level_->value());
+    matches.push_back(
+        {spotAt(x, pixel.y), 2.5 + 11 * std::sqrt(weight), kMatch});  // the area follows the weight
+    weights << tr("x %1 (%2%)").arg(x).arg(100 * weight, 0, 'f', 1);
   }
   std::vector<Ring> marks{query};
   for (const auto& [x, y] : data_.worst) marks.push_back({spotAt(x, y), 4, kWorst});
   for (const auto* part : {&left_, &reference_, &kernel_}) part->scene->setRings({query});
-  if (const float truth = data_.truth.pixels ? valueAt(data_.truth, pixel) : NAN; std::isfinite(truth))
-    looks.push_back({{static_cast<double>(pixel.x) - truth, static_cast<double>(pixel.y)},
-                     9,
-                     kTrueMatch,
-                     /*square=*/true});
-  right_.scene->setRings(looks);
+  if (const float disparity = data_.groundTruth.pixels ? valueAt(data_.groundTruth, pixel) : NAN;
+      std::isfinite(disparity))
+    matches.push_back({{static_cast<double>(pixel.x) - disparity, static_cast<double>(pixel.y)},
+                       9,
+                       kTrueMatch,
+                       /*square=*/true});
+  right_.scene->setRings(matches);
   difference_.scene->setRings(marks);
   for (const auto* part : {&left_, &right_, &received_, &reference_, &kernel_, &difference_})
     part->panel->view()->refresh();
 
-  looks_->setText(tr("Pixel (%1, %2) looks at %3 on level %4.")
-                      .arg(pixel.x)
-                      .arg(pixel.y)
-                      .arg(shares.join(", "))
-                      .arg(level_->value()));
+  matches_->setText(tr("Pixel (%1, %2) looks at %3 on level %4.")
+                        .arg(pixel.x)
+                        .arg(pixel.y)
+                        .arg(weights.join(", "))
+                        .arg(level_->value()));
   why_->setText(qt(explainMatch(data_, occluders_, pixel, searched_)));
   describe(pixel);
 }
@@ -200,9 +202,10 @@ void AttentionView::describe(Attention::Pixel pixel) {
                      .arg(pixel.y)
                      .arg(valueAt(data_.reference.disparity, pixel), 0, 'f', 2)
                      .arg(valueAt(data_.kernel.disparity, pixel), 0, 'f', 2);
-  if (data_.truth.pixels) {
-    const float truth = valueAt(data_.truth, pixel);
-    text += std::isnan(truth) ? tr(", truth unknown") : tr(", truth %1").arg(truth, 0, 'f', 2);
+  if (data_.groundTruth.pixels) {
+    const float disparity = valueAt(data_.groundTruth, pixel);
+    text += std::isnan(disparity) ? tr(", ground truth unknown")
+                                  : tr(", ground truth %1").arg(disparity, 0, 'f', 2);
   }
   values_->setText(text);
 }

@@ -40,7 +40,7 @@ class AttentionView : public ResultView {
   QCheckBox* occluded_ = new QCheckBox(tr("Hatch occlusions"));
   QSpinBox* level_ = numberPicker("attention-level", tr("level"));
   QPushButton* worst_ = worstErrorButton("attention-worst");
-  QLabel* looks_ = readout("attention-looks");
+  QLabel* matches_ = readout("attention-looks");
   QLabel* values_ = readout("attention-values");
   Attention data_;
   Layer occluders_;

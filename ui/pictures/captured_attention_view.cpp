@@ -118,10 +118,10 @@ void CapturedAttentionView::showMaps() {
   frame(*pixels_, level);
   frame(*queries_, queries);
   const auto paint = [&](const PanelOf<ImageScene>& part, const QString& title, const Array& values,
-                         Grid grid, Ramp ramp, const Array& scale, double share) {
+                         Grid grid, Ramp ramp, const Array& scale, double fraction) {
     const Array range = CapturedAttention::mapOf(scale, head_->value(), grid);
-    const ColourMap colours{ramp, ramp == Ramp::Heat ? 0 : percentile(range.values<float>(), 1 - share),
-                            percentile(range.values<float>(), share)};
+    const ColourMap colours{ramp, ramp == Ramp::Heat ? 0 : percentile(range.values<float>(), 1 - fraction),
+                            percentile(range.values<float>(), fraction)};
     part.scene->show(CapturedAttention::mapOf(values, head_->value(), grid), colours, 1);
     part.panel->describe(title, colours);
   };

@@ -48,8 +48,9 @@ QPushButton* worstErrorButton(const QString& name) {
 
 void offerWorstError(QPushButton& button, bool exists) {
   button.setEnabled(exists);
-  button.setToolTip(exists ? Panel::tr("The element that is furthest from float64, for its tolerance")
-                           : Panel::tr("There is no error to go to"));
+  button.setToolTip(
+      exists ? Panel::tr("The element whose error against float64 is the largest relative to its tolerance")
+             : Panel::tr("There is no error to go to"));
 }
 
 QLabel* readout(const QString& name) {

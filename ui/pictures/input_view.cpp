@@ -26,22 +26,22 @@ InputView::InputView() {
   grid->addWidget(cloud_.panel, 0, 0, 1, 2);
   grid->addWidget(left_.panel, 1, 0);
   grid->addWidget(right_.panel, 1, 1);
-  grid->addWidget(truth_.panel, 2, 0, 1, 2);
+  grid->addWidget(groundTruth_.panel, 2, 0, 1, 2);
   grid->addWidget(colours_, 3, 0, Qt::AlignLeft);
   grid->addWidget(tools_, 3, 1, Qt::AlignRight);
   for (const int column : {0, 1}) grid->setColumnStretch(column, 1);
   linkViews({cloud_.panel->view()});
-  linkViews({left_.panel->view(), right_.panel->view(), truth_.panel->view()});
+  linkViews({left_.panel->view(), right_.panel->view(), groundTruth_.panel->view()});
   tools_->allowPicking();
   connect(colours_, &QComboBox::activated, this, [this] { colours_->draw(cloud_, title_, {}); });
   showParts({}, false);
 }
 
-void InputView::showParts(const std::string& kind, bool hasTruth) {
+void InputView::showParts(const std::string& kind, bool hasGroundTruth) {
   for (QWidget* part : std::initializer_list<QWidget*>{cloud_.panel, colours_, tools_})
     part->setVisible(kind == kCloud);
   for (Panel* panel : {left_.panel, right_.panel}) panel->setVisible(kind == kPair);
-  truth_.panel->setVisible(hasTruth);
+  groundTruth_.panel->setVisible(hasGroundTruth);
 }
 
 void InputView::clear() {
@@ -85,10 +85,10 @@ void InputView::presentPair(const Arrays& arrays, Size size, std::int64_t stride
   right_.scene->show(arrays.at("right"), stride);
   right_.panel->describe(tr("Right"));
   if (!arrays.contains("truth")) return;
-  const Array& truth = arrays.at("truth");
-  const ColourMap colours{Ramp::Depth, 0, percentile(sampleOf(truth.reshaped({truth.size()})), 0.99)};
-  truth_.scene->show(truth, colours, stride);
-  truth_.panel->describe(tr("True disparity"), colours, tr("px"));
+  const Array& disparity = arrays.at("truth");
+  const ColourMap colours{Ramp::Depth, 0, percentile(sampleOf(disparity.reshaped({disparity.size()})), 0.99)};
+  groundTruth_.scene->show(disparity, colours, stride);
+  groundTruth_.panel->describe(tr("Ground-truth disparity"), colours, tr("px"));
 }
 
 }  // namespace ks::ui

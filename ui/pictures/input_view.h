@@ -7,7 +7,7 @@
 
 namespace ks::ui {
 
-/// What was opened, before anything has run on it: a batch's first cloud, or a pair with its truth.
+/// What was opened, before anything has run on it: a batch's first cloud, or a pair with its ground truth.
 class InputView : public QWidget {
   Q_OBJECT
 
@@ -18,7 +18,7 @@ class InputView : public QWidget {
   void clear();
 
  private:
-  void showParts(const std::string& kind, bool hasTruth);
+  void showParts(const std::string& kind, bool hasGroundTruth);
   void presentCloud(const Arrays& arrays, const Json& facts);
   void presentPair(const Arrays& arrays, Size size, std::int64_t stride);
 
@@ -27,7 +27,7 @@ class InputView : public QWidget {
   PanelOf<CloudScene> cloud_{"input-cloud", orbit_};
   PanelOf<ImageScene> left_{"input-left", framing_};
   PanelOf<ImageScene> right_{"input-right", framing_};
-  PanelOf<ImageScene> truth_{"input-truth", framing_};
+  PanelOf<ImageScene> groundTruth_{"input-truth", framing_};
   CloudColours* colours_ = new CloudColours("input-colours", /*underDots=*/false);
   CloudTools* tools_ = new CloudTools("input", this, {&cloud_});
   QString title_;

@@ -10,7 +10,7 @@
 namespace ks::ui {
 namespace {
 
-// Of the first layer.
+// Where the first layer's largest magnitude is.
 Spot largestIn(const StoredMap& map) {
   const auto values = map.reference.values<float>().first(map.reference.dim(1) * map.reference.dim(2));
   const auto largest =
@@ -19,21 +19,21 @@ Spot largestIn(const StoredMap& map) {
   return {map.centreOf(x), map.centreOf(y)};
 }
 
-// The image, tinted. Cells are the quarters of blocks, and one without a value gets a fainter tint from its
-// block's first.
+// The image, tinted by the map. Cells form 2 x 2 blocks, and a cell without a value gets a fainter tint from
+// the first cell of its block.
 Array overlaid(const MapSet& set, const StoredMap& map, const Array& values, const ColourMap& colours) {
-  Array picture(DType::UInt8, set.image.shape());
-  const auto* under = set.image.data<std::uint8_t>();
+  Array picture(DType::UInt8, set.image.pixels.shape());
+  const auto* under = set.image.pixels.data<std::uint8_t>();
   auto* pixel = picture.data<std::uint8_t>();
-  for (std::int64_t y = 0; y < set.imageHeight; y += set.imageStride) {
-    for (std::int64_t x = 0; x < set.imageWidth; x += set.imageStride) {
+  for (std::int64_t y = 0; y < set.image.height; y += set.image.stride) {
+    for (std::int64_t x = 0; x < set.image.width; x += set.image.stride) {
       const auto cell = map.cellAt(static_cast<double>(x), static_cast<double>(y));
       const auto valueAt = [&](std::int64_t row, std::int64_t column) {
         return values.values<float>()[row * values.dim(1) + column];
       };
-      const bool own = !std::isnan(valueAt(cell.y, cell.x));
-      const float value = own ? valueAt(cell.y, cell.x) : valueAt(cell.y / 2 * 2, cell.x / 2 * 2);
-      const float cover = own ? 1 : 0.65F;
+      const bool hasValue = !std::isnan(valueAt(cell.y, cell.x));
+      const float value = hasValue ? valueAt(cell.y, cell.x) : valueAt(cell.y / 2 * 2, cell.x / 2 * 2);
+      const float cover = hasValue ? 1 : 0.65F;
       for (const float tint : std::isnan(value) ? Rgb{} : colours(value))
         *pixel++ = static_cast<std::uint8_t>(std::lerp(static_cast<float>(*under++), tint, cover));
     }
@@ -45,7 +45,7 @@ QString number(double value, int digits = 6) {
   return std::isnan(value) ? MapsView::tr("none") : QString::number(value, 'g', digits);
 }
 
-QString percent(double share) { return share < 10 ? number(100 * share, 3) + "%" : number(share, 3) + " ×"; }
+QString percent(double ratio) { return ratio < 10 ? number(100 * ratio, 3) + "%" : number(ratio, 3) + " ×"; }
 
 }  // namespace
 
@@ -92,33 +92,34 @@ void MapsView::present(const MapSet& data, const Case& kernel) {
     const QSignalBlocker chosenBelow(quantity_);
     const QString before = quantity_->currentText();
     quantity_->clear();
-    for (int kind = 0; kind < std::ssize(data_.kinds); ++kind) {
-      if (!data_.levelsOf(kind).empty()) quantity_->addItem(qt(data_.kinds[kind].title), kind);
+    for (int index = 0; index < std::ssize(data_.specs); ++index) {
+      if (!data_.levelsOf(index).empty()) quantity_->addItem(qt(data_.specs[index].title), index);
     }
     if (sameOp) quantity_->setCurrentText(before);
     quantity_->setVisible(quantity_->count() > 1);
   }
   offerWorstError(*worst_, data_.worst.has_value());
-  if (data_.image) {
+  if (data_.image.pixels) {
     *imageFraming_ =
-        Framing::whole({static_cast<int>(data_.imageWidth), static_cast<int>(data_.imageHeight)});
-    for (const auto* part : {&input_, &inputApart_}) part->scene->show(data_.image, data_.imageStride);
+        Framing::whole({static_cast<int>(data_.image.width), static_cast<int>(data_.image.height)});
+    for (const auto* part : {&input_, &inputApart_})
+      part->scene->show(data_.image.pixels, data_.image.stride);
   }
   choose();
   if (kernel.judgement.verdict == Verdict::Wrong) goToError();
 }
 
 void MapsView::choose() {
-  const MapSpec& kind = data_.kinds.at(quantity_->currentData().toInt());
+  const MapSpec& spec = data_.specs.at(quantity_->currentData().toInt());
   const QSignalBlocker layerPaintedBelow(layer_);
   const QSignalBlocker levelPaintedBelow(level_);
   level_->setMaximum(static_cast<int>(data_.levelsOf(quantity_->currentData().toInt()).size()) - 1);
   const StoredMap& shown = map();
   layer_->setMaximum(static_cast<int>(shown.kernel.dim(0)) - 1);
-  layer_->setPrefix(qt(kind.layers) + " ");
+  layer_->setPrefix(qt(spec.layers) + " ");
   for (auto* box : {layer_, level_}) box->setVisible(box->maximum() > 0);
 
-  const bool onImage = shown.pixels > 0;
+  const bool onImage = shown.cellPixels > 0;
   const Size size =
       onImage ? imageFraming_->image : Size{static_cast<int>(shown.width), static_cast<int>(shown.height)};
   if (framing_->image.width != size.width || framing_->image.height != size.height) {
@@ -127,22 +128,23 @@ void MapsView::choose() {
   }
   arrangeSix(*grid_, {inputs_, errors_.panel, chart_, reference_.panel, kernel_.panel, difference_.panel},
              isWide(size));
-  inputs_->setCurrentWidget(!data_.image ? static_cast<QWidget*>(noImage_)
-                                         : (onImage ? input_ : inputApart_).panel);
-  noImage_->setText(tr("%1, of the batch's first item.\nThese tensors bring no image.").arg(qt(kind.title)));
+  inputs_->setCurrentWidget(!data_.image.pixels ? static_cast<QWidget*>(noImage_)
+                                                : (onImage ? input_ : inputApart_).panel);
+  noImage_->setText(
+      tr("%1, of the batch's first item.\nThese tensors have no image to show.").arg(qt(spec.title)));
   paint();
   select(shown.cellAt(selected_.x, selected_.y));
 }
 
 void MapsView::paint() {
   const StoredMap& shown = map();
-  const MapSpec& kind = data_.kinds.at(shown.kind);
+  const MapSpec& spec = data_.specs.at(shown.specIndex);
   const auto show = [&](const PanelOf<ImageScene>& part, const QString& title, const Array& values,
                         const ColourMap& colours, const QString& unit, bool overlays = false) {
     if (overlays) {
       part.scene->show(
           [set = data_, shown, values, colours] { return overlaid(set, shown, values, colours); },
-          data_.imageStride);
+          data_.image.stride);
     } else {
       part.scene->show(values, colours, shown.side(), true);
     }
@@ -150,22 +152,22 @@ void MapsView::paint() {
   };
   const Array reference = layerOf(shown.reference, layer_->value());
   const Array kernel = layerOf(shown.kernel, layer_->value());
-  const ColourMap colours = coloursFor(kind, reference);
-  const bool overlays = kind.style == "overlay" && shown.pixels > 0;
-  show(reference_, tr("Reference"), reference, colours, qt(kind.unit), overlays);
-  show(kernel_, tr("Kernel: %1").arg(qt(variant_)), kernel, colours, qt(kind.unit), overlays);
+  const ColourMap colours = coloursFor(spec, reference);
+  const bool overlays = spec.style == "overlay" && shown.cellPixels > 0;
+  show(reference_, tr("Reference"), reference, colours, qt(spec.unit), overlays);
+  show(kernel_, tr("Kernel: %1").arg(qt(variant_)), kernel, colours, qt(spec.unit), overlays);
   const Array difference = differenceOf(reference, kernel);
   const float largest = percentile(difference.values<float>(), 1);
   const bool same = largest == 0 && std::ranges::count(difference.values<float>(), INFINITY) == 0;
   show(difference_, same ? tr("No difference") : tr("Difference"), difference, {Ramp::Heat, 0, largest},
-       qt(kind.unit));
+       qt(spec.unit));
   const Array errors = layerOf(shown.errors, layer_->value());
   show(errors_, tr("Error ÷ tolerance"), errors,
        {Ramp::Heat, 0, std::min(std::ranges::max(errors.values<float>()), 1.0F)}, {});
   input_.panel->describe(tr("Left: click a pixel"));
-  inputApart_.panel->describe(data_.ground && !data_.ground->calibrated
-                                  ? tr("Left: not calibrated, so metres are a guess")
-                                  : tr("Left"));
+  const auto& ground = data_.kernelAnnotations.groundPlane;
+  inputApart_.panel->describe(
+      ground && !ground->calibrated ? tr("Left: not calibrated, so metres are a guess") : tr("Left"));
 }
 
 void MapsView::select(StoredMap::Cell cell) {
@@ -175,9 +177,9 @@ void MapsView::select(StoredMap::Cell cell) {
     part->scene->setRings({{selected_, 6, kSelected}});
     part->panel->view()->refresh();
   }
-  if (data_.hasCurves()) {
+  if (data_.kernelAnnotations.curves) {
     drawMatchingCurve(*chart_, data_, selected_.x, selected_.y, variant_);
-  } else if (data_.errorsByInput[1] && shown.kind == 0) {
+  } else if (!data_.kernelAnnotations.errorsByInput.empty() && shown.specIndex == 0) {
     drawErrorsByInput(*chart_, data_, variant_);
   } else {
     drawRow(*chart_, shown, layer_->value(), cell.y, variant_);
@@ -189,11 +191,12 @@ void MapsView::select(StoredMap::Cell cell) {
 
 QString MapsView::placeOf(StoredMap::Cell cell) const {
   const StoredMap& shown = map();
-  if (!data_.ground) return tr("(%1, %2)").arg(cell.x * shown.stride).arg(cell.y * shown.stride);
+  const auto& ground = data_.kernelAnnotations.groundPlane;
+  if (!ground) return tr("(%1, %2)").arg(cell.x * shown.stride).arg(cell.y * shown.stride);
   const double right =
-      (shown.centreOf(cell.x) + 0.5 - static_cast<double>(shown.width) / 2) * data_.ground->cellMetres;
+      (shown.centreOf(cell.x) + 0.5 - static_cast<double>(shown.width) / 2) * ground->cellMetres;
   const double ahead =
-      (static_cast<double>(shown.height) - 0.5 - shown.centreOf(cell.y)) * data_.ground->cellMetres;
+      (static_cast<double>(shown.height) - 0.5 - shown.centreOf(cell.y)) * ground->cellMetres;
   return (right < 0 ? tr("%1 m ahead, %2 m left") : tr("%1 m ahead, %2 m right"))
       .arg(number(ahead, 3), number(std::abs(right), 3));
 }
@@ -203,25 +206,25 @@ void MapsView::describe(StoredMap::Cell cell) {
   const auto valueIn = [&](const Array& values) {
     return values.values<float>()[(layer_->value() * values.dim(1) + cell.y) * values.dim(2) + cell.x];
   };
-  values_->setText(tr("%1: reference %2, kernel %3; error %4 of tolerance")
+  values_->setText(tr("%1: reference %2, kernel %3; the error is %4 of the tolerance")
                        .arg(placeOf(cell), number(valueIn(shown.reference)), number(valueIn(shown.kernel)),
                             percent(valueIn(shown.errors))));
 }
 
 void MapsView::goToError() {
   if (!data_.worst) return;
-  const MapSet::Worst worst = *data_.worst;
+  const MapArrays::WorstError worst = *data_.worst;
   const StoredMap& target = data_.maps.at(worst.map);
-  const auto levels = data_.levelsOf(target.kind);
-  quantity_->setCurrentIndex(quantity_->findData(static_cast<int>(target.kind)));
+  const StoredMap::Cell cell{worst.x / target.stride, worst.y / target.stride};
+  const auto levels = data_.levelsOf(target.specIndex);
+  quantity_->setCurrentIndex(quantity_->findData(static_cast<int>(target.specIndex)));
   level_->setValue(static_cast<int>(std::ranges::find(levels, worst.map) - levels.begin()));
   layer_->setValue(static_cast<int>(worst.layer));
-  framing_->closeIn({target.centreOf(worst.cell.x), target.centreOf(worst.cell.y)},
-                    static_cast<double>(target.side()));
-  select(worst.cell);
-  values_->setText(tr("Worst, at %1: %2, where float64 has %3; %4 of its tolerance")
-                       .arg(placeOf(worst.cell), QString::number(worst.actual, 'g', 9),
-                            QString::number(worst.exact, 'g', 9), percent(worst.share)));
+  framing_->closeIn({target.centreOf(cell.x), target.centreOf(cell.y)}, static_cast<double>(target.side()));
+  select(cell);
+  values_->setText(tr("Worst, at %1: %2, where float64 gives %3; the error is %4 of the tolerance")
+                       .arg(placeOf(cell), QString::number(worst.actual, 'g', 9),
+                            QString::number(worst.expected, 'g', 9), percent(worst.errorOverTolerance)));
 }
 
 }  // namespace ks::ui

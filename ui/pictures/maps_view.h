@@ -10,7 +10,7 @@
 
 namespace ks::ui {
 
-/// A dense op's outputs, folded into images: the input, the error against float64 and a chart; then the
+/// A dense op's outputs, reduced to 2D maps: the input, the error against float64 and a chart; then the
 /// reference's map, the kernel's, and their difference.
 class MapsView : public ResultView {
   Q_OBJECT
@@ -35,7 +35,7 @@ class MapsView : public ResultView {
   std::shared_ptr<Framing> framing_ = std::make_shared<Framing>();
   std::shared_ptr<Framing> imageFraming_ = std::make_shared<Framing>();
   PanelOf<ImageScene> input_{"maps-input", framing_};
-  /// In its place where the map does not lie on the image.
+  /// Replaces `input_` when the map does not lie on the image.
   PanelOf<ImageScene> inputApart_{"maps-input-apart", imageFraming_};
   PanelOf<ImageScene> errors_{"maps-errors", framing_};
   PanelOf<ImageScene> reference_{"maps-reference", framing_};

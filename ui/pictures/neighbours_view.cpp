@@ -23,7 +23,7 @@ float distance(const Position& a, const Position& b) {
   return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 }
 
-// Of those among `these` that are, or are not, among `those` too.
+// The positions of `these` that are also in `those` if `shared`, and otherwise of the rest.
 Array positionsOf(const Neighbours& these, const Neighbours& those, bool shared) {
   std::vector<Position> positions;
   for (const auto& neighbour : these) {
@@ -42,7 +42,8 @@ Dots centreDots(const StoredNeighbourhoods& side, int quantity, const ColourMap&
   return dots;
 }
 
-// The one nearest to what the camera looks at: farthest point sampling begins at the cloud's edges.
+// The centre nearest to the camera's focus. The first centre would be a poor default, since farthest point
+// sampling begins at the cloud's edges.
 std::int64_t middleCentre(const Array& centres, const Orbit& orbit) {
   const auto positions = positionsIn(centres);
   const Position focus{static_cast<float>(orbit.focus[0]), static_cast<float>(orbit.focus[1]),
@@ -121,11 +122,12 @@ void NeighboursView::present(const Reading& reading, const Case& kernel) {
   error_->setVisible(!differing_.empty());
   tools_->setFacts(reading.facts);
   const bool newCentres = wanted.centres != reference_.centres;
-  const Array& larger = wanted.centres.dim(0) > wanted.cloud.dim(0) ? wanted.centres : wanted.cloud;
-  if (wanted.cloud != reference_.cloud) *orbit_ = Orbit::fitting(larger);
+  const Array& larger =
+      wanted.centres.dim(0) > wanted.cloud.points.dim(0) ? wanted.centres : wanted.cloud.points;
+  if (wanted.cloud.points != reference_.cloud.points) *orbit_ = Orbit::fitting(larger);
   reference_ = wanted;
   kernel_ = reading.kernel;
-  colours_->setCloud(reference_.cloud, reference_.colours, reference_.intensity);
+  colours_->setCloud(reference_.cloud.points, reference_.cloud.colours, reference_.cloud.intensity);
   variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernelPanel_.panel->setVisible(!kernel.isReference());
 
@@ -159,6 +161,12 @@ void NeighboursView::goToError() {
   showChosen();
 }
 
+QString NeighboursView::reportCaption(const Panel& panel) const {
+  const int quantity = quantity_->currentData().toInt();
+  if (&panel != referencePanel_.panel || quantity < 0) return panel.caption();
+  return panel.caption() + ": " + qt(kernel_.quantities.at(quantity).name);
+}
+
 void NeighboursView::showCentres() {
   const int quantity = quantity_->currentData().toInt();
   ColourMap colours;
@@ -174,8 +182,8 @@ void NeighboursView::showCentres() {
     colours_->draw(part, title, dots);
     if (quantity < 0) return;
     // Where every point is a centre, the cloud shows through between them, and so takes their colours.
-    if (side.cloud == side.centres)
-      part.scene->show({side.cloud, colours, side.quantities.at(quantity).values}, dots);
+    if (side.cloud.points == side.centres)
+      part.scene->show({side.cloud.points, colours, side.quantities.at(quantity).values}, dots);
     part.panel->describe(title, colours);
   };
   show(referencePanel_, reference_, tr("Reference"), {});
@@ -239,10 +247,10 @@ void NeighboursView::showCloseUp(std::int64_t centre, const std::vector<Dots>& d
     reach = std::max(reach, distance(neighbour.position, star.centre));
   if (!std::isnormal(reach)) reach = static_cast<float>(orbit_->radius / 50);
   std::vector<Position> near;
-  std::ranges::copy_if(positionsIn(kernel_.cloud), std::back_inserter(near),
+  std::ranges::copy_if(positionsIn(kernel_.cloud.points), std::back_inserter(near),
                        [&](const Position& p) { return distance(p, star.centre) < 2.2F * reach; });
   closeOrbit_->closeIn(star.centre, 1.3 * reach);
-  closeUp_.scene->show({positionArray(near), Cloud::byHeight(kernel_.cloud).ramp});
+  closeUp_.scene->show({positionArray(near), Cloud::byHeight(kernel_.cloud.points).ramp});
   closeUp_.scene->highlight(dots, star);
   closeUp_.panel->describe(tr("Centre %1, close up").arg(centre * kernel_.stride));
 }

@@ -21,6 +21,7 @@ class NeighboursView : public ResultView {
   NeighboursView();
   Showing read(const Run& run, const Case& reference, const Case& kernel) override;
   void goToError() override;
+  QString reportCaption(const Panel& panel) const override;
 
  private:
   struct Reading {

@@ -38,7 +38,8 @@ PicksView::PicksView() : stepText_(plainLabel()) {
   connect(step_, &QSlider::actionTriggered, this, [this] { play_->setChecked(false); });
   connect(colours_, &QComboBox::activated, this, &PicksView::showStep);
   connect(play_, &QPushButton::toggled, this, &PicksView::play);
-  // One pick a frame at first, when each tells most, and ever more later.
+  // The replay starts at one pick a frame, since the early picks are the most informative, and then speeds
+  // up.
   connect(&clock_, &QTimer::timeout, this, [this] {
     step_->setValue(step_->value() + 1 + step_->value() / 16);
     if (step_->value() == step_->maximum()) play_->setChecked(false);
@@ -71,14 +72,15 @@ ResultView::Showing PicksView::read(const Run& run, const Case& reference, const
 }
 
 void PicksView::present(const Picks& picks, const Json& facts, const Case& kernel) {
-  const bool sameProblem = !atError_ && picks.cloud() == picks_.cloud() && picks.steps() == picks_.steps();
-  if (std::exchange(atError_, false) || picks.cloud() != picks_.cloud())
-    *orbit_ = Orbit::fitting(picks.cloud());
+  const bool sameProblem =
+      !atError_ && picks.cloud().points == picks_.cloud().points && picks.steps() == picks_.steps();
+  if (std::exchange(atError_, false) || picks.cloud().points != picks_.cloud().points)
+    *orbit_ = Orbit::fitting(picks.cloud().points);
   tools_->setFacts(facts);
   picks_ = picks;
   const Picks::Moment end = picks_.after(picks_.steps());
   orbit_->include(end.firstBad);  // early picks are a cloud's far points
-  colours_->setCloud(picks_.cloud(), picks_.colours(), picks_.intensity());
+  colours_->setCloud(picks_.cloud().points, picks_.cloud().colours, picks_.cloud().intensity);
   error_->setVisible(picks_.badStep() >= 0 && picks_.badStep() < picks_.steps());
   variant_ = kernel.isReference() ? QString() : qt(kernel.variant);
   kernel_.panel->setVisible(!kernel.isReference());
@@ -89,7 +91,7 @@ void PicksView::present(const Picks& picks, const Json& facts, const Case& kerne
     step_->setRange(1, static_cast<int>(picks_.steps()));
     step_->setPageStep(std::max(step_->maximum() / 20, 1));
     step_->setValue(step_->maximum());
-    // As wide as it will ever be, or the slider would move under the hand.
+    // The label gets its final width now, or the slider would move while it is dragged.
     stepText_->setMinimumWidth(
         fontMetrics().horizontalAdvance(tr("pick %1 of %1").arg(count(picks_.steps()))) + 6);
   }
@@ -105,11 +107,18 @@ void PicksView::goToError() {
   atError_ = true;
   if (now.firstBad.dim(0) > 0) {
     const Position bad = positionsIn(now.firstBad)[0];
-    orbit_->closeIn(bad, Orbit::fitting(picks_.cloud()).radius / 3);
+    orbit_->closeIn(bad, Orbit::fitting(picks_.cloud().points).radius / 3);
     orbit_->include(now.latestReference);
     tools_->pick(bad, tr("At step %1, %2 picks ").arg(picks_.badStep()).arg(variant_));
   }
   showStep();
+}
+
+QString PicksView::reportCaption(const Panel& panel) const {
+  if (&panel != difference_.panel) return panel.caption();
+  return panel.caption() +
+         ". Blue points were picked only by the reference, and red ones only by the kernel; green is the "
+         "first bad step";
 }
 
 void PicksView::play(bool playing) {

@@ -21,6 +21,7 @@ class PicksView : public ResultView {
   PicksView();
   Showing read(const Run& run, const Case& reference, const Case& kernel) override;
   void goToError() override;
+  QString reportCaption(const Panel& panel) const override;
 
  private:
   void present(const Picks& picks, const Json& facts, const Case& kernel);

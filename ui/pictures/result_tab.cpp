@@ -4,11 +4,6 @@
 
 #include "kernels/core/error.h"
 #include "ui/models/text.h"
-#include "ui/pictures/attention_view.h"
-#include "ui/pictures/captured_attention_view.h"
-#include "ui/pictures/maps_view.h"
-#include "ui/pictures/neighbours_view.h"
-#include "ui/pictures/picks_view.h"
 #include "ui/widgets/style.h"
 
 namespace ks::ui {
@@ -31,25 +26,16 @@ ResultTab::ResultTab()
           [this](const QString& why) { explain(tr("There is no picture: %1").arg(why)); });
 }
 
-ResultView* ResultTab::viewOfKind(const std::string& kind) {
-  ResultView*& view = views_[kind];
-  if (view != nullptr) return view;
-  if (kind == "picks") {
-    view = new PicksView;
-  } else if (kind == "neighbours") {
-    view = new NeighboursView;
-  } else if (kind == "captured attention") {
-    view = new CapturedAttentionView;
-  } else if (kind == "attention") {
-    view = new AttentionView;
-  } else if (kind == "maps") {
-    view = new MapsView;
-  } else {
-    throw InputError("this KernelScope cannot draw a picture of the kind '" + kind + "'");
+ResultView* ResultTab::viewOfKind(const PictureKind& kind) {
+  ResultView*& view = views_[&kind];
+  if (view == nullptr) {
+    view = makeResultView(kind);
+    stack_->addWidget(view);
   }
-  stack_->addWidget(view);
   return view;
 }
+
+ResultView* ResultTab::currentView() const { return dynamic_cast<ResultView*>(stack_->currentWidget()); }
 
 void ResultTab::explain(const QString& message, const std::string& log) {
   message_->setText(message);
@@ -66,8 +52,7 @@ void ResultTab::clear() {
 
 void ResultTab::goToError() {
   errorWanted_ = reading_.running();
-  if (!errorWanted_ && stack_->currentIndex() > 0)
-    static_cast<ResultView*>(stack_->currentWidget())->goToError();
+  if (ResultView* view = currentView(); !errorWanted_ && view != nullptr) view->goToError();
 }
 
 void ResultTab::present(const Selection& selection) {
@@ -97,8 +82,7 @@ void ResultTab::present(const Selection& selection) {
     return;
   }
   try {
-    ResultView* view =
-        viewOfKind(row.view.contains("locations") ? "captured attention" : findSpec(run.specs, row.op).view);
+    ResultView* view = viewOfKind(pictureKindOf(run, row));
     reading_.start([this, view, kept = selection.run, reference, &row](const Progress& /*progress*/) {
       return [this, view, kept, show = view->read(*kept, *reference, row)] {
         show();

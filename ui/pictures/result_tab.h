@@ -19,18 +19,20 @@ class ResultTab : public CaseView {
   ResultTab();
   void present(const Selection& selection) override;
   void clear() override;
-  /// As soon as the picture is there.
+  /// If the picture is still being read, this happens as soon as it is shown.
   void goToError();
+  /// Null while an explanation is shown in the place of a picture.
+  ResultView* currentView() const;
 
  private:
-  ResultView* viewOfKind(const std::string& kind);
+  ResultView* viewOfKind(const PictureKind& kind);
   void explain(const QString& message, const std::string& log = {});
 
   QStackedLayout* stack_;
   QLabel* message_;
   LogView* log_;
   QWidget* copy_;
-  std::map<std::string, ResultView*> views_;
+  std::map<const PictureKind*, ResultView*> views_;
   bool errorWanted_ = false;
   Job reading_{this, Job::kPicture};
 };

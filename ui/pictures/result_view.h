@@ -2,21 +2,28 @@
 
 #include <QWidget>
 
-#include "profiling/model/run_folder.h"
+#include "profiling/pictures/kinds.h"
 
 namespace ks::ui {
 
-/// One kind of picture. An op's spec names the kind that shows it.
+class Panel;
+
+/// The widget of one kind of picture.
 class ResultView : public QWidget {
  public:
   using Showing = std::function<void()>;
 
-  /// Reads the arrays on another thread, and so touches nothing of the view; what it returns shows them,
-  /// while the run still lives. `kernel` may be the reference itself. Throws InputError if the arrays cannot
-  /// be used.
+  /// Runs on another thread, and so must not touch the widget. It returns the function that shows what was
+  /// read, which must be called while the run is still alive. `kernel` may be the reference itself. Throws
+  /// InputError if the arrays cannot be used.
   virtual Showing read(const Run& run, const Case& reference, const Case& kernel) = 0;
-  /// Closes in on the first error or the worst, if there is one.
+  /// Zooms in on the first error or the worst, if there is one.
   virtual void goToError() = 0;
+  /// A panel's caption in a report, where the widget's legend and controls are not shown.
+  virtual QString reportCaption(const Panel& panel) const;
 };
+
+/// Makes the widget of one of `pictureKinds()`. The caller owns it.
+ResultView* makeResultView(const PictureKind& kind);
 
 }  // namespace ks::ui

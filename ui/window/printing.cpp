@@ -11,7 +11,6 @@
 #include <QTextBlock>
 #include <QTextDocument>
 
-#include "profiling/pictures/neighbours.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
 #include "ui/models/text.h"
@@ -33,7 +32,7 @@ constexpr const char* kStyle = R"(
 )";
 
 Report::Pictures picturesOf(const Run& run, const Case& row) {
-  if (!isCloudPicture(run, row)) return flatPicturesOf(run, row);
+  if (!has3dPicture(run, row)) return flatPicturesOf(run, row);
   ResultTab tab;
   tab.resize(1260, 520);
   // The run outlives the tab, so nothing need own it.
@@ -41,22 +40,16 @@ Report::Pictures picturesOf(const Run& run, const Case& row) {
   tab.show();
   waitForPictures(tab);
   Report::Pictures pictures;
-  for (Panel* panel : tab.findChildren<Panel*>()) {
+  const ResultView* view = tab.currentView();
+  if (view == nullptr) return flatPicturesOf(run, row);
+  for (Panel* panel : view->findChildren<Panel*>()) {
     if (!panel->isVisible()) continue;
     const QPixmap picture = panel->view()->grab();
     if (!panel->view()->failure().isEmpty()) return flatPicturesOf(run, row);
     QBuffer png;
     picture.save(&png, "PNG");
-    pictures.push_back(
-        {panel->caption().toStdString(), png.data().toStdString(), picture.width(), picture.height()});
-  }
-  if (pictures.empty()) return flatPicturesOf(run, row);
-  if (findSpec(run.specs, row.op).view != "picks") {
-    const auto quantities = StoredNeighbourhoods::load(run, row).quantities;
-    if (!quantities.empty()) pictures[0].caption += ": " + quantities[0].name;
-  } else if (pictures.size() == 3) {
-    pictures[2].caption +=
-        ". Blue picks are only the reference's, and red only the kernel's; green is the first bad step";
+    pictures.push_back({view->reportCaption(*panel).toStdString(), png.data().toStdString(), picture.width(),
+                        picture.height()});
   }
   return pictures;
 }

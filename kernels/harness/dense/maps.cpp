@@ -1,7 +1,5 @@
 #include "kernels/harness/dense/maps.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -15,7 +13,8 @@ namespace {
 constexpr std::int64_t kMaxCells = 360'000;
 constexpr std::int64_t kMaxImagePixels = 480'000;
 
-// Of [layers,h,w], in squares of a side of `stride`: the middle one's value, or with `worst`, the largest.
+// Reduces each `stride` x `stride` square of [layers,h,w] to its middle value, or with `worst` to its
+// largest.
 Array pooled(const Array& map, std::int64_t stride, bool worst) {
   const auto height = map.dim(1);
   const auto width = map.dim(2);
@@ -44,18 +43,17 @@ std::int64_t strideFor(std::int64_t height, std::int64_t width, std::int64_t max
   return stride;
 }
 
-Arrays keptInputs(const OpSpec& spec, const Problem& problem, Arrays images, bool full) {
-  if (!images.empty()) {
-    const auto height = images.at("left").dim(0);
-    const auto width = images.at("left").dim(1);
-    const auto stride = full ? 1 : strideFor(height, width, kMaxImagePixels);
-    for (auto& [name, image] : images) image = image.thinned(stride);
-    images["frame"] = Array::of<std::int64_t>({3}, {height, width, stride});
+BackgroundImage backgroundOf(const Array& left, bool full) {
+  const auto stride = full ? 1 : strideFor(left.dim(0), left.dim(1), kMaxImagePixels);
+  return {.height = left.dim(0), .width = left.dim(1), .stride = stride, .pixels = left.thinned(stride)};
+}
+
+Arrays inputPortArrays(const OpSpec& spec, const Problem& problem) {
+  Arrays arrays;
+  for (std::size_t port = 0; port < spec.inputs.size(); ++port) {
+    if (problem.inputs[port]) arrays["input_" + spec.inputs[port].name] = widened(problem.inputs[port]);
   }
-  for (std::size_t port = 0; port < spec.inputs.size() && full; ++port) {
-    if (problem.inputs[port]) images["input_" + spec.inputs[port].name] = widened(problem.inputs[port]);
-  }
-  return images;
+  return arrays;
 }
 
 Maps::Grid Maps::square(std::int64_t layers, std::int64_t cells) {
@@ -67,8 +65,8 @@ std::size_t Maps::add(const std::string& name, Grid grid) {
   const Shape shape{grid.layers, grid.height, grid.width};
   Array values(DType::Float32, shape);
   std::fill_n(values.data<float>(), values.size(), NAN);
-  maps_.push_back({std::ranges::find(spec_.maps, name, &MapSpec::name) - spec_.maps.begin(), grid, values,
-                   Array(DType::Float32, shape)});
+  const std::size_t specIndex = std::ranges::find(spec_.maps, name, &MapSpec::name) - spec_.maps.begin();
+  maps_.push_back({specIndex, grid, values, Array(DType::Float32, shape)});
   return maps_.size() - 1;
 }
 
@@ -93,14 +91,16 @@ void Maps::fold(std::size_t port, const std::function<Cell(std::int64_t)>& locat
     const auto at = (cell.layer * map.grid.height + cell.y) * map.grid.width + cell.x;
     if (Sum& sum = sums[cell.map][at]; cell.shown)
       sum = {sum.squares + static_cast<double>(actual[i]) * actual[i], actual[i], sum.count + 1};
-    const double share = shareOfTolerance(expected[i], actual[i], tolerances[i]);
-    errors[cell.map][at] = std::max(errors[cell.map][at], static_cast<float>(share));
-    if (share <= worstShare_) continue;
-    worstShare_ = share;
-    const std::initializer_list<std::int64_t> place{static_cast<std::int64_t>(cell.map), cell.layer, cell.y,
-                                                    cell.x};
-    worst_.assign(place.begin(), place.end());
-    worst_.insert(worst_.end(), {share, expected[i], actual[i]});
+    const double error = shareOfTolerance(expected[i], actual[i], tolerances[i]);
+    errors[cell.map][at] = std::max(errors[cell.map][at], static_cast<float>(error));
+    if (error <= (worst_ ? worst_->errorOverTolerance : 0)) continue;
+    worst_ = {.map = cell.map,
+              .layer = cell.layer,
+              .y = cell.y,
+              .x = cell.x,
+              .errorOverTolerance = error,
+              .expected = expected[i],
+              .actual = actual[i]};
   }
   for (std::size_t map = 0; map < maps_.size(); ++map) {
     std::ranges::transform(sums[map], maps_[map].values.data<float>(), [](const Sum& sum) {
@@ -125,18 +125,19 @@ Arrays Maps::store(bool full) const {
   for (const auto& map : maps_) cells += map.values.size();
   const auto stride =
       full ? 1 : static_cast<std::int64_t>(std::ceil(std::sqrt(static_cast<double>(cells) / kMaxCells)));
-  Arrays arrays = extras;
-  std::vector<std::int64_t> layout;
-  for (std::size_t i = 0; i < maps_.size(); ++i) {
-    const auto& [kind, grid, values, errors] = maps_[i];
-    layout.insert(layout.end(), {kind, grid.height, grid.width, grid.cell, stride});
-    arrays[fmt::format("map_{}", i)] = pooled(values, stride, false);
-    arrays[fmt::format("errors_{}", i)] = narrowed(pooled(errors, stride, true), DType::Float16);
+  MapArrays picture{.maps = {}, .worst = worst_, .image = {}, .annotations = annotations};
+  for (const auto& [specIndex, grid, values, errors] : maps_) {
+    picture.maps.push_back({.specIndex = specIndex,
+                            .height = grid.height,
+                            .width = grid.width,
+                            .cellPixels = grid.cell,
+                            .stride = stride,
+                            .values = pooled(values, stride, false),
+                            .errors = pooled(errors, stride, true)});
   }
-  arrays["layout"] = Array::of({std::ssize(maps_), 5}, layout);
-  if (!worst_.empty()) arrays["worst"] = Array::of({std::ssize(worst_)}, worst_);
-  const auto left = problem_.context.find("left");
-  arrays.merge(keptInputs(spec_, problem_, left == problem_.context.end() ? Arrays() : Arrays{*left}, full));
+  if (onImage() > 0) picture.image = backgroundOf(problem_.context.at("left"), full);
+  Arrays arrays = picture.encode();
+  if (full) arrays.merge(inputPortArrays(spec_, problem_));
   return arrays;
 }
 

@@ -1,10 +1,10 @@
 #include "kernels/harness/points/picture.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+
+#include "kernels/core/pictures/neighbour_arrays.h"
 
 namespace ks {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t kMaxShownPoints = 500'000;
 constexpr std::int64_t kMaxShownCentres = 150'000;
 constexpr std::int64_t kMaxShownNeighbours = 1'000'000;
-// In bytes as packed, where an index takes about two.
+// In bytes after compression, where an index takes about two.
 constexpr std::int64_t kExactBudget = 6'000'000;
 constexpr std::int64_t kInexactBudget = 2'000'000;
 
@@ -23,8 +23,8 @@ std::vector<T> everyNth(std::span<const T> items, std::int64_t stride) {
   return kept;
 }
 
-// The backdrop may lack some points, so the neighbours are places in a list of their own, of "members".
-void addNeighbours(const Neighbourhoods& picture, std::int64_t count, std::int64_t stride, Arrays& view) {
+NeighbourArrays::Neighbours neighbourTable(const Neighbourhoods& picture, std::int64_t count,
+                                           std::int64_t stride) {
   const auto width = picture.neighbours.dim(2);
   const auto indices = asIndices(picture.neighbours);
   std::unordered_map<std::int64_t, std::int32_t> places;
@@ -45,10 +45,10 @@ void addNeighbours(const Neighbourhoods& picture, std::int64_t count, std::int64
       neighbours.push_back(entry->second);
     }
   }
-  if (members.empty()) return;
-  view["members"] = positionsOf(members);
-  view["member_indices"] = Array::of({std::ssize(members)}, memberIndices);
-  view["neighbours"] = Array::of({std::ssize(neighbours) / width, width}, neighbours);
+  if (members.empty()) return {};
+  return {.positions = positionsOf(members),
+          .cloudIndices = Array::of({std::ssize(members)}, memberIndices),
+          .ofCentres = Array::of({std::ssize(neighbours) / width, width}, neighbours)};
 }
 
 }  // namespace
@@ -57,14 +57,22 @@ Array positionsOf(std::span<const Point> points) {
   return asClouds(points, 1).reshaped({std::ssize(points), 3});
 }
 
-std::vector<std::int64_t> backdropPoints(std::int64_t count, bool full) {
-  std::vector<std::int64_t> shown;
-  for (std::int64_t i = 0; i < count; i += full ? 1 : divideUp(count, kMaxShownPoints)) shown.push_back(i);
-  return shown;
+Array contextRows(const Problem& problem, const std::string& name, std::span<const std::int64_t> indices) {
+  const auto found = problem.context.find(name);
+  return found == problem.context.end() ? Array() : found->second.taken(indices);
 }
 
-Array backdrop(std::span<const Point> cloud, bool full) {
-  return positionsOf(cloud).taken(backdropPoints(std::ssize(cloud), full));
+BackgroundCloud backgroundOf(std::span<const Point> cloud, const Problem& problem, bool withAttributes,
+                             bool full) {
+  const std::int64_t count = std::ssize(cloud);
+  std::vector<std::int64_t> shown;
+  for (std::int64_t i = 0; i < count; i += full ? 1 : divideUp(count, kMaxShownPoints)) shown.push_back(i);
+  BackgroundCloud background{.points = positionsOf(cloud).taken(shown)};
+  if (withAttributes) {
+    background.colours = contextRows(problem, "colours", shown);
+    background.intensity = contextRows(problem, "intensity", shown);
+  }
+  return background;
 }
 
 StoredArrays Neighbourhoods::keep(const Problem& problem, const Outputs& outputs, bool exact,
@@ -89,20 +97,19 @@ StoredArrays Neighbourhoods::keep(const Problem& problem, const Outputs& outputs
   const auto perCentre = [&](const std::vector<float>& values) {
     return Array::of({divideUp(count, stride)}, everyNth(std::span(values).first(count), stride));
   };
-  kept.view = {{"cloud", backdrop(cloud.first(std::min(std::ssize(cloud), length)), full)},
-               {"centres", positionsOf(everyNth(centres.first(count), stride))},
-               {"frame", Array::of<std::int64_t>({3}, {std::ssize(centres), stride, count})}};
-  // With more centres than that, the cloud is not the input's, but a sample of it.
-  for (const std::string name : {"colours", "intensity"}) {
-    if (problem.context.contains(name) && centres.size() < cloud.size())
-      kept.view["cloud_" + name] =
-          problem.context.at(name).taken(backdropPoints(std::min(std::ssize(cloud), length), full));
-  }
-  if (neighbours) addNeighbours(*this, count, stride, kept.view);
-  if (!radii.empty()) kept.view["radii"] = perCentre(radii);
-  for (std::size_t i = 0; i < quantities.size(); ++i) {
-    kept.view[fmt::format("quantity {}: {}", i, quantities[i].name)] = perCentre(quantities[i].values);
-  }
+  // With as many centres as points or more, the cloud is a sample of the input, and the input's colours do
+  // not line up with it.
+  const bool isInputCloud = centres.size() < cloud.size();
+  NeighbourArrays picture;
+  picture.cloud = backgroundOf(cloud.first(std::min(std::ssize(cloud), length)), problem, isInputCloud, full);
+  picture.outputRows = std::ssize(centres);
+  picture.validRows = count;
+  picture.stride = stride;
+  picture.centres = positionsOf(everyNth(centres.first(count), stride));
+  if (neighbours) picture.neighbours = neighbourTable(*this, count, stride);
+  if (!radii.empty()) picture.radii = perCentre(radii);
+  for (const auto& [name, values] : quantities) picture.quantities.push_back({name, perCentre(values)});
+  kept.view = picture.encode();
   return kept;
 }
 

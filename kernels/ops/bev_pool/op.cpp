@@ -123,8 +123,7 @@ void BevPoolOp::draw(Maps& maps) const {
   });
   if (const Problem& problem = maps.problem(); maps.onImage() > 0) {
     const double cellMetres = realParam(problem.params, "far") / static_cast<double>(shape[1]);
-    maps.extras["ground"] =
-        Array::of<double>({2}, {cellMetres, problem.context.contains("calibration") ? 1.0 : 0.0});
+    maps.annotations.groundPlane = {cellMetres, problem.context.contains("calibration")};
   }
 }
 

@@ -10,31 +10,31 @@ namespace {
 
 constexpr std::int64_t kBins = 240;
 
-// [bins,3]: the input at a bin's centre, and the largest error and tolerance in it; NaN for an empty bin. The
-// bins are even in asinh of the input: fine round zero, and wide in the tails.
-Array errorsByInput(const Maps& maps, std::span<const float> x, std::span<const float> bias) {
+// The bins are evenly spaced in asinh of the input, so they are narrow near zero and wide in the tails.
+std::vector<MapAnnotations::ErrorBin> errorsByInput(const Maps& maps, std::span<const float> x,
+                                                    std::span<const float> bias) {
   const auto placeOf = [&](std::size_t i) { return std::asinh(x[i] + bias[i % bias.size()]); };
   float reach = 1;
   for (std::size_t i = 0; i < x.size(); ++i) {
     if (const float z = std::abs(x[i] + bias[i % bias.size()]); std::isfinite(z)) reach = std::max(reach, z);
   }
   reach = std::asinh(reach);
-  std::vector<float> bins(3 * kBins, NAN);
+  std::vector<MapAnnotations::ErrorBin> bins(kBins, {.input = NAN, .maxError = NAN, .maxTolerance = NAN});
   for (std::int64_t bin = 0; bin < kBins; ++bin)
-    bins[3 * bin] = std::sinh(reach * (static_cast<float>(2 * bin + 1) / kBins - 1));
+    bins[bin].input = std::sinh(reach * ((static_cast<float>((2 * bin) + 1) / kBins) - 1));
   const auto actual = maps.output(0).values<float>();
   const auto expected = maps.exact(0).values.values<double>();
   const auto tolerances = maps.exact(0).tolerances.values<float>();
   for (std::size_t i = 0; i < x.size(); ++i) {
     const float place = placeOf(i);
     if (!std::isfinite(place) || !std::isfinite(tolerances[i])) continue;
-    float* bin = &bins[3 * std::clamp<std::int64_t>(std::llround(std::floor((place / reach + 1) * kBins / 2)),
-                                                    0, kBins - 1)];
+    auto& bin = bins[std::clamp<std::int64_t>(std::llround(std::floor(((place / reach) + 1) * kBins / 2)), 0,
+                                              kBins - 1)];
     const auto error = static_cast<float>(std::abs(actual[i] - expected[i]));
-    bin[1] = std::fmax(bin[1], std::isnan(error) ? INFINITY : error);
-    bin[2] = std::fmax(bin[2], tolerances[i]);
+    bin.maxError = std::fmax(bin.maxError, std::isnan(error) ? INFINITY : error);
+    bin.maxTolerance = std::fmax(bin.maxTolerance, tolerances[i]);
   }
-  return Array::of({kBins, 3}, bins);
+  return bins;
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ void drawByInput(Maps& maps, const std::string& name, std::size_t portOfX) {
   maps.fold(0, [&, channels = bias.size()](std::int64_t i) {
     return Maps::Cell{map, 0, i / channels / width, i / channels % width};
   });
-  maps.extras["errors_by_input"] = errorsByInput(maps, x.values<float>(), bias.values<float>());
+  maps.annotations.errorsByInput = errorsByInput(maps, x.values<float>(), bias.values<float>());
 }
 
 }  // namespace ks::bias_act

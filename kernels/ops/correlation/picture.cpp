@@ -1,4 +1,4 @@
-// What a volume says of the scene: each pixel's matching curve, and the disparity at its top.
+// The picture of a cost volume: each pixel's matching curve, and the disparity at which that curve peaks.
 #include <algorithm>
 #include <cmath>
 
@@ -61,16 +61,16 @@ Array bestMatches(const Array& scores) {
   return matches;
 }
 
-// NaN where the truth is unknown.
-Array errorsOf(const Array& matches, const Array& truth) {
-  Array errors(DType::Float32, truth.shape());
-  std::ranges::transform(matches.values<float>(), truth.values<float>(), errors.data<float>(),
+// NaN where the ground truth is unknown.
+Array errorsOf(const Array& matches, const Array& groundTruth) {
+  Array errors(DType::Float32, groundTruth.shape());
+  std::ranges::transform(matches.values<float>(), groundTruth.values<float>(), errors.data<float>(),
                          [](float match, float known) { return std::abs(match - known); });
   return errors;
 }
 
-// As bytes, from the least finite score to the largest.
-void addCurves(const Array& scores, const Problem& problem, Arrays& arrays) {
+// Quantised to bytes, over the range of the finite scores.
+MapAnnotations::MatchingCurves matchingCurves(const Array& scores, const Problem& problem) {
   const auto stride = strideFor(scores.dim(1), scores.dim(2), kMaxCurveBytes / scores.dim(0));
   const auto* score = scores.data<float>();
   float low = 0;
@@ -86,14 +86,18 @@ void addCurves(const Array& scores, const Problem& problem, Arrays& arrays) {
   for (std::int64_t y = 0; y < scores.dim(1); y += stride) {
     for (std::int64_t x = 0; x < scores.dim(2); x += stride) {
       for (std::int64_t d = 0; d < scores.dim(0); ++d) {
-        const float share = (score[(d * scores.dim(1) + y) * scores.dim(2) + x] - low) / (high - low);
-        *step++ = static_cast<std::uint8_t>(std::lround(255 * std::fmin(std::fmax(share, 0.0F), 1.0F)));
+        const float scaled = (score[(d * scores.dim(1) + y) * scores.dim(2) + x] - low) / (high - low);
+        *step++ = static_cast<std::uint8_t>(std::lround(255 * std::fmin(std::fmax(scaled, 0.0F), 1.0F)));
       }
     }
   }
-  arrays["curves"] = curves;
-  arrays["curve_scale"] = Array::of<double>({3}, {low, high, static_cast<double>(stride)});
-  if (problem.context.contains("truth")) arrays["curve_truth"] = problem.context.at("truth").thinned(stride);
+  const auto groundTruth = problem.context.find("truth");
+  return {
+      .scores = curves,
+      .low = low,
+      .high = high,
+      .stride = stride,
+      .groundTruth = groundTruth == problem.context.end() ? Array() : groundTruth->second.thinned(stride)};
 }
 
 }  // namespace
@@ -120,7 +124,7 @@ void CorrelationOp::draw(Maps& maps) const {
   maps.setValues(map, matches);
   if (const Arrays& pair = maps.problem().context; pair.contains("truth"))
     maps.addBeside(map, "truth_error", errorsOf(matches, pair.at("truth")));
-  addCurves(scores, maps.problem(), maps.extras);
+  maps.annotations.curves = matchingCurves(scores, maps.problem());
 }
 
 }  // namespace ks::correlation

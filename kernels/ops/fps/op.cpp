@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "kernels/core/error.h"
+#include "kernels/core/pictures/pick_arrays.h"
 #include "kernels/harness/points/picture.h"
 #include "kernels/harness/variants.h"
 #include "kernels/ops/fps/launchers.h"
@@ -87,15 +88,16 @@ StoredArrays FpsOp::keep(const Problem& problem, const Outputs& outputs, bool fu
   auto picks = pickedPoints(problem, outputs);
   const auto samples = positionsAt(problem, picks);
   const auto length = viewClouds(problem.inputs[0], problem.inputs[1]).length(0);
-  StoredArrays kept{.outputs = outputs,
-                    .view = {{"cloud", backdrop(firstCloud(problem.inputs[0]).first(length), full)},
-                             {"picked", positionsOf(std::span(samples).first(outputs[0].dim(1)))},
-                             {"samples", asClouds(samples, outputs[0].dim(0))}}};
+  const PickArrays picture{.cloud = backgroundOf(firstCloud(problem.inputs[0]).first(length), problem,
+                                                 /*withAttributes=*/true, full),
+                           .picks = positionsOf(std::span(samples).first(outputs[0].dim(1)))};
   std::ranges::replace(picks, -1, 0);
-  for (const auto& [name, values] : problem.context) {
-    kept.view["sample_" + name] = values.taken(picks);
-    if (name != "rows") kept.view["cloud_" + name] = values.taken(backdropPoints(length, full));
-  }
+  const SampledPoints exported{.positions = asClouds(samples, outputs[0].dim(0)),
+                               .colours = contextRows(problem, "colours", picks),
+                               .intensity = contextRows(problem, "intensity", picks),
+                               .fileRows = contextRows(problem, "rows", picks)};
+  StoredArrays kept{.outputs = outputs, .view = picture.encode()};
+  kept.view.merge(exported.encode());
   return kept;
 }
 

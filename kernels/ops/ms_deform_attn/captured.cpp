@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kernels/core/error.h"
+#include "kernels/core/pictures/attention_arrays.h"
 #include "kernels/core/precision.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 #include "kernels/ops/ms_deform_attn/op.h"
@@ -56,7 +57,7 @@ Array receivedWeights(const Problem& problem) {
   return received;
 }
 
-// Every so-manyth of the first item's queries, without the batch axis.
+// Every `stride`-th of the first item's queries, without the batch axis.
 Array everyNthQuery(const Array& array, std::int64_t stride) {
   std::vector<std::int64_t> queries;
   for (std::int64_t query = 0; query < array.dim(1); query += stride) queries.push_back(query);
@@ -90,14 +91,20 @@ StoredArrays keepCaptured(const Problem& problem, const Outputs& outputs, bool f
   const Array& weights = problem.inputs[kWeights];
   const auto heads = weights.dim(2);
   const std::int64_t stride = full ? 1 : divideUp(weights.size() / weights.dim(0), kMaxSamples);
-  StoredArrays kept{.outputs = outputs,
-                    .view = {{"levels", problem.inputs[kShapes]},
-                             {"query_stride", Array::of<std::int64_t>({1}, {stride})},
-                             {"value_norms", headNorms(widened(problem.inputs[kValue]), heads)},
-                             {"output_norms", headNorms(outputs[0], heads)},
-                             {"received", receivedWeights(problem)},
-                             {"locations", everyNthQuery(problem.inputs[kLocations], stride)},
-                             {"weights", everyNthQuery(weights, stride)}}};
+  CapturedAttentionArrays picture{.levels = {},
+                                  .valueNorms = headNorms(widened(problem.inputs[kValue]), heads),
+                                  .receivedWeights = receivedWeights(problem),
+                                  .outputNorms = headNorms(outputs[0], heads),
+                                  .queryStride = stride,
+                                  .locations = everyNthQuery(problem.inputs[kLocations], stride),
+                                  .weights = everyNthQuery(weights, stride)};
+  const auto shapes = problem.inputs[kShapes].values<std::int64_t>();
+  std::int64_t start = 0;
+  for (std::size_t i = 0; i < shapes.size(); i += 2) {
+    picture.levels.push_back({.start = start, .width = shapes[i + 1], .height = shapes[i]});
+    start += shapes[i] * shapes[i + 1];
+  }
+  StoredArrays kept{.outputs = outputs, .view = picture.encode()};
   kept.strides = {full ? 1 : divideUp(outputs[0].size(), kMaxOutputElements)};
   kept.outputs[0] = outputs[0].everyNthRow(kept.strides[0]);
   return kept;

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "kernels/core/error.h"
+#include "kernels/core/pictures/attention_arrays.h"
 #include "kernels/core/warped_view.h"
 #include "kernels/harness/dense/maps.h"
 #include "kernels/harness/dense/pair.h"
@@ -151,12 +152,7 @@ Problem AttentionOp::problem(const Arrays& input, const Params& params) const {
       received[pixel - match.disparity[k]] += weights[k];
     }
   }
-  auto* shownReceived =
-      (problem.context["received"] = Array(DType::UInt16, {height, width})).data<std::uint16_t>();
-  for (const float total : received) {
-    *shownReceived++ =
-        static_cast<std::uint16_t>(std::min(std::lround(total * warped::kReceivedUnit), 65535L));
-  }
+  problem.context["received"] = Array::adopt({height, width}, std::move(received));
   return inPrecision(std::move(problem), precisionOf(params), {kValue});
 }
 
@@ -181,7 +177,18 @@ Metrics AttentionOp::metrics(const Problem& problem, const Outputs& outputs) con
 StoredArrays AttentionOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
   if (!problem.context.contains("left")) return keepCaptured(problem, outputs, full);
   const Array& left = problem.context.at("left");
-  StoredArrays kept{.outputs = outputs, .view = keptInputs(spec, problem, problem.context, full)};
+  const BackgroundImage background = backgroundOf(left, full);
+  const auto thinnedLikeLeft = [&](const char* name) {
+    return problem.context.contains(name) ? problem.context.at(name).thinned(background.stride) : Array();
+  };
+  const StereoAttentionArrays picture{.left = background,
+                                      .right = thinnedLikeLeft("right"),
+                                      .groundTruth = thinnedLikeLeft("truth"),
+                                      .matchDisparities = thinnedLikeLeft("matches"),
+                                      .matchWeights = thinnedLikeLeft("weights"),
+                                      .receivedWeights = thinnedLikeLeft("received")};
+  StoredArrays kept{.outputs = outputs, .view = picture.encode()};
+  if (full) kept.view.merge(inputPortArrays(spec, problem));
   if (!full && strideFor(left, kMaxWholeOutputPixels) > 1) {
     kept.strides = {strideFor(left, kMaxThinnedOutputPixels)};
     const Array thinned =
