@@ -1,7 +1,9 @@
 #include <QTest>
 
+#include <set>
 #include "tests/ui/driver.h"
 #include "ui/models/text.h"
+#include "ui/pictures/result_view.h"
 
 namespace ks::test {
 namespace {
@@ -99,6 +101,15 @@ TEST_F(Window, ADamagedArrayCostsOnlyThePicture) {
   launch({folder});
   waitFor([&] { return rows() == 3; });
   EXPECT_TRUE(mentions(text("no-picture"), "cloud-"));
+}
+
+TEST(PictureKinds, EachHasAWidgetOfItsOwn) {
+  std::set<std::string> classes;
+  for (const PictureKind* kind : pictureKinds()) {
+    const std::unique_ptr<ui::ResultView> view(ui::makeResultView(*kind));
+    classes.insert(view->metaObject()->className());
+  }
+  EXPECT_EQ(classes.size(), pictureKinds().size());
 }
 
 TEST(Screenshot, NeedsNoDisplayAndSaysWhenThereIsNoOpenGl) {
