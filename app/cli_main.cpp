@@ -3,6 +3,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/completion.h"
 #include "profiling/base/version.h"
+#include "profiling/user_code/kernel_kind.h"
 
 namespace {
 
@@ -10,7 +11,7 @@ using ks::cli::Arguments;
 
 // One value each time, so that a flag never swallows the op names after it.
 void addRepeatable(CLI::App& command, const char* name, std::vector<std::string>& values, const char* type,
-                   const char* help) {
+                   const std::string& help) {
   command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
@@ -51,7 +52,8 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   ks::Request& request = arguments.request;
   addRepeatable(command, "--variant", request.variants, "NAME",
                 "Run only this variant, beside the reference");
-  addRepeatable(command, "--kernel", request.kernels, "FILE", "Add your .cu, .cpp or .so file as a variant");
+  addRepeatable(command, "--kernel", request.kernels, "FILE",
+                "Add your " + ks::listExtensions(ks::FileRole::Kernel) + " file as a variant");
   CLI::Option* stress =
       command.add_flag("--stress", request.stress,
                        "Run the long set of edge cases, with large sizes, and shrink an input that fails");

@@ -13,13 +13,16 @@ namespace {
 
 constexpr std::size_t kMaxBuilds = 256;
 
-bool contains(const Argv& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
 
 OpSpec& specNamed(std::vector<OpSpec>& specs, const std::string& name) {
   return specs[&findSpec(specs, name) - specs.data()];
 }
 
-// After the reference and the user's earlier ones, so that their verdicts come first.
+// A user variant goes after the reference and the earlier user variants, so that its verdict comes before
+// those of the built-in variants.
 void addVariant(OpSpec& spec, VariantSpec variant) {
   const auto builtIn = std::find_if(spec.variants.begin() + 1, spec.variants.end(),
                                     [](const VariantSpec& other) { return other.file.empty(); });
@@ -63,9 +66,7 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
       throw InputError(fmt::format("there is an op '{}' already; give the one in {} another name",
                                    op.spec.name, op.path.string()));
     onFile(op.reference.filename().string());
-    auto contents = isKernelFile(op.reference)
-                        ? KernelFile::read(op.reference.string()).contents
-                        : std::map<std::string, std::string>{{op.reference.string(), readFile(op.reference)}};
+    auto contents = op.readReference().contents;
     contents[(op.path / "spec.json").string()] = readFile(op.path / "spec.json");
     const Message question = loading("load op", {{"folder", op.path.string()}}, contents);
     try {
@@ -93,9 +94,9 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
   return request_;
 }
 
-// An op's parameter comes before a constant of the same name.
-std::vector<Extensions::Constants> Extensions::buildsOf(const KernelFile& file,
-                                                        const std::vector<OpSpec>& specs) {
+// One build for each combination of the constants' values. An op's parameter takes precedence over a
+// constant of the same name.
+std::vector<Constants> Extensions::buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs) {
   std::vector<Constants> builds(1);
   for (const auto& [name, values] : request_.settings) {
     const auto hasIt = [&](const std::string& op) { return findSpec(specs, op).findParam(name) != nullptr; };
@@ -118,12 +119,12 @@ std::vector<Extensions::Constants> Extensions::buildsOf(const KernelFile& file,
 
 void Extensions::installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs) {
   const KernelFile& file = kernel.file;
-  Argv ops = kernel.op.empty() ? request_.ops : Argv{kernel.op};
+  std::vector<std::string> ops = kernel.op.empty() ? request_.ops : std::vector{kernel.op};
   for (const auto& spec : specs) {
     if (request_.ops.empty()) ops.push_back(spec.name);
   }
   if (!file.ops.empty()) {
-    const Argv asked = ops;
+    const auto asked = ops;
     std::erase_if(ops, [&](const std::string& op) { return !contains(file.ops, op); });
     if (ops.empty())
       throw InputError(fmt::format("{} is a kernel for {}, not for {}", file.path.string(),
@@ -137,14 +138,14 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
            std::ranges::any_of(
                ops, [&](const std::string& op) { return findSpec(specs, op).findVariant(name) != nullptr; });
   };
-  const Argv names{file.path.stem().string(), file.path.filename().string(), file.name()};
+  const std::array names{file.path.stem().string(), file.path.filename().string(), file.name()};
   const std::string stem = *std::find_if_not(names.begin(), names.end() - 1, isTaken);
   std::erase(request_.variants, stem);
 
   const auto builds = buildsOf(file, specs);
-  std::size_t refused = 0;
+  std::size_t failedBuilds = 0;
   for (const Constants& constants : builds) {
-    Argv parts;
+    std::vector<std::string> parts;
     for (const auto& [name, value] : constants) parts.push_back(fmt::format("{}={}", name, value));
     const std::string variant = parts.empty() ? stem : fmt::format("{}[{}]", stem, fmt::join(parts, ","));
     builds_[variant] = {&kernel, constants};
@@ -153,7 +154,7 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
       installBuild(variant, ops, connection, specs);
       continue;
     } catch (const InputError& error) {
-      if (++refused == builds.size()) throw;
+      if (++failedBuilds == builds.size()) throw;
       failures_[variant] = {Verdict::Error, error.what(), {}};
     } catch (const WorkerLost& lost) {
       failures_[variant] = {lost.verdict, fmt::format("{}, while its library was loaded", lost.what()), {}};
@@ -164,8 +165,8 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
   }
 }
 
-void Extensions::installBuild(const std::string& variant, const Argv& ops, Connection& connection,
-                              std::vector<OpSpec>& specs) {
+void Extensions::installBuild(const std::string& variant, const std::vector<std::string>& ops,
+                              Connection& connection, std::vector<OpSpec>& specs) {
   const auto& [kernel, constants] = builds_.at(variant);
   Message question =
       loading("load kernel",
@@ -175,7 +176,7 @@ void Extensions::installBuild(const std::string& variant, const Argv& ops, Conne
   for (const auto& [op, device] : answer.at("devices").items())
     addVariant(specNamed(specs, op),
                {variant, device, "your kernel", answer.at("unavailable"), kernel->file.name()});
-  // Later workers take this very build, even if the file has been saved again since.
+  // Later workers load this same build, even if the file has been saved again since.
   question.body["library"] = answer.at("library");
   if (!answer.at("library").get<std::string>().empty()) connection.remember(std::move(question));
 }
@@ -186,8 +187,9 @@ const Judgement* Extensions::failureOf(const std::string& variant) const {
 }
 
 Argv Extensions::wordsFor(const std::string& op, const std::string& variant) const {
-  const auto own = std::ranges::find_if(ops_, [&](const OpFolder& folder) { return folder.spec.name == op; });
-  Argv words{own != ops_.end() ? own->path.string() : op, "--variant", variant};
+  const auto userOp =
+      std::ranges::find_if(ops_, [&](const OpFolder& folder) { return folder.spec.name == op; });
+  Argv words{userOp != ops_.end() ? userOp->path.string() : op, "--variant", variant};
   if (const auto found = builds_.find(variant); found != builds_.end()) {
     const auto& [kernel, constants] = found->second;
     words.back() = kReference;

@@ -20,13 +20,12 @@ class Extensions {
 
   /// The verdict of a variant that never got as far as being called, or null.
   const Judgement* failureOf(const std::string& variant) const;
-  /// The words that bring this op and variant into another command.
+  /// The command-line arguments that select this op and variant.
   Argv wordsFor(const std::string& op, const std::string& variant) const;
   /// Each file's path and hash, for run.json.
   Json describe() const;
 
  private:
-  using Constants = std::map<std::string, std::string>;
   struct Kernel {
     KernelFile file;
     std::string op;  ///< if it lies in that op's folder
@@ -39,7 +38,7 @@ class Extensions {
   Message loading(const char* type, Json body, const std::map<std::string, std::string>& contents) const;
   std::vector<Constants> buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs);
   void installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs);
-  void installBuild(const std::string& variant, const Argv& ops, Connection& connection,
+  void installBuild(const std::string& variant, const std::vector<std::string>& ops, Connection& connection,
                     std::vector<OpSpec>& specs);
 
   const Request& given_;
@@ -48,7 +47,7 @@ class Extensions {
   std::vector<Kernel> kernels_;
   std::map<std::string, Build> builds_;
   std::map<std::string, Judgement> failures_;
-  Argv constantsSet_;
+  std::vector<std::string> constantsSet_;
 };
 
 }  // namespace ks

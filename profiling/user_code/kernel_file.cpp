@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 #include <sstream>
 
 #include "kernels/core/error.h"
@@ -14,75 +13,6 @@ namespace ks {
 namespace fs = std::filesystem;
 namespace {
 
-// std::regex recurses for each character.
-constexpr std::size_t kLongestLine = 1000;
-
-void addOnce(Argv& words, const std::string& word) {
-  if (std::ranges::count(words, word) == 0) words.push_back(word);
-}
-
-class Scanner {
- public:
-  explicit Scanner(KernelFile& file) : file_(file) {}
-
-  void scan(const fs::path& path) {
-    static const std::regex kInclude(R"re(^\s*#\s*include\s*(["<])([^">]+))re");
-    static const std::regex kDirective(R"(^\s*//\s*kernelscope:\s*(\w+)(.*?)\s*$)");
-    static const std::regex kOffer(R"(^[^/#]*\bKS_KERNEL\s*\(\s*(\w+))");
-    static const std::regex kGuard(R"(^\s*#\s*ifndef\s+(\w+))");
-    static const std::regex kDefine(R"(^\s*#\s*define\s+(\w+)\s+([-+.\w]+)\s*(/.*)?\s*$)");
-    const auto [entry, isNew] = file_.contents.try_emplace(path.string());
-    if (!isNew) return;
-    std::istringstream lines(entry->second = readFile(path));
-    std::string guard;
-    std::smatch match;
-    for (std::string line; std::getline(lines, line);) {
-      if (line.size() > kLongestLine) continue;
-      if (std::regex_search(line, match, kInclude)) {
-        include(path.parent_path(), match[2], match[1] == "\"");
-      } else if (std::regex_search(line, match, kDirective)) {
-        obey(path, match[1], splitAsShell(match.str(2)));
-      } else if (std::regex_search(line, match, kOffer)) {
-        addOnce(file_.ops, match[1]);
-      } else if (std::regex_search(line, match, kGuard)) {
-        guard = match[1];
-      } else if (std::regex_search(line, match, kDefine) && match[1] == guard) {
-        file_.constants.try_emplace(guard, match[2]);
-      }
-    }
-  }
-
- private:
-  void include(const fs::path& folder, const std::string& name, bool nearby) {
-    file_.usesTorch = file_.usesTorch || name.starts_with("torch/") || name.starts_with("ATen/") ||
-                      name.starts_with("c10/");
-    std::vector<fs::path> folders(nearby ? 1 : 0, folder);
-    for (const auto& flag : file_.flags) {
-      if (flag.starts_with("-I")) folders.emplace_back(flag.substr(2));
-    }
-    std::error_code ignored;
-    const auto found = std::ranges::find_if(
-        folders, [&](const fs::path& each) { return fs::is_regular_file(each / name, ignored); });
-    if (found != folders.end()) scan((*found / name).lexically_normal());
-  }
-
-  void obey(const fs::path& path, const std::string& verb, const Argv& words) {
-    if (verb != "flags" && verb != "omits")
-      throw InputError(fmt::format("{}: 'kernelscope: {}' means nothing; there are 'flags' and 'omits'",
-                                   path.string(), verb));
-    for (const auto& word : words) {
-      const bool namesFolder =
-          verb == "flags" && word.size() > 2 && (word.starts_with("-I") || word.starts_with("-L"));
-      (verb == "flags" ? file_.flags : file_.omitted)
-          .push_back(namesFolder ? word.substr(0, 2) +
-                                       (path.parent_path() / word.substr(2)).lexically_normal().string()
-                                 : word);
-    }
-  }
-
-  KernelFile& file_;
-};
-
 void replaceAll(std::string& text, std::string_view mark, std::string_view with) {
   for (auto at = text.find(mark); at != std::string::npos; at = text.find(mark, at + with.size()))
     text.replace(at, mark.size(), with);
@@ -90,34 +20,39 @@ void replaceAll(std::string& text, std::string_view mark, std::string_view with)
 
 }  // namespace
 
-bool isKernelFile(const fs::path& path) {
-  constexpr std::array kEndings{".cu", ".cpp", ".cc", ".cxx", ".c", ".so"};
-  return std::ranges::count(kEndings, path.extension().string()) > 0;
-}
-
 fs::path KernelFile::pathIn(const std::string& name) {
   std::error_code ignored;
   return fs::exists(name, ignored) ? name : name.substr(0, name.find(':', name.rfind('/') + 1));
 }
 
 KernelFile KernelFile::read(const std::string& name) {
-  KernelFile file;
   std::error_code ignored;
-  const std::string path = pathIn(name).string();
-  if (path != name) file.torchOp = name.substr(path.size() + 1);
-  file.path = fs::absolute(path, ignored).lexically_normal();
-  if (!fs::exists(file.path, ignored)) throw InputError(fmt::format("the kernel {} does not exist", name));
-  if (!isKernelFile(file.path))
-    throw InputError(fmt::format("{} is no kernel: that is a .cu, .cpp, .c or .so file", name));
-  if (!file.isLibrary()) {
-    Scanner(file).scan(file.path);
-    return file;
-  }
-  constexpr std::string_view kSymbol = "ks_kernel_";
-  const std::string& bytes = file.contents[file.path.string()] = readFile(file.path);
-  for (auto at = bytes.find(kSymbol); at != std::string::npos; at = bytes.find(kSymbol, at + 1))
-    addOnce(file.ops, bytes.c_str() + at + kSymbol.size());
+  const std::string given = pathIn(name).string();
+  const fs::path path = fs::absolute(given, ignored).lexically_normal();
+  if (!fs::exists(path, ignored)) throw InputError(fmt::format("the kernel {} does not exist", name));
+  const KernelKind* kind = findKernelKind(path, FileRole::Kernel);
+  if (kind == nullptr)
+    throw InputError(fmt::format("{} is not a kernel file: its name must end in {}", name,
+                                 listExtensions(FileRole::Kernel)));
+  KernelFile file = read(path, *kind);
+  if (given != name) file.torchOp = name.substr(given.size() + 1);
   return file;
+}
+
+KernelFile KernelFile::read(const fs::path& path, const KernelKind& kind) {
+  KernelFile file;
+  file.path = path;
+  file.kind = &kind;
+  if (kind.scan != nullptr) {
+    kind.scan(file);
+  } else {
+    file.contents[path.string()] = readFile(path);
+  }
+  return file;
+}
+
+void KernelFile::addOp(const std::string& op) {
+  if (std::ranges::count(ops, op) == 0) ops.push_back(op);
 }
 
 std::string starterFor(const std::string& op, const fs::path& file) {

@@ -1,36 +1,37 @@
-// A user's kernel, as far as reading its file can tell. Nothing here compiles or loads it.
+// What can be learned about a user's kernel by reading its file. Nothing here compiles or loads it.
 #pragma once
 
 #include <filesystem>
 #include <map>
 
 #include "profiling/base/process.h"
+#include "profiling/user_code/kernel_kind.h"
 
 namespace ks {
 
 struct KernelFile {
   std::filesystem::path path;  ///< absolute
-  std::string torchOp;         ///< from FILE:NAME, which picks one of the torch ops that it registers
-  /// It, and the headers of the user's that it includes, by their paths.
+  const KernelKind* kind = nullptr;
+  std::string torchOp;  ///< the NAME of FILE:NAME, which selects one of the torch ops that the file registers
+  /// The bytes of the file and of the user's headers that it includes, by path.
   std::map<std::string, std::string> contents;
-  Argv ops;                                      ///< that it offers through KS_KERNEL
-  std::map<std::string, std::string> constants;  ///< what it defines inside an #ifndef, with the default
-  Argv flags;                                    ///< from "// kernelscope: flags ..."
-  Argv omitted;                                  ///< from "// kernelscope: omits ..."
+  std::vector<std::string> ops;      ///< that it implements through KS_KERNEL
+  Constants constants;               ///< the macros that it defines inside an #ifndef, with their defaults
+  Argv flags;                        ///< from "// kernelscope: flags ..."
+  std::vector<std::string> omitted;  ///< the outputs in "// kernelscope: omits ..."
   bool usesTorch = false;
 
-  /// Throws InputError.
+  /// Reads a kernel that is named as FILE or FILE:NAME. Throws InputError.
   static KernelFile read(const std::string& name);
+  /// Reads a file whose kind is known, by its absolute path. Throws InputError.
+  static KernelFile read(const std::filesystem::path& path, const KernelKind& kind);
   /// The FILE of FILE:NAME.
   static std::filesystem::path pathIn(const std::string& name);
-  bool isLibrary() const { return path.extension() == ".so"; }
-  bool isCuda() const { return path.extension() == ".cu"; }
-  /// What `read` takes.
+  /// FILE or FILE:NAME, as `read` takes it.
   std::string name() const { return path.string() + (torchOp.empty() ? "" : ":" + torchOp); }
+  /// Does nothing if the op is already among `ops`.
+  void addOp(const std::string& op);
 };
-
-/// By its name's ending.
-bool isKernelFile(const std::filesystem::path& path);
 
 /// A short kernel that is right for the op, in CUDA or C++ as the file's ending says; or for ".h", the
 /// header. Throws InputError.

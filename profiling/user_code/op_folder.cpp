@@ -10,9 +10,9 @@
 
 #include <ranges>
 #include "kernels/core/error.h"
+#include "kernels/core/pictures/map_arrays.h"
 #include "kernels/include/kernelscope.h"
 #include "profiling/base/files.h"
-#include "profiling/user_code/kernel_file.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -94,7 +94,7 @@ ParamSpec paramOf(const Json& json) {
                   type == "choice" ? Type::Choice : (type == "real" ? Type::Real : Type::Integer),
                   json.value("min", -reach),
                   json.value("max", reach),
-                  json.value("choices", Argv()),
+                  json.value("choices", std::vector<std::string>()),
                   {}};
   if (param.min > param.max) throw InputError(fmt::format("'min' of {} is above its 'max'", what));
   try {
@@ -152,7 +152,7 @@ void readSpec(const Json& json, OpFolder& op) {
   spec.name = identifierIn(json);
   spec.title = json.value("title", spec.name);
   spec.input = kGenerated;
-  spec.view = "maps";
+  spec.view = MapArrays::kSpecView;
   std::set<std::string> names;
   const auto claim = [&](const std::string& name) {
     if (!names.insert(name).second) throw InputError(fmt::format("the name '{}' is used twice", name));
@@ -199,7 +199,7 @@ DType typeOf(const PortSpec& port) { return parseDType(port.shape.substr(port.sh
 
 OpFolder OpFolder::read(const fs::path& folder) {
   if (!isOpFolder(folder))
-    throw InputError(fmt::format("{} is no op's folder: it has no spec.json", folder.string()));
+    throw InputError(fmt::format("{} is not an op's folder: it has no spec.json", folder.string()));
   OpFolder op;
   op.path = fs::canonical(folder);
   try {
@@ -215,17 +215,18 @@ OpFolder OpFolder::read(const fs::path& folder) {
     const fs::path& path = entry.path();
     if (path.stem() != kReference) {
       if (isKernelFile(path) && !path.filename().string().starts_with('.')) op.kernels.push_back(path);
-    } else if (isKernelFile(path) || path.extension() == ".py" || path.extension() == ".pt") {
+    } else if (const KernelKind* kind = findKernelKind(path, FileRole::Reference)) {
       if (!op.reference.empty())
         throw InputError(fmt::format("{} has two references, {} and {}; keep one", folder.string(),
                                      op.reference.filename().string(), path.filename().string()));
       op.reference = path;
+      op.referenceKind = kind;
     }
   }
   if (op.reference.empty())
-    throw InputError(fmt::format(
-        "{} has no reference: that is reference.py, reference.cpp, or a saved module as reference.pt",
-        folder.string()));
+    throw InputError(
+        fmt::format("{} has no reference: it needs a file named reference, with the extension {}",
+                    folder.string(), listExtensions(FileRole::Reference)));
   std::ranges::sort(op.kernels);
   op.spec.variants[0].file = op.reference.string();
   return op;

@@ -7,13 +7,14 @@
 
 #include "kernels/core/array.h"
 #include "kernels/core/spec.h"
+#include "profiling/user_code/kernel_file.h"
 
 namespace ks {
 
 /// How an input is generated.
 struct Fill {
   bool normal = true;
-  /// The mean and deviation; or the ends of a uniform range. A text is the name of a parameter.
+  /// The mean and standard deviation, or the ends of a uniform range. A string is the name of a parameter.
   ParamValue first = 0.0, second = 1.0;
 };
 
@@ -21,20 +22,22 @@ struct OpFolder {
   std::filesystem::path path;  ///< absolute
   OpSpec spec;
   std::vector<Fill> fills;
-  double tolerance = 0;   ///< as a share of the signal; 0 to follow the outputs' types
-  bool readsAll = false;  ///< whether every input counts toward the floor
+  double tolerance = 0;   ///< relative to the output's spread; 0 for the default of each output's type
+  bool readsAll = false;  ///< whether every input counts toward the minimum traffic
   std::filesystem::path reference;
+  const KernelKind* referenceKind = nullptr;
   std::vector<std::filesystem::path> kernels;
 
-  /// Reads the spec alone. Throws InputError.
+  /// Reads the spec, and finds the other files. Throws InputError.
   static OpFolder read(const std::filesystem::path& folder);
+  KernelFile readReference() const { return KernelFile::read(reference, *referenceKind); }
 };
 
 bool isOpFolder(const std::filesystem::path& path);
 /// The type that follows the brackets of an own op's shape.
 DType typeOf(const PortSpec& port);
 
-/// Runs the reference on the CPU too, beside a GPU's.
+/// The variant that runs the reference on the CPU as well, when the chosen device is a GPU.
 inline constexpr const char* kReferenceOnCpu = "reference-cpu";
 
 }  // namespace ks

@@ -1,4 +1,5 @@
-// The compilers for a user's code: the one that a variable names, else the build's own, else one on PATH.
+// Finds the compilers for a user's code: the one that an environment variable names, or else the one that
+// KernelScope was built with, or else one on PATH.
 #pragma once
 
 #include "profiling/base/process.h"

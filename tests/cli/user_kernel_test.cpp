@@ -66,7 +66,7 @@ TEST_F(UserKernel, NewWritesAFileAndOverwritesNone) {
   const std::string file = scratch.path("my kernel.cu");
   EXPECT_EQ(kernelscope({"new", "knn", "--out", file, "--json"}).json()["command"],
             "kernelscope run knn --kernel '" + file + "'");
-  EXPECT_EQ(KernelFile::read(file).ops, Argv{"knn"});
+  EXPECT_EQ(KernelFile::read(file).ops, std::vector<std::string>{"knn"});
   expectRefused(kernelscope({"new", "fps", "--out", file}), "already exists");
   expectRefused(kernelscope({"new", "nope", "--out", scratch.path("a.cu")}), "there is no op 'nope'");
   expectRefused(kernelscope({"new", "fps", "--out", scratch.path("a.rs")}), ".cu or .cpp");
@@ -85,6 +85,12 @@ TEST_F(UserKernel, ErrorsHaveTheirFileAndLine) {
                          {{"KS_KERNEL(", "#undef KS_ABI_VERSION\n#define KS_ABI_VERSION 99\nKS_KERNEL("}})),
       "version 99");
   EXPECT_FALSE(fs::exists(scratch.path("runs")));
+}
+
+TEST_F(UserKernel, AFileOfAnotherKindIsToldTheExtensions) {
+  for (const char* name : {"a.rs", "a.pt"})
+    expectRefused(run("fps", scratch.write(name, "x")), "must end in .cu, .cpp, .cc, .cxx, .c or .so");
+  EXPECT_TRUE(mentions(kernelscope({"run", "--help"}).out, ".cxx"));
 }
 
 TEST_F(UserKernel, CudaIsCompiledEvenWhereItCannotRun) {

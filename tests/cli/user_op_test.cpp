@@ -89,6 +89,22 @@ TEST_F(UserOp, TheSavedResNetRunsOnEachDevice) {
   EXPECT_TRUE(caseOf(finished.json(), "reference-cpu")["median_ms"].is_number());
 }
 
+TEST_F(UserOp, AKernelMayBePlainC) {
+  const std::string folder = write("0");
+  fs::remove(scratch.path("shift/mine.cpp"));
+  scratch.write("shift/mine.c", R"(#include <kernelscope.h>
+      static KsStatus launch(const KsCall* call) {
+        const float *x = call->inputs[0].data, offset = call->params[1].real;
+        float* y = call->outputs[0].data;
+        for (int i = 0, n = ks_elements(call->outputs); i < n; ++i) y[i] = x[i] + offset;
+        return (KsStatus){0};
+      }
+      KS_KERNEL(shift, KS_DEVICE_CPU, 0, launch, 0);)");
+  const Finished finished = run(folder);
+  ASSERT_EQ(finished.code, 0) << finished.err;
+  EXPECT_EQ(caseOf(finished.json(), "mine")["verdict"], "identical");
+}
+
 TEST_F(UserOp, AnOffsetHidesNoFault) {
   EXPECT_EQ(mine("nextafterf(x[i] + offset, 0)")["verdict"], "equivalent");
   EXPECT_EQ(mine("offset")["verdict"], "wrong");
@@ -212,6 +228,8 @@ TEST_F(UserOp, ABadFolderIsToldWhatIsWrong) {
   EXPECT_TRUE(mentions(errorAfter("reference.pt", "x"), "two references"));
   fs::remove(scratch.path("shift/reference.py"));
   EXPECT_TRUE(mentions(run(scratch.path("shift")).err, "cannot be loaded as TorchScript"));
+  fs::remove(scratch.path("shift/reference.pt"));
+  EXPECT_TRUE(mentions(run(scratch.path("shift")).err, ".so, .py or .pt"));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 // An editor's save is several events, and between them the file may be empty or gone.
 constexpr int kSettlingMs = 200;
 
-void take(const KernelFile& file, UserCode::Item& item) {
+void addFile(const KernelFile& file, UserCode::Item& item) {
   item.constants.insert(file.constants.begin(), file.constants.end());
   for (const auto& content : file.contents) item.stamps[content.first] = stampOf(content.first);
 }
@@ -21,7 +21,7 @@ UserCode::Item read(const std::string& name) {
     const KernelFile file = KernelFile::read(name);
     item.name = file.name();
     item.ops = file.ops;
-    take(file, item);
+    addFile(file, item);
     return item;
   }
   const OpFolder folder = OpFolder::read(name);
@@ -30,9 +30,9 @@ UserCode::Item read(const std::string& name) {
   item.ops = {folder.spec.name};
   for (const auto& path : {folder.path / "spec.json", folder.reference})
     item.stamps[path.string()] = stampOf(path);
-  if (isKernelFile(folder.reference)) take(KernelFile::read(folder.reference.string()), item);
+  if (folder.referenceKind->scan != nullptr) addFile(folder.readReference(), item);
   item.constants.clear();
-  for (const auto& path : folder.kernels) take(KernelFile::read(path.string()), item);
+  for (const auto& path : folder.kernels) addFile(KernelFile::read(path.string()), item);
   return item;
 }
 
@@ -121,7 +121,7 @@ OpSpec UserCode::withConstants(OpSpec spec) const {
 }
 
 void UserCode::addTo(Request& request) const {
-  const Argv ops = request.ops;
+  const auto ops = request.ops;
   for (const Item& item : items_) {
     if (!item.used || std::ranges::none_of(ops, [&](const std::string& op) { return item.isFor(op); }))
       continue;

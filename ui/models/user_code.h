@@ -16,10 +16,10 @@ class UserCode : public QObject {
 
  public:
   struct Item {
-    std::string name;            ///< as a command takes it
-    std::optional<OpSpec> spec;  ///< of an op's folder
-    Argv ops;                    ///< that it is for; empty if it does not say
-    std::map<std::string, std::string> constants;
+    std::string name;              ///< as a command takes it
+    std::optional<OpSpec> spec;    ///< of an op's folder
+    std::vector<std::string> ops;  ///< that it is for; empty if it does not say
+    Constants constants;
     std::map<std::string, std::string> stamps;  ///< by path
     bool used = true;
 
@@ -29,19 +29,19 @@ class UserCode : public QObject {
   UserCode();
 
   const std::vector<Item>& items() const { return items_; }
-  /// Takes the place of one of the same name. Throws InputError.
+  /// Replaces any item of the same name. Throws InputError.
   const Item& add(const std::filesystem::path& path);
   void remove(int index);
   void setUsed(int index, bool used);
 
   /// The op's parameters, and after them its kernels' constants.
   OpSpec withConstants(OpSpec spec) const;
-  /// Adds the kernels for the request's ops, and puts an own op's folder in its name's place.
+  /// Adds the kernels for the request's ops, and puts a user op's folder in the place of its name.
   void addTo(Request& request) const;
 
  signals:
   void changed();
-  /// One that is in use has new contents.
+  /// The files of an item that is in use have changed on disk.
   void saved(const ks::ui::UserCode::Item& item);
   void unreadable(const QString& why);
 

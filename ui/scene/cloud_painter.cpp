@@ -29,7 +29,8 @@ vtkSmartPointer<vtkActor> actorOf(vtkPolyData* data) {
   return actor;
 }
 
-// Of each run of `parts` points it takes one. Which one varies, or a scanner's lines would show as stripes.
+// Takes one of every `parts` consecutive points. Which one varies, or a scanner's lines would show as
+// stripes.
 template <class Colouring>
 vtkSmartPointer<vtkActor> pointActor(const Array& positions, std::int64_t part, std::int64_t parts,
                                      Colouring colourOf) {
@@ -126,7 +127,7 @@ void aim(vtkRenderer& renderer, const CloudPainter::View& view) {
   camera->SetClippingRange(DepthImage::kNear * distance, 1e4 * distance);
 }
 
-// By where their elements are, since comparing ten million would take longer than drawing some.
+// Arrays are compared by address, since comparing ten million points would take longer than drawing a part.
 bool isSame(const Cloud& a, const Cloud& b) {
   const auto keyOf = [](const Cloud& cloud) {
     return std::tuple(cloud.points.bytes().data(), cloud.values.bytes().data(), cloud.colours.bytes().data(),

@@ -8,8 +8,8 @@
 
 namespace ks::ui {
 
-/// Draws a CloudScene, on the canvas's thread. The cloud is dealt into parts, each of which covers all of it
-/// thinly; they are laid together over as many frames as the view stays still for.
+/// Draws a CloudScene, on the canvas's thread. The cloud is split into interleaved parts, each a sparse
+/// sample of the whole. While the view stays still, later frames composite more of them by depth.
 class CloudPainter {
  public:
   struct View {
@@ -21,7 +21,7 @@ class CloudPainter {
   };
 
   Frame paint(Canvas& canvas, const CloudPicture& picture, const View& view);
-  /// Of all that it holds. It can still be used.
+  /// Frees its VTK and OpenGL resources. It can still be used afterwards.
   void release(Canvas& canvas);
 
  private:

@@ -51,8 +51,8 @@ struct CloudPicture {
   CloudLook look;
 };
 
-/// A cloud, with dots on some of its points. Each new view gets an even share of at most kPointsAtOnce first,
-/// and the rest in later frames.
+/// A cloud, with dots on some of its points. Each new view gets a uniform sample of at most kPointsAtOnce
+/// first, and the rest in later frames.
 class CloudScene : public Scene {
  public:
   static constexpr std::int64_t kPointsAtOnce = 200'000;

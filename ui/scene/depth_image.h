@@ -1,4 +1,4 @@
-// Pictures that know how far away each pixel is, so that they can be laid together and shaded.
+// Pictures that know how far away each pixel is, so that they can be composited and shaded.
 #pragma once
 
 #include "kernels/core/array.h"
@@ -6,7 +6,7 @@
 namespace ks::ui {
 
 struct DepthImage {
-  /// The near plane, as a share of the distance to the focus. The far one is as good as infinite.
+  /// The near plane, as a fraction of the distance to the focus. The far plane is effectively infinite.
   static constexpr double kNear = 0.01;
 
   Array colours;  ///< [H,W,3] uint8

@@ -21,7 +21,7 @@ struct Orbit {
   double azimuth = 200;
   double elevation = 33;
 
-  /// Round the bulk of the points [N,3], so that a few far returns do not shrink the rest to a speck.
+  /// Frames the bulk of the points [N,3], so that a few far returns do not shrink the rest to a speck.
   static Orbit fitting(const Array& points);
   /// Widens it, if need be, to hold these points too.
   void include(const Array& points);

@@ -67,6 +67,8 @@ void FileMenu::openRecent(int row) {
 }
 
 void FileMenu::askForFiles() {
+  QStringList kernelPatterns;
+  for (const auto& extension : extensionsFor(FileRole::Kernel)) kernelPatterns << "*" + qt(extension);
   const QStringList kinds{
       tr("All files (*)"),
       tr("Clouds and tensors (%1)")
@@ -74,7 +76,7 @@ void FileMenu::askForFiles() {
                "*.safetensors *.h5 *.hdf5 *.parquet *.feather *.pt *.pth *.xyz* *.txt *.csv *.tsv *.asc "
                "*.pts"),
       tr("Images (%1)").arg("*.png *.jpg *.jpeg *.webp *.pgm *.ppm *.tif *.tiff *.pfm"),
-      tr("Kernels (%1)").arg("*.cu *.cpp *.cc *.cxx *.c *.so"),
+      tr("Kernels (%1)").arg(kernelPatterns.join(' ')),
       tr("Traces and results (%1)").arg("*.nsys-rep *.sqlite *.json *.json.gz *.chrome_trace")};
   std::vector<std::filesystem::path> paths;
   for (const auto& name :

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -10,6 +9,7 @@
 #include "kernels/core/error.h"
 #include "kernels/libtorch/torch_callable.h"
 #include "profiling/base/files.h"
+#include "profiling/worker/user_code/compiler.h"
 #include "profiling/worker/user_code/user_op.h"
 
 namespace ks {
@@ -19,8 +19,8 @@ namespace {
 // Without a GPU, a .cu file is still compiled, for its errors.
 constexpr const char* kOldestArchitecture = "75";
 
-// Puts another machine's files into the cache, under their own paths, so that relative includes hold. Returns
-// what then stands before those paths.
+// Writes the files that a remote supervisor sent into the cache, under their original paths, so that relative
+// includes still resolve. Returns the prefix that those paths now have.
 std::string unpack(const Arrays& files) {
   if (files.empty()) return "";
   const auto textOf = [](const Array& array) {
@@ -38,42 +38,7 @@ std::string unpack(const Arrays& files) {
   return root.string();
 }
 
-// The one that is asked for, or has the op's name, or is the only one.
-std::string chooseTorchOp(const Argv& registered, const KernelFile& file, const std::string& op,
-                          bool onlyOp) {
-  for (const auto& name : registered) {
-    if (name == file.torchOp || name.ends_with("::" + (file.torchOp.empty() ? op : file.torchOp)))
-      return name;
-  }
-  return registered.size() == 1 && onlyOp && file.torchOp.empty() ? registered[0] : "";
-}
-
-[[noreturn]] void refuseAsEmpty(const KernelFile& file, const Argv& registered, const Argv& ops) {
-  if (registered.empty()) {
-    throw InputError(
-        fmt::format("{} offers no kernel: it needs KS_KERNEL({}, ...), as `kernelscope new` writes it, or "
-                    "must register a torch op",
-                    file.path.string(), ops.front()));
-  }
-  throw InputError(fmt::format("{} registers {}, and it is not clear which is for {}; name it as {}:{}",
-                               file.path.string(), fmt::join(registered, ", "), fmt::join(ops, " or "),
-                               file.path.filename().string(), registered[0]));
-}
-
-KsKernel checked(const KsKernel& kernel, const KernelFile& file) {
-  if (kernel.abi_version != KS_ABI_VERSION) {
-    throw InputError(fmt::format(
-        "{} was built for version {} of the kernel interface, and this KernelScope has version {}",
-        file.path.string(), kernel.abi_version, KS_ABI_VERSION));
-  }
-  if (kernel.launch == nullptr ||
-      (kernel.device_type != KS_DEVICE_CPU && kernel.device_type != KS_DEVICE_CUDA))
-    throw InputError(fmt::format("{}: KS_KERNEL needs KS_DEVICE_CPU or KS_DEVICE_CUDA, and a launcher",
-                                 file.path.string()));
-  return kernel;
-}
-
-void omit(const Argv& names, const OpSpec& spec, UserVariant& variant) {
+void markOmitted(const std::vector<std::string>& names, const OpSpec& spec, UserVariant& variant) {
   for (std::size_t port = 1; port < spec.outputs.size(); ++port) {
     if (std::ranges::count(names, spec.outputs[port].name) > 0) variant.omitted.push_back(port);
   }
@@ -90,22 +55,23 @@ Op& findOp(const std::vector<std::unique_ptr<Op>>& ops, const std::string& name)
   return **found;
 }
 
-Target Loader::targetFor(const std::string& device) const {
-  Target target{kOldestArchitecture, machine_.at("devices").back().at("name")};
+void Loader::selectDevice(const std::string& device) {
+  gpuArchitecture_ = kOldestArchitecture;
+  processor_ = machine_.at("devices").back().at("name");
   for (const auto& known : machine_.at("devices")) {
     if (known.at("id") != device || !known.contains("compute_capability")) continue;
-    target.architecture = known.at("compute_capability");
-    std::erase(target.architecture, '.');
+    gpuArchitecture_ = known.at("compute_capability");
+    std::erase(gpuArchitecture_, '.');
   }
-  return target;
 }
 
 Json Loader::load(const Message& message) {
   const std::string root = unpack(message.arrays);
   const Json& body = message.body;
+  selectDevice(body.at("device"));
   try {
     if (message.type == "load op") {
-      loadOp(root + body.at("folder").get<std::string>(), targetFor(body.at("device")));
+      loadOp(root + body.at("folder").get<std::string>());
       return Json::object();
     }
     KernelFile file = KernelFile::read(root + body.at("file").get<std::string>());
@@ -113,9 +79,9 @@ Json Loader::load(const Message& message) {
       if (flag.starts_with("-I") && !flag.starts_with("-I" + root) && fs::exists(root + flag.substr(2)))
         flag.insert(2, root);
     }
-    return loadKernel(file, body, targetFor(body.at("device")));
+    return loadKernel(file, body);
   } catch (const InputError& error) {
-    // The user knows the files by their paths at home.
+    // The user knows the files by their paths on the supervisor's machine.
     std::string reason = error.what();
     for (auto at = reason.find(root); !root.empty() && at != std::string::npos; at = reason.find(root))
       reason.erase(at, root.size());
@@ -123,11 +89,15 @@ Json Loader::load(const Message& message) {
   }
 }
 
-const Loader::Library& Loader::open(const fs::path& library, const KernelFile& file) {
+fs::path Loader::compile(const KernelFile& file, const Constants& constants, const Compilation& compilation) {
+  return compileCached(file, constants, compilation, processor_);
+}
+
+OpenLibrary Loader::openLibrary(const fs::path& library, const KernelFile& file) {
   if (libraries_.contains(library)) return libraries_.at(library);
-  const Argv before = torchOpNames();
+  const auto before = torchOpNames();
   const Activity::Call inItsConstructors(activity_);
-  Library loaded{dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL), {}};
+  OpenLibrary loaded{dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL), {}};
   if (loaded.handle == nullptr)
     throw InputError(fmt::format("{} cannot be loaded: {}", file.path.string(), dlerror()));
   const std::set<std::string> known(before.begin(), before.end());
@@ -137,65 +107,54 @@ const Loader::Library& Loader::open(const fs::path& library, const KernelFile& f
   return libraries_[library] = std::move(loaded);
 }
 
-void Loader::loadOp(const fs::path& folder, const Target& target) {
-  const OpFolder op = OpFolder::read(folder);
-  TorchCallable reference;
-  if (op.reference.extension() == ".py") {
-    reference = scriptFunction(op.reference, readFile(op.reference), op.spec);
-  } else if (op.reference.extension() == ".pt") {
-    reference = savedModule(op.reference, op.spec);
-  } else {
-    const KernelFile file = KernelFile::read(op.reference.string());
-    const Argv registered = open(file.isLibrary() ? file.path : compile(file, {}, target), file).torchOps;
-    const std::string name = chooseTorchOp(registered, file, op.spec.name, true);
-    if (name.empty())
-      throw InputError(
-          fmt::format("{} must register one torch op, or one named {}", op.reference.string(), op.spec.name));
-    const UserVariant variant = torchOp(name, op.spec).variant;
-    if (!variant.omitted.empty())
-      throw InputError(fmt::format("{} must return all {} outputs", name, op.spec.outputs.size()));
-    reference = variant.torchCallable;
-  }
-  ops_.push_back(makeUserOp(op, reference));
+UserKernel Loader::bindTorchOp(const std::string& name, const OpSpec& op) {
+  const TorchOp found = torchOp(name, op);
+  return {.device = found.device, .launcher = {}, .variant = found.variant};
 }
 
-Json Loader::loadKernel(const KernelFile& file, const Json& body, const Target& target) {
-  const Argv ops = body.at("ops");
+TorchCallable Loader::bindScriptFunction(const fs::path& file, const OpSpec& op) {
+  return scriptFunction(file, readFile(file), op);
+}
+
+TorchCallable Loader::bindSavedModule(const fs::path& file, const OpSpec& op) {
+  return savedModule(file, op);
+}
+
+fs::path Loader::build(const KernelFile& file, const Constants& constants) {
+  return file.kind->build != nullptr ? file.kind->build(file, constants, *this) : file.path;
+}
+
+void Loader::loadOp(const fs::path& folder) {
+  const OpFolder op = OpFolder::read(folder);
+  const KernelFile file = op.readReference();
+  ops_.push_back(makeUserOp(op, file.kind->load(file, build(file, {}), *this)->referenceFor(op.spec)));
+}
+
+Json Loader::loadKernel(const KernelFile& file, const Json& body) {
+  const KernelKind& kind = *file.kind;
+  const std::vector<std::string> ops = body.at("ops");
   Json devices = Json::object();
-  const auto buildsIt = [&] { return compile(file, body.at("constants"), target); };
-  if (file.isCuda() && (!whyNoGpu_.empty() || body.at("device") == "cpu")) {
-    if (!findNvcc().empty()) buildsIt();
+  if (kind.gpuOnly && (!whyNoGpu_.empty() || body.at("device") == "cpu")) {
+    if (kind.hasCompiler != nullptr && kind.hasCompiler()) build(file, body.at("constants"));
     for (const auto& op : ops) devices[op] = "cuda";
     return {{"devices", devices}, {"unavailable", whyNoGpu_}, {"library", ""}};
   }
-  if (file.isCuda() && findNvcc().empty())
-    throw MachineError(
-        fmt::format("there is no nvcc for {}; install the CUDA toolkit, or name one in KERNELSCOPE_NVCC",
-                    file.path.string()));
-  const fs::path path = body.contains("library") ? fs::path(body.at("library").get<std::string>())
-                                                 : (file.isLibrary() ? file.path : buildsIt());
-  const Library& library = open(path, file);
+  const fs::path built = body.contains("library") ? fs::path(body.at("library").get<std::string>())
+                                                  : build(file, body.at("constants"));
+  std::vector<const OpSpec*> specs;
+  specs.reserve(ops.size());
+  for (const auto& name : ops) specs.push_back(&findOp(ops_, name).spec);
   const std::string variant = body.at("variant");
-  for (const auto& name : ops) {
+  for (auto& [name, kernel] : kind.load(file, built, *this)->kernelsFor(specs)) {
     Op& op = findOp(ops_, name);
-    if (const void* symbol = dlsym(library.handle, ("ks_kernel_" + name).c_str())) {
-      op.kernels[variant] = checked(*static_cast<const KsKernel*>(symbol), file);
-      op.own[variant] = {};
-      devices[name] = op.kernels[variant].device_type == KS_DEVICE_CUDA ? "cuda" : "cpu";
-    } else if (const std::string chosen = chooseTorchOp(library.torchOps, file, name, ops.size() == 1);
-               !chosen.empty()) {
-      const TorchOp found = torchOp(chosen, op.spec);
-      op.own[variant] = found.variant;
-      devices[name] = file.isCuda() ? "cuda" : found.device;
-    } else {
-      continue;
-    }
-    omit(file.omitted, op.spec, op.own[variant]);
+    markOmitted(file.omitted, op.spec, kernel.variant);
+    if (kernel.launcher) op.kernels[variant] = *kernel.launcher;
+    op.own[variant] = kernel.variant;
+    devices[name] = kernel.device;
   }
-  if (devices.empty()) refuseAsEmpty(file, library.torchOps, ops);
   return {{"devices", devices},
           {"unavailable", devices.front() == "cuda" ? whyNoGpu_ : ""},
-          {"library", path.string()}};
+          {"library", built.string()}};
 }
 
 }  // namespace ks

@@ -5,36 +5,41 @@
 
 #include "kernels/core/op.h"
 #include "profiling/model/protocol.h"
+#include "profiling/user_code/kernel_host.h"
 #include "profiling/worker/activity.h"
-#include "profiling/worker/user_code/compiler.h"
 
 namespace ks {
 
 /// Answers the messages "load op" and "load kernel". Throws InputError or MachineError.
-class Loader {
+class Loader : private KernelHost {
  public:
-  /// `machine` is what the worker says of itself, and `whyNoGpu` is blank if it has one.
+  /// `machine` is the worker's description of its machine, and `whyNoGpu` is blank if it has one.
   Loader(std::vector<std::unique_ptr<Op>>& ops, Activity& activity, Json machine, std::string whyNoGpu)
       : ops_(ops), activity_(activity), machine_(std::move(machine)), whyNoGpu_(std::move(whyNoGpu)) {}
 
   Json load(const Message& message);
 
  private:
-  struct Library {
-    void* handle;
-    Argv torchOps;  ///< that loading it registered
-  };
+  void selectDevice(const std::string& device);
+  void loadOp(const std::filesystem::path& folder);
+  Json loadKernel(const KernelFile& file, const Json& body);
+  /// The file that the kind's `load` takes.
+  std::filesystem::path build(const KernelFile& file, const Constants& constants);
 
-  void loadOp(const std::filesystem::path& folder, const Target& target);
-  Json loadKernel(const KernelFile& file, const Json& body, const Target& target);
-  const Library& open(const std::filesystem::path& library, const KernelFile& file);
-  Target targetFor(const std::string& device) const;
+  std::string gpuArchitecture() const override { return gpuArchitecture_; }
+  std::filesystem::path compile(const KernelFile& file, const Constants& constants,
+                                const Compilation& compilation) override;
+  OpenLibrary openLibrary(const std::filesystem::path& library, const KernelFile& file) override;
+  UserKernel bindTorchOp(const std::string& name, const OpSpec& op) override;
+  TorchCallable bindScriptFunction(const std::filesystem::path& file, const OpSpec& op) override;
+  TorchCallable bindSavedModule(const std::filesystem::path& file, const OpSpec& op) override;
 
   std::vector<std::unique_ptr<Op>>& ops_;
   Activity& activity_;
   Json machine_;
   std::string whyNoGpu_;
-  std::map<std::filesystem::path, Library> libraries_;
+  std::string gpuArchitecture_, processor_;  ///< that the current message builds for
+  std::map<std::filesystem::path, OpenLibrary> libraries_;
 };
 
 /// Throws InputError if there is none.
