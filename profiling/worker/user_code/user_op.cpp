@@ -19,8 +19,8 @@ namespace ks {
 namespace {
 
 constexpr std::size_t kMaxElements = 1 << 30;
-// Room for some hundred roundings in a row, or a long sum.
-constexpr double kUsualTolerance = 1e-4;
+// This allows for a few hundred float32 roundings in a row, or a long sum.
+constexpr double kDefaultTolerance = 1e-4;
 constexpr double kHalfRoundings = 8;
 constexpr std::int64_t kMaxLayers = 8;
 
@@ -73,9 +73,10 @@ Array generate(const PortSpec& port, const Fill& fill, const Params& params, Ran
   return narrowed(array, dtype);
 }
 
-// A share of how far the value is from the mean, and of how far they all are; so neither an offset nor an
-// outlier widens it. NaN where the answer is not finite.
-Exact withTolerances(const Array& values, DType dtype, double share) {
+// An element's tolerance is `relative * (|value - mean| + mean absolute deviation)`, plus a few roundings of
+// the value itself, so that neither an offset nor an outlier widens it. It is infinite where the dtype cannot
+// hold the value.
+Exact withTolerances(const Array& values, DType dtype, double relative) {
   Exact exact{values, Array(DType::Float32, values.shape())};
   if (isInteger(dtype)) return exact;
   std::vector<double> finite;
@@ -85,14 +86,14 @@ Exact withTolerances(const Array& values, DType dtype, double share) {
   const double mean = std::reduce(finite.begin(), finite.end()) / count;
   double spread = 0;
   for (const double value : finite) spread += std::abs(value - mean) / count;
-  if (share == 0) share = std::max(kUsualTolerance, kHalfRoundings * roundingOf(1, dtype));
+  if (relative == 0) relative = std::max(kDefaultTolerance, kHalfRoundings * roundingOf(1, dtype));
   if (spread == 0 || finite.size() < 16) spread += std::abs(mean);
   auto* tolerance = exact.tolerances.data<float>();
   for (const double value : values.values<double>()) {
-    const bool holds = std::abs(value) <= largestOf(dtype);
-    *tolerance++ = holds ? static_cast<float>(share * (std::abs(value - mean) + spread) +
-                                              kHalfRoundings * roundingOf(value, dtype))
-                         : INFINITY;
+    const bool fits = std::abs(value) <= largestOf(dtype);
+    *tolerance++ = fits ? static_cast<float>(relative * (std::abs(value - mean) + spread) +
+                                             kHalfRoundings * roundingOf(value, dtype))
+                        : INFINITY;
   }
   return exact;
 }
@@ -150,12 +151,12 @@ class UserOp : public Op {
     }
     if (!isRight(worst.verdict) || actual == expected) return worst;
     for (std::size_t port = 0; port < actual.size(); ++port) {
-      if (const char* impostor = impostorFor(port, exact[port], expected[port])) {
+      if (const char* trivial = trivialOutputThatPasses(port, exact[port], expected[port])) {
         worst = faulty(
             fault::kTolerance,
             fmt::format(
-                "{} would pass as '{}' too, so nothing can be called right; lower the tolerance in spec.json",
-                impostor, spec.outputs[port].name));
+                "{} would pass as '{}' too, so the check proves nothing; lower the tolerance in spec.json",
+                trivial, spec.outputs[port].name));
         worst.verdict = Verdict::Error;
       }
     }
@@ -168,7 +169,8 @@ class UserOp : public Op {
     return (folder_.readsAll ? problem.inputBytes() : 0) + problem.outputBytes();
   }
 
-  // The last two axes are the picture. A strip that is too thin to see is wrapped into a square.
+  // An output's last two axes are the map's rows and columns. A strip that is too thin to see is wrapped into
+  // a square.
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
     Outputs floats;
     std::ranges::transform(outputs, std::back_inserter(floats), converted<float>);
@@ -204,7 +206,7 @@ class UserOp : public Op {
   }
 
  private:
-  // Parameters that leave a port empty, or its integers no range, make no case.
+  // Parameters that leave an output empty, or an integer input without a range of values, are skipped.
   std::vector<TestCase> casesOf(const std::vector<NamedParams>& list) const {
     std::vector<TestCase> cases;
     for (const auto& [name, params] : list) {
@@ -245,18 +247,19 @@ class UserOp : public Op {
     const auto outputViews = viewsOf(values);
     const auto params = paramsOf(spec, problem.params);
     const KsCall call = callOf(inputViews, outputViews, params);
-    bool isWide = true;
+    bool ranInFloat64 = true;
     try {
       own.at(std::string(kReference)).torchCallable(call)();
     } catch (const std::exception&) {
-      isWide = false;
-      fmt::print(stderr,
-                 "the reference does not run in float64 on the CPU, so its own answer stands for that\n");
+      ranInFloat64 = false;
+      fmt::print(
+          stderr,
+          "the reference does not run in float64 on the CPU, so its output is used as the expected result\n");
     }
     for (std::size_t port = 0; port < values.size(); ++port) {
       const DType dtype = problem.outputs[port].dtype;
       problem.exact.push_back(
-          withTolerances(isWide && !isInteger(dtype) ? values[port] : converted<double>(expected[port]),
+          withTolerances(ranInFloat64 && !isInteger(dtype) ? values[port] : converted<double>(expected[port]),
                          dtype, folder_.tolerance));
     }
     return problem.exact;
@@ -282,12 +285,13 @@ class UserOp : public Op {
     return tally.judgement([&](std::int64_t element) { return placeOf(name, values.shape(), element); });
   }
 
-  // What else would pass, unless the true output is all one value.
-  const char* impostorFor(std::size_t port, const Exact& exact, const Array& expected) const {
+  // Names a trivially wrong output that the tolerance would accept, or is null. An expected output that is
+  // constant is not tested.
+  const char* trivialOutputThatPasses(std::size_t port, const Exact& exact, const Array& expected) const {
     if (isInteger(expected.dtype())) return nullptr;
     const auto values = exact.values.values<double>();
-    const auto [least, most] = std::ranges::minmax(values);
-    if (!(most - least > 1e3 * roundingOf(most, DType::Float32)) || values.size() < 16) return nullptr;
+    const auto [low, high] = std::ranges::minmax(values);
+    if (!(high - low > 1e3 * roundingOf(high, DType::Float32)) || values.size() < 16) return nullptr;
     if (isRight(judgePort(port, exact, expected, Array(DType::Float32, expected.shape())).verdict))
       return "all zeros";
     Array shuffled = converted<float>(expected);

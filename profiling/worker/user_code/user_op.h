@@ -7,7 +7,7 @@
 
 namespace ks {
 
-/// An op that follows from its folder's spec. Its answer in float64 is the reference's, run on float64
+/// Makes the op that a folder's spec describes. Its expected result is what the reference gives for float64
 /// inputs.
 std::unique_ptr<Op> makeUserOp(const OpFolder& folder, const TorchCallable& reference);
 

@@ -12,10 +12,10 @@
 namespace ks {
 namespace {
 
-// Of a case's largest port. The reference also runs on the CPU in float64, and a model takes a while there.
+// These limit a case's largest port. The reference also runs on the CPU in float64, where a model is slow.
 constexpr double kMaxEdgeElements = 100'000;
 constexpr double kMaxStressElements = 2'000'000;
-// What a simple kernel gets through in seconds, where the spec counts its arithmetic.
+// A simple kernel does this many operations in seconds. It applies if the spec counts its arithmetic.
 constexpr double kMaxLargeOperations = 2e10;
 
 std::vector<const ParamSpec*> sizesOf(const OpSpec& spec) {
@@ -31,7 +31,7 @@ std::int64_t allowed(const ParamSpec& param, std::int64_t value) {
   return std::clamp<std::int64_t>(value, std::llround(param.min), std::llround(param.max));
 }
 
-// No two sizes are equal, so that axes that are mixed up show.
+// No two sizes are equal, so that a kernel that swaps two axes fails.
 Params smallSizes(const OpSpec& spec) {
   constexpr std::array kSizes{5, 7, 3, 6, 4, 2};
   Params params = spec.withDefaults({});
@@ -129,8 +129,8 @@ Params randomParams(const OpSpec& spec, std::uint64_t seed) {
 std::vector<NamedParams> largeParams(const OpSpec& spec) {
   std::vector<NamedParams> cases;
   const auto sizes = sizesOf(spec);
-  Params least = smallSizes(spec);
-  for (const auto* size : sizes) least[size->name] = allowed(*size, 2);
+  Params smallest = smallSizes(spec);
+  for (const auto* size : sizes) smallest[size->name] = allowed(*size, 2);
   const auto add = [&](const ParamSpec& size, std::int64_t value, Params params) {
     params[size.name] = value;
     if (allowed(size, value) == value && largestElements(spec, params) <= 0x1p30 &&
@@ -138,7 +138,7 @@ std::vector<NamedParams> largeParams(const OpSpec& spec) {
       cases.push_back({fmt::format("{}_{}", size.name, value), params});
   };
   for (const int power : {16, 17, 24}) {
-    for (const auto* size : sizes) add(*size, (std::int64_t{1} << power) + kPastTheLimit, least);
+    for (const auto* size : sizes) add(*size, (std::int64_t{1} << power) + kPastTheLimit, smallest);
   }
   if (sizes.empty()) return cases;
   Params one = spec.withDefaults({});
