@@ -25,10 +25,19 @@ target_link_libraries(examples PRIVATE ks_options ks_torch ks_threads)
 add_executable(faulty-worker faults/faulty_worker.cpp)
 target_link_libraries(faulty-worker PRIVATE ks_worker)
 
+add_library(ks_test_no_skips OBJECT support/no_skips.cpp)
+target_link_libraries(ks_test_no_skips PRIVATE ks_options GTest::gtest)
+ks_use_precompiled_headers(tests ks_test_no_skips)
+
+function(ks_add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/skip.sh" "${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 function(ks_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name}-tests ${arg_SOURCES})
-  target_link_libraries(${name}-tests PRIVATE ks_test_support ${arg_LIBRARIES})
+  target_link_libraries(${name}-tests PRIVATE ks_test_support ks_test_no_skips ${arg_LIBRARIES})
   if(name STREQUAL "ui")
     ks_use_precompiled_headers(qt ui-tests)
   else()
@@ -40,8 +49,9 @@ endfunction()
 
 ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
   unit/cloud_test.cpp unit/columns_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp
+  unit/picture_arrays_test.cpp
   unit/round_trip_test.cpp unit/results_test.cpp unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp
-  unit/truth_test.cpp)
+  unit/migration_test.cpp unit/truth_test.cpp)
 
 # Apart, since a wheel's libtorch brings an fmt of its own.
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
@@ -78,8 +88,7 @@ if(TARGET ks_sqlite)
   target_sources(unit-tests PRIVATE trace/nsys_export_test.cpp)
   target_sources(cli-tests PRIVATE trace/recording_test.cpp)
 else()
-  add_test(NAME cli.Recording COMMAND sh -c "echo this build has no SQLite; exit 77")
-  set_tests_properties(cli.Recording PROPERTIES SKIP_RETURN_CODE 77)
+  ks_add_skipped_test(cli.Recording "this build has no SQLite")
 endif()
 
 if(KS_GUI)
@@ -97,8 +106,7 @@ if(KS_TENSORRT)
   target_compile_definitions(tensorrt-tests PRIVATE KS_PLUGIN_LIBRARY="$<TARGET_FILE:kernelscope_tensorrt>")
   add_dependencies(tensorrt-tests kernelscope_tensorrt)
 else()
-  add_test(NAME tensorrt.Plugins COMMAND sh -c "echo this build has no TensorRT plugins; exit 77")
-  set_tests_properties(tensorrt.Plugins PROPERTIES SKIP_RETURN_CODE 77)
+  ks_add_skipped_test(tensorrt.Plugins "this build has no TensorRT plugins")
 endif()
 
 file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
@@ -117,6 +125,12 @@ add_test(NAME packaging.installed COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging
   "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
 
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/schedule.cmake")
+
+add_test(NAME architecture.IncludeOrder COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+  -P "${CMAKE_CURRENT_SOURCE_DIR}/architecture/include_order.cmake")
+add_test(NAME unit.ASkipFailsOnRequest COMMAND env -u KERNELSCOPE_TEST_DATA KERNELSCOPE_TEST_NO_SKIPS=1
+  $<TARGET_FILE:unit-tests> --gtest_filter=*Real*)
+set_tests_properties(unit.ASkipFailsOnRequest PROPERTIES WILL_FAIL ON)
 
 function(ks_forbid_links program needed forbidden)
   add_test(NAME links.${program} COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${program}>"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "kernels/core/error.h"
 #include "profiling/supervisor/open_target.h"
-#include <nlohmann/json.hpp>
 
 namespace ks::cli {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
 #include "profiling/supervisor/supervisor.h"
-#include <nlohmann/json.hpp>
 
 namespace ks::cli {
 namespace {
@@ -22,8 +22,8 @@ void printOp(const OpSpec& spec) {
   printTable(ports, 2);
   Table params = Table::withLabels({"parameter", "default", "values", "meaning"});
   for (const auto& param : spec.params) {
-    params.addRow({param.name, param.fallback ? toString(*param.fallback) : "from the input",
-                      param.range(), param.help});
+    params.addRow({param.name, param.fallback ? toString(*param.fallback) : "from the input", param.range(),
+                   param.help});
   }
   fmt::print("\n");
   printTable(params, 2);
@@ -38,13 +38,13 @@ int list(const Arguments& arguments) {
     Json ops = Json::array();
     for (const auto& spec : catalogue.specs) ops.push_back(toJson(spec));
     const Json machine = toJson(catalogue.machine);
-    fmt::print("{}\n", dump({{"ops", ops}, {"devices", machine.at("devices")}, {"machine", machine}},
-             2));
+    fmt::print("{}\n", dump({{"ops", ops}, {"devices", machine.at("devices")}, {"machine", machine}}, 2));
     return kFine;
   }
   for (const auto& spec : catalogue.specs) printOp(spec);
   Table devices = Table::withLabels({"device", "name"});
-  for (const DeviceInfo& device : catalogue.machine.devices) devices.addRow({toString(device.id), device.name});
+  for (const DeviceInfo& device : catalogue.machine.devices)
+    devices.addRow({toString(device.id), device.name});
   printTable(devices);
   return kFine;
 }

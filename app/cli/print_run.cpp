@@ -6,11 +6,11 @@
 
 #include "app/cli/table.h"
 #include "profiling/analysis/evidence.h"
+#include "profiling/base/json_fields.h"
 #include "profiling/report/case_tables.h"
 #include "profiling/report/report.h"
 #include "profiling/trace/nsys.h"
 #include "profiling/trace/readers.h"
-#include "profiling/base/json_fields.h"
 
 namespace ks::cli {
 namespace {
@@ -60,15 +60,16 @@ void printJson(const Run& run) {
   Json cases = Json::array();
   for (const auto& row : run.cases) cases.push_back(describeCase(run, row, false));
   const RunManifest& manifest = run.manifest;
-  fmt::print("{}\n", dump({{"folder", run.folder.string()},
-                           {"status", toString(manifest.status)},
-                           {"card", manifest.device.isGpu() ? Json(manifest.nameOf(manifest.device)) : Json()},
-                           {"input", manifest.inputs.at(0).name},
-                           {"inputs", encodeJson(manifest.inputs)},
-                           {"machine", toJson(manifest.machine)},
-                           {"trace", recordingOf(run).empty() ? Json() : Json(recordingOf(run).string())},
-                           {"cases", cases}},
-                          2));
+  fmt::print("{}\n",
+             dump({{"folder", run.folder.string()},
+                   {"status", toString(manifest.status)},
+                   {"card", manifest.device.isGpu() ? Json(manifest.nameOf(manifest.device)) : Json()},
+                   {"input", manifest.inputs.at(0).name},
+                   {"inputs", encodeJson(manifest.inputs)},
+                   {"machine", toJson(manifest.machine)},
+                   {"trace", recordingOf(run).empty() ? Json() : Json(recordingOf(run).string())},
+                   {"cases", cases}},
+                  2));
 }
 
 void printText(const Run& run) {

@@ -27,9 +27,9 @@ double thresholdIn(std::string_view text) {
 // A gate that has nothing to hold must not pass.
 void requireComparable(const Run& before, const Run& after, const Comparison& comparison) {
   if (!after.isComplete())
-    throw InputError(fmt::format(
-        "the new run {} is not complete ({}); run it again", after.folder.string(),
-        after.warnings.empty() ? "its status is " + toString(after.manifest.status) : after.warnings.front()));
+    throw InputError(fmt::format("the new run {} is not complete ({}); run it again", after.folder.string(),
+                                 after.warnings.empty() ? "its status is " + toString(after.manifest.status)
+                                                        : after.warnings.front()));
   if (std::ranges::any_of(comparison.changes, [](const Change& change) {
         return change.after != nullptr && (change.before != nullptr || change.regressed);
       }))

@@ -56,8 +56,7 @@ int run(Arguments arguments) {
   request.inputs = loadInputs(arguments);
   for (const auto& input : request.inputs) {
     requireRunnable(*input);
-    for (const auto& note : input->facts.notes)
-      fmt::print(stderr, "{}: {}\n", input->name, note);
+    for (const auto& note : input->facts.notes) fmt::print(stderr, "{}: {}\n", input->name, note);
   }
   if (request.inputs.empty() && (request.ops.empty() || !isOpFolder(request.ops[0])))
     fmt::print(stderr, "no --input: using the built-in street scene\n");
@@ -66,15 +65,14 @@ int run(Arguments arguments) {
   std::signal(SIGXFSZ, SIG_IGN);  // so that a quota is reported as a failed write
   Observer observer;
   observer.stopRequested = [] { return interruption != 0; };
-  observer.progress = [announced = std::string(), remote = !request.placement.launcher.empty()](
-                          const RunProgress& progress) mutable {
+  observer.progress = [announced = std::string(),
+                       remote = !request.placement.launcher.empty()](const RunProgress& progress) mutable {
     const auto& [step, subject, activity, done, total] = progress;
     if (step == RunProgress::Step::StartingWorker && !remote) return;
     const std::string line = step == RunProgress::Step::Running
                                  ? fmt::format("[{}/{}] {}", done + 1, total, subject)
                                  : fmt::format("{}: {}", subject, activity);
-    if (std::exchange(announced, line) != line)
-      fmt::print(stderr, "{}\n", line);
+    if (std::exchange(announced, line) != line) fmt::print(stderr, "{}\n", line);
   };
   std::filesystem::path folder;
   observer.folderChanged = [&](const std::filesystem::path& changed) { folder = changed; };

@@ -111,7 +111,8 @@ void printTallies(const Trace& trace, const TraceSummary& summary, std::size_t t
                                     {"Ranges", Kind::Range},
                                     {"Operators", Kind::Operator},
                                     {"API calls", Kind::Call}}) {
-    Table table = Table::withLabels({"kind", "count", "total", "median", "share", "GPU idle", "on the GPU", "name"});
+    Table table =
+        Table::withLabels({"kind", "count", "total", "median", "share", "GPU idle", "on the GPU", "name"});
     std::size_t all = 0;
     for (const Tally& tally : summary.tallies) {
       if ((tally.isGpuWork() ? Kind::Kernel : tally.kind) != kind || (all++ >= top && top > 0)) continue;
@@ -128,7 +129,8 @@ void printTallies(const Trace& trace, const TraceSummary& summary, std::size_t t
 }
 
 void printProjections(const Json& projections) {
-  Table table = Table::withLabels({"GPU start (ns)", "on the GPU (ns)", "start (ns)", "length (ns)", "thread", "launches", "range"});
+  Table table = Table::withLabels(
+      {"GPU start (ns)", "on the GPU (ns)", "start (ns)", "length (ns)", "thread", "launches", "range"});
   for (const auto& each : projections) {
     auto& row = table.rows.emplace_back();
     for (const char* key : {"gpu_start_ns", "gpu_ns", "start_ns", "ns", "tid", "launches"})

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "app/display.h"
 #include "kernels/core/error.h"
@@ -12,7 +13,6 @@
 #include "profiling/trace/readers.h"
 #include "profiling/user_code/kernel_file.h"
 #include "profiling/user_code/op_folder.h"
-#include <nlohmann/json.hpp>
 
 namespace ks::cli {
 namespace {

@@ -46,7 +46,7 @@ std::string sentenceFor(const Run& run, const Case& row) {
   std::string takes = phrase("has no time yet");
   if (time != nullptr)
     takes = row.device.isCpu() ? phrase("takes {} on the CPU", formatSpread(time->summary))
-                                : phrase("takes {} cold", formatSpread(time->summary));
+                               : phrase("takes {} cold", formatSpread(time->summary));
   if (row.isReference()) return phrase("The libtorch reference {}.", takes);
   if (const auto gain = speedupOverReference(run.cases, row))
     takes = phrase("{}, {}", takes, comparison(*gain));
@@ -69,7 +69,8 @@ std::vector<std::string> inputHashesOf(const Run& run, const Case& row) {
 
 const InputFacts* inputOf(const Run& run, const Case& row) {
   const auto& inputs = run.manifest.inputs;
-  auto found = std::ranges::find(inputs, row.workload.empty() ? run.specOf(row).input : kCloud, &InputFacts::kind);
+  auto found =
+      std::ranges::find(inputs, row.workload.empty() ? run.specOf(row).input : kCloud, &InputFacts::kind);
   if (found == inputs.end())
     found = std::ranges::find_if(inputs, [](const InputFacts& input) { return !input.tensors.empty(); });
   return found == inputs.end() ? nullptr : &*found;
@@ -105,9 +106,8 @@ const Case& mostTellingOf(std::span<const Case> cases) {
   const auto rank = [](const Case& row) {
     const bool failed = isFailure(row.judgement.verdict);
     const Series* time = row.headline();
-    return std::tuple(!failed, row.group, !isRight(row.judgement.verdict), row.isReference(),
-                      !row.build, time == nullptr, row.device.isCpu(),
-                      time != nullptr ? time->summary.median : 0);
+    return std::tuple(!failed, row.group, !isRight(row.judgement.verdict), row.isReference(), !row.build,
+                      time == nullptr, row.device.isCpu(), time != nullptr ? time->summary.median : 0);
   };
   return *std::ranges::min_element(cases, {}, rank);
 }

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <numbers>
 
+#include <nlohmann/json.hpp>
 #include "profiling/analysis/answer.h"
 #include "profiling/base/language.h"
 #include "profiling/model/wording.h"
-#include <nlohmann/json.hpp>
 
 namespace ks {
 namespace {
@@ -212,7 +212,7 @@ class Comparer {
                          origin == Origin::KernelScope
                              ? own
                              : (origin == Origin::Nvbench ? "raise --min-samples and --timeout"
-                                                     : "run both with --benchmark_repetitions=20"));
+                                                          : "run both with --benchmark_repetitions=20"));
     }
     if (std::abs(reference - 1) > threshold_)
       return fmt::format(

@@ -130,7 +130,7 @@ std::string describeEdgeCases(const Case& row) {
   if (!row.edgeCases) return "";
   const EdgeCaseResults& stress = *row.edgeCases;
   Clauses clauses{phrase("edge cases: {} passed, {} declined, {} failed", stress.passed, stress.declined,
-                      stress.failed.size())};
+                         stress.failed.size())};
   if (!stress.failed.empty()) clauses[0] += fmt::format(" ({})", firstFew(stress.failed, ", "));
   if (!stress.whyDeclined.empty())
     clauses.push_back(phrase("it declined because {}",

@@ -25,7 +25,9 @@ std::string whyNoPlace(const Case& row) {
     return phrase("{} has no time, so it has no place on a roofline. Select a row that has one.",
                   row.variant);
   return pointOf(row)
-             ? phrase("This run did not measure the device's peak bandwidth and compute. Run again, and not as a quick run.")
+             ? phrase(
+                   "This run did not measure the device's peak bandwidth and compute. Run again, and not as "
+                   "a quick run.")
              : phrase(
                    "These results do not count their operations and bytes. An op of your own does, with "
                    "`operations` in its spec.");
@@ -38,12 +40,14 @@ std::string standingOf(const Roofline& roofline, const Roofline::Point& point) {
   const bool byMemory = roof < roofline.operationsPerSecond;
   const auto ofRoof = [&](double whole) { return formatOfTime(whole * point.rate / roof, *point.row); };
   if (point.rate > roof)
-    return byMemory ? phrase("{} reaches {}, {} the bandwidth roof, so its data stay in a cache.", name, rate,
-                             ofRoof(1) + "×")
-                    : phrase("{} reaches {}, {} the compute roof, so it skips work that the textbook algorithm does.",
-                             name, rate, ofRoof(1) + "×");
-  return byMemory ? phrase("{} reaches {}, which is {}% of the bandwidth roof at its arithmetic intensity.", name,
-                           rate, ofRoof(100))
+    return byMemory
+               ? phrase("{} reaches {}, {} the bandwidth roof, so its data stay in a cache.", name, rate,
+                        ofRoof(1) + "×")
+               : phrase(
+                     "{} reaches {}, {} the compute roof, so it skips work that the textbook algorithm does.",
+                     name, rate, ofRoof(1) + "×");
+  return byMemory ? phrase("{} reaches {}, which is {}% of the bandwidth roof at its arithmetic intensity.",
+                           name, rate, ofRoof(100))
                   : phrase("{} reaches {}, which is {}% of the compute roof.", name, rate, ofRoof(100));
 }
 
@@ -53,7 +57,8 @@ Roofline Roofline::around(const Run& run, const Case& row) {
   Roofline roofline;
   const auto own = pointOf(row);
   const RooflineData work = row.roofline.value_or(RooflineData());
-  if (!own || !fits(work.peakBytesPerMs) || !fits(work.peakOperationsPerMs)) return {0, 0, {}, whyNoPlace(row)};
+  if (!own || !fits(work.peakBytesPerMs) || !fits(work.peakOperationsPerMs))
+    return {0, 0, {}, whyNoPlace(row)};
   roofline.operationsPerSecond = 1000 * work.peakOperationsPerMs;
   roofline.bytesPerSecond = 1000 * work.peakBytesPerMs;
   for (const Case& other : run.cases) {

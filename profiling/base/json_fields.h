@@ -7,8 +7,8 @@
 //     field("depth", range.depth);
 //   }
 //
-// encodeJson() and decodeJson() then handle it, also inside optionals, vectors and maps. A key that is absent or
-// null leaves the member's default, so a file from an earlier release reads without further code.
+// encodeJson() and decodeJson() then handle it, also inside optionals, vectors and maps. A key that is absent
+// or null leaves the member's default, so a file from an earlier release reads without further code.
 #pragma once
 
 #include <algorithm>
@@ -114,7 +114,8 @@ class FieldReader {
   const Json& object_;
 };
 
-/// With these, a source file that holds a struct's mapFields() defines toJson() and fromJson() for the others.
+/// With these, a source file that holds a struct's mapFields() defines toJson() and fromJson() for the
+/// others.
 template <class T>
 Json encodeFields(const T& value) {
   Json object = Json::object();

@@ -32,8 +32,8 @@ void describeCloud(const CloudFacts& cloud, const std::string& format, Lines& li
 void describePair(const PairFacts& pair, Lines& lines) {
   lines.push_back(phrase("stereo pair, {} × {}", pair.width, pair.height));
   if (const auto& truth = pair.groundTruth) {
-    lines.push_back(
-        phrase("ground-truth disparity {:.3g} to {:.3g}, at {} pixels", truth->min, truth->max, truth->validPixels));
+    lines.push_back(phrase("ground-truth disparity {:.3g} to {:.3g}, at {} pixels", truth->min, truth->max,
+                           truth->validPixels));
   } else {
     lines.emplace_back(phrase("no ground truth"));
   }
@@ -69,7 +69,8 @@ Lines describeInput(const InputFacts& facts) {
   if (facts.cloud) describeCloud(*facts.cloud, facts.format, lines);
   if (facts.pair) describePair(*facts.pair, lines);
   if (facts.kind == kTensors) lines.push_back(phrase("{} tensors ({})", facts.tensors.size(), facts.format));
-  for (const auto& [name, shape] : std::span(facts.tensors).first(std::min(facts.tensors.size(), kMaxTensors)))
+  for (const auto& [name, shape] :
+       std::span(facts.tensors).first(std::min(facts.tensors.size(), kMaxTensors)))
     lines.push_back(name + " " + toString(shape));
   lines.insert(lines.end(), facts.notes.begin(), facts.notes.end());
   describeUnused(facts, lines);

@@ -122,7 +122,8 @@ void unpackBatch(const Input& input, const OpSpec& spec, Arrays& ports, std::vec
   const Shape& shape = cloud->second.shape();
   const bool isPacked = shape.size() == 2 && lengths.size() > 1;
   // The reader has taken the coordinates out of a wider array, which serve unless it dropped or shifted any.
-  const bool isWhole = !input.arrays.contains("rows") && input.facts.cloud.value_or(CloudFacts()).origin == Vector3{};
+  const bool isWhole =
+      !input.arrays.contains("rows") && input.facts.cloud.value_or(CloudFacts()).origin == Vector3{};
   if (shape.back() != 3 && shape.end()[-2] != 3 && isWhole) {
     ports[port] = isPacked ? input.arrays.at("points") : padded(input.arrays.at("points"), lengths);
     notes.push_back(

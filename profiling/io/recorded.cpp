@@ -7,7 +7,7 @@
 namespace ks {
 
 InputFile readRecorded(InputFile::Role role, const std::filesystem::path& path, const Progress& progress,
-                  const std::function<void(Source&)>& parse) {
+                       const std::function<void(Source&)>& parse) {
   constexpr std::size_t kWorthAThread = 1 << 20;
   const File file(path);
   const std::size_t size = file.bytes().size();

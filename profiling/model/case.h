@@ -11,9 +11,9 @@
 
 #include "kernels/core/spec.h"
 #include "kernels/core/verdict.h"
+#include "profiling/model/device_id.h"
 #include "profiling/model/estimate.h"
 #include "profiling/model/statistics.h"
-#include "profiling/model/device_id.h"
 
 namespace ks {
 
@@ -52,7 +52,8 @@ struct Stage {
 
   /// A part is named by its op's spec.
   static const char* nameOf(Kind kind) {
-    return std::array{"", "plan", "inputs to the GPU", "outputs to the host"}.at(static_cast<std::size_t>(kind));
+    return std::array{"", "plan", "inputs to the GPU", "outputs to the host"}.at(
+        static_cast<std::size_t>(kind));
   }
 };
 
@@ -155,7 +156,7 @@ struct Case {
   std::string workload;  ///< only in a benchmark
   Params params;
   std::optional<KernelBuild> build;  ///< only of a user's kernel
-  int group = 0;  ///< cases that share a problem, and so a reference
+  int group = 0;                     ///< cases that share a problem, and so a reference
   Judgement judgement;
   std::map<std::string, double> metrics;  ///< the op's own, and those of measurements.h
   std::vector<Series> timings;

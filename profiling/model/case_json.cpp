@@ -31,7 +31,7 @@ void mapFields(Field& field, Series& series) {
   field.required("samples_ms", series.samplesMs);
   if constexpr (Field::kReads) {
     series.summary = series.samplesMs.empty() ? Summary{summary.count, summary.median, quartiles[0],
-                                                        quartiles[1], interval[0], interval[1]}
+                                                        quartiles[1],  interval[0],    interval[1]}
                                               : summarise(series.samplesMs);
   }
 }
@@ -180,8 +180,8 @@ void mapFields(auto& field, Case& row) {
   field.required("group", row.group);
   mapVerdict(field, row.judgement);
   field.derived("median_ms", [&] { return medianOf(row.headline()); });
-  field.derived("mode",
-                [&] { return row.headline() != nullptr ? std::optional(row.headline()->mode) : std::nullopt; });
+  field.derived(
+      "mode", [&] { return row.headline() != nullptr ? std::optional(row.headline()->mode) : std::nullopt; });
   field.derived("warm_ms", [&] { return medianOf(row.warm()); });
   field.derived("cupti_ms", [&] { return row.cuptiMs(); });
   field("first_call_ms", row.firstCallMs);

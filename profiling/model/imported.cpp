@@ -8,9 +8,9 @@
 #include <fstream>
 #include <regex>
 
+#include <nlohmann/json.hpp>
 #include "profiling/base/text.h"
 #include "profiling/io/source.h"
-#include <nlohmann/json.hpp>
 #include "profiling/model/migration.h"
 
 namespace ks {
@@ -46,9 +46,9 @@ class Importer {
 
   RunManifest& manifest() { return run_.manifest; }
 
-  Case& add(const std::string& op, const std::string& variant, DeviceId device,
-            const Params& params = {}) {
-    if (std::ranges::count(run_.manifest.specs, op, &OpSpec::name) == 0) run_.manifest.specs.emplace_back().name = op;
+  Case& add(const std::string& op, const std::string& variant, DeviceId device, const Params& params = {}) {
+    if (std::ranges::count(run_.manifest.specs, op, &OpSpec::name) == 0)
+      run_.manifest.specs.emplace_back().name = op;
     Case& row = run_.cases.emplace_back();
     row.op = op;
     row.variant = variant.empty() ? op : variant;

@@ -1,6 +1,7 @@
 // The scalar measurements of a case. The terminal, the window and the reports show whatever is listed here.
 //
-// To add one, name it in `metric`, describe it in measurements(), and have the worker set it in Case::metrics.
+// To add one, name it in `metric`, describe it in measurements(), and have the worker set it in
+// Case::metrics.
 #pragma once
 
 #include <algorithm>
@@ -54,7 +55,8 @@ inline std::vector<Measurement> measurements() {
        phrase("The median time from the launch until the stream is synchronised, on the host's clock."),
        [](const Case& row) { return medianOf(row.series(mode::kHost)); }},
       {"cupti_ms", "CUPTI", Milliseconds,
-       phrase("The sum of the kernels' and copies' durations in one cold call, without the gaps between them."),
+       phrase(
+           "The sum of the kernels' and copies' durations in one cold call, without the gaps between them."),
        [](const Case& row) { return row.cuptiMs(); }},
       {"launches", phrase("Launches"), Count, phrase("The kernels, copies and fills in one call."),
        [](const Case& row) { return row.gpuWork.empty() ? Value() : row.launches(); }},

@@ -102,9 +102,10 @@ void mapFields(auto& field, Error& body) {
 namespace {
 
 // In the order of Body's alternatives.
-constexpr std::array kTypeNames{"heartbeat", "hello",  "phase",     "input",        "resolve",   "load op",
-                                "load kernel", "run cases", "reproduce", "record", "finish", "resolved",
-                                "loaded",    "result", "reproduction", "recording", "error"};
+constexpr std::array kTypeNames{"heartbeat", "hello",       "phase",     "input",     "resolve",
+                                "load op",   "load kernel", "run cases", "reproduce", "record",
+                                "finish",    "resolved",    "loaded",    "result",    "reproduction",
+                                "recording", "error"};
 static_assert(kTypeNames.size() == std::variant_size_v<Body>);
 
 template <std::size_t Index = 0>

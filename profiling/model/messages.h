@@ -117,8 +117,9 @@ struct Error {
   std::string reason{};
 };
 
-using Body = std::variant<Heartbeat, Catalogue, Phase, SetInput, Resolve, LoadOp, LoadKernel, RunCases,
-                          Reproduce, Record, Finish, Resolved, Loaded, Result, Reproduction, Recording, Error>;
+using Body =
+    std::variant<Heartbeat, Catalogue, Phase, SetInput, Resolve, LoadOp, LoadKernel, RunCases, Reproduce,
+                 Record, Finish, Resolved, Loaded, Result, Reproduction, Recording, Error>;
 
 /// The object holds the body's type as well as its fields.
 Json encodeBody(const Body& body);

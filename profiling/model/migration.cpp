@@ -53,7 +53,8 @@ RunArguments argumentsFrom(const Argv& command) {
   for (; argument != command.end() && !argument->starts_with("--"); ++argument)
     arguments.ops.push_back(*argument);
   for (; argument != command.end(); ++argument) {
-    if (argument + 1 != command.end() && !argument[1].empty() && applyValue(arguments, *argument, argument[1]))
+    if (argument + 1 != command.end() && !argument[1].empty() &&
+        applyValue(arguments, *argument, argument[1]))
       ++argument;
   }
   if (const auto location = InputLocation::fromArguments(command); !location.arguments().empty())
@@ -67,7 +68,8 @@ RunArguments argumentsFrom(const Argv& command) {
 
 // The folders stand among the ops in the order of their specs.
 void recoverOpFolders(RunManifest& manifest) {
-  auto folders = manifest.request.ops | std::views::filter([](const auto& op) { return op.starts_with('/'); });
+  auto folders =
+      manifest.request.ops | std::views::filter([](const auto& op) { return op.starts_with('/'); });
   auto folder = folders.begin();
   for (const OpSpec& spec : manifest.specs) {
     if (spec.input == kGenerated && folder != folders.end()) manifest.opFolders[spec.name] = *folder++;
@@ -99,7 +101,8 @@ RunManifest manifestFromJson(const Json& json) {
   manifest.request = argumentsFrom(json.value("command", Argv()));
   // The command hid the remote command's variables, which are still to be taken out of the cases' logs.
   if (!stored.placement.launcher.empty()) manifest.request.placement.launcher = stored.placement.launcher;
-  const auto named = std::ranges::find(manifest.machine.devices, json.value("device_name", ""), &DeviceInfo::name);
+  const auto named =
+      std::ranges::find(manifest.machine.devices, json.value("device_name", ""), &DeviceInfo::name);
   const bool isNamed = stored.device == DeviceId() && named != manifest.machine.devices.end();
   manifest.device = isNamed ? named->id : stored.device;
   recoverOpFolders(manifest);

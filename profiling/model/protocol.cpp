@@ -6,8 +6,8 @@
 #include <bit>
 #include <cstring>
 
-#include "kernels/core/error.h"
 #include <nlohmann/json.hpp>
+#include "kernels/core/error.h"
 
 namespace ks {
 namespace {

@@ -1,4 +1,5 @@
-// A variable that is set in a remote command may be a secret, so nothing that is stored or reported holds one.
+// A variable that is set in a remote command may be a secret, so nothing that is stored or reported holds
+// one.
 #pragma once
 
 #include "profiling/model/manifest.h"

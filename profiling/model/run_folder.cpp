@@ -7,11 +7,11 @@
 #include <ctime>
 #include <fstream>
 
+#include <nlohmann/json.hpp>
 #include "kernels/core/error.h"
 #include "profiling/base/process.h"
 #include "profiling/io/npy.h"
 #include "profiling/io/source.h"
-#include <nlohmann/json.hpp>
 #include "profiling/model/migration.h"
 
 namespace ks {

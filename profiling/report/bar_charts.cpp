@@ -43,13 +43,14 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
   }
   const bool logarithmic = times.isWide();
   const bool hasBaseline = std::ranges::any_of(bars, &Bar::before);
-  const std::string scaled = logarithmic ? phrase("{}, on a log scale", title) : title;
   const double start = logarithmic ? std::pow(10, std::floor(std::log10(times.low / 1.5))) : 0;
   // The space on the right is for the longest bar's label.
   const double labelFraction = isNarrow ? 0.7 : 0.22;
-  const double end = times.high * (logarithmic ? std::pow(times.high / start, labelFraction) : 1 + labelFraction);
-  ChartModel chart{hasBaseline ? phrase("{}; dashed: the baseline", scaled) : scaled,
-                   Axis::ofTime({start, end}, logarithmic)};
+  const double end =
+      times.high * (logarithmic ? std::pow(times.high / start, labelFraction) : 1 + labelFraction);
+  ChartModel chart{title, Axis::ofTime({start, end}, logarithmic)};
+  chart.qualifier =
+      (logarithmic ? phrase(", on a log scale") : "") + (hasBaseline ? phrase("; dashed: the baseline") : "");
   if (isNarrow) chart.x.maxTicks = 4;
 
   const double half = hasBaseline ? 0.25 : 0.36;
@@ -64,7 +65,8 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
     chart.marks.emplace_back(Box{{start, y - half}, {summary.median, y + half}, {bar.colour}});
     chart.tips.push_back({{start, y - 0.36}, {reach, y + 0.36}, tipOf(bar), bar.caseIndex});
     if (summary.count > 2) chart.addWhisker(summary.lowerQuartile, summary.upperQuartile, y, {});
-    chart.marks.emplace_back(Label{{reach, y}, bar.hasSpread ? formatSpread(summary) : formatTime(summary.median)});
+    chart.marks.emplace_back(
+        Label{{reach, y}, bar.hasSpread ? formatSpread(summary) : formatTime(summary.median)});
   }
   return chart;
 }
@@ -107,13 +109,14 @@ ChartModel modesChart(const CaseInRun& subject) {
   const Case& row = subject.row;
   if (row.warm() == nullptr) return {};
   std::vector<Bar> bars;
-  for (const Series* series : {row.headline(), row.warm(), row.series(mode::kGraph), row.series(mode::kHost)}) {
+  for (const Series* series :
+       {row.headline(), row.warm(), row.series(mode::kGraph), row.series(mode::kHost)}) {
     if (series != nullptr)
       bars.push_back(
           {describeMode(series->mode), series->summary, colourOf(row, series), subject.before(row, *series)});
   }
-  for (const auto& [name, ms] :
-       {std::pair(std::string("CUPTI"), row.cuptiMs()), std::pair(phrase("empty kernel"), row.emptyKernelMs)}) {
+  for (const auto& [name, ms] : {std::pair(std::string("CUPTI"), row.cuptiMs()),
+                                 std::pair(phrase("empty kernel"), row.emptyKernelMs)}) {
     if (ms) bars.push_back({name, Series::of({}, {*ms}).summary, kGrey, nullptr, -1, false});
   }
   return chartOf(phrase("{}, by mode", row.variant), bars, true);
@@ -126,8 +129,10 @@ ChartModel stagesChart(const CaseInRun& subject) {
   for (const Stage& stage : row.stages) {
     for (const Case* side : {reference, &row}) {
       if (side == nullptr) continue;
-      if (const auto found = std::ranges::find(side->stages, stage.name, &Stage::name); found != side->stages.end())
-        bars.push_back({stage.name + ", " + side->variant, found->time.summary, colourOfVariant(side->variant)});
+      if (const auto found = std::ranges::find(side->stages, stage.name, &Stage::name);
+          found != side->stages.end())
+        bars.push_back(
+            {stage.name + ", " + side->variant, found->time.summary, colourOfVariant(side->variant)});
     }
   }
   const bool isPlan = !row.stages.empty() && row.stages[0].kind == Stage::Kind::Plan;

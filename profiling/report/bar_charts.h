@@ -7,7 +7,7 @@
 namespace ks {
 
 struct BarLayout {
-  bool isNarrow = false;  ///< it has half of the window's width
+  bool isNarrow = false;                                     ///< it has half of the window's width
   std::ptrdiff_t maxBars = std::numeric_limits<int>::max();  ///< of a longer list, those round the case
 };
 

@@ -12,7 +12,8 @@ namespace {
 
 Cell verdictCell(const Case& row) {
   const Verdict verdict = row.judgement.verdict;
-  return {describeVerdict(row), isFailure(verdict) ? Tone::Bad : (isRight(verdict) ? Tone::Good : Tone::Muted)};
+  return {describeVerdict(row),
+          isFailure(verdict) ? Tone::Bad : (isRight(verdict) ? Tone::Good : Tone::Muted)};
 }
 
 Cell changeCell(const Change* change) {
@@ -36,7 +37,8 @@ Column headingOf(case_column::Id column) {
       {{phrase("Op")},
        {phrase("Variant")},
        {phrase("Device")},
-       {phrase("Verdict"), phrase("Identical means the reference's bits. Equivalent means within the tolerance.")},
+       {phrase("Verdict"),
+        phrase("Identical means the reference's bits. Equivalent means within the tolerance.")},
        {phrase("Median"), phrase("The median time, ± half the interquartile range.")},
        {phrase("Timed as")},
        {phrase("Warm"), phrase("The median time by CUDA events, with L2 as the previous call left it.")},
@@ -131,13 +133,14 @@ Table stageTable(std::span<const Case> group) {
 }
 
 Table gpuWorkTable(const Case& row) {
-  Table table{{{phrase("GPU time"), phrase("The median over some cold calls, for all of these launches together.")},
-               {phrase("Launches")},
-               {phrase("Grid")},
-               {phrase("Block")},
-               {phrase("Registers"), phrase("The registers of each thread.")},
-               {phrase("Shared memory"), phrase("The static and dynamic shared memory of each block.")},
-               {phrase("Kernel or copy in one call, by CUPTI")}}};
+  Table table{
+      {{phrase("GPU time"), phrase("The median over some cold calls, for all of these launches together.")},
+       {phrase("Launches")},
+       {phrase("Grid")},
+       {phrase("Block")},
+       {phrase("Registers"), phrase("The registers of each thread.")},
+       {phrase("Shared memory"), phrase("The static and dynamic shared memory of each block.")},
+       {phrase("Kernel or copy in one call, by CUPTI")}}};
   for (const GpuWork& work : row.gpuWork) {
     const bool isKernel = work.grid[0] > 0;
     table.addRow({formatTime(work.ms), formatCount(work.launches), formatDimensions(work.grid),

@@ -108,6 +108,7 @@ struct ChartModel {
   Axis x{}, y{};
   std::vector<std::variant<Box, Line, Label>> marks{};  ///< drawn in this order
   std::vector<Tip> tips{};
+  std::string qualifier{};  ///< follows the title where the chart is drawn, such as ", on a log scale"
 
   /// A series in the variant's own colour and symbol.
   void addVariant(const std::string& variant, Points points, Line::Style style);

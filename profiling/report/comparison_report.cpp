@@ -65,7 +65,8 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
   const Comparison comparison = compare(before, after, threshold);
   Report report;
   report.title = fmt::format("{} against {}", nameOf(after), nameOf(before));
-  report.subtitle = after.manifest.isImported() ? toString(after.manifest.origin) : after.manifest.nameOf(after.manifest.device);
+  report.subtitle = after.manifest.isImported() ? toString(after.manifest.origin)
+                                                : after.manifest.nameOf(after.manifest.device);
   report.verdict = {comparison.tally(),
                     comparison.regressed() ? Tone::Bad : (comparison.isDecided() ? Tone::Good : Tone::Plain)};
   Report::Section outcomes{"Outcomes"};

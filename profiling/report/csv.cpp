@@ -24,7 +24,8 @@ std::string cellOf(std::string text) {
 
 std::string toCsv(const Table& table) {
   std::string csv;
-  for (const auto& column : table.columns) csv += cellOf(column.label) + (&column == &table.columns.back() ? "\r\n" : ",");
+  for (const auto& column : table.columns)
+    csv += cellOf(column.label) + (&column == &table.columns.back() ? "\r\n" : ",");
   for (const auto& row : table.rows) {
     for (const auto& cell : row) csv += cellOf(cell.text) + (&cell == &row.back() ? "\r\n" : ",");
   }

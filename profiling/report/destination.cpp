@@ -45,9 +45,11 @@ bool wasReadBy(const fs::path& file, const RunManifest& manifest) {
   for (const auto& location : manifest.request.inputLocations)
     sources.insert(sources.end(), location.paths.begin(), location.paths.end());
   sources.emplace_back(manifest.request.placement.worker);
-  if (std::ranges::any_of(sources, [&](const fs::path& source) { return isSameFile(file, source); })) return true;
+  if (std::ranges::any_of(sources, [&](const fs::path& source) { return isSameFile(file, source); }))
+    return true;
   return std::ranges::any_of(manifest.inputs, [&](const InputFacts& input) {
-    return std::ranges::any_of(input.files, [&](const InputFile& record) { return isRecordedAs(file, record); });
+    return std::ranges::any_of(input.files,
+                               [&](const InputFile& record) { return isRecordedAs(file, record); });
   });
 }
 

@@ -63,7 +63,8 @@ struct BlockWriter {
   std::string operator()(const Table& table) const {
     std::string html;
     for (const auto& [label, description] : table.columns)
-      html += fmt::format(R"(<th align="left" title="{}">{}</th>)", escapeHtml(description), escapeHtml(label));
+      html +=
+          fmt::format(R"(<th align="left" title="{}">{}</th>)", escapeHtml(description), escapeHtml(label));
     if (!html.empty()) html = "<thead><tr>" + html + "</tr></thead>";
     for (const auto& row : table.rows) {
       html += "\n<tr>";
@@ -112,15 +113,16 @@ std::string htmlBodyOf(const Report& report, const Figures& figures) {
 }
 
 std::string toHtml(const Report& report) {
-  return fmt::format(R"(<!DOCTYPE html>
+  return fmt::format(
+      R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>KernelScope: {}</title><style>{}</style></head><body>
 {}
 </body></html>
 )",
-                     escapeHtml(report.title), kStyle,
-                     htmlBodyOf(report, {[](const ChartModel& chart) { return toSvg(chart).text; }, embedded}));
+      escapeHtml(report.title), kStyle,
+      htmlBodyOf(report, {[](const ChartModel& chart) { return toSvg(chart).text; }, embedded}));
 }
 
 }  // namespace ks

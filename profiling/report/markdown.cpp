@@ -70,10 +70,10 @@ std::string toMarkdown(const Report& report) {
   for (const auto& [title, blocks] : report.sections) {
     std::string body;
     for (const auto& block : blocks) {
-      // A chart's notes say nothing without their problem's name.
+      // The tables and notes under a chart say nothing without its problem's name.
       if (const auto* chart = std::get_if<ChartModel>(&block);
-          chart != nullptr && &block != &blocks.back() && std::holds_alternative<Report::Text>(*(&block + 1)))
-        body += "**" + escaped(chart->title.substr(0, chart->title.rfind(" (log scale"))) + "**: ";
+          chart != nullptr && &block != &blocks.back() && !std::holds_alternative<ChartModel>(*(&block + 1)))
+        body += "**" + escaped(chart->title) + "**\n\n";
       body += std::visit(BlockWriter(), block);
     }
     if (!body.empty()) markdown += "## " + escaped(title) + "\n\n" + body;

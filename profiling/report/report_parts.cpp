@@ -47,7 +47,8 @@ Table machineOf(const Run& run) {
   add("KernelScope", manifest.machine.kernelscope);
   add("Build", manifest.machine.build);
   for (const InputFacts& input : manifest.inputs)
-    add("Input", input.name + (input.files.empty() ? "" : ", SHA-256 " + input.files[0].sha256.substr(0, 16) + "…"));
+    add("Input",
+        input.name + (input.files.empty() ? "" : ", SHA-256 " + input.files[0].sha256.substr(0, 16) + "…"));
   return table;
 }
 

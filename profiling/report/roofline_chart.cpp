@@ -24,9 +24,10 @@ void addRoof(ChartModel& chart, const Roofline& roofline, Extent intensities, Ex
   for (const double intensity : {intensities.low, ridge, intensities.high})
     roof.push_back({intensity, roofline.roofAt(intensity)});
   chart.marks.emplace_back(Line{roof, {}, 2});
-  chart.marks.emplace_back(
-      Label{roof[2], phrase("peak compute: {}", flops(roofline.operationsPerSecond)), Label::Vertical::Above, true});
-  chart.marks.emplace_back(Label{roof[0], phrase("memory bandwidth: {}", formatRate(roofline.bytesPerSecond, "B/s")),
+  chart.marks.emplace_back(Label{roof[2], phrase("peak compute: {}", flops(roofline.operationsPerSecond)),
+                                 Label::Vertical::Above, true});
+  chart.marks.emplace_back(Label{roof[0],
+                                 phrase("memory bandwidth: {}", formatRate(roofline.bytesPerSecond, "B/s")),
                                  Label::Vertical::Below});
   chart.x = {phrase("arithmetic intensity, FLOP/byte"), ChartModel::Axis::Scale::Log, intensities};
   chart.y = {"", ChartModel::Axis::Scale::Log, Extent{rates.low / 3, rates.high * 3}, flops};
@@ -50,8 +51,10 @@ ChartModel rooflineChart(const Roofline& roofline, const CaseInRun& subject) {
   for (const auto& [row, intensity, rate] : roofline.points) {
     const ChartModel::Point at{intensity, rate};
     const std::string name = row->op + " " + row->variant;
-    if (const Series* time = subject.before(*row, *row->headline()); time != nullptr && time->summary.median > 0) {
-      const ChartModel::Point before{intensity, rate * row->headline()->summary.median / time->summary.median};
+    if (const Series* time = subject.before(*row, *row->headline());
+        time != nullptr && time->summary.median > 0) {
+      const ChartModel::Point before{intensity,
+                                     rate * row->headline()->summary.median / time->summary.median};
       rates.include(before.y);
       chart.marks.emplace_back(Line{.points = {at, before},
                                     .colour = {.alpha = kBaselineAlpha},

@@ -11,12 +11,11 @@
 #include "profiling/model/wording.h"
 #include "profiling/report/bar_charts.h"
 #include "profiling/report/case_tables.h"
-#include "profiling/report/sample_charts.h"
 #include "profiling/report/report_parts.h"
+#include "profiling/report/sample_charts.h"
 
 namespace ks {
 namespace {
-
 
 using Texts = std::vector<std::string>;
 
@@ -65,7 +64,8 @@ Report::Section verdicts(const Run& run) {
     if (row.replay) section.blocks.emplace_back(Report::Command{replayCommand(row, run.folder)});
   }
   using enum case_column::Id;
-  addTable(section, caseTable(run, shown, {kOp, kProblem, kVariant, kDevice, kVerdict, kMedian, kMode, kWarm, kSpeedup}));
+  addTable(section, caseTable(run, shown,
+                              {kOp, kProblem, kVariant, kDevice, kVerdict, kMedian, kMode, kWarm, kSpeedup}));
   for (const auto& [reason, variants] : skippedByReason)
     section.blocks.emplace_back(
         Report::Text{fmt::format("Skipped: {} ({}).", fmt::join(variants, ", "), reason), Tone::Muted});
@@ -76,7 +76,8 @@ Report::Section verdicts(const Run& run) {
 void addGpuWork(Report::Section& section, std::span<const Case> group) {
   for (const Case& row : group) {
     if (row.gpuWork.empty() || (!row.build && &row != &mostTellingOf(group))) continue;
-    section.blocks.emplace_back(Report::Text{"What one call of " + row.variant + " runs on the GPU:", Tone::Muted});
+    section.blocks.emplace_back(
+        Report::Text{"What one call of " + row.variant + " runs on the GPU:", Tone::Muted});
     addTable(section, gpuWorkTable(row));
   }
 }
@@ -159,16 +160,18 @@ Report::Section method(const Run& run) {
       "means within the tolerance, or another valid side of a tie. Only a right answer is timed. A problem's "
       "variants take turns in random order, until their medians are known or their time is up.");
   say(uses(mode::kCold),
-      "Cold: L2 is overwritten, and the call is queued behind a blocking kernel, so CUDA events time it without "
+      "Cold: L2 is overwritten, and the call is queued behind a blocking kernel, so CUDA events time it "
+      "without "
       "launch overhead. Warm is the same with L2 left as it was. Index building and clearing are included.");
   say(uses(mode::kColdPlain),
-      "With launch overhead: a call that synchronises with the GPU cannot wait behind a blocking kernel, so its "
-      "time includes the gaps in which the GPU waits for the host. A speed-up over it includes launch overhead "
+      "With launch overhead: a call that synchronises with the GPU cannot wait behind a blocking kernel, so "
+      "its "
+      "time includes the gaps in which the GPU waits for the host. A speed-up over it includes launch "
+      "overhead "
       "on both sides.");
   say(uses(mode::kWall),
       "CPU wall clock: the steady clock round one call. It is never compared with a GPU's time.");
-  say(run.manifest.request.quick,
-      "This was a quick run, with at most five samples of each time.");
+  say(run.manifest.request.quick, "This was a quick run, with at most five samples of each time.");
   say(true, "± is half the interquartile range, which a chart's whiskers span.");
   for (const Case& row : run.cases) {
     if (row.build && isRight(row.judgement.verdict) && row.group == run.cases[0].group)
@@ -258,10 +261,12 @@ Report reportOn(const Run& run, const Illustrator& illustrate) {
   report.title =
       ops.size() > kMaxNamed ? fmt::format("{} ops", ops.size()) : fmt::format("{}", fmt::join(ops, ", "));
   const RunManifest& manifest = run.manifest;
-  for (const InputFacts& input : std::span(manifest.inputs).first(std::min<std::size_t>(manifest.inputs.size(), 2)))
+  for (const InputFacts& input :
+       std::span(manifest.inputs).first(std::min<std::size_t>(manifest.inputs.size(), 2)))
     report.title += (&input == manifest.inputs.data() ? " on " : " and ") + input.name;
   if (manifest.isImported()) report.title = run.folder.filename().string();
-  Texts about{toString(manifest.origin), manifest.isImported() ? "" : manifest.nameOf(manifest.device), manifest.started};
+  Texts about{toString(manifest.origin), manifest.isImported() ? "" : manifest.nameOf(manifest.device),
+              manifest.started};
   std::erase(about, "");
   report.subtitle = fmt::format("{}", fmt::join(about, " · "));
   report.verdict = verdictOn(run);

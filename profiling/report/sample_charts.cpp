@@ -57,8 +57,9 @@ ChartModel distributionChart(const CaseInRun& subject) {
                        : std::lerp(times.low, times.high, bin / kBins);
   };
   const auto binOf = [&](double time) {
-    return static_cast<int>(kBins * (logarithmic ? std::log(time / times.low) / std::log(times.high / times.low)
-                                                 : (time - times.low) / std::max(times.high - times.low, 1e-12)));
+    return static_cast<int>(kBins * (logarithmic
+                                         ? std::log(time / times.low) / std::log(times.high / times.low)
+                                         : (time - times.low) / std::max(times.high - times.low, 1e-12)));
   };
   ChartModel chart{phrase("Distribution of {}'s samples", row.variant), Axis::ofTime(times, logarithmic)};
   chart.x.maxTicks = 4;
@@ -72,11 +73,12 @@ ChartModel distributionChart(const CaseInRun& subject) {
       const ChartModel::Point from{edgeOf(bin), 0};
       const ChartModel::Point to{edgeOf(bin + 0.92), static_cast<double>(count)};
       const std::string once = std::exchange(legend, {});
-      chart.marks.emplace_back(series == baseline ? Box::ofBaseline(from, to, colourOfVariant(row.variant), once)
-                                                  : Box{from, to, {colourOf(row, series), 225}, once});
-      chart.tips.push_back(
-          {from, to,
-           phrase("{}: {} from {} to {}", name, count, formatTime(edgeOf(bin)), formatTime(edgeOf(bin + 1)))});
+      chart.marks.emplace_back(series == baseline
+                                   ? Box::ofBaseline(from, to, colourOfVariant(row.variant), once)
+                                   : Box{from, to, {colourOf(row, series), 225}, once});
+      chart.tips.push_back({from, to,
+                            phrase("{}: {} from {} to {}", name, count, formatTime(edgeOf(bin)),
+                                   formatTime(edgeOf(bin + 1)))});
     }
   }
   chart.y = countAxis(tallest * 1.1, phrase("samples"));
@@ -119,18 +121,21 @@ ChartModel sweepChart(const std::string& title, const Sweep& sweep, const Sweep&
     }
     return points;
   };
-  for (const auto& [variant, curve] : sweep.curves) chart.addVariant(variant, pointsOf(curve), Line::Style::Solid);
+  for (const auto& [variant, curve] : sweep.curves)
+    chart.addVariant(variant, pointsOf(curve), Line::Style::Solid);
   for (const auto& [variant, curve] : before.curves) {
     const auto points = pointsOf(curve);
-    chart.marks.emplace_back(Line{points, {colourOfVariant(variant), kBaselineAlpha}, 1.5, Line::Style::Dashed});
+    chart.marks.emplace_back(
+        Line{points, {colourOfVariant(variant), kBaselineAlpha}, 1.5, Line::Style::Dashed});
     for (const auto point : points)
       chart.tips.push_back({point, point, variant + "\n" + phrase("baseline {}", formatTime(point.y))});
   }
   if (!before.curves.empty())
-    chart.marks.emplace_back(
-        Line{{}, {.alpha = kBaselineAlpha}, 1.5, Line::Style::Dashed, Line::Symbol::None, 0, phrase("baseline")});
+    chart.marks.emplace_back(Line{
+        {}, {.alpha = kBaselineAlpha}, 1.5, Line::Style::Dashed, Line::Symbol::None, 0, phrase("baseline")});
   const Extent shown{times.low / 2, times.high * 2};
-  const auto mark = [&](std::optional<double> size, double height, const std::string& text, Label::Vertical side) {
+  const auto mark = [&](std::optional<double> size, double height, const std::string& text,
+                        Label::Vertical side) {
     if (!size) return;
     chart.marks.emplace_back(Line{{{*size, shown.low}, {*size, shown.high}}, {}, 1, Line::Style::Dotted});
     chart.marks.emplace_back(Label{{*size, height}, text, side});

@@ -48,7 +48,8 @@ Extent rangeOf(const ChartModel& chart, const Axis& axis, double ChartModel::Poi
   Extent range{.high = -HUGE_VAL};
   for (const auto& mark : chart.marks) {
     const auto* line = std::get_if<Line>(&mark);
-    for (const auto& point : line != nullptr ? line->points : ChartModel::Points()) range.include(point.*coordinate);
+    for (const auto& point : line != nullptr ? line->points : ChartModel::Points())
+      range.include(point.*coordinate);
   }
   return range;
 }
@@ -70,15 +71,16 @@ std::vector<double> ticksOf(const Axis& axis, Extent range) {
     const double step = roundStep((high - low) / (kMaxTicks - 1));
     for (int i = 0; i <= kMaxTicks; ++i) values.push_back((std::ceil(low / step) + i) * step);
   }
-  std::erase_if(values,
-                [&](double value) { return !std::isfinite(value) || value < low * (1 - 1e-9) || value > high; });
+  std::erase_if(values, [&](double value) {
+    return !std::isfinite(value) || value < low * (1 - 1e-9) || value > high;
+  });
   return values;
 }
 
 std::string paint(const char* property, const ChartModel::Colour& colour) {
   const Rgb rgb = colour.rgb.value_or(kInk);
-  return fmt::format(R"({0}="#{1:02x}{2:02x}{3:02x}" {0}-opacity="{4:.2g}")", property, rgb[0], rgb[1], rgb[2],
-                     colour.alpha / 255.0);
+  return fmt::format(R"({0}="#{1:02x}{2:02x}{3:02x}" {0}-opacity="{4:.2g}")", property, rgb[0], rgb[1],
+                     rgb[2], colour.alpha / 255.0);
 }
 
 // A label's end is what tells it from its neighbours.
@@ -89,7 +91,9 @@ std::string shortened(const std::string& label, std::size_t maxBytes = kLongestL
   return "…" + label.substr(cut);
 }
 
-double widthOf(const std::string& label) { return kLetterWidth * static_cast<double>(shortened(label).size()); }
+double widthOf(const std::string& label) {
+  return kLetterWidth * static_cast<double>(shortened(label).size());
+}
 
 class SvgWriter {
  public:
@@ -98,14 +102,15 @@ class SvgWriter {
         x_{chart.x.scale, rangeOf(chart, chart.x, &ChartModel::Point::x), chart.y.rows.empty() ? 70.0 : 190.0,
            kWidth - 30},
         y_{chart.y.scale, rangeOf(chart, chart.y, &ChartModel::Point::y),
-           kTop + (chart.y.rows.empty() ? kPlotHeight : kRowHeight * (static_cast<double>(chart.y.rows.size()) + 0.2)),
+           kTop + (chart.y.rows.empty() ? kPlotHeight
+                                        : kRowHeight * (static_cast<double>(chart.y.rows.size()) + 0.2)),
            kTop} {
     for (const auto& name : chart.y.rows) x_.from = std::max(x_.from, widthOf(name) + 12);
   }
 
   Svg write() {
-    body_ = fmt::format(R"(<text x="0" y="16" font-size="13" font-weight="bold" {}>{}</text>)", paint("fill", {}),
-                        escapeHtml(shortened(chart_.title, 100)));
+    body_ = fmt::format(R"(<text x="0" y="16" font-size="13" font-weight="bold" {}>{}</text>)",
+                        paint("fill", {}), escapeHtml(shortened(chart_.title, 80) + chart_.qualifier));
     double bottom = drawAxes();
     for (const auto& mark : chart_.marks) std::visit([this](const auto& each) { draw(each); }, mark);
     bottom = drawLegend(bottom);
@@ -125,14 +130,16 @@ class SvgWriter {
     body_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" {}/>)", x, y, radius, style);
   }
   void gridLine(double x, double y, double toX, double toY) {
-    body_ += fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" {}/>)", x, y, toX, toY, paint("stroke", {kGrid}));
+    body_ += fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" {}/>)", x, y, toX, toY,
+                         paint("stroke", {kGrid}));
   }
 
   // Returns the lowest pixel that it has used.
   double drawAxes() {
     for (const double value : ticksOf(chart_.y, y_.range)) {
       if (chart_.y.rows.empty()) gridLine(x_.from, y_(value), x_.to, y_(value));
-      text(x_.from - 8, y_(value), shortened(chart_.y.label(value)), "end", chart_.y.rows.empty() ? kFaint : kInk);
+      text(x_.from - 8, y_(value), shortened(chart_.y.label(value)), "end",
+           chart_.y.rows.empty() ? kFaint : kInk);
     }
     double line = y_.from + 11;
     for (const double value : ticksOf(chart_.x, x_.range)) {

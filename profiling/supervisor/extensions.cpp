@@ -13,13 +13,16 @@ namespace {
 
 constexpr std::size_t kMaxBuilds = 256;
 
-bool contains(const Argv& words, const std::string& word) { return std::ranges::count(words, word) > 0; }
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
 
 OpSpec& specNamed(std::vector<OpSpec>& specs, const std::string& name) {
   return specs[&findSpec(specs, name) - specs.data()];
 }
 
-// After the reference and the user's earlier ones, so that their verdicts come first.
+// A user variant goes after the reference and the earlier user variants, so that its verdict comes before
+// those of the built-in variants.
 void addVariant(OpSpec& spec, VariantSpec variant) {
   const auto builtIn = std::find_if(spec.variants.begin() + 1, spec.variants.end(),
                                     [](const VariantSpec& other) { return other.file.empty(); });
@@ -43,10 +46,8 @@ Extensions::Extensions(const Request& request) : given_(request), request_(reque
 }
 
 // A worker on another machine is sent the files themselves.
-Message Extensions::loading(const char* type, Json body,
-                            const std::map<std::string, std::string>& contents) const {
-  body["device"] = request_.device;
-  Message message{type, std::move(body)};
+Message Extensions::loading(message::Body body, const std::map<std::string, std::string>& contents) const {
+  Message message{std::move(body)};
   for (const auto& [path, bytes] : contents) {
     if (!request_.placement.launcher.empty())
       message.arrays[path] =
@@ -63,11 +64,9 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
       throw InputError(fmt::format("there is an op '{}' already; give the one in {} another name",
                                    op.spec.name, op.path.string()));
     onFile(op.reference.filename().string());
-    auto contents = isKernelFile(op.reference)
-                        ? KernelFile::read(op.reference.string()).contents
-                        : std::map<std::string, std::string>{{op.reference.string(), readFile(op.reference)}};
+    auto contents = op.readReference().contents;
     contents[(op.path / "spec.json").string()] = readFile(op.path / "spec.json");
-    const Message question = loading("load op", {{"folder", op.path.string()}}, contents);
+    const Message question = loading(message::LoadOp{op.path.string(), request_.device}, contents);
     try {
       connection.ask(question);
     } catch (const WorkerLost& lost) {
@@ -93,9 +92,9 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
   return request_;
 }
 
-// An op's parameter comes before a constant of the same name.
-std::vector<Extensions::Constants> Extensions::buildsOf(const KernelFile& file,
-                                                        const std::vector<OpSpec>& specs) {
+// One build for each combination of the constants' values. An op's parameter takes precedence over a
+// constant of the same name.
+std::vector<Constants> Extensions::buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs) {
   std::vector<Constants> builds(1);
   for (const auto& [name, values] : request_.settings) {
     const auto hasIt = [&](const std::string& op) { return findSpec(specs, op).findParam(name) != nullptr; };
@@ -118,12 +117,12 @@ std::vector<Extensions::Constants> Extensions::buildsOf(const KernelFile& file,
 
 void Extensions::installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs) {
   const KernelFile& file = kernel.file;
-  Argv ops = kernel.op.empty() ? request_.ops : Argv{kernel.op};
+  std::vector<std::string> ops = kernel.op.empty() ? request_.ops : std::vector{kernel.op};
   for (const auto& spec : specs) {
     if (request_.ops.empty()) ops.push_back(spec.name);
   }
   if (!file.ops.empty()) {
-    const Argv asked = ops;
+    const auto asked = ops;
     std::erase_if(ops, [&](const std::string& op) { return !contains(file.ops, op); });
     if (ops.empty())
       throw InputError(fmt::format("{} is a kernel for {}, not for {}", file.path.string(),
@@ -131,29 +130,27 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
   }
   const auto isTaken = [&](const std::string& name) {
     return std::ranges::any_of(builds_,
-                               [&](const auto& build) {
-                                 return build.first == name || build.first.starts_with(name + "[");
-                               }) ||
+                               [&](const auto& build) { return build.second.description.kernel == name; }) ||
            std::ranges::any_of(
                ops, [&](const std::string& op) { return findSpec(specs, op).findVariant(name) != nullptr; });
   };
-  const Argv names{file.path.stem().string(), file.path.filename().string(), file.name()};
+  const std::array names{file.path.stem().string(), file.path.filename().string(), file.name()};
   const std::string stem = *std::find_if_not(names.begin(), names.end() - 1, isTaken);
   std::erase(request_.variants, stem);
 
   const auto builds = buildsOf(file, specs);
-  std::size_t refused = 0;
+  std::size_t failedBuilds = 0;
   for (const Constants& constants : builds) {
-    Argv parts;
+    std::vector<std::string> parts;
     for (const auto& [name, value] : constants) parts.push_back(fmt::format("{}={}", name, value));
     const std::string variant = parts.empty() ? stem : fmt::format("{}[{}]", stem, fmt::join(parts, ","));
-    builds_[variant] = {&kernel, constants};
+    builds_[variant] = {&kernel, {stem, file.name(), constants}};
     if (!given_.variants.empty()) request_.variants.push_back(variant);
     try {
       installBuild(variant, ops, connection, specs);
       continue;
     } catch (const InputError& error) {
-      if (++refused == builds.size()) throw;
+      if (++failedBuilds == builds.size()) throw;
       failures_[variant] = {Verdict::Error, error.what(), {}};
     } catch (const WorkerLost& lost) {
       failures_[variant] = {lost.verdict, fmt::format("{}, while its library was loaded", lost.what()), {}};
@@ -164,20 +161,17 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
   }
 }
 
-void Extensions::installBuild(const std::string& variant, const Argv& ops, Connection& connection,
-                              std::vector<OpSpec>& specs) {
-  const auto& [kernel, constants] = builds_.at(variant);
-  Message question =
-      loading("load kernel",
-              {{"file", kernel->file.name()}, {"variant", variant}, {"constants", constants}, {"ops", ops}},
-              kernel->file.contents);
-  const Json answer = connection.ask(question).body;
-  for (const auto& [op, device] : answer.at("devices").items())
-    addVariant(specNamed(specs, op),
-               {variant, device, "your kernel", answer.at("unavailable"), kernel->file.name()});
-  // Later workers take this very build, even if the file has been saved again since.
-  question.body["library"] = answer.at("library");
-  if (!answer.at("library").get<std::string>().empty()) connection.remember(std::move(question));
+void Extensions::installBuild(const std::string& variant, const std::vector<std::string>& ops,
+                              Connection& connection, std::vector<OpSpec>& specs) {
+  const auto& [kernel, build] = builds_.at(variant);
+  Message question = loading(message::LoadKernel{build.file, variant, build.constants, ops, request_.device},
+                             kernel->file.contents);
+  const message::Loaded loaded = connection.ask(question).expect<message::Loaded>();
+  for (const auto& [op, device] : loaded.deviceByOp)
+    addVariant(specNamed(specs, op), {variant, device, "your kernel", loaded.unavailable, build.file});
+  // Later workers load this same build, even if the file has been saved again since.
+  std::get<message::LoadKernel>(question.body).library = loaded.library;
+  if (!loaded.library.empty()) connection.remember(std::move(question));
 }
 
 const Judgement* Extensions::failureOf(const std::string& variant) const {
@@ -185,21 +179,19 @@ const Judgement* Extensions::failureOf(const std::string& variant) const {
   return found == failures_.end() ? nullptr : &found->second;
 }
 
-Argv Extensions::wordsFor(const std::string& op, const std::string& variant) const {
-  const auto own = std::ranges::find_if(ops_, [&](const OpFolder& folder) { return folder.spec.name == op; });
-  Argv words{own != ops_.end() ? own->path.string() : op, "--variant", variant};
-  if (const auto found = builds_.find(variant); found != builds_.end()) {
-    const auto& [kernel, constants] = found->second;
-    words.back() = kReference;
-    words.insert(words.end(), {"--kernel", kernel->file.name()});
-    for (const auto& [name, value] : constants)
-      words.insert(words.end(), {"--set", fmt::format("{}={}", name, value)});
-  }
-  return words;
+std::optional<KernelBuild> Extensions::buildOf(const std::string& variant) const {
+  const auto found = builds_.find(variant);
+  return found == builds_.end() ? std::nullopt : std::optional(found->second.description);
 }
 
-Json Extensions::describe() const {
-  Json files = Json::object();
+std::map<std::string, std::string> Extensions::opFolders() const {
+  std::map<std::string, std::string> folders;
+  for (const auto& op : ops_) folders[op.spec.name] = op.path.string();
+  return folders;
+}
+
+std::map<std::string, std::string> Extensions::fileHashes() const {
+  std::map<std::string, std::string> files;
   for (const auto& op : ops_) files[op.reference.string()] = sha256(readFile(op.reference));
   for (const auto& kernel : kernels_) {
     for (const auto& [path, bytes] : kernel.file.contents) files[path] = sha256(bytes);

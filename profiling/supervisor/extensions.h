@@ -20,26 +20,27 @@ class Extensions {
 
   /// The verdict of a variant that never got as far as being called, or null.
   const Judgement* failureOf(const std::string& variant) const;
-  /// The words that bring this op and variant into another command.
-  Argv wordsFor(const std::string& op, const std::string& variant) const;
-  /// Each file's path and hash, for run.json.
-  Json describe() const;
+  /// None for a variant that is not a kernel of the user's.
+  std::optional<KernelBuild> buildOf(const std::string& variant) const;
+  /// By the op's name.
+  std::map<std::string, std::string> opFolders() const;
+  /// The SHA-256 of each source file, by its path.
+  std::map<std::string, std::string> fileHashes() const;
 
  private:
-  using Constants = std::map<std::string, std::string>;
   struct Kernel {
     KernelFile file;
     std::string op;  ///< if it lies in that op's folder
   };
   struct Build {
     const Kernel* kernel;
-    Constants constants;
+    KernelBuild description;
   };
 
-  Message loading(const char* type, Json body, const std::map<std::string, std::string>& contents) const;
+  Message loading(message::Body body, const std::map<std::string, std::string>& contents) const;
   std::vector<Constants> buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs);
   void installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs);
-  void installBuild(const std::string& variant, const Argv& ops, Connection& connection,
+  void installBuild(const std::string& variant, const std::vector<std::string>& ops, Connection& connection,
                     std::vector<OpSpec>& specs);
 
   const Request& given_;
@@ -48,7 +49,7 @@ class Extensions {
   std::vector<Kernel> kernels_;
   std::map<std::string, Build> builds_;
   std::map<std::string, Judgement> failures_;
-  Argv constantsSet_;
+  std::vector<std::string> constantsSet_;
 };
 
 }  // namespace ks

@@ -88,7 +88,8 @@ class GroupRun {
 
   void storeArrays(const Message& result, Case& row) {
     for (const auto& [port, array] : result.arrays) row.outputs[port] = context_.writer.store(port, array);
-    for (const auto& [name, array] : result.pictureArrays) row.view[name] = context_.writer.store(name, array);
+    for (const auto& [name, array] : result.pictureArrays)
+      row.view[name] = context_.writer.store(name, array);
   }
 
   // Takes the worker's log, and after a failure ends the worker: its CUDA context or its heap may be damaged
@@ -259,7 +260,8 @@ message::CaseSettings RunContext::caseSettings() const {
           .referenceDevice = request.device,
           .keep = request.bench ? Keep::None : request.keep,
           .quick = request.quick,
-          .isSweep = std::ranges::any_of(request.settings, [](const auto& set) { return set.second.size() > 1; })};
+          .isSweep =
+              std::ranges::any_of(request.settings, [](const auto& set) { return set.second.size() > 1; })};
 }
 
 void runGroup(RunContext& context, const Group& group, int index) { GroupRun(context, group, index).run(); }

@@ -26,8 +26,8 @@ struct OpenTarget {
 };
 
 /// Says what a handful of paths are, as given to a command or dropped on the window. Clouds make one batch.
-/// Images make one pair: a name such as disp0.pfm marks the ground truth, and of the other two the first by name is
-/// the left. Throws InputError if the images do not make a pair.
+/// Images make one pair: a name such as disp0.pfm marks the ground truth, and of the other two the first by
+/// name is the left. Throws InputError if the images do not make a pair.
 std::vector<OpenTarget> classifyPaths(const std::vector<std::filesystem::path>& paths,
                                       const InputOptions& options);
 

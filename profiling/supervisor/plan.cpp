@@ -182,7 +182,8 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
           fmt::format("nothing would run on {}: give one input of each kind that the ops take", input->name));
     }
   }
-  for (const auto& input : plan.inputs) plan.inputFacts.emplace_back(input->facts).portNotes = notes[input.get()];
+  for (const auto& input : plan.inputs)
+    plan.inputFacts.emplace_back(input->facts).portNotes = notes[input.get()];
   return plan;
 }
 

@@ -64,12 +64,13 @@ std::filesystem::path execute(const Request& given, const Observer& observer) {
   std::unique_ptr<RunWriter> writer;
   try {
     observer.progress({RunProgress::Step::StartingWorker, "worker",
-                      given.placement.launcher.empty()
-                          ? "starting"
-                          : "starting through " + withoutVariables(given.placement.launcher)});
+                       given.placement.launcher.empty()
+                           ? "starting"
+                           : "starting through " + withoutVariables(given.placement.launcher)});
     Catalogue catalogue = connection.start();
-    const Request request = extensions.install(
-        connection, catalogue, [&](const std::string& file) { observer.progress({RunProgress::Step::Building, file, "building"}); });
+    const Request request = extensions.install(connection, catalogue, [&](const std::string& file) {
+      observer.progress({RunProgress::Step::Building, file, "building"});
+    });
     Plan plan = makePlan(request, catalogue);
     int total = 0;
     for (auto& group : plan.groups) {

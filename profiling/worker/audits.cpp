@@ -8,8 +8,8 @@
 
 #include "kernels/core/error.h"
 #include "kernels/libtorch/library.h"
-#include "profiling/model/wording.h"
 #include "profiling/model/measurements.h"
+#include "profiling/model/wording.h"
 
 namespace ks {
 namespace {
@@ -173,7 +173,8 @@ void auditSpeed(Setup& setup, Case& row) {
     try {
       rate = setup.machine.copyBytesPerMs(row.device);
     } catch (const KernelError&) {
-      row.noteAudit(fault::kPhysics, Outcome::NotRun, "there is not enough free memory to measure the bandwidth");
+      row.noteAudit(fault::kPhysics, Outcome::NotRun,
+                    "there is not enough free memory to measure the bandwidth");
       return;
     }
     row.metrics[metric::kMemoryBoundMs] = bytes / rate;

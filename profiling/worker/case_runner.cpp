@@ -60,9 +60,8 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
     Problem problem = !row.workload.empty()
                           ? op.workload(row.workload.substr(row.workload.find('/') + 1), input)
                       : isCaptured ? capturedProblem(op, input, row.params)
-                                         : op.problem(input, row.params);
-    machine_.device(options.referenceDevice)
-        .requireFreeMemory(problem.inputBytes() + problem.outputBytes());
+                                   : op.problem(input, row.params);
+    machine_.device(options.referenceDevice).requireFreeMemory(problem.inputBytes() + problem.outputBytes());
     setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
   } catch (const MemoryError& error) {
     throw MachineError(fmt::format("{} does not fit at this size: {}", op.spec.name, error.what()));
@@ -200,7 +199,8 @@ CaseArrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
     rows[0].stages.clear();
     rows[0].roofline.reset();
     rows[0].timingNote.clear();
-    std::erase_if(rows[0].metrics, [](const auto& metric) { return findMeasurement(metric.first).has_value(); });
+    std::erase_if(rows[0].metrics,
+                  [](const auto& metric) { return findMeasurement(metric.first).has_value(); });
   }
   return arrays;
 }

@@ -17,7 +17,7 @@ namespace ks {
 using Memory = std::shared_ptr<void>;
 
 struct Method {
-  bool cold = false;  ///< overwrite the GPU's L2 cache first
+  bool cold = false;     ///< overwrite the GPU's L2 cache first
   bool blocked = false;  ///< a blocking kernel stalls the stream until all of the work is queued
 };
 

@@ -75,8 +75,7 @@ std::int64_t copiesFor(const OpSpec& spec, const Problem& problem, const LargeCa
   return (edge.minBytes / std::ranges::min(sizes)) + 2;
 }
 
-Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& variant,
-                        DeviceId deviceId) {
+Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& variant, DeviceId deviceId) {
   Device& device = setup.machine.device(deviceId);
   Validator& validator = setup.validator();
   const auto counts = copiesOfPorts(setup.op.spec, copies);

@@ -10,7 +10,6 @@ namespace ks {
 std::int64_t copiesFor(const OpSpec& spec, const Problem& problem, const LargeCase& edge);
 
 /// Calls the variant once. Throws MemoryError if the copies or its workspace do not fit the device.
-Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& variant,
-                        DeviceId deviceId);
+Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& variant, DeviceId deviceId);
 
 }  // namespace ks

@@ -20,10 +20,10 @@
 #include "profiling/base/descriptor.h"
 #include "profiling/base/version.h"
 #include "profiling/io/input.h"
+#include "profiling/model/protocol.h"
 #include "profiling/worker/case_runner.h"
 #include "profiling/worker/recorder.h"
 #include "profiling/worker/user_code/loader.h"
-#include "profiling/model/protocol.h"
 
 namespace ks {
 namespace {

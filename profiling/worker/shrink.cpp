@@ -40,8 +40,7 @@ Problem remade(const Op& op, const std::vector<Array>& ports, const Params& para
 
 class Shrinker {
  public:
-  Shrinker(Machine& machine, const Op& op, Problem problem, DeviceId referenceDevice,
-           const Case& row)
+  Shrinker(Machine& machine, const Op& op, Problem problem, DeviceId referenceDevice, const Case& row)
       : machine_(machine), op_(op), best_(std::move(problem)), referenceDevice_(referenceDevice), row_(row) {}
 
   Problem run() {

@@ -46,11 +46,7 @@ bool setsUnsupportedParam(const Op& op, const std::string& variant, const Params
 class EdgeRun {
  public:
   EdgeRun(Machine& machine, const Op& op, DeviceId referenceDevice, Case& row, EdgeCaseResults& stress)
-      : machine_(machine),
-        op_(op),
-        referenceDevice_(referenceDevice),
-        row_(row),
-        stress_(stress) {}
+      : machine_(machine), op_(op), referenceDevice_(referenceDevice), row_(row), stress_(stress) {}
 
   // A large case gets one call, and no search for the kind of fault.
   void run(const LargeCase& edge, bool isLarge) {
@@ -92,7 +88,8 @@ class EdgeRun {
  private:
   // Null if there is no answer to judge the variant by, which is no fault of the variant's.
   std::unique_ptr<Setup> prepare(const LargeCase& edge, bool isLarge) {
-    const auto phase = machine_.activity.phase({"reference on the edge case " + edge.name, Phase::Kind::EdgeCaseReference, edge.name});
+    const auto phase = machine_.activity.phase(
+        {"reference on the edge case " + edge.name, Phase::Kind::EdgeCaseReference, edge.name});
     try {
       requireMemory(edge.hostBytes, "it");
       const MemoryCap cap(isLarge);

@@ -59,8 +59,7 @@ class InterleavedTimer {
     }
     for (TimedVariant* variant : all_) {
       timeStages(*variant->bound, *variant->row);
-      if (variant->withTransfers && variant->bound->onGpu())
-        timeTransfers(*variant->bound, *variant->row);
+      if (variant->withTransfers && variant->bound->onGpu()) timeTransfers(*variant->bound, *variant->row);
       variant->row->gpuState = state_;
     }
   }
@@ -83,8 +82,7 @@ class InterleavedTimer {
                           [&, variant, warms](const auto& block) {
                             const Activity::Turn turn(activity_, variant->row->variant, title);
                             // The first call after another variant finds that one's data in the cache.
-                            if (std::exchange(last, variant) != variant && warms)
-                              sample(*variant->bound);
+                            if (std::exchange(last, variant) != variant && warms) sample(*variant->bound);
                             block();
                           }});
     }
@@ -104,26 +102,27 @@ class InterleavedTimer {
 
   void runOnGpu(Gpu& gpu) {
     TimedVariants blocked = measure(mode::kCold, underProfiler() ? TimedVariants() : all_,
-                                 by({.cold = true, .blocked = true}), budget_);
+                                    by({.cold = true, .blocked = true}), budget_);
     blocked = measure(mode::kWarm, blocked, by({.blocked = true}), budget_);
     TimedVariants unblocked = all_;
-    std::erase_if(unblocked,
-                  [&](TimedVariant* variant) { return std::ranges::count(blocked, variant) > 0; });
+    std::erase_if(unblocked, [&](TimedVariant* variant) { return std::ranges::count(blocked, variant) > 0; });
     if (!unblocked.empty()) measure(mode::kColdPlain, all_, by({.cold = true}), budget_);
     measure(mode::kWarmPlain, unblocked, by({}), budget_);
     measure(mode::kHost, all_, [](BoundKernel& bound) { return bound.call(); }, budget_.halved());
     for (TimedVariant* variant : unblocked) {
       variant->row->timingNote =
-          underProfiler() ? "it was timed under a profiler, so its times include launch overhead"
-                          : "it synchronises with the GPU, or fills the launch queue, so it cannot wait behind "
-                            "a blocking kernel, and its times include launch overhead";
+          underProfiler()
+              ? "it was timed under a profiler, so its times include launch overhead"
+              : "it synchronises with the GPU, or fills the launch queue, so it cannot wait behind "
+                "a blocking kernel, and its times include launch overhead";
     }
     if (blocked.empty()) return;
     if (!unblocked.empty()) {
       for (TimedVariant* variant : blocked)
-        variant->row->timingNote =
-            fmt::format("{} cannot wait behind a blocking kernel, so a speed-up over it includes launch overhead on both sides",
-                        unblocked[0]->row->variant);
+        variant->row->timingNote = fmt::format(
+            "{} cannot wait behind a blocking kernel, so a speed-up over it includes launch overhead on both "
+            "sides",
+            unblocked[0]->row->variant);
     }
     gpu.restoreSettingsOf("");
     const auto launchNothing = [&] { gpu.launchEmptyKernel(); };

@@ -87,8 +87,8 @@ double measureCpuOperationsPerMs() {
 void noteWork(Setup& setup, Case& row, bool quick) {
   const auto operations = setup.op.spec.countOperations(sizesOf(setup.op.spec, setup.problem));
   if (!operations) return;
-  RooflineData& work =
-      row.roofline.emplace(RooflineData{*operations, static_cast<double>(setup.op.textbookBytes(setup.problem))});
+  RooflineData& work = row.roofline.emplace(
+      RooflineData{*operations, static_cast<double>(setup.op.textbookBytes(setup.problem))});
   if (quick && row.device.isCpu()) return;
   try {
     work.peakBytesPerMs = setup.machine.copyBytesPerMs(row.device);

@@ -62,7 +62,7 @@ TEST(RunCommand, StoresPicksSamplesAndProvenance) {
   EXPECT_EQ(cpu["median_ms"], quantile(stored.timings.at(0).samplesMs, 0.5));
   EXPECT_EQ(stored.ranges.at(1).name + "/" + stored.ranges.at(2).name + "/" + stored.ranges.at(3).name,
             "fps/cpu/check");
-  EXPECT_EQ(run.header["inputs"][0]["files"][0]["sha256"], sha256(readFile(cloud)));
+  EXPECT_EQ(run.manifest.inputs.at(0).files.at(0).sha256, sha256(readFile(cloud)));
 }
 
 TEST(RunCommand, RunsBothOpsAndASweepIntoOneFolder) {

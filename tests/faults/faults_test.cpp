@@ -79,7 +79,7 @@ TEST_F(Faults, AnInterruptEndsTheWorkerAndLeavesARunThatOpens) {
   kill(command.pid(), SIGINT);
   EXPECT_EQ(command.wait().code, 130);
   EXPECT_FALSE(isRunning(worker));
-  EXPECT_EQ(ks::Run::load(folder).header["status"], "stopped");
+  EXPECT_EQ(ks::Run::load(folder).manifest.status, RunStatus::Stopped);
 }
 
 TEST_F(Faults, AHungWorkerEndsWhenItsSupervisorIsKilled) {
@@ -98,7 +98,7 @@ TEST_F(Faults, AFullDiskIsNamedAndLeavesARunThatOpens) {
   const Finished finished = command.wait();
   EXPECT_EQ(finished.code, 3);
   EXPECT_TRUE(mentions(finished.err, "cannot write"));
-  EXPECT_EQ(ks::Run::load(folder).header["status"], "unfinished");
+  EXPECT_EQ(ks::Run::load(folder).manifest.status, RunStatus::Unfinished);
 }
 
 TEST_F(Faults, AWorkerThatCannotStartIsTheMachinesFault) {

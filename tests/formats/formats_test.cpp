@@ -27,9 +27,14 @@ void expectKept(const Json& stored, const Json& read) {
 
 TEST_P(StoredRun, OpensWhole) {
   const ks::Run run = ks::Run::load(folder);
-  EXPECT_EQ(run.header["format"], GetParam());
+  Json manifest = Json::parse(readFile(folder + "/run.json"));
+  EXPECT_EQ(manifest["format"], GetParam());
   EXPECT_TRUE(run.warnings.empty());
-  for (std::size_t i = 0; i < run.manifest.specs.size(); ++i) expectKept(run.header["specs"][i], toJson(run.manifest.specs[i]));
+  // The request was stored with the device that was chosen, which now stands beside it.
+  manifest["device"] = manifest["request"]["device"];
+  manifest["request"].erase("device");
+  manifest.erase("format");
+  expectKept(manifest, toJson(run.manifest));
 
   const std::vector<Json> stored = storedCases();
   ASSERT_FALSE(stored.empty());

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "profiling/analysis/evidence.h"
+#include "profiling/base/json_fields.h"
 #include "profiling/worker/nvml_state.h"
 #include "tests/nvml/fake_nvml.h"
 #include "tests/support/files.h"
@@ -21,7 +22,7 @@ std::string after(const std::vector<FakeNvml>& looks) {
     fakeNvml() = look;
     observeWithNvml("0", row.gpuState);
   }
-  return describeGpuState(caseFromJson(toJson(row)));
+  return describeGpuState(decodeJson<Case>(toJson(row)));
 }
 
 FakeNvml quiet() { return {Pids{static_cast<unsigned>(getpid())}, Pids{}, 0}; }

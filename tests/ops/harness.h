@@ -35,7 +35,7 @@ inline std::string whyNoGpu() {
 inline Outputs answerOf(const Op& op, const std::string& variant, const Problem& problem,
                         const std::string& deviceId = "cpu") {
   Activity activity;
-  const auto device = openDevice(deviceId);
+  const auto device = openDevice(DeviceId::parse(deviceId));
   BoundKernel bound(op, variant, problem, *device, activity);
   return runReference(bound).outputs;
 }

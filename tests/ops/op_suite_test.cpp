@@ -31,7 +31,7 @@ class Variant : public testing::TestWithParam<Subject> {
  protected:
   void SetUp() override {
     if (GetParam().device != "cpu") KS_NEEDS_GPU();
-    device = openDevice(GetParam().device);
+    device = openDevice(DeviceId::parse(GetParam().device));
   }
 
   void expectRight(const Problem& problem) {
@@ -87,7 +87,7 @@ class EveryOp : public testing::TestWithParam<std::string> {
     op->kernels["spoiled"] = {KS_ABI_VERSION, KS_DEVICE_CPU, honest.workspace_size, launch, honest.prepare};
     const Problem problem = op->randomCase(1);
     Activity activity;
-    const auto device = openDevice("cpu");
+    const auto device = openDevice(DeviceId::parse("cpu"));
     BoundKernel bound(*op, "spoiled", problem, *device, activity);
     return check(*op, problem, referenceOf(*op, problem), bound).judgement;
   }

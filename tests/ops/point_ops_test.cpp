@@ -96,7 +96,7 @@ TEST_P(PointOps, EachBackwardPassIsTheAdjointOfItsForward) {
 TEST_P(PointOps, TheWorkspaceIsAtMost128BytesAPoint) {
   constexpr std::size_t kConstant = 1 << 18;
   Activity activity;
-  const auto device = openDevice(GetParam().device);
+  const auto device = openDevice(DeviceId::parse(GetParam().device));
   for (const auto& [batch, count] :
        {std::pair(4000, 65), {400, 1025}, {200, 2049}, {50, 8193}, {1, 2'000'000}}) {
     const Array clouds(DType::Float32, {batch, count, 3});

@@ -1,6 +1,16 @@
+import os
+
 import kernelscope
 import pytest
 import torch
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("KERNELSCOPE_TEST_NO_SKIPS") and reporter.stats.get("skipped"):
+        # As failures they also stay out of the summary by which CTest knows a skipped file.
+        reporter.stats.setdefault("failed", []).extend(reporter.stats.pop("skipped"))
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(autouse=True)

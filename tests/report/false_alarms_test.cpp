@@ -25,9 +25,10 @@ constexpr std::array kMachines{Machine{"cuda:0", mode::kCold, 0.004, 0.006, 0.00
 
 // The first case takes `slowdown` times as long as it should.
 ks::Run runOn(const Machine& machine, int cases, double slowdown, Random& random) {
-  ks::Run run{{}, {{"status", "complete"}}, {OpSpec()}, {}, {}};
-  run.manifest.specs[0].name = "fps";
-  run.header["machine"]["devices"] = Json::array({{{"id", "cpu"}, {"threads", machine.threads}}});
+  ks::Run run;
+  run.manifest = {.status = RunStatus::Complete,
+                  .machine = {.devices = {{.id = DeviceId::cpu(), .threads = machine.threads}}}};
+  run.manifest.specs.emplace_back().name = "fps";
   const double shared = machine.ofARun * random.normal();
   for (int i = 0; i < cases; ++i) {
     Case& row = run.cases.emplace_back(timedCase("kernel" + std::to_string(i), 1, 0, 1));
@@ -36,7 +37,7 @@ ks::Run runOn(const Machine& machine, int cases, double slowdown, Random& random
         (i == 0 ? slowdown : 1) * placing * std::exp(shared + machine.ofACase * random.normal());
     std::vector<double> samples(machine.samples);
     for (double& sample : samples) sample = typical * std::exp(machine.ofASample * std::abs(random.normal()));
-    row.device = machine.device;
+    row.device = DeviceId::parse(machine.device);
     row.timings = {Series::of(machine.mode, samples)};
   }
   return run;

@@ -28,8 +28,7 @@ TEST(Redaction, EveryWayOfSettingAVariableIsHidden) {
 }
 
 TEST(Redaction, ALogLosesTheValuesAndKeepsTheRest) {
-  const Redaction redacted(
-      Json{{"request", {{"launcher", "srun --export=ALL,A=1,B=first-one env 'C=x y z w'"}}}});
+  const Redaction redacted("srun --export=ALL,A=1,B=first-one env 'C=x y z w'");
   Case row;
   row.log = "+ A=1 step 1: first-one, then x y z w.";
   EXPECT_EQ(redacted(row).log, "+ ... step 1: ..., then ....");

@@ -90,6 +90,8 @@ std::vector<Row> readTable(const fs::path& path) {
   return rows;
 }
 
+Json factsOf(const Input& input) { return toJson(input.facts); }
+
 testing::AssertionResult mentions(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "'" << part << "' is not in: " << text;

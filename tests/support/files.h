@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+#include "profiling/io/input.h"
 #include "tests/support/writers.h"
 
 namespace ks::test {
@@ -45,6 +47,9 @@ fs::path realFile(const std::string& name);
 /// Of a file with tabs between its cells, by the names in its first line.
 using Row = std::map<std::string, std::string>;
 std::vector<Row> readTable(const fs::path& path);
+
+/// As `inspect --json` prints them.
+Json factsOf(const Input& input);
 
 testing::AssertionResult mentions(const std::string& text, const std::string& part);
 /// The message of the InputError that `action` throws, or a note that it threw none.

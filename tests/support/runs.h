@@ -28,18 +28,17 @@ inline Case failedCase(const std::string& variant, const std::string& reason = "
 }
 
 inline std::string writeRun(const Scratch& scratch, const std::string& name, const std::vector<Case>& cases,
-                            const std::string& card = "Card A", const std::string& input = "sweep.bin") {
+                            const std::string& gpu = "Card A", const std::string& input = "sweep.bin") {
   OpSpec spec;
   spec.name = "fps";
   spec.input = "cloud";
-  const Json file{{"role", "cloud"}, {"sha256", input + " hashed"}};
-  RunWriter writer(
-      scratch.path(name), "",
-      {{"device_name", card},
-       {"specs", Json::array({toJson(spec)})},
-       {"command", {"kernelscope", "run", "fps", "--input", input}},
-       {"inputs", Json::array({{{"kind", "cloud"}, {"name", input}, {"files", Json::array({file})}}})},
-       {"machine", {{"devices", Json::array({{{"id", "cuda:0"}, {"name", card}}})}}}});
+  RunManifest manifest{.device = DeviceId::cuda(0),
+                       .inputs = {{.kind = kCloud, .name = input, .files = {{.sha256 = input + " hashed"}}}},
+                       .machine = {.devices = {{DeviceId::cuda(0), gpu}}},
+                       .specs = {spec}};
+  manifest.request.ops = {"fps"};
+  manifest.request.inputLocations = {{{input}}};
+  RunWriter writer(scratch.path(name), "", manifest);
   for (const Case& row : cases) writer.append(row);
   writer.finish(RunStatus::Complete);
   return writer.folder();

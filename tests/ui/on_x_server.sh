@@ -4,8 +4,7 @@ set -euo pipefail
 kernelscope=$1
 
 if ! command -v xvfb-run >/dev/null; then
-  echo "skipped: xvfb-run is not installed"
-  exit 77
+  exec "$(dirname "$0")/../skip.sh" "xvfb-run is not installed"
 fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

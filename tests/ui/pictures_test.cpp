@@ -1,7 +1,9 @@
 #include <QTest>
 
+#include <set>
 #include "tests/ui/driver.h"
 #include "ui/models/text.h"
+#include "ui/pictures/result_view.h"
 
 namespace ks::test {
 namespace {
@@ -54,7 +56,7 @@ TEST_F(Window, AClickedPixelShowsWhereItLooks) {
   QWidget* left = find("attention-left");
   QTest::mouseClick(left, Qt::LeftButton, {}, {left->width() / 2, left->height() / 2});
   EXPECT_TRUE(mentions(text("attention-looks"), "Pixel (100, 20) looks at x 88 (87.7%) on level 0"));
-  EXPECT_TRUE(mentions(text("attention-values"), "truth 12.00"));
+  EXPECT_TRUE(mentions(text("attention-values"), "ground truth 12.00"));
   const QImage after = picture("attention-right");
   const QRect roundTheMatch(after.width() * 177 / 402 - 16, after.height() / 2 - 16, 32, 32);
   EXPECT_GT(pixelsOfHue(after.copy(roundTheMatch), kLookHue),
@@ -99,6 +101,15 @@ TEST_F(Window, ADamagedArrayCostsOnlyThePicture) {
   launch({folder});
   waitFor([&] { return rows() == 3; });
   EXPECT_TRUE(mentions(text("no-picture"), "cloud-"));
+}
+
+TEST(PictureKinds, EachHasAWidgetOfItsOwn) {
+  std::set<std::string> classes;
+  for (const PictureKind* kind : pictureKinds()) {
+    const std::unique_ptr<ui::ResultView> view(ui::makeResultView(*kind));
+    classes.insert(view->metaObject()->className());
+  }
+  EXPECT_EQ(classes.size(), pictureKinds().size());
 }
 
 TEST(Screenshot, NeedsNoDisplayAndSaysWhenThereIsNoOpenGl) {

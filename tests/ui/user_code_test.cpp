@@ -115,7 +115,7 @@ TEST_F(UserCode, TheDevicePickerConnectsThroughALauncher) {
   EXPECT_TRUE(devices->currentText().endsWith("through env FAR=1"));
   drop({starter(scratch, "fps", "mine.cpp")});
   waitForAnswer("mine is identical");
-  EXPECT_EQ(window->page()->run()->header["request"]["launcher"], "env ...");
+  EXPECT_EQ(window->page()->run()->manifest.request.placement.launcher, "env ...");
   EXPECT_EQ(ui::remembered().value("launcher").toString(), "env ...");
   ui::remembered().setValue("launcher", "env NEAR=1");
   launchOnSweep(600);

@@ -23,7 +23,7 @@ Input inputOf(const std::string& name, const std::string& bytes, std::optional<i
 }
 Points read(const std::string& name, const std::string& bytes) {
   const Input input = inputOf(name, bytes);
-  Points points(input.arrays.at("points").dim(0), input.facts["origin"].get<Vector3>());
+  Points points(input.arrays.at("points").dim(0), factsOf(input)["origin"].get<Vector3>());
   for (std::size_t i = 0; i < 3 * points.size(); ++i)
     points[i / 3][i % 3] += input.arrays.at("points").data<float>()[i];
   return points;
@@ -149,7 +149,7 @@ TEST(RawCloud, ContentTellsTheRowLengthWhereSizeCannot) {
   for (const int columns : {3, 4, 5, 6, 7})
     EXPECT_EQ(read("a.bin", rowsOf(columns, 840)).size(), 840U) << columns;
   EXPECT_EQ(read("a.pcd.bin", rowsOf(5, 4)).size(), 4U);
-  EXPECT_EQ(inputOf("a.bin", rowsOf(4, 840), 8).facts["points"], 420);
+  EXPECT_EQ(factsOf(inputOf("a.bin", rowsOf(4, 840), 8))["points"], 420);
 }
 
 TEST(RawCloud, ACutFileIsNotReadWithAnotherRowLength) {
@@ -159,9 +159,9 @@ TEST(RawCloud, ACutFileIsNotReadWithAnotherRowLength) {
 TEST(CloudInput, DropsAndCountsPointsThatAreNotFinite) {
   const Input input = inputOf("a.xyz", "1.5 2 3\nnan 0 0\n0 inf 0\n-4 5.25 6\n");
   EXPECT_EQ(input.arrays.at("rows"), Array::of<std::int32_t>({2}, {0, 3}));
-  EXPECT_EQ(input.facts["points"], 4);
-  EXPECT_EQ(input.facts["finite_points"], 2);
-  EXPECT_EQ(input.facts["mean"].get<Vector3>(), (Vector3{-1.25, 3.625, 4.5}));
+  EXPECT_EQ(factsOf(input)["points"], 4);
+  EXPECT_EQ(factsOf(input)["finite_points"], 2);
+  EXPECT_EQ(factsOf(input)["mean"].get<Vector3>(), (Vector3{-1.25, 3.625, 4.5}));
   EXPECT_EQ(input.arrays.at("points"), Array::of<float>({2, 3}, {1.5, 2, 3, -4, 5.25, 6}));
 }
 
@@ -185,7 +185,7 @@ TEST(Origin, KeepsTheMillimetresOfUtmCoordinates) {
   Points points = patchAt({665171, 5648340, 233});
   points.push_back({0, 0, 0});
   const Input input = inputOf(points);
-  const auto origin = input.facts["origin"].get<Vector3>();
+  const auto origin = factsOf(input)["origin"].get<Vector3>();
   EXPECT_EQ(origin[2], 0);
   for (std::size_t i = 0; i < 3000; ++i)
     ASSERT_NEAR(input.arrays.at("points").data<float>()[i] + origin[i % 3], points[i / 3][i % 3], 2e-5);
@@ -193,11 +193,11 @@ TEST(Origin, KeepsTheMillimetresOfUtmCoordinates) {
 }
 
 TEST(Origin, IsZeroWhereFloat32LosesNothing) {
-  EXPECT_EQ(inputOf(patchAt({100, -50, 2})).facts["origin"].get<Vector3>(), Vector3{});
+  EXPECT_EQ(factsOf(inputOf(patchAt({100, -50, 2})))["origin"].get<Vector3>(), Vector3{});
   Points floats = patchAt({665171, 5648340, 233});
   for (auto& point : floats)
     std::ranges::transform(point, point.begin(), [](double value) { return std::round(value); });
-  EXPECT_EQ(inputOf(floats).facts["origin"].get<Vector3>(), Vector3{});
+  EXPECT_EQ(factsOf(inputOf(floats))["origin"].get<Vector3>(), Vector3{});
 }
 
 TEST(Sample, TheSweepIsAStreet) {

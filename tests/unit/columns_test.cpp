@@ -80,15 +80,15 @@ TEST_F(Columns, HeadersAndRowLabelsOfDataFramesAndSensors) {
 
 TEST_F(Columns, EachUnusedOneIsListed) {
   const Input input = load("a.csv", "ring,x,y,z,intensity,time\n" + lines("{4},{0},{1},{2},7,{3}"));
-  EXPECT_EQ(input.facts["unused"]["columns"].get<Argv>(), (Argv{"ring", "time"}));
+  EXPECT_EQ(factsOf(input)["unused"]["columns"].get<Argv>(), (Argv{"ring", "time"}));
   EXPECT_EQ(describeInput(input.facts).back(), "columns not used: ring, time");
-  EXPECT_EQ(load("a.xyz", lines("{0} {1} {2} 0 -1 0")).facts["unused"]["columns"].get<Argv>(),
+  EXPECT_EQ(factsOf(load("a.xyz", lines("{0} {1} {2} 0 -1 0")))["unused"]["columns"].get<Argv>(),
             (Argv{"3", "4", "5"}));
 }
 
 TEST_F(Columns, ASpreadsheetsErrorIsAPointThatIsNotFinite) {
   for (const char* row : {"#DIV/0!,1,2\n", "1,#NAME?,2\n", "#N/A,#N/A,#N/A\n", "#WERT!,1,2\n"}) {
-    const Json facts = load("a.csv", row + lines("{0},{1},{2}") + row + "#1,2,3\n#####\n").facts;
+    const Json facts = factsOf(load("a.csv", row + lines("{0},{1},{2}") + row + "#1,2,3\n#####\n"));
     EXPECT_EQ(facts["points"], kRows + 2) << row;
     EXPECT_EQ(facts["finite_points"], kRows) << row;
   }
@@ -104,8 +104,8 @@ TEST_F(Columns, TextWithACoordinateOnEachLine) {
   EXPECT_EQ(loadInput(transposed(kRows), {}).arrays.at("points"), points());
   const auto choices = choicesOn(transposed(12));
   ASSERT_EQ(choices.size(), 2U);
-  EXPECT_EQ(choices[0].facts["points"], 12);
-  EXPECT_EQ(choices[1].facts["points"], 3);
+  EXPECT_EQ(factsOf(choices[0])["points"], 12);
+  EXPECT_EQ(factsOf(choices[1])["points"], 3);
 }
 
 TEST_F(Columns, WhatNothingSettlesIsAskedWithTheLikeliestChoiceFirst) {
@@ -118,7 +118,7 @@ TEST_F(Columns, WhatNothingSettlesIsAskedWithTheLikeliestChoiceFirst) {
   }
   EXPECT_TRUE(mentions(inputErrorOf([&] { load("a.csv", "0,1,2\n3,4,5\n"); }),
                        "--header=yes for a header; or --header=no"));
-  EXPECT_EQ(choicesOn(scratch.path("a.csv")).at(1).facts["points"], 2);
+  EXPECT_EQ(factsOf(choicesOn(scratch.path("a.csv")).at(1))["points"], 2);
 }
 
 TEST_F(Columns, APackedBatchIsDivided) {
@@ -142,8 +142,8 @@ TEST_F(Columns, APackedBatchIsDivided) {
   const auto with = [&](const char* name, const Array& array) {
     return write("b.npz", npzFile({{"pos", points()}, {name, array}}));
   };
-  EXPECT_EQ(loadInput(with("time_offset", Array::of({kRows}, batch)), {}).facts["clouds"], 1);
-  EXPECT_EQ(choicesOn(with("offset", Array::of<std::int64_t>({2}, {5, 7}))).at(0).facts["clouds"], 1);
+  EXPECT_EQ(factsOf(loadInput(with("time_offset", Array::of({kRows}, batch)), {}))["clouds"], 1);
+  EXPECT_EQ(factsOf(choicesOn(with("offset", Array::of<std::int64_t>({2}, {5, 7}))).at(0))["clouds"], 1);
   std::swap(batch[0], batch[30]);
   EXPECT_TRUE(mentions(inputErrorOf([&] { loadInput(with("batch", Array::of({kRows}, batch)), {}); }),
                        "not together"));
@@ -162,13 +162,13 @@ TEST_F(Columns, ARawFilesTypeAndRowLengthFollowFromItsValuesInAnyOrder) {
   }
   std::vector<Half> halves(plain.size());
   std::ranges::transform(plain, halves.begin(), [](float value) { return narrow<Half>(value); });
-  EXPECT_EQ(load("a.bin", bytesOf(plain)).facts["format"], "raw float32, 3 columns");
-  EXPECT_EQ(load("a.bin", bytesOf(withNormals)).facts["format"], "raw float32, 6 columns");
-  EXPECT_EQ(load("a.bin", bytesOf(halves)).facts["format"], "raw float16, 3 columns");
-  EXPECT_EQ(load("a.bin", bytesOf(std::vector<double>(plain.begin(), plain.end()))).facts["format"],
+  EXPECT_EQ(factsOf(load("a.bin", bytesOf(plain)))["format"], "raw float32, 3 columns");
+  EXPECT_EQ(factsOf(load("a.bin", bytesOf(withNormals)))["format"], "raw float32, 6 columns");
+  EXPECT_EQ(factsOf(load("a.bin", bytesOf(halves)))["format"], "raw float16, 3 columns");
+  EXPECT_EQ(factsOf(load("a.bin", bytesOf(std::vector<double>(plain.begin(), plain.end()))))["format"],
             "raw float64, 3 columns");
   for (float& value : plain) value = random.uniform();
-  EXPECT_EQ(choicesOn(write("a.bin", bytesOf(plain))).at(0).facts["points"], 1200);
+  EXPECT_EQ(factsOf(choicesOn(write("a.bin", bytesOf(plain))).at(0))["points"], 1200);
 }
 
 TEST_F(Columns, ColmapsBinaryPoints) {
@@ -201,7 +201,7 @@ TEST_F(Columns, UnusedFieldsMayHaveAnyType) {
         "FIELDS x odd y z\nSIZE 4 3 4 4\nTYPE F F F F\nPOINTS 1\nDATA binary\n" + row(3)}) {
     const Input input = load("a.dat", file);
     EXPECT_EQ(input.arrays.at("points"), Array::of<float>({1, 3}, {1, 2, 3}));
-    EXPECT_EQ(input.facts["unused"]["columns"].get<Argv>(), Argv{"odd"});
+    EXPECT_EQ(factsOf(input)["unused"]["columns"].get<Argv>(), Argv{"odd"});
   }
 }
 
@@ -237,7 +237,7 @@ TEST_F(Columns, AScenesArraysAreOneCloud) {
   const Input input = loadInput(scratch.path("scene"), {});
   EXPECT_EQ(input.arrays.at("points"), points());
   EXPECT_EQ(input.arrays.at("colours").data<std::uint8_t>()[0], 9);
-  EXPECT_EQ(input.facts["unused"]["arrays"].get<Argv>(), (Argv{"normal", "segment20"}));
+  EXPECT_EQ(factsOf(input)["unused"]["arrays"].get<Argv>(), (Argv{"normal", "segment20"}));
 }
 
 TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
@@ -245,20 +245,20 @@ TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
     write(name, npyOf(points()));
   write("00/poses.txt", lines("{0} {1} {2}"));
   const Input input = loadInput(scratch.path("00"), {});
-  EXPECT_EQ(input.facts["clouds"], 2);
-  EXPECT_EQ(input.facts["unused"]["files"].get<Argv>(), (Argv{"poses.txt", "velodyne/1_normals.npy"}));
+  EXPECT_EQ(factsOf(input)["clouds"], 2);
+  EXPECT_EQ(factsOf(input)["unused"]["files"].get<Argv>(), (Argv{"poses.txt", "velodyne/1_normals.npy"}));
   for (const char* name : {"00/image_2/0.pgm", "00/image_3/0.pgm"}) write(name, "P2 2 1 255 8 8\n");
   const auto choices = choicesOn(scratch.path("00"));
   ASSERT_EQ(choices.size(), 2U);
   EXPECT_EQ(choices[0].kind, kPair);
-  EXPECT_EQ(choices[1].facts["clouds"], 2);
+  EXPECT_EQ(factsOf(choices[1])["clouds"], 2);
 }
 
 TEST(InputFlags, EachComesBackFromItsWords) {
   const Argv given{
       "--input",     "/a.txt",           "--xyz=a,b c,d",     "--batch-index=0", "--layout=channels-first",
       "--header=no", "--port=queries=q", "--port=radius=none"};
-  EXPECT_EQ(openingsIn(given).at(0).words(false), given);
+  EXPECT_EQ(targetsAt(InputLocation::fromArguments(given)).at(0).location(false).arguments(), given);
   InputOptions options;
   EXPECT_TRUE(mentions(inputErrorOf([&] { applyFlag(options, "--layout=first"); }),
                        "channels-first or channels-last"));

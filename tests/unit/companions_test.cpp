@@ -19,7 +19,7 @@ class Companions : public testing::Test {
   /// The files that opening `name` reads, in order.
   std::vector<std::string> opened(const std::string& name) const {
     std::vector<std::string> names;
-    const Json files = loadInput(scratch.path(name), {}).facts["files"];
+    const Json files = factsOf(loadInput(scratch.path(name), {}))["files"];
     for (const auto& file : files)
       names.push_back(fs::relative(file["path"].get<std::string>(), scratch.path("")));
     return names;
@@ -57,7 +57,7 @@ TEST_F(Companions, AFoundFileThatDoesNotFitIsOnlyNoted) {
   images({"left.png", "right.png"});
   const auto truth = write("disp.png", "P2 1 1 255 8\n");
   EXPECT_TRUE(
-      mentions(dump(loadInput(scratch.path("left.png"), {}).facts["notes"]), "not used as the truth"));
+      mentions(dump(factsOf(loadInput(scratch.path("left.png"), {}))["notes"]), "not used as the truth"));
   EXPECT_TRUE(mentions(inputErrorOf([&] { loadInput(scratch.path("left.png"), {"", truth, {}, {}}); }),
                        "it is 1 × 1"));
 }
@@ -65,12 +65,12 @@ TEST_F(Companions, AFoundFileThatDoesNotFitIsOnlyNoted) {
 TEST_F(Companions, CalibrationsOfBothKinds) {
   images({"im0.png", "im1.png", "k/image_2/3_10.png", "k/image_3/3_10.png"});
   write("calib.txt", "cam0=[1000 0 300; 0 1000 250; 0 0 1]\r\ndoffs=32\r\nbaseline=250\r\nwidth=4\r\n");
-  EXPECT_EQ(dump(loadInput(scratch.path("im0.png"), {}).facts["calibration"]),
+  EXPECT_EQ(dump(factsOf(loadInput(scratch.path("im0.png"), {}))["calibration"]),
             R"({"format":"Middlebury","focal":500.0,"cx":150.0,"cy":125.0,"doffs":16.0,"baseline":0.25})");
   write("k/calib_cam_to_cam/3.txt",
         "calib_time: 09-Jan 13:57\nP_rect_02: 7.2e2 0 600 40 0 720 170 0 0 0 1 0\nP_rect_03: 720 0 600 -320 "
         "0 720 170 0 0 0 1 0\n");
-  EXPECT_EQ(loadInput(scratch.path("k"), {}).facts["calibration"]["baseline"], 0.5);
+  EXPECT_EQ(factsOf(loadInput(scratch.path("k"), {}))["calibration"]["baseline"], 0.5);
   const auto bad = write("bad.txt", "P2: 1 2 3\n");
   EXPECT_TRUE(mentions(inputErrorOf([&] { loadInput(scratch.path("im0.png"), {"", "", {}, {}, bad}); }),
                        "bad.txt: 'P2' has 3 numbers, not 12"));
@@ -100,7 +100,7 @@ TEST_F(Companions, OneImageIsSplitOnlyIfItsHalvesLookAlikeOrThatIsAsked) {
 
   const auto lone = scratch.writePng("one.png", left);
   EXPECT_TRUE(mentions(inputErrorOf([&] { loadInput(lone, {}); }), "--side-by-side"));
-  EXPECT_EQ(loadInput(lone, {"", "", {}, {}, "", true}).facts["width"], left.dim(1) / 2);
+  EXPECT_EQ(factsOf(loadInput(lone, {"", "", {}, {}, "", true}))["width"], left.dim(1) / 2);
 }
 
 }  // namespace

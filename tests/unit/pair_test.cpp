@@ -28,15 +28,15 @@ TEST(Pair, GreyAlphaAndDeepImagesBecomeBytesOfColour) {
 TEST(Pair, TheScaleOfAnEightBitTruthIsFoundOrGiven) {
   const Scratch scratch;
   const auto files = scratch.writePair(80, 20, 6);
-  EXPECT_EQ(load(files[0], files[1], files[2]).facts["truth"]["mean"], 6.0);
-  EXPECT_EQ(load(files[0], files[1], files[2], 2).facts["truth"]["mean"], 12.0);
+  EXPECT_EQ(factsOf(load(files[0], files[1], files[2]))["truth"]["mean"], 6.0);
+  EXPECT_EQ(factsOf(load(files[0], files[1], files[2], 2))["truth"]["mean"], 12.0);
 }
 
 TEST(Pair, SixteenBitAndPfmTruths) {
   const Scratch scratch;
   const auto image = scratch.writePng("image.png", Array(DType::UInt8, {2, 1}));
-  const Json kitti = load(image, image, scratch.writePng("t.png", Array::of<std::uint16_t>({2, 1}, {0, 640})))
-                         .facts["truth"];
+  const Json kitti = factsOf(
+      load(image, image, scratch.writePng("t.png", Array::of<std::uint16_t>({2, 1}, {0, 640}))))["truth"];
   EXPECT_EQ(kitti["valid_pixels"], 1);
   EXPECT_EQ(kitti["max"], 2.5);
 

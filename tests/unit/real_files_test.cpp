@@ -15,7 +15,7 @@ void expectClose(const Json& actual, const std::string& expected) {
 
 void expectCloud(const Row& row) {
   SCOPED_TRACE(row.at("file"));
-  const Json facts = loadInput(realFile("clouds") / row.at("file"), {}).facts;
+  const Json facts = factsOf(loadInput(realFile("clouds") / row.at("file"), {}));
   expectClose(facts["points"], row.at("points"));
   expectClose(facts["finite_points"], row.at("finite_points"));
   for (const std::string key : {"min", "max", "mean"}) {
@@ -59,13 +59,13 @@ TEST(RealFiles, CloudsWithAHeaderAreRefusedWhenCut) {
 
 void expectPair(const Input& input, const Row& row) {
   const bool sideBySide = row.at("left") == row.at("right");
-  EXPECT_EQ(input.facts["width"].get<int>() * (sideBySide ? 2 : 1), std::stoi(row.at("width")));
-  expectClose(input.facts["height"], row.at("height"));
-  ASSERT_EQ(input.facts["truth"].is_null(), row.at("ground_truth") == "NA");
-  if (input.facts["truth"].is_null()) return;
-  expectClose(input.facts["truth"]["valid_pixels"], row.at("valid_pixels"));
+  EXPECT_EQ(factsOf(input)["width"].get<int>() * (sideBySide ? 2 : 1), std::stoi(row.at("width")));
+  expectClose(factsOf(input)["height"], row.at("height"));
+  ASSERT_EQ(factsOf(input)["truth"].is_null(), row.at("ground_truth") == "NA");
+  if (factsOf(input)["truth"].is_null()) return;
+  expectClose(factsOf(input)["truth"]["valid_pixels"], row.at("valid_pixels"));
   for (const std::string key : {"min", "max", "mean"})
-    expectClose(input.facts["truth"][key], row.at(key + "_disparity"));
+    expectClose(factsOf(input)["truth"][key], row.at(key + "_disparity"));
   const auto probe = std::stol(row.at("probe_y")) * std::stol(row.at("width")) + std::stol(row.at("probe_x"));
   expectClose(input.arrays.at("truth").data<float>()[probe], row.at("probe_disparity"));
 }
@@ -81,7 +81,7 @@ TEST(RealFiles, PairsOpenFromTheirLeftImageOrTheirFolder) {
     expectPair(loadInput(folder / row.at("left"), {}), row);
     const Input input = loadInput(folder, {});
     expectPair(input, row);
-    EXPECT_EQ(input.facts["calibration"].is_object(), fs::exists(folder / "calib.txt"));
+    EXPECT_EQ(factsOf(input)["calibration"].is_object(), fs::exists(folder / "calib.txt"));
     if (row.at("left") == row.at("right")) continue;
     const auto alone = scratch.write("alone.png", readFile(folder / row.at("left")));
     EXPECT_THROW(loadInput(alone, {}), LoneImage);

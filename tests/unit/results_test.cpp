@@ -4,6 +4,7 @@
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/roofline.h"
 #include "profiling/analysis/sweep.h"
+#include "profiling/base/json_fields.h"
 #include "profiling/model/wording.h"
 #include "profiling/pictures/match.h"
 #include "profiling/report/charts.h"
@@ -51,7 +52,7 @@ TEST(Crossover, WithTransfersItComesLaterOrNever) {
 
 TEST(Sweep, ItsChartShowsTheParametersThatChangedWithIt) {
   ks::Run run;
-  run.header = {{"request", {{"settings", {{"points", {"100", "400"}}}}}}};
+  run.manifest.request.settings = {{"points", {"100", "400"}}};
   for (const auto& [points, radius] : {std::pair<std::int64_t, double>(100, 2.5), {400, 0.75}}) {
     Case& row = run.cases.emplace_back(timedCase("cuda", 1));
     row.params.insert({{"points", points}, {"radius", radius}});
@@ -113,24 +114,30 @@ TEST(Occlusion, ItIsBesideWhatIsNearerAndAtTheEdgeButNotOnASlope) {
   EXPECT_EQ(seen, "xx............888888...................." + std::string(40, '.'));
 }
 
-TEST(Argv, AnInputsOptionsOpenItAgain) {
+TEST(Command, AnInputsOptionsOpenItAgain) {
   const Scratch scratch;
   const auto files = scratch.writePair(20, 10, 2);
   const OpenTarget pair{files[0], false, {files[1], files[2], 0.25, {}, "none", false, true}};
   const OpenTarget batch{
       scratch.writeSweep("a.bin", 10), false, {{}, {}, {}, 5}, {scratch.writeSweep("b.bin", 10)}};
-  EXPECT_EQ(openingsIn(pair.words(true)).at(0).words(true), pair.words(true));
-  EXPECT_EQ(openingsIn(batch.words(false)).at(0).words(false), batch.words(false));
+  for (const auto& [target, isPair] : {std::pair(pair, true), {batch, false}}) {
+    const InputLocation location = target.location(isPair);
+    for (const auto& read :
+         {InputLocation::fromArguments(location.arguments()), decodeJson<InputLocation>(toJson(location))})
+      EXPECT_EQ(targetsAt(read).at(0).location(isPair).arguments(), location.arguments());
+  }
 }
 
-TEST(Argv, ABenchmarksRowNamesItsWorkload) {
+TEST(Command, ABenchmarksRowNamesItsWorkload) {
   const Scratch scratch;
   ks::Run run = ks::Run::load(writeRun(scratch, "run", {timedCase("cuda", 1)}));
-  run.header["command"] = {"kernelscope", "bench", "--workload", "fps/a", "--workload", "fps/b", "--quick"};
+  run.manifest.request = {};
+  run.manifest.request.bench = run.manifest.request.quick = true;
+  run.manifest.request.workloads = {"fps/a", "fps/b"};
   run.cases[0].workload = "fps/b";
   EXPECT_EQ(run.manifest.command(run.cases[0]),
-            (std::vector<std::string>{"kernelscope", "bench", "fps", "--quick", "--workload", "fps/b",
-                                      "--variant", "cuda"}));
+            (std::vector<std::string>{"kernelscope", "bench", "fps", "--workload", "fps/b", "--variant",
+                                      "cuda", "--quick"}));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ void expectPoints(const Input& input, const std::vector<Painted>& points, bool h
   const Array& read = input.arrays.at("points");
   ASSERT_EQ(read.dim(0), std::ssize(points));
   ASSERT_EQ(input.arrays.contains("colours"), hasColour);
-  const auto origin = input.facts["origin"].get<Vector3>();
+  const auto origin = factsOf(input)["origin"].get<Vector3>();
   for (std::size_t i = 0; i < 3 * points.size(); ++i) {
     ASSERT_EQ(read.data<float>()[i] + origin[i % 3], points[i / 3].position[i % 3]) << i;
     ASSERT_TRUE(!hasColour ||

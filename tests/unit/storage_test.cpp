@@ -21,23 +21,34 @@ TEST(Sha256, MatchesThePublishedVectors) {
 }
 
 TEST(Protocol, FindsMessagesByteByByteAmongForeignText) {
-  const Message sent{
-      "input", {{"kind", "cloud"}}, {{"a", someArray()}, {"b", Array(DType::Float32, {0, 3})}}};
+  const Message sent{message::SetInput{"cloud"},
+                     {{"a", someArray()}, {"b", Array(DType::Float32, {0, 3})}},
+                     {{"a", someArray()}}};
   Decoder decoder;
   std::vector<Message> received;
-  for (const char byte : "Welcome to node 7\n" + encode(sent) + "noise" + encode({"bye"})) {
+  for (const char byte : "Welcome to node 7\n" + encode(sent) + "noise" + encode({message::Finish{}})) {
     decoder.feed({&byte, 1});
     if (auto message = decoder.next()) received.push_back(*message);
   }
   ASSERT_EQ(received.size(), 2U);
-  EXPECT_EQ(received[0].body, sent.body);
+  EXPECT_EQ(received[0].expect<message::SetInput>().kind, "cloud");
   EXPECT_EQ(received[0].arrays, sent.arrays);
-  EXPECT_EQ(received[1].type, "bye");
+  EXPECT_EQ(received[0].pictureArrays, sent.pictureArrays);
+  EXPECT_NE(received[1].as<message::Finish>(), nullptr);
+  EXPECT_THROW(received[1].expect<message::Result>(), MachineError);
+}
+
+TEST(Protocol, RefusesAMessageOfAnUnknownType) {
+  std::string frame = encode({message::Finish{}});
+  frame.replace(frame.find("finish"), 6, "polish");
+  Decoder decoder;
+  decoder.feed(frame);
+  EXPECT_THROW(decoder.next(), MachineError);
 }
 
 TEST(Protocol, RefusesAnotherVersionAndDamage) {
   for (const std::size_t spoiled : {8, 24}) {
-    std::string frame = encode({"hello"});
+    std::string frame = encode({Catalogue{}});
     ++frame[spoiled];
     Decoder decoder;
     decoder.feed(frame);
@@ -55,10 +66,10 @@ TEST(Npy, HasTheLayoutThatNumpyReads) {
 
 class RunFolder : public testing::Test {
  protected:
-  static Json header() {
+  static RunManifest manifest() {
     OpSpec spec;
     spec.name = "op";
-    return {{"specs", Json::array({toJson(spec)})}};
+    return {.specs = {spec}};
   }
   static Case someCase() {
     Case row;
@@ -76,7 +87,7 @@ class RunFolder : public testing::Test {
 };
 
 TEST_F(RunFolder, ReadsBackAfterAMoveAndStoresEqualArraysOnce) {
-  RunWriter writer(folder, "", header());
+  RunWriter writer(folder, "", manifest());
   Case row = someCase();
   row.outputs["out"] = writer.store("out", someArray());
   EXPECT_EQ(writer.store("other", someArray()), row.outputs["out"]);
@@ -85,7 +96,7 @@ TEST_F(RunFolder, ReadsBackAfterAMoveAndStoresEqualArraysOnce) {
   fs::rename(folder, scratch.path("moved"));
 
   const auto run = ks::Run::load(scratch.path("moved"));
-  EXPECT_EQ(run.header["status"], "complete");
+  EXPECT_EQ(run.manifest.status, RunStatus::Complete);
   ASSERT_EQ(run.cases.size(), 1U);
   EXPECT_EQ(toJson(run.cases[0]), toJson(row));
   EXPECT_EQ(run.cases[0].params, row.params);
@@ -93,24 +104,24 @@ TEST_F(RunFolder, ReadsBackAfterAMoveAndStoresEqualArraysOnce) {
 }
 
 TEST_F(RunFolder, OpensWithWhatItHasWhenCutShort) {
-  RunWriter writer(folder, "", header());
+  RunWriter writer(folder, "", manifest());
   writer.append(someCase());
   writer.append(someCase());
   fs::resize_file(folder / "cases.jsonl", fs::file_size(folder / "cases.jsonl") - 20);
   const auto run = ks::Run::load(folder);
-  EXPECT_EQ(run.header["status"], "unfinished");
+  EXPECT_EQ(run.manifest.status, RunStatus::Unfinished);
   EXPECT_EQ(run.cases.size(), 1U);
   EXPECT_EQ(run.warnings.size(), 1U);
 }
 
 TEST_F(RunFolder, IsNeverOverwritten) {
-  RunWriter(folder, "", header()).append(someCase());
-  EXPECT_THROW(RunWriter(folder, "", header()), InputError);
+  RunWriter(folder, "", manifest()).append(someCase());
+  EXPECT_THROW(RunWriter(folder, "", manifest()), InputError);
   EXPECT_EQ(ks::Run::load(folder).cases.size(), 1U);
 }
 
 TEST_F(RunFolder, RefusesANewerFormatAndPathsThatLeadOut) {
-  const RunWriter writer(folder, "", header());
+  const RunWriter writer(folder, "", manifest());
   const auto outside = scratch.write("outside.npy", toNpy(someArray()));
   for (const auto& path : {outside, std::string("arrays/../../outside.npy")}) {
     EXPECT_TRUE(mentions(inputErrorOf([&] { ks::Run::load(folder).array(path); }), "outside the run folder"));

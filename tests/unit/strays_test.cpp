@@ -17,7 +17,7 @@ class Strays : public testing::Test {
     return loadInput(scratch.write(name, bytes), {});
   }
   std::string notesOf(const std::string& name, const std::string& bytes) const {
-    return dump(load(name, bytes).facts["notes"]);
+    return dump(factsOf(load(name, bytes))["notes"]);
   }
   std::string errorOf(const std::string& name, const std::string& bytes) const {
     return inputErrorOf([&] { load(name, bytes); });
@@ -60,10 +60,11 @@ TEST_F(Strays, PlyRowsAreNeverShiftedIntoEachOther) {
   const std::string header =
       "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float "
       "z\nend_header\n";
-  EXPECT_EQ(load("a.ply", header + "1 2 3 255\n4 5 6 255\n").facts["min"].get<Vector3>(), (Vector3{1, 2, 3}));
+  EXPECT_EQ(factsOf(load("a.ply", header + "1 2 3 255\n4 5 6 255\n"))["min"].get<Vector3>(),
+            (Vector3{1, 2, 3}));
   EXPECT_TRUE(
       mentions(notesOf("a.ply", header + "1 2 3 255\n4 5 6 255\n"), "more values than the header says"));
-  EXPECT_EQ(load("a.ply", header + "1 2\n3\n4 5\n6\n").facts["max"].get<Vector3>(), (Vector3{4, 5, 6}));
+  EXPECT_EQ(factsOf(load("a.ply", header + "1 2\n3\n4 5\n6\n"))["max"].get<Vector3>(), (Vector3{4, 5, 6}));
   EXPECT_TRUE(mentions(errorOf("a.ply", header + "1 2\n4 5 6\n7 8 9\n"), "line 8 has fewer values"));
   EXPECT_TRUE(mentions(notesOf("a.ply", header + "1 2 3\n4 5 6\n7 8 9\n"), "more than its header promises"));
 }
@@ -71,7 +72,7 @@ TEST_F(Strays, PlyRowsAreNeverShiftedIntoEachOther) {
 TEST_F(Strays, ALasHeaderIsTrustedLessThanItsPoints) {
   EXPECT_TRUE(mentions(notesOf("a.las", encoded("old.las")), "outside the bounds"));
   const std::string uncounted = encoded("old.las").replace(107, 4, bytesOf<std::uint32_t>({0}));
-  EXPECT_EQ(load("a.las", uncounted).facts["points"], points.size());
+  EXPECT_EQ(factsOf(load("a.las", uncounted))["points"], points.size());
   EXPECT_TRUE(
       mentions(errorOf("a.las", encoded("old.las").replace(131, 8, bytesOf<double>({0}))), "the scale 0"));
   EXPECT_TRUE(mentions(errorOf("a.las", encoded("new.las").replace(247, 8, bytesOf<std::int64_t>({-1}))),
@@ -82,7 +83,7 @@ TEST_F(Strays, RawFilesOfDoublesOrOfSomethingElse) {
   std::vector<double> values(3000);
   for (std::size_t i = 0; i < values.size(); ++i)
     values[i] = 100.1 * static_cast<double>(i % 3) + std::sin(static_cast<double>(i) / 50);
-  EXPECT_EQ(load("a.bin", bytesOf(values)).facts["format"], "raw float64, 3 columns");
+  EXPECT_EQ(factsOf(load("a.bin", bytesOf(values)))["format"], "raw float64, 3 columns");
   std::string noise(4800, '\0');
   std::ranges::generate(noise, [&] { return static_cast<char>(random.integer(0, 255)); });
   EXPECT_TRUE(mentions(errorOf("a.bin", noise), "does not look like"));
@@ -119,12 +120,12 @@ TEST_F(Strays, AFolderIsABatchInNaturalOrderWithOneOriginAndAMapToRows) {
   scratch.write("scan3.xyz", "nan 0 0\n");
   scratch.write("notes.txt", "hello");
   const Input input = loadInput(scratch.path(""), {});
-  const double origin = input.facts["origin"][0];
+  const double origin = factsOf(input)["origin"][0];
   EXPECT_EQ(input.arrays.at("points").data<float>()[6] + origin, 5400000.125);
   EXPECT_EQ(input.arrays.at("lengths"), Array::of<std::int64_t>({2}, {2, 1}));
   EXPECT_EQ(input.arrays.at("rows"), Array::of<std::int32_t>({3}, {0, 2, 0}));
-  EXPECT_EQ(input.facts["files"].size(), 3U);
-  EXPECT_TRUE(mentions(dump(input.facts["notes"]), "scan3.xyz has no points"));
+  EXPECT_EQ(factsOf(input)["files"].size(), 3U);
+  EXPECT_TRUE(mentions(dump(factsOf(input)["notes"]), "scan3.xyz has no points"));
 }
 
 TEST_F(Strays, ReadingReportsItsProgressAndCanBeCalledOff) {

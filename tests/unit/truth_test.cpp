@@ -56,11 +56,11 @@ class Truths : public testing::Test {
     return scratch.writePng(place(name), Array::of({kHeight, kWidth, 3}, samples));
   }
   static testing::AssertionResult isRight(const Input& input, double tolerance = 1e-4) {
-    const Json& truth = input.facts["truth"];
+    const Json truth = factsOf(input)["truth"];
     if (!truth.is_null() && truth["fits"] == true && std::abs(truth["min"].get<double>() - 6) < tolerance &&
         std::abs(truth["max"].get<double>() - 14) < tolerance)
       return testing::AssertionSuccess();
-    return testing::AssertionFailure() << dump(input.facts);
+    return testing::AssertionFailure() << dump(factsOf(input));
   }
   std::string refusalOf(const std::string& truth) const {
     return inputErrorOf([&] { loadInput(writePair(), {.truth = truth}); });
@@ -98,11 +98,11 @@ TEST_F(Truths, OneThatDoesNotFitIsRefusedWithItsLikelyCause) {
 TEST_F(Truths, NoErrorIsMeasuredAgainstOneThatDoesNotFit) {
   const std::string truth = npy("disp.npy", [](double d) { return 3 * d; });
   const Input found = loadInput(writePair(), {});
-  EXPECT_TRUE(found.facts["truth"].is_null());
-  EXPECT_EQ(found.facts["unused"]["files"].at(0), "disp.npy");
-  EXPECT_TRUE(mentions(dump(found.facts["notes"]), "--truth-scale=3"));
+  EXPECT_TRUE(factsOf(found)["truth"].is_null());
+  EXPECT_EQ(factsOf(found)["unused"]["files"].at(0), "disp.npy");
+  EXPECT_TRUE(mentions(dump(factsOf(found)["notes"]), "--truth-scale=3"));
   const Input forced = loadInput(writePair(), {.truth = truth, .truthScale = 2});
-  EXPECT_EQ(forced.facts["truth"]["fits"], false);
+  EXPECT_EQ(factsOf(forced)["truth"]["fits"], false);
   EXPECT_FALSE(forced.arrays.contains("truth"));
   EXPECT_TRUE(isRight(loadInput(writePair(), {.truthScale = 3})));
 }
@@ -130,7 +130,7 @@ TEST_F(Truths, TheTreesOfDataSets) {
   for (const char* root : {"city", "tartan", "sintel", "disparity_tests"})
     EXPECT_TRUE(isRight(loadInput(scratch.path(root), {}))) << root;
   EXPECT_TRUE(isRight(loadInput(scratch.path("virtual"), {}), 0.01));
-  EXPECT_EQ(loadInput(scratch.path("city"), {}).facts["calibration"]["baseline"], 0.2);
+  EXPECT_EQ(factsOf(loadInput(scratch.path("city"), {}))["calibration"]["baseline"], 0.2);
 }
 
 // The camera of each has a focal length of 140, its centre at (63.5, 31.5), and a baseline of 0.125 m.
@@ -147,7 +147,7 @@ class Calibrations : public Truths {
     const Input input =
         loadInput(writePair(), {.calibration = scratch.write(name, text), .baseline = baseline});
     EXPECT_EQ(input.arrays.at("calibration"), (Calibration{140, 63.5, 31.5, 0, 0.125}.toArray()))
-        << text << dump(input.facts["calibration"]);
+        << text << dump(factsOf(input)["calibration"]);
   }
   std::string errorOn(const std::string& text) const {
     return inputErrorOf([&] { loadInput(writePair(), {.calibration = scratch.write("bad.yml", text)}); });

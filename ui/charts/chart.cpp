@@ -94,7 +94,7 @@ void Chart::setModel(const ChartModel& model) {
   tips_.clear();
   shownTip_ = -1;
   canvas()->setAccessibleName(qt(model.title));
-  setTitle(QwtText(qt(model.title), QwtText::PlainText));
+  setTitle(QwtText(qt(model.title + model.qualifier), QwtText::PlainText));
   setAxis(xBottom, model.x);
   setAxis(yLeft, model.y);
   auto* grid = new QwtPlotGrid;
@@ -105,7 +105,8 @@ void Chart::setModel(const ChartModel& model) {
   for (const auto& mark : model.marks) std::visit([this](const auto& each) { add(each); }, mark);
   for (const auto& [from, to, text, caseIndex] : model.tips) {
     const QRectF where(pointOf(from), pointOf(to));
-    std::erase_if(tips_, [&](const Tip& tip) { return tip.withValues && tip.where.topLeft() == where.topLeft(); });
+    std::erase_if(tips_,
+                  [&](const Tip& tip) { return tip.withValues && tip.where.topLeft() == where.topLeft(); });
     tips_.push_back({where, qt(text), caseIndex, false});
   }
   replot();
@@ -154,9 +155,10 @@ void Chart::add(const ChartModel::Line& line) {
   using Symbol = ChartModel::Line::Symbol;
   // In the order of ChartModel::Line's enumerators.
   constexpr std::array kPenStyles{Qt::SolidLine, Qt::DashLine, Qt::DotLine, Qt::NoPen};
-  constexpr std::array kSymbols{QwtSymbol::NoSymbol,  QwtSymbol::Ellipse, QwtSymbol::Ellipse,   QwtSymbol::Rect,
-                                QwtSymbol::Triangle,  QwtSymbol::Diamond, QwtSymbol::DTriangle, QwtSymbol::Star2,
-                                QwtSymbol::RTriangle, QwtSymbol::Hexagon, QwtSymbol::LTriangle};
+  constexpr std::array kSymbols{QwtSymbol::NoSymbol,  QwtSymbol::Ellipse,  QwtSymbol::Ellipse,
+                                QwtSymbol::Rect,      QwtSymbol::Triangle, QwtSymbol::Diamond,
+                                QwtSymbol::DTriangle, QwtSymbol::Star2,    QwtSymbol::RTriangle,
+                                QwtSymbol::Hexagon,   QwtSymbol::LTriangle};
   QVector<QPointF> points;
   for (const auto point : line.points) points << pointOf(point);
   const QColor colour = colourOf(line.colour);
@@ -169,9 +171,9 @@ void Chart::add(const ChartModel::Line& line) {
     curve->setLegendIconSize({18, 8});
   } else {
     const bool isRing = line.symbol == Symbol::Ring;
-    curve->setSymbol(new QwtSymbol(kSymbols.at(static_cast<std::size_t>(line.symbol)),
-                                   isRing ? QBrush() : QBrush(colour), isRing ? QPen(colour, 1.5) : QPen(Qt::NoPen),
-                                   {line.symbolSize, line.symbolSize}));
+    curve->setSymbol(
+        new QwtSymbol(kSymbols.at(static_cast<std::size_t>(line.symbol)), isRing ? QBrush() : QBrush(colour),
+                      isRing ? QPen(colour, 1.5) : QPen(Qt::NoPen), {line.symbolSize, line.symbolSize}));
     curve->setLegendAttribute(QwtPlotCurve::LegendShowSymbol);
   }
   curve->setItemAttribute(QwtPlotItem::Legend, !line.legend.empty());

@@ -11,7 +11,8 @@ namespace ks::ui {
 RooflineTab::RooflineTab()
     : sentence_(headingLabel()),
       method_(mutedLabel(
-          tr("FLOPs are those of the textbook algorithm, and bytes are its inputs and outputs, counted once, so all "
+          tr("FLOPs are those of the textbook algorithm, and bytes are its inputs and outputs, counted once, "
+             "so all "
              "variants of a problem have the same arithmetic intensity. Click a mark to select its row."),
           true)) {
   sentence_->setObjectName("roofline-sentence");

@@ -102,7 +102,8 @@ void TimingTab::present(const Selection& selection) {
   const Case* before = subject.before(row);
   sweeps_ = timed ? sweepsThrough(*selection.run, row) : std::vector<Sweep>();
   sweepsBefore_ = before != nullptr ? sweepsThrough(*selection.baseline, *before) : std::vector<Sweep>();
-  showIn(*bars_, variantsChart(tr("Median and quartiles").toStdString(), subject, {!sweeps_.empty() || !modes_->isHidden(), kMaxBars}));
+  showIn(*bars_, variantsChart(tr("Median and quartiles").toStdString(), subject,
+                               {!sweeps_.empty() || !modes_->isHidden(), kMaxBars}));
   distribution_->setVisible(sampled);
   trend_->setVisible(sampled || !sweeps_.empty());
   arrange();
@@ -125,7 +126,8 @@ void TimingTab::present(const Selection& selection) {
 void TimingTab::showSweep() {
   const Sweep& sweep = sweeps_.at(axis_->currentIndex());
   const auto before = std::ranges::find(sweepsBefore_, sweep.parameter, &Sweep::parameter);
-  trend_->setModel(sweepChart(titleOf(sweep).toStdString(), sweep, before != sweepsBefore_.end() ? *before : Sweep()));
+  trend_->setModel(
+      sweepChart(titleOf(sweep).toStdString(), sweep, before != sweepsBefore_.end() ? *before : Sweep()));
   crossover_->setText(qt(crossoverOf(sweep).sentence));
   crossover_->setVisible(!crossover_->text().isEmpty());
 }

@@ -129,11 +129,8 @@ void CloudTools::allowPicking() {
   }
 }
 
-void CloudTools::setFacts(const Json& facts) {
-  const Json origin = facts.is_object() ? facts.value("origin", Json()) : Json();
-  const bool isGiven =
-      origin.is_array() && origin.size() == 3 && std::ranges::all_of(origin, &Json::is_number);
-  origin_ = isGiven ? origin.get<std::array<double, 3>>() : std::array<double, 3>{};
+void CloudTools::setFacts(const InputFacts* facts) {
+  origin_ = facts != nullptr && facts->cloud ? facts->cloud->origin : CloudFacts::Point{};
   picking_.cancel();
   pick({NAN}, {});
 }

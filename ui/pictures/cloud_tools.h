@@ -3,6 +3,7 @@
 #include <QSlider>
 #include <QToolBar>
 
+#include "profiling/io/facts.h"
 #include "ui/models/job.h"
 #include "ui/scene/cloud_scene.h"
 #include "ui/widgets/panel.h"
@@ -25,7 +26,7 @@ class CloudTools : public QToolBar {
   /// Makes a click pick a point of the cloud.
   void allowPicking();
   /// Of the input, whose origin is added to coordinates. It drops the picked point.
-  void setFacts(const Json& facts);
+  void setFacts(const InputFacts* facts);
   /// Rings it and gives its coordinates, after the words.
   void pick(const Position& point, const QString& words);
 

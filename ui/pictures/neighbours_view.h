@@ -21,12 +21,13 @@ class NeighboursView : public ResultView {
   NeighboursView();
   Showing read(const Run& run, const Case& reference, const Case& kernel) override;
   void goToError() override;
+  QString reportCaption(const Panel& panel) const override;
 
  private:
   struct Reading {
     StoredNeighbourhoods reference, kernel;
     std::vector<std::int64_t> differing;
-    Json facts;
+    const InputFacts* facts = nullptr;
   };
 
   void present(const Reading& reading, const Case& kernel);

@@ -21,9 +21,10 @@ class PicksView : public ResultView {
   PicksView();
   Showing read(const Run& run, const Case& reference, const Case& kernel) override;
   void goToError() override;
+  QString reportCaption(const Panel& panel) const override;
 
  private:
-  void present(const Picks& picks, const Json& facts, const Case& kernel);
+  void present(const Picks& picks, const InputFacts* facts, const Case& kernel);
   void showStep();
   void play(bool playing);
 

@@ -53,7 +53,8 @@ void TraceTab::present(const Selection& selection) {
     ranges += each.ranges.size();
   }
   const bool isAnother = std::exchange(wanted_, rangeNameOf(row)) != rangeNameOf(row);
-  const std::string source = run.folder.string() + "\n" + toString(run.manifest.status) + std::to_string(ranges);
+  const std::string source =
+      run.folder.string() + "\n" + toString(run.manifest.status) + std::to_string(ranges);
   if (std::exchange(source_, source) != source) {
     view_->load([kept = selection.run](const Progress& progress) { return traceOf(*kept, progress); });
   } else if (isAnother && view_->trace()) {

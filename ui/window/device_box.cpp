@@ -73,10 +73,9 @@ void DeviceBox::askForLauncher() {
   dialog->setWindowTitle(tr("Use a remote GPU"));
   dialog->setMinimumWidth(480);
   auto* form = new QFormLayout(dialog);
-  form->addRow(
-      mutedLabel(tr("The remote command runs a program on the other machine without asking for a "
-                    "password. That machine needs a build of this version of KernelScope."),
-                 true));
+  form->addRow(mutedLabel(tr("The remote command runs a program on the other machine without asking for a "
+                             "password. That machine needs a build of this version of KernelScope."),
+                          true));
   const auto field = [&](const QString& name, const std::string& text, const QString& label,
                          const QString& hint) {
     auto* edit = new QLineEdit(qt(text));
@@ -85,7 +84,8 @@ void DeviceBox::askForLauncher() {
     form->addRow(label, edit);
     return edit;
   };
-  QLineEdit* launcher = field("launcher", typed_.launcher, tr("&Remote command"), tr("ssh host, or srun --gpus=1"));
+  QLineEdit* launcher =
+      field("launcher", typed_.launcher, tr("&Remote command"), tr("ssh host, or srun --gpus=1"));
   QLineEdit* worker = field("worker", typed_.worker, tr("&Worker there"),
                             tr("kernelscope-worker, at the same path or in PATH"));
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);

@@ -43,8 +43,7 @@ void EvidenceTab::present(const Selection& selection) {
   const Case& row = selection.row;
   log_->setLog(qt(row.log));
   printed_->setVisible(!log_->isHidden());
-  QStringList sentences{qt(describeEdgeCases(row)), qt(summariseAudits(row)),
-                        qt(describeGpuState(row))};
+  QStringList sentences{qt(describeEdgeCases(row)), qt(summariseAudits(row)), qt(describeGpuState(row))};
   if (row.audits.empty())
     sentences.prepend(row.isImported()    ? tr("Imported times come with no audits.")
                       : row.isReference() ? tr("The reference is not audited.")

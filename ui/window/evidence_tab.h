@@ -9,7 +9,8 @@
 
 namespace ks::ui {
 
-/// Why the verdict and the time can be believed: the measurements, the audits, what ran on the GPU, and the GPU's state.
+/// Why the verdict and the time can be believed: the measurements, the audits, what ran on the GPU, and the
+/// GPU's state.
 class EvidenceTab : public CaseView {
   Q_OBJECT
 

@@ -219,7 +219,8 @@ void Flow::showRun(const std::shared_ptr<const Run>& run) {
   parts_.page->setRun(run, live ? tr("Running the reference…") : tr("This run ended before its first case."));
   if (imported) parts_.page->tabs()->setCurrentIndex(RunPage::kTiming);
   if (live) return;
-  parts_.status->say(run->manifest.status == RunStatus::Complete ? folder : tr("%1 (not run to its end)").arg(folder));
+  parts_.status->say(run->manifest.status == RunStatus::Complete ? folder
+                                                                 : tr("%1 (not run to its end)").arg(folder));
   if (!run->warnings.empty()) report(qt(run->warnings.front()));
 }
 

@@ -15,8 +15,7 @@ namespace {
 
 std::string stampsOf(const Input& input) {
   std::string stamps;
-  for (const auto& file : input.facts.files)
-    stamps += stampOf(file.path) + "\n";
+  for (const auto& file : input.facts.files) stamps += stampOf(file.path) + "\n";
   return stamps;
 }
 
@@ -115,8 +114,7 @@ std::vector<std::filesystem::path> InputList::files() const {
   std::vector<std::filesystem::path> paths;
   for (const Entry& entry : inputs_) {
     if (!entry.input) continue;
-    for (const auto& file : entry.input->facts.files)
-      paths.emplace_back(file.path);
+    for (const auto& file : entry.input->facts.files) paths.emplace_back(file.path);
   }
   return paths;
 }

@@ -79,7 +79,8 @@ class PairLoader {
       requireMemoryToRead((sideBySide_ ? 1 : 2) * (size.imageBytes() + (isCopied ? 3 * size.pixels() : 0)) +
                           size.scratchBytes);
     };
-    read(Role::Left, leftPath_, [&](Source& source) { left = readImage(source.bytes(), requireRoomForBoth); });
+    read(Role::Left, leftPath_,
+         [&](Source& source) { left = readImage(source.bytes(), requireRoomForBoth); });
     if (sideBySide_) {
       views_ = naming(leftPath_, [&] { return halvesOf(left); });
       if (!options_.sideBySide && !showOneScene(views_)) {
@@ -149,7 +150,8 @@ class PairLoader {
     const fs::path otherPath = isLeft ? findRight(path) : findLeft(path);
     if (otherPath.empty()) return one;
     CalibrationFile other;
-    read(Role::Calibration, otherPath, [&](Source& source) { other = readCalibration(source.bytes(), false); });
+    read(Role::Calibration, otherPath,
+         [&](Source& source) { other = readCalibration(source.bytes(), false); });
     return isLeft ? joinCameras(one, other) : joinCameras(other, one);
   }
 

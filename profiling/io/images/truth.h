@@ -6,9 +6,9 @@
 
 #include "kernels/core/calibration.h"
 #include "kernels/core/json.h"
+#include "profiling/io/facts.h"
 #include "profiling/io/images/views.h"
 #include "profiling/io/source.h"
-#include "profiling/io/facts.h"
 
 namespace ks {
 
