@@ -4,7 +4,7 @@
 #include <array>
 #include <memory>
 
-#include "profiling/io/source.h"
+#include "profiling/base/files.h"
 
 // OpenSSL's libcrypto, whose ABI is stable. GPU servers have the library but not its headers.
 // NOLINTBEGIN(readability-identifier-naming)

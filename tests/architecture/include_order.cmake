@@ -2,7 +2,7 @@
 # Fails if a file includes one from a later folder of this list, or lies in none of its folders.
 cmake_minimum_required(VERSION 3.25)
 set(order
-  kernels/include kernels/common kernels/core kernels/stereo kernels/harness kernels/libtorch kernels/ops kernels/bindings
+  kernels/include kernels/core kernels/common kernels/stereo kernels/harness kernels/libtorch kernels/ops kernels/bindings
   profiling/base profiling/io profiling/model profiling/trace profiling/user_code profiling/worker profiling/supervisor
   profiling/pictures profiling/analysis profiling/report
   ui/models ui/scene ui/widgets ui/charts ui/trace ui/pictures ui/window

@@ -163,4 +163,6 @@ class Packages(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    result = unittest.main(exit=False).result
+    skipped = result.skipped and os.environ.get("KERNELSCOPE_TEST_NO_SKIPS")
+    raise SystemExit(1 if skipped or not result.wasSuccessful() else 0)
