@@ -69,7 +69,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   addPlacement(command, request.placement);
   command
       .add_option_function<std::string>(
-          "--device", [&](const std::string& text) { request.device = DeviceId::parse(text); },
+          "--device", [&](const std::string& text) { request.device = ks::DeviceId::parse(text); },
           "Default: the first GPU, or else the CPU")
       ->type_name("cpu|cuda:N");
   command
@@ -119,7 +119,9 @@ void addCommands(CLI::App& app, Arguments& arguments) {
                 "Run with each value of a parameter, or of a kernel's constant");
   run.add_option_function<std::string>(
          "--keep",
-         [&](const std::string& keep) { arguments.request.keep = keep == "full" ? Keep::Full : Keep::Views; },
+         [&](const std::string& keep) {
+           arguments.request.keep = keep == "full" ? ks::Keep::Full : ks::Keep::Views;
+         },
          "Store whole arrays, however large, or only what the views need")
       ->check(CLI::IsMember({"full", "views"}));
   addRunOptions(run, arguments);

@@ -27,7 +27,6 @@ target_link_libraries(faulty-worker PRIVATE ks_worker)
 
 add_library(ks_test_no_skips OBJECT support/no_skips.cpp)
 target_link_libraries(ks_test_no_skips PRIVATE ks_options GTest::gtest)
-ks_use_precompiled_headers(tests ks_test_no_skips)
 
 function(ks_add_skipped_test name reason)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/skip.sh" "${reason}")

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <iterator>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "app/doctor/build_log.h"
 #include "app/doctor/checks.h"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "profiling/base/text.h"
 

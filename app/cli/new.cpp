@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "profiling/supervisor/supervisor.h"
 #include "profiling/user_code/kernel_file.h"

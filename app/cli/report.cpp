@@ -6,6 +6,7 @@
 #include <cmath>
 #include <csignal>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
 #include "profiling/model/imported.h"

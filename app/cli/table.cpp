@@ -24,7 +24,7 @@ void printTable(const Table& table, int indent) {
   if (table.rows.empty()) return;
   auto [columns, rows] = table.withoutBlankColumns();
   auto& heading = *rows.emplace(rows.begin());
-  for (const Column& column : columns) heading.push_back({inLowerCase(column.label)});
+  for (const ColumnHeading& column : columns) heading.push_back({inLowerCase(column.label)});
   std::vector<std::string> lines(rows.size(), std::string(indent, ' '));
   for (std::size_t column = 0; column < columns.size(); ++column) {
     std::size_t width = 0;

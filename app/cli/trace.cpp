@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
 #include "profiling/base/text.h"

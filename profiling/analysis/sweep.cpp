@@ -128,10 +128,10 @@ Crossover crossoverOf(const Sweep& sweep) {
           copied.value};
 }
 
-std::vector<std::string> describeFollowers(const Sweep& sweep) {
+std::vector<std::string> describeFollowers(const Followers& followers) {
   std::vector<std::string> lines;
-  lines.reserve(sweep.followers.size());
-  for (const auto& [name, values] : sweep.followers)
+  lines.reserve(followers.size());
+  for (const auto& [name, values] : followers)
     lines.push_back(phrase("{}, from left to right: {}", name, fmt::join(values | std::views::values, ", ")));
   return lines;
 }

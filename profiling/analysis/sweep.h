@@ -6,6 +6,9 @@
 
 namespace ks {
 
+/// The parameters whose defaults changed with a swept one: by name, their values by its value.
+using Followers = std::map<std::string, std::map<double, std::string>>;
+
 /// Time against one parameter, with the others that were swept held still.
 struct Sweep {
   using Curve = std::map<double, Estimate>;  ///< milliseconds by value
@@ -14,8 +17,7 @@ struct Sweep {
   std::map<std::string, Curve> curves;  ///< by variant
   std::set<std::string> onGpu{};        ///< of those variants
   Curve transfers{};  ///< of the inputs to the GPU and the outputs back, where they were timed
-  /// The parameters that were not given and changed with it: by name, their values by its value.
-  std::map<std::string, std::map<double, std::string>> followers{};
+  Followers followers{};
 };
 
 /// Where the fastest variant on a GPU overtakes the fastest on the CPU for good.
@@ -28,7 +30,7 @@ struct Crossover {
 /// Only for a sweep of the cloud's size or the batch's; else its sentence is blank.
 Crossover crossoverOf(const Sweep& sweep);
 /// For each follower, "radius, from left to right: 2.1, 0.8".
-std::vector<std::string> describeFollowers(const Sweep& sweep);
+std::vector<std::string> describeFollowers(const Followers& followers);
 
 /// Those of the row's parameters that were not left to their defaults.
 Params givenIn(const Run& run, const Case& row);

@@ -11,9 +11,9 @@
 namespace ks {
 namespace {
 
-using Lines = std::vector<std::string>;
+using Sentences = std::vector<std::string>;
 
-void describeCloud(const CloudFacts& cloud, const std::string& format, Lines& lines) {
+void describeCloud(const CloudFacts& cloud, const std::string& format, Sentences& lines) {
   std::string points = cloud.finitePoints == 1 ? phrase("1 point") : phrase("{} points", cloud.finitePoints);
   if (cloud.clouds > 1) points = phrase("{} in {} clouds", points, cloud.clouds);
   lines.push_back(fmt::format("{} ({}){}{}", points, format, cloud.hasColour ? phrase(", colour") : "",
@@ -29,7 +29,7 @@ void describeCloud(const CloudFacts& cloud, const std::string& format, Lines& li
   }
 }
 
-void describePair(const PairFacts& pair, Lines& lines) {
+void describePair(const PairFacts& pair, Sentences& lines) {
   lines.push_back(phrase("stereo pair, {} × {}", pair.width, pair.height));
   if (const auto& truth = pair.groundTruth) {
     lines.push_back(phrase("ground-truth disparity {:.3g} to {:.3g}, at {} pixels", truth->min, truth->max,
@@ -43,7 +43,7 @@ void describePair(const PairFacts& pair, Lines& lines) {
   }
 }
 
-void describeUnused(const InputFacts& facts, Lines& lines) {
+void describeUnused(const InputFacts& facts, Sentences& lines) {
   constexpr std::size_t kMaxNamed = 100;
   const auto listOf = [&](std::vector<std::string> names) {
     if (names.size() > kMaxNamed) {
@@ -63,9 +63,9 @@ void describeUnused(const InputFacts& facts, Lines& lines) {
 
 }  // namespace
 
-Lines describeInput(const InputFacts& facts) {
+Sentences describeInput(const InputFacts& facts) {
   constexpr std::size_t kMaxTensors = 100;
-  Lines lines;
+  Sentences lines;
   if (facts.cloud) describeCloud(*facts.cloud, facts.format, lines);
   if (facts.pair) describePair(*facts.pair, lines);
   if (facts.kind == kTensors) lines.push_back(phrase("{} tensors ({})", facts.tensors.size(), facts.format));

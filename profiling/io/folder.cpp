@@ -126,7 +126,7 @@ class Search {
   int visited_ = 0;
 };
 
-Json unusedFilesIn(const fs::path& folder, const Input& input) {
+std::vector<std::string> unusedFilesIn(const fs::path& folder, const Input& input) {
   Paths others;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error),

@@ -32,8 +32,8 @@ Cell problemCell(const Run& run, const Case& row) {
 
 }  // namespace
 
-Column headingOf(case_column::Id column) {
-  const std::array<Column, case_column::kColumns> headings{
+ColumnHeading headingOf(case_column::Id column) {
+  const std::array<ColumnHeading, case_column::kColumns> headings{
       {{phrase("Op")},
        {phrase("Variant")},
        {phrase("Device")},
@@ -114,14 +114,14 @@ Table stageTable(std::span<const Case> group) {
   Table table{{{phrase("By stage")}}};
   for (const Case& row : group) {
     for (const Stage& stage : row.stages) {
-      if (std::ranges::count(table.columns, stage.name, &Column::label) == 0)
+      if (std::ranges::count(table.columns, stage.name, &ColumnHeading::label) == 0)
         table.columns.push_back({stage.name});
     }
   }
   for (const Case& row : group) {
     if (row.stages.empty()) continue;
     auto& cells = table.addRow({row.variant});
-    for (const Column& column : std::span(table.columns).subspan(1)) {
+    for (const ColumnHeading& column : std::span(table.columns).subspan(1)) {
       const auto stage = std::ranges::find(row.stages, column.label, &Stage::name);
       cells.push_back({stage == row.stages.end()
                            ? ""

@@ -26,7 +26,7 @@ enum Id : std::uint8_t {
 };
 }  // namespace case_column
 
-Column headingOf(case_column::Id column);
+ColumnHeading headingOf(case_column::Id column);
 /// `change` is the case's comparison with a baseline, if there is one.
 Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Change* change = nullptr);
 Table caseTable(const Run& run, std::span<const Case> cases, const std::vector<case_column::Id>& columns);

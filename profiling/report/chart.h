@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "profiling/analysis/sweep.h"
 #include "profiling/pictures/colour_map.h"
 
 namespace ks {
@@ -46,6 +47,7 @@ struct ChartModel {
     int maxTicks = 0;                             ///< 0: whatever suits the scale
     std::vector<double> ticks{};                  ///< none: round values
     std::vector<std::string> rows{};              ///< names the values 0, 1, ... of a y axis, from the top
+    Followers followers{};                        ///< of an x axis
 
     /// An axis of milliseconds, labelled in a fitting unit.
     static Axis ofTime(Extent range, bool logarithmic);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "profiling/base/process.h"
 #include "profiling/model/wording.h"
 #include "profiling/report/bar_charts.h"
@@ -100,8 +101,9 @@ Report reportOn(const Run& before, const Run& after, double threshold) {
       section.blocks.emplace_back(Report::Command{command});
   }
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });
-  report.data = toJson(comparison);
-  Json rows = report.data.at("cases");
+  const Json data = toJson(comparison);
+  report.json = dump(data, 2);
+  Json rows = data.at("cases");
   for (Json& row : rows) {
     if (const Json interval = row.at("interval"); !interval.is_null())
       row.update({{"ratio_low", interval[0]}, {"ratio_high", interval[1]}});

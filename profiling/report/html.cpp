@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include "profiling/report/writers.h"
 
 namespace ks {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <nlohmann/json.hpp>
 #include "profiling/report/writers.h"
 
 namespace ks {

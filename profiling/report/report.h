@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <variant>
 
 #include "profiling/analysis/compare.h"
@@ -36,7 +35,7 @@ struct Report {
   std::vector<Section> sections;
   /// For programs, at full precision.
   Table summary, samples;
-  Json data;
+  std::string json;
 };
 
 /// Draws a case's result. It returns nothing for a case that it has no picture of, and may throw InputError.

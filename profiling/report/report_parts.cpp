@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "profiling/analysis/sweep.h"
 #include "profiling/model/wording.h"
 

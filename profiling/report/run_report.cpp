@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include <nlohmann/json.hpp>
 #include "kernels/core/error.h"
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/evidence.h"
@@ -182,18 +183,18 @@ Report::Section method(const Run& run) {
 }
 
 void addData(const Run& run, Report& report) {
-  report.data = {{"kernelscope_report", kRunFormat}};
-  report.data.update(toJson(run.manifest));
-  report.data.erase("trace_problem");  // it may quote what nsys printed
-  if (!run.warnings.empty()) report.data["warnings"] = run.warnings;
-  report.data["cases"] = Json::array();
+  Json data{{"kernelscope_report", kRunFormat}};
+  data.update(toJson(run.manifest));
+  data.erase("trace_problem");  // it may quote what nsys printed
+  if (!run.warnings.empty()) data["warnings"] = run.warnings;
+  data["cases"] = Json::array();
   const Texts naming{"op", "workload", "variant", "device", "params"};
   Json rows = Json::array();
   Json samples = Json::array();
   for (const Case& row : run.cases) {
     Json json = describeCase(run, row, true);
     json["log"] = "";
-    report.data["cases"].push_back(json);
+    data["cases"].push_back(json);
     Json named = Json::object();
     for (const auto& key : naming) named[key] = json.value(key, Json());
     for (const Series& series : row.timings) {
@@ -223,6 +224,7 @@ void addData(const Run& run, Report& report) {
     more.insert(more.begin(), naming.begin(), naming.end());
     return more;
   };
+  report.json = dump(data, 2);
   report.summary =
       flattened(rows, keys({"verdict", "mode", "median_ms", "q1_ms", "q3_ms", "median_low_ms",
                             "median_high_ms", "samples", "warm_ms", "speedup", "speedup_mode", "peak_bytes",

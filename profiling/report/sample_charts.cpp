@@ -108,8 +108,8 @@ ChartModel sequenceChart(const Case& row) {
 
 ChartModel sweepChart(const std::string& title, const Sweep& sweep, const Sweep& before) {
   constexpr int kBaselineAlpha = 150;
-  ChartModel chart{title, {.title = sweep.parameter, .format = formatParameter}};
-  for (const auto& line : describeFollowers(sweep)) chart.x.title += "\n" + line;
+  ChartModel chart{title,
+                   {.title = sweep.parameter, .format = formatParameter, .followers = sweep.followers}};
   Extent sizes;
   Extent times;
   const auto pointsOf = [&](const Sweep::Curve& curve) {

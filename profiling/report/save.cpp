@@ -41,7 +41,7 @@ void writeReport(const ReportOrder& order, const Illustrator& illustrate,
   if (format == ".html") bytes = toHtml(report);
   if (format == ".pdf") bytes = toPdf(report);
   if (format == ".csv") bytes = toCsv(order.samples ? report.samples : report.summary);
-  if (format == ".json") bytes = dump(report.data, 2) + "\n";
+  if (format == ".json") bytes = report.json + "\n";
   if (format == ".md") bytes = toMarkdown(report);
   writeAtomically(order.file, bytes);
 }

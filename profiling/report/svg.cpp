@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <ranges>
 
 #include "profiling/model/wording.h"
 #include "profiling/report/writers.h"
@@ -146,9 +145,20 @@ class SvgWriter {
       gridLine(x_(value), y_.to, x_(value), y_.from);
       text(x_(value), line, chart_.x.label(value), "middle", kFaint);
     }
-    for (const auto part : std::views::split(chart_.x.title, '\n')) {
+    if (!chart_.x.title.empty()) {
       line += kLineHeight;
-      text(std::midpoint(x_.from, x_.to), line, shortened({part.begin(), part.end()}, 90), "middle");
+      text(std::midpoint(x_.from, x_.to), line, shortened(chart_.x.title), "middle");
+    }
+    // Each follower's values stand under their points, as far as there is space for them.
+    for (const auto& [name, values] : chart_.x.followers) {
+      line += kLineHeight;
+      text(0, line, shortened(name, 12), "start", kFaint);
+      double free = 0;
+      for (const auto& [at, value] : values) {
+        if (x_(at) - (widthOf(value) / 2) < free) continue;
+        text(x_(at), line, shortened(value), "middle");
+        free = x_(at) + (widthOf(value) / 2) + kLetterWidth;
+      }
     }
     return line + (kLineHeight / 2.0);
   }

@@ -18,13 +18,13 @@ struct Cell {
   std::optional<double> number{};  ///< what a numeric column is sorted by
 };
 
-struct Column {
+struct ColumnHeading {
   std::string label;
   std::string description{};
 };
 
 struct Table {
-  std::vector<Column> columns;  ///< none for a table without a heading
+  std::vector<ColumnHeading> columns;  ///< none for a table without a heading
   std::vector<std::vector<Cell>> rows{};
 
   static Table withLabels(const std::vector<std::string>& labels);

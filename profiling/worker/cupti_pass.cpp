@@ -70,9 +70,9 @@ void note(const CUpti_Activity* activity, Records& records) {
     const auto& memory = *reinterpret_cast<const CUpti_ActivityMemory3*>(activity);
     if (memory.memoryKind != CUPTI_ACTIVITY_MEMORY_KIND_DEVICE) return;
     const auto bytes = static_cast<std::int64_t>(memory.bytes);
-    records.blocked +=
+    records.held +=
         memory.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION ? bytes : -bytes;
-    records.mostHeld = std::max(records.mostHeld, records.blocked);
+    records.mostHeld = std::max(records.mostHeld, records.held);
   }
 }
 

@@ -55,7 +55,7 @@ TEST(Attention, MatchesRealPairs) {
   for (const auto& [input, limit] : pairs) {
     const Matched matched = match(input);
     EXPECT_LE(matched.bad2, limit) << input.name;
-    EXPECT_GT(matched.disparities, input.facts["truth"]["max"].get<double>()) << input.name;
+    EXPECT_GT(matched.disparities, factsOf(input)["truth"]["max"].get<double>()) << input.name;
   }
 }
 

@@ -50,8 +50,8 @@ TEST_P(EdgeCases, ARepeatedBatchHasTheSameAnswer) {
   int pastBytes = 0;
   for (const auto& large : op->largeCases()) {
     if (!large.repeatsBatch()) continue;
-    ks::Setup setup(machine, *op, large.make(), "cpu");
-    const Judgement judgement = checkRepeated(setup, 3, "cpu", "cpu");
+    ks::Setup setup(machine, *op, large.make(), DeviceId::cpu());
+    const Judgement judgement = checkRepeated(setup, 3, "cpu", DeviceId::cpu());
     EXPECT_TRUE(isRight(judgement.verdict)) << large.name << ": " << judgement.reason;
     const auto bytes = setup.problem.inputBytes() + setup.problem.outputBytes();
     pastBytes += copiesFor(op->spec, setup.problem, large) * bytes > (std::size_t{1} << 31U) ? 1 : 0;

@@ -24,9 +24,8 @@ inline std::vector<TestCase> namedCasesOf(const Op& op) {
 }
 
 inline std::string whyNoGpu() {
-  Json devices = Json::array();
-  Json machine;
-  return describeGpus(devices, machine);
+  MachineInfo machine;
+  return describeGpus(machine);
 }
 
 #define KS_NEEDS_GPU() \

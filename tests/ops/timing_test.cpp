@@ -86,7 +86,7 @@ TEST(Sampling, AWarmSampleNeverFollowsAnotherVariantsCall) {
   op->kernels["b"] = {KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, slowKernel<'b'>, nullptr};
   Activity activity;
   Machine machine(activity);
-  ks::Setup setup(machine, *op, op->randomCase(2), "cpu");
+  ks::Setup setup(machine, *op, op->randomCase(2), DeviceId::cpu());
   std::array<Case, 2> rows;
   std::vector<TimedVariant> timedVariants;
   for (Case& row : rows) {
@@ -104,7 +104,7 @@ TEST(Sampling, ASlowCpuCallIsNotRepeated) {
   const auto op = builtIn("fps");
   Activity activity;
   Machine machine(activity);
-  ks::Setup setup(machine, *op, op->randomCase(2), "cpu");
+  ks::Setup setup(machine, *op, op->randomCase(2), DeviceId::cpu());
   Case row;
   row.device = DeviceId::cpu();
   row.firstCallMs = 60'000;

@@ -7,7 +7,8 @@
 #include "profiling/base/json_fields.h"
 #include "profiling/model/wording.h"
 #include "profiling/pictures/match.h"
-#include "profiling/report/charts.h"
+#include "profiling/report/sample_charts.h"
+#include "profiling/report/writers.h"
 #include "profiling/supervisor/open_target.h"
 #include "tests/support/runs.h"
 
@@ -58,9 +59,10 @@ TEST(Sweep, ItsChartShowsTheParametersThatChangedWithIt) {
     row.params.insert({{"points", points}, {"radius", radius}});
   }
   const Sweep sweep = sweepsThrough(run, run.cases[0]).at(0);
-  EXPECT_EQ(describeFollowers(sweep), std::vector<std::string>{"radius, from left to right: 2.5, 0.75"});
+  EXPECT_EQ(describeFollowers(sweep.followers),
+            std::vector<std::string>{"radius, from left to right: 2.5, 0.75"});
   for (const char* label : {">radius<", ">2.5<", ">0.75<"})
-    EXPECT_TRUE(mentions(sweepChart("", sweep).svg, label));
+    EXPECT_TRUE(mentions(toSvg(sweepChart("", sweep)).text, label));
 }
 
 TEST(Answer, AGapOnFewSamplesIsNotCalledNoise) {
@@ -88,17 +90,17 @@ TEST(Roofline, OperationsAreASumOfProducts) {
 }
 
 TEST(Roofline, ItSaysWhereACaseStandsOrWhyItHasNoPlace) {
-  const auto sentenceOn = [](std::optional<Work> work) {
+  const auto sentenceOn = [](std::optional<RooflineData> work) {
     ks::Run run;
     run.cases = {timedCase("cuda", 1)};
-    run.cases[0].work = work;
+    run.cases[0].roofline = work;
     return Roofline::around(run, run.cases[0]).sentence;
   };
-  EXPECT_TRUE(
-      mentions(sentenceOn(Work{1e9, 1e3, 4e9, 1e9}), "1 TFLOP/s, which is 25.0% of its roof. Arithmetic"));
-  EXPECT_TRUE(mentions(sentenceOn(Work{8e9, 1e3, 4e9, 1e9}), "2.00× the roof: it skips work"));
-  EXPECT_TRUE(mentions(sentenceOn(Work{1e9, 1e3, 0, 0}), "did not measure"));
-  EXPECT_TRUE(mentions(sentenceOn(Work{1e9, 0, 1, 1}), "do not count"));
+  EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 1e3, 4e9, 1e9}),
+                       "1 TFLOP/s, which is 25.0% of its roof. Arithmetic"));
+  EXPECT_TRUE(mentions(sentenceOn(RooflineData{8e9, 1e3, 4e9, 1e9}), "2.00× the roof: it skips work"));
+  EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 1e3, 0, 0}), "did not measure"));
+  EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 0, 1, 1}), "do not count"));
   EXPECT_TRUE(mentions(sentenceOn({}), "do not count"));
 }
 
@@ -133,8 +135,8 @@ TEST(Command, ABenchmarksRowNamesItsWorkload) {
   ks::Run run = ks::Run::load(writeRun(scratch, "run", {timedCase("cuda", 1)}));
   run.manifest.request = {};
   run.manifest.request.bench = run.manifest.request.quick = true;
-  run.manifest.request.workloads = {"fps/a", "fps/b"};
-  run.cases[0].workload = "fps/b";
+  run.manifest.request.rooflineloads = {"fps/a", "fps/b"};
+  run.cases[0].rooflineload = "fps/b";
   EXPECT_EQ(run.manifest.command(run.cases[0]),
             (std::vector<std::string>{"kernelscope", "bench", "fps", "--workload", "fps/b", "--variant",
                                       "cuda", "--quick"}));

@@ -114,7 +114,9 @@ void Chart::setModel(const ChartModel& model) {
 
 void Chart::setAxis(int id, const ChartModel::Axis& axis) {
   const int usualTicks = axis.scale == ChartModel::Axis::Scale::Log ? 9 : (isLow_ && id == yLeft ? 2 : 5);
-  setAxisTitle(id, plain(qt(axis.title), font()));
+  QStringList title{qt(axis.title)};
+  for (const auto& line : describeFollowers(axis.followers)) title << qt(line);
+  setAxisTitle(id, plain(title.join('\n'), font()));
   setAxisScaleEngine(id, engineFor(axis.scale));
   setAxisScaleDraw(id, new Labels(axis));
   setAxisMaxMajor(id, axis.maxTicks > 0 ? axis.maxTicks : usualTicks);

@@ -103,21 +103,21 @@ class PairLoader {
 
   // A file that was only found must not stop the pair from opening.
   template <class Parser>
-  void readCompanion(const char* role, const fs::path& given, const std::vector<fs::path>& found,
-                     Parser parse) {
+  void readCompanion(Role role, const fs::path& given, const std::vector<fs::path>& found, Parser parse) {
     if (given == "none") return;
     if (!given.empty()) {
       read(role, given, parse);
       return;
     }
+    const char* noun = role == Role::Calibration ? "calibration" : "truth";
     const auto passOver = [&](const fs::path& path, const std::string& why) {
-      notes_.push_back(fmt::format("not used as the {}: {}", role, why));
+      notes_.push_back(fmt::format("not used as the {}: {}", noun, why));
       passedOver_.push_back(path);
     };
     for (const auto& path : found) {
       try {
         read(role, path, parse);
-        notes_.push_back(fmt::format("found the {} {}", role, shown(path)));
+        notes_.push_back(fmt::format("found the {} {}", noun, shown(path)));
         return;
       } catch (const AmbiguousInput& error) {
         const std::string& flag = error.choices[0].flags[0];
