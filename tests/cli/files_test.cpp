@@ -109,8 +109,8 @@ void expectExportInTheFilesOwnTerms(const Scratch& scratch, const std::string& f
   const Finished finished = kernelscope({"export", folder, "--out", scratch.path("выборка.ply")}, variables);
   ASSERT_EQ(finished.code, 0) << finished.err;
   const Input exported = loadInput(scratch.path("выборка.ply"), {});
-  EXPECT_EQ(exported.facts["min"].get<Vector3>(), (Vector3{5400000.125, 0, 0}));
-  EXPECT_EQ(exported.facts["max"].get<Vector3>(), (Vector3{5400009.375, 0, 0}));
+  EXPECT_EQ(factsOf(exported)["min"].get<Vector3>(), (Vector3{5400000.125, 0, 0}));
+  EXPECT_EQ(factsOf(exported)["max"].get<Vector3>(), (Vector3{5400009.375, 0, 0}));
   EXPECT_EQ(exported.arrays.at("colours"), Array::of<std::uint8_t>({2, 3}, {10, 20, 30, 70, 80, 90}));
   EXPECT_TRUE(readFile(scratch.path("выборка.ply")).ends_with(bytesOf<std::int32_t>({3})));
 }

@@ -51,7 +51,7 @@ TEST(PointOpsCommand, TheLayerIsTimedWholeAndByStage) {
     if (row.headline() == nullptr) continue;
     ++timed;
     Argv names;
-    for (const auto& [name, time] : row.stages) {
+    for (const auto& [name, time, kind] : row.stages) {
       names.push_back(name);
       EXPECT_GT(time.summary.median, 0);
     }

@@ -171,7 +171,7 @@ TEST_F(Remote, AnotherVersionIsNamed) {
     EXPECT_EQ(finished.code, 3);
     return finished.err;
   };
-  std::string hello = encode({"hello", {{"why_no_gpu", ""}, {"machine", {{"kernelscope", "9.9.9"}}}}});
+  std::string hello = encode({Catalogue{.machine = {.kernelscope = "9.9.9"}}});
   EXPECT_TRUE(mentions(errorWith(hello), "is version 9.9.9"));
   hello[8] = 77;
   EXPECT_TRUE(mentions(errorWith(hello), "protocol version 77"));

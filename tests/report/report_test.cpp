@@ -127,7 +127,7 @@ TEST_F(Reports, CsvHasTheSummaryOrEverySample) {
   EXPECT_TRUE(mentions(report(run, "a.csv"),
                        "fps,,cuda,cuda:0,samples=64,identical,cold,1.5,1.5,1.5,1.5,1.5,5,,2.0,cold,"));
   EXPECT_EQ(occurrences(report(run, "a.csv", {"--samples"}), "\r\n"), 1 + 41 + 5);
-  EXPECT_EQ(toCsv({{"a"}, {{{"-1.5"}}, {{" =1"}}}}), "a\r\n-1.5\r\n' =1\r\n");
+  EXPECT_EQ(toCsv({{{"a"}}, {{{"-1.5"}}, {{" =1"}}}}), "a\r\n-1.5\r\n' =1\r\n");
 }
 
 TEST_F(Reports, AFailedExportLeavesTheEarlierFile) {

@@ -135,8 +135,8 @@ TEST(Command, ABenchmarksRowNamesItsWorkload) {
   ks::Run run = ks::Run::load(writeRun(scratch, "run", {timedCase("cuda", 1)}));
   run.manifest.request = {};
   run.manifest.request.bench = run.manifest.request.quick = true;
-  run.manifest.request.rooflineloads = {"fps/a", "fps/b"};
-  run.cases[0].rooflineload = "fps/b";
+  run.manifest.request.workloads = {"fps/a", "fps/b"};
+  run.cases[0].workload = "fps/b";
   EXPECT_EQ(run.manifest.command(run.cases[0]),
             (std::vector<std::string>{"kernelscope", "bench", "fps", "--workload", "fps/b", "--variant",
                                       "cuda", "--quick"}));

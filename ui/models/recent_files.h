@@ -20,7 +20,7 @@ class RecentFiles : public QAbstractListModel {
   void remove(int row);
   void clear();
   const InputLocation& locationAt(int row) const { return entries_.at(row); }
-  QString pathAt(int row) const { return entries_.at(row).at(1); }
+  QString pathAt(int row) const { return QString::fromStdString(entries_.at(row).paths.at(0).string()); }
 
   int rowCount(const QModelIndex& parent = {}) const override;
   QVariant data(const QModelIndex& index, int role) const override;

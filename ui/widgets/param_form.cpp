@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QLineEdit>
 
+#include <nlohmann/json.hpp>
 #include "kernels/core/error.h"
 #include "ui/models/text.h"
 #include "ui/widgets/style.h"
