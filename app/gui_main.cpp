@@ -16,6 +16,7 @@
 #include "ui/window/main_window.h"
 #include "ui/window/printing.h"
 #include "ui/window/screenshot.h"
+#include <nlohmann/json.hpp>
 
 namespace {
 

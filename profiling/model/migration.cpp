@@ -115,7 +115,9 @@ Case caseFromJson(const Json& json, const RunManifest& manifest) {
   const VariantSpec* variant = findSpec(manifest.specs, row.op).findVariant(row.variant);
   if (!row.build && variant != nullptr && !variant->file.empty() && !row.isReference())
     row.build = buildFrom(*variant, manifest.request);
-  for (const auto& [port, file] : row.outputs) row.outputStrides.try_emplace(port, json.at("output_stride"));
+  if (!json.contains("output_strides")) {
+    for (const auto& [port, file] : row.outputs) row.outputStrides[port] = json.at("output_stride");
+  }
   for (auto& [port, stride] : row.outputStrides) stride = std::max<std::int64_t>(stride, 1);
   for (Stage& stage : row.stages) {
     for (const auto kind : {Stage::Kind::Plan, Stage::Kind::HostToDevice, Stage::Kind::DeviceToHost}) {

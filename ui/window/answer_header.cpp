@@ -34,7 +34,7 @@ void AnswerHeader::present(const Selection& selection) {
   QString sentence = qt(answer.sentence);
   QStringList details{qt(answer.detail)};
   if (!selection.changes.empty()) {
-    const Change& change = selection.changes[selection.indexOf(selection.row)];
+    const Change& change = selection.changes[selection.subject().indexOf(selection.row)];
     sentence += " " + qt(sentenceOnBaseline(change));
     for (const auto& warning : change.warnings) details << tr("⚠ against the baseline, %1").arg(qt(warning));
     if (change.outcome == Change::Outcome::Undecided) details << qt(change.advice);

@@ -32,7 +32,7 @@ class RecentDelegate : public QStyledItemDelegate {
           room, static_cast<int>(where),
           option.fontMetrics.elidedText(index.data(role).toString(), Qt::ElideMiddle, room.width()));
     };
-    write(Qt::DisplayRole, QPalette::Connection, Qt::AlignTop);
+    write(Qt::DisplayRole, QPalette::Link, Qt::AlignTop);
     write(RecentFiles::kFolderRole, QPalette::PlaceholderText, Qt::AlignBottom);
   }
 };
