@@ -40,7 +40,7 @@ void addInputOptions(CLI::App& command, ks::InputOptions& options, bool pairs) {
 void addPlacement(CLI::App& command, ks::Placement& placement) {
   command
       .add_option("--launcher", placement.launcher,
-                  "Start the worker through this, such as \"ssh host\" or \"srun --gpus=1\"")
+                  "The remote command that starts the worker, such as \"ssh host\" or \"srun --gpus=1\"")
       ->type_name("COMMAND");
   command
       .add_option("--worker", placement.worker,

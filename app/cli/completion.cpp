@@ -9,7 +9,7 @@ namespace ks::cli {
 namespace {
 
 // From its help, which has them as "a|b" or "{a,b}". A word with a capital in it stands for anything.
-Argv choicesOf(const CLI::Option& option) {
+std::vector<std::string> choicesOf(const CLI::Option& option) {
   std::string type = option.get_type_name();
   if (const std::size_t set = type.find(":{"); set != std::string::npos) {
     return CLI::detail::split(type.substr(set + 2, type.size() - set - 3), ',');
@@ -19,19 +19,19 @@ Argv choicesOf(const CLI::Option& option) {
   return CLI::detail::split(type, '|');
 }
 
-Argv flagsOf(const CLI::App& command) {
-  Argv flags;
+std::vector<std::string> flagsOf(const CLI::App& command) {
+  std::vector<std::string> flags;
   for (const CLI::Option* option : command.get_options()) {
     for (const auto& name : option->get_lnames()) flags.push_back("--" + name);
   }
   return flags;
 }
 
-Argv candidates(const CLI::App& app, const Argv& words) {
+std::vector<std::string> candidates(const CLI::App& app, const Argv& words) {
   const auto commands = app.get_subcommands({});
   if (words.size() == 1) {
     if (words[0].starts_with('-')) return flagsOf(app);
-    Argv names;
+    std::vector<std::string> names;
     for (const CLI::App* command : commands) names.push_back(command->get_name());
     return names;
   }
@@ -46,7 +46,7 @@ Argv candidates(const CLI::App& app, const Argv& words) {
   if (words.back().starts_with('-')) return flagsOf(command);
   if (command.get_option_no_throw("OP") != nullptr) return splitAsShell(kOpNames);
   const CLI::Option* shell = command.get_option_no_throw("SHELL");
-  return shell != nullptr ? choicesOf(*shell) : Argv{};
+  return shell != nullptr ? choicesOf(*shell) : std::vector<std::string>{};
 }
 
 }  // namespace

@@ -63,8 +63,8 @@ std::string readLog(const std::string& path) {
 
 int diagnose(const Arguments& arguments) {
   const bool ofLog = !arguments.paths.empty();
-  const auto findings =
-      ofLog ? doctor::diagnoseLog(readLog(arguments.paths[0])) : doctor::judge(doctor::surveyMachine());
+  const auto findings = ofLog ? doctor::diagnoseLog(readLog(arguments.paths[0]))
+                              : doctor::checkMachine(doctor::surveyMachine());
   if (arguments.json) {
     fmt::print("{}\n", dump({{"findings", toJson(findings)}}, 2));
   } else if (findings.empty()) {

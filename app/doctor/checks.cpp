@@ -77,7 +77,7 @@ Finding gpu(const Survey& survey) {
   if (survey.gpus.empty())
     return {"gpu", Absent, "none", "Only the reference and the CPU kernels run here.",
             "Use a remote GPU with --launcher, or open runs that were made on one."};
-  Argv names;
+  std::vector<std::string> names;
   for (const Gpu& each : survey.gpus)
     names.push_back(each.capability == 0 ? each.name : format("{} (sm_{})", each.name, each.capability));
   const std::string found = format("{}", fmt::join(names, ", "));
@@ -92,25 +92,26 @@ Finding gpu(const Survey& survey) {
           "Mend the driver if that has a problem, and check CUDA_VISIBLE_DEVICES."};
 }
 
-// "90a" is for that card alone.
+// "90a" is for that GPU alone.
 bool isSpecific(const std::string& architecture) {
   return architecture.substr(0, architecture.find('-')).ends_with('a');
 }
 
-// Machine code runs on later cards of its generation, but a Jetson's only on that. CMake's words "all" and
+// Machine code runs on later GPUs of its generation, but a Jetson's only on that. CMake's words "all" and
 // "native" have no number.
-bool hasMachineCodeFor(const std::string& architecture, int card) {
+bool hasMachineCodeFor(const std::string& architecture, int capability) {
   const int built = leadingNumber(architecture);
   const auto isJetson = [](int capability) { return capability == 87 || capability == 110; };
   if (architecture.ends_with("-virtual")) return false;
-  if (built == card || built == 0) return true;
-  return built < card && built / 10 == card / 10 && !isSpecific(architecture) && !isJetson(built) &&
-         !isJetson(card);
+  if (built == capability || built == 0) return true;
+  return built < capability && built / 10 == capability / 10 && !isSpecific(architecture) &&
+         !isJetson(built) && !isJetson(capability);
 }
 
-bool hasPtxFor(const std::string& architecture, int card) {
+bool hasPtxFor(const std::string& architecture, int capability) {
   const int built = leadingNumber(architecture);
-  return !architecture.ends_with("-real") && (isSpecific(architecture) ? built == card : built <= card);
+  return !architecture.ends_with("-real") &&
+         (isSpecific(architecture) ? built == capability : built <= capability);
 }
 
 // A driver runs the machine code of any toolkit of its major version, but compiles no PTX from a newer one.
@@ -128,22 +129,22 @@ Finding architectures(const Survey& survey) {
             "Build with packaging/run on a machine with a GPU, or with KERNELSCOPE_FLAVOR=cuda."};
   const std::string found =
       format("{}, with CUDA {}", fmt::join(survey.builtArchitectures, " "), survey.builtCuda);
-  for (const auto& [name, card] : survey.gpus) {
+  for (const auto& [name, capability] : survey.gpus) {
     const auto any = [&](auto suits) {
       return std::ranges::any_of(survey.builtArchitectures,
-                                 [&](const auto& built) { return suits(built, card); });
+                                 [&](const auto& built) { return suits(built, capability); });
     };
-    if (card < kOldestCapability || any(hasMachineCodeFor)) continue;
-    const std::string fix =
-        format("Delete the build folder, and build with TORCH_CUDA_ARCH_LIST={}.{}.", card / 10, card % 10);
+    if (capability < kOldestCapability || any(hasMachineCodeFor)) continue;
+    const std::string fix = format("Delete the build folder, and build with TORCH_CUDA_ARCH_LIST={}.{}.",
+                                   capability / 10, capability % 10);
     if (!any(hasPtxFor))
       return {"architectures", Problem, found,
-              format("None of these runs on the {}, which is sm_{}.", name, card), fix};
+              format("None of these runs on the {}, which is sm_{}.", name, capability), fix};
     if (!driverCompilesPtx(survey))
       return {"architectures", Problem, found,
               format("There is only PTX for the {}, which is sm_{}, and a driver refuses PTX from a newer "
                      "CUDA than its own. This build's is {}, and the driver's is {}.",
-                     name, card, survey.toolkitCuda.empty() ? "unknown" : survey.toolkitCuda,
+                     name, capability, survey.toolkitCuda.empty() ? "unknown" : survey.toolkitCuda,
                      survey.driverCuda.empty() ? "unknown" : survey.driverCuda),
               fix + " Or update the driver."};
   }
@@ -160,10 +161,10 @@ Finding nvcc(const Survey& survey) {
                    survey.builtCuda),
             format("Name an nvcc of CUDA {} in KERNELSCOPE_NVCC.", survey.builtCuda)};
   const auto& known = survey.nvccArchitectures;
-  for (const auto& [name, card] : survey.gpus) {
-    if (card >= kOldestCapability && !known.empty() && std::ranges::count(known, card) == 0)
+  for (const auto& [name, capability] : survey.gpus) {
+    if (capability >= kOldestCapability && !known.empty() && std::ranges::count(known, capability) == 0)
       return {"nvcc", Problem, finding.found,
-              format("It cannot compile for the {}, which is sm_{}.", name, card),
+              format("It cannot compile for the {}, which is sm_{}.", name, capability),
               "Install a newer CUDA toolkit."};
   }
   return finding;
@@ -244,7 +245,7 @@ Finding openGl(const Tool& window) {
 
 }  // namespace
 
-Findings judge(const Survey& survey) {
+Findings checkMachine(const Survey& survey) {
   return {
       driver(survey),
       gpu(survey),

@@ -6,6 +6,6 @@
 namespace ks::doctor {
 
 /// One finding for each part, always in the same order. Each that is not Ok has a cause and a fix.
-Findings judge(const Survey& survey);
+Findings checkMachine(const Survey& survey);
 
 }  // namespace ks::doctor

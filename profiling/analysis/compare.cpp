@@ -68,14 +68,14 @@ class Comparer {
       all.push_back({partner != unpaired.end() ? *partner : nullptr, &row});
       if (partner != unpaired.end()) unpaired.erase(partner);
     }
-    for (Change& change : all) judge(change);
+    for (Change& change : all) decide(change);
     allowForChance(all);
     for (const Case* row : unpaired) all.push_back(removalOf(*row));
     return all;
   }
 
  private:
-  void judge(Change& change) const {
+  void decide(Change& change) const {
     const Case* before = change.before;
     const Case& row = *change.after;
     const bool failed = before != nullptr && isFailure(before->judgement.verdict);

@@ -128,17 +128,17 @@ std::string describeDegenerate(const Case& row) {
 
 std::string describeEdgeCases(const Case& row) {
   if (!row.edgeCases) return "";
-  const EdgeCaseResults& stress = *row.edgeCases;
-  Clauses clauses{phrase("edge cases: {} passed, {} declined, {} failed", stress.passed, stress.declined,
-                         stress.failed.size())};
-  if (!stress.failed.empty()) clauses[0] += fmt::format(" ({})", firstFew(stress.failed, ", "));
-  if (!stress.whyDeclined.empty())
+  const EdgeCaseResults& results = *row.edgeCases;
+  Clauses clauses{phrase("edge cases: {} passed, {} declined, {} failed", results.passed, results.declined,
+                         results.failed.size())};
+  if (!results.failed.empty()) clauses[0] += fmt::format(" ({})", firstFew(results.failed, ", "));
+  if (!results.whyDeclined.empty())
     clauses.push_back(phrase("it declined because {}",
-                             firstFew({stress.whyDeclined.begin(), stress.whyDeclined.end()}, ", or ")));
+                             firstFew({results.whyDeclined.begin(), results.whyDeclined.end()}, ", or ")));
   Clauses leftOut;
-  for (const auto& [name, why] : stress.leftOut) leftOut.push_back(fmt::format("{} ({})", name, why));
+  for (const auto& [name, why] : results.leftOut) leftOut.push_back(fmt::format("{} ({})", name, why));
   if (!leftOut.empty()) clauses.push_back(phrase("left out: {}", firstFew(leftOut, ", ")));
-  const std::string covered = stress.failed.empty() ? describeCoverage(stress.covered) : "";
+  const std::string covered = results.failed.empty() ? describeCoverage(results.covered) : "";
   return sentenceOf(clauses) + (covered.empty() ? "" : " " + covered);
 }
 

@@ -9,7 +9,7 @@ namespace ks {
 /// The parameters whose defaults changed with a swept one: by name, their values by its value.
 using Followers = std::map<std::string, std::map<double, std::string>>;
 
-/// Time against one parameter, with the others that were swept held still.
+/// Time against one parameter, with the others that were swept kept fixed.
 struct Sweep {
   using Curve = std::map<double, Estimate>;  ///< milliseconds by value
 

@@ -25,7 +25,7 @@ std::vector<char*> pointersTo(Argv& words) {
   return pointers;
 }
 
-Argv environmentWith(const Argv& variables) {
+Argv environmentWith(const std::vector<std::string>& variables) {
   Argv all = variables;
   for (char** ours = environ; *ours != nullptr; ++ours) {
     const std::string_view name(*ours, std::string_view(*ours).find('=') + 1);
@@ -53,7 +53,7 @@ pid_t spawn(Argv words, const SpawnOptions& how) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | (how.ownSession ? POSIX_SPAWN_SETSID : 0));
 
   const auto arguments = pointersTo(words);
-  Argv variables = how.environment.value_or(Argv());
+  std::vector<std::string> variables = how.environment.value_or(Argv());
   const auto environment = pointersTo(variables);
   pid_t pid = -1;
   const int error = posix_spawnp(&pid, arguments[0], &actions, &attributes, arguments.data(),
@@ -73,7 +73,7 @@ int waitFor(pid_t child) {
 }
 
 Completed runToCompletion(const Argv& words, const fs::path& folder, const std::function<void()>& waiting,
-                          const Argv& variables) {
+                          const std::vector<std::string>& variables) {
   std::array<int, 2> ends{-1, -1};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw MachineError("cannot make a pipe: " + lastSystemError());
   const Descriptor ours(ends[0]);
@@ -111,7 +111,7 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-fs::path findProgram(const Argv& candidates) {
+fs::path findProgram(const std::vector<std::string>& candidates) {
   for (const auto& name : candidates) {
     if (name.empty()) continue;
     std::istringstream folders(name.find('/') == std::string::npos ? variable("PATH") : ".");

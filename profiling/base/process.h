@@ -21,7 +21,7 @@ struct SpawnOptions {
   std::filesystem::path folder{};
   /// Without our terminal, so that Ctrl-C does not reach it, and it can be killed with its children.
   bool ownSession = false;
-  std::optional<Argv> environment{};  ///< NAME=VALUE, in the place of ours
+  std::optional<std::vector<std::string>> environment{};  ///< NAME=VALUE, in the place of ours
 };
 
 /// The first word is looked for on PATH. Throws MachineError.
@@ -39,12 +39,13 @@ struct Completed {
 /// `waiting` is called every few milliseconds; if it throws, the program is killed. `variables` are
 /// NAME=VALUE, and replace ours of those names.
 Completed runToCompletion(const Argv& words, const std::filesystem::path& folder,
-                          const std::function<void()>& waiting = {}, const Argv& variables = {});
+                          const std::function<void()>& waiting = {},
+                          const std::vector<std::string>& variables = {});
 
 /// A program in the same folder as the running one, or else in the `bin` beside that.
 std::filesystem::path siblingProgram(const std::string& name);
 /// The first of the candidates that can be run, where a bare name is looked for on PATH; or else blank.
-std::filesystem::path findProgram(const Argv& candidates);
+std::filesystem::path findProgram(const std::vector<std::string>& candidates);
 /// Blank if it is not set.
 std::string variable(const char* name);
 

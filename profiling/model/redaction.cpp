@@ -119,11 +119,11 @@ Case Redaction::operator()(Case row) const {
   hideIn(row.log);
   hideIn(row.judgement.reason);
   for (Audit& audit : row.audits) hideIn(audit.detail);
-  if (auto& stress = row.edgeCases) {
-    for (auto& [name, reason] : stress->leftOut) hideIn(reason);
-    for (std::string reason : std::exchange(stress->whyDeclined, {})) {
+  if (auto& results = row.edgeCases) {
+    for (auto& [name, reason] : results->leftOut) hideIn(reason);
+    for (std::string reason : std::exchange(results->whyDeclined, {})) {
       hideIn(reason);
-      stress->whyDeclined.insert(reason);
+      results->whyDeclined.insert(reason);
     }
   }
   if (row.replay) hideLauncherIn(row.replay->command);

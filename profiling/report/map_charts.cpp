@@ -67,7 +67,7 @@ ChartModel errorsByInputChart(const MapSet& set, const std::string& variant) {
   using Bin = MapAnnotations::ErrorBin;
   double reach = 1;
   double high = 1e-30;
-  // Errors far under the largest tolerance are of no account, and lie on the chart's floor.
+  // Errors far under the largest tolerance are of no account, and are drawn at the chart's bottom.
   constexpr double kRange = 1e-7;
   const auto widen = [](double& largest, double value) {
     if (std::isfinite(value)) largest = std::max(largest, value);

@@ -37,7 +37,7 @@ class GroupRun {
   void run() {
     std::vector<Case> right;
     for (const auto& variant : group_.variants) {
-      const Case row = judge(variant);
+      const Case row = validate(variant);
       context_.writer.append(row);
       if (isRight(row.judgement.verdict)) right.push_back(row);
       ++context_.done;
@@ -62,7 +62,9 @@ class GroupRun {
   std::string whySkipped(const VariantSpec& variant) const {
     if (!variant.unavailable.empty()) return variant.unavailable;
     if (variant.device == "cuda" && request_.device.isCpu()) return "the chosen device is the CPU";
-    return referenceFailure_.empty() ? "" : "there is no reference to judge it by: " + referenceFailure_;
+    return referenceFailure_.empty()
+               ? ""
+               : "there is no reference output to compare it with: " + referenceFailure_;
   }
 
   template <class Question>
@@ -150,7 +152,7 @@ class GroupRun {
     settle(row);
   }
 
-  Case judge(const VariantSpec& variant) {
+  Case validate(const VariantSpec& variant) {
     Case row;
     row.op = group_.spec.name;
     row.variant = variant.name;

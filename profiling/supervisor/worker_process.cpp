@@ -51,8 +51,8 @@ Argv localCommand(const Placement& placement) {
   return words;
 }
 
-// The launcher only ever starts `sh`, which reads this line. So it does not matter that ssh hands its words
-// to a shell, and srun does not.
+// The remote command only ever starts `sh`, which reads this line. So it does not matter that ssh hands its
+// words to a shell, and srun does not.
 std::string farCommand(const Placement& placement) {
   Argv candidates{workerOf(placement)};
   if (placement.worker.empty()) candidates.emplace_back("kernelscope-worker");
@@ -117,7 +117,7 @@ WorkerProcess::~WorkerProcess() {
     reap(0);
     return;
   }
-  // A launcher must get the chance to give its machine back.
+  // A remote command must get the chance to give its machine back.
   socket_ = Descriptor();
   kill(pid_, SIGTERM);
   reap(2);
@@ -159,7 +159,8 @@ void WorkerProcess::countTasks(std::string_view received) {
   unsearched_.erase(0, unsearched_.size() - std::min(unsearched_.size(), greeting_.size() - 1));
   if (tasks_ > 1)
     throw MachineError(
-        "the launcher started more than one task, and workers cannot share a stream; make it start one, as "
+        "the remote command started more than one task, and workers cannot share a stream; make it start "
+        "one, as "
         "srun does with --ntasks=1");
 }
 

@@ -19,7 +19,7 @@ class WorkerLost : public std::runtime_error {
   Verdict verdict;
 };
 
-/// The launcher ended or fell silent, with no word that the worker had. That is no kernel's fault.
+/// The remote command ended or fell silent, with no word that the worker had. That is no kernel's fault.
 class ConnectionLost : public MachineError {
  public:
   using MachineError::MachineError;
@@ -30,9 +30,9 @@ class Stopped : public std::exception {};
 
 using StopCheck = std::function<bool()>;
 
-/// A child `kernelscope-worker`, on a socket of its own; or a launcher, with the worker on its standard input
-/// and output. What it prints goes to a log, never to our own output. Destroying this ends the child and
-/// anything that the child started.
+/// A child `kernelscope-worker`, on a socket of its own; or a remote command, with the worker on its standard
+/// input and output. What it prints goes to a log, never to our own output. Destroying this ends the child
+/// and anything that the child started.
 class WorkerProcess {
  public:
   /// `stopRequested` is polled while waiting; once it is true, `send` and `receive` throw Stopped.
@@ -42,7 +42,7 @@ class WorkerProcess {
   ~WorkerProcess();
 
   /// Both throw WorkerLost or ConnectionLost if the child exits, or is silent for `patienceSeconds`.
-  /// `receive` throws MachineError if the launcher has started more than one task.
+  /// `receive` throws MachineError if the remote command has started more than one task.
   void send(const Message& message, double patienceSeconds);
   Message receive(double patienceSeconds);
 
@@ -65,7 +65,8 @@ class WorkerProcess {
   Descriptor socket_;
   Descriptor logPipe_;
   Decoder decoder_;
-  /// The line that each of the launcher's tasks begins its output with, and the bytes still to search for it.
+  /// The line that each of the remote command's tasks begins its output with, and the bytes still to search
+  /// for it.
   std::string greeting_, unsearched_;
   int tasks_ = 0;
   std::string log_;

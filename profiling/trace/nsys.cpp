@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/core/error.h"
+#include "kernels/core/json.h"
 #include "profiling/base/files.h"
 #include "profiling/base/version.h"
-#include "kernels/core/json.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -48,7 +48,7 @@ Json settings() {
 }
 
 // The newest version first, as far as names tell.
-void addMatches(Argv& paths, const fs::path& pattern) {
+void addMatches(std::vector<std::string>& paths, const fs::path& pattern) {
   glob_t found{};
   if (glob(pattern.c_str(), 0, nullptr, &found) == 0) {
     for (std::size_t i = found.gl_pathc; i > 0; --i) paths.emplace_back(found.gl_pathv[i - 1]);
@@ -57,8 +57,9 @@ void addMatches(Argv& paths, const fs::path& pattern) {
 }
 
 // Where installers put a program of Nsight Systems.
-Argv usualPlaces(const std::string& name) {
-  Argv roots{variable("CUDA_HOME"), variable("CUDA_PATH"), variable("CONDA_PREFIX"), built_with::kCudaRoot};
+std::vector<std::string> usualPlaces(const std::string& name) {
+  std::vector<std::string> roots{variable("CUDA_HOME"), variable("CUDA_PATH"), variable("CONDA_PREFIX"),
+                                 built_with::kCudaRoot};
   std::error_code ignored;
   for (const char* tool : {"nvcc", "ncu"}) {
     const fs::path folder = fs::canonical(findProgram({tool}), ignored).parent_path();
@@ -67,7 +68,7 @@ Argv usualPlaces(const std::string& name) {
   addMatches(roots, "/usr/local/cuda*");
   roots.insert(roots.end(), {"/opt/nvidia", "/usr/lib", "/usr/local"});
   std::erase(roots, "");
-  Argv paths{name};
+  std::vector<std::string> paths{name};
   for (const char* folder : {"bin", "nsight-systems*/bin", "nsight-systems*/*/bin",
                              "nsight-systems*/*-linux-*", "host/target-linux-*",
                              "nsight-compute*/host/target-linux-*", "nsight-compute/*/host/target-linux-*"}) {
@@ -80,14 +81,14 @@ Argv usualPlaces(const std::string& name) {
 
 fs::path findNsys() {
   if (const std::string chosen = variable("KERNELSCOPE_NSYS"); !chosen.empty()) return findProgram({chosen});
-  Argv candidates = usualPlaces("nsys");
+  std::vector<std::string> candidates = usualPlaces("nsys");
   if (const Json stored = settings().value("nsys", Json()); stored.is_string())
     candidates.insert(candidates.begin(), stored);
   return findProgram(candidates);
 }
 
 fs::path findNsysUi() {
-  Argv candidates = usualPlaces("nsys-ui");
+  std::vector<std::string> candidates = usualPlaces("nsys-ui");
   std::error_code ignored;
   if (const fs::path nsys = fs::canonical(findNsys(), ignored); !nsys.empty()) {
     candidates.push_back(nsys.parent_path() / "nsys-ui");
@@ -113,8 +114,8 @@ std::string howToGetNsys() {
          "File menu.";
 }
 
-Argv trimmedEnvironment() {
-  Argv kept;
+std::vector<std::string> trimmedEnvironment() {
+  std::vector<std::string> kept;
   for (const char* name : kKeptVariables) {
     if (const char* value = std::getenv(name)) kept.push_back(std::string(name) + "=" + value);
   }

@@ -20,7 +20,7 @@ void rememberNsys(const std::filesystem::path& program);
 std::string howToGetNsys();
 
 /// Only the variables that CUDA, libtorch and the worker need, since a trace keeps all that it is given.
-Argv trimmedEnvironment();
+std::vector<std::string> trimmedEnvironment();
 /// What comes before the program to record.
 Argv recordingCommand(const std::filesystem::path& nsys, const std::filesystem::path& report);
 /// Throws InputError if nsys cannot read the report. `waiting` is called often, and may throw to end it.

@@ -114,7 +114,8 @@ void auditCaching(Setup& setup, BoundKernel& bound, Case& row) {
 void auditStream(Setup& setup, BoundKernel& bound, Case& row) {
   if (!bound.onGpu()) return;
   if (underProfiler()) {
-    row.noteAudit(fault::kOtherStream, Outcome::NotRun, "a stream cannot be held under a profiler");
+    row.noteAudit(fault::kOtherStream, Outcome::NotRun,
+                  "the blocking kernel cannot be used under a profiler");
     return;
   }
   const auto phase = setup.machine.activity.phase("check in stream order");

@@ -8,7 +8,7 @@
 namespace ks {
 
 /// One variant, bound to one problem in a device's memory, ready to be called again and again.
-/// A launcher's failure throws KernelError, and its refusal UnsupportedError.
+/// A launcher's failure throws KernelError, and a problem that it declines UnsupportedError.
 class BoundKernel {
  public:
   /// `ports` hold the problem; without them it makes its own.
@@ -34,7 +34,7 @@ class BoundKernel {
   /// Its last call starts on the clock of the ranges.
   Profile profile(int calls);
   /// The outputs of a call whose float inputs arrive, and whose outputs are poisoned and read, in the
-  /// stream's order while it is held. `spare` holds the same problem.
+  /// stream's order behind a blocking kernel. `spare` holds the same problem.
   Outputs callInStreamOrder(const Ports& spare, std::uint8_t poison);
 
   Outputs outputs();

@@ -10,9 +10,9 @@
 #include "profiling/model/wording.h"
 #include "profiling/worker/audits.h"
 #include "profiling/worker/degenerate.h"
-#include "profiling/worker/stress.h"
+#include "profiling/worker/edge_cases.h"
+#include "profiling/worker/roofline_data.h"
 #include "profiling/worker/timing.h"
-#include "profiling/worker/work.h"
 
 namespace ks {
 namespace {
@@ -166,7 +166,7 @@ void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& w
     if (!isRight(row->judgement.verdict)) wrong = outputs;
     if (isRight(row->judgement.verdict)) auditSpeed(*setup_, *row);
     if (!isRight(row->judgement.verdict)) return;
-    noteWork(*setup_, *row, task.options.quick);
+    noteRooflineData(*setup_, *row, task.options.quick);
   }
   const auto phase = machine_.activity.phase(rows[0].device.isCpu() ? "memory" : "CUPTI");
   for (auto& [row, withTransfers, bound] : timedVariants) {

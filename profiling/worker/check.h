@@ -9,7 +9,7 @@ namespace ks {
 inline constexpr std::uint8_t kFirstPoison = 0xA6;
 inline constexpr std::uint8_t kSecondPoison = 0x7F;
 
-/// `identical` for the same bits; otherwise whatever the op's own judge says.
+/// `identical` for the same bits; otherwise whatever the op's own validator says.
 Judgement compare(const Op& op, const Problem& problem, const Outputs& expected, const Outputs& actual);
 
 /// A problem with the reference's answer. It remembers its judgements, since a dense one takes a while.

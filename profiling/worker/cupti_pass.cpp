@@ -31,8 +31,8 @@ struct Record {
 
 struct Records {
   std::vector<Record> work;
-  std::int64_t held = 0;
-  std::int64_t mostHeld = 0;
+  std::int64_t allocated = 0;
+  std::int64_t peakAllocated = 0;
 };
 
 // CUPTI's callbacks carry no pointer of ours, and come from its own thread.
@@ -70,9 +70,9 @@ void note(const CUpti_Activity* activity, Records& records) {
     const auto& memory = *reinterpret_cast<const CUpti_ActivityMemory3*>(activity);
     if (memory.memoryKind != CUPTI_ACTIVITY_MEMORY_KIND_DEVICE) return;
     const auto bytes = static_cast<std::int64_t>(memory.bytes);
-    records.held +=
+    records.allocated +=
         memory.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION ? bytes : -bytes;
-    records.mostHeld = std::max(records.mostHeld, records.held);
+    records.peakAllocated = std::max(records.peakAllocated, records.allocated);
   }
 }
 
@@ -204,7 +204,7 @@ Profile profileWithCupti(const std::function<void()>& before, const std::functio
       if (profile.last.launches.size() < TracedCall::kMaxLaunches)
         profile.last.launches.push_back({entry, static_cast<int>(stream), from, from + work.ms});
     }
-    profile.allocatedBytes = std::max<std::size_t>(profile.allocatedBytes, records.mostHeld);
+    profile.allocatedBytes = std::max<std::size_t>(profile.allocatedBytes, records.peakAllocated);
   }
   profile.work = tally.work();
   return profile;

@@ -128,8 +128,8 @@ class GpuDevice final : public Gpu {
   }
   void synchronise() override {
     check(cudaDeviceSynchronize());
-    if (const cudaError_t refusal = cudaGetLastError(); refusal != cudaSuccess)
-      throw LaunchError(fmt::format("CUDA: {}", cudaGetErrorString(refusal)));
+    if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess)
+      throw LaunchError(fmt::format("CUDA: {}", cudaGetErrorString(error)));
   }
 
   std::size_t cacheBytes() const override { return flushBytes_ / 2; }
@@ -189,7 +189,7 @@ class GpuDevice final : public Gpu {
     if (method.blocked) {
       check(launchBlockingKernel(flags, kBlockingTimeoutMs, stream_.get()));
     } else {
-      synchronise();  // or the fill would hold the stream for a while, and hide part of the launch cost
+      synchronise();  // or the fill would occupy the stream for a while, and hide part of the launch cost
     }
     check(cudaEventRecord(start_.get(), stream_.get()));
     work();

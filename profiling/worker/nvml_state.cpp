@@ -33,7 +33,7 @@ nvmlReturn_t call(const char* name, Arguments... arguments) {
                              : NVML_ERROR_FUNCTION_NOT_FOUND;
 }
 
-// 0 where the card does not say.
+// 0 where the GPU does not say.
 template <class Kind>
 int reading(const char* name, nvmlDevice_t device, Kind kind) {
   unsigned value = 0;

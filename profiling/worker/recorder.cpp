@@ -32,8 +32,8 @@ std::string whyNoReport(const fs::path& nsys, const fs::path& folder) {
 }
 
 // A link in the scratch folder, since LD_PRELOAD cannot take a path with spaces.
-Argv environmentForNsys(const fs::path& scratch) {
-  Argv variables = trimmedEnvironment();
+std::vector<std::string> environmentForNsys(const fs::path& scratch) {
+  std::vector<std::string> variables = trimmedEnvironment();
   const fs::path library = siblingProgram("kernelscope-nsys-env-shim.so");
   if (!fs::exists(library))
     throw MachineError(
@@ -46,7 +46,7 @@ Argv environmentForNsys(const fs::path& scratch) {
 
 bool holdsOurEnvironment(std::string_view exported) {
   constexpr std::size_t kTelling = 12;
-  const Argv given = trimmedEnvironment();
+  const std::vector<std::string> given = trimmedEnvironment();
   for (char** variable = environ; *variable != nullptr; ++variable) {
     // As a process has it, with the zero that ends it.
     const std::string_view text(*variable, std::strlen(*variable) + 1);

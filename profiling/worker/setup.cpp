@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profiling/worker/work.h"
+#include "profiling/worker/roofline_data.h"
 
 namespace ks {
 

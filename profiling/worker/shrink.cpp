@@ -7,7 +7,7 @@
 #include "kernels/core/captured.h"
 #include "kernels/core/error.h"
 #include "kernels/core/precision.h"
-#include "profiling/worker/stress.h"
+#include "profiling/worker/edge_cases.h"
 
 namespace ks {
 namespace {

@@ -93,7 +93,7 @@ Survey healthy() {
 }
 
 TEST(Doctor, EachMismatchHasItsCauseAndAFix) {
-  for (const Finding& finding : doctor::judge(healthy()))
+  for (const Finding& finding : doctor::checkMachine(healthy()))
     EXPECT_EQ(finding.status, Finding::Status::Ok) << finding.check;
   const std::vector<std::tuple<std::function<void(Survey&)>, std::string, std::string>> cases{
       {[](Survey& s) { s.driver.version = "550.54"; }, "driver", "KERNELSCOPE_FLAVOR=cuda12"},
@@ -117,7 +117,7 @@ TEST(Doctor, EachMismatchHasItsCauseAndAFix) {
   for (const auto& [spoil, check, words] : cases) {
     Survey survey = healthy();
     spoil(survey);
-    const auto findings = doctor::judge(survey);
+    const auto findings = doctor::checkMachine(survey);
     const Finding& finding = *std::ranges::find(findings, check, &Finding::check);
     EXPECT_EQ(finding.status, Finding::Status::Problem) << words;
     EXPECT_TRUE(mentions(finding.cause + " " + finding.fix, words));
@@ -136,7 +136,7 @@ TEST(Doctor, PtxCountsOnlyIfTheDriverIsAsNewAsTheToolkit) {
     survey.builtArchitectures = {built};
     survey.gpus = {{"card", card}};
     survey.driverCuda = driverCuda;
-    const auto findings = doctor::judge(survey);
+    const auto findings = doctor::checkMachine(survey);
     EXPECT_EQ(std::ranges::find(findings, "architectures", &Finding::check)->status == Finding::Status::Ok,
               runs)
         << built << " on " << card << " with " << driverCuda;
@@ -146,7 +146,7 @@ TEST(Doctor, PtxCountsOnlyIfTheDriverIsAsNewAsTheToolkit) {
 TEST(Doctor, WhatIsNotInstalledIsNoProblem) {
   Survey bare;
   bare.libtorch.version = "2.10.0";
-  for (const Finding& finding : doctor::judge(bare))
+  for (const Finding& finding : doctor::checkMachine(bare))
     EXPECT_EQ(finding.status, finding.check == "libtorch" ? Finding::Status::Ok : Finding::Status::Absent)
         << finding.check;
 }

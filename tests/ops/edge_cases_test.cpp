@@ -3,8 +3,8 @@
 
 #include "kernels/core/precision.h"
 #include "profiling/worker/coverage.h"
+#include "profiling/worker/edge_cases.h"
 #include "profiling/worker/repeated_batch.h"
-#include "profiling/worker/stress.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 

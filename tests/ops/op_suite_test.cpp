@@ -1,5 +1,5 @@
 // The suite that every op inherits. An op takes part through its edge cases alone.
-#include "profiling/worker/stress.h"
+#include "profiling/worker/edge_cases.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
 

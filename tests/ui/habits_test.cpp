@@ -76,7 +76,7 @@ TEST_F(Habits, AChangedParameterRunsAgainUnlessItIsRefusedOrThatIsOff) {
     EXPECT_FALSE(find("stop")->isEnabled());
   };
   staysOutOfDate("12x");
-  EXPECT_TRUE(mentions(text("param-refusal"), "not '12x'"));
+  EXPECT_TRUE(mentions(text("param-error"), "not '12x'"));
   type("param-samples", "12");
   waitFor([&] { return !find("outdated")->isVisible(); });
   find<QAction>("rerun")->trigger();

@@ -62,7 +62,8 @@ TEST_F(Window, ARunAsksWhichTensorIsAPortAndThenGoesOn) {
   QTest::keyClick(find("choices"), Qt::Key_Return);
   waitForAnswer("identical");
   waitForTheEnd();
-  EXPECT_TRUE(mentions(dump(window->page()->run()->header["inputs"]), "'queries' is the array 'probes'"));
+  EXPECT_TRUE(
+      mentions(dump(toJson(window->page()->run()->manifest)["inputs"]), "'queries' is the array 'probes'"));
 }
 
 TEST_F(Window, AFolderShowsThePairAndWhatWasFound) {
@@ -96,7 +97,7 @@ TEST_F(Window, InGermanAColouredCloudIsShownRunAndExported) {
   EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kGreenHue), 500);
 
   exported("out", [&] { press("Ctrl+Shift+E"); });
-  EXPECT_EQ(loadInput(scratch.path("out.ply"), {}).facts["min"].get<Vector3>(), (Vector3{0.5, 0.25, 0}));
+  EXPECT_EQ(factsOf(loadInput(scratch.path("out.ply"), {}))["min"].get<Vector3>(), (Vector3{0.5, 0.25, 0}));
   std::setlocale(LC_ALL, "C");
   QLocale::setDefault(QLocale::c());
 }

@@ -128,7 +128,7 @@ TEST_F(Window, StopEndsAHungKernelAndKeepsTheRowsSoFar) {
   waitFor([&] { return find("run")->isEnabled(); });
   EXPECT_EQ(cell("exit", CaseTable::kVerdict), "crashed");
   EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical");
-  EXPECT_EQ(window->page()->run()->header["status"], "stopped");
+  EXPECT_EQ(window->page()->run()->manifest.status, RunStatus::Stopped);
   EXPECT_TRUE(childrenOf(getpid()).empty());
   clickRow("exit");
   click("copy-case-log");

@@ -7,7 +7,7 @@
 
 namespace ks::ui {
 
-/// The run's cases on the selected one's device, under that device's ceilings of memory and arithmetic.
+/// The run's cases on the selected one's device, under that device's bandwidth and compute roofs.
 class RooflineTab : public CaseView {
   Q_OBJECT
 

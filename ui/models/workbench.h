@@ -24,7 +24,7 @@ class Workbench : public QObject {
   /// Stops a run, and waits for its worker to be gone.
   ~Workbench() override;
 
-  /// Through a launcher it counts as reading, and so can be stopped.
+  /// Through a remote command it counts as reading, and so can be stopped.
   void findOps(const Placement& placement = {});
   /// In order, up to the first that fails.
   void open(std::vector<OpenTarget> items);

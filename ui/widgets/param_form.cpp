@@ -22,14 +22,14 @@ QString nameOf(const ParamSpec& param) { return qt("param-" + param.name); }
 
 }  // namespace
 
-ParamForm::ParamForm() : refusal_(plainLabel({}, true)) {
-  refusal_->setObjectName("param-refusal");
-  refusal_->setForegroundRole(QPalette::BrightText);
-  refusal_->hide();
+ParamForm::ParamForm() : error_(plainLabel({}, true)) {
+  error_->setObjectName("param-error");
+  error_->setForegroundRole(QPalette::BrightText);
+  error_->hide();
   form_->setVerticalSpacing(4);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(6, 4, 2, 2);
-  layout->addWidget(refusal_);
+  layout->addWidget(error_);
   layout->addLayout(form_);
   layout->addWidget(mutedLabel(tr("Several values, with spaces between, make a sweep."), true));
   layout->addStretch();
@@ -120,7 +120,7 @@ void ParamForm::showResolved(const Params& params, bool captured) {
 }
 
 void ParamForm::check() {
-  refusal_->clear();
+  error_->clear();
   try {
     for (const auto& [name, values] : settings()) {
       for (const auto& value : values) {
@@ -128,9 +128,9 @@ void ParamForm::check() {
       }
     }
   } catch (const InputError& error) {
-    refusal_->setText(QString("⚠ %1").arg(error.what()));
+    error_->setText(QString("⚠ %1").arg(error.what()));
   }
-  refusal_->setVisible(!refusal_->text().isEmpty());
+  error_->setVisible(!error_->text().isEmpty());
 }
 
 ParamForm::Settings ParamForm::settings() const {

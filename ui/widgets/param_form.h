@@ -30,7 +30,7 @@ class ParamForm : public QWidget {
   Settings shownSettings() const;
   /// Whether those of them that the op has are what is typed.
   bool agreesWith(const Settings& given) const;
-  bool isValid() const { return refusal_->isHidden(); }
+  bool isValid() const { return error_->isHidden(); }
 
  signals:
   /// By the user.
@@ -43,7 +43,7 @@ class ParamForm : public QWidget {
   void check();
 
   QFormLayout* form_ = new QFormLayout;
-  QLabel* refusal_;
+  QLabel* error_;
   OpSpec spec_;
   std::map<std::string, std::map<std::string, QString>> typed_;
   Params borrowed_;

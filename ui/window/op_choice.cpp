@@ -64,8 +64,8 @@ void OpChoice::suitInput() {
     choose(fittingOp().name);
 }
 
-Argv OpChoice::fittingOps() const {
-  Argv names;
+std::vector<std::string> OpChoice::fittingOps() const {
+  std::vector<std::string> names;
   for (const OpSpec& spec : specs_) {
     if (parts_.inputs->fitOf(spec) > 0) names.push_back(spec.name);
   }
@@ -91,7 +91,7 @@ void OpChoice::typeSizes() {
       op()->findParam("samples") != nullptr) {
     const auto samples =
         std::bit_floor(static_cast<std::uint64_t>(std::clamp<std::int64_t>(whole / kSmallest, 16, 256)));
-    settings.emplace_back("samples", Argv{std::to_string(samples)});
+    settings.emplace_back("samples", std::vector<std::string>{std::to_string(samples)});
   }
   // No cloud may have fewer points than are taken from it.
   std::int64_t least = kSmallest;
@@ -102,14 +102,14 @@ void OpChoice::typeSizes() {
     }
   }
   const std::int64_t most = std::max(std::min(whole, kLargest), 16 * std::min(least, kLargest));
-  Argv sizes;
+  std::vector<std::string> sizes;
   for (std::int64_t size = least; 3 * size < 2 * most; size *= 4) sizes.push_back(std::to_string(size));
   sizes.push_back(std::to_string(most));
   settings.emplace_back("points", sizes);
   parts_.params->setSettings(op()->name, settings);
 }
 
-Request OpChoice::request(Argv ops) const {
+Request OpChoice::request(std::vector<std::string> ops) const {
   Request request = parts_.bar->request();
   request.ops = std::move(ops);
   parts_.kernels->code().addTo(request);

@@ -20,11 +20,11 @@ class OpChoice : public QObject {
   /// Changes to the op that suits the selected input best, unless this one is as good.
   void suitInput();
   /// Those that run on the selected input.
-  Argv fittingOps() const;
+  std::vector<std::string> fittingOps() const;
   bool canSweepSize() const;
   /// Types a ladder of sizes, up to the input's own, into the form.
   void typeSizes();
-  Request request(Argv ops) const;
+  Request request(std::vector<std::string> ops) const;
 
  signals:
   /// `inputToo` if the selected input did not suit the op, and another was taken.

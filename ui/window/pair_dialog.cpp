@@ -20,7 +20,7 @@ PairDialog::PairDialog(const QString& left, QWidget* parent)
       form_(new QFormLayout(this)),
       left_(addFile("pair-left", tr("Left image"), imageFilter())),
       right_(addFile("pair-right", tr("Right image"), imageFilter())),
-      truth_(addFile("pair-truth", tr("True disparity"),
+      truth_(addFile("pair-truth", tr("Ground truth"),
                      tr("Disparities (*.pfm *.png *.pgm *.tif *.tiff *.npy *.npz)"))),
       calibration_(addFile("pair-calibration", tr("Calibration"),
                            tr("Calibrations (%1)").arg("*.txt *.yml *.yaml *.xml *.json"))),
@@ -32,10 +32,10 @@ PairDialog::PairDialog(const QString& left, QWidget* parent)
   sideBySide_->setObjectName("pair-side-by-side");
   form_->insertRow(2, QString(), sideBySide_);
   connect(sideBySide_, &QCheckBox::toggled, right_, &QWidget::setDisabled);
-  scale_->setAccessibleName(tr("Divide the truth by"));
+  scale_->setAccessibleName(tr("Divide the ground truth by"));
   scale_->setRange(0, 65536);
   scale_->setSpecialValueText(tr("find it from the images"));
-  form_->addRow(tr("Divide the truth by"), scale_);
+  form_->addRow(tr("Divide the ground truth by"), scale_);
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
   form_->addRow(buttons);

@@ -8,8 +8,8 @@ namespace ks {
 /// Float32 multiply-adds in registers, on every thread that the kernels use.
 double measureCpuOperationsPerMs();
 
-/// Does nothing for an op that does not count its operations. A CPU's ceilings take a moment to measure,
+/// Does nothing for an op that does not count its operations. A CPU's peak rates take a moment to measure,
 /// which a `quick` run does not spend.
-void noteWork(Setup& setup, Case& row, bool quick);
+void noteRooflineData(Setup& setup, Case& row, bool quick);
 
 }  // namespace ks

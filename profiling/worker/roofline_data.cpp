@@ -1,4 +1,4 @@
-#include "profiling/worker/work.h"
+#include "profiling/worker/roofline_data.h"
 
 #include <algorithm>
 #include <array>
@@ -84,7 +84,7 @@ double measureCpuOperationsPerMs() {
   return best;
 }
 
-void noteWork(Setup& setup, Case& row, bool quick) {
+void noteRooflineData(Setup& setup, Case& row, bool quick) {
   const auto operations = setup.op.spec.countOperations(sizesOf(setup.op.spec, setup.problem));
   if (!operations) return;
   RooflineData& work = row.roofline.emplace(
@@ -94,7 +94,7 @@ void noteWork(Setup& setup, Case& row, bool quick) {
     work.peakBytesPerMs = setup.machine.copyBytesPerMs(row.device);
     work.peakOperationsPerMs = setup.machine.peakOperationsPerMs(row.device);
   } catch (const KernelError&) {
-    work.peakBytesPerMs = 0;  // there is no room to measure it in
+    work.peakBytesPerMs = 0;  // there is not enough free memory to measure it
   }
 }
 

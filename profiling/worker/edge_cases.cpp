@@ -1,4 +1,4 @@
-#include "profiling/worker/stress.h"
+#include "profiling/worker/edge_cases.h"
 
 #include <fmt/format.h>
 
@@ -45,30 +45,30 @@ bool setsUnsupportedParam(const Op& op, const std::string& variant, const Params
 
 class EdgeRun {
  public:
-  EdgeRun(Machine& machine, const Op& op, DeviceId referenceDevice, Case& row, EdgeCaseResults& stress)
-      : machine_(machine), op_(op), referenceDevice_(referenceDevice), row_(row), stress_(stress) {}
+  EdgeRun(Machine& machine, const Op& op, DeviceId referenceDevice, Case& row, EdgeCaseResults& results)
+      : machine_(machine), op_(op), referenceDevice_(referenceDevice), row_(row), results_(results) {}
 
   // A large case gets one call, and no search for the kind of fault.
   void run(const LargeCase& edge, bool isLarge) {
-    if (stress_.leftOut.contains(edge.name) || row_.judgement.fault == fault::kOutOfBounds) return;
+    if (results_.leftOut.contains(edge.name) || row_.judgement.fault == fault::kOutOfBounds) return;
     const auto setup = prepare(edge, isLarge);
     if (!setup) return;
     const auto phase = machine_.activity.phase({"edge case " + edge.name, Phase::Kind::EdgeCase, edge.name});
     const auto copies = copiesFor(op_.spec, setup->problem, edge);
-    stress_.failed.push_back(edge.name);
+    results_.failed.push_back(edge.name);
     try {
       const Judgement judgement =
           isLarge ? checkRepeated(*setup, copies, row_.variant, row_.device)
                   : check(setup->validator(), *setup->bind(row_.variant, row_.device)).judgement;
       if (isRight(judgement.verdict)) {
-        ++stress_.passed;
-        noteCoverage(op_.spec, setup->problem, copies, stress_.covered);
+        ++results_.passed;
+        noteCoverage(op_.spec, setup->problem, copies, results_.covered);
       } else if (judgement.fault == fault::kTolerance) {
-        stress_.leftOut[edge.name] = "its tolerance is larger than its answer";
+        results_.leftOut[edge.name] = "its tolerance is larger than its answer";
       } else if (judgement.fault.empty() && setsUnsupportedParam(op_, row_.variant, setup->problem.params)) {
         throw UnsupportedError("it does not take that parameter");
       } else {
-        if (stress_.failed.size() == 1)
+        if (results_.failed.size() == 1)
           row_.judgement = {judgement.verdict,
                             onEdgeCase(edge.name, judgement.reason),
                             {},
@@ -77,12 +77,12 @@ class EdgeRun {
         return;
       }
     } catch (const UnsupportedError& error) {
-      ++stress_.declined;
-      stress_.whyDeclined.insert(error.what());
+      ++results_.declined;
+      results_.whyDeclined.insert(error.what());
     } catch (const MemoryError& error) {
-      stress_.leftOut[edge.name] = error.what();
+      results_.leftOut[edge.name] = error.what();
     }
-    stress_.failed.pop_back();
+    results_.failed.pop_back();
   }
 
  private:
@@ -97,12 +97,12 @@ class EdgeRun {
       const Outputs expected = runReference(*setup->bind(std::string(kReference), referenceDevice_)).outputs;
       setup->expect(expected);
       if (setup->validator().accepts(expected)) return setup;
-      stress_.leftOut[edge.name] = "the reference itself is beyond tolerance";
+      results_.leftOut[edge.name] = "the reference itself is beyond tolerance";
     } catch (const InputError& error) {
-      stress_.leftOut[edge.name] = error.what();
+      results_.leftOut[edge.name] = error.what();
     } catch (const std::exception& error) {
       const std::string_view what = error.what();
-      stress_.leftOut[edge.name] = fmt::format("the reference failed: {}", what.substr(0, what.find('\n')));
+      results_.leftOut[edge.name] = fmt::format("the reference failed: {}", what.substr(0, what.find('\n')));
       endIfTheDeviceIsLost();
     }
     return nullptr;
@@ -121,18 +121,18 @@ class EdgeRun {
   const Op& op_;
   DeviceId referenceDevice_;
   Case& row_;
-  EdgeCaseResults& stress_;
+  EdgeCaseResults& results_;
 };
 
 }  // namespace
 
 void runEdgeCases(Machine& machine, const Op& op, DeviceId referenceDevice, Case& row) {
-  EdgeCaseResults& stress = row.edgeCases ? *row.edgeCases : row.edgeCases.emplace();
-  EdgeRun edges(machine, op, referenceDevice, row, stress);
-  for (const auto& edge : casesOf(op, stress.isLong)) edges.run(edge, false);
-  if (!stress.isLong) return;
+  EdgeCaseResults& results = row.edgeCases ? *row.edgeCases : row.edgeCases.emplace();
+  EdgeRun edges(machine, op, referenceDevice, row, results);
+  for (const auto& edge : casesOf(op, results.isLong)) edges.run(edge, false);
+  if (!results.isLong) return;
   for (const auto& large : op.largeCases()) {
-    if (stress.failed.empty()) edges.run(large, true);
+    if (results.failed.empty()) edges.run(large, true);
   }
 }
 
