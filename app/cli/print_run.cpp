@@ -40,8 +40,11 @@ void printGroup(const Run& run, std::span<const Case> group) {
   const Case& first = group.front();
   fmt::print("\n{}  {}\n", first.workload.empty() ? first.op : first.workload, toString(first.params));
   printTable(caseTable(run, group, {kVariant, kDevice, kVerdict, kMedian, kMode, kSpeedup, kMetrics}), 2);
-  printTable(measurementTable(group), 2);
-  printTable(stageTable(group), 2);
+  for (const Table& table : {measurementTable(group), stageTable(group)}) {
+    if (!table.rows.empty()) fmt::print("\n");
+    printTable(table, 2);
+  }
+  fmt::print("\n");
   for (const auto& row : group) {
     if (!row.judgement.reason.empty()) fmt::print("  {}: {}\n", row.variant, row.judgement.reason);
     if (row.isReference() && !row.timingNote.empty()) fmt::print("  {}: {}\n", row.variant, row.timingNote);

@@ -95,7 +95,7 @@ std::string formatMeasurement(const Measurement& measurement, const Case& row) {
   if (!value || !std::isfinite(*value)) return "";
   switch (measurement.unit) {
     case Measurement::Unit::Milliseconds:
-      return formatTime(*value);
+      return *value < 1e-5 ? "< 0.01 µs" : formatTime(*value);
     case Measurement::Unit::Bytes:
       return formatBytes(static_cast<std::size_t>(*value));
     case Measurement::Unit::BytesPerSecond:

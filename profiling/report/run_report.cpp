@@ -174,6 +174,12 @@ Report::Section method(const Run& run) {
       "CPU wall clock: the steady clock round one call. It is never compared with a GPU's time.");
   say(run.manifest.request.quick, "This was a quick run, with at most five samples of each time.");
   say(true, "± is half the interquartile range, which a chart's whiskers span.");
+  Table legend;
+  for (const ColumnHeading& column : measurementTable(run.cases).columns) {
+    if (!column.description.empty())
+      legend.rows.push_back({{column.label, Tone::Muted}, {column.description}});
+  }
+  addTable(section, legend);
   for (const Case& row : run.cases) {
     if (row.build && isRight(row.judgement.verdict) && row.group == run.cases[0].group)
       section.blocks.emplace_back(

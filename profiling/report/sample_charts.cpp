@@ -37,6 +37,20 @@ Axis countAxis(double end, std::string title = {}) {
   return axis;
 }
 
+// The swept values, less those whose labels would overlap on a log axis.
+std::vector<double> spacedValuesOf(const Sweep& sweep, Extent sizes) {
+  const double minRatio = std::pow(sizes.high / sizes.low, 0.18);
+  std::set<double> values;
+  for (const auto& [variant, curve] : sweep.curves) {
+    for (const auto& [value, time] : curve) values.insert(value);
+  }
+  std::vector<double> ticks;
+  for (const double value : values) {
+    if (ticks.empty() || value >= ticks.back() * minRatio) ticks.push_back(value);
+  }
+  return ticks;
+}
+
 std::string formatParameter(double value) {
   return std::abs(value) >= 100 && std::abs(value) < 1e15 ? formatCount(std::llround(value))
                                                           : fmt::format("{:g}", value);
@@ -146,6 +160,7 @@ ChartModel sweepChart(const std::string& title, const Sweep& sweep, const Sweep&
   if (sizes.low > 0) {
     chart.x.scale = Axis::Scale::Log;
     chart.x.range = Extent{sizes.low / 1.2, sizes.high * 1.2};
+    chart.x.ticks = spacedValuesOf(sweep, sizes);
   }
   chart.y = Axis::ofTime(shown, true);
   return chart;

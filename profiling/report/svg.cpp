@@ -99,7 +99,7 @@ class SvgWriter {
   explicit SvgWriter(const ChartModel& chart)
       : chart_(chart),
         x_{chart.x.scale, rangeOf(chart, chart.x, &ChartModel::Point::x), chart.y.rows.empty() ? 70.0 : 190.0,
-           kWidth - 30},
+           kWidth - 45},
         y_{chart.y.scale, rangeOf(chart, chart.y, &ChartModel::Point::y),
            kTop + (chart.y.rows.empty() ? kPlotHeight
                                         : kRowHeight * (static_cast<double>(chart.y.rows.size()) + 0.2)),
