@@ -16,14 +16,14 @@ void printOp(const OpSpec& spec) {
   printTable(variants, 2);
   Table ports = Table::withLabels({"port", "", "shape"});
   for (const auto& port : spec.inputs)
-    ports.addRow({port.name, port.optional ? "in, optional" : "in", port.shape});
-  for (const auto& port : spec.outputs) ports.addRow({port.name, "out", port.shape});
+    ports.addRow({port.name, port.optional ? "in, optional" : "in", port.notation()});
+  for (const auto& port : spec.outputs) ports.addRow({port.name, "out", port.notation()});
   fmt::print("\n");
   printTable(ports, 2);
-  Table params = Table::withLabels({"parameter", "default", "values", "meaning"});
+  Table params = Table::withLabels({"parameter", "role", "default", "values", "meaning"});
   for (const auto& param : spec.params) {
-    params.addRow({param.name, param.fallback ? toString(*param.fallback) : "from the input", param.range(),
-                   param.help});
+    params.addRow({param.name, param.role == ParamSpec::Role::Kernel ? "kernel" : "input",
+                   param.fallback ? toString(*param.fallback) : "from the input", param.range(), param.help});
   }
   fmt::print("\n");
   printTable(params, 2);

@@ -1,9 +1,11 @@
-# The libraries that take the launchers into a model, and the Python package round them.
-add_library(ks_bind STATIC call.cpp settings.cpp signature.cpp tuned_cpu.cpp tuned_cuda.cpp)
+# The libraries that bring the launchers into a model, and the Python package around them.
+set(package "${PROJECT_BINARY_DIR}/python/kernelscope")
+include(generate.cmake)
+ks_generate_binding_tables("${package}")
+set(tables signatures.cpp tuned_cpu.cpp tuned_cuda.cpp)
+list(TRANSFORM tables PREPEND "${CMAKE_CURRENT_BINARY_DIR}/")
+add_library(ks_bind STATIC call.cpp settings.cpp signature.cpp ${tables})
 target_link_libraries(ks_bind PUBLIC ks_options PRIVATE ks_launchers)
-if(KS_CUDA)
-  set_source_files_properties(tuned_cuda.cpp PROPERTIES COMPILE_DEFINITIONS KS_WITH_CUDA)
-endif()
 
 # Each has its own copy of the launchers and of the CUDA runtime, hidden, so that it loads beside any other.
 function(ks_add_binding target name)
@@ -28,7 +30,8 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/include/" DESTINATION include)
 if(Torch_DIR)
   ks_add_binding(kernelscope_torch torch torch/library.cpp)
   target_include_directories(kernelscope_torch SYSTEM PRIVATE "${torch_root}/include")
-  target_compile_definitions(kernelscope_torch PRIVATE TORCH_TARGET_VERSION=0x020a000000000000)
+  target_compile_definitions(kernelscope_torch PRIVATE
+    TORCH_TARGET_VERSION=0x020a000000000000 KS_BOUND_OP_COUNT=${KS_BOUND_OP_COUNT})
   target_link_libraries(kernelscope_torch PRIVATE "${KS_TORCH_CPU_LIBRARY}" ${CMAKE_DL_LIBS})
   target_link_options(kernelscope_torch PRIVATE LINKER:--allow-shlib-undefined)
   # A program uses no symbol of it, only the ops that it registers.
@@ -56,7 +59,6 @@ install(EXPORT KernelScope NAMESPACE KernelScope:: FILE KernelScopeConfig.cmake 
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/KernelScopeConfigVersion.cmake" DESTINATION lib/cmake/KernelScope)
 
 # build/python/kernelscope is the package as pip would install it, made of links.
-set(package "${PROJECT_BINARY_DIR}/python/kernelscope")
 configure_file(python/kernelscope/_build.py.in "${package}/_build.py" @ONLY)
 file(GLOB modules CONFIGURE_DEPENDS python/kernelscope/*.py python/kernelscope/py.typed)
 foreach(target IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)
@@ -64,5 +66,5 @@ foreach(target IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)
   file(CREATE_LINK "${target}" "${package}/${name}" SYMBOLIC)
 endforeach()
 if(SKBUILD)
-  install(FILES ${modules} "${package}/_build.py" DESTINATION .)
+  install(FILES ${modules} "${package}/_build.py" "${package}/specs.json" DESTINATION .)
 endif()

@@ -8,12 +8,10 @@ namespace ks::bind {
 namespace {
 
 constexpr std::size_t kAlignment = 256;
-constexpr std::size_t kMaxParams = 2;
 constexpr std::array<std::string_view, 6> kElementNames{"float32", "float16", "bfloat16",
                                                         "int32",   "int64",   "another type"};
 
 std::string nameOf(Element element) { return std::string(kElementNames.at(static_cast<int>(element))); }
-bool isNumber(std::string_view term) { return term[0] >= '0' && term[0] <= '9'; }
 
 std::string wrongShape(const Port& port, const Tensor& tensor) {
   std::string found;
@@ -45,14 +43,15 @@ KsTensor viewOf(const Tensor& tensor, int device) {
 bool Tensor::isEmpty() const { return std::ranges::count(shape, 0) > 0; }
 
 Call::Call(const Settings& settings, std::vector<std::optional<Tensor>> inputs)
-    : op_(settings.op()), inputs_(std::move(inputs)), params_(kMaxParams) {
+    : op_(settings.op()), inputs_(std::move(inputs)) {
   if (inputs_.size() > op_.inputs.size())
-    throw Refusal(op_, "it takes at most " + std::to_string(op_.inputs.size()) + " inputs");
+    throw ArgumentError(op_, "it takes at most " + std::to_string(op_.inputs.size()) + " inputs");
   inputs_.resize(op_.inputs.size());
   for (const Attribute& attribute : op_.attributes) {
     const KsParam value = settings.get(attribute);
     if (!attribute.axis.empty()) sizes_.push_back({attribute.axis, value.integer, attribute.name});
-    if (attribute.param >= 0) params_.at(attribute.param) = value;
+    params_.resize(std::max<std::size_t>(params_.size(), attribute.param + 1));
+    params_[attribute.param] = value;
   }
   // A gradient comes first, but the inputs after it say what its shape must be.
   const std::size_t first = std::string_view(op_.inputs[0].name) == "gradient" ? 1 : 0;
@@ -61,17 +60,19 @@ Call::Call(const Settings& settings, std::vector<std::optional<Tensor>> inputs)
     if (const auto& tensor = inputs_[i]) {
       checkInput(op_.inputs[i], *tensor);
     } else if (!op_.inputs[i].optional) {
-      throw Refusal(op_, op_.inputs[i].name + std::string(" is not given"));
+      throw ArgumentError(op_, op_.inputs[i].name + std::string(" is not given"));
     }
   }
-  if (const Size* groups = findSize("G"); groups != nullptr && groups->value > 0) {
-    if (const std::int64_t channels = sizeOf({"C", {}}); channels % groups->value != 0)
-      throw Refusal(op_, std::to_string(groups->value) + " groups do not divide the " +
-                             std::to_string(channels) + " channels");
+  if (const auto& rule = op_.divisibility) {
+    const std::int64_t divisor = sizeOf({rule->divisor, {}});
+    const std::int64_t dividend = sizeOf({rule->dividend, {}});
+    if (divisor > 0 && dividend % divisor != 0)
+      throw ArgumentError(op_, std::to_string(divisor) + " " + rule->divisorNoun + " do not divide the " +
+                                   std::to_string(dividend) + " " + rule->dividendNoun);
   }
   for (const Port& port : op_.outputs) {
     Tensor& output = outputs_.emplace_back(Tensor{settings.elementOf(port, floating_), {}});
-    for (const Axis& axis : port.axes()) output.shape.push_back(sizeOf(axis));
+    for (const Axis& axis : port.axes) output.shape.push_back(sizeOf(axis));
   }
 }
 
@@ -81,24 +82,25 @@ void Call::checkInput(const Port& port, const Tensor& tensor) {
     for (std::size_t i = 0; i < kElementNames.size(); ++i) {
       if (port.takes(static_cast<Element>(i))) taken.push_back(kElementNames[i]);
     }
-    throw Refusal(op_, port.name + (" must be " + listed(taken) + ", not " + nameOf(tensor.element)));
+    throw ArgumentError(op_, port.name + (" must be " + listed(taken) + ", not " + nameOf(tensor.element)));
   }
   if (port.elements == Elements::Floating && firstFloating_ == nullptr) {
     firstFloating_ = port.name;
     floating_ = tensor.element;
   } else if (port.elements == Elements::Floating && tensor.element != floating_) {
-    throw Refusal(op_, port.name + (" is " + nameOf(tensor.element) + ", but " + firstFloating_ + " is " +
-                                    nameOf(floating_)));
+    throw ArgumentError(op_, port.name + (" is " + nameOf(tensor.element) + ", but " + firstFloating_ +
+                                          " is " + nameOf(floating_)));
   }
-  const auto axes = port.axes();
-  if (axes.size() != tensor.shape.size()) throw Refusal(op_, wrongShape(port, tensor));
+  const auto& axes = port.axes;
+  if (axes.size() != tensor.shape.size()) throw ArgumentError(op_, wrongShape(port, tensor));
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const Size* known = findSize(axes[i].first);
     if (known == nullptr && !isNumber(axes[i].first)) {
       sizes_.push_back({axes[i].first, tensor.shape[i], port.name});
     } else if (sizeOf(axes[i]) != tensor.shape[i]) {
-      throw Refusal(op_, wrongShape(port, tensor) +
-                             (known == nullptr ? ""
+      throw ArgumentError(
+          op_, wrongShape(port, tensor) + (known == nullptr
+                                               ? ""
                                                : ", where " + std::string(known->name) + " is " +
                                                      std::to_string(known->value) + " in " + known->source));
     }
@@ -112,7 +114,11 @@ const Call::Size* Call::findSize(std::string_view name) const {
 
 std::int64_t Call::sizeOf(const Axis& axis) const {
   const auto valueOf = [&](std::string_view term) {
-    return isNumber(term) ? std::stol(std::string(term)) : findSize(term)->value;
+    if (isNumber(term)) return std::int64_t{std::stol(std::string(term))};
+    const Size* size = findSize(term);
+    if (size == nullptr)
+      throw std::logic_error(op_.name + (": no input or attribute sets the axis " + std::string(term)));
+    return size->value;
   };
   const std::int64_t first = valueOf(axis.first);
   if (axis.operation == 0) return first;
@@ -137,7 +143,7 @@ void Call::withCall(const KsKernel& kernel, Use use) const {
               0,
               nullptr};
   const KsStatus status = use(call);
-  if (status.code == KS_UNSUPPORTED) throw Refusal(op_, status.message);
+  if (status.code == KS_UNSUPPORTED) throw ArgumentError(op_, status.message);
   if (status.code != KS_OK) throw std::runtime_error(op_.name + std::string(": ") + status.message);
 }
 

@@ -16,12 +16,12 @@ struct Tensor {
 /// One call of an op: it checks the inputs, says what to allocate, and launches.
 class Call {
  public:
-  /// Absent inputs at the end may be left out. Reads no data. Throws Refusal.
+  /// Absent inputs at the end may be left out. Reads no data. Throws ArgumentError.
   Call(const Settings& settings, std::vector<std::optional<Tensor>> inputs);
 
   /// The caller gives each its data.
   std::vector<Tensor>& outputs() { return outputs_; }
-  /// These throw Refusal if the launcher declines, and std::runtime_error if it fails.
+  /// These throw ArgumentError if the launcher declines, and std::runtime_error if it fails.
   std::size_t workspaceBytes(const KsKernel& kernel) const;
   /// The workspace needs no alignment. Nothing is launched if all outputs are empty.
   void launch(const KsKernel& kernel, void* workspace, std::size_t workspaceBytes,

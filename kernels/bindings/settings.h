@@ -11,12 +11,13 @@
 namespace ks::bind {
 
 /// The caller's tensors or attributes are at fault. The message names the op and the cause.
-class Refusal : public std::invalid_argument {
+class ArgumentError : public std::invalid_argument {
  public:
-  Refusal(const Signature& op, const std::string& why) : std::invalid_argument(op.name + (": " + why)) {}
+  ArgumentError(const Signature& op, const std::string& why)
+      : std::invalid_argument(op.name + (": " + why)) {}
 };
 
-/// An op with the values of its attributes. Everything throws Refusal.
+/// An op with the values of its attributes. Everything throws ArgumentError.
 class Settings {
  public:
   using Value = std::variant<std::int64_t, double, std::string>;

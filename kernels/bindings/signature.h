@@ -1,10 +1,13 @@
 // The ops as a model calls them: data that the bindings for PyTorch, ONNX Runtime and TensorRT all follow.
+// generate.cmake makes it from the ops' specs.
 // Nothing in this folder needs a library, so that a binding builds with only its framework's headers.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ks::bind {
@@ -26,15 +29,20 @@ struct Axis {
   char operation = 0;
 };
 
+inline bool isNumber(std::string_view term) { return term[0] >= '0' && term[0] <= '9'; }
+
 struct Port {
+  Port(const char* portName, std::string_view portShape, Elements accepted, bool isOptional = false,
+       bool isExtra = false);
+
   const char* name;
   std::string_view shape;  ///< "B,Q,heads*C"
+  std::vector<Axis> axes;
   Elements elements;
-  bool optional = false;
+  bool optional;
   /// An optional input that the launchers take after those of the op's spec. It ends a PyTorch schema.
-  bool extra = false;
+  bool extra;
 
-  std::vector<Axis> axes() const;
   bool takes(Element element) const;
 };
 
@@ -43,11 +51,23 @@ struct Attribute {
 
   const char* name;
   Type type;
-  std::string_view axis{};  ///< the size that it sets, if any
-  int param = -1;           ///< its place among the launcher's parameters, if it has one
-  /// None if it must be given. A choice's default is its first.
-  const char* fallback = nullptr;
-  std::vector<std::string_view> choices{};
+  std::string_view axis;  ///< the axis whose length it sets, if any
+  int param;              ///< its index among the launcher's parameters
+  double min;
+  const char* fallback;  ///< its default, or null if it must be given
+  std::vector<std::string_view> choices;
+};
+
+/// Another library's name for a TensorRT plugin, so that graphs that were made for that library load.
+struct PluginAlias {
+  const char* name;
+  /// An attribute, and that library's name for its field.
+  std::vector<std::pair<const char*, const char*>> fields;
+};
+
+/// The length of one axis must divide that of another. The nouns are for the error message.
+struct Divisibility {
+  const char *divisor, *divisorNoun, *dividend, *dividendNoun;
 };
 
 struct Signature {
@@ -56,6 +76,8 @@ struct Signature {
   std::vector<Attribute> attributes{};
   /// The type of its node in ONNX and of its plugin in TensorRT; none if it has neither.
   const char* node = nullptr;
+  std::optional<PluginAlias> pluginAlias{};
+  std::optional<Divisibility> divisibility{};
 };
 
 /// The domain of those nodes and the namespace of those plugins.

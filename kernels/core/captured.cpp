@@ -16,39 +16,41 @@ struct Extent {
 };
 
 Array typedFor(const PortSpec& port, const Array& array) {
-  if (port.shape.find(info(array.dtype()).name) != std::string::npos) return array;
-  if (array.dtype() == DType::Float32 && port.shape.ends_with("float16")) return array;  // the op rounds it
-  if (array.dtype() == DType::Int32 && port.shape.find("int64") != std::string::npos) {
+  if (port.accepts(array.dtype())) return array;
+  const bool acceptsHalf = port.accepts(DType::Float16) || port.accepts(DType::BFloat16);
+  if (array.dtype() == DType::Float32 && acceptsHalf) return array;  // the op rounds it
+  if (array.dtype() == DType::Int32 && port.accepts(DType::Int64)) {
     const auto values = array.values<std::int32_t>();
     return Array::of(array.shape(), std::vector<std::int64_t>(values.begin(), values.end()));
   }
-  if (array.dtype() == DType::Int64 && port.shape.find("int32") != std::string::npos) {
+  if (array.dtype() == DType::Int64 && port.accepts(DType::Int32)) {
     const auto values = array.values<std::int64_t>();
     if (!std::ranges::all_of(values, [](std::int64_t value) { return std::in_range<std::int32_t>(value); }))
       throw InputError(fmt::format("'{}' has numbers that do not fit int32", port.name));
     return Array::of(array.shape(), std::vector<std::int32_t>(values.begin(), values.end()));
   }
   throw InputError(
-      fmt::format("'{}' is {}, and must be {}", port.name, info(array.dtype()).name, port.shape));
+      fmt::format("'{}' is {}, and must be {}", port.name, info(array.dtype()).name, port.notation()));
 }
 
-// An axis that is a sum or a multiple of others is for the op to check.
+// Checks the fixed and the named axes. The op checks the derived ones.
 Array fitted(const PortSpec& port, const Array& array, std::map<std::string, Extent>& extents) {
-  const auto axes = port.axes();
+  const auto& axes = port.axes;
   Shape shape = array.shape();
-  if (shape.size() + 1 == axes.size() && axes[0] == "B") shape.insert(shape.begin(), 1);
+  if (shape.size() + 1 == axes.size() && port.isBatched()) shape.insert(shape.begin(), 1);
   const std::string found = fmt::format("'{}' has the shape {}", port.name, toString(array.shape()));
   if (shape.size() != axes.size() || array.size() == 0)
-    throw InputError(fmt::format("{}, and must be {}, with no empty axis", found, port.shape));
+    throw InputError(fmt::format("{}, and must be {}, with no empty axis", found, port.notation()));
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    const std::string& axis = axes[i];
-    if (axis.find_first_not_of("0123456789") == std::string::npos) {
-      if (shape[i] != std::stol(axis)) throw InputError(fmt::format("{}, and must be {}", found, port.shape));
-    } else if (axis.find_first_of("+*0123456789") == std::string::npos) {
-      const auto& [size, first] = extents.try_emplace(axis, Extent{shape[i], port.name}).first->second;
+    const Axis& axis = axes[i];
+    if (axis.isFixed()) {
+      if (shape[i] != axis.length)
+        throw InputError(fmt::format("{}, and must be {}", found, port.notation()));
+    } else if (axis.isNamed()) {
+      const auto& [size, first] = extents.try_emplace(axis.name, Extent{shape[i], port.name}).first->second;
       if (size != shape[i])
-        throw InputError(
-            fmt::format("{} and must be {}, but {} is {} in '{}'", found, port.shape, axis, size, first));
+        throw InputError(fmt::format("{} and must be {}, but {} is {} in '{}'", found, port.notation(),
+                                     axis.name, size, first));
     }
   }
   return typedFor(port, array.reshaped(shape));

@@ -8,12 +8,12 @@ namespace {
 // The bytes for each element are a little above what the peak resident set shows. An input is held by the
 // problem, the device and the check that it is unchanged, and a cloud also by its search tree and its map to
 // the file's rows. An output is held for the device, the reference and each checked call, and in float64 with
-// a tolerance if the op is judged by that. The audit of a user's kernel for cached answers makes a second
-// problem.
+// a tolerance if the op is validated against that. The audit of a user's kernel for cached answers makes a
+// second problem.
 double bytesFor(const Op& op, double inputElements, double outputElements) {
   const double bytes = ((op.spec.input == "cloud" ? 36 : 14) * inputElements) +
-                       ((op.judgesAlone() ? 36 : 28) * outputElements);
-  return op.own.empty() ? bytes : 1.75 * bytes;
+                       ((op.validatesReference() ? 36 : 28) * outputElements);
+  return op.userVariants.empty() ? bytes : 1.75 * bytes;
 }
 
 }  // namespace

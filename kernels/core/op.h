@@ -22,7 +22,7 @@ struct OutputType {
 /// An output as float64 arithmetic gives it.
 struct Exact {
   Array values;      ///< float64
-  Array tolerances;  ///< float32: how far from each value a right kernel may be
+  Array tolerances;  ///< float32: the largest absolute error that passes, for each value
 };
 
 /// One call of an op, in host memory. Ports are in the order of the spec.
@@ -71,7 +71,7 @@ struct TestCase {
 struct LargeCase {
   std::string name;
   std::function<Problem()> make;
-  double hostBytes = 0;  ///< that making and judging it takes
+  double hostBytes = 0;  ///< the host memory that it takes to make and validate it
   /// If either is set, the problem's batch is repeated on the device until it has so many items, or its
   /// larger ports so many bytes. An output with no batch axis must be a sum over the batch.
   std::int64_t minItems = 0, minBytes = 0;
@@ -84,18 +84,18 @@ using Collect = std::function<void()>;
 /// A function of libtorch tensors, which allocates its own results. Collecting them is not timed.
 using TorchCallable = std::function<Collect(const KsCall&)>;
 
-/// A variant that the user brought.
+/// A variant from one of the user's files.
 struct UserVariant {
-  TorchCallable torchCallable;                   ///< if there is one, it is called in the place of a launcher
-  std::vector<std::size_t> omitted;              ///< outputs that it does not make, and is not judged on
+  TorchCallable torchCallable;       ///< if there is one, it is called in the place of a launcher
+  std::vector<std::size_t> omitted;  ///< outputs that it does not make, and that are not validated
   std::vector<std::string> unsupportedParams{};  ///< parameters that a torch op does not take
 };
 
 /// What an op does that its spec cannot say. Only the worker holds one.
 ///
 /// An input is a set of arrays: a cloud has `points` [N,3] float32, and may have `colours`, `intensity`,
-/// `rows` and, as a batch, `lengths`; a pair has `left` and `right` [H,W,3] uint8, and may have `truth` [H,W]
-/// float32, with NaN where it is unknown, and `calibration` (see Calibration).
+/// `rows` and, as a batch, `lengths`; a pair has `left` and `right` [H,W,3] uint8, and may have the ground
+/// truth `truth` [H,W] float32, with NaN where it is unknown, and `calibration` (see Calibration).
 class Op {
  public:
   virtual ~Op() = default;
@@ -112,21 +112,22 @@ class Op {
   /// One of the spec's standard workloads. `sweep` is the cloud that some of them are made from.
   virtual Problem workload(const std::string& name, const Arrays& sweep) const = 0;
 
-  /// Whether `judge` works out the answer for itself, so that the reference is judged like any other variant.
-  /// If not, it is called only for outputs that are not the reference's bit for bit.
-  virtual bool judgesAlone() const { return false; }
-  virtual Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const = 0;
-  /// Stands in for an output that a variant does not make.
+  /// Whether `validate` computes the float64 answer itself, so that the reference is validated like any other
+  /// variant. If not, it is called only for outputs that differ from the reference's in some bit.
+  virtual bool validatesReference() const { return false; }
+  virtual Judgement validate(const Problem& problem, const Outputs& expected,
+                             const Outputs& actual) const = 0;
+  /// The array that is validated in the place of an output that a variant does not produce.
   virtual Array placeholder(const Problem& /*problem*/, const Outputs& expected, const Outputs& /*actual*/,
                             std::size_t port) const {
     return expected[port];
   }
   virtual Metrics metrics(const Problem& problem, const Outputs& outputs) const = 0;
-  /// What no kernel can avoid reading and writing; 0 where the op does not say.
+  /// The minimum memory traffic of any kernel for this problem; 0 if the op does not know it.
   virtual std::size_t minTrafficBytes(const Problem& /*problem*/) const { return 0; }
   /// What the roofline counts: the inputs that the textbook algorithm reads and the outputs, once each.
   virtual std::size_t textbookBytes(const Problem& problem) const { return minTrafficBytes(problem); }
-  /// Small enough to mail, unless `full`.
+  /// The arrays to store in the run folder. Large ones are subsampled unless `full` is set.
   virtual StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const = 0;
 
   /// The short set, which a user's kernel always gets. It varies every axis, parameter and optional port.
@@ -143,7 +144,7 @@ class Op {
   /// Launchers by variant. The reference has one too, though it may allocate, wait and throw, and runs on
   /// whichever device its tensors are. A variant that this build lacks has no entry.
   std::map<std::string, KsKernel> kernels;
-  std::map<std::string, UserVariant> own;
+  std::map<std::string, UserVariant> userVariants;
   /// By variant, one for each of the spec's stages. A stage takes the whole's call, after the whole has run
   /// on it.
   std::map<std::string, std::vector<KsStatus (*)(const KsCall*)>> stages;

@@ -15,6 +15,8 @@ namespace ks {
 namespace {
 
 constexpr std::array<std::string_view, 3> kTypeNames{"integer", "real", "choice"};
+constexpr std::array<std::string_view, 2> kRoleNames{"kernel", "input"};
+constexpr std::array<std::string_view, 3> kLimitNames{"", "<= points", "< points"};
 
 template <class T>
 const T* findNamed(const std::vector<T>& items, std::string_view name) {
@@ -45,18 +47,22 @@ Json portsToJson(const std::vector<PortSpec>& ports) {
   Json list = Json::array();
   for (const auto& port : ports) {
     list.push_back({{"name", port.name},
-                    {"shape", port.shape},
+                    {"shape", port.notation()},
                     {"optional", port.optional},
                     {"host_for_reference", port.hostForReference}});
+    if (!port.aliases.empty()) list.back()["aliases"] = port.aliases;
   }
   return list;
 }
 
 std::vector<PortSpec> portsFromJson(const Json& list) {
   std::vector<PortSpec> ports;
-  for (const auto& port : list) {
-    ports.push_back({port.at("name"), port.at("shape"), port.value("optional", false),
-                     port.value("host_for_reference", false)});
+  for (const auto& json : list) {
+    PortSpec& port =
+        ports.emplace_back(PortSpec::parse(json.at("name"), json.at("shape").get<std::string>()));
+    port.optional = json.value("optional", false);
+    port.hostForReference = json.value("host_for_reference", false);
+    port.aliases = json.value("aliases", std::vector<std::string>());
   }
   return ports;
 }
@@ -74,19 +80,34 @@ Json paramToJson(const ParamSpec& param) {
   }
   json["default"] = param.fallback ? valueToJson(*param.fallback) : Json();
   json["help"] = param.help;
+  json["role"] = kRoleNames.at(static_cast<std::size_t>(param.role));
+  if (!param.axis.empty()) json["axis"] = param.axis;
+  if (param.limit != ParamSpec::Limit::None)
+    json["limit"] = kLimitNames.at(static_cast<std::size_t>(param.limit));
+  if (!param.aliases.empty()) json["aliases"] = param.aliases;
   return json;
+}
+
+// The enumerator that a parameter's `key` names, or the first one if it has no such key.
+template <class Enum>
+Enum enumeratorIn(const Json& param, const char* key, std::span<const std::string_view> names) {
+  const std::string name = param.value(key, std::string(names[0]));
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw InputError(
+        fmt::format("parameter {} has the unknown {} '{}'", param.at("name").get<std::string>(), key, name));
+  return static_cast<Enum>(found - names.begin());
 }
 
 ParamSpec paramFromJson(const Json& json) {
   ParamSpec param;
   param.name = json.at("name");
   param.help = json.at("help");
-  const std::string typeName = json.at("type");
-  const auto type = std::ranges::find(kTypeNames, typeName) - kTypeNames.begin();
-  if (type == std::ssize(kTypeNames)) {
-    throw InputError(fmt::format("parameter {} has the unknown type '{}'", param.name, typeName));
-  }
-  param.type = static_cast<ParamSpec::Type>(type);
+  param.type = enumeratorIn<ParamSpec::Type>(json, "type", kTypeNames);
+  param.role = enumeratorIn<ParamSpec::Role>(json, "role", kRoleNames);
+  param.limit = enumeratorIn<ParamSpec::Limit>(json, "limit", kLimitNames);
+  param.axis = json.value("axis", "");
+  param.aliases = json.value("aliases", std::vector<std::string>());
   param.min = json.value("min", 0.0);
   param.max = json.value("max", 0.0);
   param.choices = json.value("choices", std::vector<std::string>());
@@ -118,26 +139,6 @@ Params paramsFromJson(const Json& json) {
   Params params;
   for (const auto& [name, value] : json.items()) params[name] = valueFromJson(value);
   return params;
-}
-
-double PortSpec::elements(const Axes& lengths) const {
-  double product = 1;
-  for (const auto& axis : axes()) {
-    if (const auto found = lengths.find(axis); found != lengths.end()) {
-      product *= found->second;
-    } else if (!axis.empty() && axis.find_first_not_of("0123456789") == std::string::npos) {
-      product *= std::stod(axis);
-    }
-  }
-  return product;
-}
-
-std::vector<std::string> PortSpec::axes() const {
-  std::istringstream text(shape.substr(1, shape.find(']') - 1));
-  std::vector<std::string> axes;
-  for (std::string axis; std::getline(text >> std::ws, axis, ',');)
-    axes.push_back(axis.substr(0, axis.find(' ')));
-  return axes;
 }
 
 std::string ParamSpec::range() const {
@@ -178,6 +179,15 @@ std::optional<double> OpSpec::countOperations(const std::map<std::string, double
     sum += product;
   }
   return sum;
+}
+
+Axes OpSpec::axesSetBy(const Params& values) const {
+  Axes axes;
+  for (const ParamSpec& param : params) {
+    if (!param.axis.empty() && values.contains(param.name))
+      axes[param.axis] = static_cast<double>(integerParam(values, param.name));
+  }
+  return axes;
 }
 
 Params OpSpec::withDefaults(Params given) const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernels/core/json.h"
+#include "kernels/core/port.h"
 
 namespace ks {
 
@@ -32,24 +33,14 @@ inline double realParam(const Params& params, const std::string& name) {
   return std::get<double>(params.at(name));
 }
 
-/// The lengths of axes, by their names in the ports' shapes.
-using Axes = std::map<std::string, double>;
-
-struct PortSpec {
-  std::string name;
-  std::string shape;  ///< for people: "[B,N,3] float32"
-  bool optional = false;
-  /// The reference reads this port's values on the host, and would otherwise wait for the GPU to do so.
-  bool hostForReference = false;
-
-  /// What stands between the shape's brackets: "B", "N", "3".
-  std::vector<std::string> axes() const;
-  /// An axis that is neither a number nor among `lengths` counts as 1.
-  double elements(const Axes& lengths) const;
-};
-
 struct ParamSpec {
   enum class Type : std::uint8_t { Integer, Real, Choice };
+  enum class Role : std::uint8_t {
+    Kernel,  ///< an argument of the op: a kernel reads it, or it sets an output's size or dtype
+    Input,   ///< it only says how the workbench makes the op's inputs
+  };
+  /// How a count or an index relates to the points in a cloud. Size sweeps and shrinking keep to it.
+  enum class Limit : std::uint8_t { None, AtMostPoints, BelowPoints };
 
   std::string name;
   std::string help;
@@ -58,7 +49,14 @@ struct ParamSpec {
   double max = 0;
   std::vector<std::string> choices;
   std::optional<ParamValue> fallback;  ///< none: the default follows the input
+  Role role = Role::Kernel;
+  std::string axis{};  ///< the named axis whose length it is, if any
+  Limit limit = Limit::None;
+  /// Other libraries' names for it, in lower case. A captured scalar with such a name sets it.
+  std::vector<std::string> aliases{};
 
+  /// The points that a cloud needs beyond this parameter's value, if it has a limit.
+  std::int64_t sparePoints() const { return limit == Limit::BelowPoints ? 1 : 0; }
   /// Throws InputError, naming the parameter and what it accepts.
   ParamValue parse(std::string_view text) const;
   /// "1 to 8", "int64 or int32"
@@ -70,7 +68,7 @@ struct VariantSpec {
   std::string device;  ///< "cpu", "cuda", or "any" for the reference, which runs on the chosen device
   std::string help;
   std::string unavailable;  ///< why it cannot run on this machine; empty if it can
-  std::string file{};       ///< that a user's variant comes from
+  std::string file{};       ///< the source file of a user's variant
 };
 
 /// One quantity of an op whose kind of picture is "maps".
@@ -91,7 +89,7 @@ struct OpSpec {
   std::string input;   ///< the kind of input that it runs on: "cloud", "pair" or "generated"
   std::string view;    ///< the kind of picture that shows its result
   int place = 0;       ///< ops are listed in rising order of this
-  bool exact = false;  ///< built-in variants give the reference's very bits
+  bool exact = false;  ///< built-in variants match the reference bit for bit
   std::vector<PortSpec> inputs;
   std::vector<PortSpec> outputs;
   std::vector<ParamSpec> params;
@@ -99,14 +97,16 @@ struct OpSpec {
   std::vector<std::string> workloads;  ///< the names of its standard workloads
   std::vector<std::string> stages;     ///< of an op that chains others; each is also timed alone
   std::vector<MapSpec> maps;
-  /// The arithmetic of its textbook algorithm, as a sum of products of numbers, axes and parameters:
-  /// "9*B*N*S". Blank if it does not say.
+  /// The FLOP count of its textbook algorithm, as a sum of products of numbers, axes and parameters, such as
+  /// "9*B*N*S". Empty if the spec gives none.
   std::string operations{};
 
   /// `sizes` are by name. None if one is missing, or `operations` is no such sum.
   std::optional<double> countOperations(const std::map<std::string, double>& sizes) const;
   const ParamSpec* findParam(std::string_view wanted) const;
   const VariantSpec* findVariant(std::string_view wanted) const;
+  /// The lengths of the axes that these parameters set.
+  Axes axesSetBy(const Params& values) const;
   /// `given`, plus the fixed defaults of the parameters that it lacks.
   Params withDefaults(Params given) const;
 };

@@ -35,7 +35,7 @@ struct Judgement {
   std::string rule{};           ///< the library whose rule a wrong kernel follows, if it follows one
 };
 
-/// The faults that are caught by name. Each is also the name of the audit that looks for it.
+/// The faults that are recognised by name. Each is also the name of the audit that looks for it.
 namespace fault {
 inline constexpr const char* kUnwritten = "output not written";
 inline constexpr const char* kWorkspace = "depends on the workspace";

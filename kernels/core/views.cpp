@@ -75,9 +75,9 @@ Outputs callOnHost(const KsKernel& kernel, const Problem& problem, const std::ve
 
   constexpr std::size_t kAlignment = 256;
   std::vector<std::byte> workspace(call.workspace_bytes + kAlignment);
-  std::size_t room = workspace.size();
+  std::size_t space = workspace.size();
   call.workspace = workspace.data();
-  std::align(kAlignment, call.workspace_bytes, call.workspace, room);
+  std::align(kAlignment, call.workspace_bytes, call.workspace, space);
   if (kernel.prepare != nullptr) require(kernel.prepare(&call));
   require(kernel.launch(&call));
   return arrays;

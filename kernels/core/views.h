@@ -18,7 +18,7 @@ KsCall callOf(std::span<const KsTensor> inputs, std::span<const KsTensor> output
 /// problem.
 std::vector<KsParam> paramsOf(const OpSpec& spec, const Params& params);
 
-/// Throws KernelError for a launcher's failure, and UnsupportedError for its refusal.
+/// Throws KernelError for a launcher's failure, and UnsupportedError if it does not support the problem.
 void require(KsStatus status);
 
 /// Calls a CPU launcher once on a problem's ports: for an op whose inputs are made by another.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -29,6 +30,11 @@ void ErrorTally::add(std::int64_t index, double tolerance) {
   const double ratio = shareOfTolerance(expectedAt(index), actual_[index], tolerance);
   if (ratio == 0) return;
   if (ratio > 1) ++beyond_;
+  // A NaN error compares false, and is reported as the worst value instead.
+  const double error = std::abs(actual_[index] - expectedAt(index));
+  if (error > absolute_.error) absolute_ = {error, tolerance};
+  if (const double size = std::abs(expectedAt(index)); size > 0 && error / size > relative_.error)
+    relative_ = {error / size, tolerance / size};
   if (worst_.size() == kWorstKept) {
     if (ratio <= worst_.front().ratio) return;
     std::ranges::pop_heap(worst_, std::less<>());
@@ -36,6 +42,16 @@ void ErrorTally::add(std::int64_t index, double tolerance) {
   }
   worst_.push_back({ratio, index});
   std::ranges::push_heap(worst_, std::less<>());
+}
+
+std::string ErrorTally::describeMaxErrors() const {
+  std::string text =
+      fmt::format("in '{}'{}, the max absolute error is {:.2g} (tolerance {:.2g})", port_,
+                  exact_.empty() ? "" : " against float64", absolute_.error, absolute_.tolerance);
+  if (relative_.error > 0)
+    text += fmt::format(" and the max relative error is {:.2g} (tolerance {:.2g})", relative_.error,
+                        relative_.tolerance);
+  return text;
 }
 
 double ErrorTally::worstShare() const {
@@ -57,12 +73,13 @@ Judgement ErrorTally::judgement(const std::function<std::string(std::int64_t)>& 
   std::ranges::sort_heap(sorted, std::less<>());
   Judgement result{beyond_ > 0 ? Verdict::Wrong : Verdict::Equivalent, "", {}};
   for (const auto& [ratio, i] : sorted) result.worst.push_back({port_, i, expectedAt(i), actual_[i]});
-  const auto [ratio, i] = sorted.front();
-  result.reason =
-      beyond_ > 0 ? fmt::format("{} of {} values are beyond tolerance; the worst, {}, is {:.6g}, not {:.6g}",
-                                beyond_, actual_.size(), place(i), actual_[i], expectedAt(i))
-                  : fmt::format("the worst error{} is {:.3g}% of what rounding allows",
-                                exact_.empty() ? "" : " against float64", 100 * ratio);
+  std::vector<std::string> clauses;
+  if (const std::int64_t i = sorted.front().index; beyond_ > 0)
+    clauses.push_back(
+        fmt::format("{} of {} values are beyond tolerance; the worst, {}, is {:.6g}, not {:.6g}", beyond_,
+                    actual_.size(), place(i), actual_[i], expectedAt(i)));
+  if (absolute_.error > 0) clauses.push_back(describeMaxErrors());
+  result.reason = fmt::format("{}", fmt::join(clauses, "; "));
   return result;
 }
 

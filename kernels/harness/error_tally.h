@@ -13,7 +13,7 @@ inline constexpr std::size_t kWorstKept = 32;
 /// An error over its tolerance: above 1, it is wrong. A tolerance that is not finite allows anything.
 double shareOfTolerance(double expected, double actual, double tolerance);
 
-/// Judges a float32 output element by element, each against its own tolerance.
+/// Validates a float32 output element by element, each against its own tolerance.
 class ErrorTally {
  public:
   /// The arrays must outlive the tally. `expected` may be float64.
@@ -39,6 +39,13 @@ class ErrorTally {
     }
   };
 
+  /// The largest error of one kind, with the tolerance of the element that has it.
+  struct MaxError {
+    double error = 0;
+    double tolerance = 0;
+  };
+
+  std::string describeMaxErrors() const;
   double expectedAt(std::int64_t index) const { return exact_.empty() ? expected_[index] : exact_[index]; }
 
   std::string port_;
@@ -46,6 +53,8 @@ class ErrorTally {
   std::span<const double> exact_;
   std::span<const float> actual_;
   std::vector<Excess> worst_;  ///< a heap, with the mildest on top
+  MaxError absolute_;
+  MaxError relative_;  ///< over the elements whose expected value is not zero
   std::int64_t beyond_ = 0;
   std::int64_t unchecked_ = 0;
 };

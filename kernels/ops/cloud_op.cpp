@@ -85,21 +85,7 @@ Params CloudOp::resolveOn(const Array& clouds, Params params) const {
   return resolve({{"points", asClouds(firstCloud(clouds), 1).reshaped({clouds.dim(1), 3})}}, params);
 }
 
-Axes CloudOp::axesOf(const Arrays& /*input*/, const Params& params) const {
-  Axes axes;
-  for (const auto& [axis, name] : {std::pair("B", "batch"),
-                                   {"N", "points"},
-                                   {"S", "samples"},
-                                   {"M", "samples"},
-                                   {"K", "neighbours"},
-                                   {"C", "channels"},
-                                   {"W", "width"},
-                                   {"2W", "width"}}) {
-    if (params.contains(name)) axes[axis] = static_cast<double>(integerParam(params, name));
-  }
-  axes["2W"] *= 2;
-  return axes;
-}
+Axes CloudOp::axesOf(const Arrays& /*input*/, const Params& params) const { return spec.axesSetBy(params); }
 
 Params CloudOp::resolve(const Arrays& input, Params params) const {
   params.try_emplace("points", std::ranges::max(sizesOf(input)));
@@ -120,7 +106,7 @@ Params CloudOp::resolve(const Arrays& input, Params params) const {
   }
   requireMemoryFor(*this, axesOf(input, params));
   if (params.contains("neighbours")) requireModest(params, {"batch", "samples", "neighbours"});
-  validate(params);
+  checkParams(params);
   if (spec.findParam("radius") != nullptr && !params.contains("radius")) {
     params["radius"] = usefulRadius(select(input, 1, count).clouds, integerParam(params, "samples"),
                                     integerParam(params, "neighbours"));

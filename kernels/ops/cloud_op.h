@@ -28,7 +28,7 @@ class CloudOp : public Op {
   virtual Problem problemOn(const Batch& clouds, const Params& params) const = 0;
   virtual Variation variation(const std::string& workload) const { return {workload, {}}; }
   /// Throws InputError if the resolved parameters do not suit the op.
-  virtual void validate(const Params& /*params*/) const {}
+  virtual void checkParams(const Params& /*params*/) const {}
 
   /// For captured tensors: `params` with the sizes of `clouds` and the defaults that follow them. Throws
   /// InputError.

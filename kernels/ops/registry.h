@@ -7,7 +7,7 @@
 
 namespace ks {
 
-/// One op for each folder of kernels/ops, with its spec loaded.
+/// One op for each folder of kernels/ops, with its spec loaded, in the order of their `place`.
 std::vector<std::unique_ptr<Op>> builtInOps();
 
 }  // namespace ks

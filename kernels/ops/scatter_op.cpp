@@ -86,7 +86,8 @@ Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tenso
 
 // Against float64, since the reference's own order of summation is no better than any other. The roundings of
 // a sum of n terms grow as the root of n.
-Judgement ScatterOp::judge(const Problem& problem, const Outputs& /*expected*/, const Outputs& actual) const {
+Judgement ScatterOp::validate(const Problem& problem, const Outputs& /*expected*/,
+                              const Outputs& actual) const {
   const auto channels = actual[0].dim(2);
   const auto gradient = problem.inputs[0].values<float>();
   const auto weights = weighted_ ? problem.inputs[2].values<float>() : std::span<const float>();

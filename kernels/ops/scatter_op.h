@@ -12,7 +12,7 @@ class ScatterOp : public CloudOp {
 
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override;
   std::vector<TestCase> edgeCases() const override;

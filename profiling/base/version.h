@@ -9,6 +9,8 @@ extern const char* const kVersion;
 extern const char* const kBuild;
 /// The built-in ops, with spaces between.
 extern const char* const kOpNames;
+/// Those that the window runs on the sample scene, in the order of its list.
+extern const char* const kSampleOpNames;
 
 /// The tools and folders that this program was built with, which are tried first for the user's code.
 namespace built_with {
@@ -21,8 +23,8 @@ extern const int kCudaMajor;
 extern const char* const kArchitectures;
 }  // namespace built_with
 
-/// A file of resources/kernels or resources/completion, or "kernelscope.h"; null if there is none of that
-/// name.
+/// A file of resources/kernels or resources/completion, an op's starter such as "OP/starter.txt", or
+/// "kernelscope.h". Null if there is none of that name.
 const char* resource(std::string_view name);
 
 }  // namespace ks

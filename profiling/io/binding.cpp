@@ -77,7 +77,7 @@ class Binder {
   std::int64_t batch() const {
     const auto first = names_.find(spec_.inputs[0].name);
     const Shape shape = first == names_.end() ? Shape() : input_.tensors.at(first->second).shape();
-    return shape.size() == spec_.inputs[0].axes().size() ? shape[0] : 1;
+    return shape.size() == spec_.inputs[0].axes.size() ? shape[0] : 1;
   }
 
   // Where the op can run without the port, only lengths, other points, or a row for each point are in doubt.
@@ -89,7 +89,7 @@ class Binder {
       if (isRequired) return mayBePort(tensor, port);
       if (!mayBePort(tensor, port) || isOfCloud(name) || isAttributeName(name) || tensor.size() == 1)
         return false;
-      if (!onCloud && port.axes().size() == 1) return tensor.size() == batch();
+      if (!onCloud && port.axes.size() == 1) return tensor.size() == batch();
       if (port.name == "features") return input_.kind == kCloud && featuresOfCloud(input_, tensor);
       return onCloud && (port.name == "queries" || port.name == "known") && tensor.size() != 9;
     });
@@ -101,7 +101,7 @@ class Binder {
     ask(param.name, "the default", [&](const std::string& name, const Array& tensor) {
       const auto namesIt = [&](const std::string& word) {
         return word == param.name || word + "s" == param.name ||
-               (word.size() > 1 && isUsualNameOf(word, param.name));
+               (word.size() > 1 && std::ranges::count(param.aliases, word) > 0);
       };
       return tensor.size() == 1 && std::ranges::any_of(wordsOfName(name), namesIt);
     });

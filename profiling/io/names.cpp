@@ -1,7 +1,6 @@
 #include "profiling/io/names.h"
 
 #include <algorithm>
-#include <map>
 
 #include "profiling/base/text.h"
 
@@ -57,32 +56,6 @@ bool isAttributeName(std::string_view name) {
 bool isBatchIndexName(std::string_view name) {
   return isAmong(baseName(name),
                  "batch batch_idx batch_idxs batch_id batch_ids batch_index batch_indices bs_idx");
-}
-
-bool isUsualNameOf(std::string_view name, std::string_view port) {
-  // Those of pointnet2_ops, pointops, PyTorch3D, MMCV, Deformable DETR, BEVDet and RAFT-Stereo.
-  static const std::map<std::string_view, std::string_view> kNames{
-      {"queries",
-       "new_xyz query query_xyz query_points query_pts center_xyz centres centers centroids unknown"},
-      {"centres", "centers"},
-      {"features", "feat feats feature known_feats"},
-      {"indices", "idx index"},
-      {"weights", "weight attention_weights attn_weight"},
-      {"shapes", "spatial_shapes value_spatial_shapes"},
-      {"locations", "sampling_locations sampling_loc"},
-      {"gradient", "grad grad_output grad_out"},
-      {"grad_grouped", "grad grad_output grad_out"},
-      {"grad_interpolated", "grad grad_output grad_out"},
-      {"left", "fmap1"},
-      {"right", "fmap2"},
-      {"samples", "npoint npoints n_samples num_samples"},
-      {"neighbours", "neighbors num_neighbors max_num_neighbors nsample k"},
-      {"radius", "r max_radius"},
-      {"start", "start_idx"},
-      {"disparities", "maxdisp max_disp"},
-      {"groups", "num_groups"}};
-  const auto known = kNames.find(port);
-  return known != kNames.end() && isAmong(baseName(name), known->second);
 }
 
 }  // namespace ks

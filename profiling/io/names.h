@@ -21,7 +21,5 @@ bool isColourName(std::string_view name);
 bool isAttributeName(std::string_view name);
 /// "batch" and the like, which give each point the number of its cloud.
 bool isBatchIndexName(std::string_view name);
-/// Whether it is what a widely used library calls that port or parameter of ours, as "new_xyz" is `queries`.
-bool isUsualNameOf(std::string_view name, std::string_view port);
 
 }  // namespace ks

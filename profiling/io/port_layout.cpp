@@ -59,7 +59,7 @@ Lengths lengthsOfQueries(const Input& input, std::int64_t rows, std::size_t clou
 
 Shape withBatchAxis(const Array& tensor, const PortSpec& port) {
   Shape shape = tensor.shape();
-  if (shape.size() + 1 == port.axes().size()) shape.insert(shape.begin(), 1);
+  if (shape.size() + 1 == port.axes.size()) shape.insert(shape.begin(), 1);
   return shape;
 }
 
@@ -96,12 +96,11 @@ bool indicesFit(const Arrays& ports, std::int64_t rows) {
 bool areConsistent(const OpSpec& spec, const std::map<std::string, Shape>& shapes, const Arrays& ports) {
   std::map<std::string, std::int64_t> extents;
   for (const PortSpec& port : spec.inputs) {
-    const auto axes = port.axes();
+    const auto& axes = port.axes;
     const auto found = shapes.find(port.name);
     for (std::size_t i = 0; found != shapes.end() && found->second.size() == axes.size() && i < axes.size();
          ++i) {
-      const auto fixed = toNumber(axes[i]);
-      if (extents.try_emplace(axes[i], fixed ? static_cast<std::int64_t>(*fixed) : found->second[i])
+      if (extents.try_emplace(axes[i].name, axes[i].isFixed() ? axes[i].length : found->second[i])
               .first->second != found->second[i])
         return false;
     }
@@ -153,12 +152,12 @@ void putChannelsLast(const OpSpec& spec, const std::string& layout, Arrays& port
   unsigned asked = 0;
   for (const PortSpec& port : spec.inputs) {
     if (!ports.contains(port.name)) continue;
-    const auto axes = port.axes();
+    const auto& axes = port.axes;
     const Shape& shape = shapes[port.name] = withBatchAxis(ports.at(port.name), port);
     if (shape.size() < 3 || ports.at(port.name).dtype() != DType::Float32 ||
-        (axes.back() != "C" && axes.back() != "3"))
+        (axes.back().name != "C" && axes.back().name != "3"))
       continue;
-    if (layout == kChannelsFirst && axes.back() == "C") asked |= 1U << movable.size();
+    if (layout == kChannelsFirst && axes.back().name == "C") asked |= 1U << movable.size();
     movable.push_back(port.name);
   }
   // Each bit of a choice transposes one port. Of those that fit, it takes the one with the fewest.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "kernels/include/kernelscope.h"
 #include "profiling/base/text.h"
 #include "profiling/io/names.h"
 
@@ -11,6 +12,12 @@ namespace {
 
 bool hasPort(const OpSpec& spec, std::string_view name) {
   return std::ranges::count(spec.inputs, name, &PortSpec::name) > 0;
+}
+
+// A port hides a parameter of the same name.
+const std::vector<std::string>& aliasesOf(const OpSpec& spec, const std::string& role) {
+  const auto port = std::ranges::find(spec.inputs, role, &PortSpec::name);
+  return port != spec.inputs.end() ? port->aliases : spec.findParam(role)->aliases;
 }
 
 // One number, or the bytes of a choice.
@@ -40,11 +47,10 @@ class Matcher {
     eachRole([&](const std::string& role, const std::string& tensor) {
       return isOpen(role) && tensor != role && baseName(tensor) == lowerCase(role);
     });
-    if (spec_.input == kGenerated) return names_;
     eachRole([&](const std::string& role, const std::string& tensor) {
-      return isOpen(role) && isUsualNameOf(tensor, role);
+      return isOpen(role) && std::ranges::count(aliasesOf(spec_, role), baseName(tensor)) > 0;
     });
-    if (hasPort(spec_, "known") && names_.contains("queries")) takeCloudAs("known");
+    if (spec_.input == kCloud && hasPort(spec_, "known") && names_.contains("queries")) takeCloudAs("known");
     return names_;
   }
 
@@ -93,22 +99,20 @@ bool hasPortsOf(const Input& input, const OpSpec& spec) {
     return false;
   if (input.kind == kTensors || spec.input != kCloud || std::ranges::count_if(spec.inputs, has) > 1)
     return true;
-  // One port and its parameters, as in a saved failure of fps. A wider array is a cloud with attributes.
+  // One port and its parameters, as in the saved failure of an op that takes only points. A wider array is a
+  // cloud with attributes.
   const Array& only = input.tensors.at(names.at(spec.inputs[0].name));
   return names.size() > 1 && names.at(spec.inputs[0].name) == spec.inputs[0].name &&
          only.shape().back() == 3 && !isPacked(input);
 }
 
 bool mayBePort(const Array& tensor, const PortSpec& port) {
-  const auto axes = port.axes();
   Shape shape = tensor.shape();
-  if (shape.size() + 1 == axes.size() && axes[0] == "B") shape.insert(shape.begin(), 1);
-  if (shape.size() != axes.size() ||
-      (tensor.dtype() == DType::Float32) != (port.shape.find("float") != std::string::npos))
-    return false;
-  const auto size = toNumber(axes.back());
-  return !size || *size == static_cast<double>(shape.back()) ||
-         (shape.size() == 3 && *size == static_cast<double>(shape[1]));
+  if (shape.size() + 1 == port.axes.size() && port.isBatched()) shape.insert(shape.begin(), 1);
+  const bool holdsFloats = info(port.dtypes[0]).code != KS_TYPE_INT;
+  if (shape.size() != port.axes.size() || (tensor.dtype() == DType::Float32) != holdsFloats) return false;
+  const Axis& last = port.axes.back();
+  return !last.isFixed() || last.length == shape.back() || (shape.size() == 3 && last.length == shape[1]);
 }
 
 bool maySuit(const Input& input, const OpSpec& spec) {

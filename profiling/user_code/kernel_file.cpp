@@ -60,8 +60,8 @@ std::string starterFor(const std::string& op, const fs::path& file) {
   if (ending == ".h") return resource("kernelscope.h");
   if (ending != ".cu" && ending != ".cpp")
     throw InputError(fmt::format("{} must end in .cu or .cpp, or in .h for the header", file.string()));
-  if (const char* whole = resource(op + ending + ".txt")) return whole;
-  const char* body = resource(op + ".txt");
+  if (const char* whole = resource(op + "/starter" + ending + ".txt")) return whole;
+  const char* body = resource(op + "/starter.txt");
   if (body == nullptr)
     throw InputError(
         fmt::format("{} chains other ops, and has no kernel of its own; start from one of its stages", op));

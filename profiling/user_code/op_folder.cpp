@@ -105,20 +105,25 @@ ParamSpec paramOf(const Json& json) {
   return param;
 }
 
-PortSpec portOf(const Json& json, OpSpec& spec) {
-  const PortSpec port{identifierIn(json), json.at("shape")};
-  if (port.shape.size() > 200 || !std::regex_match(port.shape, std::regex(R"(\[ *\w+( *, *\w+)* *\] +\w+)")))
-    throw InputError(fmt::format("the shape of '{}' must look like \"[rows,3] float32\", not \"{}\"",
-                                 port.name, port.shape));
+PortSpec portOf(const Json& json, OpSpec& spec, bool isInput) {
+  const std::string name = identifierIn(json);
+  const std::string shape = json.at("shape");
+  if (shape.size() > 200 || !std::regex_match(shape, std::regex(R"(\[ *\w+( *, *\w+)* *\] +\w+)")))
+    throw InputError(
+        fmt::format("the shape of '{}' must look like \"[rows,3] float32\", not \"{}\"", name, shape));
+  const PortSpec port = PortSpec::parse(name, shape);
   if (const DType dtype = typeOf(port); info(dtype).code == KS_TYPE_UINT || dtype == DType::Float64)
     throw InputError(fmt::format("'{}' must be float32, float16, bfloat16, int32 or int64", port.name));
-  for (const auto& axis : port.axes()) {
-    if (std::regex_match(axis, std::regex("[1-9][0-9]{0,8}"))) continue;
-    const auto size = std::ranges::find(spec.params, axis, &ParamSpec::name);
+  for (const Axis& axis : port.axes) {
+    if (axis.isFixed()) continue;
+    const auto size = std::ranges::find(spec.params, axis.name, &ParamSpec::name);
     if (size == spec.params.end() || size->type != ParamSpec::Type::Integer)
-      throw InputError(fmt::format(
-          "'{}' has the axis {}, which is neither a size nor a whole-number parameter", port.name, axis));
+      throw InputError(
+          fmt::format("'{}' has the axis {}, which is neither a size nor a whole-number parameter", port.name,
+                      axis.name));
     size->min = std::max(size->min, 1.0);
+    size->axis = axis.name;
+    if (isInput) size->role = ParamSpec::Role::Input;
   }
   return port;
 }
@@ -162,12 +167,12 @@ void readSpec(const Json& json, OpFolder& op) {
   for (const auto& input : json.at("inputs")) {
     requireKeys(input, called(input, "input"), {{"name", kText}, {"shape", kText}},
                 {{"normal", kList}, {"uniform", kList}});
-    claim(spec.inputs.emplace_back(portOf(input, spec)).name);
+    claim(spec.inputs.emplace_back(portOf(input, spec, true)).name);
     op.fills.push_back(fillOf(input, spec.inputs.back(), spec));
   }
   for (const auto& output : json.at("outputs")) {
     requireKeys(output, called(output, "output"), {{"name", kText}, {"shape", kText}}, {});
-    const std::string& name = spec.outputs.emplace_back(portOf(output, spec)).name;
+    const std::string& name = spec.outputs.emplace_back(portOf(output, spec, false)).name;
     claim(name);
     spec.maps.push_back({name, name, "", "item", "value"});
   }
@@ -189,8 +194,6 @@ void readSpec(const Json& json, OpFolder& op) {
 }
 
 }  // namespace
-
-DType typeOf(const PortSpec& port) { return parseDType(port.shape.substr(port.shape.rfind(' ') + 1)); }
 
 OpFolder OpFolder::read(const fs::path& folder) {
   if (!isOpFolder(folder))

@@ -34,8 +34,8 @@ struct OpFolder {
   KernelFile readReference() const { return KernelFile::read(reference, *referenceKind); }
 };
 
-/// The type that follows the brackets of an own op's shape.
-DType typeOf(const PortSpec& port);
+/// A port of a user's op accepts exactly one dtype.
+inline DType typeOf(const PortSpec& port) { return port.dtypes.front(); }
 
 /// The variant that runs the reference on the CPU as well, when the chosen device is a GPU.
 inline constexpr const char* kReferenceOnCpu = "reference-cpu";

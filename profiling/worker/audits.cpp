@@ -71,7 +71,7 @@ void noteChecks(BoundKernel& bound, Case& row) {
 }
 
 void auditCaching(Setup& setup, BoundKernel& bound, Case& row) {
-  if (!setup.op.own.contains(row.variant)) {
+  if (!setup.op.userVariants.contains(row.variant)) {
     row.noteAudit(fault::kCached, Outcome::NotRun,
                   "it costs another run of the reference, so only your own kernels get it");
     return;

@@ -17,7 +17,7 @@ BoundKernel::BoundKernel(const Op& op, const std::string& variant, const Problem
       device_(device),
       activity_(activity),
       ports_(ports ? std::move(ports) : std::make_shared<const Ports>(problem, device)) {
-  if (op.own.contains(variant)) torchCallable_ = op.own.at(variant).torchCallable;
+  if (op.userVariants.contains(variant)) torchCallable_ = op.userVariants.at(variant).torchCallable;
   if (!torchCallable_) kernel_ = op.kernels.at(variant);
   for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
     const Array& input = problem.inputs[port];

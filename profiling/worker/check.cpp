@@ -122,15 +122,15 @@ Judgement diagnose(Validator& validator, BoundKernel& bound, std::uint8_t poison
 }  // namespace
 
 Judgement compare(const Op& op, const Problem& problem, const Outputs& expected, const Outputs& actual) {
-  if (expected != actual) return op.judge(problem, expected, actual);
-  if (!op.judgesAlone()) return {};
-  Judgement judgement = op.judge(problem, expected, actual);
+  if (expected != actual) return op.validate(problem, expected, actual);
+  if (!op.validatesReference()) return {};
+  Judgement judgement = op.validate(problem, expected, actual);
   if (isRight(judgement.verdict)) judgement.verdict = Verdict::Identical;
   return judgement;
 }
 
 Outputs Validator::completed(const std::string& variant, Outputs outputs) const {
-  if (const auto own = op.own.find(variant); own != op.own.end()) {
+  if (const auto own = op.userVariants.find(variant); own != op.userVariants.end()) {
     for (const auto port : own->second.omitted)
       outputs[port] = op.placeholder(problem, expected, outputs, port);
   }

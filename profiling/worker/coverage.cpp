@@ -13,14 +13,13 @@ void widen(Coverage& coverage, const std::string& name, double value) {
 
 void notePort(const OpSpec& spec, const PortSpec& port, const OutputType& type, std::int64_t copies,
               Coverage& coverage) {
-  const auto axes = port.axes();
+  const auto& axes = port.axes;
   for (std::size_t axis = 0; axis < std::min(axes.size(), type.shape.size()); ++axis) {
-    const bool isName = std::isdigit(static_cast<unsigned char>(axes[axis][0])) == 0 &&
-                        axes[axis].find_first_of("+*/") == std::string::npos;
-    if (isName)
-      widen(coverage, axes[axis], static_cast<double>(type.shape[axis] * (axes[axis] == "B" ? copies : 1)));
+    const std::string& name = axes[axis].name;
+    if (axes[axis].isNamed())
+      widen(coverage, name, static_cast<double>(type.shape[axis] * (name == "B" ? copies : 1)));
   }
-  if (port.shape.ends_with("int64 or int32") && spec.findParam("index_type") != nullptr)
+  if (port.holdsIndices() && spec.findParam("index_type") != nullptr)
     coverage.values["index_type"].emplace(info(type.dtype).name);
 }
 

@@ -14,7 +14,7 @@ Ports::Copies copiesOfPorts(const OpSpec& spec, std::int64_t copies) {
   const auto of = [&](const std::vector<PortSpec>& ports) {
     std::vector<std::int64_t> counts;
     counts.reserve(ports.size());
-    for (const auto& port : ports) counts.push_back(port.shape.starts_with("[B") ? copies : 1);
+    for (const auto& port : ports) counts.push_back(port.isBatched() ? copies : 1);
     return counts;
   };
   return {of(spec.inputs), of(spec.outputs)};
@@ -80,9 +80,9 @@ Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& va
   Validator& validator = setup.validator();
   const auto counts = copiesOfPorts(setup.op.spec, copies);
   // libtorch's ops make their own results, and temporaries besides.
-  const auto own = setup.op.own.find(variant);
+  const auto own = setup.op.userVariants.find(variant);
   const bool usesTorch =
-      (own != setup.op.own.end() && own->second.torchCallable) || !setup.op.spec.stages.empty();
+      (own != setup.op.userVariants.end() && own->second.torchCallable) || !setup.op.spec.stages.empty();
   const auto bytes = copies * (setup.problem.inputBytes() + setup.problem.outputBytes());
   device.requireFreeMemory(usesTorch ? 4 * bytes : bytes + (bytes / 8));
   const auto ports = std::make_shared<const Ports>(setup.problem, device, counts);

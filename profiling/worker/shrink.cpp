@@ -13,8 +13,6 @@ namespace ks {
 namespace {
 
 constexpr std::chrono::seconds kBudget{20};
-// Those that may not exceed the number of points.
-constexpr std::array kCounts{"samples", "neighbours", "start"};
 
 Array without(const Array& array, std::size_t axis, std::int64_t begin, std::int64_t end) {
   Shape shape = array.shape();
@@ -47,7 +45,7 @@ class Shrinker {
     try {
       for (bool smaller = true; smaller;) {
         smaller = false;
-        for (const char* name : kCounts) smaller = lower(name) || smaller;
+        for (const ParamSpec& param : op_.spec.params) smaller = lower(param) || smaller;
         for (std::size_t port = 0; port < op_.spec.inputs.size(); ++port)
           smaller = shrinkPort(port) || smaller;
       }
@@ -75,10 +73,11 @@ class Shrinker {
     }
   }
 
-  bool lower(const char* name) {
-    if (!best_.params.contains(name) || op_.spec.input == kGenerated) return false;
+  bool lower(const ParamSpec& param) {
+    const std::string& name = param.name;
+    if (param.limit == ParamSpec::Limit::None || !best_.params.contains(name)) return false;
     const auto before = integerParam(best_.params, name);
-    const auto least = static_cast<std::int64_t>(op_.spec.findParam(name)->min);
+    const auto least = static_cast<std::int64_t>(param.min);
     for (auto step = before - least; step > 0;) {
       Params params = best_.params;
       params[name] = integerParam(params, name) - step;
@@ -93,12 +92,13 @@ class Shrinker {
     ports[port] = {};
     if (op_.spec.inputs[port].optional && adoptIfFailing(ports, best_.params)) return true;
     const auto before = best_.inputs[port].size();
-    const auto axes = op_.spec.inputs[port].axes();
+    const auto& axes = op_.spec.inputs[port].axes;
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      if (axes[axis].find_first_of("+*0123456789") != std::string::npos) continue;
+      if (!axes[axis].isNamed()) continue;
       const auto size = [&] { return best_.inputs[port].dim(axis); };
       for (auto run = size() / 2; run > 0 && std::chrono::steady_clock::now() < deadline_; run /= 2) {
-        for (auto end = size(); end >= run && size() > run; end -= run) takeOut(axes[axis], end - run, end);
+        for (auto end = size(); end >= run && size() > run; end -= run)
+          takeOut(axes[axis].name, end - run, end);
       }
     }
     return best_.inputs[port].size() < before;
@@ -108,19 +108,17 @@ class Shrinker {
     if (std::chrono::steady_clock::now() > deadline_) return;
     std::vector<Array> ports = best_.inputs;
     for (std::size_t port = 0; port < ports.size(); ++port) {
-      const auto axes = op_.spec.inputs[port].axes();
+      const auto& axes = op_.spec.inputs[port].axes;
       for (std::size_t axis = 0; axis < axes.size() && ports[port]; ++axis) {
-        if (axes[axis] == name) ports[port] = without(ports[port], axis, begin, end);
+        if (axes[axis].name == name) ports[port] = without(ports[port], axis, begin, end);
       }
     }
     Params params = best_.params;
     params.erase(name);
-    if (op_.spec.input == "cloud") {
-      const auto points = ports[0].dim(1);
-      for (const std::string count : kCounts) {
-        if (params.contains(count))
-          params[count] = std::min(integerParam(params, count), points - (count == "start" ? 1 : 0));
-      }
+    for (const ParamSpec& param : op_.spec.params) {
+      if (param.limit != ParamSpec::Limit::None && params.contains(param.name))
+        params[param.name] =
+            std::min(integerParam(params, param.name), ports[0].dim(1) - param.sparePoints());
     }
     adoptIfFailing(ports, params);
   }

@@ -34,8 +34,8 @@ std::vector<LargeCase> casesOf(const Op& op, bool isLong) {
 
 // Whether the problem has a setting that the variant cannot know of. Its ports show their own types.
 bool setsUnsupportedParam(const Op& op, const std::string& variant, const Params& params) {
-  const auto own = op.own.find(variant);
-  return own != op.own.end() &&
+  const auto own = op.userVariants.find(variant);
+  return own != op.userVariants.end() &&
          std::ranges::any_of(own->second.unsupportedParams, [&](const std::string& name) {
            const auto& fallback = op.spec.findParam(name)->fallback;
            return name != "index_type" && name != "precision" && fallback && params.contains(name) &&

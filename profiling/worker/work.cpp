@@ -54,9 +54,9 @@ std::map<std::string, double> sizesOf(const OpSpec& spec, const Problem& problem
     if (const auto* count = std::get_if<std::int64_t>(&value)) sizes[name] = static_cast<double>(*count);
   }
   const auto bind = [&](const PortSpec& port, const Shape& shape) {
-    const auto axes = port.axes();
+    const auto& axes = port.axes;
     for (std::size_t i = 0; i < std::min(axes.size(), shape.size()); ++i)
-      sizes.try_emplace(axes[i], static_cast<double>(shape[i]));
+      sizes.try_emplace(axes[i].name, static_cast<double>(shape[i]));
   };
   for (std::size_t i = 0; i < spec.inputs.size(); ++i) bind(spec.inputs[i], problem.inputs.at(i).shape());
   for (std::size_t i = 0; i < spec.outputs.size(); ++i) bind(spec.outputs[i], problem.outputs.at(i).shape);

@@ -56,7 +56,7 @@ struct Views {
 std::vector<std::string> denseOps(const std::string& ending) {
   std::vector<std::string> names;
   for (const auto& op : builtInOps()) {
-    if (op->judgesAlone() && op->spec.name.ends_with(ending)) names.push_back(op->spec.name);
+    if (op->validatesReference() && op->spec.name.ends_with(ending)) names.push_back(op->spec.name);
   }
   return names;
 }
@@ -98,14 +98,14 @@ void expectRightOnOddInputs(const Op& op, const std::vector<std::string>& varian
         values.data<float>()[random.integer(0, values.size() - 1)] = odd;
       problem.inputs[port] = narrowed(values, problem.inputs[port].dtype());
       for (const auto& variant : variants) {
-        const Judgement judgement = op.judge(problem, {}, answerOf(op, variant, problem, device));
+        const Judgement judgement = op.validate(problem, {}, answerOf(op, variant, problem, device));
         EXPECT_TRUE(isRight(judgement.verdict))
             << variant << ", seed " << seed << ", port " << port << ": " << judgement.reason;
       }
       Outputs zeros;
       for (const auto& [dtype, shape] : problem.outputs) zeros.emplace_back(dtype, shape);
       if (values.size() > 100) {
-        EXPECT_EQ(op.judge(problem, {}, zeros).verdict, Verdict::Wrong)
+        EXPECT_EQ(op.validate(problem, {}, zeros).verdict, Verdict::Wrong)
             << "seed " << seed << ", port " << port;
       }
     }
@@ -218,7 +218,7 @@ void expectFiniteAtTheExtremes(const std::vector<std::string>& variants, const s
     for (const auto& activation : op->spec.findParam("activation")->choices) {
       const Problem problem = op->captured(ports, {}, op->spec.withDefaults({{"activation", activation}}));
       for (const auto& variant : variants) {
-        const Judgement judgement = op->judge(problem, {}, answerOf(*op, variant, problem, device));
+        const Judgement judgement = op->validate(problem, {}, answerOf(*op, variant, problem, device));
         EXPECT_TRUE(isRight(judgement.verdict))
             << name << " " << activation << " " << variant << ": " << judgement.reason;
       }
@@ -240,7 +240,7 @@ TEST(Overflow, IsCountedAndAccusesNoOne) {
     const Problem problem =
         op->captured({features, features}, {},
                      op->spec.withDefaults({{"precision", precision}, {"disparities", std::int64_t{2}}}));
-    const Judgement judgement = op->judge(problem, {}, answerOf(*op, "cpu", problem));
+    const Judgement judgement = op->validate(problem, {}, answerOf(*op, "cpu", problem));
     EXPECT_TRUE(isRight(judgement.verdict)) << judgement.reason;
     EXPECT_TRUE(mentions(judgement.reason, "5 of 6 values overflow"));
   }
@@ -256,7 +256,7 @@ TEST(AttentionBackward, EitherSideOfAPixelsCentreIsRightAndNothingElse) {
   Outputs outputs = referenceOf(*op, problem);
   for (const auto& [slope, right] : {std::pair(4.0F, true), {8.0F, true}, {3.9F, false}, {16.0F, false}}) {
     outputs[1].data<float>()[0] = slope;
-    EXPECT_EQ(isRight(op->judge(problem, {}, outputs).verdict), right) << slope;
+    EXPECT_EQ(isRight(op->validate(problem, {}, outputs).verdict), right) << slope;
   }
 }
 
@@ -266,7 +266,7 @@ TEST(AttentionBackward, OrderedSumsAreRightAndRepeatOnTheGpu) {
   for (auto& [name, problem, known] : namedCasesOf(*op)) {
     problem.params["summation"] = "ordered";
     const Outputs first = answerOf(*op, "cuda", problem, "cuda:0");
-    const Judgement judgement = op->judge(problem, {}, first);
+    const Judgement judgement = op->validate(problem, {}, first);
     EXPECT_TRUE(isRight(judgement.verdict)) << name << ": " << judgement.reason;
     for (int again = 0; again < 3; ++again)
       EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == first) << name;

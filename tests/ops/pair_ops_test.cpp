@@ -44,7 +44,7 @@ TEST(OnAPair, EveryOpIsRightAndHasAPictureInEveryPrecisionEvenOnOnePixel) {
         SCOPED_TRACE(op->spec.name + " " + precision);
         const Ran ran(op->spec.name, input, {{"precision", precision}});
         for (const Outputs& outputs : {ran.outputs, referenceOf(*op, ran.problem)}) {
-          const Judgement judgement = op->judge(ran.problem, {}, outputs);
+          const Judgement judgement = op->validate(ran.problem, {}, outputs);
           EXPECT_TRUE(isRight(judgement.verdict)) << judgement.reason;
         }
         EXPECT_TRUE(op->keep(ran.problem, ran.outputs, false).view.contains("left"));

@@ -254,7 +254,7 @@ TEST_P(Life, FromANodeThroughAStoredEngineToItsAnswer) {
     if (op->spec.exact) {
       EXPECT_TRUE(outputs == expected);
     } else {
-      const Judgement judgement = op->judge(problem, expected, outputs);
+      const Judgement judgement = op->validate(problem, expected, outputs);
       EXPECT_TRUE(isRight(judgement.verdict)) << judgement.reason;
     }
   }

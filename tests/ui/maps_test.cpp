@@ -50,7 +50,7 @@ TEST_F(Window, CorrelationShowsValuesUnderTheCursorAndAClickedPixelsCurve) {
   ASSERT_FALSE(curve.empty());
   EXPECT_EQ(std::ranges::max(curve, {}, &QPointF::y).x(), 12);
   EXPECT_EQ(curveOf(*chart, "ground truth").value(0).x(), 12);
-  find<QComboBox>("maps-quantity")->setCurrentText("Error against the truth");
+  find<QComboBox>("maps-quantity")->setCurrentText("Error against the ground truth");
   EXPECT_TRUE(mentions(text("maps-values"), "reference 0, kernel 0"));
 }
 

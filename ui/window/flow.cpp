@@ -4,6 +4,7 @@
 
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/sweep.h"
+#include "profiling/base/version.h"
 #include "profiling/io/port_names.h"
 #include "ui/models/text.h"
 #include "ui/widgets/scene_widget.h"
@@ -47,7 +48,7 @@ void Flow::connectParts() {
   connect(parts_.files, &FileMenu::failed, this, &Flow::report);
   connect(parts_.files, &FileMenu::newKernelChosen, this, [this](const std::filesystem::path& file) {
     try {
-      writeStarter(choice_.op() != nullptr ? choice_.op()->name : "fps", file);
+      writeStarter(choice_.op() != nullptr ? choice_.op()->name : splitAsShell(kSampleOpNames).at(0), file);
       open({file});
     } catch (const std::exception& error) {
       report(QString::fromUtf8(error.what()));

@@ -96,10 +96,10 @@ void OpChoice::typeSizes() {
   // No cloud may have fewer points than are taken from it.
   std::int64_t least = kSmallest;
   for (const auto& [name, values] : settings) {
-    for (const auto& value : values) {
-      if (name == "samples" || name == "neighbours" || name == "start")
-        least = std::max<std::int64_t>(least, qt(value).toLongLong() + (name == "start" ? 1 : 0));
-    }
+    const ParamSpec* param = op()->findParam(name);
+    if (param == nullptr || param->limit == ParamSpec::Limit::None) continue;
+    for (const auto& value : values)
+      least = std::max<std::int64_t>(least, qt(value).toLongLong() + param->sparePoints());
   }
   const std::int64_t most = std::max(std::min(whole, kLargest), 16 * std::min(least, kLargest));
   Argv sizes;

@@ -1,6 +1,7 @@
 #include "ui/window/runner.h"
 
 #include "profiling/analysis/answer.h"
+#include "profiling/base/version.h"
 #include "ui/models/text.h"
 
 namespace ks::ui {
@@ -119,7 +120,7 @@ void Runner::runChosenOp(bool records) {
 void Runner::runSample() {
   rerunning_ = false;
   Request sample = parts_.bar->request();
-  sample.ops = {"fps", "ball_query", "ms_deform_attn"};  // one for each kind of picture
+  sample.ops = splitAsShell(kSampleOpNames);
   parts_.page->tabs()->setCurrentIndex(RunPage::kResult);
   parts_.page->showInput({}, kCloud, nullptr);
   start(sample);

@@ -65,11 +65,11 @@ void compute(const Settings& settings, const Ort::KernelContext& context) {
     Tensor& wanted = call.outputs()[i];
     Ort::UnownedValue output = context.GetOutput(i, wanted.shape);
     if (output == nullptr)
-      throw Refusal(settings.op(),
-                    std::string("the node must have the output ") + settings.op().outputs[i].name);
+      throw ArgumentError(settings.op(),
+                          std::string("the node must have the output ") + settings.op().outputs[i].name);
     if (output.GetTensorTypeAndShapeInfo().GetElementType() != typeOf(wanted.element))
-      throw Refusal(settings.op(), std::string("the graph gives ") + settings.op().outputs[i].name +
-                                       " another type than the node's inputs and index_type do");
+      throw ArgumentError(settings.op(), std::string("the graph gives ") + settings.op().outputs[i].name +
+                                             " another type than the node's inputs and index_type do");
     wanted.data = dataOf(output);
   }
   const KsKernel& kernel = *cpuKernel(settings.op().name);

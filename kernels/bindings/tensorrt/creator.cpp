@@ -20,12 +20,12 @@ bind::Settings::Value valueOf(const bind::Signature& op, const nvinfer1::PluginF
     const auto* text = static_cast<const char*>(field.data);
     return std::string(text, strnlen(text, field.length));
   }
-  if (field.length != 1) throw bind::Refusal(op, field.name + std::string(" must be one value"));
+  if (field.length != 1) throw bind::ArgumentError(op, field.name + std::string(" must be one value"));
   if (field.type == PluginFieldType::kINT32) return std::int64_t{numberAt<std::int32_t>(field.data)};
   if (field.type == PluginFieldType::kINT64) return numberAt<std::int64_t>(field.data);
   if (field.type == PluginFieldType::kFLOAT32) return double{numberAt<float>(field.data)};
   if (field.type == PluginFieldType::kFLOAT64) return numberAt<double>(field.data);
-  throw bind::Refusal(op, field.name + std::string(" must be int32, int64, float32, float64 or text"));
+  throw bind::ArgumentError(op, field.name + std::string(" must be int32, int64, float32, float64 or text"));
 }
 
 }  // namespace
@@ -50,8 +50,7 @@ nvinfer1::IPluginV3* Creator::createPlugin(const char* /*layer*/,
       const nvinfer1::PluginField& field = given->fields[i];
       // Some versions of the ONNX parser pass an attribute that the node lacks as a field with no data.
       if (field.name == nullptr || field.data == nullptr || field.length < 1) continue;
-      const std::string_view name = field.name;
-      settings.set(name == identity_.samplesField ? "samples" : name, valueOf(*identity_.op, field));
+      settings.set(identity_.attributeFor(field.name), valueOf(*identity_.op, field));
     }
     return makePlugin(identity_, settings);
   });

@@ -11,9 +11,9 @@ namespace ks::tensorrt {
 namespace {
 
 using namespace nvinfer1;
+using bind::ArgumentError;
 using bind::Element;
 using bind::Elements;
-using bind::Refusal;
 
 // In the order of Element.
 constexpr std::array kTypes{DataType::kFLOAT, DataType::kHALF, DataType::kBF16, DataType::kINT32,
@@ -72,7 +72,8 @@ class Plugin final : public IPluginV3,
       for (std::int32_t i = 0; i < outputCount; ++i) {
         const Element element = settings_.elementOf(op().outputs[i], elementOf(inputs[0]));
         if (!op().outputs[i].takes(element))
-          throw Refusal(op(), op().inputs[0].name + std::string(" must be float32, float16 or bfloat16"));
+          throw ArgumentError(op(),
+                              op().inputs[0].name + std::string(" must be float32, float16 or bfloat16"));
         outputs[i] = kTypes.at(static_cast<int>(element));
       }
       return 0;
@@ -85,12 +86,16 @@ class Plugin final : public IPluginV3,
     return guarded(1, [&] {
       requireCounts(inputCount, outputCount);
       const auto sizes = sizesIn({inputs, inputs + inputCount}, builder);
+      const auto sizeOf = [&](std::string_view term) {
+        return bind::isNumber(term) ? builder.constant(std::stol(std::string(term))) : sizes.at(term);
+      };
       for (std::int32_t i = 0; i < outputCount; ++i) {
         outputs[i].nbDims = 0;
-        for (const bind::Axis& axis : op().outputs[i].axes()) {
-          const IDimensionExpr* size = sizes.at(axis.first);
-          if (axis.operation != 0)
-            size = builder.operation(DimensionOperation::kPROD, *size, *sizes.at(axis.second));
+        for (const bind::Axis& axis : op().outputs[i].axes) {
+          const IDimensionExpr* size = sizeOf(axis.first);
+          const auto operation =
+              axis.operation == '*' ? DimensionOperation::kPROD : DimensionOperation::kCEIL_DIV;
+          if (axis.operation != 0) size = builder.operation(operation, *size, *sizeOf(axis.second));
           outputs[i].d[outputs[i].nbDims++] = size;
         }
       }
@@ -159,9 +164,10 @@ class Plugin final : public IPluginV3,
   void requireCounts(std::size_t inputs, std::size_t outputs) const {
     const std::size_t least = std::ranges::count(op().inputs, false, &bind::Port::optional);
     if (inputs < least || inputs > op().inputs.size() || outputs != op().outputs.size())
-      throw Refusal(op(), "it takes " + std::to_string(least) + " to " + std::to_string(op().inputs.size()) +
-                              " inputs and gives " + std::to_string(op().outputs.size()) + " outputs, not " +
-                              std::to_string(inputs) + " and " + std::to_string(outputs));
+      throw ArgumentError(op(), "it takes " + std::to_string(least) + " to " +
+                                    std::to_string(op().inputs.size()) + " inputs and gives " +
+                                    std::to_string(op().outputs.size()) + " outputs, not " +
+                                    std::to_string(inputs) + " and " + std::to_string(outputs));
   }
 
   std::map<std::string_view, const IDimensionExpr*> sizesIn(std::span<const DimsExprs> inputs,
@@ -172,10 +178,10 @@ class Plugin final : public IPluginV3,
     }
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       const bind::Port& port = op().inputs[i];
-      const auto axes = port.axes();
+      const auto& axes = port.axes;
       if (std::ssize(axes) != inputs[i].nbDims)
-        throw Refusal(op(), port.name + (" must be [" + std::string(port.shape) + "], but has " +
-                                         std::to_string(inputs[i].nbDims) + " axes"));
+        throw ArgumentError(op(), port.name + (" must be [" + std::string(port.shape) + "], but has " +
+                                               std::to_string(inputs[i].nbDims) + " axes"));
       for (std::size_t axis = 0; axis < axes.size(); ++axis)
         sizes.try_emplace(axes[axis].first, inputs[i].d[axis]);
     }
@@ -188,7 +194,7 @@ class Plugin final : public IPluginV3,
     std::map<std::string_view, std::int64_t> most;
     const auto eachAxis = [&](auto use) {
       for (std::size_t i = 0; i < count; ++i) {
-        const auto axes = op().inputs.at(i).axes();
+        const auto& axes = op().inputs.at(i).axes;
         for (std::int32_t axis = 0; axis < std::min<std::int64_t>(std::ssize(axes), inputs[i].max.nbDims);
              ++axis)
           use(i, axis, most.try_emplace(axes[axis].first, INT64_MAX).first->second);
@@ -201,7 +207,7 @@ class Plugin final : public IPluginV3,
     eachAxis([&](std::size_t i, int axis, std::int64_t size) { largest[i].shape[axis] = size; });
     const std::size_t bytes =
         bind::Call(settings_, {largest.begin(), largest.end()}).workspaceBytes(*identity_.kernel);
-    // Pooling in 16 bits may sum a large grid by halves, and a smaller one whole.
+    // With 16-bit outputs, a launcher may accumulate a large problem in two halves and a smaller one whole.
     return op().outputs[0].elements == Elements::Floating ? 2 * bytes : bytes;
   }
 
@@ -227,7 +233,17 @@ Element elementOf(DataType type) {
 }
 
 const char* Identity::fieldFor(const bind::Attribute& attribute) const {
-  return std::string_view(attribute.name) == "samples" ? samplesField : attribute.name;
+  for (const auto& [name, field] : renamedFields) {
+    if (std::string_view(attribute.name) == name) return field;
+  }
+  return attribute.name;
+}
+
+std::string_view Identity::attributeFor(std::string_view field) const {
+  for (const auto& [name, renamed] : renamedFields) {
+    if (field == renamed) return name;
+  }
+  return field;
 }
 
 std::vector<Identity> identities(const KsKernel* (*kernelOf)(std::string_view op)) {
@@ -235,7 +251,10 @@ std::vector<Identity> identities(const KsKernel* (*kernelOf)(std::string_view op
   for (const bind::Signature& op : bind::signatures()) {
     if (op.node != nullptr) all.push_back({op.node, bind::kDomain, &op, kernelOf(op.name)});
   }
-  all.push_back({"KDTreeFpsample", "", bind::findSignature("fps"), kernelOf("fps"), "nsample"});
+  for (const bind::Signature& op : bind::signatures()) {
+    if (const auto& alias = op.pluginAlias)
+      all.push_back({alias->name, "", &op, kernelOf(op.name), alias->fields});
+  }
   return all;
 }
 

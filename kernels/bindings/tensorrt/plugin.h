@@ -14,17 +14,18 @@ struct Identity {
   const char* space;
   const bind::Signature* op;
   const KsKernel* kernel;
-  /// The name of the field for the attribute `samples`.
-  const char* samplesField = "samples";
+  /// The attributes whose fields have other names, as in bind::PluginAlias.
+  std::vector<std::pair<const char*, const char*>> renamedFields{};
 
   const char* fieldFor(const bind::Attribute& attribute) const;
+  std::string_view attributeFor(std::string_view field) const;
 };
 
 inline constexpr const char* kPluginVersion = "1";
 
 bind::Element elementOf(nvinfer1::DataType type);
 
-/// One for each op that has a node, and KDTreeFpsample.
+/// One for each op that has a node, and then one for each alias.
 std::vector<Identity> identities(const KsKernel* (*kernelOf)(std::string_view op));
 
 /// Without one, failures go to standard error.

@@ -23,9 +23,8 @@ using torch::headeronly::ScalarType;
 // In the order of Element.
 constexpr std::array kTypes{ScalarType::Float, ScalarType::Half, ScalarType::BFloat16, ScalarType::Int,
                             ScalarType::Long};
-constexpr std::size_t kMaxOps = 32;
 
-/// One of a schema's: a port or an attribute.
+/// An argument of a schema, which is either a port or an attribute.
 struct Argument {
   const Port* port;
   const Attribute* attribute;
@@ -37,9 +36,10 @@ struct Argument {
       return port->optional ? "Tensor? " + std::string(port->name) + "=None"
                             : "Tensor " + std::string(port->name);
     const std::string name = attribute->name;
-    if (attribute->type == Attribute::Type::Real) return "float " + name;
-    if (attribute->type == Attribute::Type::Choice) return "str " + name + "='" + attribute->fallback + "'";
-    return (attribute->axis.empty() ? "int " : "SymInt ") + name +
+    if (attribute->type == Attribute::Type::Choice)
+      return "str " + name + (hasDefault() ? std::string("='") + attribute->fallback + "'" : "");
+    const char* integer = attribute->axis.empty() ? "int " : "SymInt ";
+    return (attribute->type == Attribute::Type::Real ? "float " : integer) + name +
            (hasDefault() ? std::string("=") + attribute->fallback : "");
   }
 };
@@ -85,7 +85,7 @@ std::string nameOfDevice(const stable::Tensor& tensor) {
 
 using Inputs = std::vector<std::optional<stable::Tensor>>;
 
-// All of the stack is taken over before anything is checked, or a refusal would leak the rest.
+// All of the stack is taken over before anything is checked, or an error would leak the rest.
 std::pair<Inputs, Settings> unpack(const Signature& op, const StableIValue* stack) {
   using stable::detail::to;
   Inputs inputs(op.inputs.size());
@@ -115,8 +115,8 @@ std::vector<std::optional<Tensor>> viewsOf(const Signature& op, Inputs& inputs, 
     auto& input = inputs[i];
     if (!input) continue;
     if (input->device() != first.device())
-      throw Refusal(op, op.inputs[i].name + (" is on " + nameOfDevice(*input) + ", but " + op.inputs[0].name +
-                                             " is on " + nameOfDevice(first)));
+      throw ArgumentError(op, op.inputs[i].name + (" is on " + nameOfDevice(*input) + ", but " +
+                                                   op.inputs[0].name + " is on " + nameOfDevice(first)));
     if (!input->is_contiguous()) input = stable::contiguous(*input);
     const auto element = std::ranges::find(kTypes, input->scalar_type()) - kTypes.begin();
     views[i] = {static_cast<Element>(element),
@@ -134,7 +134,7 @@ void run(const Signature& op, StableIValue* stack) {
   Call call(settings, viewsOf(op, inputs, first));
   const KsKernel* kernel = first.is_cuda() ? cudaKernel(op.name) : cpuKernel(op.name);
   if (kernel == nullptr)
-    throw Refusal(op, "this build of kernelscope has no CUDA; install it again, with nvcc on PATH");
+    throw ArgumentError(op, "this build of kernelscope has no CUDA; install it again, with nvcc on PATH");
 
   const auto bytes = static_cast<std::int64_t>(call.workspaceBytes(*kernel));
   std::vector<stable::Tensor> outputs;
@@ -142,7 +142,7 @@ void run(const Signature& op, StableIValue* stack) {
     outputs.push_back(stable::new_empty(first, output.shape, kTypes.at(static_cast<int>(output.element))));
     output.data = outputs.back().mutable_data_ptr();
   }
-  // The allocator lends it again only to later work on this stream.
+  // PyTorch's caching allocator reuses this memory only for later work on the same stream.
   std::optional<stable::Tensor> workspace;
   if (bytes > 0) workspace = stable::new_empty(first, {bytes}, ScalarType::Byte);
   call.launch(*kernel, workspace ? workspace->mutable_data_ptr() : nullptr, bytes,
@@ -169,10 +169,10 @@ STABLE_TORCH_LIBRARY_FRAGMENT(kernelscope, library) {
   for (const Signature& op : signatures()) library.def(schemaOf(op).c_str());
 }
 STABLE_TORCH_LIBRARY_IMPL(kernelscope, CPU, library) {
-  implement(library, std::make_index_sequence<kMaxOps>());
+  implement(library, std::make_index_sequence<KS_BOUND_OP_COUNT>());
 }
 STABLE_TORCH_LIBRARY_IMPL(kernelscope, CUDA, library) {
-  implement(library, std::make_index_sequence<kMaxOps>());
+  implement(library, std::make_index_sequence<KS_BOUND_OP_COUNT>());
 }
 // NOLINTEND(bugprone-throwing-static-initialization)
 

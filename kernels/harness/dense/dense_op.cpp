@@ -48,7 +48,8 @@ const std::vector<Exact>& DenseOp::exactOf(const Problem& problem) const {
   return problem.exact;
 }
 
-Judgement DenseOp::judge(const Problem& problem, const Outputs& /*expected*/, const Outputs& actual) const {
+Judgement DenseOp::validate(const Problem& problem, const Outputs& /*expected*/,
+                            const Outputs& actual) const {
   Judgement worst;
   double worstShare = -1;
   std::int64_t unchecked = 0;

@@ -11,8 +11,8 @@ class Maps;
 /// An op on dense float tensors, whose every variant is judged against float64.
 class DenseOp : public Op {
  public:
-  bool judgesAlone() const final { return true; }
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
+  bool validatesReference() const final { return true; }
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& /*problem*/, const Outputs& /*outputs*/) const override { return {}; }
   /// Every port, once.
   std::size_t minTrafficBytes(const Problem& problem) const override;

@@ -32,7 +32,7 @@ class BallQueryOp : public CloudOp {
     return problem;
   }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     return judgeBalls(problem, expected, actual);
   }
 

@@ -52,8 +52,8 @@ Problem BevPoolOp::captured(const std::vector<Array>& ports, const Arrays& /*ten
                    precisionOf(params));
 }
 
-Judgement BevPoolOp::judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
-  Judgement judgement = DenseOp::judge(problem, expected, actual);
+Judgement BevPoolOp::validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
+  Judgement judgement = DenseOp::validate(problem, expected, actual);
   if (isRight(judgement.verdict) || !problem.inputs[kPlaces]) return judgement;
   const auto width = static_cast<float>(problem.outputs[0].shape[2]);
   const auto height = static_cast<float>(problem.outputs[0].shape[1]);
@@ -67,7 +67,7 @@ Judgement BevPoolOp::judge(const Problem& problem, const Outputs& expected, cons
     cells.data<std::int32_t>()[i] =
         inside ? static_cast<int>(y) * static_cast<int>(width) + static_cast<int>(x) : -1;
   }
-  if (isRight(DenseOp::judge(truncated, expected, actual).verdict)) {
+  if (isRight(DenseOp::validate(truncated, expected, actual).verdict)) {
     judgement.rule = "BEVFusion";
     judgement.reason +=
         "; it follows the rule of BEVFusion, which truncates a point's place toward zero instead of flooring "

@@ -17,7 +17,7 @@ class BevPoolOp : public DenseOp {
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
   Problem workload(const std::string& name, const Arrays& sweep) const override;
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   std::size_t minTrafficBytes(const Problem& problem) const override {
     return DenseOp::minTrafficBytes(problem) - problem.inputs[kPlaces].bytes().size();
   }

@@ -94,8 +94,8 @@ class BiasActBackwardOp : public BackwardOp {
     return inIntegers(problem.params, problem.outputs[0].shape, problem.outputs[0].dtype);
   }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
-    Judgement judgement = DenseOp::judge(problem, expected, actual);
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+    Judgement judgement = DenseOp::validate(problem, expected, actual);
     if (!isRight(judgement.verdict)) return judgement;
     return judgeExactSums(exactOf(problem)[0], widened(actual), problem.outputs[0].dtype).value_or(judgement);
   }

@@ -109,7 +109,7 @@ void nameRule(const Clouds& clouds, std::span<const std::int64_t> expected,
 
 }  // namespace
 
-Judgement FpsOp::judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
+Judgement FpsOp::validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
   const Clouds clouds = viewClouds(problem.inputs[0], problem.inputs[1]);
   const int batch = clouds.batch;
   const auto samples = expected[0].dim(1);

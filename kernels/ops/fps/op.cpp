@@ -49,7 +49,7 @@ Problem makeProblem(const Array& clouds, std::int64_t samples, std::int64_t star
           .context = {}};
 }
 
-void FpsOp::validate(const Params& params) const {
+void FpsOp::checkParams(const Params& params) const {
   if (const auto start = integerParam(params, "start"); start >= integerParam(params, "points")) {
     throw InputError(fmt::format("start is {}, but the cloud's last point is {}", start,
                                  integerParam(params, "points") - 1));

@@ -10,7 +10,7 @@ class FpsOp : public CloudOp {
 
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override;
   std::vector<TestCase> edgeCases() const override;
@@ -20,7 +20,7 @@ class FpsOp : public CloudOp {
 
  protected:
   Problem problemOn(const Batch& clouds, const Params& params) const override;
-  void validate(const Params& params) const override;
+  void checkParams(const Params& params) const override;
 };
 
 std::unique_ptr<Op> makeOp();

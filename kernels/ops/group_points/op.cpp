@@ -43,7 +43,8 @@ class GroupPointsOp : public CloudOp {
   }
 
   // A copy and one subtraction leave no room for rounding.
-  Judgement judge(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual) const override {
+  Judgement validate(const Problem& /*problem*/, const Outputs& expected,
+                     const Outputs& actual) const override {
     ErrorTally tally("grouped", expected[0], actual[0]);
     for (std::int64_t i = 0, size = actual[0].size(); i < size; ++i) tally.add(i, 0);
     return tally.judgement("neighbour", actual[0].dim(1) * actual[0].dim(2), actual[0].dim(3));
@@ -119,7 +120,7 @@ class GroupPointsOp : public CloudOp {
     return {"batch", {{"channels", workload == "coordinates" ? 3 : 67}}};
   }
 
-  void validate(const Params& params) const override {
+  void checkParams(const Params& params) const override {
     requireModest(params, {"batch", "points", "channels"});
     requireModest(params, {"batch", "samples", "neighbours", "channels"});
     if (isCentred(params) && integerParam(params, "channels") < 3) {

@@ -13,7 +13,7 @@ class BackwardOp : public scatter::ScatterOp {
     return {"batch", {{"channels", 64}}};
   }
 
-  void validate(const Params& params) const override {
+  void checkParams(const Params& params) const override {
     requireModest(params, {"batch", "points", "channels"});
     requireModest(params, {"batch", "samples", "neighbours", "channels"});
   }

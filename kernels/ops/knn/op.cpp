@@ -46,7 +46,7 @@ class KnnOp : public CloudOp {
     return problem;
   }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     const auto rowOf = [width = actual[1].dim(2)](const Array& distances, std::int64_t row) {
       return distances.values<float>().subspan(row * width, width);
     };
@@ -103,7 +103,7 @@ class KnnOp : public CloudOp {
   Problem randomCase(std::uint64_t seed) const override { return makeProblem(randomSearch(seed)); }
 
  protected:
-  void validate(const Params& params) const override {
+  void checkParams(const Params& params) const override {
     if (integerParam(params, "neighbours") > integerParam(params, "points")) {
       throw InputError(fmt::format("neighbours is {}, but the cloud has only {} points",
                                    integerParam(params, "neighbours"), integerParam(params, "points")));

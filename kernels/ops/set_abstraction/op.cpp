@@ -51,6 +51,12 @@ TestCase workedByHand() {
 
 class SetAbstractionOp : public CloudOp {
  public:
+  Axes axesOf(const Arrays& input, const Params& params) const override {
+    Axes axes = CloudOp::axesOf(input, params);
+    axes["2W"] = 2 * axes["W"];
+    return axes;
+  }
+
   Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
                    const Params& params) const override {
     const auto inputs = 3 + (ports[kFeatures] ? ports[kFeatures].dim(2) : 0);
@@ -69,7 +75,8 @@ class SetAbstractionOp : public CloudOp {
             .context = {}};
   }
 
-  Judgement judge(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual) const override {
+  Judgement validate(const Problem& /*problem*/, const Outputs& expected,
+                     const Outputs& actual) const override {
     const auto samples = actual[kCentres].dim(1);
     if (expected[kCentres] != actual[kCentres]) {
       ErrorTally centres("centres", expected[kCentres], actual[kCentres]);
@@ -161,7 +168,7 @@ class SetAbstractionOp : public CloudOp {
   }
 
  protected:
-  void validate(const Params& params) const override {
+  void checkParams(const Params& params) const override {
     requireModest(params, {"batch", "points", "channels"});
     requireModest(params, {"batch", "samples", "neighbours", "channels"});
     requireModest(params, {"batch", "samples", "width"});

@@ -51,7 +51,7 @@ class InterpolateOp : public CloudOp {
     return problem;
   }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     return judgeInterpolation(problem, expected, actual);
   }
 
@@ -126,7 +126,7 @@ class InterpolateOp : public CloudOp {
   Variation variation(const std::string& workload) const override {
     return {workload, workloadParams(workload)};
   }
-  void validate(const Params& params) const override {
+  void checkParams(const Params& params) const override {
     requireModest(params, {"batch", "points", "channels"});
   }
   Problem problemOn(const Batch& clouds, const Params& params) const override {

@@ -19,7 +19,7 @@ class BackwardOp : public scatter::ScatterOp {
     return {workload, forward::workloadParams(workload)};
   }
 
-  void validate(const Params& params) const override {
+  void checkParams(const Params& params) const override {
     requireModest(params, {"batch", "points", "channels"});
   }
 

@@ -153,7 +153,7 @@ message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKe
     Op& op = findOp(ops_, name);
     markOmitted(file.omitted, op.spec, kernel.variant);
     if (kernel.launcher) op.kernels[variant] = *kernel.launcher;
-    op.own[variant] = kernel.variant;
+    op.userVariants[variant] = kernel.variant;
     loaded.deviceByOp[name] = kernel.device;
     if (kernel.device == "cuda") loaded.unavailable = whyNoGpu_;
   }

@@ -45,8 +45,8 @@ double numberOf(const ParamValue& value, const Params& params) {
 
 Shape shapeOf(const PortSpec& port, const Params& params) {
   Shape shape;
-  for (const auto& axis : port.axes())
-    shape.push_back(params.contains(axis) ? integerParam(params, axis) : std::stol(axis));
+  for (const Axis& axis : port.axes)
+    shape.push_back(axis.isFixed() ? axis.length : integerParam(params, axis.name));
   if (byteCount(DType::UInt8, shape) > kMaxElements)
     throw InputError(fmt::format("'{}' would have the shape {}, which is more than 2^30 elements", port.name,
                                  toString(shape)));
@@ -102,7 +102,7 @@ class UserOp : public Op {
  public:
   UserOp(const OpFolder& folder, const TorchCallable& reference) : folder_(folder) {
     spec = folder.spec;
-    own[std::string(kReference)] = own[kReferenceOnCpu] = {reference, {}};
+    userVariants[std::string(kReference)] = userVariants[kReferenceOnCpu] = {reference, {}};
   }
 
   Axes axesOf(const Arrays& /*input*/, const Params& params) const override { return ks::axesOf(params); }
@@ -123,9 +123,9 @@ class UserOp : public Op {
                    const Params& given) const override {
     Params params = given;
     for (std::size_t port = 0; port < ports.size(); ++port) {
-      const auto axes = spec.inputs[port].axes();
+      const auto& axes = spec.inputs[port].axes;
       for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-        if (params.contains(axes[axis])) params[axes[axis]] = ports[port].dim(axis);
+        if (axes[axis].isNamed()) params[axes[axis].name] = ports[port].dim(axis);
       }
     }
     Problem problem = withOutputs(params, ports);
@@ -140,9 +140,9 @@ class UserOp : public Op {
     throw InputError(spec.name + " has no standard workloads");
   }
 
-  bool judgesAlone() const override { return true; }
+  bool validatesReference() const override { return true; }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     const auto& exact = exactOf(problem, expected);
     Judgement worst;
     for (std::size_t port = 0; port < actual.size(); ++port) {
@@ -249,7 +249,7 @@ class UserOp : public Op {
     const KsCall call = callOf(inputViews, outputViews, params);
     bool ranInFloat64 = true;
     try {
-      own.at(std::string(kReference)).torchCallable(call)();
+      userVariants.at(std::string(kReference)).torchCallable(call)();
     } catch (const std::exception&) {
       ranInFloat64 = false;
       fmt::print(

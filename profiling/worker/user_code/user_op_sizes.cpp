@@ -21,7 +21,7 @@ constexpr double kMaxLargeOperations = 2e10;
 std::vector<const ParamSpec*> sizesOf(const OpSpec& spec) {
   std::vector<const ParamSpec*> sizes;
   for (const auto& param : spec.params) {
-    const auto hasIt = [&](const PortSpec& port) { return std::ranges::count(port.axes(), param.name) > 0; };
+    const auto hasIt = [&](const PortSpec& port) { return port.hasAxis(param.name); };
     if (std::ranges::any_of(spec.inputs, hasIt)) sizes.push_back(&param);
   }
   return sizes;
@@ -144,7 +144,7 @@ std::vector<NamedParams> largeParams(const OpSpec& spec) {
   Params one = spec.withDefaults({});
   one[sizes[0]->name] = std::int64_t{1};
   const double bytes = largestPort(spec, [&](const PortSpec& port) {
-    const bool grows = std::ranges::count(port.axes(), sizes[0]->name) > 0;
+    const bool grows = port.hasAxis(sizes[0]->name);
     return grows ? port.elements(axesOf(one)) * static_cast<double>(info(typeOf(port)).size) : 0;
   });
   add(*sizes[0], std::llround(0x1p31 / bytes) + 2, one);

@@ -1,26 +1,14 @@
-"""Autocast gives its type to the dense ops' features. Coordinates, weights and the point ops stay float32."""
+"""An input that accepts 16-bit floats is cast to the autocast dtype, and any other to float32."""
 
 from typing import Any
 
 import torch
 
 from ._library import library, named_arguments, ops
-
-LOWERED: dict[str, tuple[str, ...]] = {
-    "fps": (),
-    "ball_query": (),
-    "knn": (),
-    "group_points": (),
-    "three_interpolate": (),
-    "downsample": (),
-    "ms_deform_attn": ("value",),
-    "correlation": ("left", "right"),
-    "bev_pool": ("depth", "features"),
-    "bias_act": ("x", "bias"),
-}
+from ._specs import SPECS
 
 
-def _register(op: Any, lowered: tuple[str, ...], device: str) -> None:
+def _register(op: Any, lowered: set[str], device: str) -> None:
     key = f"Autocast{device.upper()}"
     excluded = torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, key))
 
@@ -40,6 +28,8 @@ def _register(op: Any, lowered: tuple[str, ...], device: str) -> None:
     library.impl(op, call, key)
 
 
-for _name, _lowered in LOWERED.items():
-    for _device in ("cpu", "cuda"):
-        _register(getattr(ops, _name).default, _lowered, _device)
+for _spec in SPECS.values():
+    if _spec.backward_of is None:
+        _lowered = {port.name for port in _spec.inputs if port.accepts_half}
+        for _device in ("cpu", "cuda"):
+            _register(getattr(ops, _spec.name).default, _lowered, _device)

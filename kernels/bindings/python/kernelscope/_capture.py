@@ -12,8 +12,9 @@ import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from ._formulas import WITHOUT_EXTRA_INPUT
 from ._library import named_arguments
-from ._shapes import RULES
+from ._specs import GRADIENT, SPECS
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,15 @@ def _arrays_of(op: str, arguments: dict[str, Any]) -> dict[str, Tensor]:
     for value in list(arguments.values()):
         if isinstance(value, Tensor) and value.dtype in (torch.float16, torch.bfloat16):
             arguments["precision"] = str(value.dtype).removeprefix("torch.")
-    # In the workbench, attention's levels follow each other.
-    if (starts := arguments.pop("starts", None)) is not None:
-        spans = zip(starts.tolist(), arguments["shapes"].prod(1).tolist(), strict=False)
-        value = arguments["value"].detach()
-        arguments["value"] = torch.cat([value[:, start : start + area] for start, area in spans], dim=1)
-    # The workbench takes as parameters what these read from their gradient's shape.
-    if op == "correlation_backward":
-        arguments["groups"], arguments["disparities"] = arguments["gradient"].shape[1:3]
-    if op == "bev_pool_backward":
-        arguments["grid_height"], arguments["grid_width"] = arguments["gradient"].shape[1:3]
+    for name, rewrite in WITHOUT_EXTRA_INPUT.items():
+        if (extra := arguments.pop(name, None)) is not None:
+            rewrite(arguments, extra)
+    # The workbench takes the forward op's sizes as parameters, which a backward op reads from its gradient.
+    if (forward := SPECS[op].backward_of) is not None and GRADIENT in arguments:
+        lengths = dict(zip(SPECS[op].inputs[0].axes, arguments[GRADIENT].shape, strict=False))
+        for name, axis in SPECS[forward].size_arguments.items():
+            if axis in lengths:
+                arguments.setdefault(name, lengths[axis])
     return {name: _as_array(value) for name, value in arguments.items() if value is not None}
 
 
@@ -95,9 +95,9 @@ def capture(
 
     By default that is every op, backward passes too. No file is overwritten.
     """
-    chosen = set(RULES if ops is None else [ops] if isinstance(ops, str) else ops)
-    if unknown := sorted(chosen - RULES.keys()):
-        raise ValueError(f"capture: there is no op '{unknown[0]}'; there are {', '.join(RULES)}")
+    chosen = set(SPECS if ops is None else [ops] if isinstance(ops, str) else ops)
+    if unknown := sorted(chosen - SPECS.keys()):
+        raise ValueError(f"capture: there is no op '{unknown[0]}'; there are {', '.join(SPECS)}")
     path = Path(folder).absolute()
     path.mkdir(parents=True, exist_ok=True)
     return Capture(path, chosen, calls)

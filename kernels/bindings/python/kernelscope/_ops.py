@@ -8,6 +8,21 @@ from torch import Tensor
 
 from ._library import ops
 
+__all__ = [
+    "ball_query",
+    "bev_cells",
+    "bev_pool",
+    "bias_act",
+    "correlation",
+    "downsample",
+    "fps",
+    "group_points",
+    "knn",
+    "ms_deform_attn",
+    "set_abstraction",
+    "three_interpolate",
+]
+
 IndexType = Literal["int64", "int32"]
 
 

@@ -1,73 +1,69 @@
 """Each op's outputs with no data, for `torch.compile`, `torch.export` and the meta device."""
 
-from collections.abc import Callable
-from types import SimpleNamespace
+import re
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from ._library import library, named_arguments, ops
-
-Call = SimpleNamespace
-Rule = Callable[[Call], Tensor | tuple[Tensor, ...]]
+from ._specs import GRADIENT, SPECS, Port, Spec
 
 
-def _indices(call: Call, like: Tensor, *more: int) -> Tensor:
-    dtype = torch.int32 if call.index_type == "int32" else torch.int64
-    return like.new_empty((*like.shape[:2], *more), dtype=dtype)
+def _axis_lengths(spec: Spec, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The length of each named axis in a call. It may be symbolic, and is not compared between the inputs."""
+    lengths = {axis: arguments[name] for name, axis in spec.size_arguments.items()}
+    for port in _given_inputs(spec, arguments):
+        shape = arguments[port.name].shape
+        if len(shape) != len(port.axes):
+            wanted, found = ",".join(port.axes), ",".join(map(str, shape))
+            raise ValueError(f"{spec.name}: {port.name} must be [{wanted}], not [{found}]")
+        for axis, length in zip(port.axes, shape, strict=True):
+            if axis.isidentifier():
+                lengths.setdefault(axis, length)
+    return lengths
 
 
-def _like(*tensors: Tensor) -> tuple[Tensor, ...]:
-    return tuple(tensor.new_empty(tensor.shape) for tensor in tensors)
+def _given_inputs(spec: Spec, arguments: dict[str, Any]) -> list[Port]:
+    # A gradient comes last, since the forward op's inputs decide the outputs' shapes and dtypes.
+    given = [port for port in spec.inputs if arguments[port.name] is not None]
+    return sorted(given, key=lambda port: port.name == GRADIENT)
 
 
-def _per_cloud(rows: Tensor, count: int) -> Tensor:
-    return rows.new_empty((rows.shape[0], count, rows.shape[-1]))
+def _length(axis: str, lengths: dict[str, Any]) -> Any:
+    terms = [int(term) if term.isdigit() else lengths[term] for term in re.split("[*/]", axis)]
+    if "*" in axis:
+        return terms[0] * terms[1]
+    return (terms[0] + terms[1] - 1) // terms[1] if "/" in axis else terms[0]
 
 
-def _blocks(image: Tensor) -> Tensor:
-    batch, height, width = image.shape
-    return image.new_empty((batch, (height + 7) // 8, (width + 7) // 8, 4))
+def empty_outputs(spec: Spec, arguments: dict[str, Any]) -> tuple[Tensor, ...]:
+    lengths = _axis_lengths(spec, arguments)
+    inputs = _given_inputs(spec, arguments)
+
+    def dtype_of(output: Port) -> Any:
+        if output.accepts_half:
+            return next(arguments[port.name].dtype for port in inputs if port.accepts_half)
+        if output.holds_indices:
+            return torch.int32 if arguments["index_type"] == "int32" else torch.int64
+        return getattr(torch, output.dtypes[0])
+
+    first = arguments[inputs[0].name]
+    return tuple(
+        first.new_empty([_length(axis, lengths) for axis in port.axes], dtype=dtype_of(port))
+        for port in spec.outputs
+    )
 
 
-RULES: dict[str, Rule] = {
-    "fps": lambda c: _indices(c, c.points).new_empty((c.points.shape[0], c.samples)),
-    "ball_query": lambda c: (_indices(c, c.queries, c.neighbours), _indices(c, c.queries)),
-    "knn": lambda c: (
-        c.queries.new_empty((*c.queries.shape[:2], c.neighbours)),
-        _indices(c, c.queries, c.neighbours),
-    ),
-    "group_points": lambda c: c.features.new_empty((*c.indices.shape, c.features.shape[2])),
-    "group_points_backward": lambda c: _per_cloud(c.grad_grouped, c.points),
-    "three_interpolate": lambda c: (
-        _per_cloud(c.features, c.queries.shape[1]),
-        _indices(c, c.queries, 3),
-        *_like(c.queries),
-    ),
-    "three_interpolate_backward": lambda c: _per_cloud(c.grad_interpolated, c.samples),
-    "ms_deform_attn": lambda c: c.value.new_empty(
-        (*c.weights.shape[:2], c.value.shape[2] * c.value.shape[3])
-    ),
-    "ms_deform_attn_backward": lambda c: _like(c.value, c.locations, c.weights),
-    "correlation": lambda c: c.left.new_empty((c.left.shape[0], c.groups, c.disparities, *c.left.shape[2:])),
-    "correlation_backward": lambda c: _like(c.left, c.right),
-    "bev_pool": lambda c: c.depth.new_empty(
-        (c.depth.shape[0], c.grid_height, c.grid_width, c.features.shape[4])
-    ),
-    "bev_pool_backward": lambda c: _like(c.depth, c.features),
-    "bias_act": lambda c: c.x.new_empty(c.x.shape),
-    "bias_act_backward": lambda c: _like(c.x, c.bias),
-    "downsample": lambda c: _blocks(c.disparity),
-}
+def _register(spec: Spec) -> None:
+    op = getattr(ops, spec.name).default
+
+    def fake(*args: Any, **kwargs: Any) -> Any:
+        outputs = empty_outputs(spec, named_arguments(op, args, kwargs))
+        return outputs[0] if len(outputs) == 1 else outputs
+
+    torch.library.register_fake(op, fake, lib=library)
 
 
-def _register(op: Any, rule: Rule) -> None:
-    def shapes(*args: Any, **kwargs: Any) -> Any:
-        return rule(Call(**named_arguments(op, args, kwargs)))
-
-    torch.library.register_fake(op, shapes, lib=library)
-
-
-for _name, _rule in RULES.items():
-    _register(getattr(ops, _name).default, _rule)
+for _spec in SPECS.values():
+    _register(_spec)

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 from torch.utils import _pytree
 
-from . import _plain
+from ._formulas import DECOMPOSITIONS
 from ._library import ROOT, named_arguments, ops
-from ._shapes import RULES, Call
+from ._shapes import empty_outputs
+from ._specs import SPECS
 
 DOMAIN = "kernelscope"
-NODES = {"fps": "Fps", "ball_query": "BallQuery", "ms_deform_attn": "MsDeformAttn", "bev_pool": "BevPool"}
-PLAIN = ("group_points", "knn", "three_interpolate", "correlation", "bias_act")
+NODES = {name: spec.node for name, spec in SPECS.items() if spec.node is not None}
 
 
 def _as_node(name: str) -> Callable[..., Any]:
@@ -39,11 +39,11 @@ def _as_node(name: str) -> Callable[..., Any]:
         # TensorRT counts a plugin's inputs, and cannot be given a gap. Only `lengths` can be one.
         for place, value in enumerate(inputs):
             if value is None:
-                points = arguments["points"]
-                inputs[place] = points.new_full(
-                    points.shape[:1], torch.iinfo(torch.int32).max, dtype=torch.int64
+                first = arguments[SPECS[name].inputs[0].name]
+                inputs[place] = first.new_full(
+                    first.shape[:1], torch.iinfo(torch.int32).max, dtype=torch.int64
                 )
-        outputs = _pytree.tree_leaves(RULES[name](Call(**arguments)))
+        outputs = empty_outputs(SPECS[name], arguments)
         made = torch.onnx.ops.symbolic_multi_out(
             f"{DOMAIN}::{NODES[name]}",
             inputs,
@@ -59,7 +59,7 @@ def _as_node(name: str) -> Callable[..., Any]:
 
 def decompositions() -> dict[Any, Callable[..., Any]]:
     """For `ExportedProgram.run_decompositions`: turns each op into its node, or into standard operators."""
-    table = {name: _as_node(name) for name in NODES} | {name: getattr(_plain, name) for name in PLAIN}
+    table = {name: _as_node(name) for name in NODES} | DECOMPOSITIONS
     return {getattr(ops, name).default: function for name, function in table.items()}
 
 
