@@ -5,7 +5,7 @@
 namespace ks {
 
 /// What becomes of a given parameter that does not apply to captured tensors.
-enum class Inapplicable : std::uint8_t { Refused, Dropped };
+enum class Inapplicable : std::uint8_t { Rejected, Dropped };
 
 /// The parameters that tensors of their names stand for, less those that are `given`. Throws InputError.
 Params paramsAmong(const Arrays& tensors, const OpSpec& spec, const Params& given = {});
@@ -14,6 +14,6 @@ Params paramsAmong(const Arrays& tensors, const OpSpec& spec, const Params& give
 /// one that lacks only the batch axis gets it. A tensor of one element may stand for a parameter that is not
 /// given, and one of bytes for a choice. Throws InputError.
 Problem capturedProblem(const Op& op, const Arrays& tensors, Params params,
-                        Inapplicable inapplicable = Inapplicable::Refused);
+                        Inapplicable inapplicable = Inapplicable::Rejected);
 
 }  // namespace ks

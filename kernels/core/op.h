@@ -95,7 +95,7 @@ struct UserVariant {
 ///
 /// An input is a set of arrays: a cloud has `points` [N,3] float32, and may have `colours`, `intensity`,
 /// `rows` and, as a batch, `lengths`; a pair has `left` and `right` [H,W,3] uint8, and may have the ground
-/// truth `truth` [H,W] float32, with NaN where it is unknown, and `calibration` (see Calibration).
+/// truth as `truth` [H,W] float32, with NaN where it is unknown, and `calibration` (see Calibration).
 class Op {
  public:
   virtual ~Op() = default;

@@ -67,7 +67,7 @@ Judgement ErrorTally::judgement(const std::function<std::string(std::int64_t)>& 
   if (unchecked_ == std::ssize(actual_)) return {Verdict::Equivalent, "no value could be checked", {}};
   if (worst_.empty())
     return {Verdict::Equivalent,
-            exact_.empty() ? "equal in value, though not in bits" : "equal to the answer in float64",
+            exact_.empty() ? "equal in value, though not bit for bit" : "equal to the float64 result",
             {}};
   auto sorted = worst_;
   std::ranges::sort_heap(sorted, std::less<>());

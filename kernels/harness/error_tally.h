@@ -7,10 +7,11 @@
 
 namespace ks {
 
-/// The mismatches that a judgement names at most.
+/// The largest number of mismatches that a judgement lists.
 inline constexpr std::size_t kWorstKept = 32;
 
-/// An error over its tolerance: above 1, it is wrong. A tolerance that is not finite allows anything.
+/// The absolute error divided by the tolerance, so that above 1 is wrong. A tolerance that is not finite
+/// accepts any value.
 double shareOfTolerance(double expected, double actual, double tolerance);
 
 /// Validates a float32 output element by element, each against its own tolerance.
@@ -20,7 +21,7 @@ class ErrorTally {
   ErrorTally(std::string port, const Array& expected, const Array& actual);
 
   void add(std::int64_t index, double tolerance);
-  /// Each of the batch has `rows` of what `rowName` says, and each of those `width` elements.
+  /// For an output of the shape [batch,rows,width]. `rowName` says what a row is, such as "query".
   Judgement judgement(std::string_view rowName, std::int64_t rows, std::int64_t width) const;
   /// `place` says where an element is.
   Judgement judgement(const std::function<std::string(std::int64_t)>& place) const;

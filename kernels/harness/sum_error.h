@@ -8,7 +8,7 @@ namespace ks {
 
 inline constexpr double kEpsilon = 0x1p-23;
 
-/// The worst case, as a share of the sum of the terms' sizes.
+/// The worst-case error, relative to the sum of the terms' magnitudes.
 inline double sumError(std::int64_t terms) { return kEpsilon * (4 + static_cast<double>(terms) / 2); }
 
 /// Up to here float32 holds every integer.

@@ -55,7 +55,7 @@ void takeFeatures(const Array& given, const Batch& clouds, std::vector<std::int6
 
 }  // namespace
 
-void requireModest(const Params& params, std::initializer_list<const char*> factors) {
+void requireElementLimit(const Params& params, std::initializer_list<const char*> factors) {
   double product = 1;
   for (const char* name : factors) product *= static_cast<double>(integerParam(params, name));
   if (product > kMaxElements) {
@@ -91,12 +91,12 @@ Params CloudOp::resolve(const Arrays& input, Params params) const {
   params.try_emplace("points", std::ranges::max(sizesOf(input)));
   params.try_emplace("batch", std::ssize(sizesOf(input)));
   requireMemoryFor(*this, axesOf(input, params));
-  requireModest(params, {"batch", "points"});
+  requireElementLimit(params, {"batch", "points"});
   const auto count = integerParam(params, "points");
   const auto affordable =
       std::clamp<std::size_t>(defaultPairs / count / integerParam(params, "batch"), 256, 4096);
-  const auto most = static_cast<std::int64_t>(std::bit_floor(affordable));
-  params.try_emplace("samples", std::min(divideUp<std::int64_t>(count, 4), most));
+  const auto maxSamples = static_cast<std::int64_t>(std::bit_floor(affordable));
+  params.try_emplace("samples", std::min(divideUp<std::int64_t>(count, 4), maxSamples));
   if (const auto samples = integerParam(params, "samples"); samples > count) {
     throw InputError(fmt::format("samples is {}, but the cloud has only {} points", samples, count));
   }
@@ -105,7 +105,7 @@ Params CloudOp::resolve(const Arrays& input, Params params) const {
                        std::min<std::int64_t>(spec.findParam("radius") != nullptr ? 32 : 16, count));
   }
   requireMemoryFor(*this, axesOf(input, params));
-  if (params.contains("neighbours")) requireModest(params, {"batch", "samples", "neighbours"});
+  if (params.contains("neighbours")) requireElementLimit(params, {"batch", "samples", "neighbours"});
   checkParams(params);
   if (spec.findParam("radius") != nullptr && !params.contains("radius")) {
     params["radius"] = usefulRadius(select(input, 1, count).clouds, integerParam(params, "samples"),

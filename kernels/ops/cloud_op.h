@@ -1,4 +1,4 @@
-// What the ops on clouds share: the way from a user's cloud, or a standard workload's name, to their inputs.
+// What the ops on point clouds share: making their inputs from a user's cloud or a standard workload.
 #pragma once
 
 #include "kernels/core/random.h"
@@ -39,8 +39,8 @@ class CloudOp : public Op {
   std::int64_t defaultPairs = 250'000'000;
 };
 
-/// Throws InputError if an array of so many elements would be unreasonably large.
-void requireModest(const Params& params, std::initializer_list<const char*> factors);
+/// Throws InputError if the product of these parameters is more than 2^30 elements.
+void requireElementLimit(const Params& params, std::initializer_list<const char*> factors);
 
 /// For a picture of captured tensors that hold no positions themselves: `points` or `known`, if one is
 /// [batch,count,3].

@@ -101,11 +101,11 @@ Judgement ScatterOp::validate(const Problem& problem, const Outputs& /*expected*
       magnitudes[point * channels + c] += std::abs(weight * row[c]);
     }
   });
-  const Array truth = Array::of(actual[0].shape(), std::vector<float>(sums.begin(), sums.end()));
+  const Array exact = Array::of(actual[0].shape(), std::vector<float>(sums.begin(), sums.end()));
   const auto counts = termCounts(problem);
   const bool ofIntegers =
       holdsIntegers(problem.inputs[0]) && (!weighted_ || holdsIntegers(problem.inputs[2]));
-  ErrorTally tally("grad_features", truth, actual[0]);
+  ErrorTally tally("grad_features", exact, actual[0]);
   for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
     tally.add(i, longSumError(counts[i / channels], magnitudes[i], sums[i], ofIntegers));
   }

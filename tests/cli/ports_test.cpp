@@ -59,6 +59,20 @@ TEST_F(Ports, TheNamesOfOtherLibrariesAreUnderstood) {
   EXPECT_TRUE(mentions(row["notes"], "not used: frame"));
 }
 
+TEST_F(Ports, EachOpsSpecSaysWhatOtherNamesMean) {
+  const Json balls = result(
+      "ball_query", {{"support_xyz", xyz}, {"query_xyz", noise({2, 20, 3})}, {"sample_num", number(6)}});
+  EXPECT_EQ(output(balls, "indices").shape(), (Shape{2, 20, 6}));
+  // K is the number of neighbours for knn, and of samples for fps.
+  for (const char* name : {"K", "num_points"})
+    EXPECT_EQ(result("fps", {{"points", xyz}, {name, number(9)}})["params"]["samples"], 9) << name;
+  EXPECT_EQ(result("knn", {{"points", xyz}, {"K", number(9)}})["params"]["neighbours"], 9);
+  const Json volume = result("correlation", {{"left_feature", noise({1, 4, 5, 12})},
+                                             {"right_feature", noise({1, 4, 5, 12})},
+                                             {"maxdisp", number(3)}});
+  EXPECT_EQ(output(volume, "volume").shape(), (Shape{1, 1, 3, 5, 12}));
+}
+
 TEST_F(Ports, AnArrayThatCouldBeAPortOrAParameterIsNeverPassedOver) {
   const Arrays tensors{{"points", xyz}, {"probes", noise({2, 20, 3})}, {"normals", xyz}};
   EXPECT_TRUE(

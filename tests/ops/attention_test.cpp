@@ -59,7 +59,7 @@ TEST(Attention, MatchesRealPairs) {
   }
 }
 
-TEST(AttentionJudge, ASmallErrorInAWeakChannelIsWrong) {
+TEST(AttentionValidator, ASmallErrorInAWeakChannelIsWrong) {
   const auto op = builtIn("ms_deform_attn");
   const Scratch scratch;
   const auto files = scratch.writePair(300, 20, 3);

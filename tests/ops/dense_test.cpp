@@ -8,6 +8,7 @@
 #include "kernels/core/precision.h"
 #include "kernels/core/views.h"
 #include "kernels/harness/dense/dense_op.h"
+#include "kernels/harness/error_tally.h"
 #include "tests/ops/autograd.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
@@ -158,7 +159,7 @@ TEST_P(Dense, NoWorkspaceIsLargerThanThePorts) {
       const KsStatus status =
           kernel.workspace_size == nullptr ? KsStatus{} : kernel.workspace_size(&call, &bytes);
       if (status.code != KS_OK && kernel.device_type == KS_DEVICE_CUDA && !hasGpu)
-        continue;  // its size follows the card
+        continue;  // its size depends on the GPU
       require(status);
       EXPECT_LE(bytes, dynamic_cast<const DenseOp&>(*op).DenseOp::minTrafficBytes(problem)) << variant;
     }
@@ -181,7 +182,7 @@ INSTANTIATE_TEST_SUITE_P(, Dense, testing::ValuesIn(denseOps("")), kNameOf);
 
 class Backward : public Dense {};
 
-// Every variant is judged by that answer, so this holds them all to autograd.
+// Every variant is validated against that answer, so this compares them all with autograd.
 TEST_P(Backward, TheFloat64AnswerIsAutograds) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     const Problem problem = op->randomCase(seed);
@@ -271,6 +272,27 @@ TEST(AttentionBackward, OrderedSumsAreRightAndRepeatOnTheGpu) {
     for (int again = 0; again < 3; ++again)
       EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == first) << name;
   }
+}
+
+TEST(ErrorTally, GivesTheMaxAbsoluteAndRelativeErrorsBesideTheirTolerances) {
+  const Array expected = Array::of<double>({3}, {100, 0.5, 0});
+  const Array actual = Array::of<float>({3}, {100.5F, 0.625F, 0.25F});
+  const auto reasonWith = [&](double tolerance) {
+    ErrorTally tally("y", expected, actual);
+    tally.add(0, 2);
+    tally.add(1, tolerance);
+    tally.add(2, 1);
+    return tally.judgement("row", 1, 3).reason;
+  };
+  EXPECT_EQ(
+      reasonWith(0.25),
+      "in 'y' against float64, the max absolute error is 0.5 (tolerance 2) and the max relative error is "
+      "0.25 (tolerance 0.5)");
+  EXPECT_EQ(
+      reasonWith(0.05),
+      "1 of 3 values are beyond tolerance; the worst, row 0 channel 1, is 0.625, not 0.5; in 'y' against "
+      "float64, the max absolute error is 0.5 (tolerance 2) and the max relative error is 0.25 (tolerance "
+      "0.1)");
 }
 
 }  // namespace

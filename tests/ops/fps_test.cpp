@@ -7,42 +7,42 @@
 namespace ks::test {
 namespace {
 
-Judgement judgeOnALine(const std::vector<std::int64_t>& picks) {
+Judgement validateOnALine(const std::vector<std::int64_t>& picks) {
   const auto op = builtIn("fps");
   const Problem problem = fps::makeProblem(alongX({0, -4, 4, 1, 2}), 4);
   return compare(*op, problem, referenceOf(*op, problem), {Array::of({1, 4}, picks)});
 }
 
-TEST(FpsJudge, AnotherSideOfATieIsEquivalent) {
-  EXPECT_EQ(judgeOnALine({0, 1, 2, 4}).verdict, Verdict::Identical);
-  EXPECT_EQ(judgeOnALine({0, 2, 1, 4}).verdict, Verdict::Equivalent);
+TEST(FpsValidator, AnotherSideOfATieIsEquivalent) {
+  EXPECT_EQ(validateOnALine({0, 1, 2, 4}).verdict, Verdict::Identical);
+  EXPECT_EQ(validateOnALine({0, 2, 1, 4}).verdict, Verdict::Equivalent);
 }
 
-TEST(FpsJudge, NamesTheFirstBadStep) {
-  const Judgement judgement = judgeOnALine({0, 2, 1, 3});
+TEST(FpsValidator, NamesTheFirstBadStep) {
+  const Judgement judgement = validateOnALine({0, 2, 1, 3});
   EXPECT_EQ(judgement.verdict, Verdict::Wrong);
   EXPECT_EQ(judgement.reason, "step 3 picks point 3 at distance 1, but point 4 is at 2");
-  EXPECT_TRUE(mentions(judgeOnALine({0, 1, 1, 2}).reason, "again"));
-  EXPECT_TRUE(mentions(judgeOnALine({0, 1, 5, 2}).reason, "not the index of a point"));
-  EXPECT_TRUE(mentions(judgeOnALine({1, 2, 0, 4}).reason, "starts at point 1"));
+  EXPECT_TRUE(mentions(validateOnALine({0, 1, 1, 2}).reason, "again"));
+  EXPECT_TRUE(mentions(validateOnALine({0, 1, 5, 2}).reason, "not the index of a point"));
+  EXPECT_TRUE(mentions(validateOnALine({1, 2, 0, 4}).reason, "starts at point 1"));
 }
 
-Judgement judgeTinyCloud(const std::vector<float>& xs, const std::vector<std::int64_t>& picks) {
+Judgement validateTinyCloud(const std::vector<float>& xs, const std::vector<std::int64_t>& picks) {
   const auto op = builtIn("fps");
   const Problem problem = fps::makeProblem(alongX(xs), 2);
   return compare(*op, problem, referenceOf(*op, problem), {Array::of({1, 2}, picks)});
 }
 
-TEST(FpsJudge, DenormalDistancesMayRoundEitherWay) {
-  EXPECT_EQ(judgeTinyCloud({0, 1e-22F, 1.2e-22F}, {0, 1}).verdict, Verdict::Equivalent);
+TEST(FpsValidator, DenormalDistancesMayRoundEitherWay) {
+  EXPECT_EQ(validateTinyCloud({0, 1e-22F, 1.2e-22F}, {0, 1}).verdict, Verdict::Equivalent);
 }
 
 // pointnet2_ops would skip all of these points, and give point 0 again.
-TEST(FpsJudge, NamesARuleOnlyIfItGivesThosePicks) {
-  const Judgement judgement = judgeTinyCloud({0, 1e-3F, 2e-3F}, {0, 1});
+TEST(FpsValidator, NamesARuleOnlyIfItGivesThosePicks) {
+  const Judgement judgement = validateTinyCloud({0, 1e-3F, 2e-3F}, {0, 1});
   EXPECT_EQ(judgement.verdict, Verdict::Wrong);
   EXPECT_EQ(judgement.rule, "");
-  EXPECT_EQ(judgeTinyCloud({0, 1e-3F, 2e-3F}, {0, 0}).rule, "pointnet2_ops");
+  EXPECT_EQ(validateTinyCloud({0, 1e-3F, 2e-3F}, {0, 0}).rule, "pointnet2_ops");
 }
 
 TEST(Fps, DefaultsFollowTheCloud) {

@@ -1,4 +1,4 @@
-// What only a GPU can show: graph capture, the paths for small cards, and the held timer.
+// What only a GPU can show: graph capture, the paths for small GPUs, and timing behind a blocking kernel.
 #include <cuda_runtime_api.h>
 
 #include <thread>
@@ -65,16 +65,16 @@ TEST(Gpu, EveryLauncherCanBeCapturedInAGraph) {
   }
 }
 
-// While it lives, launchers see a card of two multiprocessors, 48 KB of shared memory and nothing of
+// While it lives, launchers see a GPU with two SMs, 48 KB of shared memory and nothing of
 // Hopper's.
-struct SmallCard {
-  SmallCard() { capDeviceLimits(DeviceLimits{2, 48 * 1024, 75}); }
-  SmallCard(const SmallCard&) = delete;
-  SmallCard& operator=(const SmallCard&) = delete;
-  ~SmallCard() { capDeviceLimits({}); }
+struct SmallGpu {
+  SmallGpu() { capDeviceLimits(DeviceLimits{2, 48 * 1024, 75}); }
+  SmallGpu(const SmallGpu&) = delete;
+  SmallGpu& operator=(const SmallGpu&) = delete;
+  ~SmallGpu() { capDeviceLimits({}); }
 };
 
-// The CPU variant stands in for the reference, which it is held to elsewhere, since it is far quicker.
+// The CPU variant replaces the reference, since it is far faster; other tests compare the two.
 void expectRightOnTheGpu(const Op& op, const std::string& variant, const TestCase& testCase) {
   const Judgement judgement = compare(op, testCase.problem, answerOf(op, "cpu", testCase.problem),
                                       answerOf(op, variant, testCase.problem, "cuda:0"));
@@ -82,9 +82,9 @@ void expectRightOnTheGpu(const Op& op, const std::string& variant, const TestCas
       << op.spec.name << " " << variant << " " << testCase.name << ": " << judgement.reason;
 }
 
-TEST(Gpu, EveryOpOnASmallCard) {
+TEST(Gpu, EveryOpOnASmallGpu) {
   KS_NEEDS_GPU();
-  const SmallCard card;
+  const SmallGpu gpu;
   DeviceLimits limits{};
   ASSERT_EQ(deviceLimits(&limits).code, KS_OK);
   ASSERT_EQ(limits.multiprocessors, 2);
@@ -96,7 +96,7 @@ TEST(Gpu, EveryOpOnASmallCard) {
 // Reaches every kernel with little work, since racecheck is thousands of times slower than the GPU.
 TEST(Gpu, EveryKernelOnSmallProblems) {
   KS_NEEDS_GPU();
-  const SmallCard card;
+  const SmallGpu gpu;
   for (const auto& op : builtInOps()) {
     if (!op->spec.stages.empty()) continue;
     auto cases = namedCasesOf(*op);

@@ -199,6 +199,29 @@ def test_bad_input_is_named(op, change, message):
         call(op, arguments(op) | change)
 
 
+@pytest.mark.parametrize(
+    "schema",
+    [
+        "fps(Tensor points, SymInt samples, Tensor? lengths=None, int start=0, "
+        'str index_type="int64") -> Tensor',
+        "group_points_backward(Tensor grad_grouped, Tensor indices, SymInt points, "
+        'str summation="atomic") -> Tensor',
+        "ms_deform_attn_backward(Tensor gradient, Tensor value, Tensor shapes, Tensor locations, "
+        'Tensor weights, str summation="atomic", Tensor? starts=None) -> (Tensor, Tensor, Tensor)',
+        "correlation_backward(Tensor gradient, Tensor left, Tensor right) -> (Tensor, Tensor)",
+        "bev_pool(Tensor depth, Tensor features, Tensor cells, SymInt grid_height, "
+        "SymInt grid_width) -> Tensor",
+    ],
+)
+def test_the_schemas_that_the_specs_generate_stay_as_saved_models_have_them(schema):
+    assert str(getattr(ops, schema.split("(")[0]).default._schema) == f"kernelscope::{schema}"
+
+
+def test_a_wrong_rank_is_named_while_tracing():
+    with pytest.raises(ValueError, match=re.escape("fps: points must be [B,N,3], not [70,3]")):
+        ops.fps(torch.empty(70, 3, device="meta"), 5)
+
+
 def test_a_second_derivative_is_refused():
     args = wanting_gradients(arguments("bias_act"))
     (slope,) = torch.autograd.grad(ops.bias_act(**args).sum(), args["x"], create_graph=True)

@@ -37,7 +37,7 @@ const std::vector<Exact>& DenseOp::exactOf(const Problem& problem) const {
     const double largest = largestOf(dtype);
     auto* tolerance = problem.exact[port].tolerances.data<float>();
     for (const double value : problem.exact[port].values.values<double>()) {
-      // Where the answer may be no number of the output's type, a kernel may write anything.
+      // Where the result may not be representable in the output's dtype, any value is accepted.
       const double size = std::abs(value) + *tolerance;
       const bool holds = std::abs(value) <= largest && (*tolerance <= kLargestOfSums || !addsProducts());
       *tolerance = holds ? static_cast<float>(*tolerance + roundingOf(size, dtype))
@@ -70,7 +70,7 @@ Judgement DenseOp::validate(const Problem& problem, const Outputs& /*expected*/,
   }
   if (unchecked > 0)
     worst.reason +=
-        fmt::format("; {} of {} values overflow or come from inputs that are not finite, and may be anything",
+        fmt::format("; {} of {} values overflow or come from inputs that are not finite, and are not checked",
                     unchecked, all);
   return worst;
 }

@@ -8,7 +8,7 @@ namespace ks {
 
 class Maps;
 
-/// An op on dense float tensors, whose every variant is judged against float64.
+/// An op on dense float tensors, whose every variant is validated against float64.
 class DenseOp : public Op {
  public:
   bool validatesReference() const final { return true; }

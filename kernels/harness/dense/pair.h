@@ -6,7 +6,7 @@
 
 namespace ks {
 
-/// Each side divided by the parameter `shrink`; the truth and the calibration follow.
+/// Each side divided by the parameter `shrink`; the ground truth and the calibration follow.
 Arrays shrunkPair(const Arrays& pair, const Params& params);
 
 /// Unless it is given, sets `shrink` to the least at which the pair has at most `maxElements`, where each

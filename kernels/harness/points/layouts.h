@@ -32,7 +32,7 @@ struct SearchCase {
 };
 
 std::vector<SearchCase> edgeSearches();
-/// Those whose names begin with "few_" reach every kernel with little work, on a GPU of two multiprocessors.
+/// Those whose names begin with "few_" reach every kernel with little work, on a GPU with two SMs.
 std::vector<SearchCase> stressSearches();
 SearchCase randomSearch(std::uint64_t seed);
 std::vector<LargeCase> largeSearches(const std::function<Problem(const SearchCase&)>& problemOf);

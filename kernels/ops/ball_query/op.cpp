@@ -33,7 +33,7 @@ class BallQueryOp : public CloudOp {
   }
 
   Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
-    return judgeBalls(problem, expected, actual);
+    return validateBalls(problem, expected, actual);
   }
 
   Array placeholder(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual,

@@ -10,7 +10,7 @@ std::unique_ptr<Op> makeOp();
 /// `padding` is one of the spec's choices.
 Problem makeProblem(const SearchCase& search, const std::string& padding = "first");
 
-Judgement judgeBalls(const Problem& problem, const Outputs& expected, const Outputs& actual);
+Judgement validateBalls(const Problem& problem, const Outputs& expected, const Outputs& actual);
 /// The counts that these indices imply, for a kernel that gives none.
 Array countsIn(const Outputs& expected, const Array& indices);
 

@@ -46,7 +46,8 @@ Problem BevPoolOp::captured(const std::vector<Array>& ports, const Arrays& /*ten
                             const Params& params) const {
   if (!params.contains("grid_height") || !params.contains("grid_width"))
     throw InputError(
-        "the cells do not tell the grid's size: set grid_width and grid_height, or save them with the "
+        "the grid's size cannot be inferred from the cells: set grid_width and grid_height, or save them "
+        "with the "
         "tensors");
   return problemOf(ports, integerParam(params, "grid_height"), integerParam(params, "grid_width"),
                    precisionOf(params));

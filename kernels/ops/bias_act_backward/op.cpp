@@ -40,7 +40,7 @@ Problem inIntegers(const Params& params, const Shape& shape, DType dtype) {
 
 // The tolerance of a long sum grows with its terms' number. Where those are small integers, it is only what
 // the kernel's own terms are off by. Nothing if there is no such channel, or every one is right.
-std::optional<Judgement> judgeExactSums(const Exact& terms, const Outputs& actual, DType dtype) {
+std::optional<Judgement> validateExactSums(const Exact& terms, const Outputs& actual, DType dtype) {
   const auto channels = actual[1].size();
   const auto given = actual[0].values<float>();
   Array sums(DType::Float64, {channels});
@@ -97,7 +97,8 @@ class BiasActBackwardOp : public BackwardOp {
   Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
     Judgement judgement = DenseOp::validate(problem, expected, actual);
     if (!isRight(judgement.verdict)) return judgement;
-    return judgeExactSums(exactOf(problem)[0], widened(actual), problem.outputs[0].dtype).value_or(judgement);
+    return validateExactSums(exactOf(problem)[0], widened(actual), problem.outputs[0].dtype)
+        .value_or(judgement);
   }
 
  protected:

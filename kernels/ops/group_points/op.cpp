@@ -121,8 +121,8 @@ class GroupPointsOp : public CloudOp {
   }
 
   void checkParams(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
-    requireModest(params, {"batch", "samples", "neighbours", "channels"});
+    requireElementLimit(params, {"batch", "points", "channels"});
+    requireElementLimit(params, {"batch", "samples", "neighbours", "channels"});
     if (isCentred(params) && integerParam(params, "channels") < 3) {
       throw InputError("channels must be at least 3, for the coordinates, unless centre is no");
     }

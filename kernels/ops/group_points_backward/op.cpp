@@ -14,8 +14,8 @@ class BackwardOp : public scatter::ScatterOp {
   }
 
   void checkParams(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
-    requireModest(params, {"batch", "samples", "neighbours", "channels"});
+    requireElementLimit(params, {"batch", "points", "channels"});
+    requireElementLimit(params, {"batch", "samples", "neighbours", "channels"});
   }
 
   Problem problemOn(const Batch& clouds, const Params& params) const override {

@@ -9,7 +9,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/harness/points/picture.h"
-#include "kernels/harness/points/row_judge.h"
+#include "kernels/harness/points/row_validator.h"
 #include "kernels/harness/variants.h"
 #include "kernels/ops/knn/launchers.h"
 
@@ -62,7 +62,7 @@ class KnnOp : public CloudOp {
                       wanted[slot],
                       withinRounding(got[slot] * got[slot], wanted[slot]) ? " (that is its root)" : "")};
     };
-    return judgeRows(
+    return validateRows(
         problem, expected[0], actual[0],
         [&](std::int64_t row) { return !std::ranges::equal(rowOf(expected[1], row), rowOf(actual[1], row)); },
         check, "differ only by rounding, or in the order of ties");

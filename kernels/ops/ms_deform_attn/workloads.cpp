@@ -153,7 +153,7 @@ std::vector<TestCase> AttentionOp::stressCases() const {
   }
   add("few_queries", {2, 9, 2, 12, 2, {{20, 30}, {10, 15}}});
   add("a_query_for_each_pixel", {2, 152, 2, 8, 2, {{9, 13}, {5, 7}}});
-  // Enough rows to fill a small card, or a large one, at each width that has a kernel of its own.
+  // Enough rows to fill a small GPU, or a large one, at each width that has a kernel of its own.
   for (const std::int64_t channels : {4, 8, 16, 32, 64}) {
     add(fmt::format("few_on_pixels_{}", channels), {1, 152, 8, channels, 4, {{9, 13}, {5, 7}}});
     add(fmt::format("on_pixels_half_{}", 2 * channels),

@@ -169,9 +169,9 @@ class SetAbstractionOp : public CloudOp {
 
  protected:
   void checkParams(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
-    requireModest(params, {"batch", "samples", "neighbours", "channels"});
-    requireModest(params, {"batch", "samples", "width"});
+    requireElementLimit(params, {"batch", "points", "channels"});
+    requireElementLimit(params, {"batch", "samples", "neighbours", "channels"});
+    requireElementLimit(params, {"batch", "samples", "width"});
   }
 
   Problem problemOn(const Batch& clouds, const Params& params) const override {

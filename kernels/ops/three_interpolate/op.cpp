@@ -52,7 +52,7 @@ class InterpolateOp : public CloudOp {
   }
 
   Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
-    return judgeInterpolation(problem, expected, actual);
+    return validateInterpolation(problem, expected, actual);
   }
 
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
@@ -127,7 +127,7 @@ class InterpolateOp : public CloudOp {
     return {workload, workloadParams(workload)};
   }
   void checkParams(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
+    requireElementLimit(params, {"batch", "points", "channels"});
   }
   Problem problemOn(const Batch& clouds, const Params& params) const override {
     return problemOnClouds(clouds, params);

@@ -15,6 +15,6 @@ Problem problemOnClouds(const Batch& clouds, const Params& params);
 /// The channels of a standard workload.
 Params workloadParams(const std::string& workload);
 
-Judgement judgeInterpolation(const Problem& problem, const Outputs& expected, const Outputs& actual);
+Judgement validateInterpolation(const Problem& problem, const Outputs& expected, const Outputs& actual);
 
 }  // namespace ks::three_interpolate

@@ -20,7 +20,7 @@ class BackwardOp : public scatter::ScatterOp {
   }
 
   void checkParams(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
+    requireElementLimit(params, {"batch", "points", "channels"});
   }
 
   Problem problemOn(const Batch& clouds, const Params& params) const override {

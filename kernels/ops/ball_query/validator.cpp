@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <array>
-#include "kernels/harness/points/row_judge.h"
+#include "kernels/harness/points/row_validator.h"
 #include "kernels/ops/ball_query/op.h"
 
 namespace ks::ball_query {
@@ -76,8 +76,8 @@ std::optional<RowFault> checkPadding(const SearchRow& row, std::int64_t count, b
   return std::nullopt;
 }
 
-Judgement judgePadded(const Problem& problem, const Outputs& expected, const Outputs& actual,
-                      bool padsWithFirst) {
+Judgement validatePadded(const Problem& problem, const Outputs& expected, const Outputs& actual,
+                         bool padsWithFirst) {
   const double radius = realParam(problem.params, "radius");
   const auto wantedCounts = asIndices(expected[1]);
   const auto counts = asIndices(actual[1]);
@@ -92,7 +92,7 @@ Judgement judgePadded(const Problem& problem, const Outputs& expected, const Out
     }
     return fault;
   };
-  return judgeRows(
+  return validateRows(
       problem, expected[0], actual[0], [&](std::int64_t row) { return counts[row] != wantedCounts[row]; },
       check, "differ only in points that are within rounding of the radius");
 }
@@ -116,12 +116,12 @@ Array repadded(const Problem& problem, const Outputs& expected, bool padsWithFir
 
 }  // namespace
 
-Judgement judgeBalls(const Problem& problem, const Outputs& expected, const Outputs& actual) {
+Judgement validateBalls(const Problem& problem, const Outputs& expected, const Outputs& actual) {
   const bool padsWithFirst = toString(problem.params.at("padding")) == "first";
-  Judgement judgement = judgePadded(problem, expected, actual, padsWithFirst);
+  Judgement judgement = validatePadded(problem, expected, actual, padsWithFirst);
   if (isRight(judgement.verdict)) return judgement;
   const Outputs otherwise{repadded(problem, expected, !padsWithFirst), expected[1]};
-  if (isRight(judgePadded(problem, otherwise, actual, !padsWithFirst).verdict)) {
+  if (isRight(validatePadded(problem, otherwise, actual, !padsWithFirst).verdict)) {
     judgement.rule = padsWithFirst ? "PyTorch3D" : "pointnet2_ops";
     judgement.reason += fmt::format("; it follows the rule of {}, which padding={} asks for", judgement.rule,
                                     padsWithFirst ? "minus_one" : "first");

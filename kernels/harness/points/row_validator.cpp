@@ -1,4 +1,4 @@
-#include "kernels/harness/points/row_judge.h"
+#include "kernels/harness/points/row_validator.h"
 
 #include <fmt/format.h>
 
@@ -10,10 +10,10 @@
 
 namespace ks {
 
-Judgement judgeRows(const Problem& problem, const Array& expected, const Array& actual,
-                    const std::function<bool(std::int64_t)>& differsOtherwise,
-                    const std::function<std::optional<RowFault>(const SearchRow&)>& check,
-                    std::string_view otherwise) {
+Judgement validateRows(const Problem& problem, const Array& expected, const Array& actual,
+                       const std::function<bool(std::int64_t)>& differsOtherwise,
+                       const std::function<std::optional<RowFault>(const SearchRow&)>& check,
+                       std::string_view otherwise) {
   const Clouds points = viewClouds(problem.inputs[0], problem.inputs[2]);
   const Clouds queries = viewClouds(problem.inputs[1], problem.inputs[3]);
   const auto wanted = asIndices(expected);

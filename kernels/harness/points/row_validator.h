@@ -1,4 +1,4 @@
-// Judges a search query by query, so that another valid answer is not taken for a wrong one.
+// Validates a search query by query, so that another valid answer is not taken for a wrong one.
 #pragma once
 
 #include <functional>
@@ -26,10 +26,10 @@ struct SearchRow {
 
 /// Checks each row whose indices differ, or for which `differsOtherwise` says so. `otherwise` is the reason
 /// to give if they all pass, and follows "N queries".
-Judgement judgeRows(const Problem& problem, const Array& expected, const Array& actual,
-                    const std::function<bool(std::int64_t)>& differsOtherwise,
-                    const std::function<std::optional<RowFault>(const SearchRow&)>& check,
-                    std::string_view otherwise);
+Judgement validateRows(const Problem& problem, const Array& expected, const Array& actual,
+                       const std::function<bool(std::int64_t)>& differsOtherwise,
+                       const std::function<std::optional<RowFault>(const SearchRow&)>& check,
+                       std::string_view otherwise);
 
 /// Each slot must hold another point, as near as the reference's within rounding.
 std::optional<RowFault> checkNearest(const SearchRow& row);

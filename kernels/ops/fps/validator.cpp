@@ -35,13 +35,12 @@ struct Rule {
 
 constexpr std::array kRules{
     Rule{.library = "pointnet2_ops",
-         .words = "skips points whose squared norm is at most 1e-3",
+         .behaviour = "skips points whose squared norm is at most 1e-3",
          .leastSquaredNorm = 1e-3F},
-    Rule{
-        .library = "torch_cluster", .words = "starts at a point of its own choosing", .startsAnywhere = true},
-    Rule{.library = "torch_cluster", .words = "caps squared distances at 5e4", .cap = 5e4F},
+    Rule{.library = "torch_cluster", .behaviour = "chooses its own first point", .startsAnywhere = true},
+    Rule{.library = "torch_cluster", .behaviour = "caps squared distances at 5e4", .cap = 5e4F},
     Rule{.library = "torch_cluster",
-         .words = "starts at a point of its own choosing, and caps squared distances at 5e4",
+         .behaviour = "chooses its own first point, and caps squared distances at 5e4",
          .startsAnywhere = true,
          .cap = 5e4F}};
 
@@ -103,7 +102,7 @@ void nameRule(const Clouds& clouds, std::span<const std::int64_t> expected,
     judgement.reason += "; every point left is a duplicate, and most libraries then repeat an index too";
   } else if (const auto* rule = std::ranges::find_if(kRules, follows); rule != kRules.end()) {
     judgement.rule = rule->library;
-    judgement.reason += fmt::format("; it follows the rule of {}, which {}", rule->library, rule->words);
+    judgement.reason += fmt::format("; it follows the rule of {}, which {}", rule->library, rule->behaviour);
   }
 }
 
@@ -132,10 +131,12 @@ Judgement FpsOp::validate(const Problem& problem, const Outputs& expected, const
     }
   }
   const auto first = std::ranges::mismatch(allExpected, allActual).in1 - allExpected.begin();
-  return {Verdict::Equivalent,
-          fmt::format("takes another side of a tie at step {}; every pick is the farthest, within rounding",
-                      first % samples),
-          {}};
+  return {
+      Verdict::Equivalent,
+      fmt::format(
+          "breaks a tie differently at step {}; every sample is the farthest point, within rounding error",
+          first % samples),
+      {}};
 }
 
 }  // namespace ks::fps

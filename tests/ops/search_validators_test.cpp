@@ -12,7 +12,7 @@ namespace {
 
 using Indices = std::vector<std::int64_t>;
 
-Judgement judged(const std::string& name, const Problem& problem, const Outputs& actual) {
+Judgement validated(const std::string& name, const Problem& problem, const Outputs& actual) {
   const auto op = builtIn(name);
   return compare(*op, problem, referenceOf(*op, problem), actual);
 }
@@ -26,11 +26,11 @@ testing::AssertionResult isWrong(const Judgement& judgement, const std::string& 
 Judgement ball(const Indices& indices, std::int64_t count, const std::string& padding = "first",
                float radius = 1) {
   const SearchCase search{"", {alongX({3, 0.5F, radius, 2, -0.5F}), alongX({0}), {}, {}}, 4, radius};
-  return judged("ball_query", ball_query::makeProblem(search, padding),
-                {Array::of({1, 1, 4}, indices), Array::of({1, 1}, Indices{count})});
+  return validated("ball_query", ball_query::makeProblem(search, padding),
+                   {Array::of({1, 1, 4}, indices), Array::of({1, 1}, Indices{count})});
 }
 
-TEST(BallJudge, APointOnTheEdgeIsAnErrorOnlyWhereNothingIsRounded) {
+TEST(BallValidator, APointOnTheEdgeIsAnErrorOnlyWhereNothingIsRounded) {
   EXPECT_EQ(ball({1, 4, 1, 1}, 2).verdict, Verdict::Identical);
   EXPECT_TRUE(isWrong(ball({1, 2, 4, 1}, 3), "exactly the radius"));
   const Judgement inclusive = ball({1, 2, 4, 1}, 3, "first", 1.1F);
@@ -38,7 +38,7 @@ TEST(BallJudge, APointOnTheEdgeIsAnErrorOnlyWhereNothingIsRounded) {
   EXPECT_TRUE(mentions(inclusive.reason, "within rounding of the radius"));
 }
 
-TEST(BallJudge, NamesTheFault) {
+TEST(BallValidator, NamesTheFault) {
   EXPECT_TRUE(isWrong(ball({1, 3, 4, 1}, 3), "holds point 3, which is outside the ball, at distance 2"));
   EXPECT_TRUE(isWrong(ball({4, 4, 4, 4}, 1), "passes over point 1"));
   EXPECT_TRUE(isWrong(ball({1, 1, 1, 1}, 1), "passes over point 4"));
@@ -48,7 +48,7 @@ TEST(BallJudge, NamesTheFault) {
   EXPECT_TRUE(isWrong(ball({1, 4, 1, 1}, -5), "the count -5, not 2"));
 }
 
-TEST(BallJudge, NamesTheLibraryWhosePaddingIsFollowed) {
+TEST(BallValidator, NamesTheLibraryWhosePaddingIsFollowed) {
   EXPECT_TRUE(isWrong(ball({1, 4, -1, -1}, 2), "PyTorch3D"));
   EXPECT_TRUE(isWrong(ball({1, 4, 1, 1}, 2, "minus_one"), "pointnet2_ops"));
 }
@@ -56,11 +56,11 @@ TEST(BallJudge, NamesTheLibraryWhosePaddingIsFollowed) {
 SearchCase withATie() { return {"", {alongX({4, -2, 1, 1, 2}), alongX({0}), {}, {}}, 3}; }
 
 Judgement nearest(const Indices& indices, const std::vector<float>& distances) {
-  return judged("knn", knn::makeProblem(withATie()),
-                {Array::of({1, 1, 3}, indices), Array::of({1, 1, 3}, distances)});
+  return validated("knn", knn::makeProblem(withATie()),
+                   {Array::of({1, 1, 3}, indices), Array::of({1, 1, 3}, distances)});
 }
 
-TEST(KnnJudge, ComparesByDistance) {
+TEST(KnnValidator, ComparesByDistance) {
   EXPECT_EQ(nearest({2, 3, 1}, {1, 1, 4}).verdict, Verdict::Identical);
   EXPECT_EQ(nearest({3, 2, 4}, {1, 1, std::nextafter(4.0F, 5.0F)}).verdict, Verdict::Equivalent);
   EXPECT_TRUE(isWrong(nearest({2, 3, 0}, {1, 1, 16}),
@@ -69,11 +69,11 @@ TEST(KnnJudge, ComparesByDistance) {
   EXPECT_TRUE(isWrong(nearest({2, 3, 1}, {1, 1, 2}), "that is its root"));
 }
 
-TEST(InterpolationJudge, FollowsTheKernelsOwnSideOfATie) {
+TEST(InterpolationValidator, FollowsTheKernelsOwnSideOfATie) {
   const Problem problem =
       three_interpolate::makeProblem(withATie(), Array::of<float>({1, 5, 1}, {0, 10, 20, 30, 40}));
   const auto result = [&](float value, const Indices& indices, const std::vector<float>& weights) {
-    return judged(
+    return validated(
         "three_interpolate", problem,
         {Array::of<float>({1, 1, 1}, {value}), Array::of({1, 1, 3}, indices), Array::of({1, 1, 3}, weights)});
   };
@@ -82,12 +82,12 @@ TEST(InterpolationJudge, FollowsTheKernelsOwnSideOfATie) {
   EXPECT_TRUE(isWrong(result(22, {2, 3, 1}, {4 / 9.0F, 4 / 9.0F, 1 / 9.0F}), "weights of query 0"));
 }
 
-TEST(InterpolationJudge, AKernelInDoubleIsRightWhereFloat32Overflows) {
+TEST(InterpolationValidator, AKernelInDoubleIsRightWhereFloat32Overflows) {
   const SearchCase search{"", {alongX({-1e20F, 1e20F}), alongX({0}), {}, {}}, 3};
   const Problem problem = three_interpolate::makeProblem(search, Array::of<float>({1, 2, 1}, {1, 3}));
-  EXPECT_EQ(judged("three_interpolate", problem,
-                   {Array::of<float>({1, 1, 1}, {2}), Array::of({1, 1, 3}, Indices{0, 1, -1}),
-                    Array::of<float>({1, 1, 3}, {0.5F, 0.5F, 0})})
+  EXPECT_EQ(validated("three_interpolate", problem,
+                      {Array::of<float>({1, 1, 1}, {2}), Array::of({1, 1, 3}, Indices{0, 1, -1}),
+                       Array::of<float>({1, 1, 3}, {0.5F, 0.5F, 0})})
                 .verdict,
             Verdict::Equivalent);
 }
