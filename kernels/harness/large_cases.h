@@ -1,12 +1,12 @@
-// Builds an op's large cases, which find 16-bit indices, indices kept in a float, grids that are too tall and
-// 32-bit byte offsets.
+// Builds an op's large cases, which catch kernels that keep an index in 16 bits or in a float, exceed the
+// limit on gridDim.y or gridDim.z, or compute byte offsets in 32 bits.
 #pragma once
 
 #include "kernels/core/op.h"
 
 namespace ks {
 
-/// This many of the places along a long axis lie past the power of two.
+/// A long axis exceeds its power of two by this many elements.
 inline constexpr std::int64_t kPastTheLimit = 67;
 
 class LargeCases {

@@ -1,4 +1,4 @@
-// How far a float32 sum of products may be off, in any order.
+// Bounds on the rounding error of a float32 sum of products, in any order of summation.
 #pragma once
 
 #include <cmath>
@@ -14,9 +14,9 @@ inline double sumError(std::int64_t terms) { return kEpsilon * (4 + static_cast<
 /// Up to here float32 holds every integer.
 inline constexpr double kMaxExactSum = 0x1p24;
 
-/// For sums so long that the worst case would hide real faults. Where terms cancel, their errors are as
-/// independent ones; where they do not, as with equal terms, every rounding may go the same way. A sum of
-/// small integers is never rounded.
+/// An absolute bound for sums so long that the worst case would hide real faults. `sizes` is the sum of the
+/// terms' magnitudes. Where terms cancel, the rounding errors are independent and grow as sqrt(n). Where they
+/// do not, as with equal terms, all may have one sign and grow as n. A sum of small integers is exact.
 inline double longSumError(std::int64_t terms, double sizes, double sum, bool ofIntegers = false) {
   if (ofIntegers && sizes <= kMaxExactSum) return 0;
   const auto count = static_cast<double>(terms);

@@ -20,7 +20,7 @@ namespace {
 
 constexpr double kMaxElements = 1 << 30;
 
-// About half of the balls are then full.
+// A radius at which about half of the queries find `neighbours` points.
 double usefulRadius(const Batch& clouds, std::int64_t samples, std::int64_t neighbours) {
   constexpr std::int64_t kMaxProbes = 4096;
   const Array first =
@@ -36,8 +36,8 @@ double usefulRadius(const Batch& clouds, std::int64_t samples, std::int64_t neig
   return std::isnormal(radius) ? std::stod(fmt::format("{:.2g}", radius)) : 1;
 }
 
-// The user's features, in the place of generated ones. Where the op's belong to `known` points that it
-// picked, each of those is found in the cloud.
+// Replaces generated features with the user's. If the features belong to `known` points that were sampled
+// from the cloud, each of those gets the features of the cloud's point at its position.
 void takeFeatures(const Array& given, const Batch& clouds, std::vector<std::int64_t> sources,
                   const Array& known, Array& port) {
   const auto count = clouds.points.dim(1);

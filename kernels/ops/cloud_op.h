@@ -34,8 +34,8 @@ class CloudOp : public Op {
   /// InputError.
   Params resolveOn(const Array& clouds, Params params) const;
 
-  /// For the default of `samples`: the pairs of points that the reference gets through in a few seconds, on a
-  /// laptop's CPU.
+  /// Limits the default of `samples`: the number of pairwise distances that the reference computes in a few
+  /// seconds on a laptop's CPU.
   std::int64_t defaultPairs = 250'000'000;
 };
 
@@ -49,7 +49,7 @@ Array positionsFor(const Arrays& tensors, std::int64_t batch, std::int64_t count
 /// Those of the parameters that have these names.
 Params only(Params params, std::initializer_list<std::string_view> names);
 
-/// [B,S,3]: the first picks of farthest point sampling. A short cloud's run out in its first point.
+/// [B,S,3]: the first S points of farthest point sampling. A cloud with fewer is padded with its first point.
 Array centresOf(const Batch& clouds, std::int64_t samples);
 /// [B,S,K]: ball_query's indices, padded with the first, for the parameters `radius` and `neighbours`.
 Array ballsOf(const Batch& clouds, const Array& centres, const Params& params);

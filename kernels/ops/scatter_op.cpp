@@ -63,7 +63,7 @@ Problem makeProblem(const Array& indices, const Array& weights, std::int64_t cou
   return problem;
 }
 
-// No port tells how many points there are.
+// No input's shape gives the number of points.
 Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tensors,
                             const Params& params) const {
   const char* name = weighted_ ? "samples" : "points";

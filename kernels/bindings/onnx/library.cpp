@@ -14,7 +14,7 @@
 namespace ks::bind {
 namespace {
 
-// That of ONNX Runtime 1.17, the oldest that has all that is used here.
+// The API version of ONNX Runtime 1.17, the oldest release that has every function used here.
 constexpr std::uint32_t kApiVersion = 17;
 // In the order of Element.
 constexpr std::array kTypes{ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16,

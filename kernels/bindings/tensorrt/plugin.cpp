@@ -188,8 +188,8 @@ class Plugin final : public IPluginV3,
     return sizes;
   }
 
-  // It must do for any smaller call. A profile's bounds for one size may differ from input to input, and the
-  // least of those is the most that a call can have.
+  // The workspace must suffice for every smaller call. An optimisation profile may bound one axis differently
+  // in different inputs, and then the smallest bound applies.
   std::size_t maxWorkspace(const DynamicPluginTensorDesc* inputs, std::size_t count) const {
     std::map<std::string_view, std::int64_t> most;
     const auto eachAxis = [&](auto use) {

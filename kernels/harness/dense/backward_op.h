@@ -14,11 +14,11 @@ class BackwardOp : public DenseOp {
 
   Params resolve(const Arrays& input, Params params) const override;
   Axes axesOf(const Arrays& input, const Params& params) const override;
-  /// The gradient is the forward op's output, as that of half its squared norm is.
+  /// The incoming gradient is the forward op's output, which is the gradient of the loss ||output||^2 / 2.
   Problem problem(const Arrays& input, const Params& params) const override;
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
                    const Params& params) const override;
-  /// These have a gradient of seeded noise.
+  /// In these problems the incoming gradient is seeded noise.
   Problem workload(const std::string& name, const Arrays& sweep) const override;
   std::vector<TestCase> edgeCases() const override;
   std::vector<TestCase> stressCases() const override;
@@ -28,7 +28,7 @@ class BackwardOp : public DenseOp {
  protected:
   /// `gradient` is float32.
   Problem backwardOf(const Problem& forward, const Array& gradient) const;
-  /// Widened.
+  /// The result is widened to float32.
   Array outputOf(const Problem& forward) const;
   /// The forward op's edge case of that name, with this gradient and these known answers.
   TestCase knownCase(const std::string& name, const std::vector<float>& gradient,

@@ -14,17 +14,18 @@ class DenseOp : public Op {
   bool validatesReference() const final { return true; }
   Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& /*problem*/, const Outputs& /*outputs*/) const override { return {}; }
-  /// Every port, once.
+  /// Every input is read once, and every output is written once.
   std::size_t minTrafficBytes(const Problem& problem) const override;
   /// The maps that `draw` makes.
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override;
 
-  /// The answer, whose tolerances include the rounding to each output's type.
+  /// The float64 result. Its tolerances include the rounding to each output's dtype.
   const std::vector<Exact>& exactOf(const Problem& problem) const;
 
  protected:
-  /// `inputs` are the problem's, widened. The tolerances are for the float32 arithmetic alone. One that is
-  /// not finite allows anything, as where zero may be multiplied by an input that is not finite.
+  /// Computes the float64 result from `inputs`, which are the problem's as float32. The tolerances cover only
+  /// the float32 arithmetic. An infinite tolerance accepts any value, as is needed where a kernel may or may
+  /// not multiply an infinite input by zero.
   virtual std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const = 0;
   virtual bool addsProducts() const { return true; }
   virtual void draw(Maps& /*maps*/) const {}
@@ -42,7 +43,7 @@ std::vector<Exact> blankAnswer(const Problem& problem);
 DType precisionOf(const Params& params);
 /// Rounds these float32 inputs to the type, and makes it that of every output.
 Problem inPrecision(Problem problem, DType dtype, std::initializer_list<std::size_t> ports);
-/// Each type in turn as the seed rises, float32 at seed 1.
+/// Cycles through the three float dtypes as the seed rises. Seed 1 gives float32.
 DType precisionFor(std::uint64_t seed);
 /// float16 for a workload whose name ends in fp16, bfloat16 for bf16, and otherwise float32.
 DType precisionOfWorkload(const std::string& name);

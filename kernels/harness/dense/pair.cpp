@@ -26,7 +26,7 @@ Array shrunkImage(const Array& image, std::int64_t shrink) {
   return small;
 }
 
-// The middle pixel's, since a mean across an edge is the disparity of neither side.
+// Takes each block's middle pixel, since a mean across a depth edge is the disparity of neither side.
 Array shrunkTruth(const Array& truth, std::int64_t shrink) {
   Array small(DType::Float32, {truth.dim(0) / shrink, truth.dim(1) / shrink});
   auto* to = small.data<float>();

@@ -9,9 +9,9 @@ namespace ks {
 /// Each side divided by the parameter `shrink`; the ground truth and the calibration follow.
 Arrays shrunkPair(const Arrays& pair, const Params& params);
 
-/// Unless it is given, sets `shrink` to the least at which the pair has at most `maxElements`, where each
-/// pixel has `perPixel` at full size and, if `alongRows`, fewer as it shrinks. Throws InputError for a given
-/// one that leaves no pixel.
+/// If `shrink` is not given, sets it to the smallest factor at which the problem has at most `maxElements`. A
+/// full-size pixel takes `perPixel` elements; with `alongRows` that count shrinks too, as disparities do.
+/// Throws InputError if a given factor leaves no pixel.
 void resolveShrink(const Arrays& pair, Params& params, double perPixel, bool alongRows, double maxElements);
 
 /// "H" and "W" of the images, divided by the parameter `shrink` if there is one, and "N", their pixels.

@@ -1,5 +1,5 @@
 // The activations as their definitions write them, with the library's functions. In double they are the
-// validator's answer, and in float the textbook kernels'.
+// judge's answer, and in float the textbook kernels'.
 #pragma once
 
 #include <cmath>

@@ -13,11 +13,11 @@
 namespace ks::bias_act_backward {
 namespace {
 
-// Every integer up to this is a number of the type.
+// The dtype represents every integer up to this exactly.
 double exactLimitOf(DType dtype) { return 1 / roundingOf(1, dtype); }
 
-// So far out, every activation's slope is 1. Where the rows are so many that a sum would not fit its type,
-// each channel takes only some of them, and another channel takes others.
+// For inputs this large, every activation's derivative is 1. Where the rows are so many that a sum would not
+// fit its type, each channel takes only some of them, and another channel takes others.
 Problem inIntegers(const Params& params, const Shape& shape, DType dtype) {
   constexpr float kFarOut = 32;
   Array x(DType::Float32, shape);
@@ -102,9 +102,9 @@ class BiasActBackwardOp : public BackwardOp {
   }
 
  protected:
-  // No slope changes by more than 0.8 for each unit that z is rounded by. Unfused code sums gradients that
-  // are already rounded to the tensors' type; those errors add up as independent ones do, or else in step
-  // with the sum.
+  // Every activation's second derivative is at most 0.8, which bounds the effect of rounding z. Unfused code
+  // sums gradients that are already rounded to the tensors' type; those errors add up as independent ones do,
+  // or else in step with the sum.
   std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const override {
     auto answer = blankAnswer(problem);
     const auto kind = bias_act::activationOf(problem.params);

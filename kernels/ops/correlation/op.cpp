@@ -146,7 +146,8 @@ std::vector<TestCase> CorrelationOp::stressCases() const {
       {"many_channels", randomProblem({1, 515, 4, 40}, 48, 1, DType::Float32, random), {}},
       {"forty_groups", randomProblem({2, 320, 5, 52}, 48, 40, DType::Float32, random), {}},
       {"half_in_whole_vectors", randomProblem({2, 106, 8, 13}, 20, 2, DType::Float16, random), {}}};
-  // Each of the widths of band that the kernel for tensor cores has, whole and in part, and several in a row.
+  // These disparity counts fill each of the tensor-core kernel's band widths fully, partly, and several times
+  // over.
   for (const std::int64_t disparities : {1, 33, 48, 61, 96, 127, 192, 250, 401}) {
     const DType dtype = cases.size() % 2 == 0 ? DType::Float16 : DType::BFloat16;
     cases.push_back({fmt::format("{}_disparities_{}", info(dtype).name, disparities),

@@ -50,7 +50,7 @@ class GroupPointsOp : public CloudOp {
     return tally.judgement("neighbour", actual[0].dim(1) * actual[0].dim(2), actual[0].dim(3));
   }
 
-  // What no kernel can avoid moving, at most: every input once, and the output.
+  // An upper bound on the minimum traffic: every input is read once, and the output is written once.
   Metrics metrics(const Problem& problem, const Outputs& /*outputs*/) const override {
     return {{"megabytes", static_cast<double>(CloudOp::textbookBytes(problem)) / 1e6}};
   }

@@ -1,4 +1,4 @@
-// A sample in float64, for the answers that both passes are validated against.
+// A sample in float64, for the answers that both passes are judged by.
 #pragma once
 
 #include <array>

@@ -14,7 +14,7 @@
 namespace ks::set_abstraction {
 namespace {
 
-// Of the largest feature: three matrix products, summed in any order.
+// Relative to the largest output. It covers three matrix products that are summed in any order.
 constexpr double kTolerance = 256 * FLT_EPSILON;
 
 struct Sizes {
