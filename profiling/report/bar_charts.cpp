@@ -9,7 +9,7 @@
 namespace ks {
 namespace {
 
-using Axis = ChartModel::Axis;
+using ChartAxis = ChartModel::Axis;
 using Box = ChartModel::Box;
 using Label = ChartModel::Label;
 using Line = ChartModel::Line;
@@ -48,7 +48,7 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
   const double labelFraction = isNarrow ? 0.7 : 0.22;
   const double end =
       times.high * (logarithmic ? std::pow(times.high / start, labelFraction) : 1 + labelFraction);
-  ChartModel chart{title, Axis::ofTime({start, end}, logarithmic)};
+  ChartModel chart{title, ChartAxis::ofTime({start, end}, logarithmic)};
   chart.qualifier =
       (logarithmic ? phrase(", on a log scale") : "") + (hasBaseline ? phrase("; dashed: the baseline") : "");
   if (isNarrow) chart.x.maxTicks = 4;
@@ -146,7 +146,7 @@ ChartModel changesChart(std::span<const NamedChange> changes, double threshold) 
     reach = std::clamp(std::max(ratio.high, 1 / ratio.low), reach, 1e6);
   // The space on the right is for the outcomes.
   ChartModel chart{"New time over old, with its interval; the band is the threshold",
-                   {.scale = Axis::Scale::Log,
+                   {.scale = ChartAxis::Scale::Log,
                     .range = Extent{1 / reach, std::pow(reach, 1.3)},
                     .format = [](double ratio) { return fmt::format("{:g}×", ratio); }}};
   const double bottom = static_cast<double>(changes.size()) - 0.4;

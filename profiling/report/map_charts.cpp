@@ -8,7 +8,7 @@
 namespace ks {
 namespace {
 
-using Axis = ChartModel::Axis;
+using ChartAxis = ChartModel::Axis;
 using Line = ChartModel::Line;
 using Points = ChartModel::Points;
 
@@ -28,14 +28,16 @@ void addDashed(ChartModel& chart, Points points, const std::string& legend) {
       Line{.points = std::move(points), .width = 1.2, .style = Line::Style::Dashed, .legend = legend});
 }
 
-Axis indexAxis(std::string title, std::int64_t count) {
+ChartAxis indexAxis(std::string title, std::int64_t count) {
   return {.title = std::move(title),
           .range = Extent{0, static_cast<double>(std::max<std::int64_t>(count - 1, 1))}};
 }
 
-Axis asinhAxis(std::string title, double reach) {
-  Axis axis{
-      .title = std::move(title), .scale = Axis::Scale::Asinh, .range = Extent{-reach, reach}, .ticks = {0}};
+ChartAxis asinhAxis(std::string title, double reach) {
+  ChartAxis axis{.title = std::move(title),
+                 .scale = ChartAxis::Scale::Asinh,
+                 .range = Extent{-reach, reach},
+                 .ticks = {0}};
   const int decades = static_cast<int>(std::log10(reach)) + 1;
   const int step = (decades + 1) / 2;
   for (int decade = (decades - 1) % step; decade < decades; decade += step)
@@ -90,7 +92,7 @@ ChartModel errorsByInputChart(const MapSet& set, const std::string& variant) {
   };
   ChartModel chart{phrase("Largest error, by input"),
                    asinhAxis(phrase("x + bias"), reach),
-                   {.scale = Axis::Scale::Log, .range = Extent{high * kRange, high}, .maxTicks = 4}};
+                   {.scale = ChartAxis::Scale::Log, .range = Extent{high * kRange, high}, .maxTicks = 4}};
   addBoth(chart, variant, [&](bool ofKernel) { return lineOf(ofKernel, &Bin::maxError); });
   addDashed(chart, lineOf(true, &Bin::maxTolerance), phrase("tolerance"));
   return chart;

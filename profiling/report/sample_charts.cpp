@@ -10,7 +10,7 @@
 namespace ks {
 namespace {
 
-using Axis = ChartModel::Axis;
+using ChartAxis = ChartModel::Axis;
 using Box = ChartModel::Box;
 using Label = ChartModel::Label;
 using Line = ChartModel::Line;
@@ -31,8 +31,8 @@ Extent extentOf(const std::vector<const Series*>& all) {
 }
 
 // An axis from zero, whose ticks are whole numbers even where there are few.
-Axis countAxis(double end, std::string title = {}) {
-  Axis axis{.title = std::move(title), .range = Extent{0, end}};
+ChartAxis countAxis(double end, std::string title = {}) {
+  ChartAxis axis{.title = std::move(title), .range = Extent{0, end}};
   for (int count = 0; count <= end && end < 6; ++count) axis.ticks.push_back(count);
   return axis;
 }
@@ -61,7 +61,8 @@ ChartModel distributionChart(const CaseInRun& subject) {
                                          ? std::log(time / times.low) / std::log(times.high / times.low)
                                          : (time - times.low) / std::max(times.high - times.low, 1e-12)));
   };
-  ChartModel chart{phrase("Distribution of {}'s samples", row.variant), Axis::ofTime(times, logarithmic)};
+  ChartModel chart{phrase("Distribution of {}'s samples", row.variant),
+                   ChartAxis::ofTime(times, logarithmic)};
   chart.x.maxTicks = 4;
   int tallest = 1;
   for (const Series* series : all) {
@@ -88,7 +89,7 @@ ChartModel distributionChart(const CaseInRun& subject) {
 ChartModel sequenceChart(const Case& row) {
   const Extent times = extentOf(shownSeries(row));
   ChartModel chart{.title = phrase("Samples in the order taken"),
-                   .y = Axis::ofTime(times.padded(0.15), times.isWide())};
+                   .y = ChartAxis::ofTime(times.padded(0.15), times.isWide())};
   double longest = 0;
   for (const Series* series : shownSeries(row)) {
     Line line{.points = {},
@@ -144,10 +145,10 @@ ChartModel sweepChart(const std::string& title, const Sweep& sweep, const Sweep&
   mark(crossover.value, shown.high, phrase("the GPU wins →"), Label::Vertical::Below);
   mark(crossover.withTransfers, shown.low, phrase("with transfers →"), Label::Vertical::Above);
   if (sizes.low > 0) {
-    chart.x.scale = Axis::Scale::Log;
+    chart.x.scale = ChartAxis::Scale::Log;
     chart.x.range = Extent{sizes.low / 1.2, sizes.high * 1.2};
   }
-  chart.y = Axis::ofTime(shown, true);
+  chart.y = ChartAxis::ofTime(shown, true);
   return chart;
 }
 

@@ -11,7 +11,7 @@
 namespace ks {
 namespace {
 
-using Axis = ChartModel::Axis;
+using ChartAxis = ChartModel::Axis;
 using Line = ChartModel::Line;
 
 constexpr int kWidth = 720;
@@ -27,13 +27,13 @@ constexpr Rgb kGrid{225, 228, 232};
 
 // From an axis's values to pixels.
 struct Mapping {
-  Axis::Scale scale;
+  ChartAxis::Scale scale;
   Extent range;
   double from, to;
 
   double transformed(double value) const {
-    if (scale == Axis::Scale::Log) return std::log(std::max(value, range.low));
-    return scale == Axis::Scale::Asinh ? std::asinh(value) : value;
+    if (scale == ChartAxis::Scale::Log) return std::log(std::max(value, range.low));
+    return scale == ChartAxis::Scale::Asinh ? std::asinh(value) : value;
   }
   double operator()(double value) const {
     const double low = transformed(range.low);
@@ -41,7 +41,7 @@ struct Mapping {
   }
 };
 
-Extent rangeOf(const ChartModel& chart, const Axis& axis, double ChartModel::Point::* coordinate) {
+Extent rangeOf(const ChartModel& chart, const ChartAxis& axis, double ChartModel::Point::* coordinate) {
   if (!axis.rows.empty()) return {static_cast<double>(axis.rows.size()) - 0.4, -0.6};
   if (axis.range) return *axis.range;
   Extent range{.high = -HUGE_VAL};
@@ -53,17 +53,17 @@ Extent rangeOf(const ChartModel& chart, const Axis& axis, double ChartModel::Poi
   return range;
 }
 
-std::vector<double> ticksOf(const Axis& axis, Extent range) {
+std::vector<double> ticksOf(const ChartAxis& axis, Extent range) {
   constexpr int kMaxTicks = 7;
   const auto [low, high] = range;
   std::vector<double> values = axis.ticks;
   for (std::size_t row = 0; row < axis.rows.size(); ++row) values.push_back(static_cast<double>(row));
   if (!values.empty()) return values;
-  if (axis.scale == Axis::Scale::Log && high > 30 * low) {
+  if (axis.scale == ChartAxis::Scale::Log && high > 30 * low) {
     const double decades = std::ceil(std::log10(high / low) / kMaxTicks);
     for (int i = 0; i <= kMaxTicks; ++i)
       values.push_back(std::pow(10, std::ceil(std::log10(low) - 1e-9) + (i * decades)));
-  } else if (axis.scale == Axis::Scale::Log && high > 5 * low) {
+  } else if (axis.scale == ChartAxis::Scale::Log && high > 5 * low) {
     for (const double times : {1, 2, 5, 10, 20, 50, 100, 200})
       values.push_back(times * std::pow(10, std::floor(std::log10(low))));
   } else {

@@ -23,7 +23,7 @@ struct BadStep {
 // How a library departs from the op's definition.
 struct Rule {
   const char* library = "";
-  const char* words = "";
+  const char* behaviour = "";
   float leastSquaredNorm = -1;  // nearer to the origin, a point is never picked
   bool startsAnywhere = false;
   float cap = std::numeric_limits<float>::infinity();
