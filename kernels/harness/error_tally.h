@@ -7,20 +7,21 @@
 
 namespace ks {
 
-/// The mismatches that a judgement names at most.
+/// The largest number of mismatches that a judgement lists.
 inline constexpr std::size_t kWorstKept = 32;
 
-/// An error over its tolerance: above 1, it is wrong. A tolerance that is not finite allows anything.
+/// The absolute error divided by the tolerance, so that above 1 is wrong. A tolerance that is not finite
+/// accepts any value.
 double shareOfTolerance(double expected, double actual, double tolerance);
 
-/// Judges a float32 output element by element, each against its own tolerance.
+/// Validates a float32 output element by element, each against its own tolerance.
 class ErrorTally {
  public:
   /// The arrays must outlive the tally. `expected` may be float64.
   ErrorTally(std::string port, const Array& expected, const Array& actual);
 
   void add(std::int64_t index, double tolerance);
-  /// Each of the batch has `rows` of what `rowName` says, and each of those `width` elements.
+  /// For an output of the shape [batch,rows,width]. `rowName` says what a row is, such as "query".
   Judgement judgement(std::string_view rowName, std::int64_t rows, std::int64_t width) const;
   /// `place` says where an element is.
   Judgement judgement(const std::function<std::string(std::int64_t)>& place) const;
@@ -39,6 +40,13 @@ class ErrorTally {
     }
   };
 
+  /// The largest error of one kind, with the tolerance of the element that has it.
+  struct MaxError {
+    double error = 0;
+    double tolerance = 0;
+  };
+
+  std::string describeMaxErrors() const;
   double expectedAt(std::int64_t index) const { return exact_.empty() ? expected_[index] : exact_[index]; }
 
   std::string port_;
@@ -46,6 +54,8 @@ class ErrorTally {
   std::span<const double> exact_;
   std::span<const float> actual_;
   std::vector<Excess> worst_;  ///< a heap, with the mildest on top
+  MaxError absolute_;
+  MaxError relative_;  ///< over the elements whose expected value is not zero
   std::int64_t beyond_ = 0;
   std::int64_t unchecked_ = 0;
 };

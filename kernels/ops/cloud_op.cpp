@@ -20,7 +20,7 @@ namespace {
 
 constexpr double kMaxElements = 1 << 30;
 
-// About half of the balls are then full.
+// A radius at which about half of the queries find `neighbours` points.
 double usefulRadius(const Batch& clouds, std::int64_t samples, std::int64_t neighbours) {
   constexpr std::int64_t kMaxProbes = 4096;
   const Array first =
@@ -36,8 +36,8 @@ double usefulRadius(const Batch& clouds, std::int64_t samples, std::int64_t neig
   return std::isnormal(radius) ? std::stod(fmt::format("{:.2g}", radius)) : 1;
 }
 
-// The user's features, in the place of generated ones. Where the op's belong to `known` points that it
-// picked, each of those is found in the cloud.
+// Replaces generated features with the user's. If the features belong to `known` points that were sampled
+// from the cloud, each of those gets the features of the cloud's point at its position.
 void takeFeatures(const Array& given, const Batch& clouds, std::vector<std::int64_t> sources,
                   const Array& known, Array& port) {
   const auto count = clouds.points.dim(1);
@@ -55,7 +55,7 @@ void takeFeatures(const Array& given, const Batch& clouds, std::vector<std::int6
 
 }  // namespace
 
-void requireModest(const Params& params, std::initializer_list<const char*> factors) {
+void requireElementLimit(const Params& params, std::initializer_list<const char*> factors) {
   double product = 1;
   for (const char* name : factors) product *= static_cast<double>(integerParam(params, name));
   if (product > kMaxElements) {
@@ -85,32 +85,18 @@ Params CloudOp::resolveOn(const Array& clouds, Params params) const {
   return resolve({{"points", asClouds(firstCloud(clouds), 1).reshaped({clouds.dim(1), 3})}}, params);
 }
 
-Axes CloudOp::axesOf(const Arrays& /*input*/, const Params& params) const {
-  Axes axes;
-  for (const auto& [axis, name] : {std::pair("B", "batch"),
-                                   {"N", "points"},
-                                   {"S", "samples"},
-                                   {"M", "samples"},
-                                   {"K", "neighbours"},
-                                   {"C", "channels"},
-                                   {"W", "width"},
-                                   {"2W", "width"}}) {
-    if (params.contains(name)) axes[axis] = static_cast<double>(integerParam(params, name));
-  }
-  axes["2W"] *= 2;
-  return axes;
-}
+Axes CloudOp::axesOf(const Arrays& /*input*/, const Params& params) const { return spec.axesSetBy(params); }
 
 Params CloudOp::resolve(const Arrays& input, Params params) const {
   params.try_emplace("points", std::ranges::max(sizesOf(input)));
   params.try_emplace("batch", std::ssize(sizesOf(input)));
   requireMemoryFor(*this, axesOf(input, params));
-  requireModest(params, {"batch", "points"});
+  requireElementLimit(params, {"batch", "points"});
   const auto count = integerParam(params, "points");
   const auto affordable =
       std::clamp<std::size_t>(defaultPairs / count / integerParam(params, "batch"), 256, 4096);
-  const auto most = static_cast<std::int64_t>(std::bit_floor(affordable));
-  params.try_emplace("samples", std::min(divideUp<std::int64_t>(count, 4), most));
+  const auto maxSamples = static_cast<std::int64_t>(std::bit_floor(affordable));
+  params.try_emplace("samples", std::min(divideUp<std::int64_t>(count, 4), maxSamples));
   if (const auto samples = integerParam(params, "samples"); samples > count) {
     throw InputError(fmt::format("samples is {}, but the cloud has only {} points", samples, count));
   }
@@ -119,8 +105,8 @@ Params CloudOp::resolve(const Arrays& input, Params params) const {
                        std::min<std::int64_t>(spec.findParam("radius") != nullptr ? 32 : 16, count));
   }
   requireMemoryFor(*this, axesOf(input, params));
-  if (params.contains("neighbours")) requireModest(params, {"batch", "samples", "neighbours"});
-  validate(params);
+  if (params.contains("neighbours")) requireElementLimit(params, {"batch", "samples", "neighbours"});
+  checkParams(params);
   if (spec.findParam("radius") != nullptr && !params.contains("radius")) {
     params["radius"] = usefulRadius(select(input, 1, count).clouds, integerParam(params, "samples"),
                                     integerParam(params, "neighbours"));

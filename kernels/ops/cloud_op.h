@@ -1,4 +1,4 @@
-// What the ops on clouds share: the way from a user's cloud, or a standard workload's name, to their inputs.
+// What the ops on point clouds share: making their inputs from a user's cloud or a standard workload.
 #pragma once
 
 #include "kernels/core/random.h"
@@ -28,19 +28,19 @@ class CloudOp : public Op {
   virtual Problem problemOn(const Batch& clouds, const Params& params) const = 0;
   virtual Variation variation(const std::string& workload) const { return {workload, {}}; }
   /// Throws InputError if the resolved parameters do not suit the op.
-  virtual void validate(const Params& /*params*/) const {}
+  virtual void checkParams(const Params& /*params*/) const {}
 
   /// For captured tensors: `params` with the sizes of `clouds` and the defaults that follow them. Throws
   /// InputError.
   Params resolveOn(const Array& clouds, Params params) const;
 
-  /// For the default of `samples`: the pairs of points that the reference gets through in a few seconds, on a
-  /// laptop's CPU.
+  /// Limits the default of `samples`: the number of pairwise distances that the reference computes in a few
+  /// seconds on a laptop's CPU.
   std::int64_t defaultPairs = 250'000'000;
 };
 
-/// Throws InputError if an array of so many elements would be unreasonably large.
-void requireModest(const Params& params, std::initializer_list<const char*> factors);
+/// Throws InputError if the product of these parameters is more than 2^30 elements.
+void requireElementLimit(const Params& params, std::initializer_list<const char*> factors);
 
 /// For a picture of captured tensors that hold no positions themselves: `points` or `known`, if one is
 /// [batch,count,3].
@@ -49,7 +49,7 @@ Array positionsFor(const Arrays& tensors, std::int64_t batch, std::int64_t count
 /// Those of the parameters that have these names.
 Params only(Params params, std::initializer_list<std::string_view> names);
 
-/// [B,S,3]: the first picks of farthest point sampling. A short cloud's run out in its first point.
+/// [B,S,3]: the first S points of farthest point sampling. A cloud with fewer is padded with its first point.
 Array centresOf(const Batch& clouds, std::int64_t samples);
 /// [B,S,K]: ball_query's indices, padded with the first, for the parameters `radius` and `neighbours`.
 Array ballsOf(const Batch& clouds, const Array& centres, const Params& params);

@@ -63,7 +63,7 @@ Problem makeProblem(const Array& indices, const Array& weights, std::int64_t cou
   return problem;
 }
 
-// No port tells how many points there are.
+// No input's shape gives the number of points.
 Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tensors,
                             const Params& params) const {
   const char* name = weighted_ ? "samples" : "points";
@@ -86,7 +86,8 @@ Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tenso
 
 // Against float64, since the reference's own order of summation is no better than any other. The roundings of
 // a sum of n terms grow as the root of n.
-Judgement ScatterOp::judge(const Problem& problem, const Outputs& /*expected*/, const Outputs& actual) const {
+Judgement ScatterOp::validate(const Problem& problem, const Outputs& /*expected*/,
+                              const Outputs& actual) const {
   const auto channels = actual[0].dim(2);
   const auto gradient = problem.inputs[0].values<float>();
   const auto weights = weighted_ ? problem.inputs[2].values<float>() : std::span<const float>();
@@ -100,11 +101,11 @@ Judgement ScatterOp::judge(const Problem& problem, const Outputs& /*expected*/, 
       magnitudes[point * channels + c] += std::abs(weight * row[c]);
     }
   });
-  const Array truth = Array::of(actual[0].shape(), std::vector<float>(sums.begin(), sums.end()));
+  const Array exact = Array::of(actual[0].shape(), std::vector<float>(sums.begin(), sums.end()));
   const auto counts = termCounts(problem);
   const bool ofIntegers =
       holdsIntegers(problem.inputs[0]) && (!weighted_ || holdsIntegers(problem.inputs[2]));
-  ErrorTally tally("grad_features", truth, actual[0]);
+  ErrorTally tally("grad_features", exact, actual[0]);
   for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
     tally.add(i, longSumError(counts[i / channels], magnitudes[i], sums[i], ofIntegers));
   }

@@ -8,6 +8,7 @@
 #include "kernels/core/precision.h"
 #include "kernels/core/views.h"
 #include "kernels/harness/dense/dense_op.h"
+#include "kernels/harness/error_tally.h"
 #include "tests/ops/autograd.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
@@ -56,7 +57,7 @@ struct Views {
 std::vector<std::string> denseOps(const std::string& ending) {
   std::vector<std::string> names;
   for (const auto& op : builtInOps()) {
-    if (op->judgesAlone() && op->spec.name.ends_with(ending)) names.push_back(op->spec.name);
+    if (op->validatesReference() && op->spec.name.ends_with(ending)) names.push_back(op->spec.name);
   }
   return names;
 }
@@ -98,14 +99,14 @@ void expectRightOnOddInputs(const Op& op, const std::vector<std::string>& varian
         values.data<float>()[random.integer(0, values.size() - 1)] = odd;
       problem.inputs[port] = narrowed(values, problem.inputs[port].dtype());
       for (const auto& variant : variants) {
-        const Judgement judgement = op.judge(problem, {}, answerOf(op, variant, problem, device));
+        const Judgement judgement = op.validate(problem, {}, answerOf(op, variant, problem, device));
         EXPECT_TRUE(isRight(judgement.verdict))
             << variant << ", seed " << seed << ", port " << port << ": " << judgement.reason;
       }
       Outputs zeros;
       for (const auto& [dtype, shape] : problem.outputs) zeros.emplace_back(dtype, shape);
       if (values.size() > 100) {
-        EXPECT_EQ(op.judge(problem, {}, zeros).verdict, Verdict::Wrong)
+        EXPECT_EQ(op.validate(problem, {}, zeros).verdict, Verdict::Wrong)
             << "seed " << seed << ", port " << port;
       }
     }
@@ -158,7 +159,7 @@ TEST_P(Dense, NoWorkspaceIsLargerThanThePorts) {
       const KsStatus status =
           kernel.workspace_size == nullptr ? KsStatus{} : kernel.workspace_size(&call, &bytes);
       if (status.code != KS_OK && kernel.device_type == KS_DEVICE_CUDA && !hasGpu)
-        continue;  // its size follows the card
+        continue;  // its size depends on the GPU
       require(status);
       EXPECT_LE(bytes, dynamic_cast<const DenseOp&>(*op).DenseOp::minTrafficBytes(problem)) << variant;
     }
@@ -181,7 +182,7 @@ INSTANTIATE_TEST_SUITE_P(, Dense, testing::ValuesIn(denseOps("")), kNameOf);
 
 class Backward : public Dense {};
 
-// Every variant is judged by that answer, so this holds them all to autograd.
+// Every variant is validated against that answer, so this compares them all with autograd.
 TEST_P(Backward, TheFloat64AnswerIsAutograds) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     const Problem problem = op->randomCase(seed);
@@ -218,7 +219,7 @@ void expectFiniteAtTheExtremes(const std::vector<std::string>& variants, const s
     for (const auto& activation : op->spec.findParam("activation")->choices) {
       const Problem problem = op->captured(ports, {}, op->spec.withDefaults({{"activation", activation}}));
       for (const auto& variant : variants) {
-        const Judgement judgement = op->judge(problem, {}, answerOf(*op, variant, problem, device));
+        const Judgement judgement = op->validate(problem, {}, answerOf(*op, variant, problem, device));
         EXPECT_TRUE(isRight(judgement.verdict))
             << name << " " << activation << " " << variant << ": " << judgement.reason;
       }
@@ -240,7 +241,7 @@ TEST(Overflow, IsCountedAndAccusesNoOne) {
     const Problem problem =
         op->captured({features, features}, {},
                      op->spec.withDefaults({{"precision", precision}, {"disparities", std::int64_t{2}}}));
-    const Judgement judgement = op->judge(problem, {}, answerOf(*op, "cpu", problem));
+    const Judgement judgement = op->validate(problem, {}, answerOf(*op, "cpu", problem));
     EXPECT_TRUE(isRight(judgement.verdict)) << judgement.reason;
     EXPECT_TRUE(mentions(judgement.reason, "5 of 6 values overflow"));
   }
@@ -256,7 +257,7 @@ TEST(AttentionBackward, EitherSideOfAPixelsCentreIsRightAndNothingElse) {
   Outputs outputs = referenceOf(*op, problem);
   for (const auto& [slope, right] : {std::pair(4.0F, true), {8.0F, true}, {3.9F, false}, {16.0F, false}}) {
     outputs[1].data<float>()[0] = slope;
-    EXPECT_EQ(isRight(op->judge(problem, {}, outputs).verdict), right) << slope;
+    EXPECT_EQ(isRight(op->validate(problem, {}, outputs).verdict), right) << slope;
   }
 }
 
@@ -266,11 +267,32 @@ TEST(AttentionBackward, OrderedSumsAreRightAndRepeatOnTheGpu) {
   for (auto& [name, problem, known] : namedCasesOf(*op)) {
     problem.params["summation"] = "ordered";
     const Outputs first = answerOf(*op, "cuda", problem, "cuda:0");
-    const Judgement judgement = op->judge(problem, {}, first);
+    const Judgement judgement = op->validate(problem, {}, first);
     EXPECT_TRUE(isRight(judgement.verdict)) << name << ": " << judgement.reason;
     for (int again = 0; again < 3; ++again)
       EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == first) << name;
   }
+}
+
+TEST(ErrorTally, GivesTheMaxAbsoluteAndRelativeErrorsBesideTheirTolerances) {
+  const Array expected = Array::of<double>({3}, {100, 0.5, 0});
+  const Array actual = Array::of<float>({3}, {100.5F, 0.625F, 0.25F});
+  const auto reasonWith = [&](double tolerance) {
+    ErrorTally tally("y", expected, actual);
+    tally.add(0, 2);
+    tally.add(1, tolerance);
+    tally.add(2, 1);
+    return tally.judgement("row", 1, 3).reason;
+  };
+  EXPECT_EQ(
+      reasonWith(0.25),
+      "in 'y' against float64, the max absolute error is 0.5 (tolerance 2) and the max relative error is "
+      "0.25 (tolerance 0.5)");
+  EXPECT_EQ(
+      reasonWith(0.05),
+      "1 of 3 values are beyond tolerance; the worst, row 0 channel 1, is 0.625, not 0.5; in 'y' against "
+      "float64, the max absolute error is 0.5 (tolerance 2) and the max relative error is 0.25 (tolerance "
+      "0.1)");
 }
 
 }  // namespace

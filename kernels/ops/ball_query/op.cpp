@@ -32,8 +32,8 @@ class BallQueryOp : public CloudOp {
     return problem;
   }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
-    return judgeBalls(problem, expected, actual);
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+    return validateBalls(problem, expected, actual);
   }
 
   Array placeholder(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual,

@@ -46,14 +46,15 @@ Problem BevPoolOp::captured(const std::vector<Array>& ports, const Arrays& /*ten
                             const Params& params) const {
   if (!params.contains("grid_height") || !params.contains("grid_width"))
     throw InputError(
-        "the cells do not tell the grid's size: set grid_width and grid_height, or save them with the "
+        "the grid's size cannot be inferred from the cells: set grid_width and grid_height, or save them "
+        "with the "
         "tensors");
   return problemOf(ports, integerParam(params, "grid_height"), integerParam(params, "grid_width"),
                    precisionOf(params));
 }
 
-Judgement BevPoolOp::judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
-  Judgement judgement = DenseOp::judge(problem, expected, actual);
+Judgement BevPoolOp::validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
+  Judgement judgement = DenseOp::validate(problem, expected, actual);
   if (isRight(judgement.verdict) || !problem.inputs[kPlaces]) return judgement;
   const auto width = static_cast<float>(problem.outputs[0].shape[2]);
   const auto height = static_cast<float>(problem.outputs[0].shape[1]);
@@ -67,7 +68,7 @@ Judgement BevPoolOp::judge(const Problem& problem, const Outputs& expected, cons
     cells.data<std::int32_t>()[i] =
         inside ? static_cast<int>(y) * static_cast<int>(width) + static_cast<int>(x) : -1;
   }
-  if (isRight(DenseOp::judge(truncated, expected, actual).verdict)) {
+  if (isRight(DenseOp::validate(truncated, expected, actual).verdict)) {
     judgement.rule = "BEVFusion";
     judgement.reason +=
         "; it follows the rule of BEVFusion, which truncates a point's place toward zero instead of flooring "

@@ -13,11 +13,11 @@
 namespace ks::bias_act_backward {
 namespace {
 
-// Every integer up to this is a number of the type.
+// The dtype represents every integer up to this exactly.
 double exactLimitOf(DType dtype) { return 1 / roundingOf(1, dtype); }
 
-// So far out, every activation's slope is 1. Where the rows are so many that a sum would not fit its type,
-// each channel takes only some of them, and another channel takes others.
+// For inputs this large, every activation's derivative is 1. Where the rows are so many that a sum would not
+// fit its type, each channel takes only some of them, and another channel takes others.
 Problem inIntegers(const Params& params, const Shape& shape, DType dtype) {
   constexpr float kFarOut = 32;
   Array x(DType::Float32, shape);
@@ -40,7 +40,7 @@ Problem inIntegers(const Params& params, const Shape& shape, DType dtype) {
 
 // The tolerance of a long sum grows with its terms' number. Where those are small integers, it is only what
 // the kernel's own terms are off by. Nothing if there is no such channel, or every one is right.
-std::optional<Judgement> judgeExactSums(const Exact& terms, const Outputs& actual, DType dtype) {
+std::optional<Judgement> validateExactSums(const Exact& terms, const Outputs& actual, DType dtype) {
   const auto channels = actual[1].size();
   const auto given = actual[0].values<float>();
   Array sums(DType::Float64, {channels});
@@ -94,16 +94,17 @@ class BiasActBackwardOp : public BackwardOp {
     return inIntegers(problem.params, problem.outputs[0].shape, problem.outputs[0].dtype);
   }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
-    Judgement judgement = DenseOp::judge(problem, expected, actual);
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+    Judgement judgement = DenseOp::validate(problem, expected, actual);
     if (!isRight(judgement.verdict)) return judgement;
-    return judgeExactSums(exactOf(problem)[0], widened(actual), problem.outputs[0].dtype).value_or(judgement);
+    return validateExactSums(exactOf(problem)[0], widened(actual), problem.outputs[0].dtype)
+        .value_or(judgement);
   }
 
  protected:
-  // No slope changes by more than 0.8 for each unit that z is rounded by. Unfused code sums gradients that
-  // are already rounded to the tensors' type; those errors add up as independent ones do, or else in step
-  // with the sum.
+  // Every activation's second derivative is at most 0.8, which bounds the effect of rounding z. Unfused code
+  // sums gradients that are already rounded to the tensors' type; those errors add up as independent ones do,
+  // or else in step with the sum.
   std::vector<Exact> solve(const Problem& problem, const std::vector<Array>& inputs) const override {
     auto answer = blankAnswer(problem);
     const auto kind = bias_act::activationOf(problem.params);

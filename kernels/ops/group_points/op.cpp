@@ -43,13 +43,14 @@ class GroupPointsOp : public CloudOp {
   }
 
   // A copy and one subtraction leave no room for rounding.
-  Judgement judge(const Problem& /*problem*/, const Outputs& expected, const Outputs& actual) const override {
+  Judgement validate(const Problem& /*problem*/, const Outputs& expected,
+                     const Outputs& actual) const override {
     ErrorTally tally("grouped", expected[0], actual[0]);
     for (std::int64_t i = 0, size = actual[0].size(); i < size; ++i) tally.add(i, 0);
     return tally.judgement("neighbour", actual[0].dim(1) * actual[0].dim(2), actual[0].dim(3));
   }
 
-  // What no kernel can avoid moving, at most: every input once, and the output.
+  // An upper bound on the minimum traffic: every input is read once, and the output is written once.
   Metrics metrics(const Problem& problem, const Outputs& /*outputs*/) const override {
     return {{"megabytes", static_cast<double>(CloudOp::textbookBytes(problem)) / 1e6}};
   }
@@ -119,9 +120,9 @@ class GroupPointsOp : public CloudOp {
     return {"batch", {{"channels", workload == "coordinates" ? 3 : 67}}};
   }
 
-  void validate(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
-    requireModest(params, {"batch", "samples", "neighbours", "channels"});
+  void checkParams(const Params& params) const override {
+    requireElementLimit(params, {"batch", "points", "channels"});
+    requireElementLimit(params, {"batch", "samples", "neighbours", "channels"});
     if (isCentred(params) && integerParam(params, "channels") < 3) {
       throw InputError("channels must be at least 3, for the coordinates, unless centre is no");
     }

@@ -13,9 +13,9 @@ class BackwardOp : public scatter::ScatterOp {
     return {"batch", {{"channels", 64}}};
   }
 
-  void validate(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
-    requireModest(params, {"batch", "samples", "neighbours", "channels"});
+  void checkParams(const Params& params) const override {
+    requireElementLimit(params, {"batch", "points", "channels"});
+    requireElementLimit(params, {"batch", "samples", "neighbours", "channels"});
   }
 
   Problem problemOn(const Batch& clouds, const Params& params) const override {

@@ -51,8 +51,8 @@ class InterpolateOp : public CloudOp {
     return problem;
   }
 
-  Judgement judge(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
-    return judgeInterpolation(problem, expected, actual);
+  Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
+    return validateInterpolation(problem, expected, actual);
   }
 
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
@@ -126,8 +126,8 @@ class InterpolateOp : public CloudOp {
   Variation variation(const std::string& workload) const override {
     return {workload, workloadParams(workload)};
   }
-  void validate(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
+  void checkParams(const Params& params) const override {
+    requireElementLimit(params, {"batch", "points", "channels"});
   }
   Problem problemOn(const Batch& clouds, const Params& params) const override {
     return problemOnClouds(clouds, params);

@@ -19,8 +19,8 @@ class BackwardOp : public scatter::ScatterOp {
     return {workload, forward::workloadParams(workload)};
   }
 
-  void validate(const Params& params) const override {
-    requireModest(params, {"batch", "points", "channels"});
+  void checkParams(const Params& params) const override {
+    requireElementLimit(params, {"batch", "points", "channels"});
   }
 
   Problem problemOn(const Batch& clouds, const Params& params) const override {
