@@ -72,6 +72,7 @@ Input tensorInput(TensorFile& file, Source& source, InputOptions options) {
       input.facts.notes.push_back(fmt::format("{} is converted to float32", excerpt(entry.name)));
   }
   if (input.kind == kTensors) input.facts.unused = unused;
+  input.texts = file.listing().texts;
   input.options = std::move(options);
   return input;
 }

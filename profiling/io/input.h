@@ -33,6 +33,8 @@ struct Input {
   InputOptions options{};
   std::string cloudArray{};         ///< the tensor that its cloud is, if it is one of them
   std::exception_ptr whyNoCloud{};  ///< of tensors, for an op that wants a cloud
+  /// The file's short strings and attributes, by name. They may set an op's parameters.
+  std::map<std::string, std::string> texts{};
 };
 
 /// An image whose partner is neither given nor found.

@@ -1,4 +1,4 @@
-// The numeric datasets of an HDF5 file, in any group.
+// The numeric datasets of an HDF5 file, in any group, and its strings and attributes.
 #include "profiling/io/tensors/listing.h"
 
 #ifdef KS_WITH_HDF5
@@ -8,6 +8,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace ks {
 namespace {
@@ -87,6 +88,45 @@ std::shared_ptr<Handle> elementType(hid_t stored, Tensor& tensor) {
   return compound;
 }
 
+// One string or number, as text; nothing for any other value. `read` takes a type in memory and a buffer.
+template <class Read>
+std::optional<std::string> scalarText(hid_t type, hid_t space, Read read) {
+  if (H5Sget_simple_extent_npoints(space) != 1) return std::nullopt;
+  if (const Scalar number = numberType(type).first; number.valid()) {
+    double value = 0;
+    checked(read(H5T_NATIVE_DOUBLE, &value));
+    return fmt::format("{}", value);
+  }
+  if (H5Tget_class(type) != H5T_STRING || H5Tget_size(type) > ArrayListing::kMaxTextBytes)
+    return std::nullopt;
+  if (H5Tis_variable_str(type) <= 0) {
+    std::string text(H5Tget_size(type), '\0');
+    checked(read(type, text.data()));
+    return text;
+  }
+  char* text = nullptr;
+  checked(read(type, static_cast<void*>(&text)));
+  const std::unique_ptr<char, herr_t (*)(void*)> owned(text, H5free_memory);
+  return text == nullptr ? "" : text;
+}
+
+// The file's own attributes, where h5py's users keep their parameters.
+void addAttributes(hid_t file, ArrayListing& listing) {
+  std::vector<std::string> names;
+  const auto visit = [](hid_t /*object*/, const char* name, const H5A_info_t* /*info*/, void* found) {
+    static_cast<decltype(names)*>(found)->emplace_back(name);
+    return herr_t{0};
+  };
+  checked(H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_INC, nullptr, visit, &names));
+  for (const auto& name : names) {
+    const Handle attribute(H5Aopen(file, name.c_str(), H5P_DEFAULT));
+    const auto text = scalarText(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)),
+                                 [&](hid_t type, void* buffer) { return H5Aread(attribute, type, buffer); });
+    text ? listing.addText(name, *text)
+         : listing.skipped.push_back({name, "it is an attribute that is not one number or string"});
+  }
+}
+
 void addDataset(const std::shared_ptr<Handle>& file, const std::string& name, ArrayListing& listing) {
   const Handle dataset(H5Dopen2(*file, name.c_str(), H5P_DEFAULT));
   const Handle creation(H5Dget_create_plist(dataset));
@@ -95,8 +135,12 @@ void addDataset(const std::shared_ptr<Handle>& file, const std::string& name, Ar
   Tensor tensor;
   const auto type = elementType(Handle(H5Dget_type(dataset)), tensor);
   const Handle space(H5Dget_space(dataset));
-  if (!type || H5Sget_simple_extent_type(space) == H5S_NULL)
-    return listing.skipped.push_back({name, "it holds no numbers"});
+  if (!type || H5Sget_simple_extent_type(space) == H5S_NULL) {
+    const auto text = scalarText(Handle(H5Dget_type(dataset)), space, [&](hid_t inMemory, void* buffer) {
+      return H5Dread(dataset, inMemory, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+    });
+    return text ? listing.addText(name, *text) : listing.skipped.push_back({name, "it holds no numbers"});
+  }
   std::vector<hsize_t> extents(checked(H5Sget_simple_extent_ndims(space)));
   checked(H5Sget_simple_extent_dims(space, extents.data(), nullptr));
   tensor.shape.assign(extents.begin(), extents.end());
@@ -132,6 +176,7 @@ ArrayListing listHdf5(Source& source) {
       addDataset(file, name, listing);
     }
   }
+  addAttributes(*file, listing);
   return listing;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "profiling/io/source.h"
 #include "profiling/io/tensors/tensor.h"
 
@@ -14,6 +15,7 @@ namespace ks {
 
 struct ArrayListing {
   static constexpr std::size_t kMaxArrays = 4096;
+  static constexpr std::size_t kMaxTextBytes = 256;
 
   struct Entry {
     std::string name;  ///< with a slash after each group or key above it
@@ -30,6 +32,8 @@ struct ArrayListing {
   std::string format;
   std::vector<Entry> entries{};
   std::vector<Skipped> skipped{};  ///< what is not an array of numbers
+  /// Short strings and attributes, by name. One that is named after an op's parameter sets that parameter.
+  std::map<std::string, std::string> texts{};
   std::vector<std::string> notes{};
   bool isTable = false;           ///< its arrays are the columns of one table
   std::string layout{};           ///< where the file states it
@@ -40,6 +44,12 @@ struct ArrayListing {
     if (entries.size() == kMaxArrays)
       throw InputError("it has more arrays than the limit, " + std::to_string(kMaxArrays));
     entries.push_back(std::move(entry));
+  }
+  /// Lists it as skipped, and keeps it if it is short. Zero bytes are dropped, which turns NumPy's padded
+  /// UTF-32 into ASCII.
+  void addText(const std::string& name, std::string_view text) {
+    skipped.push_back({name, "it is not an array, so it can only set a parameter"});
+    if (text.size() <= kMaxTextBytes) std::erase(texts[name] = text, '\0');
   }
 };
 

@@ -125,9 +125,10 @@ Tensor parseNpyHeader(std::string_view bytes, std::size_t* headerBytes) {
   }
   tensor.type = numpyScalar(descr.text);
   tensor.itemBytes = tensor.type.size;
-  if (!tensor.type.valid())
-    throw NotNumbers(fmt::format("its elements, of the type {}, are not real numbers", excerpt(descr.text)));
-  return tensor;
+  if (tensor.type.valid()) return tensor;
+  const bool isOneString = descr.text.find_first_of("US") <= 1 && byteCount(DType::UInt8, tensor.shape) == 1;
+  throw NotNumbers(fmt::format("its elements, of the type {}, are not real numbers", excerpt(descr.text)),
+                   isOneString ? bytes.substr(8 + lengthBytes + length, tensor.itemBytes) : "");
 }
 
 Tensor parseNpy(std::string_view bytes) {

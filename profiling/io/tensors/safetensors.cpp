@@ -23,6 +23,18 @@ std::int64_t wholeNumber(const nlohmann::json& value) {
   return value.get<std::int64_t>();
 }
 
+void readMetadata(const nlohmann::json& metadata, ArrayListing& listing) {
+  if (!metadata.is_object()) return;
+  for (const auto& [key, value] : metadata.items()) {
+    if (key == "layout" && (value == kChannelsLast || value == kChannelsFirst)) {
+      listing.layout = value.get<std::string>();
+    } else if (value.is_string() &&
+               value.get_ref<const std::string&>().size() <= ArrayListing::kMaxTextBytes) {
+      listing.texts[key] = value.get<std::string>();
+    }
+  }
+}
+
 }  // namespace
 
 // The header is JSON, which may have white space anywhere.
@@ -50,8 +62,7 @@ ArrayListing listSafetensors(Source& source) {
           fmt::format("it has {} tensors, and the limit is {}", header.size(), ArrayListing::kMaxArrays));
     for (const auto& [name, entry] : header.items()) {
       if (name == "__metadata__") {
-        if (entry.is_object() && entry.value("layout", nlohmann::json()) == kChannelsLast)
-          listing.layout = kChannelsLast;
+        readMetadata(entry, listing);
         continue;
       }
       const auto type = safetensorsType(entry.at("dtype").get<std::string>());

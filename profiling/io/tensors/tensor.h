@@ -43,7 +43,10 @@ struct Tensor {
 /// A sound array of something else, such as strings or Python objects.
 class NotNumbers : public InputError {
  public:
-  using InputError::InputError;
+  explicit NotNumbers(const std::string& message, std::string_view text = {})
+      : InputError(message), text(text) {}
+
+  std::string text;  ///< its bytes, if it is a single string
 };
 
 /// Of a NumPy type such as "<f4". Not valid for what is no real number, though its size is right.

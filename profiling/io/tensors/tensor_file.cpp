@@ -61,7 +61,8 @@ ArrayListing listNpz(Source& source) {
            [&source, member](std::string& buffer) { return parseNpy(member.unpack(source, buffer)).data; },
            member.deflated ? static_cast<double>(member.size) : 0});
     } catch (const NotNumbers& error) {
-      listing.skipped.push_back({name, error.what()});
+      error.text.empty() ? listing.skipped.push_back({name, error.what()})
+                         : listing.addText(name, error.text);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", excerpt(name), error.what()));
     }

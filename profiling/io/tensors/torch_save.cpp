@@ -88,7 +88,9 @@ class Walker {
     if (depth > kMaxDepth || !inside_.insert(&value).second) return;
     if (value.kind == Kind::Integer) addNumber(name, {'I', 8}, value.integer);
     if (value.kind == Kind::Real) addNumber(name, {'F', 8}, value.real);
-    if (value.kind == Kind::Text || value.kind == Kind::Bytes) skip(name, "it is text");
+    // A dtype such as torch.float16 is a global.
+    if (value.kind == Kind::Text || value.kind == Kind::Bytes || value.kind == Kind::Global)
+      listing_.addText(name.empty() ? "the saved object" : name, value.text);
     if (value.kind == Kind::Sequence) walkSequence(value, name, depth);
     if (value.kind == Kind::Call) walkCall(value, name, depth);
     for (std::size_t i = 0; i + 1 < value.members.size(); i += 2) {
@@ -110,6 +112,11 @@ class Walker {
       return isPlain(id) ||
              (pickle_[id].kind == Kind::Sequence && std::ranges::all_of(pickle_[id].items, isPlain));
     };
+    const auto isInteger = [&](Pickle::Id id) { return pickle_[id].kind == Kind::Integer; };
+    const auto isNumber = [&](Pickle::Id id) { return isInteger(id) || pickle_[id].kind == Kind::Real; };
+    if (!sequence.items.empty() && std::ranges::all_of(sequence.items, isNumber))
+      return std::ranges::all_of(sequence.items, isInteger) ? addList<std::int64_t>(name, {'I', 8}, sequence)
+                                                            : addList<double>(name, {'F', 8}, sequence);
     if (std::ranges::all_of(sequence.items, holdsNoArray))
       return skip(name, "it is a Python list or tuple, not a tensor");
     for (std::size_t i = 0; i < sequence.items.size(); ++i)
@@ -137,6 +144,22 @@ class Walker {
     if (call.items.size() > 2) return walk(item(call, 2), name, depth + 1);
     skip(name, fmt::format("only {} could make it, and a pickle's code is never run",
                            excerpt(fmt::format("{}.{}", item(call, 0).module, function))));
+  }
+
+  // A list of numbers, such as a layer's radii or a batch's offsets, is an array with one axis.
+  template <class T>
+  void addList(const std::string& name, Scalar type, const Value& list) {
+    constexpr std::size_t kMaxLength = 4096;
+    if (list.items.size() > kMaxLength) return skip(name, "it is a long Python list, not a tensor");
+    std::string bytes;
+    for (const auto id : list.items) {
+      const Value& value = pickle_[id];
+      const T number =
+          value.kind == Kind::Integer ? static_cast<T>(value.integer) : static_cast<T>(value.real);
+      bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+    }
+    listing_.add({name, Tensor::plain(type, {std::ssize(list.items)}),
+                  [bytes](std::string& buffer) { return std::string_view(buffer = bytes); }});
   }
 
   template <class T>
@@ -197,6 +220,9 @@ class Walker {
   void addNumpy(const std::string& name, const Value& dtype, const Shape& shape, bool columnMajor,
                 const Value& data) {
     const std::string_view code = item(item(dtype, 1), 0).text;
+    if (code.find_first_of("US") == 0 && byteCount(DType::UInt8, shape) == 1)
+      return listing_.addText(name,
+                              pickle_.callee(data) == "encode" ? item(item(data, 1), 0).text : data.text);
     if (code.find_first_of("fiub") != 0) return skip(name, "its elements are not real numbers");
     Tensor tensor = Tensor::plain(numpyScalar(std::string(item(item(dtype, 2), 1).text).append(code)), shape);
     if (!tensor.type.valid()) reportDamage();
