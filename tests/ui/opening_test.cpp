@@ -69,7 +69,7 @@ TEST_F(Window, AFolderShowsThePairAndWhatWasFound) {
   scratch.writePair(90, 30, 3);
   launch({scratch.path("")});
   waitFor([&] { return text("input-facts").starts_with("stereo pair, 90 × 30"); });
-  EXPECT_TRUE(mentions(text("input-facts"), "found the truth disp.png"));
+  EXPECT_TRUE(mentions(text("input-facts"), "found the ground truth disp.png"));
   EXPECT_TRUE(find("input-truth")->isVisible());
 }
 

@@ -56,8 +56,8 @@ TEST_F(Companions, AnotherPairsOrViewsTruthIsNotTaken) {
 TEST_F(Companions, AFoundFileThatDoesNotFitIsOnlyNoted) {
   images({"left.png", "right.png"});
   const auto truth = write("disp.png", "P2 1 1 255 8\n");
-  EXPECT_TRUE(
-      mentions(dump(factsOf(loadInput(scratch.path("left.png"), {}))["notes"]), "not used as the truth"));
+  EXPECT_TRUE(mentions(dump(factsOf(loadInput(scratch.path("left.png"), {}))["notes"]),
+                       "not used as the ground truth"));
   EXPECT_TRUE(mentions(inputErrorOf([&] { loadInput(scratch.path("left.png"), {"", truth, {}, {}}); }),
                        "it is 1 × 1"));
 }

@@ -47,6 +47,17 @@ class Truths : public testing::Test {
   std::string npy(const std::string& name, const std::function<double(double)>& encode) const {
     return scratch.write(place(name), npyFile("'<f4'", "(64, 128)", bytesOf(encoded<float>(encode))));
   }
+  /// Its rows go from the bottom up.
+  std::string pfm(const std::string& name, const std::vector<float>& values) const {
+    std::string bytes = fmt::format("Pf\n{} {}\n-1\n", kWidth, kHeight);
+    for (auto row = values.end(); row != values.begin(); row -= kWidth)
+      bytes += bytesOf<float>({row - kWidth, row});
+    return scratch.write(place(name), bytes);
+  }
+  static std::int64_t knownPixels(const Input& input) {
+    return std::ranges::count_if(input.arrays.at("truth").values<float>(),
+                                 [](float d) { return !std::isnan(d); });
+  }
   std::string colours(const std::string& name, double scale, int base) const {
     std::vector<std::uint8_t> samples;
     for (const int packed : encoded<int>([&](double disparity) { return disparity * scale; })) {
@@ -133,6 +144,126 @@ TEST_F(Truths, TheTreesOfDataSets) {
   EXPECT_EQ(factsOf(loadInput(scratch.path("city"), {}))["calibration"]["baseline"], 0.2);
 }
 
+TEST_F(Truths, TheTreesOfArchivesThatWereUnpackedApart) {
+  for (const char* kind : {"", "_sequence"}) {
+    const auto tree = [&](const char* part, const char* suffix) {
+      return fmt::format("city{0}/{1}{2}_trainvaltest/{1}{2}/val/ulm/ulm_1_{1}", kind, part, suffix);
+    };
+    writePair(tree("leftImg8bit", kind) + ".png", tree("rightImg8bit", kind) + ".png");
+    png<std::uint16_t>(tree("disparity", kind) + ".png", [](double d) { return (d * 256) + 1; });
+    scratch.write(place(tree("camera", "") + ".json"),
+                  R"({"extrinsic": {"baseline": 0.2}, "intrinsic": {"fx": 90, "u0": 60, "v0": 30}})");
+    const Input input = loadInput(scratch.path(fmt::format("city{}", kind)), {});
+    EXPECT_TRUE(isRight(input)) << kind;
+    EXPECT_TRUE(input.arrays.contains("calibration")) << kind;
+  }
+  writePair("sampler/Monkaa/RGB_cleanpass/left/48.png", "sampler/Monkaa/RGB_cleanpass/right/48.png");
+  pfm("sampler/Monkaa/disparity/48.pfm", encoded<float>(std::identity()));
+  writePair("train/train-left-image/may/may_1.png", "train/train-right-image/may/may_1.png");
+  png<std::uint16_t>("train/train-disparity-map/may/may_1.png", [](double d) { return d * 256; });
+  writePair("test/test-left-image/left-image-full-size/may/may_1.png",
+            "test/test-right-image/right-image-full-size/may/may_1.png");
+  png<std::uint16_t>("test/test-disparity-map/disparity-map-full-size/may/may_1.png",
+                     [](double d) { return d * 128; });
+  for (const char* root : {"sampler", "train", "test"})
+    EXPECT_TRUE(isRight(loadInput(scratch.path(root), {}))) << root;
+}
+
+TEST_F(Truths, TheHolesOfAPfmAreUnknownWhateverMarksThem) {
+  for (const float sign : {1.0F, -1.0F}) {
+    for (const float marker : {0.0F, -1.0F, sign * -999, sign * 1e10F}) {
+      // Two thirds are holes, as in a LiDAR's sparse ground truth.
+      auto values = encoded<float>([&](double d) { return sign * d; });
+      for (std::size_t pixel = 0; pixel < values.size(); ++pixel)
+        values[pixel] = pixel % 3 == 0 ? values[pixel] : marker;
+      const Input input = loadInput(writePair(), {.truth = pfm("t.pfm", values)});
+      EXPECT_TRUE(isRight(input)) << marker;
+      EXPECT_EQ(knownPixels(input), (kWidth * kHeight + 2) / 3) << marker;
+    }
+  }
+}
+
+// A board in front of a wall, with a smooth texture, so that disparities may have fractions.
+class BoardScene : public Truths {
+ protected:
+  static bool isOnBoard(double x) { return x >= 50 && x < 90; }
+
+  std::string writeViews() const {
+    constexpr std::int64_t kKnots = 2 * kWidth;
+    Random random(2);
+    std::vector<float> knots(2 * kHeight * kKnots);
+    for (float& knot : knots) knot = random.uniform(0, 255);
+    const auto texture = [&](double x, std::int64_t y, bool onBoard) {
+      const double place = (x + 20) / 1.7;
+      const auto knot = (((2 * y) + (onBoard ? 1 : 0)) * kKnots) + static_cast<std::int64_t>(place);
+      return static_cast<std::uint8_t>(
+          std::lerp<double>(knots[knot], knots[knot + 1], place - std::floor(place)));
+    };
+    std::vector<std::uint8_t> left;
+    std::vector<std::uint8_t> right;
+    for (std::int64_t pixel = 0; pixel < kWidth * kHeight; ++pixel) {
+      const std::int64_t y = pixel / kWidth;
+      const auto x = static_cast<double>(pixel % kWidth);
+      left.push_back(texture(x, y, isOnBoard(x)));
+      right.push_back(isOnBoard(x + board) ? texture(x + board, y, true) : texture(x + wall, y, false));
+    }
+    scratch.writePng("right.png", Array::of({kHeight, kWidth}, right));
+    return scratch.writePng("left.png", Array::of({kHeight, kWidth}, left));
+  }
+  template <class T = float>
+  std::vector<T> disparities(double scale = 1, bool ofRightView = false) const {
+    std::vector<T> values(kWidth * kHeight);
+    for (std::int64_t pixel = 0; pixel < std::ssize(values); ++pixel) {
+      const double x = static_cast<double>(pixel % kWidth) + (ofRightView ? board : 0);
+      values[pixel] = static_cast<T>(scale * (isOnBoard(x) ? board : wall));
+    }
+    return values;
+  }
+  Input open(const std::string& groundTruth) const { return loadInput(writeViews(), {.truth = groundTruth}); }
+  std::string errorOn(const std::string& groundTruth) const {
+    return inputErrorOf([&] { open(groundTruth); });
+  }
+
+  double wall = 4;
+  double board = 12;
+};
+
+TEST_F(BoardScene, TheRightViewsGroundTruthIsToldByItsDepthEdges) {
+  for (const double disparity : {9, 12, 36}) {
+    board = disparity;
+    EXPECT_TRUE(mentions(errorOn(pfm("t.pfm", disparities(1, true))), "the right view's ground truth"))
+        << board;
+    EXPECT_EQ(factsOf(open(pfm("turn_right.pfm", disparities())))["truth"]["fits"], true) << board;
+  }
+  pfm("disp.pfm", disparities(1, true));
+  fs::remove(scratch.path("t.pfm"));
+  EXPECT_FALSE(loadInput(scratch.path("left.png"), {}).arrays.contains("truth"));
+}
+
+TEST_F(BoardScene, WithoutDepthEdgesItsNameTellsTheRightViewsGroundTruth) {
+  board = wall;
+  for (const char* name : {"disp1.pfm", "7_right.disp.pfm", "disp_R.pfm", "disparity/right/6.pfm"})
+    EXPECT_TRUE(mentions(errorOn(pfm(name, disparities())), "named like the right view's")) << name;
+  for (const char* name : {"disp0.pfm", "disp12.pfm", "turn_right/disp.pfm"})
+    EXPECT_EQ(factsOf(open(pfm(name, disparities())))["truth"]["fits"], true) << name;
+}
+
+TEST_F(BoardScene, AWrongScaleIsFoundWhereDisparitiesAreSmall) {
+  for (const auto& [far, near] : {std::pair(0.5, 1.25), {1.0, 2.0}, {0.125, 2.5}}) {
+    wall = far;
+    board = near;
+    EXPECT_EQ(factsOf(open(pfm("t.pfm", disparities())))["truth"]["fits"], true) << near;
+    EXPECT_TRUE(mentions(errorOn(pfm("t.pfm", disparities(2))), "--truth-scale=2 ")) << near;
+    EXPECT_TRUE(mentions(errorOn(pfm("t.pfm", disparities(0.5))), "--truth-scale=0.5 ")) << near;
+    const auto stored =
+        scratch.writePng("t.png", Array::of({kHeight, kWidth}, disparities<std::uint16_t>(128)));
+    EXPECT_EQ(factsOf(open(stored))["truth"]["max"], near);
+  }
+  wall = 0.125;
+  board = 0.25;
+  EXPECT_TRUE(mentions(dump(factsOf(open(pfm("t.pfm", disparities())))["notes"]), "too small to check"));
+}
+
 // The camera of each has a focal length of 140, its centre at (63.5, 31.5), and a baseline of 0.125 m.
 class Calibrations : public Truths {
  protected:
@@ -156,8 +287,8 @@ class Calibrations : public Truths {
     try {
       readCalibration("<s><K>1 0 0 0 1 0 0 0 1</K></s>", false);
       readCalibration("K: [1, 0, 0, 0, 1, 0, 0, 0, 1]", false);
-    } catch (const MachineError& lack) {
-      GTEST_SKIP() << lack.what();
+    } catch (const MachineError& error) {
+      GTEST_SKIP() << error.what();
     }
   }
 
@@ -180,6 +311,19 @@ TEST_F(Calibrations, OfOpenCvRosAndPlainText) {
   EXPECT_TRUE(mentions(errorOn(ros(0)), "the right camera's file"));
   expectCamera("right.yaml", ros(-17.5));
   expectCamera("left.yaml", ros(0));
+}
+
+TEST_F(Calibrations, MatlabsCameraMatrixIsTransposed) {
+  expectCamera("K.txt", "140 0 0\n0 140 0\n63.5 31.5 1\n0.125\n");
+  expectCamera("a.yml", yaml("M1", "140, 0, 0, 0, 140, 0, 63.5, 31.5, 1") + yaml("T", "-0.125, 0, 0"));
+  EXPECT_TRUE(mentions(errorOn("140 0 63.5\n0 140 31.5\n5 5 1\n0.125\n"), "neither a camera matrix"));
+}
+
+TEST_F(Calibrations, AGzippedOneSaysToUnpackIt) {
+  EXPECT_TRUE(mentions(errorOn("\x1F\x8B\x08"), "gunzip"));
+  scratch.write("stereo.yml.gz", "\x1F\x8B\x08");
+  EXPECT_TRUE(
+      mentions(dump(factsOf(loadInput(writePair(), {}))["notes"]), "stereo.yml.gz: it is compressed"));
 }
 
 TEST_F(Calibrations, WhatTheFileLeavesOpenIsNotGuessed) {

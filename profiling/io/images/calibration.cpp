@@ -9,6 +9,7 @@
 
 #include "kernels/core/json.h"
 #include "profiling/base/text.h"
+#include "profiling/io/advice.h"
 #include "profiling/io/ambiguity.h"
 #include "profiling/io/images/matrices.h"
 
@@ -90,6 +91,17 @@ CalibrationFile cityscapes(std::string_view text) {
            number("/extrinsic/baseline")}};
 }
 
+// A camera matrix is [fx s cx; 0 fy cy; 0 0 1]. MATLAB's IntrinsicMatrix is the transpose of that.
+CalibrationFile fromCameraMatrix(const char* format, const std::vector<double>& k) {
+  const auto areZero = [&](std::size_t a, std::size_t b, std::size_t c) {
+    return std::abs(k[a]) + std::abs(k[b]) + std::abs(k[c]) < 1e-6;
+  };
+  if (areZero(3, 6, 7)) return {format, {k[0], k[2], k[5], 0, 0}, 0, false};
+  if (areZero(1, 2, 5)) return {format, {k[0], k[6], k[7], 0, 0}, 0, false, true};
+  throw InputError(
+      "its 3 × 3 matrix is neither a camera matrix, [fx s cx; 0 fy cy; 0 0 1], nor the transpose of one");
+}
+
 // The nine values of the camera matrix, and perhaps the baseline in metres. Nothing if it holds anything
 // else.
 std::optional<CalibrationFile> plainMatrix(Lines lines) {
@@ -106,8 +118,9 @@ std::optional<CalibrationFile> plainMatrix(Lines lines) {
     throw InputError(fmt::format(
         "it has {} numbers, and a K.txt has a 3 × 3 camera matrix that ends in 1, and then the baseline",
         values.size()));
-  return CalibrationFile{
-      "K.txt", {values[0], values[2], values[5], 0, values.size() == 10 ? values[9] : 0}, 0, false};
+  CalibrationFile file = fromCameraMatrix("K.txt", values);
+  if (values.size() == 10) file.camera.baseline = values[9];
+  return file;
 }
 
 class Storage {
@@ -162,7 +175,7 @@ class Storage {
     const auto left = find("k1 m1 cameramatrix1 cameramatrixl k_left kl k camera_matrix cameramatrix", 9);
     if (left.empty())
       throw InputError(
-          "it is no calibration: it has neither OpenCV's P1 and P2, Q or K1, nor ROS's projection_matrix");
+          "it is not a calibration: it has neither OpenCV's P1 and P2, Q or K1, nor ROS's projection_matrix");
     const auto isSmall = [](double value) { return std::abs(value) < 1e-6; };
     const auto rotation = find("r", 0);
     if (!std::ranges::all_of(
@@ -173,11 +186,10 @@ class Storage {
           "stereoRectify");
     const auto right = find("k2 m2 cameramatrix2 cameramatrixr k_right kr", 9);
     const auto shift = find("t", 3);
-    return {"OpenCV",
-            {left[0], left[2], left[5], right.empty() ? 0 : right[2] - left[2],
-             shift.empty() ? 0 : std::hypot(shift[0], shift[1], shift[2])},
-            0,
-            false};
+    CalibrationFile file = fromCameraMatrix("OpenCV", left);
+    if (!right.empty()) file.camera.doffs = fromCameraMatrix("OpenCV", right).camera.cx - file.camera.cx;
+    if (!shift.empty()) file.camera.baseline = std::hypot(shift[0], shift[1], shift[2]);
+    return file;
   }
 
   Matrices matrices_;
@@ -203,6 +215,7 @@ CalibrationFile readAnyFormat(std::string_view text, bool grey) {
 
 CalibrationFile readCalibration(std::string_view text, bool grey) {
   constexpr std::size_t kMaxBytes = 4'000'000;
+  if (text.starts_with("\x1F\x8B")) throw InputError(kGzipAdvice);
   if (text.size() > kMaxBytes)
     throw InputError(
         fmt::format("it has {} bytes, and a calibration has at most {}", text.size(), kMaxBytes));

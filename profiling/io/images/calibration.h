@@ -12,9 +12,10 @@ inline constexpr double kVirtualKittiBaseline = 0.532725;
 
 struct CalibrationFile {
   std::string format;
-  Calibration camera;      ///< its baseline is 0 if the file gives none
-  double width = 0;        ///< of the images that it is for; 0 if it does not say
-  bool statesUnit = true;  ///< OpenCV's baseline is in the unit that the chessboard was measured in
+  Calibration camera;         ///< its baseline is 0 if the file gives none
+  double width = 0;           ///< of the images that it is for; 0 if it does not say
+  bool statesUnit = true;     ///< OpenCV's baseline is in the unit that the chessboard was measured in
+  bool isTransposed = false;  ///< the file has the principal point in the camera matrix's last row
 };
 
 /// Of Middlebury, KITTI, Virtual KITTI, Cityscapes, OpenCV, ROS, or a K.txt. `grey` chooses KITTI's cameras 0

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include <bit>
+#include <utility>
 #include "profiling/base/text.h"
 #include "profiling/io/images/image.h"
 #include "profiling/io/names.h"
@@ -36,22 +38,26 @@ constexpr std::array<Sides, 20> kSides{{{"left", "right"},
                                         {"L", "R"},
                                         {"l", "r"}}};
 constexpr std::size_t kMaxCandidates = 6;
-constexpr int kFoldersUp = 3;
 
-// Data sets that keep the ground truth in a tree beside the images': a folder above the image, and the part
-// of its name that changes.
+// Data sets that keep the ground truth in a tree beside the images' tree.
 struct ParallelTree {
-  std::string_view images, truths, from, to;
+  std::string_view images, others;  ///< the part of a folder's name that differs between the two trees
+  std::string_view from{}, to{};    ///< the part of the file's name that differs
 };
-constexpr std::array<ParallelTree, 8> kParallelTrees{
-    {{"frames_", "disparity", "", ""},      // Scene Flow
-     {"image_clean", "disparity", "", ""},  // FlyingThings3D's subset
-     {"image_final", "disparity", "", ""},
-     {"clean_left", "disparities", "", ""},  // Sintel
-     {"final_left", "disparities", "", ""},
+constexpr std::array<ParallelTree, 13> kParallelTrees{
+    {{"frames_", "disparity"},      // Scene Flow
+     {"RGB_", "disparity"},         // Scene Flow's sampler
+     {"image_clean", "disparity"},  // FlyingThings3D's subset
+     {"image_final", "disparity"},
+     {"clean_left", "disparities"},  // Sintel
+     {"final_left", "disparities"},
+     {"left-image", "disparity-map"},  // DrivingStereo
+     {"left_image", "disparity_map"},
      {"leftImg8bit", "disparity", "_leftImg8bit", "_disparity"},  // Cityscapes
-     {"image_left", "depth_left", "_left", "_left_depth"},        // TartanAir
-     {"rgb", "depth", "rgb_", "depth_"}}};                        // Virtual KITTI
+     {"leftImg8bit", "disparity_sequence", "_leftImg8bit", "_disparity"},
+     {"leftImg8bit_sequence", "disparity", "_leftImg8bit", "_disparity"},
+     {"image_left", "depth_left", "_left", "_left_depth"},  // TartanAir
+     {"rgb", "depth", "rgb_", "depth_"}}};                  // Virtual KITTI
 
 bool isFile(const fs::path& path) {
   std::error_code ignored;
@@ -69,23 +75,36 @@ bool standsOut(const std::string& name, std::size_t at, std::string_view side) {
   return !isLetter(at + 1) && (side[0] < 'a' || !isLetter(at - 1));
 }
 
-// The last `from` in the file's name, or in one of its nearest folders, or in both, becomes `to`.
+// Replaces the last `from` with `to` in each part of the path whose bit is set in `changed`. Bit 0 is the
+// file's name, bit 1 its folder, and so on upwards. Blank if one of those parts has no `from`.
+fs::path withSideChanged(const std::vector<std::string>& parts, unsigned changed, std::string_view from,
+                         std::string_view to) {
+  fs::path path;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    std::string name = parts[i];
+    const std::size_t up = parts.size() - 1 - i;
+    if (std::cmp_less(up, std::bit_width(changed)) && ((changed >> up) & 1U) != 0) {
+      const auto at = name.rfind(from, up == 0 ? name.rfind('.') : std::string::npos);
+      if (at == std::string::npos || !standsOut(name, at, from)) return {};
+      name.replace(at, from.size(), to);
+    }
+    path /= name;
+  }
+  return path;
+}
+
+// The words left and right may differ up to four folders above the file, as where each of Cityscapes'
+// archives is unpacked into a folder of its own. The other marks are too common to be trusted so far up.
 fs::path otherSide(const fs::path& path, bool wantsRight) {
+  constexpr unsigned kNameAndTwoFolders = 0b111;
+  constexpr unsigned kNameAndFourFolders = 0b11111;
   const fs::path whole = fs::absolute(path).lexically_normal();
-  std::vector<std::string> parts(whole.begin(), whole.end());
+  const std::vector<std::string> parts(whole.begin(), whole.end());
   for (auto [from, to] : kSides) {
+    const unsigned last = lowerCase(from) == "left" ? kNameAndFourFolders : kNameAndTwoFolders;
     if (!wantsRight) std::swap(from, to);
-    for (const unsigned changed : {1U, 2U, 3U, 4U, 5U, 9U}) {
-      fs::path candidate;
-      for (std::size_t i = 0; i < parts.size(); ++i) {
-        std::string name = parts[i];
-        const std::size_t up = parts.size() - 1 - i;
-        const auto at = name.rfind(from, up == 0 ? name.rfind('.') : std::string::npos);
-        if (up <= kFoldersUp && (changed >> up & 1U) != 0 && at != std::string::npos &&
-            standsOut(name, at, from))
-          name.replace(at, from.size(), to);
-        candidate /= name;
-      }
+    for (unsigned changed = 1; changed <= last; ++changed) {
+      const fs::path candidate = withSideChanged(parts, changed, from, to);
       if (candidate != whole && isFile(candidate))
         return candidate.parent_path() == whole.parent_path() ? path.parent_path() / candidate.filename()
                                                               : candidate;
@@ -107,18 +126,42 @@ std::vector<std::string> sharedParts(const std::string& a, const std::string& b)
   return parts;
 }
 
-// Without its ending. Blank if the image is not in such a tree.
-fs::path inParallelTree(const fs::path& left, const ParallelTree& tree) {
+// What a folder above the image may be called in the parallel tree, the likeliest first. The rest of its name
+// may stay, as "_trainvaltest" does, or go, as "cleanpass" does. Scene Flow's sampler has no folder for the
+// left view.
+std::vector<std::string> counterpartsOf(const std::string& folder, const ParallelTree& tree) {
+  if (folder == "left") return {folder, ""};
+  const auto at = folder.find(tree.images);
+  if (at == std::string::npos) return {folder};
+  const std::string start = folder.substr(0, at).append(tree.others);
+  const std::string rest = folder.substr(at + tree.images.size());
+  return rest.empty() ? std::vector{start, folder} : std::vector{start + rest, start, folder};
+}
+
+// The image's counterparts in the folders of that tree that exist, without their endings.
+std::vector<fs::path> inParallelTree(const fs::path& left, const ParallelTree& tree) {
   const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
-  std::vector<std::string> parts(folder.begin(), folder.end());
-  const auto images = std::find_if(parts.rbegin(), parts.rend(),
-                                   [&](const std::string& part) { return part.starts_with(tree.images); });
   std::string stem = left.stem().string();
-  if (images == parts.rend() || !contains(stem, tree.from)) return {};
-  *images = tree.truths;
-  fs::path path;
-  for (const auto& part : parts) path /= part;
-  return path / stem.replace(stem.rfind(tree.from), tree.from.size(), tree.to);
+  if (!contains(folder.string(), tree.images) || !contains(stem, tree.from)) return {};
+  stem.replace(stem.rfind(tree.from), tree.from.size(), tree.to);
+  std::vector<fs::path> places(1);
+  for (const fs::path& part : folder) {
+    std::vector<fs::path> below;
+    for (const fs::path& place : places) {
+      for (const auto& name : counterpartsOf(part.string(), tree)) {
+        if (std::error_code ignored; fs::is_directory(place / name, ignored)) below.push_back(place / name);
+      }
+    }
+    places = std::move(below);
+  }
+  std::erase_if(places, [&](const fs::path& place) { return !contains(place.string(), tree.others); });
+  for (fs::path& place : places) place /= stem;
+  return places;
+}
+
+bool allWordsAmong(const std::vector<std::string>& words, std::string_view known) {
+  return std::ranges::all_of(
+      words, [&](const std::string& word) { return std::ranges::count(splitWords(known), word) > 0; });
 }
 
 bool isLeftTruth(const fs::path& path, const std::string& leftStem) {
@@ -134,6 +177,11 @@ bool isLeftTruth(const fs::path& path, const std::string& leftStem) {
 
 }  // namespace
 
+void sortNaturally(std::vector<fs::path>& paths) {
+  std::ranges::sort(
+      paths, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+}
+
 std::vector<fs::path> filesIn(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code ignored;
@@ -141,8 +189,7 @@ std::vector<fs::path> filesIn(const fs::path& folder) {
     if (entry.is_regular_file(ignored) && !entry.path().filename().string().starts_with('.'))
       files.push_back(folder / entry.path().filename());
   }
-  std::ranges::sort(
-      files, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  sortNaturally(files);
   return files;
 }
 
@@ -151,12 +198,27 @@ bool namedLikeTruth(const fs::path& path) {
   constexpr std::array kSigns{"disp", "truth", "gt.", "gt_", ".pfm"};
   // "disp_occ_0" holds ground truths, and "disparity_test_scene" may hold anything.
   const auto folder = wordsOfName(path.parent_path().filename().string());
-  const auto isUsual = [](const std::string& word) {
-    return std::ranges::count(splitWords("disp disparity disparities occ noc left right gt map maps"), word) >
-           0;
-  };
-  return (!folder.empty() && folder[0].starts_with("disp") && std::ranges::all_of(folder, isUsual)) ||
+  return (!folder.empty() && folder[0].starts_with("disp") &&
+          allWordsAmong(folder, "disp disparity disparities occ noc left right gt map maps")) ||
          std::ranges::any_of(kSigns, [&](const char* sign) { return contains(name, sign); });
+}
+
+bool namedLikeRightView(const fs::path& path) {
+  const std::string stem = lowerCase(path.stem().string());
+  // Middlebury numbers its views. The disp1.png of its older sets is the left one's.
+  if (stem == "disp5" || stem == "disp6" ||
+      (stem.starts_with("disp1") && path.extension() == ".pfm" &&
+       stem.find_first_of("0123456789", 5) == std::string::npos))
+    return true;
+  const auto says = [](const std::vector<std::string>& words) {
+    return std::ranges::count(words, "left") == 0 &&
+           (std::ranges::count(words, "right") > 0 || (words.size() > 1 && words.back() == "r"));
+  };
+  const std::string folder = path.parent_path().filename().string();
+  const auto folderWords = wordsOfName(folder);
+  return says(wordsOfName(stem)) || folder == "Camera_1" ||
+         (says(folderWords) &&
+          allWordsAmong(folderWords, "right r disp disparity disparities depth gt map maps"));
 }
 
 fs::path findRight(const fs::path& left) { return otherSide(left, true); }
@@ -182,20 +244,20 @@ std::vector<fs::path> findTruths(const fs::path& left) {
   std::vector<fs::path> truths;
   const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
   std::vector<fs::path> stems;
-  stems.reserve(kParallelTrees.size());
-  for (const ParallelTree& tree : kParallelTrees) stems.push_back(inParallelTree(left, tree));
-  // KITTI's have the image's name in another folder.
+  for (const ParallelTree& tree : kParallelTrees)
+    std::ranges::copy(inParallelTree(left, tree), std::back_inserter(stems));
+  // KITTI's ground truth has the image's name, in another folder.
   for (const char* name : {"disp_occ_0", "disp_occ", "disp_noc_0", "disp_noc", "disparity", "disp", "gt"})
     stems.push_back(folder.parent_path() / name / left.stem());
   for (const auto& stem : stems) {
     for (const char* ending : {".pfm", ".png", ".npy"}) {
       if (const auto file = fs::path(stem).concat(ending);
-          !stem.empty() && stem.parent_path() != folder && isFile(file))
+          stem.parent_path() != folder && isFile(file) && std::ranges::count(truths, file) == 0)
         truths.push_back(file);
     }
   }
 
-  // Beside other pairs, a truth must share what tells this pair from them.
+  // Beside other pairs, a ground truth must have the part of the name that sets this pair apart.
   const std::string stem = left.stem().string();
   const auto lefts = leftImagesIn(left.parent_path());
   const bool alone = std::ranges::all_of(lefts, [&](const fs::path& other) {
@@ -233,9 +295,9 @@ std::vector<fs::path> findCalibrations(const fs::path& left) {
   if (folder.filename().string().starts_with("image_")) candidates.push_back(above / "calib.txt");
   if (above.filename().string().starts_with("image_"))
     candidates.push_back(above.parent_path().parent_path() / "calib_cam_to_cam.txt");
-  if (const auto camera = inParallelTree(left, {"leftImg8bit", "camera", "_leftImg8bit", "_camera.json"});
-      !camera.empty())
-    candidates.push_back(camera);
+  for (const char* images : {"leftImg8bit", "leftImg8bit_sequence"})
+    std::ranges::copy(inParallelTree(left, {images, "camera", "_leftImg8bit", "_camera.json"}),
+                      std::back_inserter(candidates));
   if (folder.filename() == "Camera_0")
     candidates.push_back(above.parent_path().parent_path() / "intrinsic.txt");
   for (const auto& file : filesIn(left.parent_path())) {
@@ -247,6 +309,7 @@ std::vector<fs::path> findCalibrations(const fs::path& left) {
 }
 
 bool namedLikeCalibration(const fs::path& path) {
+  if (path.extension() == ".gz") return namedLikeCalibration(path.stem());
   const std::string name = lowerCase(path.filename().string());
   const std::string ending = lowerCase(path.extension().string());
   if (ending != ".yml" && ending != ".yaml" && ending != ".xml")

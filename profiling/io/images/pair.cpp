@@ -1,4 +1,4 @@
-// A left and a right image, and perhaps the left one's true disparity and their calibration.
+// A left and a right image, and perhaps the left one's ground truth and their calibration.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -109,7 +109,7 @@ class PairLoader {
       read(role, given, parse);
       return;
     }
-    const char* noun = role == Role::Calibration ? "calibration" : "truth";
+    const char* noun = role == Role::Calibration ? "calibration" : "ground truth";
     const auto passOver = [&](const fs::path& path, const std::string& why) {
       notes_.push_back(fmt::format("not used as the {}: {}", noun, why));
       passedOver_.push_back(path);
@@ -141,7 +141,7 @@ class PairLoader {
                     notes_.insert(notes_.end(), truth.notes.begin(), truth.notes.end());
                   });
     if (options_.truthScale && !truth.disparities)
-      throw InputError("--truth-scale needs a truth, and none was found; name it with --truth");
+      throw InputError("--truth-scale needs a ground truth, and none was found; name it with --truth");
     return truth;
   }
 
@@ -163,6 +163,9 @@ class PairLoader {
       CalibrationFile file = readCalibration(source.bytes(), grey);
       if (file.format == "ROS") file = withOtherCamera(file, source.folder / source.name());
       settleBaseline(file, options_.baseline);
+      if (file.isTransposed)
+        notes_.emplace_back(
+            "the camera matrix is stored transposed, as MATLAB writes it, and is read that way");
       const double scale = file.width > 0 ? static_cast<double>(views_.left.dim(1)) / file.width : 1;
       if (scale != 1)
         notes_.push_back(

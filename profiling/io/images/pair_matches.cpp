@@ -100,4 +100,6 @@ std::vector<PairMatch> matchPixels(const Views& views, const std::vector<std::in
 
 double matchTolerance(const Views& views) { return 0.5 + (0.75 * static_cast<double>(spacingOf(views))); }
 
+double medianMatchTolerance(const Views& views) { return 0.2 * static_cast<double>(spacingOf(views)); }
+
 }  // namespace ks

@@ -18,5 +18,8 @@ struct PairMatch {
 std::vector<PairMatch> matchPixels(const Views& views, const std::vector<std::int64_t>& pixels);
 /// How far a match may be from the true disparity, in pixels.
 double matchTolerance(const Views& views);
+/// How far the median of many matches may be from it. Interpolating a peak draws it a little towards whole
+/// pixels.
+double medianMatchTolerance(const Views& views);
 
 }  // namespace ks

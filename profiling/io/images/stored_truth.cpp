@@ -40,9 +40,7 @@ StoredTruth fromImage(std::string_view bytes, const Array& left) {
   });
   if (image.dtype() == DType::UInt8) return valuesOf<std::uint8_t>(image, Type::Byte);
   if (image.dtype() == DType::UInt16) return valuesOf<std::uint16_t>(image, Type::Word);
-  StoredTruth stored = valuesOf<float>(image, Type::Float);
-  stored.zeroIsUnknown = !bytes.starts_with('P');
-  return stored;
+  return valuesOf<float>(image, Type::Float);
 }
 
 StoredTruth fromArrays(Source& source, const Array& left) {
@@ -51,15 +49,15 @@ StoredTruth fromArrays(Source& source, const Array& left) {
   for (const char* name : {"disparity", "disp", "truth", "gt", "disp_gt", "depth"})
     entry = entry != nullptr ? entry : file.find(name);
   if (entry == nullptr)
-    throw InputError("it is not clear which of its arrays is the truth; name that one 'disparity'. It has " +
-                     file.contents());
+    throw InputError(
+        "it is not clear which of its arrays is the ground truth; name that one 'disparity'. It has " +
+        file.contents());
   const Tensor& tensor = entry->tensor;
   Shape shape = tensor.shape;
   while (shape.size() > 2 && (shape.front() == 1 || shape.back() == 1))
     shape.erase(shape.front() == 1 ? shape.begin() : shape.end() - 1);
   if (shape.size() != 2)
-    throw InputError(
-        fmt::format("an array of the shape {} is no map of disparities", toString(tensor.shape)));
+    throw InputError(fmt::format("an array of the shape {} is not a disparity map", toString(tensor.shape)));
   requireSameSize(shape[1], shape[0], left);
   // Integers become floats by way of a second copy.
   file.requireMemoryToLoad(
@@ -76,6 +74,34 @@ StoredTruth fromArrays(Source& source, const Array& left) {
   return {
       values.reshaped(shape),
       type.size == 1 ? Type::Byte : (type.kind == 'U' && type.size == 2 ? Type::Word : Type::OtherInteger)};
+}
+
+// The values on one side of zero. One or two distinct values may be no more than markers for holes, such as
+// -999.
+struct Side {
+  static constexpr std::size_t kMinDistinctInARange = 3;
+
+  void add(float value) {
+    ++count;
+    if (!isRange() && std::ranges::count(distinct, value) == 0) distinct.push_back(value);
+  }
+  bool isRange() const { return distinct.size() == kMinDistinctInARange; }
+  std::pair<std::size_t, std::int64_t> weight() const { return {distinct.size(), count}; }
+
+  std::vector<float> distinct;
+  std::int64_t count = 0;
+};
+
+// Values from -1 to 0 say nothing about the sign, since they mark holes or are interpolated from such
+// markers.
+void findSigns(StoredTruth& stored, bool isPfm) {
+  Side positive;
+  Side negative;
+  for (const float value : stored.values.values<float>()) {
+    if (std::isfinite(value) && (value > 0 || value < -1)) (value > 0 ? positive : negative).add(value);
+  }
+  stored.isNegated = negative.weight() > positive.weight();
+  stored.hasBothSigns = isPfm && positive.isRange() && negative.isRange();
 }
 
 TruthEncoding implied(TruthEncoding encoding) {
@@ -133,11 +159,13 @@ std::vector<TruthEncoding> ofIntegers(const StoredTruth& stored, const std::stri
   std::vector<TruthEncoding> encodings;
   if (stored.type == Type::Word) {
     if (name.ends_with("_disparity.png") &&
-        source.folder.parent_path().parent_path().filename() == "disparity")
+        source.folder.parent_path().parent_path().filename().string().starts_with("disparity"))
       encodings.push_back({"less 1 and divided by 256, as Cityscapes' is",
                            [](double value) { return value > 0 ? (value - 1) / 256 : NAN; }, true});
     if (name.ends_with("_left.disp.png")) encodings.push_back(implied(dividedBy(stored, 32, "CREStereo's")));
     if (name == "left_disp.png") encodings.push_back(implied(dividedBy(stored, 100, "InStereo2K's")));
+    if (source.folder.string().find("disparity-map-full-size") != std::string::npos)
+      encodings.push_back(implied(dividedBy(stored, 128, "DrivingStereo's at full size")));
     encodings.push_back(implied(dividedBy(stored, 256, "KITTI's")));
   }
   encodings.push_back(implied(dividedBy(stored, 1)));
@@ -150,7 +178,10 @@ std::vector<TruthEncoding> ofIntegers(const StoredTruth& stored, const std::stri
 }  // namespace
 
 StoredTruth readStoredTruth(Source& source, const Array& left) {
-  return TensorFile::recognises(source.bytes()) ? fromArrays(source, left) : fromImage(source.bytes(), left);
+  const bool isArray = TensorFile::recognises(source.bytes());
+  StoredTruth stored = isArray ? fromArrays(source, left) : fromImage(source.bytes(), left);
+  findSigns(stored, !isArray && stored.type == Type::Float && source.bytes().starts_with('P'));
+  return stored;
 }
 
 void requireSameSize(std::int64_t width, std::int64_t height, const Array& left) {
@@ -164,9 +195,14 @@ TruthEncoding dividedBy(const StoredTruth& stored, double divisor, const char* w
   std::string description = std::abs(divisor) == 1 ? "" : fmt::format("divided by {:g}", std::abs(divisor));
   if (divisor < 0) description = description.empty() ? "negated" : "negated and " + description;
   if (whose != nullptr) description += fmt::format(", as {} is", whose);
-  return {description, [divisor, keepsAll = !stored.zeroIsUnknown](double value) {
+  // Holes are marked with 0, -1, or a large number such as 9999 or 1e10, which no disparity in the image can
+  // be.
+  const double marker = std::max(9999.0, static_cast<double>(stored.values.dim(1)));
+  return {description, [divisor, marker, hasBothSigns = stored.hasBothSigns](double value) {
             const double disparity = value / divisor;
-            return std::isfinite(disparity) && (disparity > 0 || keepsAll) ? disparity : NAN;
+            const bool isKnown =
+                value != 0 && value != -1 && std::abs(disparity) < marker && (disparity > 0 || hasBothSigns);
+            return isKnown ? disparity : NAN;
           }};
 }
 
@@ -177,12 +213,9 @@ std::vector<TruthEncoding> encodingsOf(const StoredTruth& stored, const Source& 
   const std::string name = lowerCase(source.name());
   std::vector<TruthEncoding> encodings;
   if (scale || stored.type == Type::Float) {
-    // FlyingThings3D's subset stores the left view's disparity as a flow to the left. A -1 only marks a hole.
-    const auto values = stored.values.values<float>();
-    const bool isNegative =
-        std::ranges::count_if(values, [](float value) { return value < -1; }) >
-        std::ranges::count_if(values, [](float value) { return value > 0 && std::isfinite(value); });
-    encodings.push_back(implied(dividedBy(stored, scale.value_or(1) * (isNegative ? -1 : 1))));
+    const double divisor = scale.value_or(1) * (stored.isNegated ? -1 : 1);
+    encodings.push_back(implied(dividedBy(stored, divisor)));
+    if (stored.hasBothSigns) encodings.push_back(dividedBy(stored, -divisor));
   } else {
     encodings = ofIntegers(stored, name, source);
   }

@@ -13,7 +13,11 @@ struct StoredTruth {
   enum class Type : std::uint8_t { Float, Byte, Word, OtherInteger, Colour };
   Array values;  ///< [H,W] float32. A colour is R × 65536 + G × 256 + B
   Type type;
-  bool zeroIsUnknown = true;
+  /// It is a PFM with a range of both positive and negative values, as cameras that converge give. In any
+  /// other file, a value of the wrong sign marks a hole.
+  bool hasBothSigns = false;
+  bool isNegated =
+      false;  ///< the disparities are stored as a flow to the left, as FlyingThings3D's subset has them
 };
 
 /// From an image or an array of the left image's size. Throws InputError.
@@ -22,7 +26,7 @@ StoredTruth readStoredTruth(Source& source, const Array& left);
 void requireSameSize(std::int64_t width, std::int64_t height, const Array& left);
 
 struct TruthEncoding {
-  std::string description;                  ///< follows "the truth is"; blank for disparities as they are
+  std::string description;  ///< follows "the ground truth is"; blank for disparities as they are
   std::function<double(double)> disparity;  ///< NaN where it is unknown
   bool isImplied = false;  ///< by the file's name and type, for a pair that cannot confirm it
 };

@@ -19,8 +19,9 @@ struct Truth {
   std::vector<std::string> notes{};
 };
 
-/// Of the encodings that data sets use, it takes the one that agrees with the pair. If none does, it throws
-/// InputError with the likely cause; unless `scale` is given, which is then applied all the same.
+/// Reads a ground truth in whichever of the data sets' encodings agrees with the pair. If none does, it
+/// throws InputError with the likely cause, unless `scale` is given, which is then applied all the same. It
+/// also throws for the right view's ground truth.
 Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
                 const std::optional<Calibration>& calibration);
 GroundTruthFacts describeTruth(const Array& truth);
