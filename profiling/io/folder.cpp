@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include <functional>
 #include "profiling/base/text.h"
 #include "profiling/io/clouds/readers.h"
+#include "profiling/io/clouds/side_files.h"
 #include "profiling/io/images/companions.h"
 #include "profiling/io/images/image.h"
 #include "profiling/io/input.h"
@@ -37,7 +39,7 @@ bool hasWord(const fs::path& path, std::string_view words) {
   });
 }
 
-// "scan_labels.npy" beside "scan.npy" is no cloud; and neither is a KITTI sequence's "poses.txt".
+// "scan_labels.npy" beside "scan.npy" is not a cloud, and neither is a KITTI sequence's "poses.txt".
 Paths cloudsAmong(const Paths& files) {
   for (const char* name : {"points3D.bin", "points3D.txt"}) {
     if (const auto colmap = std::ranges::find(files, name, &fs::path::filename); colmap != files.end())
@@ -48,11 +50,12 @@ Paths cloudsAmong(const Paths& files) {
     clouds = withEnding(files, isTextEnding);
     std::erase_if(clouds, [](const fs::path& file) {
       return namedLikeCalibration(file) ||
-             hasWord(
-                 file,
-                 "pose poses times timestamps extrinsic readme license licence bbox info colors filelist");
+             hasWord(file,
+                     "pose poses traj trajectory times timestamps extrinsic extrinsics intrinsics readme "
+                     "license licence bbox info colors filelist");
     });
   }
+  std::erase_if(clouds, holdsNoPoints);
   const auto isAttribute = [](const fs::path& file) {
     return (endingOf(file) == ".npy" || isTextEnding(endingOf(file))) &&
            isAttributeName(file.stem().string());
@@ -74,7 +77,7 @@ Paths foldersIn(const fs::path& folder) {
     if (entry.is_directory(ignored) && !entry.path().filename().string().starts_with('.'))
       folders.push_back(entry.path());
   }
-  std::ranges::sort(folders);
+  sortNaturally(folders);
   return folders;
 }
 
@@ -87,6 +90,18 @@ bool mayHoldInputs(const fs::path& folder) {
   return std::ranges::none_of(kOthers,
                               [&](const char* sign) { return name.find(sign) != std::string::npos; }) &&
          !name.starts_with("gt") && !fs::exists(folder / "run.json", ignored);
+}
+
+// An area of S3DIS has a folder for each room, with the room's cloud under the same name:
+// office_1/office_1.txt. Empty unless each of the folders has such a file.
+Paths cloudsNamedAfter(const Paths& folders) {
+  Paths clouds;
+  for (const auto& folder : folders) {
+    const fs::path file = folder / folder.filename().concat(".txt");
+    if (std::error_code ignored; !fs::is_regular_file(file, ignored) || holdsNoPoints(file)) return {};
+    clouds.push_back(file);
+  }
+  return clouds;
 }
 
 class Search {
@@ -116,10 +131,11 @@ class Search {
         depth == 0 && images.size() == 1 && withEnding(clouds, isCloudEnding).empty())
       return found_.push_back({folder, std::move(images), true});
     if (clouds.empty()) clouds = withEnding(files, isOtherFormatEnding);
+    Paths inner = foldersIn(folder);
+    std::erase_if(inner, std::not_fn(mayHoldInputs));
+    if (clouds.empty()) clouds = cloudsNamedAfter(inner);
     if (!clouds.empty()) return found_.push_back({folder, std::move(clouds)});
-    for (const auto& inner : foldersIn(folder)) {
-      if (mayHoldInputs(inner)) visit(inner, depth + 1);
-    }
+    for (const auto& each : inner) visit(each, depth + 1);
   }
 
   std::vector<Found> found_;

@@ -12,7 +12,7 @@
 namespace ks {
 namespace {
 
-using Argv = std::vector<std::string>;
+using Values = std::vector<std::string>;
 
 template <class T>
 InputFlag numberFlag(const char* name, const char* valueName, const char* help, bool forPairs,
@@ -23,7 +23,7 @@ InputFlag numberFlag(const char* name, const char* valueName, const char* help, 
           forPairs,
           [=](const InputOptions& options) {
             const std::optional<T>& value = options.*member;
-            return value ? Argv{fmt::format("{}", *value)} : Argv();
+            return value ? Values{fmt::format("{}", *value)} : Values();
           },
           [=](InputOptions& options, const std::string& text) {
             T value{};
@@ -37,13 +37,15 @@ InputFlag numberFlag(const char* name, const char* valueName, const char* help, 
 
 template <class Text>
 InputFlag textFlag(const char* name, const char* valueName, const char* help, bool forPairs,
-                   Text InputOptions::* member, const Argv& choices = {}) {
+                   Text InputOptions::* member, const Values& choices = {}) {
   return {
       name,
       valueName,
       help,
       forPairs,
-      [=](const InputOptions& options) { return (options.*member).empty() ? Argv() : Argv{options.*member}; },
+      [=](const InputOptions& options) {
+        return (options.*member).empty() ? Values() : Values{options.*member};
+      },
       [=](InputOptions& options, const std::string& text) {
         if (!choices.empty() && std::ranges::count(choices, text) == 0)
           throw InputError(fmt::format("--{} must be {}, not '{}'", name, fmt::join(choices, " or "), text));
@@ -56,7 +58,7 @@ InputFlag pairSwitch(const char* name, const char* help, bool InputOptions::* me
           "",
           help,
           true,
-          [=](const InputOptions& options) { return Argv(options.*member ? 1 : 0); },
+          [=](const InputOptions& options) { return Values(options.*member ? 1 : 0); },
           [=](InputOptions& options, const std::string& /*text*/) { options.*member = true; }};
 }
 
@@ -83,8 +85,8 @@ std::optional<std::string> InputOptions::arrayFor(const std::string& port) const
   return std::nullopt;
 }
 
-Argv InputFlag::words(const InputOptions& options) const {
-  Argv all = get(options);
+std::vector<std::string> InputFlag::words(const InputOptions& options) const {
+  Values all = get(options);
   for (auto& word : all) word = valueName.empty() ? "--" + name : fmt::format("--{}={}", name, word);
   return all;
 }

@@ -5,6 +5,7 @@
 
 #include "profiling/base/scratch_folder.h"
 #include "profiling/base/text.h"
+#include "profiling/io/advice.h"
 #include "profiling/trace/nsys.h"
 
 namespace ks {
@@ -55,6 +56,7 @@ Trace loadTrace(const fs::path& path, const Progress& progress) {
   const std::string start(File(path).bytes().substr(0, 16));
   const Progress heard = progress ? progress : [](double) {};
   return naming(path, [&] {
+    if (path.extension() == kHatchetEnding) throw InputError(kHatchetAdvice);
     if (start.starts_with("SQLite format 3")) {
       Trace trace = readNsysExport(path, heard);
       const auto beside = fs::absolute(path).replace_extension(".nsys-rep");

@@ -11,7 +11,7 @@
 namespace ks::test {
 namespace {
 
-using Argv = std::vector<std::string>;
+using Names = std::vector<std::string>;
 constexpr int kRows = 60;
 
 class Columns : public testing::Test {
@@ -80,10 +80,10 @@ TEST_F(Columns, HeadersAndRowLabelsOfDataFramesAndSensors) {
 
 TEST_F(Columns, EachUnusedOneIsListed) {
   const Input input = load("a.csv", "ring,x,y,z,intensity,time\n" + lines("{4},{0},{1},{2},7,{3}"));
-  EXPECT_EQ(factsOf(input)["unused"]["columns"].get<Argv>(), (Argv{"ring", "time"}));
+  EXPECT_EQ(factsOf(input)["unused"]["columns"].get<Names>(), (Names{"ring", "time"}));
   EXPECT_EQ(describeInput(input.facts).back(), "columns not used: ring, time");
-  EXPECT_EQ(factsOf(load("a.xyz", lines("{0} {1} {2} 0 -1 0")))["unused"]["columns"].get<Argv>(),
-            (Argv{"3", "4", "5"}));
+  EXPECT_EQ(factsOf(load("a.xyz", lines("{0} {1} {2} 0 -1 0")))["unused"]["columns"].get<Names>(),
+            (Names{"3", "4", "5"}));
 }
 
 TEST_F(Columns, ASpreadsheetsErrorIsAPointThatIsNotFinite) {
@@ -119,6 +119,19 @@ TEST_F(Columns, WhatNothingSettlesIsAskedWithTheLikeliestChoiceFirst) {
   EXPECT_TRUE(mentions(inputErrorOf([&] { load("a.csv", "0,1,2\n3,4,5\n"); }),
                        "--header=yes for a header; or --header=no"));
   EXPECT_EQ(factsOf(choicesOn(scratch.path("a.csv")).at(1))["points"], 2);
+}
+
+TEST_F(Columns, ARisingTimeIsNotTakenForX) {
+  // In seconds; in steps, one for each firing; falling back a little within each step; and after a row
+  // number.
+  for (const char* pattern : {"0.{3:03} {0} {1} {2}", "12.{4}5 {0} {1} {2} 7", "{4}.00{0:.0f} {0} {1} {2}",
+                              "{3} 1700000000.{3:03} {0} {1} {2}"}) {
+    std::string text = lines(pattern);
+    for (auto at = text.find("00-"); at != std::string::npos; at = text.find("00-")) text.erase(at + 2, 1);
+    EXPECT_TRUE(mentions(inputErrorOf([&] { load("a.txt", text); }), "could be x, or a time")) << pattern;
+    EXPECT_EQ(choicesOn(scratch.path("a.txt")).at(0).arrays.at("points"), points()) << pattern;
+  }
+  EXPECT_TRUE(choicesOn(write("sorted.txt", lines("0.{3:03} {1} {2} 200 100 50"))).empty());
 }
 
 TEST_F(Columns, APackedBatchIsDivided) {
@@ -201,7 +214,7 @@ TEST_F(Columns, UnusedFieldsMayHaveAnyType) {
         "FIELDS x odd y z\nSIZE 4 3 4 4\nTYPE F F F F\nPOINTS 1\nDATA binary\n" + row(3)}) {
     const Input input = load("a.dat", file);
     EXPECT_EQ(input.arrays.at("points"), Array::of<float>({1, 3}, {1, 2, 3}));
-    EXPECT_EQ(factsOf(input)["unused"]["columns"].get<Argv>(), Argv{"odd"});
+    EXPECT_EQ(factsOf(input)["unused"]["columns"].get<Names>(), Names{"odd"});
   }
 }
 
@@ -221,6 +234,7 @@ TEST_F(Columns, OtherFormatsAreNamedWithAWayToConvertThem) {
            {"a.bag", "#ROSBAG V2.0", "ROS bag"},
            {"a.mcap", "\x89MCAP0", "MCAP"},
            {"a.splat", "0000", "splat"},
+           {"a.hatchet", "[{}]", "data=\"trace\""},
            {"a.ply", "ply\nformat ascii 1.0\nelement vertex 0\nproperty uint packed_position\nend_header\n",
             "splat"}}) {
     const std::string message = inputErrorOf([&, name = name, bytes = bytes] { load(name, bytes); });
@@ -237,7 +251,7 @@ TEST_F(Columns, AScenesArraysAreOneCloud) {
   const Input input = loadInput(scratch.path("scene"), {});
   EXPECT_EQ(input.arrays.at("points"), points());
   EXPECT_EQ(input.arrays.at("colours").data<std::uint8_t>()[0], 9);
-  EXPECT_EQ(factsOf(input)["unused"]["arrays"].get<Argv>(), (Argv{"normal", "segment20"}));
+  EXPECT_EQ(factsOf(input)["unused"]["arrays"].get<Names>(), (Names{"normal", "segment20"}));
 }
 
 TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
@@ -246,7 +260,7 @@ TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
   write("00/poses.txt", lines("{0} {1} {2}"));
   const Input input = loadInput(scratch.path("00"), {});
   EXPECT_EQ(factsOf(input)["clouds"], 2);
-  EXPECT_EQ(factsOf(input)["unused"]["files"].get<Argv>(), (Argv{"poses.txt", "velodyne/1_normals.npy"}));
+  EXPECT_EQ(factsOf(input)["unused"]["files"].get<Names>(), (Names{"poses.txt", "velodyne/1_normals.npy"}));
   for (const char* name : {"00/image_2/0.pgm", "00/image_3/0.pgm"}) write(name, "P2 2 1 255 8 8\n");
   const auto choices = choicesOn(scratch.path("00"));
   ASSERT_EQ(choices.size(), 2U);
@@ -254,8 +268,49 @@ TEST_F(Columns, ASequencesSweepsAreFoundAndItsOtherFilesListed) {
   EXPECT_EQ(factsOf(choices[1])["clouds"], 2);
 }
 
+TEST_F(Columns, CameraMatricesInAFolderAreNotClouds) {
+  write("arrays/scan.npy", npyOf(points()));
+  write("arrays/K.npy", npyOf(Array(DType::Float32, {3, 3})));
+  write("arrays/c2w.npy", npyOf(Array(DType::Float64, {20, 4, 4})));
+  write("arrays/rig.npz",
+        npzFile({{"P", Array(DType::Float32, {3, 4})}, {"size", Array(DType::Int32, {2})}}));
+  write("text/scan.txt", lines("{0} {1} {2}"));
+  write("text/T.txt", "1 0 0 5\n0 1 0 6\n0 0 1 7\n0 0 0 1\n");
+  write("text/cam.csv", "500,0,320\n0,500,240\n0,0,1\n");
+  write("text/flat.txt", "1 0 0 5 0 1 0 6 0 0 1 7\n");
+  for (const char* folder : {"arrays", "text"}) {
+    const Input input = loadInput(scratch.path(folder), {});
+    EXPECT_EQ(input.arrays.at("points"), points()) << folder;
+    EXPECT_EQ(factsOf(input)["unused"]["files"].size(), 3U) << folder;
+  }
+  write("scene/pose/0.txt", "1 0 0 5\n0 1 0 6\n0 0 1 7\n0 0 0 1\n");
+  write("scene/scans/0.npy", npyOf(points()));
+  EXPECT_EQ(loadInput(scratch.path("scene"), {}).arrays.at("points"), points());
+}
+
+TEST_F(Columns, AnAreaOfS3disIsABatchOfItsRooms) {
+  write("Area_1/Area_1_alignmentAngle.txt", "## Angles ##\nhallway_1 0\noffice_1 90\n");
+  for (const char* room : {"hallway_1", "office_1"}) {
+    write(fmt::format("Area_1/{0}/{0}.txt", room), lines("{0} {1} {2} 9 9 9"));
+    write(fmt::format("Area_1/{}/Annotations/wall_1.txt", room), lines("{0} {1} {2} 9 9 9"));
+  }
+  const Input area = loadInput(scratch.path("Area_1"), {});
+  EXPECT_EQ(area.arrays.at("lengths"), Array::of<std::int64_t>({2}, {kRows, kRows}));
+  EXPECT_EQ(factsOf(area)["unused"]["files"].size(), 3U);
+  EXPECT_EQ(loadInput(scratch.path("Area_1/office_1"), {}).arrays.at("points"), points());
+}
+
+TEST_F(Columns, AStringAmongArraysIsKeptForTheParameters) {
+  const std::string utf32 = bytesOf<char32_t>({U's', U'i', U'l', U'u', 0});
+  const Input input = load("a.npz", npzFile({{"points", npyOf(points())},
+                                             {"activation", npyFile("'<U5'", "()", utf32)},
+                                             {"padding", npyFile("'|S5'", "(1,)", "first")}},
+                                            true));
+  EXPECT_EQ(input.texts, (std::map<std::string, std::string>{{"activation", "silu"}, {"padding", "first"}}));
+}
+
 TEST(InputFlags, EachComesBackFromItsWords) {
-  const Argv given{
+  const std::vector<std::string> given{
       "--input",     "/a.txt",           "--xyz=a,b c,d",     "--batch-index=0", "--layout=channels-first",
       "--header=no", "--port=queries=q", "--port=radius=none"};
   EXPECT_EQ(targetsAt(InputLocation::fromArguments(given)).at(0).location(false).arguments(), given);

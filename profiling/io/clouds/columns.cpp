@@ -51,7 +51,20 @@ class Sample {
     return size() > kMinPoints && isWhole() && values_[0] == 0 && values_[kMinPoints - 1] == 0 &&
            std::ranges::is_sorted(values_) && values_.back() > 0;
   }
-  bool isTime() const { return size() >= 3 && std::ranges::is_sorted(values_) && values_[0] > 1e8; }
+  /// As a timestamp does. A LiDAR's may step back a little, since its lasers are not listed in firing order.
+  bool rises() const {
+    if (size() < 3 || values_.back() <= values_[0]) return false;
+    const double slack = 0.02 * (values_.back() - values_[0]);
+    double highest = values_[0];
+    return std::ranges::all_of(values_, [&](double value) {
+      highest = std::max(highest, value);
+      return value >= highest - slack;
+    });
+  }
+  /// Seconds or less since 1970, which may be the same in every row.
+  bool isUnixTime() const {
+    return size() >= 3 && values_[0] > 1e8 && (rises() || std::ranges::is_sorted(values_));
+  }
 
  private:
   std::vector<double> values_;
@@ -168,7 +181,7 @@ class Chooser {
 
   Axes3 unnamedAxes() {
     int first = !names_.empty() && isRowIndexName(names_[0]) && width() > 3 ? 1 : 0;
-    if (first == choice_.batchIndex || (width() > first + 3 && isBeforeCoordinates(first))) ++first;
+    while (first == choice_.batchIndex || (width() > first + 3 && isBeforeCoordinates(first))) ++first;
     if (first + 3 > width())
       throw InputError(fmt::format("it has {} columns for x, y and z", width() - first));
     return {first, first + 1, first + 2};
@@ -181,7 +194,7 @@ class Chooser {
     if (sample.size() == 0 && next[2].size() > 0)
       throw AmbiguousInput(fmt::format("its column {} holds no numbers", column), everyRun());
     const auto withFractions = std::ranges::count_if(next, &Sample::hasFractions);
-    const bool mayBeBatch = options_.batchIndex.empty() && sample.numbersClouds();
+    const bool mayBeBatch = options_.batchIndex.empty() && choice_.batchIndex < 0 && sample.numbersClouds();
     // A grid has whole numbers in x as well, but then in y too.
     const bool coordinatesFollow = next[0].hasFractions() && withFractions >= 2;
     if (sample.countsUp() && coordinatesFollow) {
@@ -195,9 +208,12 @@ class Chooser {
       return true;
     }
     constexpr std::size_t kEnoughRows = 8;
+    // A cloud that is sorted by x rises too. It is beyond doubt only if the column after z could not be a z.
+    const bool mayBeTime =
+        sample.isUnixTime() || (sample.rises() && withFractions >= 2 && next[2].hasFractions());
     const bool isDoubtful = (sample.isWhole() && withFractions == 3) ||
                             (sample.countsUp() && withFractions == 0) ||
-                            (mayBeBatch && (withFractions == 0 || coordinatesFollow)) || sample.isTime();
+                            (mayBeBatch && (withFractions == 0 || coordinatesFollow)) || mayBeTime;
     if (!isDoubtful || sample.size() < kEnoughRows) return false;
     std::vector choices{choiceOf({column + 1, column + 2, column + 3}),
                         choiceOf({column, column + 1, column + 2})};
@@ -205,7 +221,7 @@ class Chooser {
       choices.insert(choices.begin(), {fmt::format("a batch whose clouds column {} numbers", column),
                                        {fmt::format("--batch-index={}", column)}});
     throw AmbiguousInput(fmt::format("no header names its columns, and column {} could be x, or {}", column,
-                                     sample.isTime() ? "a time" : "an index or a label"),
+                                     mayBeTime && !sample.isWhole() ? "a time" : "an index or a label"),
                          choices);
   }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "profiling/base/text.h"
+#include "profiling/io/advice.h"
 #include "profiling/io/clouds/readers.h"
 
 namespace ks {
@@ -32,7 +33,8 @@ constexpr std::array kFormats{Format{"ASTM-E57", ".e57",
                               Format{"\x89MCAP", ".mcap",
                                      "it is an MCAP recording (a ROS bag of ROS 2), which is not read; play "
                                      "it, and write its sweeps as PCD with pcl_ros's `pointcloud_to_pcd`"},
-                              Format{"NGSP", ".splat .ksplat .spz .sog", kCompressedSplatAdvice}};
+                              Format{"NGSP", ".splat .ksplat .spz .sog", kCompressedSplatAdvice},
+                              Format{"", kHatchetEnding, kHatchetAdvice}};
 
 const Format* formatWithEnding(std::string_view ending) {
   const auto* found = std::ranges::find_if(kFormats, [&](const Format& format) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "profiling/base/text.h"
+#include "profiling/io/advice.h"
 #include "profiling/io/clouds/tensor_cloud.h"
 
 namespace ks {
@@ -76,7 +77,7 @@ int readCloud(Source& source, const InputOptions& options, Cloud& cloud) {
   } else if (isTextEnding(ending) || isPointTextEnding(ending)) {
     readTextCloud(source, options, cloud);
   } else if (source.bytes().starts_with("\x1F\x8B")) {
-    throw InputError("it is compressed with gzip; unpack it first");
+    throw InputError(kGzipAdvice);
   } else {
     throw InputError(
         "this kind of file cannot be read. Clouds may be PLY, PCD, LAS, LAZ, OBJ, OFF, STL, COLMAP's "
