@@ -8,8 +8,9 @@
 
 #include "kernels/core/captured.h"
 #include "profiling/base/text.h"
-#include "profiling/io/clouds/packed.h"
+#include "profiling/io/captured_params.h"
 #include "profiling/io/names.h"
+#include "profiling/io/packed_ports.h"
 #include "profiling/io/port_layout.h"
 #include "profiling/io/port_names.h"
 
@@ -25,18 +26,20 @@ class Binder {
     binding_.captured = hasPortsOf(input, spec);
   }
 
-  Binding bind() {
+  Binding bind(const Params& given) {
     const bool onCloud = !binding_.captured && input_.kind == spec_.input;
     for (const PortSpec& port : spec_.inputs) {
       if (isOpen(port.name)) askAbout(port, onCloud);
     }
     if (!binding_.captured && !onCloud) refuseMissingPorts();
     for (const ParamSpec& param : spec_.params) {
-      if (isOpen(param.name)) askAbout(param);
+      const bool isPort = std::ranges::count(spec_.inputs, param.name, &PortSpec::name) > 0;
+      if (isOpen(param.name) && !isPort && !given.contains(param.name)) findParam(param, onCloud);
     }
     for (const auto& [role, name] : names_) {
       if (name != role && name != input_.cloudArray)
-        binding_.notes.push_back(fmt::format("'{}' is the array {}", role, excerpt(name)));
+        binding_.notes.push_back(fmt::format("'{}' is the {} {}", role,
+                                             input_.texts.contains(name) ? "text" : "array", excerpt(name)));
     }
     onCloud ? bindToCloud() : bindToPorts();
     noteUnused();
@@ -90,12 +93,28 @@ class Binder {
       if (!mayBePort(tensor, port) || isOfCloud(name) || isAttributeName(name) || tensor.size() == 1)
         return false;
       if (!onCloud && port.axes.size() == 1) return tensor.size() == batch();
-      if (port.name == "features") return input_.kind == kCloud && featuresOfCloud(input_, tensor);
+      if (port.name == "features") return input_.kind == kCloud && mayBeFeaturesOfCloud(input_, tensor);
       return onCloud && (port.name == "queries" || port.name == "known") && tensor.size() != 9;
     });
   }
 
-  // "ball_radius" may be the radius, and "timestamp" is no parameter.
+  void findParam(const ParamSpec& param, bool onCloud) {
+    Arrays spare = input_.tensors;
+    std::erase_if(spare,
+                  [&](const auto& tensor) { return isTaken(tensor.first) || isOfCloud(tensor.first); });
+    auto found = findCapturedParam(input_, spec_, param, spare);
+    // An op that has no queries among the tensors samples its own.
+    if (!found && param.axis == "S" && input_.kind == kCloud &&
+        (onCloud ||
+         std::ranges::none_of(spec_.inputs, [](const PortSpec& port) { return port.hasAxis("S"); })))
+      found = samplesFromOffsets(input_, spare);
+    if (!found) return askAbout(param);
+    names_[param.name] = found->source;
+    derived_[param.name] = found->value;
+    if (!found->note.empty()) binding_.notes.push_back(found->note);
+  }
+
+  // "ball_radius" may be the radius, but "timestamp" is not a parameter.
   void askAbout(const ParamSpec& param) const {
     if (param.type == ParamSpec::Type::Choice || param.name == "points" || param.name == "batch") return;
     ask(param.name, "the default", [&](const std::string& name, const Array& tensor) {
@@ -131,21 +150,27 @@ class Binder {
   }
 
   Arrays tensorsByRole() const {
-    Arrays arrays;
-    for (const auto& [role, name] : names_) arrays[role] = input_.tensors.at(name);
+    Arrays arrays = derived_;
+    for (const auto& [role, name] : names_) {
+      if (!arrays.contains(role)) arrays[role] = input_.tensors.at(name);
+    }
     return arrays;
   }
 
   void bindToPorts() {
     Arrays& arrays = binding_.arrays = tensorsByRole();
     if (spec_.input != kCloud) return;
-    unpackBatch(input_, spec_, arrays, binding_.notes);
-    putChannelsLast(spec_, input_.options.layout, arrays, binding_.notes);
+    const Unpacked unpacked = unpackBatch(input_, spec_, names_, arrays, binding_.notes);
+    dividers_ = unpacked.dividers;
+    if (!unpacked.wasPacked) putChannelsLast(input_, spec_, arrays, binding_.notes);
     // Grouping and the backward passes have no positions among their ports, and take these for their picture.
+    // A cloud under another name, such as `new_xyz`, is not the points that they index.
+    const bool isPoints = isPositionName(input_.cloudArray) || input_.options.arrayFor("points");
     for (const auto& [role, name] : {std::pair<std::string, std::string>("known", "known"),
                                      {"points", "points"},
-                                     {"points", input_.cloudArray}}) {
-      if (input_.tensors.contains(name) && !isTaken(name) && input_.tensors.at(name).size() > 1 &&
+                                     {"points", isPoints ? input_.cloudArray : "points"}}) {
+      const Shape shape = input_.tensors.contains(name) ? input_.tensors.at(name).shape() : Shape();
+      if (shape.size() >= 2 && (shape.back() == 3 || shape.end()[-2] == 3) && !isTaken(name) &&
           arrays.try_emplace(role, input_.tensors.at(name)).second)
         names_[role] = name;
     }
@@ -177,12 +202,13 @@ class Binder {
   }
 
   void noteUnused() {
-    Names unused;
+    Names unused = skippedNames(input_);
     for (const auto& name : input_.tensors | std::views::keys) {
-      const bool hasDivided = dividesBatch(name) && binding_.arrays.contains("query_lengths");
-      if (!isTaken(name) && !hasDivided && (!isOfCloud(name) || (binding_.captured && !dividesBatch(name))))
-        unused.push_back(name);
+      if (binding_.captured || !isOfCloud(name)) unused.push_back(name);
     }
+    std::erase_if(unused, [&](const std::string& name) {
+      return isTaken(name) || std::ranges::count(dividers_, name) > 0;
+    });
     if (!unused.empty())
       binding_.notes.push_back(fmt::format("these arrays are not used: {}", fmt::join(unused, ", ")));
   }
@@ -190,11 +216,15 @@ class Binder {
   const Input& input_;
   const OpSpec& spec_;
   PortNames names_;
+  Arrays derived_;  ///< the values of the parameters that are not one tensor as it stands
+  Names dividers_;
   Binding binding_;
 };
 
 }  // namespace
 
-Binding bindTensors(const Input& input, const OpSpec& spec) { return Binder(input, spec).bind(); }
+Binding bindTensors(const Input& input, const OpSpec& spec, const Params& given) {
+  return Binder(input, spec).bind(given);
+}
 
 }  // namespace ks

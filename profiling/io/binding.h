@@ -17,7 +17,7 @@ struct Binding {
 };
 
 /// Throws InputError if the op lacks a port, and AmbiguousInput if a tensor that it would pass over could be
-/// one of its ports or parameters.
-Binding bindTensors(const Input& input, const OpSpec& spec);
+/// one of its ports or parameters. Nothing is asked about the parameters that the user has `given`.
+Binding bindTensors(const Input& input, const OpSpec& spec, const Params& given);
 
 }  // namespace ks

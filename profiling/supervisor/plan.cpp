@@ -100,7 +100,7 @@ void addGroups(Group group, const Request& request, Plan& plan, PortNotes& notes
   takeInput(inputFor(group.spec, request, plan), group);
   Binding binding;
   if (!group.input->tensors.empty() || group.input->kind == kTensors) {
-    binding = bindTensors(*group.input, group.spec);
+    binding = bindTensors(*group.input, group.spec, combinations.at(0));
     if (binding.captured) group.inputKind = kTensors;
     if (binding.captured || binding.arrays.contains("features"))
       group.arrays = std::make_shared<const Arrays>(binding.arrays);
@@ -128,7 +128,7 @@ void checkPorts(const Input& input, const std::vector<OpSpec>& specs) {
     const std::string role = given.substr(0, given.find('='));
     const std::string array = given.substr(role.size() + 1);
     requireKnown(role, roles, "port or parameter");
-    if (role != "points" && array != kNone && !input.tensors.contains(array))
+    if (role != "points" && array != kNone && !input.tensors.contains(array) && !input.texts.contains(array))
       throw InputError(fmt::format("{} has no array '{}'; it has {}", input.name, array,
                                    fmt::join(input.tensors | std::views::keys, ", ")));
   }

@@ -179,5 +179,11 @@ TEST_F(Files, ADenseOpsTensorsAreNotTakenForACloud) {
   EXPECT_FALSE(facts.contains("points"));
 }
 
+TEST_F(Files, ProtonsCallTreeSaysHowToGetATrace) {
+  const Finished finished = kernelscope({"trace", scratch.write("proton.hatchet", R"([{"children": []}])")});
+  EXPECT_EQ(finished.code, 2);
+  EXPECT_TRUE(mentions(finished.err, R"(data="trace")"));
+}
+
 }  // namespace
 }  // namespace ks::test

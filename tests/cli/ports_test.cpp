@@ -17,9 +17,32 @@ class Ports : public testing::Test {
     return array;
   }
   static Array number(double value) { return Array::of<double>({}, {value}); }
+  static Array counts(const std::vector<std::int32_t>& values) {
+    return Array::of({std::ssize(values)}, values);
+  }
+  /// Each element is its own position: 0, 1, 2 and so on.
+  static Array ramp(const Shape& shape) {
+    Array array(DType::Float32, shape);
+    std::iota(array.data<float>(), array.data<float>() + array.size(), 0.0F);
+    return array;
+  }
+  std::string npzOf(const Arrays& tensors) const {
+    std::vector<std::pair<std::string, std::string>> members;
+    for (const auto& [name, array] : tensors) {
+      std::string shape;
+      for (const std::int64_t length : array.shape()) shape += std::to_string(length) + ",";
+      members.emplace_back(
+          name, npyFile("'" + std::string(info(array.dtype()).descr) + "'", "(" + shape + ")",
+                        {reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size()}));
+    }
+    for (const auto& [name, text] : texts)
+      members.emplace_back(name, npyFile("'<U" + std::to_string(text.size()) + "'", "()",
+                                         bytesOf<char32_t>({text.begin(), text.end()})));
+    return npzFile(members, false);
+  }
   Finished run(const std::string& op, const Arrays& tensors, Argv words = {}) {
     folder = scratch.path("run" + std::to_string(++runs));
-    words.insert(words.begin(), {"run", op, "--input", scratch.write("a.npz", npzFile(tensors)), "--variant",
+    words.insert(words.begin(), {"run", op, "--input", scratch.write("a.npz", npzOf(tensors)), "--variant",
                                  "cpu", "--device", "cpu", "--quick", "--keep", "full", "--out", folder});
     return kernelscope(words);
   }
@@ -42,6 +65,7 @@ class Ports : public testing::Test {
 
   Scratch scratch;
   Random random{1};
+  std::map<std::string, std::string> texts;  ///< strings that are saved beside the tensors
   std::string folder;
   int runs = 0;
   const Array xyz = noise({2, 200, 3});
@@ -136,6 +160,116 @@ TEST_F(Ports, APackedBatchIsPadded) {
   const Array indices = output(row, "indices");
   EXPECT_EQ(indices.shape(), (Shape{2, 20, 4}));
   EXPECT_LT(std::ranges::max(indices.values<std::int64_t>().first(80)), 100);
+}
+
+TEST_F(Ports, FeaturesThatFitBothLayoutsFollowTheCloudOrAreAskedAbout) {
+  Arrays tensors{{"features", ramp({1, 32, 20})}, {"idx", Array::of<std::int32_t>({1, 1, 1}, {7})}};
+  const auto grouped = [&](const Argv& words = {}) {
+    return output(result("group_points", tensors, words), "grouped");
+  };
+  EXPECT_TRUE(mentions(refusal("group_points", tensors), "--layout=channels-first"));
+  EXPECT_EQ(grouped({"--layout=channels-last"}).data<float>()[1], (7 * 20) + 1);
+  tensors["xyz"] = noise({1, 20, 3});
+  EXPECT_EQ(grouped().data<float>()[1], 20 + 7);
+  tensors["xyz"] = noise({1, 3, 32});
+  EXPECT_EQ(grouped().data<float>()[1], (7 * 20) + 1);
+  tensors.erase("xyz");
+  tensors["idx"] = Array::of<std::int32_t>({1, 1, 1}, {19});
+  EXPECT_EQ(grouped().data<float>()[1], 20 + 19);
+}
+
+TEST_F(Ports, SquareFeaturesAreAskedAbout) {
+  Arrays tensors{{"xyz", noise({1, 20, 3})}, {"features", ramp({1, 20, 20})}};
+  EXPECT_TRUE(mentions(refusal("set_abstraction", tensors), "--layout=channels-first"));
+  tensors["idx"] = Array::of<std::int32_t>({1, 1, 1}, {19});
+  EXPECT_TRUE(mentions(refusal("group_points", tensors), "--layout=channels-first"));
+  EXPECT_EQ(output(result("group_points", tensors, {"--layout=channels-first"}), "grouped").data<float>()[1],
+            20 + 19);
+}
+
+TEST_F(Ports, StackedGroupingIsDividedWhicheverWayItsIndicesCount) {
+  Arrays stacked{{"features", ramp({7, 1})},
+                 {"features_batch_cnt", counts({3, 4})},
+                 {"idx", Array::of<std::int32_t>({3, 2}, {0, 2, 1, 1, 0, 3})},
+                 {"idx_batch_cnt", counts({2, 1})}};
+  const auto expected = Array::of<float>({2, 2, 2, 1}, {0, 2, 1, 1, 3, 6, 0, 0});
+  const Json row = result("group_points", stacked);
+  EXPECT_EQ(output(row, "grouped"), expected);
+  EXPECT_FALSE(mentions(row["notes"], "not used"));
+  EXPECT_EQ(output(result("group_points", {{"features", ramp({7, 1})},
+                                           {"offset", counts({3, 7})},
+                                           {"idx", Array::of<std::int32_t>({3, 2}, {0, 2, 1, 1, 3, 6})},
+                                           {"new_offset", counts({2, 3})}}),
+                   "grouped"),
+            expected);
+  // OpenPCDet's gradient is [S,C,K], and its N counts the points of the whole batch.
+  stacked.insert({{"grad_out", ramp({3, 1, 2})}, {"N", counts({7})}});
+  EXPECT_EQ(output(result("group_points_backward", stacked), "grad_features"),
+            Array::of<float>({2, 4, 1}, {0, 5, 1, 0, 4, 0, 0, 5}));
+  stacked["features_batch_cnt"] = counts({3, 5});
+  EXPECT_TRUE(mentions(refusal("group_points", stacked), "does not divide the 7 rows"));
+  stacked.erase("features_batch_cnt");
+  EXPECT_TRUE(mentions(refusal("group_points", stacked), "--batch-index=none"));
+}
+
+TEST_F(Ports, StackedInterpolationIsDivided) {
+  const Json row = result("three_interpolate", {{"known", noise({30, 3})},
+                                                {"known_batch_cnt", counts({10, 20})},
+                                                {"unknown", noise({30, 3})},
+                                                {"unknown_batch_cnt", counts({25, 5})},
+                                                {"features", noise({30, 2})}});
+  const Array indices = output(row, "indices");
+  ASSERT_EQ(indices.shape(), (Shape{2, 25, 3}));
+  EXPECT_LT(std::ranges::max(indices.values<std::int64_t>().first(75)), 10);
+}
+
+TEST_F(Ports, AStringSetsAChoice) {
+  const Arrays tensors{{"xyz", xyz}, {"new_xyz", noise({2, 20, 3})}};
+  texts = {{"padding", "minus_one"}, {"index_type", "torch.int32"}, {"scene", "hall"}};
+  for (const Arrays& arrays : {tensors, Arrays{{"xyz", xyz}}}) {
+    const Json row = result("ball_query", arrays);
+    EXPECT_EQ(row["params"]["padding"], "minus_one");
+    EXPECT_EQ(row["params"]["index_type"], "int32");
+    EXPECT_TRUE(mentions(row["notes"], "not used: scene"));
+  }
+  texts = {{"padding", "zeros"}};
+  EXPECT_TRUE(mentions(refusal("ball_query", tensors), "padding must be first or minus_one"));
+  texts = {{"fill", "minus_one"}};
+  EXPECT_TRUE(mentions(refusal("ball_query", tensors), "--port=padding=fill"));
+  EXPECT_EQ(result("ball_query", tensors, {"--port=padding=fill"})["params"]["padding"], "minus_one");
+}
+
+TEST_F(Ports, AListOfValuesIsAskedAboutUnlessTheyAreEqual) {
+  for (const char* name : {"radius", "radii"}) {
+    const Arrays tensors{{"xyz", xyz}, {name, Array::of<double>({2}, {0.1, 0.2})}};
+    EXPECT_TRUE(mentions(refusal("ball_query", tensors), "--sweep radius=0.1,0.2"));
+    EXPECT_EQ(result("ball_query", tensors, {"--set", "radius=0.2"})["params"]["radius"], 0.2);
+  }
+  EXPECT_EQ(result("fps", {{"xyz", xyz}, {"npoint", counts({9, 9})}})["params"]["samples"], 9);
+}
+
+TEST_F(Ports, NewOffsetGivesTheNumberOfSamples) {
+  const Json row = result(
+      "fps",
+      {{"xyz", xyz.reshaped({400, 3})}, {"offset", counts({100, 400})}, {"new_offset", counts({10, 40})}});
+  EXPECT_EQ(row["params"]["samples"], 30);
+  EXPECT_TRUE(mentions(row["notes"], "asks for 10 to 30 points"));
+}
+
+TEST_F(Ports, ABackwardPassTakesItsNumberOfPointsFromNOrM) {
+  const Array indices = Array::of<std::int32_t>({1, 1, 3}, {0, 1, 2});
+  EXPECT_EQ(output(result("group_points_backward",
+                          {{"grad_out", noise({1, 5, 1, 3})}, {"idx", indices}, {"N", number(50)}}),
+                   "grad_features")
+                .shape(),
+            (Shape{1, 50, 5}));
+  EXPECT_EQ(output(result("three_interpolate_backward", {{"grad_out", noise({1, 5, 1})},
+                                                         {"idx", indices},
+                                                         {"weight", noise({1, 1, 3})},
+                                                         {"m", counts({40})}}),
+                   "grad_features")
+                .shape(),
+            (Shape{1, 40, 5}));
 }
 
 TEST_F(Ports, AnInputWhoseAnswerIsDegenerateSaysSo) {

@@ -70,7 +70,11 @@ SAVED = {
     "parameter": torch.nn.Parameter,
     "ordered": lambda t: collections.OrderedDict(label=torch.zeros(300, dtype=torch.long), xyz=t.double()),
     "nested": lambda t: {"scene": {"coord": t, "name": "hall"}, "epoch": 3, "phase": t.cfloat()},
-    "numpy": lambda t: {"coord": t.numpy(), "color": np.full((300, 3), 200, np.uint8), "scale": np.float32(2)},
+    "numpy": lambda t: {
+        "coord": t.numpy(),
+        "color": np.full((300, 3), 200, np.uint8),
+        "scale": np.float32(2),
+    },
     "fortran": lambda t: {"coord": np.asfortranarray(t.numpy()).astype(">f8")},
     "object": lambda t: Graph(pos=t, y=torch.tensor([3])),
 }
@@ -107,6 +111,38 @@ def test_python_numbers_are_parameters(tmp_path):
     assert (params["radius"], params["neighbours"]) == (0.7, 8)
 
 
+def ball_query_params(path, *words):
+    words = ["--input", path, "--out", path.with_suffix(".run"), "--variant", "cpu", "--quick", *words]
+    return json.loads(kernelscope("run", "ball_query", *words).stdout)["cases"][0]["params"]
+
+
+def test_python_strings_dtypes_and_lists_are_parameters(tmp_path):
+    saved = {
+        "xyz": torch.tensor(POINTS),
+        "padding": "minus_one",
+        "index_type": torch.int32,
+        "radius": [0.5, 0.7],
+    }
+    torch.save(saved, tmp_path / "a.pt")
+    assert "--sweep radius=0.5,0.7" in kernelscope("run", "ball_query", "--input", tmp_path / "a.pt").stderr
+    params = ball_query_params(tmp_path / "a.pt", "--set", "radius=0.5")
+    assert (params["padding"], params["index_type"]) == ("minus_one", "int32")
+
+
+def test_hdf5_strings_and_attributes_are_parameters(tmp_path):
+    h5py = pytest.importorskip("h5py")
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.update(xyz=POINTS, padding="minus_one")
+        file.attrs.update(radius=0.7, nsample=8, index_type=np.bytes_("int32"))
+    params = ball_query_params(tmp_path / "a.h5")
+    assert [params[name] for name in ("padding", "radius", "neighbours", "index_type")] == [
+        "minus_one",
+        0.7,
+        8,
+        "int32",
+    ]
+
+
 def test_hdf5(tmp_path):
     h5py = pytest.importorskip("h5py")
     with h5py.File(tmp_path / "a.h5", "w") as file:
@@ -137,20 +173,32 @@ def test_the_limit_on_memory_holds_before_anything_is_unpacked(tmp_path):
         file.create_dataset("points", (200_000_000, 3), np.float32, compression="gzip")
     torch.save(torch.zeros(1, 3).expand(200_000_000, 3), tmp_path / "a.pt")
     zeros = pa.chunked_array([np.zeros(1_000_000, np.float32)] * 100)
-    pytest.importorskip("pyarrow.feather").write_feather(pa.table(dict.fromkeys("xyz", zeros)), tmp_path / "a.feather", "zstd")
+    pytest.importorskip("pyarrow.feather").write_feather(
+        pa.table(dict.fromkeys("xyz", zeros)), tmp_path / "a.feather", "zstd"
+    )
     for name in "a.h5", "a.pt", "a.feather":
         assert "needs about" in refusal(tmp_path / name, limit="ulimit -v 2500000; ")
 
 
-@pytest.mark.parametrize("module, compression", [("parquet", "snappy"), ("parquet", "zstd"), ("feather", "lz4")])
+@pytest.mark.parametrize(
+    "module, compression", [("parquet", "snappy"), ("parquet", "zstd"), ("feather", "lz4")]
+)
 def test_tables(tmp_path, module, compression):
     pa = pytest.importorskip("pyarrow")
     library = pytest.importorskip("pyarrow." + module)
     write = library.write_table if module == "parquet" else library.write_feather
     path = tmp_path / f"a.{module}"
     # Argoverse 2's columns.
-    others = {"intensity": np.full(300, 7, np.uint8), "offset_ns": np.arange(300, dtype=np.int32), "log": ["a"] * 300}
-    write(pa.table({name: x.astype(np.float16) for name, x in COLUMNS.items()} | others), path, compression=compression)
+    others = {
+        "intensity": np.full(300, 7, np.uint8),
+        "offset_ns": np.arange(300, dtype=np.int32),
+        "log": ["a"] * 300,
+    }
+    write(
+        pa.table({name: x.astype(np.float16) for name, x in COLUMNS.items()} | others),
+        path,
+        compression=compression,
+    )
     facts = inspect(path)
     assert holds_points(facts, tolerance=2e-3)
     assert facts["intensity"]

@@ -74,6 +74,17 @@ Lengths packedLengths(std::string_view name, const Field& values, std::size_t co
   return numbers;
 }
 
+Lengths packedLengths(std::string_view name, const Lengths& values, std::int64_t rows) {
+  return packedLengths(name, {{'I', 8}, reinterpret_cast<const char*>(values.data()), sizeof(std::int64_t)},
+                       values.size(), rows);
+}
+
+Lengths packedLengths(std::string_view name, const Lengths& values) {
+  if (values.empty() || std::ranges::min(values) < 0 || std::ranges::max(values) > kMaxPoints) return {};
+  if (namesLengths(name)) return values;
+  return packedLengths(name, values, namesOffsets(name) ? values.back() : std::ssize(values));
+}
+
 void addPacked(Source& source, Fields fields, const Lengths& lengths, Cloud& cloud) {
   const auto rows = static_cast<std::size_t>(std::reduce(lengths.begin(), lengths.end()));
   if (rows == 0) return;

@@ -28,6 +28,9 @@ bool dividesBatch(std::string_view name);
 /// From such an array's `count` values: the clouds' ends, starts, lengths, or an index for each row. Empty if
 /// they do not divide `rows` rows.
 Lengths packedLengths(std::string_view name, const Field& values, std::size_t count, std::int64_t rows);
+Lengths packedLengths(std::string_view name, const Lengths& values, std::int64_t rows);
+/// The same where the number of rows is not known. Offsets are then taken for the clouds' ends.
+Lengths packedLengths(std::string_view name, const Lengths& values);
 /// Adds a cloud for each length.
 void addPacked(Source& source, Fields fields, const Lengths& lengths, Cloud& cloud);
 

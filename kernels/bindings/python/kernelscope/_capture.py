@@ -74,7 +74,7 @@ class Capture(TorchDispatchMode):
     def _save(self, op: str, arrays: dict[str, Tensor]) -> None:
         from safetensors.torch import save
 
-        data = save(arrays)
+        data = save(arrays, metadata={"layout": "channels-last"})
         number = 0
         while True:
             path = self._folder / f"{op}-{number}.safetensors"
