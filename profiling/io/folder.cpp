@@ -81,7 +81,8 @@ Paths foldersIn(const fs::path& folder) {
   return folders;
 }
 
-// Labels, depth maps and the like come in left and right too, and a run's arrays are no input.
+// Folders of labels, depth maps and the like also have left and right files, and a run folder's arrays are
+// not an input.
 bool mayHoldInputs(const fs::path& folder) {
   const std::string name = lowerCase(folder.filename().string());
   constexpr std::array kOthers{"depth",  "disp",      "segment", "flow", "mask",  "label",

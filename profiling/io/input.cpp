@@ -24,7 +24,7 @@ std::string endingOf(const fs::path& path) { return lowerCase(path.extension().s
 // Named arrays: tensors, one of which may be a cloud.
 Input tensorInput(TensorFile& file, Source& source, InputOptions options) {
   if (options.layout.empty()) options.layout = file.listing().layout;
-  // Where an array's name could be a port's, it is not yet known that anything wants a cloud.
+  // If an array could be an op's port, the lack of a cloud is not an error until an op asks for one.
   const bool hasAxes = file.find("x") != nullptr && file.find("y") != nullptr && file.find("z") != nullptr;
   const bool wantsCloud = options.arrayFor("points") || hasAxes ||
                           std::ranges::all_of(file.entries(), isAnonymous, &TensorFile::Entry::name);
@@ -143,7 +143,7 @@ bool isImageFile(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored))
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  // Raw floats and text can begin with anything, but hardly with PNG's mark.
+  // Raw floats and text can begin with any bytes, but hardly with PNG's signature.
   const bool named = isCloudEnding(endingOf(path)) || isTextEnding(endingOf(path));
   return named ? start.starts_with("\x89PNG") : isImage(start);
 }

@@ -40,7 +40,7 @@ Array fromNpy(std::string_view bytes) {
 }
 
 std::string toSafetensors(const Arrays& arrays) {
-  // So that the layout of a small failing input is never guessed.
+  // The layout is recorded, so that the reader never has to infer it from a small failing input.
   Json header{{"__metadata__", {{"layout", "channels-last"}}}};
   std::string data;
   for (const auto& [name, array] : arrays) {

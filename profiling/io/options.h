@@ -14,7 +14,7 @@ inline constexpr const char* kNone = "none";
 inline constexpr const char* kChannelsFirst = "channels-first";
 inline constexpr const char* kChannelsLast = "channels-last";
 
-/// What is blank is worked out from the files' names and content.
+/// An option that is not set is inferred from the files' names and content.
 struct InputOptions {
   std::filesystem::path right{};
   std::filesystem::path truth{};
@@ -51,7 +51,8 @@ struct InputFlag {
 };
 
 const std::vector<InputFlag>& inputFlags();
-/// Sets the option of a word such as "--columns=3". Any other word is ignored.
+/// Applies one command-line argument, such as "--columns=3". An argument that is not an input flag is
+/// ignored.
 void applyFlag(InputOptions& options, const std::string& word);
 
 }  // namespace ks

@@ -10,15 +10,15 @@ namespace ks {
 
 Input cloudOfPair(const Input& pair) {
   if (pair.kind != kPair)
-    throw InputError(pair.name + " is no stereo pair, so it has no disparity to make a cloud of");
+    throw InputError(pair.name + " is not a stereo pair, so it has no disparity to make a cloud of");
   const Array& left = pair.arrays.at("left");
-  const bool hasTruth = pair.arrays.contains("truth");
+  const bool hasGroundTruth = pair.arrays.contains("truth");
   const Array disparities =
-      hasTruth ? pair.arrays.at("truth") : clearDisparities(left, pair.arrays.at("right"));
+      hasGroundTruth ? pair.arrays.at("truth") : clearDisparities(left, pair.arrays.at("right"));
   const Calibration camera = Calibration::of(pair.arrays);
 
   Cloud cloud;
-  cloud.format = hasTruth ? "from the true disparity" : "from the pair's clear matches";
+  cloud.format = hasGroundTruth ? "from the ground truth" : "from the pair's clear matches";
   cloud.begin({.colour = true, .white = 255}, disparities.size());
   const auto* disparity = disparities.data<float>();
   const auto* colour = left.data<std::uint8_t>();

@@ -5,8 +5,8 @@
 
 namespace ks {
 
-/// Gives a file to `parse`, and returns its entry in an input's `files`. The hash is made meanwhile, on
-/// another thread, and what both have passed is given back, so that a large file is never in memory whole.
+/// Passes a file to `parse`, and returns its entry for an input's `files`. Another thread hashes the file
+/// meanwhile. Pages that both have read are released, so a large file is never in memory all at once.
 InputFile readRecorded(InputFile::Role role, const std::filesystem::path& path, const Progress& progress,
                        const std::function<void(Source&)>& parse);
 

@@ -14,7 +14,8 @@ void Source::report(std::ptrdiff_t offset) {
 }
 
 void requireMemoryToRead(double bytes) {
-  // Asking reads several files, which a batch of many small clouds must not do for each.
+  // Querying the free memory reads several files, which is too slow to repeat for each small cloud of a
+  // batch.
   constexpr double kWorthAsking = 50e6;
   if (bytes >= kWorthAsking) requireMemory(bytes, "reading it");
 }

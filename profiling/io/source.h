@@ -22,12 +22,12 @@ class Source {
   /// In lower case, with its dot.
   std::string ending() const;
 
-  /// Says how far the reader is. Cheap enough for every row.
+  /// Reports the reader's progress. It is cheap enough to call for every row.
   void reached(const char* position) {
     if (position - bytes_.data() >= nextReport_) report(position - bytes_.data());
   }
   void reached(std::string_view rest) { reached(std::to_address(rest.begin())); }
-  /// For bytes made from these, as by decompression.
+  /// A source for bytes that were derived from these, as by decompression.
   Source derived(std::string_view bytes) const { return Source(bytes, name_, progress_); }
 
   std::filesystem::path folder;  ///< that the file is in, as an absolute path
@@ -41,8 +41,7 @@ class Source {
   std::ptrdiff_t nextReport_ = 0;
 };
 
-/// For a reader that is about to allocate so many bytes. Throws InputError, with the amount, if there are
-/// fewer.
+/// A reader calls this before it allocates. Throws InputError, with the amount, if less memory is available.
 void requireMemoryToRead(double bytes);
 
 /// Calls `parse`, and puts the file's name in front of any InputError from it.

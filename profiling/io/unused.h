@@ -6,7 +6,7 @@
 
 namespace ks {
 
-/// The names of what an input holds and nothing was taken from, for the `unused` of its facts.
+/// The names of the arrays, columns and files of an input that were not used.
 struct Unused {
   /// A longer list ends with an entry that says so.
   static constexpr std::size_t kMaxListed = 1000;

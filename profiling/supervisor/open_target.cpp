@@ -17,9 +17,9 @@ namespace {
 
 OpenTarget pairOf(std::vector<fs::path> images, InputOptions options) {
   const std::size_t views = options.right.empty() ? 2 : 1;
-  const bool hasTruth = images.size() > 1 && std::ranges::count_if(images, namedLikeTruth) == 1;
+  const bool hasTruth = images.size() > 1 && std::ranges::count_if(images, namedLikeGroundTruth) == 1;
   if (options.truth.empty() && (images.size() == views + 1 || hasTruth)) {
-    auto truth = std::ranges::find_if(images, namedLikeTruth);
+    auto truth = std::ranges::find_if(images, namedLikeGroundTruth);
     if (truth == images.end()) --truth;
     options.truth = *truth;
     images.erase(truth);
@@ -98,7 +98,7 @@ std::vector<OpenTarget> classifyPaths(const std::vector<fs::path>& paths, const 
       items.push_back({path, isRunFolder(path), options});
     } else if (anyImage && namedLikeCalibration(path)) {
       ofPair.calibration = path;
-    } else if (isImageFile(path) || (anyImage && namedLikeTruth(path.filename()))) {
+    } else if (isImageFile(path) || (anyImage && namedLikeGroundTruth(path.filename()))) {
       images.push_back(path);
     } else {
       clouds.push_back(path);

@@ -22,7 +22,7 @@ class Files : public testing::Test {
       EXPECT_TRUE(isRight(row.judgement.verdict)) << row.op << ": " << row.judgement.reason;
     return loaded;
   }
-  std::string refusal(const std::string& op, const Arrays& tensors, const std::string& setting = "") const {
+  std::string errorOf(const std::string& op, const Arrays& tensors, const std::string& setting = "") const {
     Argv words{
         "run", op, "--input", scratch.write("bad.npz", npzFile(tensors)), "--out", scratch.path("never")};
     if (!setting.empty()) words.insert(words.end(), {"--set", setting});
@@ -94,14 +94,14 @@ TEST_F(Files, CapturedTensorsThatDoNotFitAreNamed) {
     if (!array) tensors.erase(name);
     return tensors;
   };
-  EXPECT_TRUE(mentions(refusal("ms_deform_attn", with("weights", {})),
+  EXPECT_TRUE(mentions(errorOf("ms_deform_attn", with("weights", {})),
                        "needs arrays named value, shapes, locations, weights"));
-  EXPECT_TRUE(mentions(refusal("ms_deform_attn", with("weights", Array(DType::Float32, {1, 119, 2, 2, 3}))),
+  EXPECT_TRUE(mentions(errorOf("ms_deform_attn", with("weights", Array(DType::Float32, {1, 119, 2, 2, 3}))),
                        "Q is 120 in 'locations'"));
   EXPECT_TRUE(
-      mentions(refusal("ms_deform_attn", with("shapes", Array::of<std::int64_t>({2, 2}, {8, 12, 4, 7}))),
+      mentions(errorOf("ms_deform_attn", with("shapes", Array::of<std::int64_t>({2, 2}, {8, 12, 4, 7}))),
                "the 120 pixels"));
-  EXPECT_TRUE(mentions(refusal("ms_deform_attn", capturedAttention(), "disparities=9"), "does not apply"));
+  EXPECT_TRUE(mentions(errorOf("ms_deform_attn", capturedAttention(), "disparities=9"), "does not apply"));
 }
 
 void expectExportInTheFilesOwnTerms(const Scratch& scratch, const std::string& folder,

@@ -55,7 +55,7 @@ class Ports : public testing::Test {
     row["notes"] = dump(finished.json()["inputs"][0]["port_notes"]);
     return row;
   }
-  std::string refusal(const std::string& op, const Arrays& tensors, const Argv& words = {}) {
+  std::string errorOf(const std::string& op, const Arrays& tensors, const Argv& words = {}) {
     const Finished finished = run(op, tensors, words);
     return finished.code == 2 ? finished.err : "it was not refused";
   }
@@ -100,17 +100,17 @@ TEST_F(Ports, EachOpsSpecSaysWhatOtherNamesMean) {
 TEST_F(Ports, AnArrayThatCouldBeAPortOrAParameterIsNeverPassedOver) {
   const Arrays tensors{{"points", xyz}, {"probes", noise({2, 20, 3})}, {"normals", xyz}};
   EXPECT_TRUE(
-      mentions(refusal("knn", tensors),
+      mentions(errorOf("knn", tensors),
                "Give --port=queries=probes for the array 'probes' [2, 20, 3]; or --port=queries=none"));
   EXPECT_EQ(output(result("knn", tensors, {"--port=queries=probes"}), "indices").dim(1), 20);
   EXPECT_EQ(output(result("knn", tensors, {"--port", "queries=none", "--port", "neighbours=none"}), "indices")
                 .dim(1),
             50);
-  EXPECT_TRUE(mentions(refusal("knn", tensors, {"--port=queries=probe"}), "no array 'probe'"));
-  EXPECT_TRUE(mentions(refusal("ball_query", {{"points", xyz}, {"ball_radius", number(0.3)}}),
+  EXPECT_TRUE(mentions(errorOf("knn", tensors, {"--port=queries=probe"}), "no array 'probe'"));
+  EXPECT_TRUE(mentions(errorOf("ball_query", {{"points", xyz}, {"ball_radius", number(0.3)}}),
                        "--port=radius=ball_radius"));
-  EXPECT_TRUE(mentions(refusal("fps", {{"before", xyz}, {"after", xyz}}), "--port=points=after"));
-  EXPECT_TRUE(mentions(refusal("set_abstraction", {{"points", xyz}, {"layer2", noise({5, 4})}}),
+  EXPECT_TRUE(mentions(errorOf("fps", {{"before", xyz}, {"after", xyz}}), "--port=points=after"));
+  EXPECT_TRUE(mentions(errorOf("set_abstraction", {{"points", xyz}, {"layer2", noise({5, 4})}}),
                        "of no use without layer1, layer3"));
 }
 
@@ -134,7 +134,7 @@ TEST_F(Ports, TheFeaturesBesideACloudAreTheOnesThatAreUsed) {
   // The first point of the second cloud is one of its known points, and so gets its own features back.
   for (int channel = 0; channel < 4; ++channel)
     EXPECT_NEAR(blended.data<float>()[(250 * 4) + channel], features[(150 * 4) + channel], 1e-4);
-  EXPECT_TRUE(mentions(refusal("set_abstraction", tensors, {"--set", "channels=8"}), "have 4"));
+  EXPECT_TRUE(mentions(errorOf("set_abstraction", tensors, {"--set", "channels=8"}), "have 4"));
 }
 
 TEST_F(Ports, ChannelsFirstTensorsAreTransposed) {
@@ -148,7 +148,7 @@ TEST_F(Ports, ChannelsFirstTensorsAreTransposed) {
                 .dim(1),
             11);
   tensors["idx"] = Array::of<std::int32_t>({1, 1, 2}, {70, 90});
-  EXPECT_TRUE(mentions(refusal("group_points", tensors), "'indices' reach 90"));
+  EXPECT_TRUE(mentions(errorOf("group_points", tensors), "'indices' reach 90"));
 }
 
 TEST_F(Ports, APackedBatchIsPadded) {
@@ -167,7 +167,7 @@ TEST_F(Ports, FeaturesThatFitBothLayoutsFollowTheCloudOrAreAskedAbout) {
   const auto grouped = [&](const Argv& words = {}) {
     return output(result("group_points", tensors, words), "grouped");
   };
-  EXPECT_TRUE(mentions(refusal("group_points", tensors), "--layout=channels-first"));
+  EXPECT_TRUE(mentions(errorOf("group_points", tensors), "--layout=channels-first"));
   EXPECT_EQ(grouped({"--layout=channels-last"}).data<float>()[1], (7 * 20) + 1);
   tensors["xyz"] = noise({1, 20, 3});
   EXPECT_EQ(grouped().data<float>()[1], 20 + 7);
@@ -180,9 +180,9 @@ TEST_F(Ports, FeaturesThatFitBothLayoutsFollowTheCloudOrAreAskedAbout) {
 
 TEST_F(Ports, SquareFeaturesAreAskedAbout) {
   Arrays tensors{{"xyz", noise({1, 20, 3})}, {"features", ramp({1, 20, 20})}};
-  EXPECT_TRUE(mentions(refusal("set_abstraction", tensors), "--layout=channels-first"));
+  EXPECT_TRUE(mentions(errorOf("set_abstraction", tensors), "--layout=channels-first"));
   tensors["idx"] = Array::of<std::int32_t>({1, 1, 1}, {19});
-  EXPECT_TRUE(mentions(refusal("group_points", tensors), "--layout=channels-first"));
+  EXPECT_TRUE(mentions(errorOf("group_points", tensors), "--layout=channels-first"));
   EXPECT_EQ(output(result("group_points", tensors, {"--layout=channels-first"}), "grouped").data<float>()[1],
             20 + 19);
 }
@@ -207,9 +207,9 @@ TEST_F(Ports, StackedGroupingIsDividedWhicheverWayItsIndicesCount) {
   EXPECT_EQ(output(result("group_points_backward", stacked), "grad_features"),
             Array::of<float>({2, 4, 1}, {0, 5, 1, 0, 4, 0, 0, 5}));
   stacked["features_batch_cnt"] = counts({3, 5});
-  EXPECT_TRUE(mentions(refusal("group_points", stacked), "does not divide the 7 rows"));
+  EXPECT_TRUE(mentions(errorOf("group_points", stacked), "does not divide the 7 rows"));
   stacked.erase("features_batch_cnt");
-  EXPECT_TRUE(mentions(refusal("group_points", stacked), "--batch-index=none"));
+  EXPECT_TRUE(mentions(errorOf("group_points", stacked), "--batch-index=none"));
 }
 
 TEST_F(Ports, StackedInterpolationIsDivided) {
@@ -233,16 +233,16 @@ TEST_F(Ports, AStringSetsAChoice) {
     EXPECT_TRUE(mentions(row["notes"], "not used: scene"));
   }
   texts = {{"padding", "zeros"}};
-  EXPECT_TRUE(mentions(refusal("ball_query", tensors), "padding must be first or minus_one"));
+  EXPECT_TRUE(mentions(errorOf("ball_query", tensors), "padding must be first or minus_one"));
   texts = {{"fill", "minus_one"}};
-  EXPECT_TRUE(mentions(refusal("ball_query", tensors), "--port=padding=fill"));
+  EXPECT_TRUE(mentions(errorOf("ball_query", tensors), "--port=padding=fill"));
   EXPECT_EQ(result("ball_query", tensors, {"--port=padding=fill"})["params"]["padding"], "minus_one");
 }
 
 TEST_F(Ports, AListOfValuesIsAskedAboutUnlessTheyAreEqual) {
   for (const char* name : {"radius", "radii"}) {
     const Arrays tensors{{"xyz", xyz}, {name, Array::of<double>({2}, {0.1, 0.2})}};
-    EXPECT_TRUE(mentions(refusal("ball_query", tensors), "--sweep radius=0.1,0.2"));
+    EXPECT_TRUE(mentions(errorOf("ball_query", tensors), "--sweep radius=0.1,0.2"));
     EXPECT_EQ(result("ball_query", tensors, {"--set", "radius=0.2"})["params"]["radius"], 0.2);
   }
   EXPECT_EQ(result("fps", {{"xyz", xyz}, {"npoint", counts({9, 9})}})["params"]["samples"], 9);

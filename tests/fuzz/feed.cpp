@@ -2,7 +2,7 @@
 
 #include "profiling/io/clouds/readers.h"
 #include "profiling/io/images/calibration.h"
-#include "profiling/io/images/truth.h"
+#include "profiling/io/images/ground_truth.h"
 #include "profiling/io/images/views.h"
 #include "profiling/io/tensors/tensor_file.h"
 #include "tests/support/writers.h"
@@ -26,7 +26,7 @@ void parse(Source& source) {
     readCalibration(source.bytes(), false);
   } else if (ending == ".truth") {
     const Array view(DType::UInt8, {3, 4, 3});
-    readTruth(source, {view, view}, {}, {});
+    readGroundTruth(source, {view, view}, {}, {});
   } else if (isImageEnding(ending)) {
     showOneScene(halvesOf(readImage(source.bytes())));
   } else if (ending == ".tensors") {

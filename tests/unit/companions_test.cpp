@@ -45,7 +45,7 @@ TEST_F(Companions, AreFoundByTheNamesOfEachDataSet) {
   EXPECT_EQ(opened("d").size(), 3U);
 }
 
-TEST_F(Companions, AnotherPairsOrViewsTruthIsNotTaken) {
+TEST_F(Companions, AnotherPairsOrViewsGroundTruthIsNotTaken) {
   images({"1_left.png", "1_right.png", "2_left.png", "2_right.png", "2_disp.png", "11_disp.png", "m/im0.png",
           "m/im1.png", "m/disp1.pfm"});
   EXPECT_EQ(opened("1_left.png").size(), 2U);
@@ -76,7 +76,7 @@ TEST_F(Companions, CalibrationsOfBothKinds) {
                        "bad.txt: 'P2' has 3 numbers, not 12"));
 }
 
-TEST_F(Companions, ATruthMayBeAnArray) {
+TEST_F(Companions, AGroundTruthMayBeAnArray) {
   images({"left.png", "right.png"});
   write("disp.npz", npzFile({{"disparity", Array::of<double>({1, 1, 2}, {0, 1.5})},
                              {"mask", Array(DType::UInt8, {1, 2})}}));

@@ -40,7 +40,7 @@ class LittleMemory {
 
 class LargeInput : public testing::Test {
  protected:
-  static std::string refusalOf(const std::string& path, const InputOptions& options = {}) {
+  static std::string errorOf(const std::string& path, const InputOptions& options = {}) {
     std::ofstream("/proc/self/clear_refs") << 5;  // resets the peak
     const std::int64_t peak = statusBytes("VmHWM:");
     std::string message = inputErrorOf([&] {
@@ -76,16 +76,16 @@ class LargeInput : public testing::Test {
 };
 
 TEST_F(LargeInput, AnArchiveCountsUnpackedAsTensorsAndAsACloud) {
-  EXPECT_TRUE(mentions(refusalOf(zeros({{"points", "(20000000, 3)"}})), "needs about 0.8 GB of memory"));
-  EXPECT_TRUE(mentions(refusalOf(zeros({{"a", "(60000000,)"}, {"b", "(60000000,)"}})), "needs about 1.1 GB"));
+  EXPECT_TRUE(mentions(errorOf(zeros({{"points", "(20000000, 3)"}})), "needs about 0.8 GB of memory"));
+  EXPECT_TRUE(mentions(errorOf(zeros({{"a", "(60000000,)"}, {"b", "(60000000,)"}})), "needs about 1.1 GB"));
 }
 
 TEST_F(LargeInput, WhatAnArchivesHeadersShowToBeWrongIsNeverUnpacked) {
-  EXPECT_TRUE(mentions(refusalOf(zeros({{"points", "(20000001, 3)"}})), "cut short"));
-  EXPECT_TRUE(mentions(refusalOf(zeros({{"x", "(9,)"}, {"y", "(9,)"}, {"z", "(8,)"}})), "differ in shape"));
+  EXPECT_TRUE(mentions(errorOf(zeros({{"points", "(20000001, 3)"}})), "cut short"));
+  EXPECT_TRUE(mentions(errorOf(zeros({{"x", "(9,)"}, {"y", "(9,)"}, {"z", "(8,)"}})), "differ in shape"));
   InputOptions options;
   options.truth = zeros({{"disparity", "(6000, 10000)"}});
-  EXPECT_TRUE(mentions(refusalOf(scratch.writePair(64, 48, 4)[0], options), "it is 10000 × 6000, but"));
+  EXPECT_TRUE(mentions(errorOf(scratch.writePair(64, 48, 4)[0], options), "it is 10000 × 6000, but"));
 }
 
 TEST_F(LargeInput, ACompressedPcdCountsUnpackedAndAsACloud) {
@@ -93,8 +93,8 @@ TEST_F(LargeInput, ACompressedPcdCountsUnpackedAndAsACloud) {
     return scratch.write("a.pcd", fmt::format("FIELDS x y z\nPOINTS {}\nDATA binary_compressed\n", points) +
                                       bytesOf<std::uint32_t>({2, 600'000'000, 0}));
   };
-  EXPECT_TRUE(mentions(refusalOf(pcd(50'000'000)), "needs about 1.2 GB"));
-  EXPECT_TRUE(mentions(refusalOf(pcd(5)), "unpacks to 600000000 bytes"));
+  EXPECT_TRUE(mentions(errorOf(pcd(50'000'000)), "needs about 1.2 GB"));
+  EXPECT_TRUE(mentions(errorOf(pcd(5)), "unpacks to 600000000 bytes"));
 }
 
 TEST_F(LargeInput, ALazFileCountsItsHeadersPoints) {
@@ -105,42 +105,42 @@ TEST_F(LargeInput, ALazFileCountsItsHeadersPoints) {
   put(131, bytesOf<double>({1, 1, 1}));
   put(229, "laszip encoded");
   try {
-    EXPECT_TRUE(mentions(refusalOf(scratch.write("a.laz", file)), "needs about 2.8 GB"));
-  } catch (const MachineError& lack) {
-    GTEST_SKIP() << lack.what();
+    EXPECT_TRUE(mentions(errorOf(scratch.write("a.laz", file)), "needs about 2.8 GB"));
+  } catch (const MachineError& error) {
+    GTEST_SKIP() << error.what();
   }
 }
 
 TEST_F(LargeInput, AnUncompressedCloudCountsToo) {
   const std::string path = scratch.write("a.npy", npyFile("'|u1'", "(50000000, 3)", ""));
   fs::resize_file(path, 150'001'000);
-  EXPECT_TRUE(mentions(refusalOf(path), "needs about 0.6 GB"));
+  EXPECT_TRUE(mentions(errorOf(path), "needs about 0.6 GB"));
 }
 
 TEST_F(LargeInput, BothImagesOfAPairCountBeforeEitherIsDecoded) {
   const Array grey(DType::UInt8, {6000, 10'000});
   const std::string left = scratch.writePng("left.png", grey);
   fs::copy_file(left, scratch.path("right.png"));
-  EXPECT_TRUE(mentions(refusalOf(left), "needs about 0.5 GB"));
+  EXPECT_TRUE(mentions(errorOf(left), "needs about 0.5 GB"));
   InputOptions options;
   options.right = left;
-  EXPECT_TRUE(mentions(refusalOf(scratch.writePng("small.png", Array(DType::UInt8, {4, 4})), options),
+  EXPECT_TRUE(mentions(errorOf(scratch.writePng("small.png", Array(DType::UInt8, {4, 4})), options),
                        "it is 10000 × 6000, but"));
 }
 
 TEST_F(LargeInput, AJpegCountsItsHeadersPixels) {
   std::string file = jpegFile(Array(DType::UInt8, {8, 8, 3}));
   file.replace(file.find("\xFF\xC0") + 5, 4, "\x27\x10\x4E\x20");  // 10,000 rows of 20,000
-  EXPECT_TRUE(mentions(refusalOf(scratch.write("wide.jpg", file)), "needs about 1.2 GB"));
+  EXPECT_TRUE(mentions(errorOf(scratch.write("wide.jpg", file)), "needs about 1.2 GB"));
 }
 
 TEST_F(LargeInput, SoDoesATiffIfItsStripsCouldHoldThem) {
   constexpr std::uint32_t kDeflate = 8;
   try {
-    EXPECT_TRUE(mentions(refusalOf(tiff(kDeflate, 200'000)), "needs about 2.2 GB"));
-    EXPECT_TRUE(mentions(refusalOf(tiff(kDeflate, 50)), "cut short"));
-  } catch (const MachineError& lack) {
-    GTEST_SKIP() << lack.what();
+    EXPECT_TRUE(mentions(errorOf(tiff(kDeflate, 200'000)), "needs about 2.2 GB"));
+    EXPECT_TRUE(mentions(errorOf(tiff(kDeflate, 50)), "cut short"));
+  } catch (const MachineError& error) {
+    GTEST_SKIP() << error.what();
   }
 }
 

@@ -25,14 +25,14 @@ TEST(Pair, GreyAlphaAndDeepImagesBecomeBytesOfColour) {
   EXPECT_EQ(load(twelveBits, twelveBits).arrays.at("left"), expected);
 }
 
-TEST(Pair, TheScaleOfAnEightBitTruthIsFoundOrGiven) {
+TEST(Pair, TheScaleOfAnEightBitGroundTruthIsFoundOrGiven) {
   const Scratch scratch;
   const auto files = scratch.writePair(80, 20, 6);
   EXPECT_EQ(factsOf(load(files[0], files[1], files[2]))["truth"]["mean"], 6.0);
   EXPECT_EQ(factsOf(load(files[0], files[1], files[2], 2))["truth"]["mean"], 12.0);
 }
 
-TEST(Pair, SixteenBitAndPfmTruths) {
+TEST(Pair, SixteenBitAndPfmGroundTruths) {
   const Scratch scratch;
   const auto image = scratch.writePng("image.png", Array(DType::UInt8, {2, 1}));
   const Json kitti = factsOf(
@@ -73,7 +73,7 @@ TEST(OpenTarget, ImagesInAnyOrderMakeOnePair) {
       mentions(inputErrorOf([] { classifyPaths({"a.png", "b.png", "c.png", "d.png"}, {}); }), "too many"));
 }
 
-TEST(Sample, ThePairAgreesWithItsTruth) {
+TEST(Sample, ThePairAgreesWithItsGroundTruth) {
   const Input input = sampleInput(kPair);
   const auto* left = input.arrays.at("left").data<std::uint8_t>();
   const auto* right = input.arrays.at("right").data<std::uint8_t>();

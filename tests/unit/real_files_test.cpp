@@ -32,15 +32,15 @@ void forEachCloud(const std::function<void(const Row&)>& check) {
   KS_NEEDS_REAL_FILES();
   const auto rows = readTable(realFile("clouds/expected.tsv"));
   ASSERT_FALSE(rows.empty());
-  std::string lack;
+  std::string missingLibrary;
   for (const auto& row : rows) {
     try {
       check(row);
     } catch (const MachineError& error) {
-      lack = error.what();
+      missingLibrary = error.what();
     }
   }
-  if (!lack.empty()) GTEST_SKIP() << lack;
+  if (!missingLibrary.empty()) GTEST_SKIP() << missingLibrary;
 }
 
 TEST(RealFiles, Clouds) { forEachCloud(expectCloud); }

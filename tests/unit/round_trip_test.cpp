@@ -85,8 +85,8 @@ TEST(RoundTrip, NetpbmImages) { expectImageRoundTrips(false); }
 TEST(RoundTrip, TiffImages) {
   try {
     expectImageRoundTrips(true);
-  } catch (const MachineError& lack) {
-    GTEST_SKIP() << lack.what();
+  } catch (const MachineError& error) {
+    GTEST_SKIP() << error.what();
   }
 }
 

@@ -91,7 +91,7 @@ TEST_F(Strays, RawFilesOfDoublesOrOfSomethingElse) {
 
 TEST_F(Strays, ArraysThatAreNoCloudOrAreDamaged) {
   EXPECT_TRUE(
-      mentions(errorOf("a.npy", npyFile("'<f4'", "(5, 2)", std::string(40, '\0'))), "[5, 2] is no cloud"));
+      mentions(errorOf("a.npy", npyFile("'<f4'", "(5, 2)", std::string(40, '\0'))), "[5, 2] is not a cloud"));
   EXPECT_TRUE(mentions(errorOf("a.npy", npyFile("'|O'", "(5, 3)", "pickle")), "never loaded"));
   EXPECT_TRUE(mentions(errorOf("a.npy", npyFile("'<f4'", "(4000000000000, 3)", "abcd")), "cut short"));
   EXPECT_TRUE(

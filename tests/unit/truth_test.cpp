@@ -14,7 +14,7 @@ constexpr std::int64_t kWidth = 128;
 constexpr std::int64_t kHeight = 64;
 
 // The upper half of the pair has a disparity of 6, and the lower half one of 14.
-class Truths : public testing::Test {
+class GroundTruths : public testing::Test {
  protected:
   static double disparityAt(std::int64_t pixel) { return pixel < kWidth * kHeight / 2 ? 6 : 14; }
 
@@ -73,14 +73,14 @@ class Truths : public testing::Test {
       return testing::AssertionSuccess();
     return testing::AssertionFailure() << dump(factsOf(input));
   }
-  std::string refusalOf(const std::string& truth) const {
+  std::string errorOf(const std::string& truth) const {
     return inputErrorOf([&] { loadInput(writePair(), {.truth = truth}); });
   }
 
   Scratch scratch;
 };
 
-TEST_F(Truths, TheEncodingThatFitsThePairIsTakenWhateverTheName) {
+TEST_F(GroundTruths, TheEncodingThatFitsThePairIsTakenWhateverTheName) {
   const std::string left = writePair();
   for (const double scale : {16, 32, 100, 128, 256})
     EXPECT_TRUE(
@@ -91,22 +91,22 @@ TEST_F(Truths, TheEncodingThatFitsThePairIsTakenWhateverTheName) {
   EXPECT_TRUE(isRight(loadInput(left, {.truth = colours("t.png", 1000, 255)})));
 }
 
-TEST_F(Truths, OneThatDoesNotFitIsRefusedWithItsLikelyCause) {
-  EXPECT_TRUE(mentions(refusalOf(png<std::uint16_t>("t.png", [](double d) { return d * 500; })),
-                       "--truth-scale=500"));
-  EXPECT_TRUE(mentions(refusalOf(png<std::uint8_t>("t.png", [](double d) { return 20 + (d - 6) * 29; })),
+TEST_F(GroundTruths, OneThatDoesNotFitIsRefusedWithItsLikelyCause) {
+  EXPECT_TRUE(
+      mentions(errorOf(png<std::uint16_t>("t.png", [](double d) { return d * 500; })), "--truth-scale=500"));
+  EXPECT_TRUE(mentions(errorOf(png<std::uint8_t>("t.png", [](double d) { return 20 + (d - 6) * 29; })),
                        "8-bit preview"));
-  EXPECT_TRUE(mentions(refusalOf(png<std::uint8_t>("t.png", [](double d) { return d * 255 / 14; })),
-                       "8-bit preview"));
+  EXPECT_TRUE(
+      mentions(errorOf(png<std::uint8_t>("t.png", [](double d) { return d * 255 / 14; })), "8-bit preview"));
   const std::string depth = npy("t.npy", [](double d) { return 70 / d; });
-  EXPECT_TRUE(mentions(refusalOf(depth), "it is a depth map"));
+  EXPECT_TRUE(mentions(errorOf(depth), "it is a depth map"));
   const std::string calibration = scratch.write("mine.txt", "140 0 63.5 0 140 31.5 0 0 1\n0.5\n");
   EXPECT_TRUE(isRight(loadInput(writePair(), {.truth = depth, .calibration = calibration})));
   const InputOptions swapped{.right = scratch.path("left.png"), .truth = npy("t.npy", std::identity())};
   EXPECT_TRUE(mentions(inputErrorOf([&] { loadInput(scratch.path("right.png"), swapped); }), "swapped"));
 }
 
-TEST_F(Truths, NoErrorIsMeasuredAgainstOneThatDoesNotFit) {
+TEST_F(GroundTruths, NoErrorIsMeasuredAgainstOneThatDoesNotFit) {
   const std::string truth = npy("disp.npy", [](double d) { return 3 * d; });
   const Input found = loadInput(writePair(), {});
   EXPECT_TRUE(factsOf(found)["truth"].is_null());
@@ -118,7 +118,7 @@ TEST_F(Truths, NoErrorIsMeasuredAgainstOneThatDoesNotFit) {
   EXPECT_TRUE(isRight(loadInput(writePair(), {.truthScale = 3})));
 }
 
-TEST_F(Truths, TheTreesOfDataSets) {
+TEST_F(GroundTruths, TheTreesOfDataSets) {
   writePair("city/leftImg8bit/val/ulm/ulm_1_leftImg8bit.png",
             "city/rightImg8bit/val/ulm/ulm_1_rightImg8bit.png");
   png<std::uint16_t>("city/disparity/val/ulm/ulm_1_disparity.png", [](double d) { return (d * 256) + 1; });
@@ -144,7 +144,7 @@ TEST_F(Truths, TheTreesOfDataSets) {
   EXPECT_EQ(factsOf(loadInput(scratch.path("city"), {}))["calibration"]["baseline"], 0.2);
 }
 
-TEST_F(Truths, TheTreesOfArchivesThatWereUnpackedApart) {
+TEST_F(GroundTruths, TheTreesOfArchivesThatWereUnpackedApart) {
   for (const char* kind : {"", "_sequence"}) {
     const auto tree = [&](const char* part, const char* suffix) {
       return fmt::format("city{0}/{1}{2}_trainvaltest/{1}{2}/val/ulm/ulm_1_{1}", kind, part, suffix);
@@ -169,7 +169,7 @@ TEST_F(Truths, TheTreesOfArchivesThatWereUnpackedApart) {
     EXPECT_TRUE(isRight(loadInput(scratch.path(root), {}))) << root;
 }
 
-TEST_F(Truths, TheHolesOfAPfmAreUnknownWhateverMarksThem) {
+TEST_F(GroundTruths, TheHolesOfAPfmAreUnknownWhateverMarksThem) {
   for (const float sign : {1.0F, -1.0F}) {
     for (const float marker : {0.0F, -1.0F, sign * -999, sign * 1e10F}) {
       // Two thirds are holes, as in a LiDAR's sparse ground truth.
@@ -184,7 +184,7 @@ TEST_F(Truths, TheHolesOfAPfmAreUnknownWhateverMarksThem) {
 }
 
 // A board in front of a wall, with a smooth texture, so that disparities may have fractions.
-class BoardScene : public Truths {
+class BoardScene : public GroundTruths {
  protected:
   static bool isOnBoard(double x) { return x >= 50 && x < 90; }
 
@@ -265,7 +265,7 @@ TEST_F(BoardScene, AWrongScaleIsFoundWhereDisparitiesAreSmall) {
 }
 
 // The camera of each has a focal length of 140, its centre at (63.5, 31.5), and a baseline of 0.125 m.
-class Calibrations : public Truths {
+class Calibrations : public GroundTruths {
  protected:
   static std::string yaml(const char* key, const std::string& data) {
     return fmt::format("{}: !!opencv-matrix\n   rows: 3\n   dt: d\n   data: [ {} ]\n", key, data);

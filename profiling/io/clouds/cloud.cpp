@@ -16,7 +16,7 @@ constexpr std::uint8_t kGrey = 160;
 constexpr std::size_t kMaxNotes = 100;
 constexpr std::array kWhites{1.0F, 255.0F, 65535.0F};
 
-// Doubles are quick, and lose nothing that matters over so few.
+// Summing in double is fast, and exact enough for so few values.
 constexpr std::int64_t kRowsPerSum = 256;
 
 std::uint8_t toByte(double value, double white) {
@@ -54,7 +54,7 @@ double Cloud::bytesFor(Contents contents, std::size_t rows) {
 void Cloud::begin(Contents contents, std::size_t expected) {
   end();
   part_.contents = contents;
-  // To grow, the clouds before this one are copied.
+  // Growing the buffer copies the earlier clouds.
   if (3 * (size() + expected) > points_.capacity())
     requireMemoryToRead(bytesFor(contents, size() + expected));
   makeRoom(points_, 3 * (size() + expected));
@@ -152,7 +152,7 @@ void Cloud::end() {
   part_.first = size();
 }
 
-// Zero, unless rounding would cost the cloud its detail.
+// The origin is zero, unless rounding to float32 would lose the cloud's detail.
 Vector3 Cloud::chooseOrigin() const {
   if (remainders_.empty()) return {};
   // The middle 90% of each axis, so that a stray point at zero does not hide where the cloud is. An odd step

@@ -39,18 +39,18 @@ class Cloud {
     bool wide = false;  ///< its coordinates may be finer than float32
   };
 
-  /// The memory that so many rows take. Throws InputError if they are more than the limit.
+  /// The bytes that this many rows take. Throws InputError if the rows exceed the limit.
   static double bytesFor(Contents contents, std::size_t rows);
 
-  /// Ends the cloud before, if there is one. `expected` is a number of rows that the file is known to have
-  /// room for; it is refused if memory has none.
+  /// Ends the previous cloud, if there is one, and begins another. `expected` is a number of rows that the
+  /// file is known to be large enough for. It throws if they would not fit in memory.
   void begin(Contents contents, std::size_t expected);
   /// A row that is not finite is dropped and counted.
   void add(const Row& row);
   /// The same note is kept once.
   void note(std::string text);
 
-  /// Of the cloud in hand, dropped or not.
+  /// The rows of the current cloud, including those that were dropped.
   std::int64_t rows() const { return part_.rows; }
   const Bounds& bounds() const { return part_.bounds; }
 
@@ -82,15 +82,15 @@ class Cloud {
     std::size_t first = 0;
     std::int64_t rows = 0;
     Bounds bounds;
-    std::vector<float> colours;  ///< while their white is not known
+    std::vector<float> colours;  ///< unscaled, until their range is known
   };
 
   Part part_;
   Finished finished_;
   std::array<long double, 3> sums_{};
   Vector3 recentSums_{};
-  // Until the origin is known, a coordinate is its nearest float plus what that misses: no more room than a
-  // double takes, and none extra for a file of floats.
+  // Until the origin is known, a coordinate is stored as its nearest float plus a float residual. That takes
+  // no more memory than a double, and nothing extra for a file of floats.
   std::vector<float> points_, remainders_;
   std::vector<std::uint8_t> colours_;
   std::vector<float> intensity_;

@@ -41,7 +41,7 @@ bool isNamedSo(const Source& source) {
 
 }  // namespace
 
-// A file of raw floats may have the name too, but its first two do not make so small a count.
+// A file of raw floats may have the same name, but its first two floats would not read as so small a count.
 bool isColmapBinary(const Source& source) {
   const std::string_view bytes = source.bytes();
   if (source.ending() != ".bin" || bytes.size() < 8 || unsignedAt(bytes, 0, 8) > kMaxPoints) return false;
@@ -50,7 +50,8 @@ bool isColmapBinary(const Source& source) {
                            : rest && rest->empty() && bytes.size() > 8;
 }
 
-// Without its comments, the name and a first line of an id, seven values and pairs tell.
+// If the header comments are missing, the file is recognised by its name and by a first line of an id, seven
+// values and then pairs.
 bool isColmapText(const Source& source) {
   const std::string_view start = source.bytes().substr(0, 1 << 16);
   if (start.substr(0, 512).find("POINT3D_ID, X, Y, Z") != std::string_view::npos) return true;

@@ -17,7 +17,7 @@ std::string firstWord(std::string_view name) {
   return lowerCase(name.substr(0, name.find_first_of(" ([_/")));
 }
 
-// 0 if the name is not that of the axis, and otherwise the higher the more certainly it is.
+// How well a name fits an axis: 0 if not at all, and higher for a more certain fit.
 int fit(std::string_view name, std::size_t axis) {
   constexpr std::array<std::array<std::string_view, 6>, 3> kOthers{
       {{"easting", "east", "longitude", "lon", "long", "lng"},

@@ -40,18 +40,19 @@ class Sample {
   bool within(double low, double high) const {
     return std::ranges::all_of(values_, [&](double value) { return value >= low && value <= high; });
   }
-  /// As row numbers do.
+  /// Whether the values are whole and strictly increasing, as row numbers are.
   bool countsUp() const {
     return size() >= 3 && !hasFractions() && values_[0] >= 0 &&
            std::ranges::adjacent_find(values_, std::greater_equal()) == values_.end();
   }
-  /// 0, 0, 0, ... 1, 1, 1, ...
+  /// Whether the values run 0, 0, 0, ... 1, 1, 1, ..., as a batch index does.
   bool numbersClouds() const {
     constexpr std::size_t kMinPoints = 8;
     return size() > kMinPoints && isWhole() && values_[0] == 0 && values_[kMinPoints - 1] == 0 &&
            std::ranges::is_sorted(values_) && values_.back() > 0;
   }
-  /// As a timestamp does. A LiDAR's may step back a little, since its lasers are not listed in firing order.
+  /// Whether the values rise, as a timestamp does. A LiDAR's may step back a little, since its lasers are not
+  /// listed in firing order.
   bool rises() const {
     if (size() < 3 || values_.back() <= values_[0]) return false;
     const double slack = 0.02 * (values_.back() - values_[0]);
@@ -61,7 +62,7 @@ class Sample {
       return value >= highest - slack;
     });
   }
-  /// Seconds or less since 1970, which may be the same in every row.
+  /// Whether the values could be a Unix time, which may be the same in every row.
   bool isUnixTime() const {
     return size() >= 3 && values_[0] > 1e8 && (rises() || std::ranges::is_sorted(values_));
   }
@@ -208,7 +209,8 @@ class Chooser {
       return true;
     }
     constexpr std::size_t kEnoughRows = 8;
-    // A cloud that is sorted by x rises too. It is beyond doubt only if the column after z could not be a z.
+    // In a cloud that is sorted by x, the first column rises too. It is taken for x without asking only if
+    // the next three columns do not look like coordinates.
     const bool mayBeTime =
         sample.isUnixTime() || (sample.rises() && withFractions >= 2 && next[2].hasFractions());
     const bool isDoubtful = (sample.isWhole() && withFractions == 3) ||
@@ -235,7 +237,7 @@ class Chooser {
       std::ranges::fill(colours, -1);
   }
 
-  // Normals have negative values, and are no colours.
+  // Three columns with negative values are normals, not colours.
   void guessAttributes(const Axes3& axes) {
     const int last = std::ranges::max(axes);
     const Places usual = usualColumns(width() - last + 2, table_.intensityFirst);

@@ -15,9 +15,9 @@ struct ColumnTable {
   /// It is called only for the columns whose values are needed.
   std::function<Field(std::size_t)> column;
   std::vector<std::string> names{};  ///< one for each column, or none
-  bool intensityFirst = false;       ///< of four unnamed values after z, the first is no colour
+  bool intensityFirst = false;       ///< of four unnamed values after z, the first is the intensity
 
-  /// Of evenly spaced numbers; the steps are in bytes.
+  /// A table of evenly spaced numbers. The steps are in bytes.
   static ColumnTable of(Scalar type, const char* first, std::size_t rows, std::size_t width,
                         std::size_t rowStep, std::size_t columnStep);
 };
@@ -30,8 +30,8 @@ struct ColumnChoice {
   int batchIndex = -1;
 };
 
-/// By the options, the names and the values, in that order. What is assumed or left over goes to the cloud's
-/// notes and unused columns. Throws AmbiguousInput where they leave it open.
+/// Chooses by the options, then the names, then the values. Assumptions go to the cloud's notes, and the
+/// remaining columns to its unused list. Throws AmbiguousInput if none of the three decides.
 ColumnChoice chooseColumns(const ColumnTable& table, const InputOptions& options, Cloud& cloud);
 Fields fieldsOf(const ColumnTable& table, const Places& places);
 /// Chooses the columns, and adds the table's cloud or batch.

@@ -23,7 +23,7 @@ struct Field {
 
 using Fields = std::array<Field, kColumns>;
 
-/// Whether it has values that float32 lacks.
+/// Whether the type has values that float32 cannot hold exactly.
 bool isWide(Scalar type);
 Cloud::Contents contentsOf(const Fields& fields);
 

@@ -58,7 +58,7 @@ void readObj(Source& source, Cloud& cloud) {
       promised = toNumber(takeWord(*line)).value_or(0);
     }
   }
-  if (vertices == 0) throw InputError("it has no 'v' line, so it is no OBJ file with points");
+  if (vertices == 0) throw InputError("it has no 'v' line, so it is not an OBJ file with points");
   if (static_cast<double>(vertices) < promised) {
     throw InputError(fmt::format("it is cut short: it has {} of the {} vertices that its comment counts",
                                  vertices, promised));

@@ -10,7 +10,7 @@ namespace ks {
 namespace {
 
 struct Format {
-  std::string_view mark;     ///< its first bytes, if it has fixed ones
+  std::string_view mark;     ///< its magic bytes, if it has any
   std::string_view endings;  ///< with spaces between them
   const char* advice;
 };

@@ -30,7 +30,7 @@ bool BatchRuns::startsCloud(double index) {
     throw AmbiguousInput(
         index == std::floor(index)
             ? fmt::format("the rows with the batch index {} are not together; sort it by that index", index)
-            : fmt::format("its batch index is {}, which is no whole number", index),
+            : fmt::format("its batch index is {}, which is not a whole number", index),
         {{"all of it as one cloud", {"--batch-index=none"}}});
   }
   current_ = index;

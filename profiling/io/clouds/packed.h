@@ -13,7 +13,7 @@ using Lengths = std::vector<std::int64_t>;
 /// Follows a batch index from row to row.
 class BatchRuns {
  public:
-  /// Throws InputError if the rows of an earlier cloud go on, or the index is no whole number.
+  /// Throws InputError if an earlier cloud's index comes back, or if the index is not a whole number.
   bool startsCloud(double index);
 
  private:

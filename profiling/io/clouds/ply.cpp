@@ -61,7 +61,8 @@ Property parseProperty(const std::vector<std::string_view>& words, bool bigEndia
   return {name, typeAt(1), {}, {}};
 }
 
-// Binary rows can only be stepped through if every size is known. The file's size tells one that is not.
+// Binary rows can be read only if every property's size is known. One unknown size can be derived from the
+// file's size.
 void sizeUnknownTypes(Header& header, std::size_t bodyBytes) {
   std::vector<std::pair<Property*, std::int64_t>> unknown;
   auto spare = static_cast<double>(bodyBytes);
@@ -161,7 +162,8 @@ class Body {
       if (!readRow(element, isVertices, row)) reportCut(element, i);
       if (isVertices) cloud_.add(row);
       if (trim(line_).empty()) continue;
-      // A row may go on over several lines, but one that then ends within a line has taken from the next.
+      // A row may continue over several lines. If it then ends in the middle of a line, it has taken values
+      // from the next row.
       if (linesOfRow_ > 1)
         throw InputError(fmt::format("line {} has fewer values than the header says", firstLine + 1));
       cloud_.note(fmt::format("rows of {} have more values than the header says; those are left out",

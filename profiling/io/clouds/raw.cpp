@@ -47,7 +47,7 @@ double shareOf(const Sample& sample, Test test) {
   return static_cast<double>(count) / std::max<double>(sample.values.size(), 1);
 }
 
-// Bytes of another kind, read as floats, are of every magnitude.
+// Data of another type, when read as floats, has values of every magnitude.
 double absurdShare(const Sample& sample) {
   return shareOf(sample, [](double value, std::size_t /*place*/) {
     return std::isfinite(value) && value != 0 && (std::abs(value) > 1e12 || std::abs(value) < 1e-20);
@@ -89,7 +89,7 @@ Scalar guessType(std::string_view bytes, bool columnsAreGiven) {
         return place % 2 == 0 && (std::bit_cast<std::uint32_t>(static_cast<float>(value)) << 3U) != 0;
       }) == 0;
   if (mayBeDoubles && (wereSingles || absurdShare(singles) > 0.02)) return kDouble;
-  // One column in four may be a packed colour or a label, which is no float.
+  // One column in four may be a packed colour or a label, which is not a float.
   if (columnsAreGiven || absurdShare(singles) <= 0.3) return kSingle;
   throw InputError(
       "it does not look like raw little-endian floats (--columns and --dtype read it all the same)");
@@ -144,15 +144,15 @@ bool holdsNormals(const Sample& sample, std::size_t length, std::size_t first) {
   return true;
 }
 
-// The row lengths that the values allow. The file's size has a say only where they have none: it often suits
-// several, and a cut file may suit a wrong one.
+// The row lengths that the values allow. The file's size is used only if the values do not decide, since it
+// often fits several lengths, and a truncated file may fit a wrong one.
 std::vector<int> likelyLengths(const Sample& sample, std::size_t count, int usual) {
   constexpr std::size_t kMinValues = 100;
   std::vector<int> lengths;
   const auto information = count < kMinValues ? std::vector<double>(1) : informationByLength(sample);
   const double most = std::ranges::max(information);
   if (most > 0) {
-    // A multiple of the true length explains a little more, where a LiDAR's beams take turns.
+    // A multiple of the true length scores slightly higher where a LiDAR's beams alternate from row to row.
     const auto first =
         static_cast<int>(std::ranges::find_if(information, [&](double each) { return 1.5 * each >= most; }) -
                          information.begin());

@@ -274,10 +274,11 @@ CloudArrays findTensorCloud(const TensorFile& file, const InputOptions& options)
     throw InputError(
         "none of its arrays looks like a cloud; name that one with --port points=ARRAY. It has " +
         file.contents());
-  throw InputError(fmt::format(
-      "an array of the shape {} is no cloud: that is N × 3 or more, 3 × N, a batch of those, or has the "
-      "fields x, y and z",
-      toString((given ? *candidates[0] : file.entries()[0]).tensor.shape)));
+  throw InputError(
+      fmt::format("an array of the shape {} is not a cloud. A cloud is N × 3 or more, 3 × N, a batch of "
+                  "those, or has the "
+                  "fields x, y and z",
+                  toString((given ? *candidates[0] : file.entries()[0]).tensor.shape)));
 }
 
 double tensorCloudBytes(const TensorFile& file, const CloudArrays& arrays) {

@@ -1,4 +1,5 @@
-// A point a line. Titles, a header and a count may come before the first point, and comments anywhere.
+// Text with one point on each line. Titles, a header and a count may come before the first point, and
+// comments may be anywhere.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -38,7 +39,8 @@ class TextReader {
   }
 
  private:
-  // A coordinate a line, as np.savetxt writes a 3 × N array. A data frame's has a label before each.
+  // Reads text with one coordinate on each line, as np.savetxt writes a 3 × N array. A data frame has a label
+  // at the start of each line.
   bool readTransposed() {
     constexpr std::int64_t kMaxWidthOfThreePoints = 10;
     if (!areGenericNames(start_.names)) return false;
@@ -101,7 +103,7 @@ class TextReader {
     }
   }
 
-  // From the length of its first lines, with some to spare.
+  // Estimates the number of rows from the length of the first lines, with a margin.
   std::size_t likelyRows() const {
     const auto start = lines_.rest().substr(0, 1 << 16);
     const auto newlines = static_cast<std::size_t>(std::ranges::count(start, '\n'));
@@ -121,7 +123,8 @@ class TextReader {
     const std::string found =
         fmt::format("line {} has {} values, not {}", lines_.number(), cells_.size(), start_.width);
     if (cells_.size() < start_.width && lines_.rest().empty()) throw InputError("it is cut short: " + found);
-    // Only if the coordinates come first, and a stray separator cannot have split one.
+    // A ragged row is accepted only if the coordinates come first, and a stray separator cannot have split
+    // one of them.
     if (std::ranges::max(std::span(choice_.places).first(3)) > 2 || choice_.batchIndex >= 0 ||
         cells_.size() < 3 || start_.separator == ',')
       throw InputError(found);

@@ -29,7 +29,8 @@ bool isSpreadsheetError(std::string_view cell) {
          cell.find_first_not_of('#') == std::string_view::npos;
 }
 
-// The number of comment marks that begin a line. A spreadsheet's error before other values is none.
+// The number of comment characters that begin a line. A spreadsheet's error value before other values is not
+// a comment.
 std::size_t commentMarks(std::string_view line, std::string_view separators) {
   const std::size_t marks = std::min(line.find_first_not_of("#/%"), line.size());
   if (marks == 0) return 0;
@@ -115,7 +116,8 @@ class Finder {
       return place < std::ssize(cells_) && (isNumber(cells_[place]) || isSpreadsheetError(cells_[place]));
     };
     const Axes3 axes = headerFits(separator) && !numbersAreHeader_ ? headerAxes_ : Axes3{0, 1, 2};
-    // Under a header, one number makes a row data, so that a fault in the first row is no title.
+    // Under a header, a row with even one number is data, so that a damaged first row is not skipped as a
+    // title.
     const bool underHeader =
         headerFits(separator) && separator == headerSeparator_ && std::ranges::any_of(axes, holdsValue);
     if (!underHeader && !std::ranges::all_of(axes, holdsValue) && !isLabelledRow(separator, after))

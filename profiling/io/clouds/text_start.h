@@ -23,9 +23,10 @@ TextStart findTextStart(std::string_view text, const InputOptions& options, Clou
 std::optional<std::string_view> nextRow(Lines& lines, char separator);
 /// Without a comment at its end.
 void splitRow(std::string_view line, char separator, Cells& cells);
-/// The first rows, and others from all over the text, in order. What is no number is NaN.
+/// A sample of the first rows and of rows from all over the text, in order. A cell that is not a number is
+/// NaN.
 std::vector<double> sampleRows(Lines lines, char separator, std::size_t width);
-/// As spreadsheets and data frames write a value that is missing: "", "NA", "#DIV/0!".
+/// Whether the cell is a missing value, as spreadsheets and data frames write one: "", "NA", "#DIV/0!".
 bool isMissing(std::string_view cell);
 /// A number, or a missing one.
 bool isValue(std::string_view cell);

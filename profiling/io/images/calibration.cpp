@@ -139,7 +139,7 @@ class Storage {
   }
 
  private:
-  // Under the first of the keys that it has; empty if it has none.
+  // The values under the first of these keys that the file has; empty if it has none of them.
   std::vector<double> find(std::string_view keys, std::size_t count) const {
     for (const auto key : splitWords(keys)) {
       const auto found = matrices_.find(std::string(key));

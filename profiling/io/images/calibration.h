@@ -18,13 +18,13 @@ struct CalibrationFile {
   bool isTransposed = false;  ///< the file has the principal point in the camera matrix's last row
 };
 
-/// Of Middlebury, KITTI, Virtual KITTI, Cityscapes, OpenCV, ROS, or a K.txt. `grey` chooses KITTI's cameras 0
-/// and 1 over 2 and 3. Throws InputError.
+/// Reads a calibration from Middlebury, KITTI, Virtual KITTI, Cityscapes, OpenCV, ROS or a K.txt. `grey`
+/// chooses KITTI's cameras 0 and 1 instead of 2 and 3. Throws InputError.
 CalibrationFile readCalibration(std::string_view text, bool grey);
 /// ROS has a file for each camera, and only the right one's holds the baseline.
 CalibrationFile joinCameras(CalibrationFile left, const CalibrationFile& right);
-/// Puts `given` in the file's place, if there is one. Throws InputError unless the baseline is then known in
-/// metres.
+/// Replaces the file's baseline with `given`, if there is one. Throws InputError unless the baseline is then
+/// known in metres.
 void settleBaseline(CalibrationFile& file, std::optional<double> given);
 
 }  // namespace ks

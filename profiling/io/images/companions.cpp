@@ -164,10 +164,10 @@ bool allWordsAmong(const std::vector<std::string>& words, std::string_view known
       words, [&](const std::string& word) { return std::ranges::count(splitWords(known), word) > 0; });
 }
 
-bool isLeftTruth(const fs::path& path, const std::string& leftStem) {
+bool isLeftGroundTruth(const fs::path& path, const std::string& leftStem) {
   const std::string name = lowerCase(path.filename().string());
   const bool isArray = name.ends_with(".npy") || name.ends_with(".npz");
-  if ((!isImagePath(path) && !isArray) || !namedLikeTruth(path.filename())) return false;
+  if ((!isImagePath(path) && !isArray) || !namedLikeGroundTruth(path.filename())) return false;
   constexpr std::array kOthers{"right", "mask",  "disp6",   "disp5", "disp0y", "-n.",   "-sd.",
                                "_r.",   "occ_1", "noc_1",   "depth", "pred",   "color", "colour",
                                "vis",   "viz",   "preview", "show",  "jet",    ".jp",   ".webp"};
@@ -193,7 +193,7 @@ std::vector<fs::path> filesIn(const fs::path& folder) {
   return files;
 }
 
-bool namedLikeTruth(const fs::path& path) {
+bool namedLikeGroundTruth(const fs::path& path) {
   const std::string name = lowerCase(path.filename().string());
   constexpr std::array kSigns{"disp", "truth", "gt.", "gt_", ".pfm"};
   // "disp_occ_0" holds ground truths, and "disparity_test_scene" may hold anything.
@@ -232,7 +232,7 @@ std::vector<fs::path> leftImagesIn(const fs::path& folder) {
   std::vector<fs::path> lefts;
   for (const auto& place : places) {
     for (const auto& file : filesIn(place)) {
-      if (isImagePath(file) && !namedLikeTruth(file) && !findRight(file).empty()) lefts.push_back(file);
+      if (isImagePath(file) && !namedLikeGroundTruth(file) && !findRight(file).empty()) lefts.push_back(file);
       if (lefts.size() == kMaxListed) return lefts;
     }
     if (!lefts.empty()) break;
@@ -240,8 +240,8 @@ std::vector<fs::path> leftImagesIn(const fs::path& folder) {
   return lefts;
 }
 
-std::vector<fs::path> findTruths(const fs::path& left) {
-  std::vector<fs::path> truths;
+std::vector<fs::path> findGroundTruths(const fs::path& left) {
+  std::vector<fs::path> found;
   const fs::path folder = fs::absolute(left).lexically_normal().parent_path();
   std::vector<fs::path> stems;
   for (const ParallelTree& tree : kParallelTrees)
@@ -252,8 +252,8 @@ std::vector<fs::path> findTruths(const fs::path& left) {
   for (const auto& stem : stems) {
     for (const char* ending : {".pfm", ".png", ".npy"}) {
       if (const auto file = fs::path(stem).concat(ending);
-          stem.parent_path() != folder && isFile(file) && std::ranges::count(truths, file) == 0)
-        truths.push_back(file);
+          stem.parent_path() != folder && isFile(file) && std::ranges::count(found, file) == 0)
+        found.push_back(file);
     }
   }
 
@@ -273,15 +273,15 @@ std::vector<fs::path> findTruths(const fs::path& left) {
       return part.empty() ||
              (at != std::string::npos && at > 0 && !isDigit(at - 1) && !isDigit(at + part.size()));
     };
-    if (file.filename() != left.filename() && isLeftTruth(file, stem) &&
+    if (file.filename() != left.filename() && isLeftGroundTruth(file, stem) &&
         (alone || std::ranges::all_of(parts, isShared)))
       beside.push_back(file);
   }
   std::ranges::stable_sort(beside, {}, [](const fs::path& file) {
     return std::pair(contains(lowerCase(file.filename().string()), "noc"), file.extension() != ".pfm");
   });
-  truths.insert(truths.end(), beside.begin(), beside.end());
-  return truths;
+  found.insert(found.end(), beside.begin(), beside.end());
+  return found;
 }
 
 std::vector<fs::path> findCalibrations(const fs::path& left) {

@@ -1,4 +1,5 @@
-// The files that go with a left image, by the names that data sets give them. Each is blank if there is none.
+// Finds the files that go with a left image, by the names that data sets give them. A result is empty if
+// there is no such file.
 #pragma once
 
 #include <filesystem>
@@ -8,13 +9,13 @@ namespace ks {
 
 std::filesystem::path findRight(const std::filesystem::path& left);
 std::filesystem::path findLeft(const std::filesystem::path& right);
-/// The likeliest first.
-std::vector<std::filesystem::path> findTruths(const std::filesystem::path& left);
+/// These two return their candidates with the likeliest first.
+std::vector<std::filesystem::path> findGroundTruths(const std::filesystem::path& left);
 std::vector<std::filesystem::path> findCalibrations(const std::filesystem::path& left);
 
-/// Those in a folder, or in its folder of left images, that have a right image.
+/// The images in a folder, or in its subfolder of left images, for which a right image exists.
 std::vector<std::filesystem::path> leftImagesIn(const std::filesystem::path& folder);
-bool namedLikeTruth(const std::filesystem::path& path);
+bool namedLikeGroundTruth(const std::filesystem::path& path);
 /// Whether a ground truth's name or folder says that it is the right view's, as `disp_right.png`, `disp1.pfm`
 /// and `right/0006.pfm` do.
 bool namedLikeRightView(const std::filesystem::path& path);

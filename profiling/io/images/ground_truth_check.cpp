@@ -66,7 +66,7 @@ std::vector<std::int64_t> pixelsToCheck(const Array& stored) {
 
 AmbiguousInput::Choice withoutGroundTruth() { return {"the pair without a ground truth", {"--truth=none"}}; }
 
-GroundTruthCheck::GroundTruthCheck(const StoredTruth& stored, const Views& views)
+GroundTruthCheck::GroundTruthCheck(const StoredGroundTruth& stored, const Views& views)
     : stored_(stored), views_(views), matches_(matchPixels(views, pixelsToCheck(stored.values))) {}
 
 bool GroundTruthCheck::hasEnoughMatches() const { return matches_.size() >= kMinMatches; }
@@ -74,11 +74,11 @@ bool GroundTruthCheck::hasEnoughMatches() const { return matches_.size() >= kMin
 // A LiDAR's ground truth is off by a few percent. An 8-bit preview may be near a data set's scale by chance.
 double GroundTruthCheck::toleranceAt(double disparity) const {
   return matchTolerance(views_) +
-         ((stored_.type == StoredTruth::Type::Byte ? 0.01 : 0.04) * std::abs(disparity));
+         ((stored_.type == StoredGroundTruth::Type::Byte ? 0.01 : 0.04) * std::abs(disparity));
 }
 
 // A right view's map holds a match's disparity at the match's other end.
-std::vector<GroundTruthCheck::Sample> GroundTruthCheck::samplesOf(const TruthEncoding& encoding,
+std::vector<GroundTruthCheck::Sample> GroundTruthCheck::samplesOf(const DisparityEncoding& encoding,
                                                                   StereoView view) const {
   std::vector<Sample> samples;
   for (const auto& [pixel, disparity] : matches_) {
@@ -125,7 +125,7 @@ bool GroundTruthCheck::fitsBetterRescaled(const std::vector<Sample>& samples) co
 
 // The mean error as a share of the tolerance, with each error cut off at 1. Nothing unless 60% of the matches
 // are within the tolerance, with no bias and at the right scale.
-std::optional<double> GroundTruthCheck::errorOf(const TruthEncoding& encoding, StereoView view) const {
+std::optional<double> GroundTruthCheck::errorOf(const DisparityEncoding& encoding, StereoView view) const {
   const auto samples = samplesOf(encoding, view);
   const auto error = [&](const Sample& sample) {
     return (sample.decoded - sample.matched) / toleranceAt(sample.matched);
@@ -142,11 +142,11 @@ std::optional<double> GroundTruthCheck::errorOf(const TruthEncoding& encoding, S
   return sum / static_cast<double>(samples.size());
 }
 
-const TruthEncoding* GroundTruthCheck::bestOf(const std::vector<TruthEncoding>& encodings,
-                                              StereoView view) const {
-  const TruthEncoding* best = nullptr;
+const DisparityEncoding* GroundTruthCheck::bestOf(const std::vector<DisparityEncoding>& encodings,
+                                                  StereoView view) const {
+  const DisparityEncoding* best = nullptr;
   double least = HUGE_VAL;
-  for (const TruthEncoding& encoding : encodings) {
+  for (const DisparityEncoding& encoding : encodings) {
     if (const auto error = errorOf(encoding, view); error && *error < (0.8 * least) - 0.02) {
       best = &encoding;
       least = *error;
@@ -155,12 +155,12 @@ const TruthEncoding* GroundTruthCheck::bestOf(const std::vector<TruthEncoding>& 
   return best;
 }
 
-bool GroundTruthCheck::showsScaleOf(const TruthEncoding& encoding) const {
+bool GroundTruthCheck::showsScaleOf(const DisparityEncoding& encoding) const {
   const auto size = [](const Sample& sample) { return std::abs(sample.matched); };
   return medianOf(nearest(samplesOf(encoding, StereoView::Left)), size) > 3 * medianMatchTolerance(views_);
 }
 
-std::optional<StereoView> GroundTruthCheck::viewOf(const TruthEncoding& encoding) const {
+std::optional<StereoView> GroundTruthCheck::viewOf(const DisparityEncoding& encoding) const {
   constexpr std::int64_t kMinVotes = 8;
   const std::int64_t width = stored_.values.dim(1);
   const auto decodedAt = [&](std::int64_t pixel) { return encoding.disparity(valueAt(pixel)); };
@@ -192,7 +192,7 @@ std::optional<StereoView> GroundTruthCheck::viewOf(const TruthEncoding& encoding
 // The images tell a scale to 2% at best, and less exactly where the disparities are small.
 double GroundTruthCheck::suggestedDivisor() const {
   // Dividing first keeps large stored values from being taken for the markers of holes.
-  const double largeDivisor = stored_.type == StoredTruth::Type::Float ? 256 : 65536;
+  const double largeDivisor = stored_.type == StoredGroundTruth::Type::Float ? 256 : 65536;
   const auto near = nearest(
       samplesOf(dividedBy(stored_, stored_.isNegated ? -largeDivisor : largeDivisor), StereoView::Left));
   const double divisor = largeDivisor * medianOf(near, [](const Sample& sample) {
@@ -207,7 +207,7 @@ AmbiguousInput GroundTruthCheck::diagnose(const std::string& cause) const {
   if (medianOf(matches_, &PairMatch::disparity) < -medianMatchTolerance(views_))
     return {misfit + ", whose matches lie to the right; the left and the right image may be swapped",
             {withoutGroundTruth()}};
-  if (stored_.type == StoredTruth::Type::Colour)
+  if (stored_.type == StoredGroundTruth::Type::Colour)
     return {
         "it is a colour image that fits the pair in neither Sintel's packing nor FoundationStereo's, so it "
         "may be a preview",
@@ -216,7 +216,7 @@ AmbiguousInput GroundTruthCheck::diagnose(const std::string& cause) const {
   const double product = medianOf(matches_, [&](const PairMatch& match) {
     return valueAt(match.pixel) > 0 ? valueAt(match.pixel) * match.disparity : NAN;
   });
-  const TruthEncoding asDepth{"", [=](double value) { return value > 0 ? product / value : NAN; }};
+  const DisparityEncoding asDepth{"", [=](double value) { return value > 0 ? product / value : NAN; }};
   const double scaledError =
       errorOf(dividedBy(stored_, stored_.isNegated ? -divisor : divisor)).value_or(HUGE_VAL);
   if (errorOf(asDepth).value_or(HUGE_VAL) < scaledError)
@@ -226,7 +226,7 @@ AmbiguousInput GroundTruthCheck::diagnose(const std::string& cause) const {
                         product),
             {withoutGroundTruth()}};
   const std::string preview =
-      stored_.type == StoredTruth::Type::Byte ? ", so it may be an 8-bit preview" : "";
+      stored_.type == StoredGroundTruth::Type::Byte ? ", so it may be an 8-bit preview" : "";
   if (scaledError == HUGE_VAL) return {misfit + " at any scale" + preview, {withoutGroundTruth()}};
   return {cause + preview,
           {{"the scale that the images suggest", {fmt::format("--truth-scale={}", divisor)}},

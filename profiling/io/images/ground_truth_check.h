@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "profiling/io/images/pair_matches.h"
-#include "profiling/io/images/stored_truth.h"
+#include "profiling/io/images/stored_ground_truth.h"
 
 namespace ks {
 
@@ -19,18 +19,18 @@ AmbiguousInput::Choice withoutGroundTruth();
 class GroundTruthCheck {
  public:
   /// Both must outlive the check.
-  GroundTruthCheck(const StoredTruth& stored, const Views& views);
+  GroundTruthCheck(const StoredGroundTruth& stored, const Views& views);
 
   bool hasEnoughMatches() const;
   /// The encoding that fits the matches best, or null if none fits. A later one must be clearly better than
   /// an earlier one.
-  const TruthEncoding* bestOf(const std::vector<TruthEncoding>& encodings, StereoView view) const;
+  const DisparityEncoding* bestOf(const std::vector<DisparityEncoding>& encodings, StereoView view) const;
   /// False if even the largest disparities are so small that a wrong scale would fit as well.
-  bool showsScaleOf(const TruthEncoding& encoding) const;
+  bool showsScaleOf(const DisparityEncoding& encoding) const;
   /// Which view the map belongs to. The two views' maps agree on most pixels, so this matches only those
   /// where they would differ, beside depth edges and on steep slopes. Nothing if there are too few such
   /// pixels.
-  std::optional<StereoView> viewOf(const TruthEncoding& encoding) const;
+  std::optional<StereoView> viewOf(const DisparityEncoding& encoding) const;
   /// Why no encoding fits, and what could be done. `cause` is given if some other scale would fit.
   AmbiguousInput diagnose(
       const std::string& cause = "it does not fit the pair at the scale of any data set") const;
@@ -44,13 +44,13 @@ class GroundTruthCheck {
 
   double valueAt(std::int64_t pixel) const { return stored_.values.data<float>()[pixel]; }
   double toleranceAt(double disparity) const;
-  std::vector<Sample> samplesOf(const TruthEncoding& encoding, StereoView view) const;
+  std::vector<Sample> samplesOf(const DisparityEncoding& encoding, StereoView view) const;
   static std::vector<Sample> nearest(std::vector<Sample> samples);
-  std::optional<double> errorOf(const TruthEncoding& encoding, StereoView view = StereoView::Left) const;
+  std::optional<double> errorOf(const DisparityEncoding& encoding, StereoView view = StereoView::Left) const;
   bool fitsBetterRescaled(const std::vector<Sample>& samples) const;
   double suggestedDivisor() const;
 
-  const StoredTruth& stored_;
+  const StoredGroundTruth& stored_;
   const Views& views_;
   std::vector<PairMatch> matches_;
 };

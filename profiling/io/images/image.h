@@ -21,7 +21,7 @@ struct ImageSize {
   double pixels() const { return static_cast<double>(width * height); }
   double imageBytes() const { return pixels() * static_cast<double>(pixelBytes); }
 };
-/// A reader calls it before it makes room for the pixels, and it may refuse them.
+/// A reader calls this before it allocates the pixels. It throws to refuse the image.
 using SizeCheck = std::function<void(const ImageSize&)>;
 
 /// Chooses the reader by the first bytes. An image that memory cannot hold is refused, after `check`.

@@ -65,7 +65,7 @@ class JpegDecoder {
     requireImageSize(decoder_.image_width, decoder_.image_height);
     decoder_.out_color_space = decoder_.num_components == 1 ? JCS_GRAYSCALE : JCS_RGB;
     ImageSize size{decoder_.image_width, decoder_.image_height, decoder_.num_components == 1 ? 1 : 3};
-    // Of a progressive file, libjpeg keeps every coefficient.
+    // For a progressive file, libjpeg keeps every coefficient in memory.
     if (jpeg_has_multiple_scans(&decoder_) != 0) size.scratchBytes = size.imageBytes() * sizeof(JCOEF);
     check(size);
     jpeg_start_decompress(&decoder_);

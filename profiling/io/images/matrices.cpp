@@ -39,7 +39,7 @@ Matrices readYamlMatrices(std::string_view text) {
     }
   } catch (const YAML::Exception& error) {
     throw InputError(
-        fmt::format("it is no valid YAML: {}, on line {}", excerpt(error.msg), error.mark.line + 1));
+        fmt::format("it is not valid YAML: {}, on line {}", excerpt(error.msg), error.mark.line + 1));
   }
   return matrices;
 }
@@ -54,7 +54,7 @@ Matrices readYamlMatrices(std::string_view /*text*/) {
 Matrices readXmlMatrices(std::string_view text) {
   pugi::xml_document document;
   if (const auto result = document.load_buffer(text.data(), text.size()); !result)
-    throw InputError(fmt::format("it is no valid XML: {}, at byte {}", result.description(), result.offset));
+    throw InputError(fmt::format("it is not valid XML: {}, at byte {}", result.description(), result.offset));
   Matrices matrices;
   for (const pugi::xml_node node : document.document_element().children()) {
     auto& numbers = matrices[lowerCase(node.name())];

@@ -8,8 +8,8 @@
 
 namespace ks {
 
-/// By the key of the top level, in lower case. A matrix is its `data`, and a number is a list of one. What is
-/// no number is NaN.
+/// Keyed by the top-level name, in lower case. A matrix is its `data`, and a scalar is a list of one value. A
+/// value that is not a number is NaN.
 using Matrices = std::map<std::string, std::vector<double>>;
 
 /// These throw InputError, or MachineError in a build without yaml-cpp or pugixml.

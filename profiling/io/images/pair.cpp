@@ -6,8 +6,8 @@
 
 #include "profiling/io/images/calibration.h"
 #include "profiling/io/images/companions.h"
-#include "profiling/io/images/stored_truth.h"
-#include "profiling/io/images/truth.h"
+#include "profiling/io/images/ground_truth.h"
+#include "profiling/io/images/stored_ground_truth.h"
 #include "profiling/io/images/views.h"
 #include "profiling/io/input.h"
 #include "profiling/io/recorded.h"
@@ -26,7 +26,7 @@ class PairLoader {
   Input load() {
     loadViews();
     loadCalibration();
-    const Truth truth = loadTruth();
+    const GroundTruth truth = loadGroundTruth();
     Input input = pairInput(leftPath_.filename().string(), views_.left, views_.right, truth.disparities);
     if (auto& pair = input.facts.pair) {
       if (pair->groundTruth) pair->groundTruth->fits = truth.fits;
@@ -73,7 +73,8 @@ class PairLoader {
     }
     Image left;
     sideBySide_ = rightPath.empty();
-    // The right image is taken to be like the left, and each becomes three bytes a pixel.
+    // The right image is assumed to need as much memory as the left, and each is converted to three bytes a
+    // pixel.
     const auto requireRoomForBoth = [&](const ImageSize& size) {
       const bool isCopied = sideBySide_ || size.pixelBytes != 3;
       requireMemoryToRead((sideBySide_ ? 1 : 2) * (size.imageBytes() + (isCopied ? 3 * size.pixels() : 0)) +
@@ -101,7 +102,7 @@ class PairLoader {
     });
   }
 
-  // A file that was only found must not stop the pair from opening.
+  // A file that was found by its name, and not given by the user, must not stop the pair from opening.
   template <class Parser>
   void readCompanion(Role role, const fs::path& given, const std::vector<fs::path>& found, Parser parse) {
     if (given == "none") return;
@@ -132,12 +133,12 @@ class PairLoader {
     }
   }
 
-  Truth loadTruth() {
-    Truth truth;
+  GroundTruth loadGroundTruth() {
+    GroundTruth truth;
     readCompanion(Role::GroundTruth, options_.truth,
-                  options_.truth.empty() ? findTruths(leftPath_) : std::vector<fs::path>(),
+                  options_.truth.empty() ? findGroundTruths(leftPath_) : std::vector<fs::path>(),
                   [&](Source& source) {
-                    truth = readTruth(source, views_, options_.truthScale, calibration_);
+                    truth = readGroundTruth(source, views_, options_.truthScale, calibration_);
                     notes_.insert(notes_.end(), truth.notes.begin(), truth.notes.end());
                   });
     if (options_.truthScale && !truth.disparities)
@@ -178,7 +179,8 @@ class PairLoader {
       throw InputError("--stereo-baseline needs a calibration, and none was found; name it with --calib");
   }
 
-  // Those that were tried, and the others of a folder that holds little besides this pair.
+  // The candidates that were rejected, and the other files of the folder if it holds little besides this
+  // pair.
   Unused unusedFiles() const {
     constexpr std::size_t kMaxFilesOfOnePair = 16;
     std::vector<fs::path> others = filesIn(leftPath_.parent_path());
@@ -206,7 +208,8 @@ class PairLoader {
 }  // namespace
 
 Input pairInput(const std::string& name, const Array& left, const Array& right, const Array& truth) {
-  const PairFacts facts{left.dim(1), left.dim(0), truth ? std::optional(describeTruth(truth)) : std::nullopt};
+  const PairFacts facts{left.dim(1), left.dim(0),
+                        truth ? std::optional(describeGroundTruth(truth)) : std::nullopt};
   Input input{kPair, name, {{"left", left}, {"right", right}}, {.kind = kPair, .name = name, .pair = facts}};
   if (truth) input.arrays["truth"] = truth;
   return input;

@@ -67,7 +67,7 @@ std::vector<float> correlations(const Views& views, std::int64_t x, std::int64_t
   return products;
 }
 
-// The peak's place, to a fraction of a pixel, if it is high and no other comes near it.
+// The peak's sub-pixel position, if its score is high and no other peak's score comes close.
 std::optional<double> clearPeak(const std::vector<float>& scores, std::int64_t spacing) {
   constexpr float kMinScore = 0.75F;
   const auto best = std::ranges::max_element(scores) - scores.begin();

@@ -1,5 +1,5 @@
-// Disparities that the two images show beyond doubt, to check a ground truth against. They come from
-// normalised cross-correlation along the whole row, so neither the exposure nor a range has to be known.
+// Sparse, unambiguous matches between the two images, for checking a ground truth. They come from normalised
+// cross-correlation along the whole row, so neither the exposure nor the disparity range has to be known.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ struct PairMatch {
   double disparity;    ///< negative if the match lies to the right
 };
 
-/// For those of the pixels whose patch has one clear match.
+/// Returns a match for each of the pixels whose patch has one clear correlation peak.
 std::vector<PairMatch> matchPixels(const Views& views, const std::vector<std::int64_t>& pixels);
 /// How far a match may be from the true disparity, in pixels.
 double matchTolerance(const Views& views);

@@ -25,7 +25,8 @@ class PngDecoder {
     const std::int64_t width = png_get_image_width(png_, info_);
     const std::int64_t height = png_get_image_height(png_, info_);
     requireImageSize(width, height);
-    // No deflate stream packs tighter, so a short file is refused before any room is made for it.
+    // Deflate cannot compress by more than this ratio, so a truncated file is refused before any memory is
+    // allocated.
     if (storedRowBytes_ * height / 1032 > rest_.size())
       throw InputError(
           fmt::format("it is cut short: {} bytes cannot hold {} × {} pixels", size_, width, height));

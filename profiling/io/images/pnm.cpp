@@ -89,7 +89,7 @@ Image readPnm(std::string_view bytes, const SizeCheck& check) {
 
 Image readPfm(std::string_view bytes, const SizeCheck& check) {
   const Header header = takeHeader(bytes);
-  // Only the sign counts, as the byte order: writers put all sorts of things in its size.
+  // The scale's sign gives the byte order. Its magnitude is ignored, since writers disagree on what it means.
   const double scale = toNumber(header.last).value_or(0);
   if (!(std::abs(scale) > 0))
     throw InputError(fmt::format("its scale is {}, which tells no byte order", excerpt(header.last)));

@@ -1,4 +1,4 @@
-#include "profiling/io/images/stored_truth.h"
+#include "profiling/io/images/stored_ground_truth.h"
 
 #include <fmt/format.h>
 
@@ -13,10 +13,10 @@
 namespace ks {
 namespace {
 
-using Type = StoredTruth::Type;
+using Type = StoredGroundTruth::Type;
 
 template <class T>
-StoredTruth valuesOf(const Image& image, Type type) {
+StoredGroundTruth valuesOf(const Image& image, Type type) {
   const auto samples = image.values<T>();
   const auto channels = static_cast<std::size_t>(image.dim(2));
   for (std::size_t i = 0; i < samples.size() && channels == 3 && type != Type::Float; i += 3) {
@@ -25,7 +25,7 @@ StoredTruth valuesOf(const Image& image, Type type) {
       throw InputError("it is a colour image of 16 bits, which no data set uses for disparity");
     type = Type::Colour;
   }
-  StoredTruth stored{Array(DType::Float32, {image.dim(0), image.dim(1)}), type};
+  StoredGroundTruth stored{Array(DType::Float32, {image.dim(0), image.dim(1)}), type};
   auto* value = stored.values.data<float>();
   for (std::size_t i = 0; i < samples.size(); i += channels)
     *value++ = type == Type::Colour ? (((samples[i] * 256.0F) + samples[i + 1]) * 256.0F) + samples[i + 2]
@@ -33,7 +33,7 @@ StoredTruth valuesOf(const Image& image, Type type) {
   return stored;
 }
 
-StoredTruth fromImage(std::string_view bytes, const Array& left) {
+StoredGroundTruth fromImage(std::string_view bytes, const Array& left) {
   const Image image = readImage(bytes, [&](const ImageSize& size) {
     requireSameSize(size.width, size.height, left);
     requireMemoryToRead(size.imageBytes() + std::max(size.scratchBytes, size.pixels() * sizeof(float)));
@@ -43,7 +43,7 @@ StoredTruth fromImage(std::string_view bytes, const Array& left) {
   return valuesOf<float>(image, Type::Float);
 }
 
-StoredTruth fromArrays(Source& source, const Array& left) {
+StoredGroundTruth fromArrays(Source& source, const Array& left) {
   TensorFile file(source);
   const TensorFile::Entry* entry = file.entries().size() == 1 ? file.entries().data() : nullptr;
   for (const char* name : {"disparity", "disp", "truth", "gt", "disp_gt", "depth"})
@@ -94,7 +94,7 @@ struct Side {
 
 // Values from -1 to 0 say nothing about the sign, since they mark holes or are interpolated from such
 // markers.
-void findSigns(StoredTruth& stored, bool isPfm) {
+void findSigns(StoredGroundTruth& stored, bool isPfm) {
   Side positive;
   Side negative;
   for (const float value : stored.values.values<float>()) {
@@ -104,13 +104,13 @@ void findSigns(StoredTruth& stored, bool isPfm) {
   stored.hasBothSigns = isPfm && positive.isRange() && negative.isRange();
 }
 
-TruthEncoding implied(TruthEncoding encoding) {
+DisparityEncoding implied(DisparityEncoding encoding) {
   encoding.isImplied = true;
   return encoding;
 }
 
-TruthEncoding depthIn(const StoredTruth& stored, double unitsPerMetre, const Calibration& camera,
-                      const char* whose) {
+DisparityEncoding depthIn(const StoredGroundTruth& stored, double unitsPerMetre, const Calibration& camera,
+                          const char* whose) {
   // The sky is stored as the largest integer.
   const double farthest = stored.type == Type::Word ? 65535 : HUGE_VAL;
   return {fmt::format("a depth in units of {:g} m, turned into disparity with {} focal length and baseline",
@@ -120,8 +120,8 @@ TruthEncoding depthIn(const StoredTruth& stored, double unitsPerMetre, const Cal
           }};
 }
 
-void addDepths(const StoredTruth& stored, const std::string& name, std::optional<double> scale,
-               const std::optional<Calibration>& calibration, std::vector<TruthEncoding>& encodings) {
+void addDepths(const StoredGroundTruth& stored, const std::string& name, std::optional<double> scale,
+               const std::optional<Calibration>& calibration, std::vector<DisparityEncoding>& encodings) {
   const bool isFloat = stored.type == Type::Float;
   if (calibration) {
     // Metres, millimetres, centimetres, and the units of KITTI's depth maps, TUM's and Falling Things'.
@@ -142,7 +142,7 @@ void addDepths(const StoredTruth& stored, const std::string& name, std::optional
     encodings.push_back(depthIn(stored, 10000, {.focal = 768.1605, .baseline = 0.06}, "Falling Things'"));
 }
 
-std::vector<TruthEncoding> packedInColour(const Source& source) {
+std::vector<DisparityEncoding> packedInColour(const Source& source) {
   const auto foundationStereo = [](double value) {
     const auto packed = static_cast<int>(value);
     return packed > 0 ? ((((packed >> 16) * 255.0) + ((packed >> 8) & 255)) * 255.0 + (packed & 255)) / 1000
@@ -154,9 +154,9 @@ std::vector<TruthEncoding> packedInColour(const Source& source) {
            source.folder.string().ends_with("left/disparity")}};
 }
 
-std::vector<TruthEncoding> ofIntegers(const StoredTruth& stored, const std::string& name,
-                                      const Source& source) {
-  std::vector<TruthEncoding> encodings;
+std::vector<DisparityEncoding> ofIntegers(const StoredGroundTruth& stored, const std::string& name,
+                                          const Source& source) {
+  std::vector<DisparityEncoding> encodings;
   if (stored.type == Type::Word) {
     if (name.ends_with("_disparity.png") &&
         source.folder.parent_path().parent_path().filename().string().starts_with("disparity"))
@@ -177,9 +177,9 @@ std::vector<TruthEncoding> ofIntegers(const StoredTruth& stored, const std::stri
 
 }  // namespace
 
-StoredTruth readStoredTruth(Source& source, const Array& left) {
+StoredGroundTruth readStoredGroundTruth(Source& source, const Array& left) {
   const bool isArray = TensorFile::recognises(source.bytes());
-  StoredTruth stored = isArray ? fromArrays(source, left) : fromImage(source.bytes(), left);
+  StoredGroundTruth stored = isArray ? fromArrays(source, left) : fromImage(source.bytes(), left);
   findSigns(stored, !isArray && stored.type == Type::Float && source.bytes().starts_with('P'));
   return stored;
 }
@@ -191,7 +191,7 @@ void requireSameSize(std::int64_t width, std::int64_t height, const Array& left)
   }
 }
 
-TruthEncoding dividedBy(const StoredTruth& stored, double divisor, const char* whose) {
+DisparityEncoding dividedBy(const StoredGroundTruth& stored, double divisor, const char* whose) {
   std::string description = std::abs(divisor) == 1 ? "" : fmt::format("divided by {:g}", std::abs(divisor));
   if (divisor < 0) description = description.empty() ? "negated" : "negated and " + description;
   if (whose != nullptr) description += fmt::format(", as {} is", whose);
@@ -206,12 +206,12 @@ TruthEncoding dividedBy(const StoredTruth& stored, double divisor, const char* w
           }};
 }
 
-std::vector<TruthEncoding> encodingsOf(const StoredTruth& stored, const Source& source,
-                                       std::optional<double> scale,
-                                       const std::optional<Calibration>& calibration) {
+std::vector<DisparityEncoding> encodingsOf(const StoredGroundTruth& stored, const Source& source,
+                                           std::optional<double> scale,
+                                           const std::optional<Calibration>& calibration) {
   if (stored.type == Type::Colour && !scale) return packedInColour(source);
   const std::string name = lowerCase(source.name());
-  std::vector<TruthEncoding> encodings;
+  std::vector<DisparityEncoding> encodings;
   if (scale || stored.type == Type::Float) {
     const double divisor = scale.value_or(1) * (stored.isNegated ? -1 : 1);
     encodings.push_back(implied(dividedBy(stored, divisor)));
@@ -220,7 +220,7 @@ std::vector<TruthEncoding> encodingsOf(const StoredTruth& stored, const Source& 
     encodings = ofIntegers(stored, name, source);
   }
   if (name.find("depth") != std::string::npos) {
-    for (TruthEncoding& encoding : encodings) encoding.isImplied = false;
+    for (DisparityEncoding& encoding : encodings) encoding.isImplied = false;
   }
   if (stored.type != Type::Byte) addDepths(stored, name, scale, calibration, encodings);
   return encodings;

@@ -9,7 +9,7 @@
 
 namespace ks {
 
-struct StoredTruth {
+struct StoredGroundTruth {
   enum class Type : std::uint8_t { Float, Byte, Word, OtherInteger, Colour };
   Array values;  ///< [H,W] float32. A colour is R × 65536 + G × 256 + B
   Type type;
@@ -21,20 +21,21 @@ struct StoredTruth {
 };
 
 /// From an image or an array of the left image's size. Throws InputError.
-StoredTruth readStoredTruth(Source& source, const Array& left);
+StoredGroundTruth readStoredGroundTruth(Source& source, const Array& left);
 /// Throws InputError unless that is the left image's size.
 void requireSameSize(std::int64_t width, std::int64_t height, const Array& left);
 
-struct TruthEncoding {
+struct DisparityEncoding {
   std::string description;  ///< follows "the ground truth is"; blank for disparities as they are
   std::function<double(double)> disparity;  ///< NaN where it is unknown
   bool isImplied = false;  ///< by the file's name and type, for a pair that cannot confirm it
 };
 
-TruthEncoding dividedBy(const StoredTruth& stored, double divisor, const char* whose = nullptr);
-/// The likeliest first. `scale` is the user's, and takes the place of the data sets'.
-std::vector<TruthEncoding> encodingsOf(const StoredTruth& stored, const Source& source,
-                                       std::optional<double> scale,
-                                       const std::optional<Calibration>& calibration);
+DisparityEncoding dividedBy(const StoredGroundTruth& stored, double divisor, const char* whose = nullptr);
+/// The encodings that the file may have, with the likeliest first. The user's `scale`, if given, replaces the
+/// data sets' scales.
+std::vector<DisparityEncoding> encodingsOf(const StoredGroundTruth& stored, const Source& source,
+                                           std::optional<double> scale,
+                                           const std::optional<Calibration>& calibration);
 
 }  // namespace ks

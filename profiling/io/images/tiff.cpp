@@ -70,8 +70,8 @@ class TiffDecoder {
     if (!sound) throw InputError(fmt::format("it is cut short, or a damaged TIFF file: {}", error_.data()));
   }
 
-  // `minTrafficBytes` are one channel's. Of the usual kinds of compression, LZW packs the tightest.
-  void requirePieces(std::uint64_t minTrafficBytes) const {
+  // `channelBytes` is the size of one channel. Of the usual kinds of compression, LZW packs the tightest.
+  void requirePieces(std::uint64_t channelBytes) const {
     constexpr std::uint64_t kBestRatio = 2731;
     constexpr std::array kUsual{COMPRESSION_NONE, COMPRESSION_PACKBITS, COMPRESSION_LZW, COMPRESSION_DEFLATE,
                                 COMPRESSION_ADOBE_DEFLATE};
@@ -85,7 +85,7 @@ class TiffDecoder {
       stored += size;
     }
     if (std::ranges::count(kUsual, tag<std::uint16_t>(TIFFTAG_COMPRESSION)) > 0 &&
-        minTrafficBytes / kBestRatio > stored)
+        channelBytes / kBestRatio > stored)
       throw InputError(fmt::format("it is cut short: {} bytes cannot hold its pixels", stored));
   }
 

@@ -10,7 +10,8 @@
 namespace ks {
 namespace {
 
-// What becomes 256. Cameras put 10 or 12 bits into 16, and would come out black if the top byte were taken.
+// The sample value that is mapped to 256. Cameras store 10 or 12 bits in 16, so taking the top byte would
+// give a black image.
 float fullScale(const Image& image) {
   if (image.dtype() == DType::UInt8) return 0;
   if (image.dtype() == DType::UInt16)

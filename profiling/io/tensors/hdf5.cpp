@@ -13,7 +13,7 @@
 namespace ks {
 namespace {
 
-// The library may be built without locks of its own, and prints its errors unless each thread forbids it.
+// libhdf5 may be built without thread safety, and it prints its errors unless each thread turns that off.
 std::unique_lock<std::recursive_mutex> lockLibrary() {
   static std::recursive_mutex mutex;
   std::unique_lock lock(mutex);
@@ -50,7 +50,7 @@ class Handle {
   hid_t id_;
 };
 
-// The type in memory that a stored one is read as. Not valid for what is no number.
+// The in-memory type that a stored type is read as. It is not valid() unless the stored type is a number.
 std::pair<Scalar, hid_t> numberType(hid_t stored) {
   const H5T_class_t kind = H5Tget_class(stored);
   const std::size_t size = H5Tget_size(stored);

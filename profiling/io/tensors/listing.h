@@ -1,5 +1,6 @@
-// What each format of named arrays is read into. A reader lists the arrays from the headers, and unpacks
-// nothing until it is asked. Each throws InputError, or MachineError in a build without its library.
+// The common form of every format of named arrays. A reader lists the arrays from the headers, and
+// decompresses nothing until an array is fetched. Each reader throws InputError, or MachineError in a build
+// without its library.
 #pragma once
 
 #include <functional>

@@ -19,7 +19,7 @@ std::optional<Scalar> safetensorsType(const std::string& name) {
 }
 
 std::int64_t wholeNumber(const nlohmann::json& value) {
-  if (!value.is_number_integer()) throw InputError("its header has a size that is no whole number");
+  if (!value.is_number_integer()) throw InputError("its header has a size that is not a whole number");
   return value.get<std::int64_t>();
 }
 

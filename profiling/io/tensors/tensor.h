@@ -34,13 +34,13 @@ struct Tensor {
   void requireElementsIn(std::size_t bytes) const;
   /// Takes the elements from the front of `bytes`. Throws InputError if they are not all there.
   void bind(std::string_view bytes);
-  /// Row-major, as float32 or int64; int32 stays so.
+  /// Converts to row-major float32 or int64; int32 stays int32.
   Array toArray() const;
-  /// What `toArray` allocates.
+  /// The bytes that `toArray` allocates.
   double arrayBytes() const;
 };
 
-/// A sound array of something else, such as strings or Python objects.
+/// Thrown for a valid array whose elements are not numbers, such as strings or Python objects.
 class NotNumbers : public InputError {
  public:
   explicit NotNumbers(const std::string& message, std::string_view text = {})
@@ -49,7 +49,8 @@ class NotNumbers : public InputError {
   std::string text;  ///< its bytes, if it is a single string
 };
 
-/// Of a NumPy type such as "<f4". Not valid for what is no real number, though its size is right.
+/// Parses a NumPy type such as "<f4". For a type that is not a real number, the result is not valid() but has
+/// the right size.
 Scalar numpyScalar(std::string_view descr);
 /// NumPy's .npy format, versions 1 to 3. Throws InputError.
 Tensor parseNpy(std::string_view bytes);

@@ -48,7 +48,7 @@ ArrayListing listNpz(Source& source) {
         fmt::format("it has {} members, and the limit is {}", members.size(), ArrayListing::kMaxArrays));
   for (const auto& member : members) {
     if (!member.name.ends_with(".npy")) {
-      listing.skipped.push_back({member.name, "it is no .npy file"});
+      listing.skipped.push_back({member.name, "it is not a .npy file"});
       continue;
     }
     const std::string name = member.name.substr(0, member.name.size() - 4);

@@ -18,10 +18,11 @@ class TensorFile {
 
   const ArrayListing& listing() const { return listing_; }
   const std::vector<Entry>& entries() const { return listing_.entries; }
-  /// By its whole name, or else by its last part in any case. Null if there is none.
+  /// Finds an array by its whole name, or else by the last part of its name, ignoring case. Null if there is
+  /// none.
   const Entry* find(std::string_view name) const;
-  /// Throws unless these can be loaded, with `moreBytes` to spare for what is made of them. It unpacks
-  /// nothing.
+  /// Throws unless there is memory to load these entries, plus `moreBytes` for what is made from them. It
+  /// decompresses nothing.
   void requireMemoryToLoad(const std::vector<const Entry*>& entries, double moreBytes) const;
   const Tensor& load(const Entry& entry);
   /// "'points' [10, 3], 'labels' [10]"

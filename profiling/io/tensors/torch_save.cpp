@@ -20,12 +20,13 @@ using Value = Pickle::Value;
 using Kind = Value::Kind;
 using Fetch = decltype(ArrayListing::Entry::fetch);
 
-// The number with which the old format begins.
+// The magic number that begins the legacy format.
 constexpr std::string_view kLegacyMark = "\x8A\x0A\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19";
 
 [[noreturn]] void reportDamage() { throw InputError("a tensor in it is damaged"); }
 
-// Of a storage's class or a dtype. Not valid for what is no real number, though its size is right.
+// The element type of a storage class or a dtype. For a type that is not a real number, the result is not
+// valid() but has the right size.
 Scalar typeNamed(std::string_view name) {
   static const std::map<std::string_view, Scalar> kTypes{{"FloatStorage", {'F', 4}},
                                                          {"DoubleStorage", {'F', 8}},
@@ -271,8 +272,9 @@ ArrayListing listArchive(Source& source) {
   return listing;
 }
 
-// Five pickles: a mark, a version, the machine, the object and its storages' keys. Then each storage's length
-// and elements, whose size only the object's pickle tells.
+// The legacy format is five pickles: a magic number, a version, system information, the object, and its
+// storages' keys. Each storage's length and elements follow. Only the object's pickle gives the size of those
+// elements.
 ArrayListing listLegacy(std::string_view bytes) {
   for (int header = 0; header < 3; ++header) static_cast<void>(Pickle(bytes));
   const Pickle object(bytes);

@@ -16,9 +16,9 @@ struct ZipMember {
   std::uint32_t checksum;
   bool deflated;
 
-  /// Its first bytes, unchecked.
+  /// The member's first bytes, without verifying its checksum.
   std::string start(std::size_t count) const;
-  /// All of it, checked: the archive's own bytes, or else `buffer`'s.
+  /// The whole member, with its checksum verified. The result points into the archive or into `buffer`.
   std::string_view unpack(Source& archive, std::string& buffer) const;
 };
 

@@ -1,4 +1,4 @@
-#include "profiling/io/images/truth.h"
+#include "profiling/io/images/ground_truth.h"
 
 #include <fmt/format.h>
 
@@ -9,33 +9,36 @@
 
 #include "profiling/io/images/companions.h"
 #include "profiling/io/images/ground_truth_check.h"
-#include "profiling/io/images/stored_truth.h"
+#include "profiling/io/images/stored_ground_truth.h"
 
 namespace ks {
 namespace {
 
 constexpr float kUnknown = std::numeric_limits<float>::quiet_NaN();
 
-std::string whyUnchecked(const StoredTruth& stored) {
-  return stored.type == StoredTruth::Type::Colour ? "it is a colour image, and the pair has too few clear "
-                                                    "matches to tell how disparity is packed in it"
-                                                  : "it is named like a depth map; name the pair's "
-                                                    "calibration with --calib, and its units in a metre "
-                                                    "with --truth-scale";
+std::string whyUnchecked(const StoredGroundTruth& stored) {
+  return stored.type == StoredGroundTruth::Type::Colour
+             ? "it is a colour image, and the pair has too few clear "
+               "matches to tell how disparity is packed in it"
+             : "it is named like a depth map; name the pair's "
+               "calibration with --calib, and its units in a metre "
+               "with --truth-scale";
 }
 
 // Sets `fits`, and adds a note where the check failed or could not be made.
-TruthEncoding chooseEncoding(const StoredTruth& stored, const std::vector<TruthEncoding>& encodings,
-                             const GroundTruthCheck& check, std::optional<double> scale, Truth& result) {
+DisparityEncoding chooseEncoding(const StoredGroundTruth& stored,
+                                 const std::vector<DisparityEncoding>& encodings,
+                                 const GroundTruthCheck& check, std::optional<double> scale,
+                                 GroundTruth& result) {
   if (!check.hasEnoughMatches()) {
-    const auto implied = std::ranges::find_if(encodings, &TruthEncoding::isImplied);
+    const auto implied = std::ranges::find_if(encodings, &DisparityEncoding::isImplied);
     if (implied == encodings.end()) throw InputError(whyUnchecked(stored));
     result.notes.emplace_back("the pair has too few clear matches to check the ground truth against");
     return *implied;
   }
-  const TruthEncoding* best = check.bestOf(encodings, StereoView::Left);
+  const DisparityEncoding* best = check.bestOf(encodings, StereoView::Left);
   if (best == nullptr) {
-    const TruthEncoding* asRight = check.bestOf(encodings, StereoView::Right);
+    const DisparityEncoding* asRight = check.bestOf(encodings, StereoView::Right);
     if (asRight != nullptr && check.viewOf(*asRight) == StereoView::Right) return *asRight;
     if (!scale) throw check.diagnose();
     const std::string option = check.diagnose().choices[0].flags[0];
@@ -46,7 +49,7 @@ TruthEncoding chooseEncoding(const StoredTruth& stored, const std::vector<TruthE
     return encodings[0];
   }
   // A preview is stretched to end at 255, which can bring it within a few percent of a data set's scale.
-  if (!scale && stored.type == StoredTruth::Type::Byte &&
+  if (!scale && stored.type == StoredGroundTruth::Type::Byte &&
       std::ranges::max(stored.values.values<float>()) == 255)
     throw check.diagnose("its values end at 255");
   if (check.showsScaleOf(*best)) {
@@ -72,12 +75,12 @@ void requireLeftView(std::optional<StereoView> shown, const Source& source) {
 
 }  // namespace
 
-Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
-                const std::optional<Calibration>& calibration) {
-  StoredTruth stored = readStoredTruth(source, views.left);
+GroundTruth readGroundTruth(Source& source, const Views& views, std::optional<double> scale,
+                            const std::optional<Calibration>& calibration) {
+  StoredGroundTruth stored = readStoredGroundTruth(source, views.left);
   const GroundTruthCheck check(stored, views);
-  Truth truth{stored.values};
-  const TruthEncoding chosen =
+  GroundTruth truth{stored.values};
+  const DisparityEncoding chosen =
       chooseEncoding(stored, encodingsOf(stored, source, scale, calibration), check, scale, truth);
   if (truth.fits != false) requireLeftView(check.viewOf(chosen), source);
   if (!chosen.description.empty())
@@ -92,7 +95,7 @@ Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
   }
   if (std::ranges::all_of(values, [](float value) { return std::isnan(value); }))
     throw InputError("none of its pixels has a known disparity");
-  if (stored.type == StoredTruth::Type::Float && holes > 0)
+  if (stored.type == StoredGroundTruth::Type::Float && holes > 0)
     truth.notes.push_back(
         fmt::format("{} pixels of the ground truth are taken as unknown, since they hold a marker for holes, "
                     "such as 0 or -1",
@@ -100,7 +103,7 @@ Truth readTruth(Source& source, const Views& views, std::optional<double> scale,
   return truth;
 }
 
-GroundTruthFacts describeTruth(const Array& truth) {
+GroundTruthFacts describeGroundTruth(const Array& truth) {
   std::int64_t known = 0;
   double sum = 0;
   float low = kUnknown;
