@@ -40,18 +40,32 @@ class Sample {
   bool within(double low, double high) const {
     return std::ranges::all_of(values_, [&](double value) { return value >= low && value <= high; });
   }
-  /// As row numbers do.
+  /// Whether the values are whole and strictly increasing, as row numbers are.
   bool countsUp() const {
     return size() >= 3 && !hasFractions() && values_[0] >= 0 &&
            std::ranges::adjacent_find(values_, std::greater_equal()) == values_.end();
   }
-  /// 0, 0, 0, ... 1, 1, 1, ...
+  /// Whether the values run 0, 0, 0, ... 1, 1, 1, ..., as a batch index does.
   bool numbersClouds() const {
     constexpr std::size_t kMinPoints = 8;
     return size() > kMinPoints && isWhole() && values_[0] == 0 && values_[kMinPoints - 1] == 0 &&
            std::ranges::is_sorted(values_) && values_.back() > 0;
   }
-  bool isTime() const { return size() >= 3 && std::ranges::is_sorted(values_) && values_[0] > 1e8; }
+  /// Whether the values rise, as a timestamp does. A LiDAR's may step back a little, since its lasers are not
+  /// listed in firing order.
+  bool rises() const {
+    if (size() < 3 || values_.back() <= values_[0]) return false;
+    const double slack = 0.02 * (values_.back() - values_[0]);
+    double highest = values_[0];
+    return std::ranges::all_of(values_, [&](double value) {
+      highest = std::max(highest, value);
+      return value >= highest - slack;
+    });
+  }
+  /// Whether the values could be a Unix time, which may be the same in every row.
+  bool isUnixTime() const {
+    return size() >= 3 && values_[0] > 1e8 && (rises() || std::ranges::is_sorted(values_));
+  }
 
  private:
   std::vector<double> values_;
@@ -168,7 +182,7 @@ class Chooser {
 
   Axes3 unnamedAxes() {
     int first = !names_.empty() && isRowIndexName(names_[0]) && width() > 3 ? 1 : 0;
-    if (first == choice_.batchIndex || (width() > first + 3 && isBeforeCoordinates(first))) ++first;
+    while (first == choice_.batchIndex || (width() > first + 3 && isBeforeCoordinates(first))) ++first;
     if (first + 3 > width())
       throw InputError(fmt::format("it has {} columns for x, y and z", width() - first));
     return {first, first + 1, first + 2};
@@ -181,7 +195,7 @@ class Chooser {
     if (sample.size() == 0 && next[2].size() > 0)
       throw AmbiguousInput(fmt::format("its column {} holds no numbers", column), everyRun());
     const auto withFractions = std::ranges::count_if(next, &Sample::hasFractions);
-    const bool mayBeBatch = options_.batchIndex.empty() && sample.numbersClouds();
+    const bool mayBeBatch = options_.batchIndex.empty() && choice_.batchIndex < 0 && sample.numbersClouds();
     // A grid has whole numbers in x as well, but then in y too.
     const bool coordinatesFollow = next[0].hasFractions() && withFractions >= 2;
     if (sample.countsUp() && coordinatesFollow) {
@@ -195,9 +209,13 @@ class Chooser {
       return true;
     }
     constexpr std::size_t kEnoughRows = 8;
+    // In a cloud that is sorted by x, the first column rises too. It is taken for x without asking only if
+    // the next three columns do not look like coordinates.
+    const bool mayBeTime =
+        sample.isUnixTime() || (sample.rises() && withFractions >= 2 && next[2].hasFractions());
     const bool isDoubtful = (sample.isWhole() && withFractions == 3) ||
                             (sample.countsUp() && withFractions == 0) ||
-                            (mayBeBatch && (withFractions == 0 || coordinatesFollow)) || sample.isTime();
+                            (mayBeBatch && (withFractions == 0 || coordinatesFollow)) || mayBeTime;
     if (!isDoubtful || sample.size() < kEnoughRows) return false;
     std::vector choices{choiceOf({column + 1, column + 2, column + 3}),
                         choiceOf({column, column + 1, column + 2})};
@@ -205,7 +223,7 @@ class Chooser {
       choices.insert(choices.begin(), {fmt::format("a batch whose clouds column {} numbers", column),
                                        {fmt::format("--batch-index={}", column)}});
     throw AmbiguousInput(fmt::format("no header names its columns, and column {} could be x, or {}", column,
-                                     sample.isTime() ? "a time" : "an index or a label"),
+                                     mayBeTime && !sample.isWhole() ? "a time" : "an index or a label"),
                          choices);
   }
 
@@ -219,7 +237,7 @@ class Chooser {
       std::ranges::fill(colours, -1);
   }
 
-  // Normals have negative values, and are no colours.
+  // Three columns with negative values are normals, not colours.
   void guessAttributes(const Axes3& axes) {
     const int last = std::ranges::max(axes);
     const Places usual = usualColumns(width() - last + 2, table_.intensityFirst);

@@ -30,7 +30,7 @@ bool BatchRuns::startsCloud(double index) {
     throw AmbiguousInput(
         index == std::floor(index)
             ? fmt::format("the rows with the batch index {} are not together; sort it by that index", index)
-            : fmt::format("its batch index is {}, which is no whole number", index),
+            : fmt::format("its batch index is {}, which is not a whole number", index),
         {{"all of it as one cloud", {"--batch-index=none"}}});
   }
   current_ = index;
@@ -72,6 +72,17 @@ Lengths packedLengths(std::string_view name, const Field& values, std::size_t co
   if (numbers.back() != rows || !std::ranges::is_sorted(numbers)) return {};
   std::adjacent_difference(numbers.begin(), numbers.end(), numbers.begin());
   return numbers;
+}
+
+Lengths packedLengths(std::string_view name, const Lengths& values, std::int64_t rows) {
+  return packedLengths(name, {{'I', 8}, reinterpret_cast<const char*>(values.data()), sizeof(std::int64_t)},
+                       values.size(), rows);
+}
+
+Lengths packedLengths(std::string_view name, const Lengths& values) {
+  if (values.empty() || std::ranges::min(values) < 0 || std::ranges::max(values) > kMaxPoints) return {};
+  if (namesLengths(name)) return values;
+  return packedLengths(name, values, namesOffsets(name) ? values.back() : std::ssize(values));
 }
 
 void addPacked(Source& source, Fields fields, const Lengths& lengths, Cloud& cloud) {

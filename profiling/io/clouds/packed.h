@@ -13,7 +13,7 @@ using Lengths = std::vector<std::int64_t>;
 /// Follows a batch index from row to row.
 class BatchRuns {
  public:
-  /// Throws InputError if the rows of an earlier cloud go on, or the index is no whole number.
+  /// Throws InputError if an earlier cloud's index comes back, or if the index is not a whole number.
   bool startsCloud(double index);
 
  private:
@@ -28,6 +28,9 @@ bool dividesBatch(std::string_view name);
 /// From such an array's `count` values: the clouds' ends, starts, lengths, or an index for each row. Empty if
 /// they do not divide `rows` rows.
 Lengths packedLengths(std::string_view name, const Field& values, std::size_t count, std::int64_t rows);
+Lengths packedLengths(std::string_view name, const Lengths& values, std::int64_t rows);
+/// The same where the number of rows is not known. Offsets are then taken for the clouds' ends.
+Lengths packedLengths(std::string_view name, const Lengths& values);
 /// Adds a cloud for each length.
 void addPacked(Source& source, Fields fields, const Lengths& lengths, Cloud& cloud);
 

@@ -48,7 +48,7 @@ ArrayListing listNpz(Source& source) {
         fmt::format("it has {} members, and the limit is {}", members.size(), ArrayListing::kMaxArrays));
   for (const auto& member : members) {
     if (!member.name.ends_with(".npy")) {
-      listing.skipped.push_back({member.name, "it is no .npy file"});
+      listing.skipped.push_back({member.name, "it is not a .npy file"});
       continue;
     }
     const std::string name = member.name.substr(0, member.name.size() - 4);
@@ -61,7 +61,8 @@ ArrayListing listNpz(Source& source) {
            [&source, member](std::string& buffer) { return parseNpy(member.unpack(source, buffer)).data; },
            member.deflated ? static_cast<double>(member.size) : 0});
     } catch (const NotNumbers& error) {
-      listing.skipped.push_back({name, error.what()});
+      error.text.empty() ? listing.skipped.push_back({name, error.what()})
+                         : listing.addText(name, error.text);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", excerpt(name), error.what()));
     }

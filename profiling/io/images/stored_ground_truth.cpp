@@ -1,4 +1,4 @@
-#include "profiling/io/images/stored_truth.h"
+#include "profiling/io/images/stored_ground_truth.h"
 
 #include <fmt/format.h>
 
@@ -13,10 +13,10 @@
 namespace ks {
 namespace {
 
-using Type = StoredTruth::Type;
+using Type = StoredGroundTruth::Type;
 
 template <class T>
-StoredTruth valuesOf(const Image& image, Type type) {
+StoredGroundTruth valuesOf(const Image& image, Type type) {
   const auto samples = image.values<T>();
   const auto channels = static_cast<std::size_t>(image.dim(2));
   for (std::size_t i = 0; i < samples.size() && channels == 3 && type != Type::Float; i += 3) {
@@ -25,7 +25,7 @@ StoredTruth valuesOf(const Image& image, Type type) {
       throw InputError("it is a colour image of 16 bits, which no data set uses for disparity");
     type = Type::Colour;
   }
-  StoredTruth stored{Array(DType::Float32, {image.dim(0), image.dim(1)}), type};
+  StoredGroundTruth stored{Array(DType::Float32, {image.dim(0), image.dim(1)}), type};
   auto* value = stored.values.data<float>();
   for (std::size_t i = 0; i < samples.size(); i += channels)
     *value++ = type == Type::Colour ? (((samples[i] * 256.0F) + samples[i + 1]) * 256.0F) + samples[i + 2]
@@ -33,33 +33,31 @@ StoredTruth valuesOf(const Image& image, Type type) {
   return stored;
 }
 
-StoredTruth fromImage(std::string_view bytes, const Array& left) {
+StoredGroundTruth fromImage(std::string_view bytes, const Array& left) {
   const Image image = readImage(bytes, [&](const ImageSize& size) {
     requireSameSize(size.width, size.height, left);
     requireMemoryToRead(size.imageBytes() + std::max(size.scratchBytes, size.pixels() * sizeof(float)));
   });
   if (image.dtype() == DType::UInt8) return valuesOf<std::uint8_t>(image, Type::Byte);
   if (image.dtype() == DType::UInt16) return valuesOf<std::uint16_t>(image, Type::Word);
-  StoredTruth stored = valuesOf<float>(image, Type::Float);
-  stored.zeroIsUnknown = !bytes.starts_with('P');
-  return stored;
+  return valuesOf<float>(image, Type::Float);
 }
 
-StoredTruth fromArrays(Source& source, const Array& left) {
+StoredGroundTruth fromArrays(Source& source, const Array& left) {
   TensorFile file(source);
   const TensorFile::Entry* entry = file.entries().size() == 1 ? file.entries().data() : nullptr;
   for (const char* name : {"disparity", "disp", "truth", "gt", "disp_gt", "depth"})
     entry = entry != nullptr ? entry : file.find(name);
   if (entry == nullptr)
-    throw InputError("it is not clear which of its arrays is the truth; name that one 'disparity'. It has " +
-                     file.contents());
+    throw InputError(
+        "it is not clear which of its arrays is the ground truth; name that one 'disparity'. It has " +
+        file.contents());
   const Tensor& tensor = entry->tensor;
   Shape shape = tensor.shape;
   while (shape.size() > 2 && (shape.front() == 1 || shape.back() == 1))
     shape.erase(shape.front() == 1 ? shape.begin() : shape.end() - 1);
   if (shape.size() != 2)
-    throw InputError(
-        fmt::format("an array of the shape {} is no map of disparities", toString(tensor.shape)));
+    throw InputError(fmt::format("an array of the shape {} is not a disparity map", toString(tensor.shape)));
   requireSameSize(shape[1], shape[0], left);
   // Integers become floats by way of a second copy.
   file.requireMemoryToLoad(
@@ -78,13 +76,41 @@ StoredTruth fromArrays(Source& source, const Array& left) {
       type.size == 1 ? Type::Byte : (type.kind == 'U' && type.size == 2 ? Type::Word : Type::OtherInteger)};
 }
 
-TruthEncoding implied(TruthEncoding encoding) {
+// The values on one side of zero. One or two distinct values may be no more than markers for holes, such as
+// -999.
+struct Side {
+  static constexpr std::size_t kMinDistinctInARange = 3;
+
+  void add(float value) {
+    ++count;
+    if (!isRange() && std::ranges::count(distinct, value) == 0) distinct.push_back(value);
+  }
+  bool isRange() const { return distinct.size() == kMinDistinctInARange; }
+  std::pair<std::size_t, std::int64_t> weight() const { return {distinct.size(), count}; }
+
+  std::vector<float> distinct;
+  std::int64_t count = 0;
+};
+
+// Values from -1 to 0 say nothing about the sign, since they mark holes or are interpolated from such
+// markers.
+void findSigns(StoredGroundTruth& stored, bool isPfm) {
+  Side positive;
+  Side negative;
+  for (const float value : stored.values.values<float>()) {
+    if (std::isfinite(value) && (value > 0 || value < -1)) (value > 0 ? positive : negative).add(value);
+  }
+  stored.isNegated = negative.weight() > positive.weight();
+  stored.hasBothSigns = isPfm && positive.isRange() && negative.isRange();
+}
+
+DisparityEncoding implied(DisparityEncoding encoding) {
   encoding.isImplied = true;
   return encoding;
 }
 
-TruthEncoding depthIn(const StoredTruth& stored, double unitsPerMetre, const Calibration& camera,
-                      const char* whose) {
+DisparityEncoding depthIn(const StoredGroundTruth& stored, double unitsPerMetre, const Calibration& camera,
+                          const char* whose) {
   // The sky is stored as the largest integer.
   const double farthest = stored.type == Type::Word ? 65535 : HUGE_VAL;
   return {fmt::format("a depth in units of {:g} m, turned into disparity with {} focal length and baseline",
@@ -94,8 +120,8 @@ TruthEncoding depthIn(const StoredTruth& stored, double unitsPerMetre, const Cal
           }};
 }
 
-void addDepths(const StoredTruth& stored, const std::string& name, std::optional<double> scale,
-               const std::optional<Calibration>& calibration, std::vector<TruthEncoding>& encodings) {
+void addDepths(const StoredGroundTruth& stored, const std::string& name, std::optional<double> scale,
+               const std::optional<Calibration>& calibration, std::vector<DisparityEncoding>& encodings) {
   const bool isFloat = stored.type == Type::Float;
   if (calibration) {
     // Metres, millimetres, centimetres, and the units of KITTI's depth maps, TUM's and Falling Things'.
@@ -116,7 +142,7 @@ void addDepths(const StoredTruth& stored, const std::string& name, std::optional
     encodings.push_back(depthIn(stored, 10000, {.focal = 768.1605, .baseline = 0.06}, "Falling Things'"));
 }
 
-std::vector<TruthEncoding> packedInColour(const Source& source) {
+std::vector<DisparityEncoding> packedInColour(const Source& source) {
   const auto foundationStereo = [](double value) {
     const auto packed = static_cast<int>(value);
     return packed > 0 ? ((((packed >> 16) * 255.0) + ((packed >> 8) & 255)) * 255.0 + (packed & 255)) / 1000
@@ -128,16 +154,18 @@ std::vector<TruthEncoding> packedInColour(const Source& source) {
            source.folder.string().ends_with("left/disparity")}};
 }
 
-std::vector<TruthEncoding> ofIntegers(const StoredTruth& stored, const std::string& name,
-                                      const Source& source) {
-  std::vector<TruthEncoding> encodings;
+std::vector<DisparityEncoding> ofIntegers(const StoredGroundTruth& stored, const std::string& name,
+                                          const Source& source) {
+  std::vector<DisparityEncoding> encodings;
   if (stored.type == Type::Word) {
     if (name.ends_with("_disparity.png") &&
-        source.folder.parent_path().parent_path().filename() == "disparity")
+        source.folder.parent_path().parent_path().filename().string().starts_with("disparity"))
       encodings.push_back({"less 1 and divided by 256, as Cityscapes' is",
                            [](double value) { return value > 0 ? (value - 1) / 256 : NAN; }, true});
     if (name.ends_with("_left.disp.png")) encodings.push_back(implied(dividedBy(stored, 32, "CREStereo's")));
     if (name == "left_disp.png") encodings.push_back(implied(dividedBy(stored, 100, "InStereo2K's")));
+    if (source.folder.string().find("disparity-map-full-size") != std::string::npos)
+      encodings.push_back(implied(dividedBy(stored, 128, "DrivingStereo's at full size")));
     encodings.push_back(implied(dividedBy(stored, 256, "KITTI's")));
   }
   encodings.push_back(implied(dividedBy(stored, 1)));
@@ -149,8 +177,11 @@ std::vector<TruthEncoding> ofIntegers(const StoredTruth& stored, const std::stri
 
 }  // namespace
 
-StoredTruth readStoredTruth(Source& source, const Array& left) {
-  return TensorFile::recognises(source.bytes()) ? fromArrays(source, left) : fromImage(source.bytes(), left);
+StoredGroundTruth readStoredGroundTruth(Source& source, const Array& left) {
+  const bool isArray = TensorFile::recognises(source.bytes());
+  StoredGroundTruth stored = isArray ? fromArrays(source, left) : fromImage(source.bytes(), left);
+  findSigns(stored, !isArray && stored.type == Type::Float && source.bytes().starts_with('P'));
+  return stored;
 }
 
 void requireSameSize(std::int64_t width, std::int64_t height, const Array& left) {
@@ -160,34 +191,36 @@ void requireSameSize(std::int64_t width, std::int64_t height, const Array& left)
   }
 }
 
-TruthEncoding dividedBy(const StoredTruth& stored, double divisor, const char* whose) {
+DisparityEncoding dividedBy(const StoredGroundTruth& stored, double divisor, const char* whose) {
   std::string description = std::abs(divisor) == 1 ? "" : fmt::format("divided by {:g}", std::abs(divisor));
   if (divisor < 0) description = description.empty() ? "negated" : "negated and " + description;
   if (whose != nullptr) description += fmt::format(", as {} is", whose);
-  return {description, [divisor, keepsAll = !stored.zeroIsUnknown](double value) {
+  // Holes are marked with 0, -1, or a large number such as 9999 or 1e10, which no disparity in the image can
+  // be.
+  const double marker = std::max(9999.0, static_cast<double>(stored.values.dim(1)));
+  return {description, [divisor, marker, hasBothSigns = stored.hasBothSigns](double value) {
             const double disparity = value / divisor;
-            return std::isfinite(disparity) && (disparity > 0 || keepsAll) ? disparity : NAN;
+            const bool isKnown =
+                value != 0 && value != -1 && std::abs(disparity) < marker && (disparity > 0 || hasBothSigns);
+            return isKnown ? disparity : NAN;
           }};
 }
 
-std::vector<TruthEncoding> encodingsOf(const StoredTruth& stored, const Source& source,
-                                       std::optional<double> scale,
-                                       const std::optional<Calibration>& calibration) {
+std::vector<DisparityEncoding> encodingsOf(const StoredGroundTruth& stored, const Source& source,
+                                           std::optional<double> scale,
+                                           const std::optional<Calibration>& calibration) {
   if (stored.type == Type::Colour && !scale) return packedInColour(source);
   const std::string name = lowerCase(source.name());
-  std::vector<TruthEncoding> encodings;
+  std::vector<DisparityEncoding> encodings;
   if (scale || stored.type == Type::Float) {
-    // FlyingThings3D's subset stores the left view's disparity as a flow to the left. A -1 only marks a hole.
-    const auto values = stored.values.values<float>();
-    const bool isNegative =
-        std::ranges::count_if(values, [](float value) { return value < -1; }) >
-        std::ranges::count_if(values, [](float value) { return value > 0 && std::isfinite(value); });
-    encodings.push_back(implied(dividedBy(stored, scale.value_or(1) * (isNegative ? -1 : 1))));
+    const double divisor = scale.value_or(1) * (stored.isNegated ? -1 : 1);
+    encodings.push_back(implied(dividedBy(stored, divisor)));
+    if (stored.hasBothSigns) encodings.push_back(dividedBy(stored, -divisor));
   } else {
     encodings = ofIntegers(stored, name, source);
   }
   if (name.find("depth") != std::string::npos) {
-    for (TruthEncoding& encoding : encodings) encoding.isImplied = false;
+    for (DisparityEncoding& encoding : encodings) encoding.isImplied = false;
   }
   if (stored.type != Type::Byte) addDepths(stored, name, scale, calibration, encodings);
   return encodings;
