@@ -18,7 +18,7 @@ inline KsStatus launchStatus() { return status(cudaGetLastError()); }
 inline cudaStream_t streamOf(const KsCall& call) { return static_cast<cudaStream_t>(call.stream); }
 
 /// For launch bounds, which must not ask for more threads than the architecture holds.
-constexpr int blocksUpTo(int wanted, int threads) {
+constexpr int clampBlocksPerSm(int wanted, int threads) {
 #if __CUDA_ARCH__ == 750
   return wanted * threads <= 1024 ? wanted : 1024 / threads;
 #else
@@ -38,7 +38,7 @@ KsStatus residentBlocks(Kernel kernel, int threads, int* blocks) {
   KS_TRY(deviceLimits(&limits));
   KS_TRY(status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, 0)));
   if (*blocks == 0) return {KS_UNSUPPORTED, "this GPU cannot hold one block of the kernel"};
-  *blocks *= limits.multiprocessors;
+  *blocks *= limits.smCount;
   return kOk;
 }
 
@@ -76,7 +76,7 @@ __device__ inline Unsigned warpMin(Unsigned value) {
 }
 
 /// The sum of this lane's value and those under it.
-__device__ inline int warpRunningSum(int value) {
+__device__ inline int warpInclusiveSum(int value) {
 #pragma unroll
   for (int step = 1; step < kWarp; step *= 2) {
     const int below = __shfl_up_sync(kAllLanes, value, step);
@@ -105,17 +105,17 @@ __device__ inline Box emptyBox() {
 }
 
 /// NaN coordinates are passed over.
-__device__ inline Box grown(const Box& box, Point p) {
+__device__ inline Box expandBox(const Box& box, Point p) {
   return {{fminf(box.low.x, p.x), fminf(box.low.y, p.y), fminf(box.low.z, p.z)},
           {fmaxf(box.high.x, p.x), fmaxf(box.high.y, p.y), fmaxf(box.high.z, p.z)}};
 }
 
 /// The box round all lanes' boxes.
 __device__ inline Box warpUnion(const Box& box) {
-  const auto least = [](float value) { return fromOrdered(warpMin(toOrdered(value))); };
-  const auto most = [](float value) { return fromOrdered(warpMax(toOrdered(value))); };
-  return {{least(box.low.x), least(box.low.y), least(box.low.z)},
-          {most(box.high.x), most(box.high.y), most(box.high.z)}};
+  const auto minimum = [](float value) { return fromOrdered(warpMin(toOrdered(value))); };
+  const auto maximum = [](float value) { return fromOrdered(warpMax(toOrdered(value))); };
+  return {{minimum(box.low.x), minimum(box.low.y), minimum(box.low.z)},
+          {maximum(box.high.x), maximum(box.high.y), maximum(box.high.z)}};
 }
 
 /// Removes the lowest set bit of a ballot and returns its lane.

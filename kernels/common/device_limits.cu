@@ -14,13 +14,13 @@ KsStatus deviceLimits(DeviceLimits* limits) {
   int major = 0;
   int minor = 0;
   KS_TRY(status(cudaGetDevice(&device)));
-  KS_TRY(status(cudaDeviceGetAttribute(&limits->multiprocessors, cudaDevAttrMultiProcessorCount, device)));
+  KS_TRY(status(cudaDeviceGetAttribute(&limits->smCount, cudaDevAttrMultiProcessorCount, device)));
   KS_TRY(status(cudaDeviceGetAttribute(&limits->sharedBytes, cudaDevAttrMaxSharedMemoryPerBlock, device)));
   KS_TRY(status(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device)));
   KS_TRY(status(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device)));
   limits->capability = 10 * major + minor;
   if (currentCap) {
-    *limits = {std::min(limits->multiprocessors, currentCap->multiprocessors),
+    *limits = {std::min(limits->smCount, currentCap->smCount),
                std::min(limits->sharedBytes, currentCap->sharedBytes),
                std::min(limits->capability, currentCap->capability)};
   }

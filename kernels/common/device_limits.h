@@ -8,7 +8,7 @@
 namespace ks {
 
 struct DeviceLimits {
-  int multiprocessors;
+  int smCount;
   int sharedBytes;  ///< for one block. No kernel opts in to more than the 48 KB that every GPU gives.
   int capability;   ///< 90 for sm_90
 };

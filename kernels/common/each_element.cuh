@@ -7,7 +7,7 @@ namespace ks {
 constexpr int kElementThreads = 256;
 
 template <class Visit>
-__global__ void visitElements(int rows, int channels, Visit visit) {
+__global__ void elementwiseKernel(int rows, int channels, Visit visit) {
   const std::size_t element = static_cast<std::size_t>(blockIdx.x) * kElementThreads + threadIdx.x;
   const std::size_t row = element / channels;
   if (row < static_cast<std::size_t>(rows))
@@ -19,7 +19,7 @@ template <class Visit>
 KsStatus forEachElement(int rows, int channels, cudaStream_t stream, Visit visit) {
   const auto blocks = divideUp<std::size_t>(static_cast<std::size_t>(rows) * channels, kElementThreads);
   if (blocks > INT_MAX) return {KS_UNSUPPORTED, "more than 2^39 elements"};
-  visitElements<Visit><<<blocks, kElementThreads, 0, stream>>>(rows, channels, visit);
+  elementwiseKernel<Visit><<<blocks, kElementThreads, 0, stream>>>(rows, channels, visit);
   return launchStatus();
 }
 

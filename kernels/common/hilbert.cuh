@@ -40,39 +40,40 @@ __device__ inline unsigned hilbertCode(Point p, const Cube& cube) {
 
 /// The cube round a sample of the cloud, less any far outliers, which would leave the rest in a few cells.
 /// Each warp of a full block boxes 32 points, and the median of their sides says where the bulk ends.
-__device__ inline Cube findCube(const Point* points, int length) {
-  __shared__ float sides[6][kWarp];
+__device__ inline Cube findBoundingCube(const Point* points, int length) {
+  __shared__ float allBounds[6][kWarp];
   __shared__ float medians[6];
 
   Box box = emptyBox();
   if (length > 0) {
     const Point p =
         points[__umulhi(threadIdx.x * 0x9e3779b9U, length)];  // golden-ratio steps spread each warp
-    if (isFinite(p)) box = grown(box, p);
+    if (isFinite(p)) box = expandBox(box, p);
   }
   box = warpUnion(box);
-  const float mine[6] = {box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z};
+  const float warpBounds[6] = {box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z};
   __syncthreads();
   for (int i = 0; i < 6; ++i) {
-    if (laneId() == 0) sides[i][warpId()] = mine[i];
+    if (laneId() == 0) allBounds[i][warpId()] = warpBounds[i];
   }
   __syncthreads();
   for (int i = 0; i < 6; ++i) {
-    const float other = sides[i][laneId()];
-    const int rank =
-        __popc(__ballot_sync(kAllLanes, other < mine[i] || (other == mine[i] && laneId() < warpId())));
-    if (rank == kWarp / 2 && laneId() == 0) medians[i] = mine[i];
+    const float other = allBounds[i][laneId()];
+    const int rank = __popc(
+        __ballot_sync(kAllLanes, other < warpBounds[i] || (other == warpBounds[i] && laneId() < warpId())));
+    if (rank == kWarp / 2 && laneId() == 0) medians[i] = warpBounds[i];
   }
   __syncthreads();
 
-  const float bulk = fmaxf(medians[3] - medians[0], fmaxf(medians[4] - medians[1], medians[5] - medians[2]));
-  const float reach = bulk > 0 ? 2 * bulk : INFINITY;
+  const float medianSide =
+      fmaxf(medians[3] - medians[0], fmaxf(medians[4] - medians[1], medians[5] - medians[2]));
+  const float margin = medianSide > 0 ? 2 * medianSide : INFINITY;
   float low[3];
   float side = 0;  // one for all axes: cubic cells keep the curve's pieces compact
   for (int axis = 0; axis < 3; ++axis) {
-    low[axis] = fmaxf(fromOrdered(warpMin(toOrdered(sides[axis][laneId()]))), medians[axis] - reach);
+    low[axis] = fmaxf(fromOrdered(warpMin(toOrdered(allBounds[axis][laneId()]))), medians[axis] - margin);
     const float high =
-        fminf(fromOrdered(warpMax(toOrdered(sides[3 + axis][laneId()]))), medians[3 + axis] + reach);
+        fminf(fromOrdered(warpMax(toOrdered(allBounds[3 + axis][laneId()]))), medians[3 + axis] + margin);
     side = fmaxf(side, high - low[axis]);
   }
   return {{low[0], low[1], low[2]}, side};

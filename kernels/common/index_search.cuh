@@ -12,9 +12,9 @@ constexpr int kSearchWarps = 8;
 // With one layer of keys, fewer registers and more warps hide the shuffles better. Turing holds only 32
 // warps.
 #if __CUDA_ARCH__ >= 800
-constexpr int kOneLayerBlocks = 6;
+constexpr int kSearchBlocksPerSm = 6;
 #else
-constexpr int kOneLayerBlocks = 4;
+constexpr int kSearchBlocksPerSm = 4;
 #endif
 
 template <class Args, class Select, class Visit>
@@ -26,23 +26,23 @@ __device__ void visitBestFirst(const Args& args, Point query, const Select& sele
     const Node node = loadNode(nodes + first + laneId());
     bound = args.key(squaredDistance(node.box, query), node.first);
   }
-  for (Key least = warpMin(bound); least < select.worst(); least = warpMin(bound)) {
-    const int lane = __ffs(__ballot_sync(kAllLanes, bound == least)) - 1;
+  for (Key lowest = warpMin(bound); lowest < select.worst(); lowest = warpMin(bound)) {
+    const int lane = __ffs(__ballot_sync(kAllLanes, bound == lowest)) - 1;
     if (laneId() == lane) bound = kNoKey<Key>;
     visit(first + lane);
   }
 }
 
-template <int Layers, class Args>
-__global__ void __launch_bounds__(kSearchWarps* kWarp, Layers == 1 ? kOneLayerBlocks : 2)
-    searchIndex(Args args, SpatialIndex index) {
+template <int KeysPerLane, class Args>
+__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
+    spatialIndexSearchKernel(Args args, SpatialIndex index) {
   const int row = blockIdx.x * kSearchWarps + warpId();
   if (row >= args.rows() || __ldg(index.built) == 0) return;
   const int cloud = args.cloudOf(row);
   const Point query = args.queries.points[row];
   const int firstGroup = cloud * index.groupsPerCloud;
 
-  answerRow<Layers>(args, row, [&](auto& select) {
+  searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
     const auto visitBucket = [&](int bucket) {
       const float4 point = __ldg(index.points + static_cast<std::size_t>(bucket) * kFanOut + laneId());
       select.offer(args.key(squaredDistance(position(point), query), indexOf(point)));
@@ -64,8 +64,8 @@ __global__ void __launch_bounds__(kSearchWarps* kWarp, Layers == 1 ? kOneLayerBl
 /// Does nothing if the index's build was called off.
 template <class Args>
 KsStatus launchIndexSearch(const Args& args, const SpatialIndex& index, cudaStream_t stream) {
-  withLayers(args.neighbours, [&](auto layers) {
-    searchIndex<decltype(layers)::value, Args>
+  withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
+    spatialIndexSearchKernel<decltype(keysPerLane)::value, Args>
         <<<divideUp(args.rows(), kSearchWarps), kSearchWarps * kWarp, 0, stream>>>(args, index);
   });
   return launchStatus();

@@ -50,7 +50,7 @@ class KeyHeap {
 
 /// One thread answers one row of a search. `scan(heap)` offers it every point that might be wanted.
 template <int Capacity, class Args, class Scan>
-KS_HOST_DEVICE void answerRowAlone(const Args& args, int row, Scan scan) {
+KS_HOST_DEVICE void searchRowByThread(const Args& args, int row, Scan scan) {
   using Key = typename Args::Key;
   int found = 0;
   Key first = kNoKey<Key>;

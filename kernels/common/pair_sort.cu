@@ -4,7 +4,7 @@
 
 namespace ks {
 
-KsStatus PairSort::carve(WorkspaceAllocator& allocator, int items) {
+KsStatus PairSort::allocate(WorkspaceAllocator& allocator, int items) {
   count = items;
   for (int side = 0; side < 2; ++side) {
     keys[side] = allocator.take<unsigned long long>(count);

@@ -12,7 +12,7 @@ struct PairSort {
   std::size_t scratchBytes;
   int count;
 
-  KsStatus carve(WorkspaceAllocator& allocator, int items);
+  KsStatus allocate(WorkspaceAllocator& allocator, int items);
   /// Sorts keys[0] and values[0], by the keys' low `bits`, and says where the sorted values are.
   KsStatus run(int bits, cudaStream_t stream, const int** sorted) const;
 };

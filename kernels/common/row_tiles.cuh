@@ -26,8 +26,9 @@ struct RowTiles {
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     vectors = channels / Width;
-    const int filling = std::max(kTileThreads / vectors, allRows / (8 * limits.multiprocessors));
-    rows = std::clamp(std::min(2 * kTileInFlight<Width> * kTileThreads / vectors, filling), 1, kMaxTileRows);
+    const int rowsToFillGpu = std::max(kTileThreads / vectors, allRows / (8 * limits.smCount));
+    rows = std::clamp(std::min(2 * kTileInFlight<Width> * kTileThreads / vectors, rowsToFillGpu), 1,
+                      kMaxTileRows);
     reciprocal = rows == 1 ? 0 : (1ULL << 32) / vectors + 1;
     return kOk;
   }
@@ -46,16 +47,16 @@ struct RowTiles {
       return;
     }
     for (int base = threadIdx.x; base < items; base += kTileInFlight<Width> * kTileThreads) {
-      Vector<Width> made[kTileInFlight<Width>];
+      Vector<Width> values[kTileInFlight<Width>];
 #pragma unroll
       for (int i = 0; i < kTileInFlight<Width>; ++i) {
         const int item = min(base + i * kTileThreads, items - 1);
-        made[i] = make(rowOf(item), item - rowOf(item) * vectors);
+        values[i] = make(rowOf(item), item - rowOf(item) * vectors);
       }
 #pragma unroll
       for (int i = 0; i < kTileInFlight<Width>; ++i) {
         const int item = base + i * kTileThreads;
-        if (item < items) storeStreaming(tile + item * Width, made[i]);
+        if (item < items) storeStreaming(tile + item * Width, values[i]);
       }
     }
   }

@@ -14,24 +14,24 @@ namespace {
 
 constexpr int kThreads = kGroupPoints;
 
-struct Sums {
+struct PrefixSum {
   int before, total;
 };
 
-__device__ Sums blockSums(int value) {
+__device__ PrefixSum blockExclusiveSum(int value) {
   __shared__ int warpTotals[kWarp];
-  const int running = warpRunningSum(value);
+  const int running = warpInclusiveSum(value);
   __syncthreads();
   if (laneId() == kWarp - 1) warpTotals[warpId()] = running;
   __syncthreads();
-  const int warps = warpRunningSum(warpTotals[laneId()]);
+  const int warps = warpInclusiveSum(warpTotals[laneId()]);
   return {__shfl_sync(kAllLanes, warps, warpId()) - warpTotals[warpId()] + running - value,
           __shfl_sync(kAllLanes, warps, kWarp - 1)};
 }
 
 // Adds this thread to a bin, unless that is -1, and returns how many came before it. Lanes with the same bin
 // share one atomic: scanned clouds and duplicates would otherwise queue up.
-__device__ int countIn(int* bins, int bin) {
+__device__ int rankInBin(int* bins, int bin) {
   const unsigned peers = __match_any_sync(kAllLanes, bin);
   const int leader = __ffs(peers) - 1;
   int before = 0;
@@ -63,14 +63,14 @@ class Builder {
 
   __device__ void sort() const {
     for (int cloud = blockIdx.x; cloud < clouds_.batch; cloud += gridDim.x) {
-      const Cube cube = findCube(clouds_.cloud(cloud), clouds_.length(cloud));
+      const Cube cube = findBoundingCube(clouds_.cloud(cloud), clouds_.length(cloud));
       if (threadIdx.x == 0) scratch_.cubes[cloud] = cube;
     }
     phase([&](const Slot& slot) { scratch_.bins[0][slot.at()] = scratch_.bins[1][slot.at()] = 0; });
     phase([&](const Slot& slot) { countEvenly(slot); });
-    sumBins(0);
+    scanBins(0);
     phase([&](const Slot& slot) { countByDensity(slot); });
-    sumBins(1);
+    scanBins(1);
     phase([&](const Slot& slot) {
       if (!slot.isPoint()) return;
       const Point p = clouds_.cloud(slot.cloud)[slot.index];
@@ -111,7 +111,7 @@ class Builder {
       scratch_.places[slot.at()] = code;
       bin = static_cast<std::uint64_t>(code) * slot.length >> kCodeBits;
     }
-    countIn(scratch_.bins[0] + slot.base, bin);
+    rankInBin(scratch_.bins[0] + slot.base, bin);
   }
 
   __device__ void countByDensity(const Slot& slot) const {
@@ -124,13 +124,13 @@ class Builder {
       bin = start + (place % (1U << kCodeBits) * (end - start) >> kCodeBits);
       scratch_.places[slot.at()] = bin;
     }
-    scratch_.ranks[slot.at()] = countIn(scratch_.bins[1] + slot.base, bin);
+    scratch_.ranks[slot.at()] = rankInBin(scratch_.bins[1] + slot.base, bin);
   }
 
   // Turns counts into starts: within each group of bins, and then of the groups within each cloud.
-  __device__ void sumBins(int pass) const {
+  __device__ void scanBins(int pass) const {
     phase([&](const Slot& slot) {
-      const Sums sums = blockSums(scratch_.bins[pass][slot.at()]);
+      const PrefixSum sums = blockExclusiveSum(scratch_.bins[pass][slot.at()]);
       scratch_.bins[pass][slot.at()] = sums.before;
       if (threadIdx.x == 0) scratch_.groupStarts[pass][slot.group] = sums.total;
     });
@@ -138,7 +138,7 @@ class Builder {
       int* starts = scratch_.groupStarts[pass] + cloud * index_.groupsPerCloud;
       for (int first = 0, carried = 0; first < index_.groupsPerCloud; first += kThreads) {
         const int group = first + threadIdx.x;
-        const Sums sums = blockSums(group < index_.groupsPerCloud ? starts[group] : 0);
+        const PrefixSum sums = blockExclusiveSum(group < index_.groupsPerCloud ? starts[group] : 0);
         if (group < index_.groupsPerCloud) starts[group] = carried + sums.before;
         carried += sums.total;
       }
@@ -171,7 +171,7 @@ class Builder {
 };
 
 __global__ void __launch_bounds__(kThreads)
-    buildIndex(Clouds clouds, SpatialIndex index, BuildOptions options) {
+    spatialIndexBuildKernel(Clouds clouds, SpatialIndex index, BuildOptions options) {
   int wanted = options.wanted == nullptr ? 1 : 0;
   for (int i = threadIdx.x; i < options.wantedCount; i += kThreads) wanted |= options.wanted[i];
   wanted = __syncthreads_or(wanted);
@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(kThreads)
 
 }  // namespace
 
-void SpatialIndex::carve(WorkspaceAllocator& allocator, const Clouds& clouds) {
+void SpatialIndex::allocate(WorkspaceAllocator& allocator, const Clouds& clouds) {
   groupsPerCloud = divideUp(clouds.count, kGroupPoints);
   regionsPerCloud = divideUp(groupsPerCloud, kFanOut);
   const std::size_t groupCount = static_cast<std::size_t>(clouds.batch) * groupsPerCloud;
@@ -203,9 +203,9 @@ void SpatialIndex::carve(WorkspaceAllocator& allocator, const Clouds& clouds) {
 
 KsStatus SpatialIndex::build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const {
   int resident = 0;
-  KS_TRY(residentBlocks(buildIndex, kThreads, &resident));
-  return launchCooperative(buildIndex, std::min(resident, clouds.batch * groupsPerCloud), kThreads, stream,
-                           clouds, *this, options);
+  KS_TRY(residentBlocks(spatialIndexBuildKernel, kThreads, &resident));
+  return launchCooperative(spatialIndexBuildKernel, std::min(resident, clouds.batch * groupsPerCloud),
+                           kThreads, stream, clouds, *this, options);
 }
 
 }  // namespace ks

@@ -57,7 +57,7 @@ struct SpatialIndex {
     int* groupStarts[2];
   } scratch;
 
-  void carve(WorkspaceAllocator& allocator, const Clouds& clouds);
+  void allocate(WorkspaceAllocator& allocator, const Clouds& clouds);
   /// One cooperative launch.
   KsStatus build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const;
 };

@@ -6,7 +6,7 @@
 namespace ks {
 
 __device__ inline Box boxOf(float4 point) {
-  return indexOf(point) < 0 ? emptyBox() : grown(emptyBox(), position(point));
+  return indexOf(point) < 0 ? emptyBox() : expandBox(emptyBox(), position(point));
 }
 
 /// Bitonic sort of one key a thread, ascending within each run of `span` threads.

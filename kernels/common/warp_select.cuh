@@ -9,44 +9,44 @@
 namespace ks {
 
 template <class Key>
-__device__ Key exchange(Key key, int step, bool keepsLess) {
+__device__ Key compareExchange(Key key, int step, bool keepsMin) {
   const Key other = __shfl_xor_sync(kAllLanes, key, step);
   if constexpr (sizeof(Key) == 4) {
-    return keepsLess ? min(key, other) : max(key, other);  // one instruction
+    return keepsMin ? min(key, other) : max(key, other);  // one instruction
   } else {
-    return (other < key) == keepsLess ? other : key;
+    return (other < key) == keepsMin ? other : key;
   }
 }
 
 /// Sorts lanes whose keys rise and then fall, or fall and then rise.
 template <class Key>
-__device__ Key sortBitonic(Key key, bool rising) {
+__device__ Key sortBitonic(Key key, bool ascending) {
 #pragma unroll
   for (int step = kWarp / 2; step > 0; step /= 2)
-    key = exchange(key, step, ((laneId() & step) == 0) == rising);
+    key = compareExchange(key, step, ((laneId() & step) == 0) == ascending);
   return key;
 }
 
 template <class Key>
-__device__ Key sortFalling(Key key) {
+__device__ Key sortDescending(Key key) {
 #pragma unroll
   for (int size = 2; size <= kWarp; size *= 2) {
 #pragma unroll
     for (int step = size / 2; step > 0; step /= 2) {
-      key = exchange(key, step, ((laneId() & step) == 0) != ((laneId() & size) == 0));
+      key = compareExchange(key, step, ((laneId() & step) == 0) != ((laneId() & size) == 0));
     }
   }
   return key;
 }
 
 /// Key i is in lane i % 32 of layer i / 32. All lanes call every member together.
-template <class Key, int Layers>
+template <class Key, int KeysPerLane>
 class WarpSelect {
  public:
   /// Keeps the `count` smallest keys that are not under `floor`.
   __device__ WarpSelect(int count, Key floor) : last_(count - 1), floor_(floor) {
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) held_[layer] = kNoKey<Key>;
+    for (int layer = 0; layer < KeysPerLane; ++layer) held_[layer] = kNoKey<Key>;
   }
 
   /// Only a smaller key can still be kept.
@@ -55,7 +55,7 @@ class WarpSelect {
 
   /// One key a lane.
   __device__ void offer(Key key) {
-    const bool better = key < worst_ && (Layers * kWarp < kKeysPerPass || key >= floor_);
+    const bool better = key < worst_ && (KeysPerLane * kWarp < kKeysPerPass || key >= floor_);
     unsigned lanes = __ballot_sync(kAllLanes, better);
     if (lanes == 0) return;
     if (__popc(lanes) > kMaxInserted) {
@@ -65,7 +65,7 @@ class WarpSelect {
     }
     Key lastLayer = held_[0];
 #pragma unroll
-    for (int layer = 1; layer < Layers; ++layer)
+    for (int layer = 1; layer < KeysPerLane; ++layer)
       lastLayer = last_ / kWarp == layer ? held_[layer] : lastLayer;
     worst_ = __shfl_sync(kAllLanes, lastLayer, last_ % kWarp);
   }
@@ -75,51 +75,51 @@ class WarpSelect {
   static constexpr int kMaxInserted = 6;
 
   __device__ void merge(Key key) {
-    key = sortFalling(key);
+    key = sortDescending(key);
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) {
+    for (int layer = 0; layer < KeysPerLane; ++layer) {
       const Key larger = max(held_[layer], key);
       held_[layer] = sortBitonic(min(held_[layer], key), true);
-      if (layer + 1 < Layers) key = sortBitonic(larger, false);
+      if (layer + 1 < KeysPerLane) key = sortBitonic(larger, false);
     }
   }
 
   __device__ void insert(Key key) {
     Key carried = 0;  // in lane 0, the last key of the layer before
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) {
+    for (int layer = 0; layer < KeysPerLane; ++layer) {
       const Key rotated = __shfl_sync(kAllLanes, held_[layer], (laneId() + kWarp - 1) % kWarp);
       if (key < held_[layer]) held_[layer] = max(key, laneId() == 0 ? carried : rotated);
       carried = rotated;
     }
   }
 
-  Key held_[Layers];
+  Key held_[KeysPerLane];
   Key worst_ = kNoKey<Key>;
   const int last_;
   const Key floor_;
 };
 
 /// A warp answers one row of a search. `scan(select)` offers it every point that might be wanted.
-template <int Layers, class Args, class Scan>
-__device__ void answerRow(const Args& args, int row, Scan scan) {
+template <int KeysPerLane, class Args, class Scan>
+__device__ void searchRowByWarp(const Args& args, int row, Scan scan) {
   using Key = typename Args::Key;
   int found = 0;
   Key first = kNoKey<Key>;
   Key floor = 0;
   for (bool more = args.candidates(row) > 0; more;) {
-    const int wanted = min(args.neighbours - found, Layers * kWarp);
-    WarpSelect<Key, Layers> select(wanted, floor);
+    const int wanted = min(args.neighbours - found, KeysPerLane * kWarp);
+    WarpSelect<Key, KeysPerLane> select(wanted, floor);
     scan(select);
     if (found == 0) first = __shfl_sync(kAllLanes, select.held(0), 0);
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) {
+    for (int layer = 0; layer < KeysPerLane; ++layer) {
       const bool isKept = layer * kWarp + laneId() < wanted && select.held(layer) != kNoKey<Key>;
       if (isKept) args.store(row, found + laneId(), select.held(layer));
       found += __popc(__ballot_sync(kAllLanes, isKept));
     }
     floor = select.worst() + 1;
-    more = Layers * kWarp == kKeysPerPass && select.worst() != kNoKey<Key> && found < args.neighbours;
+    more = KeysPerLane * kWarp == kKeysPerPass && select.worst() != kNoKey<Key> && found < args.neighbours;
   }
   for (int slot = found + laneId(); slot < args.neighbours; slot += kWarp) args.pad(row, slot, first);
   if (laneId() == 0) args.finish(row, found);
@@ -127,7 +127,7 @@ __device__ void answerRow(const Args& args, int row, Scan scan) {
 
 /// Calls `launch` with the fewest layers that hold the neighbours, as an integral constant.
 template <class Launch>
-void withLayers(int neighbours, Launch launch) {
+void withKeysPerLane(int neighbours, Launch launch) {
   if (neighbours <= kWarp) return launch(std::integral_constant<int, 1>());
   if (neighbours <= 2 * kWarp) return launch(std::integral_constant<int, 2>());
   if (neighbours <= 4 * kWarp) return launch(std::integral_constant<int, 4>());

@@ -147,10 +147,10 @@ std::vector<Matches> match(const Grey& left, const Grey& right, std::ptrdiff_t d
 }
 
 // Above `least`, and well above every rival that is not merely the next pixel of the same peak.
-bool isClear(const Matches& matches, float least) {
+bool isClear(const Matches& matches, float minScore) {
   const auto* rival =
       std::ranges::find_if(matches.disparity, [&](int d) { return std::abs(d - matches.disparity[0]) > 1; });
-  return matches.score[0] > least &&
+  return matches.score[0] > minScore &&
          matches.score[rival - matches.disparity.begin()] < 0.75F * matches.score[0];
 }
 

@@ -87,7 +87,7 @@ TEST(Gpu, EveryOpOnASmallCard) {
   const SmallCard card;
   DeviceLimits limits{};
   ASSERT_EQ(deviceLimits(&limits).code, KS_OK);
-  ASSERT_EQ(limits.multiprocessors, 2);
+  ASSERT_EQ(limits.smCount, 2);
   for (const auto& op : builtInOps()) {
     for (const auto& testCase : namedCasesOf(*op)) expectRightOnTheGpu(*op, "cuda", testCase);
   }

@@ -10,13 +10,13 @@ namespace ks {
 
 /// The elements in 16 bytes.
 template <class T>
-constexpr int kWidest = 16 / sizeof(T);
+constexpr int kMaxVectorWidth = 16 / sizeof(T);
 
 template <int Width, class T>
 __device__ __forceinline__ Vector<Width> widened(const Vector<Width, T> stored) {
   Vector<Width> wide;
 #pragma unroll
-  for (int i = 0; i < Width; ++i) wide.lane[i] = widen(stored.lane[i]);
+  for (int i = 0; i < Width; ++i) wide.data[i] = widen(stored.data[i]);
   return wide;
 }
 
@@ -26,13 +26,13 @@ __device__ __forceinline__ Vector<Width> loadWidened(const T* address) {
 }
 
 /// The same few channels of every row of a matrix that no kernel is writing.
-template <int Width, class T, bool Once = false>
-struct Column {
+template <int Width, class T, bool Streaming = false>
+struct StridedVectors {
   const T* first;
   int stride;  ///< in elements
 
   __device__ __forceinline__ Vector<Width, T> at(int row) const {
-    return loadReadOnly<Width, Once>(first + static_cast<unsigned>(row * stride));
+    return loadReadOnly<Width, Streaming>(first + static_cast<unsigned>(row * stride));
   }
 };
 
@@ -40,20 +40,20 @@ template <int Width, class T>
 __device__ __forceinline__ void storeNarrowed(T* address, const Vector<Width>& wide) {
   Vector<Width, T> stored;
 #pragma unroll
-  for (int i = 0; i < Width; ++i) stored.lane[i] = narrow<T>(wide.lane[i]);
+  for (int i = 0; i < Width; ++i) stored.data[i] = narrow<T>(wide.data[i]);
   *reinterpret_cast<Vector<Width, T>*>(address) = stored;
 }
 
 template <int Width>
 __device__ __forceinline__ void addScaled(Vector<Width>& sum, float scale, const Vector<Width>& term) {
 #pragma unroll
-  for (int i = 0; i < Width; ++i) sum.lane[i] = fmaf(scale, term.lane[i], sum.lane[i]);
+  for (int i = 0; i < Width; ++i) sum.data[i] = fmaf(scale, term.data[i], sum.data[i]);
 }
 
 template <int Width>
 __device__ __forceinline__ float addDot(float sum, const Vector<Width>& a, const Vector<Width>& b) {
 #pragma unroll
-  for (int i = 0; i < Width; ++i) sum = fmaf(a.lane[i], b.lane[i], sum);
+  for (int i = 0; i < Width; ++i) sum = fmaf(a.data[i], b.data[i], sum);
   return sum;
 }
 
@@ -67,9 +67,9 @@ __device__ __forceinline__ float sumOverLanes(float value, int lanes) {
 }
 
 /// The least power of two that covers so many vectors, but no more than `most`.
-inline int lanesFor(int vectors, int most = kWarp) {
+inline int lanesFor(int vectors, int maxLanes = kWarp) {
   int lanes = 1;
-  while (lanes < vectors && lanes < most) lanes *= 2;
+  while (lanes < vectors && lanes < maxLanes) lanes *= 2;
   return lanes;
 }
 

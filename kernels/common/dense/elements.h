@@ -88,7 +88,7 @@ T* outputOf(const KsCall& call, int port) {
 
 /// A `workspace_size` for the float32 sums of a 16-bit output. A float32 output holds its own.
 template <int Port>
-KsStatus roomForSums(const KsCall* call, std::size_t* bytes) {
+KsStatus sumsWorkspaceSize(const KsCall* call, std::size_t* bytes) {
   KS_TRY(checkSizes(*call));
   const KsTensor& output = call->outputs[Port];
   *bytes = output.type_bits == 32 ? 0 : sizeof(float);

@@ -11,7 +11,7 @@ namespace {
 #ifdef __x86_64__
 constexpr int kLanes = 8;
 
-__attribute__((target("avx,f16c"))) int byF16c(const Half* from, float* to, int count) {
+__attribute__((target("avx,f16c"))) int convertWithF16c(const Half* from, float* to, int count) {
   int done = 0;
   for (; done + kLanes <= count; done += kLanes)
     _mm256_storeu_ps(to + done,
@@ -19,7 +19,7 @@ __attribute__((target("avx,f16c"))) int byF16c(const Half* from, float* to, int 
   return done;
 }
 
-__attribute__((target("avx,f16c"))) int byF16c(const float* from, Half* to, int count) {
+__attribute__((target("avx,f16c"))) int convertWithF16c(const float* from, Half* to, int count) {
   int done = 0;
   for (; done + kLanes <= count; done += kLanes)
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to + done),
@@ -29,9 +29,11 @@ __attribute__((target("avx,f16c"))) int byF16c(const float* from, Half* to, int 
 #endif
 
 template <class From, class To>
-int byHardware([[maybe_unused]] const From* from, [[maybe_unused]] To* to, [[maybe_unused]] int count) {
+int convertInHardware([[maybe_unused]] const From* from, [[maybe_unused]] To* to,
+                      [[maybe_unused]] int count) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx") && __builtin_cpu_supports("f16c")) return byF16c(from, to, count);
+  if (__builtin_cpu_supports("avx") && __builtin_cpu_supports("f16c"))
+    return convertWithF16c(from, to, count);
 #endif
   return 0;
 }
@@ -45,10 +47,10 @@ KS_SIMD_TEMPLATE void convertFrom(int first, const From* from, To* to, int count
 }  // namespace
 
 void convertRun(const Half* from, float* to, int count) {
-  convertFrom(byHardware(from, to, count), from, to, count);
+  convertFrom(convertInHardware(from, to, count), from, to, count);
 }
 void convertRun(const float* from, Half* to, int count) {
-  convertFrom(byHardware(from, to, count), from, to, count);
+  convertFrom(convertInHardware(from, to, count), from, to, count);
 }
 void convertRun(const BFloat16* from, float* to, int count) { convertFrom(0, from, to, count); }
 void convertRun(const float* from, BFloat16* to, int count) { convertFrom(0, from, to, count); }

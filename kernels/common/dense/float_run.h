@@ -14,7 +14,7 @@ void convertRun(const float* from, Half* to, int count);
 void convertRun(const float* from, BFloat16* to, int count);
 
 /// Stands for one run of at most `Longest` elements. A float32 tensor is used in place.
-template <class T, int Longest>
+template <class T, int MaxLength>
 class FloatRun {
  public:
   const float* read(const T* from, int count) {
@@ -27,7 +27,7 @@ class FloatRun {
   }
 
   /// Where to put what `write` will then store at `to`.
-  float* roomFor(T* to) {
+  float* outputBuffer(T* to) {
     if constexpr (kIsFloat<T>) {
       return to;
     } else {
@@ -40,7 +40,7 @@ class FloatRun {
   }
 
  private:
-  std::array<float, kIsFloat<T> ? 0 : Longest> buffer_;
+  std::array<float, kIsFloat<T> ? 0 : MaxLength> buffer_;
 };
 
 }  // namespace ks

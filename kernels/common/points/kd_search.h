@@ -35,15 +35,15 @@ KsStatus kdSearchWorkspaceSize(const Search& search, std::size_t* bytes);
 
 template <class Args>
 KsStatus kdSearch(const Args& args, const KsCall& call) {
-  constexpr int kRowsPerTurn = 64;
+  constexpr int kRowsPerChunk = 64;
   WorkspaceAllocator allocator(call.workspace);
   const KdForest forest(allocator, args.points);
   KS_TRY(allocator.fits(call));
   forest.build();
-#pragma omp parallel for schedule(dynamic, kRowsPerTurn) if (args.rows() > kRowsPerTurn)
+#pragma omp parallel for schedule(dynamic, kRowsPerChunk) if (args.rows() > kRowsPerChunk)
   for (int row = 0; row < args.rows(); ++row) {
     const KdTree tree = forest.tree(args.cloudOf(row));
-    answerRowAlone<kKeysPerPass>(
+    searchRowByThread<kKeysPerPass>(
         args, row, [&](auto& heap) { offerBranch(args, tree, tree.root(), args.queries.points[row], heap); });
   }
   return kOk;

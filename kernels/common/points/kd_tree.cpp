@@ -14,7 +14,7 @@ using Entry = KdForest::Entry;
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // Fewer points than this are not worth handing to another thread.
 constexpr int kPointsPerBranch = 4096;
-constexpr int kBranchesToShare = 64;
+constexpr int kMinParallelBranches = 64;
 
 // An order that holds for NaN too; std::nth_element may leave its range without one.
 int rank(float value) {
@@ -71,11 +71,11 @@ void makeNode(KdTree tree, Branch branch, std::span<Entry> cloud) {
   }
 }
 
-void grow(KdTree tree, Branch branch, std::span<Entry> cloud) {
+void buildSubtree(KdTree tree, Branch branch, std::span<Entry> cloud) {
   makeNode(tree, branch, cloud);
   if (branch.isLeaf()) return;
-  grow(tree, branch.left(), cloud);
-  grow(tree, branch.right(), cloud);
+  buildSubtree(tree, branch.left(), cloud);
+  buildSubtree(tree, branch.right(), cloud);
 }
 
 // The branch that the low `depth` bits of `path` lead to, if the tree is that deep there.
@@ -104,7 +104,7 @@ KdTree KdForest::tree(int cloud) const {
 // Level by level until there are enough branches to share, and then each branch whole.
 void KdForest::build() const {
   int lastDepth = 0;
-  while (clouds_.batch << lastDepth < kBranchesToShare && clouds_.count >> lastDepth > kPointsPerBranch)
+  while (clouds_.batch << lastDepth < kMinParallelBranches && clouds_.count >> lastDepth > kPointsPerBranch)
     ++lastDepth;
   for (int depth = 0; depth <= lastDepth; ++depth) {
     const int branches = clouds_.batch << depth;
@@ -115,7 +115,7 @@ void KdForest::build() const {
                               clouds_.length(cloud));
       for (int i = 0; depth == 0 && i < std::ssize(entries); ++i) entries[i] = {clouds_.cloud(cloud)[i], i};
       if (const auto branch = branchAt(tree(cloud), depth, job))
-        (depth == lastDepth ? grow : makeNode)(tree(cloud), *branch, entries);
+        (depth == lastDepth ? buildSubtree : makeNode)(tree(cloud), *branch, entries);
     }
   }
 }

@@ -28,7 +28,7 @@ struct KdTree {
     std::array<float, kLeafPoints> x, y, z;
     std::array<int, kLeafPoints> index;  ///< rising, and then -1 for padding
 
-    Point point(int place) const { return {x[place], y[place], z[place]}; }
+    Point point(int slot) const { return {x[slot], y[slot], z[slot]}; }
   };
   struct Node {
     Box box;

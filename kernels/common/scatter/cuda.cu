@@ -12,40 +12,40 @@ namespace {
 // Longer strips merge more, but are no faster on scans, and slower where few points take all the sums.
 constexpr int kStripRows = 4;
 // With fewer elements than this to a multiprocessor, strips would leave it short of threads.
-constexpr std::int64_t kElementsForStrips = 4096;
+constexpr std::int64_t kMinStripElementsPerSm = 4096;
 // With fewer, strips would part the neighbouring rows whose atomics share a sector.
-constexpr int kChannelsForStrips = 8;
+constexpr int kMinStripChannels = 8;
 
-template <int Width, int Fan, int Rows>
-struct AddStrip {
+template <int Width, int IndicesPerRow, int Rows>
+struct ScatterBackwardAtomic {
   Args args;
 
   __device__ void operator()(int strip, int vector, std::size_t /*element*/) const {
-    const int rows = args.entries() / Fan;
+    const int rows = args.entries() / IndicesPerRow;
     Vector<Width> values[Rows];
-    int targets[Rows][Fan];
-    float weights[Rows][Fan];
+    int targets[Rows][IndicesPerRow];
+    float weights[Rows][IndicesPerRow];
 #pragma unroll
     for (int i = 0; i < Rows; ++i) {
       const int row = min(strip * Rows + i, rows - 1);
       values[i] =
           loadReadOnly<Width>(args.gradient + static_cast<std::size_t>(row) * args.channels + vector * Width);
 #pragma unroll
-      for (int k = 0; k < Fan; ++k) {
-        const int target = args.target(row * Fan + k);
+      for (int k = 0; k < IndicesPerRow; ++k) {
+        const int target = args.target(row * IndicesPerRow + k);
         targets[i][k] = row == strip * Rows + i ? target : -1;
-        weights[i][k] = Fan == 1 ? 1 : __ldg(args.weights + row * Fan + k);
+        weights[i][k] = IndicesPerRow == 1 ? 1 : __ldg(args.weights + row * IndicesPerRow + k);
       }
     }
 #pragma unroll
-    for (int k = 0; k < Fan; ++k) {
+    for (int k = 0; k < IndicesPerRow; ++k) {
       Vector<Width> sum{};
 #pragma unroll
       for (int i = 0; i < Rows; ++i) {
 #pragma unroll
-        for (int j = 0; j < Width; ++j) sum.lane[j] += weights[i][k] * values[i].lane[j];
+        for (int j = 0; j < Width; ++j) sum.data[j] += weights[i][k] * values[i].data[j];
         if (i + 1 < Rows && targets[i + 1 < Rows ? i + 1 : i][k] == targets[i][k]) continue;
-        if (targets[i][k] >= 0) addTo(args.sumsOf(targets[i][k]) + vector * Width, sum);
+        if (targets[i][k] >= 0) atomicAddVector(args.sumsOf(targets[i][k]) + vector * Width, sum);
         sum = {};
       }
     }
@@ -54,22 +54,23 @@ struct AddStrip {
 
 template <int Width, int Rows>
 KsStatus launchStrips(const Args& args, cudaStream_t stream) {
-  const int strips = divideUp(args.entries() / args.fan, Rows);
-  if (args.fan == 1)
-    return forEachElement(strips, args.channels / Width, stream, AddStrip<Width, 1, Rows>{args});
-  return forEachElement(strips, args.channels / Width, stream, AddStrip<Width, 3, Rows>{args});
+  const int strips = divideUp(args.entries() / args.indicesPerRow, Rows);
+  if (args.indicesPerRow == 1)
+    return forEachElement(strips, args.channels / Width, stream, ScatterBackwardAtomic<Width, 1, Rows>{args});
+  return forEachElement(strips, args.channels / Width, stream, ScatterBackwardAtomic<Width, 3, Rows>{args});
 }
 
 KsStatus addWithAtomics(const Args& args, cudaStream_t stream) {
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
   KS_TRY(status(cudaMemsetAsync(args.sums, 0, args.sumBytes(), stream)));
-  const std::int64_t elements = static_cast<std::int64_t>(args.entries() / args.fan) * args.channels;
-  if (args.channels < kChannelsForStrips || elements < kElementsForStrips * limits.multiprocessors) {
+  const std::int64_t elements =
+      static_cast<std::int64_t>(args.entries() / args.indicesPerRow) * args.channels;
+  if (args.channels < kMinStripChannels || elements < kMinStripElementsPerSm * limits.smCount) {
     return launchStrips<1, 1>(args, stream);
   }
   // Without wide atomics, a warp's are coalesced only if its lanes have neighbouring channels.
-  if (limits.capability >= 90 && holdsVectors<4>(args.channels, args.gradient, args.sums)) {
+  if (limits.capability >= 90 && canVectorise<4>(args.channels, args.gradient, args.sums)) {
     return launchStrips<4, kStripRows>(args, stream);
   }
   return launchStrips<1, kStripRows>(args, stream);
@@ -80,7 +81,7 @@ __device__ unsigned sortedTarget(const Args& args, int entry) {
   return min(static_cast<unsigned>(args.target(entry)), static_cast<unsigned>(args.targets()));
 }
 
-struct ListEntry {
+struct ScatterBackwardSortKeys {
   Args args;
   PairSort sort;
 
@@ -90,7 +91,7 @@ struct ListEntry {
   }
 };
 
-struct SumInOrder {
+struct ScatterBackwardOrdered {
   Args args;
   const int* entries;
 
@@ -116,19 +117,19 @@ KsStatus addInOrder(const Args& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
   WorkspaceAllocator allocator(call.workspace);
   PairSort sort;
-  KS_TRY(sort.carve(allocator, args.entries()));
+  KS_TRY(sort.allocate(allocator, args.entries()));
   KS_TRY(allocator.fits(call));
-  KS_TRY(forEachElement(args.entries(), 1, stream, ListEntry{args, sort}));
+  KS_TRY(forEachElement(args.entries(), 1, stream, ScatterBackwardSortKeys{args, sort}));
   const int* entries = nullptr;
   KS_TRY(sort.run(bitsFor(args.targets() + 1), stream, &entries));
-  return forEachElement(args.targets(), args.channels, stream, SumInOrder{args, entries});
+  return forEachElement(args.targets(), args.channels, stream, ScatterBackwardOrdered{args, entries});
 }
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args;
   KS_TRY(unpack(*call, &args));
   WorkspaceAllocator allocator(nullptr);
-  if (args.ordered) KS_TRY(PairSort().carve(allocator, args.entries()));
+  if (args.ordered) KS_TRY(PairSort().allocate(allocator, args.entries()));
   *bytes = allocator.used();
   return kOk;
 }

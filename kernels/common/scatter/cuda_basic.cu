@@ -5,12 +5,12 @@
 namespace ks::scatter {
 namespace {
 
-struct AddElement {
+struct ScatterBackwardBasic {
   Args args;
 
   __device__ void operator()(int row, int channel, std::size_t element) const {
     const float value = args.gradient[element];
-    for (int entry = row * args.fan; entry < (row + 1) * args.fan; ++entry) {
+    for (int entry = row * args.indicesPerRow; entry < (row + 1) * args.indicesPerRow; ++entry) {
       const int target = args.target(entry);
       if (target >= 0) atomicAdd(args.sumsOf(target) + channel, args.weight(entry) * value);
     }
@@ -22,7 +22,8 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(unpack(*call, &args));
   if (args.ordered) return {KS_UNSUPPORTED, "the textbook kernel adds with atomics only"};
   KS_TRY(status(cudaMemsetAsync(args.sums, 0, args.sumBytes(), streamOf(*call))));
-  return forEachElement(args.entries() / args.fan, args.channels, streamOf(*call), AddElement{args});
+  return forEachElement(args.entries() / args.indicesPerRow, args.channels, streamOf(*call),
+                        ScatterBackwardBasic{args});
 }
 
 }  // namespace

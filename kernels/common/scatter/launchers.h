@@ -26,8 +26,8 @@ struct Args {
   IndexArray indices;
   const float* weights;  ///< null if every weight is 1
   float* sums;
-  int fan;    ///< entries to a row of the gradient: 1 or 3
-  int count;  ///< points in a cloud
+  int indicesPerRow;  ///< entries to a row of the gradient: 1 or 3
+  int count;          ///< points in a cloud
   int channels;
   int entriesPerCloud;
   int batch;
@@ -42,7 +42,7 @@ struct Args {
   }
   KS_HOST_DEVICE float weight(int entry) const { return weights == nullptr ? 1 : weights[entry]; }
   KS_HOST_DEVICE const float* rowOf(int entry) const {
-    return gradient + static_cast<std::size_t>(entry / fan) * channels;
+    return gradient + static_cast<std::size_t>(entry / indicesPerRow) * channels;
   }
   KS_HOST_DEVICE float* sumsOf(int point) const { return sums + static_cast<std::size_t>(point) * channels; }
   std::size_t sumBytes() const { return sizeof(float) * targets() * channels; }

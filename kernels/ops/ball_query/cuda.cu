@@ -13,7 +13,7 @@ constexpr int kScanWarps = 4;
 constexpr int kPointsInFlight = 4;  // for each lane
 // Queries that share a warp's loads, where there are enough of them to fill the GPU even so.
 constexpr int kSharedQueries = 4;
-constexpr int kRowsPerMultiprocessorToShare = 64;
+constexpr int kMinRowsPerSmToShare = 64;
 
 // Up to here, a scan costs a query less than a search of the index does.
 constexpr int kAlwaysScanned = 2048;
@@ -21,7 +21,7 @@ constexpr int kAlwaysScanned = 2048;
 constexpr std::int64_t kPairsPerBuild = 600'000;
 constexpr int kMaxScanned = 16384;
 // The head grows with the cloud, as the time to build the index does.
-constexpr int kHeadShare = 128;
+constexpr int kPrefixDivisor = 128;
 
 // One query's progress. Every lane has the same, but for `hits`.
 struct Ball {
@@ -38,7 +38,7 @@ constexpr int kTilePoints = kWarp * kWarp;
 __device__ void storeHits(const Args& args, int row, int tile, Ball& ball) {
   const int end = min(ball.found, args.neighbours);
   if (ball.stored == end) return;
-  const int before = ball.stored + warpRunningSum(__popc(ball.hits)) - __popc(ball.hits);
+  const int before = ball.stored + warpInclusiveSum(__popc(ball.hits)) - __popc(ball.hits);
   for (int base = ball.stored; base < end; base += kWarp) {
     const int slot = base + laneId();
     int word = 0;
@@ -84,27 +84,28 @@ __device__ void scanRun(const Args& args, const Point* __restrict__ points, int 
 
 // Returns whether the first `head` points were enough to answer the queries from `firstQuery` on.
 template <int Queries>
-__device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int head) {
+__device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int prefix) {
   const int firstRow = cloud * args.queries.count + firstQuery;
-  const int asking = args.queries.length(cloud) - firstQuery;
+  const int validQueries = args.queries.length(cloud) - firstQuery;
   const int length = args.points.length(cloud);
 
   Ball balls[Queries];
 #pragma unroll
   for (int q = 0; q < Queries; ++q) {
-    balls[q] = {q < asking ? args.queries.points[firstRow + q] : Point{NAN, NAN, NAN}, 0, 0,
+    balls[q] = {q < validQueries ? args.queries.points[firstRow + q] : Point{NAN, NAN, NAN}, 0, 0,
                 kNoKey<Args::Key>, 0};
   }
-  int fewest = asking > 0 ? 0 : args.neighbours;
-  for (int tile = 0; tile < length && fewest < args.neighbours; tile += kTilePoints) {
-    for (int base = tile; base < min(tile + kTilePoints, length) && fewest < args.neighbours;
+  int minFound = validQueries > 0 ? 0 : args.neighbours;
+  for (int tile = 0; tile < length && minFound < args.neighbours; tile += kTilePoints) {
+    for (int base = tile; base < min(tile + kTilePoints, length) && minFound < args.neighbours;
          base += kPointsInFlight * kWarp) {
       // A ball that is empty after a quarter of the head will hardly be full at its end.
-      if (head < length && base >= (fewest == 0 ? head / 4 : head)) return false;
+      if (prefix < length && base >= (minFound == 0 ? prefix / 4 : prefix)) return false;
       scanRun(args, args.points.cloud(cloud), base, length, balls);
-      fewest = balls[0].found;
+      minFound = balls[0].found;
 #pragma unroll
-      for (int q = 1; q < Queries; ++q) fewest = q < asking ? min(fewest, balls[q].found) : fewest;
+      for (int q = 1; q < Queries; ++q)
+        minFound = q < validQueries ? min(minFound, balls[q].found) : minFound;
     }
 #pragma unroll
     for (int q = 0; q < Queries; ++q) {
@@ -123,12 +124,13 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int hea
 }
 
 template <int Queries>
-__global__ void __launch_bounds__(kScanWarps* kWarp) scanHead(Args args, int head, int* unfinished) {
+__global__ void __launch_bounds__(kScanWarps* kWarp)
+    ballQueryScanKernel(Args args, int prefix, int* unfinished) {
   const int warpsPerCloud = divideUp(args.queries.count, Queries);
   const int warp = blockIdx.x * kScanWarps + warpId();
   const int cloud = warp / warpsPerCloud;
-  const bool done =
-      cloud >= args.queries.batch || scanInOrder<Queries>(args, cloud, warp % warpsPerCloud * Queries, head);
+  const bool done = cloud >= args.queries.batch ||
+                    scanInOrder<Queries>(args, cloud, warp % warpsPerCloud * Queries, prefix);
   if (unfinished == nullptr) return;
   const int any = __syncthreads_or(!done);
   if (threadIdx.x == 0) unfinished[blockIdx.x] = any;
@@ -138,27 +140,27 @@ struct Plan {
   Args args;
   bool sharesLoads;
   int scanBlocks;
-  int head;
+  int prefix;
   int* unfinished = nullptr;  ///< a flag for each block of the scan
   SpatialIndex index;
 
-  bool scansAll() const { return head == args.points.count; }
+  bool scansAll() const { return prefix == args.points.count; }
 
   KsStatus make(const KsCall& call, WorkspaceAllocator& allocator) {
     DeviceLimits limits;
     KS_TRY(unpack(call, &args));
     KS_TRY(deviceLimits(&limits));
-    sharesLoads = args.rows() >= kRowsPerMultiprocessorToShare * limits.multiprocessors;
+    sharesLoads = args.rows() >= kMinRowsPerSmToShare * limits.smCount;
     scanBlocks = divideUp(args.queries.batch * divideUp(args.queries.count, sharesLoads ? kSharedQueries : 1),
                           kScanWarps);
     const int count = args.points.count;
-    const bool few = count <= kMaxScanned && static_cast<std::int64_t>(args.rows()) * count <=
-                                                 kPairsPerBuild * limits.multiprocessors;
-    head = few ? count : std::min(count, std::max(kAlwaysScanned, count / kHeadShare));
+    const bool isSmall = count <= kMaxScanned &&
+                         static_cast<std::int64_t>(args.rows()) * count <= kPairsPerBuild * limits.smCount;
+    prefix = isSmall ? count : std::min(count, std::max(kAlwaysScanned, count / kPrefixDivisor));
     if (scansAll()) return kOk;
     // As if no loads were shared, so that a smaller problem never needs more.
     unfinished = allocator.take<int>(divideUp(args.rows(), kScanWarps));
-    index.carve(allocator, args.points);
+    index.allocate(allocator, args.points);
     return kOk;
   }
 };
@@ -176,8 +178,8 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(plan.make(*call, allocator));
   KS_TRY(allocator.fits(*call));
   const cudaStream_t stream = streamOf(*call);
-  const auto scan = plan.sharesLoads ? scanHead<kSharedQueries> : scanHead<1>;
-  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.head, plan.unfinished);
+  const auto scan = plan.sharesLoads ? ballQueryScanKernel<kSharedQueries> : ballQueryScanKernel<1>;
+  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.prefix, plan.unfinished);
   KS_TRY(launchStatus());
   if (plan.scansAll()) return kOk;
   KS_TRY(plan.index.build(plan.args.points, {/*split=*/false, plan.unfinished, plan.scanBlocks}, stream));

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kThreads = 256;
 
-__global__ void queryBasic(Args args) {
+__global__ void ballQueryBasicKernel(Args args) {
   const int row = blockIdx.x * kThreads + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
@@ -29,7 +29,7 @@ __global__ void queryBasic(Args args) {
 KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  queryBasic<<<divideUp(args.rows(), kThreads), kThreads, 0, streamOf(*call)>>>(args);
+  ballQueryBasicKernel<<<divideUp(args.rows(), kThreads), kThreads, 0, streamOf(*call)>>>(args);
   return launchStatus();
 }
 

@@ -9,7 +9,7 @@ namespace ks::bev_pool {
 namespace {
 
 constexpr int kCellsPerTask = 64;
-constexpr int kChannels = 256;
+constexpr int kChannelsPerPass = 256;
 
 KsStatus prepare(const KsCall* call) {
   KS_TRY(checkSizes(*call));
@@ -38,10 +38,10 @@ KsStatus prepare(const KsCall* call) {
 
 template <class T>
 KS_SIMD_TEMPLATE void poolCells(const Args<T>& args, const Plan& plan, int begin, int end) {
-  std::array<float, kChannels> sums;  // cleared for each cell
+  std::array<float, kChannelsPerPass> sums;  // cleared for each cell
   for (int cell = begin; cell < end; ++cell) {
-    for (int first = 0; first < args.channels; first += kChannels) {
-      const int count = std::min(kChannels, args.channels - first);
+    for (int first = 0; first < args.channels; first += kChannelsPerPass) {
+      const int count = std::min(kChannelsPerPass, args.channels - first);
       std::fill_n(sums.begin(), count, 0.0F);
       for (int at = plan.runs[cell].begin; at < plan.runs[cell].end; ++at) {
         const int point = plan.points[at];

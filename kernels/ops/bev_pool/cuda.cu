@@ -16,13 +16,13 @@ constexpr int kRows = 32;
 constexpr int kLines = kColumns * kDepths;
 // Rows whose loads a thread has under way at once: of points, and of features.
 constexpr int kLoadRows = 16;
-constexpr int kAhead = 4;
+constexpr int kPrefetchRows = 4;
 constexpr int kLoaders = kLines * kRows / kLoadRows;
 // Four blocks of these leave a thread the registers that it needs.
 constexpr int kMaxThreads = 160;
 
 // The cells from `first` on, and their sums.
-struct Window {
+struct CellRange {
   int first, count;
   float* sums;
 };
@@ -31,7 +31,7 @@ struct Window {
 __device__ int lineOf(int column, int depth) { return (depth / 4 * kColumns + column) * 4 + depth % 4; }
 
 struct Origin {
-  int nearest, left, top, camera;
+  int firstDepth, left, top, camera;
 
   __device__ explicit Origin(const Frustum& args) {
     camera = blockIdx.x;
@@ -40,22 +40,22 @@ struct Origin {
       camera /= divideUp(size, step);
       return origin;
     };
-    nearest = next(args.depths, kDepths);
+    firstDepth = next(args.depths, kDepths);
     left = next(args.width, kColumns);
     top = next(args.height, kRows);
   }
 };
 
-struct alignas(16) Points {
+struct alignas(16) PointTile {
   int cells[kRows + 1][kLines];  // in the window, or -1
   float depths[kRows][kLines];
   unsigned ends[kRows / kLoadRows][kLines];  // a bit for each row under which the cell changes
 
   template <class T>
-  __device__ __forceinline__ void load(const Args<T>& args, Origin origin, Window window) {
+  __device__ __forceinline__ void load(const Args<T>& args, Origin origin, CellRange range) {
     const int line = threadIdx.x % kLines;
     const int column = origin.left + line / 4 % kColumns;
-    const int d = origin.nearest + line / (4 * kColumns) * 4 + line % 4;
+    const int d = origin.firstDepth + line / (4 * kColumns) * 4 + line % 4;
     const int firstRow = threadIdx.x / kLines * kLoadRows;
     const bool exists = column < args.width && d < args.depths;
     const int rows = exists ? min(kRows, args.height - origin.top) - firstRow : 0;
@@ -68,14 +68,14 @@ struct alignas(16) Points {
     for (int i = 0; i <= kLoadRows; ++i) {
       cell[i] = i < rows ? __ldcs(args.cells + (point + i * args.width)) : -1;
       if (i < kLoadRows)
-        depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + i * args.width)).lane[0] : T{};
+        depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + i * args.width)).data[0] : T{};
     }
-    const unsigned shift = origin.camera / args.cameras * args.gridCells - window.first;
+    const unsigned shift = origin.camera / args.cameras * args.gridCells - range.first;
 #pragma unroll
-    for (int& own : cell)
-      own = static_cast<unsigned>(own) < args.gridCells && own + shift < window.count
-                ? static_cast<int>(own + shift)
-                : -1;
+    for (int& value : cell)
+      value = static_cast<unsigned>(value) < args.gridCells && value + shift < range.count
+                  ? static_cast<int>(value + shift)
+                  : -1;
     unsigned changes = 0;
 #pragma unroll
     for (int i = 0; i < kLoadRows; ++i) {
@@ -108,23 +108,23 @@ struct alignas(16) Points {
       const auto below = reinterpret_cast<const Vector<4, int>&>(cells[row + 1][lineOf(column, d)]);
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        const bool ends = here.lane[j] != below.lane[j];
-        if (ends && here.lane[j] >= 0)
-          addTo(grid + static_cast<unsigned>(here.lane[j] * channels + channel), sums[d + j]);
+        const bool ends = here.data[j] != below.data[j];
+        if (ends && here.data[j] >= 0)
+          atomicAddVector(grid + static_cast<unsigned>(here.data[j] * channels + channel), sums[d + j]);
 #pragma unroll
-        for (float& sum : sums[d + j].lane) sum = ends ? 0 : sum;
+        for (float& sum : sums[d + j].data) sum = ends ? 0 : sum;
       }
     }
   }
 };
 
 template <int Width, class T>
-__global__ void __launch_bounds__(kMaxThreads, 4) poolColumns(Args<T> args, Window window) {
-  __shared__ Points points;
+__global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> args, CellRange range) {
+  __shared__ PointTile points;
   const Origin origin(args);
-  if (threadIdx.x < kLoaders) points.load(args, origin, window);
+  if (threadIdx.x < kLoaders) points.load(args, origin, range);
   __syncthreads();
-  awaitClearing();
+  gridDependencySync();
 
   const int lastRow = min(kRows, args.height - origin.top) - 1;
   const int vectors = args.channels / Width;
@@ -134,26 +134,26 @@ __global__ void __launch_bounds__(kMaxThreads, 4) poolColumns(Args<T> args, Wind
     const unsigned ends = points.endsIn(column);
     if (ends == 0) continue;
     const int pixel = origin.camera * args.area() + origin.top * args.width + origin.left + column;
-    const Column<Width, T> features{args.features + pixel * args.channels + channel,
-                                    args.width * args.channels};
+    const StridedVectors<Width, T> features{args.features + pixel * args.channels + channel,
+                                            args.width * args.channels};
     Vector<Width> sums[kDepths] = {};
-    Vector<Width, T> ahead[kAhead];
+    Vector<Width, T> prefetched[kPrefetchRows];
 #pragma unroll
-    for (int i = 0; i < kAhead; ++i) ahead[i] = features.at(min(i, lastRow));
+    for (int i = 0; i < kPrefetchRows; ++i) prefetched[i] = features.at(min(i, lastRow));
 #pragma unroll 1
-    for (int base = 0; base < kRows && ends >> base != 0; base += kAhead) {
+    for (int base = 0; base < kRows && ends >> base != 0; base += kPrefetchRows) {
 #pragma unroll
-      for (int i = 0; i < kAhead; ++i) {
+      for (int i = 0; i < kPrefetchRows; ++i) {
         const int row = base + i;
-        const Vector<Width> feature = widened(ahead[i]);
+        const Vector<Width> feature = widened(prefetched[i]);
 #pragma unroll
         for (int d = 0; d < kDepths; d += 4) {
           const Vector<4> depth = loadWidened<4>(&points.depths[row][lineOf(column, d)]);
 #pragma unroll
-          for (int j = 0; j < 4; ++j) addScaled(sums[d + j], depth.lane[j], feature);
+          for (int j = 0; j < 4; ++j) addScaled(sums[d + j], depth.data[j], feature);
         }
-        ahead[i] = features.at(min(row + kAhead, lastRow));
-        if ((ends >> row & 1) != 0) points.endRuns(row, column, window.sums, channel, args.channels, sums);
+        prefetched[i] = features.at(min(row + kPrefetchRows, lastRow));
+        if ((ends >> row & 1) != 0) points.endRuns(row, column, range.sums, channel, args.channels, sums);
       }
     }
   }
@@ -161,7 +161,7 @@ __global__ void __launch_bounds__(kMaxThreads, 4) poolColumns(Args<T> args, Wind
 
 // A 16-bit grid's float32 sums may be larger than all of the ports. They are then made half at a time.
 template <class T>
-int cellsAtOnce(const Args<T>& args, const KsCall& call) {
+int cellsPerLaunch(const Args<T>& args, const KsCall& call) {
   const bool fits = kIsFloat<T> || sizeof(float) * args.allCells() * args.channels <= portBytes(call);
   return fits ? args.allCells() : divideUp(args.allCells(), 2);
 }
@@ -173,12 +173,12 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   const int threads =
       std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMaxThreads / kWarp) *
       kWarp;
-  const int atOnce = cellsAtOnce(args, call);
-  for (int first = 0; first < args.allCells(); first += atOnce) {
-    const int count = std::min(atOnce, args.allCells() - first);
+  const int perLaunch = cellsPerLaunch(args, call);
+  for (int first = 0; first < args.allCells(); first += perLaunch) {
+    const int count = std::min(perLaunch, args.allCells() - first);
     KS_TRY(sumInto(args.pooled + first * args.channels, count * args.channels, call, [&](float* sums) {
-      return launchBesideClearing(poolColumns<Width, T>, {blocks, threads}, streamOf(call), args,
-                                  Window{first, count, sums});
+      return launchProgrammaticDependent(bevPoolForwardKernel<Width, T>, {blocks, threads}, streamOf(call),
+                                         args, CellRange{first, count, sums});
     }));
   }
   return kOk;
@@ -186,15 +186,16 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    *bytes =
-        sizeof *args.pooled == sizeof(float) ? 0 : sizeof(float) * cellsAtOnce(args, *call) * args.channels;
+    *bytes = sizeof *args.pooled == sizeof(float)
+                 ? 0
+                 : sizeof(float) * cellsPerLaunch(args, *call) * args.channels;
     return kOk;
   });
 }
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    return holdsVectors<4>(args.channels, args.features, args.pooled) ? run<4>(args, *call)
+    return canVectorise<4>(args.channels, args.features, args.pooled) ? run<4>(args, *call)
                                                                       : run<1>(args, *call);
   });
 }

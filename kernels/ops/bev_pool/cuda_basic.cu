@@ -8,7 +8,7 @@ namespace {
 
 // The three steps of a counting sort.
 template <int Step>
-struct Sort {
+struct BevPoolPlanBasic {
   Frustum frustum;
   Plan plan;
 
@@ -30,13 +30,13 @@ KsStatus prepare(const KsCall* call) {
   Plan plan;
   KS_TRY(plan.find(frustum, *call));
   KS_TRY(status(cudaMemsetAsync(plan.runs, 0, frustum.allCells() * sizeof(Plan::Run) + sizeof(int), stream)));
-  KS_TRY(forEachElement(frustum.points(), 1, stream, Sort<0>{frustum, plan}));
-  KS_TRY(forEachElement(frustum.allCells(), 1, stream, Sort<1>{frustum, plan}));
-  return forEachElement(frustum.points(), 1, stream, Sort<2>{frustum, plan});
+  KS_TRY(forEachElement(frustum.points(), 1, stream, BevPoolPlanBasic<0>{frustum, plan}));
+  KS_TRY(forEachElement(frustum.allCells(), 1, stream, BevPoolPlanBasic<1>{frustum, plan}));
+  return forEachElement(frustum.points(), 1, stream, BevPoolPlanBasic<2>{frustum, plan});
 }
 
 template <class T>
-struct Pool {
+struct BevPoolForwardBasic {
   Args<T> args;
   Plan plan;
 
@@ -55,7 +55,7 @@ template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   Plan plan;
   KS_TRY(plan.find(args, call));
-  return forEachElement(args.allCells(), args.channels, streamOf(call), Pool<T>{args, plan});
+  return forEachElement(args.allCells(), args.channels, streamOf(call), BevPoolForwardBasic<T>{args, plan});
 }
 
 KsStatus launch(const KsCall* call) {

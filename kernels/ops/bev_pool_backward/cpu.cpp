@@ -10,15 +10,15 @@ namespace {
 
 // Neighbours share the cache lines of their depths and cells.
 constexpr int kPixels = 16;
-constexpr int kChannels = 256;
+constexpr int kChannelsPerPass = 256;
 
 template <class T>
-KS_SIMD_TEMPLATE void differentiateRun(const Args<T>& args, int camera, int begin, int end) {
+KS_SIMD_TEMPLATE void backwardPixels(const Args<T>& args, int camera, int begin, int end) {
   const int channels = args.channels;
   const int item = camera / args.cameras;
-  std::array<std::array<float, kChannels>, kPixels> sums;  // cleared for each run of channels
-  for (int first = 0; first < channels; first += kChannels) {
-    const int count = std::min(kChannels, channels - first);
+  std::array<std::array<float, kChannelsPerPass>, kPixels> sums;  // cleared for each run of channels
+  for (int first = 0; first < channels; first += kChannelsPerPass) {
+    const int count = std::min(kChannelsPerPass, channels - first);
     for (auto& row : sums) std::fill_n(row.begin(), count, 0.0F);
     for (int d = 0; d < args.depths; ++d) {
       for (int pixel = begin; pixel < end; ++pixel) {
@@ -50,8 +50,8 @@ KsStatus launch(const KsCall* call) {
     const int runs = divideUp(args.area(), kPixels);
 #pragma omp parallel for schedule(dynamic, 8)
     for (int task = 0; task < args.batch * args.cameras * runs; ++task)
-      differentiateRun(args, task / runs, task % runs * kPixels,
-                       std::min((task % runs + 1) * kPixels, args.area()));
+      backwardPixels(args, task / runs, task % runs * kPixels,
+                     std::min((task % runs + 1) * kPixels, args.area()));
     return kOk;
   });
 }

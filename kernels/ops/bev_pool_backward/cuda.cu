@@ -9,25 +9,25 @@ namespace {
 
 constexpr int kRows = 4;
 // Vectors in each lane.
-constexpr int kHeld = 5;
+constexpr int kVectorsPerLane = 5;
 
 template <int Width, class T>
 __global__ void __launch_bounds__(kRows* kWarp)
-    differentiatePixels(Args<T> args, int lanes, int strips, int bands) {
-  const int column = (blockIdx.x % strips * kWarp + laneId()) / lanes;
-  const int row = blockIdx.x / strips % bands * kRows + warpId();
-  const int camera = blockIdx.x / strips / bands;
+    bevPoolBackwardKernel(Args<T> args, int lanes, int columnTiles, int rowTiles) {
+  const int column = (blockIdx.x % columnTiles * kWarp + laneId()) / lanes;
+  const int row = blockIdx.x / columnTiles % rowTiles * kRows + warpId();
+  const int camera = blockIdx.x / columnTiles / rowTiles;
   if (row >= args.height) return;
-  const bool real = column < args.width;  // spare lanes stay for the shuffles
+  const bool valid = column < args.width;  // spare lanes stay for the shuffles
   const int pixel = camera * args.area() + row * args.width + min(column, args.width - 1);
   const int item = camera / args.cameras;
   const int lane = laneId() % lanes;
-  const auto channelOf = [&](int held) { return (held * lanes + lane) * Width; };
+  const auto channelOf = [&](int vector) { return (vector * lanes + lane) * Width; };
 
-  Vector<Width> features[kHeld] = {};
-  Vector<Width> sums[kHeld] = {};
+  Vector<Width> features[kVectorsPerLane] = {};
+  Vector<Width> sums[kVectorsPerLane] = {};
 #pragma unroll
-  for (int i = 0; i < kHeld; ++i) {
+  for (int i = 0; i < kVectorsPerLane; ++i) {
     if (channelOf(i) < args.channels)
       features[i] = loadWidened<Width>(args.features + pixel * args.channels + channelOf(i));
   }
@@ -43,43 +43,43 @@ __global__ void __launch_bounds__(kRows* kWarp)
     }
     float dot = 0;
     if (cell >= 0) {
-      Vector<Width> gradients[kHeld] = {};
+      Vector<Width> gradients[kVectorsPerLane] = {};
 #pragma unroll
-      for (int i = 0; i < kHeld; ++i) {
+      for (int i = 0; i < kVectorsPerLane; ++i) {
         if (channelOf(i) < args.channels)
           gradients[i] = loadWidened<Width>(args.gradient + cell * args.channels + channelOf(i));
       }
 #pragma unroll
-      for (int i = 0; i < kHeld; ++i) {
+      for (int i = 0; i < kVectorsPerLane; ++i) {
         dot = addDot(dot, gradients[i], features[i]);
         addScaled(sums[i], depth, gradients[i]);
       }
     }
     dot = sumOverLanes(dot, lanes);
-    if (real && lane == 0) args.depthGradient[point] = narrow<T>(dot);
+    if (valid && lane == 0) args.depthGradient[point] = narrow<T>(dot);
   }
 #pragma unroll
-  for (int i = 0; i < kHeld; ++i) {
-    if (real && channelOf(i) < args.channels)
+  for (int i = 0; i < kVectorsPerLane; ++i) {
+    if (valid && channelOf(i) < args.channels)
       storeNarrowed(args.featureGradient + pixel * args.channels + channelOf(i), sums[i]);
   }
 }
 
 template <int Width, class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
-  if (args.channels > kWarp * kHeld * Width) return kCudaBasicKernel.launch(&call);
-  const int lanes = lanesFor(divideUp(args.channels, kHeld * Width));
-  const int strips = divideUp(args.width, kWarp / lanes);
-  const int bands = divideUp(args.height, kRows);
-  differentiatePixels<Width>
-      <<<args.batch * args.cameras * bands * strips, kRows * kWarp, 0, streamOf(call)>>>(args, lanes, strips,
-                                                                                         bands);
+  if (args.channels > kWarp * kVectorsPerLane * Width) return kCudaBasicKernel.launch(&call);
+  const int lanes = lanesFor(divideUp(args.channels, kVectorsPerLane * Width));
+  const int columnTiles = divideUp(args.width, kWarp / lanes);
+  const int rowTiles = divideUp(args.height, kRows);
+  bevPoolBackwardKernel<Width>
+      <<<args.batch * args.cameras * rowTiles * columnTiles, kRows * kWarp, 0, streamOf(call)>>>(
+          args, lanes, columnTiles, rowTiles);
   return launchStatus();
 }
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    return holdsVectors<4>(args.channels, args.gradient, args.features, args.featureGradient)
+    return canVectorise<4>(args.channels, args.gradient, args.features, args.featureGradient)
                ? run<4>(args, *call)
                : run<1>(args, *call);
   });

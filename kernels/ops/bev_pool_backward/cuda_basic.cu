@@ -6,7 +6,7 @@ namespace ks::bev_pool_backward {
 namespace {
 
 template <class T>
-struct OfDepth {
+struct BevPoolBackwardDepthBasic {
   Args<T> args;
 
   __device__ void operator()(int point, int /*channel*/, std::size_t /*element*/) const {
@@ -20,7 +20,7 @@ struct OfDepth {
 };
 
 template <class T>
-struct OfFeature {
+struct BevPoolBackwardFeaturesBasic {
   Args<T> args;
 
   __device__ void operator()(int pixel, int channel, std::size_t element) const {
@@ -36,8 +36,8 @@ struct OfFeature {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  KS_TRY(forEachElement(args.points(), 1, stream, OfDepth<T>{args}));
-  return forEachElement(args.pixels(), args.channels, stream, OfFeature<T>{args});
+  KS_TRY(forEachElement(args.points(), 1, stream, BevPoolBackwardDepthBasic<T>{args}));
+  return forEachElement(args.pixels(), args.channels, stream, BevPoolBackwardFeaturesBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

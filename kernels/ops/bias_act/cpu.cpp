@@ -9,14 +9,14 @@ namespace {
 template <Activation Kind, class T>
 KS_SIMD_TEMPLATE void activateStripe(const Args<T>& args, const Runs& runs, int task) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);
-  FloatRun<T, Runs::kLongest> in;
-  FloatRun<T, Runs::kLongest> out;
+  FloatRun<T, Runs::kMaxLength> in;
+  FloatRun<T, Runs::kMaxLength> out;
   for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
     const int length = stripe.length(row);
     const float* x = in.read(args.x + stripe.start(row), length);
-    float* y = out.roomFor(args.output + stripe.start(row));
+    float* y = out.outputBuffer(args.output + stripe.start(row));
 #pragma omp simd
-    for (int i = 0; i < length; ++i) y[i] = quickly<Kind>(x[i] + stripe.bias[i]).value;
+    for (int i = 0; i < length; ++i) y[i] = fastActivation<Kind>(x[i] + stripe.bias[i]).value;
     out.write(args.output + stripe.start(row), length);
   }
 }

@@ -10,23 +10,24 @@ constexpr int kThreads = 256;
 constexpr int kSteps = 4;
 
 template <Activation Kind, int Width, class T>
-__global__ void __launch_bounds__(kThreads) activateVectors(Args<T> args, int stride) {
+__global__ void __launch_bounds__(kThreads) biasActForwardKernel(Args<T> args, int stride) {
   const int first = (blockIdx.x * kThreads + threadIdx.x) * Width;
   if (first >= stride) return;
-  const int left = args.rows * args.channels - first;
+  const int remaining = args.rows * args.channels - first;
   const Vector<Width> bias = loadWidened<Width>(args.bias + first % args.channels);
   Vector<Width, T> x[kSteps];
 #pragma unroll
   for (int step = 0; step < kSteps; ++step) {
-    if (1LL * step * stride < left)
+    if (1LL * step * stride < remaining)
       x[step] = *reinterpret_cast<const Vector<Width, T>*>(args.x + first + step * stride);
   }
 #pragma unroll
   for (int step = 0; step < kSteps; ++step) {
-    if (1LL * step * stride >= left) break;
+    if (1LL * step * stride >= remaining) break;
     Vector<Width> y;
 #pragma unroll
-    for (int i = 0; i < Width; ++i) y.lane[i] = quickly<Kind>(widen(x[step].lane[i]) + bias.lane[i]).value;
+    for (int i = 0; i < Width; ++i)
+      y.data[i] = fastActivation<Kind>(widen(x[step].data[i]) + bias.data[i]).value;
     storeNarrowed(args.output + first + step * stride, y);
   }
 }
@@ -35,7 +36,7 @@ template <int Width, class T>
 KsStatus launchVectors(const Args<T>& args, cudaStream_t stream) {
   const int stride = divideUp(args.rows, kSteps) * args.channels;
   return withActivation(args.activation, [&](auto kind) {
-    activateVectors<decltype(kind)::value, Width>
+    biasActForwardKernel<decltype(kind)::value, Width>
         <<<divideUp(stride / Width, kThreads), kThreads, 0, stream>>>(args, stride);
     return launchStatus();
   });
@@ -43,8 +44,8 @@ KsStatus launchVectors(const Args<T>& args, cudaStream_t stream) {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  return holdsVectors<kWidest<T>>(args.channels, args.x, args.bias, args.output)
-             ? launchVectors<kWidest<T>>(args, stream)
+  return canVectorise<kMaxVectorWidth<T>>(args.channels, args.x, args.bias, args.output)
+             ? launchVectors<kMaxVectorWidth<T>>(args, stream)
              : launchVectors<1>(args, stream);
 }
 

@@ -6,7 +6,7 @@ namespace ks::bias_act {
 namespace {
 
 template <class T>
-struct Activate {
+struct BiasActForwardBasic {
   Args<T> args;
 
   __device__ void operator()(int /*row*/, int channel, std::size_t element) const {
@@ -17,7 +17,7 @@ struct Activate {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  return forEachElement(args.rows, args.channels, stream, Activate<T>{args});
+  return forEachElement(args.rows, args.channels, stream, BiasActForwardBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

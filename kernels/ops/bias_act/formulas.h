@@ -23,25 +23,25 @@ inline constexpr double kCubic = 0.044715;
 template <class Real>
 KS_HOST_DEVICE Activated<Real> byDefinition(Activation kind, Real z) {
   using std::erfc, std::exp, std::log1p, std::tanh;
-  const Real near = z < -100 ? -100 : (z > 100 ? 100 : z);
+  const Real clamped = z < -100 ? -100 : (z > 100 ? 100 : z);
   const auto sigmoid = [](Real u) { return 1 / (1 + exp(-u)); };
   Real gate = 0;
-  Real rise = 0;
+  Real gateSlope = 0;
   if (kind == Activation::Gelu) {
-    gate = erfc(-near * Real(kRootOfHalf)) / 2;
-    rise = Real(kRootOfTwoOverPi / 2) * exp(-near * near / 2);
+    gate = erfc(-clamped * Real(kRootOfHalf)) / 2;
+    gateSlope = Real(kRootOfTwoOverPi / 2) * exp(-clamped * clamped / 2);
   } else if (kind == Activation::GeluTanh) {
-    const Real t = tanh(Real(kRootOfTwoOverPi) * near * (1 + Real(kCubic) * near * near));
+    const Real t = tanh(Real(kRootOfTwoOverPi) * clamped * (1 + Real(kCubic) * clamped * clamped));
     gate = (1 + t) / 2;
-    rise = (1 - t * t) * Real(kRootOfTwoOverPi / 2) * (1 + Real(3 * kCubic) * near * near);
+    gateSlope = (1 - t * t) * Real(kRootOfTwoOverPi / 2) * (1 + Real(3 * kCubic) * clamped * clamped);
   } else if (kind == Activation::Silu) {
-    gate = sigmoid(near);
-    rise = gate * (1 - gate);
+    gate = sigmoid(clamped);
+    gateSlope = gate * (1 - gate);
   } else {
-    gate = tanh(log1p(exp(near)));
-    rise = (1 - gate * gate) * sigmoid(near);
+    gate = tanh(log1p(exp(clamped)));
+    gateSlope = (1 - gate * gate) * sigmoid(clamped);
   }
-  return {(z < 0 ? near : z) * gate, gate + near * rise};
+  return {(z < 0 ? clamped : z) * gate, gate + clamped * gateSlope};
 }
 
 }  // namespace ks::bias_act

@@ -6,15 +6,15 @@
 namespace ks::bias_act {
 
 /// For x from -87 to 87.
-KS_CONVERSION float quickExp(float x) {
+KS_CONVERSION float fastExp(float x) {
 #ifdef __CUDA_ARCH__
   return __expf(x);
 #else
   // Adding 1.5 * 2^23 leaves the nearest whole number in the low bits. ln 2 is taken away in two parts.
   constexpr float kShift = 0x1.8p23F;
   const float shifted = x * 1.44269504F + kShift;
-  const float whole = shifted - kShift;
-  const float r = x - whole * 0x1.62e4p-1F - whole * 0x1.7f7d1cp-20F;
+  const float n = shifted - kShift;
+  const float r = x - n * 0x1.62e4p-1F - n * 0x1.7f7d1cp-20F;
   const float series =
       1 +
       r * (1 + r * (0.5F + r * (1.0F / 6 +
@@ -23,7 +23,7 @@ KS_CONVERSION float quickExp(float x) {
 #endif
 }
 
-KS_CONVERSION float quickInverse(float x) {
+KS_CONVERSION float fastReciprocal(float x) {
 #ifdef __CUDA_ARCH__
   return __fdividef(1, x);
 #else
@@ -32,38 +32,38 @@ KS_CONVERSION float quickInverse(float x) {
 }
 
 template <Activation Kind>
-KS_CONVERSION Activated<float> quickly(float z) {
+KS_CONVERSION Activated<float> fastActivation(float z) {
   // Beyond these the gate is flat, and within them nothing overflows. A NaN passes through.
   constexpr float kLow = Kind == Activation::Gelu ? -13 : (Kind == Activation::GeluTanh ? -9.5F : -80);
   constexpr float kHigh = Kind == Activation::Mish ? 20 : -kLow;
-  const float raised = choose(z < kLow, kLow, z);
-  const float near = choose(raised > kHigh, kHigh, raised);
+  const float clampedBelow = choose(z < kLow, kLow, z);
+  const float clamped = choose(clampedBelow > kHigh, kHigh, clampedBelow);
   float gate = 0;
-  float rise = 0;
+  float gateSlope = 0;
   if constexpr (Kind == Activation::Gelu) {
     // The normal tail by Abramowitz and Stegun's 7.1.26, which is within 7.5e-8 of it.
-    const float bell = quickExp(-0.5F * near * near);
-    const float t = quickInverse(1 + static_cast<float>(0.3275911 * kRootOfHalf) * fabsf(near));
+    const float gaussian = fastExp(-0.5F * clamped * clamped);
+    const float t = fastReciprocal(1 + static_cast<float>(0.3275911 * kRootOfHalf) * fabsf(clamped));
     const float tail =
-        bell * t *
+        gaussian * t *
         (0.127414796F + t * (-0.142248368F + t * (0.7107068705F + t * (-0.7265760135F + t * 0.5307027145F))));
-    gate = choose(near < 0, tail, 1 - tail);
-    rise = static_cast<float>(kRootOfTwoOverPi / 2) * bell;
+    gate = choose(clamped < 0, tail, 1 - tail);
+    gateSlope = static_cast<float>(kRootOfTwoOverPi / 2) * gaussian;
   } else if constexpr (Kind == Activation::Mish) {
-    const float e = quickExp(near);
-    const float grown = e * (e + 2);
-    const float inverse = quickInverse(grown + 2);
-    gate = choose(near > 9, 1, grown * inverse);
-    rise = 4 * (e * inverse) * ((e + 1) * inverse);
+    const float e = fastExp(clamped);
+    const float numerator = e * (e + 2);
+    const float inverse = fastReciprocal(numerator + 2);
+    gate = choose(clamped > 9, 1, numerator * inverse);
+    gateSlope = 4 * (e * inverse) * ((e + 1) * inverse);
   } else {
     constexpr float kLinear = Kind == Activation::Silu ? 1 : static_cast<float>(2 * kRootOfTwoOverPi);
     constexpr auto kCube = static_cast<float>(2 * kRootOfTwoOverPi * kCubic);
-    const float square = near * near;
-    const float e = quickExp(Kind == Activation::Silu ? -near : -near * (kLinear + kCube * square));
-    gate = quickInverse(1 + e);
-    rise = gate * (e * gate) * (Kind == Activation::Silu ? 1 : kLinear + 3 * kCube * square);
+    const float square = clamped * clamped;
+    const float e = fastExp(Kind == Activation::Silu ? -clamped : -clamped * (kLinear + kCube * square));
+    gate = fastReciprocal(1 + e);
+    gateSlope = gate * (e * gate) * (Kind == Activation::Silu ? 1 : kLinear + 3 * kCube * square);
   }
-  return {raised * gate, gate + near * rise};
+  return {clampedBelow * gate, gate + clamped * gateSlope};
 }
 
 }  // namespace ks::bias_act

@@ -11,20 +11,20 @@
 namespace ks::bias_act {
 
 struct Runs {
-  static constexpr int kLongest = 2048;
-  static constexpr int kInStripe = 32;
+  static constexpr int kMaxLength = 2048;
+  static constexpr int kRunsPerStripe = 32;
 
   int rows, channels;
-  int rowsInRun = std::max(kLongest / channels, 1);
-  int partsOfRow = divideUp(channels, kLongest);
-  int stripes = divideUp(rows, rowsInRun* kInStripe);
+  int rowsInRun = std::max(kMaxLength / channels, 1);
+  int partsOfRow = divideUp(channels, kMaxLength);
+  int stripes = divideUp(rows, rowsInRun* kRunsPerStripe);
 
   Runs(int rows, int channels) : rows(rows), channels(channels) {}
   int tasks() const { return stripes * partsOfRow; }
 
   struct Stripe {
     int firstRow, endRow, firstChannel, width, channels, rowsInRun;
-    std::array<float, kLongest> bias;  ///< for each element of a run
+    std::array<float, kMaxLength> bias;  ///< for each element of a run
 
     int start(int row) const { return row * channels + firstChannel; }
     int length(int row) const { return std::min(rowsInRun, endRow - row) * width; }
@@ -32,12 +32,12 @@ struct Runs {
 
   template <class T>
   [[gnu::always_inline]] Stripe stripe(int task, const T* bias) const {
-    const int firstRow = task / partsOfRow * rowsInRun * kInStripe;
-    const int firstChannel = task % partsOfRow * kLongest;
+    const int firstRow = task / partsOfRow * rowsInRun * kRunsPerStripe;
+    const int firstChannel = task % partsOfRow * kMaxLength;
     Stripe result{firstRow,
-                  std::min(firstRow + rowsInRun * kInStripe, rows),
+                  std::min(firstRow + rowsInRun * kRunsPerStripe, rows),
                   firstChannel,
-                  std::min(kLongest, channels - firstChannel),
+                  std::min(kMaxLength, channels - firstChannel),
                   channels,
                   rowsInRun,
                   {}};

@@ -9,20 +9,20 @@ namespace {
 using bias_act::Runs;
 
 template <bias_act::Activation Kind, class T>
-KS_SIMD_TEMPLATE void differentiateStripe(const Args<T>& args, const Runs& runs, int task, float* partSums) {
+KS_SIMD_TEMPLATE void backwardStripe(const Args<T>& args, const Runs& runs, int task, float* partialSums) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);
-  std::array<float, Runs::kLongest> sums{};
-  FloatRun<T, Runs::kLongest> ofGradient;
-  FloatRun<T, Runs::kLongest> ofX;
-  FloatRun<T, Runs::kLongest> out;
+  std::array<float, Runs::kMaxLength> sums{};
+  FloatRun<T, Runs::kMaxLength> gradientRun;
+  FloatRun<T, Runs::kMaxLength> xRun;
+  FloatRun<T, Runs::kMaxLength> out;
   for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
     const int length = stripe.length(row);
-    const float* gradient = ofGradient.read(args.gradient + stripe.start(row), length);
-    const float* x = ofX.read(args.x + stripe.start(row), length);
-    float* terms = out.roomFor(args.output + stripe.start(row));
+    const float* gradient = gradientRun.read(args.gradient + stripe.start(row), length);
+    const float* x = xRun.read(args.x + stripe.start(row), length);
+    float* terms = out.outputBuffer(args.output + stripe.start(row));
 #pragma omp simd
     for (int i = 0; i < length; ++i) {
-      const float term = gradient[i] * bias_act::quickly<Kind>(x[i] + stripe.bias[i]).slope;
+      const float term = gradient[i] * bias_act::fastActivation<Kind>(x[i] + stripe.bias[i]).slope;
       terms[i] = term;
       sums[i] += term;
     }
@@ -30,22 +30,22 @@ KS_SIMD_TEMPLATE void differentiateStripe(const Args<T>& args, const Runs& runs,
   }
   for (int i = stripe.width; i < runs.rowsInRun * stripe.width; ++i) sums[i] += sums[i - stripe.width];
   std::copy_n(&sums[(runs.rowsInRun - 1) * stripe.width], stripe.width,
-              partSums + task / runs.partsOfRow * args.channels + stripe.firstChannel);
+              partialSums + task / runs.partsOfRow * args.channels + stripe.firstChannel);
 }
 
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   const Runs runs(args.rows, args.channels);
-  float* partSums = nullptr;
-  KS_TRY(workspaceOf(call, runs.stripes * args.channels, &partSums));
+  float* partialSums = nullptr;
+  KS_TRY(workspaceOf(call, runs.stripes * args.channels, &partialSums));
   return bias_act::withActivation(args.activation, [&](auto kind) {
 #pragma omp parallel for schedule(static) if (runs.tasks() > 1)
     for (int task = 0; task < runs.tasks(); ++task)
-      differentiateStripe<decltype(kind)::value>(args, runs, task, partSums);
+      backwardStripe<decltype(kind)::value>(args, runs, task, partialSums);
     for (int stripe = 1; stripe < runs.stripes; ++stripe) {
-      for (int c = 0; c < args.channels; ++c) partSums[c] += partSums[stripe * args.channels + c];
+      for (int c = 0; c < args.channels; ++c) partialSums[c] += partialSums[stripe * args.channels + c];
     }
-    for (int c = 0; c < args.channels; ++c) args.biasGradient[c] = narrow<T>(partSums[c]);
+    for (int c = 0; c < args.channels; ++c) args.biasGradient[c] = narrow<T>(partialSums[c]);
     return kOk;
   });
 }

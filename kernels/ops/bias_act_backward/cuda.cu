@@ -11,13 +11,13 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kSteps = 2;
 // With four loads each, enough to keep memory busy; and few enough for every card to hold them all at once.
-constexpr int kThreadsPerMultiprocessor = 768;
+constexpr int kThreadsPerSm = 768;
 constexpr int kSumColumns = 8;
 constexpr int kSumRows = 64;
 
 template <bias_act::Activation Kind, int Width, class T>
-__global__ void __launch_bounds__(kThreads, kThreadsPerMultiprocessor / kThreads)
-    differentiateVectors(Args<T> args, int stride, float* partSums) {
+__global__ void __launch_bounds__(kThreads, kThreadsPerSm / kThreads)
+    biasActBackwardKernel(Args<T> args, int stride, float* partialSums) {
   using Stored = Vector<Width, T>;
   const int first = (blockIdx.x * kThreads + threadIdx.x) * Width;
   if (first >= stride) return;
@@ -38,19 +38,19 @@ __global__ void __launch_bounds__(kThreads, kThreadsPerMultiprocessor / kThreads
       Vector<Width> terms;
 #pragma unroll
       for (int i = 0; i < Width; ++i) {
-        terms.lane[i] = widen(gradient[step].lane[i]) *
-                        bias_act::quickly<Kind>(widen(x[step].lane[i]) + bias.lane[i]).slope;
-        sums.lane[i] += terms.lane[i];
+        terms.data[i] = widen(gradient[step].data[i]) *
+                        bias_act::fastActivation<Kind>(widen(x[step].data[i]) + bias.data[i]).slope;
+        sums.data[i] += terms.data[i];
       }
       storeNarrowed(args.output + at + step * stride, terms);
     }
   }
-  storeNarrowed(partSums + first, sums);
+  storeNarrowed(partialSums + first, sums);
 }
 
 template <class T>
 __global__ void __launch_bounds__(kSumColumns* kSumRows)
-    addStripes(const float* partSums, int stripes, int channels, T* output) {
+    biasActBackwardReduceKernel(const float* partialSums, int stripes, int channels, T* output) {
   __shared__ float sums[kSumRows][kSumColumns];
   const int column = threadIdx.x % kSumColumns;
   const int row = threadIdx.x / kSumColumns;
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(kSumColumns* kSumRows)
   float sum = 0;
 #pragma unroll 8
   for (int stripe = row; stripe < (channel < channels ? stripes : 0); stripe += kSumRows)
-    sum += partSums[stripe * channels + channel];
+    sum += partialSums[stripe * channels + channel];
   sums[row][column] = sum;
   __syncthreads();
   if (row > 0 || channel >= channels) return;
@@ -71,9 +71,9 @@ template <class T>
 KsStatus stripesFor(const Args<T>& args, int* stripes) {
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  const int vectors = args.channels % kWidest<T> == 0 ? args.channels / kWidest<T> : args.channels;
-  *stripes = std::clamp(limits.multiprocessors * kThreadsPerMultiprocessor / vectors, 1,
-                        divideUp(args.rows, kSteps));
+  const int vectors =
+      args.channels % kMaxVectorWidth<T> == 0 ? args.channels / kMaxVectorWidth<T> : args.channels;
+  *stripes = std::clamp(limits.smCount * kThreadsPerSm / vectors, 1, divideUp(args.rows, kSteps));
   return kOk;
 }
 
@@ -82,22 +82,22 @@ KsStatus launchVectors(const Args<T>& args, const KsCall& call) {
   int stripes = 0;
   KS_TRY(stripesFor(args, &stripes));
   const int stride = stripes * args.channels;
-  float* partSums = nullptr;
-  KS_TRY(workspaceOf(call, stride, &partSums));
+  float* partialSums = nullptr;
+  KS_TRY(workspaceOf(call, stride, &partialSums));
   const cudaStream_t stream = streamOf(call);
   return bias_act::withActivation(args.activation, [&](auto kind) {
-    differentiateVectors<decltype(kind)::value, Width>
-        <<<divideUp(stride / Width, kThreads), kThreads, 0, stream>>>(args, stride, partSums);
-    addStripes<<<divideUp(args.channels, kSumColumns), kSumColumns * kSumRows, 0, stream>>>(
-        partSums, stripes, args.channels, args.biasGradient);
+    biasActBackwardKernel<decltype(kind)::value, Width>
+        <<<divideUp(stride / Width, kThreads), kThreads, 0, stream>>>(args, stride, partialSums);
+    biasActBackwardReduceKernel<<<divideUp(args.channels, kSumColumns), kSumColumns * kSumRows, 0, stream>>>(
+        partialSums, stripes, args.channels, args.biasGradient);
     return launchStatus();
   });
 }
 
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
-  return holdsVectors<kWidest<T>>(args.channels, args.gradient, args.x, args.bias, args.output)
-             ? launchVectors<kWidest<T>>(args, call)
+  return canVectorise<kMaxVectorWidth<T>>(args.channels, args.gradient, args.x, args.bias, args.output)
+             ? launchVectors<kMaxVectorWidth<T>>(args, call)
              : launchVectors<1>(args, call);
 }
 

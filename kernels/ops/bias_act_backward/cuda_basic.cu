@@ -6,7 +6,7 @@ namespace ks::bias_act_backward {
 namespace {
 
 template <class T>
-struct Differentiate {
+struct BiasActBackwardBasic {
   Args<T> args;
   float* sums;
 
@@ -21,7 +21,7 @@ struct Differentiate {
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   return sumInto(args.biasGradient, args.channels, call, [&](float* sums) {
-    return forEachElement(args.rows, args.channels, streamOf(call), Differentiate<T>{args, sums});
+    return forEachElement(args.rows, args.channels, streamOf(call), BiasActBackwardBasic<T>{args, sums});
   });
 }
 
@@ -31,6 +31,6 @@ KsStatus launch(const KsCall* call) {
 
 }  // namespace
 
-const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, roomForSums<1>, launch};
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, sumsWorkspaceSize<1>, launch};
 
 }  // namespace ks::bias_act_backward

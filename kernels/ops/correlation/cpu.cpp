@@ -32,7 +32,7 @@ template <class T, std::size_t Count>
   for (int i = begin; i < end; ++i) run[i] = widen(plane[first + i]);
 }
 
-KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool adds) {
+KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool accumulate) {
   for (int x = 0; x < kPixels; x += kBlockPixels) {
     for (int d = 0; d < disparities; d += kBlockDisparities) {
       std::array<std::array<float, kBlockPixels>, kBlockDisparities> block{};
@@ -48,7 +48,7 @@ KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool 
 #pragma GCC unroll 4
       for (int j = 0; j < kBlockDisparities; ++j) {
         float* sums = &tile.sums[d + j][x];
-        if (!adds) std::fill_n(sums, kBlockPixels, 0.0F);
+        if (!accumulate) std::fill_n(sums, kBlockPixels, 0.0F);
 #pragma omp simd
         for (int i = 0; i < kBlockPixels; ++i) sums[i] += block[j][i];
       }
@@ -65,22 +65,22 @@ KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
   std::array<int, kPixels> columns{};
   for (int i = 0, x = first % args.width; i < pixels; ++i, x = x + 1 == args.width ? 0 : x + 1)
     columns[i] = x;
-  for (int nearest = 0; nearest < args.disparities; nearest += kDisparities) {
-    const int disparities = std::min(kDisparities, args.disparities - nearest);
+  for (int firstDisparity = 0; firstDisparity < args.disparities; firstDisparity += kDisparities) {
+    const int disparities = std::min(kDisparities, args.disparities - firstDisparity);
     for (int done = 0; done < args.channels; done += kChannels) {
       const int channels = std::min(kChannels, args.channels - done);
       for (int c = 0; c < channels; ++c) {
         const int plane = (group * args.channels + done + c) * area;
         widenRun(args.left + plane, area, first, tile.left[c]);
-        widenRun(args.right + plane, area, first - nearest - kDisparities, tile.right[c]);
+        widenRun(args.right + plane, area, first - firstDisparity - kDisparities, tile.right[c]);
       }
       addProducts(tile, channels, disparities, done > 0);
     }
     for (int d = 0; d < disparities; ++d) {
-      T* volume = args.volume + (group * args.disparities + nearest + d) * area + first;
+      T* volume = args.volume + (group * args.disparities + firstDisparity + d) * area + first;
 #pragma omp simd
       for (int i = 0; i < pixels; ++i)
-        volume[i] = narrow<T>(choose(columns[i] >= nearest + d, scale * tile.sums[d][i], 0));
+        volume[i] = narrow<T>(choose(columns[i] >= firstDisparity + d, scale * tile.sums[d][i], 0));
     }
   }
 }

@@ -21,7 +21,7 @@ constexpr int kStageChannels = 8;
 constexpr int kStages = 4;
 
 // A channel's row of a stage: the left pixels, then the right ones, which begin `reach` earlier.
-__host__ __device__ int pitchFor(int reach) { return 2 * kPixels + reach; }
+__host__ __device__ int pitchFor(int blockDisparities) { return 2 * kPixels + blockDisparities; }
 
 template <class T>
 struct Tile {
@@ -47,7 +47,7 @@ struct Tile {
         } else if constexpr (sizeof *to >= 4) {
           __pipeline_memcpy_async(to, from + c * area, sizeof *to);
         } else {
-          to->lane[0] = from[c * area];
+          to->data[0] = from[c * area];
         }
       }
     }
@@ -60,7 +60,7 @@ using Sums = Vector<kLanePixels>[kWarpDisparities];
 template <class T>
 __device__ __forceinline__ void addProducts(const T* left, const T* right, Sums& sums) {
   constexpr int kVectors = kWarpDisparities / kLanePixels + 1;
-  const Vector<kLanePixels> own = loadWidened<kLanePixels>(left);
+  const Vector<kLanePixels> leftPixels = loadWidened<kLanePixels>(left);
   Vector<kLanePixels> window[kVectors];
 #pragma unroll
   for (int v = 0; v < kVectors; ++v) window[v] = loadWidened<kLanePixels>(right + v * kLanePixels);
@@ -69,13 +69,14 @@ __device__ __forceinline__ void addProducts(const T* left, const T* right, Sums&
 #pragma unroll
     for (int i = 0; i < kLanePixels; ++i) {
       const int at = kWarpDisparities + i - d;
-      sums[d].lane[i] = fmaf(own.lane[i], window[at / kLanePixels].lane[at % kLanePixels], sums[d].lane[i]);
+      sums[d].data[i] =
+          fmaf(leftPixels.data[i], window[at / kLanePixels].data[at % kLanePixels], sums[d].data[i]);
     }
   }
 }
 
 template <int Width, class T>
-__device__ __forceinline__ void store(const Args<T>& args, int group, int pixel, int nearest,
+__device__ __forceinline__ void store(const Args<T>& args, int group, int pixel, int firstDisparity,
                                       const Sums& sums) {
   if (pixel >= args.area()) return;
   int columns[kLanePixels];
@@ -86,31 +87,37 @@ __device__ __forceinline__ void store(const Args<T>& args, int group, int pixel,
   const float scale = args.scale();
 #pragma unroll
   for (int d = 0; d < kWarpDisparities; ++d) {
-    if (nearest + d >= args.disparities) break;
-    T* volume = args.volume + (group * args.disparities + nearest + d) * args.area() + pixel;
+    if (firstDisparity + d >= args.disparities) break;
+    T* volume = args.volume + (group * args.disparities + firstDisparity + d) * args.area() + pixel;
     Vector<kLanePixels> means;
 #pragma unroll
     for (int i = 0; i < kLanePixels; ++i) {
-      means.lane[i] = columns[i] >= nearest + d ? scale * sums[d].lane[i] : 0;
-      if (Width == 1 && pixel + i < args.area()) volume[i] = narrow<T>(means.lane[i]);
+      means.data[i] = columns[i] >= firstDisparity + d ? scale * sums[d].data[i] : 0;
+      if (Width == 1 && pixel + i < args.area()) volume[i] = narrow<T>(means.data[i]);
     }
     if (Width > 1) storeNarrowed(volume, means);
   }
 }
 
 template <int Width, class T>
-__global__ void __launch_bounds__(kMaxWarps* kWarp) correlateTiled(Args<T> args, int tiles, int spans) {
-  extern __shared__ float4 ring[];
-  const int reach = blockDim.x / kWarp * kWarpDisparities;
-  const int nearest = blockIdx.x % spans * reach;
-  const int first = blockIdx.x / spans % tiles * kPixels;
-  const int group = blockIdx.x / spans / tiles;
+__global__ void __launch_bounds__(kMaxWarps* kWarp)
+    correlationForwardTiledKernel(Args<T> args, int tiles, int disparityTiles) {
+  extern __shared__ float4 smem[];
+  const int blockDisparities = blockDim.x / kWarp * kWarpDisparities;
+  const int firstDisparity = blockIdx.x % disparityTiles * blockDisparities;
+  const int first = blockIdx.x / disparityTiles % tiles * kPixels;
+  const int group = blockIdx.x / disparityTiles / tiles;
   const int offset = group * args.channels * args.area();
-  const Tile<T> tile{args.left + offset,      args.right + offset, args.area(), args.channels, first,
-                     first - nearest - reach, pitchFor(reach)};
+  const Tile<T> tile{args.left + offset,
+                     args.right + offset,
+                     args.area(),
+                     args.channels,
+                     first,
+                     first - firstDisparity - blockDisparities,
+                     pitchFor(blockDisparities)};
   const int chunks = divideUp(args.channels, kStageChannels);
   const auto stageOf = [&](int chunk) {
-    return reinterpret_cast<T*>(ring) + chunk % kStages * kStageChannels * tile.pitch;
+    return reinterpret_cast<T*>(smem) + chunk % kStages * kStageChannels * tile.pitch;
   };
   const auto fetch = [&](int chunk) {
     if (chunk < chunks) tile.template fill<Width>(stageOf(chunk), chunk * kStageChannels);
@@ -119,7 +126,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp) correlateTiled(Args<T> args,
 
 #pragma unroll 1
   for (int chunk = 0; chunk < kStages - 1; ++chunk) fetch(chunk);
-  const int toRight = kPixels + reach - (warpId() + 1) * kWarpDisparities;
+  const int rightOffset = kPixels + blockDisparities - (warpId() + 1) * kWarpDisparities;
   Sums sums = {};
 #pragma unroll 1
   for (int chunk = 0; chunk < chunks; ++chunk) {
@@ -129,9 +136,10 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp) correlateTiled(Args<T> args,
     const T* left = stageOf(chunk) + laneId() * kLanePixels;
 #pragma unroll 4
     for (int c = 0; c < kStageChannels; ++c)
-      addProducts(left + c * tile.pitch, left + c * tile.pitch + toRight, sums);
+      addProducts(left + c * tile.pitch, left + c * tile.pitch + rightOffset, sums);
   }
-  store<Width>(args, group, first + laneId() * kLanePixels, nearest + warpId() * kWarpDisparities, sums);
+  store<Width>(args, group, first + laneId() * kLanePixels, firstDisparity + warpId() * kWarpDisparities,
+               sums);
 }
 
 template <class T>
@@ -142,15 +150,16 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
     if (launched) return kOk;
   }
   const int allWarps = divideUp(args.disparities, kWarpDisparities);
-  const int spans = divideUp(allWarps, kMaxWarps);
-  const int warps = divideUp(allWarps, spans);
+  const int disparityTiles = divideUp(allWarps, kMaxWarps);
+  const int warps = divideUp(allWarps, disparityTiles);
   const int tiles = divideUp(args.area(), kPixels);
   const int stages = std::min(kStages, divideUp(args.channels, kStageChannels));
-  const std::size_t shared = sizeof(T) * stages * kStageChannels * pitchFor(warps * kWarpDisparities);
-  const auto kernel = holdsVectors<kLanePixels>(args.area(), args.left, args.right, args.volume)
-                          ? correlateTiled<kLanePixels, T>
-                          : correlateTiled<1, T>;
-  kernel<<<args.groups * tiles * spans, warps * kWarp, shared, stream>>>(args, tiles, spans);
+  const std::size_t sharedBytes = sizeof(T) * stages * kStageChannels * pitchFor(warps * kWarpDisparities);
+  const auto kernel = canVectorise<kLanePixels>(args.area(), args.left, args.right, args.volume)
+                          ? correlationForwardTiledKernel<kLanePixels, T>
+                          : correlationForwardTiledKernel<1, T>;
+  kernel<<<args.groups * tiles * disparityTiles, warps * kWarp, sharedBytes, stream>>>(args, tiles,
+                                                                                       disparityTiles);
   return launchStatus();
 }
 

@@ -6,7 +6,7 @@ namespace ks::correlation {
 namespace {
 
 template <class T>
-struct Correlate {
+struct CorrelationForwardBasic {
   Args<T> args;
 
   __device__ void operator()(int plane, int pixel, std::size_t element) const {
@@ -23,7 +23,8 @@ struct Correlate {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  return forEachElement(args.groups * args.disparities, args.area(), stream, Correlate<T>{args});
+  return forEachElement(args.groups * args.disparities, args.area(), stream,
+                        CorrelationForwardBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

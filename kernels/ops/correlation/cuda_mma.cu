@@ -30,16 +30,16 @@ constexpr int kPixels = kWarps * kTile;
 constexpr int kStages = 3;
 
 // Reach is the number of disparities that a block makes.
-template <int Reach>
+template <int Disparities>
 struct Tiling {
-  static constexpr int kReach = Reach;
+  static constexpr int kDisparities = Disparities;
   // A channel's row holds the left pixels and then the right ones. An odd number of vectors to a row keeps
   // the 8 rows of an ldmatrix in different banks.
-  static constexpr int kRowVectors = ((2 * kPixels) + Reach) / kVector;
+  static constexpr int kRowVectors = ((2 * kPixels) + Disparities) / kVector;
   static constexpr int kPitch = (kRowVectors + 1) * kVector;
   static constexpr int kOutputPitch = kPixels + kVector;
-  static constexpr int kSharedElements = std::max(kStages * kTile * kPitch, kOutputPitch* Reach);
-  static_assert(Reach % kTile == 0 && kRowVectors % 2 == 0 && kSharedElements * 2 <= 48 * 1024);
+  static constexpr int kSharedElements = std::max(kStages * kTile * kPitch, kOutputPitch* Disparities);
+  static_assert(Disparities % kTile == 0 && kRowVectors % 2 == 0 && kSharedElements * 2 <= 48 * 1024);
 };
 
 #if __CUDA_ARCH__ >= 800
@@ -90,7 +90,7 @@ class Loader {
   __device__ Loader(const Args<T>& args, Origin origin) : area_(args.area()), channels_(args.channels) {
     const int column = (threadIdx.x % kLanes) * kVector;
     const bool isLeft = column < kPixels;
-    const int pixel = origin.pixel + column - (isLeft ? 0 : kPixels + origin.disparity + Shape::kReach);
+    const int pixel = origin.pixel + column - (isLeft ? 0 : kPixels + origin.disparity + Shape::kDisparities);
     // What lies before the first left pixel's row is reached only where x < d.
     exists_ = pixel + kVector > origin.pixel - (origin.pixel % args.width) && pixel < area_;
     from_ = (isLeft ? args.left : args.right) + (origin.group * channels_ * area_) + (exists_ ? pixel : 0);
@@ -118,7 +118,7 @@ class Loader {
 };
 
 template <class Shape>
-constexpr int kRightTiles = (Shape::kReach / kTile) + 1;
+constexpr int kRightTiles = (Shape::kDisparities / kTile) + 1;
 
 template <class Shape>
 using Sums = float[2 * kRightTiles<Shape>][4];
@@ -128,12 +128,12 @@ __device__ void addProducts(const T* stage, Sums<Shape>& sums) {
   const int lane = laneId();
   const T* left = stage + (((lane % 8) + (lane / 16 * 8)) * Shape::kPitch) + (warpId() * kTile) + (lane & 8);
   const T* right = stage + ((lane % 16) * Shape::kPitch) + kPixels + (warpId() * kTile) + (lane / 16 * 8);
-  const uint4 mine = loadTransposed(left);
+  const uint4 leftFragment = loadTransposed(left);
 #pragma unroll
   for (int tile = 0; tile < kRightTiles<Shape>; ++tile) {
-    const uint4 theirs = loadTransposed(right + (tile * kTile));
-    multiplyAdd<T>(sums[2 * tile], mine, theirs.x, theirs.y);
-    multiplyAdd<T>(sums[(2 * tile) + 1], mine, theirs.z, theirs.w);
+    const uint4 rightFragment = loadTransposed(right + (tile * kTile));
+    multiplyAdd<T>(sums[2 * tile], leftFragment, rightFragment.x, rightFragment.y);
+    multiplyAdd<T>(sums[(2 * tile) + 1], leftFragment, rightFragment.z, rightFragment.w);
   }
 }
 
@@ -145,14 +145,14 @@ __device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>&
   for (int half = 0; half < 2; ++half) {
     const int row = (laneId() / 4) + (8 * half);
     const int pixel = (warpId() * kTile) + row;
-    const int farthest = ((origin.pixel + pixel) % args.width) - origin.disparity;
+    const int maxDisparity = ((origin.pixel + pixel) % args.width) - origin.disparity;
 #pragma unroll
     for (int i = 0; i < 4 * kRightTiles<Shape>; ++i) {
-      const int d = Shape::kReach + row - ((i / 2 * 8) + (2 * (laneId() % 4)) + (i % 2));
+      const int d = Shape::kDisparities + row - ((i / 2 * 8) + (2 * (laneId() % 4)) + (i % 2));
       const bool isInner = i >= 4 && i < 4 * (kRightTiles<Shape> - 1);
-      if (isInner || (d >= 0 && d < Shape::kReach))
+      if (isInner || (d >= 0 && d < Shape::kDisparities))
         band[(d * Shape::kOutputPitch) + pixel] =
-            narrow<T>(d <= farthest ? scale * sums[i / 2][(2 * half) + (i % 2)] : 0.0F);
+            narrow<T>(d <= maxDisparity ? scale * sums[i / 2][(2 * half) + (i % 2)] : 0.0F);
     }
   }
   __syncthreads();
@@ -162,7 +162,7 @@ __device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>&
   T* volume = args.volume + (((origin.group * args.disparities) + origin.disparity) * args.area()) +
               origin.pixel + column;
 #pragma unroll
-  for (int first = 0; first < Shape::kReach; first += kThreads / kLanes) {
+  for (int first = 0; first < Shape::kDisparities; first += kThreads / kLanes) {
     const int d = first + (threadIdx.x / kLanes);
     if (origin.disparity + d < args.disparities)
       *reinterpret_cast<uint4*>(volume + (d * args.area())) =
@@ -173,15 +173,16 @@ __device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>&
 #endif
 
 template <class Shape, class T>
-__global__ void __launch_bounds__(kThreads, 4) correlateOnTensorCores(Args<T> args, int tiles, int spans) {
+__global__ void __launch_bounds__(kThreads, 4)
+    correlationForwardMmaKernel(Args<T> args, int tiles, int disparityTiles) {
 #if __CUDA_ARCH__ >= 800
-  __shared__ __align__(16) T ring[Shape::kSharedElements];
+  __shared__ __align__(16) T smem[Shape::kSharedElements];
   const int block = blockIdx.x;
-  const Origin origin{block / spans / tiles, ((block / spans) % tiles) * kPixels,
-                      (block % spans) * Shape::kReach};
+  const Origin origin{block / disparityTiles / tiles, ((block / disparityTiles) % tiles) * kPixels,
+                      (block % disparityTiles) * Shape::kDisparities};
   const Loader<Shape, T> loader(args, origin);
   const int chunks = divideUp(args.channels, kTile);
-  const auto stageOf = [&](int chunk) { return ring + ((chunk % kStages) * kTile * Shape::kPitch); };
+  const auto stageOf = [&](int chunk) { return smem + ((chunk % kStages) * kTile * Shape::kPitch); };
   const auto fetch = [&](int chunk) {
     if (chunk < chunks) loader.fetch(stageOf(chunk), chunk * kTile);
     asm volatile("cp.async.commit_group;");
@@ -197,7 +198,7 @@ __global__ void __launch_bounds__(kThreads, 4) correlateOnTensorCores(Args<T> ar
     addProducts<Shape>(stageOf(chunk), sums);
   }
   __syncthreads();
-  storeBand<Shape>(args, origin, sums, ring);
+  storeBand<Shape>(args, origin, sums, smem);
 #endif
 }
 
@@ -205,23 +206,25 @@ template <class Shape, class T>
 KsStatus launchIfCompiled(const Args<T>& args, cudaStream_t stream, bool* launched) {
   // A newer GPU may be running the PTX of an older one, in which the kernel is empty.
   cudaFuncAttributes compiled{};
-  KS_TRY(status(cudaFuncGetAttributes(&compiled, correlateOnTensorCores<Shape, T>)));
+  KS_TRY(status(cudaFuncGetAttributes(&compiled, correlationForwardMmaKernel<Shape, T>)));
   *launched = compiled.ptxVersion >= kMinCapability;
   if (!*launched) return kOk;
   const int tiles = divideUp(args.area(), kPixels);
-  const int spans = divideUp(args.disparities, Shape::kReach);
-  correlateOnTensorCores<Shape, T><<<args.groups * tiles * spans, kThreads, 0, stream>>>(args, tiles, spans);
+  const int disparityTiles = divideUp(args.disparities, Shape::kDisparities);
+  correlationForwardMmaKernel<Shape, T>
+      <<<args.groups * tiles * disparityTiles, kThreads, 0, stream>>>(args, tiles, disparityTiles);
   return launchStatus();
 }
 
 // The reach at which the blocks of one tile of pixels load the least.
-template <int... Reaches, class T>
-KsStatus launchBestReach(const Args<T>& args, cudaStream_t stream, bool* launched) {
-  const int reach = std::min({Reaches...}, [&](int a, int b) {
+template <int... Candidates, class T>
+KsStatus launchBestTiling(const Args<T>& args, cudaStream_t stream, bool* launched) {
+  const int best = std::min({Candidates...}, [&](int a, int b) {
     return divideUp(args.disparities, a) * (a + kPixels) < divideUp(args.disparities, b) * (b + kPixels);
   });
   KsStatus result = kOk;
-  ((result = reach == Reaches ? launchIfCompiled<Tiling<Reaches>>(args, stream, launched) : result), ...);
+  ((result = best == Candidates ? launchIfCompiled<Tiling<Candidates>>(args, stream, launched) : result),
+   ...);
   return result;
 }
 
@@ -233,9 +236,9 @@ KsStatus tryTensorCores(const Args<T>& args, cudaStream_t stream, bool* launched
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
   if (limits.capability < kMinCapability || args.channels < kMinChannels ||
-      !holdsVectors<kVector>(args.area(), args.left, args.right, args.volume))
+      !canVectorise<kVector>(args.area(), args.left, args.right, args.volume))
     return kOk;
-  return launchBestReach<32, 48, 64, 96, 128, 192>(args, stream, launched);
+  return launchBestTiling<32, 48, 64, 96, 128, 192>(args, stream, launched);
 }
 
 template KsStatus tryTensorCores(const Args<Half>&, cudaStream_t, bool*);

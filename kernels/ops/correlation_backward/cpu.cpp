@@ -11,7 +11,7 @@ namespace {
 constexpr int kPixels = 512;
 
 template <class T>
-KS_SIMD_TEMPLATE void differentiateRow(const Args<T>& args, int group, int y) {
+KS_SIMD_TEMPLATE void backwardRow(const Args<T>& args, int group, int y) {
   const int width = args.width;
   const float scale = args.scale();
   for (int c = 0; c < args.channels; ++c) {
@@ -45,7 +45,7 @@ KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [](const auto& args) {
 #pragma omp parallel for schedule(static)
     for (int task = 0; task < args.groups * args.height; ++task)
-      differentiateRow(args, task / args.height, task % args.height);
+      backwardRow(args, task / args.height, task % args.height);
     return kOk;
   });
 }

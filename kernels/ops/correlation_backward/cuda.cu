@@ -20,17 +20,18 @@ constexpr int kFeaturePitch = kDisparities + kPixels;
 using Pixels = Vector<kLanePixels>;
 
 template <class T>
-__global__ void __launch_bounds__(kMaxWarps* kWarp) differentiateTiled(Args<T> args, int tiles, int slices) {
+__global__ void __launch_bounds__(kMaxWarps* kWarp)
+    correlationBackwardTiledKernel(Args<T> args, int tiles, int channelTiles) {
   __shared__ Pixels gradients[kDisparities][kWarp];
   extern __shared__ float4 features[];  // [warps * kWarpChannels][kFeaturePitch] floats
 
   const bool mirrored = blockIdx.x % 2 != 0;
   const int warps = blockDim.x / kWarp;
-  const int firstChannel = (blockIdx.x / 2 % slices * warps + warpId()) * kWarpChannels;
-  const int first = blockIdx.x / 2 / slices % tiles * kPixels;
-  const int group = blockIdx.x / 2 / slices / tiles;
+  const int firstChannel = (blockIdx.x / 2 % channelTiles * warps + warpId()) * kWarpChannels;
+  const int first = blockIdx.x / 2 / channelTiles % tiles * kPixels;
+  const int group = blockIdx.x / 2 / channelTiles / tiles;
   const int area = args.area();
-  const auto placeOf = [&](int pixel) { return mirrored ? area - 1 - pixel : pixel; };
+  const auto viewPixel = [&](int pixel) { return mirrored ? area - 1 - pixel : pixel; };
   const int planes = (group * args.channels + min(firstChannel, args.channels)) * area;
   const T* other = (mirrored ? args.left : args.right) + planes;
   float* staged = reinterpret_cast<float*>(features) + warpId() * kWarpChannels * kFeaturePitch;
@@ -46,15 +47,15 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp) differentiateTiled(Args<T> a
 
   Pixels sums[kWarpChannels] = {};
   const int disparities = min(args.disparities, args.width);
-  for (int nearest = 0; nearest < disparities; nearest += kDisparities) {
-    if (nearest > 0) __syncthreads();
-    for (int d = nearest + warpId(); d < min(nearest + kDisparities, disparities); d += warps) {
+  for (int firstDisparity = 0; firstDisparity < disparities; firstDisparity += kDisparities) {
+    if (firstDisparity > 0) __syncthreads();
+    for (int d = firstDisparity + warpId(); d < min(firstDisparity + kDisparities, disparities); d += warps) {
       const T* plane = args.gradient + (group * args.disparities + d) * area;
 #pragma unroll
       for (int i = 0; i < kLanePixels; ++i) {
         const int pixel = first + i * kWarp + laneId();
-        reinterpret_cast<float*>(gradients[d - nearest])[pixel - first] =
-            stagedColumns[i] >= d ? widen(plane[mirrored ? placeOf(pixel - d) : pixel]) : 0;
+        reinterpret_cast<float*>(gradients[d - firstDisparity])[pixel - first] =
+            stagedColumns[i] >= d ? widen(plane[mirrored ? viewPixel(pixel - d) : pixel]) : 0;
       }
     }
 #pragma unroll
@@ -62,10 +63,10 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp) differentiateTiled(Args<T> a
 #pragma unroll
       for (int pass = 0; pass < divideUp(kFeaturePitch, kWarp); ++pass) {
         const int i = pass * kWarp + laneId();
-        const int pixel = first - nearest - kDisparities + i;
+        const int pixel = first - firstDisparity - kDisparities + i;
         const bool inside = firstChannel + c < args.channels && pixel >= 0 && pixel < area;
         if (i < kFeaturePitch)
-          staged[c * kFeaturePitch + i] = inside ? widen(other[c * area + placeOf(pixel)]) : 0;
+          staged[c * kFeaturePitch + i] = inside ? widen(other[c * area + viewPixel(pixel)]) : 0;
       }
     }
     __syncthreads();
@@ -75,23 +76,23 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp) differentiateTiled(Args<T> a
       Pixels windows[kWarpChannels][2];
 #pragma unroll
       for (int c = 0; c < kWarpChannels; ++c) {
-        const float* own = staged + c * kFeaturePitch + kDisparities + laneId() * kLanePixels - step;
-        windows[c][0] = loadWidened<kLanePixels>(own - kLanePixels);
-        windows[c][1] = loadWidened<kLanePixels>(own);
+        const float* window = staged + c * kFeaturePitch + kDisparities + laneId() * kLanePixels - step;
+        windows[c][0] = loadWidened<kLanePixels>(window - kLanePixels);
+        windows[c][1] = loadWidened<kLanePixels>(window);
       }
 #pragma unroll
       for (int j = 0; j < kLanePixels; ++j) {
-        if (nearest + step + j >= disparities) break;
+        if (firstDisparity + step + j >= disparities) break;
         const Pixels gradient = gradients[step + j][laneId()];
 #pragma unroll
         for (int i = 0; i < kLanePixels; ++i) {
           // Skipped rather than multiplied by zero, since the row before may hold what is not finite.
-          if (columns[i] < nearest + step + j) continue;
+          if (columns[i] < firstDisparity + step + j) continue;
           const int at = kLanePixels + i - j;
 #pragma unroll
           for (int c = 0; c < kWarpChannels; ++c)
-            sums[c].lane[i] =
-                fmaf(gradient.lane[i], windows[c][at / kLanePixels].lane[at % kLanePixels], sums[c].lane[i]);
+            sums[c].data[i] =
+                fmaf(gradient.data[i], windows[c][at / kLanePixels].data[at % kLanePixels], sums[c].data[i]);
         }
       }
     }
@@ -106,19 +107,19 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp) differentiateTiled(Args<T> a
   T* output = (mirrored ? args.rightGradient : args.leftGradient) + planes;
   for (int c = 0; c < min(kWarpChannels, args.channels - firstChannel); ++c) {
     for (int i = laneId(); i < min(kPixels, area - first); i += kWarp)
-      output[c * area + placeOf(first + i)] = narrow<T>(args.scale() * staged[c * kFeaturePitch + i]);
+      output[c * area + viewPixel(first + i)] = narrow<T>(args.scale() * staged[c * kFeaturePitch + i]);
   }
 }
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
   const int allWarps = divideUp(args.channels, kWarpChannels);
-  const int slices = divideUp(allWarps, kMaxWarps);
-  const int warps = divideUp(allWarps, slices);
+  const int channelTiles = divideUp(allWarps, kMaxWarps);
+  const int warps = divideUp(allWarps, channelTiles);
   const int tiles = divideUp(args.area(), kPixels);
-  const std::size_t shared = sizeof(float) * warps * kWarpChannels * kFeaturePitch;
-  differentiateTiled<<<2U * args.groups * tiles * slices, warps * kWarp, shared, stream>>>(args, tiles,
-                                                                                           slices);
+  const std::size_t sharedBytes = sizeof(float) * warps * kWarpChannels * kFeaturePitch;
+  correlationBackwardTiledKernel<<<2U * args.groups * tiles * channelTiles, warps * kWarp, sharedBytes,
+                                   stream>>>(args, tiles, channelTiles);
   return launchStatus();
 }
 

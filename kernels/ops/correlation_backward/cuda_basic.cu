@@ -6,7 +6,7 @@ namespace ks::correlation_backward {
 namespace {
 
 template <class T>
-struct Differentiate {
+struct CorrelationBackwardBasic {
   Args<T> args;
 
   __device__ void operator()(int plane, int pixel, std::size_t element) const {
@@ -25,7 +25,7 @@ struct Differentiate {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  return forEachElement(args.groups * args.channels, args.area(), stream, Differentiate<T>{args});
+  return forEachElement(args.groups * args.channels, args.area(), stream, CorrelationBackwardBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

@@ -21,12 +21,12 @@ __device__ void sortInWarp(Pixel (&pixels)[2]) {
     for (int step = min(size, kWarp) / 2; step > 0; step /= 2) {
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
-        Pixel& own = pixels[half];
-        const Pixel other{__shfl_xor_sync(kAllLanes, own.disparity, step),
-                          __shfl_xor_sync(kAllLanes, own.label, step)};
-        const bool rising = ((half * kWarp + laneId()) & size) == 0;
-        const bool keepsLesser = ((laneId() & step) == 0) == rising;
-        if (keepsLesser ? other.disparity < own.disparity : other.disparity > own.disparity) own = other;
+        Pixel& pixel = pixels[half];
+        const Pixel other{__shfl_xor_sync(kAllLanes, pixel.disparity, step),
+                          __shfl_xor_sync(kAllLanes, pixel.label, step)};
+        const bool ascending = ((half * kWarp + laneId()) & size) == 0;
+        const bool keepsMin = ((laneId() & step) == 0) == ascending;
+        if (keepsMin ? other.disparity < pixel.disparity : other.disparity > pixel.disparity) pixel = other;
       }
     }
   }
@@ -49,7 +49,7 @@ __device__ Summary summarise(const Pixel (&pixels)[2], const bool (&member)[2]) 
   return {size, __shfl_sync(kAllLanes, inLow ? pixels[0].disparity : pixels[1].disparity, __ffs(holder) - 1)};
 }
 
-__global__ void __launch_bounds__(kThreads) findModesInWarps(Args args) {
+__global__ void __launch_bounds__(kThreads) downsampleWarpKernel(Args args) {
   const int block = blockIdx.x * (kThreads / kWarp) + warpId();
   if (block >= args.blocks) return;
   const auto corner = args.cornerOf(block);
@@ -58,24 +58,25 @@ __global__ void __launch_bounds__(kThreads) findModesInWarps(Args args) {
 
   // Each pixel learns its group's size, median and turn. Groups go by falling label, so a later turn wins a
   // tie.
-  bool waiting[2] = {pixels[0].disparity <= FLT_MAX, pixels[1].disparity <= FLT_MAX};
+  bool ungrouped[2] = {pixels[0].disparity <= FLT_MAX, pixels[1].disparity <= FLT_MAX};
   int keys[2] = {};  // 0 once used
   float medians[2] = {};
-  for (int turn = 0; __any_sync(kAllLanes, waiting[0] || waiting[1]); ++turn) {
+  for (int iteration = 0; __any_sync(kAllLanes, ungrouped[0] || ungrouped[1]); ++iteration) {
     const int label =
-        warpMax(max(waiting[0] ? pixels[0].label : INT_MIN, waiting[1] ? pixels[1].label : INT_MIN));
-    const bool member[2] = {waiting[0] && pixels[0].label == label, waiting[1] && pixels[1].label == label};
+        warpMax(max(ungrouped[0] ? pixels[0].label : INT_MIN, ungrouped[1] ? pixels[1].label : INT_MIN));
+    const bool member[2] = {ungrouped[0] && pixels[0].label == label,
+                            ungrouped[1] && pixels[1].label == label};
     const Summary group = summarise(pixels, member);
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       if (!member[half]) continue;
-      waiting[half] = false;
-      keys[half] = group.size * kPixels + turn;
+      ungrouped[half] = false;
+      keys[half] = group.size * kPixels + iteration;
       medians[half] = group.median;
     }
   }
 
-  float own = 0;
+  float result = 0;
   for (int mode = 0; mode < kModes; ++mode) {
     const int best = warpMax(max(keys[0], keys[1]));
     if (best == 0) break;
@@ -88,15 +89,15 @@ __global__ void __launch_bounds__(kThreads) findModesInWarps(Args args) {
       if (merged[half]) keys[half] = 0;
     }
     const float median = summarise(pixels, merged).median;
-    if (laneId() == mode) own = median;
+    if (laneId() == mode) result = median;
   }
-  if (laneId() < kModes) args.modes[block * kModes + laneId()] = own;
+  if (laneId() < kModes) args.modes[block * kModes + laneId()] = result;
 }
 
 KsStatus launch(const KsCall* call) {
   KS_TRY(checkSizes(*call));
   const Args args(*call);
-  findModesInWarps<<<divideUp(args.blocks, kThreads / kWarp), kThreads, 0, streamOf(*call)>>>(args);
+  downsampleWarpKernel<<<divideUp(args.blocks, kThreads / kWarp), kThreads, 0, streamOf(*call)>>>(args);
   return launchStatus();
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kThreads = 64;
 
-__global__ void findModesBasic(Args args) {
+__global__ void downsampleBasicKernel(Args args) {
   const int block = blockIdx.x * kThreads + threadIdx.x;
   if (block >= args.blocks) return;
   const auto corner = args.cornerOf(block);
@@ -27,7 +27,7 @@ __global__ void findModesBasic(Args args) {
 KsStatus launch(const KsCall* call) {
   KS_TRY(checkSizes(*call));
   const Args args(*call);
-  findModesBasic<<<divideUp(args.blocks, kThreads), kThreads, 0, streamOf(*call)>>>(args);
+  downsampleBasicKernel<<<divideUp(args.blocks, kThreads), kThreads, 0, streamOf(*call)>>>(args);
   return launchStatus();
 }
 

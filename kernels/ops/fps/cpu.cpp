@@ -18,28 +18,28 @@ struct Farthest {
   float distance;
   int index;
   int leaf;
-  int place;
+  int slot;
 };
 
 // Lowers a leaf's distances, and returns the place of its farthest point: the first, so the lowest index.
-KS_SIMD_CLONES int lowerLeaf(const KdTree::Leaf& leaf, Distances& distances, Point pick) {
+KS_SIMD_CLONES int updateLeaf(const KdTree::Leaf& leaf, Distances& distances, Point pick) {
   // As integers, the bits of distances keep their order, and a maximum needs no care for NaN.
-  int most = std::numeric_limits<int>::min();
-#pragma omp simd reduction(max : most)
+  int maxBits = std::numeric_limits<int>::min();
+#pragma omp simd reduction(max : maxBits)
   for (int i = 0; i < kLeafPoints; ++i) {
     const float toPick = squaredDistance(Point{leaf.x[i], leaf.y[i], leaf.z[i]}, pick);
     const float distance = toPick < distances[i] ? toPick : distances[i];
     distances[i] = distance;
     const int bits = std::bit_cast<int>(distance);
-    most = bits > most ? bits : most;
+    maxBits = bits > maxBits ? bits : maxBits;
   }
-  int place = kLeafPoints;
-#pragma omp simd reduction(min : place)
+  int slot = kLeafPoints;
+#pragma omp simd reduction(min : slot)
   for (int i = 0; i < kLeafPoints; ++i) {
-    const int candidate = std::bit_cast<int>(distances[i]) == most ? i : kLeafPoints;
-    place = candidate < place ? candidate : place;
+    const int candidate = std::bit_cast<int>(distances[i]) == maxBits ? i : kLeafPoints;
+    slot = candidate < slot ? candidate : slot;
   }
-  return place;
+  return slot;
 }
 
 class Sampler {
@@ -55,10 +55,10 @@ class Sampler {
     Farthest next = locate(args.first(cloud));
     for (int step = 0; step < args.picks(cloud); ++step) {
       args.store(cloud, step, next.index);
-      pick_ = tree_.leaves[next.leaf].point(next.place);
+      pick_ = tree_.leaves[next.leaf].point(next.slot);
       pickLeaf_ = next.leaf;
-      distances_[next.leaf][next.place] = kPicked;
-      lower(tree_.root());
+      distances_[next.leaf][next.slot] = kPicked;
+      update(tree_.root());
       next = farthest_[0];
     }
   }
@@ -87,23 +87,23 @@ class Sampler {
   Farthest locate(int index) const {
     for (int leaf = 0;; ++leaf) {
       const auto& indices = tree_.leaves[leaf].index;
-      const auto place = std::ranges::find(indices, index) - indices.begin();
-      if (place < kLeafPoints) return {kInfinity, index, leaf, static_cast<int>(place)};
+      const auto slot = std::ranges::find(indices, index) - indices.begin();
+      if (slot < kLeafPoints) return {kInfinity, index, leaf, static_cast<int>(slot)};
     }
   }
 
-  void lower(Branch branch) {
+  void update(Branch branch) {
     Farthest& here = farthest_[branch.node];
     const bool holdsPick = branch.begin <= pickLeaf_ && pickLeaf_ < branch.end;
     if (!holdsPick && !(squaredDistance(tree_.nodes[branch.node].box, pick_) < here.distance)) return;
     if (branch.isLeaf()) {
       const KdTree::Leaf& leaf = tree_.leaves[branch.begin];
-      const int place = lowerLeaf(leaf, distances_[branch.begin], pick_);
-      here = {distances_[branch.begin][place], leaf.index[place], branch.begin, place};
+      const int slot = updateLeaf(leaf, distances_[branch.begin], pick_);
+      here = {distances_[branch.begin][slot], leaf.index[slot], branch.begin, slot};
       return;
     }
-    lower(branch.left());
-    lower(branch.right());
+    update(branch.left());
+    update(branch.right());
     join(branch);
   }
 

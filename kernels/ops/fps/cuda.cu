@@ -16,27 +16,27 @@ struct Farthest {
 
 // Threads hold consecutive points, so among equal distances the lowest lane of the lowest warp wins.
 template <int Warps>
-__device__ Farthest blockFarthest(Farthest mine, int side) {
-  const int bits = warpMax(mine.bits);
+__device__ Farthest blockFarthest(Farthest local, int buffer) {
+  const int bits = warpMax(local.bits);
   if constexpr (Warps == 1) {
-    return {bits, -warpMax(mine.bits == bits ? -mine.index : INT_MIN)};
+    return {bits, -warpMax(local.bits == bits ? -local.index : INT_MIN)};
   } else {
     // Two sides, so that a warp may write the next step's entry while others still read this one's.
     __shared__ __align__(16) Farthest entries[2][Warps + Warps * kWarp];
-    const bool wins = mine.bits == bits;
+    const bool wins = local.bits == bits;
     const unsigned earlier = __ballot_sync(kAllLanes, wins) & ((1U << laneId()) - 1);
     // The others store too, where nothing reads: a branch would cost more.
-    entries[side][wins && earlier == 0 ? warpId() : Warps + threadIdx.x] = mine;
+    entries[buffer][wins && earlier == 0 ? warpId() : Warps + threadIdx.x] = local;
     __syncthreads();
     if constexpr (Warps > 8) {
-      const Farthest entry = entries[side][laneId() % Warps];
-      const int most = warpMax(entry.bits);
-      return {most, -warpMax(entry.bits == most ? -entry.index : INT_MIN)};
+      const Farthest entry = entries[buffer][laneId() % Warps];
+      const int maxBits = warpMax(entry.bits);
+      return {maxBits, -warpMax(entry.bits == maxBits ? -entry.index : INT_MIN)};
     } else {
       // So few are compared sooner by each thread alone than by two more reductions.
       Farthest all[Warps];
 #pragma unroll
-      for (int i = 0; i < Warps; ++i) all[i] = entries[side][i];
+      for (int i = 0; i < Warps; ++i) all[i] = entries[buffer][i];
 #pragma unroll
       for (int gap = 1; gap < Warps; gap *= 2) {
 #pragma unroll
@@ -60,10 +60,10 @@ __device__ void storeDuplicates(const Args& args, int cloud, const unsigned shor
   if (warpId() != 0) return;
   const int picks = args.picks(cloud);
   for (int word = 0; made < picks; ++word) {
-    const unsigned left = ~taken[word];
-    const int step = made + lanesBefore(left);
-    if ((left >> laneId() & 1) != 0 && step < picks) args.store(cloud, step, word * kWarp + laneId());
-    made += __popc(left);
+    const unsigned unpicked = ~taken[word];
+    const int step = made + lanesBefore(unpicked);
+    if ((unpicked >> laneId() & 1) != 0 && step < picks) args.store(cloud, step, word * kWarp + laneId());
+    made += __popc(unpicked);
   }
 }
 
@@ -71,7 +71,7 @@ __device__ void storeDuplicates(const Args& args, int cloud, const unsigned shor
 // to global memory. A pick needs no mark: it is at distance zero from itself, as are padding and what is not
 // finite.
 template <int PointsPerThread, int Warps>
-__global__ void __launch_bounds__(Warps* kWarp) sampleInBlock(Args args) {
+__global__ void __launch_bounds__(Warps* kWarp) fpsSingleBlockKernel(Args args) {
   constexpr int kCapacity = PointsPerThread * Warps * kWarp;
   // Where it fits, a copy of the cloud gives the pick's position a little sooner than L1 does.
   constexpr bool kCopied = kCapacity <= 2048;
@@ -90,12 +90,12 @@ __global__ void __launch_bounds__(Warps* kWarp) sampleInBlock(Args args) {
   for (int step = picks + threadIdx.x; step < args.samples; step += blockDim.x) args.store(cloud, step, -1);
   if (picks == 0) return;
 
-  Point mine[PointsPerThread];
+  Point local[PointsPerThread];
   float distances[PointsPerThread];
 #pragma unroll
   for (int i = 0; i < PointsPerThread; ++i) {
-    mine[i] = load(min(base + i, length - 1));
-    distances[i] = base + i < length && isFinite(mine[i]) ? INFINITY : 0;
+    local[i] = load(min(base + i, length - 1));
+    distances[i] = base + i < length && isFinite(local[i]) ? INFINITY : 0;
   }
 
   if constexpr (kCopied) {
@@ -113,7 +113,7 @@ __global__ void __launch_bounds__(Warps* kWarp) sampleInBlock(Args args) {
     Farthest best[PointsPerThread];
 #pragma unroll
     for (int i = 0; i < PointsPerThread; ++i) {
-      distances[i] = fminf(distances[i], squaredDistance(mine[i], pick));
+      distances[i] = fminf(distances[i], squaredDistance(local[i], pick));
       best[i] = {__float_as_int(distances[i]), base + i};
     }
 #pragma unroll
@@ -139,7 +139,7 @@ bool fitsOneBlock(const Args& args) { return args.count <= kMaxBlockPoints; }
 
 template <int PointsPerThread, int Warps>
 KsStatus launchInBlock(const Args& args, cudaStream_t stream) {
-  sampleInBlock<PointsPerThread, Warps><<<args.batch, Warps * kWarp, 0, stream>>>(args);
+  fpsSingleBlockKernel<PointsPerThread, Warps><<<args.batch, Warps * kWarp, 0, stream>>>(args);
   return launchStatus();
 }
 

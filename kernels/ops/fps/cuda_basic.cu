@@ -14,17 +14,17 @@ struct Farthest {
   int index;
 };
 
-__device__ Farthest warpFarthest(Farthest mine) {
+__device__ Farthest warpFarthest(Farthest best) {
   for (int step = kWarp / 2; step > 0; step /= 2) {
-    const Farthest other{__shfl_xor_sync(kAllLanes, mine.distance, step),
-                         __shfl_xor_sync(kAllLanes, mine.index, step)};
-    if (other.distance > mine.distance || (other.distance == mine.distance && other.index < mine.index))
-      mine = other;
+    const Farthest other{__shfl_xor_sync(kAllLanes, best.distance, step),
+                         __shfl_xor_sync(kAllLanes, best.index, step)};
+    if (other.distance > best.distance || (other.distance == best.distance && other.index < best.index))
+      best = other;
   }
-  return mine;
+  return best;
 }
 
-__global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float4* workspace) {
+__global__ void __launch_bounds__(kMaxThreads) fpsBasicKernel(Args args, float4* workspace) {
   __shared__ Farthest warpBest[2][kWarp];
 
   const int cloud = blockIdx.x;
@@ -84,7 +84,7 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(allocator.fits(*call));
   int threads = kWarp;
   while (threads < kMaxThreads && threads * kInFlight < args.count) threads *= 2;
-  sampleBasic<<<args.batch, threads, 0, streamOf(*call)>>>(args, states);
+  fpsBasicKernel<<<args.batch, threads, 0, streamOf(*call)>>>(args, states);
   return launchStatus();
 }
 

@@ -25,7 +25,7 @@ using Key = unsigned long long;
 
 // Picks far under the largest distance are mostly past the last sample, and so wasted. Of the shares of the
 // largest squared distance from 0.125 to this one, this is fastest on LiDAR sweeps.
-constexpr float kBand = 0.65F;
+constexpr float kMinDistanceFraction = 0.65F;
 constexpr int kThreads = kGroupPoints;  // a block works on one group at a time, a warp on a bucket
 constexpr int kHelperThreads = 256;
 
@@ -60,9 +60,9 @@ struct Workspace {
   Key* pickKeys;
   CloudCounters* counters;
 
-  KsStatus carve(WorkspaceAllocator& allocator, const Args& args) {
-    index.carve(allocator, args);
-    KS_TRY(sort.carve(allocator, args.batch * args.count));
+  KsStatus allocate(WorkspaceAllocator& allocator, const Args& args) {
+    index.allocate(allocator, args);
+    KS_TRY(sort.allocate(allocator, args.batch * args.count));
     const std::size_t groups = static_cast<std::size_t>(args.batch) * index.groupsPerCloud;
     distances = allocator.take<float>(groups * kGroupPoints);
     bucketKeys = allocator.take<Key>(groups * kFanOut);
@@ -93,7 +93,7 @@ __device__ void publishKeys(const Workspace& work, int group, float4 point, floa
 }
 
 // Makes the first pick, and clears the counters and the final sort's keys.
-__global__ void __launch_bounds__(kThreads) pickStart(Args args, Workspace work) {
+__global__ void __launch_bounds__(kThreads) fpsRoundsInitKernel(Args args, Workspace work) {
   const int group = blockIdx.x;
   const int cloud = group / work.index.groupsPerCloud;
   const int slot = group % work.index.groupsPerCloud * kGroupPoints + threadIdx.x;
@@ -139,7 +139,7 @@ class Team {
       if (distanceOf(largest) == 0) return;
       if (picked >= wanted) countSettled(picked, largest);
       for (int group = firstGroup_ + rank_; group < endGroup_; group += size_) {
-        select(group, distanceOf(largest) * kBand);
+        select(group, distanceOf(largest) * kMinDistanceFraction);
       }
       barrier();
 
@@ -195,16 +195,16 @@ class Team {
   }
 
   // Whether something in a box, whose best key is given, might yet lower a candidate.
-  __device__ static bool threatens(Key boxKey, const Box& box, Key key, Point p) {
+  __device__ static bool mayLower(Key boxKey, const Box& box, Key key, Point p) {
     return (boxKey > key) & (squaredDistance(box, p) < distanceOf(key));
   }
 
-  __device__ bool bucketThreatens(int group, Key key, Point p) const {
+  __device__ bool bucketMayLower(int group, Key key, Point p) const {
     const int bucket = group * kFanOut + laneId();
-    return threatens(work_.bucketKeys[bucket], loadNode(work_.index.buckets + bucket).box, key, p);
+    return mayLower(work_.bucketKeys[bucket], loadNode(work_.index.buckets + bucket).box, key, p);
   }
 
-  __device__ bool otherGroupsThreaten(int ownGroup, Key key, Point p) const {
+  __device__ bool otherGroupsMayLower(int ownGroup, Key key, Point p) const {
     // Loads go out four at a time: the wait for L2, not the arithmetic, is what a round costs.
     constexpr int kInFlight = 4;
     for (int base = firstGroup_; base < endGroup_; base += kInFlight * kWarp) {
@@ -214,7 +214,7 @@ class Team {
         const int group = base + i * kWarp + laneId();
         const int loaded = min(group, endGroup_ - 1);
         const bool close =
-            threatens(work_.groupKeys[loaded], loadNode(work_.index.groups + loaded).box, key, p);
+            mayLower(work_.groupKeys[loaded], loadNode(work_.index.groups + loaded).box, key, p);
         near[i] = __ballot_sync(kAllLanes, close && group < endGroup_ && group != ownGroup);
       }
 #pragma unroll
@@ -222,21 +222,21 @@ class Team {
         while (near[i] != 0) {
           const int one = base + i * kWarp + popLane(near[i]);
           const int two = near[i] != 0 ? base + i * kWarp + popLane(near[i]) : one;
-          if (__any_sync(kAllLanes, bucketThreatens(one, key, p) | bucketThreatens(two, key, p))) return true;
+          if (__any_sync(kAllLanes, bucketMayLower(one, key, p) | bucketMayLower(two, key, p))) return true;
         }
       }
     }
     return false;
   }
 
-  __device__ void select(int group, float band) const {
+  __device__ void select(int group, float minDistance) const {
     const int bucket = group * kFanOut + warpId();
     const Key key = work_.bucketKeys[bucket];
     const Point p = position(work_.bucketBest[bucket]);
     const float distance = distanceOf(key);
     // The bucket's own group comes first: it turns most candidates down.
-    const bool blocked = __any_sync(kAllLanes, bucketThreatens(group, key, p));
-    if (blocked || distance < band || distance == 0 || otherGroupsThreaten(group, key, p)) return;
+    const bool blocked = __any_sync(kAllLanes, bucketMayLower(group, key, p));
+    if (blocked || distance < minDistance || distance == 0 || otherGroupsMayLower(group, key, p)) return;
     if (laneId() == 0) {
       const unsigned slot = listStart_ + atomicAdd(&counters_.picks, 1);
       work_.picks[slot] = make_float4(p.x, p.y, p.z, distance);
@@ -260,14 +260,14 @@ class Team {
     float distance = work_.distances[at];
     const Box groupBox = loadNode(work_.index.groups + group).box;
     const Box bucketBox = loadNode(work_.index.buckets + group * kFanOut + warpId()).box;
-    const float groupReach = distanceOf(work_.groupKeys[group]);
+    const float groupMaxDistance = distanceOf(work_.groupKeys[group]);
 
     for (unsigned base = begin; base < end; base += kThreads) {
       if (base != begin) __syncthreads();
       bool close = false;
       if (base + threadIdx.x < end) {
         const float4 pick = near[threadIdx.x] = work_.picks[listStart_ + base + threadIdx.x];
-        close = squaredDistance(groupBox, position(pick)) < fminf(pick.w, groupReach);
+        close = squaredDistance(groupBox, position(pick)) < fminf(pick.w, groupMaxDistance);
       }
       const unsigned ballot = __ballot_sync(kAllLanes, close);
       if (laneId() == 0) nearBallots[warpId()] = ballot;
@@ -302,14 +302,14 @@ class Team {
   unsigned arrivals_ = 0;
 };
 
-__global__ void __launch_bounds__(kThreads, 1) sampleInRounds(Args args, Workspace work, int teamSize) {
+__global__ void __launch_bounds__(kThreads, 1) fpsRoundsKernel(Args args, Workspace work, int teamSize) {
   for (int cloud = blockIdx.x / teamSize; cloud < args.batch; cloud += gridDim.x / teamSize) {
     if (args.picks(cloud) > 1) Team(args, work, cloud, teamSize).sample(args.picks(cloud) - 1);
     __syncthreads();
   }
 }
 
-__global__ void storeIndices(Args args, const int* sorted) {
+__global__ void fpsRoundsStoreKernel(Args args, const int* sorted) {
   const int item = blockIdx.x * kHelperThreads + threadIdx.x;
   const int cloud = item / args.samples;
   const int step = item % args.samples;
@@ -321,7 +321,7 @@ __global__ void storeIndices(Args args, const int* sorted) {
 
 KsStatus roundsWorkspaceSize(const Args& args, std::size_t* bytes) {
   WorkspaceAllocator allocator(nullptr);
-  KS_TRY(Workspace().carve(allocator, args));
+  KS_TRY(Workspace().allocate(allocator, args));
   *bytes = allocator.used();
   return kOk;
 }
@@ -330,22 +330,22 @@ KsStatus launchRounds(const Args& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
   WorkspaceAllocator allocator(call.workspace);
   Workspace work;
-  KS_TRY(work.carve(allocator, args));
+  KS_TRY(work.allocate(allocator, args));
   KS_TRY(allocator.fits(call));
   KS_TRY(work.index.build(args, {/*split=*/true}, stream));
-  pickStart<<<args.batch * work.index.groupsPerCloud, kThreads, 0, stream>>>(args, work);
+  fpsRoundsInitKernel<<<args.batch * work.index.groupsPerCloud, kThreads, 0, stream>>>(args, work);
   KS_TRY(launchStatus());
 
   int resident = 0;
-  KS_TRY(residentBlocks(sampleInRounds, kThreads, &resident));
+  KS_TRY(residentBlocks(fpsRoundsKernel, kThreads, &resident));
   const int teams = std::min(args.batch, resident);
   const int teamSize = std::min(resident / teams, work.index.groupsPerCloud);
-  KS_TRY(launchCooperative(sampleInRounds, teams * teamSize, kThreads, stream, args, work, teamSize));
+  KS_TRY(launchCooperative(fpsRoundsKernel, teams * teamSize, kThreads, stream, args, work, teamSize));
 
   const int* sorted = nullptr;
   KS_TRY(work.sort.run(kRankBits + bitsFor(args.batch), stream, &sorted));
-  storeIndices<<<divideUp(args.batch * args.samples, kHelperThreads), kHelperThreads, 0, stream>>>(args,
-                                                                                                   sorted);
+  fpsRoundsStoreKernel<<<divideUp(args.batch * args.samples, kHelperThreads), kHelperThreads, 0, stream>>>(
+      args, sorted);
   return launchStatus();
 }
 

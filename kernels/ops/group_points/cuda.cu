@@ -6,10 +6,10 @@ namespace ks::group_points {
 namespace {
 
 // With fewer than this to a multiprocessor, latency is all, and a thread for each element has the least.
-constexpr std::int64_t kElementsForTiles = 4096;
+constexpr std::int64_t kMinTileElementsPerSm = 4096;
 
 template <int Width, bool Centred>
-__global__ void __launch_bounds__(kTileThreads) groupTiles(Args args, RowTiles tiles) {
+__global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args args, RowTiles tiles) {
   __shared__ int sources[kMaxTileRows];
   __shared__ float centres[Centred ? kMaxTileRows : 1][3];
 
@@ -33,8 +33,8 @@ __global__ void __launch_bounds__(kTileThreads) groupTiles(Args args, RowTiles t
         for (int i = 0; i < Width; ++i) {
           const int channel = vector * Width + i;
           if (Centred && i < 3)
-            value.lane[i] = channel < 3 ? value.lane[i] - centres[row][min(channel, 2)] : value.lane[i];
-          value.lane[i] = source < 0 ? 0 : value.lane[i];
+            value.data[i] = channel < 3 ? value.data[i] - centres[row][min(channel, 2)] : value.data[i];
+          value.data[i] = source < 0 ? 0 : value.data[i];
         }
         return value;
       });
@@ -44,7 +44,8 @@ template <int Width>
 KsStatus launchTiles(const Args& args, cudaStream_t stream) {
   RowTiles tiles{};
   KS_TRY(tiles.plan<Width>(args.rows, args.channels));
-  const auto kernel = args.centres != nullptr ? groupTiles<Width, true> : groupTiles<Width, false>;
+  const auto kernel = args.centres != nullptr ? groupPointsForwardKernel<Width, true>
+                                              : groupPointsForwardKernel<Width, false>;
   kernel<<<divideUp(args.rows, tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
   return launchStatus();
 }
@@ -54,9 +55,9 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(unpack(*call, &args));
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  if (static_cast<std::int64_t>(args.rows) * args.channels <= kElementsForTiles * limits.multiprocessors)
+  if (static_cast<std::int64_t>(args.rows) * args.channels <= kMinTileElementsPerSm * limits.smCount)
     return kCudaBasicKernel.launch(call);
-  if (holdsVectors<4>(args.channels, args.features, args.grouped))
+  if (canVectorise<4>(args.channels, args.features, args.grouped))
     return launchTiles<4>(args, streamOf(*call));
   return launchTiles<1>(args, streamOf(*call));
 }

@@ -5,7 +5,7 @@
 namespace ks::group_points {
 namespace {
 
-struct GroupElement {
+struct GroupPointsForwardBasic {
   Args args;
 
   __device__ void operator()(int row, int channel, std::size_t element) const {
@@ -21,7 +21,7 @@ struct GroupElement {
 KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  return forEachElement(args.rows, args.channels, streamOf(*call), GroupElement{args});
+  return forEachElement(args.rows, args.channels, streamOf(*call), GroupPointsForwardBasic{args});
 }
 
 }  // namespace

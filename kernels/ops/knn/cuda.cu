@@ -11,7 +11,7 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / kWarp;
 constexpr int kMaxQueriesPerWarp = 4;
-constexpr int kFew = 3;
+constexpr int kMaxThreadScanNeighbours = 3;
 
 // Up to here, a scan costs a query less than a search of the index does.
 constexpr int kAlwaysScanned = 2048;
@@ -19,8 +19,8 @@ constexpr int kAlwaysScanned = 2048;
 constexpr std::int64_t kPairsPerBuild = 300'000;
 
 // A lane measures so many points between two looks at the cloud's length.
-constexpr int kRun = 4;
-constexpr int kStagedMultiple = kRun * kWarp;
+constexpr int kUnroll = 4;
+constexpr int kStagedMultiple = kUnroll * kWarp;
 
 // Padded with NaN to a whole number of runs.
 __device__ const float4* stageCloud(const Clouds& points, int cloud) {
@@ -39,43 +39,43 @@ __device__ const float4* stageCloud(const Clouds& points, int cloud) {
 template <class Select>
 __device__ void offerTile(const Args& args, const float4* points, int first, int length, Point query,
                           Select& select) {
-  const auto distanceTo = [&](int turn) {
-    return squaredDistance(position(points[first + turn * kWarp + laneId()]), query);
+  const auto distanceTo = [&](int step) {
+    return squaredDistance(position(points[first + step * kWarp + laneId()]), query);
   };
   unsigned bits[kWarp];
   unsigned nearest = ~0U;
 #pragma unroll
-  for (int run = 0; run < kWarp; run += kRun) {
+  for (int run = 0; run < kWarp; run += kUnroll) {
     if (first + run * kWarp >= length) break;
 #pragma unroll
-    for (int turn = run; turn < run + kRun; ++turn)
-      nearest = min(nearest, bits[turn] = __float_as_uint(distanceTo(turn)));
+    for (int step = run; step < run + kUnroll; ++step)
+      nearest = min(nearest, bits[step] = __float_as_uint(distanceTo(step)));
   }
   unsigned limit = select.worst() >> 32;
   if (args.neighbours <= kWarp)
-    limit = min(limit, __shfl_sync(kAllLanes, sortFalling(nearest), kWarp - args.neighbours));
+    limit = min(limit, __shfl_sync(kAllLanes, sortDescending(nearest), kWarp - args.neighbours));
 
-  unsigned turns = 0;
+  unsigned pending = 0;
 #pragma unroll
-  for (int run = 0; run < kWarp; run += kRun) {
+  for (int run = 0; run < kWarp; run += kUnroll) {
     if (first + run * kWarp >= length) break;
 #pragma unroll
-    for (int turn = run; turn < run + kRun; ++turn) {
-      if (bits[turn] <= limit) turns |= 1U << turn;
+    for (int step = run; step < run + kUnroll; ++step) {
+      if (bits[step] <= limit) pending |= 1U << step;
     }
   }
-  while (__any_sync(kAllLanes, turns != 0)) {
-    const bool has = turns != 0;
-    const int turn = has ? popLane(turns) : 0;
-    const int index = first + turn * kWarp + laneId();
-    select.offer(args.key(distanceTo(turn), has && index < length ? index : -1));
+  while (__any_sync(kAllLanes, pending != 0)) {
+    const bool has = pending != 0;
+    const int step = has ? popLane(pending) : 0;
+    const int index = first + step * kWarp + laneId();
+    select.offer(args.key(distanceTo(step), has && index < length ? index : -1));
     // Among duplicates every point is within the limit, but later ones lose the tie.
-    if (args.key(__uint_as_float(nearest), index) >= select.worst()) turns = 0;
+    if (args.key(__uint_as_float(nearest), index) >= select.worst()) pending = 0;
   }
 }
 
-template <int Layers>
-__global__ void __launch_bounds__(kThreads) scanByWarp(Args args, int queriesPerBlock) {
+template <int KeysPerLane>
+__global__ void __launch_bounds__(kThreads) knnWarpScanKernel(Args args, int queriesPerBlock) {
   const int blocksPerCloud = divideUp(args.queries.count, queriesPerBlock);
   const int cloud = blockIdx.x / blocksPerCloud;
   const int first = blockIdx.x % blocksPerCloud * queriesPerBlock;
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(kThreads) scanByWarp(Args args, int queriesPer
   for (int q = first + warpId(); q < min(first + queriesPerBlock, args.queries.count); q += kWarps) {
     const int row = cloud * args.queries.count + q;
     const Point query = args.queries.points[row];
-    answerRow<Layers>(args, row, [&](auto& select) {
+    searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
       for (int tile = 0; tile < length; tile += kWarp * kWarp)
         offerTile(args, points, tile, length, query, select);
     });
@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(kThreads) scanByWarp(Args args, int queriesPer
 }
 
 template <int Count>
-__global__ void __launch_bounds__(kThreads) scanByThread(Args args) {
+__global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args) {
   const int blocksPerCloud = divideUp(args.queries.count, kThreads);
   const int cloud = blockIdx.x / blocksPerCloud;
   const int q = blockIdx.x % blocksPerCloud * kThreads + threadIdx.x;
@@ -119,21 +119,21 @@ struct Plan {
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     const int count = args.points.count;
-    const int rowsPerMultiprocessor = args.rows() / limits.multiprocessors;
+    const int rowsPerSm = args.rows() / limits.smCount;
     sharedBytes = sizeof(float4) * divideUp(count, kStagedMultiple) * kStagedMultiple;
     const bool fits = sharedBytes <= static_cast<std::size_t>(limits.sharedBytes);
-    if (fits && args.neighbours <= kFew && count <= kAlwaysScanned &&
-        (rowsPerMultiprocessor >= kThreads / 2 || count <= kWarp)) {
+    if (fits && args.neighbours <= kMaxThreadScanNeighbours && count <= kAlwaysScanned &&
+        (rowsPerSm >= kThreads / 2 || count <= kWarp)) {
       method = Method::ByThread;
       queriesPerBlock = kThreads;
-    } else if (fits && (count <= kAlwaysScanned ||
-                        static_cast<std::int64_t>(rowsPerMultiprocessor) * count <= kPairsPerBuild)) {
+    } else if (fits &&
+               (count <= kAlwaysScanned || static_cast<std::int64_t>(rowsPerSm) * count <= kPairsPerBuild)) {
       method = Method::ByWarp;
       // Each block copies the cloud, so blocks are as few as still give a multiprocessor 64 warps.
-      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerMultiprocessor, 64), 1, kMaxQueriesPerWarp);
+      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerSm, 64), 1, kMaxQueriesPerWarp);
     } else {
       method = Method::Index;
-      index.carve(allocator, args.points);
+      index.allocate(allocator, args.points);
     }
     return kOk;
   }
@@ -172,11 +172,12 @@ KsStatus search(const Args& args, const KsCall& call) {
   }
   const int blocks = args.queries.batch * divideUp(args.queries.count, plan.queriesPerBlock);
   if (plan.method == Method::ByThread) {
-    const auto scan = args.neighbours == 1 ? scanByThread<1> : scanByThread<kFew>;
+    const auto scan =
+        args.neighbours == 1 ? knnThreadScanKernel<1> : knnThreadScanKernel<kMaxThreadScanNeighbours>;
     scan<<<blocks, kThreads, plan.sharedBytes, stream>>>(args);
   } else {
-    withLayers(args.neighbours, [&](auto layers) {
-      scanByWarp<decltype(layers)::value>
+    withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
+      knnWarpScanKernel<decltype(keysPerLane)::value>
           <<<blocks, kThreads, plan.sharedBytes, stream>>>(args, plan.queriesPerBlock);
     });
   }

@@ -12,13 +12,13 @@ constexpr int kThreads = 128;
 constexpr int kHeapKeys = 128;
 constexpr int kInFlight = 4;
 
-__global__ void searchWithHeap(Args args) {
+__global__ void knnBasicHeapKernel(Args args) {
   const int row = blockIdx.x * kThreads + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
   const Point query = args.queries.points[row];
   const int length = args.candidates(row);
-  answerRowAlone<kHeapKeys>(args, row, [&](auto& heap) {
+  searchRowByThread<kHeapKeys>(args, row, [&](auto& heap) {
     Args::Key worst = heap.worst();  // in a register, which the heap's own is not
     for (int base = 0; base < length; base += kInFlight) {
       float distances[kInFlight];
@@ -36,7 +36,7 @@ __global__ void searchWithHeap(Args args) {
   });
 }
 
-__global__ void searchThree(Args args) {
+__global__ void knnBasicTop3Kernel(Args args) {
   const int row = blockIdx.x * kThreads + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
@@ -56,7 +56,7 @@ KsStatus launch(const KsCall* call) {
 }  // namespace
 
 KsStatus searchBasic(const Args& args, const KsCall& call) {
-  const auto kernel = args.neighbours <= 3 ? searchThree : searchWithHeap;
+  const auto kernel = args.neighbours <= 3 ? knnBasicTop3Kernel : knnBasicHeapKernel;
   kernel<<<divideUp(args.rows(), kThreads), kThreads, 0, streamOf(call)>>>(args);
   return launchStatus();
 }

@@ -11,7 +11,7 @@ constexpr int kRowsPerTask = 512;
 
 // Sums `Width` channels of one row, starting at `first`. A fixed width keeps the sums in registers.
 template <int Width, class T>
-[[gnu::always_inline]] inline void attend(const Args<T>& args, int row, int first) {
+[[gnu::always_inline]] inline void forwardChannels(const Args<T>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
   const T* values = args.value + args.valueOffset(row) + first;
   std::ptrdiff_t sample = static_cast<std::ptrdiff_t>(row) * args.levels * args.points;
@@ -39,23 +39,23 @@ template <int Width, class T>
 
 // Covers the channels from `first` on, with the widest pieces that fit.
 template <int Width, int... Narrower, class T>
-[[gnu::always_inline]] inline void attendPieces(const Args<T>& args, int row, int first) {
-  for (; first + Width <= args.channels; first += Width) attend<Width>(args, row, first);
-  if constexpr (sizeof...(Narrower) > 0) attendPieces<Narrower...>(args, row, first);
+[[gnu::always_inline]] inline void forwardPieces(const Args<T>& args, int row, int first) {
+  for (; first + Width <= args.channels; first += Width) forwardChannels<Width>(args, row, first);
+  if constexpr (sizeof...(Narrower) > 0) forwardPieces<Narrower...>(args, row, first);
 }
 
 template <class T>
-KS_SIMD_TEMPLATE void attendRows(const Args<T>& args, int begin, int end) {
-  for (int row = begin; row < end; ++row) attendPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(args, row, 0);
+KS_SIMD_TEMPLATE void forwardRows(const Args<T>& args, int begin, int end) {
+  for (int row = begin; row < end; ++row) forwardPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(args, row, 0);
 }
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [](const auto& args) {
-    if (const char* fault = faultInLevels(args)) return KsStatus{KS_UNSUPPORTED, fault};
+    if (const char* error = levelsError(args)) return KsStatus{KS_UNSUPPORTED, error};
     const int rows = args.rows();
 #pragma omp parallel for schedule(static) if (rows > kRowsPerTask)
     for (int begin = 0; begin < rows; begin += kRowsPerTask)
-      attendRows(args, begin, std::min(begin + kRowsPerTask, rows));
+      forwardRows(args, begin, std::min(begin + kRowsPerTask, rows));
     return kOk;
   });
 }

@@ -7,55 +7,57 @@ namespace ks::ms_deform_attn {
 namespace {
 
 template <int Width, class T>
-__global__ void __launch_bounds__(kTileThreads, 4) attendTiled(Args<T> args, Tiling tiling) {
-  if (checksLevels(args)) return;
+__global__ void __launch_bounds__(kTileThreads, 4)
+    msDeformAttnForwardTiledKernel(Args<T> args, Tiling tiling) {
+  if (validateLevelsInLastBlock(args)) return;
   const Gatherer<Width, 1> thread(args, tiling);
   for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
     const int channel = thread.channelOf(slice, 0);
-    const Column<Width, T> values{args.value + thread.valueOffset + min(channel, args.channels - Width),
-                                  args.pixelStride()};
+    const StridedVectors<Width, T> values{
+        args.value + thread.valueOffset + min(channel, args.channels - Width), args.pixelStride()};
     Vector<Width> sums{};
-    thread.template walk<true>(
-        [&](const Staged staged, int width) {
+    thread.template forEachSample<true>(
+        [&](const StagedSample staged, int width) {
           if (!staged.touches()) return;
 #pragma unroll
           for (int i = 0; i < 4; ++i)
-            addScaled(sums, staged.share(i), widened(values.at(staged.pixel(i, width))));
+            addScaled(sums, staged.cornerWeight(i), widened(values.at(staged.pixel(i, width))));
         },
-        [](const Staged&, int, LevelSpan) {});
+        [](const StagedSample&, int, LevelSpan) {});
     for (int step = thread.lanes(); step < 1 << tiling.rowBits(); step *= 2) {
 #pragma unroll
-      for (float& sum : sums.lane) sum += __shfl_xor_sync(kAllLanes, sum, step);
+      for (float& sum : sums.data) sum += __shfl_xor_sync(kAllLanes, sum, step);
     }
-    if (thread.real && thread.split() == 0 && channel < args.channels)
+    if (thread.valid && thread.split() == 0 && channel < args.channels)
       storeNarrowed(args.output + thread.row * args.channels + channel, sums);
   }
 }
 
 // With so few channels, the corners cost more than the gathers, and staging them does not pay. The lanes of
 // a row share its points instead, and each keeps every channel's sum in registers.
-constexpr int kMaxNarrowChannels = 7;
-constexpr int kNarrowLanes = 2;
+constexpr int kMaxFewChannels = 7;
+constexpr int kLanesPerRow = 2;
 constexpr int kThreads = 128;
 // Up to five channels fit in 32 registers, with which these cards hold their full 2048 threads.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-constexpr int kNarrowBlocks = 16;
+constexpr int kFullOccupancyBlocks = 16;
 #else
-constexpr int kNarrowBlocks = 0;
+constexpr int kFullOccupancyBlocks = 0;
 #endif
 
 template <int Channels, class T>
-__global__ void __launch_bounds__(kThreads, Channels <= 5 ? kNarrowBlocks : 0) attendNarrow(Args<T> args) {
-  if (checksLevels(args)) return;
-  const int wanted = blockIdx.x * (kThreads / kNarrowLanes) + threadIdx.x / kNarrowLanes;
-  const int row = min(wanted, args.rows() - 1);  // spare lanes stay for the shuffles
-  const int lane = threadIdx.x % kNarrowLanes;
+__global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks : 0)
+    msDeformAttnForwardFewChannelsKernel(Args<T> args) {
+  if (validateLevelsInLastBlock(args)) return;
+  const int unclampedRow = blockIdx.x * (kThreads / kLanesPerRow) + threadIdx.x / kLanesPerRow;
+  const int row = min(unclampedRow, args.rows() - 1);  // spare lanes stay for the shuffles
+  const int lane = threadIdx.x % kLanesPerRow;
   const T* value = args.value + args.valueOffset(row);
   float sum[Channels] = {};
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
-    for (int point = lane; point < args.points; point += kNarrowLanes) {
+    for (int point = lane; point < args.points; point += kLanesPerRow) {
       const int sample = (row * args.levels + index) * args.points + point;
       const Corners corners =
           cornersAt(__ldg(args.locations + 2 * sample), __ldg(args.locations + 2 * sample + 1),
@@ -66,7 +68,7 @@ __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kNarrowBlocks : 0) a
 #pragma unroll
         for (int c = 0; c < Channels; ++c) {
           const float loaded =
-              widen(loadReadOnly<1>(pixel + c).lane[0]);  // always, so that no branch keeps the loads apart
+              widen(loadReadOnly<1>(pixel + c).data[0]);  // always, so that no branch keeps the loads apart
           if (corners.pixel[i] >= 0) sum[c] = fmaf(corners.weight[i], loaded, sum[c]);
         }
       }
@@ -74,18 +76,18 @@ __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kNarrowBlocks : 0) a
   }
 #pragma unroll
   for (int c = 0; c < Channels; ++c) {
-    for (int step = kNarrowLanes / 2; step > 0; step /= 2) sum[c] += __shfl_xor_sync(kAllLanes, sum[c], step);
-    if (row == wanted && c % kNarrowLanes == lane) args.output[row * Channels + c] = narrow<T>(sum[c]);
+    for (int step = kLanesPerRow / 2; step > 0; step /= 2) sum[c] += __shfl_xor_sync(kAllLanes, sum[c], step);
+    if (row == unclampedRow && c % kLanesPerRow == lane) args.output[row * Channels + c] = narrow<T>(sum[c]);
   }
 }
 
-template <int Channels = kMaxNarrowChannels, class T>
-KsStatus launchNarrow(const Args<T>& args, cudaStream_t stream) {
+template <int Channels = kMaxFewChannels, class T>
+KsStatus launchFewChannels(const Args<T>& args, cudaStream_t stream) {
   if constexpr (Channels > 1) {
-    if (args.channels < Channels) return launchNarrow<Channels - 1>(args, stream);
+    if (args.channels < Channels) return launchFewChannels<Channels - 1>(args, stream);
   }
-  const int blocks = divideUp(args.rows(), kThreads / kNarrowLanes) + kCheckingBlocks;
-  attendNarrow<Channels><<<blocks, kThreads, 0, stream>>>(args);
+  const int blocks = divideUp(args.rows(), kThreads / kLanesPerRow) + kValidationBlocks;
+  msDeformAttnForwardFewChannelsKernel<Channels><<<blocks, kThreads, 0, stream>>>(args);
   return launchStatus();
 }
 
@@ -93,19 +95,20 @@ template <int Width, class T>
 KsStatus launchTiled(const Args<T>& args, const KsCall& call) {
   Tiling tiling{};
   KS_TRY(tiling.plan(args, args.channels / Width, args.channels * sizeof(T)));
-  if (Width == kWidest<T> && tiling.splitBits == 0 && fitsQuads(args, args.channels / Width))
-    return attendByQuads(call);
+  if (Width == kMaxVectorWidth<T> && tiling.splitBits == 0 && hasSpecialisation(args, args.channels / Width))
+    return launchSpecialised(call);
   const LaunchShape shape = tiling.shape(args);
-  attendTiled<Width><<<shape.blocks, shape.threads, shape.sharedBytes, streamOf(call)>>>(args, tiling);
+  msDeformAttnForwardTiledKernel<Width>
+      <<<shape.blocks, shape.threads, shape.sharedBytes, streamOf(call)>>>(args, tiling);
   return launchStatus();
 }
 
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
-  if (holdsVectors<kWidest<T>>(args.channels, args.value, args.output))
-    return launchTiled<kWidest<T>>(args, call);
-  if (args.channels <= kMaxNarrowChannels) return launchNarrow(args, streamOf(call));
-  if (holdsVectors<2>(args.channels, args.value, args.output)) return launchTiled<2>(args, call);
+  if (canVectorise<kMaxVectorWidth<T>>(args.channels, args.value, args.output))
+    return launchTiled<kMaxVectorWidth<T>>(args, call);
+  if (args.channels <= kMaxFewChannels) return launchFewChannels(args, streamOf(call));
+  if (canVectorise<2>(args.channels, args.value, args.output)) return launchTiled<2>(args, call);
   return launchTiled<1>(args, call);
 }
 

@@ -8,8 +8,8 @@ namespace {
 constexpr int kThreads = 256;
 
 template <class T>
-__global__ void attendBasic(Args<T> args) {
-  if (checksLevels(args)) return;
+__global__ void msDeformAttnForwardBasicKernel(Args<T> args) {
+  if (validateLevelsInLastBlock(args)) return;
   const int element = blockIdx.x * kThreads + threadIdx.x;
   const int row = element / args.channels;
   if (row >= args.rows()) return;
@@ -36,8 +36,8 @@ __global__ void attendBasic(Args<T> args) {
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    const int blocks = divideUp(args.rows() * args.channels, kThreads) + kCheckingBlocks;
-    attendBasic<<<blocks, kThreads, 0, streamOf(*call)>>>(args);
+    const int blocks = divideUp(args.rows() * args.channels, kThreads) + kValidationBlocks;
+    msDeformAttnForwardBasicKernel<<<blocks, kThreads, 0, streamOf(*call)>>>(args);
     return launchStatus();
   });
 }

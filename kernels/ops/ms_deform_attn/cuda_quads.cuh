@@ -6,7 +6,7 @@
 namespace ks::ms_deform_attn {
 
 /// `vectors` are those of 16 bytes in a head's channels.
-bool fitsQuads(const Samples& args, int vectors);
-KsStatus attendByQuads(const KsCall& call);
+bool hasSpecialisation(const Samples& args, int vectors);
+KsStatus launchSpecialised(const KsCall& call);
 
 }  // namespace ks::ms_deform_attn

@@ -64,10 +64,10 @@ struct Args : Samples {
 };
 
 /// Why the levels do not fit the value; or null.
-KS_HOST_DEVICE inline const char* faultInLevels(const Samples& args) {
-  const char* const misfit = args.starts != nullptr
-                                 ? "each level must lie within the value, by its start and its shape"
-                                 : "the areas in shapes must add up to the value's pixels";
+KS_HOST_DEVICE inline const char* levelsError(const Samples& args) {
+  const char* const outOfRange = args.starts != nullptr
+                                     ? "each level must lie within the value, by its start and its shape"
+                                     : "the areas in shapes must add up to the value's pixels";
   std::int64_t end = 0;
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
@@ -78,10 +78,10 @@ KS_HOST_DEVICE inline const char* faultInLevels(const Samples& args) {
     const std::int64_t start = args.starts != nullptr ? args.starts[i] : end;
     if (height < 1 || width < 1) return "shapes has a side that is under 1";
     if (height > args.pixels || width > args.pixels || start < 0 || start > args.pixels - height * width)
-      return misfit;
+      return outOfRange;
     end = start + height * width;
   }
-  return args.starts != nullptr || end == args.pixels ? nullptr : misfit;
+  return args.starts != nullptr || end == args.pixels ? nullptr : outOfRange;
 }
 
 /// A level's size, and its first pixel in the value.
@@ -107,7 +107,7 @@ KS_HOST_DEVICE inline int intAt(const std::int64_t* number) {
 }
 
 /// As `shapes` has it, unchecked.
-KS_HOST_DEVICE inline LevelSpan listedLevel(const Samples& args, int index, unsigned start) {
+KS_HOST_DEVICE inline LevelSpan uncheckedLevel(const Samples& args, int index, unsigned start) {
   return {static_cast<int>(start), intAt(args.shapes + 2 * index + 1), intAt(args.shapes + 2 * index)};
 }
 
@@ -115,7 +115,7 @@ KS_HOST_DEVICE inline LevelSpan listedLevel(const Samples& args, int index, unsi
 /// are used while they are being checked, the value's first pixel stands in for one that does not fit.
 KS_HOST_DEVICE inline LevelSpan levelAfter(const Samples& args, int index, LevelSpan previous) {
   const LevelSpan level =
-      listedLevel(args, index, args.starts != nullptr ? intAt(args.starts + index) : previous.end());
+      uncheckedLevel(args, index, args.starts != nullptr ? intAt(args.starts + index) : previous.end());
 #ifdef __CUDA_ARCH__
   if (!level.liesWithin(args.pixels)) return {0, 1, 1};
 #endif
@@ -128,7 +128,7 @@ KS_HOST_DEVICE inline LevelSpan findLevel(const Samples& args, int wanted) {
 #pragma unroll 1
 #endif
   for (int i = args.starts != nullptr ? wanted : 0; i < wanted; ++i)
-    previous = listedLevel(args, i, previous.end());
+    previous = uncheckedLevel(args, i, previous.end());
   return levelAfter(args, wanted, previous);
 }
 

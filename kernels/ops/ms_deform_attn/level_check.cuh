@@ -9,14 +9,14 @@ extern "C" __host__ __device__ void __assert_fail(const char*, const char*, unsi
 
 namespace ks::ms_deform_attn {
 
-constexpr int kCheckingBlocks = 1;
+constexpr int kValidationBlocks = 1;
 
 /// True in the last block, which has nothing else to do. It fails a device-side assertion if the levels do
 /// not fit the value.
-__device__ inline bool checksLevels(const Samples& args) {
-  if (blockIdx.x + kCheckingBlocks < gridDim.x) return false;
-  if (const char* fault = threadIdx.x == 0 ? faultInLevels(args) : nullptr)
-    __assert_fail(fault, "kernelscope", __LINE__, "ms_deform_attn");
+__device__ inline bool validateLevelsInLastBlock(const Samples& args) {
+  if (blockIdx.x + kValidationBlocks < gridDim.x) return false;
+  if (const char* error = threadIdx.x == 0 ? levelsError(args) : nullptr)
+    __assert_fail(error, "kernelscope", __LINE__, "ms_deform_attn");
   return true;
 }
 

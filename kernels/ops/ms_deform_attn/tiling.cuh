@@ -16,7 +16,7 @@ constexpr int kLineBytes = 128;
 constexpr int kLaneSamples = 4;
 constexpr int kRowSamples = 16;
 /// With fewer on each multiprocessor, latency bounds a kernel.
-constexpr int kFillingThreads = 512;
+constexpr int kMinThreadsPerSm = 512;
 
 /// The least number of bits whose power of two fails `more`.
 template <class More>
@@ -48,7 +48,7 @@ struct Tiling {
     laneBits = bitsWhile([&](int n) { return n < pieces && n < kWarp; });
     splitBits = bitsWhile([&](int n) {
       return n << laneBits < kWarp && 2 * n <= std::min(samples, kRowSamples) &&
-             (std::int64_t{args.rows()} * n << laneBits) < limits.multiprocessors * kFillingThreads;
+             (std::int64_t{args.rows()} * n << laneBits) < limits.smCount * kMinThreadsPerSm;
     });
     headBits = std::min(headBitsFor(args.heads, channelBytes),
                         bitsWhile([&](int n) { return n << rowBits() < kTileThreads; }));
@@ -65,90 +65,91 @@ struct Tiling {
 
   /// The kernel must begin with `checksLevels`.
   LaunchShape shape(const Samples& args) const {
-    return {args.batch * tiles * (args.heads >> headBits) + kCheckingBlocks, kTileThreads,
-            (kTileThreads >> rowBits()) * pitch() * sizeof(Staged)};
+    return {args.batch * tiles * (args.heads >> headBits) + kValidationBlocks, kTileThreads,
+            (kTileThreads >> rowBits()) * pitch() * sizeof(StagedSample)};
   }
 };
 
 /// A thread's part in a tiling. Whole warps call its functions.
-template <int Width, int Parts>
+template <int Width, int LaneVectors>
 class Gatherer {
  public:
-  int row;    ///< a thread with none of its own has the last query's
-  bool real;  ///< whether the row is its own
+  int row;     ///< a thread with none of its own has the last query's
+  bool valid;  ///< whether the row is its own
   int valueOffset;
 
   __device__ Gatherer(const Samples& args, Tiling tiling) : args_(args), tiling_(tiling) {
-    const int groups = args.heads >> tiling.headBits;
-    const int item = blockIdx.x / groups / tiling.tiles;
-    const int head = (blockIdx.x % groups << tiling.headBits) + low(slot(), tiling.headBits);
-    const int rank = blockIdx.x / groups % tiling.tiles * tiling.queries() + (slot() >> tiling.headBits);
-    real = rank < args.queries;
+    const int headGroups = args.heads >> tiling.headBits;
+    const int item = blockIdx.x / headGroups / tiling.tiles;
+    const int head = (blockIdx.x % headGroups << tiling.headBits) + lowBits(slot(), tiling.headBits);
+    const int rank = blockIdx.x / headGroups % tiling.tiles * tiling.queries() + (slot() >> tiling.headBits);
+    valid = rank < args.queries;
     row = (item * args.queries + queryAt(args, min(rank, args.queries - 1))) * args.heads + head;
     valueOffset = item * args.pixels * args.pixelStride() + head * args.channels;
   }
 
   __device__ int lanes() const { return 1 << tiling_.laneBits; }
-  __device__ int lane() const { return low(threadIdx.x, tiling_.laneBits); }
-  __device__ int split() const { return low(threadIdx.x >> tiling_.laneBits, tiling_.splitBits); }
-  __device__ int sliceChannels() const { return Parts * Width * lanes(); }
+  __device__ int lane() const { return lowBits(threadIdx.x, tiling_.laneBits); }
+  __device__ int split() const { return lowBits(threadIdx.x >> tiling_.laneBits, tiling_.splitBits); }
+  __device__ int sliceChannels() const { return LaneVectors * Width * lanes(); }
   /// Neighbouring sets of lanes take the parts in different orders, and so from different banks.
   __device__ int channelOf(int slice, int part) const {
     return slice +
-           ((part + (threadIdx.x >> tiling_.laneBits >> tiling_.headBits)) % Parts * lanes() + lane()) *
+           ((part + (threadIdx.x >> tiling_.laneBits >> tiling_.headBits)) % LaneVectors * lanes() + lane()) *
                Width;
   }
 
   /// Calls gather(staged, level's width) for this thread's share of its row's samples, some of them empty.
   /// Then one lane calls finish(staged, sample, level) for each true sample, with what `gather` left in it.
-  template <bool Folds, class Gather, class Finish>
-  __device__ __forceinline__ void walk(Gather gather, Finish finish) const {
-    extern __shared__ float4 room[];
-    Staged* const own = reinterpret_cast<Staged*>(room) + slot() * tiling_.pitch();
+  template <bool FoldBorder, class Gather, class Finish>
+  __device__ __forceinline__ void forEachSample(Gather gather, Finish finish) const {
+    extern __shared__ float4 smem[];
+    StagedSample* const rowSamples = reinterpret_cast<StagedSample*>(smem) + slot() * tiling_.pitch();
     const int samples = args_.levels * args_.points;
     const int warpRows = kWarp >> tiling_.rowBits();
     // A lane keeps one column, and so one level, over the rows that it stages.
-    const int column = low(laneId(), tiling_.columnBits);
-    Staged* const columnTop =
-        reinterpret_cast<Staged*>(room) + warpId() * warpRows * tiling_.pitch() + column;
+    const int column = lowBits(laneId(), tiling_.columnBits);
+    StagedSample* const columnTop =
+        reinterpret_cast<StagedSample*>(smem) + warpId() * warpRows * tiling_.pitch() + column;
     const auto rowAt = [&](int i) { return (i * kWarp + laneId()) >> tiling_.columnBits; };
 
     for (int first = 0; first < samples; first += 1 << tiling_.columnBits) {
-      int numbers[kLaneSamples];
+      int sampleIndices[kLaneSamples];
       float u[kLaneSamples], v[kLaneSamples], weights[kLaneSamples];
 #pragma unroll
       for (int i = 0; i < kLaneSamples; ++i) {
-        const int source = __shfl_sync(kAllLanes, real ? row : -1, rowAt(i) << tiling_.rowBits());
+        const int source = __shfl_sync(kAllLanes, valid ? row : -1, rowAt(i) << tiling_.rowBits());
         const bool exists = rowAt(i) < warpRows && source >= 0 && first + column < samples;
-        numbers[i] = exists ? source * samples + first + column : -1;
-        u[i] = exists ? __ldcs(args_.locations + 2 * numbers[i]) : NAN;
-        v[i] = exists ? __ldcs(args_.locations + 2 * numbers[i] + 1) : 0;
-        weights[i] = exists ? __ldcs(args_.weights + numbers[i]) : 0;
+        sampleIndices[i] = exists ? source * samples + first + column : -1;
+        u[i] = exists ? __ldcs(args_.locations + 2 * sampleIndices[i]) : NAN;
+        v[i] = exists ? __ldcs(args_.locations + 2 * sampleIndices[i] + 1) : 0;
+        weights[i] = exists ? __ldcs(args_.weights + sampleIndices[i]) : 0;
       }
       const LevelSpan level = findLevel(args_, min(first + column, samples - 1) / args_.points);
 #pragma unroll
       for (int i = 0; i < kLaneSamples; ++i) {
         if (i * kWarp >= warpRows << tiling_.columnBits) break;
-        const Staged staged = Staged::at(u[i], v[i], weights[i], level);
-        if (rowAt(i) < warpRows) columnTop[rowAt(i) * tiling_.pitch()] = Folds ? staged.folded() : staged;
+        const StagedSample staged = StagedSample::at(u[i], v[i], weights[i], level);
+        if (rowAt(i) < warpRows)
+          columnTop[rowAt(i) * tiling_.pitch()] = FoldBorder ? staged.withBorderFolded() : staged;
       }
       __syncwarp();
       const int steps = ((min(samples - first, 1 << tiling_.columnBits) - 1) >> tiling_.splitBits) + 1;
 #pragma unroll 1
       for (int step = 0; step < steps; ++step) {
         const int at = (step << tiling_.splitBits) + split();
-        gather(own[at], __shfl_sync(kAllLanes, level.width, at));
+        gather(rowSamples[at], __shfl_sync(kAllLanes, level.width, at));
       }
       __syncwarp();
 #pragma unroll
       for (int i = 0; i < kLaneSamples; ++i) {
-        if (numbers[i] >= 0) finish(columnTop[rowAt(i) * tiling_.pitch()], numbers[i], level);
+        if (sampleIndices[i] >= 0) finish(columnTop[rowAt(i) * tiling_.pitch()], sampleIndices[i], level);
       }
     }
   }
 
  private:
-  static __device__ int low(int number, int bits) { return number & ((1 << bits) - 1); }
+  static __device__ int lowBits(int number, int bits) { return number & ((1 << bits) - 1); }
   __device__ int slot() const { return threadIdx.x >> tiling_.rowBits(); }
 
   const Samples& args_;

@@ -17,7 +17,7 @@ struct Band {
 };
 
 template <class T>
-KS_SIMD_TEMPLATE void differentiateBand(const Args<T>& args, const Band& band, float* allSums) {
+KS_SIMD_TEMPLATE void backwardBand(const Args<T>& args, const Band& band, float* allSums) {
   const LevelSpan level = findLevel(args, band.level);
   const auto boundary = [&](std::int64_t part) {
     return static_cast<int>(level.height * part / band.parts) * level.width;
@@ -46,11 +46,11 @@ KS_SIMD_TEMPLATE void differentiateBand(const Args<T>& args, const Band& band, f
         const int pixel = corners.pixel[i];
         if (owns && pixel >= 0) dots[i] = dot(gradient, args.value + offset + pixel * stride, channels);
         if (pixel < begin || pixel >= end) continue;
-        const float share = weight * corners.weight[i];
+        const float cornerWeight = weight * corners.weight[i];
 #pragma omp simd simdlen(8)
-        for (int c = 0; c < channels; ++c) sums[pixel * stride + c] += share * widen(gradient[c]);
+        for (int c = 0; c < channels; ++c) sums[pixel * stride + c] += cornerWeight * widen(gradient[c]);
       }
-      if (owns) args.store(sample, level, weight, slopesOf(corners, dots.data()));
+      if (owns) args.store(sample, level, weight, bilinearGradientOf(corners, dots.data()));
     }
   }
 }
@@ -67,22 +67,22 @@ bool levelsOverlap(const ms_deform_attn::Samples& args) {
 }
 
 template <class T>
-void differentiateLevels(const Args<T>& args, int first, int levels, float* sums) {
+void backwardLevels(const Args<T>& args, int first, int levels, float* sums) {
   const int planes = args.batch * args.heads * levels;
   const int parts = divideUp(2 * omp_get_max_threads(), planes);
 #pragma omp parallel for schedule(dynamic)
   for (int task = 0; task < planes * parts; ++task) {
     const int plane = task / parts;
-    differentiateBand(args,
-                      {plane / levels / args.heads, plane / levels % args.heads, first + plane % levels,
-                       task % parts, parts},
-                      sums);
+    backwardBand(args,
+                 {plane / levels / args.heads, plane / levels % args.heads, first + plane % levels,
+                  task % parts, parts},
+                 sums);
   }
 }
 
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
-  if (const char* fault = ms_deform_attn::faultInLevels(args)) return {KS_UNSUPPORTED, fault};
+  if (const char* error = ms_deform_attn::levelsError(args)) return {KS_UNSUPPORTED, error};
   float* sums = nullptr;
   KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
   const int count = args.values();
@@ -92,8 +92,7 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
     for (int i = 0; i < count; ++i) sums[i] = 0;
   }
   const int together = levelsOverlap(args) ? 1 : args.levels;
-  for (int first = 0; first < args.levels; first += together)
-    differentiateLevels(args, first, together, sums);
+  for (int first = 0; first < args.levels; first += together) backwardLevels(args, first, together, sums);
   if constexpr (!kIsFloat<T>) {
 #pragma omp parallel for simd
     for (int i = 0; i < count; ++i) args.valueGradient[i] = narrow<T>(sums[i]);
@@ -107,6 +106,6 @@ KsStatus launch(const KsCall* call) {
 
 }  // namespace
 
-const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, roomForSums<0>, launch};
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, sumsWorkspaceSize<0>, launch};
 
 }  // namespace ks::ms_deform_attn_backward

@@ -9,8 +9,8 @@ namespace {
 constexpr int kWarps = 4;
 
 template <class T>
-__global__ void differentiateBasic(Args<T> args, float* sums) {
-  if (ms_deform_attn::checksLevels(args)) return;
+__global__ void msDeformAttnBackwardBasicKernel(Args<T> args, float* sums) {
+  if (ms_deform_attn::validateLevelsInLastBlock(args)) return;
   const int row = blockIdx.x * kWarps + warpId();
   if (row >= args.rows()) return;
   int sample = row * args.levels * args.points;
@@ -31,10 +31,10 @@ __global__ void differentiateBasic(Args<T> args, float* sums) {
           atomicAdd(sums + at, weight * corners.weight[i] * gradient);
         }
       }
-      const Slopes own = slopesOf(corners, dots);
-      const Slopes all{sumOverLanes(own.value, kWarp), sumOverLanes(own.x, kWarp),
-                       sumOverLanes(own.y, kWarp)};
-      if (laneId() == 0) args.store(sample, level, weight, all);
+      const BilinearGradient partial = bilinearGradientOf(corners, dots);
+      const BilinearGradient total{sumOverLanes(partial.value, kWarp), sumOverLanes(partial.x, kWarp),
+                                   sumOverLanes(partial.y, kWarp)};
+      if (laneId() == 0) args.store(sample, level, weight, total);
     }
   }
 }
@@ -43,8 +43,8 @@ KsStatus launch(const KsCall* call) {
   if (isOrdered(*call)) return {KS_UNSUPPORTED, "the textbook kernel adds with atomics only"};
   return withArgs<Args>(*call, [&](const auto& args) {
     return sumInto(args.valueGradient, args.values(), *call, [&](float* sums) {
-      const int blocks = divideUp(args.rows(), kWarps) + ms_deform_attn::kCheckingBlocks;
-      differentiateBasic<<<blocks, kWarps * kWarp, 0, streamOf(*call)>>>(args, sums);
+      const int blocks = divideUp(args.rows(), kWarps) + ms_deform_attn::kValidationBlocks;
+      msDeformAttnBackwardBasicKernel<<<blocks, kWarps * kWarp, 0, streamOf(*call)>>>(args, sums);
       return launchStatus();
     });
   });
@@ -52,6 +52,6 @@ KsStatus launch(const KsCall* call) {
 
 }  // namespace
 
-const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, roomForSums<0>, launch};
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, sumsWorkspaceSize<0>, launch};
 
 }  // namespace ks::ms_deform_attn_backward

@@ -8,7 +8,7 @@
 namespace ks::ms_deform_attn_backward {
 namespace {
 
-using ms_deform_attn::Staged;
+using ms_deform_attn::StagedSample;
 
 // One for each sample. With 512 there are fewer atomics, but the whole is slower.
 constexpr int kThreads = 256;
@@ -25,27 +25,27 @@ struct Task {
 };
 
 constexpr int kWindow = 32;
-constexpr int kSlots = kWindow * kWindow;
-constexpr int kOwnSlots = kSlots / kThreads;
+constexpr int kBins = kWindow * kWindow;
+constexpr int kBinsPerThread = kBins / kThreads;
 // Each row of the window is turned by this many banks.
 constexpr int kSkew = 5;
 // Loads under way in a lane. Eight cost more in registers than they gain.
-constexpr int kAhead = 4;
+constexpr int kInFlight = 4;
 
 struct alignas(16) Term {
   int pixel, row;
-  float share;
+  float weight;
 };
 
 // Turns counts into where each slot's terms begin, and returns their sum.
-__device__ int placeSlots(int* slots) {
+__device__ int scanBins(int* bins) {
   __shared__ int warpTotals[kThreads / kWarp];
-  auto& own = reinterpret_cast<Vector<kOwnSlots, int>*>(slots)[threadIdx.x];
-  const Vector<kOwnSlots, int> counts = own;
+  auto& threadBins = reinterpret_cast<Vector<kBinsPerThread, int>*>(bins)[threadIdx.x];
+  const Vector<kBinsPerThread, int> counts = threadBins;
   int sum = 0;
 #pragma unroll
-  for (const int count : counts.lane) sum += count;
-  int begin = warpRunningSum(sum);
+  for (const int count : counts.data) sum += count;
+  int begin = warpInclusiveSum(sum);
   if (laneId() == kWarp - 1) warpTotals[warpId()] = begin;
   __syncthreads();
   begin -= sum;
@@ -55,91 +55,94 @@ __device__ int placeSlots(int* slots) {
     if (warp == warpId()) begin += total;
     total += warpTotals[warp];
   }
-  Vector<kOwnSlots, int> begins;
+  Vector<kBinsPerThread, int> begins;
 #pragma unroll
-  for (int i = 0; i < kOwnSlots; begin += counts.lane[i++]) begins.lane[i] = begin;
-  own = begins;
+  for (int i = 0; i < kBinsPerThread; begin += counts.data[i++]) begins.data[i] = begin;
+  threadBins = begins;
   __syncthreads();
   return total;
 }
 
 template <int Width, class T>
-__global__ void __launch_bounds__(kThreads) mergeAndAdd(Args<T> args, int lanes, int tiles, float* sums) {
-  __shared__ alignas(16) int slots[kSlots];
+__global__ void __launch_bounds__(kThreads)
+    msDeformAttnBackwardValueKernel(Args<T> args, int lanes, int tiles, float* sums) {
+  __shared__ alignas(16) int bins[kBins];
   __shared__ Term terms[4 * kThreads];
-  reinterpret_cast<Vector<kOwnSlots, int>*>(slots)[threadIdx.x] = {};
+  reinterpret_cast<Vector<kBinsPerThread, int>*>(bins)[threadIdx.x] = {};
   const Task task(args, tiles);
   const LevelSpan level = findLevel(args, task.level);
-  const int own = task.tile * kThreads + threadIdx.x;
-  const int query = ms_deform_attn::queryAt(args, min(own / args.points, args.queries - 1));
+  const int rank = task.tile * kThreads + threadIdx.x;
+  const int query = ms_deform_attn::queryAt(args, min(rank / args.points, args.queries - 1));
   const int row = (task.item * args.queries + query) * args.heads + task.head;
-  const int sample = (row * args.levels + task.level) * args.points + own % args.points;
-  const Staged staged = Staged::at(__ldg(args.locations + 2 * sample), __ldg(args.locations + 2 * sample + 1),
-                                   __ldg(args.weights + sample), level);
+  const int sample = (row * args.levels + task.level) * args.points + rank % args.points;
+  const StagedSample staged =
+      StagedSample::at(__ldg(args.locations + 2 * sample), __ldg(args.locations + 2 * sample + 1),
+                       __ldg(args.weights + sample), level);
   const int first = staged.pixel(0, level.width) - level.start;
   const int y = first / level.width, x = first - y * level.width;
   __syncthreads();
 
-  int slotOf[4], place[4];
+  int binOf[4], rankInBin[4];
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    const int down = i >= 2 && staged.is(Staged::kStepsDown),
-              across = i % 2 == 1 && staged.is(Staged::kStepsRight);
-    slotOf[i] = unsigned(y + down) % kWindow * kWindow + unsigned(x + across + kSkew * (y + down)) % kWindow;
-    place[i] = own < args.queries * args.points && staged.touches() && staged.has(i)
-                   ? atomicAdd(slots + slotOf[i], 1)
-                   : -1;
+    const int down = i >= 2 && staged.is(StagedSample::kStepsDown),
+              across = i % 2 == 1 && staged.is(StagedSample::kStepsRight);
+    binOf[i] = unsigned(y + down) % kWindow * kWindow + unsigned(x + across + kSkew * (y + down)) % kWindow;
+    rankInBin[i] = rank < args.queries * args.points && staged.touches() && staged.has(i)
+                       ? atomicAdd(bins + binOf[i], 1)
+                       : -1;
   }
   __syncthreads();
-  const int count = placeSlots(slots);
+  const int count = scanBins(bins);
 #pragma unroll
   for (int i = 0; i < 4; ++i) {
-    if (place[i] >= 0)
-      terms[slots[slotOf[i]] + place[i]] = {staged.pixel(i, level.width), row, staged.share(i)};
+    if (rankInBin[i] >= 0)
+      terms[bins[binOf[i]] + rankInBin[i]] = {staged.pixel(i, level.width), row, staged.cornerWeight(i)};
   }
   __syncthreads();
-  awaitClearing();
+  gridDependencySync();
 
   const int length = divideUp(count * lanes, kThreads);
   const int begin = threadIdx.x / lanes * length, end = min(begin + length, count);
   if (begin >= end) return;
   sums += task.item * args.pixels * args.pixelStride() + task.head * args.channels;
   for (int c = threadIdx.x % lanes * Width; c < args.channels; c += lanes * Width) {
-    const Column<Width, T> gradients{args.gradient + c, args.channels};
+    const StridedVectors<Width, T> gradients{args.gradient + c, args.channels};
     Vector<Width> sum{};
     int pixel = terms[begin].pixel;
-    for (int at = begin; at < end; at += kAhead) {
-      Term batch[kAhead];
-      Vector<Width, T> loaded[kAhead];
+    for (int at = begin; at < end; at += kInFlight) {
+      Term batch[kInFlight];
+      Vector<Width, T> loaded[kInFlight];
 #pragma unroll
-      for (int i = 0; i < kAhead; ++i) {
+      for (int i = 0; i < kInFlight; ++i) {
         batch[i] = terms[min(at + i, end - 1)];
         loaded[i] = gradients.at(batch[i].row);
       }
 #pragma unroll
-      for (int i = 0; i < kAhead; ++i) {
+      for (int i = 0; i < kInFlight; ++i) {
         if (batch[i].pixel != pixel) {
-          addTo(sums + (pixel * args.pixelStride() + c), sum);
+          atomicAddVector(sums + (pixel * args.pixelStride() + c), sum);
           sum = {};
           pixel = batch[i].pixel;
         }
-        if (at + i < end) addScaled(sum, batch[i].share, widened(loaded[i]));
+        if (at + i < end) addScaled(sum, batch[i].weight, widened(loaded[i]));
       }
     }
-    addTo(sums + (pixel * args.pixelStride() + c), sum);
+    atomicAddVector(sums + (pixel * args.pixelStride() + c), sum);
   }
 }
 
 }  // namespace
 
-KsStatus addMerged(const KsCall& call, float* sums) {
+KsStatus accumulateValueGradient(const KsCall& call, float* sums) {
   return withArgs<Args>(call, [&](const auto& args) {
     using T = std::remove_pointer_t<decltype(args.valueGradient)>;
-    const bool wide = holdsVectors<4>(args.channels, args.gradient, sums);
+    const bool wide = canVectorise<4>(args.channels, args.gradient, sums);
     const int tiles = divideUp(args.queries * args.points, kThreads);
-    return launchBesideClearing(wide ? mergeAndAdd<4, T> : mergeAndAdd<1, T>,
-                                {args.batch * tiles * args.heads * args.levels, kThreads}, streamOf(call),
-                                args, lanesFor(args.channels / (wide ? 4 : 1)), tiles, sums);
+    return launchProgrammaticDependent(
+        wide ? msDeformAttnBackwardValueKernel<4, T> : msDeformAttnBackwardValueKernel<1, T>,
+        {args.batch * tiles * args.heads * args.levels, kThreads}, streamOf(call), args,
+        lanesFor(args.channels / (wide ? 4 : 1)), tiles, sums);
   });
 }
 

@@ -6,6 +6,6 @@
 namespace ks::ms_deform_attn_backward {
 
 /// To sums whose clearing has just been queued.
-KsStatus addMerged(const KsCall& call, float* sums);
+KsStatus accumulateValueGradient(const KsCall& call, float* sums);
 
 }  // namespace ks::ms_deform_attn_backward

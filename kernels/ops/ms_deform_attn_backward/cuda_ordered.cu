@@ -12,7 +12,7 @@ using Key = unsigned long long;
 
 // A key counts pixels through each head of each item in turn. Samples that touch none come last.
 template <class T>
-struct ListSample {
+struct MsDeformAttnBackwardSortKeys {
   Args<T> args;
   Key* keys;
   int* samples;
@@ -28,13 +28,13 @@ struct ListSample {
 };
 
 template <int Width, class T>
-struct SumElement {
+struct MsDeformAttnBackwardValueOrdered {
   Args<T> args;
   const Key* keys;
   const int* samples;
   int count;
 
-  __device__ int firstFrom(Key key, int low) const {
+  __device__ int lowerBound(Key key, int low) const {
     for (int high = count; low < high;) {
       const int middle = low + (high - low) / 2;
       if (keys[middle] < key) {
@@ -48,14 +48,14 @@ struct SumElement {
 
   // `row` counts the value's rows of channels. Padding lies in no level, and a pixel may lie in several.
   __device__ void operator()(int row, int vector, std::size_t element) const {
-    const int overall = row / args.heads % args.pixels;
+    const int valuePixel = row / args.heads % args.pixels;
     const int plane = row / args.heads / args.pixels * args.heads + row % args.heads;
     Vector<Width> sum{};
     LevelSpan level{};
     for (int index = 0; index < args.levels; ++index) {
       level = levelAfter(args, index, level);
-      if (overall >= level.start && overall < level.end())
-        addLevel(sum, index, level, plane * args.pixels + level.start, overall - level.start, vector);
+      if (valuePixel >= level.start && valuePixel < level.end())
+        addLevel(sum, index, level, plane * args.pixels + level.start, valuePixel - level.start, vector);
     }
     storeNarrowed(args.valueGradient + element * Width, sum);
   }
@@ -65,7 +65,7 @@ struct SumElement {
                            int vector) const {
     int at = 0;
     for (int last = pixel >= level.width ? pixel - level.width : pixel; last <= pixel; last += level.width) {
-      for (at = firstFrom(origin + max(last - 1, 0), at);
+      for (at = lowerBound(origin + max(last - 1, 0), at);
            at < count && keys[at] <= static_cast<Key>(origin + last); ++at) {
         const int sample = samples[at];
         if (args.starts != nullptr && sample / args.points % args.levels != index) continue;
@@ -87,31 +87,33 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
   WorkspaceAllocator allocator(call.workspace);
   PairSort sort;
-  KS_TRY(sort.carve(allocator, args.rows() * args.levels * args.points));
+  KS_TRY(sort.allocate(allocator, args.rows() * args.levels * args.points));
   KS_TRY(allocator.fits(call));
   KS_TRY(forEachElement(args.rows(), args.levels * args.points, stream,
-                        ListSample<T>{args, sort.keys[0], sort.values[0]}));
+                        MsDeformAttnBackwardSortKeys<T>{args, sort.keys[0], sort.values[0]}));
   const int rows = args.batch * args.pixels * args.heads;
   const int* sorted = nullptr;
   KS_TRY(sort.run(bitsFor(rows + 1), stream, &sorted));
   const Key* keys = sort.keys[sorted == sort.values[0] ? 0 : 1];
-  if (holdsVectors<4>(args.channels, args.gradient, args.valueGradient))
-    return forEachElement(rows, args.channels / 4, stream, SumElement<4, T>{args, keys, sorted, sort.count});
-  return forEachElement(rows, args.channels, stream, SumElement<1, T>{args, keys, sorted, sort.count});
+  if (canVectorise<4>(args.channels, args.gradient, args.valueGradient))
+    return forEachElement(rows, args.channels / 4, stream,
+                          MsDeformAttnBackwardValueOrdered<4, T>{args, keys, sorted, sort.count});
+  return forEachElement(rows, args.channels, stream,
+                        MsDeformAttnBackwardValueOrdered<1, T>{args, keys, sorted, sort.count});
 }
 
 }  // namespace
 
-KsStatus roomForOrder(const KsCall& call, std::size_t* bytes) {
+KsStatus orderedWorkspaceSize(const KsCall& call, std::size_t* bytes) {
   KS_TRY(checkSizes(call));
   const ms_deform_attn::Samples args(call.inputs + 1);
   WorkspaceAllocator allocator(nullptr);
-  KS_TRY(PairSort().carve(allocator, args.rows() * args.levels * args.points));
+  KS_TRY(PairSort().allocate(allocator, args.rows() * args.levels * args.points));
   *bytes = allocator.used();
   return kOk;
 }
 
-KsStatus sumInOrder(const KsCall& call) {
+KsStatus orderedValueGradient(const KsCall& call) {
   return withArgs<Args>(call, [&](const auto& args) { return run(args, call); });
 }
 

@@ -5,7 +5,7 @@
 
 namespace ks::ms_deform_attn_backward {
 
-KsStatus roomForOrder(const KsCall& call, std::size_t* bytes);
-KsStatus sumInOrder(const KsCall& call);
+KsStatus orderedWorkspaceSize(const KsCall& call, std::size_t* bytes);
+KsStatus orderedValueGradient(const KsCall& call);
 
 }  // namespace ks::ms_deform_attn_backward

@@ -19,16 +19,16 @@ inline bool isOrdered(const KsCall& call) { return call.params[0].integer != 0; 
 
 /// Of a sample's bilinear read, dotted with its row's gradient: the result, and its change for each pixel
 /// that the sample moves.
-struct Slopes {
+struct BilinearGradient {
   float value, x, y;
 };
 
 /// `corners` are for a weight of one, and `dots` are the row's gradient dotted with each.
-KS_HOST_DEVICE inline Slopes slopesOf(const Corners& corners, const float* dots) {
-  const float* share = corners.weight;
-  return {share[0] * dots[0] + share[1] * dots[1] + share[2] * dots[2] + share[3] * dots[3],
-          (share[0] + share[1]) * (dots[1] - dots[0]) + (share[2] + share[3]) * (dots[3] - dots[2]),
-          (share[0] + share[2]) * (dots[2] - dots[0]) + (share[1] + share[3]) * (dots[3] - dots[1])};
+KS_HOST_DEVICE inline BilinearGradient bilinearGradientOf(const Corners& corners, const float* dots) {
+  const float* w = corners.weight;
+  return {w[0] * dots[0] + w[1] * dots[1] + w[2] * dots[2] + w[3] * dots[3],
+          (w[0] + w[1]) * (dots[1] - dots[0]) + (w[2] + w[3]) * (dots[3] - dots[2]),
+          (w[0] + w[2]) * (dots[2] - dots[0]) + (w[1] + w[3]) * (dots[3] - dots[1])};
 }
 
 /// The first of a sample's pixels that is inside its level, or -1.
@@ -60,10 +60,10 @@ struct Args : ms_deform_attn::Samples {
     return ms_deform_attn::cornersAt(locations[2 * sample], locations[2 * sample + 1], 1, level.width,
                                      level.height);
   }
-  KS_HOST_DEVICE void store(int sample, LevelSpan level, float weight, Slopes slopes) const {
-    weightGradient[sample] = slopes.value;
-    locationGradient[2 * sample] = weight * static_cast<float>(level.width) * slopes.x;
-    locationGradient[2 * sample + 1] = weight * static_cast<float>(level.height) * slopes.y;
+  KS_HOST_DEVICE void store(int sample, LevelSpan level, float weight, BilinearGradient bilinear) const {
+    weightGradient[sample] = bilinear.value;
+    locationGradient[2 * sample] = weight * static_cast<float>(level.width) * bilinear.x;
+    locationGradient[2 * sample + 1] = weight * static_cast<float>(level.height) * bilinear.y;
   }
 };
 

@@ -6,7 +6,7 @@ namespace ks::three_interpolate {
 namespace {
 
 template <int Width>
-__global__ void __launch_bounds__(kTileThreads) blendTiles(Args args, RowTiles tiles) {
+__global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Args args, RowTiles tiles) {
   __shared__ Blend blends[kMaxTileRows];
 
   const int first = blockIdx.x * tiles.rows;
@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(kTileThreads) blendTiles(Args args, RowTiles t
     const Vector<Width> a = load(0), b = load(1), c = load(2);
     Vector<Width> value;
 #pragma unroll
-    for (int i = 0; i < Width; ++i) value.lane[i] = blend.of(a.lane[i], b.lane[i], c.lane[i]);
+    for (int i = 0; i < Width; ++i) value.data[i] = blend.of(a.data[i], b.data[i], c.data[i]);
     return value;
   });
 }
@@ -35,7 +35,8 @@ template <int Width>
 KsStatus launchTiles(const Args& args, cudaStream_t stream) {
   RowTiles tiles{};
   KS_TRY(tiles.plan<Width>(args.search.rows(), args.channels));
-  blendTiles<Width><<<divideUp(args.search.rows(), tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
+  threeInterpolateForwardKernel<Width>
+      <<<divideUp(args.search.rows(), tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
   return launchStatus();
 }
 
@@ -49,7 +50,7 @@ KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
   KS_TRY(knn::search(args.search, *call));
-  if (holdsVectors<4>(args.channels, args.features, args.interpolated))
+  if (canVectorise<4>(args.channels, args.features, args.interpolated))
     return launchTiles<4>(args, streamOf(*call));
   return launchTiles<1>(args, streamOf(*call));
 }

@@ -6,12 +6,12 @@
 namespace ks::three_interpolate {
 namespace {
 
-struct WeighRow {
+struct ThreeInterpolateWeightsBasic {
   Args args;
   __device__ void operator()(int row, int /*channel*/, std::size_t /*element*/) const { args.weigh(row); }
 };
 
-struct BlendElement {
+struct ThreeInterpolateForwardBasic {
   Args args;
 
   __device__ void operator()(int row, int channel, std::size_t element) const {
@@ -25,8 +25,9 @@ KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
   KS_TRY(knn::searchBasic(args.search, *call));
-  KS_TRY(forEachElement(args.search.rows(), 1, streamOf(*call), WeighRow{args}));
-  return forEachElement(args.search.rows(), args.channels, streamOf(*call), BlendElement{args});
+  KS_TRY(forEachElement(args.search.rows(), 1, streamOf(*call), ThreeInterpolateWeightsBasic{args}));
+  return forEachElement(args.search.rows(), args.channels, streamOf(*call),
+                        ThreeInterpolateForwardBasic{args});
 }
 
 }  // namespace
