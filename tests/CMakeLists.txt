@@ -58,7 +58,8 @@ target_link_libraries(ks_test_autograd PRIVATE ks_options ks_torch ks_references
 
 ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main SOURCES
   ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
-  ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_judges_test.cpp ops/signature_test.cpp ops/timing_test.cpp)
+  ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_judges_test.cpp ops/signature_test.cpp ops/timing_test.cpp
+  ops/workspace_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)

@@ -4,18 +4,23 @@
 
 namespace ks {
 
-/// Half of int's range, so that padding and loop strides cannot overflow either.
+/// The limit on the points in a batch. It is half of int's range, so that an index cannot overflow when
+/// padding or a loop's stride is added to it.
 inline constexpr std::int64_t kMaxRows = 1 << 30;
 
-/// A batch of clouds, each in `count` slots.
+static_assert(sizeof(Point) == 3 * sizeof(float) && alignof(Point) == alignof(float),
+              "a [B,N,3] tensor is read as an array of points");
+
+/// A batch of clouds, each padded to `count` points.
 struct Clouds {
   const Point* points;
-  const std::int64_t* lengths;  ///< null if every cloud fills its slots
+  const std::int64_t* lengths;  ///< the number of points in each cloud, or null if all have `count`
   int batch;
   int count;
 
   KS_HOST_DEVICE const Point* cloud(int b) const { return points + static_cast<std::size_t>(b) * count; }
-  /// Clamped, since a GPU launcher cannot check `lengths` beforehand.
+  /// The number of points in cloud `b`. It is clamped to [0, count], because a GPU launcher cannot validate
+  /// `lengths` without synchronising.
   KS_HOST_DEVICE int length(int b) const {
     if (lengths == nullptr || lengths[b] > count) return count;
     return lengths[b] < 0 ? 0 : static_cast<int>(lengths[b]);

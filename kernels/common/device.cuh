@@ -17,7 +17,8 @@ inline KsStatus status(cudaError_t error) {
 inline KsStatus launchStatus() { return status(cudaGetLastError()); }
 inline cudaStream_t streamOf(const KsCall& call) { return static_cast<cudaStream_t>(call.stream); }
 
-/// For launch bounds, which must not ask for more threads than the architecture holds.
+/// Clamps the minBlocksPerMultiprocessor argument of __launch_bounds__, which must not ask for more resident
+/// threads than an SM holds: 1024 on sm_75, and at least 1536 on later architectures.
 constexpr int clampBlocksPerSm(int wanted, int threads) {
 #if __CUDA_ARCH__ == 750
   return wanted * threads <= 1024 ? wanted : 1024 / threads;
@@ -31,7 +32,7 @@ struct LaunchShape {
   std::size_t sharedBytes = 0;
 };
 
-/// How many blocks of `kernel` the current device can hold at once.
+/// The number of blocks of `kernel` that can be resident on the whole GPU: its occupancy times the SM count.
 template <class Kernel>
 KsStatus residentBlocks(Kernel kernel, int threads, int* blocks) {
   DeviceLimits limits;
@@ -42,7 +43,8 @@ KsStatus residentBlocks(Kernel kernel, int threads, int* blocks) {
   return kOk;
 }
 
-/// All blocks run at once, so they may wait for each other. `residentBlocks` says how many there may be.
+/// A cooperative launch, in which all blocks are resident and so may wait for each other. `blocks` must not
+/// exceed the result of `residentBlocks`.
 template <class... Parameters>
 KsStatus launchCooperative(void (*kernel)(Parameters...), int blocks, int threads, cudaStream_t stream,
                            Parameters... parameters) {
@@ -53,7 +55,8 @@ KsStatus launchCooperative(void (*kernel)(Parameters...), int blocks, int thread
 __device__ inline int laneId() { return threadIdx.x % kWarp; }
 __device__ inline int warpId() { return threadIdx.x / kWarp; }
 
-/// One instruction from sm_80 on.
+/// The maximum over the warp, returned to every lane. It is one redux.sync instruction on sm_80 and later.
+/// @tparam Integer int or unsigned.
 template <class Integer>
 __device__ inline Integer warpMax(Integer value) {
 #if __CUDA_ARCH__ >= 800
@@ -70,12 +73,14 @@ __device__ inline unsigned long long warpMax(unsigned long long value) {
   return static_cast<unsigned long long>(high) << 32 | low;
 }
 
+/// The minimum over the warp, returned to every lane.
+/// @tparam Unsigned unsigned or unsigned long long.
 template <class Unsigned>
 __device__ inline Unsigned warpMin(Unsigned value) {
   return ~warpMax(~value);
 }
 
-/// The sum of this lane's value and those under it.
+/// An inclusive prefix sum over the warp's lanes.
 __device__ inline int warpInclusiveSum(int value) {
 #pragma unroll
   for (int step = 1; step < kWarp; step *= 2) {
@@ -85,13 +90,14 @@ __device__ inline int warpInclusiveSum(int value) {
   return value;
 }
 
-/// How many of a ballot's lanes are under this one.
+/// Counts the bits of a ballot that belong to lower lanes than this one.
 __device__ inline int lanesBefore(unsigned ballot) { return __popc(ballot & ((1U << laneId()) - 1)); }
 
 __device__ inline Point position(float4 point) { return {point.x, point.y, point.z}; }
 __device__ inline bool isFinite(Point p) { return isfinite(p.x) && isfinite(p.y) && isfinite(p.z); }
 
-/// Maps floats to unsigned integers in the same order, so that integer reductions and atomics serve.
+/// Maps floats to unsigned integers of the same order, so that integer reductions and atomics can compare
+/// them.
 __device__ inline unsigned toOrdered(float value) {
   const unsigned bits = __float_as_uint(value);
   return bits ^ ((bits >> 31) != 0 ? 0xffffffffU : 0x80000000U);
@@ -104,13 +110,13 @@ __device__ inline Box emptyBox() {
   return {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
 }
 
-/// NaN coordinates are passed over.
+/// Expands a box to contain `p`. NaN coordinates are ignored.
 __device__ inline Box expandBox(const Box& box, Point p) {
   return {{fminf(box.low.x, p.x), fminf(box.low.y, p.y), fminf(box.low.z, p.z)},
           {fmaxf(box.high.x, p.x), fmaxf(box.high.y, p.y), fmaxf(box.high.z, p.z)}};
 }
 
-/// The box round all lanes' boxes.
+/// The bounding box of all lanes' boxes.
 __device__ inline Box warpUnion(const Box& box) {
   const auto minimum = [](float value) { return fromOrdered(warpMin(toOrdered(value))); };
   const auto maximum = [](float value) { return fromOrdered(warpMax(toOrdered(value))); };

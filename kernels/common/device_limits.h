@@ -1,4 +1,4 @@
-// What launch sizes and methods are chosen from.
+// The properties of the GPU from which launchers choose their algorithms and launch configurations.
 #pragma once
 
 #include <optional>
@@ -9,15 +9,15 @@ namespace ks {
 
 struct DeviceLimits {
   int smCount;
-  int sharedBytes;  ///< for one block. No kernel opts in to more than the 48 KB that every GPU gives.
-  int capability;   ///< 90 for sm_90
+  int sharedBytes;  ///< per block. No kernel opts in to more than the default 48 KB.
+  int capability;   ///< the compute capability: 90 for sm_90
 };
 
-/// Those of the current GPU.
+/// Queries the current GPU.
 KsStatus deviceLimits(DeviceLimits* limits);
 
-/// Makes this thread's launchers take every GPU for one no larger than `cap`, so that a large card can run
-/// the paths of a small one. A workspace must be sized under the cap that it is used with.
+/// Caps the limits that launchers see on this thread, so that a large GPU can test the code paths of a small
+/// one. A workspace must be sized under the same cap as the launch that uses it.
 void capDeviceLimits(std::optional<DeviceLimits> cap);
 
 }  // namespace ks

@@ -15,12 +15,12 @@ struct Box {
   Point low, high;
 };
 
-/// Another order of the same sums, or a fused multiply-add, moves a squared distance by under this share.
+/// A bound on the relative error of a squared distance whose sums are reordered, or use fused multiply-adds.
 inline constexpr float kDistanceRounding = 8 * FLT_EPSILON;
-/// Each of its three squares may also be flushed to zero.
+/// A bound on its absolute error if each of the three squares is flushed to zero.
 inline constexpr float kDenormalRounding = 3 * FLT_MIN;
 
-/// Never fused with a sum that follows.
+/// A product that the compiler never contracts into a fused multiply-add.
 KS_HOST_DEVICE inline float roundedProduct(float a, float b) {
 #ifdef __CUDA_ARCH__
   return __fmul_rn(a, b);
@@ -47,8 +47,8 @@ KS_HOST_DEVICE inline float clampTo(float value, float low, float high) {
 #endif
 }
 
-/// Never more than the distance to any point in the box, rounding included: it is the same formula, which
-/// is monotonic in each difference, on the nearest point of the box.
+/// A lower bound on the squared distance from `p` to any point in the box. It holds despite rounding, because
+/// it applies the same formula, which is monotonic in each difference, to the nearest point of the box.
 KS_HOST_DEVICE inline float squaredDistance(const Box& box, Point p) {
   return squaredDistance(Point{clampTo(p.x, box.low.x, box.high.x), clampTo(p.y, box.low.y, box.high.y),
                                clampTo(p.z, box.low.z, box.high.z)},

@@ -6,6 +6,7 @@ namespace ks {
 
 constexpr int kElementThreads = 256;
 
+/// @tparam Visit A device functor. Its type names the op and the pass in a profiler's list of kernels.
 template <class Visit>
 __global__ void elementwiseKernel(int rows, int channels, Visit visit) {
   const std::size_t element = static_cast<std::size_t>(blockIdx.x) * kElementThreads + threadIdx.x;
@@ -14,7 +15,8 @@ __global__ void elementwiseKernel(int rows, int channels, Visit visit) {
     visit(static_cast<int>(row), static_cast<int>(element - row * channels), element);
 }
 
-/// The textbook launch: a thread calls visit(row, channel, element) for one element of a matrix.
+/// Launches one thread for each element of a row-major matrix, which calls visit(row, channel, element).
+/// Consecutive threads take consecutive elements, so accesses by `element` are coalesced.
 template <class Visit>
 KsStatus forEachElement(int rows, int channels, cudaStream_t stream, Visit visit) {
   const auto blocks = divideUp<std::size_t>(static_cast<std::size_t>(rows) * channels, kElementThreads);

@@ -1,4 +1,4 @@
-// A point's place along a Hilbert curve through the bulk of its cloud.
+// The position of a point along a Hilbert curve that covers its cloud, apart from any far outliers.
 #pragma once
 
 #include "kernels/common/spatial_index.cuh"
@@ -8,7 +8,7 @@ namespace ks {
 constexpr int kAxisBits = 10;
 constexpr int kCodeBits = 3 * kAxisBits;
 
-/// A cell's place along the Hilbert curve, by Skilling's method (AIP Conf. Proc. 707, 2004).
+/// The Hilbert index of a grid cell, by Skilling's method (AIP Conf. Proc. 707, 2004).
 __device__ inline unsigned hilbertCode(unsigned (&cell)[3]) {
   for (unsigned bit = 1U << (kAxisBits - 1); bit > 1; bit >>= 1) {
     for (unsigned& axis : cell) {
@@ -29,7 +29,8 @@ __device__ inline unsigned hilbertCode(unsigned (&cell)[3]) {
   return code;
 }
 
-/// A point outside the cube counts as in the nearest cell, and NaN as in the first.
+/// The Hilbert index of a point. A point outside the cube is clamped to the nearest cell, and a NaN
+/// coordinate maps to the first cell of its axis.
 __device__ inline unsigned hilbertCode(Point p, const Cube& cube) {
   const auto along = [&](float value, float low) {
     return static_cast<unsigned>(__saturatef((value - low) / cube.side) * ((1 << kAxisBits) - 1));
@@ -38,16 +39,18 @@ __device__ inline unsigned hilbertCode(Point p, const Cube& cube) {
   return hilbertCode(cell);
 }
 
-/// The cube round a sample of the cloud, less any far outliers, which would leave the rest in a few cells.
-/// Each warp of a full block boxes 32 points, and the median of their sides says where the bulk ends.
+/// Estimates a cloud's bounding cube from 1024 sampled points. Far outliers are excluded, because they would
+/// squeeze all other points into a few cells. Each warp computes the bounding box of 32 samples, and bounds
+/// that exceed the median box by more than twice its longest side are clamped. A block of 1024 threads must
+/// call it.
 __device__ inline Cube findBoundingCube(const Point* points, int length) {
   __shared__ float allBounds[6][kWarp];
   __shared__ float medians[6];
 
   Box box = emptyBox();
   if (length > 0) {
-    const Point p =
-        points[__umulhi(threadIdx.x * 0x9e3779b9U, length)];  // golden-ratio steps spread each warp
+    // Fibonacci hashing spreads each warp's samples over the whole cloud.
+    const Point p = points[__umulhi(threadIdx.x * 0x9e3779b9U, length)];
     if (isFinite(p)) box = expandBox(box, p);
   }
   box = warpUnion(box);
@@ -69,7 +72,7 @@ __device__ inline Cube findBoundingCube(const Point* points, int length) {
       fmaxf(medians[3] - medians[0], fmaxf(medians[4] - medians[1], medians[5] - medians[2]));
   const float margin = medianSide > 0 ? 2 * medianSide : INFINITY;
   float low[3];
-  float side = 0;  // one for all axes: cubic cells keep the curve's pieces compact
+  float side = 0;  // All axes share one side, because cubic cells give compact buckets.
   for (int axis = 0; axis < 3; ++axis) {
     low[axis] = fmaxf(fromOrdered(warpMin(toOrdered(allBounds[axis][laneId()]))), medians[axis] - margin);
     const float high =

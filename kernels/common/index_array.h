@@ -7,7 +7,7 @@ namespace ks {
 /// A tensor of int64 or int32 indices.
 struct IndexArray {
   void* data;
-  bool wide;
+  bool wide;  ///< true for int64
 
   static IndexArray of(const KsTensor& tensor) { return {tensor.data, tensor.type_bits == 64}; }
 
@@ -18,7 +18,7 @@ struct IndexArray {
       static_cast<std::int32_t*>(data)[slot] = index;
     }
   }
-  /// -1 for anything but an index from 0 to `count` - 1.
+  /// Returns the index in `slot`, or -1 if it is outside [0, count).
   KS_HOST_DEVICE int load(std::size_t slot, int count) const {
     const std::int64_t index =
         wide ? static_cast<const std::int64_t*>(data)[slot] : static_cast<const std::int32_t*>(data)[slot];

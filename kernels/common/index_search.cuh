@@ -1,6 +1,14 @@
-// A search through the spatial index, a warp for each query. At each level a lane bounds the keys of one
-// node, and the warp visits nodes from the lowest bound up, until none can better the worst key that it
-// holds.
+// A best-first search of the spatial index, shared by ball_query, knn and three_interpolate.
+//
+// Every node has 32 children, so a warp tests all of them at once: each lane computes a lower bound on the
+// keys in one child (see search.h). The warp visits the children in ascending order of that bound, and stops
+// when no bound is below the K-th smallest key that it holds.
+//
+//   block   8 consecutive queries
+//   warp    one query, whose K smallest keys stay sorted in its registers (warp_select.cuh)
+//   lane    one child of the current node, or one point of the current bucket; both loads are coalesced
+//
+// Alignment: nodes and points are read with 16-byte loads from the workspace (see spatial_index.cuh).
 #pragma once
 
 #include "kernels/common/spatial_index.cuh"
@@ -9,14 +17,17 @@
 namespace ks {
 
 constexpr int kSearchWarps = 8;
-// With one layer of keys, fewer registers and more warps hide the shuffles better. Turing holds only 32
-// warps.
+// The occupancy to compile for with one key per lane. Fewer registers and more resident warps hide the
+// latency of the shuffles better. An sm_75 SM holds only 32 warps.
 #if __CUDA_ARCH__ >= 800
 constexpr int kSearchBlocksPerSm = 6;
 #else
 constexpr int kSearchBlocksPerSm = 4;
 #endif
 
+/// Calls visit(node) for those of nodes[first, min(first + 32, end)) that may still hold a wanted key, in
+/// ascending order of their bounds.
+/// @tparam Select A WarpSelect, which `visit` updates.
 template <class Args, class Select, class Visit>
 __device__ void visitBestFirst(const Args& args, Point query, const Select& select, const Node* nodes,
                                int first, int end, Visit visit) {
@@ -33,6 +44,8 @@ __device__ void visitBestFirst(const Args& args, Point query, const Select& sele
   }
 }
 
+/// @tparam KeysPerLane The keys that each lane holds, so that one pass selects up to 32 * KeysPerLane.
+/// @tparam Args The op's arguments, which define its keys (see search.h).
 template <int KeysPerLane, class Args>
 __global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
     spatialIndexSearchKernel(Args args, SpatialIndex index) {
@@ -61,7 +74,7 @@ __global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearc
   });
 }
 
-/// Does nothing if the index's build was called off.
+/// The kernel exits at once if the build of the index was skipped (see BuildOptions).
 template <class Args>
 KsStatus launchIndexSearch(const Args& args, const SpatialIndex& index, cudaStream_t stream) {
   withKeysPerLane(args.neighbours, [&](auto keysPerLane) {

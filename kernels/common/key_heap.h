@@ -4,22 +4,24 @@
 
 namespace ks {
 
-/// The smallest keys that one thread has seen, with the largest of them on top.
+/// A max-heap of the smallest keys that one thread has seen.
+/// @tparam Key An unsigned integer type.
+/// @tparam Capacity The largest `count`.
 template <class Key, int Capacity>
 class KeyHeap {
  public:
-  /// Keeps the `count` smallest keys that are not under `floor`.
+  /// Keeps the `count` smallest keys that are at least `floor`.
   KS_HOST_DEVICE KeyHeap(int count, Key floor) : count_(count), floor_(floor) {
     for (int i = 0; i < count; ++i) keys_[i] = kNoKey<Key>;
   }
 
-  /// Only a smaller key can still be kept.
+  /// The largest key held. Only a smaller key can enter the heap.
   KS_HOST_DEVICE Key worst() const { return worst_; }
   KS_HOST_DEVICE void offer(Key key) {
     if (key < worst_ && key >= floor_) worst_ = replaceTop(key, count_);
   }
 
-  /// In rising order, ending in kNoKey if too few were offered. Nothing may be offered afterwards.
+  /// Sorts the keys in ascending order, padded with kNoKey. No key may be offered afterwards.
   KS_HOST_DEVICE const Key* sorted() {
     for (int size = count_ - 1; size > 0; --size) {
       const Key top = keys_[0];
@@ -48,7 +50,10 @@ class KeyHeap {
   Key floor_;
 };
 
-/// One thread answers one row of a search. `scan(heap)` offers it every point that might be wanted.
+/// Finds and stores the neighbours of one query on one thread. `scan(heap)` must offer the heap the key of
+/// every candidate point. It is called once for each `Capacity` neighbours.
+/// @tparam Capacity The size of the heap.
+/// @tparam Args The op's arguments, which define its keys (see search.h).
 template <int Capacity, class Args, class Scan>
 KS_HOST_DEVICE void searchRowByThread(const Args& args, int row, Scan scan) {
   using Key = typename Args::Key;

@@ -29,28 +29,37 @@ namespace ks {
 
 inline constexpr KsStatus kOk{KS_OK, nullptr};
 
+/// The alignment that kernelscope.h promises for the workspace. Vector accesses to the workspace rely on it.
+inline constexpr std::size_t kWorkspaceAlignment = 256;
+
+/// Fails unless the call's workspace has at least `bytes` bytes, and is aligned.
+inline KsStatus checkWorkspace(const KsCall& call, std::size_t bytes) {
+  if (bytes > call.workspace_bytes) return {KS_FAILED, "the workspace is too small"};
+  if (bytes > 0 && reinterpret_cast<std::uintptr_t>(call.workspace) % kWorkspaceAlignment != 0)
+    return {KS_FAILED, "the workspace is not aligned to 256 bytes"};
+  return kOk;
+}
+
 template <class T>
 KS_HOST_DEVICE constexpr T divideUp(T value, T divisor) {
   return (value + divisor - 1) / divisor;
 }
 
-/// Cuts a workspace into aligned arrays. With a null base it only counts, so that `workspace_size` and
-/// `launch` share one description of the layout.
+/// A bump allocator of aligned arrays in the workspace. With a null base it only counts bytes, so that
+/// `workspace_size` and `launch` share one description of the layout.
 class WorkspaceAllocator {
  public:
   explicit WorkspaceAllocator(void* base) : base_(static_cast<std::byte*>(base)) {}
 
   template <class T>
   T* take(std::size_t count) {
-    constexpr std::size_t kAlignment = 256;
+    static_assert(kWorkspaceAlignment % alignof(T) == 0);
     T* array = base_ == nullptr ? nullptr : reinterpret_cast<T*>(base_ + used_);
-    used_ += divideUp(count * sizeof(T), kAlignment) * kAlignment;
+    used_ += divideUp(count * sizeof(T), kWorkspaceAlignment) * kWorkspaceAlignment;
     return array;
   }
   std::size_t used() const { return used_; }
-  KsStatus fits(const KsCall& call) const {
-    return used_ <= call.workspace_bytes ? kOk : KsStatus{KS_FAILED, "the workspace is too small"};
-  }
+  KsStatus fits(const KsCall& call) const { return checkWorkspace(call, used_); }
 
  private:
   std::byte* base_;

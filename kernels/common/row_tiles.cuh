@@ -1,5 +1,13 @@
-// Kernels that move rows of channels. A block takes some whole rows and walks them as one flat run of
-// vectors, so that its accesses are coalesced whatever the channel count.
+// The store loop of kernels that write a matrix row by row: group_points and three_interpolate.
+//
+// A block takes a tile of whole rows, and treats it as one flat array of vectors. Its stores are therefore
+// coalesced for any number of channels.
+//
+//   block   up to 512 consecutive rows
+//   warp    32 consecutive vectors at a time, which may span rows
+//   lane    every 256th vector of the tile, with kTileInFlight loads in flight
+//
+// `Width` is the number of floats in a vector: 1 or 4. The launcher must have checked it with canVectorise.
 #pragma once
 
 #include <algorithm>
@@ -11,16 +19,16 @@ namespace ks {
 
 constexpr int kTileThreads = 256;
 constexpr int kMaxTileRows = 512;
-// Vectors that a thread loads before it stores any.
+// The number of vectors that a thread loads before it stores any, to hide the latency of the loads.
 template <int Width>
 constexpr int kTileInFlight = Width == 1 ? 8 : 4;
 
 struct RowTiles {
-  int vectors;  ///< in a row
-  int rows;     ///< in a tile
-  unsigned long long reciprocal;
+  int vectors;                    ///< in a row
+  int rows;                       ///< in a tile
+  unsigned long long reciprocal;  ///< 2^32 / vectors, rounded up, for `rowOf`
 
-  /// Two rounds of loads a tile, or smaller tiles where those would leave multiprocessors idle.
+  /// Sizes a tile for two iterations of the loop in `fill`, or smaller if that would leave SMs idle.
   template <int Width>
   KsStatus plan(int allRows, int channels) {
     DeviceLimits limits;
@@ -33,14 +41,14 @@ struct RowTiles {
     return kOk;
   }
 
-  /// A division by `vectors`, exact for the few items of a tile.
+  /// item / vectors as a multiplication and a shift, which is exact for the small indices within a tile.
   __device__ int rowOf(int item) const { return static_cast<unsigned>(item) * reciprocal >> 32; }
 
   /// Stores make(row, vector) for each vector of the tile's first `count` rows.
   template <int Width, class Make>
   __device__ void fill(float* tile, int count, Make make) const {
     const int items = count * vectors;
-    if (items <= 2 * kTileThreads) {  // too few for a round of loads
+    if (items <= 2 * kTileThreads) {  // There are too few vectors to batch the loads.
       for (int item = threadIdx.x; item < items; item += kTileThreads) {
         storeStreaming(tile + item * Width, make(rowOf(item), item - rowOf(item) * vectors));
       }

@@ -1,14 +1,16 @@
-// What ball queries and nearest neighbours have in common: each query wants the points with the smallest
-// keys.
+// The search that ball_query and knn share: for each query, select the K points with the smallest keys.
 //
-// An op's arguments derive from Search and add its rule:
-//   Key                       an unsigned integer
-//   key(distance, index)      rises with both; kNoKey for a point that is not wanted, or an index of -1. So
-//   the
-//                             key of a box's distance and lowest index is a bound on the keys in that box.
-//   store(row, slot, key)     writes one neighbour
-//   pad(row, slot, firstKey)  fills a slot that no point was found for
-//   finish(row, found)        writes what there is once for a query
+// An op's arguments derive from Search, and define these members:
+//
+//   Key                       An unsigned integer type.
+//   key(distance, index)      The key of a point. It is kNoKey for a point that is not wanted, or index -1.
+//   store(row, slot, key)     Writes one neighbour.
+//   pad(row, slot, firstKey)  Fills a slot for which no point was found.
+//   finish(row, found)        Writes the outputs that exist once per query.
+//
+// A key must not decrease when the distance or the index increases. The key of a box's distance and its
+// lowest index is then a lower bound on the keys inside it. That lets a search skip whole boxes, even inside
+// a dense ball or among duplicate points.
 #pragma once
 
 #include "kernels/common/clouds.h"
@@ -19,7 +21,8 @@ namespace ks {
 template <class Key>
 inline constexpr Key kNoKey = ~Key{0};
 
-/// The keys that one pass over a cloud selects. More neighbours take more passes, each above the one before.
+/// The number of keys that one pass over a cloud selects. A larger K takes several passes, each of which
+/// starts above the largest key of the previous one.
 inline constexpr int kKeysPerPass = 256;
 
 struct Search {
@@ -31,7 +34,7 @@ struct Search {
   /// A row is one query of one cloud.
   KS_HOST_DEVICE int rows() const { return queries.batch * queries.count; }
   KS_HOST_DEVICE int cloudOf(int row) const { return row / queries.count; }
-  /// The points that a row may find: none for a query past its cloud's length.
+  /// The number of points that a row searches. It is zero for a padding query, which is past `query_lengths`.
   KS_HOST_DEVICE int candidates(int row) const {
     const int cloud = cloudOf(row);
     return row - cloud * queries.count < queries.length(cloud) ? points.length(cloud) : 0;

@@ -1,7 +1,16 @@
-// Points are put roughly in the order of a Hilbert curve by counting twice, with as many bins as points. The
-// first count cuts the curve evenly. The second shares the bins out by what the first found, so that a piece
-// of the curve with n points is cut n times more. All in one kernel: it is quicker than a radix sort's
-// launches, and can be called off from the device.
+// Builds the spatial index in one cooperative kernel.
+//
+// Two counting sorts, each with as many bins as points, put the points approximately in Hilbert order. The
+// first cuts the curve into equal pieces. The second subdivides a piece that received n points into n bins,
+// which adapts to the density of the cloud. Bounding boxes are then reduced from the buckets upwards. One
+// kernel with grid-wide barriers has less launch overhead than a radix sort, and can skip the whole build on
+// a flag in device memory, without a host synchronisation.
+//
+//   block   one group of 1024 points at a time, in a grid-stride loop
+//   warp    one bucket of 32 points; in the last step, one region of 32 groups
+//   lane    one point and one bin; in the last step, one group
+//
+// Alignment: every array comes from the WorkspaceAllocator, which aligns it for the 16-byte accesses.
 #include <cooperative_groups.h>
 
 #include <algorithm>
@@ -13,11 +22,13 @@ namespace ks {
 namespace {
 
 constexpr int kThreads = kGroupPoints;
+static_assert(kThreads == kWarp * kWarp, "block-wide scans and reductions use one lane for each warp");
 
 struct PrefixSum {
   int before, total;
 };
 
+// An exclusive prefix sum over the block, together with the block's total.
 __device__ PrefixSum blockExclusiveSum(int value) {
   __shared__ int warpTotals[kWarp];
   const int running = warpInclusiveSum(value);
@@ -29,8 +40,8 @@ __device__ PrefixSum blockExclusiveSum(int value) {
           __shfl_sync(kAllLanes, warps, kWarp - 1)};
 }
 
-// Adds this thread to a bin, unless that is -1, and returns how many came before it. Lanes with the same bin
-// share one atomic: scanned clouds and duplicates would otherwise queue up.
+// Increments a bin, unless `bin` is -1, and returns this thread's rank within it. The atomics are
+// warp-aggregated, because in scans and among duplicates many lanes hit the same bin and would serialise.
 __device__ int rankInBin(int* bins, int bin) {
   const unsigned peers = __match_any_sync(kAllLanes, bin);
   const int leader = __ffs(peers) - 1;
@@ -44,7 +55,7 @@ __device__ Node warpParent(const Node& child) {
   return {warpUnion(child.box), static_cast<int>(warpMin(static_cast<unsigned>(child.first)))};
 }
 
-// This thread's place in one group.
+// The position of this thread within the group that its block is working on.
 struct Slot {
   int group;
   int cloud;
@@ -92,7 +103,7 @@ class Builder {
   }
 
  private:
-  // Visits every slot, a group to a block, and waits for all blocks.
+  // Calls visit(slot) for every slot, with one block for each group, and ends with a grid-wide barrier.
   template <class Visit>
   __device__ void phase(Visit visit) const {
     for (int group = blockIdx.x; group < clouds_.batch * index_.groupsPerCloud; group += gridDim.x) {
@@ -127,7 +138,8 @@ class Builder {
     scratch_.ranks[slot.at()] = rankInBin(scratch_.bins[1] + slot.base, bin);
   }
 
-  // Turns counts into starts: within each group of bins, and then of the groups within each cloud.
+  // Turns the counts into offsets by a two-level prefix sum: first over the bins of each group, and then over
+  // the groups of each cloud.
   __device__ void scanBins(int pass) const {
     phase([&](const Slot& slot) {
       const PrefixSum sums = blockExclusiveSum(scratch_.bins[pass][slot.at()]);

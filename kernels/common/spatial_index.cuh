@@ -1,5 +1,6 @@
-// A batched spatial index on the GPU: each cloud's points in buckets of 32 neighbours, in groups of 32
-// buckets, in regions of 32 groups.
+// A batched spatial index on the GPU, shared by fps, ball_query, knn and three_interpolate. It is a bounding
+// volume hierarchy with a fan-out of one warp: a bucket holds 32 nearby points, a group holds 32 buckets, and
+// a region holds 32 groups.
 #pragma once
 
 #include "kernels/common/clouds.h"
@@ -12,10 +13,13 @@ constexpr int kGroupPoints = kFanOut * kFanOut;
 
 struct alignas(16) Node {
   Box box;
-  int first;  ///< the lowest index in it; -1 if it is empty
+  int first;  ///< the lowest point index in the node, or -1 if it is empty
 };
+static_assert(sizeof(Node) == 2 * sizeof(float4) && alignof(Node) == alignof(float4) &&
+                  offsetof(Node, first) == 6 * sizeof(float),
+              "loadNode reads a node as two float4");
 
-/// In two loads, once the index is built.
+/// Reads a node with two 16-byte loads through the read-only cache, so the build must have finished.
 __device__ inline Node loadNode(const Node* node) {
   const float4 a = __ldg(reinterpret_cast<const float4*>(node));
   const float4 b = __ldg(reinterpret_cast<const float4*>(node) + 1);
@@ -30,15 +34,15 @@ struct Cube {
 __device__ inline int indexOf(float4 point) { return __float_as_int(point.w); }
 
 struct BuildOptions {
-  bool split;  ///< takes longer, for tighter buckets
-  /// Flags that an earlier kernel wrote. Where they are given and all zero, nothing is built.
+  bool split;  ///< reorders each group as a k-d tree would: a slower build, for tighter buckets
+  /// Optional flags in device memory, written by an earlier kernel. If all are zero, the build is skipped.
   const int* wanted = nullptr;
   int wantedCount = 0;
 };
 
-/// Every cloud is padded to whole groups; padding has the index -1 and lies in no box. The workspace is 33
-/// bytes for each padded point. Which bucket a point is in may vary from run to run, so no result may depend
-/// on it.
+/// Each cloud is padded to a whole number of groups. Padding has the index -1, and is in no bounding box. The
+/// workspace takes 33 bytes per padded point. Atomics decide which bucket a point lands in, so that varies
+/// from run to run, and no result may depend on it.
 struct SpatialIndex {
   int groupsPerCloud;
   int regionsPerCloud;
@@ -46,9 +50,9 @@ struct SpatialIndex {
   Node* buckets;
   Node* groups;
   Node* regions;
-  int* built;  ///< zero if nothing wanted the index
+  int* built;  ///< zero if the build was skipped
 
-  /// For the build alone.
+  /// Temporary arrays of the build.
   struct Scratch {
     Cube* cubes;
     unsigned* places;
@@ -58,7 +62,7 @@ struct SpatialIndex {
   } scratch;
 
   void allocate(WorkspaceAllocator& allocator, const Clouds& clouds);
-  /// One cooperative launch.
+  /// Queues the build, which is one cooperative launch.
   KsStatus build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const;
 };
 

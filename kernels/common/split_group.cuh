@@ -1,4 +1,5 @@
-// Orders the 1024 points of a block as a k-d tree would.
+// Reorders the 1024 points of a block into the leaves of a balanced k-d tree, with one point per thread and
+// one leaf per warp.
 #pragma once
 
 #include "kernels/common/spatial_index.cuh"
@@ -9,7 +10,8 @@ __device__ inline Box boxOf(float4 point) {
   return indexOf(point) < 0 ? emptyBox() : expandBox(emptyBox(), position(point));
 }
 
-/// Bitonic sort of one key a thread, ascending within each run of `span` threads.
+/// A bitonic sort of one key per thread, ascending within each aligned run of `span` threads. Steps across
+/// warps go through shared memory, which is double-buffered so that each needs only one barrier.
 __device__ inline unsigned sortWithin(unsigned key, int span, unsigned (&exchange)[2][kGroupPoints]) {
   int side = 0;
   for (int size = 2; size <= span; size *= 2) {
@@ -30,8 +32,9 @@ __device__ inline unsigned sortWithin(unsigned key, int span, unsigned (&exchang
   return key;
 }
 
-/// Halves the points, one a thread, five times along the longest side, and returns the one that this thread
-/// has then. Such buckets overlap less than a curve's own. Padding stays at the end.
+/// Splits the points at the median of the longest axis, five levels deep, and returns the point that this
+/// thread ends up with. The resulting buckets overlap less than runs of the Hilbert curve do. Padding stays
+/// at the end.
 __device__ inline float4 splitGroup(float4 point) {
   __shared__ float4 points[kGroupPoints];
   __shared__ unsigned exchange[2][kGroupPoints];

@@ -1,32 +1,48 @@
-// Neighbouring channels, moved by one instruction.
+// Vectorised memory accesses: one instruction loads, stores or atomically adds several adjacent elements.
 #pragma once
 
 #include <cuda_runtime.h>
 
+#include <cassert>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
 namespace ks {
 
+/// Adjacent elements, aligned so that the compiler moves them with the widest instruction, of up to 16 bytes.
+/// @tparam Width The number of elements, which is a power of two.
+/// @tparam T The element type.
 template <int Width, class T = float>
 struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Vector {
   T data[Width];
 };
 
-/// Whether rows of so many channels, in these arrays, are made of aligned vectors.
-template <int Width, class... Elements>
-bool canVectorise(int channels, Elements*... arrays) {
-  return channels % Width == 0 &&
-         (... && (reinterpret_cast<std::uintptr_t>(arrays) % alignof(Vector<Width, Elements>) == 0));
+/// Whether `address` is aligned for a vector of `Width` elements. Debug builds assert this at each access.
+template <int Width, class T>
+__host__ __device__ bool isVectorAligned(const T* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % alignof(Vector<Width, T>) == 0;
 }
 
-/// For memory that no kernel is writing. What is read `Once` is the first to leave the caches.
+/// Whether every row of `channels` elements, in each of the arrays, consists of whole aligned vectors.
+/// Tensors are only guaranteed to be aligned to one element, so a launcher must check this before it chooses
+/// Width > 1.
+template <int Width, class... Elements>
+bool canVectorise(int channels, Elements*... arrays) {
+  return channels % Width == 0 && (... && isVectorAligned<Width>(arrays));
+}
+
+/// Loads a vector from global memory that no running kernel writes.
+/// @tparam Width The number of elements.
+/// @tparam Streaming Whether to mark the load evict-first (__ldcs), for data that is read only once.
+///     Otherwise it goes through the read-only cache (__ldg).
 template <int Width, bool Streaming = false, class T>
 __device__ Vector<Width, T> loadReadOnly(const T* address) {
   constexpr int kBytes = Width * sizeof(T);
   using Narrow = std::conditional_t<kBytes == 2, unsigned short, float>;
   using Bits = std::conditional_t<kBytes == 16, float4, std::conditional_t<kBytes == 8, float2, Narrow>>;
+  static_assert(sizeof(Bits) == kBytes, "a vector load moves 2, 4, 8 or 16 bytes");
+  assert(isVectorAligned<Width>(address));
   const auto* source = reinterpret_cast<const Bits*>(address);
   const Bits bits = Streaming ? __ldcs(source) : __ldg(source);
   Vector<Width, T> vector;
@@ -34,14 +50,15 @@ __device__ Vector<Width, T> loadReadOnly(const T* address) {
   return vector;
 }
 
-/// Leaves the caches to what is gathered from.
+/// An evict-first store, so that the output does not push the gathered inputs out of the caches.
 __device__ inline void storeStreaming(float* address, Vector<1> value) { __stcs(address, value.data[0]); }
 __device__ inline void storeStreaming(float* address, Vector<4> value) {
+  assert(isVectorAligned<4>(address));
   __stcs(reinterpret_cast<float4*>(address),
          make_float4(value.data[0], value.data[1], value.data[2], value.data[3]));
 }
 
-/// Atomically.
+/// Adds a vector to global memory, with one atomic for each element.
 template <int Width>
 __device__ void atomicAddVector(float* address, const Vector<Width>& value) {
 #pragma unroll
@@ -50,6 +67,7 @@ __device__ void atomicAddVector(float* address, const Vector<Width>& value) {
 #if __CUDA_ARCH__ >= 900
 // From sm_90 on, one atomic adds four floats.
 __device__ inline void atomicAddVector(float* address, const Vector<4>& value) {
+  assert(isVectorAligned<4>(address));
   atomicAdd(reinterpret_cast<float4*>(address),
             make_float4(value.data[0], value.data[1], value.data[2], value.data[3]));
 }

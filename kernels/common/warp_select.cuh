@@ -1,4 +1,4 @@
-// The smallest keys seen so far, kept sorted in a warp's registers.
+// Top-K selection by one warp, which keeps the K smallest keys seen so far sorted in its registers.
 #pragma once
 
 #include <type_traits>
@@ -8,6 +8,7 @@
 
 namespace ks {
 
+/// One compare-exchange step of a bitonic network, with the lane at `laneId() ^ step`.
 template <class Key>
 __device__ Key compareExchange(Key key, int step, bool keepsMin) {
   const Key other = __shfl_xor_sync(kAllLanes, key, step);
@@ -18,7 +19,7 @@ __device__ Key compareExchange(Key key, int step, bool keepsMin) {
   }
 }
 
-/// Sorts lanes whose keys rise and then fall, or fall and then rise.
+/// Sorts a bitonic sequence of one key per lane.
 template <class Key>
 __device__ Key sortBitonic(Key key, bool ascending) {
 #pragma unroll
@@ -27,6 +28,7 @@ __device__ Key sortBitonic(Key key, bool ascending) {
   return key;
 }
 
+/// A bitonic sort of one key per lane, with the largest in lane 0.
 template <class Key>
 __device__ Key sortDescending(Key key) {
 #pragma unroll
@@ -39,21 +41,24 @@ __device__ Key sortDescending(Key key) {
   return key;
 }
 
-/// Key i is in lane i % 32 of layer i / 32. All lanes call every member together.
+/// The i-th smallest key is in lane i % 32, in the register ("layer") i / 32. The whole warp must call every
+/// member function together.
+/// @tparam Key An unsigned integer type.
+/// @tparam KeysPerLane The number of layers. The warp holds up to 32 * KeysPerLane keys.
 template <class Key, int KeysPerLane>
 class WarpSelect {
  public:
-  /// Keeps the `count` smallest keys that are not under `floor`.
+  /// Keeps the `count` smallest keys that are at least `floor`.
   __device__ WarpSelect(int count, Key floor) : last_(count - 1), floor_(floor) {
 #pragma unroll
     for (int layer = 0; layer < KeysPerLane; ++layer) held_[layer] = kNoKey<Key>;
   }
 
-  /// Only a smaller key can still be kept.
+  /// The `count`-th smallest key so far. Only a smaller key can still be selected.
   __device__ Key worst() const { return worst_; }
   __device__ Key held(int layer) const { return held_[layer]; }
 
-  /// One key a lane.
+  /// Offers one key from each lane.
   __device__ void offer(Key key) {
     const bool better = key < worst_ && (KeysPerLane * kWarp < kKeysPerPass || key >= floor_);
     unsigned lanes = __ballot_sync(kAllLanes, better);
@@ -71,7 +76,8 @@ class WarpSelect {
   }
 
  private:
-  // A merge takes 21 shuffles for one layer, and an insertion two.
+  // Up to this many new keys are inserted one by one. With one layer an insertion takes 2 shuffles, and a
+  // bitonic merge of any number takes 21.
   static constexpr int kMaxInserted = 6;
 
   __device__ void merge(Key key) {
@@ -100,7 +106,10 @@ class WarpSelect {
   const Key floor_;
 };
 
-/// A warp answers one row of a search. `scan(select)` offers it every point that might be wanted.
+/// Finds and stores the neighbours of one query with one warp. `scan(select)` must offer the key of every
+/// candidate point. It is called once for each kKeysPerPass neighbours.
+/// @tparam KeysPerLane As chosen by `withKeysPerLane`.
+/// @tparam Args The op's arguments, which define its keys (see search.h).
 template <int KeysPerLane, class Args, class Scan>
 __device__ void searchRowByWarp(const Args& args, int row, Scan scan) {
   using Key = typename Args::Key;
@@ -125,7 +134,7 @@ __device__ void searchRowByWarp(const Args& args, int row, Scan scan) {
   if (laneId() == 0) args.finish(row, found);
 }
 
-/// Calls `launch` with the fewest layers that hold the neighbours, as an integral constant.
+/// Calls `launch` with the smallest KeysPerLane that holds `neighbours` keys, as a std::integral_constant.
 template <class Launch>
 void withKeysPerLane(int neighbours, Launch launch) {
   if (neighbours <= kWarp) return launch(std::integral_constant<int, 1>());

@@ -13,7 +13,7 @@ constexpr std::ptrdiff_t kRadius = 3;
 constexpr std::ptrdiff_t kWindow = 2 * kRadius + 1;
 constexpr std::ptrdiff_t kFeatures = kWindow * kWindow - 1;
 static_assert(kFeatures == kDescriptionChannels);
-// A thread takes a band of rows, and works out again the six round it that its windows reach.
+// A thread takes a band of this many rows, and recomputes the halo of three rows above and three below.
 constexpr std::ptrdiff_t kBandRows = 64;
 
 struct Grey {
@@ -24,7 +24,7 @@ struct Grey {
     return pixels[std::clamp<std::ptrdiff_t>(y, 0, height - 1) * width +
                   std::clamp<std::ptrdiff_t>(x, 0, width - 1)];
   }
-  /// Of one of the 48 pixels round this one.
+  /// The grey level of one of the 48 other pixels in the window centred on (x, y).
   int neighbour(std::ptrdiff_t x, std::ptrdiff_t y, std::ptrdiff_t channel) const {
     const auto place = channel < kFeatures / 2 ? channel : channel + 1;
     return at(x + place % kWindow - kRadius, y + place / kWindow - kRadius);
@@ -46,7 +46,7 @@ Grey toGrey(const Array& image, std::ptrdiff_t shrink) {
   return grey;
 }
 
-// Writes one row's descriptions, with `pitch` floats from one channel to the next.
+// Writes the descriptors of one row, with `pitch` floats from one channel to the next.
 void describeRow(const Grey& grey, std::ptrdiff_t y, float* features, std::ptrdiff_t pitch) {
   static const auto kTanh = [] {
     std::array<float, 511> table{};
@@ -102,7 +102,8 @@ void offer(Matches& best, std::ptrdiff_t disparity, float score) {
   best.disparity[place] = static_cast<std::uint16_t>(disparity);
 }
 
-// Calls take(pixel, disparity, score).
+// Calls take(pixel, disparity, score) for every valid disparity of every pixel in the band that starts at
+// `top`.
 template <class Take>
 void scoreBand(const Grey& left, const Grey& right, std::ptrdiff_t disparities, std::ptrdiff_t top,
                Take take) {
@@ -146,7 +147,8 @@ std::vector<Matches> match(const Grey& left, const Grey& right, std::ptrdiff_t d
   return matches;
 }
 
-// Above `least`, and well above every rival that is not merely the next pixel of the same peak.
+// The uniqueness test. The best score must exceed `minScore`, and be well above that of every match that is
+// more than one pixel away from it.
 bool isClear(const Matches& matches, float minScore) {
   const auto* rival =
       std::ranges::find_if(matches.disparity, [&](int d) { return std::abs(d - matches.disparity[0]) > 1; });
@@ -154,7 +156,8 @@ bool isClear(const Matches& matches, float minScore) {
          matches.score[rival - matches.disparity.begin()] < 0.75F * matches.score[0];
 }
 
-// The top of a parabola through the best score and its two neighbours', where those are among the matches.
+// Sub-pixel refinement: the vertex of the parabola through the scores of the best disparity and its two
+// neighbours. A neighbour that is not among the matches takes the lowest of their scores.
 float refined(const Matches& matches) {
   const int best = matches.disparity[0];
   const auto scoreOf = [&](int disparity) {
@@ -227,10 +230,10 @@ std::int64_t estimateDisparities(const Array& left, const Array& right) {
   for (const auto& matches : match(small, toGrey(right, shrink), divideUp<std::int64_t>(small.width, 2))) {
     if (isClear(matches, 0.6F)) clear.push_back(matches.disparity[0]);
   }
-  // With hardly a clear match, fall back on what is usual for stereo rigs.
+  // If there are almost no unambiguous matches, assume a range that is typical of stereo rigs.
   std::int64_t largest = width / 8;
   if (clear.size() > small.pixels.size() / 200) {
-    // The last thousandth is false matches, on repeated texture.
+    // The 99.9th percentile discards false matches on repetitive texture.
     const auto nearLast = clear.end() - 1 - std::ssize(clear) / 1000;
     std::ranges::nth_element(clear, nearLast);
     largest = (*nearLast + 1) * shrink;

@@ -1,8 +1,9 @@
-// Matches a rectified pair without trained weights, to give the dense ops inputs that mean something.
+// A block matcher for rectified stereo pairs. It needs no trained weights, and gives the dense ops realistic
+// inputs.
 //
-// A pixel is described by its 7x7 neighbourhood: 48 channels of tanh((neighbour - centre) / 4) on grey from
-// 0 to 255, scaled to unit length. A disparity's score is the dot product of the left and right
-// descriptions, averaged over 7x7 pixels.
+// A pixel's descriptor comes from its 7x7 neighbourhood: 48 channels of tanh((neighbour - centre) / 4) on
+// grey levels from 0 to 255, normalised to unit length. The score of a disparity is the dot product of the
+// left and right descriptors, averaged over a 7x7 window.
 #pragma once
 
 #include <array>
@@ -26,18 +27,18 @@ struct Matches {
 /// Images are [H,W,3] uint8. Tries the disparities from 0 to `disparities` - 1.
 std::vector<Matches> matchRows(const Array& left, const Array& right, int disparities);
 
-/// [48,H,W] float32.
+/// Returns the descriptors, as [48,H,W] float32.
 Array describePixels(const Array& image);
-/// [H*W,48] float32: the descriptions before the tanh.
+/// Returns the descriptors before the tanh and the normalisation, as [H*W,48] float32.
 Array neighbourDifferences(const Array& image);
 
-/// [D,H,W] float32: every disparity's score, and minus infinity where x < d.
+/// Returns the score of every disparity, as [D,H,W] float32. It is minus infinity where x < d.
 Array scoreVolume(const Array& left, const Array& right, int disparities);
 
-/// [H,W] float32, to a fraction of a pixel; NaN where no match is clearly the best.
+/// Returns sub-pixel disparities, as [H,W] float32. A pixel whose best match is weak or ambiguous is NaN.
 Array clearDisparities(const Array& left, const Array& right);
 
-/// How many disparities the pair needs, from a match of smaller copies. Never more than the width.
+/// Estimates the disparity range of a pair by matching downscaled copies. The result never exceeds the width.
 std::int64_t estimateDisparities(const Array& left, const Array& right);
 
 }  // namespace ks

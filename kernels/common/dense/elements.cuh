@@ -1,4 +1,7 @@
-// Moving tensors of any of the three float types to and from float32.
+// Vector loads, stores and arithmetic for float32, float16 and bfloat16 tensors. All arithmetic is float32.
+//
+// Throughout, the template parameter `Width` is the number of elements in a vector, and `T` is the type in
+// memory: float, Half or BFloat16. An address must be aligned for Vector<Width, T>.
 #pragma once
 
 #include "kernels/common/dense/elements.h"
@@ -8,10 +11,11 @@
 
 namespace ks {
 
-/// The elements in 16 bytes.
+/// The number of elements in the widest vector access, which is 16 bytes.
 template <class T>
 constexpr int kMaxVectorWidth = 16 / sizeof(T);
 
+/// Converts a vector to float32.
 template <int Width, class T>
 __device__ __forceinline__ Vector<Width> widened(const Vector<Width, T> stored) {
   Vector<Width> wide;
@@ -20,12 +24,15 @@ __device__ __forceinline__ Vector<Width> widened(const Vector<Width, T> stored) 
   return wide;
 }
 
+/// Loads a vector from global or shared memory, and converts it to float32.
 template <int Width, class T>
 __device__ __forceinline__ Vector<Width> loadWidened(const T* address) {
+  assert(isVectorAligned<Width>(address));
   return widened(*reinterpret_cast<const Vector<Width, T>*>(address));
 }
 
-/// The same few channels of every row of a matrix that no kernel is writing.
+/// A view of the same `Width` channels in every row of a read-only matrix.
+/// @tparam Streaming Whether the loads are marked evict-first, as in `loadReadOnly`.
 template <int Width, class T, bool Streaming = false>
 struct StridedVectors {
   const T* first;
@@ -36,20 +43,24 @@ struct StridedVectors {
   }
 };
 
+/// Rounds a float32 vector to T, and stores it in one access.
 template <int Width, class T>
 __device__ __forceinline__ void storeNarrowed(T* address, const Vector<Width>& wide) {
+  assert(isVectorAligned<Width>(address));
   Vector<Width, T> stored;
 #pragma unroll
   for (int i = 0; i < Width; ++i) stored.data[i] = narrow<T>(wide.data[i]);
   *reinterpret_cast<Vector<Width, T>*>(address) = stored;
 }
 
+/// sum += scale * term, with one fused multiply-add for each element.
 template <int Width>
 __device__ __forceinline__ void addScaled(Vector<Width>& sum, float scale, const Vector<Width>& term) {
 #pragma unroll
   for (int i = 0; i < Width; ++i) sum.data[i] = fmaf(scale, term.data[i], sum.data[i]);
 }
 
+/// Returns `sum` plus the dot product of `a` and `b`.
 template <int Width>
 __device__ __forceinline__ float addDot(float sum, const Vector<Width>& a, const Vector<Width>& b) {
 #pragma unroll
@@ -57,7 +68,8 @@ __device__ __forceinline__ float addDot(float sum, const Vector<Width>& a, const
   return sum;
 }
 
-/// Over each run of `lanes` lanes, a power of two. The whole warp must call it.
+/// A butterfly reduction within each aligned group of `lanes` lanes, where `lanes` is a power of two. Every
+/// lane receives its group's sum. The whole warp must call it.
 __device__ __forceinline__ float sumOverLanes(float value, int lanes) {
 #pragma unroll
   for (int step = 1; step < kWarp; step *= 2) {
@@ -66,7 +78,7 @@ __device__ __forceinline__ float sumOverLanes(float value, int lanes) {
   return value;
 }
 
-/// The least power of two that covers so many vectors, but no more than `most`.
+/// The number of lanes that share a row of `vectors` vectors: the next power of two, up to `maxLanes`.
 inline int lanesFor(int vectors, int maxLanes = kWarp) {
   int lanes = 1;
   while (lanes < vectors && lanes < maxLanes) lanes *= 2;

@@ -1,4 +1,4 @@
-// For launchers whose tensors may be float32, float16 or bfloat16. They all sum in float32.
+// Helpers for launchers whose tensors may be float32, float16 or bfloat16. All of them accumulate in float32.
 #pragma once
 
 #include <type_traits>
@@ -18,7 +18,7 @@ namespace ks {
 template <class T>
 inline constexpr bool kIsFloat = std::is_same_v<T, float>;
 
-/// `condition ? a : b`, in a form that the CPU's loops vectorise with.
+/// `condition ? a : b`, written without a branch so that the compiler can vectorise CPU loops that use it.
 KS_CONVERSION float choose(bool condition, float a, float b) {
 #ifdef __CUDA_ARCH__
   return condition ? a : b;
@@ -39,7 +39,7 @@ template <class T>
 
 inline int extent(const KsTensor& tensor, int axis) { return static_cast<int>(tensor.shape[axis]); }
 
-/// The bytes of a call's inputs and outputs, which its workspace is not to exceed.
+/// The total size of a call's inputs and outputs. A dense op keeps its workspace within this size.
 inline std::size_t portBytes(const KsCall& call) {
   std::size_t total = 0;
   for (int port = 0; port < call.input_count + call.output_count; ++port) {
@@ -52,7 +52,8 @@ inline std::size_t portBytes(const KsCall& call) {
   return total;
 }
 
-/// Declines what 32-bit indices cannot cover, with half of their range to spare for a step past the end.
+/// Rejects empty tensors, and those too large for 32-bit indices. The limit is half of int's range, so that a
+/// loop may step past the end without overflow.
 inline KsStatus checkSizes(const KsCall& call) {
   for (int port = 0; port < call.input_count + call.output_count; ++port) {
     const KsTensor& tensor =
@@ -66,6 +67,7 @@ inline KsStatus checkSizes(const KsCall& call) {
 }
 
 /// Calls `body` with Args<T>(call), where T is the first output's type.
+/// @tparam Args The op's arguments, as a template of the element type that is constructed from a KsCall.
 template <template <class> class Args, class Body>
 KsStatus withArgs(const KsCall& call, Body body) {
   KS_TRY(checkSizes(call));
@@ -86,7 +88,9 @@ T* outputOf(const KsCall& call, int port) {
   return static_cast<T*>(call.outputs[port].data);
 }
 
-/// A `workspace_size` for the float32 sums of a 16-bit output. A float32 output holds its own.
+/// A `workspace_size` function for an op that accumulates a 16-bit output in a float32 workspace. A float32
+/// output is accumulated in place and needs none.
+/// @tparam Port The index of that output.
 template <int Port>
 KsStatus sumsWorkspaceSize(const KsCall* call, std::size_t* bytes) {
   KS_TRY(checkSizes(*call));
@@ -96,14 +100,15 @@ KsStatus sumsWorkspaceSize(const KsCall* call, std::size_t* bytes) {
   return kOk;
 }
 
-/// The workspace, as one array.
+/// Views the workspace as one array of `count` elements.
 template <class T>
 KsStatus workspaceOf(const KsCall& call, std::size_t count, T** array) {
   *array = static_cast<T*>(call.workspace);
-  return count * sizeof(T) <= call.workspace_bytes ? kOk : KsStatus{KS_FAILED, "the workspace is too small"};
+  return checkWorkspace(call, count * sizeof(T));
 }
 
-/// Where the float32 sums of an output of `count` elements are made: in it, or else in the workspace.
+/// Finds the float32 accumulators for an output of `count` elements: the output itself if it is float32, and
+/// otherwise the workspace.
 template <class T>
 KsStatus sumsFor(T* output, std::size_t count, const KsCall& call, float** sums) {
   if constexpr (kIsFloat<T>) {

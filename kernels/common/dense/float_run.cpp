@@ -7,7 +7,8 @@
 namespace ks {
 namespace {
 
-// These return how many elements they converted. Compilers do not vectorise to F16C by themselves.
+// These convert whole vectors, and return the number of elements converted. They use intrinsics because
+// compilers do not generate F16C instructions when they vectorise a loop.
 #ifdef __x86_64__
 constexpr int kLanes = 8;
 

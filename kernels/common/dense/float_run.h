@@ -7,13 +7,16 @@
 
 namespace ks {
 
-/// By the CPU's own instructions, where it has them.
+/// Converts `count` contiguous elements. float16 uses F16C instructions if the CPU has them.
 void convertRun(const Half* from, float* to, int count);
 void convertRun(const BFloat16* from, float* to, int count);
 void convertRun(const float* from, Half* to, int count);
 void convertRun(const float* from, BFloat16* to, int count);
 
-/// Stands for one run of at most `Longest` elements. A float32 tensor is used in place.
+/// A float32 view of a contiguous run of elements. A float32 tensor is used in place, and a 16-bit one is
+/// converted through a buffer.
+/// @tparam T The element type: float, Half or BFloat16.
+/// @tparam MaxLength The number of elements in the longest run.
 template <class T, int MaxLength>
 class FloatRun {
  public:
@@ -26,7 +29,7 @@ class FloatRun {
     }
   }
 
-  /// Where to put what `write` will then store at `to`.
+  /// Returns the array that the caller fills before it calls `write` with the same `to`.
   float* outputBuffer(T* to) {
     if constexpr (kIsFloat<T>) {
       return to;

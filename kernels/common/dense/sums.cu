@@ -1,3 +1,11 @@
+// Zeroes float32 accumulators with a grid-stride loop. Unlike cudaMemsetAsync, a kernel can trigger a
+// programmatic dependent launch, so the kernel that accumulates overlaps this one (see sums.cuh).
+//
+//   block   every gridDim.x-th run of 128 vectors
+//   warp    32 consecutive vectors of each run, so its stores are coalesced
+//   lane    one vector of Width floats
+//
+// Alignment: zeroSums chooses Width = 4 only if the address is 16-byte aligned and 4 divides the count.
 #include <algorithm>
 
 #include "kernels/common/dense/sums.cuh"
@@ -5,10 +13,13 @@
 namespace ks {
 namespace {
 
-// On each multiprocessor. They fill the memory's bandwidth, and leave room for the kernel that follows.
+// One block of 16-byte stores on each SM saturates the memory bandwidth, and leaves most of the SM free for
+// the dependent kernel.
 constexpr int kThreads = 128;
 
-// With plain stores: streaming ones gain a tenth when a call is repeated, and lose a sixth on a cold cache.
+// The stores use the default cache policy. Streaming stores are about a tenth faster on a warm cache, but a
+// sixth slower on a cold one.
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 template <int Width>
 __global__ void __launch_bounds__(kThreads) zeroSumsKernel(Vector<Width>* sums, int count) {
 #if __CUDA_ARCH__ >= 900

@@ -1,5 +1,6 @@
-// Outputs that are summed by atomics. From sm_90 on, the kernel that adds starts while they are being
-// cleared.
+// Outputs that are accumulated with atomics: zero the float32 sums, add to them, and convert them to the
+// output's type. On sm_90 and later the kernel that adds is a programmatic dependent launch, so it loads its
+// inputs while the sums are still being zeroed.
 #pragma once
 
 #include "kernels/common/dense/elements.cuh"
@@ -8,18 +9,21 @@ namespace ks {
 
 KsStatus zeroSums(float* sums, int count, cudaStream_t stream);
 
-/// Every thread of a kernel that `launchBesideClearing` started calls this, and before it touches the sums.
+/// Waits until the sums have been zeroed. Every thread of a kernel started by `launchProgrammaticDependent`
+/// must call this before it touches the sums.
 __device__ inline void gridDependencySync() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
 }
 
-/// For the launch that directly follows `clearSums`.
+/// Launches `kernel` with programmatic stream serialisation, which lets it start before the preceding kernel
+/// has finished. The preceding work on the stream must be `zeroSums`.
 template <class... Parameters>
 KsStatus launchProgrammaticDependent(void (*kernel)(Parameters...), LaunchShape shape, cudaStream_t stream,
                                      Parameters... parameters) {
-  // It is the code that must be Hopper's, since older code on a newer card does not wait.
+  // The kernel's PTX version decides, not the GPU's. Code compiled for an older architecture has no
+  // cudaGridDependencySynchronize, and would race with the zeroing on a newer GPU.
   cudaFuncAttributes compiled;
   KS_TRY(status(cudaFuncGetAttributes(&compiled, kernel)));
   cudaLaunchAttribute attribute{cudaLaunchAttributeProgrammaticStreamSerialization};
@@ -30,13 +34,17 @@ KsStatus launchProgrammaticDependent(void (*kernel)(Parameters...), LaunchShape 
   return status(cudaLaunchKernelEx(&config, kernel, parameters...));
 }
 
+/// Rounds the float32 sums to the output's type, with one thread for each vector.
+/// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+/// @tparam T The output's element type: Half or BFloat16.
 template <int Width, class T>
 __global__ void convertSumsKernel(const float* sums, T* output, int vectors) {
   const int vector = blockIdx.x * kElementThreads + threadIdx.x;
   if (vector < vectors) storeNarrowed(output + vector * Width, loadWidened<Width>(sums + vector * Width));
 }
 
-/// Clears `count` float32 sums, calls add(sums) to queue work that adds to them, and leaves them in `output`.
+/// Zeroes `count` float32 sums, calls add(sums) to queue the kernels that accumulate into them, and leaves
+/// the result in `output`. A 16-bit output is accumulated in the workspace, whose alignment `sumsFor` checks.
 template <class T, class Add>
 KsStatus sumInto(T* output, int count, const KsCall& call, Add add) {
   const cudaStream_t stream = streamOf(call);

@@ -1,5 +1,5 @@
-// A search on the CPU: threads share the queries, and each walks the k-d tree, the branch with the lower
-// bound on its keys first.
+// Neighbour search on the CPU. The queries are divided among threads. Each query descends the k-d tree, and
+// visits the child with the lower bound on its keys first (see search.h).
 #pragma once
 
 #include <utility>
@@ -11,6 +11,8 @@ namespace ks {
 
 void leafDistances(const KdTree::Leaf& leaf, Point query, std::array<float, kLeafPoints>& distances);
 
+/// Offers the heap every point under `branch`, except for subtrees whose bound shows that none can enter it.
+/// @tparam Heap A KeyHeap.
 template <class Args, class Heap>
 void offerBranch(const Args& args, const KdTree& tree, Branch branch, Point query, Heap& heap) {
   if (branch.isLeaf()) {
@@ -49,7 +51,9 @@ KsStatus kdSearch(const Args& args, const KsCall& call) {
   return kOk;
 }
 
-/// The CPU launcher of an op that is a search and nothing more.
+/// The CPU launcher of an op that consists of a search alone.
+/// @tparam Args The op's arguments, which define its keys.
+/// @tparam Unpack The function that validates a call and fills in Args.
 template <class Args, KsStatus (*Unpack)(const KsCall&, Args*)>
 constexpr KsKernel kdSearchKernel() noexcept {
   const auto workspaceSize = [](const KsCall* call, std::size_t* bytes) {

@@ -12,16 +12,18 @@ namespace {
 using Entry = KdForest::Entry;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
-// Fewer points than this are not worth handing to another thread.
+// A subtree with fewer points than this is not worth a task of its own.
 constexpr int kPointsPerBranch = 4096;
 constexpr int kMinParallelBranches = 64;
 
-// An order that holds for NaN too; std::nth_element may leave its range without one.
+// Maps floats to a total order that includes NaN. Without one, std::nth_element may read out of bounds.
 int rank(float value) {
   const int bits = std::bit_cast<int>(value);
   return bits < 0 ? bits ^ std::numeric_limits<int>::max() : bits;
 }
 
+// Moves the `leftCount` entries with the lowest coordinates to the front.
+// @tparam Axis The coordinate to compare.
 template <float Point::* Axis>
 void split(std::span<Entry> entries, std::ptrdiff_t leftCount) {
   std::nth_element(entries.begin(), entries.begin() + leftCount, entries.end(),
@@ -50,7 +52,7 @@ void fillLeaf(KdTree::Leaf& leaf, std::span<Entry> entries) {
   }
 }
 
-// Makes one node, and parts its points for its halves.
+// Computes one node's bounding box, and then fills its leaf or partitions its points along the longest axis.
 void makeNode(KdTree tree, Branch branch, std::span<Entry> cloud) {
   const std::size_t start = static_cast<std::size_t>(branch.begin) * kLeafPoints;
   const auto entries =
@@ -78,7 +80,7 @@ void buildSubtree(KdTree tree, Branch branch, std::span<Entry> cloud) {
   buildSubtree(tree, branch.right(), cloud);
 }
 
-// The branch that the low `depth` bits of `path` lead to, if the tree is that deep there.
+// The branch that the low `depth` bits of `path` lead to from the root, if the tree is that deep there.
 std::optional<Branch> branchAt(KdTree tree, int depth, unsigned path) {
   Branch branch = tree.root();
   for (; depth > 0 && branch.end - branch.begin > 1; --depth, path /= 2)
@@ -101,7 +103,8 @@ KdTree KdForest::tree(int cloud) const {
           divideUp(clouds_.length(cloud), kLeafPoints)};
 }
 
-// Level by level until there are enough branches to share, and then each branch whole.
+// The top of the tree is built one level at a time, until there are enough subtrees to keep the threads busy.
+// Each of those is then built recursively by one thread.
 void KdForest::build() const {
   int lastDepth = 0;
   while (clouds_.batch << lastDepth < kMinParallelBranches && clouds_.count >> lastDepth > kPointsPerBranch)

@@ -7,11 +7,11 @@
 
 namespace ks {
 
-// A leaf costs about as much as one level of the tree when it is a few vectors long.
+// At a few SIMD vectors long, a leaf costs about as much to scan as one level of the tree costs to descend.
 inline constexpr int kLeafPoints = 64;
 
-/// A node, by the leaves [begin, end) under it. Nodes are in pre-order: one is followed by the 2n - 1 of its
-/// left half.
+/// A node, with the range [begin, end) of the leaves under it. Nodes are stored in pre-order, so a node is
+/// followed by the 2n - 1 nodes of its left subtree, where n is that subtree's number of leaves.
 struct Branch {
   int node;
   int begin;
@@ -26,13 +26,13 @@ struct Branch {
 struct KdTree {
   struct alignas(64) Leaf {
     std::array<float, kLeafPoints> x, y, z;
-    std::array<int, kLeafPoints> index;  ///< rising, and then -1 for padding
+    std::array<int, kLeafPoints> index;  ///< ascending, and padded with -1
 
     Point point(int slot) const { return {x[slot], y[slot], z[slot]}; }
   };
   struct Node {
     Box box;
-    int first;  ///< the lowest index under it
+    int first;  ///< the lowest point index in the subtree
   };
 
   Leaf* leaves;
@@ -46,7 +46,7 @@ class KdForest {
  public:
   KdForest(WorkspaceAllocator& allocator, const Clouds& clouds);
 
-  /// Threads share the clouds, and the branches of a large one.
+  /// Builds the trees in parallel, over the clouds and over the subtrees of a large cloud.
   void build() const;
   KdTree tree(int cloud) const;
   std::size_t leavesPerCloud() const { return leavesPerCloud_; }

@@ -1,5 +1,5 @@
-// Each thread owns a range of points and adds the entries that fall in it, so that no sum is shared and all
-// are made in the order of the indices. SIMD goes over channels.
+// Each thread owns a range of points, and adds the entries whose index falls in that range. No atomics are
+// needed, and every sum is in the order of the indices. The channels are vectorised with SIMD.
 #include <algorithm>
 #include <thread>
 

@@ -1,6 +1,18 @@
-// The tuned variant. The op is bound by its atomics, so a thread takes a strip of rows and first adds up
-// those that go to the same point, as a ball's padding and a scan's neighbouring queries do. In ordered
-// summation, entries are sorted by point instead, and one thread makes each sum.
+// The tuned backward pass of group_points and three_interpolate, which is a scatter-add.
+//
+// Atomic throughput bounds it. Neighbouring rows of the gradient often go to the same point: a ball's padding
+// repeats one index, and adjacent queries of a scan share neighbours. So a thread takes a strip of
+// consecutive rows, sums those with the same target in registers, and issues one atomic for each sum.
+//
+//   block   256 consecutive (strip, vector) pairs, with the vector varying fastest
+//   warp    32 of those pairs, so loads and atomics are coalesced along the channels
+//   lane    Width channels of one strip of Rows rows
+//
+// Ordered summation uses no atomics. A stable radix sort orders the entries by target point, and one thread
+// for each output element finds that point's entries by binary search and adds them in order.
+//
+// Alignment: addWithAtomics chooses Width = 4 only if the rows of the gradient and of the sums are 16-byte
+// aligned.
 #include "kernels/common/each_element.cuh"
 #include "kernels/common/pair_sort.cuh"
 #include "kernels/common/scatter/launchers.h"
@@ -9,13 +21,18 @@
 namespace ks::scatter {
 namespace {
 
-// Longer strips merge more, but are no faster on scans, and slower where few points take all the sums.
+// Longer strips merge more atomics, but are no faster on scans, and are slower when a few points receive all
+// of the sums.
 constexpr int kStripRows = 4;
-// With fewer elements than this to a multiprocessor, strips would leave it short of threads.
+// With fewer elements per SM than this, strips would leave too few threads for good occupancy.
 constexpr std::int64_t kMinStripElementsPerSm = 4096;
-// With fewer, strips would part the neighbouring rows whose atomics share a sector.
+// With fewer channels than this, the atomics of neighbouring rows share a 32-byte sector, and strips would
+// issue them separately.
 constexpr int kMinStripChannels = 8;
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam IndicesPerRow The entries for each row of the gradient: 1 for grouping, and 3 for interpolation.
+// @tparam Rows The number of rows in a strip.
 template <int Width, int IndicesPerRow, int Rows>
 struct ScatterBackwardAtomic {
   Args args;
@@ -69,14 +86,15 @@ KsStatus addWithAtomics(const Args& args, cudaStream_t stream) {
   if (args.channels < kMinStripChannels || elements < kMinStripElementsPerSm * limits.smCount) {
     return launchStrips<1, 1>(args, stream);
   }
-  // Without wide atomics, a warp's are coalesced only if its lanes have neighbouring channels.
+  // Vector atomics need sm_90. Without them, a warp's atomics are coalesced only if adjacent lanes have
+  // adjacent channels, which means Width = 1.
   if (limits.capability >= 90 && canVectorise<4>(args.channels, args.gradient, args.sums)) {
     return launchStrips<4, kStripRows>(args, stream);
   }
   return launchStrips<1, kStripRows>(args, stream);
 }
 
-// An entry that adds nothing is sorted past the last point.
+// The sort key of an entry. An invalid index sorts after the last point.
 __device__ unsigned sortedTarget(const Args& args, int entry) {
   return min(static_cast<unsigned>(args.target(entry)), static_cast<unsigned>(args.targets()));
 }

@@ -1,11 +1,11 @@
-// The backward pass of a gather, for group_points and three_interpolate alike: each row of the output's
-// gradient is added to the points that the row was made from.
+// The backward pass of a gather, shared by group_points and three_interpolate. Each row of the output's
+// gradient is added to the points that the row was gathered from.
 //
-// The inputs are the gradient [B,...,C], indices, and for interpolation three weights a row. An index that is
-// no point's adds nothing. The CPU variant adds in the order of the indices. On a GPU the order is the
-// atomics' own, so the last bits vary from run to run, unless `summation` is `ordered`: the tuned variant
-// then gives the CPU variant's very bits, for a workspace of 24 bytes an index, and the textbook one
-// declines.
+// The inputs are the gradient [B,...,C], the indices, and for interpolation three weights per row. An index
+// that is out of range adds nothing. The CPU variant adds in the order of the indices. On a GPU the order of
+// the atomics varies, and so do the last bits of the result, unless `summation` is `ordered`. The tuned
+// variant then matches the CPU variant bit for bit, with a workspace of 24 bytes per index, and the textbook
+// variant reports the call as unsupported.
 #pragma once
 
 #include "kernels/common/clouds.h"
@@ -20,13 +20,13 @@ extern const KsKernel kCudaKernel;
 
 enum Summation : std::uint8_t { kAtomic, kOrdered };
 
-/// A call, unpacked. An entry is one index, with its weight.
+/// The arguments of a call. An entry is one index together with its weight.
 struct Args {
   const float* gradient;
   IndexArray indices;
   const float* weights;  ///< null if every weight is 1
   float* sums;
-  int indicesPerRow;  ///< entries to a row of the gradient: 1 or 3
+  int indicesPerRow;  ///< 1 for grouping, and 3 for interpolation
   int count;          ///< points in a cloud
   int channels;
   int entriesPerCloud;
@@ -35,7 +35,7 @@ struct Args {
 
   KS_HOST_DEVICE int entries() const { return batch * entriesPerCloud; }
   KS_HOST_DEVICE int targets() const { return batch * count; }
-  /// Which of the batch's points an entry adds to, or -1.
+  /// The point that an entry adds to, numbered over the whole batch, or -1 if its index is out of range.
   KS_HOST_DEVICE int target(int entry) const {
     const int index = indices.load(entry, count);
     return index < 0 ? -1 : entry / entriesPerCloud * count + index;

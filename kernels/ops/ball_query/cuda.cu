@@ -1,6 +1,17 @@
-// The tuned variant. Warps scan a small cloud in index order. Of a large one they scan only the head: if that
-// fills every ball, as with a large radius, nothing more is done; otherwise the spatial index is built and
-// searched. The device decides that, so the host never waits.
+// The tuned ball query: a brute-force scan in index order, with the spatial index as a fallback.
+//
+// A query wants its first K neighbours by index, so a scan can stop as soon as the ball is full. A small
+// cloud is scanned to its end. Of a large cloud only a prefix is scanned. If that fills every ball, as it
+// does with a large radius, the op is finished. Otherwise the spatial index is built and searched
+// (index_search.cuh). Those two kernels read the decision from flags in device memory, so the host never
+// synchronises.
+//
+//   block   4 warps, and one flag that says whether any of their balls is unfinished
+//   warp    Queries consecutive queries of one cloud, which share the loads of the points
+//   lane    while scanning, one of each 32 consecutive points, with 4 coalesced loads in flight;
+//           while storing, one output slot, so the stores are coalesced too
+//
+// Alignment: the scan uses only scalar accesses, so the tensors need no more than their elements' alignment.
 #include <algorithm>
 
 #include "kernels/common/index_search.cuh"
@@ -11,19 +22,20 @@ namespace {
 
 constexpr int kScanWarps = 4;
 constexpr int kPointsInFlight = 4;  // for each lane
-// Queries that share a warp's loads, where there are enough of them to fill the GPU even so.
+// A warp takes this many queries, if there are enough of them to fill the GPU even so.
 constexpr int kSharedQueries = 4;
 constexpr int kMinRowsPerSmToShare = 64;
 
-// Up to here, a scan costs a query less than a search of the index does.
+// Up to this many points, a scan costs less per query than a search of the index does.
 constexpr int kAlwaysScanned = 2048;
-// The pairs that one multiprocessor tests, and the points that one warp walks, while an index is built.
+// In the time that it takes to build the index, one SM can test about kPairsPerBuild (query, point) pairs,
+// and one warp can scan about kMaxScanned points. A problem within both limits is scanned to its end.
 constexpr std::int64_t kPairsPerBuild = 600'000;
 constexpr int kMaxScanned = 16384;
-// The head grows with the cloud, as the time to build the index does.
+// The prefix is 1/128 of a large cloud, because the cost of the build that it may save grows with the cloud.
 constexpr int kPrefixDivisor = 128;
 
-// One query's progress. Every lane has the same, but for `hits`.
+// The state of one query. It is uniform across the warp, except for `hits`.
 struct Ball {
   Point centre;
   int found;
@@ -33,8 +45,11 @@ struct Ball {
 };
 
 constexpr int kTilePoints = kWarp * kWarp;
+static_assert(kTilePoints % (kPointsInFlight * kWarp) == 0, "a call of scanRun must not cross a tile");
 
-// A lane for each slot finds that slot's hit, so that the scan itself has no branch and stores are coalesced.
+// Writes out the hits of one tile. Each lane takes one output slot, and finds its hit by two binary searches:
+// over the lanes' ballots, and then over the bits of one ballot. This keeps branches out of the scan, and
+// makes the stores coalesced.
 __device__ void storeHits(const Args& args, int row, int tile, Ball& ball) {
   const int end = min(ball.found, args.neighbours);
   if (ball.stored == end) return;
@@ -58,7 +73,7 @@ __device__ void storeHits(const Args& args, int row, int tile, Ball& ball) {
   ball.stored = end;
 }
 
-// Tests the points from `base` on against every ball.
+// Tests the 128 points from `base` on against each of the warp's balls.
 template <int Queries>
 __device__ void scanRun(const Args& args, const Point* __restrict__ points, int base, int length,
                         Ball (&balls)[Queries]) {
@@ -82,7 +97,8 @@ __device__ void scanRun(const Args& args, const Point* __restrict__ points, int 
   }
 }
 
-// Returns whether the first `head` points were enough to answer the queries from `firstQuery` on.
+// Scans for the queries from `firstQuery` on, and returns whether the first `prefix` points were enough to
+// finish all of them.
 template <int Queries>
 __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int prefix) {
   const int firstRow = cloud * args.queries.count + firstQuery;
@@ -99,7 +115,8 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int pre
   for (int tile = 0; tile < length && minFound < args.neighbours; tile += kTilePoints) {
     for (int base = tile; base < min(tile + kTilePoints, length) && minFound < args.neighbours;
          base += kPointsInFlight * kWarp) {
-      // A ball that is empty after a quarter of the head will hardly be full at its end.
+      // Give up early on a ball that is still empty after a quarter of the prefix, since it is unlikely to
+      // fill.
       if (prefix < length && base >= (minFound == 0 ? prefix / 4 : prefix)) return false;
       scanRun(args, args.points.cloud(cloud), base, length, balls);
       minFound = balls[0].found;
@@ -123,6 +140,8 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int pre
   return true;
 }
 
+// `unfinished` is null if the prefix is the whole cloud.
+// @tparam Queries The number of queries per warp: 1 or kSharedQueries.
 template <int Queries>
 __global__ void __launch_bounds__(kScanWarps* kWarp)
     ballQueryScanKernel(Args args, int prefix, int* unfinished) {
@@ -158,7 +177,7 @@ struct Plan {
                          static_cast<std::int64_t>(args.rows()) * count <= kPairsPerBuild * limits.smCount;
     prefix = isSmall ? count : std::min(count, std::max(kAlwaysScanned, count / kPrefixDivisor));
     if (scansAll()) return kOk;
-    // As if no loads were shared, so that a smaller problem never needs more.
+    // This is sized for one query per warp, so that a smaller problem never needs a larger workspace.
     unfinished = allocator.take<int>(divideUp(args.rows(), kScanWarps));
     index.allocate(allocator, args.points);
     return kOk;

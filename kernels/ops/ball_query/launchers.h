@@ -1,9 +1,10 @@
 // Ball query: the launchers, and what they share.
 //
-// A query's neighbours are the first K points, by index, whose squared distance is strictly under the float32
-// square of the float32 radius; its count is how many it has. Other slots repeat the first neighbour, or hold
-// 0 if there is none; or on request they hold -1. They always hold -1 for a query past its cloud's length,
-// and in an empty cloud. What is not finite is in no ball. Every variant gives the same bits on every run.
+// A query's neighbours are the first K points, by index, whose squared distance is strictly less than the
+// float32 square of the float32 radius. Its count is the number found. Unused slots repeat the first
+// neighbour, or hold 0 if there is none; with `padding=minus_one` they hold -1. They always hold -1 for a
+// query past its cloud's length, and in an empty cloud. A point that is not finite is in no ball. Every
+// variant gives the same bits on every run.
 #pragma once
 
 #include "kernels/common/search.h"
@@ -18,7 +19,7 @@ extern const KsKernel kCudaKernel;
 enum Param : std::uint8_t { kRadius, kPadding };
 enum Padding : std::uint8_t { kPadWithFirst, kPadWithMinusOne };
 
-/// A call, unpacked. A point's key is its index.
+/// The arguments of a call. The search key of a point inside the ball is its index.
 struct Args : Search {
   using Key = unsigned;
 

@@ -1,5 +1,5 @@
-// The plan is a counting sort of the points by cell. Threads share the cells, and SIMD runs along the
-// channels.
+// The plan is a counting sort of the points by cell. The cells are divided among threads, and the channels
+// are vectorised with SIMD.
 #include <algorithm>
 #include <array>
 
@@ -36,6 +36,7 @@ KsStatus prepare(const KsCall* call) {
   return kOk;
 }
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 KS_SIMD_TEMPLATE void poolCells(const Args<T>& args, const Plan& plan, int begin, int end) {
   std::array<float, kChannelsPerPass> sums;  // cleared for each cell

@@ -1,6 +1,19 @@
-// The tuned variant. Down an image column, the points of one depth stay in one cell, or for a tilted camera
-// in a few. So a thread walks down a column with eight depths of a few channels, and adds a run's sum to the
-// grid only when the cell changes. That needs no plan, and is right for any cells.
+// The tuned BEV pooling, which needs no sorting of the points.
+//
+// Down an image column, the points at one depth fall in the same grid cell, or in a few cells if the camera
+// is tilted. So a thread walks down a column, accumulates depth * feature in registers, and issues an atomic
+// only when the cell changes. It does that for 8 depths at once, which reuses each load of a feature 8 times.
+// The result is correct for any cells; only the number of atomics depends on them.
+//
+//   block   a tile of one camera: 8 depths by 8 columns by 32 rows, with all channels
+//   warp    32 consecutive (column, vector) pairs, so feature loads and atomics are coalesced over channels
+//   lane    Width channels of one column, for all 8 depths, down the 32 rows
+//
+// First, 128 threads stage the tile's cells and depths in shared memory, 16 rows of one line each. On sm_90
+// and later that overlaps the zeroing of the grid, by programmatic dependent launch (sums.cuh).
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the grid are aligned for it.
+// Shared memory is always read 16 bytes at a time, which the assertions after PointTile cover.
 #include <algorithm>
 
 #include "kernels/common/dense/sums.cuh"
@@ -9,27 +22,32 @@
 namespace ks::bev_pool {
 namespace {
 
-// A block's points. Eight columns are one sector of each row that it reads, and a mask has 32 rows.
+// The size of a block's tile. Eight columns of cells are one 32-byte sector, and the rows fit a 32-bit mask.
 constexpr int kColumns = 8;
 constexpr int kDepths = 8;
 constexpr int kRows = 32;
 constexpr int kLines = kColumns * kDepths;
-// Rows whose loads a thread has under way at once: of points, and of features.
+// The number of rows that a thread has in flight, when it stages points and when it loads features.
 constexpr int kLoadRows = 16;
 constexpr int kPrefetchRows = 4;
 constexpr int kLoaders = kLines * kRows / kLoadRows;
-// Four blocks of these leave a thread the registers that it needs.
+// With four blocks of this size on an SM, a thread still has enough registers for its 8 vectors of sums.
 constexpr int kMaxThreads = 160;
+static_assert(kRows <= 32 && kRows % kLoadRows == 0 && kRows % kPrefetchRows == 0);
+static_assert(kLoaders % kWarp == 0 && kLoaders <= kMaxThreads);
 
-// The cells from `first` on, and their sums.
+// The range of grid cells that one launch accumulates, and their float32 sums.
 struct CellRange {
   int first, count;
   float* sums;
 };
 
-// A line is one depth of one column. Four depths lie side by side.
+// A line is the points of one column at one depth. Four consecutive depths are adjacent in shared memory, so
+// that one 16-byte load reads them.
 __device__ int lineOf(int column, int depth) { return (depth / 4 * kColumns + column) * 4 + depth % 4; }
 
+// The first depth, column and row of this block's tile, and its camera, which is numbered over the whole
+// batch.
 struct Origin {
   int firstDepth, left, top, camera;
 
@@ -46,10 +64,11 @@ struct Origin {
   }
 };
 
+// The points of a tile, in shared memory.
 struct alignas(16) PointTile {
-  int cells[kRows + 1][kLines];  // in the window, or -1
+  int cells[kRows + 1][kLines];  // relative to the CellRange, or -1 if outside it
   float depths[kRows][kLines];
-  unsigned ends[kRows / kLoadRows][kLines];  // a bit for each row under which the cell changes
+  unsigned ends[kRows / kLoadRows][kLines];  // bit r is set if rows r and r + 1 differ in cell
 
   template <class T>
   __device__ __forceinline__ void load(const Args<T>& args, Origin origin, CellRange range) {
@@ -87,6 +106,7 @@ struct alignas(16) PointTile {
     ends[firstRow / kLoadRows][line] = changes << firstRow;
   }
 
+  // The mask of the rows at which a run of equal cells ends, for any depth of this column.
   __device__ __forceinline__ unsigned endsIn(int column) const {
     unsigned mask = 0;
 #pragma unroll
@@ -97,8 +117,8 @@ struct alignas(16) PointTile {
     return mask;
   }
 
-  // Adds the runs that end at this row to the grid. Their sums are cleared by selection, since a branch makes
-  // the compiler copy all of them.
+  // Adds the runs that end at this row to the grid. Their sums are reset by a select, because with a branch
+  // the compiler copies all of the accumulators.
   template <int Width>
   __device__ __forceinline__ void endRuns(int row, int column, float* grid, int channel, int channels,
                                           Vector<Width> (&sums)[kDepths]) const {
@@ -117,7 +137,11 @@ struct alignas(16) PointTile {
     }
   }
 };
+static_assert(kDepths % 4 == 0 && offsetof(PointTile, depths) % 16 == 0,
+              "the cells and the depths of four lines are read by one 16-byte load each");
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
 __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> args, CellRange range) {
   __shared__ PointTile points;
@@ -159,7 +183,8 @@ __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> a
   }
 }
 
-// A 16-bit grid's float32 sums may be larger than all of the ports. They are then made half at a time.
+// The float32 sums of a 16-bit grid may be larger than all inputs and outputs together. To bound the
+// workspace, the grid is then accumulated in two halves.
 template <class T>
 int cellsPerLaunch(const Args<T>& args, const KsCall& call) {
   const bool fits = kIsFloat<T> || sizeof(float) * args.allCells() * args.channels <= portBytes(call);

@@ -1,12 +1,13 @@
-// The textbook kernel, as BEVPoolv2 has it: a plan lists each cell's points, and a thread sums one channel of
-// one cell.
+// The textbook kernel, after BEVPoolv2: a plan lists the points of each cell, and one thread sums one channel
+// of one cell.
 #include "kernels/common/each_element.cuh"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool {
 namespace {
 
-// The three steps of a counting sort.
+// A counting sort of the points by cell.
+// @tparam Step 0 counts the points of each cell, 1 reserves each cell's range, and 2 scatters the points.
 template <int Step>
 struct BevPoolPlanBasic {
   Frustum frustum;
@@ -35,6 +36,7 @@ KsStatus prepare(const KsCall* call) {
   return forEachElement(frustum.points(), 1, stream, BevPoolPlanBasic<2>{frustum, plan});
 }
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct BevPoolForwardBasic {
   Args<T> args;

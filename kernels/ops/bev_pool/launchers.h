@@ -1,12 +1,13 @@
 // Bird's-eye-view pooling, forward and backward: the launchers, and what they share.
 //
-// A point is one depth of one pixel. Its cell is y * X + x in its own item's grid, and any other number drops
-// it. pooled[b,y,x] is the sum of depth * features over that cell's points. No variant but the reference
-// builds that product.
+// A point is one depth of one pixel. Its cell is (y * X) + x in the grid of its own batch item, and any other
+// number drops the point. pooled[b,y,x] is the sum of depth * features over that cell's points. Only the
+// reference materialises that product.
 //
-// `cpu` and `cuda-basic` plan: from the cells alone, they list each cell's points in the workspace. `cpu` is
-// bitwise repeatable, and `cuda-basic` for as long as it keeps one plan. `cuda` needs no plan, and adds with
-// atomics, so its last bits vary. The backward pass needs no workspace, and is bitwise repeatable.
+// `cpu` and `cuda-basic` first make a plan in the workspace, which lists the points of each cell and depends
+// on the cells alone. `cpu` is bitwise repeatable, and so is `cuda-basic` while it keeps the same plan.
+// `cuda` needs no plan and adds with atomics, so its last bits vary. The backward pass needs no workspace,
+// and is bitwise repeatable.
 #pragma once
 
 #include "kernels/common/dense/elements.h"
@@ -18,11 +19,11 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// What a call has, whatever its float type.
+/// The sizes and the cells of a call, which do not depend on its element type.
 struct Frustum {
   const int* cells;  ///< [batch, cameras, depths, height, width]
   int batch, cameras, depths, height, width, channels;
-  int gridCells;  ///< of one item
+  int gridCells;  ///< in the grid of one batch item
 
   Frustum(const KsTensor& cellOfPoint, const KsTensor& grid)
       : cells(static_cast<const int*>(cellOfPoint.data)),
@@ -39,11 +40,11 @@ struct Frustum {
   KS_HOST_DEVICE int points() const { return pixels() * depths; }
   KS_HOST_DEVICE int allCells() const { return batch * gridCells; }
   KS_HOST_DEVICE int pixelOf(int point) const { return point / (depths * area()) * area() + point % area(); }
-  /// A pixel's further points follow this one, `area()` apart.
+  /// The point at a pixel's first depth. Those at the other depths follow at a stride of `area()`.
   KS_HOST_DEVICE int nearestPointOf(int pixel) const {
     return pixel / area() * depths * area() + pixel % area();
   }
-  /// Among the cells of the whole batch, or -1.
+  /// A point's cell, numbered over the whole batch, or -1 if the point is dropped.
   KS_HOST_DEVICE int cellOf(int point, int item) const {
     return static_cast<unsigned>(cells[point]) < static_cast<unsigned>(gridCells)
                ? item * gridCells + cells[point]
@@ -52,9 +53,11 @@ struct Frustum {
   KS_HOST_DEVICE int cellOf(int point) const { return cellOf(point, point / (cameras * depths * area())); }
 };
 
+/// The arguments of the forward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : Frustum {
-  const T* depth;     ///< as the cells
+  const T* depth;     ///< [batch, cameras, depths, height, width]
   const T* features;  ///< [batch, cameras, height, width, channels]
   T* pooled;          ///< [batch, gridCells, channels]
 
@@ -65,14 +68,14 @@ struct Args : Frustum {
         pooled(outputOf<T>(call, 0)) {}
 };
 
-/// Each cell's points are `points[begin]` up to `points[end]`.
+/// The points sorted by cell. Those of cell c are points[runs[c].begin] to points[runs[c].end - 1].
 struct Plan {
   struct Run {
     int begin, end;
   };
   Run* runs;
   int* points;
-  int* listed;  ///< how many points have their place so far
+  int* listed;  ///< the number of entries of `points` that cells have reserved so far
 
   static std::size_t integersFor(const Frustum& frustum) {
     return 2 * static_cast<std::size_t>(frustum.allCells()) + frustum.points() + 1;
@@ -84,6 +87,7 @@ struct Plan {
     return kOk;
   }
 
+  /// Points the arrays into the call's workspace.
   KsStatus find(const Frustum& frustum, const KsCall& call) {
     int* integers = nullptr;
     KS_TRY(workspaceOf(call, integersFor(frustum), &integers));
@@ -103,6 +107,8 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
+/// The arguments of the backward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : bev_pool::Frustum {
   const T* gradient;  ///< of the grid

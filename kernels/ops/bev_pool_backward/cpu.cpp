@@ -1,5 +1,5 @@
-// Threads share the pixels, and SIMD runs along the channels. A cell's gradient is read once for both
-// results.
+// The pixels are divided among threads, and the channels are vectorised with SIMD. One read of a cell's
+// gradient serves the gradients of both the depth and the features.
 #include <algorithm>
 #include <array>
 
@@ -8,10 +8,11 @@
 namespace ks::bev_pool_backward {
 namespace {
 
-// Neighbours share the cache lines of their depths and cells.
+// A task takes this many adjacent pixels, whose depths and cells share cache lines.
 constexpr int kPixels = 16;
 constexpr int kChannelsPerPass = 256;
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 KS_SIMD_TEMPLATE void backwardPixels(const Args<T>& args, int camera, int begin, int end) {
   const int channels = args.channels;

@@ -1,6 +1,16 @@
-// The tuned variant. A few lanes keep a pixel's features and sums in registers while they pass through its
-// depths, so one gather of a cell's gradient serves both results. A warp takes neighbouring columns, whose
-// depths and cells share sectors, and a block takes rows below each other, whose points share cells.
+// The tuned backward pass of BEV pooling, which computes both gradients in one kernel without atomics.
+//
+// Each point gathers the gradient of its cell. The depth's gradient is the dot product of that with the
+// pixel's features, and the features' gradient is its sum over the depths, weighted by depth. A group of
+// `lanes` lanes keeps one pixel's features and sums in registers while it loops over the depths, so one
+// gather serves both results.
+//
+//   block   4 consecutive image rows of one camera, whose points mostly share cells and so hit in L1
+//   warp    32 / lanes adjacent pixels of one row, whose depths and cells share sectors
+//   lane    up to 5 vectors of one pixel's channels, interleaved with those of the pixel's other lanes
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the gradient, the features and their gradient are
+// aligned for it.
 #include "kernels/common/dense/elements.cuh"
 #include "kernels/ops/bev_pool/launchers.h"
 
@@ -8,9 +18,12 @@ namespace ks::bev_pool_backward {
 namespace {
 
 constexpr int kRows = 4;
-// Vectors in each lane.
+// A warp holds at most 32 * 5 * Width channels of a pixel. With more, the textbook kernels run instead.
 constexpr int kVectorsPerLane = 5;
 
+// `lanes` is a power of two. An image is `columnTiles` blocks wide and `rowTiles` blocks high.
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
 __global__ void __launch_bounds__(kRows* kWarp)
     bevPoolBackwardKernel(Args<T> args, int lanes, int columnTiles, int rowTiles) {
@@ -18,7 +31,7 @@ __global__ void __launch_bounds__(kRows* kWarp)
   const int row = blockIdx.x / columnTiles % rowTiles * kRows + warpId();
   const int camera = blockIdx.x / columnTiles / rowTiles;
   if (row >= args.height) return;
-  const bool valid = column < args.width;  // spare lanes stay for the shuffles
+  const bool valid = column < args.width;  // Lanes past the edge stay active for the shuffles.
   const int pixel = camera * args.area() + row * args.width + min(column, args.width - 1);
   const int item = camera / args.cameras;
   const int lane = laneId() % lanes;
@@ -37,6 +50,7 @@ __global__ void __launch_bounds__(kRows* kWarp)
   for (int d = 0; d < args.depths; ++d, point += args.area()) {
     const int cell = nextCell;
     const float depth = widen(nextDepth);
+    // Prefetch the next depth's cell, so that its latency overlaps this depth's gather.
     if (d + 1 < args.depths) {
       nextCell = args.cellOf(point + args.area(), item);
       nextDepth = args.depth[point + args.area()];

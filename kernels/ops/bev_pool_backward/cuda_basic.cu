@@ -5,6 +5,7 @@
 namespace ks::bev_pool_backward {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct BevPoolBackwardDepthBasic {
   Args<T> args;

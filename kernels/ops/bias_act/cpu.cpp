@@ -1,4 +1,5 @@
-// Threads share runs of elements; SIMD runs along a run, whatever the number of channels.
+// Stripes of rows are divided among threads (runs.h). SIMD goes along a contiguous run of elements, so it is
+// efficient for any number of channels.
 #include "kernels/common/dense/float_run.h"
 #include "kernels/ops/bias_act/quick.h"
 #include "kernels/ops/bias_act/runs.h"
@@ -6,6 +7,8 @@
 namespace ks::bias_act {
 namespace {
 
+// @tparam Kind The activation.
+// @tparam T The element type: float, Half or BFloat16.
 template <Activation Kind, class T>
 KS_SIMD_TEMPLATE void activateStripe(const Args<T>& args, const Runs& runs, int task) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);

@@ -1,5 +1,15 @@
-// The tuned variant. The threads cover a whole number of rows, so each keeps its biases in registers while it
-// steps down the matrix. It has all of its 16-byte loads under way before it uses the first.
+// The tuned bias and activation, which is bound by memory bandwidth.
+//
+// The grid covers a whole number of rows, about a quarter of the matrix. A thread therefore meets the same
+// channels at each of its 4 steps, and loads its biases only once. It issues all 4 loads before it uses the
+// first, to keep enough bytes in flight. The activations have no branch (quick.h).
+//
+//   block   256 consecutive vectors in each quarter of the rows
+//   warp    32 consecutive vectors, so its loads and stores are coalesced
+//   lane    Width adjacent channels of 4 rows, which are `stride` elements apart
+//
+// Alignment: `run` chooses 16-byte vectors only if the rows of x, the bias and the output are aligned for
+// them.
 #include "kernels/common/dense/elements.cuh"
 #include "kernels/ops/bias_act/quick.h"
 
@@ -9,6 +19,9 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kSteps = 4;
 
+// @tparam Kind The activation.
+// @tparam Width The number of elements in one vector access: 16 bytes' worth, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <Activation Kind, int Width, class T>
 __global__ void __launch_bounds__(kThreads) biasActForwardKernel(Args<T> args, int stride) {
   const int first = (blockIdx.x * kThreads + threadIdx.x) * Width;

@@ -1,10 +1,11 @@
-// The textbook kernel: a thread for each element, with the library's functions.
+// The textbook kernel: a thread for each element, which calls the CUDA math library.
 #include "kernels/common/each_element.cuh"
 #include "kernels/ops/bias_act/formulas.h"
 
 namespace ks::bias_act {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct BiasActForwardBasic {
   Args<T> args;

@@ -1,5 +1,5 @@
-// The activations as their definitions write them, with the library's functions. In double they are the
-// judge's answer, and in float the textbook kernels'.
+// The activations, written as they are defined, with the standard math functions. The validator evaluates
+// them in double, and the textbook kernels in float.
 #pragma once
 
 #include <cmath>
@@ -8,6 +8,7 @@
 
 namespace ks::bias_act {
 
+/// An activation's value at a point, and its derivative there.
 template <class Real>
 struct Activated {
   Real value, slope;
@@ -19,7 +20,9 @@ inline constexpr double kRootOfTwoOverPi = 0.79788456080286536;
 // NOLINTEND(modernize-use-std-numbers)
 inline constexpr double kCubic = 0.044715;
 
-/// Every activation is z times a gate that runs from 0 to 1, and that is flat beyond 100.
+/// Every activation is z * gate(z), where the gate goes from 0 to 1. The gate is constant beyond |z| = 100,
+/// so its argument is clamped there.
+/// @tparam Real float or double.
 template <class Real>
 KS_HOST_DEVICE Activated<Real> byDefinition(Activation kind, Real z) {
   using std::erfc, std::exp, std::log1p, std::tanh;

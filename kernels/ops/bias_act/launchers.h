@@ -19,7 +19,7 @@ enum class Activation : std::uint8_t { Gelu, GeluTanh, Silu, Mish };
 
 inline Activation activationOf(const KsCall& call) { return static_cast<Activation>(call.params[0].integer); }
 
-/// Calls `body` with the activation as a constant: `decltype(kind)::value`.
+/// Calls `body` with the activation as a std::integral_constant, so that it can be a template argument.
 template <class Body>
 KsStatus withActivation(Activation kind, Body body) {
   if (kind == Activation::Gelu) return body(std::integral_constant<Activation, Activation::Gelu>());
@@ -28,11 +28,13 @@ KsStatus withActivation(Activation kind, Body body) {
   return body(std::integral_constant<Activation, Activation::Mish>());
 }
 
+/// The arguments of the forward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args {
   const T* x;     ///< [rows, channels]
   const T* bias;  ///< [channels]
-  T* output;      ///< as x
+  T* output;      ///< [rows, channels]
   int rows, channels;
   Activation activation;
 
@@ -54,7 +56,8 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// `output` is the gradient of x.
+/// The arguments of the backward pass, in which `output` is the gradient of x.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : bias_act::Args<T> {
   const T* gradient;

@@ -1,16 +1,18 @@
-// The activations in one exponential and one reciprocal each, with no branch, so that memory bounds them.
+// Branch-free activations that each take one exponential and one reciprocal. They are cheap enough for the
+// tuned variants to be bound by memory bandwidth.
 #pragma once
 
 #include "kernels/ops/bias_act/formulas.h"
 
 namespace ks::bias_act {
 
-/// For x from -87 to 87.
+/// An approximation of exp(x) for x from -87 to 87.
 KS_CONVERSION float fastExp(float x) {
 #ifdef __CUDA_ARCH__
   return __expf(x);
 #else
-  // Adding 1.5 * 2^23 leaves the nearest whole number in the low bits. ln 2 is taken away in two parts.
+  // exp(x) = 2^n * exp(r), where r = x - (n * ln 2). Adding 1.5 * 2^23 rounds x / ln 2 to the integer n, and
+  // leaves it in the low bits. For accuracy, ln 2 is split into a high and a low part.
   constexpr float kShift = 0x1.8p23F;
   const float shifted = x * 1.44269504F + kShift;
   const float n = shifted - kShift;
@@ -31,9 +33,11 @@ KS_CONVERSION float fastReciprocal(float x) {
 #endif
 }
 
+/// Returns the activation's value and derivative at z.
+/// @tparam Kind The activation.
 template <Activation Kind>
 KS_CONVERSION Activated<float> fastActivation(float z) {
-  // Beyond these the gate is flat, and within them nothing overflows. A NaN passes through.
+  // The gate is constant outside these bounds, and nothing overflows inside them. A NaN propagates.
   constexpr float kLow = Kind == Activation::Gelu ? -13 : (Kind == Activation::GeluTanh ? -9.5F : -80);
   constexpr float kHigh = Kind == Activation::Mish ? 20 : -kLow;
   const float clampedBelow = choose(z < kLow, kLow, z);
@@ -41,7 +45,8 @@ KS_CONVERSION Activated<float> fastActivation(float z) {
   float gate = 0;
   float gateSlope = 0;
   if constexpr (Kind == Activation::Gelu) {
-    // The normal tail by Abramowitz and Stegun's 7.1.26, which is within 7.5e-8 of it.
+    // The tail of the normal distribution, by Abramowitz and Stegun's formula 7.1.26, with an error under
+    // 7.5e-8.
     const float gaussian = fastExp(-0.5F * clamped * clamped);
     const float t = fastReciprocal(1 + static_cast<float>(0.3275911 * kRootOfHalf) * fabsf(clamped));
     const float tail =

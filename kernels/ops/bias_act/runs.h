@@ -1,6 +1,6 @@
-// How the CPU variants cut a matrix up. A run is contiguous: several short rows, or a part of a long one. A
-// task is a stripe of rows, whose runs all meet the same biases. The cut does not depend on the number of
-// threads.
+// How the CPU variants partition the matrix. A run is a contiguous range of elements: several short rows, or
+// part of a long one. A task is a stripe of up to 32 runs that all use the same biases. The partition does
+// not depend on the number of threads, so neither does the result.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// As the forward pass. Each stripe of rows sums its own bias gradient, and the stripes are added in order.
+// The work is partitioned as in the forward pass. Each stripe of rows computes a partial sum of the bias
+// gradient, and the partial sums are then added in order.
 #include "kernels/common/dense/float_run.h"
 #include "kernels/ops/bias_act/quick.h"
 #include "kernels/ops/bias_act/runs.h"
@@ -8,6 +9,8 @@ namespace {
 
 using bias_act::Runs;
 
+// @tparam Kind The activation.
+// @tparam T The element type: float, Half or BFloat16.
 template <bias_act::Activation Kind, class T>
 KS_SIMD_TEMPLATE void backwardStripe(const Args<T>& args, const Runs& runs, int task, float* partialSums) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);

@@ -1,5 +1,17 @@
-// The tuned variant. As in the forward pass a thread keeps its columns, and here also their sums, over a
-// stripe of rows. A second kernel adds the stripes up in a fixed order.
+// The tuned backward pass of bias and activation: an elementwise product, fused with a sum over the rows.
+//
+// The grid covers `stripes` whole rows, and strides down the matrix. As in the forward pass a thread always
+// meets the same channels, so it keeps their biases and their partial sums in registers. A second kernel adds
+// the partial sums in a fixed order. Without atomics, the result is repeatable on GPUs with the same SM
+// count.
+//
+//           biasActBackwardKernel                        biasActBackwardReduceKernel
+//   block   256 consecutive vectors of `stripes` rows    8 channels, which are one sector, of all stripes
+//   warp    32 consecutive vectors: coalesced accesses   those channels of 4 consecutive stripes at a time
+//   lane    Width channels of every stripes-th row       one channel of every 64th stripe
+//
+// Alignment: `run` chooses 16-byte vectors only if the rows of all four tensors are aligned for them. The
+// partial sums are stored as vectors too, in the workspace, whose alignment workspaceOf checks.
 #include <algorithm>
 
 #include "kernels/common/dense/elements.cuh"
@@ -10,11 +22,15 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kSteps = 2;
-// With four loads each, enough to keep memory busy; and few enough for every card to hold them all at once.
+// With four loads in flight per thread, this many threads saturate the memory bandwidth. They also fit on an
+// SM of every supported GPU, so the grid runs as one wave.
 constexpr int kThreadsPerSm = 768;
 constexpr int kSumColumns = 8;
 constexpr int kSumRows = 64;
 
+// @tparam Kind The activation.
+// @tparam Width The number of elements in one vector access: 16 bytes' worth, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <bias_act::Activation Kind, int Width, class T>
 __global__ void __launch_bounds__(kThreads, kThreadsPerSm / kThreads)
     biasActBackwardKernel(Args<T> args, int stride, float* partialSums) {
@@ -48,6 +64,7 @@ __global__ void __launch_bounds__(kThreads, kThreadsPerSm / kThreads)
   storeNarrowed(partialSums + first, sums);
 }
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 __global__ void __launch_bounds__(kSumColumns* kSumRows)
     biasActBackwardReduceKernel(const float* partialSums, int stripes, int channels, T* output) {
@@ -66,7 +83,8 @@ __global__ void __launch_bounds__(kSumColumns* kSumRows)
   output[channel] = narrow<T>(sum);
 }
 
-// The same with vectors or without, since the workspace is sized before the tensors have addresses.
+// Chooses the number of rows that the grid covers. It must not depend on the tensors' alignment, because the
+// workspace is sized before they have addresses.
 template <class T>
 KsStatus stripesFor(const Args<T>& args, int* stripes) {
   DeviceLimits limits;

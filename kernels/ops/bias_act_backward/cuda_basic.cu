@@ -1,10 +1,12 @@
-// The textbook kernel: a thread for each element, with the library's functions, and an atomic for the bias.
+// The textbook kernel: a thread for each element, which calls the CUDA math library and adds to the bias
+// gradient with an atomic.
 #include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/bias_act/formulas.h"
 
 namespace ks::bias_act_backward {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct BiasActBackwardBasic {
   Args<T> args;

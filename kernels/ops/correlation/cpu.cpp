@@ -1,5 +1,7 @@
-// A task is a run of a plane's pixels, which may span rows: what it then reads of the row before lies where
-// x < d, and is never stored. Its features are widened once, and a block of sums stays in registers.
+// A task is a run of 256 consecutive pixels of one group. The run may span image rows: a right pixel then
+// comes from the previous row only where x < d, and those results are replaced by zero. The features are
+// converted to float32 once per tile, and a block of 16 pixels by 4 disparities is accumulated in SIMD
+// registers.
 #include <algorithm>
 #include <array>
 
@@ -11,7 +13,7 @@ namespace {
 constexpr int kPixels = 256;
 constexpr int kDisparities = 48;
 constexpr int kChannels = 32;
-// Eight AVX2 registers.
+// The block of sums fills eight AVX2 registers.
 constexpr int kBlockPixels = 16;
 constexpr int kBlockDisparities = 4;
 
@@ -21,7 +23,8 @@ struct Tile {
   std::array<std::array<float, kPixels>, kDisparities> sums;
 };
 
-// The pixels from `first` on, with zeros for those outside the plane.
+// Converts the pixels from `first` on to float32, with zeros for those outside the plane.
+// @tparam Count The number of pixels.
 template <class T, std::size_t Count>
 [[gnu::always_inline]] inline void widenRun(const T* plane, int area, int first,
                                             std::array<float, Count>& run) {
@@ -56,6 +59,7 @@ KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool 
   }
 }
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
   Tile tile;

@@ -1,7 +1,18 @@
-// The tuned variant. A block takes 128 pixels of one group and up to 64 disparities. The pixels may span
-// rows, so that no width wastes a tile: what is then read of the row before lies where x < d, and is never
-// stored. Channels stream through a ring in shared memory, and each thread keeps 4 pixels by 16 disparities
-// in registers. Most 16-bit tensors go to the tensor cores instead (cuda_mma.cu).
+// The tuned correlation on CUDA cores, which is tiled like a matrix product. Most 16-bit problems run on the
+// tensor cores instead (cuda_mma.cu).
+//
+// Channels stream through a ring of 4 stages in shared memory, 8 channels to a stage, by asynchronous copies.
+// For each channel a thread reads 4 left pixels and 20 right pixels, and makes 64 multiply-adds from them.
+//
+//   block   128 consecutive pixels of one group, by up to 64 disparities
+//   warp    those pixels, by 16 disparities
+//   lane    4 adjacent pixels by those 16 disparities, in 64 accumulators
+//
+// Pixels are numbered through the whole image, so a tile may span rows and no width leaves tiles half empty.
+// A right pixel then comes from the previous row only where x < d, and those results are replaced by zero.
+//
+// Alignment: `run` chooses Width = 4 only if every plane of the three tensors is aligned for it. Shared
+// memory is always read 4 pixels at a time, so all offsets into it are multiples of 4.
 #include <cuda_pipeline_primitives.h>
 
 #include <algorithm>
@@ -19,20 +30,27 @@ constexpr int kMaxWarps = 4;
 constexpr int kStageChannels = 8;
 // Four stages of the widest tile take 40 KB.
 constexpr int kStages = 4;
+static_assert(kWarpDisparities % kLanePixels == 0,
+              "rows and windows in shared memory must be vector-aligned");
+static_assert(sizeof(float) * kStages * kStageChannels * ((2 * kPixels) + (kMaxWarps * kWarpDisparities)) <=
+              48 * 1024);
 
-// A channel's row of a stage: the left pixels, then the right ones, which begin `reach` earlier.
+// The length of one channel's row in a stage. It holds the left pixels and then the right pixels, which start
+// `blockDisparities` pixels earlier.
 __host__ __device__ int pitchFor(int blockDisparities) { return 2 * kPixels + blockDisparities; }
 
+// The part of the features that a block reads.
 template <class T>
 struct Tile {
-  const T* left;  // of the group's first channel
+  const T* left;  // the group's first channel
   const T* right;
   int area, channels;
-  int first;       // pixel
-  int firstRight;  // may lie before the plane
+  int first;       // the first left pixel
+  int firstRight;  // the first right pixel, which may be negative
   int pitch;
 
-  // Zeros stand for what is outside the plane, and for channels past the last.
+  // Starts the copies into one stage. Pixels outside the plane, and channels past the last, are zero-filled.
+  // A single 16-bit element is copied synchronously, because cp.async moves at least 4 bytes.
   template <int Width>
   __device__ void fill(T* stage, int firstChannel) const {
     for (int column = threadIdx.x * Width; column < pitch; column += blockDim.x * Width) {
@@ -56,7 +74,8 @@ struct Tile {
 
 using Sums = Vector<kLanePixels>[kWarpDisparities];
 
-// `right` is that of the thread's first pixel less its last disparity and one.
+// Accumulates one channel. `right` points 16 pixels before the match of the thread's first pixel at the
+// warp's first disparity.
 template <class T>
 __device__ __forceinline__ void addProducts(const T* left, const T* right, Sums& sums) {
   constexpr int kVectors = kWarpDisparities / kLanePixels + 1;
@@ -99,6 +118,9 @@ __device__ __forceinline__ void store(const Args<T>& args, int group, int pixel,
   }
 }
 
+// The grid is groups by `tiles` of pixels by `disparityTiles`, of which the last varies fastest.
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
 __global__ void __launch_bounds__(kMaxWarps* kWarp)
     correlationForwardTiledKernel(Args<T> args, int tiles, int disparityTiles) {
@@ -131,7 +153,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
 #pragma unroll 1
   for (int chunk = 0; chunk < chunks; ++chunk) {
     __pipeline_wait_prior(kStages - 2);
-    __syncthreads();  // this stage is whole, and the one before is free
+    __syncthreads();  // This chunk has arrived, and the previous chunk's stage is free to refill.
     fetch(chunk + kStages - 1);
     const T* left = stageOf(chunk) + laneId() * kLanePixels;
 #pragma unroll 4

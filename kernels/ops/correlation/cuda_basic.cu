@@ -5,6 +5,7 @@
 namespace ks::correlation {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct CorrelationForwardBasic {
   Args<T> args;

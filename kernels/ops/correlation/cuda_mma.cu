@@ -1,12 +1,15 @@
-// Correlation in 16 bits, on tensor cores. The volume is a band of the matrix product of the left pixels'
-// features with the right pixels'. Each warp multiplies 16 left pixels by all of the right pixels that they
-// reach, and keeps the diagonals that are disparities. As in cuda.cu, a tile's pixels may span rows.
+// Correlation of 16-bit features on the tensor cores of sm_80 and later.
 //
-//   block   64 consecutive pixels of one group, and Reach disparities
-//   warp    16 of those pixels, by Reach + 16 right pixels, as m16n8k16 tiles with float32 sums
-//   lane    in each tile, left pixels lane / 4 and lane / 4 + 8, by right pixels 2 * (lane % 4) and the next
+// The volume is a band of the matrix product of the left pixels' features with the right pixels'. Each warp
+// multiplies 16 left pixels by all of the right pixels that they can match, and keeps the diagonals that are
+// valid disparities. As in cuda.cu, a tile's pixels may span rows.
 //
-// Every 8 pixels must be 16 aligned bytes, which tryTensorCores checks.
+//   block   64 consecutive pixels of one group, by Disparities disparities
+//   warp    16 of those pixels, by Disparities + 16 right pixels, as m16n8k16 tiles with float32 sums
+//   lane    in each tile, left pixels lane / 4 and (lane / 4) + 8, by the right pixel pair lane % 4
+//
+// Alignment: cp.async, ldmatrix and the stores all move 8 pixels as 16 aligned bytes. tryTensorCores checks
+// that for the tensors, and Tiling asserts it for shared memory.
 #include "kernels/ops/correlation/cuda_mma.cuh"
 
 #include <algorithm>
@@ -21,25 +24,27 @@ namespace {
 constexpr int kVector = 8;
 constexpr int kTile = 16;
 constexpr int kMinCapability = 80;
-// With fewer, most of each product is padding, and cuda.cu's kernel is faster.
+// With fewer channels in a group, most of each product is padding, and the kernel in cuda.cu is faster.
 constexpr int kMinChannels = 16;
 constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarp;
 constexpr int kPixels = kWarps * kTile;
-// The channels stream through a ring of so many buffers, one tile deep each.
+// The channels stream through a ring of this many stages in shared memory, with 16 channels in each.
 constexpr int kStages = 3;
 
-// Reach is the number of disparities that a block makes.
+// The layout of shared memory.
+// @tparam Disparities The number of disparities that a block computes, which is a multiple of 16.
 template <int Disparities>
 struct Tiling {
   static constexpr int kDisparities = Disparities;
-  // A channel's row holds the left pixels and then the right ones. An odd number of vectors to a row keeps
-  // the 8 rows of an ldmatrix in different banks.
+  // A channel's row holds the left pixels and then the right ones. It is padded to an odd number of vectors,
+  // so that the 8 rows of an ldmatrix have no bank conflicts.
   static constexpr int kRowVectors = ((2 * kPixels) + Disparities) / kVector;
   static constexpr int kPitch = (kRowVectors + 1) * kVector;
   static constexpr int kOutputPitch = kPixels + kVector;
   static constexpr int kSharedElements = std::max(kStages * kTile * kPitch, kOutputPitch* Disparities);
   static_assert(Disparities % kTile == 0 && kRowVectors % 2 == 0 && kSharedElements * 2 <= 48 * 1024);
+  static_assert(kPitch % kVector == 0 && kOutputPitch % kVector == 0, "every row must be 16-byte aligned");
 };
 
 #if __CUDA_ARCH__ >= 800
@@ -48,13 +53,14 @@ __device__ unsigned sharedAddress(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-// Writes zeros, and reads nothing, unless `exists`.
+// Starts a 16-byte copy from global to shared memory. If `exists` is false it reads nothing and writes zeros.
 __device__ void copyVectorAsync(void* to, const void* from, bool exists) {
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)), "l"(from),
                "r"(exists ? 16 : 0));
 }
 
-// Shared memory has a row for each channel, and a fragment wants consecutive channels in a register.
+// Loads four 8x8 matrices and transposes them, because shared memory has a row for each channel, while an MMA
+// fragment needs consecutive channels in one register.
 __device__ uint4 loadTransposed(const void* row) {
   uint4 parts;
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -83,7 +89,7 @@ struct Origin {
   int group, pixel, disparity;
 };
 
-// Each thread copies one column of vectors, down every few channels.
+// Copies a stage from global memory. Each thread copies the same 8 pixels of every kRows-th channel.
 template <class Shape, class T>
 class Loader {
  public:
@@ -91,7 +97,7 @@ class Loader {
     const int column = (threadIdx.x % kLanes) * kVector;
     const bool isLeft = column < kPixels;
     const int pixel = origin.pixel + column - (isLeft ? 0 : kPixels + origin.disparity + Shape::kDisparities);
-    // What lies before the first left pixel's row is reached only where x < d.
+    // Right pixels before the tile's first image row are needed only where x < d, so they are not loaded.
     exists_ = pixel + kVector > origin.pixel - (origin.pixel % args.width) && pixel < area_;
     from_ = (isLeft ? args.left : args.right) + (origin.group * channels_ * area_) + (exists_ ? pixel : 0);
   }
@@ -137,7 +143,7 @@ __device__ void addProducts(const T* stage, Sums<Shape>& sums) {
   }
 }
 
-// The diagonals become rows in shared memory, so that the stores to the volume are coalesced.
+// Rearranges the diagonals into rows in shared memory, so that the stores to the volume are coalesced.
 template <class Shape, class T>
 __device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>& sums, T* band) {
   const float scale = args.scale();
@@ -172,10 +178,14 @@ __device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>&
 
 #endif
 
+// The grid is groups by `tiles` of pixels by `disparityTiles`, of which the last varies fastest.
+// @tparam Shape A Tiling.
+// @tparam T The element type: Half or BFloat16.
 template <class Shape, class T>
 __global__ void __launch_bounds__(kThreads, 4)
     correlationForwardMmaKernel(Args<T> args, int tiles, int disparityTiles) {
 #if __CUDA_ARCH__ >= 800
+  static_assert(kVector * sizeof(T) == 16);
   __shared__ __align__(16) T smem[Shape::kSharedElements];
   const int block = blockIdx.x;
   const Origin origin{block / disparityTiles / tiles, ((block / disparityTiles) % tiles) * kPixels,
@@ -193,7 +203,7 @@ __global__ void __launch_bounds__(kThreads, 4)
 #pragma unroll 1
   for (int chunk = 0; chunk < chunks; ++chunk) {
     asm volatile("cp.async.wait_group %0;" ::"n"(kStages - 2) : "memory");
-    __syncthreads();  // this stage is whole, and the one before is free
+    __syncthreads();  // This chunk has arrived, and the previous chunk's stage is free to refill.
     fetch(chunk + kStages - 1);
     addProducts<Shape>(stageOf(chunk), sums);
   }
@@ -216,7 +226,8 @@ KsStatus launchIfCompiled(const Args<T>& args, cudaStream_t stream, bool* launch
   return launchStatus();
 }
 
-// The reach at which the blocks of one tile of pixels load the least.
+// Launches the tiling that loads the fewest pixels for this number of disparities.
+// @tparam Candidates The values of Tiling's Disparities to choose from.
 template <int... Candidates, class T>
 KsStatus launchBestTiling(const Args<T>& args, cudaStream_t stream, bool* launched) {
   const int best = std::min({Candidates...}, [&](int a, int b) {

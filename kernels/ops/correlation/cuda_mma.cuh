@@ -5,8 +5,8 @@
 
 namespace ks::correlation {
 
-/// Launches the kernel for tensor cores if the GPU and the tensors suit it, and says whether it has. T is
-/// Half or BFloat16.
+/// Launches the tensor-core kernel if the GPU and the tensors allow it, and sets `launched` accordingly.
+/// @tparam T The element type: Half or BFloat16.
 template <class T>
 KsStatus tryTensorCores(const Args<T>& args, cudaStream_t stream, bool* launched);
 

@@ -14,7 +14,7 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// The batch and the groups are one axis here.
+/// The sizes of a call, with the batch and the groups flattened into one axis.
 struct Sizes {
   int groups;    ///< of the whole batch
   int channels;  ///< of one group
@@ -30,6 +30,8 @@ struct Sizes {
   KS_HOST_DEVICE float scale() const { return 1 / static_cast<float>(channels); }
 };
 
+/// The arguments of the forward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : Sizes {
   const T* left;   ///< [groups, channels, height, width]
@@ -52,6 +54,8 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
+/// The arguments of the backward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : correlation::Sizes {
   const T* gradient;  ///< of the volume

@@ -1,5 +1,5 @@
-// Threads share the rows of each group, whose gradient stays in cache for all of its channels; SIMD runs
-// along x.
+// A task is one image row of one group, whose gradient stays in cache for all of the group's channels. SIMD
+// goes along x.
 #include <algorithm>
 #include <array>
 
@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kPixels = 512;
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 KS_SIMD_TEMPLATE void backwardRow(const Args<T>& args, int group, int y) {
   const int width = args.width;

@@ -1,7 +1,16 @@
-// The tuned variant. Seen in a mirror, the right features' gradient is the left's: a sum over d of a gradient
-// times the other view's feature at x - d. So one kernel serves both. A block takes 128 pixels, which may
-// span rows, and up to 32 channels; it stages 16 disparities at a time, and a thread keeps 4 pixels by 4
-// channels in registers.
+// The tuned backward pass of correlation, which gathers both gradients and needs no atomics.
+//
+// The left features' gradient at x is the sum over d of gradient[d, x] * right[x - d]. With the pixels in
+// reverse order, the right features' gradient has the same form. So one kernel computes both: even blocks
+// take the left view, and odd blocks the mirrored right view. A block stages 16 disparities at a time in
+// shared memory, together with the 144 pixels of the other view that they need.
+//
+//   block   one view, and 128 consecutive pixels, which may span rows, by up to 32 channels of one group
+//   warp    those pixels, by 4 channels
+//   lane    4 adjacent pixels by those 4 channels, in 16 accumulators
+//
+// Alignment: global memory is accessed one element at a time, with adjacent lanes on adjacent pixels, so the
+// tensors need no more than their elements' alignment. Shared memory is accessed 16 bytes at a time.
 #include <algorithm>
 
 #include "kernels/common/dense/elements.cuh"
@@ -18,7 +27,13 @@ constexpr int kDisparities = 16;
 constexpr int kFeaturePitch = kDisparities + kPixels;
 
 using Pixels = Vector<kLanePixels>;
+static_assert(alignof(Pixels) == alignof(float4) && kDisparities % kLanePixels == 0 &&
+                  kFeaturePitch % kLanePixels == 0,
+              "rows and windows in shared memory must be 16-byte aligned");
 
+// The grid is groups by `tiles` of pixels by `channelTiles` by the two views, of which the last varies
+// fastest.
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 __global__ void __launch_bounds__(kMaxWarps* kWarp)
     correlationBackwardTiledKernel(Args<T> args, int tiles, int channelTiles) {
@@ -36,7 +51,8 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
   const T* other = (mirrored ? args.left : args.right) + planes;
   float* staged = reinterpret_cast<float*>(features) + warpId() * kWarpChannels * kFeaturePitch;
 
-  // Those of the pixels that this lane stages, and of those that it sums; -1 past the plane's end.
+  // The image columns of the pixels that this lane stages, and of those that it accumulates. They are -1 past
+  // the end of the plane.
   int stagedColumns[kLanePixels], columns[kLanePixels];
 #pragma unroll
   for (int i = 0; i < kLanePixels; ++i) {
@@ -86,7 +102,8 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
         const Pixels gradient = gradients[step + j][laneId()];
 #pragma unroll
         for (int i = 0; i < kLanePixels; ++i) {
-          // Skipped rather than multiplied by zero, since the row before may hold what is not finite.
+          // Where x < d the feature belongs to the previous row. It is skipped, because multiplying by zero
+          // would propagate an infinity or a NaN from there.
           if (columns[i] < firstDisparity + step + j) continue;
           const int at = kLanePixels + i - j;
 #pragma unroll
@@ -98,7 +115,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
     }
   }
 
-  // Through the warp's own rows of shared memory, so that its stores are to neighbouring pixels.
+  // The results pass through the warp's own rows of shared memory, so that the global stores are coalesced.
   __syncwarp();
 #pragma unroll
   for (int c = 0; c < kWarpChannels; ++c)

@@ -5,6 +5,7 @@
 namespace ks::correlation_backward {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct CorrelationBackwardBasic {
   Args<T> args;

@@ -1,4 +1,5 @@
-// Threads share the blocks. SIMD sorts one, by counting for each pixel those that come before it.
+// The 8x8 blocks are divided among threads. Each is sorted by a rank sort, which counts the smaller
+// disparities for every pixel and so vectorises well.
 #include <array>
 
 #include "kernels/ops/downsample/launchers.h"

@@ -1,5 +1,14 @@
-// The tuned variant: a warp for each block, with two pixels in each lane. Once a bitonic network has sorted
-// them by disparity, any set of pixels is two ballots, and its median the middle one of their bits.
+// The tuned downsampling, which works entirely in registers, with shuffles and ballots.
+//
+// A warp sorts the 64 pixels of an 8x8 image block by disparity once, with a bitonic network. After that, any
+// set of pixels is a pair of ballots: its size is their population count, and its median is the pixel at
+// their middle set bit. Grouping by label and merging groups therefore need no further sorting.
+//
+//   block   4 consecutive 8x8 image blocks
+//   warp    one 8x8 image block
+//   lane    pixels `lane` and `lane + 32`: in reading order at first, and in sorted order afterwards
+//
+// Alignment: all accesses are scalar, so the tensors need no more than their elements' alignment.
 #include "kernels/common/device.cuh"
 #include "kernels/ops/downsample/launchers.h"
 
@@ -7,8 +16,10 @@ namespace ks::downsample {
 namespace {
 
 constexpr int kThreads = 128;
+static_assert(kPixels == 2 * kWarp && kModes <= kWarp,
+              "a lane holds two pixels, and stores at most one mode");
 
-// Pixel `half` of lane `lane` has the place half * 32 + lane.
+// Sorts by ascending disparity. pixels[half] of a lane is element (half * 32) + lane of the sequence.
 __device__ void sortInWarp(Pixel (&pixels)[2]) {
 #pragma unroll
   for (int size = 2; size <= kPixels; size *= 2) {
@@ -37,7 +48,7 @@ struct Summary {
   float median;
 };
 
-// Of a set that is not empty.
+// Returns the size and the median disparity of a set of pixels, which must not be empty.
 __device__ Summary summarise(const Pixel (&pixels)[2], const bool (&member)[2]) {
   const unsigned low = __ballot_sync(kAllLanes, member[0]);
   const unsigned high = __ballot_sync(kAllLanes, member[1]);
@@ -56,10 +67,10 @@ __global__ void __launch_bounds__(kThreads) downsampleWarpKernel(Args args) {
   Pixel pixels[2] = {args.pixel(corner, laneId()), args.pixel(corner, kWarp + laneId())};
   sortInWarp(pixels);
 
-  // Each pixel learns its group's size, median and turn. Groups go by falling label, so a later turn wins a
-  // tie.
+  // Each iteration takes one label, from the highest down, and gives its pixels their group's median and
+  // priority. The priority is the group's size and then the iteration, so the lowest label wins a tie.
   bool ungrouped[2] = {pixels[0].disparity <= FLT_MAX, pixels[1].disparity <= FLT_MAX};
-  int keys[2] = {};  // 0 once used
+  int keys[2] = {};  // the priorities; 0 once a group has been used
   float medians[2] = {};
   for (int iteration = 0; __any_sync(kAllLanes, ungrouped[0] || ungrouped[1]); ++iteration) {
     const int label =

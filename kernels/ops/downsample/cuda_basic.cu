@@ -1,4 +1,4 @@
-// The textbook kernel: a thread for each block, which sorts its pixels by insertion.
+// The textbook kernel: a thread for each 8x8 image block, which sorts its pixels by insertion.
 #include "kernels/common/device.cuh"
 #include "kernels/ops/downsample/launchers.h"
 

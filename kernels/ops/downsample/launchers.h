@@ -1,9 +1,10 @@
-// NMRF's downsampling of a disparity by superpixels: the launchers, and what they share.
+// NMRF's downsampling of a disparity map by superpixels: the launchers, and what they share.
 //
-// In each 8 x 8 block, the disparities that are finite and above 0 are grouped by label. A median is the
-// sorted element n/2. Up to four times, the largest unused group (of equals, the lowest label) takes in every
-// unused group whose median is strictly within 0.5 of its own, by a float32 difference, and the median of all
-// their pixels is written. Unused slots are 0. No variant needs a workspace, and all give the same bits.
+// In each 8x8 block, the disparities that are finite and positive are grouped by label. The median of n
+// values is the sorted element n / 2. The largest unused group is the seed, and a tie goes to the lowest
+// label. Every unused group whose median is strictly within 0.5 of the seed's, by a float32 difference, is
+// merged with it, and the median of all their pixels is the next mode. That is repeated for up to four modes,
+// and unused slots are 0. No variant needs a workspace, and all give the same bits.
 #pragma once
 
 #include <cfloat>
@@ -24,7 +25,7 @@ inline constexpr int kModes = 4;
 inline constexpr float kMergeWithin = 0.5F;
 
 struct Pixel {
-  float disparity;  ///< infinite where there is none
+  float disparity;  ///< infinite for an invalid pixel, which therefore sorts last
   int label;
 };
 
@@ -59,7 +60,7 @@ struct Args {
   }
 };
 
-/// The n/2-th lowest of a set's n bits.
+/// The position of the median bit in a mask that has `count` bits set.
 KS_HOST_DEVICE inline int middleBit(std::uint64_t set, int count) {
   for (int i = 0; i < count / 2; ++i) set &= set - 1;
 #ifdef __CUDA_ARCH__
@@ -69,7 +70,8 @@ KS_HOST_DEVICE inline int middleBit(std::uint64_t set, int count) {
 #endif
 }
 
-/// From a block's pixels that have a disparity, in its rising order. A group is then a set of bits.
+/// Computes a block's modes from its `count` valid pixels, sorted by ascending disparity. Each group is a bit
+/// mask over that order.
 KS_HOST_DEVICE inline void writeModes(const Pixel* sorted, int count, float* modes) {
   struct Group {
     std::uint64_t pixels;

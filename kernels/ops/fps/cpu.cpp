@@ -1,5 +1,6 @@
-// Farthest point sampling over a k-d tree. A pick visits only the nodes that it can lower, SIMD does a
-// leaf at a time, and threads share the clouds of a batch.
+// Farthest point sampling over a k-d tree. Each node stores its farthest point, so a pick visits only the
+// nodes whose distances it can lower. Leaves are updated with SIMD, and the clouds of a batch are divided
+// among threads.
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -21,9 +22,11 @@ struct Farthest {
   int slot;
 };
 
-// Lowers a leaf's distances, and returns the place of its farthest point: the first, so the lowest index.
+// Updates a leaf's distances for a new pick, and returns the slot of its farthest point. A tie goes to the
+// first slot, which has the lowest index.
 KS_SIMD_CLONES int updateLeaf(const KdTree::Leaf& leaf, Distances& distances, Point pick) {
-  // As integers, the bits of distances keep their order, and a maximum needs no care for NaN.
+  // Distances are compared by their bits, which have the same order. An integer maximum vectorises without
+  // special cases for NaN.
   int maxBits = std::numeric_limits<int>::min();
 #pragma omp simd reduction(max : maxBits)
   for (int i = 0; i < kLeafPoints; ++i) {
@@ -44,7 +47,7 @@ KS_SIMD_CLONES int updateLeaf(const KdTree::Leaf& leaf, Distances& distances, Po
 
 class Sampler {
  public:
-  /// There are distances for each leaf, and a farthest point for each node.
+  /// `distances` has an entry for each leaf, and `farthest` one for each node.
   Sampler(KdTree tree, Distances* distances, Farthest* farthest)
       : tree_(tree), distances_(distances), farthest_(farthest) {}
 

@@ -1,31 +1,44 @@
-// The tuned variant. A small cloud is sampled by one block, with its points in registers and one barrier a
-// pick; a large one in parallel rounds (cuda_rounds.cu).
+// The tuned farthest point sampling for clouds of up to 8192 points. Larger ones go to cuda_rounds.cu.
+//
+// Each pick depends on the previous one, so the op is bound by the latency of one step. One block therefore
+// samples a whole cloud, with the points and their distances in registers. A step updates the distances and
+// finds their maximum: within each thread, then within each warp, and then across the warps with one barrier.
+//
+//   block   one cloud
+//   warp    32 * PointsPerThread consecutive points
+//   lane    PointsPerThread consecutive points, and their squared distances to the nearest pick
+//
+// Alignment: coordinates are read as scalars, so the tensors need no more than their elements' alignment.
 #include "kernels/ops/fps/cuda_rounds.cuh"
 
 namespace ks::fps {
 namespace {
 
-// At this size rounds take half the time on a scan, but over twice the time  on a line.
+// At this size the rounds of cuda_rounds.cu take half the time on a scan, but over twice the time on a line.
 constexpr int kMaxBlockPoints = 8192;
+static_assert(kMaxBlockPoints <= 1 << 16, "the picks are buffered as 16-bit indices");
 
-// As integers, the bits of distances keep their order.
+// A candidate for the next pick. Its distance is held as bits, which have the same order as non-negative
+// floats, so that integer warp reductions apply.
 struct Farthest {
   int bits;
   int index;
 };
 
-// Threads hold consecutive points, so among equal distances the lowest lane of the lowest warp wins.
+// A block-wide argmax. Threads hold consecutive points, so a tie goes to the lowest lane of the lowest warp.
+// @tparam Warps The number of warps in the block.
 template <int Warps>
 __device__ Farthest blockFarthest(Farthest local, int buffer) {
   const int bits = warpMax(local.bits);
   if constexpr (Warps == 1) {
     return {bits, -warpMax(local.bits == bits ? -local.index : INT_MIN)};
   } else {
-    // Two sides, so that a warp may write the next step's entry while others still read this one's.
+    // This is double-buffered, so that a warp may write the next step's entry while others still read this
+    // step's.
     __shared__ __align__(16) Farthest entries[2][Warps + Warps * kWarp];
     const bool wins = local.bits == bits;
     const unsigned earlier = __ballot_sync(kAllLanes, wins) & ((1U << laneId()) - 1);
-    // The others store too, where nothing reads: a branch would cost more.
+    // The losing lanes store to unused entries, which is cheaper than a divergent branch.
     entries[buffer][wins && earlier == 0 ? warpId() : Warps + threadIdx.x] = local;
     __syncthreads();
     if constexpr (Warps > 8) {
@@ -33,7 +46,8 @@ __device__ Farthest blockFarthest(Farthest local, int buffer) {
       const int maxBits = warpMax(entry.bits);
       return {maxBits, -warpMax(entry.bits == maxBits ? -entry.index : INT_MIN)};
     } else {
-      // So few are compared sooner by each thread alone than by two more reductions.
+      // For so few warps, comparing all entries in each thread has less latency than two more warp
+      // reductions.
       Farthest all[Warps];
 #pragma unroll
       for (int i = 0; i < Warps; ++i) all[i] = entries[buffer][i];
@@ -48,7 +62,9 @@ __device__ Farthest blockFarthest(Farthest local, int buffer) {
   }
 }
 
-// Once every distance is zero, the points not among the `made` picks follow in index order.
+// Once every distance is zero, only duplicates remain. This appends the points that are not among the first
+// `made` picks, in index order.
+// @tparam Capacity The number of points that the block holds.
 template <int Capacity>
 __device__ void storeDuplicates(const Args& args, int cloud, const unsigned short* order, int made) {
   __shared__ unsigned taken[Capacity / kWarp];
@@ -67,13 +83,17 @@ __device__ void storeDuplicates(const Args& args, int cloud, const unsigned shor
   }
 }
 
-// A step's time is the length of its chain of dependent instructions, so the loop has no branch and no store
-// to global memory. A pick needs no mark: it is at distance zero from itself, as are padding and what is not
-// finite.
+// A step's latency is that of its chain of dependent instructions, so the loop has no branch and no store to
+// global memory. A picked point needs no flag, because its distance becomes zero. Padding and non-finite
+// points start at zero.
+// @tparam PointsPerThread The number of points in each thread's registers, which is a power of two.
+// @tparam Warps The number of warps in the block, which is a power of two.
 template <int PointsPerThread, int Warps>
 __global__ void __launch_bounds__(Warps* kWarp) fpsSingleBlockKernel(Args args) {
   constexpr int kCapacity = PointsPerThread * Warps * kWarp;
-  // Where it fits, a copy of the cloud gives the pick's position a little sooner than L1 does.
+  static_assert(kCapacity <= kMaxBlockPoints);
+  // If the cloud fits, a copy in shared memory gives the pick's position with a little less latency than L1
+  // does.
   constexpr bool kCopied = kCapacity <= 2048;
   __shared__ float4 copy[kCopied ? kCapacity : 1];
   __shared__ unsigned short order[kCapacity];
@@ -154,8 +174,8 @@ KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
   if (!fitsOneBlock(args)) return launchRounds(args, *call);
-  // One warp needs no barrier. Past that, a warp for each of the four schedulers, and more only for
-  // registers.
+  // A single warp needs no barrier. Larger clouds get one warp for each of the SM's four schedulers, and more
+  // warps only when the points would not fit in their registers.
   const cudaStream_t stream = streamOf(*call);
   if (args.count <= 64) return launchInBlock<2, 1>(args, stream);
   if (args.count <= 256) return launchInBlock<2, 4>(args, stream);

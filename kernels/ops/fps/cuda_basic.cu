@@ -6,7 +6,8 @@ namespace ks::fps {
 namespace {
 
 constexpr int kMaxThreads = 1024;
-// Points that a thread loads before it uses any. One at a time, it would be slower than the public kernels.
+// The number of loads that a thread has in flight. With one, this baseline would be slower than the public
+// kernels that it represents.
 constexpr int kInFlight = 4;
 
 struct Farthest {
@@ -30,7 +31,7 @@ __global__ void __launch_bounds__(kMaxThreads) fpsBasicKernel(Args args, float4*
   const int cloud = blockIdx.x;
   const int thread = threadIdx.x;
   const Point* __restrict__ points = args.cloud(cloud);
-  // Each point with its distance, for one load.
+  // A point is stored together with its distance, so that one 16-byte load reads both.
   float4* __restrict__ states = workspace + static_cast<std::size_t>(cloud) * args.count;
   const int length = args.length(cloud);
   const int picks = args.picks(cloud);

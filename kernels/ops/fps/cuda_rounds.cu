@@ -1,8 +1,8 @@
 // Exact farthest point sampling, many picks at a time.
 //
 // A point's key is its squared distance to the picks so far, then its index, lowest first. The sequential
-// result is the points in falling order of the keys that they have when picked. So picks may be made in any
-// order, as long as each is made with its final key, and sorted afterwards. A round has two phases:
+// result is the points in descending order of the keys that they have when picked. So picks may be made in
+// any order, as long as each is made with its final key, and sorted afterwards. A round has two phases:
 //
 //  select  A bucket's best point p is safe if no bucket with a larger key has its box nearer to p than p's
 //          distance: nothing that precedes p can then lower it. All safe points are picked at once. The best
@@ -12,6 +12,15 @@
 //
 // Rounds end when enough picks lie above every key that is left, or when only duplicates remain; those
 // follow in index order, which the stable sort keeps.
+//
+// The rounds run in one persistent, cooperative kernel over the spatial index (spatial_index.cuh). The
+// resident blocks are divided into teams, and each team samples one cloud at a time.
+//
+//   block   one group of 1024 points at a time; a team's blocks take the cloud's groups in turn
+//   warp    one bucket of 32 points; in `select`, that bucket's best point
+//   lane    in `select`, one group or bucket to test that point against; in `lower`, one point
+//
+// Alignment: all vector accesses are to the workspace, whose arrays the WorkspaceAllocator aligns.
 #include <algorithm>
 
 #include "kernels/common/pair_sort.cuh"
@@ -23,31 +32,36 @@ namespace {
 
 using Key = unsigned long long;
 
-// Picks far under the largest distance are mostly past the last sample, and so wasted. Of the shares of the
-// largest squared distance from 0.125 to this one, this is fastest on LiDAR sweeps.
+// A round picks only points whose squared distance is at least this fraction of the largest. Picks far below
+// the largest mostly sort after the last sample, and are wasted. Of the fractions from 0.125 to this one,
+// this is the fastest on LiDAR sweeps.
 constexpr float kMinDistanceFraction = 0.65F;
-constexpr int kThreads = kGroupPoints;  // a block works on one group at a time, a warp on a bucket
+constexpr int kThreads = kGroupPoints;
 constexpr int kHelperThreads = 256;
 
+// A larger key is picked earlier. The index is inverted so that the lowest one wins a tie.
 __device__ Key makeKey(float distance, int index) {
   return static_cast<Key>(__float_as_uint(distance)) << 32 | ~static_cast<unsigned>(index);
 }
 __device__ float distanceOf(Key key) { return __uint_as_float(key >> 32); }
 __device__ int keyedIndex(Key key) { return ~static_cast<unsigned>(key); }
 
-// The final sort's key: by cloud, then the start, the picks by falling distance, the rest, and padding.
+// The key of the final sort is the cloud and then a rank. The ranks order the start point first, then the
+// picks by descending distance, then the unpicked points, and then the padding.
 constexpr int kRankBits = 31;
 constexpr unsigned kStartRank = 0;
 constexpr unsigned kUnpickedRank = 0x7f800001;  // one past the bits of infinity
 constexpr unsigned kPaddingRank = kUnpickedRank + 1;
 __device__ Key sortKey(int cloud, unsigned rank) { return static_cast<Key>(cloud) << kRankBits | rank; }
 
-// Counters only grow, so that none has to be reset between barriers. Each has a cache line of its own.
+// The counters only increase, so none has to be reset between barriers. The barrier's counter has a cache
+// line of its own, so that polling it does not contend with the atomics on the others.
 struct CloudCounters {
   alignas(128) unsigned arrivals;
   alignas(128) unsigned picks;
   unsigned settled;  ///< the sum, over all rounds, of the picks found to lie above every remaining key
 };
+static_assert(offsetof(CloudCounters, picks) == 128 && sizeof(CloudCounters) == 256);
 
 struct Workspace {
   SpatialIndex index;
@@ -69,13 +83,14 @@ struct Workspace {
     bucketBest = allocator.take<float4>(groups * kFanOut);
     groupKeys = allocator.take<Key>(groups);
     picks = allocator.take<float4>(args.batch * args.count);
-    pickKeys = sort.keys[1];  // idle until the sort
+    pickKeys = sort.keys[1];  // The sort's second buffer is unused until the rounds end.
     counters = allocator.take<CloudCounters>(args.batch);
     return kOk;
   }
 };
 
-// Stores the keys of the block's group, of which each thread holds a point.
+// Reduces the keys of the block's points, one per thread, and stores the largest of each bucket and of the
+// group.
 __device__ void publishKeys(const Workspace& work, int group, float4 point, float distance) {
   __shared__ Key keys[kFanOut];
   const Key key = makeKey(distance, indexOf(point));
@@ -155,8 +170,9 @@ class Team {
   }
 
  private:
-  // The cooperative launch keeps all blocks resident. A grid-wide barrier would tie the clouds of a batch,
-  // which need different numbers of rounds, to each other.
+  // A barrier across the team's blocks. Spinning is safe because the cooperative launch keeps all blocks
+  // resident. A grid-wide barrier would make the clouds of a batch, which need different numbers of rounds,
+  // wait for each other.
   __device__ void barrier() {
     arrivals_ += size_;
     __syncthreads();
@@ -185,6 +201,7 @@ class Team {
     return warpMax(warpLargest[laneId()]);
   }
 
+  // Counts the picks whose keys exceed every remaining key. Their positions in the result are final.
   __device__ void countSettled(unsigned picked, Key largest) const {
     unsigned settled = 0;
     for (unsigned base = rank_ * kThreads; base < picked; base += size_ * kThreads) {
@@ -194,7 +211,8 @@ class Team {
     if (threadIdx.x == 0 && settled > 0) atomicAdd(&counters_.settled, settled);
   }
 
-  // Whether something in a box, whose best key is given, might yet lower a candidate.
+  // Whether a box whose largest key is `boxKey` may hold a point that precedes the candidate `p` and lowers
+  // its distance.
   __device__ static bool mayLower(Key boxKey, const Box& box, Key key, Point p) {
     return (boxKey > key) & (squaredDistance(box, p) < distanceOf(key));
   }
@@ -205,7 +223,7 @@ class Team {
   }
 
   __device__ bool otherGroupsMayLower(int ownGroup, Key key, Point p) const {
-    // Loads go out four at a time: the wait for L2, not the arithmetic, is what a round costs.
+    // A round is bound by L2 latency, not by arithmetic, so each lane keeps four groups' loads in flight.
     constexpr int kInFlight = 4;
     for (int base = firstGroup_; base < endGroup_; base += kInFlight * kWarp) {
       unsigned near[kInFlight];
@@ -229,12 +247,13 @@ class Team {
     return false;
   }
 
+  // Each warp picks its bucket's best point, if that is safe and its distance is at least `minDistance`.
   __device__ void select(int group, float minDistance) const {
     const int bucket = group * kFanOut + warpId();
     const Key key = work_.bucketKeys[bucket];
     const Point p = position(work_.bucketBest[bucket]);
     const float distance = distanceOf(key);
-    // The bucket's own group comes first: it turns most candidates down.
+    // The bucket's own group is tested first, because it rejects most candidates.
     const bool blocked = __any_sync(kAllLanes, bucketMayLower(group, key, p));
     if (blocked || distance < minDistance || distance == 0 || otherGroupsMayLower(group, key, p)) return;
     if (laneId() == 0) {
@@ -244,13 +263,14 @@ class Team {
       work_.sort.keys[0][listStart_ + keyedIndex(key)] =
           sortKey(cloud_, kUnpickedRank - __float_as_uint(distance));
     }
-    // Not left to `lower`, where a point that is not finite is not at distance zero from itself.
+    // The pick's own distance is zeroed here. `lower` would miss a non-finite point, whose distance to itself
+    // is NaN.
     const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
     if (indexOf(work_.index.points[at]) == keyedIndex(key)) work_.distances[at] = 0;
   }
 
-  // Applies the picks [begin, end) to a group: the block keeps those near the group, a warp those near its
-  // bucket.
+  // Updates a group's distances for the picks [begin, end). The block first culls the picks against the
+  // group's box, and each warp then culls the rest against its bucket's box.
   __device__ void lower(int group, unsigned begin, unsigned end) const {
     __shared__ float4 near[kThreads];
     __shared__ unsigned nearBallots[kThreads / kWarp];
@@ -309,6 +329,7 @@ __global__ void __launch_bounds__(kThreads, 1) fpsRoundsKernel(Args args, Worksp
   }
 }
 
+// Writes the first `samples` sorted indices of each cloud, with one thread for each.
 __global__ void fpsRoundsStoreKernel(Args args, const int* sorted) {
   const int item = blockIdx.x * kHelperThreads + threadIdx.x;
   const int cloud = item / args.samples;

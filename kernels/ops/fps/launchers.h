@@ -16,7 +16,7 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// A call, unpacked.
+/// The arguments of a call.
 struct Args : Clouds {
   IndexArray indices;
   int samples;
@@ -40,7 +40,8 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   return kOk;
 }
 
-/// The distance of a point that has been picked: under that of a duplicate, so that no index repeats.
+/// The distance that marks a picked point. It is below the zero of a duplicate, so that no index is picked
+/// twice.
 inline constexpr float kPicked = -1.0F;
 
 }  // namespace ks::fps

@@ -1,4 +1,4 @@
-// Threads share the rows, and copy each whole.
+// The output rows are divided among threads, and each is one contiguous copy.
 #include <algorithm>
 
 #include "kernels/ops/group_points/launchers.h"

@@ -1,13 +1,25 @@
-// The tuned variant. The op is bound by its stores, so a block reads each index once, and then only copies.
+// The tuned grouping, which is a gather of rows and is bound by the bandwidth of its stores.
+//
+// A block first resolves the index and the centre of each of its rows once, into shared memory. The copy loop
+// (row_tiles.cuh) then has no 64-bit index loads or divisions left in it.
+//
+//   block   a tile of up to 512 consecutive output rows
+//   warp    32 consecutive vectors of the tile at a time, so its stores are coalesced
+//   lane    first, the index of every 256th row; then every 256th vector of Width channels
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the output are 16-byte
+// aligned.
 #include "kernels/common/row_tiles.cuh"
 #include "kernels/ops/group_points/launchers.h"
 
 namespace ks::group_points {
 namespace {
 
-// With fewer than this to a multiprocessor, latency is all, and a thread for each element has the least.
+// With no more elements per SM than this, the op is bound by latency, and the textbook kernel has the lowest.
 constexpr std::int64_t kMinTileElementsPerSm = 4096;
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam Centred Whether the group's centre is subtracted from the first three channels.
 template <int Width, bool Centred>
 __global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args args, RowTiles tiles) {
   __shared__ int sources[kMaxTileRows];
@@ -27,7 +39,7 @@ __global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args ar
   tiles.fill<Width>(
       args.grouped + static_cast<std::size_t>(first) * args.channels, count, [&](int row, int vector) {
         const int source = sources[row];
-        // Always loaded, so that no branch keeps the loads apart.
+        // The load is unconditional, because a branch would stop the compiler from batching a thread's loads.
         Vector<Width> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + vector * Width);
 #pragma unroll
         for (int i = 0; i < Width; ++i) {

@@ -1,8 +1,8 @@
 // Grouping: the launchers, and what they share.
 //
 // Each index is replaced by its point's row of features. With `centres`, the first three channels are
-// coordinates, and the group's centre is subtracted from them. An index of -1, or any other that is no
-// point's, gives zeros. Every variant gives the same bits on every run, and none needs a workspace.
+// coordinates, and the group's centre is subtracted from them. An index that is -1, or otherwise out of
+// range, gives zeros. Every variant gives the same bits on every run, and none needs a workspace.
 #pragma once
 
 #include "kernels/common/clouds.h"
@@ -15,7 +15,7 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// A call, unpacked. A row is one neighbour of one centre.
+/// The arguments of a call. A row is one neighbour of one centre.
 struct Args {
   const float* features;
   IndexArray indices;
@@ -27,7 +27,7 @@ struct Args {
   int rowsPerCloud;
   int rows;
 
-  /// Which of the batch's points a row takes, or -1.
+  /// The point that a row copies, numbered over the whole batch, or -1 if its index is out of range.
   KS_HOST_DEVICE int source(int row) const {
     const int index = indices.load(row, count);
     return index < 0 ? -1 : row / rowsPerCloud * count + index;

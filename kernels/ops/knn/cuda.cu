@@ -1,5 +1,16 @@
-// The tuned variant. A large cloud is searched through the spatial index. A small one is copied to shared
-// memory and scanned: by a warp for each query, or by a thread where many queries each want few neighbours.
+// The tuned k-nearest-neighbour search. A large cloud is searched through the spatial index
+// (index_search.cuh). A small one is copied to shared memory, and scanned by one of the two kernels here.
+//
+// The warp scan first bounds the K-th distance cheaply, so that only about K points reach the top-K selection
+// (warp_select.cuh). The thread scan is for many queries with K <= 3, whose neighbours fit in registers.
+//
+//           knnWarpScanKernel                              knnThreadScanKernel
+//   block   8 to 32 consecutive queries of one cloud       256 consecutive queries of one cloud
+//   warp    one query at a time                            32 queries, which read each point by broadcast
+//   lane    every 32nd point, without bank conflicts       one query
+//
+// Alignment: global memory is read as scalars. Each point is padded to a float4 in shared memory, so that one
+// 16-byte load reads it.
 #include <algorithm>
 
 #include "kernels/common/index_search.cuh"
@@ -11,18 +22,20 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / kWarp;
 constexpr int kMaxQueriesPerWarp = 4;
+// The largest K for the thread scan.
 constexpr int kMaxThreadScanNeighbours = 3;
 
-// Up to here, a scan costs a query less than a search of the index does.
+// Up to this many points, a scan costs less per query than a search of the index does.
 constexpr int kAlwaysScanned = 2048;
-// The pairs that one multiprocessor tests while an index is built.
+// One SM can test about this many (query, point) pairs in the time that it takes to build the index.
 constexpr std::int64_t kPairsPerBuild = 300'000;
 
-// A lane measures so many points between two looks at the cloud's length.
+// A lane computes this many distances between two checks against the cloud's length.
 constexpr int kUnroll = 4;
 constexpr int kStagedMultiple = kUnroll * kWarp;
+static_assert(kWarp % kUnroll == 0, "a lane's 32 points of a tile must be whole unrolled runs");
 
-// Padded with NaN to a whole number of runs.
+// Copies a cloud to shared memory, padded with NaN to a multiple of kStagedMultiple points.
 __device__ const float4* stageCloud(const Clouds& points, int cloud) {
   extern __shared__ float4 staged[];
   const int length = points.length(cloud);
@@ -34,8 +47,10 @@ __device__ const float4* stageCloud(const Clouds& points, int cloud) {
   return staged;
 }
 
-// Offers what is worth offering of the 1024 points from `first` on. Each lane measures 32 of them. The K-th
-// nearest of the lanes' nearest is no nearer than the K-th of all, and few more than K points are within it.
+// Offers `select` those of the 1024 points from `first` on that may be among the K nearest. Each lane
+// computes 32 distances and takes their minimum. The K-th smallest of those minima is an upper bound on the
+// K-th nearest distance, and usually few more than K points are within it.
+// @tparam Select A WarpSelect.
 template <class Select>
 __device__ void offerTile(const Args& args, const float4* points, int first, int length, Point query,
                           Select& select) {
@@ -69,11 +84,12 @@ __device__ void offerTile(const Args& args, const float4* points, int first, int
     const int step = has ? popLane(pending) : 0;
     const int index = first + step * kWarp + laneId();
     select.offer(args.key(distanceTo(step), has && index < length ? index : -1));
-    // Among duplicates every point is within the limit, but later ones lose the tie.
+    // Among duplicates every point is within the bound, but the later ones lose the tie and can be skipped.
     if (args.key(__uint_as_float(nearest), index) >= select.worst()) pending = 0;
   }
 }
 
+// @tparam KeysPerLane The keys that each lane holds, so that one pass selects up to 32 * KeysPerLane.
 template <int KeysPerLane>
 __global__ void __launch_bounds__(kThreads) knnWarpScanKernel(Args args, int queriesPerBlock) {
   const int blocksPerCloud = divideUp(args.queries.count, queriesPerBlock);
@@ -91,6 +107,7 @@ __global__ void __launch_bounds__(kThreads) knnWarpScanKernel(Args args, int que
   }
 }
 
+// @tparam Count The number of neighbours in each thread's registers, which is at least K.
 template <int Count>
 __global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args) {
   const int blocksPerCloud = divideUp(args.queries.count, kThreads);
@@ -129,7 +146,7 @@ struct Plan {
     } else if (fits &&
                (count <= kAlwaysScanned || static_cast<std::int64_t>(rowsPerSm) * count <= kPairsPerBuild)) {
       method = Method::ByWarp;
-      // Each block copies the cloud, so blocks are as few as still give a multiprocessor 64 warps.
+      // Every block copies the whole cloud, so use the fewest blocks that still give each SM 64 warps.
       queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerSm, 64), 1, kMaxQueriesPerWarp);
     } else {
       method = Method::Index;

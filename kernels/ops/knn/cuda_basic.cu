@@ -1,5 +1,5 @@
-// The textbook kernel: a thread for each query walks the cloud, with a heap in local memory, or with
-// its neighbours in registers if they are three at most.
+// The textbook kernels: a thread for each query scans the cloud. It keeps its neighbours in a heap in local
+// memory, or in registers if K <= 3.
 #include "kernels/common/device.cuh"
 #include "kernels/common/key_heap.h"
 #include "kernels/ops/knn/few_nearest.cuh"
@@ -8,7 +8,7 @@ namespace ks::knn {
 namespace {
 
 constexpr int kThreads = 128;
-// 1 KB a thread, about what the driver sets aside for local memory in any case.
+// The heap takes 1 KB per thread, which is about what the driver reserves for local memory in any case.
 constexpr int kHeapKeys = 128;
 constexpr int kInFlight = 4;
 
@@ -19,7 +19,7 @@ __global__ void knnBasicHeapKernel(Args args) {
   const Point query = args.queries.points[row];
   const int length = args.candidates(row);
   searchRowByThread<kHeapKeys>(args, row, [&](auto& heap) {
-    Args::Key worst = heap.worst();  // in a register, which the heap's own is not
+    Args::Key worst = heap.worst();  // This copy stays in a register; the heap is in local memory.
     for (int base = 0; base < length; base += kInFlight) {
       float distances[kInFlight];
 #pragma unroll

@@ -5,7 +5,9 @@
 
 namespace ks::knn {
 
-/// The few nearest of points that come in index order, in one thread's registers.
+/// The nearest points so far, kept sorted by insertion in one thread's registers. Points must be offered in
+/// index order, so that a tie goes to the lowest index.
+/// @tparam Count The number of points to keep.
 template <int Count>
 class FewNearest {
  public:

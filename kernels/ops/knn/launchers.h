@@ -17,7 +17,8 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// A call, unpacked. A point's key is the bits of its distance, which keep their order, and then its index.
+/// The arguments of a call. A point's search key has the bits of its squared distance in the high word, where
+/// they order as the distances do, and its index in the low word.
 struct Args : Search {
   using Key = unsigned long long;
 
@@ -49,8 +50,8 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   return kOk;
 }
 
-/// The GPU variants on unpacked arguments, for ops that begin with a search. They take more neighbours than
-/// points. Only the call's workspace and stream are used.
+/// The GPU searches, for other ops that begin with one. Unlike the op, they allow more neighbours than
+/// points. They use only the workspace and the stream of `call`.
 KsStatus searchBasic(const Args& args, const KsCall& call);
 KsStatus searchWorkspaceSize(const Args& args, std::size_t* bytes);
 KsStatus search(const Args& args, const KsCall& call);

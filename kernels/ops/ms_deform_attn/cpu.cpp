@@ -1,4 +1,4 @@
-// Threads share the rows of output; SIMD runs along a row's channels.
+// The output rows are divided among threads, and a row's channels are vectorised with SIMD.
 #include <algorithm>
 #include <array>
 
@@ -9,7 +9,9 @@ namespace {
 
 constexpr int kRowsPerTask = 512;
 
-// Sums `Width` channels of one row, starting at `first`. A fixed width keeps the sums in registers.
+// Computes the channels of one output row from `first` on.
+// @tparam Width The number of channels. It is a constant so that the sums stay in registers.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
 [[gnu::always_inline]] inline void forwardChannels(const Args<T>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
@@ -37,7 +39,7 @@ template <int Width, class T>
   for (int c = 0; c < Width; ++c) output[c] = narrow<T>(sum[c]);
 }
 
-// Covers the channels from `first` on, with the widest pieces that fit.
+// Computes the channels from `first` on, in pieces of `Width` and then of each `Narrower` width in turn.
 template <int Width, int... Narrower, class T>
 [[gnu::always_inline]] inline void forwardPieces(const Args<T>& args, int row, int first) {
   for (; first + Width <= args.channels; first += Width) forwardChannels<Width>(args, row, first);

@@ -1,11 +1,27 @@
-// The tuned variant: one kernel for any shape, one for the few channels that allow no 16-byte loads, and
-// those of cuda_quads.cu for the shapes that models have.
+// The tuned forward pass of deformable attention. A row is one (batch item, query, head), and its output is a
+// weighted sum of bilinear samples. The launcher chooses among three kernels:
+//
+//   Specialised   the shapes that models usually have, with sizes fixed at compile time (cuda_quads.cu)
+//   Tiled         any other shape; tiling.cuh gives its idea, and its table from threads to data
+//   FewChannels   up to 7 channels that do not allow 16-byte loads
+//
+// With so few channels, computing a sample's corners costs more than gathering them, and staging samples in
+// shared memory does not pay. So the last kernel divides a row's samples among its lanes instead:
+//
+//   block   64 consecutive rows
+//   warp    16 consecutive rows, with 2 lanes for each
+//   lane    every second point of each level, with the sums of all channels in registers
+//
+// Alignment: `run` chooses the widest vector for which the rows of the value and of the output are aligned.
+// The kernel for few channels uses only scalar accesses.
 #include "kernels/ops/ms_deform_attn/cuda_quads.cuh"
 #include "kernels/ops/ms_deform_attn/tiling.cuh"
 
 namespace ks::ms_deform_attn {
 namespace {
 
+// @tparam Width The number of channels in one vector access: 16 bytes' worth, 2 or 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
 __global__ void __launch_bounds__(kTileThreads, 4)
     msDeformAttnForwardTiledKernel(Args<T> args, Tiling tiling) {
@@ -33,24 +49,25 @@ __global__ void __launch_bounds__(kTileThreads, 4)
   }
 }
 
-// With so few channels, the corners cost more than the gathers, and staging them does not pay. The lanes of
-// a row share its points instead, and each keeps every channel's sum in registers.
 constexpr int kMaxFewChannels = 7;
 constexpr int kLanesPerRow = 2;
 constexpr int kThreads = 128;
-// Up to five channels fit in 32 registers, with which these cards hold their full 2048 threads.
+// Up to five channels fit in 32 registers, which gives full occupancy on the architectures that hold 2048
+// threads per SM. Zero leaves the number of registers to the compiler.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 constexpr int kFullOccupancyBlocks = 16;
 #else
 constexpr int kFullOccupancyBlocks = 0;
 #endif
 
+// @tparam Channels The number of channels in a head, from 1 to 7.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Channels, class T>
 __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks : 0)
     msDeformAttnForwardFewChannelsKernel(Args<T> args) {
   if (validateLevelsInLastBlock(args)) return;
   const int unclampedRow = blockIdx.x * (kThreads / kLanesPerRow) + threadIdx.x / kLanesPerRow;
-  const int row = min(unclampedRow, args.rows() - 1);  // spare lanes stay for the shuffles
+  const int row = min(unclampedRow, args.rows() - 1);  // Lanes past the end stay active for the shuffles.
   const int lane = threadIdx.x % kLanesPerRow;
   const T* value = args.value + args.valueOffset(row);
   float sum[Channels] = {};
@@ -67,8 +84,8 @@ __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks
         const T* pixel = value + (level.start + max(corners.pixel[i], 0)) * args.pixelStride();
 #pragma unroll
         for (int c = 0; c < Channels; ++c) {
-          const float loaded =
-              widen(loadReadOnly<1>(pixel + c).data[0]);  // always, so that no branch keeps the loads apart
+          // The load is unconditional, because a branch would stop the compiler from batching the loads.
+          const float loaded = widen(loadReadOnly<1>(pixel + c).data[0]);
           if (corners.pixel[i] >= 0) sum[c] = fmaf(corners.weight[i], loaded, sum[c]);
         }
       }

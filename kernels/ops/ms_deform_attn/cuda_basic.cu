@@ -1,4 +1,4 @@
-// The textbook kernel: a thread per output element, which works out every sample's position for itself.
+// The textbook kernel: a thread for each output element, which computes the position of every sample itself.
 #include "kernels/common/device.cuh"
 #include "kernels/ops/ms_deform_attn/level_check.cuh"
 
@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kThreads = 256;
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 __global__ void msDeformAttnForwardBasicKernel(Args<T> args) {
   if (validateLevelsInLastBlock(args)) return;

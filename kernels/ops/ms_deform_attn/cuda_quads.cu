@@ -1,5 +1,19 @@
-// The method of tiling.cuh with its sizes fixed at compile time, which saves a quarter of the instructions. A
-// lane stages four samples of its own row, from three loads.
+// The forward pass of deformable attention, specialised for the shapes that models usually have.
+//
+// It is the method of tiling.cuh with its sizes fixed at compile time, which saves a quarter of the
+// instructions. A quad is four consecutive samples of one level. A lane reads the locations and weights of
+// one quad with three 16-byte loads, and stages its samples in shared memory. All lanes of the row then
+// gather the four corners of every staged sample.
+//
+//   block   256 / kLanes rows of one batch item: 2^headBits adjacent heads of neighbouring queries
+//   warp    32 / kLanes of those rows, with kLanes = HeadVectors / kLaneVectors lanes for each
+//   lane    while staging, one quad of its row; while gathering, kLaneVectors 16-byte vectors of its channels
+//
+// L1 bounds the kernel: on an H100 and the `encoder` workload, 84% of sectors hit, and L1's data path is busy
+// for 76% of the time. Other block sizes, more vectors per lane and prefetching into L2 do not relieve that.
+//
+// Alignment: the value, the output, the locations and the weights are all accessed 16 bytes at a time. The
+// caller checks the first two, and hasSpecialisation the others.
 #include "kernels/ops/ms_deform_attn/cuda_quads.cuh"
 #include "kernels/ops/ms_deform_attn/tiling.cuh"
 
@@ -9,12 +23,17 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kMaxVectors = 16;
 constexpr int kVectorBytes = 16;
-// Left to itself, the driver gives shared memory 32 KB more of Hopper's L1 than the blocks use.
+// The shared memory carveout on sm_90. The default reserves 32 KB more than the resident blocks use, and that
+// comes out of L1.
 constexpr int kCarveoutPercent = 35;
-// Reading a staged sample takes L1's time too, so where a row fills a line, half as many lanes share it.
+// The number of vectors that a lane loads from each corner. Reading a staged sample uses L1 bandwidth too, so
+// if a head's channels fill a cache line, half as many lanes each take two vectors.
 template <int HeadVectors>
 constexpr int kLaneVectorsOf = HeadVectors * kVectorBytes >= kLineBytes ? 2 : 1;
 
+// `tiles` is the number of blocks that cover the queries of one batch item and one group of heads.
+// @tparam HeadVectors The number of 16-byte vectors in a head's channels: 1, 2, 4, 8 or 16.
+// @tparam T The element type: float, Half or BFloat16.
 template <int HeadVectors, class T>
 __global__ void __launch_bounds__(kThreads,
                                   clampBlocksPerSm(kLaneVectorsOf<HeadVectors> == 1 ? 5 : 4, kThreads))
@@ -23,10 +42,13 @@ __global__ void __launch_bounds__(kThreads,
   constexpr int kLaneVectors = kLaneVectorsOf<HeadVectors>;
   constexpr int kLanes = HeadVectors / kLaneVectors;
   constexpr int kWarpRows = kWarp / kLanes;
+  static_assert(sizeof(Vector<kWidth, T>) == kVectorBytes);
+  static_assert((HeadVectors & (HeadVectors - 1)) == 0,
+                "a lane finds its second vector by an XOR of the offset");
   __shared__ StagedSample smem[kThreads / kWarp][4][kWarp];
   if (validateLevelsInLastBlock(args)) return;
 
-  // One item after another, so that L2 holds its values.
+  // The batch item varies slowest over the grid, so that its value stays in L2.
   const unsigned headGroups = args.heads >> headBits;
   const int item = blockIdx.x / headGroups / tiles;
   const int slot = threadIdx.x / kLanes;
@@ -34,16 +56,16 @@ __global__ void __launch_bounds__(kThreads,
   const int head = (blockIdx.x % headGroups << headBits) + (slot & ((1 << headBits) - 1));
   const int rank = blockIdx.x / headGroups % tiles * (kThreads / kLanes >> headBits) + (slot >> headBits);
   const int row = (item * args.queries + queryAt(args, min(rank, args.queries - 1))) * args.heads + head;
-  // Neighbouring rows take the parts in different orders, and so from different banks.
+  // Adjacent rows load their two vectors in opposite orders, which avoids bank conflicts in L1.
   const int vector = lane + slot % kLaneVectors * kLanes;
-  // Offsets are in bytes, so that an address is one addition.
+  // Offsets are in bytes, so that an address takes one addition.
   const unsigned stride = args.heads * HeadVectors * kVectorBytes;
   const unsigned origin = item * args.pixels * stride + (head * HeadVectors + vector) * kVectorBytes;
   const auto load = [&](unsigned offset, int part) {
     const char* bytes = reinterpret_cast<const char*>(args.value) + (offset ^ part * kLanes * kVectorBytes);
     return loadReadOnly<kWidth>(reinterpret_cast<const T*>(bytes));
   };
-  // Rotated, so that neither the writes nor the reads conflict.
+  // The entries are swizzled, so that neither the writes nor the reads have bank conflicts.
   const auto swizzle = [&](int source) {
     return source * kWarpRows + (slot + source * (8 / kLanes)) % kWarpRows;
   };
@@ -63,8 +85,9 @@ __global__ void __launch_bounds__(kThreads,
     smem[warpId()][2][swizzle(lane)] = StagedSample::at(b.x, b.y, weights.z, level).withBorderFolded();
     smem[warpId()][3][swizzle(lane)] = StagedSample::at(b.z, b.w, weights.w, level).withBorderFolded();
     __syncwarp();
-    // Where L1 bounds the kernel, the last levels, which are mostly the coarse ones, go first, and each warp
-    // starts on another point, so that a block's misses are spread out. Narrow rows lose by both.
+    // Wide rows are bound by L1. For them the last levels, which are usually the coarse ones, go first, and
+    // each warp starts at a different point, which spreads a block's cache misses over time. Both changes
+    // make narrow rows slower.
     constexpr bool kStaggers = kLaneVectors > 1;
     const int steps = min(kLanes, quads - first);
 #pragma unroll 1
@@ -109,6 +132,7 @@ __global__ void __launch_bounds__(kThreads,
 
 template <int HeadVectors = kMaxVectors, class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
+  assert(canVectorise<kMaxVectorWidth<T>>(args.channels, args.value, args.output));
   if constexpr (HeadVectors > 1) {
     if (args.channels < HeadVectors * kMaxVectorWidth<T>) return run<HeadVectors / 2>(args, stream);
   }

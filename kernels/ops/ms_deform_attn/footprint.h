@@ -1,4 +1,4 @@
-// A sample in float64, for the answers that both passes are judged by.
+// Bilinear sampling in float64, for the expected results against which both passes are validated.
 #pragma once
 
 #include <array>
@@ -9,17 +9,18 @@
 
 namespace ks::ms_deform_attn {
 
-/// The sizes and samples of a problem's ports, from the value on. They must outlive it.
+/// Views a problem's ports, starting at the value, as Samples. The arrays must outlive the result.
 Samples samplesOf(std::span<const Array> ports);
 
-/// A sample's four pixels, in reading order, with -1 for one outside; and where it lies between them.
+/// A sample's four corner pixels in row-major order, with -1 for one outside the level, and its fractional
+/// position between them.
 struct Footprint {
   std::array<int, 4> pixels{-1, -1, -1, -1};
   double right = 0;
   double lower = 0;
 
-  /// With a nudge, in pixels, it takes the four round the nudged position, which the sample may lie just
-  /// beyond.
+  /// A nudge, in pixels, selects the four corners around the nudged position instead. The sample may then lie
+  /// just outside them.
   Footprint(const float* location, LevelSpan level, double nudgeX = 0, double nudgeY = 0) {
     const double x = static_cast<double>(location[0]) * level.width - 0.5;
     const double y = static_cast<double>(location[1]) * level.height - 0.5;
@@ -37,6 +38,7 @@ struct Footprint {
     }
   }
 
+  /// The bilinear weight of a corner.
   double share(int corner) const {
     return (corner % 2 == 0 ? 1 - right : right) * (corner < 2 ? 1 - lower : lower);
   }

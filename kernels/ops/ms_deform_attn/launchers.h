@@ -1,15 +1,16 @@
 // Multi-scale deformable attention, forward and backward: the launchers, and what they share.
 //
-// A sample lies at pixel = location * size - 0.5, in (x, y) order, and is bilinear, with zeros outside the
-// level. A location that is not finite counts as outside.
+// A sample lies at pixel = (location * size) - 0.5, in (x, y) order. It is interpolated bilinearly, with
+// zeros outside the level. A location that is not finite counts as outside.
 //
-// The levels follow each other in the value, and fill it. A model may instead give one more input, `starts`,
-// and they then lie anywhere within it. The CPU's launchers decline levels that do not fit. On a GPU those
-// fail a device-side assertion, and nothing outside the tensors is touched meanwhile.
+// By default the levels are consecutive in the value, and fill it. With the optional input `starts` they may
+// lie anywhere within it. The CPU launchers reject levels that do not fit. On a GPU such levels fail a
+// device-side assertion, and no access leaves the tensors in the meantime.
 //
 // The forward pass needs no workspace, and is bitwise repeatable. So is the backward pass on the CPU. On a
-// GPU the value's gradient is summed by atomics, whose order varies, unless `summation` is `ordered`: the
-// tuned variant then sorts the samples, in a workspace of 24 bytes each, and the textbook one declines.
+// GPU the value's gradient is accumulated with atomics, whose order varies, unless `summation` is `ordered`.
+// The tuned variant then sorts the samples, with a workspace of 24 bytes per sample, and the textbook variant
+// reports the call as unsupported.
 #pragma once
 
 #include <cmath>
@@ -23,15 +24,15 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// What a call has, whatever its value's type.
+/// The sizes and the samples of a call, which do not depend on the value's element type.
 struct Samples {
   const std::int64_t* shapes;  ///< [levels, 2]: height, width
-  const std::int64_t* starts;  ///< [levels]: each one's first pixel; or null
+  const std::int64_t* starts;  ///< [levels]: the first pixel of each level, or null
   const float* locations;      ///< [batch, queries, heads, levels, points, 2]
   const float* weights;        ///< [batch, queries, heads, levels, points]
   int batch, pixels, heads, channels, queries, levels, points;
 
-  /// `ports` are the value and those that follow it.
+  /// `ports` are the value, shapes, locations and weights, followed by the starts if `count` is 5.
   explicit Samples(const KsTensor* ports, int count = 4)
       : shapes(static_cast<const std::int64_t*>(ports[1].data)),
         starts(count > 4 ? static_cast<const std::int64_t*>(ports[4].data) : nullptr),
@@ -45,15 +46,17 @@ struct Samples {
         levels(extent(ports[3], 3)),
         points(extent(ports[3], 4)) {}
 
-  /// The (batch, query, head) triples: each has levels * points samples and one row of output.
+  /// A row is one (batch item, query, head). It has levels * points samples, and `channels` outputs.
   KS_HOST_DEVICE int rows() const { return batch * queries * heads; }
   KS_HOST_DEVICE int pixelStride() const { return heads * channels; }
-  /// Where the first pixel of a row's batch and head lies in the value.
+  /// The offset in the value of the first pixel of a row's batch item and head.
   KS_HOST_DEVICE int valueOffset(int row) const {
     return row / (queries * heads) * pixels * pixelStride() + row % heads * channels;
   }
 };
 
+/// The arguments of the forward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : Samples {
   const T* value;  ///< [batch, pixels, heads, channels]
@@ -63,7 +66,7 @@ struct Args : Samples {
       : Samples(call.inputs, call.input_count), value(inputOf<T>(call, 0)), output(outputOf<T>(call, 0)) {}
 };
 
-/// Why the levels do not fit the value; or null.
+/// Returns an error message if the levels do not fit in the value, and otherwise null.
 KS_HOST_DEVICE inline const char* levelsError(const Samples& args) {
   const char* const outOfRange = args.starts != nullptr
                                      ? "each level must lie within the value, by its start and its shape"
@@ -88,7 +91,7 @@ KS_HOST_DEVICE inline const char* levelsError(const Samples& args) {
 struct LevelSpan {
   int start, width, height;
 
-  /// Unsigned, since the sizes may be anything on a GPU.
+  /// The arithmetic is unsigned so that it cannot overflow on a GPU, where the sizes have not been validated.
   KS_HOST_DEVICE unsigned end() const {
     return static_cast<unsigned>(start) + static_cast<unsigned>(width) * static_cast<unsigned>(height);
   }
@@ -106,13 +109,14 @@ KS_HOST_DEVICE inline int intAt(const std::int64_t* number) {
 #endif
 }
 
-/// As `shapes` has it, unchecked.
+/// Reads a level's size from `shapes`, without validating it.
 KS_HOST_DEVICE inline LevelSpan uncheckedLevel(const Samples& args, int index, unsigned start) {
   return {static_cast<int>(start), intAt(args.shapes + 2 * index + 1), intAt(args.shapes + 2 * index)};
 }
 
-/// For a walk through the levels, which begins with an empty one as `previous`. On a GPU, where the levels
-/// are used while they are being checked, the value's first pixel stands in for one that does not fit.
+/// Returns level `index`, given the level before it, or an empty LevelSpan for level 0. A GPU uses the levels
+/// while it is still validating them, so there a level that does not fit is replaced by one pixel at offset
+/// 0.
 KS_HOST_DEVICE inline LevelSpan levelAfter(const Samples& args, int index, LevelSpan previous) {
   const LevelSpan level =
       uncheckedLevel(args, index, args.starts != nullptr ? intAt(args.starts + index) : previous.end());
@@ -132,7 +136,8 @@ KS_HOST_DEVICE inline LevelSpan findLevel(const Samples& args, int wanted) {
   return levelAfter(args, wanted, previous);
 }
 
-/// A sample's four pixels within its level, and what each adds to the output. A pixel outside is -1.
+/// A sample's four corner pixels within its level, with -1 for one outside, and their bilinear weights
+/// multiplied by the sample's weight.
 struct Corners {
   int pixel[4];     // NOLINT(modernize-avoid-c-arrays): std::array has no device functions
   float weight[4];  // NOLINT(modernize-avoid-c-arrays)

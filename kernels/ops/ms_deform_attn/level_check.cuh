@@ -1,18 +1,18 @@
-// A launcher cannot read the levels without waiting for the GPU. So each pass has a kernel with one more
-// block than its work needs, which checks them beside the others and adds nothing to their time.
+// A launcher cannot read the levels' shapes without synchronising. So one kernel of each pass is launched
+// with an extra block, which validates them while the other blocks work, and adds no latency.
 #pragma once
 
 #include "kernels/ops/ms_deform_attn/launchers.h"
 
-// What `assert` calls. NDEBUG turns that macro off, and takes this declaration away.
+// The function behind `assert`. Under NDEBUG, <cassert> neither calls nor declares it.
 extern "C" __host__ __device__ void __assert_fail(const char*, const char*, unsigned, const char*) noexcept;
 
 namespace ks::ms_deform_attn {
 
 constexpr int kValidationBlocks = 1;
 
-/// True in the last block, which has nothing else to do. It fails a device-side assertion if the levels do
-/// not fit the value.
+/// Returns true in the last block, which must then exit. That block fails a device-side assertion if the
+/// levels do not fit in the value.
 __device__ inline bool validateLevelsInLastBlock(const Samples& args) {
   if (blockIdx.x + kValidationBlocks < gridDim.x) return false;
   if (const char* error = threadIdx.x == 0 ? levelsError(args) : nullptr)

@@ -1,4 +1,5 @@
-// What the tuned kernels of both passes work out before they gather: which query, and which pixels.
+// What the tuned kernels of both passes compute before they gather: the order of the queries, and each
+// sample's corner pixels.
 #pragma once
 
 #include "kernels/common/dense/elements.cuh"
@@ -6,13 +7,17 @@
 
 namespace ks::ms_deform_attn {
 
-/// So that 64 queries in a row are a square.
+/// With strips of 8 rows, 64 consecutive queries form an 8x8 square.
 constexpr int kStripRows = 8;
+/// StagedSample::code holds a pixel index and four flags in a non-negative int.
 constexpr int kMaxStagedPixels = 1 << 27;
 
-/// An order of the queries in which neighbours sample alike. As many queries as pixels are taken to sit on
-/// them, as an encoder's do, and go column by column through strips of rows. Any order gives a right result,
-/// so `starts` is not consulted, and queries that no whole level covers keep their places.
+/// Returns the query at position `rank` of an order in which consecutive queries sample nearby pixels, for
+/// better cache hit rates. If there are as many queries as pixels, they are assumed to lie on the pixels, as
+/// in an encoder, and are ordered column by column within strips of rows. Any order gives the correct result,
+/// so `starts` is ignored, and queries that no whole level covers keep their positions. Tiles that mix the
+/// queries of all levels would be 4% faster with the order in a table, but no faster if the kernel computes
+/// it.
 __device__ inline int queryAt(const Samples& args, int rank) {
   if (args.queries != args.pixels) return rank;
   LevelSpan level{};
@@ -26,12 +31,14 @@ __device__ inline int queryAt(const Samples& args, int rank) {
   return start + (top + within % rows) * width + within / rows;
 }
 
-/// A sample, ready to be gathered. A corner outside its level stands on its neighbour inside, so that all
-/// four can be loaded.
+/// A sample that is ready to be gathered. A corner outside the level is clamped to its neighbour inside, so
+/// that all four can be loaded without a branch.
 struct alignas(16) StagedSample {
+  /// kStepsRight and kStepsDown say that both columns, or both rows, are inside the level. Otherwise only one
+  /// is, and kLeftOutside or kUpperOutside says which.
   enum { kStepsRight = 1, kStepsDown = 2, kLeftOutside = 4, kUpperOutside = 8 };
-  int code;  ///< 16 times its first pixel among those of all levels, plus those flags; or -1 if it has none
-  float right, lower, weight;
+  int code;  ///< (16 * the first corner's pixel in the value) + flags, or -1 if all are outside
+  float right, lower, weight;  ///< the fractional x and y, and the attention weight
 
   static __device__ StagedSample at(float u, float v, float weight, LevelSpan level) {
     const float x = u * level.width - 0.5F;
@@ -47,6 +54,7 @@ struct alignas(16) StagedSample {
 
   __device__ bool touches() const { return code >= 0; }
   __device__ bool is(int flag) const { return (code & flag) != 0; }
+  /// Whether a corner is inside the level. Corners are numbered from 0 to 3 in row-major order.
   __device__ bool has(int corner) const {
     return (is(kStepsRight) || is(kLeftOutside) == (corner % 2 == 1)) &&
            (is(kStepsDown) || is(kUpperOutside) == (corner >= 2));
@@ -61,12 +69,15 @@ struct alignas(16) StagedSample {
     return corner % 2 == 0 ? fmaf(-right, row, row) : right * row;
   }
 
-  /// The same sum, with no corner left out: two on one pixel take half of its share each.
+  /// Returns an equivalent sample that needs no test for corners outside the level. Their zero contribution
+  /// is folded into the weight, and two corners that are clamped to one pixel each take half of its weight.
   __device__ StagedSample withBorderFolded() const {
     const float across = is(kStepsRight) ? 1 : (is(kLeftOutside) ? right : 1 - right);
     const float down = is(kStepsDown) ? 1 : (is(kUpperOutside) ? lower : 1 - lower);
     return {code, is(kStepsRight) ? right : 0.5F, is(kStepsDown) ? lower : 0.5F, weight * across * down};
   }
 };
+static_assert(sizeof(StagedSample) == sizeof(float4) && alignof(StagedSample) == alignof(float4),
+              "a staged sample is one 16-byte access to shared memory");
 
 }  // namespace ks::ms_deform_attn

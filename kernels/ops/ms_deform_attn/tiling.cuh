@@ -1,6 +1,21 @@
-// How both passes gather. They are bound by L1, which gives 128 bytes a cycle, and only from distinct banks.
-// So a block takes queries whose samples overlap; a warp works out each sample once, in shared memory; and
-// eight lanes together load a whole line's worth, from adjacent heads if one head's channels are fewer.
+// The gather that the tuned kernels of both passes share. A row is one (batch item, query, head).
+//
+// The gather is bound by L1, which delivers 128 bytes per cycle, and only without bank conflicts. Three
+// things follow. A block takes neighbouring queries, whose samples overlap and so hit in L1. A warp computes
+// each sample's corners once and stages them in shared memory, instead of once per channel. And adjacent
+// lanes together load a whole 128-byte line, from adjacent heads if one head's channels are narrower than
+// that.
+//
+//   block   256 >> rowBits() rows of one batch item: 2^headBits adjacent heads of neighbouring queries
+//   warp    32 >> rowBits() of those rows; it stages up to 16 samples of each at a time
+//   lane    while staging, the same sample of up to 4 rows, so locations and weights are read coalesced;
+//           while gathering, LaneVectors vectors of Width channels, for every 2^splitBits-th sample of a row
+//
+// From its lowest bit up, threadIdx.x holds the lane within the channels, the split, the head and the query.
+// If a row has more channels than its lanes cover, the kernel loops over slices of them.
+//
+// Alignment: locations and weights are read as scalars here. The launcher checks the value's alignment when
+// it chooses Width.
 #pragma once
 
 #include <algorithm>
@@ -12,13 +27,13 @@ namespace ks::ms_deform_attn {
 
 constexpr int kTileThreads = 256;
 constexpr int kLineBytes = 128;
-/// Staged at once by a lane, and for a row.
+/// The largest number of samples that are staged at once by one lane, and for one row.
 constexpr int kLaneSamples = 4;
 constexpr int kRowSamples = 16;
-/// With fewer on each multiprocessor, latency bounds a kernel.
+/// With fewer threads per SM than this, the kernel is bound by latency.
 constexpr int kMinThreadsPerSm = 512;
 
-/// The least number of bits whose power of two fails `more`.
+/// Returns the smallest `bits` for which more(1 << bits) is false.
 template <class More>
 int bitsWhile(More more) {
   int bits = 0;
@@ -26,20 +41,20 @@ int bitsWhile(More more) {
   return bits;
 }
 
-/// How many adjacent heads fill a line, as a logarithm to base two.
+/// Returns log2 of the number of adjacent heads that together fill a cache line. That number divides `heads`.
 inline int headBitsFor(int heads, int channelBytes) {
   return bitsWhile([&](int n) { return n * channelBytes < kLineBytes && heads % (2 * n) == 0; });
 }
 
-/// The counts that end in `Bits` are logarithms to base two.
+/// The division of the work, which is chosen at run time. A member that ends in `Bits` is log2 of a count.
 struct Tiling {
   int laneBits;    ///< lanes that cover a pixel's channels, or a slice of them
-  int splitBits;   ///< sets of such lanes that share a row's samples, where rows are too few to fill the GPU
+  int splitBits;   ///< sets of such lanes that divide a row's samples, if rows are too few to fill the GPU
   int headBits;    ///< adjacent heads in a block
   int columnBits;  ///< samples of a row that are staged at once
-  int tiles;       ///< of queries, in one item of the batch
+  int tiles;       ///< blocks that cover the queries of one batch item
 
-  /// For rows of so many pieces, one to a lane.
+  /// Chooses the tiling for rows whose channels would occupy `pieces` lanes.
   KsStatus plan(const Samples& args, int pieces, int channelBytes) {
     if (args.pixels > kMaxStagedPixels) return {KS_UNSUPPORTED, "the levels have more than 2^27 pixels"};
     DeviceLimits limits;
@@ -60,22 +75,25 @@ struct Tiling {
 
   __host__ __device__ int rowBits() const { return laneBits + splitBits; }
   __host__ __device__ int queries() const { return kTileThreads >> (rowBits() + headBits); }
-  /// One spare entry puts the rows of a warp in different banks.
+  /// One entry of padding per row avoids bank conflicts between the rows of a warp.
   __host__ __device__ int pitch() const { return (1 << columnBits) + 1; }
 
-  /// The kernel must begin with `checksLevels`.
+  /// The grid includes the block that validates the levels, so the kernel must begin with
+  /// `validateLevelsInLastBlock`.
   LaunchShape shape(const Samples& args) const {
     return {args.batch * tiles * (args.heads >> headBits) + kValidationBlocks, kTileThreads,
             (kTileThreads >> rowBits()) * pitch() * sizeof(StagedSample)};
   }
 };
 
-/// A thread's part in a tiling. Whole warps call its functions.
+/// One thread's part of a Tiling.
+/// @tparam Width The number of channels in one vector access.
+/// @tparam LaneVectors The number of vectors that a lane loads from each corner: 1 or 2.
 template <int Width, int LaneVectors>
 class Gatherer {
  public:
-  int row;     ///< a thread with none of its own has the last query's
-  bool valid;  ///< whether the row is its own
+  int row;     ///< clamped to the last query, so that every lane can take part in shuffles
+  bool valid;  ///< false if `row` was clamped
   int valueOffset;
 
   __device__ Gatherer(const Samples& args, Tiling tiling) : args_(args), tiling_(tiling) {
@@ -92,22 +110,27 @@ class Gatherer {
   __device__ int lane() const { return lowBits(threadIdx.x, tiling_.laneBits); }
   __device__ int split() const { return lowBits(threadIdx.x >> tiling_.laneBits, tiling_.splitBits); }
   __device__ int sliceChannels() const { return LaneVectors * Width * lanes(); }
-  /// Neighbouring sets of lanes take the parts in different orders, and so from different banks.
+  /// The first channel of this lane's vector number `part`. Adjacent sets of lanes take their vectors in
+  /// different orders, which avoids bank conflicts in L1.
   __device__ int channelOf(int slice, int part) const {
     return slice +
            ((part + (threadIdx.x >> tiling_.laneBits >> tiling_.headBits)) % LaneVectors * lanes() + lane()) *
                Width;
   }
 
-  /// Calls gather(staged, level's width) for this thread's share of its row's samples, some of them empty.
-  /// Then one lane calls finish(staged, sample, level) for each true sample, with what `gather` left in it.
+  /// Stages the row's samples, and calls gather(staged, levelWidth) for those that this thread's split takes.
+  /// Some of them may be empty padding. The lane that staged a real sample then calls finish(staged,
+  /// sampleIndex, level), with whatever `gather` left in that entry. The whole warp must call this.
+  /// @tparam FoldBorder Whether to stage StagedSample::withBorderFolded(), so that `gather` need not test
+  ///     corners.
   template <bool FoldBorder, class Gather, class Finish>
   __device__ __forceinline__ void forEachSample(Gather gather, Finish finish) const {
     extern __shared__ float4 smem[];
     StagedSample* const rowSamples = reinterpret_cast<StagedSample*>(smem) + slot() * tiling_.pitch();
     const int samples = args_.levels * args_.points;
     const int warpRows = kWarp >> tiling_.rowBits();
-    // A lane keeps one column, and so one level, over the rows that it stages.
+    // The staged samples form a matrix of rows by samples. A lane fills one column of it, and so needs only
+    // one level.
     const int column = lowBits(laneId(), tiling_.columnBits);
     StagedSample* const columnTop =
         reinterpret_cast<StagedSample*>(smem) + warpId() * warpRows * tiling_.pitch() + column;

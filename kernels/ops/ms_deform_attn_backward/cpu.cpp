@@ -1,5 +1,6 @@
-// A task owns a band of one level's rows, for one head of one item. It passes over all of that level's
-// samples, so each pixel's sum is in the samples' order, however many threads there are.
+// A task owns a band of image rows in one level, for one head of one batch item. It visits all samples of
+// that level, and adds only to its own pixels. So there are no atomics, and each pixel's sum is in the order
+// of the samples for any number of threads.
 #include <omp.h>
 
 #include <algorithm>
@@ -16,6 +17,7 @@ struct Band {
   int part, parts;
 };
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 KS_SIMD_TEMPLATE void backwardBand(const Args<T>& args, const Band& band, float* allSums) {
   const LevelSpan level = findLevel(args, band.level);
@@ -86,11 +88,12 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   float* sums = nullptr;
   KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
   const int count = args.values();
-  // Where the levels tile the value, each band clears its own sums.
+  // Without `starts` the levels cover the whole value, and each band zeroes its own sums instead.
   if (args.starts != nullptr) {
 #pragma omp parallel for simd
     for (int i = 0; i < count; ++i) sums[i] = 0;
   }
+  // Levels that overlap would race on their shared pixels, so they are processed one at a time.
   const int together = levelsOverlap(args) ? 1 : args.levels;
   for (int first = 0; first < args.levels; first += together) backwardLevels(args, first, together, sums);
   if constexpr (!kIsFloat<T>) {

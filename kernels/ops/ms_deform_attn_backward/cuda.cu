@@ -1,6 +1,19 @@
-// The tuned variant. A kernel gathers as the forward pass does, for the gradients of the locations and
-// weights. Where samples are too few to meet, it also adds to the value's gradient; otherwise cuda_merged.cu
-// does.
+// The tuned backward pass of deformable attention.
+//
+// The gradients of the locations and weights need the same gather as the forward pass (tiling.cuh). A lane
+// takes the dot product of the row's gradient with each corner of a sample, over its own channels. Shuffles
+// then reduce the sample's three gradients over the row's lanes.
+//
+//   block   neighbouring queries of one batch item, by 2^headBits adjacent heads
+//   warp    32 >> rowBits() rows, where a row is one (query, head)
+//   lane    LaneVectors vectors of Width channels of one row; afterwards, the samples that it staged
+//
+// The value's gradient is a scatter. With fewer than half as many samples as pixels, samples rarely share a
+// pixel, and this kernel scatters with one atomic per corner. Otherwise cuda_merged.cu merges the atomics
+// first. For `summation=ordered`, cuda_ordered.cu computes it without atomics.
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the gradient, the value and the value's gradient
+// are aligned for it. The sums of a 16-bit gradient are in the workspace, whose alignment sumInto checks.
 #include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/ms_deform_attn/tiling.cuh"
 #include "kernels/ops/ms_deform_attn_backward/cuda_merged.cuh"
@@ -12,7 +25,8 @@ namespace {
 using ms_deform_attn::StagedSample;
 using ms_deform_attn::Tiling;
 
-// From the row's gradient dotted with each corner, over a set of lanes. The whole warp must call it.
+// Computes a sample's BilinearGradient, and sums it over a set of `lanes` lanes. `dots` are this lane's dot
+// products of the row's gradient with the four corners. The whole warp must call it.
 __device__ __forceinline__ BilinearGradient reduceBilinearGradient(const StagedSample& staged,
                                                                    const float (&dots)[4], int lanes) {
   const float upper = dots[1] - dots[0];
@@ -30,6 +44,11 @@ __device__ __forceinline__ BilinearGradient reduceBilinearGradient(const StagedS
   return partial;
 }
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam LaneVectors The number of vectors that a lane loads from each corner: 1 or 2.
+// @tparam Scatters Whether the kernel also adds the value's gradient to `sums`. It is then a programmatic
+//     dependent launch after the kernel that zeroes them.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, int LaneVectors, bool Scatters, class T>
 __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
                                   clampBlocksPerSm(Scatters ? 5 : 4, ms_deform_attn::kTileThreads))
@@ -41,7 +60,7 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
   }
   const ms_deform_attn::Gatherer<Width, LaneVectors> thread(args, tiling);
   for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
-    // Samples that seldom meet leave L2 to the sums.
+    // When this kernel scatters, pixels are rarely read twice, so streaming loads leave L2 to the sums.
     StridedVectors<Width, T, Scatters> values[LaneVectors];
     Vector<Width> gradients[LaneVectors];
     const bool hasChannels = thread.channelOf(slice, 0) < args.channels;
@@ -63,7 +82,7 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
                         term);
       }
     };
-    // The three gradients take the sample's place in shared memory, so that they are stored side by side.
+    // The three gradients overwrite the sample in shared memory, so that their global stores are coalesced.
     const auto gather = [&](StagedSample& entry, int width) {
       const StagedSample staged = entry;
       float dots[4] = {};
@@ -111,7 +130,7 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   };
   const auto launchGather = [&] {
     if constexpr (Width > 1) {
-      // Two vectors to a lane halve the shuffles.
+      // Two vectors per lane halve the number of shuffles.
       if (vectors % (2 << twoVectors.laneBits) == 0 && twoVectors.splitBits == 0)
         return start(msDeformAttnBackwardGatherKernel<Width, 2, false, T>, twoVectors);
     }

@@ -1,4 +1,5 @@
-// The textbook kernel: a warp for each row, a lane for each channel, and an atomic for each corner of each.
+// The textbook kernel: a warp for each row, a lane for each channel, and one atomic for each channel of each
+// corner.
 #include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/ms_deform_attn/level_check.cuh"
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
@@ -8,6 +9,7 @@ namespace {
 
 constexpr int kWarps = 4;
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 __global__ void msDeformAttnBackwardBasicKernel(Args<T> args, float* sums) {
   if (ms_deform_attn::validateLevelsInLastBlock(args)) return;

@@ -1,6 +1,19 @@
-// One atomic for each corner would bound the pass. So a block sorts the corners of neighbouring samples by
-// pixel, in shared memory; sets of lanes take equal stretches of them, and add a sum when the pixel changes.
-// The sort's key is the place in a window that wraps round. Pixels that share a key merge less, and no more.
+// The value's gradient in deformable attention, with atomics merged in shared memory.
+//
+// With one atomic per corner, atomic throughput would bound the pass. But neighbouring queries sample the
+// same pixels. So a block sorts the corners of 256 neighbouring samples by pixel, with a counting sort in
+// shared memory. Sets of lanes then take equal segments of the sorted list, accumulate in registers, and
+// issue an atomic only when the pixel changes. The sort key is the pixel's position modulo a 32x32 window.
+// Pixels that collide on a key merge less well, but the result is still correct.
+//
+//   block   256 samples of neighbouring queries, for one level, one head and one batch item
+//   warp    while sorting, 32 samples; while accumulating, 32 / lanes segments of the sorted corners
+//   lane    while sorting, the 4 corners of one sample; while accumulating, Width channels of one segment
+//
+// The sort overlaps the zeroing of the sums on sm_90 and later, by programmatic dependent launch (sums.cuh).
+//
+// Alignment: the launcher chooses Width = 4 only if the rows of the gradient and of the sums are aligned for
+// it. The bins and the terms in shared memory are accessed 16 bytes at a time.
 #include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/ms_deform_attn/staging.cuh"
 #include "kernels/ops/ms_deform_attn_backward/cuda_merged.cuh"
@@ -10,10 +23,10 @@ namespace {
 
 using ms_deform_attn::StagedSample;
 
-// One for each sample. With 512 there are fewer atomics, but the whole is slower.
+// There is one thread for each sample. A block of 512 would merge more atomics, but is slower overall.
 constexpr int kThreads = 256;
 
-// A block works on one level, for one head of one item of the batch.
+// The part of the problem that this block takes.
 struct Task {
   int level, head, tile, item;
 
@@ -27,17 +40,20 @@ struct Task {
 constexpr int kWindow = 32;
 constexpr int kBins = kWindow * kWindow;
 constexpr int kBinsPerThread = kBins / kThreads;
-// Each row of the window is turned by this many banks.
+// Each row of the window is rotated by this many bins, so that a column of pixels has no bank conflicts.
 constexpr int kSkew = 5;
-// Loads under way in a lane. Eight cost more in registers than they gain.
+// The number of loads that a lane has in flight. Eight cost more in registers than they gain.
 constexpr int kInFlight = 4;
 
+// One corner of one sample. It adds `weight` times the gradient of `row` to `pixel`.
 struct alignas(16) Term {
   int pixel, row;
   float weight;
 };
+static_assert(sizeof(Term) == 16 && sizeof(Vector<kBinsPerThread, int>) == 16,
+              "a term, and a thread's bins, are each one 16-byte access");
 
-// Turns counts into where each slot's terms begin, and returns their sum.
+// Replaces the bins' counts by their exclusive prefix sum, and returns the total.
 __device__ int scanBins(int* bins) {
   __shared__ int warpTotals[kThreads / kWarp];
   auto& threadBins = reinterpret_cast<Vector<kBinsPerThread, int>*>(bins)[threadIdx.x];
@@ -63,6 +79,9 @@ __device__ int scanBins(int* bins) {
   return total;
 }
 
+// `lanes` lanes share a segment, and `tiles` blocks cover the samples of one level, head and batch item.
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
 __global__ void __launch_bounds__(kThreads)
     msDeformAttnBackwardValueKernel(Args<T> args, int lanes, int tiles, float* sums) {

@@ -1,11 +1,12 @@
-// The value's gradient, where samples are many enough to meet.
+// The value's gradient, for problems in which many samples share each pixel.
 #pragma once
 
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
 
 namespace ks::ms_deform_attn_backward {
 
-/// To sums whose clearing has just been queued.
+/// Adds the value's gradient to `sums`. The preceding work on the stream must be the `zeroSums` that clears
+/// them.
 KsStatus accumulateValueGradient(const KsCall& call, float* sums);
 
 }  // namespace ks::ms_deform_attn_backward

@@ -1,6 +1,16 @@
-// A stable sort lists the samples by their first pixel. A pixel's samples are then in two runs of that list,
-// one for its own row and one for the row above, and the thread that owns an element adds them up in the
-// list's order.
+// The value's gradient in deformable attention, computed deterministically by turning the scatter into a
+// gather.
+//
+// A stable radix sort lists the samples by their first corner. The samples that touch a pixel are then in two
+// short ranges of that list: one for the pixel's own image row, and one for the row above. The thread that
+// owns an element finds both by binary search, and adds them in the list's order.
+//
+//           writing the keys             summing
+//   block   256 consecutive samples      256 consecutive vectors of the value's gradient
+//   warp    32 consecutive samples       32 consecutive vectors, so its stores are coalesced
+//   lane    one sample                   Width channels of one head of one pixel
+//
+// Alignment: `run` chooses Width = 4 only if the rows of both gradients are aligned for it.
 #include "kernels/common/dense/elements.cuh"
 #include "kernels/common/pair_sort.cuh"
 #include "kernels/ops/ms_deform_attn_backward/cuda_ordered.cuh"
@@ -10,7 +20,9 @@ namespace {
 
 using Key = unsigned long long;
 
-// A key counts pixels through each head of each item in turn. Samples that touch none come last.
+// Writes each sample's sort key, which is its first corner's index in [batch, heads, pixels]. A sample that
+// is entirely outside its level sorts last.
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct MsDeformAttnBackwardSortKeys {
   Args<T> args;
@@ -27,6 +39,8 @@ struct MsDeformAttnBackwardSortKeys {
   }
 };
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
 struct MsDeformAttnBackwardValueOrdered {
   Args<T> args;
@@ -34,6 +48,7 @@ struct MsDeformAttnBackwardValueOrdered {
   const int* samples;
   int count;
 
+  // A binary search for the first position from `low` on whose key is at least `key`.
   __device__ int lowerBound(Key key, int low) const {
     for (int high = count; low < high;) {
       const int middle = low + (high - low) / 2;
@@ -46,7 +61,8 @@ struct MsDeformAttnBackwardValueOrdered {
     return low;
   }
 
-  // `row` counts the value's rows of channels. Padding lies in no level, and a pixel may lie in several.
+  // `row` indexes the value's [batch, pixels, heads]. With `starts`, a pixel may be in no level, or in
+  // several.
   __device__ void operator()(int row, int vector, std::size_t element) const {
     const int valuePixel = row / args.heads % args.pixels;
     const int plane = row / args.heads / args.pixels * args.heads + row % args.heads;

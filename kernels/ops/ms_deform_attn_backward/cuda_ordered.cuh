@@ -1,4 +1,4 @@
-// The value's gradient, with the same bits on every run.
+// The value's gradient for `summation=ordered`, which is bitwise repeatable.
 #pragma once
 
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"

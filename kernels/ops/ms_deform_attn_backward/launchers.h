@@ -17,13 +17,14 @@ extern const KsKernel kCudaKernel;
 
 inline bool isOrdered(const KsCall& call) { return call.params[0].integer != 0; }
 
-/// Of a sample's bilinear read, dotted with its row's gradient: the result, and its change for each pixel
-/// that the sample moves.
+/// The dot product of a bilinear sample with its row's gradient, and the derivatives of that product with
+/// respect to the sample's x and y, in pixels.
 struct BilinearGradient {
   float value, x, y;
 };
 
-/// `corners` are for a weight of one, and `dots` are the row's gradient dotted with each.
+/// `corners` must have been computed for a weight of one. `dots` are the dot products of the row's gradient
+/// with the four corners.
 KS_HOST_DEVICE inline BilinearGradient bilinearGradientOf(const Corners& corners, const float* dots) {
   const float* w = corners.weight;
   return {w[0] * dots[0] + w[1] * dots[1] + w[2] * dots[2] + w[3] * dots[3],
@@ -38,6 +39,8 @@ KS_HOST_DEVICE inline int firstInside(const Corners& corners) {
   return upper >= 0 ? upper : lower;
 }
 
+/// The arguments of the backward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : ms_deform_attn::Samples {
   const T* gradient;  ///< [batch, queries, heads * channels]
@@ -55,11 +58,12 @@ struct Args : ms_deform_attn::Samples {
         weightGradient(outputOf<float>(call, 2)) {}
 
   KS_HOST_DEVICE int values() const { return batch * pixels * pixelStride(); }
-  /// For a weight of one.
+  /// A sample's corners, with the bilinear weights alone.
   KS_HOST_DEVICE Corners cornersOf(int sample, LevelSpan level) const {
     return ms_deform_attn::cornersAt(locations[2 * sample], locations[2 * sample + 1], 1, level.width,
                                      level.height);
   }
+  /// Writes the gradients of one sample's weight and location.
   KS_HOST_DEVICE void store(int sample, LevelSpan level, float weight, BilinearGradient bilinear) const {
     weightGradient[sample] = bilinear.value;
     locationGradient[2 * sample] = weight * static_cast<float>(level.width) * bilinear.x;

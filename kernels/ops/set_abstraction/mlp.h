@@ -1,8 +1,8 @@
-// The layer's ports, and its part in libtorch.
+// The ports of the set abstraction layer, and the part of it that runs in libtorch.
 //
-// The MLP's three layers are matrices [inputs + 1, outputs], whose last row is the bias, each followed by
-// ReLU. Its inputs are a neighbour's centred coordinates, then its features. A centre that a short cloud
-// lacks is all zeros, and so are its features.
+// Each of the MLP's three layers is a matrix [inputs + 1, outputs] whose last row is the bias, followed by a
+// ReLU. The MLP's inputs are a neighbour's centred coordinates and then its features. Where a short cloud has
+// too few points for a centre, that centre and its features are zeros.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// knn's search, then threads over queries and SIMD over channels.
+// knn's k-d tree search finds the neighbours. The queries are then divided among threads, and the channels
+// are vectorised with SIMD.
 #include "kernels/common/points/kd_search.h"
 #include "kernels/ops/three_interpolate/launchers.h"
 

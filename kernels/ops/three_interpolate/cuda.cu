@@ -1,10 +1,21 @@
-// The tuned variant: knn's search, then one kernel that weighs a tile of queries once and blends their rows.
+// The tuned interpolation: knn's search for three neighbours (knn/cuda.cu), and then one kernel that blends.
+//
+// A block first computes the weights of each of its queries once, and keeps them in shared memory with the
+// neighbours' indices. The store loop (row_tiles.cuh) then gathers three rows of features for each query.
+//
+//   block   a tile of up to 512 consecutive queries
+//   warp    32 consecutive vectors of the output at a time, so its stores are coalesced
+//   lane    first, the weights of every 256th query; then every 256th vector of Width channels
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the output are 16-byte
+// aligned.
 #include "kernels/common/row_tiles.cuh"
 #include "kernels/ops/three_interpolate/launchers.h"
 
 namespace ks::three_interpolate {
 namespace {
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 template <int Width>
 __global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Args args, RowTiles tiles) {
   __shared__ Blend blends[kMaxTileRows];

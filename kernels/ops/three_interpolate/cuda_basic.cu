@@ -1,5 +1,5 @@
-// The textbook kernels: a thread for each query finds its neighbours, another weighs them, and a thread for
-// each output element blends.
+// The textbook kernels: a thread for each query finds its neighbours, another computes their weights, and a
+// thread for each output element blends their features.
 #include "kernels/common/each_element.cuh"
 #include "kernels/ops/three_interpolate/launchers.h"
 

@@ -19,9 +19,10 @@ extern const KsKernel kCudaKernel;
 enum Input : std::uint8_t { kKnown, kQueries, kLengths, kQueryLengths, kFeatures };
 enum Output : std::uint8_t { kInterpolated, kIndices, kWeights };
 
+/// The epsilon that is added to a distance, so that a query on a known point has a finite weight.
 inline constexpr float kNearest = 1e-8F;
 
-/// One query's neighbours, among all of the batch's known points.
+/// One query's three neighbours, numbered over the whole batch, and their weights.
 struct Blend {
   int source[3];    // NOLINT(*-avoid-c-arrays): std::array is not for device code
   float weight[3];  // NOLINT(*-avoid-c-arrays)
@@ -33,7 +34,8 @@ struct Blend {
   }
 };
 
-/// A call, unpacked. The search leaves squared distances in the weights' place.
+/// The arguments of a call. The search writes squared distances to the weights' tensor, and `weigh` converts
+/// them in place.
 struct Args {
   knn::Args search;
   const float* features;
@@ -54,7 +56,7 @@ struct Args {
     weights[2] = c / sum;
   }
 
-  /// Of a row that has been weighed.
+  /// Reads a row's neighbours and weights. `weigh` must have been called for that row.
   KS_HOST_DEVICE Blend blend(int row) const {
     Blend blend{};
     for (int i = 0; i < 3; ++i) {
@@ -65,7 +67,7 @@ struct Args {
     return blend;
   }
 
-  /// Some point's features even for a source of -1, so that loads need no branch.
+  /// A source of -1 gives the features of point 0, which Blend::of ignores, so that the loads need no branch.
   KS_HOST_DEVICE const float* featuresOf(int source) const {
     return features + static_cast<std::size_t>(source < 0 ? 0 : source) * channels;
   }
