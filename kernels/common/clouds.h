@@ -18,7 +18,7 @@ struct Clouds {
   int batch;
   int count;
 
-  KS_HOST_DEVICE const Point* cloud(int b) const { return points + static_cast<std::size_t>(b) * count; }
+  KS_HOST_DEVICE const Point* cloud(int b) const { return points + (static_cast<std::size_t>(b) * count); }
   /// The number of points in cloud `b`. It is clamped to [0, count], because a GPU launcher cannot validate
   /// `lengths` without synchronising.
   KS_HOST_DEVICE int length(int b) const {

@@ -69,8 +69,8 @@ __device__ inline Integer warpMax(Integer value) {
 
 __device__ inline unsigned long long warpMax(unsigned long long value) {
   const unsigned high = warpMax(static_cast<unsigned>(value >> 32));
-  const unsigned low = warpMax(value >> 32 == high ? static_cast<unsigned>(value) : 0U);
-  return static_cast<unsigned long long>(high) << 32 | low;
+  const unsigned low = warpMax((value >> 32) == high ? static_cast<unsigned>(value) : 0U);
+  return (static_cast<unsigned long long>(high) << 32) | low;
 }
 
 /// The minimum over the warp, returned to every lane.

@@ -18,7 +18,7 @@ KsStatus deviceLimits(DeviceLimits* limits) {
   KS_TRY(status(cudaDeviceGetAttribute(&limits->sharedBytes, cudaDevAttrMaxSharedMemoryPerBlock, device)));
   KS_TRY(status(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device)));
   KS_TRY(status(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device)));
-  limits->capability = 10 * major + minor;
+  limits->capability = (10 * major) + minor;
   if (currentCap) {
     *limits = {std::min(limits->smCount, currentCap->smCount),
                std::min(limits->sharedBytes, currentCap->sharedBytes),

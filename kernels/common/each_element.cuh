@@ -9,10 +9,10 @@ constexpr int kElementThreads = 256;
 /// @tparam Visit A device functor. Its type names the op and the pass in a profiler's list of kernels.
 template <class Visit>
 __global__ void elementwiseKernel(int rows, int channels, Visit visit) {
-  const std::size_t element = static_cast<std::size_t>(blockIdx.x) * kElementThreads + threadIdx.x;
+  const std::size_t element = (static_cast<std::size_t>(blockIdx.x) * kElementThreads) + threadIdx.x;
   const std::size_t row = element / channels;
   if (row < static_cast<std::size_t>(rows))
-    visit(static_cast<int>(row), static_cast<int>(element - row * channels), element);
+    visit(static_cast<int>(row), static_cast<int>(element - (row * channels)), element);
 }
 
 /// Launches one thread for each element of a row-major matrix, which calls visit(row, channel, element).

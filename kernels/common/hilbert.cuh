@@ -23,7 +23,7 @@ __device__ inline unsigned hilbertCode(unsigned (&cell)[3]) {
   }
   unsigned code = 0;
   for (int bit = kAxisBits - 1; bit >= 0; --bit) {
-    for (const unsigned axis : cell) code = code << 1 | (axis >> bit & 1);
+    for (const unsigned axis : cell) code = (code << 1) | ((axis >> bit) & 1);
   }
   for (int shift = 1; shift < 32; shift *= 2) code ^= code >> shift;  // undo the Gray code
   return code;

@@ -49,7 +49,7 @@ __device__ void visitBestFirst(const Args& args, Point query, const Select& sele
 template <int KeysPerLane, class Args>
 __global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
     spatialIndexSearchKernel(Args args, SpatialIndex index) {
-  const int row = blockIdx.x * kSearchWarps + warpId();
+  const int row = (blockIdx.x * kSearchWarps) + warpId();
   if (row >= args.rows() || __ldg(index.built) == 0) return;
   const int cloud = args.cloudOf(row);
   const Point query = args.queries.points[row];
@@ -57,18 +57,18 @@ __global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearc
 
   searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
     const auto visitBucket = [&](int bucket) {
-      const float4 point = __ldg(index.points + static_cast<std::size_t>(bucket) * kFanOut + laneId());
+      const float4 point = __ldg(index.points + (static_cast<std::size_t>(bucket) * kFanOut) + laneId());
       select.offer(args.key(squaredDistance(position(point), query), indexOf(point)));
     };
     const auto visitGroup = [&](int group) {
       visitBestFirst(args, query, select, index.buckets, group * kFanOut, (group + 1) * kFanOut, visitBucket);
     };
     const auto visitRegion = [&](int region) {
-      visitBestFirst(args, query, select, index.groups, firstGroup + region * kFanOut,
+      visitBestFirst(args, query, select, index.groups, firstGroup + (region * kFanOut),
                      firstGroup + index.groupsPerCloud, visitGroup);
     };
     for (int first = 0; first < index.regionsPerCloud; first += kWarp) {
-      visitBestFirst(args, query, select, index.regions + cloud * index.regionsPerCloud, first,
+      visitBestFirst(args, query, select, index.regions + (cloud * index.regionsPerCloud), first,
                      index.regionsPerCloud, visitRegion);
     }
   });

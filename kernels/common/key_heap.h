@@ -34,7 +34,7 @@ class KeyHeap {
  private:
   KS_HOST_DEVICE Key replaceTop(Key key, int size) {
     int hole = 0;
-    for (int child = 1; child < size; child = 2 * hole + 1) {
+    for (int child = 1; child < size; child = (2 * hole) + 1) {
       child += child + 1 < size && keys_[child + 1] > keys_[child] ? 1 : 0;
       if (keys_[child] <= key) break;
       keys_[hole] = keys_[child];

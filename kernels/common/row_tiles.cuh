@@ -35,14 +35,14 @@ struct RowTiles {
     KS_TRY(deviceLimits(&limits));
     vectors = channels / Width;
     const int rowsToFillGpu = std::max(kTileThreads / vectors, allRows / (8 * limits.smCount));
-    rows = std::clamp(std::min(2 * kTileInFlight<Width> * kTileThreads / vectors, rowsToFillGpu), 1,
+    rows = std::clamp(std::min((2 * kTileInFlight<Width> * kTileThreads) / vectors, rowsToFillGpu), 1,
                       kMaxTileRows);
-    reciprocal = rows == 1 ? 0 : (1ULL << 32) / vectors + 1;
+    reciprocal = rows == 1 ? 0 : ((1ULL << 32) / vectors) + 1;
     return kOk;
   }
 
   /// item / vectors as a multiplication and a shift, which is exact for the small indices within a tile.
-  __device__ int rowOf(int item) const { return static_cast<unsigned>(item) * reciprocal >> 32; }
+  __device__ int rowOf(int item) const { return (static_cast<unsigned>(item) * reciprocal) >> 32; }
 
   /// Stores make(row, vector) for each vector of the tile's first `count` rows.
   template <int Width, class Make>
@@ -50,7 +50,7 @@ struct RowTiles {
     const int items = count * vectors;
     if (items <= 2 * kTileThreads) {  // There are too few vectors to batch the loads.
       for (int item = threadIdx.x; item < items; item += kTileThreads) {
-        storeStreaming(tile + item * Width, make(rowOf(item), item - rowOf(item) * vectors));
+        storeStreaming(tile + (item * Width), make(rowOf(item), item - (rowOf(item) * vectors)));
       }
       return;
     }
@@ -58,13 +58,13 @@ struct RowTiles {
       Vector<Width> values[kTileInFlight<Width>];
 #pragma unroll
       for (int i = 0; i < kTileInFlight<Width>; ++i) {
-        const int item = min(base + i * kTileThreads, items - 1);
-        values[i] = make(rowOf(item), item - rowOf(item) * vectors);
+        const int item = min(base + (i * kTileThreads), items - 1);
+        values[i] = make(rowOf(item), item - (rowOf(item) * vectors));
       }
 #pragma unroll
       for (int i = 0; i < kTileInFlight<Width>; ++i) {
-        const int item = base + i * kTileThreads;
-        if (item < items) storeStreaming(tile + item * Width, values[i]);
+        const int item = base + (i * kTileThreads);
+        if (item < items) storeStreaming(tile + (item * Width), values[i]);
       }
     }
   }

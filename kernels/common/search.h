@@ -37,10 +37,10 @@ struct Search {
   /// The number of points that a row searches. It is zero for a padding query, which is past `query_lengths`.
   KS_HOST_DEVICE int candidates(int row) const {
     const int cloud = cloudOf(row);
-    return row - cloud * queries.count < queries.length(cloud) ? points.length(cloud) : 0;
+    return row - (cloud * queries.count) < queries.length(cloud) ? points.length(cloud) : 0;
   }
   KS_HOST_DEVICE std::size_t place(int row, int slot) const {
-    return static_cast<std::size_t>(row) * neighbours + slot;
+    return (static_cast<std::size_t>(row) * neighbours) + slot;
   }
 };
 

@@ -93,11 +93,12 @@ class Builder {
   __device__ void makeNodes(bool split) const {
     phase([&](const Slot& slot) { fillGroup(slot, split); });
     const int regions = clouds_.batch * index_.regionsPerCloud;
-    for (int region = warpId() * gridDim.x + blockIdx.x; region < regions; region += gridDim.x * kWarp) {
+    for (int region = (warpId() * gridDim.x) + blockIdx.x; region < regions; region += gridDim.x * kWarp) {
       const int cloud = region / index_.regionsPerCloud;
-      const int group = region % index_.regionsPerCloud * kFanOut + laneId();
-      const Node node = warpParent(
-          group < index_.groupsPerCloud ? index_.groups[cloud * index_.groupsPerCloud + group] : emptyNode());
+      const int group = ((region % index_.regionsPerCloud) * kFanOut) + laneId();
+      const Node node =
+          warpParent(group < index_.groupsPerCloud ? index_.groups[(cloud * index_.groupsPerCloud) + group]
+                                                   : emptyNode());
       if (laneId() == 0) index_.regions[region] = node;
     }
   }
@@ -109,7 +110,7 @@ class Builder {
     for (int group = blockIdx.x; group < clouds_.batch * index_.groupsPerCloud; group += gridDim.x) {
       const int cloud = group / index_.groupsPerCloud;
       const int firstGroup = cloud * index_.groupsPerCloud;
-      visit(Slot{group, cloud, (group - firstGroup) * kThreads + static_cast<int>(threadIdx.x),
+      visit(Slot{group, cloud, ((group - firstGroup) * kThreads) + static_cast<int>(threadIdx.x),
                  clouds_.length(cloud), static_cast<std::size_t>(firstGroup) * kThreads});
     }
     cooperative_groups::this_grid().sync();
@@ -120,7 +121,7 @@ class Builder {
     if (slot.isPoint()) {
       const unsigned code = hilbertCode(clouds_.cloud(slot.cloud)[slot.index], scratch_.cubes[slot.cloud]);
       scratch_.places[slot.at()] = code;
-      bin = static_cast<std::uint64_t>(code) * slot.length >> kCodeBits;
+      bin = (static_cast<std::uint64_t>(code) * slot.length) >> kCodeBits;
     }
     rankInBin(scratch_.bins[0] + slot.base, bin);
   }
@@ -132,7 +133,7 @@ class Builder {
       const int even = place >> kCodeBits;
       const int start = binStart(0, slot, even);
       const int end = even + 1 < slot.length ? binStart(0, slot, even + 1) : slot.length;
-      bin = start + (place % (1U << kCodeBits) * (end - start) >> kCodeBits);
+      bin = start + (((place % (1U << kCodeBits)) * (end - start)) >> kCodeBits);
       scratch_.places[slot.at()] = bin;
     }
     scratch_.ranks[slot.at()] = rankInBin(scratch_.bins[1] + slot.base, bin);
@@ -147,7 +148,7 @@ class Builder {
       if (threadIdx.x == 0) scratch_.groupStarts[pass][slot.group] = sums.total;
     });
     for (int cloud = blockIdx.x; cloud < clouds_.batch; cloud += gridDim.x) {
-      int* starts = scratch_.groupStarts[pass] + cloud * index_.groupsPerCloud;
+      int* starts = scratch_.groupStarts[pass] + (cloud * index_.groupsPerCloud);
       for (int first = 0, carried = 0; first < index_.groupsPerCloud; first += kThreads) {
         const int group = first + threadIdx.x;
         const PrefixSum sums = blockExclusiveSum(group < index_.groupsPerCloud ? starts[group] : 0);
@@ -172,7 +173,7 @@ class Builder {
     if (laneId() == 0) buckets[warpId()] = bucket;
     __syncthreads();
     if (warpId() != 0) return;
-    index_.buckets[slot.group * kFanOut + laneId()] = buckets[laneId()];
+    index_.buckets[(slot.group * kFanOut) + laneId()] = buckets[laneId()];
     const Node group = warpParent(buckets[laneId()]);
     if (laneId() == 0) index_.groups[slot.group] = group;
   }

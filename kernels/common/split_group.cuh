@@ -46,7 +46,7 @@ __device__ inline float4 splitGroup(float4 point) {
     points[threadIdx.x] = point;
     __syncthreads();
     const int warps = span / kWarp;
-    const Box box = warpUnion(boxes[warpId() / warps * warps + laneId() % warps]);
+    const Box box = warpUnion(boxes[((warpId() / warps) * warps) + (laneId() % warps)]);
 
     const Point side{box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
     const float longest = fmaxf(side.x, fmaxf(side.y, side.z));
@@ -56,7 +56,7 @@ __device__ inline float4 splitGroup(float4 point) {
     constexpr unsigned kPlaces = 1U << 20;
     const unsigned place =
         indexOf(point) < 0 ? kPlaces + 1 : static_cast<unsigned>(__saturatef(along / longest) * kPlaces);
-    point = points[sortWithin(place * kGroupPoints + threadIdx.x, span, exchange) % kGroupPoints];
+    point = points[sortWithin((place * kGroupPoints) + threadIdx.x, span, exchange) % kGroupPoints];
     __syncthreads();
   }
   return point;

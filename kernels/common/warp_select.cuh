@@ -123,7 +123,7 @@ __device__ void searchRowByWarp(const Args& args, int row, Scan scan) {
     if (found == 0) first = __shfl_sync(kAllLanes, select.held(0), 0);
 #pragma unroll
     for (int layer = 0; layer < KeysPerLane; ++layer) {
-      const bool isKept = layer * kWarp + laneId() < wanted && select.held(layer) != kNoKey<Key>;
+      const bool isKept = (layer * kWarp) + laneId() < wanted && select.held(layer) != kNoKey<Key>;
       if (isKept) args.store(row, found + laneId(), select.held(layer));
       found += __popc(__ballot_sync(kAllLanes, isKept));
     }

@@ -10,8 +10,8 @@ namespace ks {
 namespace {
 
 constexpr std::ptrdiff_t kRadius = 3;
-constexpr std::ptrdiff_t kWindow = 2 * kRadius + 1;
-constexpr std::ptrdiff_t kFeatures = kWindow * kWindow - 1;
+constexpr std::ptrdiff_t kWindow = (2 * kRadius) + 1;
+constexpr std::ptrdiff_t kFeatures = (kWindow * kWindow) - 1;
 static_assert(kFeatures == kDescriptionChannels);
 // A thread takes a band of this many rows, and recomputes the halo of three rows above and three below.
 constexpr std::ptrdiff_t kBandRows = 64;
@@ -21,13 +21,13 @@ struct Grey {
   std::vector<std::uint8_t> pixels;
 
   int at(std::ptrdiff_t x, std::ptrdiff_t y) const {
-    return pixels[std::clamp<std::ptrdiff_t>(y, 0, height - 1) * width +
+    return pixels[(std::clamp<std::ptrdiff_t>(y, 0, height - 1) * width) +
                   std::clamp<std::ptrdiff_t>(x, 0, width - 1)];
   }
   /// The grey level of one of the 48 other pixels in the window centred on (x, y).
   int neighbour(std::ptrdiff_t x, std::ptrdiff_t y, std::ptrdiff_t channel) const {
     const auto place = channel < kFeatures / 2 ? channel : channel + 1;
-    return at(x + place % kWindow - kRadius, y + place / kWindow - kRadius);
+    return at(x + (place % kWindow) - kRadius, y + (place / kWindow) - kRadius);
   }
 };
 
@@ -37,9 +37,10 @@ Grey toGrey(const Array& image, std::ptrdiff_t shrink) {
   for (std::ptrdiff_t pixel = 0; pixel < grey.width * grey.height; ++pixel) {
     double sum = 0;
     for (std::ptrdiff_t part = 0; part < shrink * shrink; ++part) {
-      const auto y = pixel / grey.width * shrink + part / shrink;
-      const auto* rgb = colours + (y * image.dim(1) + pixel % grey.width * shrink + part % shrink) * 3;
-      sum += 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2];
+      const auto y = ((pixel / grey.width) * shrink) + (part / shrink);
+      const auto* rgb =
+          colours + (((y * image.dim(1)) + ((pixel % grey.width) * shrink) + (part % shrink)) * 3);
+      sum += (0.299 * rgb[0]) + (0.587 * rgb[1]) + (0.114 * rgb[2]);
     }
     grey.pixels.push_back(static_cast<std::uint8_t>(std::lround(sum / static_cast<double>(shrink * shrink))));
   }
@@ -62,7 +63,7 @@ void describeRow(const Grey& grey, std::ptrdiff_t y, float* features, std::ptrdi
       squares += feature[c] * feature[c];
     }
     const float scale = squares > 0 ? 1 / std::sqrt(squares) : 0;
-    for (std::ptrdiff_t c = 0; c < kFeatures; ++c) features[c * pitch + x] = feature[c] * scale;
+    for (std::ptrdiff_t c = 0; c < kFeatures; ++c) features[(c * pitch) + x] = feature[c] * scale;
   }
 }
 
@@ -79,7 +80,7 @@ KS_SIMD_CLONES void scoreRow(const float* left, const float* right, std::ptrdiff
       float dot = dots[x];
 #pragma GCC unroll 8
       for (std::ptrdiff_t c = 0; c < kAtOnce; ++c)
-        dot += left[(first + c) * width + x] * right[(first + c) * width + x - disparity];
+        dot += left[((first + c) * width) + x] * right[((first + c) * width) + x - disparity];
       dots[x] = dot;
     }
   }
@@ -110,21 +111,21 @@ void scoreBand(const Grey& left, const Grey& right, std::ptrdiff_t disparities, 
   const auto width = left.width;
   std::vector<float> leftFeatures(kFeatures * width);
   std::vector<float> rightFeatures(kFeatures * width);
-  std::vector<float> padded(width + 2 * kRadius);
+  std::vector<float> padded(width + (2 * kRadius));
   std::vector<float> lastRows(disparities * kWindow * width);  // for each disparity, a ring of seven rows
   const auto bottom = std::min(top + kBandRows, left.height);
   for (auto y = top - kRadius; y < bottom + kRadius; ++y) {
     describeRow(left, y, leftFeatures.data(), width);
     describeRow(right, y, rightFeatures.data(), width);
     for (std::ptrdiff_t disparity = 0; disparity < disparities; ++disparity) {
-      float* ring = lastRows.data() + disparity * kWindow * width;
+      float* ring = lastRows.data() + (disparity * kWindow * width);
       scoreRow(leftFeatures.data(), rightFeatures.data(), width, disparity, padded.data(),
-               ring + (y + kRadius) % kWindow * width);
+               ring + (((y + kRadius) % kWindow) * width));
       if (y - kRadius < top) continue;
       for (auto x = disparity; x < width; ++x) {
         float sum = 0;
-        for (std::ptrdiff_t row = 0; row < kWindow; ++row) sum += ring[row * width + x];
-        take((y - kRadius) * width + x, disparity, sum * (1.0F / (kWindow * kWindow)));
+        for (std::ptrdiff_t row = 0; row < kWindow; ++row) sum += ring[(row * width) + x];
+        take(((y - kRadius) * width) + x, disparity, sum * (1.0F / (kWindow * kWindow)));
       }
     }
   }
@@ -166,7 +167,7 @@ float refined(const Matches& matches) {
   };
   const float before = scoreOf(best - 1);
   const float after = scoreOf(best + 1);
-  const float shift = (after - before) / (4 * matches.score[0] - 2 * (before + after));
+  const float shift = (after - before) / ((4 * matches.score[0]) - (2 * (before + after)));
   return static_cast<float>(best) + (std::isfinite(shift) ? shift : 0);
 }
 
@@ -178,7 +179,7 @@ Array describePixels(const Array& image) {
   auto* first = features.data<float>();
 #pragma omp parallel for
   for (std::ptrdiff_t y = 0; y < grey.height; ++y)
-    describeRow(grey, y, first + y * grey.width, grey.height * grey.width);
+    describeRow(grey, y, first + (y * grey.width), grey.height * grey.width);
   return features;
 }
 
@@ -199,10 +200,11 @@ Array scoreVolume(const Array& left, const Array& right, int disparities) {
   Array volume(DType::Float32, {disparities, left.dim(0), left.dim(1)});
   auto* scores = volume.data<float>();
   std::fill_n(scores, volume.size(), -std::numeric_limits<float>::infinity());
-  scoreAll(
-      toGrey(left, 1), toGrey(right, 1), disparities,
-      [scores, area = left.dim(0) * left.dim(1)](std::ptrdiff_t pixel, std::ptrdiff_t disparity,
-                                                 float score) { scores[disparity * area + pixel] = score; });
+  scoreAll(toGrey(left, 1), toGrey(right, 1), disparities,
+           [scores, area = left.dim(0) * left.dim(1)](std::ptrdiff_t pixel, std::ptrdiff_t disparity,
+                                                      float score) {
+             scores[(disparity * area) + pixel] = score;
+           });
   return volume;
 }
 
@@ -234,11 +236,11 @@ std::int64_t estimateDisparities(const Array& left, const Array& right) {
   std::int64_t largest = width / 8;
   if (clear.size() > small.pixels.size() / 200) {
     // The 99.9th percentile discards false matches on repetitive texture.
-    const auto nearLast = clear.end() - 1 - std::ssize(clear) / 1000;
+    const auto nearLast = clear.end() - 1 - (std::ssize(clear) / 1000);
     std::ranges::nth_element(clear, nearLast);
     largest = (*nearLast + 1) * shrink;
   }
-  return std::min({divideUp(largest + largest / 4 + 1, kStep) * kStep, width, std::int64_t{4096}});
+  return std::min({divideUp(largest + (largest / 4) + 1, kStep) * kStep, width, std::int64_t{4096}});
 }
 
 }  // namespace ks

@@ -25,14 +25,14 @@ __global__ void __launch_bounds__(kThreads) zeroSumsKernel(Vector<Width>* sums, 
 #if __CUDA_ARCH__ >= 900
   cudaTriggerProgrammaticLaunchCompletion();
 #endif
-  for (int i = blockIdx.x * kThreads + threadIdx.x; i < count; i += gridDim.x * kThreads) sums[i] = {};
+  for (int i = (blockIdx.x * kThreads) + threadIdx.x; i < count; i += gridDim.x * kThreads) sums[i] = {};
 }
 
 template <int Width>
 KsStatus launchZeroSums(float* sums, int count, cudaStream_t stream) {
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  const int blocks = std::min(limits.smCount * 4 / Width, divideUp(count / Width, kThreads));
+  const int blocks = std::min((limits.smCount * 4) / Width, divideUp(count / Width, kThreads));
   zeroSumsKernel<<<blocks, kThreads, 0, stream>>>(reinterpret_cast<Vector<Width>*>(sums), count / Width);
   return launchStatus();
 }

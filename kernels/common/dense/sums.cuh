@@ -39,8 +39,8 @@ KsStatus launchProgrammaticDependent(void (*kernel)(Parameters...), LaunchShape 
 /// @tparam T The output's element type: Half or BFloat16.
 template <int Width, class T>
 __global__ void convertSumsKernel(const float* sums, T* output, int vectors) {
-  const int vector = blockIdx.x * kElementThreads + threadIdx.x;
-  if (vector < vectors) storeNarrowed(output + vector * Width, loadWidened<Width>(sums + vector * Width));
+  const int vector = (blockIdx.x * kElementThreads) + threadIdx.x;
+  if (vector < vectors) storeNarrowed(output + (vector * Width), loadWidened<Width>(sums + (vector * Width)));
 }
 
 /// Zeroes `count` float32 sums, calls add(sums) to queue the kernels that accumulate into them, and leaves

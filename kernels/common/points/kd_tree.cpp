@@ -99,7 +99,7 @@ KdForest::KdForest(WorkspaceAllocator& allocator, const Clouds& clouds)
       nodes_(allocator.take<KdTree::Node>(clouds.batch * leavesPerCloud_ * 2)) {}
 
 KdTree KdForest::tree(int cloud) const {
-  return {leaves_ + cloud * leavesPerCloud_, nodes_ + cloud * leavesPerCloud_ * 2,
+  return {leaves_ + (cloud * leavesPerCloud_), nodes_ + (cloud * leavesPerCloud_ * 2),
           divideUp(clouds_.length(cloud), kLeafPoints)};
 }
 
@@ -107,14 +107,15 @@ KdTree KdForest::tree(int cloud) const {
 // Each of those is then built recursively by one thread.
 void KdForest::build() const {
   int lastDepth = 0;
-  while (clouds_.batch << lastDepth < kMinParallelBranches && clouds_.count >> lastDepth > kPointsPerBranch)
+  while ((clouds_.batch << lastDepth) < kMinParallelBranches &&
+         (clouds_.count >> lastDepth) > kPointsPerBranch)
     ++lastDepth;
   for (int depth = 0; depth <= lastDepth; ++depth) {
     const int branches = clouds_.batch << depth;
 #pragma omp parallel for schedule(dynamic) if (branches > 1)
     for (int job = 0; job < branches; ++job) {
       const int cloud = job >> depth;
-      const std::span entries(entries_ + static_cast<std::size_t>(cloud) * clouds_.count,
+      const std::span entries(entries_ + (static_cast<std::size_t>(cloud) * clouds_.count),
                               clouds_.length(cloud));
       for (int i = 0; depth == 0 && i < std::ssize(entries); ++i) entries[i] = {clouds_.cloud(cloud)[i], i};
       if (const auto branch = branchAt(tree(cloud), depth, job))

@@ -20,7 +20,7 @@ struct Branch {
   bool isLeaf() const { return end - begin == 1; }
   int middle() const { return (begin + end) / 2; }
   Branch left() const { return {node + 1, begin, middle()}; }
-  Branch right() const { return {node + 2 * (middle() - begin), middle(), end}; }
+  Branch right() const { return {node + (2 * (middle() - begin)), middle(), end}; }
 };
 
 struct KdTree {

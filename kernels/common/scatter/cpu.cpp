@@ -14,7 +14,7 @@ KS_SIMD_CLONES void sumPoints(const Args& args, int first, int end) {
   for (int cloud = first / args.count; cloud * args.count < end; ++cloud) {
     for (int entry = cloud * args.entriesPerCloud; entry < (cloud + 1) * args.entriesPerCloud; ++entry) {
       const int index = args.indices.load(entry, args.count);
-      const int target = cloud * args.count + index;
+      const int target = (cloud * args.count) + index;
       if (index < 0 || target < first || target >= end) continue;
       const float weight = args.weight(entry);
       const float* row = args.rowOf(entry);
@@ -29,7 +29,7 @@ KsStatus launch(const KsCall* call) {
   Args args{};
   KS_TRY(unpack(*call, &args));
   static const auto kParts = std::max<std::int64_t>(std::thread::hardware_concurrency(), 1);
-  const auto start = [&](std::int64_t part) { return static_cast<int>(args.targets() * part / kParts); };
+  const auto start = [&](std::int64_t part) { return static_cast<int>((args.targets() * part) / kParts); };
 #pragma omp parallel for
   for (std::int64_t part = 0; part < kParts; ++part) sumPoints(args, start(part), start(part + 1));
   return kOk;

@@ -44,14 +44,14 @@ struct ScatterBackwardAtomic {
     float weights[Rows][IndicesPerRow];
 #pragma unroll
     for (int i = 0; i < Rows; ++i) {
-      const int row = min(strip * Rows + i, rows - 1);
-      values[i] =
-          loadReadOnly<Width>(args.gradient + static_cast<std::size_t>(row) * args.channels + vector * Width);
+      const int row = min((strip * Rows) + i, rows - 1);
+      values[i] = loadReadOnly<Width>(args.gradient + (static_cast<std::size_t>(row) * args.channels) +
+                                      (vector * Width));
 #pragma unroll
       for (int k = 0; k < IndicesPerRow; ++k) {
-        const int target = args.target(row * IndicesPerRow + k);
-        targets[i][k] = row == strip * Rows + i ? target : -1;
-        weights[i][k] = IndicesPerRow == 1 ? 1 : __ldg(args.weights + row * IndicesPerRow + k);
+        const int target = args.target((row * IndicesPerRow) + k);
+        targets[i][k] = row == (strip * Rows) + i ? target : -1;
+        weights[i][k] = IndicesPerRow == 1 ? 1 : __ldg(args.weights + (row * IndicesPerRow) + k);
       }
     }
 #pragma unroll
@@ -62,7 +62,7 @@ struct ScatterBackwardAtomic {
 #pragma unroll
         for (int j = 0; j < Width; ++j) sum.data[j] += weights[i][k] * values[i].data[j];
         if (i + 1 < Rows && targets[i + 1 < Rows ? i + 1 : i][k] == targets[i][k]) continue;
-        if (targets[i][k] >= 0) atomicAddVector(args.sumsOf(targets[i][k]) + vector * Width, sum);
+        if (targets[i][k] >= 0) atomicAddVector(args.sumsOf(targets[i][k]) + (vector * Width), sum);
         sum = {};
       }
     }

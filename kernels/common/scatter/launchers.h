@@ -38,13 +38,15 @@ struct Args {
   /// The point that an entry adds to, numbered over the whole batch, or -1 if its index is out of range.
   KS_HOST_DEVICE int target(int entry) const {
     const int index = indices.load(entry, count);
-    return index < 0 ? -1 : entry / entriesPerCloud * count + index;
+    return index < 0 ? -1 : ((entry / entriesPerCloud) * count) + index;
   }
   KS_HOST_DEVICE float weight(int entry) const { return weights == nullptr ? 1 : weights[entry]; }
   KS_HOST_DEVICE const float* rowOf(int entry) const {
-    return gradient + static_cast<std::size_t>(entry / indicesPerRow) * channels;
+    return gradient + (static_cast<std::size_t>(entry / indicesPerRow) * channels);
   }
-  KS_HOST_DEVICE float* sumsOf(int point) const { return sums + static_cast<std::size_t>(point) * channels; }
+  KS_HOST_DEVICE float* sumsOf(int point) const {
+    return sums + (static_cast<std::size_t>(point) * channels);
+  }
   std::size_t sumBytes() const { return sizeof(float) * targets() * channels; }
 };
 

@@ -66,7 +66,7 @@ __device__ void storeHits(const Args& args, int row, int tile, Ball& ball) {
 #pragma unroll
     for (int step = kWarp / 2; step > 0; step /= 2)
       bit += __popc(hits << (kWarp - bit - step)) <= skipped ? step : 0;
-    const int index = tile + word * kWarp + bit;
+    const int index = tile + (word * kWarp) + bit;
     if (slot < end) args.store(row, slot, index);
     if (base == 0) ball.first = __shfl_sync(kAllLanes, index, 0);
   }
@@ -80,13 +80,13 @@ __device__ void scanRun(const Args& args, const Point* __restrict__ points, int 
   Point loaded[kPointsInFlight];
 #pragma unroll
   for (int i = 0; i < kPointsInFlight; ++i) {
-    const int index = base + i * kWarp + laneId();
+    const int index = base + (i * kWarp) + laneId();
     loaded[i] = points[min(index, length - 1)];
     if (index >= length) loaded[i].x = NAN;
   }
 #pragma unroll
   for (int i = 0; i < kPointsInFlight; ++i) {
-    const bool keeps = laneId() == base % kTilePoints / kWarp + i;
+    const bool keeps = laneId() == ((base % kTilePoints) / kWarp) + i;
 #pragma unroll
     for (Ball& ball : balls) {
       const unsigned hits =
@@ -101,7 +101,7 @@ __device__ void scanRun(const Args& args, const Point* __restrict__ points, int 
 // finish all of them.
 template <int Queries>
 __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int prefix) {
-  const int firstRow = cloud * args.queries.count + firstQuery;
+  const int firstRow = (cloud * args.queries.count) + firstQuery;
   const int validQueries = args.queries.length(cloud) - firstQuery;
   const int length = args.points.length(cloud);
 
@@ -146,10 +146,10 @@ template <int Queries>
 __global__ void __launch_bounds__(kScanWarps* kWarp)
     ballQueryScanKernel(Args args, int prefix, int* unfinished) {
   const int warpsPerCloud = divideUp(args.queries.count, Queries);
-  const int warp = blockIdx.x * kScanWarps + warpId();
+  const int warp = (blockIdx.x * kScanWarps) + warpId();
   const int cloud = warp / warpsPerCloud;
   const bool done = cloud >= args.queries.batch ||
-                    scanInOrder<Queries>(args, cloud, warp % warpsPerCloud * Queries, prefix);
+                    scanInOrder<Queries>(args, cloud, (warp % warpsPerCloud) * Queries, prefix);
   if (unfinished == nullptr) return;
   const int any = __syncthreads_or(!done);
   if (threadIdx.x == 0) unfinished[blockIdx.x] = any;

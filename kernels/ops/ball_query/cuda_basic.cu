@@ -8,7 +8,7 @@ namespace {
 constexpr int kThreads = 256;
 
 __global__ void ballQueryBasicKernel(Args args) {
-  const int row = blockIdx.x * kThreads + threadIdx.x;
+  const int row = (blockIdx.x * kThreads) + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
   const Point query = args.queries.points[row];

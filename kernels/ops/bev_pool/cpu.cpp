@@ -47,11 +47,11 @@ KS_SIMD_TEMPLATE void poolCells(const Args<T>& args, const Plan& plan, int begin
       for (int at = plan.runs[cell].begin; at < plan.runs[cell].end; ++at) {
         const int point = plan.points[at];
         const float depth = widen(args.depth[point]);
-        const T* features = args.features + args.pixelOf(point) * args.channels + first;
+        const T* features = args.features + (args.pixelOf(point) * args.channels) + first;
 #pragma omp simd
         for (int c = 0; c < count; ++c) sums[c] += depth * widen(features[c]);
       }
-      T* pooled = args.pooled + cell * args.channels + first;
+      T* pooled = args.pooled + (cell * args.channels) + first;
 #pragma omp simd
       for (int c = 0; c < count; ++c) pooled[c] = narrow<T>(sums[c]);
     }

@@ -30,7 +30,7 @@ constexpr int kLines = kColumns * kDepths;
 // The number of rows that a thread has in flight, when it stages points and when it loads features.
 constexpr int kLoadRows = 16;
 constexpr int kPrefetchRows = 4;
-constexpr int kLoaders = kLines * kRows / kLoadRows;
+constexpr int kLoaders = (kLines * kRows) / kLoadRows;
 // With four blocks of this size on an SM, a thread still has enough registers for its 8 vectors of sums.
 constexpr int kMaxThreads = 160;
 static_assert(kRows <= 32 && kRows % kLoadRows == 0 && kRows % kPrefetchRows == 0);
@@ -44,7 +44,9 @@ struct CellRange {
 
 // A line is the points of one column at one depth. Four consecutive depths are adjacent in shared memory, so
 // that one 16-byte load reads them.
-__device__ int lineOf(int column, int depth) { return (depth / 4 * kColumns + column) * 4 + depth % 4; }
+__device__ int lineOf(int column, int depth) {
+  return ((((depth / 4) * kColumns) + column) * 4) + (depth % 4);
+}
 
 // The first depth, column and row of this block's tile, and its camera, which is numbered over the whole
 // batch.
@@ -54,7 +56,7 @@ struct Origin {
   __device__ explicit Origin(const Frustum& args) {
     camera = blockIdx.x;
     const auto next = [&](unsigned size, unsigned step) {
-      const int origin = camera % divideUp(size, step) * step;
+      const int origin = (camera % divideUp(size, step)) * step;
       camera /= divideUp(size, step);
       return origin;
     };
@@ -73,23 +75,23 @@ struct alignas(16) PointTile {
   template <class T>
   __device__ __forceinline__ void load(const Args<T>& args, Origin origin, CellRange range) {
     const int line = threadIdx.x % kLines;
-    const int column = origin.left + line / 4 % kColumns;
-    const int d = origin.firstDepth + line / (4 * kColumns) * 4 + line % 4;
-    const int firstRow = threadIdx.x / kLines * kLoadRows;
+    const int column = origin.left + ((line / 4) % kColumns);
+    const int d = origin.firstDepth + ((line / (4 * kColumns)) * 4) + (line % 4);
+    const int firstRow = (threadIdx.x / kLines) * kLoadRows;
     const bool exists = column < args.width && d < args.depths;
     const int rows = exists ? min(kRows, args.height - origin.top) - firstRow : 0;
-    const int point = rows > 0 ? (origin.camera * args.depths + d) * args.area() +
-                                     (origin.top + firstRow) * args.width + column
+    const int point = rows > 0 ? (((origin.camera * args.depths) + d) * args.area()) +
+                                     ((origin.top + firstRow) * args.width) + column
                                : 0;
     int cell[kLoadRows + 1];
     T depth[kLoadRows];
 #pragma unroll
     for (int i = 0; i <= kLoadRows; ++i) {
-      cell[i] = i < rows ? __ldcs(args.cells + (point + i * args.width)) : -1;
+      cell[i] = i < rows ? __ldcs(args.cells + (point + (i * args.width))) : -1;
       if (i < kLoadRows)
-        depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + i * args.width)).data[0] : T{};
+        depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + (i * args.width))).data[0] : T{};
     }
-    const unsigned shift = origin.camera / args.cameras * args.gridCells - range.first;
+    const unsigned shift = ((origin.camera / args.cameras) * args.gridCells) - range.first;
 #pragma unroll
     for (int& value : cell)
       value = static_cast<unsigned>(value) < args.gridCells && value + shift < range.count
@@ -130,7 +132,7 @@ struct alignas(16) PointTile {
       for (int j = 0; j < 4; ++j) {
         const bool ends = here.data[j] != below.data[j];
         if (ends && here.data[j] >= 0)
-          atomicAddVector(grid + static_cast<unsigned>(here.data[j] * channels + channel), sums[d + j]);
+          atomicAddVector(grid + static_cast<unsigned>((here.data[j] * channels) + channel), sums[d + j]);
 #pragma unroll
         for (float& sum : sums[d + j].data) sum = ends ? 0 : sum;
       }
@@ -154,18 +156,18 @@ __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> a
   const int vectors = args.channels / Width;
   for (int task = threadIdx.x; task < kColumns * vectors; task += blockDim.x) {
     const int column = task / vectors;
-    const int channel = task % vectors * Width;
+    const int channel = (task % vectors) * Width;
     const unsigned ends = points.endsIn(column);
     if (ends == 0) continue;
-    const int pixel = origin.camera * args.area() + origin.top * args.width + origin.left + column;
-    const StridedVectors<Width, T> features{args.features + pixel * args.channels + channel,
+    const int pixel = (origin.camera * args.area()) + (origin.top * args.width) + origin.left + column;
+    const StridedVectors<Width, T> features{args.features + (pixel * args.channels) + channel,
                                             args.width * args.channels};
     Vector<Width> sums[kDepths] = {};
     Vector<Width, T> prefetched[kPrefetchRows];
 #pragma unroll
     for (int i = 0; i < kPrefetchRows; ++i) prefetched[i] = features.at(min(i, lastRow));
 #pragma unroll 1
-    for (int base = 0; base < kRows && ends >> base != 0; base += kPrefetchRows) {
+    for (int base = 0; base < kRows && (ends >> base) != 0; base += kPrefetchRows) {
 #pragma unroll
       for (int i = 0; i < kPrefetchRows; ++i) {
         const int row = base + i;
@@ -177,7 +179,7 @@ __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> a
           for (int j = 0; j < 4; ++j) addScaled(sums[d + j], depth.data[j], feature);
         }
         prefetched[i] = features.at(min(row + kPrefetchRows, lastRow));
-        if ((ends >> row & 1) != 0) points.endRuns(row, column, range.sums, channel, args.channels, sums);
+        if (((ends >> row) & 1) != 0) points.endRuns(row, column, range.sums, channel, args.channels, sums);
       }
     }
   }
@@ -201,7 +203,7 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   const int perLaunch = cellsPerLaunch(args, call);
   for (int first = 0; first < args.allCells(); first += perLaunch) {
     const int count = std::min(perLaunch, args.allCells() - first);
-    KS_TRY(sumInto(args.pooled + first * args.channels, count * args.channels, call, [&](float* sums) {
+    KS_TRY(sumInto(args.pooled + (first * args.channels), count * args.channels, call, [&](float* sums) {
       return launchProgrammaticDependent(bevPoolForwardKernel<Width, T>, {blocks, threads}, streamOf(call),
                                          args, CellRange{first, count, sums});
     }));

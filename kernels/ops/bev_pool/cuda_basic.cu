@@ -30,7 +30,8 @@ KsStatus prepare(const KsCall* call) {
   const cudaStream_t stream = streamOf(*call);
   Plan plan;
   KS_TRY(plan.find(frustum, *call));
-  KS_TRY(status(cudaMemsetAsync(plan.runs, 0, frustum.allCells() * sizeof(Plan::Run) + sizeof(int), stream)));
+  KS_TRY(
+      status(cudaMemsetAsync(plan.runs, 0, (frustum.allCells() * sizeof(Plan::Run)) + sizeof(int), stream)));
   KS_TRY(forEachElement(frustum.points(), 1, stream, BevPoolPlanBasic<0>{frustum, plan}));
   KS_TRY(forEachElement(frustum.allCells(), 1, stream, BevPoolPlanBasic<1>{frustum, plan}));
   return forEachElement(frustum.points(), 1, stream, BevPoolPlanBasic<2>{frustum, plan});
@@ -47,7 +48,7 @@ struct BevPoolForwardBasic {
     float sum = 0;
     for (int at = run.begin; at < run.end; ++at) {
       const int point = plan.points[at];
-      sum += widen(args.depth[point]) * widen(args.features[args.pixelOf(point) * args.channels + channel]);
+      sum += widen(args.depth[point]) * widen(args.features[(args.pixelOf(point) * args.channels) + channel]);
     }
     args.pooled[element] = narrow<T>(sum);
   }

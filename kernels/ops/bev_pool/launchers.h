@@ -39,15 +39,17 @@ struct Frustum {
   KS_HOST_DEVICE int pixels() const { return batch * cameras * area(); }
   KS_HOST_DEVICE int points() const { return pixels() * depths; }
   KS_HOST_DEVICE int allCells() const { return batch * gridCells; }
-  KS_HOST_DEVICE int pixelOf(int point) const { return point / (depths * area()) * area() + point % area(); }
+  KS_HOST_DEVICE int pixelOf(int point) const {
+    return ((point / (depths * area())) * area()) + (point % area());
+  }
   /// The point at a pixel's first depth. Those at the other depths follow at a stride of `area()`.
   KS_HOST_DEVICE int nearestPointOf(int pixel) const {
-    return pixel / area() * depths * area() + pixel % area();
+    return ((pixel / area()) * depths * area()) + (pixel % area());
   }
   /// A point's cell, numbered over the whole batch, or -1 if the point is dropped.
   KS_HOST_DEVICE int cellOf(int point, int item) const {
     return static_cast<unsigned>(cells[point]) < static_cast<unsigned>(gridCells)
-               ? item * gridCells + cells[point]
+               ? (item * gridCells) + cells[point]
                : -1;
   }
   KS_HOST_DEVICE int cellOf(int point) const { return cellOf(point, point / (cameras * depths * area())); }
@@ -78,7 +80,7 @@ struct Plan {
   int* listed;  ///< the number of entries of `points` that cells have reserved so far
 
   static std::size_t integersFor(const Frustum& frustum) {
-    return 2 * static_cast<std::size_t>(frustum.allCells()) + frustum.points() + 1;
+    return (2 * static_cast<std::size_t>(frustum.allCells())) + frustum.points() + 1;
   }
 
   static KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {

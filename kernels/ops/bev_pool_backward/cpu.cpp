@@ -23,23 +23,23 @@ KS_SIMD_TEMPLATE void backwardPixels(const Args<T>& args, int camera, int begin,
     for (auto& row : sums) std::fill_n(row.begin(), count, 0.0F);
     for (int d = 0; d < args.depths; ++d) {
       for (int pixel = begin; pixel < end; ++pixel) {
-        const int point = (camera * args.depths + d) * args.area() + pixel;
+        const int point = (((camera * args.depths) + d) * args.area()) + pixel;
         const int cell = args.cellOf(point, item);
         if (cell < 0) {
           args.depthGradient[point] = narrow<T>(0);
           continue;
         }
-        const T* gradient = args.gradient + cell * channels;
+        const T* gradient = args.gradient + (cell * channels);
         const float depth = widen(args.depth[point]);
 #pragma omp simd
         for (int c = 0; c < count; ++c) sums[pixel - begin][c] += depth * widen(gradient[first + c]);
         if (first == 0)
-          args.depthGradient[point] =
-              narrow<T>(dot(gradient, args.features + (camera * args.area() + pixel) * channels, channels));
+          args.depthGradient[point] = narrow<T>(
+              dot(gradient, args.features + (((camera * args.area()) + pixel) * channels), channels));
       }
     }
     for (int pixel = begin; pixel < end; ++pixel) {
-      T* output = args.featureGradient + (camera * args.area() + pixel) * channels + first;
+      T* output = args.featureGradient + (((camera * args.area()) + pixel) * channels) + first;
 #pragma omp simd
       for (int c = 0; c < count; ++c) output[c] = narrow<T>(sums[pixel - begin][c]);
     }
@@ -51,8 +51,8 @@ KsStatus launch(const KsCall* call) {
     const int runs = divideUp(args.area(), kPixels);
 #pragma omp parallel for schedule(dynamic, 8)
     for (int task = 0; task < args.batch * args.cameras * runs; ++task)
-      backwardPixels(args, task / runs, task % runs * kPixels,
-                     std::min((task % runs + 1) * kPixels, args.area()));
+      backwardPixels(args, task / runs, (task % runs) * kPixels,
+                     std::min(((task % runs) + 1) * kPixels, args.area()));
     return kOk;
   });
 }

@@ -27,22 +27,22 @@ constexpr int kVectorsPerLane = 5;
 template <int Width, class T>
 __global__ void __launch_bounds__(kRows* kWarp)
     bevPoolBackwardKernel(Args<T> args, int lanes, int columnTiles, int rowTiles) {
-  const int column = (blockIdx.x % columnTiles * kWarp + laneId()) / lanes;
-  const int row = blockIdx.x / columnTiles % rowTiles * kRows + warpId();
+  const int column = (((blockIdx.x % columnTiles) * kWarp) + laneId()) / lanes;
+  const int row = (((blockIdx.x / columnTiles) % rowTiles) * kRows) + warpId();
   const int camera = blockIdx.x / columnTiles / rowTiles;
   if (row >= args.height) return;
   const bool valid = column < args.width;  // Lanes past the edge stay active for the shuffles.
-  const int pixel = camera * args.area() + row * args.width + min(column, args.width - 1);
+  const int pixel = (camera * args.area()) + (row * args.width) + min(column, args.width - 1);
   const int item = camera / args.cameras;
   const int lane = laneId() % lanes;
-  const auto channelOf = [&](int vector) { return (vector * lanes + lane) * Width; };
+  const auto channelOf = [&](int vector) { return ((vector * lanes) + lane) * Width; };
 
   Vector<Width> features[kVectorsPerLane] = {};
   Vector<Width> sums[kVectorsPerLane] = {};
 #pragma unroll
   for (int i = 0; i < kVectorsPerLane; ++i) {
     if (channelOf(i) < args.channels)
-      features[i] = loadWidened<Width>(args.features + pixel * args.channels + channelOf(i));
+      features[i] = loadWidened<Width>(args.features + (pixel * args.channels) + channelOf(i));
   }
   int point = args.nearestPointOf(pixel);
   int nextCell = args.cellOf(point, item);
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(kRows* kWarp)
 #pragma unroll
       for (int i = 0; i < kVectorsPerLane; ++i) {
         if (channelOf(i) < args.channels)
-          gradients[i] = loadWidened<Width>(args.gradient + cell * args.channels + channelOf(i));
+          gradients[i] = loadWidened<Width>(args.gradient + (cell * args.channels) + channelOf(i));
       }
 #pragma unroll
       for (int i = 0; i < kVectorsPerLane; ++i) {
@@ -75,7 +75,7 @@ __global__ void __launch_bounds__(kRows* kWarp)
 #pragma unroll
   for (int i = 0; i < kVectorsPerLane; ++i) {
     if (valid && channelOf(i) < args.channels)
-      storeNarrowed(args.featureGradient + pixel * args.channels + channelOf(i), sums[i]);
+      storeNarrowed(args.featureGradient + (pixel * args.channels) + channelOf(i), sums[i]);
   }
 }
 

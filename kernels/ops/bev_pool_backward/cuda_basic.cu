@@ -12,10 +12,10 @@ struct BevPoolBackwardDepthBasic {
 
   __device__ void operator()(int point, int /*channel*/, std::size_t /*element*/) const {
     const int cell = args.cellOf(point);
-    const T* features = args.features + args.pixelOf(point) * args.channels;
+    const T* features = args.features + (args.pixelOf(point) * args.channels);
     float sum = 0;
     for (int c = 0; c < args.channels && cell >= 0; ++c)
-      sum += widen(args.gradient[cell * args.channels + c]) * widen(features[c]);
+      sum += widen(args.gradient[(cell * args.channels) + c]) * widen(features[c]);
     args.depthGradient[point] = narrow<T>(sum);
   }
 };
@@ -29,7 +29,7 @@ struct BevPoolBackwardFeaturesBasic {
     float sum = 0;
     for (int d = 0, point = args.nearestPointOf(pixel); d < args.depths; ++d, point += args.area()) {
       if (const int cell = args.cellOf(point, item); cell >= 0)
-        sum += widen(args.depth[point]) * widen(args.gradient[cell * args.channels + channel]);
+        sum += widen(args.depth[point]) * widen(args.gradient[(cell * args.channels) + channel]);
     }
     args.featureGradient[element] = narrow<T>(sum);
   }

@@ -24,15 +24,15 @@ constexpr int kSteps = 4;
 // @tparam T The element type: float, Half or BFloat16.
 template <Activation Kind, int Width, class T>
 __global__ void __launch_bounds__(kThreads) biasActForwardKernel(Args<T> args, int stride) {
-  const int first = (blockIdx.x * kThreads + threadIdx.x) * Width;
+  const int first = ((blockIdx.x * kThreads) + threadIdx.x) * Width;
   if (first >= stride) return;
-  const int remaining = args.rows * args.channels - first;
-  const Vector<Width> bias = loadWidened<Width>(args.bias + first % args.channels);
+  const int remaining = (args.rows * args.channels) - first;
+  const Vector<Width> bias = loadWidened<Width>(args.bias + (first % args.channels));
   Vector<Width, T> x[kSteps];
 #pragma unroll
   for (int step = 0; step < kSteps; ++step) {
     if (1LL * step * stride < remaining)
-      x[step] = *reinterpret_cast<const Vector<Width, T>*>(args.x + first + step * stride);
+      x[step] = *reinterpret_cast<const Vector<Width, T>*>(args.x + first + (step * stride));
   }
 #pragma unroll
   for (int step = 0; step < kSteps; ++step) {
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(kThreads) biasActForwardKernel(Args<T> args, i
 #pragma unroll
     for (int i = 0; i < Width; ++i)
       y.data[i] = fastActivation<Kind>(widen(x[step].data[i]) + bias.data[i]).value;
-    storeNarrowed(args.output + first + step * stride, y);
+    storeNarrowed(args.output + first + (step * stride), y);
   }
 }
 

@@ -26,16 +26,16 @@ struct Runs {
     int firstRow, endRow, firstChannel, width, channels, rowsInRun;
     std::array<float, kMaxLength> bias;  ///< for each element of a run
 
-    int start(int row) const { return row * channels + firstChannel; }
+    int start(int row) const { return (row * channels) + firstChannel; }
     int length(int row) const { return std::min(rowsInRun, endRow - row) * width; }
   };
 
   template <class T>
   [[gnu::always_inline]] Stripe stripe(int task, const T* bias) const {
-    const int firstRow = task / partsOfRow * rowsInRun * kRunsPerStripe;
-    const int firstChannel = task % partsOfRow * kMaxLength;
+    const int firstRow = (task / partsOfRow) * rowsInRun * kRunsPerStripe;
+    const int firstChannel = (task % partsOfRow) * kMaxLength;
     Stripe result{firstRow,
-                  std::min(firstRow + rowsInRun * kRunsPerStripe, rows),
+                  std::min(firstRow + (rowsInRun * kRunsPerStripe), rows),
                   firstChannel,
                   std::min(kMaxLength, channels - firstChannel),
                   channels,
@@ -43,7 +43,7 @@ struct Runs {
                   {}};
     for (int row = 0; row < rowsInRun; ++row) {
       for (int c = 0; c < result.width; ++c)
-        result.bias[row * result.width + c] = widen(bias[firstChannel + c]);
+        result.bias[(row * result.width) + c] = widen(bias[firstChannel + c]);
     }
     return result;
   }

@@ -33,7 +33,7 @@ KS_SIMD_TEMPLATE void backwardStripe(const Args<T>& args, const Runs& runs, int 
   }
   for (int i = stripe.width; i < runs.rowsInRun * stripe.width; ++i) sums[i] += sums[i - stripe.width];
   std::copy_n(&sums[(runs.rowsInRun - 1) * stripe.width], stripe.width,
-              partialSums + task / runs.partsOfRow * args.channels + stripe.firstChannel);
+              partialSums + ((task / runs.partsOfRow) * args.channels) + stripe.firstChannel);
 }
 
 template <class T>
@@ -46,7 +46,7 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
     for (int task = 0; task < runs.tasks(); ++task)
       backwardStripe<decltype(kind)::value>(args, runs, task, partialSums);
     for (int stripe = 1; stripe < runs.stripes; ++stripe) {
-      for (int c = 0; c < args.channels; ++c) partialSums[c] += partialSums[stripe * args.channels + c];
+      for (int c = 0; c < args.channels; ++c) partialSums[c] += partialSums[(stripe * args.channels) + c];
     }
     for (int c = 0; c < args.channels; ++c) args.biasGradient[c] = narrow<T>(partialSums[c]);
     return kOk;

@@ -35,22 +35,22 @@ template <bias_act::Activation Kind, int Width, class T>
 __global__ void __launch_bounds__(kThreads, kThreadsPerSm / kThreads)
     biasActBackwardKernel(Args<T> args, int stride, float* partialSums) {
   using Stored = Vector<Width, T>;
-  const int first = (blockIdx.x * kThreads + threadIdx.x) * Width;
+  const int first = ((blockIdx.x * kThreads) + threadIdx.x) * Width;
   if (first >= stride) return;
   const long long count = args.rows * args.channels;
-  const Vector<Width> bias = loadWidened<Width>(args.bias + first % args.channels);
+  const Vector<Width> bias = loadWidened<Width>(args.bias + (first % args.channels));
   Vector<Width> sums{};
   for (long long at = first; at < count; at += 1LL * kSteps * stride) {
     Stored x[kSteps], gradient[kSteps];
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
-      if (at + step * stride >= count) break;
-      x[step] = *reinterpret_cast<const Stored*>(args.x + at + step * stride);
-      gradient[step] = *reinterpret_cast<const Stored*>(args.gradient + at + step * stride);
+      if (at + (step * stride) >= count) break;
+      x[step] = *reinterpret_cast<const Stored*>(args.x + at + (step * stride));
+      gradient[step] = *reinterpret_cast<const Stored*>(args.gradient + at + (step * stride));
     }
 #pragma unroll
     for (int step = 0; step < kSteps; ++step) {
-      if (at + step * stride >= count) break;
+      if (at + (step * stride) >= count) break;
       Vector<Width> terms;
 #pragma unroll
       for (int i = 0; i < Width; ++i) {
@@ -58,7 +58,7 @@ __global__ void __launch_bounds__(kThreads, kThreadsPerSm / kThreads)
                         bias_act::fastActivation<Kind>(widen(x[step].data[i]) + bias.data[i]).slope;
         sums.data[i] += terms.data[i];
       }
-      storeNarrowed(args.output + at + step * stride, terms);
+      storeNarrowed(args.output + at + (step * stride), terms);
     }
   }
   storeNarrowed(partialSums + first, sums);
@@ -71,11 +71,11 @@ __global__ void __launch_bounds__(kSumColumns* kSumRows)
   __shared__ float sums[kSumRows][kSumColumns];
   const int column = threadIdx.x % kSumColumns;
   const int row = threadIdx.x / kSumColumns;
-  const int channel = blockIdx.x * kSumColumns + column;
+  const int channel = (blockIdx.x * kSumColumns) + column;
   float sum = 0;
 #pragma unroll 8
   for (int stripe = row; stripe < (channel < channels ? stripes : 0); stripe += kSumRows)
-    sum += partialSums[stripe * channels + channel];
+    sum += partialSums[(stripe * channels) + channel];
   sums[row][column] = sum;
   __syncthreads();
   if (row > 0 || channel >= channels) return;
@@ -91,7 +91,7 @@ KsStatus stripesFor(const Args<T>& args, int* stripes) {
   KS_TRY(deviceLimits(&limits));
   const int vectors =
       args.channels % kMaxVectorWidth<T> == 0 ? args.channels / kMaxVectorWidth<T> : args.channels;
-  *stripes = std::clamp(limits.smCount * kThreadsPerSm / vectors, 1, divideUp(args.rows, kSteps));
+  *stripes = std::clamp((limits.smCount * kThreadsPerSm) / vectors, 1, divideUp(args.rows, kSteps));
   return kOk;
 }
 

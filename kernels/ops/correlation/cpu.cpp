@@ -74,14 +74,14 @@ KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
     for (int done = 0; done < args.channels; done += kChannels) {
       const int channels = std::min(kChannels, args.channels - done);
       for (int c = 0; c < channels; ++c) {
-        const int plane = (group * args.channels + done + c) * area;
+        const int plane = ((group * args.channels) + done + c) * area;
         widenRun(args.left + plane, area, first, tile.left[c]);
         widenRun(args.right + plane, area, first - firstDisparity - kDisparities, tile.right[c]);
       }
       addProducts(tile, channels, disparities, done > 0);
     }
     for (int d = 0; d < disparities; ++d) {
-      T* volume = args.volume + (group * args.disparities + firstDisparity + d) * area + first;
+      T* volume = args.volume + (((group * args.disparities) + firstDisparity + d) * area) + first;
 #pragma omp simd
       for (int i = 0; i < pixels; ++i)
         volume[i] = narrow<T>(choose(columns[i] >= firstDisparity + d, scale * tile.sums[d][i], 0));
@@ -94,7 +94,7 @@ KsStatus launch(const KsCall* call) {
     const int runs = divideUp(args.area(), kPixels);
 #pragma omp parallel for schedule(static)
     for (int task = 0; task < args.groups * runs; ++task)
-      correlateRun(args, task / runs, task % runs * kPixels);
+      correlateRun(args, task / runs, (task % runs) * kPixels);
     return kOk;
   });
 }

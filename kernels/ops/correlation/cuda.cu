@@ -37,7 +37,7 @@ static_assert(sizeof(float) * kStages * kStageChannels * ((2 * kPixels) + (kMaxW
 
 // The length of one channel's row in a stage. It holds the left pixels and then the right pixels, which start
 // `blockDisparities` pixels earlier.
-__host__ __device__ int pitchFor(int blockDisparities) { return 2 * kPixels + blockDisparities; }
+__host__ __device__ int pitchFor(int blockDisparities) { return (2 * kPixels) + blockDisparities; }
 
 // The part of the features that a block reads.
 template <class T>
@@ -56,14 +56,14 @@ struct Tile {
     for (int column = threadIdx.x * Width; column < pitch; column += blockDim.x * Width) {
       const int pixel = column < kPixels ? first + column : firstRight + column - kPixels;
       const bool inside = pixel >= 0 && pixel < area;
-      const T* from = (column < kPixels ? left : right) + firstChannel * area + (inside ? pixel : 0);
+      const T* from = (column < kPixels ? left : right) + (firstChannel * area) + (inside ? pixel : 0);
 #pragma unroll
       for (int c = 0; c < kStageChannels; ++c) {
-        auto* to = reinterpret_cast<Vector<Width, T>*>(stage + c * pitch + column);
+        auto* to = reinterpret_cast<Vector<Width, T>*>(stage + (c * pitch) + column);
         if (!inside || firstChannel + c >= channels) {
           *to = {};
         } else if constexpr (sizeof *to >= 4) {
-          __pipeline_memcpy_async(to, from + c * area, sizeof *to);
+          __pipeline_memcpy_async(to, from + (c * area), sizeof *to);
         } else {
           to->data[0] = from[c * area];
         }
@@ -78,11 +78,11 @@ using Sums = Vector<kLanePixels>[kWarpDisparities];
 // warp's first disparity.
 template <class T>
 __device__ __forceinline__ void addProducts(const T* left, const T* right, Sums& sums) {
-  constexpr int kVectors = kWarpDisparities / kLanePixels + 1;
+  constexpr int kVectors = (kWarpDisparities / kLanePixels) + 1;
   const Vector<kLanePixels> leftPixels = loadWidened<kLanePixels>(left);
   Vector<kLanePixels> window[kVectors];
 #pragma unroll
-  for (int v = 0; v < kVectors; ++v) window[v] = loadWidened<kLanePixels>(right + v * kLanePixels);
+  for (int v = 0; v < kVectors; ++v) window[v] = loadWidened<kLanePixels>(right + (v * kLanePixels));
 #pragma unroll
   for (int d = 0; d < kWarpDisparities; ++d) {
 #pragma unroll
@@ -107,7 +107,7 @@ __device__ __forceinline__ void store(const Args<T>& args, int group, int pixel,
 #pragma unroll
   for (int d = 0; d < kWarpDisparities; ++d) {
     if (firstDisparity + d >= args.disparities) break;
-    T* volume = args.volume + (group * args.disparities + firstDisparity + d) * args.area() + pixel;
+    T* volume = args.volume + (((group * args.disparities) + firstDisparity + d) * args.area()) + pixel;
     Vector<kLanePixels> means;
 #pragma unroll
     for (int i = 0; i < kLanePixels; ++i) {
@@ -125,9 +125,9 @@ template <int Width, class T>
 __global__ void __launch_bounds__(kMaxWarps* kWarp)
     correlationForwardTiledKernel(Args<T> args, int tiles, int disparityTiles) {
   extern __shared__ float4 smem[];
-  const int blockDisparities = blockDim.x / kWarp * kWarpDisparities;
-  const int firstDisparity = blockIdx.x % disparityTiles * blockDisparities;
-  const int first = blockIdx.x / disparityTiles % tiles * kPixels;
+  const int blockDisparities = (blockDim.x / kWarp) * kWarpDisparities;
+  const int firstDisparity = (blockIdx.x % disparityTiles) * blockDisparities;
+  const int first = ((blockIdx.x / disparityTiles) % tiles) * kPixels;
   const int group = blockIdx.x / disparityTiles / tiles;
   const int offset = group * args.channels * args.area();
   const Tile<T> tile{args.left + offset,
@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
                      pitchFor(blockDisparities)};
   const int chunks = divideUp(args.channels, kStageChannels);
   const auto stageOf = [&](int chunk) {
-    return reinterpret_cast<T*>(smem) + chunk % kStages * kStageChannels * tile.pitch;
+    return reinterpret_cast<T*>(smem) + ((chunk % kStages) * kStageChannels * tile.pitch);
   };
   const auto fetch = [&](int chunk) {
     if (chunk < chunks) tile.template fill<Width>(stageOf(chunk), chunk * kStageChannels);
@@ -148,19 +148,19 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
 
 #pragma unroll 1
   for (int chunk = 0; chunk < kStages - 1; ++chunk) fetch(chunk);
-  const int rightOffset = kPixels + blockDisparities - (warpId() + 1) * kWarpDisparities;
+  const int rightOffset = kPixels + blockDisparities - ((warpId() + 1) * kWarpDisparities);
   Sums sums = {};
 #pragma unroll 1
   for (int chunk = 0; chunk < chunks; ++chunk) {
     __pipeline_wait_prior(kStages - 2);
     __syncthreads();  // This chunk has arrived, and the previous chunk's stage is free to refill.
     fetch(chunk + kStages - 1);
-    const T* left = stageOf(chunk) + laneId() * kLanePixels;
+    const T* left = stageOf(chunk) + (laneId() * kLanePixels);
 #pragma unroll 4
     for (int c = 0; c < kStageChannels; ++c)
-      addProducts(left + c * tile.pitch, left + c * tile.pitch + rightOffset, sums);
+      addProducts(left + (c * tile.pitch), left + (c * tile.pitch) + rightOffset, sums);
   }
-  store<Width>(args, group, first + laneId() * kLanePixels, firstDisparity + warpId() * kWarpDisparities,
+  store<Width>(args, group, first + (laneId() * kLanePixels), firstDisparity + (warpId() * kWarpDisparities),
                sums);
 }
 

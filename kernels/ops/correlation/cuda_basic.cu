@@ -14,7 +14,7 @@ struct CorrelationForwardBasic {
     const int d = plane % args.disparities;
     float sum = 0;
     if (pixel % args.width >= d) {
-      int at = plane / args.disparities * args.channels * args.area() + pixel;
+      int at = ((plane / args.disparities) * args.channels * args.area()) + pixel;
       for (int c = 0; c < args.channels; ++c, at += args.area())
         sum += widen(args.left[at]) * widen(args.right[at - d]);
     }

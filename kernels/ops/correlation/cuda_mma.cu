@@ -132,8 +132,9 @@ using Sums = float[2 * kRightTiles<Shape>][4];
 template <class Shape, class T>
 __device__ void addProducts(const T* stage, Sums<Shape>& sums) {
   const int lane = laneId();
-  const T* left = stage + (((lane % 8) + (lane / 16 * 8)) * Shape::kPitch) + (warpId() * kTile) + (lane & 8);
-  const T* right = stage + ((lane % 16) * Shape::kPitch) + kPixels + (warpId() * kTile) + (lane / 16 * 8);
+  const T* left =
+      stage + (((lane % 8) + ((lane / 16) * 8)) * Shape::kPitch) + (warpId() * kTile) + (lane & 8);
+  const T* right = stage + ((lane % 16) * Shape::kPitch) + kPixels + (warpId() * kTile) + ((lane / 16) * 8);
   const uint4 leftFragment = loadTransposed(left);
 #pragma unroll
   for (int tile = 0; tile < kRightTiles<Shape>; ++tile) {
@@ -154,7 +155,7 @@ __device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>&
     const int maxDisparity = ((origin.pixel + pixel) % args.width) - origin.disparity;
 #pragma unroll
     for (int i = 0; i < 4 * kRightTiles<Shape>; ++i) {
-      const int d = Shape::kDisparities + row - ((i / 2 * 8) + (2 * (laneId() % 4)) + (i % 2));
+      const int d = Shape::kDisparities + row - (((i / 2) * 8) + (2 * (laneId() % 4)) + (i % 2));
       const bool isInner = i >= 4 && i < 4 * (kRightTiles<Shape> - 1);
       if (isInner || (d >= 0 && d < Shape::kDisparities))
         band[(d * Shape::kOutputPitch) + pixel] =

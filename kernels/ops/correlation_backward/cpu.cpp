@@ -16,7 +16,7 @@ KS_SIMD_TEMPLATE void backwardRow(const Args<T>& args, int group, int y) {
   const int width = args.width;
   const float scale = args.scale();
   for (int c = 0; c < args.channels; ++c) {
-    const int row = ((group * args.channels + c) * args.height + y) * width;
+    const int row = ((((group * args.channels) + c) * args.height) + y) * width;
     const T* left = args.left + row;
     const T* right = args.right + row;
     for (int first = 0; first < width; first += kPixels) {
@@ -24,7 +24,7 @@ KS_SIMD_TEMPLATE void backwardRow(const Args<T>& args, int group, int y) {
       std::array<float, kPixels> leftSums{};
       std::array<float, kPixels> rightSums{};
       for (int d = 0; d < std::min(args.disparities, width); ++d) {
-        const T* gradient = args.gradient + ((group * args.disparities + d) * args.height + y) * width;
+        const T* gradient = args.gradient + (((((group * args.disparities) + d) * args.height) + y) * width);
 #pragma omp simd
         for (int x = std::max(first, d); x < end; ++x)
           leftSums[x - first] += widen(gradient[x]) * widen(right[x - d]);

@@ -42,14 +42,14 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
 
   const bool mirrored = blockIdx.x % 2 != 0;
   const int warps = blockDim.x / kWarp;
-  const int firstChannel = (blockIdx.x / 2 % channelTiles * warps + warpId()) * kWarpChannels;
-  const int first = blockIdx.x / 2 / channelTiles % tiles * kPixels;
+  const int firstChannel = ((((blockIdx.x / 2) % channelTiles) * warps) + warpId()) * kWarpChannels;
+  const int first = ((blockIdx.x / 2 / channelTiles) % tiles) * kPixels;
   const int group = blockIdx.x / 2 / channelTiles / tiles;
   const int area = args.area();
   const auto viewPixel = [&](int pixel) { return mirrored ? area - 1 - pixel : pixel; };
-  const int planes = (group * args.channels + min(firstChannel, args.channels)) * area;
+  const int planes = ((group * args.channels) + min(firstChannel, args.channels)) * area;
   const T* other = (mirrored ? args.left : args.right) + planes;
-  float* staged = reinterpret_cast<float*>(features) + warpId() * kWarpChannels * kFeaturePitch;
+  float* staged = reinterpret_cast<float*>(features) + (warpId() * kWarpChannels * kFeaturePitch);
 
   // The image columns of the pixels that this lane stages, and of those that it accumulates. They are -1 past
   // the end of the plane.
@@ -57,8 +57,8 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
 #pragma unroll
   for (int i = 0; i < kLanePixels; ++i) {
     const auto columnOf = [&](int pixel) { return pixel < area ? pixel % args.width : -1; };
-    stagedColumns[i] = columnOf(first + i * kWarp + laneId());
-    columns[i] = columnOf(first + laneId() * kLanePixels + i);
+    stagedColumns[i] = columnOf(first + (i * kWarp) + laneId());
+    columns[i] = columnOf(first + (laneId() * kLanePixels) + i);
   }
 
   Pixels sums[kWarpChannels] = {};
@@ -66,10 +66,10 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
   for (int firstDisparity = 0; firstDisparity < disparities; firstDisparity += kDisparities) {
     if (firstDisparity > 0) __syncthreads();
     for (int d = firstDisparity + warpId(); d < min(firstDisparity + kDisparities, disparities); d += warps) {
-      const T* plane = args.gradient + (group * args.disparities + d) * area;
+      const T* plane = args.gradient + (((group * args.disparities) + d) * area);
 #pragma unroll
       for (int i = 0; i < kLanePixels; ++i) {
-        const int pixel = first + i * kWarp + laneId();
+        const int pixel = first + (i * kWarp) + laneId();
         reinterpret_cast<float*>(gradients[d - firstDisparity])[pixel - first] =
             stagedColumns[i] >= d ? widen(plane[mirrored ? viewPixel(pixel - d) : pixel]) : 0;
       }
@@ -78,11 +78,11 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
     for (int c = 0; c < kWarpChannels; ++c) {
 #pragma unroll
       for (int pass = 0; pass < divideUp(kFeaturePitch, kWarp); ++pass) {
-        const int i = pass * kWarp + laneId();
+        const int i = (pass * kWarp) + laneId();
         const int pixel = first - firstDisparity - kDisparities + i;
         const bool inside = firstChannel + c < args.channels && pixel >= 0 && pixel < area;
         if (i < kFeaturePitch)
-          staged[c * kFeaturePitch + i] = inside ? widen(other[c * area + viewPixel(pixel)]) : 0;
+          staged[(c * kFeaturePitch) + i] = inside ? widen(other[(c * area) + viewPixel(pixel)]) : 0;
       }
     }
     __syncthreads();
@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
       Pixels windows[kWarpChannels][2];
 #pragma unroll
       for (int c = 0; c < kWarpChannels; ++c) {
-        const float* window = staged + c * kFeaturePitch + kDisparities + laneId() * kLanePixels - step;
+        const float* window = staged + (c * kFeaturePitch) + kDisparities + (laneId() * kLanePixels) - step;
         windows[c][0] = loadWidened<kLanePixels>(window - kLanePixels);
         windows[c][1] = loadWidened<kLanePixels>(window);
       }
@@ -119,12 +119,12 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
   __syncwarp();
 #pragma unroll
   for (int c = 0; c < kWarpChannels; ++c)
-    storeNarrowed(staged + c * kFeaturePitch + laneId() * kLanePixels, sums[c]);
+    storeNarrowed(staged + (c * kFeaturePitch) + (laneId() * kLanePixels), sums[c]);
   __syncwarp();
   T* output = (mirrored ? args.rightGradient : args.leftGradient) + planes;
   for (int c = 0; c < min(kWarpChannels, args.channels - firstChannel); ++c) {
     for (int i = laneId(); i < min(kPixels, area - first); i += kWarp)
-      output[c * area + viewPixel(first + i)] = narrow<T>(args.scale() * staged[c * kFeaturePitch + i]);
+      output[(c * area) + viewPixel(first + i)] = narrow<T>(args.scale() * staged[(c * kFeaturePitch) + i]);
   }
 }
 

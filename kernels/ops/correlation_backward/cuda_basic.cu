@@ -12,7 +12,7 @@ struct CorrelationBackwardBasic {
 
   __device__ void operator()(int plane, int pixel, std::size_t element) const {
     const int x = pixel % args.width;
-    int at = plane / args.channels * args.disparities * args.area() + pixel;
+    int at = ((plane / args.channels) * args.disparities * args.area()) + pixel;
     float left = 0;
     float right = 0;
     for (int d = 0; d < args.disparities; ++d, at += args.area()) {

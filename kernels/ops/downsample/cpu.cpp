@@ -26,7 +26,7 @@ KS_SIMD_CLONES void findModes(const Args& args, int block) {
   std::array<Pixel, kPixels> sorted{};
   std::array<int, kPixels> equals{};
   for (int i = 0; i < kPixels; ++i) sorted[ranks[i] + equals[ranks[i]]++] = {disparities[i], labels[i]};
-  writeModes(sorted.data(), count, args.modes + block * kModes);
+  writeModes(sorted.data(), count, args.modes + (block * kModes));
 }
 
 KsStatus launch(const KsCall* call) {

@@ -35,7 +35,7 @@ __device__ void sortInWarp(Pixel (&pixels)[2]) {
         Pixel& pixel = pixels[half];
         const Pixel other{__shfl_xor_sync(kAllLanes, pixel.disparity, step),
                           __shfl_xor_sync(kAllLanes, pixel.label, step)};
-        const bool ascending = ((half * kWarp + laneId()) & size) == 0;
+        const bool ascending = (((half * kWarp) + laneId()) & size) == 0;
         const bool keepsMin = ((laneId() & step) == 0) == ascending;
         if (keepsMin ? other.disparity < pixel.disparity : other.disparity > pixel.disparity) pixel = other;
       }
@@ -54,14 +54,14 @@ __device__ Summary summarise(const Pixel (&pixels)[2], const bool (&member)[2]) 
   const unsigned high = __ballot_sync(kAllLanes, member[1]);
   const int size = __popc(low) + __popc(high);
   const bool inLow = size / 2 < __popc(low);
-  const int rank = inLow ? size / 2 : size / 2 - __popc(low);
+  const int rank = inLow ? size / 2 : (size / 2) - __popc(low);
   const unsigned holder =
       __ballot_sync(kAllLanes, (inLow ? member[0] : member[1]) && lanesBefore(inLow ? low : high) == rank);
   return {size, __shfl_sync(kAllLanes, inLow ? pixels[0].disparity : pixels[1].disparity, __ffs(holder) - 1)};
 }
 
 __global__ void __launch_bounds__(kThreads) downsampleWarpKernel(Args args) {
-  const int block = blockIdx.x * (kThreads / kWarp) + warpId();
+  const int block = (blockIdx.x * (kThreads / kWarp)) + warpId();
   if (block >= args.blocks) return;
   const auto corner = args.cornerOf(block);
   Pixel pixels[2] = {args.pixel(corner, laneId()), args.pixel(corner, kWarp + laneId())};
@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(kThreads) downsampleWarpKernel(Args args) {
     for (int half = 0; half < 2; ++half) {
       if (!member[half]) continue;
       ungrouped[half] = false;
-      keys[half] = group.size * kPixels + iteration;
+      keys[half] = (group.size * kPixels) + iteration;
       medians[half] = group.median;
     }
   }
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(kThreads) downsampleWarpKernel(Args args) {
     const float median = summarise(pixels, merged).median;
     if (laneId() == mode) result = median;
   }
-  if (laneId() < kModes) args.modes[block * kModes + laneId()] = result;
+  if (laneId() < kModes) args.modes[(block * kModes) + laneId()] = result;
 }
 
 KsStatus launch(const KsCall* call) {

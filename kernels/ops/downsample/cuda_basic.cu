@@ -8,7 +8,7 @@ namespace {
 constexpr int kThreads = 64;
 
 __global__ void downsampleBasicKernel(Args args) {
-  const int block = blockIdx.x * kThreads + threadIdx.x;
+  const int block = (blockIdx.x * kThreads) + threadIdx.x;
   if (block >= args.blocks) return;
   const auto corner = args.cornerOf(block);
   Pixel sorted[kPixels];
@@ -21,7 +21,7 @@ __global__ void downsampleBasicKernel(Args args) {
       sorted[place] = sorted[place - 1];
     sorted[place] = pixel;
   }
-  writeModes(sorted, count, args.modes + block * kModes);
+  writeModes(sorted, count, args.modes + (block * kModes));
 }
 
 KsStatus launch(const KsCall* call) {

@@ -49,13 +49,13 @@ struct Args {
     int item, y, x;
   };
   KS_HOST_DEVICE Corner cornerOf(int block) const {
-    return {block / columns / rows, block / columns % rows * kSide, block % columns * kSide};
+    return {block / columns / rows, ((block / columns) % rows) * kSide, (block % columns) * kSide};
   }
   KS_HOST_DEVICE Pixel pixel(Corner corner, int place) const {
-    const int y = corner.y + place / kSide;
-    const int x = corner.x + place % kSide;
+    const int y = corner.y + (place / kSide);
+    const int x = corner.x + (place % kSide);
     if (y >= height || x >= width) return {INFINITY, 0};
-    const int at = (corner.item * height + y) * width + x;
+    const int at = (((corner.item * height) + y) * width) + x;
     return {disparity[at] > 0 ? disparity[at] : INFINITY, labels[at]};
   }
 };

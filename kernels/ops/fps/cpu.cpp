@@ -129,7 +129,7 @@ struct Workspace {
 
   Sampler sampler(int cloud) const {
     const std::size_t firstLeaf = cloud * forest.leavesPerCloud();
-    return {forest.tree(cloud), distances + firstLeaf, farthest + firstLeaf * 2};
+    return {forest.tree(cloud), distances + firstLeaf, farthest + (firstLeaf * 2)};
   }
 };
 

@@ -16,7 +16,7 @@ namespace {
 
 // At this size the rounds of cuda_rounds.cu take half the time on a scan, but over twice the time on a line.
 constexpr int kMaxBlockPoints = 8192;
-static_assert(kMaxBlockPoints <= 1 << 16, "the picks are buffered as 16-bit indices");
+static_assert(kMaxBlockPoints <= (1 << 16), "the picks are buffered as 16-bit indices");
 
 // A candidate for the next pick. Its distance is held as bits, which have the same order as non-negative
 // floats, so that integer warp reductions apply.
@@ -35,7 +35,7 @@ __device__ Farthest blockFarthest(Farthest local, int buffer) {
   } else {
     // This is double-buffered, so that a warp may write the next step's entry while others still read this
     // step's.
-    __shared__ __align__(16) Farthest entries[2][Warps + Warps * kWarp];
+    __shared__ __align__(16) Farthest entries[2][Warps + (Warps * kWarp)];
     const bool wins = local.bits == bits;
     const unsigned earlier = __ballot_sync(kAllLanes, wins) & ((1U << laneId()) - 1);
     // The losing lanes store to unused entries, which is cheaper than a divergent branch.
@@ -71,14 +71,14 @@ __device__ void storeDuplicates(const Args& args, int cloud, const unsigned shor
   for (int i = threadIdx.x; i < Capacity / kWarp; i += blockDim.x) taken[i] = 0;
   __syncthreads();
   for (int i = threadIdx.x; i < made; i += blockDim.x)
-    atomicOr(taken + order[i] / kWarp, 1U << order[i] % kWarp);
+    atomicOr(taken + (order[i] / kWarp), 1U << (order[i] % kWarp));
   __syncthreads();
   if (warpId() != 0) return;
   const int picks = args.picks(cloud);
   for (int word = 0; made < picks; ++word) {
     const unsigned unpicked = ~taken[word];
     const int step = made + lanesBefore(unpicked);
-    if ((unpicked >> laneId() & 1) != 0 && step < picks) args.store(cloud, step, word * kWarp + laneId());
+    if (((unpicked >> laneId()) & 1) != 0 && step < picks) args.store(cloud, step, (word * kWarp) + laneId());
     made += __popc(unpicked);
   }
 }
@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(Warps* kWarp) fpsSingleBlockKernel(Args args) 
   const int cloud = blockIdx.x;
   const float* __restrict__ coordinates = reinterpret_cast<const float*>(args.cloud(cloud));
   const auto load = [&](unsigned index) {
-    const float* p = coordinates + 3 * index;
+    const float* p = coordinates + (3 * index);
     return Point{__ldg(p), __ldg(p + 1), __ldg(p + 2)};
   };
   const int length = args.length(cloud);

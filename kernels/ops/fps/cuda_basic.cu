@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(kMaxThreads) fpsBasicKernel(Args args, float4*
   const int thread = threadIdx.x;
   const Point* __restrict__ points = args.cloud(cloud);
   // A point is stored together with its distance, so that one 16-byte load reads both.
-  float4* __restrict__ states = workspace + static_cast<std::size_t>(cloud) * args.count;
+  float4* __restrict__ states = workspace + (static_cast<std::size_t>(cloud) * args.count);
   const int length = args.length(cloud);
   const int picks = args.picks(cloud);
   for (int i = thread; i < length; i += blockDim.x)
@@ -48,12 +48,12 @@ __global__ void __launch_bounds__(kMaxThreads) fpsBasicKernel(Args args, float4*
       float4 loaded[kInFlight];
 #pragma unroll
       for (int k = 0; k < kInFlight; ++k) {
-        const int next = base + k * blockDim.x;
+        const int next = base + (k * blockDim.x);
         loaded[k] = states[next < length ? next : base];
       }
 #pragma unroll
       for (int k = 0; k < kInFlight; ++k) {
-        const int i = base + k * blockDim.x;
+        const int i = base + (k * blockDim.x);
         if (i >= length) break;
         const float distance =
             i == last ? kPicked : fminf(loaded[k].w, squaredDistance(position(loaded[k]), pick));
@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(kMaxThreads) fpsBasicKernel(Args args, float4*
     best = warpFarthest(best);
     if (laneId() == 0) warpBest[step % 2][warpId()] = best;
     __syncthreads();
-    last = warpFarthest(warpBest[step % 2][laneId() & (blockDim.x / kWarp - 1)]).index;
+    last = warpFarthest(warpBest[step % 2][laneId() & ((blockDim.x / kWarp) - 1)]).index;
   }
 }
 

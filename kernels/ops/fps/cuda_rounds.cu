@@ -41,7 +41,7 @@ constexpr int kHelperThreads = 256;
 
 // A larger key is picked earlier. The index is inverted so that the lowest one wins a tie.
 __device__ Key makeKey(float distance, int index) {
-  return static_cast<Key>(__float_as_uint(distance)) << 32 | ~static_cast<unsigned>(index);
+  return (static_cast<Key>(__float_as_uint(distance)) << 32) | ~static_cast<unsigned>(index);
 }
 __device__ float distanceOf(Key key) { return __uint_as_float(key >> 32); }
 __device__ int keyedIndex(Key key) { return ~static_cast<unsigned>(key); }
@@ -52,7 +52,7 @@ constexpr int kRankBits = 31;
 constexpr unsigned kStartRank = 0;
 constexpr unsigned kUnpickedRank = 0x7f800001;  // one past the bits of infinity
 constexpr unsigned kPaddingRank = kUnpickedRank + 1;
-__device__ Key sortKey(int cloud, unsigned rank) { return static_cast<Key>(cloud) << kRankBits | rank; }
+__device__ Key sortKey(int cloud, unsigned rank) { return (static_cast<Key>(cloud) << kRankBits) | rank; }
 
 // The counters only increase, so none has to be reset between barriers. The barrier's counter has a cache
 // line of its own, so that polling it does not contend with the atomics on the others.
@@ -97,8 +97,8 @@ __device__ void publishKeys(const Workspace& work, int group, float4 point, floa
   const Key best = warpMax(key);
   if (laneId() == __ffs(__ballot_sync(kAllLanes, key == best)) - 1) {
     keys[warpId()] = best;
-    work.bucketKeys[group * kFanOut + warpId()] = best;
-    work.bucketBest[group * kFanOut + warpId()] = point;
+    work.bucketKeys[(group * kFanOut) + warpId()] = best;
+    work.bucketBest[(group * kFanOut) + warpId()] = point;
   }
   __syncthreads();
   if (warpId() == 0) {
@@ -111,18 +111,18 @@ __device__ void publishKeys(const Workspace& work, int group, float4 point, floa
 __global__ void __launch_bounds__(kThreads) fpsRoundsInitKernel(Args args, Workspace work) {
   const int group = blockIdx.x;
   const int cloud = group / work.index.groupsPerCloud;
-  const int slot = group % work.index.groupsPerCloud * kGroupPoints + threadIdx.x;
+  const int slot = ((group % work.index.groupsPerCloud) * kGroupPoints) + threadIdx.x;
   const int first = args.first(cloud);
   if (slot == 0) work.counters[cloud] = {};
   if (slot < args.count) {
     const unsigned rank = slot == first               ? kStartRank
                           : slot < args.length(cloud) ? kUnpickedRank
                                                       : kPaddingRank;
-    work.sort.keys[0][cloud * args.count + slot] = sortKey(cloud, rank);
-    work.sort.values[0][cloud * args.count + slot] = slot;
+    work.sort.keys[0][(cloud * args.count) + slot] = sortKey(cloud, rank);
+    work.sort.values[0][(cloud * args.count) + slot] = slot;
   }
 
-  const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
+  const std::size_t at = (static_cast<std::size_t>(group) * kGroupPoints) + threadIdx.x;
   const float4 point = work.index.points[at];
   const int index = indexOf(point);
   float distance = 0;
@@ -218,7 +218,7 @@ class Team {
   }
 
   __device__ bool bucketMayLower(int group, Key key, Point p) const {
-    const int bucket = group * kFanOut + laneId();
+    const int bucket = (group * kFanOut) + laneId();
     return mayLower(work_.bucketKeys[bucket], loadNode(work_.index.buckets + bucket).box, key, p);
   }
 
@@ -229,7 +229,7 @@ class Team {
       unsigned near[kInFlight];
 #pragma unroll
       for (int i = 0; i < kInFlight; ++i) {
-        const int group = base + i * kWarp + laneId();
+        const int group = base + (i * kWarp) + laneId();
         const int loaded = min(group, endGroup_ - 1);
         const bool close =
             mayLower(work_.groupKeys[loaded], loadNode(work_.index.groups + loaded).box, key, p);
@@ -238,8 +238,8 @@ class Team {
 #pragma unroll
       for (int i = 0; i < kInFlight; ++i) {
         while (near[i] != 0) {
-          const int one = base + i * kWarp + popLane(near[i]);
-          const int two = near[i] != 0 ? base + i * kWarp + popLane(near[i]) : one;
+          const int one = base + (i * kWarp) + popLane(near[i]);
+          const int two = near[i] != 0 ? base + (i * kWarp) + popLane(near[i]) : one;
           if (__any_sync(kAllLanes, bucketMayLower(one, key, p) | bucketMayLower(two, key, p))) return true;
         }
       }
@@ -249,7 +249,7 @@ class Team {
 
   // Each warp picks its bucket's best point, if that is safe and its distance is at least `minDistance`.
   __device__ void select(int group, float minDistance) const {
-    const int bucket = group * kFanOut + warpId();
+    const int bucket = (group * kFanOut) + warpId();
     const Key key = work_.bucketKeys[bucket];
     const Point p = position(work_.bucketBest[bucket]);
     const float distance = distanceOf(key);
@@ -265,7 +265,7 @@ class Team {
     }
     // The pick's own distance is zeroed here. `lower` would miss a non-finite point, whose distance to itself
     // is NaN.
-    const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
+    const std::size_t at = (static_cast<std::size_t>(group) * kGroupPoints) + threadIdx.x;
     if (indexOf(work_.index.points[at]) == keyedIndex(key)) work_.distances[at] = 0;
   }
 
@@ -275,11 +275,11 @@ class Team {
     __shared__ float4 near[kThreads];
     __shared__ unsigned nearBallots[kThreads / kWarp];
 
-    const std::size_t at = static_cast<std::size_t>(group) * kGroupPoints + threadIdx.x;
+    const std::size_t at = (static_cast<std::size_t>(group) * kGroupPoints) + threadIdx.x;
     const float4 point = work_.index.points[at];
     float distance = work_.distances[at];
     const Box groupBox = loadNode(work_.index.groups + group).box;
-    const Box bucketBox = loadNode(work_.index.buckets + group * kFanOut + warpId()).box;
+    const Box bucketBox = loadNode(work_.index.buckets + (group * kFanOut) + warpId()).box;
     const float groupMaxDistance = distanceOf(work_.groupKeys[group]);
 
     for (unsigned base = begin; base < end; base += kThreads) {
@@ -295,13 +295,13 @@ class Team {
 
       for (unsigned rows = __ballot_sync(kAllLanes, nearBallots[laneId()] != 0); rows != 0;) {
         const int row = popLane(rows);
-        bool hit = (nearBallots[row] >> laneId() & 1) != 0;
+        bool hit = ((nearBallots[row] >> laneId()) & 1) != 0;
         if (hit) {
-          const float4 pick = near[row * kWarp + laneId()];
+          const float4 pick = near[(row * kWarp) + laneId()];
           hit = squaredDistance(bucketBox, position(pick)) < pick.w;
         }
         for (unsigned hits = __ballot_sync(kAllLanes, hit); hits != 0;) {
-          const float4 pick = near[row * kWarp + popLane(hits)];
+          const float4 pick = near[(row * kWarp) + popLane(hits)];
           const float toPick = squaredDistance(position(point), position(pick));
           if (toPick < pick.w) distance = fminf(distance, toPick);
         }
@@ -331,11 +331,11 @@ __global__ void __launch_bounds__(kThreads, 1) fpsRoundsKernel(Args args, Worksp
 
 // Writes the first `samples` sorted indices of each cloud, with one thread for each.
 __global__ void fpsRoundsStoreKernel(Args args, const int* sorted) {
-  const int item = blockIdx.x * kHelperThreads + threadIdx.x;
+  const int item = (blockIdx.x * kHelperThreads) + threadIdx.x;
   const int cloud = item / args.samples;
   const int step = item % args.samples;
   if (cloud < args.batch)
-    args.store(cloud, step, step < args.picks(cloud) ? sorted[cloud * args.count + step] : -1);
+    args.store(cloud, step, step < args.picks(cloud) ? sorted[(cloud * args.count) + step] : -1);
 }
 
 }  // namespace

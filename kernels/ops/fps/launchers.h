@@ -25,7 +25,7 @@ struct Args : Clouds {
   KS_HOST_DEVICE int picks(int b) const { return length(b) < samples ? length(b) : samples; }
   KS_HOST_DEVICE int first(int b) const { return start < length(b) ? start : length(b) - 1; }
   KS_HOST_DEVICE void store(int b, int step, int index) const {
-    indices.store(static_cast<std::size_t>(b) * samples + step, index);
+    indices.store((static_cast<std::size_t>(b) * samples) + step, index);
   }
 };
 

@@ -11,7 +11,7 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(unpack(*call, &args));
 #pragma omp parallel for
   for (int row = 0; row < args.rows; ++row) {
-    float* result = args.grouped + static_cast<std::size_t>(row) * args.channels;
+    float* result = args.grouped + (static_cast<std::size_t>(row) * args.channels);
     const int source = args.source(row);
     if (source < 0) {
       std::fill_n(result, args.channels, 0.0F);

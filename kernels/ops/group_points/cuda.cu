@@ -37,13 +37,13 @@ __global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args ar
   __syncthreads();
 
   tiles.fill<Width>(
-      args.grouped + static_cast<std::size_t>(first) * args.channels, count, [&](int row, int vector) {
+      args.grouped + (static_cast<std::size_t>(first) * args.channels), count, [&](int row, int vector) {
         const int source = sources[row];
         // The load is unconditional, because a branch would stop the compiler from batching a thread's loads.
-        Vector<Width> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + vector * Width);
+        Vector<Width> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + (vector * Width));
 #pragma unroll
         for (int i = 0; i < Width; ++i) {
-          const int channel = vector * Width + i;
+          const int channel = (vector * Width) + i;
           if (Centred && i < 3)
             value.data[i] = channel < 3 ? value.data[i] - centres[row][min(channel, 2)] : value.data[i];
           value.data[i] = source < 0 ? 0 : value.data[i];

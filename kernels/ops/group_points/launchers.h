@@ -30,13 +30,13 @@ struct Args {
   /// The point that a row copies, numbered over the whole batch, or -1 if its index is out of range.
   KS_HOST_DEVICE int source(int row) const {
     const int index = indices.load(row, count);
-    return index < 0 ? -1 : row / rowsPerCloud * count + index;
+    return index < 0 ? -1 : ((row / rowsPerCloud) * count) + index;
   }
   KS_HOST_DEVICE const float* featuresOf(int point) const {
-    return features + static_cast<std::size_t>(point) * channels;
+    return features + (static_cast<std::size_t>(point) * channels);
   }
   KS_HOST_DEVICE const float* centreOf(int row) const {
-    return centres + static_cast<std::size_t>(row / neighbours) * 3;
+    return centres + (static_cast<std::size_t>(row / neighbours) * 3);
   }
 };
 

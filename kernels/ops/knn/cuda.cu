@@ -55,13 +55,13 @@ template <class Select>
 __device__ void offerTile(const Args& args, const float4* points, int first, int length, Point query,
                           Select& select) {
   const auto distanceTo = [&](int step) {
-    return squaredDistance(position(points[first + step * kWarp + laneId()]), query);
+    return squaredDistance(position(points[first + (step * kWarp) + laneId()]), query);
   };
   unsigned bits[kWarp];
   unsigned nearest = ~0U;
 #pragma unroll
   for (int run = 0; run < kWarp; run += kUnroll) {
-    if (first + run * kWarp >= length) break;
+    if (first + (run * kWarp) >= length) break;
 #pragma unroll
     for (int step = run; step < run + kUnroll; ++step)
       nearest = min(nearest, bits[step] = __float_as_uint(distanceTo(step)));
@@ -73,7 +73,7 @@ __device__ void offerTile(const Args& args, const float4* points, int first, int
   unsigned pending = 0;
 #pragma unroll
   for (int run = 0; run < kWarp; run += kUnroll) {
-    if (first + run * kWarp >= length) break;
+    if (first + (run * kWarp) >= length) break;
 #pragma unroll
     for (int step = run; step < run + kUnroll; ++step) {
       if (bits[step] <= limit) pending |= 1U << step;
@@ -82,7 +82,7 @@ __device__ void offerTile(const Args& args, const float4* points, int first, int
   while (__any_sync(kAllLanes, pending != 0)) {
     const bool has = pending != 0;
     const int step = has ? popLane(pending) : 0;
-    const int index = first + step * kWarp + laneId();
+    const int index = first + (step * kWarp) + laneId();
     select.offer(args.key(distanceTo(step), has && index < length ? index : -1));
     // Among duplicates every point is within the bound, but the later ones lose the tie and can be skipped.
     if (args.key(__uint_as_float(nearest), index) >= select.worst()) pending = 0;
@@ -94,11 +94,11 @@ template <int KeysPerLane>
 __global__ void __launch_bounds__(kThreads) knnWarpScanKernel(Args args, int queriesPerBlock) {
   const int blocksPerCloud = divideUp(args.queries.count, queriesPerBlock);
   const int cloud = blockIdx.x / blocksPerCloud;
-  const int first = blockIdx.x % blocksPerCloud * queriesPerBlock;
+  const int first = (blockIdx.x % blocksPerCloud) * queriesPerBlock;
   const int length = args.points.length(cloud);
   const float4* points = stageCloud(args.points, cloud);
   for (int q = first + warpId(); q < min(first + queriesPerBlock, args.queries.count); q += kWarps) {
-    const int row = cloud * args.queries.count + q;
+    const int row = (cloud * args.queries.count) + q;
     const Point query = args.queries.points[row];
     searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
       for (int tile = 0; tile < length; tile += kWarp * kWarp)
@@ -112,10 +112,10 @@ template <int Count>
 __global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args) {
   const int blocksPerCloud = divideUp(args.queries.count, kThreads);
   const int cloud = blockIdx.x / blocksPerCloud;
-  const int q = blockIdx.x % blocksPerCloud * kThreads + threadIdx.x;
+  const int q = ((blockIdx.x % blocksPerCloud) * kThreads) + threadIdx.x;
   const float4* points = stageCloud(args.points, cloud);
   if (q >= args.queries.count) return;
-  const int row = cloud * args.queries.count + q;
+  const int row = (cloud * args.queries.count) + q;
   const Point query = args.queries.points[row];
   const int length = args.candidates(row);
   FewNearest<Count> nearest;

@@ -13,7 +13,7 @@ constexpr int kHeapKeys = 128;
 constexpr int kInFlight = 4;
 
 __global__ void knnBasicHeapKernel(Args args) {
-  const int row = blockIdx.x * kThreads + threadIdx.x;
+  const int row = (blockIdx.x * kThreads) + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
   const Point query = args.queries.points[row];
@@ -37,7 +37,7 @@ __global__ void knnBasicHeapKernel(Args args) {
 }
 
 __global__ void knnBasicTop3Kernel(Args args) {
-  const int row = blockIdx.x * kThreads + threadIdx.x;
+  const int row = (blockIdx.x * kThreads) + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
   const Point query = args.queries.points[row];

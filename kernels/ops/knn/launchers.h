@@ -27,7 +27,7 @@ struct Args : Search {
   KS_HOST_DEVICE static Key key(float distance, int index) {
     unsigned bits = 0;
     std::memcpy(&bits, &distance, sizeof bits);
-    return static_cast<Key>(index < 0 ? ~0U : bits) << 32U | static_cast<unsigned>(index);
+    return (static_cast<Key>(index < 0 ? ~0U : bits) << 32U) | static_cast<unsigned>(index);
   }
   KS_HOST_DEVICE void store(int row, int slot, Key key) const {
     const auto bits = static_cast<unsigned>(key >> 32U);

@@ -21,20 +21,20 @@ template <int Width, class T>
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
-    const T* value = values + level.start * stride;
+    const T* value = values + (level.start * stride);
     for (int point = 0; point < args.points; ++point, ++sample) {
-      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[2 * sample + 1],
+      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[(2 * sample) + 1],
                                         args.weights[sample], level.width, level.height);
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
         if (corners.pixel[i] < 0) continue;
-        const T* pixel = value + corners.pixel[i] * stride;
+        const T* pixel = value + (corners.pixel[i] * stride);
 #pragma omp simd
         for (int c = 0; c < Width; ++c) sum[c] += corners.weight[i] * widen(pixel[c]);
       }
     }
   }
-  T* output = args.output + static_cast<std::ptrdiff_t>(row) * args.channels + first;
+  T* output = args.output + (static_cast<std::ptrdiff_t>(row) * args.channels) + first;
 #pragma omp simd
   for (int c = 0; c < Width; ++c) output[c] = narrow<T>(sum[c]);
 }

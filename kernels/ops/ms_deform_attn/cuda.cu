@@ -40,12 +40,12 @@ __global__ void __launch_bounds__(kTileThreads, 4)
             addScaled(sums, staged.cornerWeight(i), widened(values.at(staged.pixel(i, width))));
         },
         [](const StagedSample&, int, LevelSpan) {});
-    for (int step = thread.lanes(); step < 1 << tiling.rowBits(); step *= 2) {
+    for (int step = thread.lanes(); step < (1 << tiling.rowBits()); step *= 2) {
 #pragma unroll
       for (float& sum : sums.data) sum += __shfl_xor_sync(kAllLanes, sum, step);
     }
     if (thread.valid && thread.split() == 0 && channel < args.channels)
-      storeNarrowed(args.output + thread.row * args.channels + channel, sums);
+      storeNarrowed(args.output + (thread.row * args.channels) + channel, sums);
   }
 }
 
@@ -66,7 +66,7 @@ template <int Channels, class T>
 __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks : 0)
     msDeformAttnForwardFewChannelsKernel(Args<T> args) {
   if (validateLevelsInLastBlock(args)) return;
-  const int unclampedRow = blockIdx.x * (kThreads / kLanesPerRow) + threadIdx.x / kLanesPerRow;
+  const int unclampedRow = (blockIdx.x * (kThreads / kLanesPerRow)) + (threadIdx.x / kLanesPerRow);
   const int row = min(unclampedRow, args.rows() - 1);  // Lanes past the end stay active for the shuffles.
   const int lane = threadIdx.x % kLanesPerRow;
   const T* value = args.value + args.valueOffset(row);
@@ -75,13 +75,13 @@ __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
     for (int point = lane; point < args.points; point += kLanesPerRow) {
-      const int sample = (row * args.levels + index) * args.points + point;
+      const int sample = (((row * args.levels) + index) * args.points) + point;
       const Corners corners =
-          cornersAt(__ldg(args.locations + 2 * sample), __ldg(args.locations + 2 * sample + 1),
+          cornersAt(__ldg(args.locations + (2 * sample)), __ldg(args.locations + (2 * sample) + 1),
                     __ldg(args.weights + sample), level.width, level.height);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        const T* pixel = value + (level.start + max(corners.pixel[i], 0)) * args.pixelStride();
+        const T* pixel = value + ((level.start + max(corners.pixel[i], 0)) * args.pixelStride());
 #pragma unroll
         for (int c = 0; c < Channels; ++c) {
           // The load is unconditional, because a branch would stop the compiler from batching the loads.
@@ -94,7 +94,8 @@ __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks
 #pragma unroll
   for (int c = 0; c < Channels; ++c) {
     for (int step = kLanesPerRow / 2; step > 0; step /= 2) sum[c] += __shfl_xor_sync(kAllLanes, sum[c], step);
-    if (row == unclampedRow && c % kLanesPerRow == lane) args.output[row * Channels + c] = narrow<T>(sum[c]);
+    if (row == unclampedRow && c % kLanesPerRow == lane)
+      args.output[(row * Channels) + c] = narrow<T>(sum[c]);
   }
 }
 

@@ -11,18 +11,18 @@ constexpr int kThreads = 256;
 template <class T>
 __global__ void msDeformAttnForwardBasicKernel(Args<T> args) {
   if (validateLevelsInLastBlock(args)) return;
-  const int element = blockIdx.x * kThreads + threadIdx.x;
+  const int element = (blockIdx.x * kThreads) + threadIdx.x;
   const int row = element / args.channels;
   if (row >= args.rows()) return;
-  const T* channel = args.value + args.valueOffset(row) + element % args.channels;
+  const T* channel = args.value + args.valueOffset(row) + (element % args.channels);
   int sample = row * args.levels * args.points;
   float sum = 0;
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
-    const T* value = channel + level.start * args.pixelStride();
+    const T* value = channel + (level.start * args.pixelStride());
     for (int point = 0; point < args.points; ++point, ++sample) {
-      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[2 * sample + 1],
+      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[(2 * sample) + 1],
                                         args.weights[sample], level.width, level.height);
       float values[4];
 #pragma unroll

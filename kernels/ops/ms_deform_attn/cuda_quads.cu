@@ -53,21 +53,22 @@ __global__ void __launch_bounds__(kThreads,
   const int item = blockIdx.x / headGroups / tiles;
   const int slot = threadIdx.x / kLanes;
   const int lane = threadIdx.x % kLanes;
-  const int head = (blockIdx.x % headGroups << headBits) + (slot & ((1 << headBits) - 1));
-  const int rank = blockIdx.x / headGroups % tiles * (kThreads / kLanes >> headBits) + (slot >> headBits);
-  const int row = (item * args.queries + queryAt(args, min(rank, args.queries - 1))) * args.heads + head;
+  const int head = ((blockIdx.x % headGroups) << headBits) + (slot & ((1 << headBits) - 1));
+  const int rank =
+      (((blockIdx.x / headGroups) % tiles) * ((kThreads / kLanes) >> headBits)) + (slot >> headBits);
+  const int row = (((item * args.queries) + queryAt(args, min(rank, args.queries - 1))) * args.heads) + head;
   // Adjacent rows load their two vectors in opposite orders, which avoids bank conflicts in L1.
-  const int vector = lane + slot % kLaneVectors * kLanes;
+  const int vector = lane + ((slot % kLaneVectors) * kLanes);
   // Offsets are in bytes, so that an address takes one addition.
   const unsigned stride = args.heads * HeadVectors * kVectorBytes;
-  const unsigned origin = item * args.pixels * stride + (head * HeadVectors + vector) * kVectorBytes;
+  const unsigned origin = (item * args.pixels * stride) + (((head * HeadVectors) + vector) * kVectorBytes);
   const auto load = [&](unsigned offset, int part) {
-    const char* bytes = reinterpret_cast<const char*>(args.value) + (offset ^ part * kLanes * kVectorBytes);
+    const char* bytes = reinterpret_cast<const char*>(args.value) + (offset ^ (part * kLanes * kVectorBytes));
     return loadReadOnly<kWidth>(reinterpret_cast<const T*>(bytes));
   };
   // The entries are swizzled, so that neither the writes nor the reads have bank conflicts.
   const auto swizzle = [&](int source) {
-    return source * kWarpRows + (slot + source * (8 / kLanes)) % kWarpRows;
+    return (source * kWarpRows) + ((slot + (source * (8 / kLanes))) % kWarpRows);
   };
 
   const int levelQuads = args.points / 4;
@@ -75,9 +76,9 @@ __global__ void __launch_bounds__(kThreads,
   Vector<kWidth> sums[kLaneVectors] = {};
   for (int first = 0; first < quads; first += kLanes) {
     const int quad = min(first + lane, quads - 1);
-    const float4* locations = reinterpret_cast<const float4*>(args.locations) + 2 * (row * quads + quad);
+    const float4* locations = reinterpret_cast<const float4*>(args.locations) + (2 * ((row * quads) + quad));
     const float4 a = __ldcs(locations), b = __ldcs(locations + 1);
-    const float4 weights = __ldcs(reinterpret_cast<const float4*>(args.weights) + (row * quads + quad));
+    const float4 weights = __ldcs(reinterpret_cast<const float4*>(args.weights) + ((row * quads) + quad));
     const LevelSpan level = findLevel(args, levelQuads == 1 ? quad : quad / levelQuads);
     __syncwarp();
     smem[warpId()][0][swizzle(lane)] = StagedSample::at(a.x, a.y, weights.x, level).withBorderFolded();
@@ -99,7 +100,7 @@ __global__ void __launch_bounds__(kThreads,
         const StagedSample staged =
             smem[warpId()][kStaggers ? (point + warpId()) % 4 : point][swizzle(source)];
         if (!staged.touches()) continue;
-        const unsigned upper = origin + staged.pixel(0, 0) * stride;
+        const unsigned upper = origin + (staged.pixel(0, 0) * stride);
         const unsigned lower = staged.is(StagedSample::kStepsDown) ? upper + imageRowStride : upper;
         const unsigned right = staged.is(StagedSample::kStepsRight) ? stride : 0;
         const unsigned offsets[4] = {upper, upper + right, lower, lower + right};
@@ -121,7 +122,7 @@ __global__ void __launch_bounds__(kThreads,
   if (rank >= args.queries) return;
 #pragma unroll
   for (int part = 0; part < kLaneVectors; ++part) {
-    T* output = args.output + (row * HeadVectors + (vector ^ part * kLanes)) * kWidth;
+    T* output = args.output + (((row * HeadVectors) + (vector ^ (part * kLanes))) * kWidth);
     if constexpr (kIsFloat<T>) {
       storeStreaming(output, sums[part]);
     } else {
@@ -142,8 +143,9 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
     KS_TRY(status(cudaFuncSetAttribute(msDeformAttnForwardSpecialisedKernel<HeadVectors, T>,
                                        cudaFuncAttributePreferredSharedMemoryCarveout, kCarveoutPercent)));
   const int headBits = headBitsFor(args.heads, HeadVectors * kVectorBytes);
-  const int tiles = divideUp(args.queries, kThreads * kLaneVectorsOf<HeadVectors> / HeadVectors >> headBits);
-  const int blocks = args.batch * tiles * (args.heads >> headBits) + kValidationBlocks;
+  const int tiles =
+      divideUp(args.queries, ((kThreads * kLaneVectorsOf<HeadVectors>) / HeadVectors) >> headBits);
+  const int blocks = (args.batch * tiles * (args.heads >> headBits)) + kValidationBlocks;
   msDeformAttnForwardSpecialisedKernel<HeadVectors><<<blocks, kThreads, 0, stream>>>(args, headBits, tiles);
   return launchStatus();
 }

@@ -22,8 +22,8 @@ struct Footprint {
   /// A nudge, in pixels, selects the four corners around the nudged position instead. The sample may then lie
   /// just outside them.
   Footprint(const float* location, LevelSpan level, double nudgeX = 0, double nudgeY = 0) {
-    const double x = static_cast<double>(location[0]) * level.width - 0.5;
-    const double y = static_cast<double>(location[1]) * level.height - 0.5;
+    const double x = (static_cast<double>(location[0]) * level.width) - 0.5;
+    const double y = (static_cast<double>(location[1]) * level.height) - 0.5;
     const double column = std::floor(x + nudgeX);
     const double row = std::floor(y + nudgeY);
     const bool touches = column >= -1 && row >= -1 && column < level.width && row < level.height;
@@ -31,10 +31,10 @@ struct Footprint {
     right = x - column;
     lower = y - row;
     for (int i = 0; i < 4; ++i) {
-      const int atX = static_cast<int>(column) + i % 2;
-      const int atY = static_cast<int>(row) + i / 2;
+      const int atX = static_cast<int>(column) + (i % 2);
+      const int atY = static_cast<int>(row) + (i / 2);
       if (atX >= 0 && atY >= 0 && atX < level.width && atY < level.height)
-        pixels[i] = atY * level.width + atX;
+        pixels[i] = (atY * level.width) + atX;
     }
   }
 

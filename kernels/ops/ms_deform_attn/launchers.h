@@ -51,7 +51,7 @@ struct Samples {
   KS_HOST_DEVICE int pixelStride() const { return heads * channels; }
   /// The offset in the value of the first pixel of a row's batch item and head.
   KS_HOST_DEVICE int valueOffset(int row) const {
-    return row / (queries * heads) * pixels * pixelStride() + row % heads * channels;
+    return ((row / (queries * heads)) * pixels * pixelStride()) + ((row % heads) * channels);
   }
 };
 
@@ -77,12 +77,12 @@ KS_HOST_DEVICE inline const char* levelsError(const Samples& args) {
 #endif
   for (int i = 0; i < args.levels; ++i) {
     const std::int64_t height = args.shapes[2 * i];
-    const std::int64_t width = args.shapes[2 * i + 1];
+    const std::int64_t width = args.shapes[(2 * i) + 1];
     const std::int64_t start = args.starts != nullptr ? args.starts[i] : end;
     if (height < 1 || width < 1) return "shapes has a side that is under 1";
-    if (height > args.pixels || width > args.pixels || start < 0 || start > args.pixels - height * width)
+    if (height > args.pixels || width > args.pixels || start < 0 || start > args.pixels - (height * width))
       return outOfRange;
-    end = start + height * width;
+    end = start + (height * width);
   }
   return args.starts != nullptr || end == args.pixels ? nullptr : outOfRange;
 }
@@ -93,7 +93,7 @@ struct LevelSpan {
 
   /// The arithmetic is unsigned so that it cannot overflow on a GPU, where the sizes have not been validated.
   KS_HOST_DEVICE unsigned end() const {
-    return static_cast<unsigned>(start) + static_cast<unsigned>(width) * static_cast<unsigned>(height);
+    return static_cast<unsigned>(start) + (static_cast<unsigned>(width) * static_cast<unsigned>(height));
   }
   KS_HOST_DEVICE bool liesWithin(int pixels) const {
     const std::uint64_t area = std::uint64_t{static_cast<unsigned>(width)} * static_cast<unsigned>(height);
@@ -111,7 +111,7 @@ KS_HOST_DEVICE inline int intAt(const std::int64_t* number) {
 
 /// Reads a level's size from `shapes`, without validating it.
 KS_HOST_DEVICE inline LevelSpan uncheckedLevel(const Samples& args, int index, unsigned start) {
-  return {static_cast<int>(start), intAt(args.shapes + 2 * index + 1), intAt(args.shapes + 2 * index)};
+  return {static_cast<int>(start), intAt(args.shapes + (2 * index) + 1), intAt(args.shapes + (2 * index))};
 }
 
 /// Returns level `index`, given the level before it, or an empty LevelSpan for level 0. A GPU uses the levels
@@ -144,8 +144,8 @@ struct Corners {
 };
 
 KS_HOST_DEVICE inline Corners cornersAt(float u, float v, float weight, int width, int height) {
-  const float x = u * static_cast<float>(width) - 0.5F;
-  const float y = v * static_cast<float>(height) - 0.5F;
+  const float x = (u * static_cast<float>(width)) - 0.5F;
+  const float y = (v * static_cast<float>(height)) - 0.5F;
   const bool touches = x > -1 && y > -1 && x < static_cast<float>(width) && y < static_cast<float>(height);
   if (!touches) return {{-1, -1, -1, -1}, {}};
   const float floorX = floorf(x);
@@ -159,7 +159,7 @@ KS_HOST_DEVICE inline Corners cornersAt(float u, float v, float weight, int widt
   const bool hasRight = column + 1 < width;
   const bool hasUpper = row >= 0;
   const bool hasLower = row + 1 < height;
-  const int pixel = row * width + column;
+  const int pixel = (row * width) + column;
   return {{hasUpper && hasLeft ? pixel : -1, hasUpper && hasRight ? pixel + 1 : -1,
            hasLower && hasLeft ? pixel + width : -1, hasLower && hasRight ? pixel + width + 1 : -1},
           {upper * (1 - right), upper * right, lower * (1 - right), lower * right}};

@@ -25,10 +25,10 @@ __device__ inline int queryAt(const Samples& args, int rank) {
     level = uncheckedLevel(args, index, level.end());
   if (level.end() <= rank || !level.liesWithin(args.queries)) return rank;
   const auto [start, width, height] = level;
-  const int top = (rank - start) / width / kStripRows * kStripRows;
+  const int top = ((rank - start) / width / kStripRows) * kStripRows;
   const int rows = min(kStripRows, height - top);
-  const int within = rank - start - top * width;
-  return start + (top + within % rows) * width + within / rows;
+  const int within = rank - start - (top * width);
+  return start + ((top + (within % rows)) * width) + (within / rows);
 }
 
 /// A sample that is ready to be gathered. A corner outside the level is clamped to its neighbour inside, so
@@ -41,15 +41,15 @@ struct alignas(16) StagedSample {
   float right, lower, weight;  ///< the fractional x and y, and the attention weight
 
   static __device__ StagedSample at(float u, float v, float weight, LevelSpan level) {
-    const float x = u * level.width - 0.5F;
-    const float y = v * level.height - 0.5F;
+    const float x = (u * level.width) - 0.5F;
+    const float y = (v * level.height) - 0.5F;
     const bool touches = x > -1 && y > -1 && x < level.width && y < level.height;
     const int column = touches ? floorf(x) : 0;
     const int row = touches ? floorf(y) : 0;
     const int flags = (column < 0 ? kLeftOutside : (column + 1 < level.width ? kStepsRight : 0)) +
                       (row < 0 ? kUpperOutside : (row + 1 < level.height ? kStepsDown : 0));
-    const int pixel = level.start + max(row, 0) * level.width + max(column, 0);
-    return {touches ? pixel * 16 + flags : -1, x - column, y - row, weight};
+    const int pixel = level.start + (max(row, 0) * level.width) + max(column, 0);
+    return {touches ? (pixel * 16) + flags : -1, x - column, y - row, weight};
   }
 
   __device__ bool touches() const { return code >= 0; }

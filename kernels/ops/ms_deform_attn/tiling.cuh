@@ -62,11 +62,11 @@ struct Tiling {
     const int samples = args.levels * args.points;
     laneBits = bitsWhile([&](int n) { return n < pieces && n < kWarp; });
     splitBits = bitsWhile([&](int n) {
-      return n << laneBits < kWarp && 2 * n <= std::min(samples, kRowSamples) &&
-             (std::int64_t{args.rows()} * n << laneBits) < limits.smCount * kMinThreadsPerSm;
+      return (n << laneBits) < kWarp && 2 * n <= std::min(samples, kRowSamples) &&
+             ((std::int64_t{args.rows()} * n) << laneBits) < limits.smCount * kMinThreadsPerSm;
     });
     headBits = std::min(headBitsFor(args.heads, channelBytes),
-                        bitsWhile([&](int n) { return n << rowBits() < kTileThreads; }));
+                        bitsWhile([&](int n) { return (n << rowBits()) < kTileThreads; }));
     columnBits =
         bitsWhile([&](int n) { return n < std::min({samples, kRowSamples, kLaneSamples << rowBits()}); });
     tiles = divideUp(args.queries, queries());
@@ -81,7 +81,7 @@ struct Tiling {
   /// The grid includes the block that validates the levels, so the kernel must begin with
   /// `validateLevelsInLastBlock`.
   LaunchShape shape(const Samples& args) const {
-    return {args.batch * tiles * (args.heads >> headBits) + kValidationBlocks, kTileThreads,
+    return {(args.batch * tiles * (args.heads >> headBits)) + kValidationBlocks, kTileThreads,
             (kTileThreads >> rowBits()) * pitch() * sizeof(StagedSample)};
   }
 };
@@ -99,11 +99,12 @@ class Gatherer {
   __device__ Gatherer(const Samples& args, Tiling tiling) : args_(args), tiling_(tiling) {
     const int headGroups = args.heads >> tiling.headBits;
     const int item = blockIdx.x / headGroups / tiling.tiles;
-    const int head = (blockIdx.x % headGroups << tiling.headBits) + lowBits(slot(), tiling.headBits);
-    const int rank = blockIdx.x / headGroups % tiling.tiles * tiling.queries() + (slot() >> tiling.headBits);
+    const int head = ((blockIdx.x % headGroups) << tiling.headBits) + lowBits(slot(), tiling.headBits);
+    const int rank =
+        (((blockIdx.x / headGroups) % tiling.tiles) * tiling.queries()) + (slot() >> tiling.headBits);
     valid = rank < args.queries;
-    row = (item * args.queries + queryAt(args, min(rank, args.queries - 1))) * args.heads + head;
-    valueOffset = item * args.pixels * args.pixelStride() + head * args.channels;
+    row = (((item * args.queries) + queryAt(args, min(rank, args.queries - 1))) * args.heads) + head;
+    valueOffset = (item * args.pixels * args.pixelStride()) + (head * args.channels);
   }
 
   __device__ int lanes() const { return 1 << tiling_.laneBits; }
@@ -114,8 +115,9 @@ class Gatherer {
   /// different orders, which avoids bank conflicts in L1.
   __device__ int channelOf(int slice, int part) const {
     return slice +
-           ((part + (threadIdx.x >> tiling_.laneBits >> tiling_.headBits)) % LaneVectors * lanes() + lane()) *
-               Width;
+           (((((part + (threadIdx.x >> tiling_.laneBits >> tiling_.headBits)) % LaneVectors) * lanes()) +
+             lane()) *
+            Width);
   }
 
   /// Stages the row's samples, and calls gather(staged, levelWidth) for those that this thread's split takes.
@@ -126,15 +128,15 @@ class Gatherer {
   template <bool FoldBorder, class Gather, class Finish>
   __device__ __forceinline__ void forEachSample(Gather gather, Finish finish) const {
     extern __shared__ float4 smem[];
-    StagedSample* const rowSamples = reinterpret_cast<StagedSample*>(smem) + slot() * tiling_.pitch();
+    StagedSample* const rowSamples = reinterpret_cast<StagedSample*>(smem) + (slot() * tiling_.pitch());
     const int samples = args_.levels * args_.points;
     const int warpRows = kWarp >> tiling_.rowBits();
     // The staged samples form a matrix of rows by samples. A lane fills one column of it, and so needs only
     // one level.
     const int column = lowBits(laneId(), tiling_.columnBits);
     StagedSample* const columnTop =
-        reinterpret_cast<StagedSample*>(smem) + warpId() * warpRows * tiling_.pitch() + column;
-    const auto rowAt = [&](int i) { return (i * kWarp + laneId()) >> tiling_.columnBits; };
+        reinterpret_cast<StagedSample*>(smem) + (warpId() * warpRows * tiling_.pitch()) + column;
+    const auto rowAt = [&](int i) { return ((i * kWarp) + laneId()) >> tiling_.columnBits; };
 
     for (int first = 0; first < samples; first += 1 << tiling_.columnBits) {
       int sampleIndices[kLaneSamples];
@@ -143,15 +145,15 @@ class Gatherer {
       for (int i = 0; i < kLaneSamples; ++i) {
         const int source = __shfl_sync(kAllLanes, valid ? row : -1, rowAt(i) << tiling_.rowBits());
         const bool exists = rowAt(i) < warpRows && source >= 0 && first + column < samples;
-        sampleIndices[i] = exists ? source * samples + first + column : -1;
-        u[i] = exists ? __ldcs(args_.locations + 2 * sampleIndices[i]) : NAN;
-        v[i] = exists ? __ldcs(args_.locations + 2 * sampleIndices[i] + 1) : 0;
+        sampleIndices[i] = exists ? (source * samples) + first + column : -1;
+        u[i] = exists ? __ldcs(args_.locations + (2 * sampleIndices[i])) : NAN;
+        v[i] = exists ? __ldcs(args_.locations + (2 * sampleIndices[i]) + 1) : 0;
         weights[i] = exists ? __ldcs(args_.weights + sampleIndices[i]) : 0;
       }
       const LevelSpan level = findLevel(args_, min(first + column, samples - 1) / args_.points);
 #pragma unroll
       for (int i = 0; i < kLaneSamples; ++i) {
-        if (i * kWarp >= warpRows << tiling_.columnBits) break;
+        if (i * kWarp >= (warpRows << tiling_.columnBits)) break;
         const StagedSample staged = StagedSample::at(u[i], v[i], weights[i], level);
         if (rowAt(i) < warpRows)
           columnTop[rowAt(i) * tiling_.pitch()] = FoldBorder ? staged.withBorderFolded() : staged;

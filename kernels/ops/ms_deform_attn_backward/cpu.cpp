@@ -22,23 +22,23 @@ template <class T>
 KS_SIMD_TEMPLATE void backwardBand(const Args<T>& args, const Band& band, float* allSums) {
   const LevelSpan level = findLevel(args, band.level);
   const auto boundary = [&](std::int64_t part) {
-    return static_cast<int>(level.height * part / band.parts) * level.width;
+    return static_cast<int>((level.height * part) / band.parts) * level.width;
   };
   const int begin = boundary(band.part);
   const int end = boundary(band.part + 1);
   const int channels = args.channels;
   const int stride = args.pixelStride();
-  const int offset = (band.item * args.pixels + level.start) * stride + band.head * channels;
+  const int offset = (((band.item * args.pixels) + level.start) * stride) + (band.head * channels);
   float* sums = allSums + offset;
   if (args.starts == nullptr) {
-    for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + pixel * stride, channels, 0.0F);
+    for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + (pixel * stride), channels, 0.0F);
   }
 
   for (int query = 0; query < args.queries && begin < end; ++query) {
-    const int row = (band.item * args.queries + query) * args.heads + band.head;
-    const T* gradient = args.gradient + row * channels;
+    const int row = (((band.item * args.queries) + query) * args.heads) + band.head;
+    const T* gradient = args.gradient + (row * channels);
     for (int point = 0; point < args.points; ++point) {
-      const int sample = (row * args.levels + band.level) * args.points + point;
+      const int sample = (((row * args.levels) + band.level) * args.points) + point;
       const Corners corners = args.cornersOf(sample, level);
       const float weight = args.weights[sample];
       const int first = std::max(firstInside(corners), 0);
@@ -46,11 +46,11 @@ KS_SIMD_TEMPLATE void backwardBand(const Args<T>& args, const Band& band, float*
       std::array<float, 4> dots{};
       for (int i = 0; i < 4; ++i) {
         const int pixel = corners.pixel[i];
-        if (owns && pixel >= 0) dots[i] = dot(gradient, args.value + offset + pixel * stride, channels);
+        if (owns && pixel >= 0) dots[i] = dot(gradient, args.value + offset + (pixel * stride), channels);
         if (pixel < begin || pixel >= end) continue;
         const float cornerWeight = weight * corners.weight[i];
 #pragma omp simd simdlen(8)
-        for (int c = 0; c < channels; ++c) sums[pixel * stride + c] += cornerWeight * widen(gradient[c]);
+        for (int c = 0; c < channels; ++c) sums[(pixel * stride) + c] += cornerWeight * widen(gradient[c]);
       }
       if (owns) args.store(sample, level, weight, bilinearGradientOf(corners, dots.data()));
     }
@@ -76,7 +76,7 @@ void backwardLevels(const Args<T>& args, int first, int levels, float* sums) {
   for (int task = 0; task < planes * parts; ++task) {
     const int plane = task / parts;
     backwardBand(args,
-                 {plane / levels / args.heads, plane / levels % args.heads, first + plane % levels,
+                 {plane / levels / args.heads, (plane / levels) % args.heads, first + (plane % levels),
                   task % parts, parts},
                  sums);
   }

@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
     for (int part = 0; part < LaneVectors; ++part) {
       const int channel = min(thread.channelOf(slice, part), args.channels - Width);
       values[part] = {args.value + thread.valueOffset + channel, args.pixelStride()};
-      gradients[part] = loadWidened<Width>(args.gradient + thread.row * args.channels + channel);
+      gradients[part] = loadWidened<Width>(args.gradient + (thread.row * args.channels) + channel);
     }
     const auto scatter = [&](const StagedSample staged, int width) {
       gridDependencySync();
@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
         Vector<Width> term{};
         addScaled(term, staged.cornerWeight(i), gradients[0]);
         atomicAddVector(sums + (thread.valueOffset + thread.channelOf(slice, 0) +
-                                staged.pixel(i, width) * args.pixelStride()),
+                                (staged.pixel(i, width) * args.pixelStride())),
                         term);
       }
     };
@@ -108,8 +108,8 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
     };
     thread.template forEachSample<false>(gather, [&](const StagedSample result, int sample, LevelSpan level) {
       const auto put = [&](float* address, float term) { *address = slice == 0 ? term : *address + term; };
-      put(args.locationGradient + 2 * sample, result.right * level.width);
-      put(args.locationGradient + 2 * sample + 1, result.lower * level.height);
+      put(args.locationGradient + (2 * sample), result.right * level.width);
+      put(args.locationGradient + (2 * sample) + 1, result.lower * level.height);
       put(args.weightGradient + sample, result.weight);
     });
   }

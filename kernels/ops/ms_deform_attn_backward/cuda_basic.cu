@@ -13,22 +13,22 @@ constexpr int kWarps = 4;
 template <class T>
 __global__ void msDeformAttnBackwardBasicKernel(Args<T> args, float* sums) {
   if (ms_deform_attn::validateLevelsInLastBlock(args)) return;
-  const int row = blockIdx.x * kWarps + warpId();
+  const int row = (blockIdx.x * kWarps) + warpId();
   if (row >= args.rows()) return;
   int sample = row * args.levels * args.points;
   for (int index = 0; index < args.levels; ++index) {
     const LevelSpan level = findLevel(args, index);
-    const int offset = args.valueOffset(row) + level.start * args.pixelStride();
+    const int offset = args.valueOffset(row) + (level.start * args.pixelStride());
     for (int point = 0; point < args.points; ++point, ++sample) {
       const Corners corners = args.cornersOf(sample, level);
       const float weight = args.weights[sample];
       float dots[4] = {};
       for (int c = laneId(); c < args.channels; c += kWarp) {
-        const float gradient = widen(args.gradient[row * args.channels + c]);
+        const float gradient = widen(args.gradient[(row * args.channels) + c]);
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
           if (corners.pixel[i] < 0) continue;
-          const int at = offset + corners.pixel[i] * args.pixelStride() + c;
+          const int at = offset + (corners.pixel[i] * args.pixelStride()) + c;
           dots[i] += gradient * widen(args.value[at]);
           atomicAdd(sums + at, weight * corners.weight[i] * gradient);
         }

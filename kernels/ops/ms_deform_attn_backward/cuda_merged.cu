@@ -32,8 +32,8 @@ struct Task {
 
   __device__ Task(const ms_deform_attn::Samples& args, int tiles)
       : level(blockIdx.x % args.levels),
-        head(blockIdx.x / args.levels % args.heads),
-        tile(blockIdx.x / args.levels / args.heads % tiles),
+        head((blockIdx.x / args.levels) % args.heads),
+        tile((blockIdx.x / args.levels / args.heads) % tiles),
         item(blockIdx.x / args.levels / args.heads / tiles) {}
 };
 
@@ -90,15 +90,15 @@ __global__ void __launch_bounds__(kThreads)
   reinterpret_cast<Vector<kBinsPerThread, int>*>(bins)[threadIdx.x] = {};
   const Task task(args, tiles);
   const LevelSpan level = findLevel(args, task.level);
-  const int rank = task.tile * kThreads + threadIdx.x;
+  const int rank = (task.tile * kThreads) + threadIdx.x;
   const int query = ms_deform_attn::queryAt(args, min(rank / args.points, args.queries - 1));
-  const int row = (task.item * args.queries + query) * args.heads + task.head;
-  const int sample = (row * args.levels + task.level) * args.points + rank % args.points;
+  const int row = (((task.item * args.queries) + query) * args.heads) + task.head;
+  const int sample = (((row * args.levels) + task.level) * args.points) + (rank % args.points);
   const StagedSample staged =
-      StagedSample::at(__ldg(args.locations + 2 * sample), __ldg(args.locations + 2 * sample + 1),
+      StagedSample::at(__ldg(args.locations + (2 * sample)), __ldg(args.locations + (2 * sample) + 1),
                        __ldg(args.weights + sample), level);
   const int first = staged.pixel(0, level.width) - level.start;
-  const int y = first / level.width, x = first - y * level.width;
+  const int y = first / level.width, x = first - (y * level.width);
   __syncthreads();
 
   int binOf[4], rankInBin[4];
@@ -106,7 +106,8 @@ __global__ void __launch_bounds__(kThreads)
   for (int i = 0; i < 4; ++i) {
     const int down = i >= 2 && staged.is(StagedSample::kStepsDown),
               across = i % 2 == 1 && staged.is(StagedSample::kStepsRight);
-    binOf[i] = unsigned(y + down) % kWindow * kWindow + unsigned(x + across + kSkew * (y + down)) % kWindow;
+    binOf[i] =
+        ((unsigned(y + down) % kWindow) * kWindow) + (unsigned(x + across + (kSkew * (y + down))) % kWindow);
     rankInBin[i] = rank < args.queries * args.points && staged.touches() && staged.has(i)
                        ? atomicAdd(bins + binOf[i], 1)
                        : -1;
@@ -122,10 +123,10 @@ __global__ void __launch_bounds__(kThreads)
   gridDependencySync();
 
   const int length = divideUp(count * lanes, kThreads);
-  const int begin = threadIdx.x / lanes * length, end = min(begin + length, count);
+  const int begin = (threadIdx.x / lanes) * length, end = min(begin + length, count);
   if (begin >= end) return;
-  sums += task.item * args.pixels * args.pixelStride() + task.head * args.channels;
-  for (int c = threadIdx.x % lanes * Width; c < args.channels; c += lanes * Width) {
+  sums += (task.item * args.pixels * args.pixelStride()) + (task.head * args.channels);
+  for (int c = (threadIdx.x % lanes) * Width; c < args.channels; c += lanes * Width) {
     const StridedVectors<Width, T> gradients{args.gradient + c, args.channels};
     Vector<Width> sum{};
     int pixel = terms[begin].pixel;
@@ -140,14 +141,14 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
       for (int i = 0; i < kInFlight; ++i) {
         if (batch[i].pixel != pixel) {
-          atomicAddVector(sums + (pixel * args.pixelStride() + c), sum);
+          atomicAddVector(sums + ((pixel * args.pixelStride()) + c), sum);
           sum = {};
           pixel = batch[i].pixel;
         }
         if (at + i < end) addScaled(sum, batch[i].weight, widened(loaded[i]));
       }
     }
-    atomicAddVector(sums + (pixel * args.pixelStride() + c), sum);
+    atomicAddVector(sums + ((pixel * args.pixelStride()) + c), sum);
   }
 }
 

@@ -32,9 +32,9 @@ struct MsDeformAttnBackwardSortKeys {
   __device__ void operator()(int row, int within, std::size_t sample) const {
     const LevelSpan level = findLevel(args, within / args.points);
     const int pixel = firstInside(args.cornersOf(sample, level));
-    const int plane = row / (args.queries * args.heads) * args.heads + row % args.heads;
+    const int plane = ((row / (args.queries * args.heads)) * args.heads) + (row % args.heads);
     keys[sample] =
-        pixel < 0 ? args.batch * args.heads * args.pixels : plane * args.pixels + level.start + pixel;
+        pixel < 0 ? args.batch * args.heads * args.pixels : (plane * args.pixels) + level.start + pixel;
     samples[sample] = sample;
   }
 };
@@ -51,7 +51,7 @@ struct MsDeformAttnBackwardValueOrdered {
   // A binary search for the first position from `low` on whose key is at least `key`.
   __device__ int lowerBound(Key key, int low) const {
     for (int high = count; low < high;) {
-      const int middle = low + (high - low) / 2;
+      const int middle = low + ((high - low) / 2);
       if (keys[middle] < key) {
         low = middle + 1;
       } else {
@@ -64,16 +64,16 @@ struct MsDeformAttnBackwardValueOrdered {
   // `row` indexes the value's [batch, pixels, heads]. With `starts`, a pixel may be in no level, or in
   // several.
   __device__ void operator()(int row, int vector, std::size_t element) const {
-    const int valuePixel = row / args.heads % args.pixels;
-    const int plane = row / args.heads / args.pixels * args.heads + row % args.heads;
+    const int valuePixel = (row / args.heads) % args.pixels;
+    const int plane = ((row / args.heads / args.pixels) * args.heads) + (row % args.heads);
     Vector<Width> sum{};
     LevelSpan level{};
     for (int index = 0; index < args.levels; ++index) {
       level = levelAfter(args, index, level);
       if (valuePixel >= level.start && valuePixel < level.end())
-        addLevel(sum, index, level, plane * args.pixels + level.start, valuePixel - level.start, vector);
+        addLevel(sum, index, level, (plane * args.pixels) + level.start, valuePixel - level.start, vector);
     }
-    storeNarrowed(args.valueGradient + element * Width, sum);
+    storeNarrowed(args.valueGradient + (element * Width), sum);
   }
 
   // `origin` is the key of the level's first pixel.
@@ -84,10 +84,10 @@ struct MsDeformAttnBackwardValueOrdered {
       for (at = lowerBound(origin + max(last - 1, 0), at);
            at < count && keys[at] <= static_cast<Key>(origin + last); ++at) {
         const int sample = samples[at];
-        if (args.starts != nullptr && sample / args.points % args.levels != index) continue;
+        if (args.starts != nullptr && (sample / args.points) % args.levels != index) continue;
         const Corners corners = args.cornersOf(sample, level);
         const T* gradient =
-            args.gradient + sample / (args.levels * args.points) * args.channels + vector * Width;
+            args.gradient + ((sample / (args.levels * args.points)) * args.channels) + (vector * Width);
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
           if (corners.pixel[i] == pixel)

@@ -27,9 +27,9 @@ struct BilinearGradient {
 /// with the four corners.
 KS_HOST_DEVICE inline BilinearGradient bilinearGradientOf(const Corners& corners, const float* dots) {
   const float* w = corners.weight;
-  return {w[0] * dots[0] + w[1] * dots[1] + w[2] * dots[2] + w[3] * dots[3],
-          (w[0] + w[1]) * (dots[1] - dots[0]) + (w[2] + w[3]) * (dots[3] - dots[2]),
-          (w[0] + w[2]) * (dots[2] - dots[0]) + (w[1] + w[3]) * (dots[3] - dots[1])};
+  return {(w[0] * dots[0]) + (w[1] * dots[1]) + (w[2] * dots[2]) + (w[3] * dots[3]),
+          ((w[0] + w[1]) * (dots[1] - dots[0])) + ((w[2] + w[3]) * (dots[3] - dots[2])),
+          ((w[0] + w[2]) * (dots[2] - dots[0])) + ((w[1] + w[3]) * (dots[3] - dots[1]))};
 }
 
 /// The first of a sample's pixels that is inside its level, or -1.
@@ -60,14 +60,14 @@ struct Args : ms_deform_attn::Samples {
   KS_HOST_DEVICE int values() const { return batch * pixels * pixelStride(); }
   /// A sample's corners, with the bilinear weights alone.
   KS_HOST_DEVICE Corners cornersOf(int sample, LevelSpan level) const {
-    return ms_deform_attn::cornersAt(locations[2 * sample], locations[2 * sample + 1], 1, level.width,
+    return ms_deform_attn::cornersAt(locations[2 * sample], locations[(2 * sample) + 1], 1, level.width,
                                      level.height);
   }
   /// Writes the gradients of one sample's weight and location.
   KS_HOST_DEVICE void store(int sample, LevelSpan level, float weight, BilinearGradient bilinear) const {
     weightGradient[sample] = bilinear.value;
     locationGradient[2 * sample] = weight * static_cast<float>(level.width) * bilinear.x;
-    locationGradient[2 * sample + 1] = weight * static_cast<float>(level.height) * bilinear.y;
+    locationGradient[(2 * sample) + 1] = weight * static_cast<float>(level.height) * bilinear.y;
   }
 };
 

@@ -13,7 +13,7 @@ KS_SIMD_CLONES void blendRow(const Args& args, int row) {
   const float* b = args.featuresOf(blend.source[1]);
   const float* c = args.featuresOf(blend.source[2]);
   const int channels = args.channels;
-  float* result = args.interpolated + static_cast<std::size_t>(row) * channels;
+  float* result = args.interpolated + (static_cast<std::size_t>(row) * channels);
 #pragma omp simd
   for (int i = 0; i < channels; ++i) result[i] = blend.of(a[i], b[i], c[i]);
 }

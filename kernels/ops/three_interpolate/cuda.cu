@@ -28,11 +28,11 @@ __global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Ar
   }
   __syncthreads();
 
-  float* tile = args.interpolated + static_cast<std::size_t>(first) * args.channels;
+  float* tile = args.interpolated + (static_cast<std::size_t>(first) * args.channels);
   tiles.fill<Width>(tile, count, [&](int row, int vector) {
     const Blend blend = blends[row];
     const auto load = [&](int i) {
-      return loadReadOnly<Width>(args.featuresOf(blend.source[i]) + vector * Width);
+      return loadReadOnly<Width>(args.featuresOf(blend.source[i]) + (vector * Width));
     };
     const Vector<Width> a = load(0), b = load(1), c = load(2);
     Vector<Width> value;

@@ -61,7 +61,7 @@ struct Args {
     Blend blend{};
     for (int i = 0; i < 3; ++i) {
       const int index = search.indices.load(search.place(row, i), search.points.count);
-      blend.source[i] = index < 0 ? -1 : search.cloudOf(row) * search.points.count + index;
+      blend.source[i] = index < 0 ? -1 : (search.cloudOf(row) * search.points.count) + index;
       blend.weight[i] = weightsOf(row)[i];
     }
     return blend;
@@ -69,7 +69,7 @@ struct Args {
 
   /// A source of -1 gives the features of point 0, which Blend::of ignores, so that the loads need no branch.
   KS_HOST_DEVICE const float* featuresOf(int source) const {
-    return features + static_cast<std::size_t>(source < 0 ? 0 : source) * channels;
+    return features + (static_cast<std::size_t>(source < 0 ? 0 : source) * channels);
   }
 };
 
