@@ -31,6 +31,34 @@ constexpr int kCarveoutPercent = 35;
 template <int HeadVectors>
 constexpr int kLaneVectorsOf = HeadVectors * kVectorBytes >= kLineBytes ? 2 : 1;
 
+// Adds one sample to a lane's sums. It issues all calls of load(offset, part) before it uses any result.
+template <class T, int Width, int LaneVectors, class Load>
+__device__ __forceinline__ void addCorners(const StagedSample& staged, const unsigned (&offsets)[4],
+                                           const Load& load, Vector<Width> (&sums)[LaneVectors]) {
+  Vector<Width, T> corners[4][LaneVectors];
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+#pragma unroll
+    for (int part = 0; part < LaneVectors; ++part) corners[i][part] = load(offsets[i], part);
+  }
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+#pragma unroll
+    for (int part = 0; part < LaneVectors; ++part)
+      addScaled(sums[part], staged.cornerWeight(i), widened(corners[i][part]));
+  }
+}
+
+// Stores a vector of the output. For float32 it is a streaming store, which leaves the caches to the value.
+template <int Width, class T>
+__device__ __forceinline__ void storeOutput(T* output, const Vector<Width>& sums) {
+  if constexpr (kIsFloat<T>) {
+    storeStreaming(output, sums);
+  } else {
+    storeNarrowed(output, sums);
+  }
+}
+
 // `tiles` is the number of blocks that cover the queries of one batch item and one group of heads.
 // @tparam HeadVectors The number of 16-byte vectors in a head's channels: 1, 2, 4, 8 or 16.
 // @tparam T The element type: float, Half or BFloat16.
@@ -104,18 +132,7 @@ __global__ void __launch_bounds__(kThreads,
         const unsigned lower = staged.is(StagedSample::kStepsDown) ? upper + imageRowStride : upper;
         const unsigned right = staged.is(StagedSample::kStepsRight) ? stride : 0;
         const unsigned offsets[4] = {upper, upper + right, lower, lower + right};
-        Vector<kWidth, T> corners[4][kLaneVectors];
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-#pragma unroll
-          for (int part = 0; part < kLaneVectors; ++part) corners[i][part] = load(offsets[i], part);
-        }
-#pragma unroll
-        for (int i = 0; i < 4; ++i) {
-#pragma unroll
-          for (int part = 0; part < kLaneVectors; ++part)
-            addScaled(sums[part], staged.cornerWeight(i), widened(corners[i][part]));
-        }
+        addCorners<T>(staged, offsets, load, sums);
       }
     }
   }
@@ -123,11 +140,7 @@ __global__ void __launch_bounds__(kThreads,
 #pragma unroll
   for (int part = 0; part < kLaneVectors; ++part) {
     T* output = args.output + (((row * HeadVectors) + (vector ^ (part * kLanes))) * kWidth);
-    if constexpr (kIsFloat<T>) {
-      storeStreaming(output, sums[part]);
-    } else {
-      storeNarrowed(output, sums[part]);
-    }
+    storeOutput(output, sums[part]);
   }
 }
 
