@@ -31,6 +31,25 @@ static_assert(alignof(Pixels) == alignof(float4) && kDisparities % kLanePixels =
                   kFeaturePitch % kLanePixels == 0,
               "rows and windows in shared memory must be 16-byte aligned");
 
+// Accumulates one disparity. `windows` hold 8 adjacent pixels of the other view for each channel, of which
+// the thread's 4 pixels match those from 4 - `shift` on. `columns` are the image columns of the thread's
+// pixels.
+__device__ __forceinline__ void addProducts(const Pixels gradient, const Pixels (&windows)[kWarpChannels][2],
+                                            const int (&columns)[kLanePixels], int disparity, int shift,
+                                            Pixels (&sums)[kWarpChannels]) {
+#pragma unroll
+  for (int i = 0; i < kLanePixels; ++i) {
+    // Where x < d the feature belongs to the previous row. It is skipped, because multiplying by zero
+    // would propagate an infinity or a NaN from there.
+    if (columns[i] < disparity) continue;
+    const int at = kLanePixels + i - shift;
+#pragma unroll
+    for (int c = 0; c < kWarpChannels; ++c)
+      sums[c].data[i] =
+          fmaf(gradient.data[i], windows[c][at / kLanePixels].data[at % kLanePixels], sums[c].data[i]);
+  }
+}
+
 // The grid is groups by `tiles` of pixels by `channelTiles` by the two views, of which the last varies
 // fastest.
 // @tparam T The element type: float, Half or BFloat16.
@@ -99,18 +118,7 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
 #pragma unroll
       for (int j = 0; j < kLanePixels; ++j) {
         if (firstDisparity + step + j >= disparities) break;
-        const Pixels gradient = gradients[step + j][laneId()];
-#pragma unroll
-        for (int i = 0; i < kLanePixels; ++i) {
-          // Where x < d the feature belongs to the previous row. It is skipped, because multiplying by zero
-          // would propagate an infinity or a NaN from there.
-          if (columns[i] < firstDisparity + step + j) continue;
-          const int at = kLanePixels + i - j;
-#pragma unroll
-          for (int c = 0; c < kWarpChannels; ++c)
-            sums[c].data[i] =
-                fmaf(gradient.data[i], windows[c][at / kLanePixels].data[at % kLanePixels], sums[c].data[i]);
-        }
+        addProducts(gradients[step + j][laneId()], windows, columns, firstDisparity + step + j, j, sums);
       }
     }
   }
