@@ -6,20 +6,22 @@ namespace ks {
 
 constexpr int kElementThreads = 256;
 
+/// @tparam Visit A device functor. Its type names the op and the pass in a profiler's list of kernels.
 template <class Visit>
-__global__ void visitElements(int rows, int channels, Visit visit) {
-  const std::size_t element = static_cast<std::size_t>(blockIdx.x) * kElementThreads + threadIdx.x;
+__global__ void elementwiseKernel(int rows, int channels, Visit visit) {
+  const std::size_t element = (static_cast<std::size_t>(blockIdx.x) * kElementThreads) + threadIdx.x;
   const std::size_t row = element / channels;
   if (row < static_cast<std::size_t>(rows))
-    visit(static_cast<int>(row), static_cast<int>(element - row * channels), element);
+    visit(static_cast<int>(row), static_cast<int>(element - (row * channels)), element);
 }
 
-/// The textbook launch: a thread calls visit(row, channel, element) for one element of a matrix.
+/// Launches one thread for each element of a row-major matrix, which calls visit(row, channel, element).
+/// Consecutive threads take consecutive elements, so accesses by `element` are coalesced.
 template <class Visit>
 KsStatus forEachElement(int rows, int channels, cudaStream_t stream, Visit visit) {
   const auto blocks = divideUp<std::size_t>(static_cast<std::size_t>(rows) * channels, kElementThreads);
   if (blocks > INT_MAX) return {KS_UNSUPPORTED, "more than 2^39 elements"};
-  visitElements<Visit><<<blocks, kElementThreads, 0, stream>>>(rows, channels, visit);
+  elementwiseKernel<Visit><<<blocks, kElementThreads, 0, stream>>>(rows, channels, visit);
   return launchStatus();
 }
 

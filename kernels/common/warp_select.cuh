@@ -1,4 +1,4 @@
-// The smallest keys seen so far, kept sorted in a warp's registers.
+// Top-K selection by one warp, which keeps the K smallest keys seen so far sorted in its registers.
 #pragma once
 
 #include <type_traits>
@@ -8,54 +8,59 @@
 
 namespace ks {
 
+/// One compare-exchange step of a bitonic network, with the lane at `laneId() ^ step`.
 template <class Key>
-__device__ Key exchange(Key key, int step, bool keepsLess) {
+__device__ Key compareExchange(Key key, int step, bool keepsMin) {
   const Key other = __shfl_xor_sync(kAllLanes, key, step);
   if constexpr (sizeof(Key) == 4) {
-    return keepsLess ? min(key, other) : max(key, other);  // one instruction
+    return keepsMin ? min(key, other) : max(key, other);  // one instruction
   } else {
-    return (other < key) == keepsLess ? other : key;
+    return (other < key) == keepsMin ? other : key;
   }
 }
 
-/// Sorts lanes whose keys rise and then fall, or fall and then rise.
+/// Sorts a bitonic sequence of one key per lane.
 template <class Key>
-__device__ Key sortBitonic(Key key, bool rising) {
+__device__ Key sortBitonic(Key key, bool ascending) {
 #pragma unroll
   for (int step = kWarp / 2; step > 0; step /= 2)
-    key = exchange(key, step, ((laneId() & step) == 0) == rising);
+    key = compareExchange(key, step, ((laneId() & step) == 0) == ascending);
   return key;
 }
 
+/// A bitonic sort of one key per lane, with the largest in lane 0.
 template <class Key>
-__device__ Key sortFalling(Key key) {
+__device__ Key sortDescending(Key key) {
 #pragma unroll
   for (int size = 2; size <= kWarp; size *= 2) {
 #pragma unroll
     for (int step = size / 2; step > 0; step /= 2) {
-      key = exchange(key, step, ((laneId() & step) == 0) != ((laneId() & size) == 0));
+      key = compareExchange(key, step, ((laneId() & step) == 0) != ((laneId() & size) == 0));
     }
   }
   return key;
 }
 
-/// Key i is in lane i % 32 of layer i / 32. All lanes call every member together.
-template <class Key, int Layers>
+/// The i-th smallest key is in lane i % 32, in the register ("layer") i / 32. The whole warp must call every
+/// member function together.
+/// @tparam Key An unsigned integer type.
+/// @tparam KeysPerLane The number of layers. The warp holds up to 32 * KeysPerLane keys.
+template <class Key, int KeysPerLane>
 class WarpSelect {
  public:
-  /// Keeps the `count` smallest keys that are not under `floor`.
+  /// Keeps the `count` smallest keys that are at least `floor`.
   __device__ WarpSelect(int count, Key floor) : last_(count - 1), floor_(floor) {
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) held_[layer] = kNoKey<Key>;
+    for (int layer = 0; layer < KeysPerLane; ++layer) held_[layer] = kNoKey<Key>;
   }
 
-  /// Only a smaller key can still be kept.
+  /// The `count`-th smallest key so far. Only a smaller key can still be selected.
   __device__ Key worst() const { return worst_; }
   __device__ Key held(int layer) const { return held_[layer]; }
 
-  /// One key a lane.
+  /// Offers one key from each lane.
   __device__ void offer(Key key) {
-    const bool better = key < worst_ && (Layers * kWarp < kKeysPerPass || key >= floor_);
+    const bool better = key < worst_ && (KeysPerLane * kWarp < kKeysPerPass || key >= floor_);
     unsigned lanes = __ballot_sync(kAllLanes, better);
     if (lanes == 0) return;
     if (__popc(lanes) > kMaxInserted) {
@@ -65,69 +70,73 @@ class WarpSelect {
     }
     Key lastLayer = held_[0];
 #pragma unroll
-    for (int layer = 1; layer < Layers; ++layer)
+    for (int layer = 1; layer < KeysPerLane; ++layer)
       lastLayer = last_ / kWarp == layer ? held_[layer] : lastLayer;
     worst_ = __shfl_sync(kAllLanes, lastLayer, last_ % kWarp);
   }
 
  private:
-  // A merge takes 21 shuffles for one layer, and an insertion two.
+  // Up to this many new keys are inserted one by one. With one layer an insertion takes 2 shuffles, and a
+  // bitonic merge of any number takes 21.
   static constexpr int kMaxInserted = 6;
 
   __device__ void merge(Key key) {
-    key = sortFalling(key);
+    key = sortDescending(key);
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) {
+    for (int layer = 0; layer < KeysPerLane; ++layer) {
       const Key larger = max(held_[layer], key);
       held_[layer] = sortBitonic(min(held_[layer], key), true);
-      if (layer + 1 < Layers) key = sortBitonic(larger, false);
+      if (layer + 1 < KeysPerLane) key = sortBitonic(larger, false);
     }
   }
 
   __device__ void insert(Key key) {
     Key carried = 0;  // in lane 0, the last key of the layer before
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) {
+    for (int layer = 0; layer < KeysPerLane; ++layer) {
       const Key rotated = __shfl_sync(kAllLanes, held_[layer], (laneId() + kWarp - 1) % kWarp);
       if (key < held_[layer]) held_[layer] = max(key, laneId() == 0 ? carried : rotated);
       carried = rotated;
     }
   }
 
-  Key held_[Layers];
+  Key held_[KeysPerLane];
   Key worst_ = kNoKey<Key>;
   const int last_;
   const Key floor_;
 };
 
-/// A warp answers one row of a search. `scan(select)` offers it every point that might be wanted.
-template <int Layers, class Args, class Scan>
-__device__ void answerRow(const Args& args, int row, Scan scan) {
+/// Finds and stores the neighbours of one query with one warp. `scan(select)` must offer the key of every
+/// candidate point. It is called once for each kKeysPerPass neighbours.
+/// @tparam KeysPerLane As chosen by `withKeysPerLane`.
+/// @tparam Args The op's arguments, which define its keys (see search.h).
+template <int KeysPerLane, class Args, class Scan>
+__device__ void searchRowByWarp(const Args& args, int row, Scan scan) {
   using Key = typename Args::Key;
   int found = 0;
   Key first = kNoKey<Key>;
   Key floor = 0;
   for (bool more = args.candidates(row) > 0; more;) {
-    const int wanted = min(args.neighbours - found, Layers * kWarp);
-    WarpSelect<Key, Layers> select(wanted, floor);
+    const int wanted = min(args.neighbours - found, KeysPerLane * kWarp);
+    WarpSelect<Key, KeysPerLane> select(wanted, floor);
     scan(select);
     if (found == 0) first = __shfl_sync(kAllLanes, select.held(0), 0);
 #pragma unroll
-    for (int layer = 0; layer < Layers; ++layer) {
-      const bool isKept = layer * kWarp + laneId() < wanted && select.held(layer) != kNoKey<Key>;
+    for (int layer = 0; layer < KeysPerLane; ++layer) {
+      const bool isKept = (layer * kWarp) + laneId() < wanted && select.held(layer) != kNoKey<Key>;
       if (isKept) args.store(row, found + laneId(), select.held(layer));
       found += __popc(__ballot_sync(kAllLanes, isKept));
     }
     floor = select.worst() + 1;
-    more = Layers * kWarp == kKeysPerPass && select.worst() != kNoKey<Key> && found < args.neighbours;
+    more = KeysPerLane * kWarp == kKeysPerPass && select.worst() != kNoKey<Key> && found < args.neighbours;
   }
   for (int slot = found + laneId(); slot < args.neighbours; slot += kWarp) args.pad(row, slot, first);
   if (laneId() == 0) args.finish(row, found);
 }
 
-/// Calls `launch` with the fewest layers that hold the neighbours, as an integral constant.
+/// Calls `launch` with the smallest KeysPerLane that holds `neighbours` keys, as a std::integral_constant.
 template <class Launch>
-void withLayers(int neighbours, Launch launch) {
+void withKeysPerLane(int neighbours, Launch launch) {
   if (neighbours <= kWarp) return launch(std::integral_constant<int, 1>());
   if (neighbours <= 2 * kWarp) return launch(std::integral_constant<int, 2>());
   if (neighbours <= 4 * kWarp) return launch(std::integral_constant<int, 4>());

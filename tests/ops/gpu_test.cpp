@@ -87,7 +87,7 @@ TEST(Gpu, EveryOpOnASmallGpu) {
   const SmallGpu gpu;
   DeviceLimits limits{};
   ASSERT_EQ(deviceLimits(&limits).code, KS_OK);
-  ASSERT_EQ(limits.multiprocessors, 2);
+  ASSERT_EQ(limits.smCount, 2);
   for (const auto& op : builtInOps()) {
     for (const auto& testCase : namedCasesOf(*op)) expectRightOnTheGpu(*op, "cuda", testCase);
   }

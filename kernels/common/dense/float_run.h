@@ -7,14 +7,17 @@
 
 namespace ks {
 
-/// By the CPU's own instructions, where it has them.
+/// Converts `count` contiguous elements. float16 uses F16C instructions if the CPU has them.
 void convertRun(const Half* from, float* to, int count);
 void convertRun(const BFloat16* from, float* to, int count);
 void convertRun(const float* from, Half* to, int count);
 void convertRun(const float* from, BFloat16* to, int count);
 
-/// Stands for one run of at most `Longest` elements. A float32 tensor is used in place.
-template <class T, int Longest>
+/// A float32 view of a contiguous run of elements. A float32 tensor is used in place, and a 16-bit one is
+/// converted through a buffer.
+/// @tparam T The element type: float, Half or BFloat16.
+/// @tparam MaxLength The number of elements in the longest run.
+template <class T, int MaxLength>
 class FloatRun {
  public:
   const float* read(const T* from, int count) {
@@ -26,8 +29,8 @@ class FloatRun {
     }
   }
 
-  /// Where to put what `write` will then store at `to`.
-  float* roomFor(T* to) {
+  /// Returns the array that the caller fills before it calls `write` with the same `to`.
+  float* outputBuffer(T* to) {
     if constexpr (kIsFloat<T>) {
       return to;
     } else {
@@ -40,7 +43,7 @@ class FloatRun {
   }
 
  private:
-  std::array<float, kIsFloat<T> ? 0 : Longest> buffer_;
+  std::array<float, kIsFloat<T> ? 0 : MaxLength> buffer_;
 };
 
 }  // namespace ks

@@ -1,5 +1,5 @@
-// A search on the CPU: threads share the queries, and each walks the k-d tree, the branch with the lower
-// bound on its keys first.
+// Neighbour search on the CPU. The queries are divided among threads. Each query descends the k-d tree, and
+// visits the child with the lower bound on its keys first (see search.h).
 #pragma once
 
 #include <utility>
@@ -11,6 +11,8 @@ namespace ks {
 
 void leafDistances(const KdTree::Leaf& leaf, Point query, std::array<float, kLeafPoints>& distances);
 
+/// Offers the heap every point under `branch`, except for subtrees whose bound shows that none can enter it.
+/// @tparam Heap A KeyHeap.
 template <class Args, class Heap>
 void offerBranch(const Args& args, const KdTree& tree, Branch branch, Point query, Heap& heap) {
   if (branch.isLeaf()) {
@@ -35,21 +37,23 @@ KsStatus kdSearchWorkspaceSize(const Search& search, std::size_t* bytes);
 
 template <class Args>
 KsStatus kdSearch(const Args& args, const KsCall& call) {
-  constexpr int kRowsPerTurn = 64;
+  constexpr int kRowsPerChunk = 64;
   WorkspaceAllocator allocator(call.workspace);
   const KdForest forest(allocator, args.points);
   KS_TRY(allocator.fits(call));
   forest.build();
-#pragma omp parallel for schedule(dynamic, kRowsPerTurn) if (args.rows() > kRowsPerTurn)
+#pragma omp parallel for schedule(dynamic, kRowsPerChunk) if (args.rows() > kRowsPerChunk)
   for (int row = 0; row < args.rows(); ++row) {
     const KdTree tree = forest.tree(args.cloudOf(row));
-    answerRowAlone<kKeysPerPass>(
+    searchRowByThread<kKeysPerPass>(
         args, row, [&](auto& heap) { offerBranch(args, tree, tree.root(), args.queries.points[row], heap); });
   }
   return kOk;
 }
 
-/// The CPU launcher of an op that is a search and nothing more.
+/// The CPU launcher of an op that consists of a search alone.
+/// @tparam Args The op's arguments, which define its keys.
+/// @tparam Unpack The function that validates a call and fills in Args.
 template <class Args, KsStatus (*Unpack)(const KsCall&, Args*)>
 constexpr KsKernel kdSearchKernel() noexcept {
   const auto workspaceSize = [](const KsCall* call, std::size_t* bytes) {

@@ -1,6 +1,17 @@
-// The tuned variant. Warps scan a small cloud in index order. Of a large one they scan only the head: if that
-// fills every ball, as with a large radius, nothing more is done; otherwise the spatial index is built and
-// searched. The device decides that, so the host never waits.
+// The tuned ball query: a brute-force scan in index order, with the spatial index as a fallback.
+//
+// A query wants its first K neighbours by index, so a scan can stop as soon as the ball is full. A small
+// cloud is scanned to its end. Of a large cloud only a prefix is scanned. If that fills every ball, as it
+// does with a large radius, the op is finished. Otherwise the spatial index is built and searched
+// (index_search.cuh). Those two kernels read the decision from flags in device memory, so the host never
+// synchronises.
+//
+//   block   4 warps, and one flag that says whether any of their balls is unfinished
+//   warp    Queries consecutive queries of one cloud, which share the loads of the points
+//   lane    while scanning, one of each 32 consecutive points, with 4 coalesced loads in flight;
+//           while storing, one output slot, so the stores are coalesced too
+//
+// Alignment: the scan uses only scalar accesses, so the tensors need no more than their elements' alignment.
 #include <algorithm>
 
 #include "kernels/common/index_search.cuh"
@@ -11,19 +22,20 @@ namespace {
 
 constexpr int kScanWarps = 4;
 constexpr int kPointsInFlight = 4;  // for each lane
-// Queries that share a warp's loads, where there are enough of them to fill the GPU even so.
+// A warp takes this many queries, if there are enough of them to fill the GPU even so.
 constexpr int kSharedQueries = 4;
-constexpr int kRowsPerMultiprocessorToShare = 64;
+constexpr int kMinRowsPerSmToShare = 64;
 
-// Up to here, a scan costs a query less than a search of the index does.
+// Up to this many points, a scan costs less per query than a search of the index does.
 constexpr int kAlwaysScanned = 2048;
-// The pairs that one multiprocessor tests, and the points that one warp walks, while an index is built.
+// In the time that it takes to build the index, one SM can test about kPairsPerBuild (query, point) pairs,
+// and one warp can scan about kMaxScanned points. A problem within both limits is scanned to its end.
 constexpr std::int64_t kPairsPerBuild = 600'000;
 constexpr int kMaxScanned = 16384;
-// The head grows with the cloud, as the time to build the index does.
-constexpr int kHeadShare = 128;
+// The prefix is 1/128 of a large cloud, because the cost of the build that it may save grows with the cloud.
+constexpr int kPrefixDivisor = 128;
 
-// One query's progress. Every lane has the same, but for `hits`.
+// The state of one query. It is uniform across the warp, except for `hits`.
 struct Ball {
   Point centre;
   int found;
@@ -33,12 +45,15 @@ struct Ball {
 };
 
 constexpr int kTilePoints = kWarp * kWarp;
+static_assert(kTilePoints % (kPointsInFlight * kWarp) == 0, "a call of scanRun must not cross a tile");
 
-// A lane for each slot finds that slot's hit, so that the scan itself has no branch and stores are coalesced.
+// Writes out the hits of one tile. Each lane takes one output slot, and finds its hit by two binary searches:
+// over the lanes' ballots, and then over the bits of one ballot. This keeps branches out of the scan, and
+// makes the stores coalesced.
 __device__ void storeHits(const Args& args, int row, int tile, Ball& ball) {
   const int end = min(ball.found, args.neighbours);
   if (ball.stored == end) return;
-  const int before = ball.stored + warpRunningSum(__popc(ball.hits)) - __popc(ball.hits);
+  const int before = ball.stored + warpInclusiveSum(__popc(ball.hits)) - __popc(ball.hits);
   for (int base = ball.stored; base < end; base += kWarp) {
     const int slot = base + laneId();
     int word = 0;
@@ -51,27 +66,27 @@ __device__ void storeHits(const Args& args, int row, int tile, Ball& ball) {
 #pragma unroll
     for (int step = kWarp / 2; step > 0; step /= 2)
       bit += __popc(hits << (kWarp - bit - step)) <= skipped ? step : 0;
-    const int index = tile + word * kWarp + bit;
+    const int index = tile + (word * kWarp) + bit;
     if (slot < end) args.store(row, slot, index);
     if (base == 0) ball.first = __shfl_sync(kAllLanes, index, 0);
   }
   ball.stored = end;
 }
 
-// Tests the points from `base` on against every ball.
+// Tests the 128 points from `base` on against each of the warp's balls.
 template <int Queries>
 __device__ void scanRun(const Args& args, const Point* __restrict__ points, int base, int length,
                         Ball (&balls)[Queries]) {
   Point loaded[kPointsInFlight];
 #pragma unroll
   for (int i = 0; i < kPointsInFlight; ++i) {
-    const int index = base + i * kWarp + laneId();
+    const int index = base + (i * kWarp) + laneId();
     loaded[i] = points[min(index, length - 1)];
     if (index >= length) loaded[i].x = NAN;
   }
 #pragma unroll
   for (int i = 0; i < kPointsInFlight; ++i) {
-    const bool keeps = laneId() == base % kTilePoints / kWarp + i;
+    const bool keeps = laneId() == ((base % kTilePoints) / kWarp) + i;
 #pragma unroll
     for (Ball& ball : balls) {
       const unsigned hits =
@@ -82,29 +97,32 @@ __device__ void scanRun(const Args& args, const Point* __restrict__ points, int 
   }
 }
 
-// Returns whether the first `head` points were enough to answer the queries from `firstQuery` on.
+// Scans for the queries from `firstQuery` on, and returns whether the first `prefix` points were enough to
+// finish all of them.
 template <int Queries>
-__device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int head) {
-  const int firstRow = cloud * args.queries.count + firstQuery;
-  const int asking = args.queries.length(cloud) - firstQuery;
+__device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int prefix) {
+  const int firstRow = (cloud * args.queries.count) + firstQuery;
+  const int validQueries = args.queries.length(cloud) - firstQuery;
   const int length = args.points.length(cloud);
 
   Ball balls[Queries];
 #pragma unroll
   for (int q = 0; q < Queries; ++q) {
-    balls[q] = {q < asking ? args.queries.points[firstRow + q] : Point{NAN, NAN, NAN}, 0, 0,
+    balls[q] = {q < validQueries ? args.queries.points[firstRow + q] : Point{NAN, NAN, NAN}, 0, 0,
                 kNoKey<Args::Key>, 0};
   }
-  int fewest = asking > 0 ? 0 : args.neighbours;
-  for (int tile = 0; tile < length && fewest < args.neighbours; tile += kTilePoints) {
-    for (int base = tile; base < min(tile + kTilePoints, length) && fewest < args.neighbours;
+  int minFound = validQueries > 0 ? 0 : args.neighbours;
+  for (int tile = 0; tile < length && minFound < args.neighbours; tile += kTilePoints) {
+    for (int base = tile; base < min(tile + kTilePoints, length) && minFound < args.neighbours;
          base += kPointsInFlight * kWarp) {
-      // A ball that is empty after a quarter of the head will hardly be full at its end.
-      if (head < length && base >= (fewest == 0 ? head / 4 : head)) return false;
+      // Give up early on a ball that is still empty after a quarter of the prefix, since it is unlikely to
+      // fill.
+      if (prefix < length && base >= (minFound == 0 ? prefix / 4 : prefix)) return false;
       scanRun(args, args.points.cloud(cloud), base, length, balls);
-      fewest = balls[0].found;
+      minFound = balls[0].found;
 #pragma unroll
-      for (int q = 1; q < Queries; ++q) fewest = q < asking ? min(fewest, balls[q].found) : fewest;
+      for (int q = 1; q < Queries; ++q)
+        minFound = q < validQueries ? min(minFound, balls[q].found) : minFound;
     }
 #pragma unroll
     for (int q = 0; q < Queries; ++q) {
@@ -122,13 +140,16 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int hea
   return true;
 }
 
+// `unfinished` is null if the prefix is the whole cloud.
+// @tparam Queries The number of queries per warp: 1 or kSharedQueries.
 template <int Queries>
-__global__ void __launch_bounds__(kScanWarps* kWarp) scanHead(Args args, int head, int* unfinished) {
+__global__ void __launch_bounds__(kScanWarps* kWarp)
+    ballQueryScanKernel(Args args, int prefix, int* unfinished) {
   const int warpsPerCloud = divideUp(args.queries.count, Queries);
-  const int warp = blockIdx.x * kScanWarps + warpId();
+  const int warp = (blockIdx.x * kScanWarps) + warpId();
   const int cloud = warp / warpsPerCloud;
-  const bool done =
-      cloud >= args.queries.batch || scanInOrder<Queries>(args, cloud, warp % warpsPerCloud * Queries, head);
+  const bool done = cloud >= args.queries.batch ||
+                    scanInOrder<Queries>(args, cloud, (warp % warpsPerCloud) * Queries, prefix);
   if (unfinished == nullptr) return;
   const int any = __syncthreads_or(!done);
   if (threadIdx.x == 0) unfinished[blockIdx.x] = any;
@@ -138,27 +159,27 @@ struct Plan {
   Args args;
   bool sharesLoads;
   int scanBlocks;
-  int head;
+  int prefix;
   int* unfinished = nullptr;  ///< a flag for each block of the scan
   SpatialIndex index;
 
-  bool scansAll() const { return head == args.points.count; }
+  bool scansAll() const { return prefix == args.points.count; }
 
   KsStatus make(const KsCall& call, WorkspaceAllocator& allocator) {
     DeviceLimits limits;
     KS_TRY(unpack(call, &args));
     KS_TRY(deviceLimits(&limits));
-    sharesLoads = args.rows() >= kRowsPerMultiprocessorToShare * limits.multiprocessors;
+    sharesLoads = args.rows() >= kMinRowsPerSmToShare * limits.smCount;
     scanBlocks = divideUp(args.queries.batch * divideUp(args.queries.count, sharesLoads ? kSharedQueries : 1),
                           kScanWarps);
     const int count = args.points.count;
-    const bool few = count <= kMaxScanned && static_cast<std::int64_t>(args.rows()) * count <=
-                                                 kPairsPerBuild * limits.multiprocessors;
-    head = few ? count : std::min(count, std::max(kAlwaysScanned, count / kHeadShare));
+    const bool isSmall = count <= kMaxScanned &&
+                         static_cast<std::int64_t>(args.rows()) * count <= kPairsPerBuild * limits.smCount;
+    prefix = isSmall ? count : std::min(count, std::max(kAlwaysScanned, count / kPrefixDivisor));
     if (scansAll()) return kOk;
-    // As if no loads were shared, so that a smaller problem never needs more.
+    // This is sized for one query per warp, so that a smaller problem never needs a larger workspace.
     unfinished = allocator.take<int>(divideUp(args.rows(), kScanWarps));
-    index.carve(allocator, args.points);
+    index.allocate(allocator, args.points);
     return kOk;
   }
 };
@@ -176,8 +197,8 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(plan.make(*call, allocator));
   KS_TRY(allocator.fits(*call));
   const cudaStream_t stream = streamOf(*call);
-  const auto scan = plan.sharesLoads ? scanHead<kSharedQueries> : scanHead<1>;
-  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.head, plan.unfinished);
+  const auto scan = plan.sharesLoads ? ballQueryScanKernel<kSharedQueries> : ballQueryScanKernel<1>;
+  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.prefix, plan.unfinished);
   KS_TRY(launchStatus());
   if (plan.scansAll()) return kOk;
   KS_TRY(plan.index.build(plan.args.points, {/*split=*/false, plan.unfinished, plan.scanBlocks}, stream));

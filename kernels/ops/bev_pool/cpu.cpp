@@ -1,5 +1,5 @@
-// The plan is a counting sort of the points by cell. Threads share the cells, and SIMD runs along the
-// channels.
+// The plan is a counting sort of the points by cell. The cells are divided among threads, and the channels
+// are vectorised with SIMD.
 #include <algorithm>
 #include <array>
 
@@ -9,7 +9,7 @@ namespace ks::bev_pool {
 namespace {
 
 constexpr int kCellsPerTask = 64;
-constexpr int kChannels = 256;
+constexpr int kChannelsPerPass = 256;
 
 KsStatus prepare(const KsCall* call) {
   KS_TRY(checkSizes(*call));
@@ -36,21 +36,22 @@ KsStatus prepare(const KsCall* call) {
   return kOk;
 }
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 KS_SIMD_TEMPLATE void poolCells(const Args<T>& args, const Plan& plan, int begin, int end) {
-  std::array<float, kChannels> sums;  // cleared for each cell
+  std::array<float, kChannelsPerPass> sums;  // cleared for each cell
   for (int cell = begin; cell < end; ++cell) {
-    for (int first = 0; first < args.channels; first += kChannels) {
-      const int count = std::min(kChannels, args.channels - first);
+    for (int first = 0; first < args.channels; first += kChannelsPerPass) {
+      const int count = std::min(kChannelsPerPass, args.channels - first);
       std::fill_n(sums.begin(), count, 0.0F);
       for (int at = plan.runs[cell].begin; at < plan.runs[cell].end; ++at) {
         const int point = plan.points[at];
         const float depth = widen(args.depth[point]);
-        const T* features = args.features + args.pixelOf(point) * args.channels + first;
+        const T* features = args.features + (args.pixelOf(point) * args.channels) + first;
 #pragma omp simd
         for (int c = 0; c < count; ++c) sums[c] += depth * widen(features[c]);
       }
-      T* pooled = args.pooled + cell * args.channels + first;
+      T* pooled = args.pooled + (cell * args.channels) + first;
 #pragma omp simd
       for (int c = 0; c < count; ++c) pooled[c] = narrow<T>(sums[c]);
     }

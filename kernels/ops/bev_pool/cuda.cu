@@ -1,6 +1,19 @@
-// The tuned variant. Down an image column, the points of one depth stay in one cell, or for a tilted camera
-// in a few. So a thread walks down a column with eight depths of a few channels, and adds a run's sum to the
-// grid only when the cell changes. That needs no plan, and is right for any cells.
+// The tuned BEV pooling, which needs no sorting of the points.
+//
+// Down an image column, the points at one depth fall in the same grid cell, or in a few cells if the camera
+// is tilted. So a thread walks down a column, accumulates depth * feature in registers, and issues an atomic
+// only when the cell changes. It does that for 8 depths at once, which reuses each load of a feature 8 times.
+// The result is correct for any cells; only the number of atomics depends on them.
+//
+//   block   a tile of one camera: 8 depths by 8 columns by 32 rows, with all channels
+//   warp    32 consecutive (column, vector) pairs, so feature loads and atomics are coalesced over channels
+//   lane    Width channels of one column, for all 8 depths, down the 32 rows
+//
+// First, 128 threads stage the tile's cells and depths in shared memory, 16 rows of one line each. On sm_90
+// and later that overlaps the zeroing of the grid, by programmatic dependent launch (sums.cuh).
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the grid are aligned for it.
+// Shared memory is always read 16 bytes at a time, which the assertions after PointTile cover.
 #include <algorithm>
 
 #include "kernels/common/dense/sums.cuh"
@@ -9,73 +22,81 @@
 namespace ks::bev_pool {
 namespace {
 
-// A block's points. Eight columns are one sector of each row that it reads, and a mask has 32 rows.
+// The size of a block's tile. Eight columns of cells are one 32-byte sector, and the rows fit a 32-bit mask.
 constexpr int kColumns = 8;
 constexpr int kDepths = 8;
 constexpr int kRows = 32;
 constexpr int kLines = kColumns * kDepths;
-// Rows whose loads a thread has under way at once: of points, and of features.
+// The number of rows that a thread has in flight, when it stages points and when it loads features.
 constexpr int kLoadRows = 16;
-constexpr int kAhead = 4;
-constexpr int kLoaders = kLines * kRows / kLoadRows;
-// Four blocks of these leave a thread the registers that it needs.
+constexpr int kPrefetchRows = 4;
+constexpr int kLoaders = (kLines * kRows) / kLoadRows;
+// With four blocks of this size on an SM, a thread still has enough registers for its 8 vectors of sums.
 constexpr int kMaxThreads = 160;
+static_assert(kRows <= 32 && kRows % kLoadRows == 0 && kRows % kPrefetchRows == 0);
+static_assert(kLoaders % kWarp == 0 && kLoaders <= kMaxThreads);
 
-// The cells from `first` on, and their sums.
-struct Window {
+// The range of grid cells that one launch accumulates, and their float32 sums.
+struct CellRange {
   int first, count;
   float* sums;
 };
 
-// A line is one depth of one column. Four depths lie side by side.
-__device__ int lineOf(int column, int depth) { return (depth / 4 * kColumns + column) * 4 + depth % 4; }
+// A line is the points of one column at one depth. Four consecutive depths are adjacent in shared memory, so
+// that one 16-byte load reads them.
+__device__ int lineOf(int column, int depth) {
+  return ((((depth / 4) * kColumns) + column) * 4) + (depth % 4);
+}
 
+// The first depth, column and row of this block's tile, and its camera, which is numbered over the whole
+// batch.
 struct Origin {
-  int nearest, left, top, camera;
+  int firstDepth, left, top, camera;
 
   __device__ explicit Origin(const Frustum& args) {
     camera = blockIdx.x;
     const auto next = [&](unsigned size, unsigned step) {
-      const int origin = camera % divideUp(size, step) * step;
+      const int origin = (camera % divideUp(size, step)) * step;
       camera /= divideUp(size, step);
       return origin;
     };
-    nearest = next(args.depths, kDepths);
+    firstDepth = next(args.depths, kDepths);
     left = next(args.width, kColumns);
     top = next(args.height, kRows);
   }
 };
 
-struct alignas(16) Points {
-  int cells[kRows + 1][kLines];  // in the window, or -1
+// The points of a tile, in shared memory.
+struct alignas(16) PointTile {
+  int cells[kRows + 1][kLines];  // relative to the CellRange, or -1 if outside it
   float depths[kRows][kLines];
-  unsigned ends[kRows / kLoadRows][kLines];  // a bit for each row under which the cell changes
+  unsigned ends[kRows / kLoadRows][kLines];  // bit r is set if rows r and r + 1 differ in cell
 
   template <class T>
-  __device__ __forceinline__ void load(const Args<T>& args, Origin origin, Window window) {
+  __device__ __forceinline__ void load(const Args<T>& args, Origin origin, CellRange range) {
     const int line = threadIdx.x % kLines;
-    const int column = origin.left + line / 4 % kColumns;
-    const int d = origin.nearest + line / (4 * kColumns) * 4 + line % 4;
-    const int firstRow = threadIdx.x / kLines * kLoadRows;
+    const int column = origin.left + ((line / 4) % kColumns);
+    const int d = origin.firstDepth + ((line / (4 * kColumns)) * 4) + (line % 4);
+    const int firstRow = (threadIdx.x / kLines) * kLoadRows;
     const bool exists = column < args.width && d < args.depths;
     const int rows = exists ? min(kRows, args.height - origin.top) - firstRow : 0;
-    const int point = rows > 0 ? (origin.camera * args.depths + d) * args.area() +
-                                     (origin.top + firstRow) * args.width + column
+    const int point = rows > 0 ? (((origin.camera * args.depths) + d) * args.area()) +
+                                     ((origin.top + firstRow) * args.width) + column
                                : 0;
     int cell[kLoadRows + 1];
     T depth[kLoadRows];
 #pragma unroll
     for (int i = 0; i <= kLoadRows; ++i) {
-      cell[i] = i < rows ? __ldcs(args.cells + (point + i * args.width)) : -1;
+      cell[i] = i < rows ? __ldcs(args.cells + (point + (i * args.width))) : -1;
       if (i < kLoadRows)
-        depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + i * args.width)).lane[0] : T{};
+        depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + (i * args.width))).data[0] : T{};
     }
-    const unsigned shift = origin.camera / args.cameras * args.gridCells - window.first;
+    const unsigned shift = ((origin.camera / args.cameras) * args.gridCells) - range.first;
 #pragma unroll
-    for (int& own : cell)
-      own = static_cast<unsigned>(own) < args.gridCells && own + shift < window.count
-                ? static_cast<int>(own + shift)
-                : -1;
+    for (int& value : cell)
+      value = static_cast<unsigned>(value) < args.gridCells && value + shift < range.count
+                  ? static_cast<int>(value + shift)
+                  : -1;
     unsigned changes = 0;
 #pragma unroll
     for (int i = 0; i < kLoadRows; ++i) {
@@ -87,6 +108,7 @@ struct alignas(16) Points {
     ends[firstRow / kLoadRows][line] = changes << firstRow;
   }
 
+  // The mask of the rows at which a run of equal cells ends, for any depth of this column.
   __device__ __forceinline__ unsigned endsIn(int column) const {
     unsigned mask = 0;
 #pragma unroll
@@ -97,8 +119,8 @@ struct alignas(16) Points {
     return mask;
   }
 
-  // Adds the runs that end at this row to the grid. Their sums are cleared by selection, since a branch makes
-  // the compiler copy all of them.
+  // Adds the runs that end at this row to the grid. Their sums are reset by a select, because with a branch
+  // the compiler copies all of the accumulators.
   template <int Width>
   __device__ __forceinline__ void endRuns(int row, int column, float* grid, int channel, int channels,
                                           Vector<Width> (&sums)[kDepths]) const {
@@ -108,60 +130,65 @@ struct alignas(16) Points {
       const auto below = reinterpret_cast<const Vector<4, int>&>(cells[row + 1][lineOf(column, d)]);
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        const bool ends = here.lane[j] != below.lane[j];
-        if (ends && here.lane[j] >= 0)
-          addTo(grid + static_cast<unsigned>(here.lane[j] * channels + channel), sums[d + j]);
+        const bool ends = here.data[j] != below.data[j];
+        if (ends && here.data[j] >= 0)
+          atomicAddVector(grid + static_cast<unsigned>((here.data[j] * channels) + channel), sums[d + j]);
 #pragma unroll
-        for (float& sum : sums[d + j].lane) sum = ends ? 0 : sum;
+        for (float& sum : sums[d + j].data) sum = ends ? 0 : sum;
       }
     }
   }
 };
+static_assert(kDepths % 4 == 0 && offsetof(PointTile, depths) % 16 == 0,
+              "the cells and the depths of four lines are read by one 16-byte load each");
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
-__global__ void __launch_bounds__(kMaxThreads, 4) poolColumns(Args<T> args, Window window) {
-  __shared__ Points points;
+__global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> args, CellRange range) {
+  __shared__ PointTile points;
   const Origin origin(args);
-  if (threadIdx.x < kLoaders) points.load(args, origin, window);
+  if (threadIdx.x < kLoaders) points.load(args, origin, range);
   __syncthreads();
-  awaitClearing();
+  gridDependencySync();
 
   const int lastRow = min(kRows, args.height - origin.top) - 1;
   const int vectors = args.channels / Width;
   for (int task = threadIdx.x; task < kColumns * vectors; task += blockDim.x) {
     const int column = task / vectors;
-    const int channel = task % vectors * Width;
+    const int channel = (task % vectors) * Width;
     const unsigned ends = points.endsIn(column);
     if (ends == 0) continue;
-    const int pixel = origin.camera * args.area() + origin.top * args.width + origin.left + column;
-    const Column<Width, T> features{args.features + pixel * args.channels + channel,
-                                    args.width * args.channels};
+    const int pixel = (origin.camera * args.area()) + (origin.top * args.width) + origin.left + column;
+    const StridedVectors<Width, T> features{args.features + (pixel * args.channels) + channel,
+                                            args.width * args.channels};
     Vector<Width> sums[kDepths] = {};
-    Vector<Width, T> ahead[kAhead];
+    Vector<Width, T> prefetched[kPrefetchRows];
 #pragma unroll
-    for (int i = 0; i < kAhead; ++i) ahead[i] = features.at(min(i, lastRow));
+    for (int i = 0; i < kPrefetchRows; ++i) prefetched[i] = features.at(min(i, lastRow));
 #pragma unroll 1
-    for (int base = 0; base < kRows && ends >> base != 0; base += kAhead) {
+    for (int base = 0; base < kRows && (ends >> base) != 0; base += kPrefetchRows) {
 #pragma unroll
-      for (int i = 0; i < kAhead; ++i) {
+      for (int i = 0; i < kPrefetchRows; ++i) {
         const int row = base + i;
-        const Vector<Width> feature = widened(ahead[i]);
+        const Vector<Width> feature = widened(prefetched[i]);
 #pragma unroll
         for (int d = 0; d < kDepths; d += 4) {
           const Vector<4> depth = loadWidened<4>(&points.depths[row][lineOf(column, d)]);
 #pragma unroll
-          for (int j = 0; j < 4; ++j) addScaled(sums[d + j], depth.lane[j], feature);
+          for (int j = 0; j < 4; ++j) addScaled(sums[d + j], depth.data[j], feature);
         }
-        ahead[i] = features.at(min(row + kAhead, lastRow));
-        if ((ends >> row & 1) != 0) points.endRuns(row, column, window.sums, channel, args.channels, sums);
+        prefetched[i] = features.at(min(row + kPrefetchRows, lastRow));
+        if (((ends >> row) & 1) != 0) points.endRuns(row, column, range.sums, channel, args.channels, sums);
       }
     }
   }
 }
 
-// A 16-bit grid's float32 sums may be larger than all of the ports. They are then made half at a time.
+// The float32 sums of a 16-bit grid may be larger than all inputs and outputs together. To bound the
+// workspace, the grid is then accumulated in two halves.
 template <class T>
-int cellsAtOnce(const Args<T>& args, const KsCall& call) {
+int cellsPerLaunch(const Args<T>& args, const KsCall& call) {
   const bool fits = kIsFloat<T> || sizeof(float) * args.allCells() * args.channels <= portBytes(call);
   return fits ? args.allCells() : divideUp(args.allCells(), 2);
 }
@@ -173,12 +200,12 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   const int threads =
       std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMaxThreads / kWarp) *
       kWarp;
-  const int atOnce = cellsAtOnce(args, call);
-  for (int first = 0; first < args.allCells(); first += atOnce) {
-    const int count = std::min(atOnce, args.allCells() - first);
-    KS_TRY(sumInto(args.pooled + first * args.channels, count * args.channels, call, [&](float* sums) {
-      return launchBesideClearing(poolColumns<Width, T>, {blocks, threads}, streamOf(call), args,
-                                  Window{first, count, sums});
+  const int perLaunch = cellsPerLaunch(args, call);
+  for (int first = 0; first < args.allCells(); first += perLaunch) {
+    const int count = std::min(perLaunch, args.allCells() - first);
+    KS_TRY(sumInto(args.pooled + (first * args.channels), count * args.channels, call, [&](float* sums) {
+      return launchProgrammaticDependent(bevPoolForwardKernel<Width, T>, {blocks, threads}, streamOf(call),
+                                         args, CellRange{first, count, sums});
     }));
   }
   return kOk;
@@ -186,15 +213,16 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    *bytes =
-        sizeof *args.pooled == sizeof(float) ? 0 : sizeof(float) * cellsAtOnce(args, *call) * args.channels;
+    *bytes = sizeof *args.pooled == sizeof(float)
+                 ? 0
+                 : sizeof(float) * cellsPerLaunch(args, *call) * args.channels;
     return kOk;
   });
 }
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    return holdsVectors<4>(args.channels, args.features, args.pooled) ? run<4>(args, *call)
+    return canVectorise<4>(args.channels, args.features, args.pooled) ? run<4>(args, *call)
                                                                       : run<1>(args, *call);
   });
 }

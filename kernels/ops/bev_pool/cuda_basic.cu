@@ -1,14 +1,15 @@
-// The textbook kernel, as BEVPoolv2 has it: a plan lists each cell's points, and a thread sums one channel of
-// one cell.
+// The textbook kernel, after BEVPoolv2: a plan lists the points of each cell, and one thread sums one channel
+// of one cell.
 #include "kernels/common/each_element.cuh"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool {
 namespace {
 
-// The three steps of a counting sort.
+// A counting sort of the points by cell.
+// @tparam Step 0 counts the points of each cell, 1 reserves each cell's range, and 2 scatters the points.
 template <int Step>
-struct Sort {
+struct BevPoolPlanBasic {
   Frustum frustum;
   Plan plan;
 
@@ -29,14 +30,16 @@ KsStatus prepare(const KsCall* call) {
   const cudaStream_t stream = streamOf(*call);
   Plan plan;
   KS_TRY(plan.find(frustum, *call));
-  KS_TRY(status(cudaMemsetAsync(plan.runs, 0, frustum.allCells() * sizeof(Plan::Run) + sizeof(int), stream)));
-  KS_TRY(forEachElement(frustum.points(), 1, stream, Sort<0>{frustum, plan}));
-  KS_TRY(forEachElement(frustum.allCells(), 1, stream, Sort<1>{frustum, plan}));
-  return forEachElement(frustum.points(), 1, stream, Sort<2>{frustum, plan});
+  KS_TRY(
+      status(cudaMemsetAsync(plan.runs, 0, (frustum.allCells() * sizeof(Plan::Run)) + sizeof(int), stream)));
+  KS_TRY(forEachElement(frustum.points(), 1, stream, BevPoolPlanBasic<0>{frustum, plan}));
+  KS_TRY(forEachElement(frustum.allCells(), 1, stream, BevPoolPlanBasic<1>{frustum, plan}));
+  return forEachElement(frustum.points(), 1, stream, BevPoolPlanBasic<2>{frustum, plan});
 }
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-struct Pool {
+struct BevPoolForwardBasic {
   Args<T> args;
   Plan plan;
 
@@ -45,7 +48,7 @@ struct Pool {
     float sum = 0;
     for (int at = run.begin; at < run.end; ++at) {
       const int point = plan.points[at];
-      sum += widen(args.depth[point]) * widen(args.features[args.pixelOf(point) * args.channels + channel]);
+      sum += widen(args.depth[point]) * widen(args.features[(args.pixelOf(point) * args.channels) + channel]);
     }
     args.pooled[element] = narrow<T>(sum);
   }
@@ -55,7 +58,7 @@ template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   Plan plan;
   KS_TRY(plan.find(args, call));
-  return forEachElement(args.allCells(), args.channels, streamOf(call), Pool<T>{args, plan});
+  return forEachElement(args.allCells(), args.channels, streamOf(call), BevPoolForwardBasic<T>{args, plan});
 }
 
 KsStatus launch(const KsCall* call) {

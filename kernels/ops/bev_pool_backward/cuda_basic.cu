@@ -5,22 +5,23 @@
 namespace ks::bev_pool_backward {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-struct OfDepth {
+struct BevPoolBackwardDepthBasic {
   Args<T> args;
 
   __device__ void operator()(int point, int /*channel*/, std::size_t /*element*/) const {
     const int cell = args.cellOf(point);
-    const T* features = args.features + args.pixelOf(point) * args.channels;
+    const T* features = args.features + (args.pixelOf(point) * args.channels);
     float sum = 0;
     for (int c = 0; c < args.channels && cell >= 0; ++c)
-      sum += widen(args.gradient[cell * args.channels + c]) * widen(features[c]);
+      sum += widen(args.gradient[(cell * args.channels) + c]) * widen(features[c]);
     args.depthGradient[point] = narrow<T>(sum);
   }
 };
 
 template <class T>
-struct OfFeature {
+struct BevPoolBackwardFeaturesBasic {
   Args<T> args;
 
   __device__ void operator()(int pixel, int channel, std::size_t element) const {
@@ -28,7 +29,7 @@ struct OfFeature {
     float sum = 0;
     for (int d = 0, point = args.nearestPointOf(pixel); d < args.depths; ++d, point += args.area()) {
       if (const int cell = args.cellOf(point, item); cell >= 0)
-        sum += widen(args.depth[point]) * widen(args.gradient[cell * args.channels + channel]);
+        sum += widen(args.depth[point]) * widen(args.gradient[(cell * args.channels) + channel]);
     }
     args.featureGradient[element] = narrow<T>(sum);
   }
@@ -36,8 +37,8 @@ struct OfFeature {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  KS_TRY(forEachElement(args.points(), 1, stream, OfDepth<T>{args}));
-  return forEachElement(args.pixels(), args.channels, stream, OfFeature<T>{args});
+  KS_TRY(forEachElement(args.points(), 1, stream, BevPoolBackwardDepthBasic<T>{args}));
+  return forEachElement(args.pixels(), args.channels, stream, BevPoolBackwardFeaturesBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

@@ -1,12 +1,13 @@
-// The textbook kernel: a thread for each element, with the library's functions.
+// The textbook kernel: a thread for each element, which calls the CUDA math library.
 #include "kernels/common/each_element.cuh"
 #include "kernels/ops/bias_act/formulas.h"
 
 namespace ks::bias_act {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-struct Activate {
+struct BiasActForwardBasic {
   Args<T> args;
 
   __device__ void operator()(int /*row*/, int channel, std::size_t element) const {
@@ -17,7 +18,7 @@ struct Activate {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  return forEachElement(args.rows, args.channels, stream, Activate<T>{args});
+  return forEachElement(args.rows, args.channels, stream, BiasActForwardBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

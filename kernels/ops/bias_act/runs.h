@@ -1,6 +1,6 @@
-// How the CPU variants cut a matrix up. A run is contiguous: several short rows, or a part of a long one. A
-// task is a stripe of rows, whose runs all meet the same biases. The cut does not depend on the number of
-// threads.
+// How the CPU variants partition the matrix. A run is a contiguous range of elements: several short rows, or
+// part of a long one. A task is a stripe of up to 32 runs that all use the same biases. The partition does
+// not depend on the number of threads, so neither does the result.
 #pragma once
 
 #include <algorithm>
@@ -11,39 +11,39 @@
 namespace ks::bias_act {
 
 struct Runs {
-  static constexpr int kLongest = 2048;
-  static constexpr int kInStripe = 32;
+  static constexpr int kMaxLength = 2048;
+  static constexpr int kRunsPerStripe = 32;
 
   int rows, channels;
-  int rowsInRun = std::max(kLongest / channels, 1);
-  int partsOfRow = divideUp(channels, kLongest);
-  int stripes = divideUp(rows, rowsInRun* kInStripe);
+  int rowsInRun = std::max(kMaxLength / channels, 1);
+  int partsOfRow = divideUp(channels, kMaxLength);
+  int stripes = divideUp(rows, rowsInRun* kRunsPerStripe);
 
   Runs(int rows, int channels) : rows(rows), channels(channels) {}
   int tasks() const { return stripes * partsOfRow; }
 
   struct Stripe {
     int firstRow, endRow, firstChannel, width, channels, rowsInRun;
-    std::array<float, kLongest> bias;  ///< for each element of a run
+    std::array<float, kMaxLength> bias;  ///< for each element of a run
 
-    int start(int row) const { return row * channels + firstChannel; }
+    int start(int row) const { return (row * channels) + firstChannel; }
     int length(int row) const { return std::min(rowsInRun, endRow - row) * width; }
   };
 
   template <class T>
   [[gnu::always_inline]] Stripe stripe(int task, const T* bias) const {
-    const int firstRow = task / partsOfRow * rowsInRun * kInStripe;
-    const int firstChannel = task % partsOfRow * kLongest;
+    const int firstRow = (task / partsOfRow) * rowsInRun * kRunsPerStripe;
+    const int firstChannel = (task % partsOfRow) * kMaxLength;
     Stripe result{firstRow,
-                  std::min(firstRow + rowsInRun * kInStripe, rows),
+                  std::min(firstRow + (rowsInRun * kRunsPerStripe), rows),
                   firstChannel,
-                  std::min(kLongest, channels - firstChannel),
+                  std::min(kMaxLength, channels - firstChannel),
                   channels,
                   rowsInRun,
                   {}};
     for (int row = 0; row < rowsInRun; ++row) {
       for (int c = 0; c < result.width; ++c)
-        result.bias[row * result.width + c] = widen(bias[firstChannel + c]);
+        result.bias[(row * result.width) + c] = widen(bias[firstChannel + c]);
     }
     return result;
   }

@@ -1,12 +1,14 @@
-// The textbook kernel: a thread for each element, with the library's functions, and an atomic for the bias.
+// The textbook kernel: a thread for each element, which calls the CUDA math library and adds to the bias
+// gradient with an atomic.
 #include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/bias_act/formulas.h"
 
 namespace ks::bias_act_backward {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-struct Differentiate {
+struct BiasActBackwardBasic {
   Args<T> args;
   float* sums;
 
@@ -21,7 +23,7 @@ struct Differentiate {
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   return sumInto(args.biasGradient, args.channels, call, [&](float* sums) {
-    return forEachElement(args.rows, args.channels, streamOf(call), Differentiate<T>{args, sums});
+    return forEachElement(args.rows, args.channels, streamOf(call), BiasActBackwardBasic<T>{args, sums});
   });
 }
 
@@ -31,6 +33,6 @@ KsStatus launch(const KsCall* call) {
 
 }  // namespace
 
-const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, roomForSums<1>, launch};
+const KsKernel kCudaBasicKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, sumsWorkspaceSize<1>, launch};
 
 }  // namespace ks::bias_act_backward

@@ -1,5 +1,7 @@
-// A task is a run of a plane's pixels, which may span rows: what it then reads of the row before lies where
-// x < d, and is never stored. Its features are widened once, and a block of sums stays in registers.
+// A task is a run of 256 consecutive pixels of one group. The run may span image rows: a right pixel then
+// comes from the previous row only where x < d, and those results are replaced by zero. The features are
+// converted to float32 once per tile, and a block of 16 pixels by 4 disparities is accumulated in SIMD
+// registers.
 #include <algorithm>
 #include <array>
 
@@ -11,7 +13,7 @@ namespace {
 constexpr int kPixels = 256;
 constexpr int kDisparities = 48;
 constexpr int kChannels = 32;
-// Eight AVX2 registers.
+// The block of sums fills eight AVX2 registers.
 constexpr int kBlockPixels = 16;
 constexpr int kBlockDisparities = 4;
 
@@ -21,7 +23,8 @@ struct Tile {
   std::array<std::array<float, kPixels>, kDisparities> sums;
 };
 
-// The pixels from `first` on, with zeros for those outside the plane.
+// Converts the pixels from `first` on to float32, with zeros for those outside the plane.
+// @tparam Count The number of pixels.
 template <class T, std::size_t Count>
 [[gnu::always_inline]] inline void widenRun(const T* plane, int area, int first,
                                             std::array<float, Count>& run) {
@@ -32,7 +35,7 @@ template <class T, std::size_t Count>
   for (int i = begin; i < end; ++i) run[i] = widen(plane[first + i]);
 }
 
-KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool adds) {
+KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool accumulate) {
   for (int x = 0; x < kPixels; x += kBlockPixels) {
     for (int d = 0; d < disparities; d += kBlockDisparities) {
       std::array<std::array<float, kBlockPixels>, kBlockDisparities> block{};
@@ -48,7 +51,7 @@ KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool 
 #pragma GCC unroll 4
       for (int j = 0; j < kBlockDisparities; ++j) {
         float* sums = &tile.sums[d + j][x];
-        if (!adds) std::fill_n(sums, kBlockPixels, 0.0F);
+        if (!accumulate) std::fill_n(sums, kBlockPixels, 0.0F);
 #pragma omp simd
         for (int i = 0; i < kBlockPixels; ++i) sums[i] += block[j][i];
       }
@@ -56,6 +59,7 @@ KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool 
   }
 }
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
   Tile tile;
@@ -65,22 +69,22 @@ KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
   std::array<int, kPixels> columns{};
   for (int i = 0, x = first % args.width; i < pixels; ++i, x = x + 1 == args.width ? 0 : x + 1)
     columns[i] = x;
-  for (int nearest = 0; nearest < args.disparities; nearest += kDisparities) {
-    const int disparities = std::min(kDisparities, args.disparities - nearest);
+  for (int firstDisparity = 0; firstDisparity < args.disparities; firstDisparity += kDisparities) {
+    const int disparities = std::min(kDisparities, args.disparities - firstDisparity);
     for (int done = 0; done < args.channels; done += kChannels) {
       const int channels = std::min(kChannels, args.channels - done);
       for (int c = 0; c < channels; ++c) {
-        const int plane = (group * args.channels + done + c) * area;
+        const int plane = ((group * args.channels) + done + c) * area;
         widenRun(args.left + plane, area, first, tile.left[c]);
-        widenRun(args.right + plane, area, first - nearest - kDisparities, tile.right[c]);
+        widenRun(args.right + plane, area, first - firstDisparity - kDisparities, tile.right[c]);
       }
       addProducts(tile, channels, disparities, done > 0);
     }
     for (int d = 0; d < disparities; ++d) {
-      T* volume = args.volume + (group * args.disparities + nearest + d) * area + first;
+      T* volume = args.volume + (((group * args.disparities) + firstDisparity + d) * area) + first;
 #pragma omp simd
       for (int i = 0; i < pixels; ++i)
-        volume[i] = narrow<T>(choose(columns[i] >= nearest + d, scale * tile.sums[d][i], 0));
+        volume[i] = narrow<T>(choose(columns[i] >= firstDisparity + d, scale * tile.sums[d][i], 0));
     }
   }
 }
@@ -90,7 +94,7 @@ KsStatus launch(const KsCall* call) {
     const int runs = divideUp(args.area(), kPixels);
 #pragma omp parallel for schedule(static)
     for (int task = 0; task < args.groups * runs; ++task)
-      correlateRun(args, task / runs, task % runs * kPixels);
+      correlateRun(args, task / runs, (task % runs) * kPixels);
     return kOk;
   });
 }

@@ -1,7 +1,18 @@
-// The tuned variant. A block takes 128 pixels of one group and up to 64 disparities. The pixels may span
-// rows, so that no width wastes a tile: what is then read of the row before lies where x < d, and is never
-// stored. Channels stream through a ring in shared memory, and each thread keeps 4 pixels by 16 disparities
-// in registers. Most 16-bit tensors go to the tensor cores instead (cuda_mma.cu).
+// The tuned correlation on CUDA cores, which is tiled like a matrix product. Most 16-bit problems run on the
+// tensor cores instead (cuda_mma.cu).
+//
+// Channels stream through a ring of 4 stages in shared memory, 8 channels to a stage, by asynchronous copies.
+// For each channel a thread reads 4 left pixels and 20 right pixels, and makes 64 multiply-adds from them.
+//
+//   block   128 consecutive pixels of one group, by up to 64 disparities
+//   warp    those pixels, by 16 disparities
+//   lane    4 adjacent pixels by those 16 disparities, in 64 accumulators
+//
+// Pixels are numbered through the whole image, so a tile may span rows and no width leaves tiles half empty.
+// A right pixel then comes from the previous row only where x < d, and those results are replaced by zero.
+//
+// Alignment: `run` chooses Width = 4 only if every plane of the three tensors is aligned for it. Shared
+// memory is always read 4 pixels at a time, so all offsets into it are multiples of 4.
 #include <cuda_pipeline_primitives.h>
 
 #include <algorithm>
@@ -19,35 +30,42 @@ constexpr int kMaxWarps = 4;
 constexpr int kStageChannels = 8;
 // Four stages of the widest tile take 40 KB.
 constexpr int kStages = 4;
+static_assert(kWarpDisparities % kLanePixels == 0,
+              "rows and windows in shared memory must be vector-aligned");
+static_assert(sizeof(float) * kStages * kStageChannels * ((2 * kPixels) + (kMaxWarps * kWarpDisparities)) <=
+              48 * 1024);
 
-// A channel's row of a stage: the left pixels, then the right ones, which begin `reach` earlier.
-__host__ __device__ int pitchFor(int reach) { return 2 * kPixels + reach; }
+// The length of one channel's row in a stage. It holds the left pixels and then the right pixels, which start
+// `blockDisparities` pixels earlier.
+__host__ __device__ int pitchFor(int blockDisparities) { return (2 * kPixels) + blockDisparities; }
 
+// The part of the features that a block reads.
 template <class T>
 struct Tile {
-  const T* left;  // of the group's first channel
+  const T* left;  // the group's first channel
   const T* right;
   int area, channels;
-  int first;       // pixel
-  int firstRight;  // may lie before the plane
+  int first;       // the first left pixel
+  int firstRight;  // the first right pixel, which may be negative
   int pitch;
 
-  // Zeros stand for what is outside the plane, and for channels past the last.
+  // Starts the copies into one stage. Pixels outside the plane, and channels past the last, are zero-filled.
+  // A single 16-bit element is copied synchronously, because cp.async moves at least 4 bytes.
   template <int Width>
   __device__ void fill(T* stage, int firstChannel) const {
     for (int column = threadIdx.x * Width; column < pitch; column += blockDim.x * Width) {
       const int pixel = column < kPixels ? first + column : firstRight + column - kPixels;
       const bool inside = pixel >= 0 && pixel < area;
-      const T* from = (column < kPixels ? left : right) + firstChannel * area + (inside ? pixel : 0);
+      const T* from = (column < kPixels ? left : right) + (firstChannel * area) + (inside ? pixel : 0);
 #pragma unroll
       for (int c = 0; c < kStageChannels; ++c) {
-        auto* to = reinterpret_cast<Vector<Width, T>*>(stage + c * pitch + column);
+        auto* to = reinterpret_cast<Vector<Width, T>*>(stage + (c * pitch) + column);
         if (!inside || firstChannel + c >= channels) {
           *to = {};
         } else if constexpr (sizeof *to >= 4) {
-          __pipeline_memcpy_async(to, from + c * area, sizeof *to);
+          __pipeline_memcpy_async(to, from + (c * area), sizeof *to);
         } else {
-          to->lane[0] = from[c * area];
+          to->data[0] = from[c * area];
         }
       }
     }
@@ -56,26 +74,28 @@ struct Tile {
 
 using Sums = Vector<kLanePixels>[kWarpDisparities];
 
-// `right` is that of the thread's first pixel less its last disparity and one.
+// Accumulates one channel. `right` points 16 pixels before the match of the thread's first pixel at the
+// warp's first disparity.
 template <class T>
 __device__ __forceinline__ void addProducts(const T* left, const T* right, Sums& sums) {
-  constexpr int kVectors = kWarpDisparities / kLanePixels + 1;
-  const Vector<kLanePixels> own = loadWidened<kLanePixels>(left);
+  constexpr int kVectors = (kWarpDisparities / kLanePixels) + 1;
+  const Vector<kLanePixels> leftPixels = loadWidened<kLanePixels>(left);
   Vector<kLanePixels> window[kVectors];
 #pragma unroll
-  for (int v = 0; v < kVectors; ++v) window[v] = loadWidened<kLanePixels>(right + v * kLanePixels);
+  for (int v = 0; v < kVectors; ++v) window[v] = loadWidened<kLanePixels>(right + (v * kLanePixels));
 #pragma unroll
   for (int d = 0; d < kWarpDisparities; ++d) {
 #pragma unroll
     for (int i = 0; i < kLanePixels; ++i) {
       const int at = kWarpDisparities + i - d;
-      sums[d].lane[i] = fmaf(own.lane[i], window[at / kLanePixels].lane[at % kLanePixels], sums[d].lane[i]);
+      sums[d].data[i] =
+          fmaf(leftPixels.data[i], window[at / kLanePixels].data[at % kLanePixels], sums[d].data[i]);
     }
   }
 }
 
 template <int Width, class T>
-__device__ __forceinline__ void store(const Args<T>& args, int group, int pixel, int nearest,
+__device__ __forceinline__ void store(const Args<T>& args, int group, int pixel, int firstDisparity,
                                       const Sums& sums) {
   if (pixel >= args.area()) return;
   int columns[kLanePixels];
@@ -86,31 +106,40 @@ __device__ __forceinline__ void store(const Args<T>& args, int group, int pixel,
   const float scale = args.scale();
 #pragma unroll
   for (int d = 0; d < kWarpDisparities; ++d) {
-    if (nearest + d >= args.disparities) break;
-    T* volume = args.volume + (group * args.disparities + nearest + d) * args.area() + pixel;
+    if (firstDisparity + d >= args.disparities) break;
+    T* volume = args.volume + (((group * args.disparities) + firstDisparity + d) * args.area()) + pixel;
     Vector<kLanePixels> means;
 #pragma unroll
     for (int i = 0; i < kLanePixels; ++i) {
-      means.lane[i] = columns[i] >= nearest + d ? scale * sums[d].lane[i] : 0;
-      if (Width == 1 && pixel + i < args.area()) volume[i] = narrow<T>(means.lane[i]);
+      means.data[i] = columns[i] >= firstDisparity + d ? scale * sums[d].data[i] : 0;
+      if (Width == 1 && pixel + i < args.area()) volume[i] = narrow<T>(means.data[i]);
     }
     if (Width > 1) storeNarrowed(volume, means);
   }
 }
 
+// The grid is groups by `tiles` of pixels by `disparityTiles`, of which the last varies fastest.
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
-__global__ void __launch_bounds__(kMaxWarps* kWarp) correlateTiled(Args<T> args, int tiles, int spans) {
-  extern __shared__ float4 ring[];
-  const int reach = blockDim.x / kWarp * kWarpDisparities;
-  const int nearest = blockIdx.x % spans * reach;
-  const int first = blockIdx.x / spans % tiles * kPixels;
-  const int group = blockIdx.x / spans / tiles;
+__global__ void __launch_bounds__(kMaxWarps* kWarp)
+    correlationForwardTiledKernel(Args<T> args, int tiles, int disparityTiles) {
+  extern __shared__ float4 smem[];
+  const int blockDisparities = (blockDim.x / kWarp) * kWarpDisparities;
+  const int firstDisparity = (blockIdx.x % disparityTiles) * blockDisparities;
+  const int first = ((blockIdx.x / disparityTiles) % tiles) * kPixels;
+  const int group = blockIdx.x / disparityTiles / tiles;
   const int offset = group * args.channels * args.area();
-  const Tile<T> tile{args.left + offset,      args.right + offset, args.area(), args.channels, first,
-                     first - nearest - reach, pitchFor(reach)};
+  const Tile<T> tile{args.left + offset,
+                     args.right + offset,
+                     args.area(),
+                     args.channels,
+                     first,
+                     first - firstDisparity - blockDisparities,
+                     pitchFor(blockDisparities)};
   const int chunks = divideUp(args.channels, kStageChannels);
   const auto stageOf = [&](int chunk) {
-    return reinterpret_cast<T*>(ring) + chunk % kStages * kStageChannels * tile.pitch;
+    return reinterpret_cast<T*>(smem) + ((chunk % kStages) * kStageChannels * tile.pitch);
   };
   const auto fetch = [&](int chunk) {
     if (chunk < chunks) tile.template fill<Width>(stageOf(chunk), chunk * kStageChannels);
@@ -119,19 +148,20 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp) correlateTiled(Args<T> args,
 
 #pragma unroll 1
   for (int chunk = 0; chunk < kStages - 1; ++chunk) fetch(chunk);
-  const int toRight = kPixels + reach - (warpId() + 1) * kWarpDisparities;
+  const int rightOffset = kPixels + blockDisparities - ((warpId() + 1) * kWarpDisparities);
   Sums sums = {};
 #pragma unroll 1
   for (int chunk = 0; chunk < chunks; ++chunk) {
     __pipeline_wait_prior(kStages - 2);
-    __syncthreads();  // this stage is whole, and the one before is free
+    __syncthreads();  // This chunk has arrived, and the previous chunk's stage is free to refill.
     fetch(chunk + kStages - 1);
-    const T* left = stageOf(chunk) + laneId() * kLanePixels;
+    const T* left = stageOf(chunk) + (laneId() * kLanePixels);
 #pragma unroll 4
     for (int c = 0; c < kStageChannels; ++c)
-      addProducts(left + c * tile.pitch, left + c * tile.pitch + toRight, sums);
+      addProducts(left + (c * tile.pitch), left + (c * tile.pitch) + rightOffset, sums);
   }
-  store<Width>(args, group, first + laneId() * kLanePixels, nearest + warpId() * kWarpDisparities, sums);
+  store<Width>(args, group, first + (laneId() * kLanePixels), firstDisparity + (warpId() * kWarpDisparities),
+               sums);
 }
 
 template <class T>
@@ -142,15 +172,16 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
     if (launched) return kOk;
   }
   const int allWarps = divideUp(args.disparities, kWarpDisparities);
-  const int spans = divideUp(allWarps, kMaxWarps);
-  const int warps = divideUp(allWarps, spans);
+  const int disparityTiles = divideUp(allWarps, kMaxWarps);
+  const int warps = divideUp(allWarps, disparityTiles);
   const int tiles = divideUp(args.area(), kPixels);
   const int stages = std::min(kStages, divideUp(args.channels, kStageChannels));
-  const std::size_t shared = sizeof(T) * stages * kStageChannels * pitchFor(warps * kWarpDisparities);
-  const auto kernel = holdsVectors<kLanePixels>(args.area(), args.left, args.right, args.volume)
-                          ? correlateTiled<kLanePixels, T>
-                          : correlateTiled<1, T>;
-  kernel<<<args.groups * tiles * spans, warps * kWarp, shared, stream>>>(args, tiles, spans);
+  const std::size_t sharedBytes = sizeof(T) * stages * kStageChannels * pitchFor(warps * kWarpDisparities);
+  const auto kernel = canVectorise<kLanePixels>(args.area(), args.left, args.right, args.volume)
+                          ? correlationForwardTiledKernel<kLanePixels, T>
+                          : correlationForwardTiledKernel<1, T>;
+  kernel<<<args.groups * tiles * disparityTiles, warps * kWarp, sharedBytes, stream>>>(args, tiles,
+                                                                                       disparityTiles);
   return launchStatus();
 }
 

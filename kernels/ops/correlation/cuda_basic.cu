@@ -5,15 +5,16 @@
 namespace ks::correlation {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-struct Correlate {
+struct CorrelationForwardBasic {
   Args<T> args;
 
   __device__ void operator()(int plane, int pixel, std::size_t element) const {
     const int d = plane % args.disparities;
     float sum = 0;
     if (pixel % args.width >= d) {
-      int at = plane / args.disparities * args.channels * args.area() + pixel;
+      int at = ((plane / args.disparities) * args.channels * args.area()) + pixel;
       for (int c = 0; c < args.channels; ++c, at += args.area())
         sum += widen(args.left[at]) * widen(args.right[at - d]);
     }
@@ -23,7 +24,8 @@ struct Correlate {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  return forEachElement(args.groups * args.disparities, args.area(), stream, Correlate<T>{args});
+  return forEachElement(args.groups * args.disparities, args.area(), stream,
+                        CorrelationForwardBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

@@ -1,5 +1,5 @@
-// Threads share the rows of each group, whose gradient stays in cache for all of its channels; SIMD runs
-// along x.
+// A task is one image row of one group, whose gradient stays in cache for all of the group's channels. SIMD
+// goes along x.
 #include <algorithm>
 #include <array>
 
@@ -10,12 +10,13 @@ namespace {
 
 constexpr int kPixels = 512;
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-KS_SIMD_TEMPLATE void differentiateRow(const Args<T>& args, int group, int y) {
+KS_SIMD_TEMPLATE void backwardRow(const Args<T>& args, int group, int y) {
   const int width = args.width;
   const float scale = args.scale();
   for (int c = 0; c < args.channels; ++c) {
-    const int row = ((group * args.channels + c) * args.height + y) * width;
+    const int row = ((((group * args.channels) + c) * args.height) + y) * width;
     const T* left = args.left + row;
     const T* right = args.right + row;
     for (int first = 0; first < width; first += kPixels) {
@@ -23,7 +24,7 @@ KS_SIMD_TEMPLATE void differentiateRow(const Args<T>& args, int group, int y) {
       std::array<float, kPixels> leftSums{};
       std::array<float, kPixels> rightSums{};
       for (int d = 0; d < std::min(args.disparities, width); ++d) {
-        const T* gradient = args.gradient + ((group * args.disparities + d) * args.height + y) * width;
+        const T* gradient = args.gradient + (((((group * args.disparities) + d) * args.height) + y) * width);
 #pragma omp simd
         for (int x = std::max(first, d); x < end; ++x)
           leftSums[x - first] += widen(gradient[x]) * widen(right[x - d]);
@@ -45,7 +46,7 @@ KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [](const auto& args) {
 #pragma omp parallel for schedule(static)
     for (int task = 0; task < args.groups * args.height; ++task)
-      differentiateRow(args, task / args.height, task % args.height);
+      backwardRow(args, task / args.height, task % args.height);
     return kOk;
   });
 }

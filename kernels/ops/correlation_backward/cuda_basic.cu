@@ -5,13 +5,14 @@
 namespace ks::correlation_backward {
 namespace {
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-struct Differentiate {
+struct CorrelationBackwardBasic {
   Args<T> args;
 
   __device__ void operator()(int plane, int pixel, std::size_t element) const {
     const int x = pixel % args.width;
-    int at = plane / args.channels * args.disparities * args.area() + pixel;
+    int at = ((plane / args.channels) * args.disparities * args.area()) + pixel;
     float left = 0;
     float right = 0;
     for (int d = 0; d < args.disparities; ++d, at += args.area()) {
@@ -25,7 +26,7 @@ struct Differentiate {
 
 template <class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
-  return forEachElement(args.groups * args.channels, args.area(), stream, Differentiate<T>{args});
+  return forEachElement(args.groups * args.channels, args.area(), stream, CorrelationBackwardBasic<T>{args});
 }
 
 KsStatus launch(const KsCall* call) {

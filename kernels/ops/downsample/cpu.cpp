@@ -1,4 +1,5 @@
-// Threads share the blocks. SIMD sorts one, by counting for each pixel those that come before it.
+// The 8x8 blocks are divided among threads. Each is sorted by a rank sort, which counts the smaller
+// disparities for every pixel and so vectorises well.
 #include <array>
 
 #include "kernels/ops/downsample/launchers.h"
@@ -25,7 +26,7 @@ KS_SIMD_CLONES void findModes(const Args& args, int block) {
   std::array<Pixel, kPixels> sorted{};
   std::array<int, kPixels> equals{};
   for (int i = 0; i < kPixels; ++i) sorted[ranks[i] + equals[ranks[i]]++] = {disparities[i], labels[i]};
-  writeModes(sorted.data(), count, args.modes + block * kModes);
+  writeModes(sorted.data(), count, args.modes + (block * kModes));
 }
 
 KsStatus launch(const KsCall* call) {

@@ -1,5 +1,14 @@
-// The tuned variant: a warp for each block, with two pixels in each lane. Once a bitonic network has sorted
-// them by disparity, any set of pixels is two ballots, and its median the middle one of their bits.
+// The tuned downsampling, which works entirely in registers, with shuffles and ballots.
+//
+// A warp sorts the 64 pixels of an 8x8 image block by disparity once, with a bitonic network. After that, any
+// set of pixels is a pair of ballots: its size is their population count, and its median is the pixel at
+// their middle set bit. Grouping by label and merging groups therefore need no further sorting.
+//
+//   block   4 consecutive 8x8 image blocks
+//   warp    one 8x8 image block
+//   lane    pixels `lane` and `lane + 32`: in reading order at first, and in sorted order afterwards
+//
+// Alignment: all accesses are scalar, so the tensors need no more than their elements' alignment.
 #include "kernels/common/device.cuh"
 #include "kernels/ops/downsample/launchers.h"
 
@@ -7,8 +16,10 @@ namespace ks::downsample {
 namespace {
 
 constexpr int kThreads = 128;
+static_assert(kPixels == 2 * kWarp && kModes <= kWarp,
+              "a lane holds two pixels, and stores at most one mode");
 
-// Pixel `half` of lane `lane` has the place half * 32 + lane.
+// Sorts by ascending disparity. pixels[half] of a lane is element (half * 32) + lane of the sequence.
 __device__ void sortInWarp(Pixel (&pixels)[2]) {
 #pragma unroll
   for (int size = 2; size <= kPixels; size *= 2) {
@@ -21,12 +32,12 @@ __device__ void sortInWarp(Pixel (&pixels)[2]) {
     for (int step = min(size, kWarp) / 2; step > 0; step /= 2) {
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
-        Pixel& own = pixels[half];
-        const Pixel other{__shfl_xor_sync(kAllLanes, own.disparity, step),
-                          __shfl_xor_sync(kAllLanes, own.label, step)};
-        const bool rising = ((half * kWarp + laneId()) & size) == 0;
-        const bool keepsLesser = ((laneId() & step) == 0) == rising;
-        if (keepsLesser ? other.disparity < own.disparity : other.disparity > own.disparity) own = other;
+        Pixel& pixel = pixels[half];
+        const Pixel other{__shfl_xor_sync(kAllLanes, pixel.disparity, step),
+                          __shfl_xor_sync(kAllLanes, pixel.label, step)};
+        const bool ascending = (((half * kWarp) + laneId()) & size) == 0;
+        const bool keepsMin = ((laneId() & step) == 0) == ascending;
+        if (keepsMin ? other.disparity < pixel.disparity : other.disparity > pixel.disparity) pixel = other;
       }
     }
   }
@@ -37,45 +48,46 @@ struct Summary {
   float median;
 };
 
-// Of a set that is not empty.
+// Returns the size and the median disparity of a set of pixels, which must not be empty.
 __device__ Summary summarise(const Pixel (&pixels)[2], const bool (&member)[2]) {
   const unsigned low = __ballot_sync(kAllLanes, member[0]);
   const unsigned high = __ballot_sync(kAllLanes, member[1]);
   const int size = __popc(low) + __popc(high);
   const bool inLow = size / 2 < __popc(low);
-  const int rank = inLow ? size / 2 : size / 2 - __popc(low);
+  const int rank = inLow ? size / 2 : (size / 2) - __popc(low);
   const unsigned holder =
       __ballot_sync(kAllLanes, (inLow ? member[0] : member[1]) && lanesBefore(inLow ? low : high) == rank);
   return {size, __shfl_sync(kAllLanes, inLow ? pixels[0].disparity : pixels[1].disparity, __ffs(holder) - 1)};
 }
 
-__global__ void __launch_bounds__(kThreads) findModesInWarps(Args args) {
-  const int block = blockIdx.x * (kThreads / kWarp) + warpId();
+__global__ void __launch_bounds__(kThreads) downsampleWarpKernel(Args args) {
+  const int block = (blockIdx.x * (kThreads / kWarp)) + warpId();
   if (block >= args.blocks) return;
   const auto corner = args.cornerOf(block);
   Pixel pixels[2] = {args.pixel(corner, laneId()), args.pixel(corner, kWarp + laneId())};
   sortInWarp(pixels);
 
-  // Each pixel learns its group's size, median and turn. Groups go by falling label, so a later turn wins a
-  // tie.
-  bool waiting[2] = {pixels[0].disparity <= FLT_MAX, pixels[1].disparity <= FLT_MAX};
-  int keys[2] = {};  // 0 once used
+  // Each iteration takes one label, from the highest down, and gives its pixels their group's median and
+  // priority. The priority is the group's size and then the iteration, so the lowest label wins a tie.
+  bool ungrouped[2] = {pixels[0].disparity <= FLT_MAX, pixels[1].disparity <= FLT_MAX};
+  int keys[2] = {};  // the priorities; 0 once a group has been used
   float medians[2] = {};
-  for (int turn = 0; __any_sync(kAllLanes, waiting[0] || waiting[1]); ++turn) {
+  for (int iteration = 0; __any_sync(kAllLanes, ungrouped[0] || ungrouped[1]); ++iteration) {
     const int label =
-        warpMax(max(waiting[0] ? pixels[0].label : INT_MIN, waiting[1] ? pixels[1].label : INT_MIN));
-    const bool member[2] = {waiting[0] && pixels[0].label == label, waiting[1] && pixels[1].label == label};
+        warpMax(max(ungrouped[0] ? pixels[0].label : INT_MIN, ungrouped[1] ? pixels[1].label : INT_MIN));
+    const bool member[2] = {ungrouped[0] && pixels[0].label == label,
+                            ungrouped[1] && pixels[1].label == label};
     const Summary group = summarise(pixels, member);
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       if (!member[half]) continue;
-      waiting[half] = false;
-      keys[half] = group.size * kPixels + turn;
+      ungrouped[half] = false;
+      keys[half] = (group.size * kPixels) + iteration;
       medians[half] = group.median;
     }
   }
 
-  float own = 0;
+  float result = 0;
   for (int mode = 0; mode < kModes; ++mode) {
     const int best = warpMax(max(keys[0], keys[1]));
     if (best == 0) break;
@@ -88,15 +100,15 @@ __global__ void __launch_bounds__(kThreads) findModesInWarps(Args args) {
       if (merged[half]) keys[half] = 0;
     }
     const float median = summarise(pixels, merged).median;
-    if (laneId() == mode) own = median;
+    if (laneId() == mode) result = median;
   }
-  if (laneId() < kModes) args.modes[block * kModes + laneId()] = own;
+  if (laneId() < kModes) args.modes[(block * kModes) + laneId()] = result;
 }
 
 KsStatus launch(const KsCall* call) {
   KS_TRY(checkSizes(*call));
   const Args args(*call);
-  findModesInWarps<<<divideUp(args.blocks, kThreads / kWarp), kThreads, 0, streamOf(*call)>>>(args);
+  downsampleWarpKernel<<<divideUp(args.blocks, kThreads / kWarp), kThreads, 0, streamOf(*call)>>>(args);
   return launchStatus();
 }
 

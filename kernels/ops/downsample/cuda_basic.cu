@@ -1,4 +1,4 @@
-// The textbook kernel: a thread for each block, which sorts its pixels by insertion.
+// The textbook kernel: a thread for each 8x8 image block, which sorts its pixels by insertion.
 #include "kernels/common/device.cuh"
 #include "kernels/ops/downsample/launchers.h"
 
@@ -7,8 +7,8 @@ namespace {
 
 constexpr int kThreads = 64;
 
-__global__ void findModesBasic(Args args) {
-  const int block = blockIdx.x * kThreads + threadIdx.x;
+__global__ void downsampleBasicKernel(Args args) {
+  const int block = (blockIdx.x * kThreads) + threadIdx.x;
   if (block >= args.blocks) return;
   const auto corner = args.cornerOf(block);
   Pixel sorted[kPixels];
@@ -21,13 +21,13 @@ __global__ void findModesBasic(Args args) {
       sorted[place] = sorted[place - 1];
     sorted[place] = pixel;
   }
-  writeModes(sorted, count, args.modes + block * kModes);
+  writeModes(sorted, count, args.modes + (block * kModes));
 }
 
 KsStatus launch(const KsCall* call) {
   KS_TRY(checkSizes(*call));
   const Args args(*call);
-  findModesBasic<<<divideUp(args.blocks, kThreads), kThreads, 0, streamOf(*call)>>>(args);
+  downsampleBasicKernel<<<divideUp(args.blocks, kThreads), kThreads, 0, streamOf(*call)>>>(args);
   return launchStatus();
 }
 

@@ -6,7 +6,8 @@ namespace ks::fps {
 namespace {
 
 constexpr int kMaxThreads = 1024;
-// Points that a thread loads before it uses any. One at a time, it would be slower than the public kernels.
+// The number of loads that a thread has in flight. With one, this baseline would be slower than the public
+// kernels that it represents.
 constexpr int kInFlight = 4;
 
 struct Farthest {
@@ -14,24 +15,24 @@ struct Farthest {
   int index;
 };
 
-__device__ Farthest warpFarthest(Farthest mine) {
+__device__ Farthest warpFarthest(Farthest best) {
   for (int step = kWarp / 2; step > 0; step /= 2) {
-    const Farthest other{__shfl_xor_sync(kAllLanes, mine.distance, step),
-                         __shfl_xor_sync(kAllLanes, mine.index, step)};
-    if (other.distance > mine.distance || (other.distance == mine.distance && other.index < mine.index))
-      mine = other;
+    const Farthest other{__shfl_xor_sync(kAllLanes, best.distance, step),
+                         __shfl_xor_sync(kAllLanes, best.index, step)};
+    if (other.distance > best.distance || (other.distance == best.distance && other.index < best.index))
+      best = other;
   }
-  return mine;
+  return best;
 }
 
-__global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float4* workspace) {
+__global__ void __launch_bounds__(kMaxThreads) fpsBasicKernel(Args args, float4* workspace) {
   __shared__ Farthest warpBest[2][kWarp];
 
   const int cloud = blockIdx.x;
   const int thread = threadIdx.x;
   const Point* __restrict__ points = args.cloud(cloud);
-  // Each point with its distance, for one load.
-  float4* __restrict__ states = workspace + static_cast<std::size_t>(cloud) * args.count;
+  // A point is stored together with its distance, so that one 16-byte load reads both.
+  float4* __restrict__ states = workspace + (static_cast<std::size_t>(cloud) * args.count);
   const int length = args.length(cloud);
   const int picks = args.picks(cloud);
   for (int i = thread; i < length; i += blockDim.x)
@@ -47,12 +48,12 @@ __global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float4* wo
       float4 loaded[kInFlight];
 #pragma unroll
       for (int k = 0; k < kInFlight; ++k) {
-        const int next = base + k * blockDim.x;
+        const int next = base + (k * blockDim.x);
         loaded[k] = states[next < length ? next : base];
       }
 #pragma unroll
       for (int k = 0; k < kInFlight; ++k) {
-        const int i = base + k * blockDim.x;
+        const int i = base + (k * blockDim.x);
         if (i >= length) break;
         const float distance =
             i == last ? kPicked : fminf(loaded[k].w, squaredDistance(position(loaded[k]), pick));
@@ -63,7 +64,7 @@ __global__ void __launch_bounds__(kMaxThreads) sampleBasic(Args args, float4* wo
     best = warpFarthest(best);
     if (laneId() == 0) warpBest[step % 2][warpId()] = best;
     __syncthreads();
-    last = warpFarthest(warpBest[step % 2][laneId() & (blockDim.x / kWarp - 1)]).index;
+    last = warpFarthest(warpBest[step % 2][laneId() & ((blockDim.x / kWarp) - 1)]).index;
   }
 }
 
@@ -84,7 +85,7 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(allocator.fits(*call));
   int threads = kWarp;
   while (threads < kMaxThreads && threads * kInFlight < args.count) threads *= 2;
-  sampleBasic<<<args.batch, threads, 0, streamOf(*call)>>>(args, states);
+  fpsBasicKernel<<<args.batch, threads, 0, streamOf(*call)>>>(args, states);
   return launchStatus();
 }
 

@@ -16,7 +16,7 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// A call, unpacked.
+/// The arguments of a call.
 struct Args : Clouds {
   IndexArray indices;
   int samples;
@@ -25,7 +25,7 @@ struct Args : Clouds {
   KS_HOST_DEVICE int picks(int b) const { return length(b) < samples ? length(b) : samples; }
   KS_HOST_DEVICE int first(int b) const { return start < length(b) ? start : length(b) - 1; }
   KS_HOST_DEVICE void store(int b, int step, int index) const {
-    indices.store(static_cast<std::size_t>(b) * samples + step, index);
+    indices.store((static_cast<std::size_t>(b) * samples) + step, index);
   }
 };
 
@@ -40,7 +40,8 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   return kOk;
 }
 
-/// The distance of a point that has been picked: under that of a duplicate, so that no index repeats.
+/// The distance that marks a picked point. It is below the zero of a duplicate, so that no index is picked
+/// twice.
 inline constexpr float kPicked = -1.0F;
 
 }  // namespace ks::fps

@@ -1,15 +1,27 @@
-// The tuned variant. The op is bound by its stores, so a block reads each index once, and then only copies.
+// The tuned grouping, which is a gather of rows and is bound by the bandwidth of its stores.
+//
+// A block first resolves the index and the centre of each of its rows once, into shared memory. The copy loop
+// (row_tiles.cuh) then has no 64-bit index loads or divisions left in it.
+//
+//   block   a tile of up to 512 consecutive output rows
+//   warp    32 consecutive vectors of the tile at a time, so its stores are coalesced
+//   lane    first, the index of every 256th row; then every 256th vector of Width channels
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the output are 16-byte
+// aligned.
 #include "kernels/common/row_tiles.cuh"
 #include "kernels/ops/group_points/launchers.h"
 
 namespace ks::group_points {
 namespace {
 
-// With fewer than this to a multiprocessor, latency is all, and a thread for each element has the least.
-constexpr std::int64_t kElementsForTiles = 4096;
+// With no more elements per SM than this, the op is bound by latency, and the textbook kernel has the lowest.
+constexpr std::int64_t kMinTileElementsPerSm = 4096;
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam Centred Whether the group's centre is subtracted from the first three channels.
 template <int Width, bool Centred>
-__global__ void __launch_bounds__(kTileThreads) groupTiles(Args args, RowTiles tiles) {
+__global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args args, RowTiles tiles) {
   __shared__ int sources[kMaxTileRows];
   __shared__ float centres[Centred ? kMaxTileRows : 1][3];
 
@@ -25,16 +37,16 @@ __global__ void __launch_bounds__(kTileThreads) groupTiles(Args args, RowTiles t
   __syncthreads();
 
   tiles.fill<Width>(
-      args.grouped + static_cast<std::size_t>(first) * args.channels, count, [&](int row, int vector) {
+      args.grouped + (static_cast<std::size_t>(first) * args.channels), count, [&](int row, int vector) {
         const int source = sources[row];
-        // Always loaded, so that no branch keeps the loads apart.
-        Vector<Width> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + vector * Width);
+        // The load is unconditional, because a branch would stop the compiler from batching a thread's loads.
+        Vector<Width> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + (vector * Width));
 #pragma unroll
         for (int i = 0; i < Width; ++i) {
-          const int channel = vector * Width + i;
+          const int channel = (vector * Width) + i;
           if (Centred && i < 3)
-            value.lane[i] = channel < 3 ? value.lane[i] - centres[row][min(channel, 2)] : value.lane[i];
-          value.lane[i] = source < 0 ? 0 : value.lane[i];
+            value.data[i] = channel < 3 ? value.data[i] - centres[row][min(channel, 2)] : value.data[i];
+          value.data[i] = source < 0 ? 0 : value.data[i];
         }
         return value;
       });
@@ -44,7 +56,8 @@ template <int Width>
 KsStatus launchTiles(const Args& args, cudaStream_t stream) {
   RowTiles tiles{};
   KS_TRY(tiles.plan<Width>(args.rows, args.channels));
-  const auto kernel = args.centres != nullptr ? groupTiles<Width, true> : groupTiles<Width, false>;
+  const auto kernel = args.centres != nullptr ? groupPointsForwardKernel<Width, true>
+                                              : groupPointsForwardKernel<Width, false>;
   kernel<<<divideUp(args.rows, tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
   return launchStatus();
 }
@@ -54,9 +67,9 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(unpack(*call, &args));
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  if (static_cast<std::int64_t>(args.rows) * args.channels <= kElementsForTiles * limits.multiprocessors)
+  if (static_cast<std::int64_t>(args.rows) * args.channels <= kMinTileElementsPerSm * limits.smCount)
     return kCudaBasicKernel.launch(call);
-  if (holdsVectors<4>(args.channels, args.features, args.grouped))
+  if (canVectorise<4>(args.channels, args.features, args.grouped))
     return launchTiles<4>(args, streamOf(*call));
   return launchTiles<1>(args, streamOf(*call));
 }

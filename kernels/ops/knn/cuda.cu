@@ -1,5 +1,16 @@
-// The tuned variant. A large cloud is searched through the spatial index. A small one is copied to shared
-// memory and scanned: by a warp for each query, or by a thread where many queries each want few neighbours.
+// The tuned k-nearest-neighbour search. A large cloud is searched through the spatial index
+// (index_search.cuh). A small one is copied to shared memory, and scanned by one of the two kernels here.
+//
+// The warp scan first bounds the K-th distance cheaply, so that only about K points reach the top-K selection
+// (warp_select.cuh). The thread scan is for many queries with K <= 3, whose neighbours fit in registers.
+//
+//           knnWarpScanKernel                              knnThreadScanKernel
+//   block   8 to 32 consecutive queries of one cloud       256 consecutive queries of one cloud
+//   warp    one query at a time                            32 queries, which read each point by broadcast
+//   lane    every 32nd point, without bank conflicts       one query
+//
+// Alignment: global memory is read as scalars. Each point is padded to a float4 in shared memory, so that one
+// 16-byte load reads it.
 #include <algorithm>
 
 #include "kernels/common/index_search.cuh"
@@ -11,18 +22,20 @@ namespace {
 constexpr int kThreads = 256;
 constexpr int kWarps = kThreads / kWarp;
 constexpr int kMaxQueriesPerWarp = 4;
-constexpr int kFew = 3;
+// The largest K for the thread scan.
+constexpr int kMaxThreadScanNeighbours = 3;
 
-// Up to here, a scan costs a query less than a search of the index does.
+// Up to this many points, a scan costs less per query than a search of the index does.
 constexpr int kAlwaysScanned = 2048;
-// The pairs that one multiprocessor tests while an index is built.
+// One SM can test about this many (query, point) pairs in the time that it takes to build the index.
 constexpr std::int64_t kPairsPerBuild = 300'000;
 
-// A lane measures so many points between two looks at the cloud's length.
-constexpr int kRun = 4;
-constexpr int kStagedMultiple = kRun * kWarp;
+// A lane computes this many distances between two checks against the cloud's length.
+constexpr int kUnroll = 4;
+constexpr int kStagedMultiple = kUnroll * kWarp;
+static_assert(kWarp % kUnroll == 0, "a lane's 32 points of a tile must be whole unrolled runs");
 
-// Padded with NaN to a whole number of runs.
+// Copies a cloud to shared memory, padded with NaN to a multiple of kStagedMultiple points.
 __device__ const float4* stageCloud(const Clouds& points, int cloud) {
   extern __shared__ float4 staged[];
   const int length = points.length(cloud);
@@ -34,71 +47,75 @@ __device__ const float4* stageCloud(const Clouds& points, int cloud) {
   return staged;
 }
 
-// Offers what is worth offering of the 1024 points from `first` on. Each lane measures 32 of them. The K-th
-// nearest of the lanes' nearest is no nearer than the K-th of all, and few more than K points are within it.
+// Offers `select` those of the 1024 points from `first` on that may be among the K nearest. Each lane
+// computes 32 distances and takes their minimum. The K-th smallest of those minima is an upper bound on the
+// K-th nearest distance, and usually few more than K points are within it.
+// @tparam Select A WarpSelect.
 template <class Select>
 __device__ void offerTile(const Args& args, const float4* points, int first, int length, Point query,
                           Select& select) {
-  const auto distanceTo = [&](int turn) {
-    return squaredDistance(position(points[first + turn * kWarp + laneId()]), query);
+  const auto distanceTo = [&](int step) {
+    return squaredDistance(position(points[first + (step * kWarp) + laneId()]), query);
   };
   unsigned bits[kWarp];
   unsigned nearest = ~0U;
 #pragma unroll
-  for (int run = 0; run < kWarp; run += kRun) {
-    if (first + run * kWarp >= length) break;
+  for (int run = 0; run < kWarp; run += kUnroll) {
+    if (first + (run * kWarp) >= length) break;
 #pragma unroll
-    for (int turn = run; turn < run + kRun; ++turn)
-      nearest = min(nearest, bits[turn] = __float_as_uint(distanceTo(turn)));
+    for (int step = run; step < run + kUnroll; ++step)
+      nearest = min(nearest, bits[step] = __float_as_uint(distanceTo(step)));
   }
   unsigned limit = select.worst() >> 32;
   if (args.neighbours <= kWarp)
-    limit = min(limit, __shfl_sync(kAllLanes, sortFalling(nearest), kWarp - args.neighbours));
+    limit = min(limit, __shfl_sync(kAllLanes, sortDescending(nearest), kWarp - args.neighbours));
 
-  unsigned turns = 0;
+  unsigned pending = 0;
 #pragma unroll
-  for (int run = 0; run < kWarp; run += kRun) {
-    if (first + run * kWarp >= length) break;
+  for (int run = 0; run < kWarp; run += kUnroll) {
+    if (first + (run * kWarp) >= length) break;
 #pragma unroll
-    for (int turn = run; turn < run + kRun; ++turn) {
-      if (bits[turn] <= limit) turns |= 1U << turn;
+    for (int step = run; step < run + kUnroll; ++step) {
+      if (bits[step] <= limit) pending |= 1U << step;
     }
   }
-  while (__any_sync(kAllLanes, turns != 0)) {
-    const bool has = turns != 0;
-    const int turn = has ? popLane(turns) : 0;
-    const int index = first + turn * kWarp + laneId();
-    select.offer(args.key(distanceTo(turn), has && index < length ? index : -1));
-    // Among duplicates every point is within the limit, but later ones lose the tie.
-    if (args.key(__uint_as_float(nearest), index) >= select.worst()) turns = 0;
+  while (__any_sync(kAllLanes, pending != 0)) {
+    const bool has = pending != 0;
+    const int step = has ? popLane(pending) : 0;
+    const int index = first + (step * kWarp) + laneId();
+    select.offer(args.key(distanceTo(step), has && index < length ? index : -1));
+    // Among duplicates every point is within the bound, but the later ones lose the tie and can be skipped.
+    if (args.key(__uint_as_float(nearest), index) >= select.worst()) pending = 0;
   }
 }
 
-template <int Layers>
-__global__ void __launch_bounds__(kThreads) scanByWarp(Args args, int queriesPerBlock) {
+// @tparam KeysPerLane The keys that each lane holds, so that one pass selects up to 32 * KeysPerLane.
+template <int KeysPerLane>
+__global__ void __launch_bounds__(kThreads) knnWarpScanKernel(Args args, int queriesPerBlock) {
   const int blocksPerCloud = divideUp(args.queries.count, queriesPerBlock);
   const int cloud = blockIdx.x / blocksPerCloud;
-  const int first = blockIdx.x % blocksPerCloud * queriesPerBlock;
+  const int first = (blockIdx.x % blocksPerCloud) * queriesPerBlock;
   const int length = args.points.length(cloud);
   const float4* points = stageCloud(args.points, cloud);
   for (int q = first + warpId(); q < min(first + queriesPerBlock, args.queries.count); q += kWarps) {
-    const int row = cloud * args.queries.count + q;
+    const int row = (cloud * args.queries.count) + q;
     const Point query = args.queries.points[row];
-    answerRow<Layers>(args, row, [&](auto& select) {
+    searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
       for (int tile = 0; tile < length; tile += kWarp * kWarp)
         offerTile(args, points, tile, length, query, select);
     });
   }
 }
 
+// @tparam Count The number of neighbours in each thread's registers, which is at least K.
 template <int Count>
-__global__ void __launch_bounds__(kThreads) scanByThread(Args args) {
+__global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args) {
   const int blocksPerCloud = divideUp(args.queries.count, kThreads);
   const int cloud = blockIdx.x / blocksPerCloud;
-  const int q = blockIdx.x % blocksPerCloud * kThreads + threadIdx.x;
+  const int q = ((blockIdx.x % blocksPerCloud) * kThreads) + threadIdx.x;
   const float4* points = stageCloud(args.points, cloud);
   if (q >= args.queries.count) return;
-  const int row = cloud * args.queries.count + q;
+  const int row = (cloud * args.queries.count) + q;
   const Point query = args.queries.points[row];
   const int length = args.candidates(row);
   FewNearest<Count> nearest;
@@ -119,21 +136,21 @@ struct Plan {
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     const int count = args.points.count;
-    const int rowsPerMultiprocessor = args.rows() / limits.multiprocessors;
+    const int rowsPerSm = args.rows() / limits.smCount;
     sharedBytes = sizeof(float4) * divideUp(count, kStagedMultiple) * kStagedMultiple;
     const bool fits = sharedBytes <= static_cast<std::size_t>(limits.sharedBytes);
-    if (fits && args.neighbours <= kFew && count <= kAlwaysScanned &&
-        (rowsPerMultiprocessor >= kThreads / 2 || count <= kWarp)) {
+    if (fits && args.neighbours <= kMaxThreadScanNeighbours && count <= kAlwaysScanned &&
+        (rowsPerSm >= kThreads / 2 || count <= kWarp)) {
       method = Method::ByThread;
       queriesPerBlock = kThreads;
-    } else if (fits && (count <= kAlwaysScanned ||
-                        static_cast<std::int64_t>(rowsPerMultiprocessor) * count <= kPairsPerBuild)) {
+    } else if (fits &&
+               (count <= kAlwaysScanned || static_cast<std::int64_t>(rowsPerSm) * count <= kPairsPerBuild)) {
       method = Method::ByWarp;
-      // Each block copies the cloud, so blocks are as few as still give a multiprocessor 64 warps.
-      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerMultiprocessor, 64), 1, kMaxQueriesPerWarp);
+      // Every block copies the whole cloud, so use the fewest blocks that still give each SM 64 warps.
+      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerSm, 64), 1, kMaxQueriesPerWarp);
     } else {
       method = Method::Index;
-      index.carve(allocator, args.points);
+      index.allocate(allocator, args.points);
     }
     return kOk;
   }
@@ -172,11 +189,12 @@ KsStatus search(const Args& args, const KsCall& call) {
   }
   const int blocks = args.queries.batch * divideUp(args.queries.count, plan.queriesPerBlock);
   if (plan.method == Method::ByThread) {
-    const auto scan = args.neighbours == 1 ? scanByThread<1> : scanByThread<kFew>;
+    const auto scan =
+        args.neighbours == 1 ? knnThreadScanKernel<1> : knnThreadScanKernel<kMaxThreadScanNeighbours>;
     scan<<<blocks, kThreads, plan.sharedBytes, stream>>>(args);
   } else {
-    withLayers(args.neighbours, [&](auto layers) {
-      scanByWarp<decltype(layers)::value>
+    withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
+      knnWarpScanKernel<decltype(keysPerLane)::value>
           <<<blocks, kThreads, plan.sharedBytes, stream>>>(args, plan.queriesPerBlock);
     });
   }

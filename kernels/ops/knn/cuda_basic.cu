@@ -1,5 +1,5 @@
-// The textbook kernel: a thread for each query walks the cloud, with a heap in local memory, or with
-// its neighbours in registers if they are three at most.
+// The textbook kernels: a thread for each query scans the cloud. It keeps its neighbours in a heap in local
+// memory, or in registers if K <= 3.
 #include "kernels/common/device.cuh"
 #include "kernels/common/key_heap.h"
 #include "kernels/ops/knn/few_nearest.cuh"
@@ -8,18 +8,18 @@ namespace ks::knn {
 namespace {
 
 constexpr int kThreads = 128;
-// 1 KB a thread, about what the driver sets aside for local memory in any case.
+// The heap takes 1 KB per thread, which is about what the driver reserves for local memory in any case.
 constexpr int kHeapKeys = 128;
 constexpr int kInFlight = 4;
 
-__global__ void searchWithHeap(Args args) {
-  const int row = blockIdx.x * kThreads + threadIdx.x;
+__global__ void knnBasicHeapKernel(Args args) {
+  const int row = (blockIdx.x * kThreads) + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
   const Point query = args.queries.points[row];
   const int length = args.candidates(row);
-  answerRowAlone<kHeapKeys>(args, row, [&](auto& heap) {
-    Args::Key worst = heap.worst();  // in a register, which the heap's own is not
+  searchRowByThread<kHeapKeys>(args, row, [&](auto& heap) {
+    Args::Key worst = heap.worst();  // This copy stays in a register; the heap is in local memory.
     for (int base = 0; base < length; base += kInFlight) {
       float distances[kInFlight];
 #pragma unroll
@@ -36,8 +36,8 @@ __global__ void searchWithHeap(Args args) {
   });
 }
 
-__global__ void searchThree(Args args) {
-  const int row = blockIdx.x * kThreads + threadIdx.x;
+__global__ void knnBasicTop3Kernel(Args args) {
+  const int row = (blockIdx.x * kThreads) + threadIdx.x;
   if (row >= args.rows()) return;
   const Point* __restrict__ points = args.points.cloud(args.cloudOf(row));
   const Point query = args.queries.points[row];
@@ -56,7 +56,7 @@ KsStatus launch(const KsCall* call) {
 }  // namespace
 
 KsStatus searchBasic(const Args& args, const KsCall& call) {
-  const auto kernel = args.neighbours <= 3 ? searchThree : searchWithHeap;
+  const auto kernel = args.neighbours <= 3 ? knnBasicTop3Kernel : knnBasicHeapKernel;
   kernel<<<divideUp(args.rows(), kThreads), kThreads, 0, streamOf(call)>>>(args);
   return launchStatus();
 }

@@ -1,4 +1,4 @@
-// Threads share the rows of output; SIMD runs along a row's channels.
+// The output rows are divided among threads, and a row's channels are vectorised with SIMD.
 #include <algorithm>
 #include <array>
 
@@ -9,9 +9,11 @@ namespace {
 
 constexpr int kRowsPerTask = 512;
 
-// Sums `Width` channels of one row, starting at `first`. A fixed width keeps the sums in registers.
+// Computes the channels of one output row from `first` on.
+// @tparam Width The number of channels. It is a constant so that the sums stay in registers.
+// @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
-[[gnu::always_inline]] inline void attend(const Args<T>& args, int row, int first) {
+[[gnu::always_inline]] inline void forwardChannels(const Args<T>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
   const T* values = args.value + args.valueOffset(row) + first;
   std::ptrdiff_t sample = static_cast<std::ptrdiff_t>(row) * args.levels * args.points;
@@ -19,43 +21,43 @@ template <int Width, class T>
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
-    const T* value = values + level.start * stride;
+    const T* value = values + (level.start * stride);
     for (int point = 0; point < args.points; ++point, ++sample) {
-      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[2 * sample + 1],
+      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[(2 * sample) + 1],
                                         args.weights[sample], level.width, level.height);
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
         if (corners.pixel[i] < 0) continue;
-        const T* pixel = value + corners.pixel[i] * stride;
+        const T* pixel = value + (corners.pixel[i] * stride);
 #pragma omp simd
         for (int c = 0; c < Width; ++c) sum[c] += corners.weight[i] * widen(pixel[c]);
       }
     }
   }
-  T* output = args.output + static_cast<std::ptrdiff_t>(row) * args.channels + first;
+  T* output = args.output + (static_cast<std::ptrdiff_t>(row) * args.channels) + first;
 #pragma omp simd
   for (int c = 0; c < Width; ++c) output[c] = narrow<T>(sum[c]);
 }
 
-// Covers the channels from `first` on, with the widest pieces that fit.
+// Computes the channels from `first` on, in pieces of `Width` and then of each `Narrower` width in turn.
 template <int Width, int... Narrower, class T>
-[[gnu::always_inline]] inline void attendPieces(const Args<T>& args, int row, int first) {
-  for (; first + Width <= args.channels; first += Width) attend<Width>(args, row, first);
-  if constexpr (sizeof...(Narrower) > 0) attendPieces<Narrower...>(args, row, first);
+[[gnu::always_inline]] inline void forwardPieces(const Args<T>& args, int row, int first) {
+  for (; first + Width <= args.channels; first += Width) forwardChannels<Width>(args, row, first);
+  if constexpr (sizeof...(Narrower) > 0) forwardPieces<Narrower...>(args, row, first);
 }
 
 template <class T>
-KS_SIMD_TEMPLATE void attendRows(const Args<T>& args, int begin, int end) {
-  for (int row = begin; row < end; ++row) attendPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(args, row, 0);
+KS_SIMD_TEMPLATE void forwardRows(const Args<T>& args, int begin, int end) {
+  for (int row = begin; row < end; ++row) forwardPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(args, row, 0);
 }
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [](const auto& args) {
-    if (const char* fault = faultInLevels(args)) return KsStatus{KS_UNSUPPORTED, fault};
+    if (const char* error = levelsError(args)) return KsStatus{KS_UNSUPPORTED, error};
     const int rows = args.rows();
 #pragma omp parallel for schedule(static) if (rows > kRowsPerTask)
     for (int begin = 0; begin < rows; begin += kRowsPerTask)
-      attendRows(args, begin, std::min(begin + kRowsPerTask, rows));
+      forwardRows(args, begin, std::min(begin + kRowsPerTask, rows));
     return kOk;
   });
 }

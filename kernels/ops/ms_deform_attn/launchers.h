@@ -1,15 +1,16 @@
 // Multi-scale deformable attention, forward and backward: the launchers, and what they share.
 //
-// A sample lies at pixel = location * size - 0.5, in (x, y) order, and is bilinear, with zeros outside the
-// level. A location that is not finite counts as outside.
+// A sample lies at pixel = (location * size) - 0.5, in (x, y) order. It is interpolated bilinearly, with
+// zeros outside the level. A location that is not finite counts as outside.
 //
-// The levels follow each other in the value, and fill it. A model may instead give one more input, `starts`,
-// and they then lie anywhere within it. The CPU's launchers decline levels that do not fit. On a GPU those
-// fail a device-side assertion, and nothing outside the tensors is touched meanwhile.
+// By default the levels are consecutive in the value, and fill it. With the optional input `starts` they may
+// lie anywhere within it. The CPU launchers reject levels that do not fit. On a GPU such levels fail a
+// device-side assertion, and no access leaves the tensors in the meantime.
 //
 // The forward pass needs no workspace, and is bitwise repeatable. So is the backward pass on the CPU. On a
-// GPU the value's gradient is summed by atomics, whose order varies, unless `summation` is `ordered`: the
-// tuned variant then sorts the samples, in a workspace of 24 bytes each, and the textbook one declines.
+// GPU the value's gradient is accumulated with atomics, whose order varies, unless `summation` is `ordered`.
+// The tuned variant then sorts the samples, with a workspace of 24 bytes per sample, and the textbook variant
+// reports the call as unsupported.
 #pragma once
 
 #include <cmath>
@@ -23,15 +24,15 @@ extern const KsKernel kCpuKernel;
 extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
-/// What a call has, whatever its value's type.
+/// The sizes and the samples of a call, which do not depend on the value's element type.
 struct Samples {
   const std::int64_t* shapes;  ///< [levels, 2]: height, width
-  const std::int64_t* starts;  ///< [levels]: each one's first pixel; or null
+  const std::int64_t* starts;  ///< [levels]: the first pixel of each level, or null
   const float* locations;      ///< [batch, queries, heads, levels, points, 2]
   const float* weights;        ///< [batch, queries, heads, levels, points]
   int batch, pixels, heads, channels, queries, levels, points;
 
-  /// `ports` are the value and those that follow it.
+  /// `ports` are the value, shapes, locations and weights, followed by the starts if `count` is 5.
   explicit Samples(const KsTensor* ports, int count = 4)
       : shapes(static_cast<const std::int64_t*>(ports[1].data)),
         starts(count > 4 ? static_cast<const std::int64_t*>(ports[4].data) : nullptr),
@@ -45,15 +46,17 @@ struct Samples {
         levels(extent(ports[3], 3)),
         points(extent(ports[3], 4)) {}
 
-  /// The (batch, query, head) triples: each has levels * points samples and one row of output.
+  /// A row is one (batch item, query, head). It has levels * points samples, and `channels` outputs.
   KS_HOST_DEVICE int rows() const { return batch * queries * heads; }
   KS_HOST_DEVICE int pixelStride() const { return heads * channels; }
-  /// Where the first pixel of a row's batch and head lies in the value.
+  /// The offset in the value of the first pixel of a row's batch item and head.
   KS_HOST_DEVICE int valueOffset(int row) const {
-    return row / (queries * heads) * pixels * pixelStride() + row % heads * channels;
+    return ((row / (queries * heads)) * pixels * pixelStride()) + ((row % heads) * channels);
   }
 };
 
+/// The arguments of the forward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : Samples {
   const T* value;  ///< [batch, pixels, heads, channels]
@@ -63,34 +66,34 @@ struct Args : Samples {
       : Samples(call.inputs, call.input_count), value(inputOf<T>(call, 0)), output(outputOf<T>(call, 0)) {}
 };
 
-/// Why the levels do not fit the value; or null.
-KS_HOST_DEVICE inline const char* faultInLevels(const Samples& args) {
-  const char* const misfit = args.starts != nullptr
-                                 ? "each level must lie within the value, by its start and its shape"
-                                 : "the areas in shapes must add up to the value's pixels";
+/// Returns an error message if the levels do not fit in the value, and otherwise null.
+KS_HOST_DEVICE inline const char* levelsError(const Samples& args) {
+  const char* const outOfRange = args.starts != nullptr
+                                     ? "each level must lie within the value, by its start and its shape"
+                                     : "the areas in shapes must add up to the value's pixels";
   std::int64_t end = 0;
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
 #endif
   for (int i = 0; i < args.levels; ++i) {
     const std::int64_t height = args.shapes[2 * i];
-    const std::int64_t width = args.shapes[2 * i + 1];
+    const std::int64_t width = args.shapes[(2 * i) + 1];
     const std::int64_t start = args.starts != nullptr ? args.starts[i] : end;
     if (height < 1 || width < 1) return "shapes has a side that is under 1";
-    if (height > args.pixels || width > args.pixels || start < 0 || start > args.pixels - height * width)
-      return misfit;
-    end = start + height * width;
+    if (height > args.pixels || width > args.pixels || start < 0 || start > args.pixels - (height * width))
+      return outOfRange;
+    end = start + (height * width);
   }
-  return args.starts != nullptr || end == args.pixels ? nullptr : misfit;
+  return args.starts != nullptr || end == args.pixels ? nullptr : outOfRange;
 }
 
 /// A level's size, and its first pixel in the value.
 struct LevelSpan {
   int start, width, height;
 
-  /// Unsigned, since the sizes may be anything on a GPU.
+  /// The arithmetic is unsigned so that it cannot overflow on a GPU, where the sizes have not been validated.
   KS_HOST_DEVICE unsigned end() const {
-    return static_cast<unsigned>(start) + static_cast<unsigned>(width) * static_cast<unsigned>(height);
+    return static_cast<unsigned>(start) + (static_cast<unsigned>(width) * static_cast<unsigned>(height));
   }
   KS_HOST_DEVICE bool liesWithin(int pixels) const {
     const std::uint64_t area = std::uint64_t{static_cast<unsigned>(width)} * static_cast<unsigned>(height);
@@ -106,16 +109,17 @@ KS_HOST_DEVICE inline int intAt(const std::int64_t* number) {
 #endif
 }
 
-/// As `shapes` has it, unchecked.
-KS_HOST_DEVICE inline LevelSpan listedLevel(const Samples& args, int index, unsigned start) {
-  return {static_cast<int>(start), intAt(args.shapes + 2 * index + 1), intAt(args.shapes + 2 * index)};
+/// Reads a level's size from `shapes`, without validating it.
+KS_HOST_DEVICE inline LevelSpan uncheckedLevel(const Samples& args, int index, unsigned start) {
+  return {static_cast<int>(start), intAt(args.shapes + (2 * index) + 1), intAt(args.shapes + (2 * index))};
 }
 
-/// For a walk through the levels, which begins with an empty one as `previous`. On a GPU, where the levels
-/// are used while they are being checked, the value's first pixel stands in for one that does not fit.
+/// Returns level `index`, given the level before it, or an empty LevelSpan for level 0. A GPU uses the levels
+/// while it is still validating them, so there a level that does not fit is replaced by one pixel at offset
+/// 0.
 KS_HOST_DEVICE inline LevelSpan levelAfter(const Samples& args, int index, LevelSpan previous) {
   const LevelSpan level =
-      listedLevel(args, index, args.starts != nullptr ? intAt(args.starts + index) : previous.end());
+      uncheckedLevel(args, index, args.starts != nullptr ? intAt(args.starts + index) : previous.end());
 #ifdef __CUDA_ARCH__
   if (!level.liesWithin(args.pixels)) return {0, 1, 1};
 #endif
@@ -128,19 +132,20 @@ KS_HOST_DEVICE inline LevelSpan findLevel(const Samples& args, int wanted) {
 #pragma unroll 1
 #endif
   for (int i = args.starts != nullptr ? wanted : 0; i < wanted; ++i)
-    previous = listedLevel(args, i, previous.end());
+    previous = uncheckedLevel(args, i, previous.end());
   return levelAfter(args, wanted, previous);
 }
 
-/// A sample's four pixels within its level, and what each adds to the output. A pixel outside is -1.
+/// A sample's four corner pixels within its level, with -1 for one outside, and their bilinear weights
+/// multiplied by the sample's weight.
 struct Corners {
   int pixel[4];     // NOLINT(modernize-avoid-c-arrays): std::array has no device functions
   float weight[4];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 KS_HOST_DEVICE inline Corners cornersAt(float u, float v, float weight, int width, int height) {
-  const float x = u * static_cast<float>(width) - 0.5F;
-  const float y = v * static_cast<float>(height) - 0.5F;
+  const float x = (u * static_cast<float>(width)) - 0.5F;
+  const float y = (v * static_cast<float>(height)) - 0.5F;
   const bool touches = x > -1 && y > -1 && x < static_cast<float>(width) && y < static_cast<float>(height);
   if (!touches) return {{-1, -1, -1, -1}, {}};
   const float floorX = floorf(x);
@@ -154,7 +159,7 @@ KS_HOST_DEVICE inline Corners cornersAt(float u, float v, float weight, int widt
   const bool hasRight = column + 1 < width;
   const bool hasUpper = row >= 0;
   const bool hasLower = row + 1 < height;
-  const int pixel = row * width + column;
+  const int pixel = (row * width) + column;
   return {{hasUpper && hasLeft ? pixel : -1, hasUpper && hasRight ? pixel + 1 : -1,
            hasLower && hasLeft ? pixel + width : -1, hasLower && hasRight ? pixel + width + 1 : -1},
           {upper * (1 - right), upper * right, lower * (1 - right), lower * right}};

@@ -1,5 +1,6 @@
-// A task owns a band of one level's rows, for one head of one item. It passes over all of that level's
-// samples, so each pixel's sum is in the samples' order, however many threads there are.
+// A task owns a band of image rows in one level, for one head of one batch item. It visits all samples of
+// that level, and adds only to its own pixels. So there are no atomics, and each pixel's sum is in the order
+// of the samples for any number of threads.
 #include <omp.h>
 
 #include <algorithm>
@@ -16,27 +17,28 @@ struct Band {
   int part, parts;
 };
 
+// @tparam T The element type: float, Half or BFloat16.
 template <class T>
-KS_SIMD_TEMPLATE void differentiateBand(const Args<T>& args, const Band& band, float* allSums) {
+KS_SIMD_TEMPLATE void backwardBand(const Args<T>& args, const Band& band, float* allSums) {
   const LevelSpan level = findLevel(args, band.level);
   const auto boundary = [&](std::int64_t part) {
-    return static_cast<int>(level.height * part / band.parts) * level.width;
+    return static_cast<int>((level.height * part) / band.parts) * level.width;
   };
   const int begin = boundary(band.part);
   const int end = boundary(band.part + 1);
   const int channels = args.channels;
   const int stride = args.pixelStride();
-  const int offset = (band.item * args.pixels + level.start) * stride + band.head * channels;
+  const int offset = (((band.item * args.pixels) + level.start) * stride) + (band.head * channels);
   float* sums = allSums + offset;
   if (args.starts == nullptr) {
-    for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + pixel * stride, channels, 0.0F);
+    for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + (pixel * stride), channels, 0.0F);
   }
 
   for (int query = 0; query < args.queries && begin < end; ++query) {
-    const int row = (band.item * args.queries + query) * args.heads + band.head;
-    const T* gradient = args.gradient + row * channels;
+    const int row = (((band.item * args.queries) + query) * args.heads) + band.head;
+    const T* gradient = args.gradient + (row * channels);
     for (int point = 0; point < args.points; ++point) {
-      const int sample = (row * args.levels + band.level) * args.points + point;
+      const int sample = (((row * args.levels) + band.level) * args.points) + point;
       const Corners corners = args.cornersOf(sample, level);
       const float weight = args.weights[sample];
       const int first = std::max(firstInside(corners), 0);
@@ -44,13 +46,13 @@ KS_SIMD_TEMPLATE void differentiateBand(const Args<T>& args, const Band& band, f
       std::array<float, 4> dots{};
       for (int i = 0; i < 4; ++i) {
         const int pixel = corners.pixel[i];
-        if (owns && pixel >= 0) dots[i] = dot(gradient, args.value + offset + pixel * stride, channels);
+        if (owns && pixel >= 0) dots[i] = dot(gradient, args.value + offset + (pixel * stride), channels);
         if (pixel < begin || pixel >= end) continue;
-        const float share = weight * corners.weight[i];
+        const float cornerWeight = weight * corners.weight[i];
 #pragma omp simd simdlen(8)
-        for (int c = 0; c < channels; ++c) sums[pixel * stride + c] += share * widen(gradient[c]);
+        for (int c = 0; c < channels; ++c) sums[(pixel * stride) + c] += cornerWeight * widen(gradient[c]);
       }
-      if (owns) args.store(sample, level, weight, slopesOf(corners, dots.data()));
+      if (owns) args.store(sample, level, weight, bilinearGradientOf(corners, dots.data()));
     }
   }
 }
@@ -67,33 +69,33 @@ bool levelsOverlap(const ms_deform_attn::Samples& args) {
 }
 
 template <class T>
-void differentiateLevels(const Args<T>& args, int first, int levels, float* sums) {
+void backwardLevels(const Args<T>& args, int first, int levels, float* sums) {
   const int planes = args.batch * args.heads * levels;
   const int parts = divideUp(2 * omp_get_max_threads(), planes);
 #pragma omp parallel for schedule(dynamic)
   for (int task = 0; task < planes * parts; ++task) {
     const int plane = task / parts;
-    differentiateBand(args,
-                      {plane / levels / args.heads, plane / levels % args.heads, first + plane % levels,
-                       task % parts, parts},
-                      sums);
+    backwardBand(args,
+                 {plane / levels / args.heads, (plane / levels) % args.heads, first + (plane % levels),
+                  task % parts, parts},
+                 sums);
   }
 }
 
 template <class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
-  if (const char* fault = ms_deform_attn::faultInLevels(args)) return {KS_UNSUPPORTED, fault};
+  if (const char* error = ms_deform_attn::levelsError(args)) return {KS_UNSUPPORTED, error};
   float* sums = nullptr;
   KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
   const int count = args.values();
-  // Where the levels tile the value, each band clears its own sums.
+  // Without `starts` the levels cover the whole value, and each band zeroes its own sums instead.
   if (args.starts != nullptr) {
 #pragma omp parallel for simd
     for (int i = 0; i < count; ++i) sums[i] = 0;
   }
+  // Levels that overlap would race on their shared pixels, so they are processed one at a time.
   const int together = levelsOverlap(args) ? 1 : args.levels;
-  for (int first = 0; first < args.levels; first += together)
-    differentiateLevels(args, first, together, sums);
+  for (int first = 0; first < args.levels; first += together) backwardLevels(args, first, together, sums);
   if constexpr (!kIsFloat<T>) {
 #pragma omp parallel for simd
     for (int i = 0; i < count; ++i) args.valueGradient[i] = narrow<T>(sums[i]);
@@ -107,6 +109,6 @@ KsStatus launch(const KsCall* call) {
 
 }  // namespace
 
-const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, roomForSums<0>, launch};
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, sumsWorkspaceSize<0>, launch};
 
 }  // namespace ks::ms_deform_attn_backward

@@ -1,11 +1,11 @@
-// The value's gradient, with the same bits on every run.
+// The value's gradient for `summation=ordered`, which is bitwise repeatable.
 #pragma once
 
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
 
 namespace ks::ms_deform_attn_backward {
 
-KsStatus roomForOrder(const KsCall& call, std::size_t* bytes);
-KsStatus sumInOrder(const KsCall& call);
+KsStatus orderedWorkspaceSize(const KsCall& call, std::size_t* bytes);
+KsStatus orderedValueGradient(const KsCall& call);
 
 }  // namespace ks::ms_deform_attn_backward

@@ -17,18 +17,19 @@ extern const KsKernel kCudaKernel;
 
 inline bool isOrdered(const KsCall& call) { return call.params[0].integer != 0; }
 
-/// Of a sample's bilinear read, dotted with its row's gradient: the result, and its change for each pixel
-/// that the sample moves.
-struct Slopes {
+/// The dot product of a bilinear sample with its row's gradient, and the derivatives of that product with
+/// respect to the sample's x and y, in pixels.
+struct BilinearGradient {
   float value, x, y;
 };
 
-/// `corners` are for a weight of one, and `dots` are the row's gradient dotted with each.
-KS_HOST_DEVICE inline Slopes slopesOf(const Corners& corners, const float* dots) {
-  const float* share = corners.weight;
-  return {share[0] * dots[0] + share[1] * dots[1] + share[2] * dots[2] + share[3] * dots[3],
-          (share[0] + share[1]) * (dots[1] - dots[0]) + (share[2] + share[3]) * (dots[3] - dots[2]),
-          (share[0] + share[2]) * (dots[2] - dots[0]) + (share[1] + share[3]) * (dots[3] - dots[1])};
+/// `corners` must have been computed for a weight of one. `dots` are the dot products of the row's gradient
+/// with the four corners.
+KS_HOST_DEVICE inline BilinearGradient bilinearGradientOf(const Corners& corners, const float* dots) {
+  const float* w = corners.weight;
+  return {(w[0] * dots[0]) + (w[1] * dots[1]) + (w[2] * dots[2]) + (w[3] * dots[3]),
+          ((w[0] + w[1]) * (dots[1] - dots[0])) + ((w[2] + w[3]) * (dots[3] - dots[2])),
+          ((w[0] + w[2]) * (dots[2] - dots[0])) + ((w[1] + w[3]) * (dots[3] - dots[1]))};
 }
 
 /// The first of a sample's pixels that is inside its level, or -1.
@@ -38,6 +39,8 @@ KS_HOST_DEVICE inline int firstInside(const Corners& corners) {
   return upper >= 0 ? upper : lower;
 }
 
+/// The arguments of the backward pass.
+/// @tparam T The element type: float, Half or BFloat16.
 template <class T>
 struct Args : ms_deform_attn::Samples {
   const T* gradient;  ///< [batch, queries, heads * channels]
@@ -55,15 +58,16 @@ struct Args : ms_deform_attn::Samples {
         weightGradient(outputOf<float>(call, 2)) {}
 
   KS_HOST_DEVICE int values() const { return batch * pixels * pixelStride(); }
-  /// For a weight of one.
+  /// A sample's corners, with the bilinear weights alone.
   KS_HOST_DEVICE Corners cornersOf(int sample, LevelSpan level) const {
-    return ms_deform_attn::cornersAt(locations[2 * sample], locations[2 * sample + 1], 1, level.width,
+    return ms_deform_attn::cornersAt(locations[2 * sample], locations[(2 * sample) + 1], 1, level.width,
                                      level.height);
   }
-  KS_HOST_DEVICE void store(int sample, LevelSpan level, float weight, Slopes slopes) const {
-    weightGradient[sample] = slopes.value;
-    locationGradient[2 * sample] = weight * static_cast<float>(level.width) * slopes.x;
-    locationGradient[2 * sample + 1] = weight * static_cast<float>(level.height) * slopes.y;
+  /// Writes the gradients of one sample's weight and location.
+  KS_HOST_DEVICE void store(int sample, LevelSpan level, float weight, BilinearGradient bilinear) const {
+    weightGradient[sample] = bilinear.value;
+    locationGradient[2 * sample] = weight * static_cast<float>(level.width) * bilinear.x;
+    locationGradient[(2 * sample) + 1] = weight * static_cast<float>(level.height) * bilinear.y;
   }
 };
 

@@ -1,12 +1,23 @@
-// The tuned variant: knn's search, then one kernel that weighs a tile of queries once and blends their rows.
+// The tuned interpolation: knn's search for three neighbours (knn/cuda.cu), and then one kernel that blends.
+//
+// A block first computes the weights of each of its queries once, and keeps them in shared memory with the
+// neighbours' indices. The store loop (row_tiles.cuh) then gathers three rows of features for each query.
+//
+//   block   a tile of up to 512 consecutive queries
+//   warp    32 consecutive vectors of the output at a time, so its stores are coalesced
+//   lane    first, the weights of every 256th query; then every 256th vector of Width channels
+//
+// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the output are 16-byte
+// aligned.
 #include "kernels/common/row_tiles.cuh"
 #include "kernels/ops/three_interpolate/launchers.h"
 
 namespace ks::three_interpolate {
 namespace {
 
+// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 template <int Width>
-__global__ void __launch_bounds__(kTileThreads) blendTiles(Args args, RowTiles tiles) {
+__global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Args args, RowTiles tiles) {
   __shared__ Blend blends[kMaxTileRows];
 
   const int first = blockIdx.x * tiles.rows;
@@ -17,16 +28,16 @@ __global__ void __launch_bounds__(kTileThreads) blendTiles(Args args, RowTiles t
   }
   __syncthreads();
 
-  float* tile = args.interpolated + static_cast<std::size_t>(first) * args.channels;
+  float* tile = args.interpolated + (static_cast<std::size_t>(first) * args.channels);
   tiles.fill<Width>(tile, count, [&](int row, int vector) {
     const Blend blend = blends[row];
     const auto load = [&](int i) {
-      return loadReadOnly<Width>(args.featuresOf(blend.source[i]) + vector * Width);
+      return loadReadOnly<Width>(args.featuresOf(blend.source[i]) + (vector * Width));
     };
     const Vector<Width> a = load(0), b = load(1), c = load(2);
     Vector<Width> value;
 #pragma unroll
-    for (int i = 0; i < Width; ++i) value.lane[i] = blend.of(a.lane[i], b.lane[i], c.lane[i]);
+    for (int i = 0; i < Width; ++i) value.data[i] = blend.of(a.data[i], b.data[i], c.data[i]);
     return value;
   });
 }
@@ -35,7 +46,8 @@ template <int Width>
 KsStatus launchTiles(const Args& args, cudaStream_t stream) {
   RowTiles tiles{};
   KS_TRY(tiles.plan<Width>(args.search.rows(), args.channels));
-  blendTiles<Width><<<divideUp(args.search.rows(), tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
+  threeInterpolateForwardKernel<Width>
+      <<<divideUp(args.search.rows(), tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
   return launchStatus();
 }
 
@@ -49,7 +61,7 @@ KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
   KS_TRY(knn::search(args.search, *call));
-  if (holdsVectors<4>(args.channels, args.features, args.interpolated))
+  if (canVectorise<4>(args.channels, args.features, args.interpolated))
     return launchTiles<4>(args, streamOf(*call));
   return launchTiles<1>(args, streamOf(*call));
 }
