@@ -14,6 +14,15 @@
 namespace ks {
 namespace {
 
+constexpr std::array kDeviceNames{"any", "cpu", "cuda"};
+
+DeviceKind parseDeviceKind(const std::string& name) {
+  const auto* found = std::ranges::find(kDeviceNames, name);
+  if (found == kDeviceNames.end())
+    throw InputError(fmt::format("a variant's device must be any, cpu or cuda, not '{}'", name));
+  return static_cast<DeviceKind>(found - kDeviceNames.begin());
+}
+
 constexpr std::array<std::string_view, 3> kTypeNames{"integer", "real", "choice"};
 constexpr std::array<std::string_view, 2> kRoleNames{"kernel", "input"};
 constexpr std::array<std::string_view, 3> kLimitNames{"", "<= points", "< points"};
@@ -203,7 +212,7 @@ Json toJson(const OpSpec& spec) {
   Json variants = Json::array();
   for (const auto& variant : spec.variants) {
     variants.push_back({{"name", variant.name},
-                        {"device", variant.device},
+                        {"device", kDeviceNames.at(static_cast<std::size_t>(variant.device))},
                         {"available", variant.unavailable.empty()},
                         {"reason", variant.unavailable},
                         {"help", variant.help},
@@ -241,7 +250,7 @@ OpSpec specFromJson(const Json& json) {
   spec.outputs = portsFromJson(json.at("outputs"));
   for (const auto& param : json.at("params")) spec.params.push_back(paramFromJson(param));
   for (const auto& variant : json.at("variants")) {
-    spec.variants.push_back({variant.at("name"), variant.at("device"), variant.at("help"),
+    spec.variants.push_back({variant.at("name"), parseDeviceKind(variant.at("device")), variant.at("help"),
                              variant.value("reason", ""), variant.value("file", "")});
   }
   spec.workloads = json.value("workloads", std::vector<std::string>());

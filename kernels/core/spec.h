@@ -63,9 +63,12 @@ struct ParamSpec {
   std::string range() const;
 };
 
+/// The kind of device that a variant runs on. `Any` runs on whichever is chosen, as the reference does.
+enum class DeviceKind : std::uint8_t { Any, Cpu, Cuda };
+
 struct VariantSpec {
   std::string name;
-  std::string device;  ///< "cpu", "cuda", or "any" for the reference, which runs on the chosen device
+  DeviceKind device = DeviceKind::Any;
   std::string help;
   std::string unavailable;  ///< why it cannot run on this machine; empty if it can
   std::string file{};       ///< the source file of a user's variant

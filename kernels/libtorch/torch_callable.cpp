@@ -156,11 +156,12 @@ TorchOp torchOp(const std::string& name, const OpSpec& spec) {
   if (returns.empty()) throw InputError(name + " returns nothing, and must return its outputs");
   const std::size_t made = listsThem ? spec.outputs.size() : std::min(returns.size(), spec.outputs.size());
   const bool onGpu = found->hasKernelForDispatchKey(c10::DispatchKey::CUDA);
-  TorchOp op{
-      {host(found->schema(), 0, spec, made,
-            [handle = *found](Stack& stack, const KsCall&) { handle.callBoxed(stack); }),
-       {}},
-      onGpu == found->hasKernelForDispatchKey(c10::DispatchKey::CPU) ? "any" : (onGpu ? "cuda" : "cpu")};
+  TorchOp op{{host(found->schema(), 0, spec, made,
+                   [handle = *found](Stack& stack, const KsCall&) { handle.callBoxed(stack); }),
+              {}},
+             onGpu == found->hasKernelForDispatchKey(c10::DispatchKey::CPU)
+                 ? DeviceKind::Any
+                 : (onGpu ? DeviceKind::Cuda : DeviceKind::Cpu)};
   for (std::size_t port = made; port < spec.outputs.size(); ++port) op.variant.omitted.push_back(port);
   const auto sources = bind(found->schema(), 0, spec);
   for (int param = 0; param < std::ssize(spec.params); ++param) {

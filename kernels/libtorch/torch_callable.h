@@ -15,7 +15,7 @@ std::vector<std::string> torchOpNames();
 
 struct TorchOp {
   UserVariant variant;
-  std::string device;  ///< as a variant's
+  DeviceKind device;
 };
 TorchOp torchOp(const std::string& name, const OpSpec& spec);
 

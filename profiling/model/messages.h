@@ -89,9 +89,9 @@ struct Resolved {
   Params params{};
 };
 struct Loaded {
-  std::map<std::string, std::string> deviceByOp{};  ///< the kind of device that the kernel runs on
-  std::string unavailable{};                        ///< why it cannot run on this machine
-  std::string library{};                            ///< blank if none was loaded
+  std::map<std::string, DeviceKind> deviceByOp{};  ///< the kind of device that the kernel runs on
+  std::string unavailable{};                       ///< why it cannot run on this machine
+  std::string library{};                           ///< blank if none was loaded
 };
 /// Carries the outputs to store, and the arrays of the picture.
 struct Result {

@@ -75,7 +75,7 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
     }
     connection.remember(question);
     if (!request_.device.isCpu())
-      op.spec.variants.push_back({kReferenceOnCpu, "cpu", "your reference, on the CPU", ""});
+      op.spec.variants.push_back({kReferenceOnCpu, DeviceKind::Cpu, "your reference, on the CPU", ""});
     catalogue.specs.push_back(op.spec);
   }
   for (const auto& name : request_.ops) findSpec(catalogue.specs, name);
@@ -157,7 +157,7 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
       connection.drop();
     }
     for (const auto& op : ops)
-      addVariant(specNamed(specs, op), {variant, "any", "your kernel", "", file.name()});
+      addVariant(specNamed(specs, op), {variant, DeviceKind::Any, "your kernel", "", file.name()});
   }
 }
 

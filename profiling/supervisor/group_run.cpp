@@ -55,13 +55,13 @@ class GroupRun {
   }
 
   DeviceId deviceFor(const VariantSpec& variant) const {
-    if (variant.device == "cuda" && request_.device.isCpu()) return DeviceId::cuda();
-    return variant.device == "cpu" ? DeviceId::cpu() : request_.device;
+    if (variant.device == DeviceKind::Cuda && request_.device.isCpu()) return DeviceId::cuda();
+    return variant.device == DeviceKind::Cpu ? DeviceId::cpu() : request_.device;
   }
 
   std::string whySkipped(const VariantSpec& variant) const {
     if (!variant.unavailable.empty()) return variant.unavailable;
-    if (variant.device == "cuda" && request_.device.isCpu()) return "the chosen device is the CPU";
+    if (variant.device == DeviceKind::Cuda && request_.device.isCpu()) return "the chosen device is the CPU";
     return referenceFailure_.empty()
                ? ""
                : "there is no reference output to compare it with: " + referenceFailure_;

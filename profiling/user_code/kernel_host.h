@@ -11,7 +11,7 @@
 namespace ks {
 
 struct UserKernel {
-  std::string device;                ///< "cpu", "cuda" or "any"
+  DeviceKind device;
   std::optional<KsKernel> launcher;  ///< if there is none, `variant.torchCallable` is called
   UserVariant variant;
 };

@@ -190,7 +190,7 @@ void readSpec(const Json& json, OpFolder& op) {
         fmt::format("operations must be a sum of products of numbers and whole-number parameters, not '{}'",
                     spec.operations));
   op.readsAll = json.value("reads_all", false);
-  spec.variants = {{std::string(kReference), "any", "your reference", ""}};
+  spec.variants = {{std::string(kReference), DeviceKind::Any, "your reference", ""}};
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ Catalogue catalogueOf(const std::vector<std::unique_ptr<Op>>& ops) {
       {.id = DeviceId::cpu(), .name = processorName(), .threads = torchThreads()});
   for (const auto& op : ops) {
     for (auto& variant : catalogue.specs.emplace_back(op->spec).variants) {
-      if (variant.device == "cuda") variant.unavailable = catalogue.whyNoGpu;
+      if (variant.device == DeviceKind::Cuda) variant.unavailable = catalogue.whyNoGpu;
     }
   }
   return catalogue;

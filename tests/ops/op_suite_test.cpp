@@ -21,7 +21,7 @@ std::vector<Subject> everyVariant() {
   std::vector<Subject> subjects;
   for (const auto& op : builtInOps()) {
     for (const auto& variant : op->spec.variants) {
-      subjects.push_back({op->spec.name, variant.name, variant.device == "cpu" ? "cpu" : "cuda:0"});
+      subjects.push_back({op->spec.name, variant.name, variant.device == DeviceKind::Cpu ? "cpu" : "cuda:0"});
     }
   }
   return subjects;

@@ -25,7 +25,7 @@ class LibraryModule : public UserModule {
         kernels[op->name] = fromLauncher(*static_cast<const KsKernel*>(symbol));
       } else if (const std::string name = chooseTorchOp(op->name, ops.size() == 1); !name.empty()) {
         UserKernel& kernel = kernels[op->name] = host_.bindTorchOp(name, *op);
-        if (file_.kind->gpuOnly) kernel.device = "cuda";
+        if (file_.kind->gpuOnly) kernel.device = DeviceKind::Cuda;
       }
     }
     if (kernels.empty()) throw InputError(whyNoKernel(ops));
@@ -54,7 +54,7 @@ class LibraryModule : public UserModule {
         (launcher.device_type != KS_DEVICE_CPU && launcher.device_type != KS_DEVICE_CUDA))
       throw InputError(fmt::format("{}: KS_KERNEL needs KS_DEVICE_CPU or KS_DEVICE_CUDA, and a launcher",
                                    file_.path.string()));
-    return {.device = launcher.device_type == KS_DEVICE_CUDA ? "cuda" : "cpu",
+    return {.device = launcher.device_type == KS_DEVICE_CUDA ? DeviceKind::Cuda : DeviceKind::Cpu,
             .launcher = launcher,
             .variant = {}};
   }

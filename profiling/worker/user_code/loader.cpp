@@ -140,7 +140,7 @@ message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKe
   message::Loaded loaded;
   if (kind.gpuOnly && (!whyNoGpu_.empty() || request.device.isCpu())) {
     if (kind.hasCompiler != nullptr && kind.hasCompiler()) build(file, request.constants);
-    for (const auto& op : ops) loaded.deviceByOp[op] = "cuda";
+    for (const auto& op : ops) loaded.deviceByOp[op] = DeviceKind::Cuda;
     loaded.unavailable = whyNoGpu_;
     return loaded;
   }
@@ -155,7 +155,7 @@ message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKe
     if (kernel.launcher) op.kernels[variant] = *kernel.launcher;
     op.userVariants[variant] = kernel.variant;
     loaded.deviceByOp[name] = kernel.device;
-    if (kernel.device == "cuda") loaded.unavailable = whyNoGpu_;
+    if (kernel.device == DeviceKind::Cuda) loaded.unavailable = whyNoGpu_;
   }
   loaded.library = built.string();
   return loaded;
