@@ -32,12 +32,12 @@
         <translation>双目图像对，{} × {}</translation>
     </message>
     <message>
-        <source>no true disparity</source>
-        <translation>无真值视差</translation>
+        <source>ground-truth disparity {:.3g} to {:.3g}, at {} pixels</source>
+        <translation>真值视差 {:.3g} 至 {:.3g}，共 {} 个像素</translation>
     </message>
     <message>
-        <source>true disparity {:.3g} to {:.3g}, at {} pixels</source>
-        <translation>真值视差 {:.3g} 至 {:.3g}，共 {} 个像素</translation>
+        <source>no ground truth</source>
+        <translation>无真值</translation>
     </message>
     <message>
         <source>focal length {:.5g} px, baseline {:.3g} m</source>
@@ -84,8 +84,8 @@
         <translation>可能{}（样本太少）</translation>
     </message>
     <message>
-        <source>{} by plain events</source>
-        <translation>{}（按普通事件计时）</translation>
+        <source>{}, with launch overhead on both sides</source>
+        <translation>{}（双方均含启动开销）</translation>
     </message>
     <message>
         <source>{} is wrong: {}.</source>
@@ -208,11 +208,11 @@
         <translation>与基线的 {} 相比：{}。</translation>
     </message>
     <message>
-        <source>This pair has no true disparity, so nothing says whether the match is right.</source>
-        <translation>此图像对没有真值视差，无法判断匹配是否正确。</translation>
+        <source>This pair has no ground truth, so the match cannot be checked.</source>
+        <translation>此图像对没有真值，无法判断匹配是否正确。</translation>
     </message>
     <message>
-        <source>The true disparity is not known at this pixel.</source>
+        <source>The ground truth has no disparity at this pixel.</source>
         <translation>此像素的真值视差未知。</translation>
     </message>
     <message>
@@ -236,7 +236,7 @@
         <translation>此像素被遮挡。在右图中，更近的表面（视差 {:.0f}，此处为 {:.0f}）挡住了它在 x {:.0f} 处的真实匹配点</translation>
     </message>
     <message>
-        <source>its true disparity, {:.0f}, is beyond the {} that were searched. Raise `disparities`</source>
+        <source>its ground-truth disparity, {:.0f}, is beyond the {} that were searched. Raise `disparities`</source>
         <translation>其真值视差 {:.0f} 超出了 {} 的搜索范围，请调大 `disparities`</translation>
     </message>
     <message>
@@ -256,28 +256,28 @@
         <translation>{} 没有耗时数据，无法画在屋顶线图上。请选择有耗时的行。</translation>
     </message>
     <message>
-        <source>This run did not measure the device&apos;s ceilings. Run again, and not as a quick run.</source>
-        <translation>此次运行没有测量设备的上限。请关闭快速模式后重新运行。</translation>
+        <source>This run did not measure the device&apos;s peak bandwidth and compute. Run again, and not as a quick run.</source>
+        <translation>此次运行没有测量设备的峰值带宽和算力。请关闭快速模式后重新运行。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, {} the bandwidth roof, so its data stay in a cache.</source>
+        <translation>{} 达到 {}，是带宽上限的 {}：数据留在了缓存中。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, {} the compute roof, so it skips work that the textbook algorithm does.</source>
+        <translation>{} 达到 {}，是算力上限的 {}：它省去了教科书算法的部分运算。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, which is {}% of the bandwidth roof at its arithmetic intensity.</source>
+        <translation>{} 达到 {}，为其计算强度下带宽上限的 {}%。</translation>
+    </message>
+    <message>
+        <source>{} reaches {}, which is {}% of the compute roof.</source>
+        <translation>{} 达到 {}，为算力上限的 {}%。</translation>
     </message>
     <message>
         <source>These results do not count their operations and bytes. An op of your own does, with `operations` in its spec.</source>
         <translation>这些结果没有统计运算量和字节数。自定义算子可在其规格中用 `operations` 给出。</translation>
-    </message>
-    <message>
-        <source>{} reaches {}, {} the memory&apos;s roof: its data stay in a cache.</source>
-        <translation>{} 达到 {}，是内存上限的 {}：数据留在了缓存中。</translation>
-    </message>
-    <message>
-        <source>{} reaches {}, {} the roof: it skips work that the textbook algorithm does.</source>
-        <translation>{} 达到 {}，是上限的 {}：它省去了教科书算法的部分运算。</translation>
-    </message>
-    <message>
-        <source>{} reaches {}, which is {}% of its roof. Memory sets that roof.</source>
-        <translation>{} 达到 {}，为其上限的 {}%。该上限由内存决定。</translation>
-    </message>
-    <message>
-        <source>{} reaches {}, which is {}% of its roof. Arithmetic sets that roof.</source>
-        <translation>{} 达到 {}，为其上限的 {}%。该上限由算力决定。</translation>
     </message>
     <message>
         <source>With transfers, the CPU still wins at {}.</source>
@@ -358,22 +358,6 @@
     <message>
         <source>an empty kernel reads {}</source>
         <translation>空内核的读数为 {}</translation>
-    </message>
-    <message>
-        <source>it needs {} beyond its inputs and outputs</source>
-        <translation>除输入和输出外另需 {}</translation>
-    </message>
-    <message>
-        <source>no memory</source>
-        <translation>0 B</translation>
-    </message>
-    <message>
-        <source>the bytes that it cannot avoid use {}% of the measured bandwidth</source>
-        <translation>无法避免的读写占实测带宽的 {}%</translation>
-    </message>
-    <message>
-        <source>under 0.1</source>
-        <translation>不到 0.1</translation>
     </message>
     <message>
         <source>The GPU&apos;s clocks were not read, since NVML did not answer.</source>
@@ -492,10 +476,6 @@
         <translation>约 {}</translation>
     </message>
     <message>
-        <source>{} (plain events)</source>
-        <translation>{}（普通事件）</translation>
-    </message>
-    <message>
         <source>too few samples</source>
         <translation>样本太少</translation>
     </message>
@@ -504,12 +484,16 @@
         <translation>噪声范围内</translation>
     </message>
     <message>
-        <source>{} (plain events, {})</source>
-        <translation>{}（普通事件，{}）</translation>
+        <source>{} (with launch overhead)</source>
+        <translation>{}（含启动开销）</translation>
     </message>
     <message>
         <source>{} ({})</source>
         <translation>{}（{}）</translation>
+    </message>
+    <message>
+        <source>{} (with launch overhead, {})</source>
+        <translation>{}（含启动开销，{}）</translation>
     </message>
     <message>
         <source>identical</source>
@@ -552,12 +536,12 @@
         <translation>CPU 挂钟时间</translation>
     </message>
     <message>
-        <source>cold, plain events</source>
-        <translation>冷缓存，普通事件</translation>
+        <source>cold, with launch overhead</source>
+        <translation>冷缓存，含启动开销</translation>
     </message>
     <message>
-        <source>warm, plain events</source>
-        <translation>热缓存，普通事件</translation>
+        <source>warm, with launch overhead</source>
+        <translation>热缓存，含启动开销</translation>
     </message>
     <message>
         <source>cold</source>
@@ -586,6 +570,310 @@
     <message>
         <source>; GPU {} is idle for {:.1f}%</source>
         <translation>；GPU {} 空闲 {:.1f}%</translation>
+    </message>
+    <message>
+        <source>Cold</source>
+        <translation>冷缓存</translation>
+    </message>
+    <message>
+        <source>The median time by CUDA events, with L2 overwritten before each call.</source>
+        <translation>CUDA 事件计时的中位数，每次调用前覆盖 L2。</translation>
+    </message>
+    <message>
+        <source>Warm</source>
+        <translation>热缓存</translation>
+    </message>
+    <message>
+        <source>The median time by CUDA events, with L2 as the previous call left it.</source>
+        <translation>CUDA 事件计时的中位数，L2 保持上一次调用后的状态。</translation>
+    </message>
+    <message>
+        <source>Graph</source>
+        <translation>CUDA 图</translation>
+    </message>
+    <message>
+        <source>The median time of a CUDA graph&apos;s replay, warm.</source>
+        <translation>热缓存下重放 CUDA 图的耗时中位数。</translation>
+    </message>
+    <message>
+        <source>Host</source>
+        <translation>主机</translation>
+    </message>
+    <message>
+        <source>The median time from the launch until the stream is synchronised, on the host&apos;s clock.</source>
+        <translation>从启动到流同步完成的耗时中位数，按主机时钟计。</translation>
+    </message>
+    <message>
+        <source>The sum of the kernels&apos; and copies&apos; durations in one cold call, without the gaps between them.</source>
+        <translation>一次冷缓存调用中各内核与拷贝的耗时之和，不含其间的空隙。</translation>
+    </message>
+    <message>
+        <source>Launches</source>
+        <translation>启动次数</translation>
+    </message>
+    <message>
+        <source>The kernels, copies and fills in one call.</source>
+        <translation>一次调用中的内核、拷贝和填充的数量。</translation>
+    </message>
+    <message>
+        <source>Peak memory</source>
+        <translation>峰值内存</translation>
+    </message>
+    <message>
+        <source>The most memory that one call needs beyond its inputs and outputs.</source>
+        <translation>一次调用在输入和输出之外所需的最大内存。</translation>
+    </message>
+    <message>
+        <source>Memory-bound time</source>
+        <translation>访存受限耗时</translation>
+    </message>
+    <message>
+        <source>The op&apos;s minimum traffic, divided by the measured bandwidth of a copy.</source>
+        <translation>算子的最小访存量除以实测的拷贝带宽。</translation>
+    </message>
+    <message>
+        <source>Bandwidth utilisation</source>
+        <translation>带宽利用率</translation>
+    </message>
+    <message>
+        <source>The memory-bound time, divided by the measured time.</source>
+        <translation>访存受限耗时除以实测耗时。</translation>
+    </message>
+    <message>
+        <source>median {}</source>
+        <translation>中位数 {}</translation>
+    </message>
+    <message>
+        <source>quartiles {} to {}, of {} samples</source>
+        <translation>四分位数 {} 至 {}，共 {} 个样本</translation>
+    </message>
+    <message>
+        <source>baseline {}</source>
+        <translation>基线 {}</translation>
+    </message>
+    <message>
+        <source>, on a log scale</source>
+        <translation>（对数坐标）</translation>
+    </message>
+    <message>
+        <source>; dashed: the baseline</source>
+        <translation>；虚线为基线</translation>
+    </message>
+    <message>
+        <source>empty kernel</source>
+        <translation>空内核</translation>
+    </message>
+    <message>
+        <source>{}, by mode</source>
+        <translation>{} 的各计时模式</translation>
+    </message>
+    <message>
+        <source>Its plan, made once</source>
+        <translation>执行计划（只生成一次）</translation>
+    </message>
+    <message>
+        <source>Each stage alone</source>
+        <translation>各阶段单独计时</translation>
+    </message>
+    <message>
+        <source>Op</source>
+        <translation>算子</translation>
+    </message>
+    <message>
+        <source>Variant</source>
+        <translation>实现</translation>
+    </message>
+    <message>
+        <source>Device</source>
+        <translation>设备</translation>
+    </message>
+    <message>
+        <source>Verdict</source>
+        <translation>判定</translation>
+    </message>
+    <message>
+        <source>Identical means the reference&apos;s bits. Equivalent means within the tolerance.</source>
+        <translation>“一致”指与参考实现逐位相同，“等价”指误差在容差之内。</translation>
+    </message>
+    <message>
+        <source>Median</source>
+        <translation>中位数</translation>
+    </message>
+    <message>
+        <source>The median time, ± half the interquartile range.</source>
+        <translation>耗时的中位数，± 四分位距的一半。</translation>
+    </message>
+    <message>
+        <source>Timed as</source>
+        <translation>计时方式</translation>
+    </message>
+    <message>
+        <source>Speed-up</source>
+        <translation>加速比</translation>
+    </message>
+    <message>
+        <source>The reference&apos;s median time, divided by this variant&apos;s.</source>
+        <translation>参考实现的耗时中位数除以此实现的耗时中位数。</translation>
+    </message>
+    <message>
+        <source>Time against baseline</source>
+        <translation>相对基线的耗时</translation>
+    </message>
+    <message>
+        <source>Metrics</source>
+        <translation>指标</translation>
+    </message>
+    <message>
+        <source>Problem</source>
+        <translation>问题设置</translation>
+    </message>
+    <message>
+        <source>Note</source>
+        <translation>备注</translation>
+    </message>
+    <message>
+        <source>By stage</source>
+        <translation>按阶段</translation>
+    </message>
+    <message>
+        <source>GPU time</source>
+        <translation>GPU 耗时</translation>
+    </message>
+    <message>
+        <source>The median over some cold calls, for all of these launches together.</source>
+        <translation>若干次冷缓存调用的中位数，为这些启动的总耗时。</translation>
+    </message>
+    <message>
+        <source>Grid</source>
+        <translation>网格</translation>
+    </message>
+    <message>
+        <source>Block</source>
+        <translation>线程块</translation>
+    </message>
+    <message>
+        <source>Registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>The registers of each thread.</source>
+        <translation>每个线程的寄存器数。</translation>
+    </message>
+    <message>
+        <source>Shared memory</source>
+        <translation>共享内存</translation>
+    </message>
+    <message>
+        <source>The static and dynamic shared memory of each block.</source>
+        <translation>每个线程块的静态和动态共享内存。</translation>
+    </message>
+    <message>
+        <source>Kernel or copy in one call, by CUPTI</source>
+        <translation>一次调用中的内核或拷贝（来自 CUPTI）</translation>
+    </message>
+    <message>
+        <source>passed</source>
+        <translation>通过</translation>
+    </message>
+    <message>
+        <source>failed</source>
+        <translation>失败</translation>
+    </message>
+    <message>
+        <source>Fault looked for</source>
+        <translation>检查的缺陷</translation>
+    </message>
+    <message>
+        <source>Audit</source>
+        <translation>审查结果</translation>
+    </message>
+    <message>
+        <source>Detail</source>
+        <translation>详情</translation>
+    </message>
+    <message>
+        <source>Matching curve of ({}, {})</source>
+        <translation>({}, {}) 的匹配曲线</translation>
+    </message>
+    <message>
+        <source>disparity, px</source>
+        <translation>视差（像素）</translation>
+    </message>
+    <message>
+        <source>score</source>
+        <translation>得分</translation>
+    </message>
+    <message>
+        <source>ground truth</source>
+        <translation>真值</translation>
+    </message>
+    <message>
+        <source>Largest error, by input</source>
+        <translation>各输入值的最大误差</translation>
+    </message>
+    <message>
+        <source>x + bias</source>
+        <translation>x + 偏置</translation>
+    </message>
+    <message>
+        <source>tolerance</source>
+        <translation>容差</translation>
+    </message>
+    <message>
+        <source>Along row {}</source>
+        <translation>沿第 {} 行</translation>
+    </message>
+    <message>
+        <source>column</source>
+        <translation>列</translation>
+    </message>
+    <message>
+        <source>peak compute: {}</source>
+        <translation>峰值算力：{}</translation>
+    </message>
+    <message>
+        <source>memory bandwidth: {}</source>
+        <translation>内存带宽：{}</translation>
+    </message>
+    <message>
+        <source>arithmetic intensity, FLOP/byte</source>
+        <translation>计算强度（FLOP/字节）</translation>
+    </message>
+    <message>
+        <source>Roofline of {}</source>
+        <translation>{} 的屋顶线</translation>
+    </message>
+    <message>
+        <source>baseline</source>
+        <translation>基线</translation>
+    </message>
+    <message>
+        <source>{} at {:.3g} FLOP/byte</source>
+        <translation>{}，每字节 {:.3g} FLOP</translation>
+    </message>
+    <message>
+        <source>Distribution of {}&apos;s samples</source>
+        <translation>{} 的样本分布</translation>
+    </message>
+    <message>
+        <source>{}: {} from {} to {}</source>
+        <translation>{}：{} 个，介于 {} 与 {} 之间</translation>
+    </message>
+    <message>
+        <source>samples</source>
+        <translation>样本数</translation>
+    </message>
+    <message>
+        <source>Samples in the order taken</source>
+        <translation>按采集顺序排列的样本</translation>
+    </message>
+    <message>
+        <source>the GPU wins →</source>
+        <translation>GPU 占优 →</translation>
+    </message>
+    <message>
+        <source>with transfers →</source>
+        <translation>计入传输 →</translation>
     </message>
 </context>
 <context>
@@ -662,11 +950,11 @@
         <translation>(%1, %2) 处的视差：参考实现 %3，内核 %4</translation>
     </message>
     <message>
-        <source>, truth unknown</source>
+        <source>, ground truth unknown</source>
         <translation>，真值未知</translation>
     </message>
     <message>
-        <source>, truth %1</source>
+        <source>, ground truth %1</source>
         <translation>，真值 %1</translation>
     </message>
     <message>
@@ -778,54 +1066,6 @@
 <context>
     <name>ks::ui::CaseTable</name>
     <message>
-        <source>Op</source>
-        <translation>算子</translation>
-    </message>
-    <message>
-        <source>Variant</source>
-        <translation>实现</translation>
-    </message>
-    <message>
-        <source>Device</source>
-        <translation>设备</translation>
-    </message>
-    <message>
-        <source>Verdict</source>
-        <translation>判定</translation>
-    </message>
-    <message>
-        <source>Median</source>
-        <translation>中位数</translation>
-    </message>
-    <message>
-        <source>Timed as</source>
-        <translation>计时方式</translation>
-    </message>
-    <message>
-        <source>Warm</source>
-        <translation>热缓存</translation>
-    </message>
-    <message>
-        <source>Speed-up</source>
-        <translation>加速比</translation>
-    </message>
-    <message>
-        <source>Time against baseline</source>
-        <translation>相对基线的耗时</translation>
-    </message>
-    <message>
-        <source>Metrics</source>
-        <translation>指标</translation>
-    </message>
-    <message>
-        <source>Problem</source>
-        <translation>问题设置</translation>
-    </message>
-    <message>
-        <source>Note</source>
-        <translation>备注</translation>
-    </message>
-    <message>
         <source>is the baseline</source>
         <translation>即为基线</translation>
     </message>
@@ -833,116 +1073,8 @@
 <context>
     <name>ks::ui::Chart</name>
     <message>
-        <source>median %1</source>
-        <translation>中位数 %1</translation>
-    </message>
-    <message>
-        <source>quartiles %1 to %2, of %3 samples</source>
-        <translation>四分位数 %1 至 %2，共 %3 个样本</translation>
-    </message>
-    <message>
-        <source>baseline %1</source>
-        <translation>基线 %1</translation>
-    </message>
-    <message>
-        <source>%1, on a log scale</source>
-        <translation>%1（对数坐标）</translation>
-    </message>
-    <message>
-        <source>%1; dashed: the baseline</source>
-        <translation>%1；虚线为基线</translation>
-    </message>
-    <message>
-        <source>Median and quartiles</source>
-        <translation>中位数与四分位数</translation>
-    </message>
-    <message>
-        <source>empty kernel</source>
-        <translation>空内核</translation>
-    </message>
-    <message>
-        <source>%1, by mode</source>
-        <translation>%1 的各计时模式</translation>
-    </message>
-    <message>
-        <source>Its plan, made once</source>
-        <translation>执行计划（只生成一次）</translation>
-    </message>
-    <message>
-        <source>Each stage alone</source>
-        <translation>各阶段单独计时</translation>
-    </message>
-    <message>
         <source>&amp;Save this chart as PNG or SVG…</source>
         <translation>将此图表保存为 PNG 或 SVG(&amp;S)…</translation>
-    </message>
-    <message>
-        <source>Matching curve of (%1, %2)</source>
-        <translation>(%1, %2) 的匹配曲线</translation>
-    </message>
-    <message>
-        <source>disparity, px</source>
-        <translation>视差（像素）</translation>
-    </message>
-    <message>
-        <source>score</source>
-        <translation>得分</translation>
-    </message>
-    <message>
-        <source>truth</source>
-        <translation>真值</translation>
-    </message>
-    <message>
-        <source>Largest error, by input</source>
-        <translation>各输入值的最大误差</translation>
-    </message>
-    <message>
-        <source>x + bias</source>
-        <translation>x + 偏置</translation>
-    </message>
-    <message>
-        <source>allowed</source>
-        <translation>容差</translation>
-    </message>
-    <message>
-        <source>Along row %1</source>
-        <translation>沿第 %1 行</translation>
-    </message>
-    <message>
-        <source>column</source>
-        <translation>列</translation>
-    </message>
-    <message>
-        <source>baseline</source>
-        <translation>基线</translation>
-    </message>
-    <message>
-        <source>Distribution of %1&apos;s samples</source>
-        <translation>%1 的样本分布</translation>
-    </message>
-    <message>
-        <source>samples</source>
-        <translation>样本数</translation>
-    </message>
-    <message>
-        <source>%1: %2 from %3 to %4</source>
-        <translation>%1：%2 个，介于 %3 与 %4 之间</translation>
-    </message>
-    <message>
-        <source>Samples in the order taken</source>
-        <translation>按采集顺序排列的样本</translation>
-    </message>
-    <message>
-        <source>Time against %1</source>
-        <translation>耗时随 %1 的变化</translation>
-    </message>
-    <message>
-        <source>the GPU wins →</source>
-        <translation>GPU 占优 →</translation>
-    </message>
-    <message>
-        <source>with transfers →</source>
-        <translation>计入传输 →</translation>
     </message>
 </context>
 <context>
@@ -1100,16 +1232,16 @@
         <translation>使用远程 GPU</translation>
     </message>
     <message>
-        <source>The launcher is a command that runs a program on the other machine without asking for a password. That machine needs a build of this version of KernelScope.</source>
-        <translation>启动器是一条无需输入密码即可在另一台机器上运行程序的命令。那台机器上须有同一版本的 KernelScope。</translation>
-    </message>
-    <message>
-        <source>&amp;Launcher</source>
-        <translation>启动器(&amp;L)</translation>
+        <source>The remote command runs a program on the other machine without asking for a password. That machine needs a build of this version of KernelScope.</source>
+        <translation>远程命令须无需输入密码即可在另一台机器上运行程序。那台机器上须有同一版本的 KernelScope。</translation>
     </message>
     <message>
         <source>ssh host, or srun --gpus=1</source>
         <translation>ssh host 或 srun --gpus=1</translation>
+    </message>
+    <message>
+        <source>&amp;Remote command</source>
+        <translation>远程命令(&amp;R)</translation>
     </message>
     <message>
         <source>&amp;Worker there</source>
@@ -1126,46 +1258,6 @@
 </context>
 <context>
     <name>ks::ui::EvidenceTab</name>
-    <message>
-        <source>Fault looked for</source>
-        <translation>检查的缺陷</translation>
-    </message>
-    <message>
-        <source>Audit</source>
-        <translation>审查结果</translation>
-    </message>
-    <message>
-        <source>Detail</source>
-        <translation>详情</translation>
-    </message>
-    <message>
-        <source>GPU time</source>
-        <translation>GPU 耗时</translation>
-    </message>
-    <message>
-        <source>Launches</source>
-        <translation>启动次数</translation>
-    </message>
-    <message>
-        <source>Grid</source>
-        <translation>网格</translation>
-    </message>
-    <message>
-        <source>Block</source>
-        <translation>线程块</translation>
-    </message>
-    <message>
-        <source>Registers</source>
-        <translation>寄存器</translation>
-    </message>
-    <message>
-        <source>Shared</source>
-        <translation>共享内存</translation>
-    </message>
-    <message>
-        <source>Kernel or copy in one call, by CUPTI</source>
-        <translation>一次调用中的内核或拷贝（来自 CUPTI）</translation>
-    </message>
     <message>
         <source>The command that replays the failure</source>
         <translation>重现该失败的命令</translation>
@@ -1191,16 +1283,16 @@
         <translation>它在 %1 上失败。重现命令：</translation>
     </message>
     <message>
-        <source>passed</source>
-        <translation>通过</translation>
+        <source>Measurements</source>
+        <translation>测量值</translation>
     </message>
     <message>
-        <source>failed</source>
-        <translation>失败</translation>
+        <source>What one call runs on the GPU</source>
+        <translation>一次调用在 GPU 上运行的内容</translation>
     </message>
     <message>
-        <source>not run</source>
-        <translation>未运行</translation>
+        <source>Audits</source>
+        <translation>审查</translation>
     </message>
     <message>
         <source>What the worker printed</source>
@@ -1614,7 +1706,7 @@ It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.<
         <translation>右图</translation>
     </message>
     <message>
-        <source>True disparity</source>
+        <source>Ground-truth disparity</source>
         <translation>真值视差</translation>
     </message>
     <message>
@@ -1664,7 +1756,7 @@ It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.<
     </message>
     <message>
         <source>%1, of the batch&apos;s first item.
-These tensors bring no image.</source>
+These tensors have no image to show.</source>
         <translation>批次中第一项的 %1。
 这些张量不附带图像。</translation>
     </message>
@@ -1713,11 +1805,11 @@ These tensors bring no image.</source>
         <translation>前方 %1 米，右侧 %2 米</translation>
     </message>
     <message>
-        <source>%1: reference %2, kernel %3; error %4 of tolerance</source>
+        <source>%1: reference %2, kernel %3; the error is %4 of the tolerance</source>
         <translation>%1：参考实现 %2，内核 %3；误差为容差的 %4</translation>
     </message>
     <message>
-        <source>Worst, at %1: %2, where float64 has %3; %4 of its tolerance</source>
+        <source>Worst, at %1: %2, where float64 gives %3; the error is %4 of the tolerance</source>
         <translation>最大误差在 %1：%2，而 float64 为 %3；是容差的 %4</translation>
     </message>
     <message>
@@ -1819,8 +1911,8 @@ These tensors bring no image.</source>
         <translation>右图</translation>
     </message>
     <message>
-        <source>True disparity</source>
-        <translation>真值视差</translation>
+        <source>Ground truth</source>
+        <translation>真值</translation>
     </message>
     <message>
         <source>Disparities (*.pfm *.png *.pgm *.tif *.tiff *.npy *.npz)</source>
@@ -1847,7 +1939,7 @@ These tensors bring no image.</source>
         <translation>按文件名未找到</translation>
     </message>
     <message>
-        <source>Divide the truth by</source>
+        <source>Divide the ground truth by</source>
         <translation>真值的除数</translation>
     </message>
     <message>
@@ -1870,7 +1962,7 @@ These tensors bring no image.</source>
         <translation>转到最大误差</translation>
     </message>
     <message>
-        <source>The element that is furthest from float64, for its tolerance</source>
+        <source>The element whose error against float64 is the largest relative to its tolerance</source>
         <translation>相对其容差，偏离 float64 最远的元素</translation>
     </message>
     <message>
@@ -2038,28 +2130,8 @@ Takes %2.</source>
 <context>
     <name>ks::ui::RooflineTab</name>
     <message>
-        <source>arithmetic: %1</source>
-        <translation>算力：%1</translation>
-    </message>
-    <message>
-        <source>memory: %1</source>
-        <translation>内存：%1</translation>
-    </message>
-    <message>
-        <source>Operations are those of the textbook algorithm, and bytes its inputs and outputs, once, so all variants of a problem stand on one vertical line. Click a mark to select its row.</source>
-        <translation>运算量按教科书算法计，字节数按其输入和输出各计一次，因此同一问题的各个实现位于同一条竖线上。点击标记可选择对应的行。</translation>
-    </message>
-    <message>
-        <source>Roofline of %1</source>
-        <translation>%1 的屋顶线</translation>
-    </message>
-    <message>
-        <source>FLOP per byte</source>
-        <translation>每字节 FLOP</translation>
-    </message>
-    <message>
-        <source>%1 at %2 FLOP per byte</source>
-        <translation>%1，每字节 %2 FLOP</translation>
+        <source>FLOPs are those of the textbook algorithm, and bytes are its inputs and outputs, counted once, so all variants of a problem have the same arithmetic intensity. Click a mark to select its row.</source>
+        <translation>运算量按教科书算法计，字节数按其输入和输出各计一次，因此同一问题的各个实现具有相同的计算强度。点击标记可选择对应的行。</translation>
     </message>
 </context>
 <context>
@@ -2342,12 +2414,20 @@ Tables, charts and traces still work.</source>
         <translation>注：%1。</translation>
     </message>
     <message>
+        <source>Time against %1</source>
+        <translation>耗时随 %1 的变化</translation>
+    </message>
+    <message>
         <source>Parameter to chart the time against</source>
         <translation>作为耗时横轴的参数</translation>
     </message>
     <message>
         <source>Save the charts…</source>
         <translation>保存图表…</translation>
+    </message>
+    <message>
+        <source>Median and quartiles</source>
+        <translation>中位数与四分位数</translation>
     </message>
 </context>
 <context>

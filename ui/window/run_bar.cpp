@@ -21,7 +21,7 @@ RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* rep
       stop_(addCommand("stop", tr("&Stop"), "Esc", tr("End the run, the reading or the export"))),
       rerun_(addSwitch("rerun", tr("Rerun when a &parameter changes, if the run is short"))),
       quick_(addSwitch("quick", tr("&Quick: take only a few samples"))),
-      stress_(addSwitch("stress", tr("EdgeCaseResults: the long set of &edge cases"))),
+      stress_(addSwitch("stress", tr("Stress: the long set of &edge cases"))),
       sanitize_(addSwitch("sanitize", tr("Under &compute-sanitizer"))),
       keepFull_(addSwitch("keep-full", tr("&Keep whole arrays"))) {
   menu_->insertSeparator(rerun_);
