@@ -17,6 +17,7 @@ namespace ks {
 /// Keys of Case::metrics, and so of `metrics` in the JSON.
 namespace metric {
 inline constexpr const char* kMemoryBoundMs = "floor_ms";
+inline constexpr const char* kEffectiveBandwidth = "bytes_per_s";
 inline constexpr const char* kBandwidthUtilisation = "of_floor";
 }  // namespace metric
 
@@ -65,6 +66,8 @@ inline std::vector<Measurement> measurements() {
        [](const Case& row) { return Value(row.peakBytes); }},
       {metric::kMemoryBoundMs, phrase("Memory-bound time"), Milliseconds,
        phrase("The op's minimum traffic, divided by the measured bandwidth of a copy.")},
+      {metric::kEffectiveBandwidth, phrase("Effective bandwidth"), BytesPerSecond,
+       phrase("The op's minimum traffic, divided by the measured time.")},
       {metric::kBandwidthUtilisation, phrase("Bandwidth utilisation"), Fraction,
        phrase("The memory-bound time, divided by the measured time.")}};
 }

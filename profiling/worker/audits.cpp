@@ -179,6 +179,7 @@ void auditSpeed(Setup& setup, Case& row) {
       return;
     }
     row.metrics[metric::kMemoryBoundMs] = bytes / rate;
+    row.metrics[metric::kEffectiveBandwidth] = 1000 * bytes / milliseconds;
     row.metrics[metric::kBandwidthUtilisation] = bytes / rate / milliseconds;
     if (gpu != nullptr) most = kBandwidthMargin * rate;
   }

@@ -632,6 +632,14 @@
         <translation>算子的最小访存量除以实测的拷贝带宽。</translation>
     </message>
     <message>
+        <source>Effective bandwidth</source>
+        <translation>有效带宽</translation>
+    </message>
+    <message>
+        <source>The op&apos;s minimum traffic, divided by the measured time.</source>
+        <translation>算子的最小访存量除以实测耗时。</translation>
+    </message>
+    <message>
         <source>Bandwidth utilisation</source>
         <translation>带宽利用率</translation>
     </message>
