@@ -39,7 +39,7 @@ TEST(Inspect, PrintsThePromisedKeys) {
       succeed({"inspect", files[0], "--right", files[1], "--truth", files[2], "--truth-scale", "4"});
   EXPECT_EQ(pair["width"], 40);
   EXPECT_EQ(pair["height"], 10);
-  EXPECT_EQ(dump(pair["truth"]), R"({"valid_pixels":400,"min":3.0,"max":3.0,"mean":3.0})");
+  EXPECT_EQ(dump(pair["truth"]), R"({"valid_pixels":400,"min":3.0,"max":3.0,"mean":3.0,"fits":true})");
 }
 
 TEST(RunCommand, StoresPicksSamplesAndProvenance) {
