@@ -27,6 +27,10 @@ void printOp(const OpSpec& spec) {
   }
   fmt::print("\n");
   printTable(params, 2);
+  Table metrics = Table::withLabels({"metric", "meaning"});
+  for (const auto& [name, description] : spec.metrics) metrics.addRow({name, description});
+  if (!metrics.rows.empty()) fmt::print("\n");
+  printTable(metrics, 2);
   fmt::print("\n");
 }
 

@@ -234,6 +234,7 @@ Json toJson(const OpSpec& spec) {
           {"workloads", spec.workloads},
           {"stages", spec.stages},
           {"maps", maps},
+          {"metrics", spec.metrics},
           {"operations", spec.operations}};
 }
 
@@ -255,6 +256,7 @@ OpSpec specFromJson(const Json& json) {
   }
   spec.workloads = json.value("workloads", std::vector<std::string>());
   spec.stages = json.value("stages", std::vector<std::string>());
+  spec.metrics = json.value("metrics", spec.metrics);
   for (const auto& map : json.value("maps", Json::array())) {
     spec.maps.push_back({map.at("name"), map.at("title"), map.value("unit", ""), map.value("layers", ""),
                          map.value("style", "value")});

@@ -103,6 +103,8 @@ struct OpSpec {
   /// The FLOP count of its textbook algorithm, as a sum of products of numbers, axes and parameters, such as
   /// "9*B*N*S". Empty if the spec gives none.
   std::string operations{};
+  /// A description of each figure that Op::metrics reports about an output, by its name.
+  std::map<std::string, std::string> metrics{};
 
   /// `sizes` are by name. None if one is missing, or `operations` is no such sum.
   std::optional<double> countOperations(const std::map<std::string, double>& sizes) const;

@@ -179,6 +179,9 @@ Report::Section method(const Run& run) {
     if (!column.description.empty())
       legend.rows.push_back({{column.label, Tone::Muted}, {column.description}});
   }
+  std::map<std::string, std::string> metrics;
+  for (const OpSpec& spec : run.manifest.specs) metrics.insert(spec.metrics.begin(), spec.metrics.end());
+  for (const auto& [name, description] : metrics) legend.rows.push_back({{name, Tone::Muted}, {description}});
   addTable(section, legend);
   for (const Case& row : run.cases) {
     if (row.build && isRight(row.judgement.verdict) && row.group == run.cases[0].group)

@@ -1,4 +1,5 @@
 // The suite that every op inherits. An op takes part through its edge cases alone.
+#include "kernels/core/precision.h"
 #include "profiling/worker/edge_cases.h"
 #include "tests/ops/harness.h"
 #include "tests/support/files.h"
@@ -124,6 +125,12 @@ TEST_P(EveryOp, ACaseIsTheSameCallOnceCaptured) {
     const Problem problem = op->randomCase(seed);
     EXPECT_TRUE(answerOf(*op, "cpu", asCaptured(*op, problem)) == answerOf(*op, "cpu", problem)) << seed;
   }
+}
+
+TEST_P(EveryOp, ItsSpecDescribesEachMetric) {
+  const Problem problem = op->randomCase(1);
+  for (const auto& [name, value] : op->metrics(problem, widened(answerOf(*op, "cpu", problem))))
+    EXPECT_TRUE(op->spec.metrics.contains(name)) << name;
 }
 
 TEST_P(EveryOp, AWrapperThatSpoilsNothingIsRight) {

@@ -65,6 +65,12 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
         lines.removeAll("");
         return plainTip(lines.join('\n'));
       }
+      if (column == kMetrics) {
+        QStringList lines{text};
+        for (const auto& [name, description] : run_->specOf(row).metrics)
+          lines << qt(name) + ": " + qt(description);
+        return plainTip(lines.join('\n'));
+      }
       if (column == kProblem) return plainTip(qt(toString(row.params)));
       return plainTip(column == kNote && !row.log.empty() ? text + "\n\n" + qt(row.log) : text);
     default:
