@@ -33,7 +33,7 @@ void ErrorTally::add(std::int64_t index, double tolerance) {
   // A NaN error compares false, and is reported as the worst value instead.
   const double error = std::abs(actual_[index] - expectedAt(index));
   if (error > absolute_.error) absolute_ = {error, tolerance};
-  if (const double size = std::abs(expectedAt(index)); size > 0 && error / size > relative_.error)
+  if (const double size = std::abs(expectedAt(index)); size > tolerance && error / size > relative_.error)
     relative_ = {error / size, tolerance / size};
   if (worst_.size() == kWorstKept) {
     if (ratio <= worst_.front().ratio) return;

@@ -55,7 +55,9 @@ class ErrorTally {
   std::span<const float> actual_;
   std::vector<Excess> worst_;  ///< a heap, with the mildest on top
   MaxError absolute_;
-  MaxError relative_;  ///< over the elements whose expected value is not zero
+  /// Over the elements that are further from zero than their tolerance. Nearer to it, the ratio means
+  /// nothing.
+  MaxError relative_;
   std::int64_t beyond_ = 0;
   std::int64_t unchecked_ = 0;
 };

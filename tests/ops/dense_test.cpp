@@ -295,5 +295,14 @@ TEST(ErrorTally, GivesTheMaxAbsoluteAndRelativeErrorsBesideTheirTolerances) {
       "0.1)");
 }
 
+TEST(ErrorTally, GivesNoRelativeErrorForAValueNearZero) {
+  const Array expected = Array::of<double>({1}, {1e-200});
+  const Array actual = Array::of<float>({1}, {0.5});
+  ErrorTally tally("y", expected, actual);
+  tally.add(0, 1);
+  EXPECT_EQ(tally.judgement("row", 1, 1).reason,
+            "in 'y' against float64, the max absolute error is 0.5 (tolerance 1)");
+}
+
 }  // namespace
 }  // namespace ks::test
