@@ -4,6 +4,7 @@ add_executable(kernelscope cli_main.cpp)
 target_link_libraries(kernelscope PRIVATE ks_cli)
 
 ks_use_precompiled_headers(light ks_doctor ks_cli kernelscope)
+ks_use_unity_build(ks_doctor ks_cli)
 
 add_executable(kernelscope-worker worker_main.cpp)
 target_link_libraries(kernelscope-worker PRIVATE ks_worker)

@@ -7,6 +7,7 @@
 #include <QSettings>
 #include <algorithm>
 
+#include <nlohmann/json.hpp>
 #include "app/display.h"
 #include "app/exit_code.h"
 #include "profiling/base/version.h"
@@ -16,7 +17,6 @@
 #include "ui/window/main_window.h"
 #include "ui/window/printing.h"
 #include "ui/window/screenshot.h"
-#include <nlohmann/json.hpp>
 
 namespace {
 

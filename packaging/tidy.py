@@ -6,6 +6,7 @@ Usage: tidy.py BUILD_DIR CACHE_DIR FILE...
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -30,7 +31,11 @@ def compile_commands(build: Path) -> dict[Path, list[str]]:
         if "-Winvalid-pch" in words:
             start = words.index("-Winvalid-pch")
             del words[start : start + 3]
-        commands[Path(entry["file"])] = words
+        source = Path(entry["file"])
+        if source.parent.name == "Unity":
+            commands |= {Path(path): words for path in re.findall(r'#include "(.*)"', source.read_text())}
+        else:
+            commands[source] = words
     return commands
 
 

@@ -20,6 +20,7 @@ ks_use_precompiled_headers(standard ks_scene)
 ks_add_precompiled_headers(qt LIGHT LIBRARIES ${KS_STANDARD_LIBRARIES} Qt6::Widgets
   HEADERS ${KS_STANDARD_HEADERS} QApplication QBoxLayout QComboBox QLabel QMenu QPainter QPushButton QTableView)
 ks_use_precompiled_headers(qt ks_widgets ks_charts ks_views ks_window)
+ks_use_unity_build(ks_models ks_scene ks_widgets ks_charts ks_timeline ks_views ks_window)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")
 qt_add_resources(ks_window icons BASE "${resources}" FILES "${resources}/icons/actions.svg" "${resources}/icons/kernelscope.svg")

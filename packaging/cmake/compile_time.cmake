@@ -1,4 +1,5 @@
-# What keeps the first build short: precompiled headers, and light optimisation where nobody waits for the code.
+# What keeps the first build short: precompiled headers, unity builds, and light optimisation where nobody waits
+# for the code.
 # Kernels, references, validators, and the readers and painters of large files stay at -O3.
 
 # GCC instantiates a precompiled header's templates anew in every source. That takes two seconds for nlohmann's JSON
@@ -31,4 +32,11 @@ function(ks_use_precompiled_headers name)
     get_target_property(options ks_precompiled_${name} INTERFACE_COMPILE_OPTIONS)
     target_compile_options(${target} PRIVATE "${options}")
   endforeach()
+endfunction()
+
+# Compiles a target's sources a dozen at a time, so that their templates are instantiated once. Names in their
+# anonymous namespaces must then differ. Kernels are left out, so that each one's machine code depends on its file alone.
+option(KERNELSCOPE_UNITY "Use unity builds. Without them the first build is slower, and one edit is quicker" ON)
+function(ks_use_unity_build)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${KERNELSCOPE_UNITY} UNITY_BUILD_BATCH_SIZE 12)
 endfunction()

@@ -50,7 +50,7 @@ Layer difference(const Array& expected, const Array& actual, const Layer& like, 
   return result;
 }
 
-FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+FlatPictures drawStereoAttention(const Run& run, const Case& reference, const Case& kernel) {
   const Attention data = Attention::load(run, reference, kernel);
   return drawComparison({.quantity = "disparity",
                          .unit = "px",
@@ -63,7 +63,8 @@ FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel)
 
 }  // namespace
 
-const PictureKind kAttentionPicture{.specView = StereoAttentionArrays::kSpecView, .drawFlat = drawFlat};
+const PictureKind kAttentionPicture{.specView = StereoAttentionArrays::kSpecView,
+                                    .drawFlat = drawStereoAttention};
 
 std::int64_t Layer::indexAt(std::int64_t x, std::int64_t y) const {
   const auto nearest = [&](std::int64_t at, std::int64_t size) {

@@ -9,7 +9,7 @@ namespace ks {
 namespace {
 
 // Shows the head that has the worst error, or else the first.
-FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+FlatPictures drawCapturedAttention(const Run& run, const Case& reference, const Case& kernel) {
   const auto data = CapturedAttention::load(run, reference, kernel);
   const auto mapOf = [&](const Array& values) {
     return CapturedAttention::mapOf(values, data.worst.empty() ? 0 : data.worst[0].second, data.queriesAt(0));
@@ -28,7 +28,7 @@ FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel)
 // One op has both pictures of attention, and its input decides which of them a case gets.
 const PictureKind kCapturedAttentionPicture{.specView = StereoAttentionArrays::kSpecView,
                                             .accepts = CapturedAttentionArrays::isIn,
-                                            .drawFlat = drawFlat};
+                                            .drawFlat = drawCapturedAttention};
 
 CapturedAttention CapturedAttention::load(const Run& run, const Case& reference, const Case& kernel) {
   RunArrays arrays(run);

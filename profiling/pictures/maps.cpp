@@ -19,7 +19,7 @@ std::int64_t pixelAt(const MapAnnotations::MatchingCurves& curves, double x, dou
 }
 
 // Shows the map and layer of the worst error if the kernel failed, and otherwise the first.
-FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+FlatPictures drawMaps(const Run& run, const Case& reference, const Case& kernel) {
   const MapSet set = MapSet::load(run, reference, kernel);
   const bool showsWorst = set.worst && isFailure(kernel.judgement.verdict);
   const StoredMap& map = set.maps.at(showsWorst ? set.worst->map : 0);
@@ -40,7 +40,7 @@ FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel)
 
 }  // namespace
 
-const PictureKind kMapsPicture{.specView = MapArrays::kSpecView, .drawFlat = drawFlat};
+const PictureKind kMapsPicture{.specView = MapArrays::kSpecView, .drawFlat = drawMaps};
 
 StoredMap::Cell StoredMap::cellAt(double x, double y) const {
   const auto size = static_cast<double>(side());

@@ -35,7 +35,7 @@ std::vector<std::int64_t> namedCentres(const Run& run, const Case& row, std::int
   return named;
 }
 
-FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+FlatPictures drawNeighbours(const Run& run, const Case& reference, const Case& kernel) {
   const auto data = StoredNeighbourhoods::load(run, kernel);
   const auto differing = data.differingFrom(StoredNeighbourhoods::load(run, reference));
   TopView view(data.cloud.points);
@@ -48,7 +48,7 @@ FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel)
 }  // namespace
 
 const PictureKind kNeighboursPicture{
-    .specView = NeighbourArrays::kSpecView, .is3d = true, .drawFlat = drawFlat};
+    .specView = NeighbourArrays::kSpecView, .is3d = true, .drawFlat = drawNeighbours};
 
 StoredNeighbourhoods StoredNeighbourhoods::load(const Run& run, const Case& row) {
   RunArrays arrays(run);

@@ -17,7 +17,7 @@ Array without(const Array& these, const Array& those) {
   return positionArray(kept);
 }
 
-FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel) {
+FlatPictures drawPicks(const Run& run, const Case& reference, const Case& kernel) {
   const Picks picks = Picks::load(run, reference, kernel);
   const Picks::Moment end = picks.after(picks.steps());
   const auto cloud = [&] { return TopView(picks.cloud().points); };
@@ -38,7 +38,7 @@ FlatPictures drawFlat(const Run& run, const Case& reference, const Case& kernel)
 
 }  // namespace
 
-const PictureKind kPicksPicture{.specView = PickArrays::kSpecView, .is3d = true, .drawFlat = drawFlat};
+const PictureKind kPicksPicture{.specView = PickArrays::kSpecView, .is3d = true, .drawFlat = drawPicks};
 
 Picks Picks::load(const Run& run, const Case& reference, const Case& kernel) {
   RunArrays arrays(run);

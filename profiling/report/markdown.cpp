@@ -34,7 +34,7 @@ std::string escaped(std::string_view raw) {
   return markdown;
 }
 
-struct BlockWriter {
+struct MarkdownBlockWriter {
   std::string operator()(const Report::Text& text) const { return escaped(text.text) + "\n\n"; }
   std::string operator()(const Report::Heading& heading) const {
     return "### " + escaped(heading.text) + "\n\n";
@@ -75,7 +75,7 @@ std::string toMarkdown(const Report& report) {
       if (const auto* chart = std::get_if<ChartModel>(&block);
           chart != nullptr && &block != &blocks.back() && !std::holds_alternative<ChartModel>(*(&block + 1)))
         body += "**" + escaped(chart->title) + "**\n\n";
-      body += std::visit(BlockWriter(), block);
+      body += std::visit(MarkdownBlockWriter(), block);
     }
     if (!body.empty()) markdown += "## " + escaped(title) + "\n\n" + body;
   }

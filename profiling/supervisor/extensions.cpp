@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::size_t kMaxBuilds = 256;
 
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::count(names, name) > 0;
-}
-
 OpSpec& specNamed(std::vector<OpSpec>& specs, const std::string& name) {
   return specs[&findSpec(specs, name) - specs.data()];
 }

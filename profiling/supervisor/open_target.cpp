@@ -33,7 +33,7 @@ OpenTarget pairOf(std::vector<fs::path> images, InputOptions options) {
   return {images[0], false, std::move(options)};
 }
 
-Input read(const OpenTarget& item, const Progress& progress) {
+Input readTarget(const OpenTarget& item, const Progress& progress) {
   if (item.options.asCloud)
     return cloudOfPair(item.path.empty() ? sampleInput(kPair) : loadInput(item.path, item.options, progress));
   if (item.more.empty()) return loadInput(item.path, item.options, progress);
@@ -67,7 +67,7 @@ OpenTarget OpenTarget::settled(const AmbiguousInput::Choice& choice) const {
 }
 
 Input OpenTarget::load(const Progress& progress) const {
-  Input input = read(*this, progress);
+  Input input = readTarget(*this, progress);
   input.location = location(input.kind == kPair);
   return input;
 }

@@ -17,10 +17,6 @@ namespace {
 
 using PortNotes = std::map<const Input*, std::vector<std::string>>;
 
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 void requireKnown(const std::string& name, const std::set<std::string>& known, const char* kind) {
   if (!known.contains(name))
     throw InputError(fmt::format("there is no {} '{}'; choose from {}", kind, name, fmt::join(known, ", ")));

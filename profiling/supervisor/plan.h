@@ -1,8 +1,14 @@
 #pragma once
 
+#include <algorithm>
+
 #include "profiling/model/manifest.h"
 
 namespace ks {
+
+inline bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
 
 /// One problem, and the variants to run on it.
 struct Group {

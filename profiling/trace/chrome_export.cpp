@@ -6,8 +6,8 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "profiling/base/files.h"
 #include "kernels/core/json.h"
+#include "profiling/base/files.h"
 
 namespace ks {
 namespace {
@@ -15,10 +15,10 @@ namespace {
 using Kind = Event::Kind;
 
 // PyTorch's names, by kind.
-constexpr std::array kCategories{
+constexpr std::array kExportedCategories{
     "user_annotation", "mark",       "cpu_op",     "cuda_runtime", "gpu_user_annotation",
     "kernel",          "gpu_memcpy", "gpu_memset", "gpu_graph"};
-constexpr std::size_t kChunkBytes = 1U << 20U;
+constexpr std::size_t kWriteChunkBytes = 1U << 20U;
 
 std::string microseconds(std::int64_t nanoseconds) {
   return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
@@ -88,13 +88,13 @@ class Writer {
       arguments = fmt::format(R"("source thread":"{}/{}")", lane.process, lane.thread);
     if (isLinked) arguments += fmt::format(R"(,"correlation":{})", call);
     add(R"("ph":"{}","cat":"{}","name":{},"ts":{},"dur":{},"args":{{{}}})",
-        event.kind == Kind::Mark ? 'i' : 'X', kCategories.at(static_cast<std::size_t>(event.kind)),
+        event.kind == Kind::Mark ? 'i' : 'X', kExportedCategories.at(static_cast<std::size_t>(event.kind)),
         quoted_[event.name], start, microseconds(event.end - event.start), arguments);
     if (isLinked && (!event.isGpuWork() || trace_.events[call].link == trace_.indexOf(event)))
       add(R"("ph":"{}","cat":"launch","name":"launch","id":{},"bp":"e","ts":{})",
           event.isGpuWork() ? 'f' : 's', call, start);
     ++written_;
-    if (text_.size() < kChunkBytes) return;
+    if (text_.size() < kWriteChunkBytes) return;
     sink_(text_);
     text_.clear();
     if (progress_) progress_(written_ / static_cast<double>(trace_.events.size()));

@@ -19,7 +19,7 @@ constexpr double kNoise = 0.005;
 constexpr double kSettled = 0.05;
 constexpr int kSettledLooks = 4;
 
-struct Progress {
+struct SamplerState {
   Sampler* sampler;
   double spentMs = 0;
   bool spent = false;
@@ -63,15 +63,15 @@ struct Progress {
 }  // namespace
 
 void interleave(std::span<Sampler> samplers, const Budget& budget, const std::function<void()>& afterRound) {
-  std::vector<Progress> active;
+  std::vector<SamplerState> active;
   for (Sampler& sampler : samplers) active.push_back({&sampler});
   std::mt19937 random(std::random_device{}());
-  while (!std::ranges::all_of(active, &Progress::known)) {
+  while (!std::ranges::all_of(active, &SamplerState::known)) {
     std::ranges::shuffle(active, random);
-    for (Progress& progress : active) progress.sampler->around([&] { progress.takeBlock(budget); });
+    for (SamplerState& progress : active) progress.sampler->around([&] { progress.takeBlock(budget); });
     afterRound();
-    for (Progress& progress : active) progress.look();
-    std::erase_if(active, [](const Progress& progress) { return progress.spent; });
+    for (SamplerState& progress : active) progress.look();
+    std::erase_if(active, [](const SamplerState& progress) { return progress.spent; });
   }
 }
 

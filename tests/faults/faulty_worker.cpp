@@ -67,7 +67,8 @@ KsStatus shrinksTheBall(const KsCall* call) {
 }
 
 void add(ks::Op& op, const char* name, KsStatus (*launch)(const KsCall*)) {
-  op.spec.variants.insert(op.spec.variants.begin() + 1, {name, ks::DeviceKind::Cpu, "deliberately faulty", ""});
+  op.spec.variants.insert(op.spec.variants.begin() + 1,
+                          {name, ks::DeviceKind::Cpu, "deliberately faulty", ""});
   op.kernels[name] = {KS_ABI_VERSION, KS_DEVICE_CPU, op.kernels.at("cpu").workspace_size, launch};
 }
 

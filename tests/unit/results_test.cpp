@@ -98,7 +98,8 @@ TEST(Roofline, ItSaysWhereACaseStandsOrWhyItHasNoPlace) {
   };
   EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 1e3, 4e9, 1e9}),
                        "1 TFLOP/s, which is 25.0% of the compute roof"));
-  EXPECT_TRUE(mentions(sentenceOn(RooflineData{8e9, 1e3, 4e9, 1e9}), "2.00× the compute roof, so it skips work"));
+  EXPECT_TRUE(
+      mentions(sentenceOn(RooflineData{8e9, 1e3, 4e9, 1e9}), "2.00× the compute roof, so it skips work"));
   EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 1e3, 0, 0}), "did not measure"));
   EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 0, 1, 1}), "do not count"));
   EXPECT_TRUE(mentions(sentenceOn({}), "do not count"));

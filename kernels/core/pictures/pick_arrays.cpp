@@ -6,8 +6,8 @@ namespace {
 constexpr const char* kPicks = "picked";
 
 constexpr const char* kPositions = "samples";
-constexpr const char* kColours = "sample_colours";
-constexpr const char* kIntensity = "sample_intensity";
+constexpr const char* kSampleColours = "sample_colours";
+constexpr const char* kSampleIntensity = "sample_intensity";
 constexpr const char* kFileRows = "sample_rows";
 
 }  // namespace
@@ -24,8 +24,10 @@ PickArrays PickArrays::decode(const ArrayReader& stored) {
 }
 
 Arrays SampledPoints::encode() const {
-  return withoutAbsent(
-      {{kPositions, positions}, {kColours, colours}, {kIntensity, intensity}, {kFileRows, fileRows}});
+  return withoutAbsent({{kPositions, positions},
+                        {kSampleColours, colours},
+                        {kSampleIntensity, intensity},
+                        {kFileRows, fileRows}});
 }
 
 bool SampledPoints::isIn(const ArrayPaths& paths) { return paths.contains(kPositions); }
@@ -34,8 +36,8 @@ SampledPoints SampledPoints::decode(const ArrayReader& stored) {
   const Array positions = stored.required(kPositions, DType::Float32, {kAnyLength, kAnyLength, 3});
   const auto count = positions.size() / 3;
   return {.positions = positions,
-          .colours = stored.optional(kColours, DType::UInt8, {count, 3}),
-          .intensity = stored.optional(kIntensity, DType::Float32, {count}),
+          .colours = stored.optional(kSampleColours, DType::UInt8, {count, 3}),
+          .intensity = stored.optional(kSampleIntensity, DType::Float32, {count}),
           .fileRows = stored.optional(kFileRows, DType::Int32, {count})};
 }
 

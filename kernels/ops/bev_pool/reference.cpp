@@ -37,7 +37,7 @@ void pool(const KsCall& call) {
   toTorch(call.outputs[0]).flatten(0, 2).copy_(sums.narrow(0, 0, frustum.allCells()));
 }
 
-void differentiate(const KsCall& call) {
+void bevPoolBackward(const KsCall& call) {
   const bev_pool::Frustum frustum(call.inputs[3], call.inputs[0]);
   const at::Tensor gradient =
       at::constant_pad_nd(toTorch(call.inputs[0]).to(at::kFloat).flatten(0, 2), {0, 0, 0, kSpareRows});
@@ -51,6 +51,6 @@ void differentiate(const KsCall& call) {
 }  // namespace
 
 const KsKernel bev_pool::kReferenceKernel = referenceKernel<pool>();
-const KsKernel bev_pool_backward::kReferenceKernel = referenceKernel<differentiate>();
+const KsKernel bev_pool_backward::kReferenceKernel = referenceKernel<bevPoolBackward>();
 
 }  // namespace ks

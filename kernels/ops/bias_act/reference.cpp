@@ -31,7 +31,7 @@ void activate(const KsCall& call) {
   }
 }
 
-void differentiate(const KsCall& call) {
+void biasActBackward(const KsCall& call) {
   const Activation kind = bias_act::activationOf(call);
   const at::Tensor gradient = toTorch(call.inputs[0]);
   const at::Tensor z = toTorch(call.inputs[1]).add(toTorch(call.inputs[2]));
@@ -50,6 +50,6 @@ void differentiate(const KsCall& call) {
 }  // namespace
 
 const KsKernel bias_act::kReferenceKernel = referenceKernel<activate>();
-const KsKernel bias_act_backward::kReferenceKernel = referenceKernel<differentiate>();
+const KsKernel bias_act_backward::kReferenceKernel = referenceKernel<biasActBackward>();
 
 }  // namespace ks

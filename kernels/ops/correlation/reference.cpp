@@ -24,7 +24,7 @@ void correlate(const KsCall& call) {
     volume.select(2, d).slice(3, d).copy_(left.slice(4, d).mul(right.slice(4, 0, width - d)).mean(2));
 }
 
-void differentiate(const KsCall& call) {
+void correlationBackward(const KsCall& call) {
   const at::Tensor gradient = toTorch(call.inputs[0]).to(at::kFloat);
   const at::Tensor left = inGroups(call.inputs[1], gradient);
   const at::Tensor right = inGroups(call.inputs[2], gradient);
@@ -44,6 +44,6 @@ void differentiate(const KsCall& call) {
 }  // namespace
 
 const KsKernel correlation::kReferenceKernel = referenceKernel<correlate>();
-const KsKernel correlation_backward::kReferenceKernel = referenceKernel<differentiate>();
+const KsKernel correlation_backward::kReferenceKernel = referenceKernel<correlationBackward>();
 
 }  // namespace ks

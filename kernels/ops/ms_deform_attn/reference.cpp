@@ -57,7 +57,7 @@ void attend(const KsCall& call) {
   toTorch(call.outputs[0]).copy_(sum.view({sizes.batch, sizes.pixelStride(), sizes.queries}).transpose(1, 2));
 }
 
-void differentiate(const KsCall& call) {
+void attentionBackward(const KsCall& call) {
   const Sampling sampling(call.inputs + 1);
   const auto& sizes = sampling.sizes;
   const at::Tensor gradient = toTorch(call.inputs[0])
@@ -86,6 +86,6 @@ void differentiate(const KsCall& call) {
 }  // namespace
 
 const KsKernel ms_deform_attn::kReferenceKernel = referenceKernel<attend>();
-const KsKernel ms_deform_attn_backward::kReferenceKernel = referenceKernel<differentiate>();
+const KsKernel ms_deform_attn_backward::kReferenceKernel = referenceKernel<attentionBackward>();
 
 }  // namespace ks

@@ -22,7 +22,7 @@ struct Place {
   std::size_t width = 0;   ///< the field's bytes in a row; 0 if there is none
 };
 
-struct Header {
+struct PcdHeader {
   std::string encoding;
   std::size_t points = 0;
   std::size_t rowWords = 0;
@@ -62,12 +62,12 @@ std::size_t smallCount(std::string_view text, std::string_view what) {
   return count;
 }
 
-Header parseHeader(Lines& lines, Cloud& cloud) {
+PcdHeader parseHeader(Lines& lines, Cloud& cloud) {
   const Entries entries = readEntries(lines);
   if (!entries.contains("fields")) throw InputError("its header has no FIELDS line");
   if (!entries.contains("points") && !entries.contains("width"))
     throw InputError("its header has neither POINTS nor WIDTH");
-  Header header;
+  PcdHeader header;
   header.encoding = lowerCase(entries.at("data")[0]);
   header.points = entries.contains("points") ? toCount(entries.at("points")[0], "POINTS")
                                              : smallCount(entries.at("width")[0], "WIDTH") *
@@ -108,14 +108,14 @@ Header parseHeader(Lines& lines, Cloud& cloud) {
   return header;
 }
 
-Cloud::Contents contentsOf(const Header& header) {
+Cloud::Contents contentsOf(const PcdHeader& header) {
   const auto has = [&](Column column) { return header.columns.at(column).width > 0; };
   const bool packed = header.packedColour.width > 0;
   return {packed || (has(kRed) && has(kGreen) && has(kBlue)), has(kIntensity), packed ? 255.0 : 0,
           isWide(header.columns[kX].type)};
 }
 
-[[noreturn]] void reportCut(std::size_t present, const Header& header) {
+[[noreturn]] void reportCut(std::size_t present, const PcdHeader& header) {
   throw InputError(fmt::format("it is cut short: it has {} of its {} points", present, header.points));
 }
 
@@ -130,7 +130,7 @@ void unpackColour(double value, Row& row) {
   row[kBlue] = bits & 255U;
 }
 
-void readText(Source& source, Lines& lines, const Header& header, Cloud& cloud) {
+void readText(Source& source, Lines& lines, const PcdHeader& header, Cloud& cloud) {
   const auto has = [&](std::size_t column) { return header.columns.at(column).width > 0; };
   const bool packed = header.packedColour.width > 0;
   cloud.begin(contentsOf(header), std::min(header.points, lines.rest().size() / 6));
@@ -160,7 +160,7 @@ void readText(Source& source, Lines& lines, const Header& header, Cloud& cloud) 
 }
 
 // Uncompressed data lies point by point; compressed data, field by field.
-void readBinary(Source& source, std::string_view data, const Header& header, bool byField, Cloud& cloud) {
+void readBinary(Source& source, std::string_view data, const PcdHeader& header, bool byField, Cloud& cloud) {
   const std::size_t present = data.size() / header.rowBytes;
   if (present < header.points) reportCut(present, header);
   // PCL pads with zeros to a whole page.
@@ -184,7 +184,7 @@ void readBinary(Source& source, std::string_view data, const Header& header, boo
 }
 
 // LZF: a control byte under 32 starts a literal run; any other, a copy of earlier output.
-std::string decompress(std::string_view data, const Header& header) {
+std::string decompress(std::string_view data, const PcdHeader& header) {
   const std::size_t packedBytes = unsignedAt(data, 0, 4);
   const std::size_t plainBytes = unsignedAt(data, 4, 4);
   if (data.size() < 8 + packedBytes)
@@ -228,7 +228,7 @@ std::string decompress(std::string_view data, const Header& header) {
 
 void readPcd(Source& source, Cloud& cloud) {
   Lines lines(withoutMark(source.bytes()));
-  const Header header = parseHeader(lines, cloud);
+  const PcdHeader header = parseHeader(lines, cloud);
   cloud.format = "PCD, " + header.encoding;
   if (header.encoding == "ascii") {
     readText(source, lines, header, cloud);

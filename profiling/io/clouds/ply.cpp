@@ -27,7 +27,7 @@ struct Element {
   std::vector<Property> properties;
 };
 
-struct Header {
+struct PlyHeader {
   std::string encoding;
   std::vector<Element> elements;
 };
@@ -63,7 +63,7 @@ Property parseProperty(const std::vector<std::string_view>& words, bool bigEndia
 
 // Binary rows can be read only if every property's size is known. One unknown size can be derived from the
 // file's size.
-void sizeUnknownTypes(Header& header, std::size_t bodyBytes) {
+void sizeUnknownTypes(PlyHeader& header, std::size_t bodyBytes) {
   std::vector<std::pair<Property*, std::int64_t>> unknown;
   auto spare = static_cast<double>(bodyBytes);
   for (Element& element : header.elements) {
@@ -82,10 +82,10 @@ void sizeUnknownTypes(Header& header, std::size_t bodyBytes) {
   unknown[0].first->type.size = static_cast<int>(size);
 }
 
-Header parseHeader(Lines& lines) {
+PlyHeader parseHeader(Lines& lines) {
   if (!lowerCase(trim(lines.next().value_or(""))).ends_with("ply"))
     throw InputError("it does not begin with 'ply'");
-  Header header;
+  PlyHeader header;
   while (const auto line = lines.next()) {
     const auto words = splitWords(*line);
     if (words.empty()) continue;
@@ -224,7 +224,7 @@ class Body {
 
 void readPly(Source& source, Cloud& cloud) {
   Lines lines(source.bytes());
-  Header header = parseHeader(lines);
+  PlyHeader header = parseHeader(lines);
   if (header.encoding != "ascii") sizeUnknownTypes(header, lines.rest().size());
   const auto vertices = std::ranges::find_if(header.elements, [](const Element& element) {
     return element.name == "vertex" || element.name == "vertices";

@@ -20,7 +20,7 @@ bool isText(std::string_view bytes) {
          std::ranges::none_of(start, [](unsigned char c) { return c < '\t'; });
 }
 
-void readText(Source& source, Cloud& cloud) {
+void readTextStl(Source& source, Cloud& cloud) {
   cloud.begin({}, 0);
   Lines lines(source.bytes());
   bool ended = false;
@@ -40,7 +40,7 @@ void readText(Source& source, Cloud& cloud) {
   if (cloud.rows() % 3 != 0) cloud.note("not every facet has three corners");
 }
 
-void readBinary(Source& source, Cloud& cloud) {
+void readBinaryStl(Source& source, Cloud& cloud) {
   const std::string_view bytes = source.bytes();
   std::size_t count = unsignedAt(bytes, kHeaderBytes - 4, 4);
   const std::size_t present = (bytes.size() - kHeaderBytes) / kTriangleBytes;
@@ -66,7 +66,7 @@ void readBinary(Source& source, Cloud& cloud) {
 void readStl(Source& source, Cloud& cloud) {
   const bool text = isText(withoutMark(source.bytes()));
   cloud.format = text ? "STL, ascii" : "STL, binary";
-  (text ? readText : readBinary)(source, cloud);
+  (text ? readTextStl : readBinaryStl)(source, cloud);
 }
 
 }  // namespace ks

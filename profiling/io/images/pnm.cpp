@@ -24,13 +24,13 @@ std::string_view takeToken(std::string_view& bytes) {
   }
 }
 
-struct Header {
+struct PnmHeader {
   char kind;
   Shape shape;
   std::string_view last;  ///< the largest value, or PFM's scale
 };
 
-Header takeHeader(std::string_view& bytes) {
+PnmHeader takeHeader(std::string_view& bytes) {
   const char kind = bytes[1];
   bytes.remove_prefix(2);
   const auto width = takeToken(bytes);
@@ -55,7 +55,7 @@ std::string_view samplesOf(std::string_view bytes, const Shape& shape, int sampl
 }
 
 template <class T>
-Image readSamples(std::string_view bytes, const Header& header, std::int64_t largest,
+Image readSamples(std::string_view bytes, const PnmHeader& header, std::int64_t largest,
                   const SizeCheck& check) {
   const bool text = header.kind < '4';
   const Scalar type{'U', sizeof(T), true};
@@ -79,7 +79,7 @@ Image readSamples(std::string_view bytes, const Header& header, std::int64_t lar
 }  // namespace
 
 Image readPnm(std::string_view bytes, const SizeCheck& check) {
-  const Header header = takeHeader(bytes);
+  const PnmHeader header = takeHeader(bytes);
   const auto largest = toCount(header.last, "its largest value");
   if (largest < 1 || largest > 65535)
     throw InputError(fmt::format("its largest value is {}, not from 1 to 65535", largest));
@@ -88,7 +88,7 @@ Image readPnm(std::string_view bytes, const SizeCheck& check) {
 }
 
 Image readPfm(std::string_view bytes, const SizeCheck& check) {
-  const Header header = takeHeader(bytes);
+  const PnmHeader header = takeHeader(bytes);
   // The scale's sign gives the byte order. Its magnitude is ignored, since writers disagree on what it means.
   const double scale = toNumber(header.last).value_or(0);
   if (!(std::abs(scale) > 0))

@@ -30,7 +30,7 @@ enum Opcode : std::uint8_t {
 };
 // clang-format on
 
-[[noreturn]] void reportDamage() { throw InputError("its pickle is damaged"); }
+[[noreturn]] void reportDamagedPickle() { throw InputError("its pickle is damaged"); }
 
 class Parser {
  public:
@@ -75,19 +75,19 @@ class Parser {
   }
 
   std::vector<Id> pop(std::size_t size) {
-    if (size > stack_.size()) reportDamage();
+    if (size > stack_.size()) reportDamagedPickle();
     std::vector<Id> items(stack_.end() - static_cast<std::ptrdiff_t>(size), stack_.end());
     stack_.resize(stack_.size() - size);
     return items;
   }
   std::vector<Id> popToMark() {
-    if (marks_.empty()) reportDamage();
+    if (marks_.empty()) reportDamagedPickle();
     const std::size_t mark = marks_.back();
     marks_.pop_back();
     return pop(stack_.size() - mark);
   }
   Id top() const {
-    if (stack_.empty()) reportDamage();
+    if (stack_.empty()) reportDamagedPickle();
     return stack_.back();
   }
   bool extend(std::vector<Id> Value::* list, const std::vector<Id>& more) {
@@ -143,7 +143,7 @@ class Parser {
   }
 
   bool manageStack(std::uint64_t opcode) {
-    if (stack_.size() + marks_.size() + memo_.size() > 3 * kMaxValues) reportDamage();
+    if (stack_.size() + marks_.size() + memo_.size() > 3 * kMaxValues) reportDamagedPickle();
     switch (opcode) {
       case kProtocol: take(1); break;
       case kFrame: take(8); break;
@@ -154,7 +154,7 @@ class Parser {
       case kMemoize: memo_.emplace(memo_.size(), top()); break;
       case kGet1: case kGet4: {
         const auto found = memo_.find(count(opcode == kGet1 ? 1 : 4));
-        if (found == memo_.end()) reportDamage();
+        if (found == memo_.end()) reportDamagedPickle();
         stack_.push_back(found->second);
         break;
       }
@@ -176,7 +176,7 @@ class Parser {
 Pickle::Pickle(std::string_view& bytes) { root_ = Parser(bytes, values_).parse(); }
 
 const Value& Pickle::item(const Value& value, std::size_t index) const {
-  if (index >= value.items.size()) reportDamage();
+  if (index >= value.items.size()) reportDamagedPickle();
   return values_.at(value.items[index]);
 }
 

@@ -23,7 +23,7 @@ using Fetch = decltype(ArrayListing::Entry::fetch);
 // The magic number that begins the legacy format.
 constexpr std::string_view kLegacyMark = "\x8A\x0A\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19";
 
-[[noreturn]] void reportDamage() { throw InputError("a tensor in it is damaged"); }
+[[noreturn]] void reportDamagedTensor() { throw InputError("a tensor in it is damaged"); }
 
 // The element type of a storage class or a dtype. For a type that is not a real number, the result is not
 // valid() but has the right size.
@@ -75,7 +75,7 @@ class Walker {
     Shape integers;
     for (const auto id : sequence.items) {
       if (pickle_[id].kind != Kind::Integer || pickle_[id].integer < 0 || integers.size() == 32)
-        reportDamage();
+        reportDamagedTensor();
       integers.push_back(pickle_[id].integer);
     }
     return integers;
@@ -182,7 +182,7 @@ class Walker {
     const Shape shape = integersIn(item(arguments, 2));
     const Shape strides = integersIn(item(arguments, 3));
     const std::int64_t offset = item(arguments, 1).integer;
-    if (strides.size() != shape.size() || offset < 0) reportDamage();
+    if (strides.size() != shape.size() || offset < 0) reportDamagedTensor();
     const Tensor tensor = Tensor::plain(type, shape);
     const std::size_t count = byteCount(DType::UInt8, shape);
     if (count == 0) return listing_.add({name, tensor});
@@ -193,7 +193,7 @@ class Walker {
       contiguous =
           contiguous && (shape[axis] == 1 || std::cmp_equal(strides[axis], tensor.stride(axis) / type.size));
     }
-    if ((last + 1) * type.size > static_cast<double>(storage->second.bytes)) reportDamage();
+    if ((last + 1) * type.size > static_cast<double>(storage->second.bytes)) reportDamagedTensor();
     const auto fetch = [=, whole = storage->second.fetch](std::string& buffer) {
       std::string unpacked;
       const std::string_view elements = whole(contiguous ? buffer : unpacked).substr(offset * type.size);
@@ -226,7 +226,7 @@ class Walker {
                               pickle_.callee(data) == "encode" ? item(item(data, 1), 0).text : data.text);
     if (code.find_first_of("fiub") != 0) return skip(name, "its elements are not real numbers");
     Tensor tensor = Tensor::plain(numpyScalar(std::string(item(item(dtype, 2), 1).text).append(code)), shape);
-    if (!tensor.type.valid()) reportDamage();
+    if (!tensor.type.valid()) reportDamagedTensor();
     tensor.columnMajor = columnMajor;
     // Protocol 2 has no bytes, so it stores them as text that is to be encoded as Latin-1.
     if (pickle_.callee(data) == "encode") {
@@ -288,7 +288,7 @@ ArrayListing listLegacy(std::string_view bytes) {
   std::map<std::string, Storage> storages;
   for (const auto id : keys.root().items) {
     const auto size = sizes.find(keys[id].text);
-    if (size == sizes.end()) reportDamage();
+    if (size == sizes.end()) reportDamagedTensor();
     const std::uint64_t count = unsignedAt(bytes, 0, 8);
     if (count > (bytes.size() - 8) / size->second) throw InputError("it is cut short, within a tensor");
     const std::string_view data = bytes.substr(8, count * size->second);
