@@ -23,7 +23,7 @@ def output_of(words: list[str]) -> str:
 
 def compile_commands(build: Path) -> dict[Path, list[str]]:
     """For each source, its compiler and flags, without those that name files to read or write."""
-    commands = {}
+    commands: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         words = words[: words.index("-o")]
