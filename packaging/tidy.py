@@ -85,7 +85,7 @@ def main() -> int:
     )
 
     # A file that only another flavour builds borrows the flags of a neighbour.
-    in_folder = {path.parent: command for path, command in commands.items()}
+    in_folder = {path.parent: command for path, command in commands.items() if path.suffix == ".cpp"}
     for folder in sorted({source.parent for source in sources} - in_folder.keys()):
         if folder.name not in NEED_OUTSIDE_HEADERS:
             sys.exit(f"clang-tidy: nothing in {folder} is built")

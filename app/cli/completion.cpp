@@ -32,6 +32,7 @@ std::vector<std::string> candidates(const CLI::App& app, const Argv& words) {
   if (words.size() == 1) {
     if (words[0].starts_with('-')) return flagsOf(app);
     std::vector<std::string> names;
+    names.reserve(commands.size());
     for (const CLI::App* command : commands) names.push_back(command->get_name());
     return names;
   }

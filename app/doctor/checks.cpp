@@ -78,6 +78,7 @@ Finding gpu(const Survey& survey) {
     return {"gpu", Absent, "none", "Only the reference and the CPU kernels run here.",
             "Use a remote GPU with --launcher, or open runs that were made on one."};
   std::vector<std::string> names;
+  names.reserve(survey.gpus.size());
   for (const Gpu& each : survey.gpus)
     names.push_back(each.capability == 0 ? each.name : format("{} (sm_{})", each.name, each.capability));
   const std::string found = format("{}", fmt::join(names, ", "));

@@ -204,8 +204,8 @@ class Unpacker {
   // OpenPCDet's grouping counts within each cloud, and pointops through the whole batch. Where the values
   // allow both, the divider's name tells which library it is.
   Array paddedIndices(const Array& indices) {
-    const Array local = localIndices(indices, sources_.lengths, queries_.lengths, false);
-    const Array global = localIndices(indices, sources_.lengths, queries_.lengths, true);
+    Array local = localIndices(indices, sources_.lengths, queries_.lengths, false);
+    Array global = localIndices(indices, sources_.lengths, queries_.lengths, true);
     if (!local && !global)
       refuse(
           "'indices' point outside their own clouds, whether they count from the start of each cloud or of "

@@ -61,7 +61,7 @@ void addPoints(Record& image, Record& calibration, std::vector<float>& points) {
   const std::string prefix = "[LiDARCalibrationComponent].";
   const auto shape = numbersIn(image, kShape, 3);
   const auto values = numbersIn(image, kValues, shape[0] * shape[1] * kChannels);
-  if (!(shape[0] >= 1 && shape[1] >= 1)) return;
+  if (const bool hasPixels = shape[0] >= 1 && shape[1] >= 1; !hasPixels) return;
   const auto height = static_cast<std::size_t>(shape[0]);
   const auto width = static_cast<std::size_t>(shape[1]);
   const auto toVehicle = numbersIn(calibration, prefix + "extrinsic.transform", 16);

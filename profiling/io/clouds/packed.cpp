@@ -59,7 +59,7 @@ Lengths packedLengths(std::string_view name, const Field& values, std::size_t co
   Lengths numbers;
   for (std::size_t i = 0; i < count; ++i) {
     const double number = values.type.read(values.first + (i * values.step));
-    if (!(number >= 0 && number <= static_cast<double>(rows))) return {};
+    if (const bool inRange = number >= 0 && number <= static_cast<double>(rows); !inRange) return {};
     numbers.push_back(static_cast<std::int64_t>(number));
   }
   if (numbers.empty()) return {};

@@ -76,7 +76,8 @@ void sizeUnknownTypes(PlyHeader& header, std::size_t bodyBytes) {
   }
   if (unknown.empty()) return;
   const double size = spare / static_cast<double>(unknown[0].second);
-  if (unknown.size() > 1 || !(size >= 1 && size <= 1024 && size == std::floor(size)))
+  const bool isPlausible = size >= 1 && size <= 1024 && size == std::floor(size);
+  if (unknown.size() > 1 || !isPlausible)
     throw InputError(fmt::format("its property {} has an unknown type, whose size the file's does not tell",
                                  excerpt(unknown[0].first->name)));
   unknown[0].first->type.size = static_cast<int>(size);
