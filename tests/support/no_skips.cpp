@@ -16,7 +16,7 @@ class SkipFails : public testing::EmptyTestEventListener {
   }
 };
 
-[[maybe_unused]] const bool kInstalled = [] {
+[[maybe_unused]] const bool kInstalled = []() noexcept {
   const char* value = std::getenv("KERNELSCOPE_TEST_NO_SKIPS");
   if (value != nullptr && *value != '\0') testing::UnitTest::GetInstance()->listeners().Append(new SkipFails);
   return true;
