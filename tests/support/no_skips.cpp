@@ -16,10 +16,10 @@ class SkipFails : public testing::EmptyTestEventListener {
   }
 };
 
-[[maybe_unused]] const bool kInstalled = []() noexcept {
+// It runs before main(), which is GoogleTest's own in most of the test programs.
+[[gnu::constructor]] void installListener() {
   const char* value = std::getenv("KERNELSCOPE_TEST_NO_SKIPS");
   if (value != nullptr && *value != '\0') testing::UnitTest::GetInstance()->listeners().Append(new SkipFails);
-  return true;
-}();
+}
 
 }  // namespace
