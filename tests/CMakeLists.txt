@@ -82,7 +82,7 @@ ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   report/report_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
-target_sources(unit-tests PRIVATE trace/chrome_test.cpp unit/large_inputs_test.cpp)
+target_sources(unit-tests PRIVATE trace/chrome_test.cpp trace/kernel_name_test.cpp unit/large_inputs_test.cpp)
 target_link_libraries(unit-tests PRIVATE ZLIB::ZLIB)
 if(TARGET ks_sqlite)
   target_sources(unit-tests PRIVATE trace/nsys_export_test.cpp)

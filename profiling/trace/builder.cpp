@@ -8,6 +8,7 @@
 #include <set>
 
 #include "profiling/model/wording.h"
+#include "profiling/trace/kernel_name.h"
 #include "profiling/trace/launches.h"
 #include "profiling/trace/rows.h"
 
@@ -29,20 +30,6 @@ std::string cleaned(std::string text) {
 }
 
 }  // namespace
-
-std::string shortKernelName(std::string_view full) {
-  std::string outer;
-  int depth = 0;
-  for (const char c : full) {
-    depth += c == '<' || c == '(' ? 1 : 0;
-    if (depth == 0) outer += c;
-    depth -= depth > 0 && (c == '>' || c == ')') ? 1 : 0;
-  }
-  outer.erase(outer.find_last_not_of(' ') + 1);
-  if (outer.starts_with("void ") || outer.find("::") != std::string::npos)
-    outer.erase(0, outer.find_last_of(": ") + 1);
-  return outer.empty() ? std::string(full) : outer;
-}
 
 std::uint32_t TraceBuilder::text(std::string_view bytes) {
   if (const auto known = textIds_.find(bytes); known != textIds_.end()) return known->second;
@@ -170,7 +157,7 @@ void TraceBuilder::noteGpus() {
     if (event.kind == Kind::Graph) ++graphs;
     if (event.kind != Kind::Kernel || trace.shortNames.contains(event.name)) continue;
     trace.shortNames[event.name] = trace.texts.size();
-    trace.texts.push_back(shortKernelName(trace.texts[event.name]));
+    trace.texts.push_back(kernelFunctionName(trace.texts[event.name]));
   }
   for (auto& [device, spans] : work)
     trace.gpus.emplace(device, Trace::Gpu{trace.texts[gpuNames_[device]], BusyTime(std::move(spans))});

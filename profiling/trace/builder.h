@@ -69,7 +69,4 @@ class TraceBuilder {
   std::map<int, std::uint32_t> gpuNames_;
 };
 
-/// "void at::native::reduce_kernel<512, 1>(Op)" becomes "reduce_kernel".
-std::string shortKernelName(std::string_view full);
-
 }  // namespace ks

@@ -3,7 +3,6 @@
 
 #include <set>
 
-#include "profiling/trace/builder.h"
 #include "profiling/trace/chrome_export.h"
 #include "profiling/trace/readers.h"
 #include "profiling/trace/summary.h"
@@ -167,11 +166,6 @@ TEST_F(Chrome, RangesThatOverlapGetRowsAndTracksOfTheirOwn) {
   const Json events = Json::parse(readFile(scratch.path("out.json"))).at("traceEvents");
   EXPECT_EQ(
       std::ranges::count_if(events, [](const Json& event) { return event.at("name") == "thread_name"; }), 2);
-}
-
-TEST(KernelNames, AreShortenedToTheFunction) {
-  EXPECT_EQ(shortKernelName("void at::native::(anonymous namespace)::fill<4, F<int>>(int, F<int>)"), "fill");
-  EXPECT_EQ(shortKernelName("ampere_sgemm_128x64_tn"), "ampere_sgemm_128x64_tn");
 }
 
 }  // namespace
