@@ -10,6 +10,9 @@ add_executable(kernelscope-worker worker_main.cpp)
 target_link_libraries(kernelscope-worker PRIVATE ks_worker)
 
 install(TARGETS kernelscope kernelscope-worker kernelscope-nsys-env-shim DESTINATION bin)
+# For the Source tab.
+install(DIRECTORY ../kernels/common ../kernels/ops DESTINATION share/kernelscope/kernels
+  FILES_MATCHING PATTERN *.cu PATTERN *.cuh PATTERN *.h)
 install(FILES ../resources/completion/kernelscope.bash DESTINATION share/bash-completion/completions RENAME kernelscope)
 install(FILES ../resources/completion/kernelscope.zsh DESTINATION share/zsh/site-functions RENAME _kernelscope)
 install(FILES ../resources/completion/kernelscope.fish DESTINATION share/fish/vendor_completions.d)

@@ -66,6 +66,10 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
                    "Run under compute-sanitizer, which sees reads out of bounds");
   command.add_flag("--nsys", request.nsys,
                    "Run the cases once more under Nsight Systems, and keep its trace");
+  command.add_flag("--ncu", request.ncu,
+                   "Profile under Nsight Compute, and say why each kernel is not faster");
+  addRepeatable(command, "--ncu-variant", request.ncuVariants, "NAME",
+                "Profile this variant (default: your kernels and those of --variant, or else all)");
   addPlacement(command, request.placement);
   command
       .add_option_function<std::string>(
@@ -96,15 +100,16 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   CLI::App& open = add("open", "Show inputs, runs or traces in the window");
   open.add_option("PATH", arguments.paths,
                   "Clouds, the images of a pair, a folder of either, tensors, a kernel, an op's folder, a "
-                  "run or a trace");
+                  "run, a trace or a .ncu-rep");
   addInputOptions(open, arguments.inputOptions, true);
 
   addPlacement(add("list", "List the ops, with their variants and parameters, and the devices"),
                arguments.request.placement);
 
-  CLI::App& inspect = add("inspect", "Say what an input holds");
+  CLI::App& inspect = add("inspect", "Say what an input holds, or diagnose the kernels of a .ncu-rep");
   inspect
-      .add_option("FILE", arguments.paths, "Clouds, the left image of a pair, a folder of either, or tensors")
+      .add_option("FILE", arguments.paths,
+                  "Clouds, the left image of a pair, a folder of either, tensors, or a .ncu-rep")
       ->required();
   addInputOptions(inspect, arguments.inputOptions, true);
 
@@ -158,7 +163,7 @@ void addFileCommands(CLI::App& app, Arguments& arguments) {
       ->type_name("N");
 
   CLI::App& screenshot = add("screenshot", "Save a picture of the window showing a run; needs no display");
-  addOnePath(screenshot, arguments, "RUN", "A run folder, or a trace");
+  addOnePath(screenshot, arguments, "RUN", "A run folder, a trace or a .ncu-rep");
   addPath(screenshot, "--out", arguments.request.out, "FILE.png", "Where to save it");
   screenshot.get_option("--out")->required();
   const auto passOn = [&](const std::string& name, const char* type, const char* help) {
@@ -167,7 +172,7 @@ void addFileCommands(CLI::App& app, Arguments& arguments) {
     };
     screenshot.add_option_function<std::string>(name, remember, help)->type_name(type);
   };
-  passOn("--tab", "result|timing|trace|evidence|roofline", "Default: result");
+  passOn("--tab", "result|timing|trace|evidence|roofline|counters|source", "Default: result");
   passOn("--case", "N", "The row to select, from 0 (default: the first failure, or else the fastest)");
   passOn("--size", "WxH", "Default: 1440x900");
 }

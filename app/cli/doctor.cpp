@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
+#include "app/cli/table.h"
 #include "app/doctor/build_log.h"
 #include "app/doctor/checks.h"
 #include "profiling/base/files.h"
@@ -32,16 +33,6 @@ Json toJson(const doctor::Findings& findings) {
     if (finding.line > 0) list.back()["line"] = finding.line;
   }
   return list;
-}
-
-void printWrapped(std::string_view label, std::string_view text, std::size_t indent) {
-  constexpr std::size_t kWidth = 100;
-  for (const std::size_t room = kWidth - indent - 7; !text.empty(); label = "") {
-    std::size_t end = text.size() <= room ? text.size() : text.rfind(' ', room);
-    if (end == std::string_view::npos) end = std::min(text.find(' '), text.size());
-    fmt::print("{:{}}{:7}{}\n", "", indent, label, text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
 }
 
 void print(const Finding& finding) {

@@ -5,8 +5,11 @@
 
 #include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
+#include "app/cli/print_diagnosis.h"
 #include "kernels/core/error.h"
+#include "profiling/counters/ncu_report.h"
 #include "profiling/supervisor/open_target.h"
+#include "profiling/supervisor/results.h"
 
 namespace ks::cli {
 
@@ -24,7 +27,10 @@ std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments)
   const InputOptions& options = arguments.inputOptions;
   std::vector<std::shared_ptr<const Input>> inputs;
   for (const auto& item : classifyPaths({arguments.paths.begin(), arguments.paths.end()}, options)) {
-    if (item.isRun) throw InputError(item.path.string() + " is a run folder, not an input; `open` shows it");
+    if (item.isRun)
+      throw InputError(item.path.string() +
+                       (isResultsFile(item.path) ? " holds results" : " is a run folder") +
+                       ", not an input; `open` shows it");
     if (item.isTrace)
       throw InputError(item.path.string() +
                        " is named like a trace, not an input; `trace` and `open` show it");
@@ -50,6 +56,12 @@ std::vector<std::shared_ptr<const Input>> loadInputs(const Arguments& arguments)
 }
 
 int inspect(const Arguments& arguments) {
+  if (std::ranges::any_of(arguments.paths, isNcuReport)) {
+    if (arguments.paths.size() > 1)
+      throw InputError("inspect takes one report of Nsight Compute's at a time");
+    printNcuReport(loadResults(arguments.paths[0]), arguments.json);
+    return kFine;
+  }
   const auto inputs = loadInputs(arguments);
   if (inputs.size() > 1)
     throw InputError("inspect takes one input: a pair, a folder, or the clouds of one batch");

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "app/cli/print_diagnosis.h"
 #include "app/cli/table.h"
+#include "profiling/analysis/answer.h"
 #include "profiling/analysis/evidence.h"
 #include "profiling/base/json_fields.h"
 #include "profiling/report/case_tables.h"
@@ -55,6 +57,10 @@ void printGroup(const Run& run, std::span<const Case> group) {
   if (!first.degenerate.empty()) fmt::print("  {}\n", describeDegenerate(first));
   for (const auto& sentence : describeBestBuilds(group, first.group)) fmt::print("  {}\n", sentence);
   if (const std::string state = describeGpuState(first); !state.empty()) fmt::print("  {}\n", state);
+  // One table of counters serves the problem, since it has a column for the fastest other variant.
+  const Case& telling = mostTellingOf(group);
+  for (const Case& row : group)
+    printDiagnosis(run, row, &row == &telling || (!telling.counters && row.build));
 }
 
 }  // namespace
@@ -63,16 +69,18 @@ void printJson(const Run& run) {
   Json cases = Json::array();
   for (const auto& row : run.cases) cases.push_back(describeCase(run, row, false));
   const RunManifest& manifest = run.manifest;
-  fmt::print("{}\n",
-             dump({{"folder", run.folder.string()},
-                   {"status", toString(manifest.status)},
-                   {"card", manifest.device.isGpu() ? Json(manifest.nameOf(manifest.device)) : Json()},
-                   {"input", manifest.inputs.at(0).name},
-                   {"inputs", encodeJson(manifest.inputs)},
-                   {"machine", toJson(manifest.machine)},
-                   {"trace", recordingOf(run).empty() ? Json() : Json(recordingOf(run).string())},
-                   {"cases", cases}},
-                  2));
+  fmt::print(
+      "{}\n",
+      dump({{"folder", run.folder.string()},
+            {"status", toString(manifest.status)},
+            {"card", manifest.device.isGpu() ? Json(manifest.nameOf(manifest.device)) : Json()},
+            {"input", manifest.inputs.at(0).name},
+            {"inputs", encodeJson(manifest.inputs)},
+            {"machine", toJson(manifest.machine)},
+            {"trace", recordingOf(run).empty() ? Json() : Json(recordingOf(run).string())},
+            {"counters_problem", manifest.countersProblem.empty() ? Json() : Json(manifest.countersProblem)},
+            {"cases", cases}},
+           2));
 }
 
 void printText(const Run& run) {

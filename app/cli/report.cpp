@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
-#include "profiling/model/imported.h"
 #include "profiling/report/save.h"
+#include "profiling/supervisor/results.h"
 
 namespace ks::cli {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <sstream>
 #include <utility>
 
 #include <set>
@@ -17,18 +16,6 @@ namespace ks::cli {
 namespace {
 
 volatile std::sig_atomic_t interruption = 0;
-
-Request::Setting parseSetting(const std::string& text, bool sweep) {
-  const auto equals = text.find('=');
-  if (equals == std::string::npos || equals + 1 == text.size()) {
-    throw InputError(
-        fmt::format("{}, not '{}'", sweep ? "--sweep takes NAME=A,B,C" : "--set takes NAME=VALUE", text));
-  }
-  Request::Setting setting{text.substr(0, equals), {}};
-  std::istringstream values(text.substr(equals + 1));
-  for (std::string value; std::getline(values, value, sweep ? ',' : '\0');) setting.second.push_back(value);
-  return setting;
-}
 
 // Whether one of the user's kernels was skipped in every case, so that the run shows nothing about it.
 bool reportKernelsThatNeverRan(const Run& run) {
@@ -51,6 +38,7 @@ int run(Arguments arguments) {
   Request& request = arguments.request;
   if (!(request.timeoutSeconds > 0))
     throw InputError(fmt::format("--timeout must be above 0 seconds, not {}", request.timeoutSeconds));
+  request.ncu = request.ncu || !request.ncuVariants.empty();
   for (const auto& text : arguments.sets) request.settings.push_back(parseSetting(text, false));
   for (const auto& text : arguments.sweeps) request.settings.push_back(parseSetting(text, true));
   request.inputs = loadInputs(arguments);
@@ -90,10 +78,14 @@ int run(Arguments arguments) {
       fmt::print(
           stderr, "kernelscope: {}{}\n", traceProblem,
           recordingOf(run).empty() ? "\nThe run is whole, and its trace is made of its own ranges." : "");
+    const std::string countersProblem = run.manifest.countersProblem;
+    if (!countersProblem.empty()) fmt::print(stderr, "kernelscope: {}\n", countersProblem);
     if (interruption == 0) {
       if (std::ranges::any_of(run.cases, [](const Case& row) { return isFailure(row.judgement.verdict); }))
         return kKernelFailed;
-      return reportKernelsThatNeverRan(run) || !traceProblem.empty() ? kMachineLacks : kFine;
+      return reportKernelsThatNeverRan(run) || !traceProblem.empty() || !countersProblem.empty()
+                 ? kMachineLacks
+                 : kFine;
     }
   }
   fmt::print(stderr, "kernelscope: stopped\n");

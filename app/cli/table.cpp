@@ -37,4 +37,14 @@ void printTable(const Table& table, int indent) {
   for (const auto& line : lines) fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
 }
 
+void printWrapped(std::string_view label, std::string_view text, std::size_t indent) {
+  constexpr std::size_t kWidth = 100;
+  for (const std::size_t room = kWidth - indent - 7; !text.empty(); label = "") {
+    std::size_t end = text.size() <= room ? text.size() : text.rfind(' ', room);
+    if (end == std::string_view::npos) end = std::min(text.find(' '), text.size());
+    fmt::print("{:{}}{:7}{}\n", "", indent, label, text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
 }  // namespace ks::cli

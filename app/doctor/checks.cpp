@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "app/doctor/build_log.h"
+#include "profiling/counters/ncu.h"
 #include "profiling/trace/nsys.h"
 
 namespace ks::doctor {
@@ -244,6 +245,14 @@ Finding openGl(const Tool& window) {
           "Install Mesa: on Debian and Ubuntu, libegl1, libgl1-mesa-dri and libglx-mesa0."};
 }
 
+Finding counters(const Survey& survey) {
+  if (survey.gpus.empty()) return {"counters", Absent, "no GPU"};
+  if (!survey.areCountersDenied) return {"counters", Ok, "the driver allows them to this user"};
+  return {"counters", Absent, "the driver allows them only to administrators",
+          "ncu fails with ERR_NVGPUCTRPERM, so --ncu gives only what needs no counters.",
+          howToAllowCounters()};
+}
+
 }  // namespace
 
 Findings checkMachine(const Survey& survey) {
@@ -259,8 +268,9 @@ Findings checkMachine(const Survey& survey) {
       pytorch(survey),
       openGl(survey.window),
       plain("nsys", survey.nsys, "Traces cannot be recorded, nor .nsys-rep files opened.", howToGetNsys()),
-      plain("ncu", survey.ncu, "KernelScope does not need it, but it explains a slow kernel.",
-            "Install Nsight Compute, which comes with the CUDA toolkit.")};
+      plain("ncu", survey.ncu, "--ncu collects no counters, and .ncu-rep files cannot be opened.",
+            howToGetNcu()),
+      counters(survey)};
 }
 
 }  // namespace ks::doctor

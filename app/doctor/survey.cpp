@@ -3,10 +3,13 @@
 #include <chrono>
 #include <regex>
 
+#include <fstream>
+#include <sstream>
 #include "kernels/core/error.h"
 #include "profiling/base/files.h"
 #include "profiling/base/scratch_folder.h"
 #include "profiling/base/version.h"
+#include "profiling/counters/ncu.h"
 #include "profiling/model/run_folder.h"
 #include "profiling/supervisor/supervisor.h"
 #include "profiling/trace/nsys.h"
@@ -126,12 +129,11 @@ void surveyWorker(Survey& survey) {
   }
 }
 
-fs::path findNcu(const fs::path& nvcc, const fs::path& nsys) {
-  Argv places{"ncu"};
-  if (!nvcc.empty()) places.push_back(nvcc.parent_path() / "ncu");
-  // Nsight Compute has its nsys in host/target-linux-x64.
-  if (!nsys.empty()) places.push_back(nsys.parent_path().parent_path().parent_path() / "ncu");
-  return findProgram(places);
+// Blank if there is no such file.
+std::string procFile(const char* path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
 }
 
 }  // namespace
@@ -144,7 +146,9 @@ Survey surveyMachine() {
   surveyWorker(survey);
   survey.ninja = asker.versionOf(findProgram({"ninja"}));
   survey.nsys = asker.versionOf(findNsys());
-  survey.ncu = asker.versionOf(findNcu(survey.nvcc.path, survey.nsys.path));
+  survey.ncu = asker.versionOf(findNcu());
+  survey.areCountersDenied =
+      areCountersDenied(procFile("/proc/driver/nvidia/params"), procFile("/proc/self/status"));
   survey.window = asker.ask(findProgram({siblingProgram("kernelscope-gui")}), {"--opengl"});
   survey.window.version = firstMatch(survey.window.version, "renderer: (.*)");
   survey.python = asker.ask(findProgram({"python3", "python"}), {"-c", kAskTorch});

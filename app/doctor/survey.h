@@ -32,6 +32,7 @@ struct Survey {
   Tool pytorchNvcc;  ///< the one that PyTorch would build an extension with
   Tool window;       ///< kernelscope-gui, with OpenGL's renderer
   Tool worker;
+  bool areCountersDenied = false;  ///< by the driver, to this user
   /// What nvcc said, if it could not compile a small kernel with that compiler.
   std::string kernelFailure;
   std::vector<int> nvccArchitectures;

@@ -9,6 +9,7 @@
 #include "profiling/analysis/sweep.h"
 #include "profiling/base/language.h"
 #include "profiling/io/input.h"
+#include "profiling/model/diagnosis_text.h"
 #include "profiling/model/wording.h"
 
 namespace ks {
@@ -40,6 +41,8 @@ std::string sentenceWithoutAnswer(const Case& row) {
 
 std::string sentenceFor(const Run& run, const Case& row) {
   const Series* time = row.headline();
+  if (row.isImported() && row.counters)
+    return phrase("{} takes {}.", row.variant, formatTime(time->summary.median));
   if (row.isImported())
     return phrase("{} takes {}; {}.", row.variant, formatSpread(time->summary), row.judgement.reason);
   if (!isRight(row.judgement.verdict)) return sentenceWithoutAnswer(row);
@@ -92,7 +95,8 @@ Answer answerFor(const Run& run, const Case& row) {
   }
   for (const auto& sentence : describeBestBuilds(run.cases, row.group)) parts.push_back(sentence);
   std::erase(parts, "");
-  const std::string sentence = sentenceFor(run, row);
+  std::string sentence = sentenceFor(run, row);
+  if (!row.diagnosis.empty()) sentence += " " + describe(row.diagnosis.front()).headline;
   const bool testsNothing = !row.degenerate.empty() && isRight(row.judgement.verdict);
   return {testsNothing ? describeDegenerate(row) + " " + sentence : sentence,
           fmt::format("{}", fmt::join(parts, "  ·  "))};
@@ -103,6 +107,9 @@ int mostTellingRow(const Run& run) {
 }
 
 const Case& mostTellingOf(std::span<const Case> cases) {
+  // Of the launches in a report of Nsight Compute's, the longest matters most.
+  if (cases.front().isImported() && cases.front().counters)
+    return *std::ranges::max_element(cases, {}, [](const Case& row) { return medianOf(row.headline()); });
   const auto rank = [](const Case& row) {
     const bool failed = isFailure(row.judgement.verdict);
     const Series* time = row.headline();

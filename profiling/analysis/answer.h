@@ -8,7 +8,7 @@ namespace ks {
 
 /// A case in words.
 struct Answer {
-  std::string sentence;  ///< the verdict, the time with its spread, and the speed-up
+  std::string sentence;  ///< the verdict, the time with its spread, the speed-up, and the first bottleneck
   std::string detail;    ///< on what, where and how
 };
 

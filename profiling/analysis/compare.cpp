@@ -204,15 +204,15 @@ class Comparer {
 
   std::string adviceOn(std::size_t samples, double reference, const Change& change) const {
     if (samples < kFewSamples) {
-      const Origin origin = after_.manifest.origin;
       const char* own = change.after->workload.empty()
                             ? "run both without --quick, on a smaller problem, or with `bench`"
                             : "run both without --quick";
+      // In the order of Origin.
+      const std::array advice{own, "raise --min-samples and --timeout",
+                              "run both with --benchmark_repetitions=20",
+                              "Nsight Compute times each launch once"};
       return fmt::format("only {} sample{}: {}", samples, samples == 1 ? "" : "s",
-                         origin == Origin::KernelScope
-                             ? own
-                             : (origin == Origin::Nvbench ? "raise --min-samples and --timeout"
-                                                          : "run both with --benchmark_repetitions=20"));
+                         advice.at(static_cast<std::size_t>(after_.manifest.origin)));
     }
     if (std::abs(reference - 1) > threshold_)
       return fmt::format(

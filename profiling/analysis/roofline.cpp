@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "profiling/base/language.h"
+#include "profiling/model/diagnosis_text.h"
 #include "profiling/model/wording.h"
 
 namespace ks {
@@ -12,15 +13,22 @@ namespace {
 
 bool fits(double value) { return value > 1e-12 && value < 1e24; }
 
-std::optional<Roofline::Point> pointOf(const Case& row) {
-  const auto& work = row.roofline;
-  if (!work || row.headline() == nullptr) return {};
-  const Roofline::Point point{&row, work->operations / work->bytes,
-                              1000 * work->operations / row.headline()->summary.median};
+std::optional<Roofline::Point> pointOf(const Case& row, double operations, double bytes, bool isMeasured) {
+  const Roofline::Point point{&row, operations / bytes,
+                              1000 * operations / medianOf(row.headline()).value_or(0), isMeasured};
   return fits(point.intensity) && fits(point.rate) ? std::optional(point) : std::nullopt;
 }
 
+std::optional<Roofline::Point> pointOf(const Case& row) {
+  const CounterValues counted = row.counters ? row.counters->total().values : CounterValues();
+  if (const auto measured = pointOf(row, counted.flops.value_or(0), counted.dramBytes().value_or(0), true))
+    return measured;
+  return row.roofline ? pointOf(row, row.roofline->operations, row.roofline->bytes, false) : std::nullopt;
+}
+
 std::string whyNoPlace(const Case& row) {
+  if (row.isImported() && row.counters)
+    return phrase("A report of Nsight Compute's has its own roofline: open it there.");
   if (row.headline() == nullptr)
     return phrase("{} has no time, so it has no place on a roofline. Select a row that has one.",
                   row.variant);
@@ -33,22 +41,32 @@ std::string whyNoPlace(const Case& row) {
                    "`operations` in its spec.");
 }
 
+// The textbook's counts say nothing of what a kernel waits for, so they name no roof.
 std::string standingOf(const Roofline& roofline, const Roofline::Point& point) {
   const double roof = roofline.roofAt(point.intensity);
-  const std::string& name = point.row->variant;
+  const Case& row = *point.row;
   const std::string rate = formatRate(point.rate, "FLOP/s");
-  const bool byMemory = roof < roofline.operationsPerSecond;
-  const auto ofRoof = [&](double whole) { return formatOfTime(whole * point.rate / roof, *point.row); };
-  if (point.rate > roof)
-    return byMemory
-               ? phrase("{} reaches {}, {} the bandwidth roof, so its data stay in a cache.", name, rate,
-                        ofRoof(1) + "×")
-               : phrase(
-                     "{} reaches {}, {} the compute roof, so it skips work that the textbook algorithm does.",
-                     name, rate, ofRoof(1) + "×");
-  return byMemory ? phrase("{} reaches {}, which is {}% of the bandwidth roof at its arithmetic intensity.",
-                           name, rate, ofRoof(100))
-                  : phrase("{} reaches {}, which is {}% of the compute roof.", name, rate, ofRoof(100));
+  if (!point.isMeasured)
+    return phrase("By the textbook algorithm's count, {} reaches {}. That does not say what bounds it.",
+                  row.variant, rate);
+  const std::string ofRoof = formatOfTime(100 * point.rate / roof, row);
+  const std::string standing =
+      roof < roofline.operationsPerSecond
+          ? phrase("{} executes {}, which is {}% of the bandwidth roof at its arithmetic intensity.",
+                   row.variant, rate, ofRoof)
+          : phrase("{} executes {}, which is {}% of the float32 roof.", row.variant, rate, ofRoof);
+  return row.diagnosis.empty() ? standing : standing + " " + describe(row.diagnosis.front()).headline;
+}
+
+std::string methodOf(const Roofline::Point& point) {
+  return point.isMeasured ? phrase(
+                                "Its FLOPs and DRAM bytes were measured by Nsight Compute. Rows that were "
+                                "not profiled are placed by the "
+                                "textbook algorithm's FLOPs, and by the bytes of their inputs and outputs.")
+                          : phrase(
+                                "FLOPs are those of the textbook algorithm, and bytes are its inputs and "
+                                "outputs, counted once. Profile "
+                                "the row to measure both.");
 }
 
 }  // namespace
@@ -66,6 +84,8 @@ Roofline Roofline::around(const Run& run, const Case& row) {
       roofline.points.push_back(*point);
   }
   roofline.sentence = standingOf(roofline, *own);
+  roofline.method = methodOf(*own);
+  roofline.isMeasured = own->isMeasured;
   return roofline;
 }
 

@@ -13,4 +13,13 @@ std::string demangled(const std::string& symbol) {
   return text && symbol.starts_with("_Z") ? text.get() : symbol;
 }
 
+std::string plainKernelName(const std::string& symbol) {
+  std::string plain = demangled(symbol);
+  for (const std::string_view noise : {"(anonymous namespace)::", "void "}) {
+    for (auto at = plain.find(noise); at != std::string::npos; at = plain.find(noise))
+      plain.erase(at, noise.size());
+  }
+  return plain;
+}
+
 }  // namespace ks

@@ -11,6 +11,7 @@
 
 #include "kernels/core/spec.h"
 #include "kernels/core/verdict.h"
+#include "profiling/model/counters.h"
 #include "profiling/model/device_id.h"
 #include "profiling/model/estimate.h"
 #include "profiling/model/statistics.h"
@@ -76,6 +77,13 @@ struct Audit {
 
 std::string toString(Audit::Outcome outcome);
 
+/// What a launch's block size, registers and shared memory allow.
+struct Occupancy {
+  double percent = 0;  ///< of an SM's warp slots
+  double waves = 0;
+  OccupancyLimiter limiter = OccupancyLimiter::Warps;
+};
+
 /// What CUPTI saw of one kernel, copy or fill in a call. Launches of one name and shape are one entry.
 struct GpuWork {
   std::string name;
@@ -85,6 +93,9 @@ struct GpuWork {
   int registers = 0;
   int sharedBytes = 0;
   bool onOwnStream = true;
+  std::optional<Occupancy> occupancy{};
+
+  bool isKernel() const { return grid[0] > 0; }
 };
 
 /// The last call of the CUPTI pass, for the timeline.
@@ -170,6 +181,8 @@ struct Case {
   std::optional<GpuState> gpuState;
   std::optional<double> emptyKernelMs;  ///< timed as the cold mode times a call
   std::optional<RooflineData> roofline;
+  std::optional<CaseCounters> counters;
+  std::vector<Bottleneck> diagnosis;  ///< the most time at stake first
   std::optional<EdgeCaseResults> edgeCases;
   std::optional<Replay> replay;
   std::optional<double> firstCallMs;

@@ -61,6 +61,12 @@ void mapFields(auto& field, Audit& audit) {
   field("detail", audit.detail);
 }
 
+void mapFields(auto& field, Occupancy& occupancy) {
+  field("percent", occupancy.percent);
+  field("waves", occupancy.waves);
+  field.named("limiter", occupancy.limiter, kLimiterNames);
+}
+
 void mapFields(auto& field, GpuWork& work) {
   field.required("name", work.name);
   field("launches", work.launches);
@@ -70,6 +76,7 @@ void mapFields(auto& field, GpuWork& work) {
   field("registers", work.registers);
   field("shared_bytes", work.sharedBytes);
   field("on_own_stream", work.onOwnStream);
+  field.ifPresent("occupancy", work.occupancy);
 }
 
 // A call can have hundreds of launches, so each is a short list and not an object.
@@ -206,6 +213,8 @@ void mapFields(auto& field, Case& row) {
   field.ifPresent("traced_call", row.tracedCall);
   field.ifPresent("gpu_state", row.gpuState);
   field.ifPresent("work", row.roofline);
+  field.ifPresent("counters", row.counters);
+  field("diagnosis", row.diagnosis);
   field.ifPresent("stress", row.edgeCases);
   field.ifPresent("replay", row.replay);
 }

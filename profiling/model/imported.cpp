@@ -173,8 +173,12 @@ Run fromReport(const fs::path& path, const Json& json) {
   if (json.at("kernelscope_report") > kRunFormat)
     throw InputError("a later KernelScope wrote it; update this one");
   Run run{path, manifestFromJson(json), {}, json.value("warnings", std::vector<std::string>())};
-  for (const auto& line : json.at("cases"))
-    run.cases.emplace_back(caseFromJson(line, run.manifest)).outputs.clear();
+  for (const auto& line : json.at("cases")) {
+    // A report has none of its run's other files.
+    Case& row = run.cases.emplace_back(caseFromJson(line, run.manifest));
+    row.outputs.clear();
+    if (row.counters) row.counters->report = row.counters->listing = "";
+  }
   run.redact();
   return run;
 }
@@ -190,7 +194,7 @@ Json parsed(std::string text) {
 
 }  // namespace
 
-bool isResultsFile(const fs::path& path) {
+bool isJsonResults(const fs::path& path) {
   if (lowerCase(path.extension().string()) != ".json") return false;
   std::string start(std::size_t{1} << 16U, '\0');
   std::ifstream(path).read(start.data(), std::ssize(start));
@@ -198,9 +202,9 @@ bool isResultsFile(const fs::path& path) {
   return has("\"kernelscope_report\"") || (has("\"benchmarks\"") && !has("\"traceEvents\""));
 }
 
-Run loadResults(const fs::path& path) {
+Run loadJsonResults(const fs::path& path) {
   std::error_code ignored;
-  if (path.filename() == "run.json" && !isResultsFile(path))
+  if (path.filename() == "run.json" && !isJsonResults(path))
     return Run::load(fs::absolute(path).parent_path());
   if (!fs::is_regular_file(path, ignored)) return Run::load(path);
   return parseFile(path, [&](std::string_view bytes) {
@@ -216,7 +220,8 @@ Run loadResults(const fs::path& path) {
       throw InputError(fmt::format("it is cut short or damaged:{}", why.substr(why.find(']') + 1)));
     }
     throw InputError(
-        "it holds no results that can be read: those are a run folder, what `report` writes as .json, or the "
+        "it holds no results that can be read: those are a run folder, what `report` writes as .json, a "
+        ".ncu-rep, or the "
         "JSON of nvbench or Google Benchmark");
   });
 }

@@ -6,10 +6,10 @@
 namespace ks {
 
 /// Whether it is a .json file that begins as one of those does.
-bool isResultsFile(const std::filesystem::path& path);
+bool isJsonResults(const std::filesystem::path& path);
 
 /// A run folder, its run.json, or such a file. A benchmark becomes an op, and its settings variants. Throws
 /// InputError.
-Run loadResults(const std::filesystem::path& path);
+Run loadJsonResults(const std::filesystem::path& path);
 
 }  // namespace ks

@@ -6,7 +6,7 @@ namespace ks {
 namespace {
 
 constexpr std::array kStatusNames{"unfinished", "stopped", "disconnected", "complete"};
-constexpr std::array kOriginNames{"", "nvbench", "Google Benchmark"};
+constexpr std::array kOriginNames{"", "nvbench", "Google Benchmark", "Nsight Compute"};
 
 }  // namespace
 
@@ -46,6 +46,7 @@ void mapFields(Field& field, RunManifest& manifest) {
   field("machine", manifest.machine);
   field.required("specs", manifest.specs);
   field.ifPresent("trace_problem", manifest.traceProblem);
+  field.ifPresent("counters_problem", manifest.countersProblem);
 }
 
 Json toJson(const RunManifest& manifest) { return encodeFields(manifest); }

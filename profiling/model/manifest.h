@@ -11,7 +11,7 @@ namespace ks {
 
 enum class RunStatus : std::uint8_t { Unfinished, Stopped, Disconnected, Complete };
 /// The program whose results a run was imported from.
-enum class Origin : std::uint8_t { KernelScope, Nvbench, GoogleBenchmark };
+enum class Origin : std::uint8_t { KernelScope, Nvbench, GoogleBenchmark, NsightCompute };
 
 /// The contents of run.json: what was asked for, on which inputs, and on which machine.
 struct RunManifest {
@@ -25,7 +25,8 @@ struct RunManifest {
   std::map<std::string, std::string> userFiles{};  ///< the SHA-256 of each source of the user's, by path
   MachineInfo machine{};
   std::vector<OpSpec> specs{};
-  std::string traceProblem{};  ///< why there is no Nsight Systems trace, or what it lacks
+  std::string traceProblem{};     ///< why there is no Nsight Systems trace, or what it lacks
+  std::string countersProblem{};  ///< why a case that was to be profiled has no hardware counters
 
   bool isImported() const { return origin != Origin::KernelScope; }
   /// Blank if the machine's description lacks the device.
@@ -39,7 +40,7 @@ struct RunManifest {
 };
 
 std::string toString(RunStatus status);
-/// "nvbench" or "Google Benchmark"; blank for KernelScope itself.
+/// Such as "nvbench"; blank for KernelScope itself.
 std::string toString(Origin origin);
 
 Json toJson(const RunManifest& manifest);

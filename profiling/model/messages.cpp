@@ -20,6 +20,11 @@ void mapFields(auto& field, Phase& phase) {
   field("variant", phase.variant);
 }
 
+void mapFields(auto& field, KernelProfile& profile) {
+  field("counters", profile.counters);
+  field("listing", profile.listing);
+}
+
 namespace message {
 
 void mapFields(auto& field, Subject& subject) {
@@ -71,7 +76,11 @@ void mapFields(auto& field, Reproduce& body) {
   field("shrink", body.shrink);
 }
 
-void mapFields(auto& /*field*/, Record& /*body*/) {}
+void mapFields(auto& field, Record& body) {
+  field("tool", body.tool);
+  field("launches", body.launches);
+}
+
 void mapFields(auto& /*field*/, Finish& /*body*/) {}
 void mapFields(auto& field, Resolved& body) { field("params", body.params); }
 
@@ -84,6 +93,7 @@ void mapFields(auto& field, Loaded& body) {
 void mapFields(auto& field, Result& body) {
   field("cases", body.cases);
   field("ranges", body.sharedRanges);
+  field("profile", body.profile);
 }
 
 void mapFields(auto& field, Reproduction& body) {
@@ -91,7 +101,12 @@ void mapFields(auto& field, Reproduction& body) {
   field("sizes", body.sizes);
 }
 
-void mapFields(auto& field, Recording& body) { field("problem", body.problem); }
+void mapFields(auto& field, Recording& body) {
+  field("problem", body.problem);
+  field("lasting", body.isLasting);
+  field("profile", body.profile);
+}
+
 void mapFields(auto& field, Heartbeat& body) { field("same_call", body.isSameCall); }
 
 void mapFields(auto& field, Error& body) {

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "profiling/model/listing.h"
 #include "profiling/model/machine.h"
 #include "profiling/model/request.h"
 
@@ -63,7 +64,7 @@ struct LoadKernel {
 };
 /// Answered by Result. Only Time takes more than one case.
 struct RunCases {
-  enum class Step : std::uint8_t { Check, EdgeCases, Time, Trace };
+  enum class Step : std::uint8_t { Check, EdgeCases, Time, Trace, Profile, Disassemble };
 
   Step step = Step::Check;
   Subject subject{};
@@ -78,9 +79,14 @@ struct Reproduce {
   std::string edgeCase{};  ///< blank for the user's own input
   bool shrink = false;
 };
-/// The worker starts another under nsys and lends it the stream, so the answer is that one's Catalogue.
-struct Record {};
-/// Ends the worker under nsys. The first worker then sends Recording.
+/// The worker starts another under the tool and lends it the stream, so the answer is that one's Catalogue.
+struct Record {
+  enum class Tool : std::uint8_t { Nsys, Ncu };
+
+  Tool tool = Tool::Nsys;
+  int launches = 0;  ///< of the call that ncu is to profile
+};
+/// Ends the worker under the tool. The first worker then sends Recording.
 struct Finish {};
 
 // From the worker, which also sends Catalogue when it starts, and Phase as it goes.
@@ -97,15 +103,20 @@ struct Loaded {
 struct Result {
   std::vector<Case> cases{};
   std::vector<Range> sharedRanges{};  ///< of timing, which the cases share; the first spans them all
+  KernelProfile profile{};            ///< of Disassemble; of Profile, only the minimum traffic
 };
 /// Carries the input on which the case failed.
 struct Reproduction {
   Params params{};
   std::string sizes{};
 };
-/// Carries the files that nsys wrote.
+/// Carries the files that the tool wrote.
 struct Recording {
+  static constexpr const char* kNcuReport = "counters.ncu-rep";
+
   std::string problem{};
+  bool isLasting = false;   ///< any other case would have the same problem
+  KernelProfile profile{};  ///< what ncu's report holds
 };
 /// Ten times a second while the worker is busy.
 struct Heartbeat {

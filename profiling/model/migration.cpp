@@ -9,19 +9,10 @@
 namespace ks {
 namespace {
 
-RunArguments::Setting settingFrom(const std::string& text, bool isSweep) {
-  const auto equals = std::min(text.find('='), text.size() - 1);
-  RunArguments::Setting setting{text.substr(0, equals), {}};
-  const std::string values = text.substr(equals + 1);
-  for (const auto value : std::views::split(values, isSweep ? ',' : '\0'))
-    setting.second.emplace_back(value.begin(), value.end());
-  return setting;
-}
-
 // `flag` takes a value. Returns false if it is none of the flags of `run` and `bench` that do.
 bool applyValue(RunArguments& arguments, const std::string& flag, const std::string& value) {
   if (flag == "--set" || flag == "--sweep") {
-    arguments.settings.push_back(settingFrom(value, flag == "--sweep"));
+    arguments.settings.push_back(parseSetting(value, flag == "--sweep"));
   } else if (flag == "--workload") {
     arguments.workloads.push_back(value);
   } else if (flag == "--variant") {
@@ -120,6 +111,7 @@ Case caseFromJson(const Json& json, const RunManifest& manifest) {
   }
   for (auto& [port, stride] : row.outputStrides) stride = std::max<std::int64_t>(stride, 1);
   for (Stage& stage : row.stages) {
+    if (json.at("stages").front().contains("kind")) break;
     for (const auto kind : {Stage::Kind::Plan, Stage::Kind::HostToDevice, Stage::Kind::DeviceToHost}) {
       if (stage.name == Stage::nameOf(kind)) stage.kind = kind;
     }

@@ -15,7 +15,7 @@
 
 namespace ks {
 
-inline constexpr std::uint32_t kProtocolVersion = 4;
+inline constexpr std::uint32_t kProtocolVersion = 5;
 
 struct Message {
   message::Body body;

@@ -112,6 +112,7 @@ RunManifest Redaction::operator()(RunManifest manifest) const {
   std::string& launcher = manifest.request.placement.launcher;
   launcher = withoutVariables(launcher);
   hideIn(manifest.traceProblem);
+  hideIn(manifest.countersProblem);
   return manifest;
 }
 

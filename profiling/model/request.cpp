@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <sstream>
 
+#include "kernels/core/error.h"
 #include "profiling/base/json_fields.h"
 #include "profiling/model/redaction.h"
 
@@ -28,6 +30,17 @@ RunArguments Request::portable() const {
   return arguments;
 }
 
+RunArguments::Setting parseSetting(const std::string& text, bool isSweep) {
+  const auto equals = text.find('=');
+  if (equals == std::string::npos || equals + 1 == text.size())
+    throw InputError(
+        fmt::format("{}, not '{}'", isSweep ? "--sweep takes NAME=A,B,C" : "--set takes NAME=VALUE", text));
+  RunArguments::Setting setting{text.substr(0, equals), {}};
+  std::istringstream values(text.substr(equals + 1));
+  for (std::string value; std::getline(values, value, isSweep ? ',' : '\0');) setting.second.push_back(value);
+  return setting;
+}
+
 bool isOpFolder(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path / "spec.json", ignored);
@@ -39,6 +52,7 @@ RunArguments narrowedTo(RunArguments arguments, const std::string& op, const Cas
   std::erase_if(arguments.settings, [&](const auto& setting) { return !row.params.contains(setting.first); });
   for (auto& [name, values] : arguments.settings) values = {toString(row.params.at(name))};
   arguments.kernels.clear();
+  arguments.ncuVariants.clear();
   arguments.variants = {row.variant};
   if (row.build) {
     // A kernel that is named runs whatever the variants are, so the reference alone leaves out the built-in
@@ -63,6 +77,7 @@ Argv commandFor(const RunArguments& arguments) {
   for (const auto& workload : arguments.workloads) add("--workload", workload);
   for (const auto& variant : arguments.variants) add("--variant", variant);
   for (const auto& kernel : arguments.kernels) add("--kernel", kernel);
+  for (const auto& variant : arguments.ncuVariants) add("--ncu-variant", variant);
   add("--device", toString(arguments.device));
   add("--launcher", withoutVariables(arguments.placement.launcher));
   add("--worker", arguments.placement.worker);
@@ -73,7 +88,8 @@ Argv commandFor(const RunArguments& arguments) {
                                     {"--stress", arguments.stress},
                                     {"--no-stress", !arguments.edgeCases},
                                     {"--sanitize", arguments.placement.sanitize},
-                                    {"--nsys", arguments.nsys}}) {
+                                    {"--nsys", arguments.nsys},
+                                    {"--ncu", arguments.ncu}}) {
     if (given) command.emplace_back(flag);
   }
   return command;
@@ -92,6 +108,8 @@ void mapFields(auto& field, RunArguments& arguments) {
   field("stress", arguments.stress);
   field("edge_cases", arguments.edgeCases);
   field("nsys", arguments.nsys);
+  field("ncu", arguments.ncu);
+  field("ncu_variants", arguments.ncuVariants);
   field("sanitize", arguments.placement.sanitize);
   field("launcher", arguments.placement.launcher);
   field("worker", arguments.placement.worker);

@@ -39,6 +39,9 @@ struct RunArguments {
   bool edgeCases = true;  ///< for the user's kernels
   bool stress = false;    ///< the long set of edge cases
   bool nsys = false;      ///< runs the cases once more, under Nsight Systems
+  bool ncu = false;       ///< profiles cases under Nsight Compute
+  /// Empty: the user's kernels and the variants that were named, or else all.
+  std::vector<std::string> ncuVariants;
   Placement placement;
   bool bench = false;
   std::vector<std::string> workloads;  ///< of a benchmark; empty: all
@@ -56,6 +59,9 @@ struct Request : RunArguments {
   /// The arguments that ask for the same from any folder.
   RunArguments portable() const;
 };
+
+/// From "NAME=VALUE", or for a sweep "NAME=A,B,C". Throws InputError.
+RunArguments::Setting parseSetting(const std::string& text, bool isSweep);
 
 /// Whether `path` is the folder of a user's op, and not the name of a built-in one.
 bool isOpFolder(const std::filesystem::path& path);

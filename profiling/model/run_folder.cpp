@@ -115,6 +115,19 @@ std::string RunWriter::storeFailure(const Case& row, const Arrays& tensors) {
   return path;
 }
 
+std::string RunWriter::storeCounters(const Case& row, const char* extension, std::string_view bytes) {
+  const std::string path =
+      fmt::format("counters/{}-{}{}", plainName(row.variant), sha256(bytes).substr(0, 8), extension);
+  std::error_code reportedByTheWrite;
+  fs::create_directory(folder_ / "counters", reportedByTheWrite);
+  writeAtomically(folder_ / path, bytes);
+  return path;
+}
+
+std::string RunWriter::storeListing(const Case& row, const Listing& listing) {
+  return storeCounters(row, ".json", dump(toJson(listing)));
+}
+
 void RunWriter::finish(RunStatus status) {
   manifest_.status = status;
   Json json{{"format", kRunFormat}};
@@ -162,12 +175,34 @@ void Run::redact() {
   for (Case& row : cases) row = redacted(std::move(row));
 }
 
-Array Run::array(const std::string& path) const {
+fs::path Run::fileAt(const std::string& path) const {
   const fs::path relative = fs::path(path).lexically_normal();
-  if (relative.empty() || relative.is_absolute() || *relative.begin() == "..") {
-    throw InputError(fmt::format("the array '{}' lies outside the run folder", path));
+  if (relative.empty() || relative.is_absolute() || *relative.begin() == "..")
+    throw InputError(fmt::format("the file '{}' lies outside the run folder", path));
+  return folder / relative;
+}
+
+Array Run::array(const std::string& path) const { return parseFile(fileAt(path), fromNpy); }
+
+std::shared_ptr<const Listing> Run::listingOf(const Case& row) const {
+  auto listing = std::make_shared<Listing>();
+  if (!row.counters || row.counters->listing.empty()) return listing;
+  if (const auto found = importedListings.find(row.counters->listing); found != importedListings.end())
+    return found->second;
+  const fs::path file = fileAt(row.counters->listing);
+  try {
+    fromJson(Json::parse(readFile(file)), *listing);
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw InputError(fmt::format("{} is damaged: {}", file.string(), error.what()));
   }
-  return parseFile(folder / relative, fromNpy);
+  return listing;
+}
+
+fs::path Run::ncuReportOf(const Case& row) const {
+  if (!importedListings.empty()) return folder;
+  return row.counters && !row.counters->report.empty() ? fileAt(row.counters->report) : fs::path();
 }
 
 }  // namespace ks

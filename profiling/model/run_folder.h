@@ -1,4 +1,4 @@
-// A run folder holds run.json, one line of cases.jsonl for each case, and arrays/*.npy.
+// A run folder holds run.json, one line of cases.jsonl for each case, arrays/*.npy and counters/.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +8,7 @@
 
 #include "kernels/core/array.h"
 #include "profiling/base/descriptor.h"
+#include "profiling/model/listing.h"
 #include "profiling/model/manifest.h"
 #include "profiling/model/redaction.h"
 
@@ -35,6 +36,10 @@ class RunWriter {
   void revise(std::span<const Case> rows);
   /// As a .safetensors file. Returns its path inside the folder.
   std::string storeFailure(const Case& row, const Arrays& tensors);
+  /// These two return the file's path inside the folder.
+  std::string storeCounters(const Case& row, const char* extension, std::string_view bytes);
+  std::string storeListing(const Case& row, const Listing& listing);
+  void noteCountersProblem(const std::string& problem) { manifest_.countersProblem = problem; }
   /// Says in run.json why there is no recording of nsys's, or what it lacks.
   void noteTraceProblem(const std::string& problem) { manifest_.traceProblem = problem; }
   /// Sets run.json's status, which until now is Unfinished.
@@ -59,6 +64,8 @@ struct Run {
   RunManifest manifest;
   std::vector<Case> cases;
   std::vector<std::string> warnings;  ///< about lines that could not be read
+  /// Of a report of Nsight Compute's, by CaseCounters::listing.
+  std::map<std::string, std::shared_ptr<const Listing>> importedListings{};
 
   /// Reads what there is of a finished, live or cut run. Throws InputError if run.json cannot be used.
   static Run load(const std::filesystem::path& folder);
@@ -69,6 +76,13 @@ struct Run {
   const OpSpec& specOf(const Case& row) const { return findSpec(manifest.specs, row.op); }
   /// Throws InputError if the file is missing or damaged, or the path leads out of the folder.
   Array array(const std::string& path) const;
+  /// Likewise. Empty for a case that has none.
+  std::shared_ptr<const Listing> listingOf(const Case& row) const;
+  /// The case's .ncu-rep, or blank.
+  std::filesystem::path ncuReportOf(const Case& row) const;
+
+ private:
+  std::filesystem::path fileAt(const std::string& path) const;
 };
 
 }  // namespace ks

@@ -4,6 +4,7 @@
 
 #include "profiling/analysis/evidence.h"
 #include "profiling/analysis/sweep.h"
+#include "profiling/model/diagnosis_text.h"
 #include "profiling/model/measurements.h"
 #include "profiling/model/wording.h"
 
@@ -81,6 +82,7 @@ Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Chang
     case kProblem:
       return problemCell(run, row);
     default:
+      if (!row.diagnosis.empty()) return {describe(row.diagnosis.front()).headline};
       return {reason.empty() ? row.timingNote : reason.substr(0, reason.find('\n'))};
   }
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "profiling/base/files.h"
-#include "profiling/model/imported.h"
+#include "profiling/supervisor/results.h"
 #include "profiling/trace/nsys.h"
 
 namespace ks {

@@ -69,9 +69,11 @@ struct BlockWriter {
     if (!html.empty()) html = "<thead><tr>" + html + "</tr></thead>";
     for (const auto& row : table.rows) {
       html += "\n<tr>";
-      for (const auto& [text, tone, number] : row)
-        html += fmt::format(R"(<td class="{}"{}>{}</td>)", classOf(tone),
-                            text.size() < kShortCell ? " nowrap" : "", escapeHtml(text));
+      for (const Cell& cell : row)
+        html += fmt::format(R"(<td class="{}"{}{}>{}</td>)", classOf(cell.tone),
+                            cell.text.size() < kShortCell ? " nowrap" : "",
+                            cell.whole.empty() ? "" : " title=\"" + escapeHtml(cell.whole) + '"',
+                            escapeHtml(cell.text));
       html += "</tr>";
     }
     return fmt::format(R"(<table class="rows"{}>{}</table>)", table.columns.empty() ? "" : R"( width="100%")",

@@ -38,17 +38,18 @@ void addRoof(ChartModel& chart, const Roofline& roofline, Extent intensities, Ex
 ChartModel rooflineChart(const Roofline& roofline, const CaseInRun& subject) {
   constexpr int kBaselineAlpha = 110;
   ChartModel chart{phrase("Roofline of {}", subject.run.manifest.nameOf(subject.row.device))};
+  chart.qualifier = roofline.isMeasured ? phrase(", measured") : phrase(", for the textbook algorithm");
   Extent intensities;
   Extent rates;
   std::map<std::string, ChartModel::Points> byVariant;
-  for (const auto& [row, intensity, rate] : roofline.points) {
+  for (const auto& [row, intensity, rate, isMeasured] : roofline.points) {
     byVariant[row->variant].push_back({intensity, rate});
     intensities.include(intensity);
     rates.include(rate);
   }
   for (const auto& [variant, points] : byVariant) chart.addVariant(variant, points, Line::Style::None);
   std::string baselineLegend = phrase("baseline");
-  for (const auto& [row, intensity, rate] : roofline.points) {
+  for (const auto& [row, intensity, rate, isMeasured] : roofline.points) {
     const ChartModel::Point at{intensity, rate};
     const std::string name = row->op + " " + row->variant;
     if (const Series* time = subject.before(*row, *row->headline());
@@ -66,10 +67,12 @@ ChartModel rooflineChart(const Roofline& roofline, const CaseInRun& subject) {
                                     .symbolSize = 9});
       chart.tips.push_back({before, before, name + "\n" + phrase("baseline {}", flops(before.y))});
     }
-    chart.tips.push_back({at, at,
-                          fmt::format("{}\n{}\n{}", name, describeProblem(*row, subject.run.specOf(*row)),
-                                      phrase("{} at {:.3g} FLOP/byte", flops(rate), intensity)),
-                          subject.indexOf(*row)});
+    chart.tips.push_back(
+        {at, at,
+         fmt::format("{}\n{}\n{}", name, describeProblem(*row, subject.run.specOf(*row)),
+                     phrase("{} at {:.3g} FLOP/byte", flops(rate), intensity) +
+                         (isMeasured ? phrase(", measured") : phrase(", for the textbook algorithm"))),
+         subject.indexOf(*row)});
     if (row != &subject.row) continue;
     chart.marks.emplace_back(Line{.points = {at}, .symbol = Line::Symbol::Ring, .symbolSize = 21});
     chart.marks.emplace_back(Label{at, "   " + name});

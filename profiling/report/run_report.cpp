@@ -9,9 +9,11 @@
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/evidence.h"
 #include "profiling/base/process.h"
+#include "profiling/model/diagnosis_text.h"
 #include "profiling/model/wording.h"
 #include "profiling/report/bar_charts.h"
 #include "profiling/report/case_tables.h"
+#include "profiling/report/counter_tables.h"
 #include "profiling/report/report_parts.h"
 #include "profiling/report/sample_charts.h"
 
@@ -110,6 +112,27 @@ Report::Section timings(const Run& run) {
   return section;
 }
 
+Report::Section diagnoses(const Run& run) {
+  Report::Section section{"Diagnosis"};
+  for (const auto group : groupsOf(run.cases)) {
+    for (const Case& row : group) {
+      if (!row.counters) continue;
+      section.blocks.emplace_back(Report::Heading{
+          run.manifest.isImported() ? row.variant : titleOfProblem(run, row) + ": " + row.variant});
+      if (!row.counters->isMeasured)
+        section.blocks.emplace_back(Report::Text{
+            "There were no hardware counters, so this comes from its launches and its SASS.", Tone::Muted});
+      for (const Bottleneck& bottleneck : row.diagnosis)
+        section.blocks.emplace_back(Report::Text{describe(bottleneck).text()});
+      addTable(section, hotLineTable(row));
+      if (row.counters->kernels.size() > 1) addTable(section, kernelCounterTable(row));
+      if (row.build || row.isImported() || &row == &mostTellingOf(group))
+        addTable(section, counterTable({run, row}));
+    }
+  }
+  return section;
+}
+
 // Every failure that has an output, then one kernel of each op.
 Report::Section results(const Run& run, const Illustrator& illustrate) {
   std::vector<const Case*> chosen;
@@ -156,20 +179,22 @@ Report::Section method(const Run& run) {
   say(origin == Origin::GoogleBenchmark,
       "Times are the medians of Google Benchmark's repetitions, in real or manual time. Where the file has "
       "only aggregates, they are its means.");
+  say(origin == Origin::NsightCompute, "Each time is that of one launch, as Nsight Compute measured it.");
+  say(run.manifest.request.ncu,
+      "Counters come from one more call under Nsight Compute, after all timing, with the clocks left alone "
+      "and the caches flushed before each kernel.");
   say(origin == Origin::KernelScope,
       "Each variant is checked against the libtorch reference. Identical means the same bits, and equivalent "
       "means within the tolerance, or another valid side of a tie. Only a right answer is timed. A problem's "
       "variants take turns in random order, until their medians are known or their time is up.");
   say(uses(mode::kCold),
       "Cold: L2 is overwritten, and the call is queued behind a blocking kernel, so CUDA events time it "
-      "without "
-      "launch overhead. Warm is the same with L2 left as it was. Index building and clearing are included.");
+      "without launch overhead. Warm is the same with L2 left as it was. Index building and clearing are "
+      "included.");
   say(uses(mode::kColdPlain),
       "With launch overhead: a call that synchronises with the GPU cannot wait behind a blocking kernel, so "
-      "its "
-      "time includes the gaps in which the GPU waits for the host. A speed-up over it includes launch "
-      "overhead "
-      "on both sides.");
+      "its time includes the gaps in which the GPU waits for the host. A speed-up over it includes launch "
+      "overhead on both sides.");
   say(uses(mode::kWall),
       "CPU wall clock: the steady clock round one call. It is never compared with a GPU's time.");
   say(run.manifest.request.quick, "This was a quick run, with at most five samples of each time.");
@@ -194,7 +219,8 @@ Report::Section method(const Run& run) {
 void addData(const Run& run, Report& report) {
   Json data{{"kernelscope_report", kRunFormat}};
   data.update(toJson(run.manifest));
-  data.erase("trace_problem");  // it may quote what nsys printed
+  for (const char* key : {"trace_problem", "counters_problem"})
+    data.erase(key);  // they may quote what a profiler printed
   if (!run.warnings.empty()) data["warnings"] = run.warnings;
   data["cases"] = Json::array();
   const Texts naming{"op", "workload", "variant", "device", "params"};
@@ -227,6 +253,11 @@ void addData(const Run& run, Report& report) {
                    {"speedup_mode", gain["mode"]},
                    {"speedup_low", gain["interval"][0]},
                    {"speedup_high", gain["interval"][1]}});
+    Texts diagnosis;
+    Texts hotLines;
+    for (const Bottleneck& bottleneck : row.diagnosis) diagnosis.push_back(describe(bottleneck).headline);
+    for (const auto& cells : hotLineTable(row).rows) hotLines.push_back(cells[0].text + " " + cells[1].text);
+    json.update({{"diagnosis", diagnosis}, {"hot_lines", hotLines}});
     rows.push_back(std::move(json));
   }
   const auto keys = [&](Texts more) {
@@ -234,10 +265,10 @@ void addData(const Run& run, Report& report) {
     return more;
   };
   report.json = dump(data, 2);
-  report.summary =
-      flattened(rows, keys({"verdict", "mode", "median_ms", "q1_ms", "q3_ms", "median_low_ms",
-                            "median_high_ms", "samples", "warm_ms", "speedup", "speedup_mode", "peak_bytes",
-                            "metrics", "device_name", "reason", "speedup_low", "speedup_high"}));
+  report.summary = flattened(
+      rows, keys({"verdict", "mode", "median_ms", "q1_ms", "q3_ms", "median_low_ms", "median_high_ms",
+                  "samples", "warm_ms", "speedup", "speedup_mode", "peak_bytes", "metrics", "device_name",
+                  "reason", "speedup_low", "speedup_high", "diagnosis", "hot_lines"}));
   report.samples = flattened(samples, keys({"mode", "sample", "ms"}));
 }
 
@@ -281,8 +312,9 @@ Report reportOn(const Run& run, const Illustrator& illustrate) {
   std::erase(about, "");
   report.subtitle = fmt::format("{}", fmt::join(about, " · "));
   report.verdict = verdictOn(run);
-  report.sections = {
-      verdicts(run), timings(run), results(run, illustrate), method(run), {"Machine", {machineOf(run)}}};
+  report.sections = {verdicts(run), diagnoses(run),
+                     timings(run),  results(run, illustrate),
+                     method(run),   {"Machine", {machineOf(run)}}};
   if (const std::string command = forShell(run.manifest.command()); !command.empty())
     report.sections.push_back({"To reproduce it", {Report::Command{command}}});
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });

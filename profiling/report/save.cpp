@@ -8,11 +8,11 @@
 #include "profiling/base/files.h"
 #include "profiling/base/process.h"
 #include "profiling/base/text.h"
-#include "profiling/model/imported.h"
 #include "profiling/pictures/kinds.h"
 #include "profiling/report/destination.h"
 #include "profiling/report/flat_pictures.h"
 #include "profiling/report/writers.h"
+#include "profiling/supervisor/results.h"
 
 namespace ks {
 namespace {

@@ -19,10 +19,10 @@ constexpr double kQueueSeconds = 24 * 3600;
 constexpr double kHeartbeatSlackSeconds = 0.5;
 // A busy worker speaks ten times a second, so this much silence is the network's.
 constexpr double kDeadLineSeconds = 30;
-// For nsys to write and export a large trace.
+// For nsys to write and export a large trace, and for ncu to replay a long kernel.
 constexpr double kExportSeconds = 1800;
 
-// It comes in the place of any answer, once the worker under nsys has ended.
+// It comes in the place of any answer, once the worker under a tool has ended.
 struct Recorded : std::exception {
   explicit Recorded(Message recording) : message(std::move(recording)) {}
   Message message;
@@ -37,6 +37,7 @@ double Connection::silenceSeconds() const {
 Catalogue Connection::spawnWorker() {
   worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
   inputsSent_.clear();
+  isLender_ = isUnderNcu_ = false;
   const std::string where =
       placement_.launcher.empty() ? "" : fmt::format(" through '{}'", withoutVariables(placement_.launcher));
   try {
@@ -67,10 +68,10 @@ Catalogue Connection::start() {
 }
 
 // On a busy machine, nsys now and then fails to reach its own agent.
-void Connection::startUnderNsys() {
+void Connection::startUnder(const message::Record& tool) {
   for (int attempt = 1;; ++attempt) {
     try {
-      exchange({message::Record{}}, {}, kStartSeconds);
+      exchange({tool}, {}, kStartSeconds);
       return;
     } catch (const ConnectionLost&) {
       throw;
@@ -80,25 +81,32 @@ void Connection::startUnderNsys() {
   }
 }
 
-Message Connection::record(const std::function<void()>& questions) {
-  close();
-  spawnWorker();
+Message Connection::record(const message::Record& tool, const std::function<void()>& questions) {
+  if (!worker_ || !isLender_) {
+    close();
+    spawnWorker();
+  }
+  inputsSent_.clear();
+  isLender_ = true;
+  isUnderNcu_ = tool.tool == message::Record::Tool::Ncu;
+  const char* name = isUnderNcu_ ? "ncu" : "nsys";
   bool finished = false;
   try {
-    startUnderNsys();
+    startUnder(tool);
     for (const auto& setupMessage : setupMessages_) exchange(setupMessage, {});
     questions();
     finished = true;
     exchange({message::Finish{}}, {}, kExportSeconds);
   } catch (Recorded& recorded) {
-    if (!finished)
-      recorded.message.body = message::Recording{
-          fmt::format("The worker ended early under nsys{}, so later cases are not in the trace.",
-                      phase_.label.empty() ? "" : ", in '" + phase_.label + "'")};
+    if (std::string& problem = std::get<message::Recording>(recorded.message.body).problem;
+        !finished && problem.empty())
+      problem = fmt::format("The worker ended early under {}{}, so the recording lacks what came later.",
+                            name, phase_.label.empty() ? "" : ", in '" + phase_.label + "'");
+    isLender_ = finished;  // or it may yet read what was meant for the other
     return std::move(recorded.message);
   } catch (const WorkerLost& lost) {
     close();
-    throw MachineError(fmt::format("Nothing was recorded: under nsys, {}.", lost.what()));
+    throw MachineError(fmt::format("Nothing was recorded: under {}, {}.", name, lost.what()));
   } catch (const Stopped&) {
     close();  // an nsys that is killed leaves its agent running, and its raw data in /tmp
     throw;
@@ -127,6 +135,7 @@ Message Connection::exchange(const Message& question, const PhaseListener& onPha
                              double minTimeoutSeconds) {
   using Clock = std::chrono::steady_clock;
   phase_ = {};
+  if (isUnderNcu_) minTimeoutSeconds = kExportSeconds;
   worker_->send(question, silenceSeconds());
   for (auto advanced = Clock::now();;) {
     Message answer = worker_->receive(std::max(silenceSeconds(), minTimeoutSeconds));
@@ -138,7 +147,7 @@ Message Connection::exchange(const Message& question, const PhaseListener& onPha
     const auto* heartbeat = answer.as<message::Heartbeat>();
     if (heartbeat != nullptr && heartbeat->isSameCall) {
       if (std::chrono::duration<double>(Clock::now() - advanced).count() >
-          timeoutSeconds_ + kHeartbeatSlackSeconds)
+          std::max(timeoutSeconds_ + kHeartbeatSlackSeconds, isUnderNcu_ ? kExportSeconds : 0))
         throw WorkerLost(Verdict::Timeout, "the worker did not answer in time");
       continue;
     }

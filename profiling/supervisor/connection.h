@@ -20,9 +20,9 @@ class Connection {
 
   /// Throws MachineError if no worker starts, or it is of another version.
   Catalogue start();
-  /// Starts a fresh worker under nsys, and calls `questions` for it. Returns the Recording, also
+  /// Starts a fresh worker under the tool, and calls `questions` for it. Returns the Recording, also
   /// if that worker dies. Throws MachineError if nothing could be recorded.
-  Message record(const std::function<void()>& questions);
+  Message record(const message::Record& tool, const std::function<void()>& questions);
   /// Waits for the answer through the heartbeats. An Error is thrown as InputError or MachineError.
   Message ask(const Message& question, const PhaseListener& onPhase = {});
   /// For the next question. It is not sent again if this worker has it. Throws InputError if there is not
@@ -41,7 +41,7 @@ class Connection {
  private:
   /// Starts a worker, without sending it the user's code.
   Catalogue spawnWorker();
-  void startUnderNsys();
+  void startUnder(const message::Record& tool);
   Message exchange(const Message& question, const PhaseListener& onPhase, double minTimeoutSeconds = 0);
   double silenceSeconds() const;
 
@@ -52,6 +52,8 @@ class Connection {
   std::vector<Message> setupMessages_;
   std::map<std::string, const Arrays*> inputsSent_;
   Phase phase_;
+  bool isLender_ = false;  ///< the worker has loaded nothing, and only starts others under a tool
+  bool isUnderNcu_ = false;
 };
 
 }  // namespace ks

@@ -189,10 +189,14 @@ std::map<std::string, std::string> Extensions::opFolders() const {
 std::map<std::string, std::string> Extensions::fileHashes() const {
   std::map<std::string, std::string> files;
   for (const auto& op : ops_) files[op.reference.string()] = sha256(readFile(op.reference));
-  for (const auto& kernel : kernels_) {
-    for (const auto& [path, bytes] : kernel.file.contents) files[path] = sha256(bytes);
-  }
+  for (const auto& [path, bytes] : sourceTexts()) files[path] = sha256(bytes);
   return files;
+}
+
+std::map<std::string, std::string> Extensions::sourceTexts() const {
+  std::map<std::string, std::string> texts;
+  for (const auto& kernel : kernels_) texts.insert(kernel.file.contents.begin(), kernel.file.contents.end());
+  return texts;
 }
 
 }  // namespace ks

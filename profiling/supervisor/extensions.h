@@ -26,6 +26,8 @@ class Extensions {
   std::map<std::string, std::string> opFolders() const;
   /// The SHA-256 of each source file, by its path.
   std::map<std::string, std::string> fileHashes() const;
+  /// The kernels' files as they were compiled, by their paths.
+  std::map<std::string, std::string> sourceTexts() const;
 
  private:
   struct Kernel {

@@ -224,7 +224,7 @@ class GroupRun {
     try {
       const Message answer =
           ask(message::RunCases{.step = Step::Time, .cases = rows}, "timing", context_.done - 1);
-      const auto& [cases, ranges] = answer.expect<message::Result>();
+      const auto& [cases, ranges, profile] = answer.expect<message::Result>();
       finished = cases;
       Case& first = finished.at(0);
       storeArrays(answer, first);

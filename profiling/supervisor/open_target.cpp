@@ -6,7 +6,7 @@
 
 #include "kernels/core/error.h"
 #include "profiling/io/images/companions.h"
-#include "profiling/model/imported.h"
+#include "profiling/supervisor/results.h"
 #include "profiling/trace/readers.h"
 #include "profiling/user_code/kernel_file.h"
 #include "profiling/user_code/op_folder.h"

@@ -38,6 +38,7 @@ void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
     if (!seen.insert(name).second) throw InputError(fmt::format("{} is given twice", name));
   }
   for (const auto& name : request.variants) requireKnown(name, variants, "variant");
+  for (const auto& name : request.ncuVariants) requireKnown(name, variants, "variant");
   for (const auto& name : request.workloads) requireKnown(name, workloads, "workload");
 }
 

@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "profiling/supervisor/counters_pass.h"
 #include "profiling/supervisor/trace_pass.h"
 
 namespace ks {
@@ -57,8 +58,9 @@ Catalogue queryCatalogue(const Placement& placement, const Observer& observer) {
 
 std::filesystem::path execute(const Request& given, const Observer& observer) {
   const auto start = std::chrono::steady_clock::now();
-  if (given.nsys && given.placement.sanitize)
-    throw InputError("nsys and compute-sanitizer cannot both watch one run");
+  if ((given.nsys || given.ncu) && given.placement.sanitize)
+    throw InputError(
+        fmt::format("{} and compute-sanitizer cannot both watch one run", given.nsys ? "nsys" : "ncu"));
   Extensions extensions(given);
   Connection connection(given.placement, given.timeoutSeconds, observer.stopRequested);
   std::unique_ptr<RunWriter> writer;
@@ -83,6 +85,7 @@ std::filesystem::path execute(const Request& given, const Observer& observer) {
     RunContext context{request, manifest, observer, extensions, connection, *writer, start, total};
     for (int group = 0; group < std::ssize(plan.groups); ++group)
       runGroup(context, plan.groups[group], group);
+    if (request.ncu) collectCounters(context, plan);
     if (request.nsys) recordTrace(context, plan);
     writer->finish(RunStatus::Complete);
     connection.close();

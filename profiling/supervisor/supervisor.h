@@ -10,7 +10,7 @@
 namespace ks {
 
 struct RunProgress {
-  enum class Step : std::uint8_t { StartingWorker, Building, Running, Tracing };
+  enum class Step : std::uint8_t { StartingWorker, Building, Running, Tracing, Profiling };
 
   Step step;
   std::string subject, activity;  ///< for people

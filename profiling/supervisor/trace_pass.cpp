@@ -24,7 +24,7 @@ void recordTrace(RunContext& context, const Plan& plan) {
   };
   try {
     announce("starting");
-    const Message recording = context.connection.record([&] {
+    const Message recording = context.connection.record({}, [&] {
       for (const Case& row : run.cases) {
         if (row.headline() != nullptr) trace(row);
       }

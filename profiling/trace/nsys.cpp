@@ -56,7 +56,7 @@ void addMatches(std::vector<std::string>& paths, const fs::path& pattern) {
   globfree(&found);
 }
 
-// Where installers put a program of Nsight Systems.
+// Where installers put a program of Nsight Systems or Nsight Compute.
 std::vector<std::string> usualPlaces(const std::string& name) {
   std::vector<std::string> roots{variable("CUDA_HOME"), variable("CUDA_PATH"), variable("CONDA_PREFIX"),
                                  built_with::kCudaRoot};
@@ -69,9 +69,10 @@ std::vector<std::string> usualPlaces(const std::string& name) {
   roots.insert(roots.end(), {"/opt/nvidia", "/usr/lib", "/usr/local"});
   std::erase(roots, "");
   std::vector<std::string> paths{name};
-  for (const char* folder : {"bin", "nsight-systems*/bin", "nsight-systems*/*/bin",
-                             "nsight-systems*/*-linux-*", "host/target-linux-*",
-                             "nsight-compute*/host/target-linux-*", "nsight-compute/*/host/target-linux-*"}) {
+  for (const char* folder :
+       {"bin", "nsight-systems*/bin", "nsight-systems*/*/bin", "nsight-systems*/*-linux-*",
+        "host/target-linux-*", "nsight-compute*/host/target-linux-*", "nsight-compute/*/host/target-linux-*",
+        "nsight-compute*", "nsight-compute/*", "NVIDIA-Nsight-Compute*"}) {
     for (const fs::path root : roots) addMatches(paths, root / folder / name);
   }
   return paths;
@@ -79,12 +80,16 @@ std::vector<std::string> usualPlaces(const std::string& name) {
 
 }  // namespace
 
-fs::path findNsys() {
-  if (const std::string chosen = variable("KERNELSCOPE_NSYS"); !chosen.empty()) return findProgram({chosen});
-  std::vector<std::string> candidates = usualPlaces("nsys");
-  if (const Json stored = settings().value("nsys", Json()); stored.is_string())
+fs::path findNsight(const std::string& name) {
+  std::vector<std::string> candidates = usualPlaces(name);
+  if (const Json stored = settings().value(name, Json()); stored.is_string())
     candidates.insert(candidates.begin(), stored);
   return findProgram(candidates);
+}
+
+fs::path findNsys() {
+  const std::string chosen = variable("KERNELSCOPE_NSYS");
+  return chosen.empty() ? findNsight("nsys") : findProgram({chosen});
 }
 
 fs::path findNsysUi() {
@@ -97,9 +102,9 @@ fs::path findNsysUi() {
   return findProgram(candidates);
 }
 
-void rememberNsys(const fs::path& program) {
+void rememberNsight(const std::string& name, const fs::path& program) {
   Json all = settings();
-  all["nsys"] = program.string();
+  all[name] = program.string();
   std::error_code reportedByTheWrite;
   fs::create_directories(settingsFile().parent_path(), reportedByTheWrite);
   writeAtomically(settingsFile(), dump(all, 2) + "\n");

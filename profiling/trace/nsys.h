@@ -11,12 +11,14 @@ namespace ks {
 inline constexpr const char* kNsysReport = "trace.nsys-rep";
 inline constexpr const char* kNsysExport = "trace.sqlite";
 
-/// $KERNELSCOPE_NSYS alone, if it is set. Otherwise the setting, PATH, and the folders of CUDA, Nsight
-/// Systems and Nsight Compute. Blank if there is none.
+/// The program of that name in the setting, on PATH, or in the folders of CUDA, Nsight Systems and Nsight
+/// Compute. Blank if there is none.
+std::filesystem::path findNsight(const std::string& name);
+/// $KERNELSCOPE_NSYS alone, if it is set.
 std::filesystem::path findNsys();
 std::filesystem::path findNsysUi();
 /// Stores the setting, which the window and the command line share.
-void rememberNsys(const std::filesystem::path& program);
+void rememberNsight(const std::string& name, const std::filesystem::path& program);
 std::string howToGetNsys();
 
 /// Only the variables that CUDA, libtorch and the worker need, since a trace keeps all that it is given.

@@ -12,6 +12,7 @@
 #include "profiling/worker/degenerate.h"
 #include "profiling/worker/edge_cases.h"
 #include "profiling/worker/roofline_data.h"
+#include "profiling/worker/static_profile.h"
 #include "profiling/worker/timing.h"
 
 namespace ks {
@@ -222,6 +223,36 @@ void CaseRunner::trace(const Task& task, Case& row) {
     }
   });
   if (failure) row.judgement = *failure;
+}
+
+double CaseRunner::profile(const Task& task, Case& row) {
+  double minTrafficBytes = 0;
+  const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
+    Setup& setup = setupFor(task, row);
+    minTrafficBytes = static_cast<double>(task.op.minTrafficBytes(setup.problem));
+    const auto bound = setup.bind(row.variant, row.device);
+    const auto phase = machine_.activity.phase("profile");
+    bound->poison(kFirstPoison);
+    // libtorch's first call may choose algorithms, with launches of its own.
+    if (bound->usesTorch()) bound->call();
+    bound->device().gpu()->expose([&] { bound->call(); });
+  });
+  if (failure) row.judgement = *failure;
+  return minTrafficBytes;
+}
+
+KernelProfile CaseRunner::disassemble(const Task& task, Case& row) {
+  std::vector<std::string> cubins;
+  const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
+    if (row.isReference()) return;  // libtorch has no line information
+    cubins = machine_.device(row.device).gpu()->modulesOf([&] {
+      const auto bound = setupFor(task, row).bind(row.variant, row.device);
+      bound->poison(kFirstPoison);
+      bound->call();
+    });
+  });
+  if (failure) row.judgement = *failure;
+  return staticProfileOf(row.gpuWork, cubins);
 }
 
 Problem CaseRunner::failingProblem(const Task& task, const Case& row, const std::string& edgeCase,

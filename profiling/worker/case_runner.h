@@ -31,6 +31,11 @@ class CaseRunner {
   CaseArrays time(const Task& task, std::vector<Case>& rows);
   /// Calls a right variant a few times, inside the range of its case, for a profiler round the worker to see.
   void trace(const Task& task, Case& row);
+  /// Calls a right variant once, for an ncu round the worker to see. Returns the problem's minimum traffic in
+  /// bytes.
+  double profile(const Task& task, Case& row);
+  /// What needs no counters. The variant must not have run in this worker.
+  KernelProfile disassemble(const Task& task, Case& row);
   /// The input on which a row failed, as captured tensors: the edge case of that name, or else the group's
   /// own.
   Problem failingProblem(const Task& task, const Case& row, const std::string& edgeCase, bool shrink);

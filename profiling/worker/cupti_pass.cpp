@@ -98,15 +98,6 @@ Records recordsOf(const std::function<void()>& work) {
   return std::exchange(inbox().records, {});
 }
 
-std::string shortName(const std::string& symbol) {
-  std::string plain = demangled(symbol);
-  for (const std::string_view noise : {"(anonymous namespace)::", "void "}) {
-    for (auto at = plain.find(noise); at != std::string::npos; at = plain.find(noise))
-      plain.erase(at, noise.size());
-  }
-  return plain.substr(0, kLongestName);
-}
-
 double steadyMs() {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch())
       .count();
@@ -131,6 +122,12 @@ struct Attachment {
   CUptiResult result;
 };
 
+void noteModule(void* cubins, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/, const void* data) {
+  const auto& module = *static_cast<const CUpti_ModuleResourceData*>(
+      static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
+  static_cast<std::vector<std::string>*>(cubins)->emplace_back(module.pCubin, module.cubinSize);
+}
+
 // Launches of one name and shape, over all calls.
 class Tally {
  public:
@@ -152,7 +149,7 @@ class Tally {
       if (all.size() == kMaxEntries) all.push_back({.name = "(the rest)", .launches = 0});
       if (all.size() < kMaxEntries) {
         all.push_back(first);
-        all.back().name = shortName(first.name);
+        all.back().name = plainKernelName(first.name).substr(0, kLongestName);
         all.back().ms = all.back().launches = 0;
       }
       all.back().launches += (launches + calls_ - 1) / calls_;
@@ -210,8 +207,21 @@ Profile profileWithCupti(const std::function<void()>& before, const std::functio
   return profile;
 }
 
+std::vector<std::string> cubinsLoadedBy(const std::function<void()>& work) {
+  std::vector<std::string> cubins;
+  CUpti_SubscriberHandle subscriber = nullptr;
+  if (cuptiSubscribe(&subscriber, noteModule, &cubins) != CUPTI_SUCCESS) return {};
+  const std::unique_ptr<CUpti_Subscriber_st, decltype(&cuptiUnsubscribe)> subscription(subscriber,
+                                                                                       cuptiUnsubscribe);
+  cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  work();
+  return cubins;
+}
+
 }  // namespace ks
 #else
+std::vector<std::string> ks::cubinsLoadedBy(const std::function<void()>& /*work*/) { return {}; }
+
 ks::Profile ks::profileWithCupti(const std::function<void()>& /*before*/,
                                  const std::function<void()>& /*call*/, int /*calls*/) {
   return {{}, 0, "this build has no CUPTI"};

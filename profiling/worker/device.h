@@ -73,6 +73,10 @@ class Gpu : public Device {
   virtual std::function<void()> capture(const std::function<void()>& work) = 0;
   /// Each call starts on a cold cache.
   virtual Profile profile(const std::function<void()>& work, int calls) = 0;
+  /// Has a profiler round the worker, which started idle, watch this work alone.
+  virtual void expose(const std::function<void()>& work) = 0;
+  /// The cubins that CUDA loads for the work, if it has not run before.
+  virtual std::vector<std::string> modulesOf(const std::function<void()>& work) = 0;
   /// Adds the clocks, throttles and neighbours of this moment. Does nothing without NVML.
   virtual void observe(std::optional<GpuState>& state) = 0;
 };

@@ -11,6 +11,11 @@
 #include "profiling/worker/blocking_kernel.h"
 #include "profiling/worker/cupti_pass.h"
 #include "profiling/worker/nvml_state.h"
+#include "profiling/worker/occupancy.h"
+
+// The runtime exports these, but their header is in a package of its own.
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();
 
 namespace ks {
 namespace {
@@ -174,7 +179,22 @@ class GpuDevice final : public Gpu {
         synchronise();
       };
     };
-    return profileWithCupti(finished([this] { flushL2(); }), finished(work), calls);
+    Profile profile = profileWithCupti(finished([this] { flushL2(); }), finished(work), calls);
+    cudaDeviceProp gpu{};
+    check(cudaGetDeviceProperties(&gpu, index_));
+    for (GpuWork& launch : profile.work) {
+      if (launch.isKernel()) launch.occupancy = occupancyOf(launch, gpu);
+    }
+    return profile;
+  }
+
+  void expose(const std::function<void()>& work) override {
+    check(cudaProfilerStart());
+    work();
+    check(cudaProfilerStop());
+  }
+  std::vector<std::string> modulesOf(const std::function<void()>& work) override {
+    return cubinsLoadedBy(work);
   }
 
   void observe(std::optional<GpuState>& state) override {

@@ -19,14 +19,13 @@ namespace {
 constexpr int kTheirIn = 40;
 constexpr int kTheirOut = 41;
 
-std::string whyNoReport(const fs::path& nsys, const fs::path& folder) {
+std::string whyNoReport(const fs::path& nsys, const fs::path& folder, const std::string& log) {
   constexpr std::size_t kTailBytes = 600;
   std::error_code ignored;
   if (fs::exists((folder / kNsysReport).replace_extension(".qdstrm"), ignored))
     return nsys.string() +
            " recorded, but its importer did not start, which usually lacks libdw.so.1: install libdw1 and "
            "libelf1.";
-  const std::string log = fs::file_size(folder / "log", ignored) > 0 ? readFile(folder / "log") : "";
   return fmt::format("{} wrote no report. It says: {}", nsys.string(),
                      log.substr(log.size() - std::min(log.size(), kTailBytes)));
 }
@@ -59,22 +58,36 @@ bool holdsOurEnvironment(std::string_view exported) {
 
 }  // namespace
 
+std::string runAnotherWorker(Argv tool, const std::vector<std::string>& environment, int in, int out,
+                             const fs::path& scratch) {
+  tool.insert(tool.end(),
+              {fs::read_symlink("/proc/self/exe"), fmt::format("--fd={},{}", kTheirIn, kTheirOut)});
+  const Descriptor log(open((scratch / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  waitFor(spawn(tool, {.descriptors = {{STDOUT_FILENO, log.get()},
+                                       {STDERR_FILENO, log.get()},
+                                       {kTheirIn, in},
+                                       {kTheirOut, out}},
+                       .environment = environment}));
+  if (pollfd stream{in, POLLRDHUP, 0}; poll(&stream, 1, 0) > 0) throw MachineError("the run was stopped");
+  std::error_code ignored;
+  return fs::file_size(scratch / "log", ignored) > 0 ? readFile(scratch / "log") : "";
+}
+
+Array bytesOfFile(const fs::path& path) {
+  const File file(path);
+  Array bytes(DType::UInt8, {std::ssize(file.bytes())});
+  std::ranges::copy(file.bytes(), bytes.data<std::uint8_t>());
+  return bytes;
+}
+
 Message recordAnotherWorker(int in, int out) {
   const fs::path nsys = findNsys();
   if (nsys.empty()) throw MachineError(howToGetNsys());
   const ScratchFolder scratch(fs::temp_directory_path());
   const fs::path report = scratch.path / kNsysReport;
-  Argv words = recordingCommand(nsys, report);
-  words.insert(words.end(),
-               {fs::read_symlink("/proc/self/exe"), fmt::format("--fd={},{}", kTheirIn, kTheirOut)});
-  const Descriptor log(open((scratch.path / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-  waitFor(spawn(words, {.descriptors = {{STDOUT_FILENO, log.get()},
-                                        {STDERR_FILENO, log.get()},
-                                        {kTheirIn, in},
-                                        {kTheirOut, out}},
-                        .environment = environmentForNsys(scratch.path)}));
-  if (pollfd stream{in, POLLRDHUP, 0}; poll(&stream, 1, 0) > 0) throw MachineError("the run was stopped");
-  if (!fs::exists(report)) throw MachineError(whyNoReport(nsys, scratch.path));
+  const std::string log = runAnotherWorker(recordingCommand(nsys, report), environmentForNsys(scratch.path),
+                                           in, out, scratch.path);
+  if (!fs::exists(report)) throw MachineError(whyNoReport(nsys, scratch.path, log));
 
   // The report leaves the scratch folder only once its export has shown that it holds nobody's environment.
   try {
@@ -88,11 +101,8 @@ Message recordAnotherWorker(int in, int out) {
     throw MachineError(
         "the recording was deleted, since nsys copied the environment of other processes into it");
   Message recording{message::Recording{}};
-  for (const char* name : {kNsysReport, kNsysExport}) {
-    const File file(scratch.path / name);
-    Array& bytes = recording.arrays[name] = Array(DType::UInt8, {std::ssize(file.bytes())});
-    std::ranges::copy(file.bytes(), bytes.data<std::uint8_t>());
-  }
+  for (const char* name : {kNsysReport, kNsysExport})
+    recording.arrays[name] = bytesOfFile(scratch.path / name);
   return recording;
 }
 

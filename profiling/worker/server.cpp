@@ -22,6 +22,7 @@
 #include "profiling/io/input.h"
 #include "profiling/model/protocol.h"
 #include "profiling/worker/case_runner.h"
+#include "profiling/worker/ncu_recorder.h"
 #include "profiling/worker/recorder.h"
 #include "profiling/worker/user_code/loader.h"
 
@@ -137,9 +138,10 @@ class Server {
     try {
       if (const auto* input = question.as<message::SetInput>()) {
         inputs_[input->kind] = question.arrays;
-      } else if (question.as<message::Record>() != nullptr) {
+      } else if (const auto* record = question.as<message::Record>()) {
         busy_ = false;  // the other worker has the stream meanwhile
-        answer(recordAnotherWorker(in_, out_));
+        answer(record->tool == message::Record::Tool::Ncu ? profileAnotherWorker(in_, out_, record->launches)
+                                                          : recordAnotherWorker(in_, out_));
       } else if (const auto* op = question.as<message::LoadOp>()) {
         answer({loader_.load(*op, question.arrays)});
       } else if (const auto* kernel = question.as<message::LoadKernel>()) {
@@ -201,6 +203,12 @@ class Server {
         break;
       case Step::Trace:
         runner_.trace(task, result.cases.at(0));
+        break;
+      case Step::Profile:
+        result.profile.counters.minTrafficBytes = runner_.profile(task, result.cases.at(0));
+        break;
+      case Step::Disassemble:
+        result.profile = runner_.disassemble(task, result.cases.at(0));
         break;
     }
     return {result, arrays.outputs, arrays.picture};

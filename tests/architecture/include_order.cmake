@@ -3,9 +3,9 @@
 cmake_minimum_required(VERSION 3.25)
 set(order
   kernels/include kernels/core kernels/common kernels/stereo kernels/harness kernels/libtorch kernels/ops kernels/bindings
-  profiling/base profiling/io profiling/model profiling/trace profiling/user_code profiling/worker profiling/supervisor
-  profiling/pictures profiling/analysis profiling/report
-  ui/models ui/scene ui/widgets ui/charts ui/trace ui/pictures ui/window
+  profiling/base profiling/io profiling/model profiling/trace profiling/user_code profiling/counters
+  profiling/worker profiling/supervisor profiling/pictures profiling/analysis profiling/report
+  ui/models ui/scene ui/widgets ui/charts ui/counters ui/trace ui/pictures ui/window
   app/doctor app/cli)
 
 # The mains, and the headers that they share with their commands, lie directly in app/ and are not ordered.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "profiling/model/imported.h"
+#include "profiling/supervisor/results.h"
 #include "profiling/supervisor/supervisor.h"
 #include "ui/models/text.h"
 

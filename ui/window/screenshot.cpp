@@ -9,8 +9,8 @@
 
 #include "kernels/core/error.h"
 #include "profiling/analysis/answer.h"
-#include "profiling/model/imported.h"
 #include "profiling/report/destination.h"
+#include "profiling/supervisor/results.h"
 #include "ui/models/text.h"
 #include "ui/widgets/scene_widget.h"
 #include "ui/window/main_window.h"

@@ -18,6 +18,8 @@ namespace {
 
 // Without a GPU, a .cu file is still compiled, for its errors.
 constexpr const char* kOldestArchitecture = "75";
+constexpr std::string_view kSentPrefix = "sent-";
+constexpr std::size_t kSentHashLength = 24;
 
 // Writes the files that a remote supervisor sent into the cache, under their original paths, so that relative
 // includes still resolve. Returns the prefix that those paths now have.
@@ -28,7 +30,8 @@ std::string unpack(const Arrays& files) {
   };
   std::string hashes;
   for (const auto& [path, bytes] : files) hashes += path + sha256(textOf(bytes));
-  const fs::path root = cacheDirectory() / ("sent-" + sha256(hashes).substr(0, 24));
+  const fs::path root =
+      cacheDirectory() / (std::string(kSentPrefix) + sha256(hashes).substr(0, kSentHashLength));
   for (const auto& [path, bytes] : files) {
     const fs::path place = root / (fs::path("/") / path).lexically_normal().relative_path();
     std::error_code reportedByTheWrite;
@@ -63,6 +66,12 @@ void markOmitted(const std::vector<std::string>& names, const OpSpec& spec, User
 }
 
 }  // namespace
+
+std::string pathOnSupervisor(const std::string& path) {
+  const std::string prefix = (cacheDirectory() / kSentPrefix).lexically_normal();
+  return path.starts_with(prefix) ? path.substr(std::min(prefix.size() + kSentHashLength, path.size()))
+                                  : path;
+}
 
 Op& findOp(const std::vector<std::unique_ptr<Op>>& ops, const std::string& name) {
   const auto found = std::ranges::find_if(ops, [&](const auto& op) { return op->spec.name == name; });

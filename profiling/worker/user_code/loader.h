@@ -43,6 +43,9 @@ class Loader : private KernelHost {
   std::map<std::filesystem::path, OpenLibrary> libraries_;
 };
 
+/// The path that a file had before a remote supervisor sent it. Any other path is returned as it is.
+std::string pathOnSupervisor(const std::string& path);
+
 /// Throws InputError if there is none.
 Op& findOp(const std::vector<std::unique_ptr<Op>>& ops, const std::string& name);
 

@@ -1,0 +1,233 @@
+#include "profiling/counters/diagnosis.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "profiling/counters/rules.h"
+#include "profiling/model/diagnosis_text.h"
+
+namespace ks {
+namespace {
+
+using Cause = Bottleneck::Cause;
+using namespace evidence;
+
+constexpr std::size_t kMaxBottlenecks = 6;
+// A flaw is reported with this share of the call's time at stake,
+constexpr double kMinAtStake = 0.15;
+// or if it takes this share of a unit's time, even though another unit bounds the kernel.
+constexpr double kPronouncedCost = 0.45;
+// Once a call has a flaw, those that will matter next are reported from this cost on.
+constexpr double kLesserCost = 0.1;
+// Nearly every call of a few kernels pays some of it.
+constexpr double kMinLaunchOverhead = 0.35;
+
+struct RankedFlaw {
+  Bottleneck bottleneck;
+  double cost;  ///< of the call's time
+
+  double atStake() const { return bottleneck.atStake.value_or(0); }
+};
+
+class Diagnosis {
+ public:
+  Diagnosis(const KernelProfile& profile, const Case& row) : row_(row), counters_(profile.counters) {
+    for (std::size_t kernel = 0; kernel < counters_.kernels.size(); ++kernel)
+      kernels_.emplace_back(profile, kernel);
+  }
+
+  std::vector<Bottleneck> ranked() const {
+    std::vector<RankedFlaw> flaws = allFlaws();
+    const bool isFlawed = std::ranges::any_of(flaws, [](const RankedFlaw& flaw) {
+      return flaw.atStake() >= kMinAtStake || flaw.cost >= kPronouncedCost;
+    });
+    std::erase_if(flaws, [&](const RankedFlaw& flaw) { return !isFlawed || flaw.cost < kLesserCost; });
+    std::ranges::stable_sort(flaws, std::greater(), [](const RankedFlaw& flaw) {
+      return std::pair(flaw.atStake() >= kMinAtStake ? flaw.atStake() : 0, flaw.cost);
+    });
+    std::vector<Bottleneck> all;
+    for (const RankedFlaw& flaw : flaws) {
+      const auto isSame = [&](const Bottleneck& other) {
+        return other.cause == flaw.bottleneck.cause && other.kernel == flaw.bottleneck.kernel;
+      };
+      if (all.size() + 1 < kMaxBottlenecks && std::ranges::none_of(all, isSame))
+        all.push_back(flaw.bottleneck);
+    }
+    if (longest().values.smPercent && (flaws.empty() || flaws[0].atStake() < kMinAtStake))
+      all.push_back(limit());
+    // Where instructions were not counted, the SASS can still show a flaw.
+    if (longest().total.executed == 0) addSuspects(all);
+    all.resize(std::min(all.size(), kMaxBottlenecks));
+    return all;
+  }
+
+ private:
+  const KernelEvidence& longest() const {
+    return *std::ranges::max_element(kernels_, {},
+                                     [](const KernelEvidence& each) { return each.kernel.totalNs(); });
+  }
+
+  // Copies, fills and the gaps between launches have the rest of the call's time.
+  double shareOfCall(const KernelEvidence& of) const {
+    double kernelsMs = 0;
+    for (const GpuWork& work : row_.gpuWork) kernelsMs += work.isKernel() ? work.ms : 0;
+    const double callMs = medianOf(row_.headline()).value_or(0) - row_.emptyKernelMs.value_or(0);
+    const double inKernels = kernelsMs > 0 && callMs > kernelsMs ? kernelsMs / callMs : 1;
+    return inKernels * of.kernel.totalNs() / std::max(total_.totalNs(), 1.0);
+  }
+
+  std::vector<RankedFlaw> allFlaws() const {
+    std::vector<RankedFlaw> flaws;
+    for (const KernelEvidence& of : kernels_) {
+      const double share = shareOfCall(of) * of.beyondLaunch();
+      for (auto& [bottleneck, cost, headroom] :
+           counters_.isMeasured ? measuredFlaws(of) : std::vector<Flaw>()) {
+        bottleneck.atStake = share * std::clamp(cost, 0.0, headroom);
+        flaws.push_back({bottleneck, share * std::min(cost, 1.0)});
+      }
+    }
+    // Uncoalesced accesses and spills are the cause of any excess traffic that comes with them.
+    const bool isTrafficExplained = std::ranges::any_of(flaws, [](const RankedFlaw& flaw) {
+      const Cause cause = flaw.bottleneck.cause;
+      return (cause == Cause::UncoalescedGlobal || cause == Cause::RegisterSpills) &&
+             flaw.atStake() >= kMinAtStake;
+    });
+    for (const auto& found : {launchOverhead(), isTrafficExplained ? std::nullopt : excessTraffic()}) {
+      if (found) flaws.push_back({*found, found->atStake.value_or(0)});
+    }
+    return flaws;
+  }
+
+  // The share of the time that a call of several launches would save as one.
+  double overheadOfLaunches(int launches) const {
+    // The shortest kernel, as CUPTI sees it, and the host's wait for the end of any call.
+    constexpr double kFixedMs = 0.0015;
+    constexpr double kSynchroniseMs = 0.01;
+    const double callMs = medianOf(row_.headline()).value_or(0);
+    const double gapsMs = std::max(callMs - row_.cuptiMs().value_or(0) - row_.emptyKernelMs.value_or(0), 0.0);
+    const double onGpu = (gapsMs + ((launches - 1) * kFixedMs)) / callMs;
+    const double hostMs = medianOf(row_.series(mode::kHost)).value_or(0);
+    const double onHost =
+        hostMs > 0 ? (hostMs - medianOf(row_.warm()).value_or(hostMs) - kSynchroniseMs) / hostMs : 0;
+    return std::min(std::max(onGpu, onHost), 1 - (1.0 / launches));
+  }
+
+  std::optional<Bottleneck> launchOverhead() const {
+    const int launches = std::max(row_.launches(), 1);
+    const double share = launches > 1 ? overheadOfLaunches(launches) : 1 - longest().beyondLaunch();
+    if (total_.totalNs() == 0 || !(share >= (launches > 1 ? kMinLaunchOverhead : 0.5))) return {};
+    const auto commonest = std::ranges::max_element(
+        kernels_, {}, [](const KernelEvidence& each) { return each.kernel.launches; });
+    Bottleneck found = commonest->atLaunch(Cause::LaunchOverhead);
+    found.atStake = share;
+    found.evidence = {
+        {kCount, launches},
+        {kMeanNs, row_.cuptiMs() ? 1e6 * row_.cuptiMs().value_or(0) / launches : total_.totalNs()}};
+    return found;
+  }
+
+  // The call's DRAM bytes over the op's minimum, or 0.
+  double trafficFactor() const {
+    const double least = counters_.minTrafficBytes.value_or(0);
+    return least > 0 ? total_.values.dramBytes().value_or(0) / least : 0;
+  }
+
+  std::optional<Bottleneck> excessTraffic() const {
+    constexpr double kMinFactor = 1.5;
+    constexpr double kMinDramPercent = 55;
+    const double factor = trafficFactor();
+    const double dramPercent = total_.values.dramPercent.value_or(0);
+    if (factor < kMinFactor || dramPercent < kMinDramPercent) return {};
+    Bottleneck found = longest().atDefinition(Cause::ExcessTraffic);
+    found.atStake = (1 - (1 / factor)) * dramPercent / 100;
+    found.evidence = {
+        {kFactor, factor}, {kBytes, total_.values.dramBytes().value_or(0)}, {kDramPercent, dramPercent}};
+    return found;
+  }
+
+  // What bounds the longest kernel, flaws aside.
+  Bottleneck limit() const {
+    constexpr double kBoundFrom = 0.62;
+    // L2 is a little busier than DRAM in a kernel that only streams.
+    constexpr double kDramMargin = 0.12;
+    const KernelEvidence& of = longest();
+    std::array units{std::pair(of.dram + kDramMargin, Cause::DramBound), std::pair(of.l2, Cause::L2Bound),
+                     std::pair(of.l1 * of.active, Cause::L1Bound),
+                     std::pair(of.sm * of.active, Cause::ComputeBound)};
+    if (of.dram < kBoundFrom * of.beyondLaunch()) units[0].first = 0;
+    // The SM's throughput includes its loads and stores, which are L1's work.
+    if (of.l1 >= of.sm - 0.01) units[3].first = 0;
+    const auto [most, unit] = std::ranges::max(units);
+    const double busy = unit == Cause::DramBound ? of.dram : most;
+    const Cause cause = busy >= kBoundFrom * of.beyondLaunch() ? unit : Cause::Latency;
+    Bottleneck found = of.atHeaviestLine(cause, [&](const Instruction& each, std::size_t index) {
+      return cause == Cause::ComputeBound ? each.costs.executed : of.delay(index);
+    });
+    found.evidence = {{kBusyPercent, 100 * (cause == Cause::Latency ? of.busiest : busy)},
+                      {kDramPercent, 100 * of.dram}};
+    if (cause == Cause::DramBound && trafficFactor() > 0)
+      found.evidence.insert({{kFactor, trafficFactor()}, {kBytes, total_.values.dramBytes().value_or(0)}});
+    Stalls stalls = of.total.stalls;
+    for (const char* ready : {"selected", "not_selected"}) stalls.erase(ready);
+    if (cause == Cause::Latency && !stalls.empty()) found.stall = rankStalls(stalls).front().first;
+    return found;
+  }
+
+  void addSuspects(std::vector<Bottleneck>& all) const {
+    std::vector<const KernelEvidence*> byTime;
+    for (const KernelEvidence& of : kernels_) {
+      if (of.kernel.totalNs() >= kLesserCost * total_.totalNs() && of.beyondLaunch() > 0.5)
+        byTime.push_back(&of);
+    }
+    std::ranges::stable_sort(byTime, std::greater(),
+                             [](const KernelEvidence* of) { return of->kernel.totalNs(); });
+    for (const KernelEvidence* of : byTime) {
+      for (const Bottleneck& suspect : suspectedFlaws(*of)) {
+        // The launch's shape has been judged already, if throughputs were measured.
+        if (!of->values.smPercent || suspect.cause == Cause::RegisterSpills) all.push_back(suspect);
+      }
+    }
+  }
+
+  const Case& row_;
+  const CaseCounters& counters_;
+  const KernelCounters total_ = counters_.total();
+  std::vector<KernelEvidence> kernels_;
+};
+
+}  // namespace
+
+std::vector<Bottleneck> diagnose(const KernelProfile& profile, const Case& row) {
+  return profile.counters.kernels.empty() ? std::vector<Bottleneck>() : Diagnosis(profile, row).ranked();
+}
+
+void attachProfile(const KernelProfile& profile, Case& row) {
+  row.diagnosis = diagnose(profile, row);
+  row.counters.emplace(profile.counters).hotLines = hottestLines(profile);
+}
+
+void mergeLaunches(KernelProfile& profile, std::span<const GpuWork> work, bool firstOnly) {
+  std::vector<KernelCounters> kernels;
+  std::vector<std::vector<Instruction>> code;
+  for (std::size_t launch = 0; launch < profile.counters.kernels.size(); ++launch) {
+    const KernelCounters& kernel = profile.counters.kernels[launch];
+    const auto earlier = std::ranges::find_if(kernels, [&](const KernelCounters& other) {
+      return other.name == kernel.name && other.grid == kernel.grid && other.block == kernel.block;
+    });
+    if (earlier != kernels.end()) {
+      ++earlier->launches;
+      continue;
+    }
+    kernels.push_back(kernel);
+    code.push_back(std::move(profile.listing.kernels.at(launch)));
+    int launches = 0;
+    for (const GpuWork& each : work)
+      launches += each.isKernel() && kernel.name.starts_with(each.name) ? each.launches : 0;
+    if (firstOnly) kernels.back().launches = std::max(launches, 1);
+  }
+  profile.counters.kernels = std::move(kernels);
+  profile.listing.kernels = std::move(code);
+}
+
+}  // namespace ks
