@@ -180,20 +180,26 @@ void addReadingCommands(CLI::App& app, Arguments& arguments) {
   report.get_option("--out")->required();
   report.add_flag("--samples", arguments.samples, "In a .csv file, give every raw sample, not the summary");
 
-  CLI::App& compare =
-      addCommand(app, arguments, "compare", "Say what changed between two runs; exit with 1 on a regression");
+  CLI::App& compare = addCommand(app, arguments, "compare",
+                                 "Say what changed between two runs or traces; exit with 1 on a regression");
   compare
       .add_option("OLD_NEW", arguments.paths,
-                  "Two run folders, JSON reports, or files of nvbench or Google Benchmark")
+                  "Two run folders, JSON reports, or files of nvbench or Google Benchmark; or two traces")
       ->required()
       ->expected(2)
       ->allow_extra_args(false);
   compare
       .add_option("--threshold", arguments.threshold, "The slowdown that counts as a regression (default: 5)")
       ->type_name("PERCENT");
+  compare
+      .add_option("--steps", arguments.steps,
+                  "The steps in each trace (default: those that torch.profiler marked)")
+      ->type_name("OLD,NEW");
+  compare.add_option("--top", arguments.top, "Rows in each table on traces; 0 for all (default: 15)")
+      ->type_name("N");
   addPath(compare, "--out", arguments.request.out, kFormats, "Write it as a report too");
 
-  CLI::App& trace = addCommand(app, arguments, "trace", "Sum up a trace's kernels and ranges");
+  CLI::App& trace = addCommand(app, arguments, "trace", "Sum up a trace's kernels, operators and ranges");
   addOnePath(trace, arguments, "FILE",
              "An .nsys-rep, its .sqlite, Chrome JSON (gzipped or not), or a run folder");
   trace.add_option("--from", arguments.fromMs, "Only from this time on")->type_name("MS");
@@ -201,8 +207,8 @@ void addReadingCommands(CLI::App& app, Arguments& arguments) {
   trace.add_option("--top", arguments.top, "Rows in each table; 0 for all (default: 15)")->type_name("N");
   trace.add_flag("--projection", arguments.projection,
                  "List each range with the span of the GPU work that it launched");
-  addPath(trace, "--out", arguments.request.out, "FILE.json",
-          "Write the whole trace as Chrome JSON, for Perfetto");
+  addPath(trace, "--out", arguments.request.out, "FILE.{json,csv}",
+          "Write the whole trace as Chrome JSON, for Perfetto, or the tables as CSV");
 }
 
 void addSetUpCommands(CLI::App& app, Arguments& arguments) {

@@ -38,6 +38,7 @@ void addOptions(QCommandLineParser& parser) {
                      {"report", "Write a report on the run PATH, and exit", "FILE"},
                      {"before", "The run that the report compares it with", "PATH"},
                      {"threshold", "The share of a slowdown that is a regression", "SHARE"},
+                     {"steps", "The steps in each of two traces that the report compares", "OLD,NEW"},
                      {"opengl", "Draw once, name OpenGL's renderer, and exit"},
                      {"json", "Describe the screenshot as JSON"}});
   parser.addHelpOption();
@@ -60,7 +61,8 @@ int writeReport(const QCommandLineParser& parser) {
   ks::ui::printReport(
       {toPath(parser.positionalArguments().front()), toPath(parser.value("report")),
        toPath(parser.value("before")),
-       parser.isSet("threshold") ? parser.value("threshold").toDouble() : ks::kDefaultThreshold});
+       parser.isSet("threshold") ? parser.value("threshold").toDouble() : ks::kDefaultThreshold, false,
+       ks::StepCounts::parse(parser.value("steps").toStdString())});
   return ks::kFine;
 }
 

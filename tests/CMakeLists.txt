@@ -79,10 +79,11 @@ ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/full_disk_test.cpp cli/user_kernel_test.cpp cli/user_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp
   cli/ports_test.cpp cli/slurm_test.cpp doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
   formats/formats_test.cpp report/compare_test.cpp report/false_alarms_test.cpp report/leaks_test.cpp
-  report/report_test.cpp)
+  report/report_test.cpp report/trace_comparison_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
-target_sources(unit-tests PRIVATE trace/chrome_test.cpp trace/kernel_name_test.cpp unit/large_inputs_test.cpp)
+target_sources(unit-tests PRIVATE trace/chrome_test.cpp trace/kernel_name_test.cpp trace/operators_test.cpp
+  unit/large_inputs_test.cpp)
 target_link_libraries(unit-tests PRIVATE ZLIB::ZLIB)
 if(TARGET ks_sqlite)
   target_sources(unit-tests PRIVATE trace/nsys_export_test.cpp)

@@ -10,6 +10,8 @@
 
 namespace ks::cli {
 
+inline constexpr std::size_t kDefaultTop = 15;
+
 struct Arguments {
   bool json = false;
   std::vector<std::string> paths;
@@ -21,7 +23,8 @@ struct Arguments {
   std::string threshold;
   std::string shell;
   std::optional<double> fromMs, toMs;  ///< of a trace
-  std::size_t top = 15;
+  std::optional<std::size_t> top;      ///< rows in each table on traces
+  std::string steps;
   bool projection = false;
   std::optional<std::size_t> row;        ///< of a run
   std::vector<std::string> windowFlags;  ///< passed on to kernelscope-gui

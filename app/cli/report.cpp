@@ -11,6 +11,8 @@
 #include "app/cli/table.h"
 #include "profiling/model/imported.h"
 #include "profiling/report/save.h"
+#include "profiling/report/trace_tables.h"
+#include "profiling/trace/readers.h"
 
 namespace ks::cli {
 namespace {
@@ -47,9 +49,43 @@ void requireComparable(const Run& before, const Run& after, const Comparison& co
                   before.folder.string(), after.folder.string(), lastOf(before), lastOf(after)));
 }
 
-void save(const ReportOrder& order) {
+template <class... Made>
+void save(const ReportOrder& order, const Made&... made) {
   std::signal(SIGXFSZ, SIG_IGN);  // so that a quota is reported as a failed write
-  saveReport(order);
+  saveReport(order, made...);
+}
+
+int compareTwoTraces(const Arguments& arguments) {
+  if (!arguments.threshold.empty())
+    throw InputError(
+        "--threshold goes with two runs. Two traces cannot show how much of a difference is noise, so they "
+        "give "
+        "no verdict; --json has the figures for a gate of your own");
+  const auto steps = StepCounts::parse(arguments.steps);
+  const auto totalsOf = [](const std::string& path) {
+    return TraceTotals(loadTrace(path, reportSlowReading(path)));
+  };
+  const TraceTotals before = totalsOf(arguments.paths.at(0));
+  const TraceTotals after = totalsOf(arguments.paths.at(1));
+  const TraceComparison comparison = compareTraces(before, after, steps);
+  if (!arguments.request.out.empty())
+    save({.results = after.file, .file = arguments.request.out, .before = before.file, .steps = steps},
+         comparison);
+  if (arguments.json) {
+    fmt::print("{}\n", dump(toJson(comparison), 2));
+    return kFine;
+  }
+  for (const auto& [title, blocks] : sectionsOf(comparison, arguments.top.value_or(kDefaultTop))) {
+    fmt::print("{}\n", title);
+    printTable(std::get<Table>(blocks.front()), 2);
+    fmt::print("\n");
+  }
+  for (const auto& warning : comparison.warnings) fmt::print("warning: {}\n", warning);
+  const bool areStepsKnown = steps || (before.steps > 0 && after.steps > 0);
+  fmt::print("{}\n{}{}\n", caveatOf(comparison),
+             areStepsKnown ? "" : "To compare them per step, give --steps OLD,NEW.\n",
+             headlineOf(comparison));
+  return kFine;
 }
 
 }  // namespace
@@ -62,6 +98,9 @@ int report(const Arguments& arguments) {
 }
 
 int compare(const Arguments& arguments) {
+  if (areTraces(arguments.paths.at(0), arguments.paths.at(1))) return compareTwoTraces(arguments);
+  if (!arguments.steps.empty() || arguments.top)
+    throw InputError("--steps and --top go with two traces, not with runs");
   const Run before = loadResults(arguments.paths.at(0));
   const Run after = loadResults(arguments.paths.at(1));
   const Comparison comparison = ks::compare(before, after, thresholdIn(arguments.threshold));

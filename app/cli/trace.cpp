@@ -6,10 +6,15 @@
 #include <nlohmann/json.hpp>
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
+#include "profiling/base/files.h"
 #include "profiling/base/text.h"
 #include "profiling/model/wording.h"
 #include "profiling/report/destination.h"
+#include "profiling/report/report_parts.h"
+#include "profiling/report/trace_tables.h"
+#include "profiling/report/writers.h"
 #include "profiling/trace/chrome_export.h"
+#include "profiling/trace/kernel_name.h"
 #include "profiling/trace/readers.h"
 #include "profiling/trace/summary.h"
 
@@ -60,13 +65,19 @@ Json projectionsOf(const Trace& trace, TimeSpan span) {
   return all;
 }
 
+std::string functionOf(const Trace& trace, std::uint32_t kernel) {
+  const auto given = trace.functionNames.find(kernel);
+  return given != trace.functionNames.end() ? trace.texts[given->second]
+                                            : kernelFunctionName(trace.texts[kernel]);
+}
+
 void addTopKernels(const Trace& trace, const TraceSummary& summary, Json& json) {
   for (const std::string key : {"top_kernel", "top_kernel_short_name"}) {
     std::map<std::string, std::int64_t> totals;
     for (const Tally& tally : summary.tallies) {
       if (tally.kind == Kind::Kernel)
-        totals[trace.texts[key == "top_kernel" ? tally.name : trace.shortNames.at(tally.name)]] +=
-            tally.total;
+        addTime(totals[key == "top_kernel" ? trace.texts[tally.name] : functionOf(trace, tally.name)],
+                tally.total);
     }
     const auto top = std::ranges::max_element(totals, {}, [](const auto& entry) { return entry.second; });
     json[key] = totals.empty() ? Json() : Json(top->first);
@@ -88,6 +99,7 @@ Json toJson(const Trace& trace, const TraceSummary& summary) {
             {"total_kernel_ns", summary.totalOf(Kind::Kernel)},
             {"start_ns", summary.span.start},
             {"end_ns", summary.span.end},
+            {"steps", trace.steps > 0 ? Json(trace.steps) : Json()},
             {"notes", trace.notes},
             {"gpus", Json::array()}};
   for (const auto& [id, idle] : summary.idleByGpu)
@@ -97,6 +109,7 @@ Json toJson(const Trace& trace, const TraceSummary& summary) {
   for (const Tally& tally : summary.tallies) {
     table.push_back({{"kind", toString(tally.kind)},
                      {"name", trace.texts[tally.name]},
+                     {"short_name", trace.labelOf(tally.kind, tally.name)},
                      {"count", tally.count},
                      {"total_ns", tally.total},
                      {"median_ns", tally.median},
@@ -104,29 +117,62 @@ Json toJson(const Trace& trace, const TraceSummary& summary) {
                      {"gpu_idle_ns", tally.gpuIdle ? Json(*tally.gpuIdle) : Json()},
                      {"on_gpu_ns", tally.onGpu ? Json(*tally.onGpu) : Json()}});
   }
+  Json& operators = json["operators"] = Json::array();
+  for (const OperatorTime& time : summary.operators) {
+    operators.push_back({{"kind", toString(time.kind)},
+                         {"name", trace.texts[time.name]},
+                         {"calls", time.calls},
+                         {"launches", time.launches},
+                         {"self_gpu_ns", time.self},
+                         {"self_gpu_share", time.selfShare},
+                         {"total_gpu_ns", time.total},
+                         {"total_gpu_share", time.totalShare}});
+  }
   return json;
 }
 
+std::string csvOf(const Json& json) {
+  Json rows = Json::array();
+  for (const auto& [key, title] : {std::pair("table", "events"), {"operators", "operators"}}) {
+    for (const Json& row : json.at(key)) {
+      rows.push_back(row);
+      rows.back()["table"] = title;
+    }
+  }
+  return toCsv(flattened(rows, {"table", "kind", "name", "short_name", "count", "total_ns", "median_ns",
+                                "share", "gpu_idle_ns", "on_gpu_ns", "calls", "launches", "self_gpu_ns",
+                                "self_gpu_share", "total_gpu_ns", "total_gpu_share"}));
+}
+
+// `table` has the first of `all` rows.
+void printLongest(const char* title, const Table& table, std::size_t all) {
+  if (all == 0) return;
+  fmt::print("\n{}{}\n", title,
+             all > table.rows.size() ? fmt::format(": the longest {} of {}", table.rows.size(),
+                                                   formatCount(static_cast<std::int64_t>(all)))
+                                     : "");
+  printTable(table, 2);
+}
+
 void printTallies(const Trace& trace, const TraceSummary& summary, std::size_t top) {
-  for (const auto& [title, kind] : {std::pair("GPU work", Kind::Kernel),
-                                    {"Ranges", Kind::Range},
-                                    {"Operators", Kind::Operator},
-                                    {"API calls", Kind::Call}}) {
+  const auto print = [&](const char* title, Kind kind) {
     Table table =
         Table::withLabels({"kind", "count", "total", "median", "share", "GPU idle", "on the GPU", "name"});
     std::size_t all = 0;
     for (const Tally& tally : summary.tallies) {
-      if ((tally.isGpuWork() ? Kind::Kernel : tally.kind) != kind || (all++ >= top && top > 0)) continue;
+      if ((tally.isGpuWork() ? Kind::Kernel : tally.kind) != kind || all++ >= top) continue;
       std::string& name = table.addRow(cellsOf(trace, tally)).back().text;
-      if (name.size() > kLongestName) name = name.substr(0, name.find_last_of(" ,:<_", kLongestName)) + "…";
+      if (tally.kind != Kind::Kernel) name = cutName(name, kLongestName);
     }
-    if (all == 0) continue;
-    fmt::print("\n{}{}\n", title,
-               all > table.rows.size()
-                   ? fmt::format(": the longest {} of {}", top, formatCount(static_cast<std::int64_t>(all)))
-                   : "");
-    printTable(table, 2);
-  }
+    printLongest(title, table, all);
+  };
+  print("GPU work", Kind::Kernel);
+  const std::span operators(summary.operators);
+  printLongest("GPU time by operator", operatorTable(trace, operators.first(std::min(top, operators.size()))),
+               operators.size());
+  print("Ranges", Kind::Range);
+  print("CPU time by operator", Kind::Operator);
+  print("API calls", Kind::Call);
 }
 
 void printProjections(const Json& projections) {
@@ -147,12 +193,15 @@ void printProjections(const Json& projections) {
 int trace(const Arguments& arguments) {
   const std::filesystem::path path = arguments.paths.at(0);
   const std::filesystem::path& out = arguments.request.out;
-  if (!out.empty() && lowerCase(out.extension().string()) != ".json")
-    throw InputError("--out must name a .json file, for Chrome's trace format");
+  const std::string ending = lowerCase(out.extension().string());
+  if (!out.empty() && ending != ".json" && ending != ".csv")
+    throw InputError(
+        "--out must name a .json file, for Chrome's trace format, or a .csv file, for the tables");
   if (!out.empty()) requireExportable(out, path);
   const Trace trace = loadTrace(path, reportSlowReading(path));
   const TraceSummary summary = summarise(trace, spanOf(trace, arguments));
-  if (!out.empty()) exportChromeJson(trace, out);
+  if (ending == ".json") exportChromeJson(trace, out);
+  if (ending == ".csv") writeAtomically(out, csvOf(toJson(trace, summary)));
   if (arguments.json) {
     Json json = toJson(trace, summary);
     if (arguments.projection) json["projection"] = projectionsOf(trace, summary.span);
@@ -166,7 +215,7 @@ int trace(const Arguments& arguments) {
   if (arguments.projection) {
     printProjections(projectionsOf(trace, summary.span));
   } else {
-    printTallies(trace, summary, arguments.top);
+    printTallies(trace, summary, arguments.top == 0U ? SIZE_MAX : arguments.top.value_or(kDefaultTop));
   }
   if (!out.empty()) fmt::print("\nwritten  {}\n", out.string());
   return kFine;

@@ -6,6 +6,7 @@
 #include "profiling/analysis/sweep.h"
 #include "profiling/model/measurements.h"
 #include "profiling/model/wording.h"
+#include "profiling/trace/kernel_name.h"
 
 namespace ks {
 namespace {
@@ -141,11 +142,15 @@ Table gpuWorkTable(const Case& row) {
        {phrase("Registers"), phrase("The registers of each thread.")},
        {phrase("Shared memory"), phrase("The static and dynamic shared memory of each block.")},
        {phrase("Kernel or copy in one call, by CUPTI")}}};
+  std::vector<std::string> names;
+  std::ranges::transform(row.gpuWork, std::back_inserter(names), &GpuWork::name);
+  const auto shortNames = distinctShortNames(names);
   for (const GpuWork& work : row.gpuWork) {
     const bool isKernel = work.grid[0] > 0;
     table.addRow({formatTime(work.ms), formatCount(work.launches), formatDimensions(work.grid),
                   formatDimensions(work.block), isKernel ? std::to_string(work.registers) : "",
-                  isKernel ? formatBytes(work.sharedBytes) : "", work.name});
+                  isKernel ? formatBytes(work.sharedBytes) : ""});
+    table.rows.back().push_back(Cell::shortened(shortNames[table.rows.size() - 1], work.name));
   }
   return table;
 }

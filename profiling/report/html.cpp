@@ -19,6 +19,8 @@ td.good, td.bad { font-weight: 600 }
 table { border-collapse: collapse; margin: 12px 0; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: 4px 14px 4px 0; border-bottom: 1px solid #eceef1 }
 th { border-bottom-color: #b9bfc7 }
+td:last-child { overflow-wrap: anywhere }
+td[title] { cursor: help }
 td[nowrap] { white-space: nowrap }
 pre { background: #f3f5f7; padding: 10px 12px; border-radius: 4px; font-size: 13px; white-space: pre-wrap }
 svg { display: block; width: 100%; max-width: 820px; margin-top: 16px }
@@ -69,9 +71,11 @@ struct BlockWriter {
     if (!html.empty()) html = "<thead><tr>" + html + "</tr></thead>";
     for (const auto& row : table.rows) {
       html += "\n<tr>";
-      for (const auto& [text, tone, number] : row)
-        html += fmt::format(R"(<td class="{}"{}>{}</td>)", classOf(tone),
-                            text.size() < kShortCell ? " nowrap" : "", escapeHtml(text));
+      for (const Cell& cell : row)
+        html += fmt::format(R"(<td class="{}"{}{}>{}</td>)", classOf(cell.tone),
+                            cell.text.size() < kShortCell ? " nowrap" : "",
+                            cell.whole.empty() ? "" : " title=\"" + escapeHtml(cell.whole) + '"',
+                            escapeHtml(cell.text));
       html += "</tr>";
     }
     return fmt::format(R"(<table class="rows"{}>{}</table>)", table.columns.empty() ? "" : R"( width="100%")",

@@ -56,8 +56,9 @@ struct MarkdownBlockWriter {
     }
     for (const auto& row : table.rows) {
       rest += "\n|";
-      for (const auto& [text, tone, number] : row)
-        rest += tone == Tone::Bad ? " **" + escaped(text) + "** |" : " " + escaped(text) + " |";
+      for (const Cell& cell : row)
+        rest +=
+            cell.tone == Tone::Bad ? " **" + escaped(cell.text) + "** |" : " " + escaped(cell.text) + " |";
     }
     return head + "\n" + rest + "\n\n";
   }

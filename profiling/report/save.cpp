@@ -12,7 +12,9 @@
 #include "profiling/pictures/kinds.h"
 #include "profiling/report/destination.h"
 #include "profiling/report/flat_pictures.h"
+#include "profiling/report/trace_tables.h"
 #include "profiling/report/writers.h"
+#include "profiling/trace/readers.h"
 
 namespace ks {
 namespace {
@@ -28,15 +30,8 @@ std::string formatOf(const ReportOrder& order) {
   return ending;
 }
 
-}  // namespace
-
-void writeReport(const ReportOrder& order, const Illustrator& illustrate,
-                 const std::function<std::string(const Report&)>& toPdf) {
-  const std::string format = formatOf(order);
-  const Run run = loadResults(order.results);
-  const Report report = order.before.empty()
-                            ? reportOn(run, format == ".html" || format == ".pdf" ? illustrate : nullptr)
-                            : reportOn(loadResults(order.before), run, order.threshold);
+void writeInFormat(const ReportOrder& order, const std::string& format, const Report& report,
+                   const std::function<std::string(const Report&)>& toPdf) {
   std::string bytes;
   if (format == ".html") bytes = toHtml(report);
   if (format == ".pdf") bytes = toPdf(report);
@@ -46,33 +41,66 @@ void writeReport(const ReportOrder& order, const Illustrator& illustrate,
   writeAtomically(order.file, bytes);
 }
 
-void saveReport(const ReportOrder& order, const std::function<void()>& waiting) {
-  const std::string format = formatOf(order);
-  const Run run = loadResults(order.results);
+// Returns whether the window wrote it. A page can do without the window, so it throws only for a PDF.
+bool writeByWindow(const ReportOrder& order, const std::string& format,
+                   const std::function<void()>& waiting) {
   const auto window = findProgram({siblingProgram("kernelscope-gui")});
-  const bool hasClouds = order.before.empty() && std::ranges::any_of(run.cases, [&](const Case& row) {
-                           return has3dPicture(run, row);
-                         });
-  if (format == ".pdf" && window.empty())
+  if (window.empty()) {
+    if (format != ".pdf") return false;
     throw MachineError(
         "this build has no window, whose Qt writes PDF; write .html and print that, or copy the run to a "
         "machine with the window");
-  if (format == ".pdf" || (format == ".html" && hasClouds && !window.empty())) {
-    const Completed done =
-        runToCompletion({window, "--report=" + order.file.string(), "--before=" + order.before.string(),
-                         fmt::format("--threshold={}", order.threshold), "--", order.results},
-                        {}, waiting);
-    if (done.succeeded()) return;
-    constexpr std::string_view kPrefix = "kernelscope: ";
-    const auto said = done.output.rfind(kPrefix);
-    const std::string reason =
-        said == std::string::npos
-            ? fmt::format("kernelscope-gui ended with status {}. {}", done.code, done.output)
-            : done.output.substr(said + kPrefix.size());
-    // A page can do without the window.
-    if (format == ".pdf") throw MachineError(reason.substr(0, reason.find_last_not_of("\n ") + 1));
   }
+  const std::string steps = order.steps ? fmt::format("{},{}", order.steps->before, order.steps->after) : "";
+  const Completed done = runToCompletion(
+      {window, "--report=" + order.file.string(), "--before=" + order.before.string(),
+       fmt::format("--threshold={}", order.threshold), "--steps=" + steps, "--", order.results},
+      {}, waiting);
+  if (done.succeeded() || format != ".pdf") return done.succeeded();
+  constexpr std::string_view kPrefix = "kernelscope: ";
+  const auto said = done.output.rfind(kPrefix);
+  const std::string reason =
+      said == std::string::npos
+          ? fmt::format("kernelscope-gui ended with status {}. {}", done.code, done.output)
+          : done.output.substr(said + kPrefix.size());
+  throw MachineError(reason.substr(0, reason.find_last_not_of("\n ") + 1));
+}
+
+}  // namespace
+
+void writeReport(const ReportOrder& order, const Illustrator& illustrate,
+                 const std::function<std::string(const Report&)>& toPdf) {
+  const std::string format = formatOf(order);
+  if (!order.before.empty() && areTraces(order.before, order.results)) {
+    const TraceTotals before(loadTrace(order.before));
+    const TraceTotals after(loadTrace(order.results));
+    return writeInFormat(order, format, reportOn(compareTraces(before, after, order.steps)), toPdf);
+  }
+  const Run run = loadResults(order.results);
+  const Report report = order.before.empty()
+                            ? reportOn(run, format == ".html" || format == ".pdf" ? illustrate : nullptr)
+                            : reportOn(loadResults(order.before), run, order.threshold);
+  writeInFormat(order, format, report, toPdf);
+}
+
+void saveReport(const ReportOrder& order, const std::function<void()>& waiting) {
+  const std::string format = formatOf(order);
+  const Run run = loadResults(order.results);
+  const bool hasClouds = order.before.empty() && std::ranges::any_of(run.cases, [&](const Case& row) {
+                           return has3dPicture(run, row);
+                         });
+  if ((format == ".pdf" || (format == ".html" && hasClouds)) && writeByWindow(order, format, waiting)) return;
   writeReport(order, flatPicturesOf, {});
+}
+
+void saveReport(const ReportOrder& order, const TraceComparison& comparison,
+                const std::function<void()>& waiting) {
+  const std::string format = formatOf(order);
+  if (format == ".pdf") {
+    writeByWindow(order, format, waiting);
+  } else {
+    writeInFormat(order, format, reportOn(comparison), {});
+  }
 }
 
 }  // namespace ks

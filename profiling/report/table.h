@@ -16,6 +16,12 @@ struct Cell {
   std::string text;
   Tone tone = Tone::Plain;
   std::optional<double> number{};  ///< what a numeric column is sorted by
+  std::string whole{};             ///< what the text is short for, to show on hover
+
+  static Cell shortened(const std::string& text, const std::string& whole) {
+    return {text, Tone::Plain, {}, text == whole ? "" : whole};
+  }
+  const std::string& inFull() const { return whole.empty() ? text : whole; }
 };
 
 struct ColumnHeading {

@@ -129,6 +129,28 @@ void TraceBuilder::addProjections() {
   for (std::size_t i = first; i < trace.events.size(); ++i) trace.events[trace.events[i].link].link = i;
 }
 
+// Python's frames have a domain, and are no operators. Ranges that start and end need not nest.
+void TraceBuilder::addOperators(const NamedOperators& named) {
+  std::vector<bool> nesting(trace.lanes.size());
+  for (const auto& [key, lane] : laneIds_) {
+    const auto sort = static_cast<Sort>(key[0] == 1 ? key[3] : static_cast<int>(Sort::Calls));
+    nesting[lane] = sort == Sort::Pushed || (sort == Sort::Operators && key[4] == 0);
+  }
+  linkOperators(trace, nesting, named);
+}
+
+void TraceBuilder::nameKernels() {
+  for (const Event& event : trace.events) {
+    if (event.kind == Kind::Kernel) trace.shortNames.try_emplace(event.name);
+  }
+  std::vector<std::string> names;
+  names.reserve(trace.shortNames.size());
+  for (const auto& [whole, brief] : trace.shortNames) names.push_back(trace.texts[whole]);
+  auto next = static_cast<std::uint32_t>(trace.texts.size());
+  for (auto& [whole, brief] : trace.shortNames) brief = next++;
+  std::ranges::move(distinctShortNames(names), std::back_inserter(trace.texts));
+}
+
 void TraceBuilder::nameLanes() {
   std::set<std::int64_t> processes;
   for (const Lane& lane : trace.lanes) processes.insert(lane.process);
@@ -155,9 +177,6 @@ void TraceBuilder::noteGpus() {
   for (const Event& event : trace.events) {
     if (event.isGpuWork()) work[trace.lanes[event.lane].device].push_back({event.start, event.end});
     if (event.kind == Kind::Graph) ++graphs;
-    if (event.kind != Kind::Kernel || trace.shortNames.contains(event.name)) continue;
-    trace.shortNames[event.name] = trace.texts.size();
-    trace.texts.push_back(kernelFunctionName(trace.texts[event.name]));
   }
   for (auto& [device, spans] : work)
     trace.gpus.emplace(device, Trace::Gpu{trace.texts[gpuNames_[device]], BusyTime(std::move(spans))});
@@ -180,10 +199,14 @@ Trace TraceBuilder::finish(const Progress& progress) && {
   reached(0.1);
   arrangeInRows(trace, 0);
   reached(0.5);
+  const NamedOperators named = namedOperators(trace, std::move(externalIds_));
   linkLaunches(trace);
-  reached(0.7);
+  reached(0.6);
+  addOperators(named);
+  reached(0.8);
   addProjections();
   reached(0.9);
+  nameKernels();
   nameLanes();
   noteGpus();
   return std::move(trace);

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "profiling/io/source.h"
-#include "profiling/trace/trace.h"
+#include "profiling/trace/operators.h"
 
 namespace ks {
 
@@ -38,8 +38,13 @@ class TraceBuilder {
   std::uint32_t streamLane(std::int64_t process, int device, std::int64_t stream);
   void nameThread(ThreadId thread, std::string_view name) { threadNames_[thread] = text(name); }
   void nameGpu(int device, std::string_view name) { gpuNames_[device] = text(name); }
-  /// Without this, a kernel's short name is worked out from its full one.
-  void nameShortly(std::uint32_t full, std::uint32_t brief) { trace.shortNames.try_emplace(full, brief); }
+  void nameFunction(std::uint32_t kernel, std::uint32_t name) {
+    trace.functionNames.try_emplace(kernel, name);
+  }
+  /// The work of that correlation id was launched by the operator whose `link` is `externalId`.
+  void tieToOperator(std::uint32_t correlation, std::uint32_t externalId) {
+    externalIds_.emplace_back(correlation, externalId);
+  }
 
   /// Its `link` is the correlation id that ties a call to its work, within a process. Throws InputError for a
   /// time that no clock gives.
@@ -58,6 +63,8 @@ class TraceBuilder {
   std::uint32_t laneOf(const LaneKey& key, const Lane& fresh);
   void settleEnds();
   void addProjections();
+  void addOperators(const NamedOperators& named);
+  void nameKernels();
   void nameLanes();
   void noteGpus();
 
@@ -67,6 +74,7 @@ class TraceBuilder {
   std::map<LaneKey, std::uint32_t> laneIds_;
   std::map<ThreadId, std::uint32_t> threadNames_;
   std::map<int, std::uint32_t> gpuNames_;
+  ExternalIds externalIds_;
 };
 
 }  // namespace ks

@@ -87,8 +87,10 @@ class Writer {
     else
       arguments = fmt::format(R"("source thread":"{}/{}")", lane.process, lane.thread);
     if (isLinked) arguments += fmt::format(R"(,"correlation":{})", call);
+    const bool isFrame = event.kind == Kind::Operator && lane.title == "Python";
     add(R"("ph":"{}","cat":"{}","name":{},"ts":{},"dur":{},"args":{{{}}})",
-        event.kind == Kind::Mark ? 'i' : 'X', kExportedCategories.at(static_cast<std::size_t>(event.kind)),
+        event.kind == Kind::Mark ? 'i' : 'X',
+        isFrame ? "python_function" : kExportedCategories.at(static_cast<std::size_t>(event.kind)),
         quoted_[event.name], start, microseconds(event.end - event.start), arguments);
     if (isLinked && (!event.isGpuWork() || trace_.events[call].link == trace_.indexOf(event)))
       add(R"("ph":"{}","cat":"launch","name":"launch","id":{},"bp":"e","ts":{})",

@@ -119,7 +119,7 @@ class Reader {
  private:
   struct Fields {
     std::string phase, category, name, process, thread, id, given, origin, start, length;
-    std::int64_t device = -1, stream = -1, correlation = kNoEvent;
+    std::int64_t device = -1, stream = -1, correlation = kNoEvent, externalId = 0;
     WorkShape shape;
     std::optional<Kind> xlaKind;
   };
@@ -203,6 +203,8 @@ class Reader {
     for (const auto& [name, field] :
          {std::pair<std::string_view, std::int64_t*>("correlation", &now_.correlation),
           {"correlation_id", &now_.correlation},
+          {"External id", &now_.externalId},
+          {"external id", &now_.externalId},
           {"device", &now_.device},
           {"stream", &now_.stream},
           {"bytes", &now_.shape.bytes},
@@ -224,6 +226,7 @@ class Reader {
     for (const auto& [key, text] : texts) text->clear();
     now_.device = now_.stream = -1;
     now_.correlation = kNoEvent;
+    now_.externalId = 0;
     now_.shape = {};
     now_.origin.clear();
     now_.xlaKind.reset();
@@ -299,6 +302,11 @@ class Reader {
                 .unclosed = !isMark && phase != 'X',
                 .kind = kind};
     if (event.isGpuWork()) event.detail = builder_.describe(now_.shape);
+    const auto externalId = static_cast<std::uint32_t>(now_.externalId);
+    if (kind == Kind::Operator) event.link = externalId != 0 ? externalId : kNoEvent;
+    // Some versions of PyTorch repeat the correlation id there, which names no operator.
+    if (event.isGpuWork() && externalId != 0 && event.link != kNoEvent && externalId != event.link)
+      builder_.tieToOperator(event.link, externalId);
     event.unclosed ? pending().push_back(event) : builder_.add(event);
   }
 

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <vector>
+#include <map>
+#include <set>
+#include <span>
 
 #include "profiling/base/symbol.h"
 #include "profiling/base/text.h"
@@ -132,7 +134,7 @@ std::string shortArguments(const std::vector<std::string_view>& arguments) {
   if (arguments.empty()) return "";
   std::vector<std::string> plain;
   std::ranges::transform(arguments, std::back_inserter(plain), plainArgument);
-  const std::string all = fmt::format("<{}>", fmt::join(plain, ", "));
+  std::string all = fmt::format("<{}>", fmt::join(plain, ", "));
   if (std::ranges::count(plain, "") == 0 && all.size() <= kLongestPlainArguments) return all;
   // CUTLASS's kernels are all called Kernel or device_kernel, and their one argument says what they do.
   if (arguments.size() == 1 && !Entity(arguments[0]).isFunction()) {
@@ -145,17 +147,113 @@ std::string shortArguments(const std::vector<std::string_view>& arguments) {
   return functors.empty() ? "" : fmt::format("<{}>", fmt::join(functors, ", "));
 }
 
+// The identifiers and numbers outside parentheses, which hold parameters and casts. Left out too are the
+// words that only one spelling has, and the suffixes of numbers.
+std::vector<std::string> wordsOfKernel(std::string_view name) {
+  const std::string whole = withoutAnonymousNamespaces(name);
+  constexpr std::string_view kInstance = "(instance ";
+  std::vector<std::string> words;
+  int depth = 0;
+  for (std::string_view rest = whole; !rest.empty();) {
+    const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, isInIdentifier));
+    std::size_t length = std::max<std::size_t>(word.size(), 1);
+    if (depth == 0 && (rest.starts_with("(bool)0") || rest.starts_with("(bool)1"))) {
+      length = std::string_view("(bool)0").size();
+      words.push_back(plainArgument(rest.substr(0, length)));
+    } else if (depth == 0 && rest.starts_with(kInstance)) {
+      length = kInstance.size();
+    } else if (word.empty()) {
+      depth = std::max(depth + (rest[0] == '(' ? 1 : 0) - (rest[0] == ')' ? 1 : 0), 0);
+      if (depth == 0 && rest[0] == '-') words.emplace_back("-");
+    } else if (depth == 0 && word != "void") {
+      words.push_back(plainArgument(word));
+    }
+    rest.remove_prefix(length);
+  }
+  return words;
+}
+
+// Its data types come first, since they say the most.
+std::vector<std::string> tellingWordsOf(std::string_view name) {
+  constexpr std::size_t kLongestWord = 24;
+  const std::string whole = withoutAnonymousNamespaces(name);
+  std::vector<std::string> words;
+  for (const char* type : {"BFloat16", "Half", "double", "float"}) {
+    if (whole.find(fmt::format("({}", type)) != std::string::npos ||
+        whole.find(fmt::format("<{}", type)) != std::string::npos ||
+        whole.find(fmt::format("c10::{}", type)) != std::string::npos)
+      words.emplace_back(type);
+  }
+  std::set<std::string> seen{"at", "c10", "native", "std"};
+  seen.insert(words.begin(), words.end());
+  for (const auto& word : wordsOfKernel(name)) {
+    if (word.size() <= kLongestWord && seen.insert(word).second) words.push_back(word);
+  }
+  return words;
+}
+
+// For each name, as few as will do of its words that not all of the names have.
+std::vector<std::string> wordsApart(const std::set<std::string_view>& names) {
+  constexpr std::size_t kMostWords = 3;
+  std::vector<std::vector<std::string>> words;
+  std::map<std::string, std::size_t> holders;
+  for (const std::string_view name : names) {
+    for (const auto& word : words.emplace_back(tellingWordsOf(name))) ++holders[word];
+  }
+  for (auto& own : words) std::erase_if(own, [&](const auto& word) { return holders[word] == names.size(); });
+  std::vector<std::string> lists;
+  for (std::size_t count = 1; count <= kMostWords; ++count) {
+    lists.clear();
+    for (const auto& own : words) {
+      const auto first = std::span(own).first(std::min(count, own.size()));
+      lists.push_back(own.empty() ? "" : fmt::format(" [{}]", fmt::join(first, ", ")));
+    }
+    if (std::set(lists.begin(), lists.end()).size() == lists.size()) break;
+  }
+  return lists;
+}
+
 }  // namespace
+
+std::string cutName(const std::string& name, std::size_t longest) {
+  if (name.size() <= longest) return name;
+  std::size_t size = longest - 1;
+  while (size > 0 && (static_cast<unsigned char>(name[size]) & 0xC0U) == 0x80U) --size;
+  return name.substr(0, size) + "…";
+}
 
 std::string shortKernelName(std::string_view name) {
   const std::string whole = withoutAnonymousNamespaces(name);
   const Entity kernel(whole);
-  std::string text =
-      isCppFunction(whole, kernel) ? std::string(kernel.name) + shortArguments(kernel.arguments) : whole;
-  if (text.size() <= kLongestShortName) return text;
-  std::size_t size = kLongestShortName - 1;
-  while (size > 0 && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80U) --size;
-  return text.substr(0, size) + "…";
+  return cutName(
+      isCppFunction(whole, kernel) ? std::string(kernel.name) + shortArguments(kernel.arguments) : whole,
+      kLongestShortName);
+}
+
+std::vector<std::string> distinctShortNames(const std::vector<std::string>& names) {
+  std::map<std::string, std::set<std::string_view>> groups;
+  for (const auto& name : names) groups[shortKernelName(name)].insert(name);
+  std::map<std::string_view, std::string> labels;
+  for (const auto& [brief, group] : groups) {
+    const auto lists = group.size() > 1 ? wordsApart(group) : std::vector<std::string>(1);
+    std::map<std::string, int> uses;
+    std::map<std::string, int> numbers;
+    for (const auto& list : lists) ++uses[list];
+    auto list = lists.begin();
+    for (const std::string_view name : group) {
+      labels[name] =
+          uses[*list] > 1 ? fmt::format("{}{} #{}", brief, *list, ++numbers[*list]) : brief + *list;
+      ++list;
+    }
+  }
+  std::vector<std::string> shortNames;
+  shortNames.reserve(names.size());
+  for (const auto& name : names) shortNames.push_back(labels.at(name));
+  return shortNames;
+}
+
+std::string canonicalKernelName(std::string_view name) {
+  return fmt::format("{}", fmt::join(wordsOfKernel(name), " "));
 }
 
 std::string kernelFunctionName(std::string_view name) {

@@ -183,7 +183,7 @@ class Reader {
                   .kind = kind};
       if (kind == Kind::Kernel) {
         event.name = string(rows.integer(rows.isNull(6) ? 7 : 6));
-        if (!rows.isNull(7)) builder_.nameShortly(event.name, string(rows.integer(7)));
+        if (!rows.isNull(7)) builder_.nameFunction(event.name, string(rows.integer(7)));
         event.detail = builder_.describe({{rows.integer(8), rows.integer(9), rows.integer(10)},
                                           {rows.integer(11), rows.integer(12), rows.integer(13)},
                                           rows.integer(14),

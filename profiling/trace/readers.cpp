@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
 
 #include "profiling/base/scratch_folder.h"
 #include "profiling/base/text.h"
 #include "profiling/io/advice.h"
+#include "profiling/model/imported.h"
 #include "profiling/trace/nsys.h"
 
 namespace ks {
@@ -37,6 +39,17 @@ bool isTraceFile(const fs::path& path) {
   return std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
 }
 
+bool beginsAsTrace(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored) || isResultsFile(path)) return false;
+  std::string start(std::size_t{1} << 20U, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start.starts_with("SQLite format 3") || start.starts_with("NVIDIA") ||
+         (start.starts_with("\x1F\x8B") && isTraceFile(path)) ||
+         start.find("\"traceEvents\"") != std::string::npos ||
+         (trim(start).starts_with('[') && start.find("\"ph\"") != std::string::npos);
+}
+
 fs::path recordingOf(const Run& run) {
   std::error_code ignored;
   for (const char* name : {kNsysExport, kNsysReport}) {
@@ -55,7 +68,7 @@ Trace loadTrace(const fs::path& path, const Progress& progress) {
     throw InputError(path.string() + " is no plain file, and a trace must be one");
   const std::string start(File(path).bytes().substr(0, 16));
   const Progress heard = progress ? progress : [](double) {};
-  return naming(path, [&] {
+  Trace loaded = naming(path, [&] {
     if (path.extension() == kHatchetEnding) throw InputError(kHatchetAdvice);
     if (start.starts_with("SQLite format 3")) {
       Trace trace = readNsysExport(path, heard);
@@ -65,6 +78,8 @@ Trace loadTrace(const fs::path& path, const Progress& progress) {
     }
     return start.starts_with("NVIDIA") ? readNsysReport(path, heard) : readChromeJson(path, heard);
   });
+  loaded.file = path;
+  return loaded;
 }
 
 }  // namespace ks

@@ -10,6 +10,8 @@ namespace ks {
 
 /// By its name alone.
 bool isTraceFile(const std::filesystem::path& path);
+/// By its first bytes alone.
+bool beginsAsTrace(const std::filesystem::path& path);
 /// A file, told by its content, or a run folder.
 Trace loadTrace(const std::filesystem::path& path, const Progress& progress = {});
 

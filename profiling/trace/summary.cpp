@@ -15,14 +15,9 @@ namespace {
 
 using Kind = Event::Kind;
 
-// A damaged file's times may not add up within 64 bits.
-void addTo(std::int64_t& sum, std::int64_t more) {
-  if (__builtin_add_overflow(sum, more, &sum)) sum = INT64_MAX;
-}
-
 void addTo(std::optional<std::int64_t>& sum, std::int64_t more) {
   std::int64_t total = sum.value_or(0);
-  addTo(total, more);
+  addTime(total, more);
   sum = total;
 }
 
@@ -46,7 +41,7 @@ class Counter {
     tally.kind = event.kind;
     tally.name = event.name;
     ++tally.count;
-    addTo(tally.total, inside.length());
+    addTime(tally.total, inside.length());
     lengths.push_back(static_cast<double>(event.end - event.start));
     const Lane* lane = &trace_.lanes[event.lane];
     if (event.kind == Kind::Range && event.link != kNoEvent) {
@@ -66,7 +61,7 @@ class Counter {
     std::int64_t work = 0;
     for (auto& [key, entry] : entries_) {
       entry.tally.median = quantile(entry.lengths, 0.5);
-      if (entry.tally.isGpuWork()) addTo(work, entry.tally.total);
+      if (entry.tally.isGpuWork()) addTime(work, entry.tally.total);
       all.push_back(entry.tally);
     }
     for (Tally& tally : all)
@@ -91,7 +86,7 @@ class Counter {
 
 std::int64_t sumOver(const std::vector<Tally>& tallies, Kind kind, std::int64_t Tally::* part) {
   std::int64_t sum = 0;
-  for (const Tally& tally : tallies) addTo(sum, tally.kind == kind ? tally.*part : 0);
+  for (const Tally& tally : tallies) addTime(sum, tally.kind == kind ? tally.*part : 0);
   return sum;
 }
 
@@ -112,7 +107,7 @@ TraceSummary summarise(const Trace& trace, TimeSpan span, const Progress& progre
       }
     }
   }
-  TraceSummary summary{span, counter.tallies(), {}};
+  TraceSummary summary{span, counter.tallies(), timeByOperator(trace, span), {}};
   for (const auto& [device, gpu] : trace.gpus) summary.idleByGpu[device] = gpu.busy.idleWithin(span);
   return summary;
 }
@@ -146,7 +141,7 @@ std::vector<std::string> cellsOf(const Trace& trace, const Tally& tally) {
           fmt::format("{:.1f}%", 100 * tally.share),
           time(tally.gpuIdle),
           time(tally.onGpu),
-          trace.texts[tally.name]};
+          trace.labelOf(tally.kind, tally.name)};
 }
 
 }  // namespace ks

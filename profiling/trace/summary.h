@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "profiling/io/source.h"
-#include "profiling/trace/trace.h"
+#include "profiling/trace/operators.h"
 
 namespace ks {
 
@@ -28,6 +28,7 @@ struct Tally {
 struct TraceSummary {
   TimeSpan span;
   std::vector<Tally> tallies;  ///< the longest total first
+  std::vector<OperatorTime> operators;
   std::map<int, std::int64_t> idleByGpu;
 
   std::int64_t countOf(Event::Kind kind) const;
@@ -39,7 +40,8 @@ TraceSummary summarise(const Trace& trace, TimeSpan span, const Progress& progre
 std::string formatNanoseconds(double nanoseconds);
 /// "1.52 s: 4,010 kernels take 535 ms; GPU 0 is idle for 12%"
 std::string describe(const TraceSummary& summary);
-/// Kind, count, total, median, share, GPU idle time, time on the GPU, and name.
+/// Kind, count, total, median, share, GPU idle time, time on the GPU, and name, which for a kernel is the
+/// short one.
 std::vector<std::string> cellsOf(const Trace& trace, const Tally& tally);
 
 }  // namespace ks

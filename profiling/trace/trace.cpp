@@ -11,6 +11,10 @@ const char* toString(Event::Kind kind) {
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
+const char* toString(OperatorCall::Kind kind) {
+  return std::array{"operator", "range", "graph", "none"}.at(static_cast<std::size_t>(kind));
+}
+
 BusyTime::BusyTime(std::vector<TimeSpan> work) {
   std::ranges::sort(work, {}, &TimeSpan::start);
   for (const TimeSpan& span : work) {
@@ -38,9 +42,9 @@ std::int64_t BusyTime::idleSince(std::int64_t start) const {
   return next == spans_.begin() ? start : std::min(start, std::prev(next)->end);
 }
 
-const std::string& Trace::labelOf(const Event& event) const {
-  const auto found = event.kind == Event::Kind::Kernel ? shortNames.find(event.name) : shortNames.end();
-  return texts[found != shortNames.end() ? found->second : event.name];
+const std::string& Trace::labelOf(Event::Kind kind, std::uint32_t name) const {
+  const auto found = kind == Event::Kind::Kernel ? shortNames.find(name) : shortNames.end();
+  return texts[found != shortNames.end() ? found->second : name];
 }
 
 std::span<const Event> Trace::within(const Lane& lane, std::size_t row, TimeSpan span) const {

@@ -19,6 +19,11 @@ struct TimeSpan {
   bool operator==(const TimeSpan&) const = default;
 };
 
+/// A damaged file's times may not add up within 64 bits.
+inline void addTime(std::int64_t& sum, std::int64_t more) {
+  if (__builtin_add_overflow(sum, more, &sum)) sum = INT64_MAX;
+}
+
 inline constexpr std::uint32_t kNoEvent = UINT32_MAX;
 
 /// 32 bytes, since there can be millions.
@@ -40,6 +45,22 @@ struct Event {
 };
 
 const char* toString(Event::Kind kind);
+
+/// One call of an operator, or one range, under which GPU work was launched.
+struct OperatorCall {
+  /// The last two stand for a graph's launch, and for a launch outside any operator or range.
+  enum class Kind : std::uint8_t { Operator, Range, Graph, None };
+
+  std::uint32_t name = 0;  ///< among the trace's texts, without the fields that emit_nvtx adds
+  std::uint32_t event = 0;
+  std::uint32_t parent = kNoEvent;  ///< the call round it, which comes earlier among the calls
+  /// The call whose self time its work is: itself, or for a range, an operator round it.
+  std::uint32_t owner = 0;
+  Kind kind = Kind::Operator;
+  bool isRecursive = false;  ///< a call round it has the same name
+};
+
+const char* toString(OperatorCall::Kind kind);
 
 /// Events of one sort, on one thread or stream.
 struct Lane {
@@ -76,18 +97,25 @@ struct Trace {
 
   std::vector<Event> events;
   std::vector<Lane> lanes;
-  std::vector<std::uint32_t> order;                   ///< of the lanes, for showing: GPUs, then threads
-  std::vector<std::string> texts;                     ///< valid UTF-8, on one line; the first is blank
-  std::map<std::uint32_t, std::uint32_t> shortNames;  ///< of kernels, by their full ones
+  std::vector<std::uint32_t> order;                      ///< of the lanes, for showing: GPUs, then threads
+  std::vector<std::string> texts;                        ///< valid UTF-8, on one line; the first is blank
+  std::map<std::uint32_t, std::uint32_t> shortNames;     ///< of kernels, by their full ones; no two are equal
+  std::map<std::uint32_t, std::uint32_t> functionNames;  ///< likewise, where the file gives them
+  std::vector<OperatorCall> operatorCalls;               ///< none if no GPU work has an operator or a range
+  std::vector<std::uint32_t> callOfWork;  ///< by event, if there are calls: the innermost round its launch
+  std::int64_t steps = 0;                 ///< those that torch.profiler marked, and that launched GPU work
   std::map<int, Gpu> gpus;
   TimeSpan extent;
   std::int64_t closedRanges = 0;  ///< that the file gives an end, whether or not it can be true
   std::string format;
   std::string nsysVersion, schemaVersion;
+  std::filesystem::path file;    ///< as it was named; blank for a run's own ranges
   std::filesystem::path report;  ///< the .nsys-rep, if there is one
   std::vector<std::string> notes;
 
-  const std::string& labelOf(const Event& event) const;
+  /// A kernel's short name, or any other name as it is.
+  const std::string& labelOf(Event::Kind kind, std::uint32_t name) const;
+  const std::string& labelOf(const Event& event) const { return labelOf(event.kind, event.name); }
   std::uint32_t indexOf(const Event& event) const { return &event - events.data(); }
   /// The events of a row that overlap or touch the span.
   std::span<const Event> within(const Lane& lane, std::size_t row, TimeSpan span) const;

@@ -883,6 +883,142 @@
         <source>with transfers →</source>
         <translation>计入传输 →</translation>
     </message>
+    <message>
+        <source>The GPU differs: {}, then {}.</source>
+        <translation>GPU 不同：先是 {}，后是 {}。</translation>
+    </message>
+    <message>
+        <source>The number of GPUs differs: {}, then {}. Times are summed over them.</source>
+        <translation>GPU 数量不同：先是 {}，后是 {}。时间是各 GPU 之和。</translation>
+    </message>
+    <message>
+        <source>The traces are in different formats, and profilers differ in their overhead.</source>
+        <translation>两份跟踪的格式不同，而各分析器的开销并不相同。</translation>
+    </message>
+    <message>
+        <source>Only one trace has operators or ranges, so only kernels are compared.</source>
+        <translation>只有一份跟踪含有算子或区间，因此只比较内核。</translation>
+    </message>
+    <message>
+        <source>Only one trace marks its steps, so both are compared whole.</source>
+        <translation>只有一份跟踪标记了步，因此两者按整体比较。</translation>
+    </message>
+    <message>
+        <source>The new trace launches a typical kernel {:.3g} times as often. If that is because it covers a different number of steps, give the steps of each.</source>
+        <translation>新跟踪中典型内核的启动次数是原来的 {:.3g} 倍。如果这是因为步数不同，请给出各自的步数。</translation>
+    </message>
+    <message>
+        <source>The traces have no kernel in common.</source>
+        <translation>两份跟踪没有共同的内核。</translation>
+    </message>
+    <message>
+        <source>Self difference</source>
+        <translation>自身差值</translation>
+    </message>
+    <message>
+        <source>Difference</source>
+        <translation>差值</translation>
+    </message>
+    <message>
+        <source>The new GPU time minus the old.</source>
+        <translation>新的 GPU 时间减去旧的。</translation>
+    </message>
+    <message>
+        <source>Change</source>
+        <translation>变化</translation>
+    </message>
+    <message>
+        <source>Old</source>
+        <translation>旧</translation>
+    </message>
+    <message>
+        <source>New</source>
+        <translation>新</translation>
+    </message>
+    <message>
+        <source>Calls</source>
+        <translation>调用次数</translation>
+    </message>
+    <message>
+        <source>Mean</source>
+        <translation>平均</translation>
+    </message>
+    <message>
+        <source>The GPU time, divided by the calls.</source>
+        <translation>GPU 时间除以调用次数。</translation>
+    </message>
+    <message>
+        <source>Total difference</source>
+        <translation>总计差值</translation>
+    </message>
+    <message>
+        <source>This includes the operators that it called.</source>
+        <translation>包含它所调用的算子。</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>Kind</source>
+        <translation>类型</translation>
+    </message>
+    <message>
+        <source>Self</source>
+        <translation>自身</translation>
+    </message>
+    <message>
+        <source>The GPU time of the kernels, copies and fills that it launched itself.</source>
+        <translation>它自己启动的内核、拷贝和填充的 GPU 时间。</translation>
+    </message>
+    <message>
+        <source>Self share</source>
+        <translation>自身占比</translation>
+    </message>
+    <message>
+        <source>The self time as a share of all GPU work in the span.</source>
+        <translation>自身时间占该时段全部 GPU 工作的比例。</translation>
+    </message>
+    <message>
+        <source>Total</source>
+        <translation>总计</translation>
+    </message>
+    <message>
+        <source>Total share</source>
+        <translation>总计占比</translation>
+    </message>
+    <message>
+        <source>The total as a share of all GPU work in the span.</source>
+        <translation>总计时间占该时段全部 GPU 工作的比例。</translation>
+    </message>
+    <message>
+        <source>The calls that launched GPU work.</source>
+        <translation>启动了 GPU 工作的调用。</translation>
+    </message>
+    <message>
+        <source>The kernels, copies and fills in the total.</source>
+        <translation>总计中的内核、拷贝和填充。</translation>
+    </message>
+    <message>
+        <source>GPU time per step went from {} to {}: {}.</source>
+        <translation>每步 GPU 时间从 {} 变为 {}：{}。</translation>
+    </message>
+    <message>
+        <source>GPU time went from {} to {}: {}.</source>
+        <translation>GPU 时间从 {} 变为 {}：{}。</translation>
+    </message>
+    <message>
+        <source>Calls and times are per step; the old trace has {}, and the new one {}.</source>
+        <translation>调用次数和时间按每步计；旧跟踪有 {} 步，新跟踪有 {} 步。</translation>
+    </message>
+    <message>
+        <source>Calls and times are for each whole trace.</source>
+        <translation>调用次数和时间按整份跟踪计。</translation>
+    </message>
+    <message>
+        <source>Two traces cannot show how much of a difference is noise.</source>
+        <translation>仅凭两份跟踪无法判断差值中有多少是噪声。</translation>
+    </message>
 </context>
 <context>
     <name>ks::ui::AnswerHeader</name>
@@ -1215,6 +1351,65 @@
     <message>
         <source>Your kernels, run on each save</source>
         <translation>你的内核（每次保存后运行）</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ComparisonDialog</name>
+    <message>
+        <source>By kernel</source>
+        <translation>按内核</translation>
+    </message>
+    <message>
+        <source>By operator</source>
+        <translation>按算子</translation>
+    </message>
+    <message>
+        <source>Comparison of two traces</source>
+        <translation>比较两份跟踪</translation>
+    </message>
+    <message>
+        <source>Old trace</source>
+        <translation>旧跟踪</translation>
+    </message>
+    <message>
+        <source>New trace</source>
+        <translation>新跟踪</translation>
+    </message>
+    <message>
+        <source>Steps</source>
+        <translation>步数</translation>
+    </message>
+    <message>
+        <source>Export…</source>
+        <translation>导出…</translation>
+    </message>
+    <message>
+        <source>Close</source>
+        <translation>关闭</translation>
+    </message>
+    <message>
+        <source>This trace&apos;s calls and times are divided by this number.</source>
+        <translation>这份跟踪的调用次数和时间都除以此数。</translation>
+    </message>
+    <message>
+        <source>Web page (*.html)</source>
+        <translation>网页 (*.html)</translation>
+    </message>
+    <message>
+        <source>PDF (*.pdf)</source>
+        <translation>PDF (*.pdf)</translation>
+    </message>
+    <message>
+        <source>Markdown (*.md)</source>
+        <translation>Markdown (*.md)</translation>
+    </message>
+    <message>
+        <source>JSON (*.json)</source>
+        <translation>JSON (*.json)</translation>
+    </message>
+    <message>
+        <source>Summary as CSV (*.csv)</source>
+        <translation>CSV 摘要 (*.csv)</translation>
     </message>
 </context>
 <context>
@@ -2535,12 +2730,24 @@ Tables, charts and traces still work.</source>
         <translation>区间</translation>
     </message>
     <message>
-        <source>Operators</source>
-        <translation>算子</translation>
+        <source>GPU time by operator</source>
+        <translation>按算子的 GPU 时间</translation>
+    </message>
+    <message>
+        <source>Cancel the comparison</source>
+        <translation>取消比较</translation>
+    </message>
+    <message>
+        <source>Compare with trace…</source>
+        <translation>与跟踪比较…</translation>
     </message>
     <message>
         <source>API calls</source>
         <translation>API 调用</translation>
+    </message>
+    <message>
+        <source>CPU time by operator</source>
+        <translation>按算子的 CPU 时间</translation>
     </message>
     <message>
         <source>What the table lists</source>
@@ -2567,6 +2774,14 @@ Tables, charts and traces still work.</source>
         <translation>此跟踪没有 .nsys-rep 文件</translation>
     </message>
     <message>
+        <source>Choose an older trace, and see what changed by kernel and by operator</source>
+        <translation>选择一份较早的跟踪，按内核和算子查看变化</translation>
+    </message>
+    <message>
+        <source>Only a recorded trace with GPU work can be compared</source>
+        <translation>只有含 GPU 工作的已录制跟踪才能比较</translation>
+    </message>
+    <message>
         <source>The span: %1</source>
         <translation>所选时段：%1</translation>
     </message>
@@ -2581,6 +2796,14 @@ Tables, charts and traces still work.</source>
     <message>
         <source>No name in this trace has that text.</source>
         <translation>此跟踪中没有包含该文本的名称。</translation>
+    </message>
+    <message>
+        <source>Choose the older trace</source>
+        <translation>选择较早的跟踪</translation>
+    </message>
+    <message>
+        <source>Traces (*.nsys-rep *.sqlite *.json *.json.gz *.chrome_trace);;All files (*)</source>
+        <translation>跟踪 (*.nsys-rep *.sqlite *.json *.json.gz *.chrome_trace);;所有文件 (*)</translation>
     </message>
     <message>
         <source>No nsys-ui could be started. It comes with Nsight Systems, but not with Nsight Compute: install it, and put it on PATH. The trace is %1</source>

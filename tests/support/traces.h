@@ -1,5 +1,10 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "kernels/core/json.h"
+
 namespace ks::test {
 
 /// As PyTorch writes one. Two steps each launch a kernel, which runs only once its step is over; the first
@@ -18,5 +23,51 @@ inline constexpr const char* kChromeTrace =
   {"ph": "X", "cat": "Trace", "name": "PyTorch Profiler", "pid": "Spans", "tid": "Profiler", "ts": 1, "dur": 9},
   {"ph": "M", "name": "thread_name", "pid": 9, "tid": 9, "args": {"name": "python"}}
 ], "traceName": "C:\Users\me"})json";
+
+/// Writes a trace as torch.profiler does. Times are microseconds.
+class TorchTrace {
+ public:
+  /// On the CPU. `id` is its "External id".
+  TorchTrace& add(const char* category, const std::string& name, int start, int end, int thread = 1,
+                  int id = 0) {
+    events_.push_back({{"ph", "X"},
+                       {"cat", category},
+                       {"name", name},
+                       {"pid", 9},
+                       {"tid", thread},
+                       {"ts", start},
+                       {"dur", end - start},
+                       {"args", {{"External id", id}}}});
+    return *this;
+  }
+  /// A call of 2 µs, for the work that is added next.
+  TorchTrace& launch(int start, int thread = 1, const char* call = "cudaLaunchKernel") {
+    add("cuda_runtime", call, start, start + 2, thread);
+    events_.back()["args"]["correlation"] = ++correlation_;
+    return *this;
+  }
+  /// The work that is added next has a launch that was not recorded.
+  TorchTrace& loseLaunch() {
+    ++correlation_;
+    return *this;
+  }
+  /// Work runs back to back from 10,000 µs on, long after its launch.
+  TorchTrace& work(const std::string& name, int length, int id = 0, const char* category = "kernel") {
+    add(category, name, gpuTime_, gpuTime_ + length, 7, id);
+    events_.back()["args"].update({{"device", 0}, {"stream", 7}, {"correlation", correlation_}});
+    gpuTime_ += length;
+    return *this;
+  }
+  /// An operator of 10 µs, which launches one kernel.
+  TorchTrace& call(const std::string& name, int start, const std::string& kernel, int length) {
+    return add("cpu_op", name, start, start + 10).launch(start + 4).work(kernel, length);
+  }
+  std::string text() const { return Json{{"traceEvents", events_}}.dump(); }
+
+ private:
+  Json events_ = Json::array();
+  int correlation_ = 100;
+  int gpuTime_ = 10'000;
+};
 
 }  // namespace ks::test

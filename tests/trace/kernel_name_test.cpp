@@ -60,6 +60,29 @@ TEST(KernelNames, AreCutBetweenCharactersHoweverLongOrDeep) {
   EXPECT_EQ(shortKernelName(nested), "k");
 }
 
+TEST(KernelNames, OfDifferentKernelsStayDifferent) {
+  const std::string half = "void k<8, AddFunctor<c10::Half>>(int)";
+  EXPECT_EQ(
+      distinctShortNames({half, "void k<4, AddFunctor<float>>(int)", half, "f(int)", "f(long)", "g(int)"}),
+      (std::vector<std::string>{"k<AddFunctor> [Half]", "k<AddFunctor> [float]", "k<AddFunctor> [Half]",
+                                "f #1", "f #2", "g"}));
+}
+
+TEST(KernelNames, HaveOneCanonicalFormInBothSpellings) {
+  const std::string canonical = canonicalKernelName(
+      "void a::(anonymous namespace)::k<2ul, true, f<int>(I&, int)::{lambda()#3}::operator()() "
+      "const::{lambda(float)#1}, A<char*, -1> >(int, A<char*, -1>)");
+  const auto inNsight = [](const std::string& flag, const std::string& lambda) {
+    return canonicalKernelName(
+        "void a::<unnamed>::k<(unsigned long)2, (bool)" + flag +
+        ", void f<int>(I &, T1)::[lambda() (instance " + lambda +
+        ")]::operator ()() const::[lambda(float) (instance 1)], A<char *, (int)-1>>(int, T4)");
+  };
+  EXPECT_EQ(inNsight("1", "3"), canonical);
+  EXPECT_NE(inNsight("0", "3"), canonical);
+  EXPECT_NE(inNsight("1", "4"), canonical);
+}
+
 TEST(KernelNames, TheFunctionsNameHasNoTemplateArguments) {
   EXPECT_EQ(kernelFunctionName("void a::(anonymous namespace)::fill<4, FillFunctor<int>>(int)"), "fill");
 }

@@ -87,6 +87,20 @@ TEST_F(NsysExport, AGraphThatWasRecordedWholeIsShown) {
   EXPECT_TRUE(mentions(trace.notes.at(0), "--cuda-graph-trace=node"));
 }
 
+TEST_F(NsysExport, EmitNvtxsRangesAreOperatorsWithinTheirProcess) {
+  const Trace trace = readWith(R"(INSERT INTO NVTX_EVENTS VALUES
+      (105, 125, 59, 'aten::mm, seq = 3, op_id = 9, sizes = [[2, 2], [2, 2]]', NULL, (1 << 24) + 7, NULL, 0),
+      (145, 165, 59, 'aten::mm, op_id = 10', NULL, (1 << 24) + 9, NULL, 0),
+      (148, 162, 59, 'cublasSgemm', NULL, (1 << 24) + 9, NULL, 0);)");
+  std::vector<std::tuple<std::string, std::string, int, int, int>> rows;
+  for (const OperatorTime& time : timeByOperator(trace, trace.extent))
+    rows.emplace_back(trace.texts[time.name], toString(time.kind), time.calls, time.self, time.total);
+  EXPECT_EQ(rows, (decltype(rows){{"other", "range", 1, 200, 200},
+                                  {"aten::mm", "operator", 2, 90, 90},
+                                  {"registered", "range", 1, 0, 50},
+                                  {"cublasSgemm", "range", 1, 0, 40}}));
+}
+
 TEST_F(NsysExport, NothingIsWritten) {
   const std::string path = write(std::string("PRAGMA journal_mode = WAL;") + kTables);
   const std::string before = readFile(path);

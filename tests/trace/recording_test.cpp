@@ -203,7 +203,7 @@ TEST_F(Recording, TheCommandPrintsTheTablesOfASpan) {
   const std::string file = scratch.write("a.json", kChromeTrace);
   const Finished finished = kernelscope({"trace", file, "--from", "0.4", "--to", "0.7"});
   EXPECT_TRUE(mentions(finished.out, "300 µs, with 1 kernel for 200 µs; GPU 0 is idle for 33.3%"));
-  EXPECT_TRUE(mentions(finished.out, "void ns::second<float>(int)"));
+  EXPECT_TRUE(mentions(finished.out, " second<float>\n"));
   EXPECT_TRUE(mentions(kernelscope({"trace", file, "--from", "9"}).err, "leave nothing"));
   EXPECT_EQ(kernelscope({"trace", file, "--out", file}).code, 2);
   EXPECT_EQ(readFile(file), kChromeTrace);

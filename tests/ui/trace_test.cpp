@@ -44,6 +44,12 @@ class Traces : public Window {
   std::string listed(int row, int column = TraceTable::kName) const {
     return table()->model()->index(row, column).data().toString().toStdString();
   }
+  static QStringList textsOf(const QTableView* view, int column) {
+    QStringList texts;
+    for (int row = 0; row < view->model()->rowCount(); ++row)
+      texts << view->model()->index(row, column).data().toString();
+    return texts;
+  }
   std::string selectedName() const {
     return timeline().trace->labelOf(timeline().trace->events.at(timeline().selected));
   }
@@ -73,10 +79,10 @@ TEST_F(Traces, AKernelHighlightsItsLaunchAndHasAToolTip) {
     return pixelsOfHue(widget()->viewport()->grab(QRect(place - QPoint(60, 9), QSize(120, 18))).toImage(),
                        redHue);
   };
-  const QPoint kernel = placeOf("second");
+  const QPoint kernel = placeOf("second<float>");
   EXPECT_EQ(widget()->viewport()->grab().toImage().pixelColor(kernel).hsvHue() / 20, 10);
   QTest::mouseClick(widget()->viewport(), Qt::LeftButton, {}, kernel);
-  EXPECT_EQ(selectedName(), "second");
+  EXPECT_EQ(selectedName(), "second<float>");
   EXPECT_GT(redRound(widget()->placeOf(timeline().trace->events[timeline().selected].link)), 80);
   EXPECT_EQ(redRound(placeOf("cudaLaunchKernel")), 0);
 
@@ -111,7 +117,7 @@ TEST_F(Traces, ASpanAndASearchFilterTheTableWhichSorts) {
                     {header->sectionViewportPosition(TraceTable::kName) + 20, 5});
   EXPECT_EQ(listed(0), "<b>first</b> \"é\"");
 
-  dragAcross(Qt::LeftButton, placeOf("second") - QPoint(30, 0), placeOf("second"));
+  dragAcross(Qt::LeftButton, placeOf("second<float>") - QPoint(30, 0), placeOf("second<float>"));
   ASSERT_EQ(table()->model()->rowCount(), 1);
   EXPECT_EQ(listed(0, TraceTable::kShare), "100.0%");
   QTest::mouseClick(widget()->viewport(), Qt::LeftButton, {}, {400, widget()->viewport()->height() - 3});
@@ -123,6 +129,50 @@ TEST_F(Traces, ASpanAndASearchFilterTheTableWhichSorts) {
     QTest::keyClick(shown("trace-search"), Qt::Key_Return);
     EXPECT_EQ(selectedName(), next);
   }
+}
+
+TEST_F(Traces, AKernelHasItsShortNameAndItsWholeOneOnHover) {
+  openSample();
+  EXPECT_EQ(listed(0), "second<float>");
+  EXPECT_TRUE(
+      mentions(table()->model()->index(0, TraceTable::kName).data(Qt::ToolTipRole).toString().toStdString(),
+               "void ns::second&lt;float&gt;(int)"));
+}
+
+TEST_F(Traces, AModelOpensOnItsOperatorsWhichCanBeSortedSearchedAndFound) {
+  launch({scratch.write(
+      "a.json", TorchTrace().call("aten::relu", 0, "clamp", 100).call("aten::mm", 20, "gemm", 300).text())});
+  settle();
+  auto* operators = shown<QTableView>("trace-operators");
+  ASSERT_NE(operators, nullptr);
+  EXPECT_EQ(textsOf(operators, 7), (QStringList{"aten::mm", "aten::relu"}));
+  EXPECT_EQ(textsOf(operators, 2), (QStringList{"75.0%", "25.0%"}));
+  operators->sortByColumn(1, Qt::AscendingOrder);
+  EXPECT_EQ(textsOf(operators, 7), (QStringList{"aten::relu", "aten::mm"}));
+  operators->setCurrentIndex(operators->model()->index(1, 0));
+  QTest::keyClick(operators, Qt::Key_Return);
+  EXPECT_EQ(selectedName(), "aten::mm");
+  QTest::keyClicks(shown("trace-search"), "relu");
+  EXPECT_EQ(textsOf(operators, 7), QStringList{"aten::relu"});
+}
+
+TEST_F(Traces, AnOlderTraceIsComparedPerStepAndExported) {
+  const std::string before = scratch.write(
+      "old.json", TorchTrace().call("aten::mm", 0, "gemm", 100).call("aten::mm", 20, "gemm", 100).text());
+  launch({scratch.write("new.json", TorchTrace().call("aten::mm", 0, "gemm", 150).text())});
+  settle();
+  answerDialog(scratch.write("empty.json", TorchTrace().text()),
+               [&] { QTest::mouseClick(shown("trace-compare"), Qt::LeftButton); });
+  settle();
+  EXPECT_TRUE(mentions(shown<QLabel>("trace-notes")->text().toStdString(), "no GPU work to compare"));
+  answerDialog(before, [&] { QTest::mouseClick(shown("trace-compare"), Qt::LeftButton); });
+  settle();
+  EXPECT_EQ(textsOf(find<QTableView>("kernel-changes"), 0), QStringList{"-50.0 µs"});
+  QTest::keyClick(find("old-steps"), Qt::Key_Up);
+  EXPECT_EQ(textsOf(find<QTableView>("operator-changes"), 1), QStringList{"+50.0%"});
+  EXPECT_TRUE(mentions(exported("change.md", [&] { click("export-trace-comparison"); }),
+                       "per step went from 100 µs to 150 µs"));
+  EXPECT_TRUE(exported("change.pdf", [&] { click("export-trace-comparison"); }).starts_with("%PDF-"));
 }
 
 TEST_F(Traces, ReadingCanBeCancelledAndAnErrorIsShownInPlace) {

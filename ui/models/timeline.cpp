@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "profiling/model/wording.h"
+#include "profiling/trace/kernel_name.h"
 #include "profiling/trace/summary.h"
 
 namespace ks::ui {
@@ -16,6 +17,8 @@ using Kind = Event::Kind;
 constexpr double kFoldPixels = 3;
 constexpr double kMinNanoseconds = 20;
 constexpr std::size_t kLongestName = 400;
+// More would not fit on a screen.
+constexpr std::size_t kLongestWholeName = 4000;
 
 std::string lengthOf(const Event& event) {
   return formatNanoseconds(static_cast<double>(event.end - event.start));
@@ -120,10 +123,15 @@ std::string Timeline::describe(std::uint32_t index) const {
   const Event& event = trace->events[index];
   const std::string& name = trace->texts[event.name];
   std::string text =
-      fmt::format("{}{}\n{}, {} from {:.6f} ms", name.substr(0, kLongestName),
-                  name.size() > kLongestName ? "…" : "", toString(event.kind),
+      fmt::format("{}\n{}, {} from {:.6f} ms", cutName(name, kLongestWholeName), toString(event.kind),
                   event.unclosed ? "never closed," : lengthOf(event), static_cast<double>(event.start) / 1e6);
   if (event.isGpuWork() && event.detail != 0) text += "\n" + trace->texts[event.detail];
+  if (event.isGpuWork() && !trace->operatorCalls.empty()) {
+    const auto& calls = trace->operatorCalls;
+    if (const OperatorCall& owner = calls[calls[trace->callOfWork[index]].owner];
+        owner.kind == OperatorCall::Kind::Operator)
+      text += "\noperator " + cutName(trace->texts[owner.name], kLongestName);
+  }
   if (event.link == kNoEvent) return text;
   const Event& other = trace->events[event.link];
   if (event.isGpuWork()) {

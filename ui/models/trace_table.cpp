@@ -61,7 +61,7 @@ void TraceTable::arrange() {
   }
   std::ranges::stable_sort(rows_, [&](const Tally* a, const Tally* b) {
     if (order_ == Qt::DescendingOrder) std::swap(a, b);
-    return column_ == kName ? trace_->texts[a->name] < trace_->texts[b->name]
+    return column_ == kName ? trace_->labelOf(a->kind, a->name) < trace_->labelOf(b->kind, b->name)
                             : numberOf(*a, column_) < numberOf(*b, column_);
   });
 }

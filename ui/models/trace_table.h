@@ -13,7 +13,8 @@ class TraceTable : public QAbstractTableModel {
 
  public:
   enum Column : std::uint8_t { kKind, kCount, kTotal, kMedian, kShare, kIdle, kOnGpu, kName, kColumns };
-  enum class Shown : std::uint8_t { WorkAndRanges, Work, Ranges, Operators, Calls };
+  /// GPU time by operator has a table of its own, so this one is then empty.
+  enum class Shown : std::uint8_t { WorkAndRanges, Work, ByOperator, Ranges, Operators, Calls };
 
   using QAbstractTableModel::QAbstractTableModel;
 

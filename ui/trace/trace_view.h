@@ -10,6 +10,7 @@
 
 #include "ui/models/job.h"
 #include "ui/models/trace_table.h"
+#include "ui/trace/sorted_table.h"
 #include "ui/trace/timeline_widget.h"
 
 namespace ks::ui {
@@ -26,7 +27,7 @@ class TraceView : public QWidget {
   void load(std::function<Trace(const Progress&)> read);
   void cancel();
   bool loading() const { return loading_.running(); }
-  bool busy() const { return loading_.running() || summing_.running(); }
+  bool busy() const { return loading_.running() || summing_.running() || comparing_.running(); }
   /// Why the last trace did not open; empty if it did.
   QString failure() const { return failure_; }
   const std::shared_ptr<const Trace>& trace() const { return timeline_->timeline().trace; }
@@ -47,7 +48,12 @@ class TraceView : public QWidget {
   void setTrace(std::shared_ptr<const Trace> trace);
   void sumUp();
   void search();
+  void listOperators();
   void findNext();
+  /// Among the events with one of these names, whatever is being searched for.
+  void findNextOf(const std::vector<std::uint32_t>& names);
+  void askForComparison();
+  void tell(const QString& text);
   void openInNsight();
 
   QStackedLayout* pages_ = new QStackedLayout(this);
@@ -57,15 +63,19 @@ class TraceView : public QWidget {
   TimelineWidget* timeline_ = new TimelineWidget;
   QLineEdit* search_ = new QLineEdit;
   QPushButton* nsight_ = new QPushButton;
+  QPushButton* compare_ = new QPushButton;
   QLabel* hint_ = nullptr;
   QLabel* notes_;
   QLabel* summary_;
   QComboBox* shown_ = new QComboBox;
   TraceTable* model_ = new TraceTable(this);
   QTableView* table_ = new QTableView;
+  SortedTable* operatorTable_;
+  std::vector<OperatorTime> operators_;  ///< in the span
+  std::vector<OperatorTime> listed_;     ///< those of them that match the search
   QString failure_;
   std::function<Trace(const Progress&)> read_;
-  Job loading_, summing_;
+  Job loading_, summing_, comparing_;
 };
 
 }  // namespace ks::ui

@@ -33,7 +33,7 @@ void TableWidget::setTable(const Table& table) {
       if (cell.tone != Tone::Plain)
         item->setIcon(column, verdictIcon(kVerdictOfTone.at(static_cast<std::size_t>(cell.tone))));
     }
-    item->setToolTip(columnCount() - 1, plainTip(qt(row.back().text)));
+    item->setToolTip(columnCount() - 1, plainTip(qt(row.back().inFull())));
   }
   for (int column = 0; column + 1 < columnCount(); ++column) {
     resizeColumnToContents(column);
