@@ -19,6 +19,8 @@ td.good, td.bad { font-weight: 600 }
 table { border-collapse: collapse; margin: 12px 0; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: 4px 14px 4px 0; border-bottom: 1px solid #eceef1 }
 th { border-bottom-color: #b9bfc7 }
+td:last-child { overflow-wrap: anywhere }
+td[title] { cursor: help }
 td[nowrap] { white-space: nowrap }
 pre { background: #f3f5f7; padding: 10px 12px; border-radius: 4px; font-size: 13px; white-space: pre-wrap }
 svg { display: block; width: 100%; max-width: 820px; margin-top: 16px }
