@@ -61,7 +61,7 @@ ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main 
   ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_validators_test.cpp ops/signature_test.cpp ops/timing_test.cpp
   ops/workspace_test.cpp)
 if(KS_CUDA)
-  target_sources(ops-tests PRIVATE ops/gpu_test.cpp)
+  target_sources(ops-tests PRIVATE counters/static_test.cpp ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)
 
   # It has the name of the driver's library, so the program that links it never loads that one.
@@ -77,7 +77,8 @@ endif()
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/edge_cases_test.cpp cli/errors_test.cpp cli/files_test.cpp
   cli/full_disk_test.cpp cli/user_kernel_test.cpp cli/user_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp
-  cli/ports_test.cpp cli/slurm_test.cpp doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
+  cli/ports_test.cpp cli/slurm_test.cpp counters/diagnosis_test.cpp counters/ncu_test.cpp
+  doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
   formats/formats_test.cpp report/compare_test.cpp report/false_alarms_test.cpp report/leaks_test.cpp
   report/report_test.cpp report/trace_comparison_test.cpp)
 add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
@@ -94,7 +95,8 @@ endif()
 
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
-    ui/main.cpp ui/driver.cpp ui/charts_test.cpp ui/clouds_test.cpp ui/habits_test.cpp ui/jobs_test.cpp
+    ui/main.cpp ui/driver.cpp ui/charts_test.cpp ui/clouds_test.cpp ui/counters_test.cpp
+    ui/habits_test.cpp ui/jobs_test.cpp
     ui/maps_test.cpp ui/opening_test.cpp ui/user_code_test.cpp ui/pictures_test.cpp
     ui/point_pictures_test.cpp ui/trace_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)

@@ -12,15 +12,16 @@ ks_add_folder(widgets PUBLIC ks_models ks_scene Qt6::Svg Qt6::Widgets "${KS_QWT_
 target_include_directories(ks_widgets SYSTEM PUBLIC "${KS_QWT_INCLUDE_DIR}")
 target_sources(ks_widgets PRIVATE widgets/case_view.h)
 ks_add_folder(charts PUBLIC ks_widgets)
+ks_add_folder(counters AS counter_views PUBLIC ks_charts)
 ks_add_folder(trace AS timeline PUBLIC ks_widgets)
 ks_add_folder(pictures AS views PUBLIC ks_charts)
-ks_add_folder(window PUBLIC ks_timeline ks_views)
+ks_add_folder(window PUBLIC ks_counter_views ks_timeline ks_views)
 
 ks_use_precompiled_headers(standard ks_scene)
 ks_add_precompiled_headers(qt LIGHT LIBRARIES ${KS_STANDARD_LIBRARIES} Qt6::Widgets
   HEADERS ${KS_STANDARD_HEADERS} QApplication QBoxLayout QComboBox QLabel QMenu QPainter QPushButton QTableView)
-ks_use_precompiled_headers(qt ks_widgets ks_charts ks_views ks_window)
-ks_use_unity_build(ks_models ks_scene ks_widgets ks_charts ks_timeline ks_views ks_window)
+ks_use_precompiled_headers(qt ks_widgets ks_charts ks_counter_views ks_views ks_window)
+ks_use_unity_build(ks_models ks_scene ks_widgets ks_charts ks_counter_views ks_timeline ks_views ks_window)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")
 qt_add_resources(ks_window icons BASE "${resources}" FILES "${resources}/icons/actions.svg" "${resources}/icons/kernelscope.svg")

@@ -246,7 +246,9 @@ Finding openGl(const Tool& window) {
 }
 
 Finding counters(const Survey& survey) {
-  if (survey.gpus.empty()) return {"counters", Absent, "no GPU"};
+  if (survey.gpus.empty())
+    return {"counters", Absent, "no GPU", "--ncu has nothing to profile here.",
+            "Use a remote GPU with --launcher."};
   if (!survey.areCountersDenied) return {"counters", Ok, "the driver allows them to this user"};
   return {"counters", Absent, "the driver allows them only to administrators",
           "ncu fails with ERR_NVGPUCTRPERM, so --ncu gives only what needs no counters.",

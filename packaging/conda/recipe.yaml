@@ -63,10 +63,11 @@ requirements:
     - __glibc >=2.34
     - qwt ==6.3.0 h2e06fe7_5
     - ${{ pin_compatible("laszip", upper_bound="x.x") }}
+    - pygments
     # For the user's own kernels.
     - gxx 14.*
     - if: cuda
-      then: [libtorch ==2.10.0 cuda130*, cuda-nvcc]
+      then: [libtorch ==2.10.0 cuda130*, cuda-nvcc, cuda-nvdisasm]
       else: libtorch ==2.10.0 cpu*
   ignore_run_exports:
     # Only their headers are used.

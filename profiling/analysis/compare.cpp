@@ -24,16 +24,33 @@ constexpr double kFalseAlarms = 0.025;
 
 // Where the system puts a kernel's threads can shift all of its samples, by up to this factor.
 constexpr double kMaxByPlacement = 1.4;
+// That is common in calls shorter than this, much of whose time goes in waking threads and in passing data
+// between their caches.
+constexpr double kShortThreadedCallMs = 2;
 
-// How often the same code would seem this much slower. Up to that factor, threads make the tail a power law.
-double chanceOf(const Estimate& ratio, bool hasThreads) {
+// Whether the case's time depends on where threads are put.
+bool hasThreads(const Run& run, const Case& row) {
+  const DeviceInfo* cpu = run.manifest.machine.find(DeviceId::cpu());
+  return row.device.isCpu() && cpu != nullptr && cpu->threads.value_or(1) > 1 &&
+         !(row.build && row.build->isSerial);
+}
+
+bool isShortAndThreaded(const Run& run, const Change& change) {
+  return hasThreads(run, *change.after) &&
+         medianOf(change.before->series(change.mode)) < kShortThreadedCallMs;
+}
+
+// How often the same code would seem this much slower. Up to that factor, threads make the tail a power law,
+// and for a short call they make it flat.
+double chanceOf(const Run& run, const Change& change, const Estimate& ratio) {
   const auto reachesTo = [&](double factor) { return std::log(factor) / std::log(ratio.value / ratio.low); };
   const auto normalTail = [&](double factor) {
     return std::erfc(kReach * reachesTo(factor) / std::numbers::sqrt2) / 2;
   };
-  if (!hasThreads) return normalTail(ratio.value);
-  return std::min(kFalseAlarms / std::pow(reachesTo(ratio.value), 1.5),
-                  normalTail(ratio.value / kMaxByPlacement));
+  if (!hasThreads(run, *change.after)) return normalTail(ratio.value);
+  const double beyondPlacement = normalTail(ratio.value / kMaxByPlacement);
+  if (isShortAndThreaded(run, change)) return beyondPlacement;
+  return std::min(kFalseAlarms / std::pow(reachesTo(ratio.value), 1.5), beyondPlacement);
 }
 
 bool ran(const Case& row) { return row.judgement.verdict != Verdict::Skipped || row.isImported(); }
@@ -134,13 +151,10 @@ class Comparer {
   void allowForChance(std::vector<Change>& all) const {
     const auto tested = std::ranges::count_if(
         all, [&](const Change& change) { return change.ratio && !isControl(after_, *change.after); });
-    const std::string threads = threadsOf(after_);
     std::vector<std::pair<double, Change*>> slower;
     for (Change& change : all) {
       if (change.regressed && change.ratio)
-        slower.emplace_back(
-            chanceOf(*change.ratio, change.after->device.isCpu() && !threads.empty() && threads != "1"),
-            &change);
+        slower.emplace_back(chanceOf(after_, change, *change.ratio), &change);
     }
     std::ranges::sort(slower);
     for (; !slower.empty() && slower.back().first * static_cast<double>(tested) >
@@ -151,7 +165,9 @@ class Comparer {
       change.regressed = false;
       change.isOpen = true;
       change.advice =
-          fmt::format("one of {} cases can differ this much by chance: run it alone in both", tested);
+          isShortAndThreaded(after_, change)
+              ? "thread placement can change so short a call by this much: run both with OMP_NUM_THREADS=1"
+              : fmt::format("one of {} cases can differ this much by chance: run it alone in both", tested);
     }
   }
 

@@ -11,7 +11,7 @@
 
 #include "profiling/base/language.h"
 #include "profiling/base/text.h"
-#include "profiling/model/imported.h"
+#include "profiling/supervisor/results.h"
 #include "profiling/trace/kernel_name.h"
 #include "profiling/trace/readers.h"
 #include "profiling/trace/summary.h"

@@ -15,10 +15,10 @@ using namespace evidence;
 
 constexpr std::size_t kMaxBottlenecks = 6;
 // A flaw is reported with this share of the call's time at stake,
-constexpr double kMinAtStake = 0.15;
+constexpr double kMinAtStake = Bottleneck::kMinAtStake;
 // or if it takes this share of a unit's time, even though another unit bounds the kernel.
 constexpr double kPronouncedCost = 0.45;
-// Once a call has a flaw, those that will matter next are reported from this cost on.
+// Once a flaw bounds a call, those that will matter next are reported from this cost on.
 constexpr double kLesserCost = 0.1;
 // Nearly every call of a few kernels pays some of it.
 constexpr double kMinLaunchOverhead = 0.35;
@@ -39,10 +39,11 @@ class Diagnosis {
 
   std::vector<Bottleneck> ranked() const {
     std::vector<RankedFlaw> flaws = allFlaws();
-    const bool isFlawed = std::ranges::any_of(flaws, [](const RankedFlaw& flaw) {
-      return flaw.atStake() >= kMinAtStake || flaw.cost >= kPronouncedCost;
+    const bool isBoundByFlaw =
+        std::ranges::any_of(flaws, [](const RankedFlaw& flaw) { return flaw.atStake() >= kMinAtStake; });
+    std::erase_if(flaws, [&](const RankedFlaw& flaw) {
+      return flaw.cost < (isBoundByFlaw ? kLesserCost : kPronouncedCost);
     });
-    std::erase_if(flaws, [&](const RankedFlaw& flaw) { return !isFlawed || flaw.cost < kLesserCost; });
     std::ranges::stable_sort(flaws, std::greater(), [](const RankedFlaw& flaw) {
       return std::pair(flaw.atStake() >= kMinAtStake ? flaw.atStake() : 0, flaw.cost);
     });
@@ -54,8 +55,7 @@ class Diagnosis {
       if (all.size() + 1 < kMaxBottlenecks && std::ranges::none_of(all, isSame))
         all.push_back(flaw.bottleneck);
     }
-    if (longest().values.smPercent && (flaws.empty() || flaws[0].atStake() < kMinAtStake))
-      all.push_back(limit());
+    if (longest().values.smPercent && !isBoundByFlaw) all.push_back(limit());
     // Where instructions were not counted, the SASS can still show a flaw.
     if (longest().total.executed == 0) addSuspects(all);
     all.resize(std::min(all.size(), kMaxBottlenecks));

@@ -7,6 +7,7 @@
 #include <future>
 #include <set>
 
+#include <ranges>
 #include "profiling/base/files.h"
 #include "profiling/base/symbol.h"
 #include "profiling/counters/ncu.h"
@@ -37,9 +38,10 @@ Cells cellsOfNcuLine(std::string_view line) {
 
 // Calls `take` with the cells and the text of each line, but for ncu's warnings.
 void forEachNcuRow(std::string_view page, const std::function<void(const Cells&, std::string_view)>& take) {
-  Lines lines(page);
-  while (const auto line = lines.next()) {
-    if (const Cells cells = cellsOfNcuLine(*line); cells.size() >= 2) take(cells, *line);
+  // A source line from Windows keeps its carriage return, inside its cell.
+  for (const auto part : std::views::split(page, '\n')) {
+    const std::string_view line(part.begin(), part.end());
+    if (const Cells cells = cellsOfNcuLine(line); cells.size() >= 2) take(cells, line);
   }
 }
 

@@ -129,8 +129,7 @@ Flaw divergence(const KernelEvidence& of) {
   };
   const double ofIssue = ratioOf(of.sum(idle), of.total.executed);
   const auto delay = [&](const Instruction& each, std::size_t index) {
-    const bool waitsForOthers =
-        sass::isBarrier(each) || sass::isAtomic(each) || each.costs.stalls.contains("drain");
+    const bool waitsForOthers = sass::isBarrier(each) || sass::isAtomic(each);
     return waitsForOthers ? 0 : of.delay(index) * ratioOf(idle(each, index), each.costs.executed);
   };
   // Lanes can be idle on purpose, as while one stores a sum. That is no flaw unless much of the work is so.
@@ -170,9 +169,6 @@ Flaw atomics(const KernelEvidence& of) {
     };
   };
   const double sectors = of.sum(only(&InstructionCosts::sectors));
-  const double stored = of.sum([](const Instruction& each, std::size_t) {
-    return sass::isGlobalStore(each) ? each.costs.sectors : 0;
-  });
   const double delays = of.sum([&](const Instruction& each, std::size_t index) {
     return sass::isAtomic(each) || (loops.contains(each.source) && each.costs.sectors == 0) ? of.delay(index)
                                                                                             : 0;
@@ -183,8 +179,7 @@ Flaw atomics(const KernelEvidence& of) {
   Bottleneck found = of.atHeaviestLine(Cause::Atomics, only(&InstructionCosts::predicatedOnThreads));
   found.evidence = {{kCount, of.sum(only(&InstructionCosts::predicatedOnThreads))}};
   const double cost = std::max({hotSlice, of.l2 * ratioOf(sectors, of.total.sectors),
-                                cyclesOf(of, of.sum(only(&InstructionCosts::wavefronts))),
-                                delays + (of.stalled({"drain"}) * ratioOf(sectors, sectors + stored))});
+                                cyclesOf(of, of.sum(only(&InstructionCosts::wavefronts))), delays});
   return {found, found.evidence.at(kCount) > 0 ? cost : 0, headroomAt(of.dram)};
 }
 

@@ -85,6 +85,14 @@ std::size_t barrierBefore(std::span<const Instruction> code, std::size_t waiting
   return waiting;
 }
 
+// A warp that has exited waits for its last store or atomic.
+std::size_t writeBefore(std::span<const Instruction> code, std::size_t waiting) {
+  for (std::size_t at = waiting; at-- > 0;) {
+    if (code[at].costs.sectors > 0 && (isAnyOf(code[at], {"STG", "ST"}) || isAtomic(code[at]))) return at;
+  }
+  return waiting;
+}
+
 // Of one execution by one warp. HMMA's shape reads as in .16816, and HGMMA's as in .64x128x16.
 double tensorFlopsOf(const Instruction& instruction) {
   constexpr double kWarpsPerWarpgroup = 4;
@@ -118,7 +126,6 @@ std::string_view opcode(const Instruction& instruction) {
 }
 
 bool isLocalAccess(const Instruction& instruction) { return isAnyOf(instruction, {"LDL", "STL"}); }
-bool isGlobalStore(const Instruction& instruction) { return isAnyOf(instruction, {"STG", "ST"}); }
 bool isBarrier(const Instruction& instruction) { return isAnyOf(instruction, {"BAR", "UCGABAR_WAIT"}); }
 
 bool isAtomic(const Instruction& instruction) {
@@ -151,6 +158,7 @@ std::vector<double> samplesByOrigin(std::span<const Instruction> code) {
       if (reason == "long_sb") origin = producerOf(code, operands, at, usesLongScoreboard);
       if (reason == "short_sb") origin = producerOf(code, operands, at, usesShortScoreboard);
       if (reason == "barrier") origin = barrierBefore(code, at);
+      if (reason == "drain") origin = writeBefore(code, at);
       if (reason != "not_selected") samples[origin] += count;
     }
   }

@@ -12,7 +12,6 @@ std::string_view opcode(const Instruction& instruction);
 
 bool isLocalAccess(const Instruction& instruction);
 bool isAtomic(const Instruction& instruction);
-bool isGlobalStore(const Instruction& instruction);
 /// Arithmetic in double precision, or a conversion to or from it.
 bool isFp64(const Instruction& instruction);
 bool isBarrier(const Instruction& instruction);
@@ -20,7 +19,7 @@ bool isBarrier(const Instruction& instruction);
 /// The floating-point operations of all of its executions.
 double flopsOf(const Instruction& instruction);
 
-/// The samples of each instruction, with a wait moved from the instruction that waits to the load or the
+/// The samples of each instruction, with a wait moved from the instruction that waits to the load, store or
 /// barrier that it waits for. Samples of warps that were ready to issue are left out.
 std::vector<double> samplesByOrigin(std::span<const Instruction> code);
 

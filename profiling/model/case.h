@@ -157,6 +157,7 @@ struct KernelBuild {
   std::string kernel;  ///< the name that all builds of the file share
   std::string file;    ///< as `--kernel` takes it
   std::map<std::string, std::string> constants;
+  bool isSerial = false;  ///< its library cannot start a thread, and uses none of OpenMP's or libtorch's
 };
 
 /// One variant of one op with one set of parameters: a row of the table.

@@ -138,6 +138,7 @@ void mapFields(auto& field, KernelBuild& build) {
   field("kernel", build.kernel);
   field("file", build.file);
   field("constants", build.constants);
+  field("serial", build.isSerial);
 }
 
 void mapFields(auto& field, Mismatch& mismatch) {

@@ -126,6 +126,9 @@ struct Bottleneck {
     Latency
   };
 
+  /// A flaw with less at stake does not bound its call.
+  static constexpr double kMinAtStake = 0.15;
+
   Cause cause = Cause::Latency;
   std::string kernel{};  ///< its short name
   std::string file{};    ///< blank, and the line 0, without line information

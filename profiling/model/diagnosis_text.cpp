@@ -13,9 +13,6 @@ namespace {
 using Cause = Bottleneck::Cause;
 using namespace evidence;
 
-// A flaw with less than this at stake does not bound its kernel.
-constexpr double kMinBindingShare = 0.15;
-
 struct CauseText {
   std::string bound;  ///< what follows "Bound by"
   std::string finding, evidence, advice;
@@ -226,7 +223,7 @@ BottleneckText describe(const Bottleneck& bottleneck) {
   if (!bottleneck.isFlaw()) return {phrase("Bound by {}: {}.", bound, what), evidence, advice};
   if (!bottleneck.atStake) return {phrase("Possible cause, not measured: {}.", what), evidence, advice};
   const double percent = 100 * *bottleneck.atStake;
-  if (*bottleneck.atStake >= kMinBindingShare)
+  if (*bottleneck.atStake >= Bottleneck::kMinAtStake)
     return {phrase("Bound by {}: {}.", bound, what),
             evidence + " " + phrase("Up to {:.0f}% of the time is at stake.", percent), advice};
   return {phrase("Little time at stake: {}.", what),

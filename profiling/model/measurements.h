@@ -72,11 +72,10 @@ inline std::vector<Measurement> measurements() {
        phrase("The memory-bound time, divided by the measured time.")}};
 }
 
-/// None for a metric that an op reports about its own output.
-inline std::optional<Measurement> findMeasurement(std::string_view name) {
-  const auto all = measurements();
-  const auto found = std::ranges::find(all, name, &Measurement::name);
-  return found == all.end() ? std::nullopt : std::optional(*found);
+/// False for a metric that an op reports about its own output.
+inline bool isMeasurement(std::string_view name) {
+  static const std::vector<Measurement> kAll = measurements();  // a name is the same in every language
+  return std::ranges::count(kAll, name, &Measurement::name) > 0;
 }
 
 }  // namespace ks

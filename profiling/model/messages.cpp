@@ -88,6 +88,7 @@ void mapFields(auto& field, Loaded& body) {
   field("devices", body.deviceByOp);
   field("unavailable", body.unavailable);
   field("library", body.library);
+  field("serial", body.isSerial);
 }
 
 void mapFields(auto& field, Result& body) {

@@ -98,6 +98,7 @@ struct Loaded {
   std::map<std::string, DeviceKind> deviceByOp{};  ///< the kind of device that the kernel runs on
   std::string unavailable{};                       ///< why it cannot run on this machine
   std::string library{};                           ///< blank if none was loaded
+  bool isSerial = false;                           ///< as in KernelBuild
 };
 /// Carries the outputs to store, and the arrays of the picture.
 struct Result {

@@ -112,7 +112,7 @@ std::string formatMetrics(const Case& row) {
   std::vector<std::string> parts;
   parts.reserve(row.metrics.size());
   for (const auto& [name, value] : row.metrics) {
-    if (findMeasurement(name)) continue;
+    if (isMeasurement(name)) continue;
     const bool isCount = value >= 999.5 && value < 1e12;
     parts.push_back(fmt::format("{} {}", name,
                                 isCount ? formatCount(std::llround(value)) : fmt::format("{:.3g}", value)));

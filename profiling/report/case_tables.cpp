@@ -143,18 +143,25 @@ Table gpuWorkTable(const Case& row) {
        {phrase("Block")},
        {phrase("Registers"), phrase("The registers of each thread.")},
        {phrase("Shared memory"), phrase("The static and dynamic shared memory of each block.")},
+       {phrase("Occupancy"), phrase("The theoretical occupancy, and what limits it.")},
+       {phrase("Waves"), phrase("The grid's blocks, divided by those that fit on the GPU at once.")},
        {phrase("Kernel or copy in one call, by CUPTI")}}};
   std::vector<std::string> names;
   std::ranges::transform(row.gpuWork, std::back_inserter(names), &GpuWork::name);
   const auto shortNames = distinctShortNames(names);
   for (const GpuWork& work : row.gpuWork) {
-    const bool isKernel = work.grid[0] > 0;
+    const bool isKernel = work.isKernel();
+    const auto& occupancy = work.occupancy;
     table.addRow({formatTime(work.ms), formatCount(work.launches), formatDimensions(work.grid),
                   formatDimensions(work.block), isKernel ? std::to_string(work.registers) : "",
-                  isKernel ? formatBytes(work.sharedBytes) : ""});
+                  isKernel ? formatBytes(work.sharedBytes) : "",
+                  occupancy ? fmt::format("{:.0f}%", occupancy->percent) +
+                                  (occupancy->percent < 100 ? " (" + describe(occupancy->limiter) + ")" : "")
+                            : "",
+                  occupancy ? fmt::format("{:.2f}", occupancy->waves) : ""});
     table.rows.back().push_back(Cell::shortened(shortNames[table.rows.size() - 1], work.name));
   }
-  return table;
+  return table.withoutBlankColumns();
 }
 
 Table auditTable(const Case& row) {

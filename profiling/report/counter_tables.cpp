@@ -56,7 +56,7 @@ ChartModel percentChart(const std::string& title, const std::vector<std::pair<st
                         const std::string& variant) {
   // The space on the right is for a full bar's label.
   ChartModel chart{title,
-                   {.range = Extent{0, 118},
+                   {.range = Extent{0, 112},
                     .format = [](double tick) { return fmt::format("{:.0f}%", tick); },
                     .ticks = {0, 50, 100}}};
   for (const auto& [name, percent] : bars) {
@@ -104,7 +104,7 @@ Table counterTable(const CaseInRun& subject, const KernelCounters* kernel) {
   table.columns.push_back({phrase("Change"), phrase("From the baseline to this run.")});
   const auto add = [&](const std::string& label, const std::string& description, const auto& textOf,
                        const std::string& change) {
-    std::vector<Cell> cells{{.text = label, .whole = description}};
+    std::vector<Cell> cells{{.text = label, .whole = description.empty() ? "" : label + ": " + description}};
     for (const CounterColumn& column : columns) cells.push_back({textOf(column)});
     if (std::all_of(cells.begin() + 1, cells.end(), [](const Cell& cell) { return cell.text.empty(); }))
       return;
@@ -126,7 +126,9 @@ Table counterTable(const CaseInRun& subject, const KernelCounters* kernel) {
       add(
           phrase("Occupancy limited by"), "",
           [](const CounterColumn& column) {
-            return column.kernel.values.theoreticalOccupancyPercent ? describe(column.kernel.limiter) : "";
+            return column.kernel.values.theoreticalOccupancyPercent.value_or(100) < 100
+                       ? describe(column.kernel.limiter)
+                       : "";
           },
           "");
   }
@@ -170,6 +172,25 @@ Table hotLineTable(const Case& row) {
     const auto end = line.text.find(' ', kMaxTextBytes);
     table.rows.back().push_back(
         Cell::shortened(end == std::string::npos ? line.text : line.text.substr(0, end) + " …", line.text));
+  }
+  return table.withoutBlankColumns();
+}
+
+Table sassTable(std::span<const Instruction> code, const std::optional<SourceLine>& place) {
+  constexpr std::size_t kInstructionBytes = 16;
+  Table table =
+      Table::withLabels({phrase("Offset"), phrase("Samples"), phrase("Commonest stall"),
+                         phrase("Excess traffic"), phrase("Executed"), phrase("Active threads"), "SASS"});
+  const double samples = totalOf(code).samples;
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    const auto& [sass, source, costs] = code[index];
+    if (place && source != *place) continue;
+    const bool ran = costs.executed > 0;
+    table.addRow({fmt::format("{:04x}", index * kInstructionBytes),
+                  costs.samples > 0 ? fmt::format("{:.1f}%", 100 * costs.samples / samples) : "",
+                  formatStalls(costs.stalls, 1), formatExcessTraffic(costs),
+                  ran ? formatCount(std::llround(costs.executed)) : "",
+                  ran ? fmt::format("{:.0f}", costs.threads / costs.executed) : "", sass});
   }
   return table.withoutBlankColumns();
 }

@@ -16,12 +16,14 @@ Table counterTable(const CaseInRun& subject, const KernelCounters* kernel = null
 /// A row for each of the call's kernels, the longest first.
 Table kernelCounterTable(const Case& row);
 Table hotLineTable(const Case& row);
+/// The instructions of one line of a kernel, or all of them.
+Table sassTable(std::span<const Instruction> code, const std::optional<SourceLine>& place);
 /// What the baseline's diagnosis had and the case's has not, and the reverse. Blank without both.
 std::string describeDiagnosisChange(const CaseInRun& subject);
 
 /// "Long Scoreboard 62%, Barrier 20%"
 std::string formatStalls(const Stalls& stalls, std::size_t maxReasons);
-/// "32-way conflicts", "8.0× sectors" or "local memory"; blank if the instructions move nothing in excess.
+/// "32.0× wavefronts", "8.0× sectors" or "local memory"; blank if the instructions move nothing in excess.
 std::string formatExcessTraffic(const InstructionCosts& costs);
 
 /// One with nothing to show has no marks.

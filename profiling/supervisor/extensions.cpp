@@ -159,10 +159,11 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
 
 void Extensions::installBuild(const std::string& variant, const std::vector<std::string>& ops,
                               Connection& connection, std::vector<OpSpec>& specs) {
-  const auto& [kernel, build] = builds_.at(variant);
+  auto& [kernel, build] = builds_.at(variant);
   Message question = loading(message::LoadKernel{build.file, variant, build.constants, ops, request_.device},
                              kernel->file.contents);
   const message::Loaded loaded = connection.ask(question).expect<message::Loaded>();
+  build.isSerial = loaded.isSerial;
   for (const auto& [op, device] : loaded.deviceByOp)
     addVariant(specNamed(specs, op), {variant, device, "your kernel", loaded.unavailable, build.file});
   // Later workers load this same build, even if the file has been saved again since.

@@ -41,7 +41,7 @@ bool isTraceFile(const fs::path& path) {
 
 bool beginsAsTrace(const fs::path& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored) || isResultsFile(path)) return false;
+  if (!fs::is_regular_file(path, ignored) || isJsonResults(path)) return false;
   std::string start(std::size_t{1} << 20U, '\0');
   std::ifstream(path).read(start.data(), std::ssize(start));
   return start.starts_with("SQLite format 3") || start.starts_with("NVIDIA") ||

@@ -200,8 +200,7 @@ CaseArrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
     rows[0].stages.clear();
     rows[0].roofline.reset();
     rows[0].timingNote.clear();
-    std::erase_if(rows[0].metrics,
-                  [](const auto& metric) { return findMeasurement(metric.first).has_value(); });
+    std::erase_if(rows[0].metrics, [](const auto& metric) { return isMeasurement(metric.first); });
   }
   return arrays;
 }

@@ -21,7 +21,7 @@ constexpr std::array kKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVIT
                             CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
 constexpr std::size_t kBufferBytes = std::size_t{4} << 20U;
 constexpr std::size_t kMaxEntries = 40;
-constexpr std::size_t kLongestName = 240;
+constexpr std::size_t kLongestName = 2000;
 
 struct Record {
   GpuWork work;

@@ -108,6 +108,10 @@
         <translation>{} 运行失败：{}。</translation>
     </message>
     <message>
+        <source>{} takes {}.</source>
+        <translation>{} 耗时 {}。</translation>
+    </message>
+    <message>
         <source>{} takes {}; {}.</source>
         <translation>{} 耗时 {}；{}。</translation>
     </message>
@@ -252,6 +256,10 @@
         <translation>匹配偏差 {:.1f} 像素：{}。</translation>
     </message>
     <message>
+        <source>A report of Nsight Compute&apos;s has its own roofline: open it there.</source>
+        <translation>Nsight Compute 的报告自带屋顶线图：请在那里打开。</translation>
+    </message>
+    <message>
         <source>{} has no time, so it has no place on a roofline. Select a row that has one.</source>
         <translation>{} 没有耗时数据，无法画在屋顶线图上。请选择有耗时的行。</translation>
     </message>
@@ -260,20 +268,24 @@
         <translation>此次运行没有测量设备的峰值带宽和算力。请关闭快速模式后重新运行。</translation>
     </message>
     <message>
-        <source>{} reaches {}, {} the bandwidth roof, so its data stay in a cache.</source>
-        <translation>{} 达到 {}，是带宽上限的 {}：数据留在了缓存中。</translation>
+        <source>By the textbook algorithm&apos;s count, {} reaches {}. That does not say what bounds it.</source>
+        <translation>按教科书算法计数，{} 达到 {}。这并不能说明它的瓶颈在哪里。</translation>
     </message>
     <message>
-        <source>{} reaches {}, {} the compute roof, so it skips work that the textbook algorithm does.</source>
-        <translation>{} 达到 {}，是算力上限的 {}：它省去了教科书算法的部分运算。</translation>
+        <source>{} executes {}, which is {}% of the bandwidth roof at its arithmetic intensity.</source>
+        <translation>{} 实际执行 {}，是其算术强度下带宽屋顶的 {}%。</translation>
     </message>
     <message>
-        <source>{} reaches {}, which is {}% of the bandwidth roof at its arithmetic intensity.</source>
-        <translation>{} 达到 {}，为其计算强度下带宽上限的 {}%。</translation>
+        <source>{} executes {}, which is {}% of the float32 roof.</source>
+        <translation>{} 实际执行 {}，是 float32 屋顶的 {}%。</translation>
     </message>
     <message>
-        <source>{} reaches {}, which is {}% of the compute roof.</source>
-        <translation>{} 达到 {}，为算力上限的 {}%。</translation>
+        <source>Its FLOPs and DRAM bytes were measured by Nsight Compute. Rows that were not profiled are placed by the textbook algorithm&apos;s FLOPs, and by the bytes of their inputs and outputs.</source>
+        <translation>它的 FLOP 数和 DRAM 字节数由 Nsight Compute 实测。未剖析的行按教科书算法的 FLOP 数及其输入输出的字节数定位。</translation>
+    </message>
+    <message>
+        <source>FLOPs are those of the textbook algorithm, and bytes are its inputs and outputs, counted once. Profile the row to measure both.</source>
+        <translation>FLOP 数按教科书算法计，字节数为输入和输出各计一次。剖析这一行即可实测两者。</translation>
     </message>
     <message>
         <source>These results do not count their operations and bytes. An op of your own does, with `operations` in its spec.</source>
@@ -760,6 +772,130 @@
         <translation>线程块</translation>
     </message>
     <message>
+        <source>Occupancy</source>
+        <translation>占用率</translation>
+    </message>
+    <message>
+        <source>The theoretical occupancy, and what limits it.</source>
+        <translation>理论占用率及其限制因素。</translation>
+    </message>
+    <message>
+        <source>Duration</source>
+        <translation>时长</translation>
+    </message>
+    <message>
+        <source>Under Nsight Compute, with the caches flushed before each kernel.</source>
+        <translation>在 Nsight Compute 下测得，每个核函数之前都清空缓存。</translation>
+    </message>
+    <message>
+        <source>Compute throughput</source>
+        <translation>计算吞吐率</translation>
+    </message>
+    <message>
+        <source>The busiest pipeline of the SMs, against its peak.</source>
+        <translation>SM 中最忙的流水线，相对于其峰值。</translation>
+    </message>
+    <message>
+        <source>Memory throughput</source>
+        <translation>内存吞吐率</translation>
+    </message>
+    <message>
+        <source>The busiest part of the memory system, against its peak.</source>
+        <translation>内存系统中最忙的部分，相对于其峰值。</translation>
+    </message>
+    <message>
+        <source>Issue slots busy</source>
+        <translation>发射槽忙碌率</translation>
+    </message>
+    <message>
+        <source>The share of cycles in which a warp scheduler issues an instruction.</source>
+        <translation>线程束调度器发射指令的周期所占的比例。</translation>
+    </message>
+    <message>
+        <source>L1 and shared memory throughput</source>
+        <translation>L1 与共享内存吞吐率</translation>
+    </message>
+    <message>
+        <source>Against its peak, over the cycles in which the SM is active.</source>
+        <translation>在 SM 活跃的周期内，相对于其峰值。</translation>
+    </message>
+    <message>
+        <source>L2 throughput</source>
+        <translation>L2 吞吐率</translation>
+    </message>
+    <message>
+        <source>DRAM throughput</source>
+        <translation>DRAM 吞吐率</translation>
+    </message>
+    <message>
+        <source>Read from DRAM</source>
+        <translation>从 DRAM 读取</translation>
+    </message>
+    <message>
+        <source>Written to DRAM</source>
+        <translation>写入 DRAM</translation>
+    </message>
+    <message>
+        <source>Stores that are still in L2 when the kernel ends are not counted.</source>
+        <translation>核函数结束时仍在 L2 中的写入不计在内。</translation>
+    </message>
+    <message>
+        <source>Read from L2</source>
+        <translation>从 L2 读取</translation>
+    </message>
+    <message>
+        <source>Written to L2</source>
+        <translation>写入 L2</translation>
+    </message>
+    <message>
+        <source>L1 hit rate</source>
+        <translation>L1 命中率</translation>
+    </message>
+    <message>
+        <source>L2 hit rate</source>
+        <translation>L2 命中率</translation>
+    </message>
+    <message>
+        <source>Excess global sectors</source>
+        <translation>多余的全局内存扇区</translation>
+    </message>
+    <message>
+        <source>The share of 32-byte sectors that coalesced accesses would not have touched.</source>
+        <translation>合并访问本不会触及的 32 字节扇区所占的比例。</translation>
+    </message>
+    <message>
+        <source>Excess shared wavefronts</source>
+        <translation>多余的共享内存波前</translation>
+    </message>
+    <message>
+        <source>The share of shared memory&apos;s wavefronts that bank conflicts cause.</source>
+        <translation>共享内存的波前中由存储体冲突造成的比例。</translation>
+    </message>
+    <message>
+        <source>Local memory traffic</source>
+        <translation>局部内存流量</translation>
+    </message>
+    <message>
+        <source>Register spills, and arrays that are indexed at run time.</source>
+        <translation>寄存器溢出，以及在运行时索引的数组。</translation>
+    </message>
+    <message>
+        <source>Theoretical occupancy</source>
+        <translation>理论占用率</translation>
+    </message>
+    <message>
+        <source>Achieved occupancy</source>
+        <translation>实际占用率</translation>
+    </message>
+    <message>
+        <source>Waves</source>
+        <translation>波数</translation>
+    </message>
+    <message>
+        <source>The grid&apos;s blocks, divided by those that fit on the GPU at once.</source>
+        <translation>网格的线程块数，除以 GPU 上能同时容纳的线程块数。</translation>
+    </message>
+    <message>
         <source>Registers</source>
         <translation>寄存器</translation>
     </message>
@@ -774,6 +910,22 @@
     <message>
         <source>The static and dynamic shared memory of each block.</source>
         <translation>每个线程块的静态和动态共享内存。</translation>
+    </message>
+    <message>
+        <source>Warp instructions</source>
+        <translation>线程束指令数</translation>
+    </message>
+    <message>
+        <source>Active threads per warp</source>
+        <translation>每个线程束的活跃线程数</translation>
+    </message>
+    <message>
+        <source>FLOPs</source>
+        <translation>FLOP 数</translation>
+    </message>
+    <message>
+        <source>The adds, multiplies and tensor core operations that were executed. An FMA counts as two.</source>
+        <translation>实际执行的加法、乘法和张量核心运算。一次 FMA 计为两次。</translation>
     </message>
     <message>
         <source>Kernel or copy in one call, by CUPTI</source>
@@ -852,6 +1004,14 @@
         <translation>{} 的屋顶线</translation>
     </message>
     <message>
+        <source>, measured</source>
+        <translation>，实测</translation>
+    </message>
+    <message>
+        <source>, for the textbook algorithm</source>
+        <translation>，按教科书算法计</translation>
+    </message>
+    <message>
         <source>baseline</source>
         <translation>基线</translation>
     </message>
@@ -924,8 +1084,104 @@
         <translation>新的 GPU 时间减去旧的。</translation>
     </message>
     <message>
+        <source>{:+.0f} points</source>
+        <translation>{:+.0f} 个百分点</translation>
+    </message>
+    <message>
+        <source>Baseline</source>
+        <translation>基线</translation>
+    </message>
+    <message>
+        <source>Counter</source>
+        <translation>计数器</translation>
+    </message>
+    <message>
         <source>Change</source>
         <translation>变化</translation>
+    </message>
+    <message>
+        <source>From the baseline to this run.</source>
+        <translation>从基线到本次运行。</translation>
+    </message>
+    <message>
+        <source>DRAM bytes over minimum traffic</source>
+        <translation>DRAM 字节数与最小流量之比</translation>
+    </message>
+    <message>
+        <source>The op must read each input and write each output once.</source>
+        <translation>算子必须把每个输入读一次，每个输出写一次。</translation>
+    </message>
+    <message>
+        <source>Occupancy limited by</source>
+        <translation>占用率受限于</translation>
+    </message>
+    <message>
+        <source>Commonest stall</source>
+        <translation>最常见的停顿</translation>
+    </message>
+    <message>
+        <source>Kernel</source>
+        <translation>核函数</translation>
+    </message>
+    <message>
+        <source>Hot line</source>
+        <translation>热点行</translation>
+    </message>
+    <message>
+        <source>Samples</source>
+        <translation>采样</translation>
+    </message>
+    <message>
+        <source>Excess traffic</source>
+        <translation>多余流量</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>源代码</translation>
+    </message>
+    <message>
+        <source>Offset</source>
+        <translation>偏移</translation>
+    </message>
+    <message>
+        <source>Executed</source>
+        <translation>执行次数</translation>
+    </message>
+    <message>
+        <source>Active threads</source>
+        <translation>活跃线程</translation>
+    </message>
+    <message>
+        <source>Gone since the baseline: {}.</source>
+        <translation>自基线以来已消失：{}。</translation>
+    </message>
+    <message>
+        <source>New since the baseline: {}.</source>
+        <translation>自基线以来新出现：{}。</translation>
+    </message>
+    <message>
+        <source>{:.1f}× wavefronts</source>
+        <translation>{:.1f}× 波前</translation>
+    </message>
+    <message>
+        <source>{:.1f}× sectors</source>
+        <translation>{:.1f}× 扇区</translation>
+    </message>
+    <message>
+        <source>Compute</source>
+        <translation>计算</translation>
+    </message>
+    <message>
+        <source>Memory</source>
+        <translation>内存</translation>
+    </message>
+    <message>
+        <source>Throughput and occupancy</source>
+        <translation>吞吐率与占用率</translation>
+    </message>
+    <message>
+        <source>Stall reasons</source>
+        <translation>停顿原因</translation>
     </message>
     <message>
         <source>Old</source>
@@ -1018,6 +1274,442 @@
     <message>
         <source>Two traces cannot show how much of a difference is noise.</source>
         <translation>仅凭两份跟踪无法判断差值中有多少是噪声。</translation>
+    </message>
+    <message>
+        <source>shared memory</source>
+        <translation>共享内存</translation>
+    </message>
+    <message>
+        <source>bank conflicts</source>
+        <translation>存储体冲突</translation>
+    </message>
+    <message>
+        <source>{}-way bank conflicts</source>
+        <translation>{} 路存储体冲突</translation>
+    </message>
+    <message>
+        <source>{} of shared memory&apos;s wavefronts are excess, and L1 is at {} of its peak.</source>
+        <translation>共享内存的波前有 {} 是多余的，L1 达到峰值的 {}。</translation>
+    </message>
+    <message>
+        <source>Pad each row of the array by one element, or swizzle its index, so that a warp&apos;s lanes reach different banks.</source>
+        <translation>给数组的每一行填充一个元素，或对索引做重排，使线程束的各通道访问不同的存储体。</translation>
+    </message>
+    <message>
+        <source>global memory</source>
+        <translation>全局内存</translation>
+    </message>
+    <message>
+        <source>uncoalesced accesses</source>
+        <translation>未合并的访问</translation>
+    </message>
+    <message>
+        <source>The line touches {} the sectors that it needs, and {} of the kernel&apos;s sectors are excess.</source>
+        <translation>这一行访问的扇区是所需的 {}，整个核函数有 {} 的扇区是多余的。</translation>
+    </message>
+    <message>
+        <source>Let adjacent lanes access adjacent addresses: swap the indices, split an array of structures, or transpose through shared memory.</source>
+        <translation>让相邻通道访问相邻地址：交换索引，拆开结构体数组，或经共享内存转置。</translation>
+    </message>
+    <message>
+        <source>latency</source>
+        <translation>延迟</translation>
+    </message>
+    <message>
+        <source>an occupancy of {}, limited by {},</source>
+        <translation>占用率为 {}，受限于{}</translation>
+    </message>
+    <message>
+        <source>A block has {} threads and {} of shared memory, and a thread has {} registers.</source>
+        <translation>一个线程块有 {} 个线程和 {} 共享内存，每个线程有 {} 个寄存器。</translation>
+    </message>
+    <message>
+        <source>Use 128 or 256 threads a block.</source>
+        <translation>每个线程块使用 128 或 256 个线程。</translation>
+    </message>
+    <message>
+        <source>Unroll less, keep fewer values live, or cap the registers with __launch_bounds__.</source>
+        <translation>减少展开，减少同时存活的值，或用 __launch_bounds__ 限制寄存器数。</translation>
+    </message>
+    <message>
+        <source>Ask for less shared memory, or let more threads share it.</source>
+        <translation>少申请共享内存，或让更多线程共用它。</translation>
+    </message>
+    <message>
+        <source>the size of the grid</source>
+        <translation>网格的大小</translation>
+    </message>
+    <message>
+        <source>one block for {} SMs</source>
+        <translation>只有一个线程块，而有 {} 个 SM</translation>
+    </message>
+    <message>
+        <source>{} blocks for {} SMs</source>
+        <translation>{} 个线程块，而有 {} 个 SM</translation>
+    </message>
+    <message>
+        <source>With {} threads a block, the grid fills {:.2g}% of the GPU&apos;s warp slots.</source>
+        <translation>每个线程块有 {} 个线程，网格只占 GPU 线程束槽位的 {:.2g}%。</translation>
+    </message>
+    <message>
+        <source>Launch more blocks: give each thread less work, or put another axis into the grid.</source>
+        <translation>启动更多线程块：减少每个线程的工作，或把另一个轴放进网格。</translation>
+    </message>
+    <message>
+        <source>local memory</source>
+        <translation>局部内存</translation>
+    </message>
+    <message>
+        <source>register spills or a local array</source>
+        <translation>寄存器溢出或局部数组</translation>
+    </message>
+    <message>
+        <source>{} move to and from local memory, at {} registers a thread.</source>
+        <translation>局部内存的读写量为 {}，每个线程有 {} 个寄存器。</translation>
+    </message>
+    <message>
+        <source>{} instructions load or store local memory, at {} registers a thread.</source>
+        <translation>{} 条指令读写局部内存，每个线程有 {} 个寄存器。</translation>
+    </message>
+    <message>
+        <source>Index a thread&apos;s arrays only with constants, by unrolling their loops; keep fewer values live; or relax __launch_bounds__.</source>
+        <translation>展开循环，使线程的数组只用常量索引；减少同时存活的值；或放宽 __launch_bounds__。</translation>
+    </message>
+    <message>
+        <source>divergence</source>
+        <translation>分支发散</translation>
+    </message>
+    <message>
+        <source>{} of 32 lanes active</source>
+        <translation>32 个通道中只有 {} 个活跃</translation>
+    </message>
+    <message>
+        <source>Over the whole kernel, {} of the lanes of its instructions are idle.</source>
+        <translation>就整个核函数而言，其指令有 {} 的通道是空闲的。</translation>
+    </message>
+    <message>
+        <source>A block has only {} threads: make that a multiple of 32.</source>
+        <translation>一个线程块只有 {} 个线程：请改为 32 的倍数。</translation>
+    </message>
+    <message>
+        <source>Give a warp&apos;s lanes the same branches and trip counts: group like work, or let the whole warp share each item.</source>
+        <translation>让同一线程束的各通道走相同的分支和循环次数：把相似的工作放在一起，或让整个线程束共同处理一项。</translation>
+    </message>
+    <message>
+        <source>double precision</source>
+        <translation>双精度</translation>
+    </message>
+    <message>
+        <source>FP64 instructions</source>
+        <translation>FP64 指令</translation>
+    </message>
+    <message>
+        <source>Warps execute {} FP64 instructions and conversions, and the FP64 pipeline is at {} of its peak.</source>
+        <translation>线程束共执行了 {} 条 FP64 指令和类型转换，FP64 流水线达到峰值的 {}。</translation>
+    </message>
+    <message>
+        <source>Its SASS has {} FP64 instructions and conversions.</source>
+        <translation>它的 SASS 中有 {} 条 FP64 指令和类型转换。</translation>
+    </message>
+    <message>
+        <source>If float is enough, write literals as 0.5f, and call expf and sqrtf on floats.</source>
+        <translation>如果 float 够用，请把字面量写成 0.5f，并对 float 调用 expf 和 sqrtf。</translation>
+    </message>
+    <message>
+        <source>atomics</source>
+        <translation>原子操作</translation>
+    </message>
+    <message>
+        <source>serialised updates</source>
+        <translation>更新被串行化</translation>
+    </message>
+    <message>
+        <source>Threads execute {} atomic instructions.</source>
+        <translation>线程共执行了 {} 条原子指令。</translation>
+    </message>
+    <message>
+        <source>Sum in registers first, then across the warp or the block, so that few atomics reach one address.</source>
+        <translation>先在寄存器中求和，再在线程束或线程块内求和，使到达同一地址的原子操作变少。</translation>
+    </message>
+    <message>
+        <source>launch overhead</source>
+        <translation>启动开销</translation>
+    </message>
+    <message>
+        <source>a kernel of only {}</source>
+        <translation>核函数只运行 {}</translation>
+    </message>
+    <message>
+        <source>Most of that is the fixed cost of any launch.</source>
+        <translation>其中大部分是任何一次启动都有的固定开销。</translation>
+    </message>
+    <message>
+        <source>Give the launch more work: batch calls, or fuse it with the kernel before or after it.</source>
+        <translation>让这次启动做更多工作：合并多次调用，或与前后的核函数融合。</translation>
+    </message>
+    <message>
+        <source>{} launches in one call</source>
+        <translation>一次调用中启动 {} 次</translation>
+    </message>
+    <message>
+        <source>On average, each runs for only {}.</source>
+        <translation>平均每次只运行 {}。</translation>
+    </message>
+    <message>
+        <source>Put the loop into one kernel&apos;s grid, fuse the kernels, or replay them as a CUDA graph.</source>
+        <translation>把循环放进一个核函数的网格，融合这些核函数，或用 CUDA 图重放。</translation>
+    </message>
+    <message>
+        <source>synchronisation</source>
+        <translation>同步</translation>
+    </message>
+    <message>
+        <source>warps wait at the barrier</source>
+        <translation>线程束在屏障处等待</translation>
+    </message>
+    <message>
+        <source>{} of all samples are of warps that wait at a barrier.</source>
+        <translation>全部采样中有 {} 是在屏障处等待的线程束。</translation>
+    </message>
+    <message>
+        <source>Even out the warps&apos; work before it, synchronise less often, or use smaller blocks.</source>
+        <translation>让各线程束在它之前的工作量更均匀，减少同步次数，或使用更小的线程块。</translation>
+    </message>
+    <message>
+        <source>load imbalance</source>
+        <translation>负载不均衡</translation>
+    </message>
+    <message>
+        <source>a few blocks that outlast the rest</source>
+        <translation>少数线程块比其余的运行得久</translation>
+    </message>
+    <message>
+        <source>The average SM is busy for {} as long as the busiest.</source>
+        <translation>SM 的平均忙碌时间是最忙的 SM 的 {}。</translation>
+    </message>
+    <message>
+        <source>Split the longest blocks&apos; work, or start those blocks first.</source>
+        <translation>拆分最长的线程块的工作，或让它们先启动。</translation>
+    </message>
+    <message>
+        <source>DRAM bandwidth</source>
+        <translation>DRAM 带宽</translation>
+    </message>
+    <message>
+        <source>{} the op&apos;s minimum traffic</source>
+        <translation>流量是算子最小流量的 {}</translation>
+    </message>
+    <message>
+        <source>The call moves {}, with DRAM at {} of its peak.</source>
+        <translation>这次调用搬运了 {}，DRAM 达到峰值的 {}。</translation>
+    </message>
+    <message>
+        <source>Fuse the passes over the data, or tile them so that what is read again is still in L2.</source>
+        <translation>融合对数据的多遍处理，或分块，使再次读取的数据仍在 L2 中。</translation>
+    </message>
+    <message>
+        <source>{} of its peak</source>
+        <translation>达到峰值的 {}</translation>
+    </message>
+    <message>
+        <source>It moves {}, which is {} the op&apos;s minimum traffic.</source>
+        <translation>它搬运了 {}，是该算子最小流量的 {}。</translation>
+    </message>
+    <message>
+        <source>No other flaw costs much.</source>
+        <translation>没有其他代价较大的缺陷。</translation>
+    </message>
+    <message>
+        <source>16-byte accesses may gain a little. Beyond that, only moving fewer bytes helps.</source>
+        <translation>16 字节访问或许还能快一点。除此之外，只有减少搬运的字节数才有用。</translation>
+    </message>
+    <message>
+        <source>Only moving fewer bytes helps: use a narrower dtype, or fuse it with a neighbouring op.</source>
+        <translation>只有减少搬运的字节数才有用：使用更窄的数据类型，或与相邻算子融合。</translation>
+    </message>
+    <message>
+        <source>compute throughput</source>
+        <translation>计算吞吐率</translation>
+    </message>
+    <message>
+        <source>DRAM is at {} of its peak.</source>
+        <translation>DRAM 达到峰值的 {}。</translation>
+    </message>
+    <message>
+        <source>Execute fewer instructions: hoist index arithmetic out of loops, avoid 64-bit division, or give a thread several elements.</source>
+        <translation>减少指令数：把索引计算移出循环，避免 64 位除法，或让每个线程处理多个元素。</translation>
+    </message>
+    <message>
+        <source>L2 bandwidth</source>
+        <translation>L2 带宽</translation>
+    </message>
+    <message>
+        <source>Reuse data within a block, through shared memory or registers.</source>
+        <translation>通过共享内存或寄存器在线程块内复用数据。</translation>
+    </message>
+    <message>
+        <source>L1 and shared memory bandwidth</source>
+        <translation>L1 与共享内存带宽</translation>
+    </message>
+    <message>
+        <source>Reuse each loaded value in registers, by giving a thread several outputs, and load 16 bytes at a time.</source>
+        <translation>让每个线程计算多个输出，在寄存器中复用加载的值，并且每次加载 16 字节。</translation>
+    </message>
+    <message>
+        <source>no unit near its peak</source>
+        <translation>没有单元接近峰值</translation>
+    </message>
+    <message>
+        <source>{} stalls</source>
+        <translation>{} 停顿</translation>
+    </message>
+    <message>
+        <source>The busiest unit is at {} of its peak.</source>
+        <translation>最忙的单元达到峰值的 {}。</translation>
+    </message>
+    <message>
+        <source>Keep more loads in flight: use 16-byte loads, and issue several before the first is used.</source>
+        <translation>让更多加载同时进行：使用 16 字节加载，并在用到第一个结果之前发出多个。</translation>
+    </message>
+    <message>
+        <source>Give each thread independent work, so that one result&apos;s latency hides behind another&apos;s.</source>
+        <translation>给每个线程安排相互独立的工作，让一个结果的延迟被另一个掩盖。</translation>
+    </message>
+    <message>
+        <source>{} in {}</source>
+        <translation>{}，在 {} 中</translation>
+    </message>
+    <message>
+        <source>{} at {}</source>
+        <translation>{}，位于 {}</translation>
+    </message>
+    <message>
+        <source>{}, with {:.0f}% of samples at {}</source>
+        <translation>{}，{:.0f}% 的采样位于 {}</translation>
+    </message>
+    <message>
+        <source>{} at {}, {:.0f}% of samples</source>
+        <translation>{}，位于 {}，占采样的 {:.0f}%</translation>
+    </message>
+    <message>
+        <source>Bound by {}: {}.</source>
+        <translation>瓶颈在于{}：{}。</translation>
+    </message>
+    <message>
+        <source>Possible cause, not measured: {}.</source>
+        <translation>可能的原因（未实测）：{}。</translation>
+    </message>
+    <message>
+        <source>Up to {:.0f}% of the time is at stake.</source>
+        <translation>最多可节省 {:.0f}% 的时间。</translation>
+    </message>
+    <message>
+        <source>Little time at stake: {}.</source>
+        <translation>可节省的时间很少：{}。</translation>
+    </message>
+    <message>
+        <source>Something else bounds the call, so mending this alone saves at most {:.0f}%.</source>
+        <translation>这次调用的瓶颈在别处，只修复这一项最多节省 {:.0f}%。</translation>
+    </message>
+    <message>
+        <source>low occupancy</source>
+        <translation>占用率低</translation>
+    </message>
+    <message>
+        <source>a small grid</source>
+        <translation>网格过小</translation>
+    </message>
+    <message>
+        <source>register spills</source>
+        <translation>寄存器溢出</translation>
+    </message>
+    <message>
+        <source>excess DRAM traffic</source>
+        <translation>多余的 DRAM 流量</translation>
+    </message>
+    <message>
+        <source>the SM&apos;s warp slots</source>
+        <translation>SM 的线程束槽位</translation>
+    </message>
+    <message>
+        <source>registers</source>
+        <translation>寄存器</translation>
+    </message>
+    <message>
+        <source>the number of blocks on an SM</source>
+        <translation>每个 SM 的线程块数</translation>
+    </message>
+    <message>
+        <source>The warp waits at a barrier for the rest of its block.</source>
+        <translation>线程束在屏障处等待线程块中的其他线程束。</translation>
+    </message>
+    <message>
+        <source>The warp waits for a branch&apos;s target.</source>
+        <translation>线程束在等待分支目标。</translation>
+    </message>
+    <message>
+        <source>The dispatcher holds back the warp&apos;s instruction.</source>
+        <translation>分派器暂缓了该线程束的指令。</translation>
+    </message>
+    <message>
+        <source>The warp has exited, and waits for its stores and atomics.</source>
+        <translation>线程束已退出，正在等待其写入和原子操作完成。</translation>
+    </message>
+    <message>
+        <source>The warp waits for its warpgroup&apos;s matrix instructions.</source>
+        <translation>线程束在等待其线程束组的矩阵指令。</translation>
+    </message>
+    <message>
+        <source>The warp waits for a miss in the constant cache.</source>
+        <translation>线程束在等待常量缓存未命中的数据。</translation>
+    </message>
+    <message>
+        <source>The queue of global and local memory instructions is full.</source>
+        <translation>全局和局部内存指令的队列已满。</translation>
+    </message>
+    <message>
+        <source>The warp waits for a load from global or local memory.</source>
+        <translation>线程束在等待从全局或局部内存加载。</translation>
+    </message>
+    <message>
+        <source>The instruction&apos;s pipeline is busy.</source>
+        <translation>该指令的流水线正忙。</translation>
+    </message>
+    <message>
+        <source>The warp waits at a memory fence.</source>
+        <translation>线程束在内存栅栏处等待。</translation>
+    </message>
+    <message>
+        <source>The queue of shared memory, conversion and special function instructions is full.</source>
+        <translation>共享内存、类型转换和特殊函数指令的队列已满。</translation>
+    </message>
+    <message>
+        <source>The warp waits for an instruction to be fetched.</source>
+        <translation>线程束在等待取指。</translation>
+    </message>
+    <message>
+        <source>The warp is ready, but another one issues.</source>
+        <translation>线程束已就绪，但发射的是另一个。</translation>
+    </message>
+    <message>
+        <source>The warp issues an instruction.</source>
+        <translation>线程束正在发射指令。</translation>
+    </message>
+    <message>
+        <source>The warp waits for shared memory, a shuffle or a special function.</source>
+        <translation>线程束在等待共享内存、洗牌指令或特殊函数。</translation>
+    </message>
+    <message>
+        <source>The warp sleeps or has yielded.</source>
+        <translation>线程束正在休眠或已让出。</translation>
+    </message>
+    <message>
+        <source>The texture queue, which FP64 shares on some GPUs, is full.</source>
+        <translation>纹理队列已满；在某些 GPU 上 FP64 也使用它。</translation>
+    </message>
+    <message>
+        <source>The warp waits for the fixed latency of its last instruction.</source>
+        <translation>线程束在等待上一条指令的固定延迟。</translation>
     </message>
 </context>
 <context>
@@ -1413,6 +2105,61 @@
     </message>
 </context>
 <context>
+    <name>ks::ui::CountersTab</name>
+    <message>
+        <source>Kernel</source>
+        <translation>核函数</translation>
+    </message>
+    <message>
+        <source>Diagnosis</source>
+        <translation>诊断</translation>
+    </message>
+    <message>
+        <source>These results have no counters.</source>
+        <translation>这些结果没有计数器。</translation>
+    </message>
+    <message>
+        <source>Only a row that was timed on a GPU can be profiled.</source>
+        <translation>只有在 GPU 上计过时的行才能剖析。</translation>
+    </message>
+    <message>
+        <source>Nsight Compute has not profiled this row yet.</source>
+        <translation>Nsight Compute 尚未剖析这一行。</translation>
+    </message>
+    <message>
+        <source>This row has not been profiled. Press Profile (Ctrl+P) to learn why it is not faster, and on which line.</source>
+        <translation>这一行尚未剖析。按“剖析”（Ctrl+P）可了解它为何不能更快，以及问题在哪一行。</translation>
+    </message>
+    <message>
+        <source>Show the line</source>
+        <translation>显示该行</translation>
+    </message>
+    <message>
+        <source>There were no hardware counters, so this shows only what needs none.</source>
+        <translation>没有硬件计数器，因此这里只显示不需要它们的内容。</translation>
+    </message>
+    <message>
+        <source>The whole call</source>
+        <translation>整次调用</translation>
+    </message>
+    <message>
+        <source>Nsight Compute is starting.</source>
+        <translation>Nsight Compute 正在启动。</translation>
+    </message>
+    <message>
+        <source>No ncu-ui could be started. Install Nsight Compute, and put it on PATH. The report is %1</source>
+        <translation>无法启动 ncu-ui。请安装 Nsight Compute 并加入 PATH。报告位于 %1</translation>
+    </message>
+    <message>
+        <source>Open in Nsight Compute</source>
+        <translation>在 Nsight Compute 中打开</translation>
+    </message>
+    <message>
+        <source>Counters</source>
+        <translation>计数器</translation>
+    </message>
+</context>
+<context>
     <name>ks::ui::DeviceBox</name>
     <message>
         <source>looking…</source>
@@ -1632,6 +2379,10 @@
         <translation>指定 nsys 的位置(&amp;L)…</translation>
     </message>
     <message>
+        <source>Locate ncu…</source>
+        <translation>指定 ncu 的位置…</translation>
+    </message>
+    <message>
         <source>&amp;Quit</source>
         <translation>退出(&amp;Q)</translation>
     </message>
@@ -1676,8 +2427,8 @@
         <translation>每行的浮点数个数：</translation>
     </message>
     <message>
-        <source>Locate the program nsys</source>
-        <translation>指定 nsys 程序的位置</translation>
+        <source>Locate the program %1</source>
+        <translation>指定程序 %1 的位置</translation>
     </message>
 </context>
 <context>
@@ -2025,6 +2776,29 @@ These tensors have no image to show.</source>
     </message>
 </context>
 <context>
+    <name>ks::ui::MemoryDiagram</name>
+    <message>
+        <source>Traffic through L1, L2 and DRAM</source>
+        <translation>经过 L1、L2 和 DRAM 的流量</translation>
+    </message>
+    <message>
+        <source>Each level is filled as far as it is busy. Arrows to the left are reads, and those to the right are writes.</source>
+        <translation>每一级的填充高度表示其忙碌程度。向左的箭头是读，向右的是写。</translation>
+    </message>
+    <message>
+        <source>%1% hits</source>
+        <translation>命中 %1%</translation>
+    </message>
+    <message>
+        <source>SMs</source>
+        <translation>SM</translation>
+    </message>
+    <message>
+        <source>%1% busy</source>
+        <translation>忙碌 %1%</translation>
+    </message>
+</context>
+<context>
     <name>ks::ui::NeighboursView</name>
     <message>
         <source>The chosen centre</source>
@@ -2333,8 +3107,8 @@ Takes %2.</source>
 <context>
     <name>ks::ui::RooflineTab</name>
     <message>
-        <source>FLOPs are those of the textbook algorithm, and bytes are its inputs and outputs, counted once, so all variants of a problem have the same arithmetic intensity. Click a mark to select its row.</source>
-        <translation>运算量按教科书算法计，字节数按其输入和输出各计一次，因此同一问题的各个实现具有相同的计算强度。点击标记可选择对应的行。</translation>
+        <source>Click a mark to select its row.</source>
+        <translation>点击标记可选中对应的行。</translation>
     </message>
 </context>
 <context>
@@ -2374,6 +3148,14 @@ Takes %2.</source>
     <message>
         <source>Run, and then once more under Nsight Systems</source>
         <translation>运行后，再在 Nsight Systems 下运行一次</translation>
+    </message>
+    <message>
+        <source>Pro&amp;file</source>
+        <translation>剖析(&amp;F)</translation>
+    </message>
+    <message>
+        <source>Run, and have Nsight Compute say why the selected row is not faster</source>
+        <translation>运行，并让 Nsight Compute 说明所选的行为何不能更快</translation>
     </message>
     <message>
         <source>Run the &amp;built-in sample</source>
@@ -2482,6 +3264,14 @@ Takes %2.</source>
         <translation>屋顶线</translation>
     </message>
     <message>
+        <source>Counters</source>
+        <translation>计数器</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>源代码</translation>
+    </message>
+    <message>
         <source>Views of the selected case</source>
         <translation>所选用例的视图</translation>
     </message>
@@ -2535,6 +3325,84 @@ Takes %2.</source>
 Tables, charts and traces still work.</source>
         <translation>没有图片：%1。
 表格、图表和跟踪仍可使用。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::SourceTab</name>
+    <message>
+        <source>Kernel</source>
+        <translation>核函数</translation>
+    </message>
+    <message>
+        <source>File</source>
+        <translation>文件</translation>
+    </message>
+    <message>
+        <source>Reading the source…</source>
+        <translation>正在读取源代码…</translation>
+    </message>
+    <message>
+        <source>These results have no SASS and no source.</source>
+        <translation>这些结果没有 SASS，也没有源代码。</translation>
+    </message>
+    <message>
+        <source>%1 is not on this machine.</source>
+        <translation>%1 不在本机上。</translation>
+    </message>
+    <message>
+        <source>This kernel&apos;s SASS was not recorded.</source>
+        <translation>没有记录这个核函数的 SASS。</translation>
+    </message>
+    <message>
+        <source>This kernel has no line information, so only its SASS is shown. Compile it with -lineinfo.</source>
+        <translation>这个核函数没有行号信息，因此只显示 SASS。请用 -lineinfo 编译。</translation>
+    </message>
+    <message>
+        <source>The text of %1 was not recorded. Profile with --import-source yes.</source>
+        <translation>没有记录 %1 的文本。请用 --import-source yes 剖析。</translation>
+    </message>
+    <message>
+        <source>No editor could be started. Name yours in KERNELSCOPE_EDITOR, such as &quot;xterm -e vim +{line} {file}&quot;.</source>
+        <translation>无法启动编辑器。请在 KERNELSCOPE_EDITOR 中指定，例如“xterm -e vim +{line} {file}”。</translation>
+    </message>
+    <message>
+        <source>Show SASS</source>
+        <translation>显示 SASS</translation>
+    </message>
+    <message>
+        <source>Open in editor</source>
+        <translation>在编辑器中打开</translation>
+    </message>
+    <message>
+        <source>The SASS of the selected line</source>
+        <translation>所选行的 SASS</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::SourceTable</name>
+    <message>
+        <source>The source, with each line&apos;s counters</source>
+        <translation>源代码及每一行的计数器</translation>
+    </message>
+    <message>
+        <source>Line</source>
+        <translation>行</translation>
+    </message>
+    <message>
+        <source>Samples</source>
+        <translation>采样</translation>
+    </message>
+    <message>
+        <source>Commonest stall</source>
+        <translation>最常见的停顿</translation>
+    </message>
+    <message>
+        <source>Excess traffic</source>
+        <translation>多余流量</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>源代码</translation>
     </message>
 </context>
 <context>

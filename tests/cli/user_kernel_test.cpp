@@ -36,6 +36,19 @@ class UserKernel : public testing::Test {
   Argv variables{"KERNELSCOPE_CACHE=" + scratch.path("cache"), "KERNELSCOPE_RUNS=" + scratch.path("runs")};
 };
 
+TEST_F(UserKernel, IsSerialUnlessItsLibraryUsesThreads) {
+  const auto isSerial = [&](const std::string& name, const std::string& pragma) {
+    const std::string source =
+        "#include <kernelscope.h>\n#include <cstdio>\nstatic KsStatus launch(const KsCall*) {\n" + pragma +
+        "\nstd::fflush(stdout);\nreturn {KS_UNSUPPORTED, \"no\"};\n}\n"
+        "KS_KERNEL(fps, KS_DEVICE_CPU, nullptr, launch, nullptr);\n";
+    return caseOf(run("fps", scratch.write(name + ".cpp", source)).json(), name)["build"]["serial"]
+        .get<bool>();
+  };
+  EXPECT_TRUE(isSerial("plain", ""));
+  EXPECT_FALSE(isSerial("threaded", "#pragma omp parallel"));
+}
+
 class Starter : public UserKernel,
                 public testing::WithParamInterface<std::tuple<std::string, std::string>> {};
 

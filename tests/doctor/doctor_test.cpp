@@ -92,6 +92,14 @@ Survey healthy() {
   return survey;
 }
 
+TEST(Doctor, DeniedCountersComeWithHowToAllowThem) {
+  Survey survey = healthy();
+  survey.areCountersDenied = true;
+  const Finding counters = doctor::checkMachine(survey).back();
+  EXPECT_EQ(counters.status, Finding::Status::Absent);
+  EXPECT_TRUE(mentions(counters.fix, "NVreg_RestrictProfilingToAdminUsers=0"));
+}
+
 TEST(Doctor, EachMismatchHasItsCauseAndAFix) {
   for (const Finding& finding : doctor::checkMachine(healthy()))
     EXPECT_EQ(finding.status, Finding::Status::Ok) << finding.check;

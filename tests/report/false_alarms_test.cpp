@@ -16,7 +16,9 @@ struct Machine {
   double ofACase;    ///< shared by all of its samples, which so do not show it
   double ofASample;  ///< which only ever adds time
   int samples;
-  int threads = 1;  ///< with more, a fifth of the kernels take a quarter longer in half of the runs
+  int threads = 1;  ///< with more, a fifth of the kernels, and all that take under 1 ms, take a quarter
+                    ///< longer in half of the runs
+  double milliseconds = 10;
 };
 
 constexpr std::array kMachines{Machine{"cuda:0", mode::kCold, 0.004, 0.006, 0.005, 40},
@@ -32,9 +34,10 @@ ks::Run runOn(const Machine& machine, int cases, double slowdown, Random& random
   const double shared = machine.ofARun * random.normal();
   for (int i = 0; i < cases; ++i) {
     Case& row = run.cases.emplace_back(timedCase("kernel" + std::to_string(i), 1, 0, 1));
-    const double placing = machine.threads > 1 && i % 5 == 4 && random.uniform() < 0.5 ? 1.25 : 1;
-    const double typical =
-        (i == 0 ? slowdown : 1) * placing * std::exp(shared + machine.ofACase * random.normal());
+    const double placing =
+        machine.threads > 1 && (i % 5 == 4 || machine.milliseconds < 1) && random.uniform() < 0.5 ? 1.25 : 1;
+    const double typical = machine.milliseconds * (i == 0 ? slowdown : 1) * placing *
+                           std::exp(shared + machine.ofACase * random.normal());
     std::vector<double> samples(machine.samples);
     for (double& sample : samples) sample = typical * std::exp(machine.ofASample * std::abs(random.normal()));
     row.device = DeviceId::parse(machine.device);
@@ -79,6 +82,24 @@ TEST(FalseAlarms, WhereThreadsLandFailsNoLongComparison) {
   EXPECT_LE(shareRegressed(threaded, 30, 1, kDefaultThreshold), 0.05);
   EXPECT_GT(shareRegressed(threaded, 30, 1.7, kDefaultThreshold), 0.95);
   EXPECT_GT(shareRegressed(threaded, 2, 1.2, kDefaultThreshold), 0.95);
+}
+
+TEST(FalseAlarms, NorThatOfOneShortThreadedCall) {
+  const Machine threaded{"cpu", mode::kWall, 0.005, 0.01, 0.04, 40, 2, 0.5};
+  EXPECT_LE(shareRegressed(threaded, 1, 1, kDefaultThreshold), 0.05);
+  EXPECT_GT(shareRegressed(threaded, 1, 2, kDefaultThreshold), 0.95);
+}
+
+TEST(FalseAlarms, AShortCallWithoutThreadsIsStillFoundAFifthSlower) {
+  const Machine machine{"cpu", mode::kWall, 0, 0, 0.01, 40, 2, 1.5};
+  Random random(1);
+  const ks::Run before = runOn(machine, 1, 1, random);
+  ks::Run after = runOn(machine, 1, 1.2, random);
+  const Comparison threaded = compare(before, after, kDefaultThreshold);
+  EXPECT_FALSE(threaded.regressed() || threaded.isDecided());
+  EXPECT_TRUE(mentions(threaded.changes[0].advice, "OMP_NUM_THREADS=1"));
+  after.cases[0].build.emplace().isSerial = true;
+  EXPECT_TRUE(compare(before, after, kDefaultThreshold).regressed());
 }
 
 }  // namespace

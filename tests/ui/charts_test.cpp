@@ -80,7 +80,7 @@ TEST_F(Charts, TheRooflinePlacesEachCaseUnderItsRoof) {
   openRuns();
   press("Ctrl+5");
   EXPECT_EQ(text("roofline-sentence"),
-            "cuda reaches 2 TFLOP/s, which is 20.0% of the bandwidth roof at its arithmetic intensity.");
+            "By the textbook algorithm's count, cuda reaches 2 TFLOP/s. That does not say what bounds it.");
   EXPECT_TRUE(mentions(tipAt("roofline", 4, 1e10), "10 GFLOP/s at 4 FLOP/byte"));
   EXPECT_GT(pixelsOfHue(picture("roofline"), kCudaHue), 60);
 }

@@ -96,10 +96,8 @@ TEST(Roofline, ItSaysWhereACaseStandsOrWhyItHasNoPlace) {
     run.cases[0].roofline = work;
     return Roofline::around(run, run.cases[0]).sentence;
   };
-  EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 1e3, 4e9, 1e9}),
-                       "1 TFLOP/s, which is 25.0% of the compute roof"));
-  EXPECT_TRUE(
-      mentions(sentenceOn(RooflineData{8e9, 1e3, 4e9, 1e9}), "2.00× the compute roof, so it skips work"));
+  EXPECT_EQ(sentenceOn(RooflineData{1e9, 1e3, 4e9, 1e9}),
+            "By the textbook algorithm's count, cuda reaches 1 TFLOP/s. That does not say what bounds it.");
   EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 1e3, 0, 0}), "did not measure"));
   EXPECT_TRUE(mentions(sentenceOn(RooflineData{1e9, 0, 1, 1}), "do not count"));
   EXPECT_TRUE(mentions(sentenceOn({}), "do not count"));

@@ -8,13 +8,7 @@
 
 namespace ks::ui {
 
-RooflineTab::RooflineTab()
-    : sentence_(headingLabel()),
-      method_(mutedLabel(
-          tr("FLOPs are those of the textbook algorithm, and bytes are its inputs and outputs, counted once, "
-             "so all "
-             "variants of a problem have the same arithmetic intensity. Click a mark to select its row."),
-          true)) {
+RooflineTab::RooflineTab() : sentence_(headingLabel()), method_(mutedLabel({}, true)) {
   sentence_->setObjectName("roofline-sentence");
   sentence_->setWordWrap(true);
   connect(chart_, &Chart::rowChosen, this, &CaseView::caseChosen, Qt::QueuedConnection);
@@ -29,6 +23,7 @@ void RooflineTab::present(const Selection& selection) {
   const Run& run = *selection.run;
   const Roofline roofline = Roofline::around(run, selection.row);
   sentence_->setText(qt(roofline.sentence));
+  method_->setText(qt(roofline.method) + " " + tr("Click a mark to select its row."));
   sentence_->setAlignment(roofline.points.empty() ? Qt::AlignCenter : Qt::AlignLeft);
   for (QWidget* part : std::array<QWidget*, 2>{chart_, method_}) part->setVisible(!roofline.points.empty());
   if (!roofline.points.empty()) chart_->setModel(rooflineChart(roofline, selection.subject()));

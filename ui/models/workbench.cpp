@@ -8,6 +8,11 @@
 #include "ui/models/text.h"
 
 namespace ks::ui {
+namespace {
+
+struct ReadingCancelled : std::exception {};
+
+}  // namespace
 
 Workbench::~Workbench() {
   stop();
@@ -97,16 +102,15 @@ void Workbench::recover(std::vector<OpenTarget> items) {
 
 // Null if it was called off.
 std::shared_ptr<const Input> Workbench::load(const OpenTarget& item, const std::stop_token& stop) {
-  struct Cancelled : std::exception {};
   try {
     auto input = std::make_shared<const Input>(item.load([&, shown = 0](double share) mutable {
-      if (stop.stop_requested()) throw Cancelled();
+      if (stop.stop_requested()) throw ReadingCancelled();
       const int percent = static_cast<int>(100 * share);
       if (std::exchange(shown, percent) != percent) post([this, percent] { emit readingProgress(percent); });
     }));
     requireRunnable(*input);
     return stop.stop_requested() ? nullptr : input;
-  } catch (const Cancelled&) {
+  } catch (const ReadingCancelled&) {
     return nullptr;
   }
 }
@@ -114,7 +118,14 @@ std::shared_ptr<const Input> Workbench::load(const OpenTarget& item, const std::
 void Workbench::read(const OpenTarget& item, const std::stop_token& stop) {
   if (item.isRun) {
     const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(item.path));
-    post([this, run = std::make_shared<const Run>(loadResults(folder))] { emit runLoaded(run, false); });
+    try {
+      const auto run = std::make_shared<const Run>(loadResults(folder, [&] {
+        if (stop.stop_requested()) throw ReadingCancelled();
+      }));
+      post([this, run] { emit runLoaded(run, false); });
+    } catch (const ReadingCancelled&) {
+      return;
+    }
     return;
   }
   try {

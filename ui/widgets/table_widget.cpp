@@ -30,6 +30,7 @@ void TableWidget::setTable(const Table& table) {
     for (int column = 0; column < columnCount(); ++column) {
       const Cell& cell = row[column];
       item->setText(column, qt(cell.text));
+      item->setToolTip(column, plainTip(qt(cell.whole)));
       if (cell.tone != Tone::Plain)
         item->setIcon(column, verdictIcon(kVerdictOfTone.at(static_cast<std::size_t>(cell.tone))));
     }

@@ -38,7 +38,8 @@ FileMenu::FileMenu(QWidget* window) : QMenu(tr("&File"), window) {
                    tr("A working one for the chosen op, run on each save"), [this] { askForNewKernel(); });
   addAction(tr("&Close"), QKeySequence("Ctrl+W"), this, &FileMenu::closeWanted)->setObjectName("close");
   addSeparator();
-  addAction(tr("&Locate nsys…"), this, &FileMenu::askForNsys);
+  addAction(tr("&Locate nsys…"), this, [this] { askForProgram("nsys"); });
+  addAction(tr("Locate ncu…"), this, [this] { askForProgram("ncu"); });
   addSeparator();
   addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), window, &QWidget::close);
 }
@@ -77,7 +78,7 @@ void FileMenu::askForFiles() {
                "*.pts"),
       tr("Images (%1)").arg("*.png *.jpg *.jpeg *.webp *.pgm *.ppm *.tif *.tiff *.pfm"),
       tr("Kernels (%1)").arg(kernelPatterns.join(' ')),
-      tr("Traces and results (%1)").arg("*.nsys-rep *.sqlite *.json *.json.gz *.chrome_trace")};
+      tr("Traces and results (%1)").arg("*.nsys-rep *.ncu-rep *.sqlite *.json *.json.gz *.chrome_trace")};
   std::vector<std::filesystem::path> paths;
   for (const auto& name :
        QFileDialog::getOpenFileNames(parentWidget(), tr("Open"), lastFolder(), kinds.join(";;")))
@@ -120,18 +121,18 @@ void FileMenu::askForPair(const QString& left) {
 }
 
 void FileMenu::addExports(const QList<QAction*>& actions) {
-  QAction* nsys = this->actions().end()[-3];
+  QAction* nsys = this->actions().end()[-4];
   insertActions(nsys, actions);
   insertSeparator(nsys);
 }
 
-void FileMenu::askForNsys() {
-  const QString name =
-      QFileDialog::getOpenFileName(parentWidget(), tr("Locate the program nsys"), qt(findNsys().string()));
+void FileMenu::askForProgram(const std::string& program) {
+  const QString name = QFileDialog::getOpenFileName(
+      parentWidget(), tr("Locate the program %1").arg(qt(program)), qt(findNsight(program)));
   if (name.isEmpty()) return;
   try {
     if (findProgram({name.toStdString()}).empty()) throw InputError(name.toStdString() + " is no program");
-    rememberNsys(toPath(name));
+    rememberNsight(program, toPath(name));
   } catch (const std::exception& error) {
     emit failed(QString::fromUtf8(error.what()));
   }

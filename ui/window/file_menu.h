@@ -35,7 +35,7 @@ class FileMenu : public QMenu {
   void askForFiles();
   void askForRawCloud();
   void askForFolder(const QString& title, const QString& start);
-  void askForNsys();
+  void askForProgram(const std::string& program);
   void askForNewKernel();
 
   QList<QAction*> openActions_;

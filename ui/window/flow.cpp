@@ -218,7 +218,9 @@ void Flow::showRun(const std::shared_ptr<const Run>& run) {
   if (choice_.op() == nullptr && !imported) choice_.setBuiltIn(run->manifest.specs);
   const bool live = workbench_.running() && followsLiveRun_ && run->manifest.status == RunStatus::Unfinished;
   parts_.page->setRun(run, live ? tr("Running the reference…") : tr("This run ended before its first case."));
-  if (imported) parts_.page->tabs()->setCurrentIndex(RunPage::kTiming);
+  if (imported)
+    parts_.page->tabs()->setCurrentIndex(run->manifest.origin == Origin::NsightCompute ? RunPage::kCounters
+                                                                                       : RunPage::kTiming);
   if (live) return;
   parts_.status->say(run->manifest.status == RunStatus::Complete ? folder
                                                                  : tr("%1 (not run to its end)").arg(folder));

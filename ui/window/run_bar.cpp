@@ -16,6 +16,8 @@ RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* rep
                      tr("Run the op on clouds of several sizes, to find the size from which the GPU wins"))),
       record_(addCommand("record", tr("Record &trace"), "Ctrl+T",
                          tr("Run, and then once more under Nsight Systems"))),
+      profile_(addCommand("profile", tr("Pro&file"), "Ctrl+P",
+                          tr("Run, and have Nsight Compute say why the selected row is not faster"))),
       sample_(addCommand("sample", tr("Run the &built-in sample"), "",
                          tr("Sampling, ball query and attention on a street scene"))),
       stop_(addCommand("stop", tr("&Stop"), "Esc", tr("End the run, the reading or the export"))),
@@ -40,7 +42,7 @@ RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* rep
   addSeparator();
   addChoice("op", tr("Op"), op_);
   addChoice("device", tr("Device"), device_);
-  addActions({run_, runAll_, sweep_, record_, stop_});
+  addActions({run_, runAll_, sweep_, record_, profile_, stop_});
   addSeparator();
   addChoice("baseline", tr("Baseline"), baseline);
   addAction(report);

@@ -28,6 +28,8 @@ class RunBar : public QToolBar {
   bool reruns() const { return rerun_->isChecked(); }
   /// A run that is also recorded by Nsight Systems.
   QAction* record() const { return record_; }
+  /// A run whose selected row is also profiled by Nsight Compute.
+  QAction* profile() const { return profile_; }
   QAction* stop() const { return stop_; }
   /// With all that is chosen here but the op.
   Request request() const;
@@ -40,7 +42,7 @@ class RunBar : public QToolBar {
   QMenu* menu_ = new QMenu(tr("&Run"), this);
   QComboBox* op_ = new QComboBox;
   DeviceBox* device_ = new DeviceBox;
-  QAction *run_, *runAll_, *sweep_, *record_, *sample_, *stop_;
+  QAction *run_, *runAll_, *sweep_, *record_, *profile_, *sample_, *stop_;
   QAction *rerun_, *quick_, *stress_, *sanitize_, *keepFull_;
 };
 

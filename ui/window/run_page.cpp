@@ -8,6 +8,8 @@
 #include "profiling/trace/readers.h"
 #include "ui/charts/roofline_tab.h"
 #include "ui/charts/timing_tab.h"
+#include "ui/counters/counters_tab.h"
+#include "ui/counters/source_tab.h"
 #include "ui/trace/trace_tab.h"
 #include "ui/widgets/style.h"
 #include "ui/window/evidence_tab.h"
@@ -15,11 +17,19 @@
 namespace ks::ui {
 
 RunPage::RunPage() : message_(plainLabel({}, true)) {
+  auto* counters = new CountersTab;
+  auto* source = new SourceTab;
+  connect(counters, &CountersTab::lineWanted, this, [this, source](const Bottleneck& bottleneck) {
+    tabs_->setCurrentIndex(kSource);
+    source->goTo(bottleneck);
+  });
   for (const auto& [view, title] : {std::pair<CaseView*, QString>(result_, tr("Result")),
                                     {new TimingTab, tr("Timing")},
                                     {new TraceTab, tr("Trace")},
                                     {new EvidenceTab, tr("Evidence")},
-                                    {new RooflineTab, tr("Roofline")}}) {
+                                    {new RooflineTab, tr("Roofline")},
+                                    {counters, tr("Counters")},
+                                    {source, tr("Source")}}) {
     tabs_->addTab(view, title);
     connect(view, &CaseView::caseChosen, table_, &CaseList::selectCase);
   }

@@ -19,7 +19,7 @@ class RunPage : public QWidget {
   Q_OBJECT
 
  public:
-  enum Tab : std::uint8_t { kResult, kTiming, kTrace, kEvidence, kRoofline };
+  enum Tab : std::uint8_t { kResult, kTiming, kTrace, kEvidence, kRoofline, kCounters, kSource };
 
   RunPage();
 

@@ -26,7 +26,11 @@ Runner::Runner(const Parts& parts, OpChoice& choice, Workbench& workbench)
     : parts_(parts), choice_(choice), workbench_(workbench) {
   const RunBar& bar = *parts.bar;
   connect(bar.run(), &QAction::triggered, this, [this] { runChosenOp(); });
-  connect(bar.record(), &QAction::triggered, this, [this] { runChosenOp(true); });
+  connect(bar.record(), &QAction::triggered, this, [this] {
+    parts_.page->tabs()->setCurrentIndex(RunPage::kTrace);
+    runChosenOp([](Request& request) { request.nsys = true; });
+  });
+  connect(bar.profile(), &QAction::triggered, this, &Runner::profileSelected);
   connect(bar.sample(), &QAction::triggered, this, &Runner::runSample);
   connect(bar.runAll(), &QAction::triggered, this,
           [this] { run([this] { return choice_.request(choice_.fittingOps()); }); });
@@ -73,7 +77,7 @@ void Runner::enableActions() {
   const bool isFree = !workbench_.running();
   const bool canRun = isFree && choice_.op() != nullptr;
   const RunBar& bar = *parts_.bar;
-  for (QAction* action : {bar.run(), bar.record()}) action->setEnabled(canRun);
+  for (QAction* action : {bar.run(), bar.record(), bar.profile()}) action->setEnabled(canRun);
   bar.runAll()->setEnabled(canRun && !choice_.fittingOps().empty());
   bar.sweep()->setEnabled(canRun && choice_.canSweepSize());
   bar.sample()->setEnabled(isFree);
@@ -108,12 +112,25 @@ void Runner::run(const std::function<Request()>& request) {
   });
 }
 
-void Runner::runChosenOp(bool records) {
-  if (records) parts_.page->tabs()->setCurrentIndex(RunPage::kTrace);
-  run([this, records] {
+void Runner::runChosenOp(const std::function<void(Request&)>& extend) {
+  run([this, extend] {
     Request request = choice_.request({choice_.op()->name});
-    request.nsys = records;
+    extend(request);
     return request;
+  });
+}
+
+// The user's kernels are profiled without being named.
+void Runner::profileSelected() {
+  const Case* row = parts_.page->selected();
+  std::vector<std::string> variants;
+  if (row != nullptr && row->op == choice_.op()->name && row->device.isGpu() && !row->build)
+    variants = {row->variant};
+  QTabWidget* tabs = parts_.page->tabs();
+  if (tabs->currentIndex() != RunPage::kSource) tabs->setCurrentIndex(RunPage::kCounters);
+  runChosenOp([variants](Request& request) {
+    request.ncu = true;
+    request.ncuVariants = variants;
   });
 }
 
@@ -130,7 +147,8 @@ void Runner::runUserKernel(const UserCode::Item& item) {
   workbench_.stopRun();
   whenFree([this, item] {
     if (choice_.op() == nullptr) return;
-    if (item.isFor(choice_.op()->name) || choice_.choose(item.ops[0])) return runChosenOp();
+    if (item.isFor(choice_.op()->name) || choice_.choose(item.ops[0]))
+      return runChosenOp([this](Request& request) { request.ncu = isProfiling_; });
     emit failed(tr("%1 is a kernel for %2. There is no such op; if it is yours, open its folder.")
                     .arg(qt(item.name), qt(item.ops[0])));
   });
@@ -143,6 +161,7 @@ void Runner::runOnceRead(const std::string& op) {
 }
 
 void Runner::start(Request request) {
+  isProfiling_ = request.ncu;
   workbench_.start(std::move(request));
   emit started();
 }

@@ -37,7 +37,9 @@ class Runner : public QObject {
   void whenFree(std::function<void()> action);
   void runIfDue();
   void run(const std::function<Request()>& request);
-  void runChosenOp(bool records = false);
+  /// `extend` adds to the request what a profiler is to do.
+  void runChosenOp(const std::function<void(Request&)>& extend = [](Request&) {});
+  void profileSelected();
   void start(Request request);
   void followEdit();
   void enableActions();
@@ -48,6 +50,7 @@ class Runner : public QObject {
   std::function<void()> due_;
   QTimer typing_;
   bool rerunning_ = false;
+  bool isProfiling_ = false;  ///< the last run was profiled, so the next save's is too
   /// The newest run of the user's code that is worth comparing the next build with.
   QString lastBuild_;
   bool lastBuildTimed_ = false;

@@ -36,10 +36,13 @@ void choose(RunPage& page, const ScreenshotOptions& options) {
     page.table()->selectCase(static_cast<int>(row));
   }
   if (!options.tab.isEmpty()) {
-    const auto tab = QStringList{"result", "timing", "trace", "evidence", "roofline"}.indexOf(options.tab);
+    const auto tab =
+        QStringList{"result", "timing", "trace", "evidence", "roofline", "counters", "source"}.indexOf(
+            options.tab);
     if (tab < 0)
-      throw InputError(fmt::format("--tab must be result, timing, trace, evidence or roofline, not '{}'",
-                                   options.tab.toStdString()));
+      throw InputError(
+          fmt::format("--tab must be result, timing, trace, evidence, roofline, counters or source, not '{}'",
+                      options.tab.toStdString()));
     page.tabs()->setCurrentIndex(static_cast<int>(tab));
   }
 }

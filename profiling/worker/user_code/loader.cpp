@@ -56,6 +56,13 @@ message::Loaded withUnpacked(const Arrays& files,
   }
 }
 
+// Whether a library imports a function of OpenMP's, of the system's threads, of TBB's or of libtorch's.
+bool namesThreads(std::string_view library) {
+  constexpr std::array kSigns{"GOMP_", "__kmpc_", "pthread_create", "_M_start_thread", "libtbb", "libtorch"};
+  return std::ranges::any_of(kSigns,
+                             [&](const char* sign) { return library.find(sign) != std::string_view::npos; });
+}
+
 void markOmitted(const std::vector<std::string>& names, const OpSpec& spec, UserVariant& variant) {
   for (std::size_t port = 1; port < spec.outputs.size(); ++port) {
     if (std::ranges::count(names, spec.outputs[port].name) > 0) variant.omitted.push_back(port);
@@ -167,6 +174,7 @@ message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKe
     if (kernel.device == DeviceKind::Cuda) loaded.unavailable = whyNoGpu_;
   }
   loaded.library = built.string();
+  loaded.isSerial = libraries_.contains(built) && !file.usesTorch && !namesThreads(File(built).bytes());
   return loaded;
 }
 
