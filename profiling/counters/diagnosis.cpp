@@ -19,7 +19,7 @@ constexpr double kMinAtStake = Bottleneck::kMinAtStake;
 // or if it takes this share of a unit's time, even though another unit bounds the kernel.
 constexpr double kPronouncedCost = 0.45;
 // Once a flaw bounds a call, those that will matter next are reported from this cost on.
-constexpr double kLesserCost = 0.1;
+constexpr double kLesserCost = 0.15;
 // Nearly every call of a few kernels pays some of it.
 constexpr double kMinLaunchOverhead = 0.35;
 
@@ -120,6 +120,7 @@ class Diagnosis {
     const auto commonest = std::ranges::max_element(
         kernels_, {}, [](const KernelEvidence& each) { return each.kernel.launches; });
     Bottleneck found = commonest->atLaunch(Cause::LaunchOverhead);
+    if (launches > 1 && found.file.empty()) found.kernel.clear();
     found.atStake = share;
     found.evidence = {
         {kCount, launches},
@@ -134,7 +135,7 @@ class Diagnosis {
   }
 
   std::optional<Bottleneck> excessTraffic() const {
-    constexpr double kMinFactor = 1.5;
+    constexpr double kMinFactor = 1.3;
     constexpr double kMinDramPercent = 55;
     const double factor = trafficFactor();
     const double dramPercent = total_.values.dramPercent.value_or(0);
@@ -149,13 +150,18 @@ class Diagnosis {
   // What bounds the longest kernel, flaws aside.
   Bottleneck limit() const {
     constexpr double kBoundFrom = 0.62;
-    // L2 is a little busier than DRAM in a kernel that only streams.
+    // Of two units that are about as busy, DRAM is the one that no change to the kernel relieves.
     constexpr double kDramMargin = 0.12;
+    constexpr double kMinRereadFactor = 1.3;
     const KernelEvidence& of = longest();
     std::array units{std::pair(of.dram + kDramMargin, Cause::DramBound), std::pair(of.l2, Cause::L2Bound),
                      std::pair(of.l1 * of.active, Cause::L1Bound),
                      std::pair(of.sm * of.active, Cause::ComputeBound)};
     if (of.dram < kBoundFrom * of.beyondLaunch()) units[0].first = 0;
+    // A kernel that only streams keeps L2 busier than DRAM, but has no traffic that reuse could save.
+    if (of.values.l2ReadBytes &&
+        of.values.l2ReadBytes < kMinRereadFactor * of.values.dramReadBytes.value_or(0))
+      units[1].first = 0;
     // The SM's throughput includes its loads and stores, which are L1's work.
     if (of.l1 >= of.sm - 0.01) units[3].first = 0;
     const auto [most, unit] = std::ranges::max(units);

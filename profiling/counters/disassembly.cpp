@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include <fmt/format.h>
 #include "profiling/base/files.h"
 #include "profiling/base/scratch_folder.h"
 #include "profiling/base/symbol.h"
@@ -27,6 +28,18 @@ SourceLine placeInComment(std::string_view comment) {
   return place;
 }
 
+// nvdisasm gives the target of a branch as "`(LABEL)". This makes it an offset from the function's start.
+void resolveLabels(std::vector<Instruction>& code, const std::map<std::string_view, std::size_t>& labels) {
+  for (Instruction& instruction : code) {
+    std::string& text = instruction.sass;
+    const auto at = text.rfind("`(");
+    if (at == std::string::npos) continue;
+    const auto label = labels.find(std::string_view(text).substr(at + 2, text.size() - at - 3));
+    if (label != labels.end())
+      text = fmt::format("{}{:#x}", text.substr(0, at), label->second * sass::kInstructionBytes);
+  }
+}
+
 }  // namespace
 
 fs::path findNvdisasm() {
@@ -40,6 +53,7 @@ Disassembly parseDisassembly(std::string_view text) {
   std::vector<Instruction>* code = nullptr;
   SourceLine place;
   bool isInChain = false;
+  std::map<std::string_view, std::size_t> labels;
   Lines lines(text);
   while (const auto next = lines.next()) {
     const std::string_view line = trim(*next);
@@ -47,6 +61,8 @@ Disassembly parseDisassembly(std::string_view text) {
       const std::string symbol(line.substr(kFunctionMark.size(), line.size() - kFunctionMark.size() - 1));
       code = &functions[plainKernelName(symbol)];
       place = {};
+    } else if (code != nullptr && line.ends_with(':')) {
+      labels[line.substr(0, line.size() - 1)] = code->size();
     } else if (line.starts_with(kPlaceMark)) {
       if (!isInChain || sass::isSystemHeader(place.file)) place = placeInComment(line);
       isInChain = true;
@@ -55,6 +71,10 @@ Disassembly parseDisassembly(std::string_view text) {
       code->push_back({std::string(trim(line.substr(start, line.size() - start - 1))), place});
       isInChain = false;
     }
+  }
+  for (auto& [name, instructions] : functions) {
+    resolveLabels(instructions, labels);
+    sass::placeSubroutines(instructions);
   }
   return functions;
 }

@@ -7,6 +7,7 @@
 #include <future>
 #include <set>
 
+#include <charconv>
 #include <ranges>
 #include "profiling/base/files.h"
 #include "profiling/base/symbol.h"
@@ -185,6 +186,21 @@ std::map<InstructionKey, SourceLine> readCorrelatedPage(std::string_view page) {
   return places;
 }
 
+std::uint64_t hexadecimalAt(std::string_view text) {
+  std::uint64_t number = 0;
+  std::from_chars(text.data() + 2, text.data() + text.size(), number, 16);
+  return number;
+}
+
+// ncu gives the target of a branch as an address. This makes it an offset from the kernel's start.
+std::string withRelativeTarget(std::string_view sass, std::uint64_t start) {
+  constexpr std::uint64_t kMaxKernelBytes = 1U << 24U;
+  const auto at = sass.rfind(" 0x");
+  if (at == std::string_view::npos || start < kMaxKernelBytes) return std::string(sass);
+  const std::uint64_t offset = hexadecimalAt(sass.substr(at + 1)) - start;
+  return offset < kMaxKernelBytes ? fmt::format("{} {:#x}", sass.substr(0, at), offset) : std::string(sass);
+}
+
 // The page leaves out a launch that has no SASS, and repeats the heading for each function that a kernel
 // calls.
 void readSassPage(std::string_view page, const std::map<InstructionKey, SourceLine>& places,
@@ -193,6 +209,7 @@ void readSassPage(std::string_view page, const std::map<InstructionKey, SourceLi
   profile.listing.kernels.resize(kernels.size());
   auto next = kernels.begin();
   std::vector<Instruction>* code = nullptr;
+  std::uint64_t start = 0;
   Cells names;
   forEachNcuRow(page, [&](const Cells& cells, std::string_view /*line*/) {
     if (cells[0] == "Kernel Name") {
@@ -204,11 +221,25 @@ void readSassPage(std::string_view page, const std::map<InstructionKey, SourceLi
     } else if (cells[0] == "Address") {
       names = cells;
     } else if (code != nullptr && cells[0].starts_with("0x")) {
+      if (code->empty()) start = hexadecimalAt(cells[0]);
       const auto place = places.find({cells[0], cells[1]});
-      code->push_back({std::string(trim(cells[1])), place != places.end() ? place->second : SourceLine(),
-                       costsIn({names, cells})});
+      code->push_back({withRelativeTarget(trim(cells[1]), start),
+                       place != places.end() ? place->second : SourceLine(), costsIn({names, cells})});
     }
   });
+}
+
+// ncu lists some inlined functions of the system's, such as std::pow, without their call. They are put on the
+// next line of the user's, which is the likeliest to use their result.
+void placeSystemCode(std::vector<Instruction>& code) {
+  const SourceLine* next = nullptr;
+  for (Instruction& instruction : code | std::views::reverse) {
+    if (!sass::isSystemHeader(instruction.source.file)) {
+      next = &instruction.source;
+    } else if (next != nullptr) {
+      instruction.source = *next;
+    }
+  }
 }
 
 // Keeps the files that an instruction lies in. A file is listed again for each launch.
@@ -273,6 +304,10 @@ NcuReport parseNcuPages(const NcuPages& pages) {
   auto& [counters, listing] = report.profile;
   if (counters.kernels.empty()) throw InputError("the report has no kernels");
   readSassPage(pages.sass, readCorrelatedPage(pages.correlated), report.profile);
+  for (auto& code : listing.kernels) {
+    placeSystemCode(code);
+    sass::placeSubroutines(code);
+  }
   readCudaPage(pages.cuda, listing);
   for (std::size_t kernel = 0; kernel < counters.kernels.size(); ++kernel)
     addInstructionTotals(listing.kernels[kernel], counters.kernels[kernel]);

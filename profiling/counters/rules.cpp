@@ -160,7 +160,8 @@ Flaw doublePrecision(const KernelEvidence& of) {
 }
 
 Flaw atomics(const KernelEvidence& of) {
-  // Updates of one address keep the atomic unit of its L2 slice busy in one cycle of three.
+  // Updates of one address keep the atomic unit of its L2 slice busy in one cycle of three. Well below that,
+  // they hardly queue, so their cost is taken to grow with the square of the load.
   constexpr double kSaturatedPercent = 100.0 / 3;
   const auto loops = linesOfAtomicLoops(of);
   const auto only = [&](double InstructionCosts::* count) {
@@ -178,7 +179,7 @@ Flaw atomics(const KernelEvidence& of) {
       kSaturatedPercent;
   Bottleneck found = of.atHeaviestLine(Cause::Atomics, only(&InstructionCosts::predicatedOnThreads));
   found.evidence = {{kCount, of.sum(only(&InstructionCosts::predicatedOnThreads))}};
-  const double cost = std::max({hotSlice, of.l2 * ratioOf(sectors, of.total.sectors),
+  const double cost = std::max({hotSlice * hotSlice, of.l2 * ratioOf(sectors, of.total.sectors),
                                 cyclesOf(of, of.sum(only(&InstructionCosts::wavefronts))), delays});
   return {found, found.evidence.at(kCount) > 0 ? cost : 0, headroomAt(of.dram)};
 }

@@ -165,6 +165,28 @@ std::vector<double> samplesByOrigin(std::span<const Instruction> code) {
   return samples;
 }
 
+void placeSubroutines(std::span<Instruction> code) {
+  std::map<std::size_t, std::size_t> callerByStart;
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    const std::string_view text = code[at].sass;
+    if (!mnemonic(code[at]).starts_with("CALL.REL") || !contains(text, "0x")) continue;
+    std::size_t offset = 0;
+    std::from_chars(text.data() + text.rfind("0x") + 2, text.data() + text.size(), offset, 16);
+    if (offset / kInstructionBytes >= code.size()) continue;
+    std::size_t& caller = callerByStart.try_emplace(offset / kInstructionBytes, at).first->second;
+    if (code[at].costs.executed > code[caller].costs.executed) caller = at;
+  }
+  for (auto call = callerByStart.begin(); call != callerByStart.end(); ++call) {
+    const std::size_t end = std::next(call) == callerByStart.end() ? code.size() : std::next(call)->first;
+    const std::span body = code.subspan(call->first, end - call->first);
+    if (!std::ranges::all_of(body,
+                             [&](const Instruction& each) { return each.source == body.front().source; }))
+      continue;
+    const SourceLine place = code[call->second].source;
+    for (Instruction& each : body) each.source = place;
+  }
+}
+
 bool isSystemHeader(std::string_view path) {
   if (path.starts_with("/usr/include/") || contains(path, "/include/c++/") ||
       contains(path, "-linux/include/"))

@@ -206,7 +206,8 @@ std::string whereAndHowMuch(const Bottleneck& bottleneck, const std::string& fin
   const std::string line = SourceLine{bottleneck.file, bottleneck.line}.label();
   if (line.empty())
     return bottleneck.kernel.empty() ? finding : phrase("{} in {}", finding, bottleneck.kernel);
-  if (!bottleneck.samples) return phrase("{} at {}", finding, line);
+  // A store or an atomic delays later instructions more than its own, so a small share would mislead.
+  if (!bottleneck.samples || *bottleneck.samples < 0.05) return phrase("{} at {}", finding, line);
   const double percent = 100 * *bottleneck.samples;
   if (!bottleneck.isFlaw() && bottleneck.cause != Cause::Latency)
     return phrase("{}, with {:.0f}% of samples at {}", finding, percent, line);

@@ -7,6 +7,7 @@
 
 #include "profiling/analysis/evidence.h"
 #include "profiling/base/language.h"
+#include "profiling/counters/sass.h"
 #include "profiling/model/diagnosis_text.h"
 #include "profiling/model/listing.h"
 #include "profiling/model/wording.h"
@@ -177,20 +178,19 @@ Table hotLineTable(const Case& row) {
 }
 
 Table sassTable(std::span<const Instruction> code, const std::optional<SourceLine>& place) {
-  constexpr std::size_t kInstructionBytes = 16;
   Table table =
       Table::withLabels({phrase("Offset"), phrase("Samples"), phrase("Commonest stall"),
                          phrase("Excess traffic"), phrase("Executed"), phrase("Active threads"), "SASS"});
   const double samples = totalOf(code).samples;
   for (std::size_t index = 0; index < code.size(); ++index) {
-    const auto& [sass, source, costs] = code[index];
+    const auto& [text, source, costs] = code[index];
     if (place && source != *place) continue;
     const bool ran = costs.executed > 0;
-    table.addRow({fmt::format("{:04x}", index * kInstructionBytes),
+    table.addRow({fmt::format("{:04x}", index * sass::kInstructionBytes),
                   costs.samples > 0 ? fmt::format("{:.1f}%", 100 * costs.samples / samples) : "",
                   formatStalls(costs.stalls, 1), formatExcessTraffic(costs),
                   ran ? formatCount(std::llround(costs.executed)) : "",
-                  ran ? fmt::format("{:.0f}", costs.threads / costs.executed) : "", sass});
+                  ran ? fmt::format("{:.0f}", costs.threads / costs.executed) : "", text});
   }
   return table.withoutBlankColumns();
 }

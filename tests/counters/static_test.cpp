@@ -46,7 +46,7 @@ TEST(WithoutCounters, SpillsAndDoublesAreFoundByLineButNotInSinf) {
   for (int i = 0; i < n; ++i) kept[i % 64] = x[i];
   x[0] = kept[n % 61];
   x[1] = sinf(x[2]);
-  x[3] = sqrt(x[4] * 0.1);
+  x[3] = pow(0.1, x[4]);
 })");
   const Completed done = runToCompletion({findNvcc(), "-ccbin", findCxx(), "-arch=sm_90", "-lineinfo",
                                           "-cubin", source, "-o", scratch.path("a.cubin")},
@@ -64,7 +64,7 @@ TEST(WithoutCounters, SpillsAndDoublesAreFoundByLineButNotInSinf) {
   }
   EXPECT_EQ(found, (decltype(found){
                        {"small_grid", 1}, {"register_spills", 3}, {"register_spills", 4}, {"fp64", 6}}));
-  EXPECT_EQ(profile.listing.textOf({source, 6}), "x[3] = sqrt(x[4] * 0.1);");
+  EXPECT_EQ(profile.listing.textOf({source, 6}), "x[3] = pow(0.1, x[4]);");
 }
 
 }  // namespace
