@@ -151,7 +151,14 @@ Flaw doublePrecision(const KernelEvidence& of) {
     return sass::isFp64(each) ? of.delay(index) : 0;
   };
   const double ofIssue = ratioOf(of.sum(executed), of.total.executed);
+  // The compiler may put a conversion on the line of its operand, but the arithmetic is what asked for it.
+  std::set<SourceLine> arithmetic;
+  for (const Instruction& each : of.code) {
+    if (sass::isFp64(each) && sass::opcode(each).starts_with('D') && each.costs.executed > 0)
+      arithmetic.insert(each.source);
+  }
   Bottleneck found = of.atHeaviestLine(Cause::Fp64, [&](const Instruction& each, std::size_t index) {
+    if (!arithmetic.empty() && !arithmetic.contains(each.source)) return 0.0;
     return delay(each, index) + ratioOf(executed(each, index), of.total.executed);
   });
   found.evidence = {{kCount, of.sum(executed)}, {kBusyPercent, 100 * of.fp64}};

@@ -68,7 +68,8 @@ bool usesShortScoreboard(const Instruction& instruction) {
 std::size_t producerOf(std::span<const Instruction> code, std::span<const Operands> operands,
                        std::size_t consumer, bool (*isOfKind)(const Instruction&)) {
   Registers wanted = operands[consumer].read;
-  for (std::size_t at = consumer; at-- > 0 && consumer - at <= kMaxDistance && wanted.any();) {
+  for (std::size_t distance = 1; distance <= std::min(consumer, kMaxDistance) && wanted.any(); ++distance) {
+    const std::size_t at = consumer - distance;
     if (code[at].costs.executed == 0 || (operands[at].written & wanted).none()) continue;
     if (isOfKind(code[at])) return at;
     wanted &= ~operands[at].written;
@@ -79,8 +80,8 @@ std::size_t producerOf(std::span<const Instruction> code, std::span<const Operan
 // A warp that waits at a barrier is sampled at an instruction just after it.
 std::size_t barrierBefore(std::span<const Instruction> code, std::size_t waiting) {
   constexpr std::size_t kMaxAfterBarrier = 8;
-  for (std::size_t at = waiting; at-- > 0 && waiting - at <= kMaxAfterBarrier;) {
-    if (isBarrier(code[at])) return at;
+  for (std::size_t distance = 1; distance <= std::min(waiting, kMaxAfterBarrier); ++distance) {
+    if (isBarrier(code[waiting - distance])) return waiting - distance;
   }
   return waiting;
 }

@@ -111,7 +111,7 @@ CounterValues::Value CounterValues::dramBytes() const {
 
 std::string CounterDescription::format(const CounterValues& values) const {
   const CounterValues::Value& number = values.*value;
-  if (!number || !(*number >= 0 && *number < 1e18)) return "";
+  if (!number || std::isnan(*number) || *number < 0 || *number >= 1e18) return "";
   switch (unit) {
     case Unit::Nanoseconds:
       return formatTime(*number / 1e6);

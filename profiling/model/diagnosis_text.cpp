@@ -147,15 +147,21 @@ CauseText ofExcessTraffic(const Figures& of) {
 
 CauseText ofDramBound(const Figures& of) {
   constexpr double kNearPeak = 80;
-  return {
+  CauseText text{
       phrase("DRAM bandwidth"), phrase("{} of its peak", of.percent(kBusyPercent)),
-      of.has(kFactor)
-          ? phrase("It moves {}, which is {} the op's minimum traffic.", of.bytes(kBytes), of.factor(kFactor))
-          : phrase("No other flaw costs much."),
-      of.number(kBusyPercent) < kNearPeak
-          ? phrase("16-byte accesses may gain a little. Beyond that, only moving fewer bytes helps.")
-          : phrase(
-                "Only moving fewer bytes helps: use a narrower dtype, or fuse it with a neighbouring op.")};
+      phrase("No other flaw costs much."),
+      phrase("Only moving fewer bytes helps: use a narrower dtype, or fuse it with a neighbouring op.")};
+  if (of.has(kFactor))
+    text.evidence =
+        of.number(kFactor) < 1.05
+            ? phrase("It moves {}, which is no more than the op's minimum traffic.", of.bytes(kBytes))
+            : phrase("It moves {}, which is {} the op's minimum traffic.", of.bytes(kBytes),
+                     of.factor(kFactor));
+  if (of.number(kBusyPercent) < kNearPeak)
+    text.advice = phrase(
+        "Accesses of 16 bytes, if it has narrower ones, may gain a little. Beyond that, only moving fewer "
+        "bytes helps.");
+  return text;
 }
 
 CauseText ofBusyUnit(const Figures& of) {

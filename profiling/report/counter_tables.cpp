@@ -121,7 +121,8 @@ Table counterTable(const CaseInRun& subject, const KernelCounters* kernel) {
                     : "");
     if (counter.value == &CounterValues::dramWriteBytes)
       add(phrase("DRAM bytes over minimum traffic"),
-          phrase("The op must read each input and write each output once."),
+          phrase("The op must read each input and write each output once. Stores that stay in L2 can bring "
+                 "this under 1."),
           std::mem_fn(&CounterColumn::trafficFactor), "");
     if (counter.value == &CounterValues::theoreticalOccupancyPercent)
       add(
@@ -211,7 +212,7 @@ std::string describeDiagnosisChange(const CaseInRun& subject) {
 std::string formatStalls(const Stalls& stalls, std::size_t maxReasons) {
   std::vector<std::string> parts;
   for (const auto& [reason, share] : rankStalls(stalls)) {
-    if (parts.size() < maxReasons)
+    if (parts.size() < maxReasons && reason != "selected")
       parts.push_back(fmt::format("{} {:.0f}%", describeStall(reason).name, 100 * share));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
@@ -235,7 +236,7 @@ ChartModel throughputChart(const CounterValues& values, const std::string& varia
                                     {phrase("Memory"), values.memoryPercent},
                                     {phrase("Theoretical occupancy"), values.theoreticalOccupancyPercent},
                                     {phrase("Achieved occupancy"), values.achievedOccupancyPercent}}) {
-    if (value) bars.emplace_back(name, *value);
+    if (value && values.smPercent) bars.emplace_back(name, *value);
   }
   return percentChart(phrase("Throughput and occupancy"), bars, variant);
 }

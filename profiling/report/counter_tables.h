@@ -21,7 +21,7 @@ Table sassTable(std::span<const Instruction> code, const std::optional<SourceLin
 /// What the baseline's diagnosis had and the case's has not, and the reverse. Blank without both.
 std::string describeDiagnosisChange(const CaseInRun& subject);
 
-/// "Long Scoreboard 62%, Barrier 20%"
+/// "Long Scoreboard 62%, Barrier 20%". A warp that issues is not stalled, so it is not named.
 std::string formatStalls(const Stalls& stalls, std::size_t maxReasons);
 /// "32.0× wavefronts", "8.0× sectors" or "local memory"; blank if the instructions move nothing in excess.
 std::string formatExcessTraffic(const InstructionCosts& costs);

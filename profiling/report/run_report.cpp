@@ -112,23 +112,26 @@ Report::Section timings(const Run& run) {
   return section;
 }
 
+void addDiagnosis(Report::Section& section, const Run& run, const Case& row, bool withCounters) {
+  if (!row.counters) return;
+  const CaseCounters& counters = *row.counters;
+  section.blocks.emplace_back(Report::Heading{
+      run.manifest.isImported() ? row.variant : titleOfProblem(run, row) + ": " + row.variant});
+  if (!counters.isMeasured)
+    section.blocks.emplace_back(Report::Text{
+        "There were no hardware counters, so this comes from its launches and its SASS.", Tone::Muted});
+  for (const Bottleneck& bottleneck : row.diagnosis)
+    section.blocks.emplace_back(Report::Text{describe(bottleneck).text()});
+  addTable(section, hotLineTable(row));
+  if (counters.kernels.size() > 1) addTable(section, kernelCounterTable(row));
+  if (withCounters) addTable(section, counterTable({run, row}));
+}
+
 Report::Section diagnoses(const Run& run) {
   Report::Section section{"Diagnosis"};
   for (const auto group : groupsOf(run.cases)) {
-    for (const Case& row : group) {
-      if (!row.counters) continue;
-      section.blocks.emplace_back(Report::Heading{
-          run.manifest.isImported() ? row.variant : titleOfProblem(run, row) + ": " + row.variant});
-      if (!row.counters->isMeasured)
-        section.blocks.emplace_back(Report::Text{
-            "There were no hardware counters, so this comes from its launches and its SASS.", Tone::Muted});
-      for (const Bottleneck& bottleneck : row.diagnosis)
-        section.blocks.emplace_back(Report::Text{describe(bottleneck).text()});
-      addTable(section, hotLineTable(row));
-      if (row.counters->kernels.size() > 1) addTable(section, kernelCounterTable(row));
-      if (row.build || row.isImported() || &row == &mostTellingOf(group))
-        addTable(section, counterTable({run, row}));
-    }
+    for (const Case& row : group)
+      addDiagnosis(section, run, row, row.build || row.isImported() || &row == &mostTellingOf(group));
   }
   return section;
 }

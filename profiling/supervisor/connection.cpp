@@ -19,8 +19,10 @@ constexpr double kQueueSeconds = 24 * 3600;
 constexpr double kHeartbeatSlackSeconds = 0.5;
 // A busy worker speaks ten times a second, so this much silence is the network's.
 constexpr double kDeadLineSeconds = 30;
-// For nsys to write and export a large trace, and for ncu to replay a long kernel.
+// For nsys to write and export a large trace.
 constexpr double kExportSeconds = 1800;
+// Under ncu a kernel is replayed some 20 times, and in some passes runs a hundred times slower.
+constexpr double kReplaySeconds = 600;
 
 // It comes in the place of any answer, once the worker under a tool has ended.
 struct Recorded : std::exception {
@@ -135,7 +137,7 @@ Message Connection::exchange(const Message& question, const PhaseListener& onPha
                              double minTimeoutSeconds) {
   using Clock = std::chrono::steady_clock;
   phase_ = {};
-  if (isUnderNcu_) minTimeoutSeconds = kExportSeconds;
+  if (isUnderNcu_) minTimeoutSeconds = std::max(minTimeoutSeconds, kReplaySeconds);
   worker_->send(question, silenceSeconds());
   for (auto advanced = Clock::now();;) {
     Message answer = worker_->receive(std::max(silenceSeconds(), minTimeoutSeconds));
@@ -147,7 +149,7 @@ Message Connection::exchange(const Message& question, const PhaseListener& onPha
     const auto* heartbeat = answer.as<message::Heartbeat>();
     if (heartbeat != nullptr && heartbeat->isSameCall) {
       if (std::chrono::duration<double>(Clock::now() - advanced).count() >
-          std::max(timeoutSeconds_ + kHeartbeatSlackSeconds, isUnderNcu_ ? kExportSeconds : 0))
+          std::max(timeoutSeconds_ + kHeartbeatSlackSeconds, isUnderNcu_ ? kReplaySeconds : 0))
         throw WorkerLost(Verdict::Timeout, "the worker did not answer in time");
       continue;
     }

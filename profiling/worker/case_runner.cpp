@@ -228,7 +228,7 @@ double CaseRunner::profile(const Task& task, Case& row) {
   double minTrafficBytes = 0;
   const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
     Setup& setup = setupFor(task, row);
-    minTrafficBytes = static_cast<double>(task.op.minTrafficBytes(setup.problem));
+    minTrafficBytes = static_cast<double>(task.op.textbookBytes(setup.problem));
     const auto bound = setup.bind(row.variant, row.device);
     const auto phase = machine_.activity.phase("profile");
     bound->poison(kFirstPoison);

@@ -1108,8 +1108,8 @@
         <translation>DRAM 字节数与最小流量之比</translation>
     </message>
     <message>
-        <source>The op must read each input and write each output once.</source>
-        <translation>算子必须把每个输入读一次，每个输出写一次。</translation>
+        <source>The op must read each input and write each output once. Stores that stay in L2 can bring this under 1.</source>
+        <translation>算子必须把每个输入读一次，每个输出写一次。留在 L2 中的写入可使该值小于 1。</translation>
     </message>
     <message>
         <source>Occupancy limited by</source>
@@ -1512,6 +1512,10 @@
         <translation>达到峰值的 {}</translation>
     </message>
     <message>
+        <source>It moves {}, which is no more than the op&apos;s minimum traffic.</source>
+        <translation>它搬运了 {}，不超过该算子的最小流量。</translation>
+    </message>
+    <message>
         <source>It moves {}, which is {} the op&apos;s minimum traffic.</source>
         <translation>它搬运了 {}，是该算子最小流量的 {}。</translation>
     </message>
@@ -1520,12 +1524,12 @@
         <translation>没有其他代价较大的缺陷。</translation>
     </message>
     <message>
-        <source>16-byte accesses may gain a little. Beyond that, only moving fewer bytes helps.</source>
-        <translation>16 字节访问或许还能快一点。除此之外，只有减少搬运的字节数才有用。</translation>
-    </message>
-    <message>
         <source>Only moving fewer bytes helps: use a narrower dtype, or fuse it with a neighbouring op.</source>
         <translation>只有减少搬运的字节数才有用：使用更窄的数据类型，或与相邻算子融合。</translation>
+    </message>
+    <message>
+        <source>Accesses of 16 bytes, if it has narrower ones, may gain a little. Beyond that, only moving fewer bytes helps.</source>
+        <translation>如果它的访问较窄，改用 16 字节访问或许还能快一点。除此之外，只有减少搬运的字节数才有用。</translation>
     </message>
     <message>
         <source>compute throughput</source>

@@ -1,6 +1,7 @@
 // The Counters and Source tabs, on recorded counters.
 #include <QTest>
 
+#include <fmt/format.h>
 #include "profiling/counters/ncu.h"
 #include "tests/counters/recorded.h"
 #include "tests/ui/driver.h"

@@ -111,8 +111,8 @@ QString CountersTab::diagnosisHtml(const Selection& selection) const {
     const QString link = bottlenecks_[rank].file.empty()
                              ? QString()
                              : QString(" <a href='%1'>%2</a>").arg(rank).arg(tr("Show the line"));
-    html += paragraph(QString("<b>%1. ").arg(rank + 1) + escaped(headline) + "</b><br>" +
-                      escaped(evidence + " " + advice) + link);
+    html += paragraph(QString("<b>%1. ").arg(rank + 1) + escaped(headline) + "</b><br>" + escaped(evidence) +
+                      " " + escaped(advice) + link);
   }
   if (const std::string change = describeDiagnosisChange(selection.subject()); !change.empty())
     html += paragraph(escaped(change));
