@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "kernels/harness/large_cases.h"
+#include "kernels/harness/points/scenes.h"
 
 namespace ks {
 namespace {
@@ -47,8 +49,7 @@ struct Sizes {
 };
 
 // Half of the queries are points of the cloud, and half lie between two of them.
-SearchCase makeSearch(std::string name, Layout layout, Sizes sizes, Random& random, float scale = 1) {
-  const Array clouds = makeClouds(layout, sizes.batch, sizes.count, random, scale);
+SearchCase searchIn(std::string name, const Array& clouds, Sizes sizes, Random& random, float scale = 1) {
   const auto points = asPoints(clouds);
   std::vector<Point> queries;
   for (std::int64_t row = 0; row < sizes.batch * sizes.queries; ++row) {
@@ -67,6 +68,11 @@ SearchCase makeSearch(std::string name, Layout layout, Sizes sizes, Random& rand
           {clouds, asClouds(queries, sizes.batch), {}, {}},
           sizes.neighbours,
           *edge > 0 ? *edge : scale};
+}
+
+SearchCase makeSearch(std::string name, Layout layout, Sizes sizes, Random& random, float scale = 1) {
+  return searchIn(std::move(name), makeClouds(layout, sizes.batch, sizes.count, random, scale), sizes, random,
+                  scale);
 }
 
 // The queries are points of the far end, the last one first.
@@ -210,6 +216,16 @@ std::vector<SearchCase> stressSearches() {
   add("few_small", Layout::Sphere, {2, 100, 5, 40});
   add("few_by_thread", Layout::Sphere, {1, 40, 260, 3});
   add("few_large", Layout::Clusters, {1, 16400, 9, 8});
+  const auto addScene = [&](std::string name, Scene scene, Sizes sizes) -> SearchCase& {
+    return cases.emplace_back(
+        searchIn(std::move(name), makeScene(scene, sizes.batch, sizes.count, random), sizes, random));
+  };
+  for (std::size_t scene = 0; scene < kSceneNames.size(); ++scene)
+    addScene(kSceneNames.at(scene), static_cast<Scene>(scene), {2, 35001, 90, 24});
+  addScene("unequal_scales", Scene::NestedScales, {4, 9000, 21, 16}).inputs[2] =
+      lengthsOf({9000, 0, 40, 4097});
+  addScene("neighbours_300_of_heavy_tail", Scene::HeavyTail, {1, 40000, 19, 300});
+  addScene("few_far_clusters", Scene::FarClusters, {1, 8200, 9, 8});
   return cases;
 }
 
