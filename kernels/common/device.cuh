@@ -90,6 +90,15 @@ __device__ inline int warpInclusiveSum(int value) {
   return value;
 }
 
+/// The sum over the warp, returned to every lane.
+__device__ inline int warpSum(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(kAllLanes, value);
+#else
+  return __shfl_sync(kAllLanes, warpInclusiveSum(value), kWarp - 1);
+#endif
+}
+
 /// Counts the bits of a ballot that belong to lower lanes than this one.
 __device__ inline int lanesBefore(unsigned ballot) { return __popc(ballot & ((1U << laneId()) - 1)); }
 

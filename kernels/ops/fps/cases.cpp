@@ -5,6 +5,7 @@
 
 #include "kernels/harness/large_cases.h"
 #include "kernels/harness/points/layouts.h"
+#include "kernels/harness/points/scenes.h"
 #include "kernels/ops/fps/op.h"
 
 namespace ks::fps {
@@ -19,6 +20,33 @@ TestCase onALine(std::string name, const std::vector<float>& xs, const std::vect
 Problem withLengths(Problem problem, const std::vector<std::int64_t>& lengths) {
   problem.inputs[1] = lengthsOf(lengths);
   return problem;
+}
+
+// For the GPU's rounds, inside one block and across several.
+void addCasesForRounds(std::vector<TestCase>& cases) {
+  Random random(3);
+  const auto add = [&](std::string name, Problem problem) {
+    cases.push_back({std::move(name), std::move(problem), {}});
+  };
+  for (const std::int64_t count : {1000, 2048, 2049, 6144, 8192, 10241, 12288, 12289}) {
+    add(fmt::format("rounds_of_{}", count),
+        makeProblem(makeClouds(Layout::Sphere, 1, count, random), 1000, count / 3));
+  }
+  for (const std::int64_t count : {3000, 13000}) {
+    for (std::size_t scene = 0; scene < kSceneNames.size(); ++scene) {
+      add(fmt::format("{}_{}", kSceneNames.at(scene), count),
+          makeProblem(makeScene(static_cast<Scene>(scene), 1, count, random), 600));
+    }
+    for (const Layout layout : {Layout::Grid, Layout::Line, Layout::Duplicates}) {
+      add(fmt::format("ties_in_{}_{}", kLayoutNames.at(static_cast<std::size_t>(layout)), count),
+          makeProblem(makeClouds(layout, 1, count, random), 1100, 77));
+    }
+    add(fmt::format("unequal_rounds_of_{}", count),
+        withLengths(makeProblem(makeScene(Scene::HeavyTail, 4, count, random), 800, 5), {count, 1, 0, 700}));
+    add(fmt::format("few_rounds_of_{}", count),
+        makeProblem(makeClouds(Layout::Duplicates, 1, count, random), 450));
+  }
+  add("more_large_clouds_than_blocks", makeProblem(makeClouds(Layout::Sphere, 140, 12300, random), 6));
 }
 
 }  // namespace
@@ -95,6 +123,7 @@ std::vector<TestCase> FpsOp::stressCases() const {
                                    {10000, 1, 0, 150, 8191}));
   add("more_clouds_than_blocks", makeProblem(makeClouds(Layout::Sphere, 300, 8200, random), 6));
   add("six_million", makeProblem(makeClouds(Layout::Clusters, 1, 6'000'000, random), 12));
+  addCasesForRounds(cases);
   return cases;
 }
 

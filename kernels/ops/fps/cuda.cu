@@ -1,4 +1,5 @@
-// The tuned farthest point sampling for clouds of up to 8192 points. Larger ones go to cuda_rounds.cu.
+// The tuned farthest point sampling for small clouds and few samples. Others are sampled in rounds
+// (cuda_rounds.cuh).
 //
 // Each pick depends on the previous one, so the op is bound by the latency of one step. One block therefore
 // samples a whole cloud, with the points and their distances in registers. A step updates the distances and
@@ -9,12 +10,13 @@
 //   lane    PointsPerThread consecutive points, and their squared distances to the nearest pick
 //
 // Alignment: coordinates are read as scalars, so the tensors need no more than their elements' alignment.
+#include <algorithm>
+
 #include "kernels/ops/fps/cuda_rounds.cuh"
 
 namespace ks::fps {
 namespace {
 
-// At this size the rounds of cuda_rounds.cu take half the time on a scan, but over twice the time on a line.
 constexpr int kMaxBlockPoints = 8192;
 static_assert(kMaxBlockPoints <= (1 << 16), "the picks are buffered as 16-bit indices");
 
@@ -155,7 +157,18 @@ __global__ void __launch_bounds__(Warps* kWarp) fpsSingleBlockKernel(Args args) 
   if (made < picks) storeDuplicates<kCapacity>(args, cloud, order, made);
 }
 
-bool fitsOneBlock(const Args& args) { return args.count <= kMaxBlockPoints; }
+// The rounds must first build the spatial index, and their first picks come one at a time. This is the number
+// of samples of one cloud from which they are faster even so.
+int breakEvenSamples(int count) {
+  if (count > kMaxBlockPoints) return 0;
+  if (count > 4096) return 160;
+  return count > 1024 ? 320 : 768;
+}
+
+// The index costs more in a large batch, whereas the sequential kernel gains from sharing SMs.
+bool prefersRounds(const Args& args, int smCount) {
+  return args.samples >= breakEvenSamples(args.count) * std::min(1 + (args.batch / (1.5 * smCount)), 2.4);
+}
 
 template <int PointsPerThread, int Warps>
 KsStatus launchInBlock(const Args& args, cudaStream_t stream) {
@@ -167,13 +180,18 @@ KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args;
   KS_TRY(unpack(*call, &args));
   *bytes = 0;
-  return fitsOneBlock(args) ? kOk : roundsWorkspaceSize(args, bytes);
+  if (args.count > kMaxBlockRoundsPoints) return teamRoundsWorkspaceSize(args, bytes);
+  // This ignores the batch, so that a smaller problem never needs a larger workspace.
+  return args.samples >= breakEvenSamples(args.count) ? blockRoundsWorkspaceSize(args, bytes) : kOk;
 }
 
 KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  if (!fitsOneBlock(args)) return launchRounds(args, *call);
+  DeviceLimits limits;
+  KS_TRY(deviceLimits(&limits));
+  if (args.count > kMaxBlockRoundsPoints) return launchTeamRounds(args, *call);
+  if (prefersRounds(args, limits.smCount)) return launchBlockRounds(args, *call);
   // A single warp needs no barrier. Larger clouds get one warp for each of the SM's four schedulers, and more
   // warps only when the points would not fit in their registers.
   const cudaStream_t stream = streamOf(*call);
