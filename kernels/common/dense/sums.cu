@@ -22,9 +22,7 @@ constexpr int kThreads = 128;
 // @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 template <int Width>
 __global__ void __launch_bounds__(kThreads) zeroSumsKernel(Vector<Width>* sums, int count) {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
+  triggerDependentLaunch();
   for (int i = (blockIdx.x * kThreads) + threadIdx.x; i < count; i += gridDim.x * kThreads) sums[i] = {};
 }
 

@@ -9,6 +9,13 @@ namespace ks {
 
 KsStatus zeroSums(float* sums, int count, cudaStream_t stream);
 
+/// Lets the next kernel on the stream start, if that is a programmatic dependent launch.
+__device__ inline void triggerDependentLaunch() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
 /// Waits until the sums have been zeroed. Every thread of a kernel started by `launchProgrammaticDependent`
 /// must call this before it touches the sums.
 __device__ inline void gridDependencySync() {
@@ -18,7 +25,7 @@ __device__ inline void gridDependencySync() {
 }
 
 /// Launches `kernel` with programmatic stream serialisation, which lets it start before the preceding kernel
-/// has finished. The preceding work on the stream must be `zeroSums`.
+/// has finished. The preceding work on the stream must be `zeroSums`, or another such launch.
 template <class... Parameters>
 KsStatus launchProgrammaticDependent(void (*kernel)(Parameters...), LaunchShape shape, cudaStream_t stream,
                                      Parameters... parameters) {

@@ -10,14 +10,14 @@
 //   lane    Width channels of one column, for all 8 depths, down the 32 rows
 //
 // First, 128 threads stage the tile's cells and depths in shared memory, 16 rows of one line each. On sm_90
-// and later that overlaps the zeroing of the grid, by programmatic dependent launch (sums.cuh).
+// and later that overlaps the zeroing of the grid, by programmatic dependent launch (sums.cuh). A large
+// 16-bit grid is not zeroed, and takes atomics only in the cells that several runs share (counted_grid.cuh).
 //
 // Alignment: `launch` chooses Width = 4 only if the rows of the features and of the grid are aligned for it.
 // Shared memory is always read 16 bytes at a time, which the assertions after PointTile cover.
 #include <algorithm>
 
-#include "kernels/common/dense/sums.cuh"
-#include "kernels/ops/bev_pool/launchers.h"
+#include "kernels/ops/bev_pool/counted_grid.cuh"
 
 namespace ks::bev_pool {
 namespace {
@@ -25,7 +25,7 @@ namespace {
 // The size of a block's tile. Eight columns of cells are one 32-byte sector, and the rows fit a 32-bit mask.
 constexpr int kColumns = 8;
 constexpr int kDepths = 8;
-constexpr int kRows = 32;
+constexpr int kRows = kMaxRunRows;
 constexpr int kLines = kColumns * kDepths;
 // The number of rows that a thread has in flight, when it stages points and when it loads features.
 constexpr int kLoadRows = 16;
@@ -38,8 +38,16 @@ static_assert(kLoaders % kWarp == 0 && kLoaders <= kMaxThreads);
 
 // The range of grid cells that one launch accumulates, and their float32 sums.
 struct CellRange {
+  static constexpr bool kCountsRuns = false;
+
   int first, count;
+  int channels;
   float* sums;
+
+  template <int Width>
+  __device__ __forceinline__ void add(int cell, int channel, const Vector<Width>& run) const {
+    atomicAddVector(sums + static_cast<unsigned>((cell * channels) + channel), run);
+  }
 };
 
 // A line is the points of one column at one depth. Four consecutive depths are adjacent in shared memory, so
@@ -66,14 +74,30 @@ struct Origin {
   }
 };
 
+// Marks those of a line's cells that have a single run. Only the last row of each run looks that up.
+template <class T>
+__device__ __forceinline__ void markSingleRuns(const CountedGrid<T>& grid, int (&cells)[kLoadRows + 1]) {
+  gridDependencySync();
+  int marks[kLoadRows + 1];
+#pragma unroll
+  for (int i = 0; i <= kLoadRows; ++i) {
+    const bool ends = i == kLoadRows || cells[i] != cells[i + 1];
+    marks[i] = ends && cells[i] >= 0 ? grid.markOf(cells[i]) : 0;
+  }
+#pragma unroll
+  for (int i = kLoadRows - 1; i >= 0; --i) marks[i] = cells[i] == cells[i + 1] ? marks[i + 1] : marks[i];
+#pragma unroll
+  for (int i = 0; i <= kLoadRows; ++i) cells[i] |= marks[i];
+}
+
 // The points of a tile, in shared memory.
 struct alignas(16) PointTile {
-  int cells[kRows + 1][kLines];  // relative to the CellRange, or -1 if outside it
+  int cells[kRows + 1][kLines];  // relative to the launch's range of cells, or -1 if outside it
   float depths[kRows][kLines];
   unsigned ends[kRows / kLoadRows][kLines];  // bit r is set if rows r and r + 1 differ in cell
 
-  template <class T>
-  __device__ __forceinline__ void load(const Args<T>& args, Origin origin, CellRange range) {
+  template <class T, class Grid>
+  __device__ __forceinline__ void load(const Args<T>& args, Origin origin, const Grid& range) {
     const int line = threadIdx.x % kLines;
     const int column = origin.left + ((line / 4) % kColumns);
     const int d = origin.firstDepth + ((line / (4 * kColumns)) * 4) + (line % 4);
@@ -97,6 +121,7 @@ struct alignas(16) PointTile {
       value = static_cast<unsigned>(value) < args.gridCells && value + shift < range.count
                   ? static_cast<int>(value + shift)
                   : -1;
+    if constexpr (Grid::kCountsRuns) markSingleRuns(range, cell);
     unsigned changes = 0;
 #pragma unroll
     for (int i = 0; i < kLoadRows; ++i) {
@@ -121,8 +146,8 @@ struct alignas(16) PointTile {
 
   // Adds the runs that end at this row to the grid. Their sums are reset by a select, because with a branch
   // the compiler copies all of the accumulators.
-  template <int Width>
-  __device__ __forceinline__ void endRuns(int row, int column, float* grid, int channel, int channels,
+  template <int Width, class Grid>
+  __device__ __forceinline__ void endRuns(int row, int column, const Grid& grid, int channel,
                                           Vector<Width> (&sums)[kDepths]) const {
 #pragma unroll
     for (int d = 0; d < kDepths; d += 4) {
@@ -131,8 +156,7 @@ struct alignas(16) PointTile {
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
         const bool ends = here.data[j] != below.data[j];
-        if (ends && here.data[j] >= 0)
-          atomicAddVector(grid + static_cast<unsigned>((here.data[j] * channels) + channel), sums[d + j]);
+        if (ends && here.data[j] >= 0) grid.add(here.data[j], channel, sums[d + j]);
 #pragma unroll
         for (float& sum : sums[d + j].data) sum = ends ? 0 : sum;
       }
@@ -144,11 +168,12 @@ static_assert(kDepths % 4 == 0 && offsetof(PointTile, depths) % 16 == 0,
 
 // @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Width, class T>
-__global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> args, CellRange range) {
+// @tparam Grid Where the runs are added: a CellRange or a CountedGrid.
+template <int Width, class T, class Grid>
+__global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> args, Grid grid) {
   __shared__ PointTile points;
   const Origin origin(args);
-  if (threadIdx.x < kLoaders) points.load(args, origin, range);
+  if (threadIdx.x < kLoaders) points.load(args, origin, grid);
   __syncthreads();
   gridDependencySync();
 
@@ -156,7 +181,8 @@ __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> a
   const int vectors = args.channels / Width;
   for (int task = threadIdx.x; task < kColumns * vectors; task += blockDim.x) {
     const int column = task / vectors;
-    const int channel = (task % vectors) * Width;
+    int channel = (task % vectors) * Width;
+    if constexpr (Grid::kCountsRuns) channel = grid.channelOf(task % vectors);
     const unsigned ends = points.endsIn(column);
     if (ends == 0) continue;
     const int pixel = (origin.camera * args.area()) + (origin.top * args.width) + origin.left + column;
@@ -179,33 +205,56 @@ __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> a
           for (int j = 0; j < 4; ++j) addScaled(sums[d + j], depth.data[j], feature);
         }
         prefetched[i] = features.at(min(row + kPrefetchRows, lastRow));
-        if (((ends >> row) & 1) != 0) points.endRuns(row, column, range.sums, channel, args.channels, sums);
+        if (((ends >> row) & 1) != 0) points.endRuns(row, column, grid, channel, sums);
       }
     }
   }
 }
 
+template <int Width, class T, class Grid>
+KsStatus addRuns(const Args<T>& args, const Grid& grid, cudaStream_t stream) {
+  const int blocks = args.batch * args.cameras * divideUp(args.height, kRows) *
+                     divideUp(args.width, kColumns) * divideUp(args.depths, kDepths);
+  const int threads =
+      std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMaxThreads / kWarp) *
+      kWarp;
+  return launchProgrammaticDependent(bevPoolForwardKernel<Width, T, Grid>, {blocks, threads}, stream, args,
+                                     grid);
+}
+
 // The float32 sums of a 16-bit grid may be larger than all inputs and outputs together. To bound the
-// workspace, the grid is then accumulated in two halves.
+// workspace, the grid is then a CountedGrid if it can be, and is otherwise accumulated in two halves.
 template <class T>
 int cellsPerLaunch(const Args<T>& args, const KsCall& call) {
   const bool fits = kIsFloat<T> || sizeof(float) * args.allCells() * args.channels <= portBytes(call);
   return fits ? args.allCells() : divideUp(args.allCells(), 2);
 }
 
+// The workspace of a CountedGrid, or zero if the call's sizes do not suit one.
+template <class T>
+std::size_t countedGridBytes(const Args<T>& args, const KsCall& call) {
+  if (cellsPerLaunch(args, call) == args.allCells() || args.channels % 8 != 0) return 0;
+  WorkspaceAllocator allocator(nullptr);
+  [[maybe_unused]] const CountedGrid<T> grid(args, allocator);
+  return allocator.used() <= portBytes(call) ? allocator.used() : 0;
+}
+
 template <int Width, class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
-  const int blocks = args.batch * args.cameras * divideUp(args.height, kRows) *
-                     divideUp(args.width, kColumns) * divideUp(args.depths, kDepths);
-  const int threads =
-      std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMaxThreads / kWarp) *
-      kWarp;
+  const cudaStream_t stream = streamOf(call);
+  if constexpr (Width == 4 && !kIsFloat<T>) {
+    if (countedGridBytes(args, call) > 0 && isVectorAligned<8>(args.pooled)) {
+      WorkspaceAllocator allocator(call.workspace);
+      const CountedGrid<T> grid(args, allocator);
+      KS_TRY(allocator.fits(call));
+      return sumIntoCounted(args, grid, stream, [&] { return addRuns<Width>(args, grid, stream); });
+    }
+  }
   const int perLaunch = cellsPerLaunch(args, call);
   for (int first = 0; first < args.allCells(); first += perLaunch) {
     const int count = std::min(perLaunch, args.allCells() - first);
     KS_TRY(sumInto(args.pooled + (first * args.channels), count * args.channels, call, [&](float* sums) {
-      return launchProgrammaticDependent(bevPoolForwardKernel<Width, T>, {blocks, threads}, streamOf(call),
-                                         args, CellRange{first, count, sums});
+      return addRuns<Width>(args, CellRange{first, count, args.channels, sums}, stream);
     }));
   }
   return kOk;
@@ -215,7 +264,8 @@ KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   return withArgs<Args>(*call, [&](const auto& args) {
     *bytes = sizeof *args.pooled == sizeof(float)
                  ? 0
-                 : sizeof(float) * cellsPerLaunch(args, *call) * args.channels;
+                 : std::max(sizeof(float) * cellsPerLaunch(args, *call) * args.channels,
+                            countedGridBytes(args, *call));
     return kOk;
   });
 }

@@ -177,6 +177,15 @@ std::vector<TestCase> BevPoolOp::stressCases() const {
                   Array::of({1, 1, 100, 1, 1}, std::vector<float>(100, 1)), Array(DType::Int32, column)},
                  1, 1, DType::Float32),
        {}});
+  // Grids whose float32 sums would outweigh the inputs, with cells of no run, of one and of several.
+  Random random(3);
+  const auto add = [&](const char* name, const Shape& shape, const std::array<std::int64_t, 3>& grid,
+                       DType dtype) {
+    cases.push_back({name, randomProblem(shape, grid, dtype, random), {}});
+  };
+  add("few_half_large_grid", {2, 1, 3, 37, 5}, {30, 21, 16}, DType::Float16);
+  add("bfloat16_large_grid", {1, 2, 9, 70, 11}, {61, 67, 24}, DType::BFloat16);
+  add("half_large_grid_many_channels", {3, 1, 10, 8, 9}, {23, 19, 264}, DType::Float16);
   return cases;
 }
 
