@@ -2,9 +2,10 @@
 //
 // Every node has 32 children, so a warp tests all of them at once: each lane computes a lower bound on the
 // keys in one child (see search.h). The warp visits the children in ascending order of that bound, and stops
-// when no bound is below the K-th smallest key that it holds.
+// when no bound is below the K-th smallest key that it holds. Many boxes may contain the query, and the large
+// ones hold few points near it. So a search by distance first descends through the tightest of them.
 //
-//   block   8 consecutive queries
+//   block   4 consecutive queries
 //   warp    one query, whose K smallest keys stay sorted in its registers (warp_select.cuh)
 //   lane    one child of the current node, or one point of the current bucket; both loads are coalesced
 //
@@ -16,26 +17,48 @@
 
 namespace ks {
 
-constexpr int kSearchWarps = 8;
+constexpr int kSearchWarps = 4;
 // The occupancy to compile for with one key per lane. Fewer registers and more resident warps hide the
 // latency of the shuffles better. An sm_75 SM holds only 32 warps.
 #if __CUDA_ARCH__ >= 800
-constexpr int kSearchBlocksPerSm = 6;
+constexpr int kSearchBlocksPerSm = 12;
 #else
-constexpr int kSearchBlocksPerSm = 4;
+constexpr int kSearchBlocksPerSm = 8;
 #endif
+
+/// An upper bound on the squared distance from `p` to any point in the box. Like the lower bound, it holds
+/// despite rounding.
+__device__ inline float squaredReach(const Box& box, Point p) {
+  const auto along = [](float low, float high, float at) { return fmaxf(fabsf(low - at), fabsf(high - at)); };
+  return squaredDistance(Point{along(box.low.x, box.high.x, p.x), along(box.low.y, box.high.y, p.y),
+                               along(box.low.z, box.high.z, p.z)},
+                         Point{});
+}
+
+/// Guides the first descent of a search by distance, and returns this lane's new bound. Of the nodes that
+/// contain the query, that with the shortest reach gets the bound zero. The reach of any node with K points
+/// also limits the K-th distance.
+/// @tparam Select A WarpSelect of 64-bit keys, whose high word is the distance.
+template <class Key, class Select>
+__device__ Key guideDescent(const Node& node, Key bound, Point query, int neighbours, Select& select) {
+  const unsigned reach = __float_as_uint(squaredReach(node.box, query));
+  select.restrictTo((static_cast<Key>(warpMin(node.finitePoints >= neighbours ? reach : ~0U)) << 32) | ~0U);
+  // A reach of zero means duplicates, which are best visited by index.
+  const bool contains = (bound >> 32) == 0 && reach != 0;
+  return warpMin(contains ? reach : ~0U) == reach && contains ? 0 : bound;
+}
 
 /// Calls visit(node) for those of nodes[first, min(first + 32, end)) that may still hold a wanted key, in
 /// ascending order of their bounds.
 /// @tparam Select A WarpSelect, which `visit` updates.
 template <class Args, class Select, class Visit>
-__device__ void visitBestFirst(const Args& args, Point query, const Select& select, const Node* nodes,
-                               int first, int end, Visit visit) {
+__device__ void visitBestFirst(const Args& args, Point query, Select& select, bool isFirstDescent,
+                               const Node* nodes, int first, int end, Visit visit) {
   using Key = typename Args::Key;
-  Key bound = kNoKey<Key>;
-  if (first + laneId() < end) {
-    const Node node = loadNode(nodes + first + laneId());
-    bound = args.key(squaredDistance(node.box, query), node.first);
+  const Node node = loadNode(nodes + min(first + laneId(), end - 1));
+  Key bound = args.key(squaredDistance(node.box, query), first + laneId() < end ? node.first : -1);
+  if constexpr (Args::kOrdersByDistance) {
+    if (isFirstDescent) bound = guideDescent(node, bound, query, args.neighbours, select);
   }
   for (Key lowest = warpMin(bound); lowest < select.worst(); lowest = warpMin(bound)) {
     const int lane = __ffs(__ballot_sync(kAllLanes, bound == lowest)) - 1;
@@ -47,39 +70,45 @@ __device__ void visitBestFirst(const Args& args, Point query, const Select& sele
 /// @tparam KeysPerLane The keys that each lane holds, so that one pass selects up to 32 * KeysPerLane.
 /// @tparam Args The op's arguments, which define its keys (see search.h).
 template <int KeysPerLane, class Args>
-__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
-    spatialIndexSearchKernel(Args args, SpatialIndex index) {
+__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 4)
+    spatialIndexSearchKernel(Args args, SpatialIndex index, const bool* finished) {
   const int row = (blockIdx.x * kSearchWarps) + warpId();
   if (row >= args.rows() || __ldg(index.built) == 0) return;
   const int cloud = args.cloudOf(row);
   const Point query = args.queries.points[row];
+  if (finished != nullptr && finished[row]) return;
   const int firstGroup = cloud * index.groupsPerCloud;
 
   searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
+    bool isFirstDescent = true;
     const auto visitBucket = [&](int bucket) {
+      isFirstDescent = false;
       const float4 point = __ldg(index.points + (static_cast<std::size_t>(bucket) * kFanOut) + laneId());
       select.offer(args.key(squaredDistance(position(point), query), indexOf(point)));
     };
     const auto visitGroup = [&](int group) {
-      visitBestFirst(args, query, select, index.buckets, group * kFanOut, (group + 1) * kFanOut, visitBucket);
+      visitBestFirst(args, query, select, isFirstDescent, index.buckets, group * kFanOut,
+                     (group + 1) * kFanOut, visitBucket);
     };
     const auto visitRegion = [&](int region) {
-      visitBestFirst(args, query, select, index.groups, firstGroup + (region * kFanOut),
+      visitBestFirst(args, query, select, isFirstDescent, index.groups, firstGroup + (region * kFanOut),
                      firstGroup + index.groupsPerCloud, visitGroup);
     };
     for (int first = 0; first < index.regionsPerCloud; first += kWarp) {
-      visitBestFirst(args, query, select, index.regions + (cloud * index.regionsPerCloud), first,
-                     index.regionsPerCloud, visitRegion);
+      visitBestFirst(args, query, select, isFirstDescent, index.regions + (cloud * index.regionsPerCloud),
+                     first, index.regionsPerCloud, visitRegion);
     }
   });
 }
 
 /// The kernel exits at once if the build of the index was skipped (see BuildOptions).
+/// @param finished Optional flags in device memory for the rows that an earlier kernel has already answered.
 template <class Args>
-KsStatus launchIndexSearch(const Args& args, const SpatialIndex& index, cudaStream_t stream) {
+KsStatus launchIndexSearch(const Args& args, const SpatialIndex& index, cudaStream_t stream,
+                           const bool* finished = nullptr) {
   withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
     spatialIndexSearchKernel<decltype(keysPerLane)::value, Args>
-        <<<divideUp(args.rows(), kSearchWarps), kSearchWarps * kWarp, 0, stream>>>(args, index);
+        <<<divideUp(args.rows(), kSearchWarps), kSearchWarps * kWarp, 0, stream>>>(args, index, finished);
   });
   return launchStatus();
 }

@@ -3,6 +3,7 @@
 // An op's arguments derive from Search, and define these members:
 //
 //   Key                       An unsigned integer type.
+//   kOrdersByDistance         Whether Key has 64 bits, of which the high word is the squared distance.
 //   key(distance, index)      The key of a point. It is kNoKey for a point that is not wanted, or index -1.
 //   store(row, slot, key)     Writes one neighbour.
 //   pad(row, slot, firstKey)  Fills a slot for which no point was found.

@@ -2,11 +2,13 @@
 //
 // Two counting sorts, each with as many bins as points, put the points approximately in Hilbert order. The
 // first cuts the curve into equal pieces. The second subdivides a piece that received n points into n bins,
-// which adapts to the density of the cloud. Bounding boxes are then reduced from the buckets upwards. One
-// kernel with grid-wide barriers has less launch overhead than a radix sort, and can skip the whole build on
-// a flag in device memory, without a host synchronisation.
+// which adapts to the density of the cloud. If the cloud has structure finer than the curve's cells, many
+// points still share a bin. Each crowded bin then gets a curve of its own, over its bounding cube, and both
+// sorts are repeated within the bins, as a further level. Bounding boxes are finally reduced from the buckets
+// upwards. One kernel with grid-wide barriers has less launch overhead than a radix sort, and can decide on
+// further levels, or skip the whole build, without a host synchronisation.
 //
-//   block   one group of 1024 points at a time, in a grid-stride loop
+//   block   a run of consecutive groups of 1024 points, one at a time; in a prefix sum, one tile of bins
 //   warp    one bucket of 32 points; in the last step, one region of 32 groups
 //   lane    one point and one bin; in the last step, one group
 //
@@ -16,13 +18,18 @@
 #include <algorithm>
 
 #include "kernels/common/hilbert.cuh"
-#include "kernels/common/split_group.cuh"
 
 namespace ks {
 namespace {
 
 constexpr int kThreads = kGroupPoints;
 static_assert(kThreads == kWarp * kWarp, "block-wide scans and reductions use one lane for each warp");
+
+// A bin is crowded if it holds more than a bucket. A search has to test all of a bin, so a cloud gets a
+// further level if the mean of its points' bin sizes exceeds this.
+constexpr unsigned long long kMaxMeanBinSize = 64;
+// Each level resolves scales up to 1024 times finer than the one before.
+constexpr int kMaxLevels = 8;
 
 struct PrefixSum {
   int before, total;
@@ -50,9 +57,10 @@ __device__ int rankInBin(int* bins, int bin) {
   return __shfl_sync(kAllLanes, before, leader) + lanesBefore(peers);
 }
 
-__device__ Node emptyNode() { return {emptyBox(), -1}; }
+__device__ Node emptyNode() { return {emptyBox(), -1, 0}; }
 __device__ Node warpParent(const Node& child) {
-  return {warpUnion(child.box), static_cast<int>(warpMin(static_cast<unsigned>(child.first)))};
+  return {warpUnion(child.box), static_cast<int>(warpMin(static_cast<unsigned>(child.first))),
+          warpSum(child.finitePoints)};
 }
 
 // The position of this thread within the group that its block is working on.
@@ -67,32 +75,83 @@ struct Slot {
   __device__ std::size_t at() const { return base + index; }
 };
 
+// Consecutive places in a cloud's sorted order.
+struct Range {
+  int start, count;
+
+  __device__ bool isCrowded() const { return count > kFanOut; }
+  // The place of a Hilbert code if the range covers the curve evenly, with kCodeBits fractional bits.
+  __device__ std::uint64_t placeOf(unsigned code) const {
+    return (static_cast<std::uint64_t>(start) << kCodeBits) + (static_cast<std::uint64_t>(code) * count);
+  }
+};
+
+// The bounding box of a crowded bin, as ordered integers. The low corner is inverted, so that all six only
+// increase from zero, and one atomic instruction updates them.
+struct BinBounds {
+  unsigned words[sizeof(Node) / sizeof(unsigned)];
+
+  // The whole warp must call it with the same box.
+  __device__ void expand(const Box& box) {
+    const int axis = laneId() % 3;
+    const Point corner = laneId() < 3 ? box.low : box.high;
+    const unsigned bits = toOrdered(axis == 0 ? corner.x : axis == 1 ? corner.y : corner.z);
+    if (laneId() < 6) atomicMax(words + laneId(), laneId() < 3 ? ~bits : bits);
+  }
+  __device__ Cube cube() const {
+    const Point low{fromOrdered(~words[0]), fromOrdered(~words[1]), fromOrdered(~words[2])};
+    return {low, fmaxf(fromOrdered(words[3]) - low.x,
+                       fmaxf(fromOrdered(words[4]) - low.y, fromOrdered(words[5]) - low.z))};
+  }
+};
+
+// A tile is 2^shift groups of bins, so that a cloud has at most one tile for each thread of a block.
+__device__ int tileShiftFor(int groups) { return 32 - __clz((groups - 1) / kThreads); }
+
 class Builder {
  public:
   __device__ Builder(const Clouds& clouds, const SpatialIndex& index)
-      : clouds_(clouds), index_(index), scratch_(index.scratch) {}
+      : clouds_(clouds),
+        index_(index),
+        scratch_(index.scratch),
+        tileShift_(tileShiftFor(index.groupsPerCloud)),
+        tilesPerCloud_(((index.groupsPerCloud - 1) >> tileShift_) + 1) {}
 
   __device__ void sort() const {
     for (int cloud = blockIdx.x; cloud < clouds_.batch; cloud += gridDim.x) {
       const Cube cube = findBoundingCube(clouds_.cloud(cloud), clouds_.length(cloud));
       if (threadIdx.x == 0) scratch_.cubes[cloud] = cube;
     }
-    phase([&](const Slot& slot) { scratch_.bins[0][slot.at()] = scratch_.bins[1][slot.at()] = 0; });
-    phase([&](const Slot& slot) { countEvenly(slot); });
-    scanBins(0);
-    phase([&](const Slot& slot) { countByDensity(slot); });
-    scanBins(1);
+    if (blockIdx.x == 0 && threadIdx.x == 0) *scratch_.levels = 1;
+    phase([&](const Slot& slot) { scratch_.bins[0][slot.at()] = 0; });
     phase([&](const Slot& slot) {
-      if (!slot.isPoint()) return;
-      const Point p = clouds_.cloud(slot.cloud)[slot.index];
-      const int place = binStart(1, slot, scratch_.places[slot.at()]) + scratch_.ranks[slot.at()];
-      index_.points[slot.base + place] = make_float4(p.x, p.y, p.z, __int_as_float(slot.index));
+      countEvenly(slot, [&] {
+        return Range{0, slot.length}.placeOf(hilbertCode(pointOf(slot), scratch_.cubes[slot.cloud]));
+      });
     });
+    for (int level = 1;; ++level) {
+      scanBins(0, level);
+      phaseWithBins(0, [&](const Slot& slot) { countByDensity(slot); });
+      scanBins(1, level);
+      const bool isLast = *scratch_.levels == level;
+      phaseWithBins(1, [&](const Slot& slot) { scatter(slot, isLast); });
+      if (isLast) return;
+      phase([&](const Slot& slot) { boundCrowdedBins(slot); });
+      phaseWithBins(1, [&](const Slot& slot) { countEvenly(slot, [&] { return placeWithinBin(slot); }); });
+    }
   }
 
-  __device__ void makeNodes(bool split) const {
-    phase([&](const Slot& slot) { fillGroup(slot, split); });
+  __device__ void makeNodes() const {
+    forEachSlot([&](const Slot& slot) { fillGroup(slot); });
     const int regions = clouds_.batch * index_.regionsPerCloud;
+    if (index_.regionsPerCloud == 1) {
+      const Node unbounded{{emptyBox().high, emptyBox().low}, 0, 0};
+      for (int region = (blockIdx.x * kThreads) + threadIdx.x; region < regions;
+           region += gridDim.x * kThreads)
+        index_.regions[region] = unbounded;
+      return;
+    }
+    cooperative_groups::this_grid().sync();
     for (int region = (warpId() * gridDim.x) + blockIdx.x; region < regions; region += gridDim.x * kWarp) {
       const int cloud = region / index_.regionsPerCloud;
       const int group = ((region % index_.regionsPerCloud) * kFanOut) + laneId();
@@ -104,71 +163,160 @@ class Builder {
   }
 
  private:
-  // Calls visit(slot) for every slot, with one block for each group, and ends with a grid-wide barrier.
+  __device__ Slot slotOf(int cloud, int groupInCloud) const {
+    const int firstGroup = cloud * index_.groupsPerCloud;
+    return {firstGroup + groupInCloud, cloud, (groupInCloud * kThreads) + static_cast<int>(threadIdx.x),
+            clouds_.length(cloud), static_cast<std::size_t>(firstGroup) * kThreads};
+  }
+  __device__ Point pointOf(const Slot& slot) const { return clouds_.cloud(slot.cloud)[slot.index]; }
+
+  // Calls visit(slot) for every slot, with one block for each group.
+  template <class Visit>
+  __device__ void forEachSlot(Visit visit) const {
+    const unsigned groups = clouds_.batch * index_.groupsPerCloud;
+    const unsigned perBlock = divideUp(groups, gridDim.x);
+    for (int group = blockIdx.x * perBlock; group < min(groups, (blockIdx.x + 1) * perBlock); ++group)
+      visit(slotOf(group / index_.groupsPerCloud, group % index_.groupsPerCloud));
+  }
+
+  // The same, followed by a grid-wide barrier.
   template <class Visit>
   __device__ void phase(Visit visit) const {
-    for (int group = blockIdx.x; group < clouds_.batch * index_.groupsPerCloud; group += gridDim.x) {
-      const int cloud = group / index_.groupsPerCloud;
-      const int firstGroup = cloud * index_.groupsPerCloud;
-      visit(Slot{group, cloud, ((group - firstGroup) * kThreads) + static_cast<int>(threadIdx.x),
-                 clouds_.length(cloud), static_cast<std::size_t>(firstGroup) * kThreads});
-    }
+    forEachSlot(visit);
     cooperative_groups::this_grid().sync();
   }
 
-  __device__ void countEvenly(const Slot& slot) const {
+  __device__ static int* tileStarts() {
+    __shared__ int starts[kThreads];
+    return starts;
+  }
+
+  // A phase that may call `binRange` for this pass. Each block finishes the prefix sum of `scanBins` for
+  // itself, which takes less time than another grid-wide barrier.
+  template <class Visit>
+  __device__ void phaseWithBins(int pass, Visit visit) const {
+    int summedCloud = -1;
+    phase([&](const Slot& slot) {
+      if (slot.cloud != summedCloud) {
+        const int* totals = scratch_.tileTotals[pass] + (slot.cloud * tilesPerCloud_);
+        const PrefixSum sums = blockExclusiveSum(threadIdx.x < tilesPerCloud_ ? totals[threadIdx.x] : 0);
+        tileStarts()[threadIdx.x] = sums.before;
+        __syncthreads();
+        summedCloud = slot.cloud;
+      }
+      visit(slot);
+    });
+  }
+
+  // The places of the points that share a bin with this slot's point.
+  __device__ Range binRange(int pass, const Slot& slot) const {
+    const auto startOf = [&](int bin) {
+      return tileStarts()[(bin / kThreads) >> tileShift_] + scratch_.bins[pass][slot.base + bin];
+    };
+    const int bin = scratch_.places[slot.at()];
+    const int start = startOf(bin);
+    return {start, (bin + 1 < slot.length ? startOf(bin + 1) : slot.length) - start};
+  }
+
+  // The integer part of place() is the point's bin. Its fraction waits in `ranks` for the second pass.
+  template <class Place>
+  __device__ void countEvenly(const Slot& slot, Place place) const {
     int bin = -1;
     if (slot.isPoint()) {
-      const unsigned code = hilbertCode(clouds_.cloud(slot.cloud)[slot.index], scratch_.cubes[slot.cloud]);
-      scratch_.places[slot.at()] = code;
-      bin = (static_cast<std::uint64_t>(code) * slot.length) >> kCodeBits;
+      const std::uint64_t fixedPoint = place();
+      scratch_.places[slot.at()] = bin = fixedPoint >> kCodeBits;
+      scratch_.ranks[slot.at()] = fixedPoint % (1U << kCodeBits);
     }
     rankInBin(scratch_.bins[0] + slot.base, bin);
+    if (slot.index == 0) scratch_.crowding[slot.cloud] = 0;
   }
 
   __device__ void countByDensity(const Slot& slot) const {
     int bin = -1;
-    if (slot.isPoint()) {
-      const std::uint64_t place = static_cast<std::uint64_t>(scratch_.places[slot.at()]) * slot.length;
-      const int even = place >> kCodeBits;
-      const int start = binStart(0, slot, even);
-      const int end = even + 1 < slot.length ? binStart(0, slot, even + 1) : slot.length;
-      bin = start + (((place % (1U << kCodeBits)) * (end - start)) >> kCodeBits);
-      scratch_.places[slot.at()] = bin;
-    }
+    if (slot.isPoint())
+      scratch_.places[slot.at()] = bin = binRange(0, slot).placeOf(scratch_.ranks[slot.at()]) >> kCodeBits;
     scratch_.ranks[slot.at()] = rankInBin(scratch_.bins[1] + slot.base, bin);
   }
 
-  // Turns the counts into offsets by a two-level prefix sum: first over the bins of each group, and then over
-  // the groups of each cloud.
-  __device__ void scanBins(int pass) const {
-    phase([&](const Slot& slot) {
-      const PrefixSum sums = blockExclusiveSum(scratch_.bins[pass][slot.at()]);
-      scratch_.bins[pass][slot.at()] = sums.before;
-      if (threadIdx.x == 0) scratch_.groupStarts[pass][slot.group] = sums.total;
-    });
-    for (int cloud = blockIdx.x; cloud < clouds_.batch; cloud += gridDim.x) {
-      int* starts = scratch_.groupStarts[pass] + (cloud * index_.groupsPerCloud);
-      for (int first = 0, carried = 0; first < index_.groupsPerCloud; first += kThreads) {
-        const int group = first + threadIdx.x;
-        const PrefixSum sums = blockExclusiveSum(group < index_.groupsPerCloud ? starts[group] : 0);
-        if (group < index_.groupsPerCloud) starts[group] = carried + sums.before;
+  // Turns the counts into offsets within each tile of bins. The first pass also clears the bins of the
+  // second, and the second decides whether another level follows.
+  __device__ void scanBins(int pass, int level) const {
+    for (int tile = blockIdx.x; tile < clouds_.batch * tilesPerCloud_; tile += gridDim.x) {
+      const int first = (tile % tilesPerCloud_) << tileShift_;
+      int carried = 0;
+      for (int group = first; group < min(first + (1 << tileShift_), index_.groupsPerCloud); ++group) {
+        const Slot slot = slotOf(tile / tilesPerCloud_, group);
+        const int count = scratch_.bins[pass][slot.at()];
+        if (pass == 0) {
+          scratch_.bins[1][slot.at()] = 0;
+        } else if (Range{0, count}.isCrowded() && level < kMaxLevels) {
+          const auto square = static_cast<unsigned long long>(count) * count;
+          if (atomicAdd(scratch_.crowding + slot.cloud, square) + square > kMaxMeanBinSize * slot.length)
+            *scratch_.levels = level + 1;
+        }
+        const PrefixSum sums = blockExclusiveSum(count);
+        scratch_.bins[pass][slot.at()] = carried + sums.before;
         carried += sums.total;
       }
+      if (threadIdx.x == 0) scratch_.tileTotals[pass][tile] = carried;
     }
     cooperative_groups::this_grid().sync();
   }
 
-  __device__ int binStart(int pass, const Slot& slot, int bin) const {
-    return scratch_.groupStarts[pass][(slot.base + bin) / kThreads] + scratch_.bins[pass][slot.base + bin];
+  // No two crowded bins start in the same bucket, so a bin's bounds can use that bucket's node, which is not
+  // yet needed.
+  __device__ BinBounds& boundsOf(const Slot& slot, int start) const {
+    return reinterpret_cast<BinBounds*>(index_.buckets)[(slot.base + start) / kFanOut];
   }
 
-  __device__ void fillGroup(const Slot& slot, bool split) const {
+  // Moves the points to their places. If another level follows, a point is labelled with the start of its
+  // bin, or with -1 if that is not crowded, and the arrays that the level accumulates into are cleared.
+  __device__ void scatter(const Slot& slot, bool isLast) const {
+    if (slot.isPoint()) {
+      const Point p = pointOf(slot);
+      const Range bin = binRange(1, slot);
+      const int label = isLast ? slot.index : bin.isCrowded() ? bin.start : -1;
+      index_.points[slot.base + bin.start + scratch_.ranks[slot.at()]] =
+          make_float4(p.x, p.y, p.z, __int_as_float(label));
+    }
+    if (isLast) return;
+    scratch_.bins[0][slot.at()] = 0;
+    if (laneId() == 0) boundsOf(slot, slot.index) = {};
+  }
+
+  __device__ float4 sortedPoint(const Slot& slot) const {
+    return slot.isPoint() ? index_.points[slot.at()] : make_float4(0, 0, 0, __int_as_float(-1));
+  }
+
+  // A crowded bin is longer than a warp, so it reaches the warp's first lane or its last.
+  __device__ void boundCrowdedBins(const Slot& slot) const {
+    const float4 point = sortedPoint(slot);
+    const auto bound = [&](int start) {
+      const bool counts = indexOf(point) == start && isFinite(position(point));
+      boundsOf(slot, start).expand(warpUnion(counts ? boxOf(point) : emptyBox()));
+    };
+    const int first = __shfl_sync(kAllLanes, indexOf(point), 0);
+    const int last = __shfl_sync(kAllLanes, indexOf(point), kWarp - 1);
+    if (first >= 0) bound(first);
+    if (last >= 0 && last != first) bound(last);
+  }
+
+  // A point keeps its place, unless its bin is crowded and holds more than copies of one point.
+  __device__ std::uint64_t placeWithinBin(const Slot& slot) const {
+    const Range bin = binRange(1, slot);
+    if (bin.isCrowded()) {
+      const Cube cube = boundsOf(slot, bin.start).cube();
+      if (cube.side > 0) return bin.placeOf(hilbertCode(pointOf(slot), cube));
+    }
+    return static_cast<std::uint64_t>(bin.start + scratch_.ranks[slot.at()]) << kCodeBits;
+  }
+
+  __device__ void fillGroup(const Slot& slot) const {
     __shared__ Node buckets[kFanOut];
-    float4 point = slot.isPoint() ? index_.points[slot.at()] : make_float4(0, 0, 0, __int_as_float(-1));
-    if (split) point = splitGroup(point);
-    index_.points[slot.at()] = point;
-    const Node bucket = warpParent({boxOf(point), indexOf(point)});
+    const float4 point = sortedPoint(slot);
+    if (!slot.isPoint()) index_.points[slot.at()] = point;
+    const Node bucket =
+        warpParent({boxOf(point), indexOf(point), slot.isPoint() && isFinite(position(point)) ? 1 : 0});
     __syncthreads();
     if (laneId() == 0) buckets[warpId()] = bucket;
     __syncthreads();
@@ -181,6 +329,8 @@ class Builder {
   const Clouds& clouds_;
   const SpatialIndex& index_;
   const SpatialIndex::Scratch& scratch_;
+  const int tileShift_;
+  const int tilesPerCloud_;
 };
 
 __global__ void __launch_bounds__(kThreads)
@@ -192,7 +342,7 @@ __global__ void __launch_bounds__(kThreads)
   if (wanted == 0) return;
   const Builder builder(clouds, index);
   builder.sort();
-  builder.makeNodes(options.split);
+  builder.makeNodes();
 }
 
 }  // namespace
@@ -211,14 +361,17 @@ void SpatialIndex::allocate(WorkspaceAllocator& allocator, const Clouds& clouds)
              allocator.take<unsigned>(slots),
              allocator.take<int>(slots),
              {allocator.take<int>(slots), allocator.take<int>(slots)},
-             {allocator.take<int>(groupCount), allocator.take<int>(groupCount)}};
+             {allocator.take<int>(groupCount), allocator.take<int>(groupCount)},
+             allocator.take<unsigned long long>(clouds.batch),
+             allocator.take<int>(1)};
 }
 
 KsStatus SpatialIndex::build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const {
   int resident = 0;
   KS_TRY(residentBlocks(spatialIndexBuildKernel, kThreads, &resident));
-  return launchCooperative(spatialIndexBuildKernel, std::min(resident, clouds.batch * groupsPerCloud),
-                           kThreads, stream, clouds, *this, options);
+  const int groupCount = clouds.batch * groupsPerCloud;
+  const int blocks = divideUp(groupCount, divideUp(groupCount, resident));
+  return launchCooperative(spatialIndexBuildKernel, blocks, kThreads, stream, clouds, *this, options);
 }
 
 }  // namespace ks

@@ -14,6 +14,7 @@ constexpr int kGroupPoints = kFanOut * kFanOut;
 struct alignas(16) Node {
   Box box;
   int first;  ///< the lowest point index in the node, or -1 if it is empty
+  int finitePoints;
 };
 static_assert(sizeof(Node) == 2 * sizeof(float4) && alignof(Node) == alignof(float4) &&
                   offsetof(Node, first) == 6 * sizeof(float),
@@ -23,7 +24,7 @@ static_assert(sizeof(Node) == 2 * sizeof(float4) && alignof(Node) == alignof(flo
 __device__ inline Node loadNode(const Node* node) {
   const float4 a = __ldg(reinterpret_cast<const float4*>(node));
   const float4 b = __ldg(reinterpret_cast<const float4*>(node) + 1);
-  return {{{a.x, a.y, a.z}, {a.w, b.x, b.y}}, __float_as_int(b.z)};
+  return {{{a.x, a.y, a.z}, {a.w, b.x, b.y}}, __float_as_int(b.z), __float_as_int(b.w)};
 }
 
 struct Cube {
@@ -32,9 +33,11 @@ struct Cube {
 };
 
 __device__ inline int indexOf(float4 point) { return __float_as_int(point.w); }
+__device__ inline Box boxOf(float4 point) {
+  return indexOf(point) < 0 ? emptyBox() : expandBox(emptyBox(), position(point));
+}
 
 struct BuildOptions {
-  bool split;  ///< reorders each group as a k-d tree would: a slower build, for tighter buckets
   /// Optional flags in device memory, written by an earlier kernel. If all are zero, the build is skipped.
   const int* wanted = nullptr;
   int wantedCount = 0;
@@ -49,8 +52,8 @@ struct SpatialIndex {
   float4* points;  ///< x, y, z, and the bits of the point's index in its cloud
   Node* buckets;
   Node* groups;
-  Node* regions;
-  int* built;  ///< zero if the build was skipped
+  Node* regions;  ///< A cloud's only region has an unbounded box, since every search must enter it.
+  int* built;     ///< zero if the build was skipped
 
   /// Temporary arrays of the build.
   struct Scratch {
@@ -58,7 +61,9 @@ struct SpatialIndex {
     unsigned* places;
     int* ranks;
     int* bins[2];
-    int* groupStarts[2];
+    int* tileTotals[2];
+    unsigned long long* crowding;  ///< for each cloud, the sum of the squared sizes of its crowded bins
+    int* levels;                   ///< the number of levels of the sort that are known to be needed
   } scratch;
 
   void allocate(WorkspaceAllocator& allocator, const Clouds& clouds);

@@ -54,7 +54,7 @@ class WarpSelect {
     for (int layer = 0; layer < KeysPerLane; ++layer) held_[layer] = kNoKey<Key>;
   }
 
-  /// The `count`-th smallest key so far. Only a smaller key can still be selected.
+  /// The `count`-th smallest key so far, or a lower limit. Only a smaller key can still be selected.
   __device__ Key worst() const { return worst_; }
   __device__ Key held(int layer) const { return held_[layer]; }
 
@@ -72,8 +72,12 @@ class WarpSelect {
 #pragma unroll
     for (int layer = 1; layer < KeysPerLane; ++layer)
       lastLayer = last_ / kWarp == layer ? held_[layer] : lastLayer;
-    worst_ = __shfl_sync(kAllLanes, lastLayer, last_ % kWarp);
+    restrictTo(__shfl_sync(kAllLanes, lastLayer, last_ % kWarp));
   }
+
+  /// Ignores all keys from `limit` on. At least `count` smaller ones must be offered, or else be held
+  /// already.
+  __device__ void restrictTo(Key limit) { worst_ = min(worst_, limit); }
 
  private:
   // Up to this many new keys are inserted one by one. With one layer an insertion takes 2 shuffles, and a

@@ -2,9 +2,9 @@
 //
 // A query wants its first K neighbours by index, so a scan can stop as soon as the ball is full. A small
 // cloud is scanned to its end. Of a large cloud only a prefix is scanned. If that fills every ball, as it
-// does with a large radius, the op is finished. Otherwise the spatial index is built and searched
-// (index_search.cuh). Those two kernels read the decision from flags in device memory, so the host never
-// synchronises.
+// does with a large radius, the op is finished. Otherwise the spatial index is built, and searched for the
+// balls that are not full (index_search.cuh). Those two kernels read the decision from flags in device
+// memory, so the host never synchronises.
 //
 //   block   4 warps, and one flag that says whether any of their balls is unfinished
 //   warp    Queries consecutive queries of one cloud, which share the loads of the points
@@ -24,14 +24,14 @@ constexpr int kScanWarps = 4;
 constexpr int kPointsInFlight = 4;  // for each lane
 // A warp takes this many queries, if there are enough of them to fill the GPU even so.
 constexpr int kSharedQueries = 4;
-constexpr int kMinRowsPerSmToShare = 64;
+constexpr int kMinRowsPerSmToShare = 24;
 
 // Up to this many points, a scan costs less per query than a search of the index does.
 constexpr int kAlwaysScanned = 2048;
 // In the time that it takes to build the index, one SM can test about kPairsPerBuild (query, point) pairs,
 // and one warp can scan about kMaxScanned points. A problem within both limits is scanned to its end.
-constexpr std::int64_t kPairsPerBuild = 600'000;
-constexpr int kMaxScanned = 16384;
+constexpr std::int64_t kPairsPerBuild = 250'000;
+constexpr int kMaxScanned = 8192;
 // The prefix is 1/128 of a large cloud, because the cost of the build that it may save grows with the cloud.
 constexpr int kPrefixDivisor = 128;
 
@@ -97,10 +97,27 @@ __device__ void scanRun(const Args& args, const Point* __restrict__ points, int 
   }
 }
 
-// Scans for the queries from `firstQuery` on, and returns whether the first `prefix` points were enough to
-// finish all of them.
-template <int Queries>
-__device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int prefix) {
+// What the scan of a prefix leaves for the index.
+struct Progress {
+  bool* finishedRows;
+  int* unfinishedBlocks;
+};
+
+// Whether a ball with `found` of the first `scanned` points may fill within the prefix. At half of the rate
+// that it needs it is unlikely to, and so is one that is still empty after a quarter of the prefix.
+__device__ bool mayFill(int found, int neighbours, int scanned, int prefix) {
+  const float share = __fdividef(scanned, prefix);
+  return scanned < prefix && 2.0F * (found + 1) > share * neighbours && (found > 0 || share < 0.25F);
+}
+
+// Whether a ball is on course to fill within a third of the prefix. So dense a ball is costly in the index.
+__device__ bool fillsSoon(int found, int neighbours, int scanned, int prefix) {
+  return static_cast<float>(found) * prefix >= 3.0F * scanned * neighbours;
+}
+
+// Scans for the queries from `firstQuery` on, and returns whether it has finished all of them.
+template <int Queries, bool Whole>
+__device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int prefix, bool* finishedRows) {
   const int firstRow = (cloud * args.queries.count) + firstQuery;
   const int validQueries = args.queries.length(cloud) - firstQuery;
   const int length = args.points.length(cloud);
@@ -111,48 +128,79 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int pre
     balls[q] = {q < validQueries ? args.queries.points[firstRow + q] : Point{NAN, NAN, NAN}, 0, 0,
                 kNoKey<Args::Key>, 0};
   }
-  int minFound = validQueries > 0 ? 0 : args.neighbours;
-  for (int tile = 0; tile < length && minFound < args.neighbours; tile += kTilePoints) {
-    for (int base = tile; base < min(tile + kTilePoints, length) && minFound < args.neighbours;
-         base += kPointsInFlight * kWarp) {
-      // Give up early on a ball that is still empty after a quarter of the prefix, since it is unlikely to
-      // fill.
-      if (prefix < length && base >= (minFound == 0 ? prefix / 4 : prefix)) return false;
-      scanRun(args, args.points.cloud(cloud), base, length, balls);
-      minFound = balls[0].found;
+  int scanned = 0;
+  bool goesOn = validQueries > 0 && length > 0;
+  const auto isOpen = [&](int q) { return q < validQueries && balls[q].found < args.neighbours; };
+  const auto isAbandoned = [&](int q) { return !Whole && !goesOn && scanned < length && isOpen(q); };
+  for (int tile = 0; goesOn; tile += kTilePoints) {
+    do {
+      scanRun(args, args.points.cloud(cloud), scanned, length, balls);
+      scanned += kPointsInFlight * kWarp;
+      // A prefix is worth scanning on if that may finish all of the balls, or will soon finish one.
+      int fewest = args.neighbours;
+      int most = 0;
 #pragma unroll
-      for (int q = 1; q < Queries; ++q)
-        minFound = q < validQueries ? min(minFound, balls[q].found) : minFound;
-    }
+      for (int q = 0; q < Queries; ++q) {
+        if (!isOpen(q)) continue;
+        fewest = min(fewest, balls[q].found);
+        most = max(most, balls[q].found);
+      }
+      goesOn = fewest < args.neighbours && scanned < length &&
+               (Whole || length <= prefix || mayFill(fewest, args.neighbours, scanned, prefix) ||
+                fillsSoon(most, args.neighbours, scanned, prefix));
+    } while (goesOn && scanned < tile + kTilePoints);
 #pragma unroll
     for (int q = 0; q < Queries; ++q) {
-      storeHits(args, firstRow + q, tile, balls[q]);
+      if (!isAbandoned(q)) storeHits(args, firstRow + q, tile, balls[q]);
       balls[q].hits = 0;
     }
   }
+  bool finishedAll = true;
 #pragma unroll
   for (int q = 0; q < Queries; ++q) {
     if (firstQuery + q >= args.queries.count) break;
+    if (!Whole && laneId() == 0) finishedRows[firstRow + q] = !isAbandoned(q);
+    finishedAll &= !isAbandoned(q);
+    if (isAbandoned(q)) continue;
     for (int slot = balls[q].stored + laneId(); slot < args.neighbours; slot += kWarp)
       args.pad(firstRow + q, slot, balls[q].first);
     if (laneId() == 0) args.finish(firstRow + q, balls[q].stored);
   }
-  return true;
+  return finishedAll;
 }
 
-// `unfinished` is null if the prefix is the whole cloud.
+// A cloud's warps all read it in the same order, so on a cold cache they would all wait for DRAM at each
+// step. Before a long scan they therefore divide the cloud among them, and prefetch it into L2.
+__device__ void prefetchCloud(const Point* points, int count, int warp, int warps) {
+  constexpr int kPointsPerLine = 128 / sizeof(Point);
+  for (int line = (warp * kWarp) + laneId(); line < count / kPointsPerLine; line += warps * kWarp)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(points + (line * kPointsPerLine)));
+}
+
 // @tparam Queries The number of queries per warp: 1 or kSharedQueries.
-template <int Queries>
+// @tparam Whole Whether the prefix is the whole cloud, so that no progress has to be recorded.
+template <int Queries, bool Whole>
 __global__ void __launch_bounds__(kScanWarps* kWarp)
-    ballQueryScanKernel(Args args, int prefix, int* unfinished) {
+    ballQueryScanKernel(Args args, int prefix, Progress progress) {
   const int warpsPerCloud = divideUp(args.queries.count, Queries);
   const int warp = (blockIdx.x * kScanWarps) + warpId();
   const int cloud = warp / warpsPerCloud;
-  const bool done = cloud >= args.queries.batch ||
-                    scanInOrder<Queries>(args, cloud, (warp % warpsPerCloud) * Queries, prefix);
-  if (unfinished == nullptr) return;
-  const int any = __syncthreads_or(!done);
-  if (threadIdx.x == 0) unfinished[blockIdx.x] = any;
+  const int rank = warp % warpsPerCloud;
+  bool done = true;
+  if (cloud < args.queries.batch) {
+    if (Whole && prefix > kAlwaysScanned)
+      prefetchCloud(args.points.cloud(cloud), prefix, rank, warpsPerCloud);
+    done = scanInOrder<Queries, Whole>(args, cloud, rank * Queries, prefix, progress.finishedRows);
+  }
+  if constexpr (!Whole) {
+    const int any = __syncthreads_or(!done);
+    if (threadIdx.x == 0) progress.unfinishedBlocks[blockIdx.x] = any;
+  }
+}
+
+template <bool Whole>
+auto scanKernel(bool sharesLoads) {
+  return sharesLoads ? ballQueryScanKernel<kSharedQueries, Whole> : ballQueryScanKernel<1, Whole>;
 }
 
 struct Plan {
@@ -160,7 +208,7 @@ struct Plan {
   bool sharesLoads;
   int scanBlocks;
   int prefix;
-  int* unfinished = nullptr;  ///< a flag for each block of the scan
+  Progress progress{};
   SpatialIndex index;
 
   bool scansAll() const { return prefix == args.points.count; }
@@ -178,7 +226,8 @@ struct Plan {
     prefix = isSmall ? count : std::min(count, std::max(kAlwaysScanned, count / kPrefixDivisor));
     if (scansAll()) return kOk;
     // This is sized for one query per warp, so that a smaller problem never needs a larger workspace.
-    unfinished = allocator.take<int>(divideUp(args.rows(), kScanWarps));
+    progress.unfinishedBlocks = allocator.take<int>(divideUp(args.rows(), kScanWarps));
+    progress.finishedRows = allocator.take<bool>(args.rows());
     index.allocate(allocator, args.points);
     return kOk;
   }
@@ -197,12 +246,13 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(plan.make(*call, allocator));
   KS_TRY(allocator.fits(*call));
   const cudaStream_t stream = streamOf(*call);
-  const auto scan = plan.sharesLoads ? ballQueryScanKernel<kSharedQueries> : ballQueryScanKernel<1>;
-  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.prefix, plan.unfinished);
+  const auto scan =
+      plan.scansAll() ? scanKernel<true>(plan.sharesLoads) : scanKernel<false>(plan.sharesLoads);
+  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.prefix, plan.progress);
   KS_TRY(launchStatus());
   if (plan.scansAll()) return kOk;
-  KS_TRY(plan.index.build(plan.args.points, {/*split=*/false, plan.unfinished, plan.scanBlocks}, stream));
-  return launchIndexSearch(plan.args, plan.index, stream);
+  KS_TRY(plan.index.build(plan.args.points, {plan.progress.unfinishedBlocks, plan.scanBlocks}, stream));
+  return launchIndexSearch(plan.args, plan.index, stream, plan.progress.finishedRows);
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ enum Padding : std::uint8_t { kPadWithFirst, kPadWithMinusOne };
 /// The arguments of a call. The search key of a point inside the ball is its index.
 struct Args : Search {
   using Key = unsigned;
+  static constexpr bool kOrdersByDistance = false;
 
   IndexArray counts;
   float squaredRadius;

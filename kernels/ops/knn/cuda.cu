@@ -184,7 +184,7 @@ KsStatus search(const Args& args, const KsCall& call) {
   KS_TRY(allocator.fits(call));
   const cudaStream_t stream = streamOf(call);
   if (plan.method == Method::Index) {
-    KS_TRY(plan.index.build(args.points, {/*split=*/false}, stream));
+    KS_TRY(plan.index.build(args.points, {}, stream));
     return launchIndexSearch(args, plan.index, stream);
   }
   const int blocks = args.queries.batch * divideUp(args.queries.count, plan.queriesPerBlock);

@@ -21,6 +21,7 @@ extern const KsKernel kCudaKernel;
 /// they order as the distances do, and its index in the low word.
 struct Args : Search {
   using Key = unsigned long long;
+  static constexpr bool kOrdersByDistance = true;
 
   float* distances;
 
