@@ -11,6 +11,7 @@
 #include "kernels/core/footprint.h"
 #include "kernels/core/views.h"
 #include "kernels/harness/points/layouts.h"
+#include "kernels/harness/points/scenes.h"
 #include "kernels/ops/ball_query/launchers.h"
 #include "kernels/ops/fps/launchers.h"
 #include "kernels/ops/knn/launchers.h"
@@ -51,6 +52,32 @@ void takeFeatures(const Array& given, const Batch& clouds, std::vector<std::int6
     sources = std::move(nearest);
   }
   port = given.taken(sources).reshaped(port.shape());
+}
+
+struct StandardClouds {
+  Array points;
+  std::int64_t samples = 16384;
+  double radius = 0.8;
+  bool queriesAll = false;  ///< whether a search takes every point as a query, instead of the samples
+};
+
+StandardClouds standardClouds(const std::string& name, const Arrays& sweep) {
+  Random random(1);
+  if (name == "objects") return {makeClouds(Layout::Sphere, 32, 1024, random), 512, 0.2};
+  if (name == "objects2k") return {makeClouds(Layout::Sphere, 32, 2048, random), 1024};
+  if (name == "wide") return {makeClouds(Layout::Sphere, 64, 10000, random), 512};
+  if (name == "scene8k") return {makeScene(Scene::Room, 16, 8192, random), 2048};
+  if (name == "batch") return {select(sweep, 8, 16384).clouds.points, 4096};
+  if (name == "million") return {select(sweep, 1, 1'000'000, 10.0F).clouds.points};
+  if (name == "clusters" || name == "heavy_tail") {
+    return {
+        .points = makeScene(name == "clusters" ? Scene::FarClusters : Scene::HeavyTail, 1, 200'000, random),
+        .radius = 0.03,
+        .queriesAll = true};
+  }
+  return {.points = asClouds(asPoints(sweep.at("points")), 1),
+          .samples = name == "sweep4k" ? 4096 : 16384,
+          .queriesAll = name == "self"};
 }
 
 }  // namespace
@@ -138,21 +165,15 @@ Problem CloudOp::workload(const std::string& name, const Arrays& sweep) const {
   auto [standard, params] = variation(name);
   if (sweep.contains("lengths"))
     throw InputError("the standard workloads are made from one sweep, not a batch");
-  Array clouds = asClouds(asPoints(sweep.at("points")), 1);
-  std::int64_t samples = standard == "batch" || standard == "sweep4k" ? 4096 : 16384;
-  if (standard == "objects") {
-    Random random(1);
-    clouds = makeClouds(Layout::Sphere, 32, 1024, random);
-    samples = 512;
-  } else if (standard == "batch") {
-    clouds = select(sweep, 8, 16384).clouds.points;
-  } else if (standard == "million") {
-    clouds = select(sweep, 1, 1'000'000, 10.0F).clouds.points;
-  }
-  params.insert({{"batch", clouds.dim(0)}, {"points", clouds.dim(1)}, {"samples", samples}});
-  if (spec.findParam("radius") != nullptr) params["radius"] = standard == "objects" ? 0.2 : 0.8;
+  const StandardClouds made = standardClouds(standard, sweep);
+  const bool queriesAll = made.queriesAll && spec.findParam("neighbours") != nullptr;
+  params.insert({{"batch", made.points.dim(0)},
+                 {"points", made.points.dim(1)},
+                 {"samples", queriesAll ? made.points.dim(1) : made.samples}});
+  if (spec.findParam("radius") != nullptr) params["radius"] = made.radius;
   params = resolve(sweep, spec.withDefaults(params));
-  Problem problem = problemOn({clouds}, params);
+  Problem problem = problemOn({made.points}, params);
+  if (queriesAll) problem.inputs[1] = made.points;  // in the cloud's own order
   problem.params = params;
   return problem;
 }

@@ -12,7 +12,7 @@ class CloudOp : public Op {
   Params resolve(const Arrays& input, Params params) const override;
   Axes axesOf(const Arrays& input, const Params& params) const override;
   Problem problem(const Arrays& input, const Params& params) const final;
-  /// The name is one of objects, batch, sweep4k, sweep and million, unless `variation` says otherwise.
+  /// The name is that of a standard set of clouds (docs/performance.md), unless `variation` says otherwise.
   Problem workload(const std::string& name, const Arrays& sweep) const final;
   /// The outputs alone, since a search or a gather may leave most of its input unread.
   std::size_t minTrafficBytes(const Problem& problem) const override;

@@ -58,11 +58,12 @@ TEST(Fps, StandardWorkloadsHaveTheirShapes) {
   const auto op = builtIn("fps");
   const Input sweep = sampleInput(kCloud);
   const auto count = sweep.arrays.at("points").dim(0);
-  const std::map<std::string, Shape> shapes{{"objects", {32, 1024, 512}},
-                                            {"batch", {8, 16384, 4096}},
-                                            {"sweep4k", {1, count, 4096}},
-                                            {"sweep", {1, count, 16384}},
-                                            {"million", {1, 1'000'000, 16384}}};
+  const std::map<std::string, Shape> shapes{
+      {"objects", {32, 1024, 512}},      {"objects2k", {32, 2048, 1024}},
+      {"scene8k", {16, 8192, 2048}},     {"wide", {64, 10000, 512}},
+      {"clusters", {1, 200'000, 16384}}, {"heavy_tail", {1, 200'000, 16384}},
+      {"batch", {8, 16384, 4096}},       {"sweep4k", {1, count, 4096}},
+      {"sweep", {1, count, 16384}},      {"million", {1, 1'000'000, 16384}}};
   for (const auto& name : op->spec.workloads) {
     const Problem problem = op->workload(name, sweep.arrays);
     EXPECT_EQ((Shape{problem.inputs[0].dim(0), problem.inputs[0].dim(1), problem.outputs[0].shape[1]}),

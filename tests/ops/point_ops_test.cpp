@@ -46,7 +46,8 @@ void expectWithin(const Array& indices, std::int64_t count) {
 }
 
 TEST_P(PointOps, CoordinatesThatAreNotFiniteDoNoHarm) {
-  for (const auto& [count, step] : {std::pair(500, 50), {500, 1}, {20000, 50}, {20000, 1}}) {
+  for (const auto& [count, step] :
+       {std::pair(500, 50), {500, 1}, {9000, 50}, {9000, 1}, {20000, 50}, {20000, 1}}) {
     SCOPED_TRACE(testing::Message() << "every " << step << " of " << count);
     const Array clouds = spoiled(makeClouds(Layout::Grid, 1, count, random), step);
     const Array picks = answer("fps", fps::makeProblem(clouds, 300))[0];
@@ -175,6 +176,19 @@ TEST(CloudOp, TheSearchesStandardWorkloadsHaveTheirShapes) {
     EXPECT_EQ(balls.outputs[0].shape, (Shape{shape[0], shape[2], 32}));
     EXPECT_EQ(realParam(balls.params, "radius"), name == "objects" ? 0.2 : 0.8);
     EXPECT_EQ(builtIn("knn")->workload(name, sweep.arrays).outputs[0].shape, (Shape{shape[0], shape[2], 16}));
+  }
+}
+
+TEST(CloudOp, SomeWorkloadsQueryEveryPointInItsOwnOrder) {
+  const Input sweep = sampleInput(kCloud);
+  const Problem self = builtIn("knn")->workload("self", sweep.arrays);
+  EXPECT_EQ(self.inputs[0].dim(1), sweep.arrays.at("points").dim(0));
+  EXPECT_TRUE(self.inputs[1] == self.inputs[0]);
+  for (const char* name : {"clusters", "heavy_tail"}) {
+    const Problem balls = builtIn("ball_query")->workload(name, sweep.arrays);
+    EXPECT_TRUE(balls.inputs[1] == balls.inputs[0]) << name;
+    EXPECT_EQ(balls.outputs[0].shape, (Shape{1, 200'000, 32}));
+    EXPECT_EQ(realParam(balls.params, "radius"), 0.03);
   }
 }
 
