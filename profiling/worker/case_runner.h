@@ -32,7 +32,7 @@ class CaseRunner {
   /// Calls a right variant a few times, inside the range of its case, for a profiler round the worker to see.
   void trace(const Task& task, Case& row);
   /// Calls a right variant once, for an ncu round the worker to see. Returns the problem's minimum traffic in
-  /// bytes.
+  /// bytes, with the inputs of a point op.
   double profile(const Task& task, Case& row);
   /// What needs no counters. The variant must not have run in this worker.
   KernelProfile disassemble(const Task& task, Case& row);
