@@ -5,7 +5,7 @@
 // when no bound is below the K-th smallest key that it holds. Many boxes may contain the query, and the large
 // ones hold few points near it. So a search by distance first descends through the tightest of them.
 //
-//   block   4 consecutive queries
+//   block   8 consecutive queries
 //   warp    one query, whose K smallest keys stay sorted in its registers (warp_select.cuh)
 //   lane    one child of the current node, or one point of the current bucket; both loads are coalesced
 //
@@ -17,13 +17,13 @@
 
 namespace ks {
 
-constexpr int kSearchWarps = 4;
+constexpr int kSearchWarps = 8;
 // The occupancy to compile for with one key per lane. Fewer registers and more resident warps hide the
 // latency of the shuffles better. An sm_75 SM holds only 32 warps.
 #if __CUDA_ARCH__ >= 800
-constexpr int kSearchBlocksPerSm = 12;
+constexpr int kSearchBlocksPerSm = 6;
 #else
-constexpr int kSearchBlocksPerSm = 8;
+constexpr int kSearchBlocksPerSm = 4;
 #endif
 
 /// An upper bound on the squared distance from `p` to any point in the box. Like the lower bound, it holds
@@ -70,7 +70,7 @@ __device__ void visitBestFirst(const Args& args, Point query, Select& select, bo
 /// @tparam KeysPerLane The keys that each lane holds, so that one pass selects up to 32 * KeysPerLane.
 /// @tparam Args The op's arguments, which define its keys (see search.h).
 template <int KeysPerLane, class Args>
-__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 4)
+__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
     spatialIndexSearchKernel(Args args, SpatialIndex index, const bool* finished) {
   const int row = (blockIdx.x * kSearchWarps) + warpId();
   if (row >= args.rows() || __ldg(index.built) == 0) return;

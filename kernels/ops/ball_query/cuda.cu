@@ -21,7 +21,8 @@ namespace ks::ball_query {
 namespace {
 
 constexpr int kScanWarps = 4;
-constexpr int kPointsInFlight = 4;  // for each lane
+constexpr int kScanBlocksPerSm = 8;  // which gives a thread 64 registers
+constexpr int kPointsInFlight = 4;   // for each lane
 // A warp takes this many queries, if there are enough of them to fill the GPU even so.
 constexpr int kSharedQueries = 4;
 constexpr int kMinRowsPerSmToShare = 24;
@@ -103,16 +104,28 @@ struct Progress {
   int* unfinishedBlocks;
 };
 
-// Whether a ball with `found` of the first `scanned` points may fill within the prefix. At half of the rate
-// that it needs it is unlikely to, and so is one that is still empty after a quarter of the prefix.
-__device__ bool mayFill(int found, int neighbours, int scanned, int prefix) {
-  const float share = __fdividef(scanned, prefix);
-  return scanned < prefix && 2.0F * (found + 1) > share * neighbours && (found > 0 || share < 0.25F);
-}
-
-// Whether a ball is on course to fill within a third of the prefix. So dense a ball is costly in the index.
-__device__ bool fillsSoon(int found, int neighbours, int scanned, int prefix) {
-  return static_cast<float>(found) * prefix >= 3.0F * scanned * neighbours;
+// Whether to scan more of the prefix. That pays if it may fill all of the balls, which it is unlikely to do
+// if one fills at half of the rate that it needs. In the first quarter a single count says too little, so the
+// balls are judged together. It also pays if one ball will soon be full, since so dense a ball is costly in
+// the index.
+template <int Queries>
+__device__ bool isWorthScanning(const Ball (&balls)[Queries], int validQueries, int neighbours, int scanned,
+                                int prefix) {
+  int fewest = neighbours;
+  int most = 0;
+  float total = 0;
+#pragma unroll
+  for (int q = 0; q < Queries; ++q) {
+    const int found = q < validQueries ? min(balls[q].found, neighbours) : neighbours;
+    fewest = min(fewest, found);
+    most = found < neighbours ? max(most, found) : most;
+    total += found;
+  }
+  if (scanned >= prefix) return false;
+  const float needed = __fdividef(scanned, prefix) * neighbours;
+  if (most >= 3 * needed) return true;
+  return 4 * scanned < prefix ? 2 * (total + 2) > Queries * needed
+                              : fewest > 0 && 2.0F * (fewest + 1) > needed;
 }
 
 // Scans for the queries from `firstQuery` on, and returns whether it has finished all of them.
@@ -136,18 +149,12 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int pre
     do {
       scanRun(args, args.points.cloud(cloud), scanned, length, balls);
       scanned += kPointsInFlight * kWarp;
-      // A prefix is worth scanning on if that may finish all of the balls, or will soon finish one.
-      int fewest = args.neighbours;
-      int most = 0;
+      bool anyOpen = false;
 #pragma unroll
-      for (int q = 0; q < Queries; ++q) {
-        if (!isOpen(q)) continue;
-        fewest = min(fewest, balls[q].found);
-        most = max(most, balls[q].found);
-      }
-      goesOn = fewest < args.neighbours && scanned < length &&
-               (Whole || length <= prefix || mayFill(fewest, args.neighbours, scanned, prefix) ||
-                fillsSoon(most, args.neighbours, scanned, prefix));
+      for (int q = 0; q < Queries; ++q) anyOpen |= isOpen(q);
+      goesOn = anyOpen && scanned < length &&
+               (Whole || length <= prefix ||
+                isWorthScanning(balls, validQueries, args.neighbours, scanned, prefix));
     } while (goesOn && scanned < tile + kTilePoints);
 #pragma unroll
     for (int q = 0; q < Queries; ++q) {
@@ -180,7 +187,7 @@ __device__ void prefetchCloud(const Point* points, int count, int warp, int warp
 // @tparam Queries The number of queries per warp: 1 or kSharedQueries.
 // @tparam Whole Whether the prefix is the whole cloud, so that no progress has to be recorded.
 template <int Queries, bool Whole>
-__global__ void __launch_bounds__(kScanWarps* kWarp)
+__global__ void __launch_bounds__(kScanWarps* kWarp, kScanBlocksPerSm)
     ballQueryScanKernel(Args args, int prefix, Progress progress) {
   const int warpsPerCloud = divideUp(args.queries.count, Queries);
   const int warp = (blockIdx.x * kScanWarps) + warpId();
