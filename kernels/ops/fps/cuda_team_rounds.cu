@@ -24,6 +24,11 @@ constexpr int kThreads = kGroupPoints;
 // two balance at this many candidates times the square root of the number of groups.
 constexpr double kCandidatesPerRootOfGroups = 100;
 constexpr double kMaxMeanCandidates = 2048;
+// Among many small clusters that lie far apart, a few whole clusters fill the candidates, and each gives one
+// pick. Rounds then take kStalledFactor times as many, for as long as they pick less than one in
+// kStalledYield.
+constexpr int kStalledFactor = 8;
+constexpr int kStalledYield = 64;
 
 // The counters only increase, so none has to be reset between barriers. The barrier's counter has a cache
 // line of its own, so that polling it does not contend with the atomics on the others.
@@ -110,8 +115,10 @@ class Team {
   __device__ void sample(int wanted) {
     int picked = 0;
     unsigned collected = 0;
+    bool isStalled = false;
     for (int newPicks = 0; wanted > 0; picked += newPicks) {
-      const float farthest = lowerAndSample(newPicks);
+      const float farthest =
+          lowerAndSample(newPicks, isStalled ? sampledBelow_ / kStalledFactor : sampledBelow_);
       barrier();
       collect(farthest, collected);
       barrier();
@@ -126,6 +133,8 @@ class Team {
         test(first, min(kWarp, end - first), count, picked);
       barrier();
       newPicks = __ldcg(&counters_.picks) - picked;
+      // The first rounds of any cloud pick few, but there the picks so far grow by a tenth or more each time.
+      isStalled = newPicks < count / kStalledYield && (isStalled || newPicks < picked / 16);
     }
     work_.lists.close(cloud_, picked, (warpId() * size_) + rank_, size_ * kWarp);
   }
@@ -152,7 +161,7 @@ class Team {
 
   // Applies the last round's picks, and publishes the maxima of a new sample of the keys. Returns the largest
   // distance among this thread's points.
-  __device__ float lowerAndSample(int picks) const {
+  __device__ float lowerAndSample(int picks, unsigned sampledBelow) const {
     __shared__ Key maxima[kWarp][kWarp + 1];
     const unsigned seed = hashed(arrivals_);
     float farthest = 0;
@@ -161,7 +170,7 @@ class Team {
       const float4 point = work_.pointOf(group);
       const float distance = work_.distanceOf(group) = lower(group, position(point), picks);
       farthest = fmaxf(farthest, distance);
-      if (hashed(indexOf(point) + seed) < sampledBelow_)
+      if (hashed(indexOf(point) + seed) < sampledBelow)
         sampled = max(sampled, makeKey(distance, indexOf(point)));
     }
     maxima[warpId()][laneId()] = sampled;
@@ -251,37 +260,51 @@ class Team {
     return warpMax(ofWarps[laneId()]);
   }
 
-  // Tests up to 32 candidates against all `count`, and picks the safe ones.
+  // Tests up to 32 candidates against all `count`, and picks the safe ones. Their neighbours in the list are
+  // near them in space and block most of those that are not safe, so the rest of the list comes second.
   __device__ void test(int first, int tested, int count, int pickedBefore) const {
     __shared__ float4 own[kWarp];
     __shared__ int ownIndices[kWarp];
-    __shared__ unsigned blocked;
+    __shared__ unsigned blocked[2];  // by the neighbours, and by the rest
     const float4* candidates = work_.candidates + listStart_;
     const int* indices = work_.candidateIndices + listStart_;
     if (threadIdx.x < tested) {
       own[threadIdx.x] = candidates[first + threadIdx.x];
       ownIndices[threadIdx.x] = indices[first + threadIdx.x];
     }
-    if (threadIdx.x == 0) blocked = 0;
+    if (threadIdx.x < 2) blocked[threadIdx.x] = 0;
     __syncthreads();
+    const int window = max(0, min(first - (kThreads / 2), count - kThreads));
+    const auto markIfPrecedes = [&](Key other, int j, unsigned* mask) {
+      if (other > makeKey(own[j].w, ownIndices[j])) *mask |= 1U << j;
+    };
     unsigned mask = 0;
-    for (int i = threadIdx.x; i < count; i += kThreads) {
+    if (const int i = window + threadIdx.x; i < count) {
       const float4 other = candidates[i];
-      const int otherIndex = indices[i];
+      const Key key = makeKey(other.w, indices[i]);
       // Few pairs are near, so only those compare their keys.
       unsigned near = 0;
 #pragma unroll 4
       for (int j = tested - 1; j >= 0; --j) near = (2 * near) + (isWithin(other, own[j]) ? 1 : 0);
-      while (near != 0) {
-        const int j = popLane(near);
-        if (makeKey(other.w, otherIndex) > makeKey(own[j].w, ownIndices[j])) mask |= 1U << j;
+      while (near != 0) markIfPrecedes(key, popLane(near), &mask);
+    }
+    if (mask != 0) atomicOr(blocked, mask);
+    __syncthreads();
+    const unsigned open = (kAllLanes >> (kWarp - tested)) & ~blocked[0];
+    mask = 0;
+    for (int k = threadIdx.x; k < count - kThreads && open != 0; k += kThreads) {
+      const int i = k < window ? k : k + kThreads;
+      const float4 other = candidates[i];
+      const Key key = makeKey(other.w, indices[i]);
+      for (unsigned left = open; left != 0;) {
+        if (const int j = popLane(left); isWithin(other, own[j])) markIfPrecedes(key, j, &mask);
       }
     }
-    if (mask != 0) atomicOr(&blocked, mask);
+    if (mask != 0) atomicOr(blocked + 1, mask);
     __syncthreads();
     if (warpId() != 0) return;
-    const bool isSafe = laneId() < tested && ((blocked >> laneId()) & 1) == 0;
-    const unsigned safe = __ballot_sync(kAllLanes, isSafe);
+    const unsigned safe = open & ~blocked[1];
+    const bool isSafe = ((safe >> laneId()) & 1) != 0;
     int slot = laneId() == 0 && safe != 0 ? atomicAdd(&counters_.picks, __popc(safe)) : 0;
     slot = __shfl_sync(kAllLanes, slot, 0) + lanesBefore(safe);
     if (isSafe) {
