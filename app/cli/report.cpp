@@ -10,8 +10,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/table.h"
 #include "profiling/report/save.h"
-#include "profiling/supervisor/results.h"
 #include "profiling/report/trace_tables.h"
+#include "profiling/supervisor/results.h"
 #include "profiling/trace/readers.h"
 
 namespace ks::cli {
