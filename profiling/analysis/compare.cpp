@@ -79,9 +79,16 @@ class Comparer {
     std::vector<const Case*> unpaired;
     unpaired.reserve(before_.cases.size());
     for (const Case& row : before_.cases) unpaired.push_back(&row);
+    // Two reports of Nsight Compute's with one launch each are a before and an after, whatever the kernels'
+    // names.
+    const auto isOneLaunch = [](const Run& run) {
+      return run.manifest.origin == Origin::NsightCompute && run.cases.size() == 1;
+    };
+    const bool isOnePair = isOneLaunch(before_) && isOneLaunch(after_);
     for (const Case& row : after_.cases) {
-      const auto partner = std::ranges::find_if(
-          unpaired, [&](const Case* old) { return isSameKernel(*old, row) && isSameProblem(*old, row); });
+      const auto partner = std::ranges::find_if(unpaired, [&](const Case* old) {
+        return isOnePair || (isSameKernel(*old, row) && isSameProblem(*old, row));
+      });
       all.push_back({partner != unpaired.end() ? *partner : nullptr, &row});
       if (partner != unpaired.end()) unpaired.erase(partner);
     }

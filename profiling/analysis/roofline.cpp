@@ -20,7 +20,9 @@ std::optional<Roofline::Point> pointOf(const Case& row, double operations, doubl
 }
 
 std::optional<Roofline::Point> pointOf(const Case& row) {
-  const CounterValues counted = row.counters ? row.counters->total().values : CounterValues();
+  constexpr double kMinCoverage = 0.9;
+  const CounterValues counted =
+      row.counters && row.counters->coverage >= kMinCoverage ? row.counters->total().values : CounterValues();
   if (const auto measured = pointOf(row, counted.flops.value_or(0), counted.dramBytes().value_or(0), true))
     return measured;
   return row.roofline ? pointOf(row, row.roofline->operations, row.roofline->bytes, false) : std::nullopt;

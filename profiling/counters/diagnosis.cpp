@@ -74,7 +74,7 @@ class Diagnosis {
     for (const GpuWork& work : row_.gpuWork) kernelsMs += work.isKernel() ? work.ms : 0;
     const double callMs = medianOf(row_.headline()).value_or(0) - row_.emptyKernelMs.value_or(0);
     const double inKernels = kernelsMs > 0 && callMs > kernelsMs ? kernelsMs / callMs : 1;
-    return inKernels * of.kernel.totalNs() / std::max(total_.totalNs(), 1.0);
+    return counters_.coverage * inKernels * of.kernel.totalNs() / std::max(total_.totalNs(), 1.0);
   }
 
   std::vector<RankedFlaw> allFlaws() const {
@@ -139,7 +139,9 @@ class Diagnosis {
     constexpr double kMinDramPercent = 55;
     const double factor = trafficFactor();
     const double dramPercent = total_.values.dramPercent.value_or(0);
-    if (factor < kMinFactor || dramPercent < kMinDramPercent) return {};
+    // A call that is faster without Nsight Compute's flushes finds its intermediate results in L2.
+    const bool reusesL2 = row_.launches() > 1 && 1e6 * row_.cuptiMs().value_or(0) < 0.9 * total_.totalNs();
+    if (factor < kMinFactor || dramPercent < kMinDramPercent || reusesL2) return {};
     Bottleneck found = longest().atDefinition(Cause::ExcessTraffic);
     found.atStake = (1 - (1 / factor)) * dramPercent / 100;
     found.evidence = {
@@ -150,14 +152,16 @@ class Diagnosis {
   // What bounds the longest kernel, flaws aside.
   Bottleneck limit() const {
     constexpr double kBoundFrom = 0.62;
+    constexpr double kShortKernelBoundFrom = 0.55;
     // Of two units that are about as busy, DRAM is the one that no change to the kernel relieves.
     constexpr double kDramMargin = 0.12;
     constexpr double kMinRereadFactor = 1.3;
     const KernelEvidence& of = longest();
+    const double boundFrom = std::max(kBoundFrom * of.beyondLaunch(), kShortKernelBoundFrom);
     std::array units{std::pair(of.dram + kDramMargin, Cause::DramBound), std::pair(of.l2, Cause::L2Bound),
                      std::pair(of.l1 * of.active, Cause::L1Bound),
                      std::pair(of.sm * of.active, Cause::ComputeBound)};
-    if (of.dram < kBoundFrom * of.beyondLaunch()) units[0].first = 0;
+    if (of.dram < boundFrom) units[0].first = 0;
     // A kernel that only streams keeps L2 busier than DRAM, but has no traffic that reuse could save.
     if (of.values.l2ReadBytes &&
         of.values.l2ReadBytes < kMinRereadFactor * of.values.dramReadBytes.value_or(0))
@@ -166,7 +170,7 @@ class Diagnosis {
     if (of.l1 >= of.sm - 0.01) units[3].first = 0;
     const auto [most, unit] = std::ranges::max(units);
     const double busy = unit == Cause::DramBound ? of.dram : most;
-    const Cause cause = busy >= kBoundFrom * of.beyondLaunch() ? unit : Cause::Latency;
+    const Cause cause = busy >= boundFrom ? unit : Cause::Latency;
     Bottleneck found = of.atHeaviestLine(cause, [&](const Instruction& each, std::size_t index) {
       return cause == Cause::ComputeBound ? each.costs.executed : of.delay(index);
     });
@@ -174,6 +178,7 @@ class Diagnosis {
                       {kDramPercent, 100 * of.dram}};
     if (cause == Cause::DramBound && trafficFactor() > 0)
       found.evidence.insert({{kFactor, trafficFactor()}, {kBytes, total_.values.dramBytes().value_or(0)}});
+    if (of.total.executed == 0) found.evidence[kLacksSourceCounters] = 1;
     Stalls stalls = of.total.stalls;
     for (const char* ready : {"selected", "not_selected"}) stalls.erase(ready);
     if (cause == Cause::Latency && !stalls.empty()) found.stall = rankStalls(stalls).front().first;
@@ -190,8 +195,14 @@ class Diagnosis {
                              [](const KernelEvidence* of) { return of->kernel.totalNs(); });
     for (const KernelEvidence* of : byTime) {
       for (const Bottleneck& suspect : suspectedFlaws(*of)) {
-        // The launch's shape has been judged already, if throughputs were measured.
-        if (!of->values.smPercent || suspect.cause == Cause::RegisterSpills) all.push_back(suspect);
+        // Measured throughputs have judged the launch's shape already, and may have shown doubles to cost
+        // much or nothing.
+        const bool isOpen =
+            suspect.cause == Cause::RegisterSpills ||
+            (suspect.cause == Cause::Fp64 && std::ranges::none_of(all, [](const Bottleneck& each) {
+               return each.cause == Cause::Fp64 || each.cause == Cause::DramBound;
+             }));
+        if (!of->values.smPercent || isOpen) all.push_back(suspect);
       }
     }
   }
@@ -201,6 +212,32 @@ class Diagnosis {
   const KernelCounters total_ = counters_.total();
   std::vector<KernelEvidence> kernels_;
 };
+
+// Launches of one shape can still differ, as the passes of a scan do.
+bool doTheSame(const KernelCounters& a, const KernelCounters& b) {
+  using V = CounterValues;
+  constexpr double kMaxRatio = 1.2;
+  return a.name == b.name && a.grid == b.grid && a.block == b.block &&
+         std::ranges::all_of(
+             std::array{&V::durationNs, &V::instructions, &V::globalBytes, &V::excessWavefrontsPercent},
+             [&](auto counter) {
+               const double first = (a.values.*counter).value_or(0);
+               const double second = (b.values.*counter).value_or(0);
+               return std::max(first, second) <= kMaxRatio * std::min(first, second);
+             });
+}
+
+double coverageOf(std::span<const KernelCounters> kernels, std::span<const GpuWork> work) {
+  double all = 0;
+  double profiled = 0;
+  for (const GpuWork& each : work) {
+    if (each.isKernel() || each.name == kOtherGpuWork) all += each.ms;
+    if (std::ranges::any_of(kernels,
+                            [&](const KernelCounters& kernel) { return kernel.name.starts_with(each.name); }))
+      profiled += each.ms;
+  }
+  return all > 0 ? profiled / all : 1;
+}
 
 }  // namespace
 
@@ -218,9 +255,8 @@ void mergeLaunches(KernelProfile& profile, std::span<const GpuWork> work, bool f
   std::vector<std::vector<Instruction>> code;
   for (std::size_t launch = 0; launch < profile.counters.kernels.size(); ++launch) {
     const KernelCounters& kernel = profile.counters.kernels[launch];
-    const auto earlier = std::ranges::find_if(kernels, [&](const KernelCounters& other) {
-      return other.name == kernel.name && other.grid == kernel.grid && other.block == kernel.block;
-    });
+    const auto earlier =
+        std::ranges::find_if(kernels, [&](const KernelCounters& other) { return doTheSame(kernel, other); });
     if (earlier != kernels.end()) {
       ++earlier->launches;
       continue;
@@ -232,6 +268,7 @@ void mergeLaunches(KernelProfile& profile, std::span<const GpuWork> work, bool f
       launches += each.isKernel() && kernel.name.starts_with(each.name) ? each.launches : 0;
     if (firstOnly) kernels.back().launches = std::max(launches, 1);
   }
+  profile.counters.coverage = coverageOf(kernels, work);
   profile.counters.kernels = std::move(kernels);
   profile.listing.kernels = std::move(code);
 }

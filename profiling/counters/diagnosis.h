@@ -12,8 +12,8 @@ std::vector<Bottleneck> diagnose(const KernelProfile& profile, const Case& row);
 /// Gives the row its counters, hot lines and diagnosis.
 void attachProfile(const KernelProfile& profile, Case& row);
 
-/// Makes one kernel of a report's launches of the same name and shape. Where only the first launch of each
-/// kernel was profiled, it stands for all of those in `work`.
+/// Makes one kernel of a report's launches of the same name, shape and cost. Where only the first launch of
+/// each kernel was profiled, it stands for all of those in `work`.
 void mergeLaunches(KernelProfile& profile, std::span<const GpuWork> work, bool firstOnly);
 
 }  // namespace ks

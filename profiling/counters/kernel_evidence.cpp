@@ -16,16 +16,28 @@ bool mentions(std::string_view line, std::string_view text) {
   return line.find(text) != std::string_view::npos;
 }
 
-// Moves the bottleneck to the first line after its own, in the same file, that `matches`.
-bool moveToNextLine(Bottleneck& bottleneck, const Listing& listing,
-                    const std::function<bool(std::string_view)>& matches) {
+// The lines after the bottleneck's own in its file, by number, without their comments.
+std::map<int, std::string_view> linesAfter(const Bottleneck& bottleneck, const Listing& listing) {
+  std::map<int, std::string_view> after;
   const auto source = listing.sources.find(bottleneck.file);
-  if (source == listing.sources.end()) return false;
-  Lines lines(source->second);
+  Lines lines(source != listing.sources.end() ? std::string_view(source->second) : "");
   while (const auto line = lines.next()) {
-    if (lines.number() <= bottleneck.line || !matches(line->substr(0, line->find("//")))) continue;
-    bottleneck.line = static_cast<int>(lines.number());
-    return true;
+    if (lines.number() > bottleneck.line)
+      after[static_cast<int>(lines.number())] = line->substr(0, line->find("//"));
+  }
+  return after;
+}
+
+// Whether the line launches a kernel whose name, with any template arguments, begins so. Spaces do not count.
+bool launches(std::string_view line, std::string start) {
+  std::erase(start, ' ');
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const bool beginsName =
+        at == 0 || (std::isalnum(static_cast<unsigned char>(line[at - 1])) == 0 && line[at - 1] != '_');
+    if (!beginsName || line[at] != start[0]) continue;
+    std::string rest(line.substr(at));
+    std::erase(rest, ' ');
+    if (rest.starts_with(start + "<") && mentions(rest, "<<<")) return true;
   }
   return false;
 }
@@ -106,21 +118,27 @@ Bottleneck KernelEvidence::atDefinition(Bottleneck::Cause cause) const {
 
 Bottleneck KernelEvidence::atLaunch(Bottleneck::Cause cause) const {
   Bottleneck bottleneck = atDefinition(cause);
-  const std::string name = kernelFunctionName(kernel.name);
-  moveToNextLine(bottleneck, listing_, [&](std::string_view line) {
-    return mentions(line, "<<<") && (mentions(line, name + "<") || mentions(line, name + " <"));
-  });
+  for (const std::string& name : {kernelFunctionName(kernel.name), bottleneck.kernel}) {
+    auto lines = linesAfter(bottleneck, listing_);
+    std::erase_if(lines, [&](const auto& line) { return !launches(line.second, name); });
+    if (lines.size() != 1) continue;
+    bottleneck.line = lines.begin()->first;
+    break;
+  }
   return bottleneck;
 }
 
 Bottleneck KernelEvidence::atSharedMemory(Bottleneck::Cause cause) const {
   Bottleneck bottleneck = atDefinition(cause);
-  bool isFixed = false;
-  moveToNextLine(bottleneck, listing_, [&](std::string_view line) {
-    isFixed = mentions(line, "__shared__") && mentions(line, "[") && !mentions(line, "extern");
-    return isFixed || line.starts_with('}');
-  });
-  return isFixed ? bottleneck : atLaunch(cause);
+  std::vector<int> arrays;
+  for (const auto& [number, line] : linesAfter(bottleneck, listing_)) {
+    if (line.starts_with('}')) break;
+    if (!mentions(line, "__shared__") || !mentions(line, "[")) continue;
+    if (mentions(line, "extern")) return atLaunch(cause);
+    arrays.push_back(number);
+  }
+  if (arrays.size() == 1) bottleneck.line = arrays[0];
+  return arrays.empty() ? atLaunch(cause) : bottleneck;
 }
 
 }  // namespace ks

@@ -45,9 +45,9 @@ class KernelEvidence {
   InstructionCosts costsAt(const Bottleneck& bottleneck, const Amount& isCounted) const;
   /// At the kernel's definition.
   Bottleneck atDefinition(Bottleneck::Cause cause) const;
-  /// At the `<<<` that launches it, or else at its definition.
+  /// At the `<<<` that launches it, if only one can; or else at its definition.
   Bottleneck atLaunch(Bottleneck::Cause cause) const;
-  /// At its first `__shared__` array of a fixed size, or else at its launch.
+  /// At its only `__shared__` array; at its launch if that gives the size; or else at its definition.
   Bottleneck atSharedMemory(Bottleneck::Cause cause) const;
 
  private:

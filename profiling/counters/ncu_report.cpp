@@ -75,14 +75,17 @@ Value percentOf(Value part, Value whole) {
   return part && whole && *whole > 0 ? Value(100 * *part / *whole) : Value();
 }
 
+// Of equal limits the first is taken. The driver sets aside only as much shared memory as the other limits
+// can use, so that one comes last.
 OccupancyLimiter limiterIn(const NcuRow& row) {
-  // In the order of OccupancyLimiter. Of equal limits the first is taken, since it needs no mending.
-  const std::array limits{
-      row.number({"launch__occupancy_limit_warps"}), row.number({"launch__occupancy_limit_registers"}),
-      row.number({"launch__occupancy_limit_shared_mem"}), row.number({"launch__occupancy_limit_blocks"})};
-  const auto* least =
-      std::ranges::min_element(limits, {}, [](Value limit) { return limit.value_or(HUGE_VAL); });
-  return static_cast<OccupancyLimiter>(least - limits.begin());
+  using enum OccupancyLimiter;
+  constexpr std::array kLimits{std::pair(Warps, "launch__occupancy_limit_warps"),
+                               std::pair(Blocks, "launch__occupancy_limit_blocks"),
+                               std::pair(Registers, "launch__occupancy_limit_registers"),
+                               std::pair(SharedMemory, "launch__occupancy_limit_shared_mem")};
+  return std::ranges::min(kLimits, {},
+                          [&](const auto& limit) { return row.number({limit.second}).value_or(HUGE_VAL); })
+      .first;
 }
 
 KernelCounters kernelIn(const NcuRow& row) {

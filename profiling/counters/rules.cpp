@@ -20,6 +20,8 @@ constexpr double kPracticalPeak = 0.92;
 constexpr double kLatencyBoundBelow = 0.6;
 // From this share of the SM's warp slots on, more warps seldom help much.
 constexpr double kEnoughOccupancy = 0.4;
+// A grid of this many waves has about as many blocks as fit at once, so more would not help.
+constexpr double kFullWave = 0.8;
 
 double ratioOf(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
@@ -152,17 +154,15 @@ Flaw doublePrecision(const KernelEvidence& of) {
   };
   const double ofIssue = ratioOf(of.sum(executed), of.total.executed);
   // The compiler may put a conversion on the line of its operand, but the arithmetic is what asked for it.
-  std::set<SourceLine> arithmetic;
-  for (const Instruction& each : of.code) {
-    if (sass::isFp64(each) && sass::opcode(each).starts_with('D') && each.costs.executed > 0)
-      arithmetic.insert(each.source);
-  }
-  Bottleneck found = of.atHeaviestLine(Cause::Fp64, [&](const Instruction& each, std::size_t index) {
-    if (!arithmetic.empty() && !arithmetic.contains(each.source)) return 0.0;
-    return delay(each, index) + ratioOf(executed(each, index), of.total.executed);
-  });
-  found.evidence = {{kCount, of.sum(executed)}, {kBusyPercent, 100 * of.fp64}};
-  return {found, ofIssue > 0 ? std::max({of.fp64, of.sum(delay), of.issue * ofIssue}) : 0,
+  const auto arithmetic = [&](const Instruction& each, std::size_t index) {
+    return sass::opcode(each).starts_with('D') ? executed(each, index) : 0;
+  };
+  Bottleneck found = of.sum(arithmetic) > 0 ? of.atHeaviestLine(Cause::Fp64, arithmetic)
+                                            : of.atHeaviestLine(Cause::Fp64, executed);
+  found.evidence = {{kBusyPercent, 100 * of.fp64}};
+  if (ofIssue > 0) found.evidence[kCount] = of.sum(executed);
+  return {found,
+          ofIssue > 0 || of.total.executed == 0 ? std::max({of.fp64, of.sum(delay), of.issue * ofIssue}) : 0,
           headroomAt(std::max({of.dram, of.l2, of.l1}))};
 }
 
@@ -217,7 +217,7 @@ Bottleneck occupancyLimit(const KernelEvidence& of) {
 // Blocks of one warp reach half of the slots, which a block of two mends at no cost.
 bool hasLowOccupancy(const KernelEvidence& of) {
   const double occupancy = of.values.theoreticalOccupancyPercent.value_or(100) / 100;
-  return of.values.waves.value_or(0) > 1 &&
+  return of.values.waves.value_or(0) >= kFullWave &&
          (occupancy < kEnoughOccupancy ||
           (occupancy <= 0.5 && of.kernel.limiter == OccupancyLimiter::Blocks));
 }
@@ -232,7 +232,7 @@ Bottleneck gridLimit(const KernelEvidence& of) {
 }
 
 bool hasSmallGrid(const KernelEvidence& of) {
-  return of.values.waves.value_or(1) < 1 &&
+  return of.values.waves.value_or(1) < kFullWave &&
          (of.kernel.blocks() < of.smCount || gridFill(of) < kEnoughOccupancy);
 }
 
@@ -243,8 +243,7 @@ void addLaunchFlaws(const KernelEvidence& of, double contended, std::vector<Flaw
   const bool usesAllSms = of.kernel.blocks() >= of.smCount;
   if (!of.values.smPercent || (busiest >= kLatencyBoundBelow && usesAllSms)) return;
   if (hasLowOccupancy(of)) {
-    const double fill =
-        std::max(of.values.theoreticalOccupancyPercent.value_or(100) / 100, 1 / of.values.waves.value_or(1));
+    const double fill = of.values.theoreticalOccupancyPercent.value_or(100) / 100;
     const double throttled = of.stalled({"not_selected", "math", "mio", "lg", "tex"});
     flaws.push_back({occupancyLimit(of), std::min(1 - fill, headroomAt(busiest)) * (1 - throttled)});
   }

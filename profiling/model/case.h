@@ -98,6 +98,9 @@ struct GpuWork {
   bool isKernel() const { return grid[0] > 0; }
 };
 
+/// The name of the last entry of a call that has too many, which stands for all that follow.
+inline constexpr const char* kOtherGpuWork = "(the rest)";
+
 /// The last call of the CUPTI pass, for the timeline.
 struct TracedCall {
   struct Launch {

@@ -203,6 +203,7 @@ void mapFields(auto& field, CaseCounters& counters) {
   field.ifPresent("report", counters.report);
   field.ifPresent("listing", counters.listing);
   field("sm_count", counters.smCount);
+  field("coverage", counters.coverage);
   field("min_traffic_bytes", counters.minTrafficBytes);
   field("kernels", counters.kernels);
   field("hot_lines", counters.hotLines);

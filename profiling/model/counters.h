@@ -95,6 +95,7 @@ struct CaseCounters {
   std::string report{};    ///< the .ncu-rep, inside the run folder
   std::string listing{};   ///< likewise, the file of its Listing
   int smCount = 0;
+  double coverage = 1;  ///< the share of the time in the call's kernels that is in those profiled
   std::optional<double> minTrafficBytes{};
   std::vector<KernelCounters> kernels{};
   std::vector<HotLine> hotLines{};
@@ -161,6 +162,7 @@ inline constexpr const char* kCount = "count";
 inline constexpr const char* kFactor = "factor";
 inline constexpr const char* kMeanNs = "mean_ns";
 inline constexpr const char* kStallPercent = "stall_percent";
+inline constexpr const char* kLacksSourceCounters = "lacks_source_counters";
 }  // namespace evidence
 
 /// "bank_conflicts"

@@ -99,13 +99,17 @@ CauseText ofDivergence(const Figures& of) {
 }
 
 CauseText ofFp64(const Figures& of) {
-  return {phrase("double precision"), phrase("FP64 instructions"),
-          of.has(kBusyPercent)
-              ? phrase("Warps execute {} FP64 instructions and conversions, and the FP64 pipeline is at {} "
-                       "of its peak.",
-                       of.count(kCount), of.percent(kBusyPercent))
-              : phrase("Its SASS has {} FP64 instructions and conversions.", of.count(kCount)),
-          phrase("If float is enough, write literals as 0.5f, and call expf and sqrtf on floats.")};
+  CauseText text{
+      phrase("double precision"), phrase("FP64 instructions"),
+      phrase(
+          "Warps execute {} FP64 instructions and conversions, and the FP64 pipeline is at {} of its peak.",
+          of.count(kCount), of.percent(kBusyPercent)),
+      phrase("If float is enough, write literals as 0.5f, and call expf and sqrtf on floats.")};
+  if (!of.has(kBusyPercent))
+    text.evidence = phrase("Its SASS has {} FP64 instructions and conversions.", of.count(kCount));
+  if (!of.has(kCount))
+    text.evidence = phrase("The FP64 pipeline is at {} of its peak.", of.percent(kBusyPercent));
+  return text;
 }
 
 CauseText ofAtomics(const Figures& of) {
@@ -227,6 +231,11 @@ BottleneckText describe(const Bottleneck& bottleneck) {
   const auto [bound, finding, evidence, advice] =
       kTextOfCause.at(static_cast<std::size_t>(bottleneck.cause))(figures);
   const std::string what = whereAndHowMuch(bottleneck, finding);
+  if (!bottleneck.isFlaw() && figures.has(kLacksSourceCounters))
+    return {phrase("Bound by {}: {}.", bound, what),
+            phrase("The report has no source counters, so bank conflicts, uncoalesced accesses, divergence "
+                   "and atomics could not be checked."),
+            phrase("Profile it again with --set full.")};
   if (!bottleneck.isFlaw()) return {phrase("Bound by {}: {}.", bound, what), evidence, advice};
   if (!bottleneck.atStake) return {phrase("Possible cause, not measured: {}.", what), evidence, advice};
   const double percent = 100 * *bottleneck.atStake;

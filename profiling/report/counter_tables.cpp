@@ -21,9 +21,10 @@ struct CounterColumn {
   std::string title;
   KernelCounters kernel;
   std::optional<double> minTrafficBytes;
+  double coverage = 1;
 
   static CounterColumn of(std::string title, const CaseCounters& counters) {
-    return {std::move(title), counters.total(), counters.minTrafficBytes};
+    return {std::move(title), counters.total(), counters.minTrafficBytes, counters.coverage};
   }
 
   std::string trafficFactor() const {
@@ -112,6 +113,13 @@ Table counterTable(const CaseInRun& subject, const KernelCounters* kernel) {
     cells.push_back({change});
     table.rows.push_back(std::move(cells));
   };
+  add(
+      phrase("GPU time profiled"),
+      phrase("The call has more kernels than are profiled, and the figures leave out the rest."),
+      [](const CounterColumn& column) {
+        return column.coverage < 0.995 ? fmt::format("{:.0f}%", 100 * column.coverage) : "";
+      },
+      "");
   for (const CounterDescription& counter : counterDescriptions()) {
     if (counter.label.empty()) continue;
     add(

@@ -75,7 +75,7 @@ class CountersPass {
     std::string failure;
     int launches = 0;
     for (const GpuWork& work : row.gpuWork)
-      launches += work.isKernel() || work.launches > 1 ? work.launches : 0;
+      launches += work.isKernel() || work.name == kOtherGpuWork ? work.launches : 0;
     const Message answer = context_.connection.record({message::Record::Tool::Ncu, launches}, [&] {
       try {
         const Message result = ask(message::RunCases::Step::Profile, row);
@@ -87,9 +87,9 @@ class CountersPass {
       }
     });
     const auto& recording = answer.expect<message::Recording>();
-    if (recording.profile.counters.kernels.empty()) {
+    if (!recording.problem.empty()) {
       areCountersAvailable_ = !recording.isLasting;
-      throw MachineError(recording.problem.empty() ? failure : recording.problem);
+      throw MachineError(recording.problem);
     }
     if (!failure.empty()) throw MachineError(failure);
     KernelProfile profile = recording.profile;

@@ -146,7 +146,7 @@ class Tally {
   std::vector<GpuWork> work() const {
     std::vector<GpuWork> all;
     for (const auto& [first, launches, sums] : entries_) {
-      if (all.size() == kMaxEntries) all.push_back({.name = "(the rest)", .launches = 0});
+      if (all.size() == kMaxEntries) all.push_back({.name = kOtherGpuWork, .launches = 0});
       if (all.size() < kMaxEntries) {
         all.push_back(first);
         all.back().name = plainKernelName(first.name).substr(0, kLongestName);

@@ -28,6 +28,7 @@ std::optional<Occupancy> occupancyOf(const GpuWork& launch, const cudaDeviceProp
   // Of equal limits the last is taken, as for a report of Nsight Compute's.
   for (const auto& [factor, limiter] : {std::pair(OCC_LIMIT_SHARED_MEMORY, OccupancyLimiter::SharedMemory),
                                         {OCC_LIMIT_REGISTERS, OccupancyLimiter::Registers},
+                                        {OCC_LIMIT_BLOCKS, OccupancyLimiter::Blocks},
                                         {OCC_LIMIT_WARPS, OccupancyLimiter::Warps}}) {
     if ((result.limitingFactors & factor) != 0) occupancy.limiter = limiter;
   }

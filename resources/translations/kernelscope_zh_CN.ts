@@ -1104,6 +1104,14 @@
         <translation>从基线到本次运行。</translation>
     </message>
     <message>
+        <source>GPU time profiled</source>
+        <translation>已剖析的 GPU 时间</translation>
+    </message>
+    <message>
+        <source>The call has more kernels than are profiled, and the figures leave out the rest.</source>
+        <translation>这次调用的核函数多于已剖析的数量，其余的未计入这些数据。</translation>
+    </message>
+    <message>
         <source>DRAM bytes over minimum traffic</source>
         <translation>DRAM 字节数与最小流量之比</translation>
     </message>
@@ -1524,6 +1532,10 @@
         <translation>没有其他代价较大的缺陷。</translation>
     </message>
     <message>
+        <source>The FP64 pipeline is at {} of its peak.</source>
+        <translation>FP64 流水线达到峰值的 {}。</translation>
+    </message>
+    <message>
         <source>Only moving fewer bytes helps: use a narrower dtype, or fuse it with a neighbouring op.</source>
         <translation>只有减少搬运的字节数才有用：使用更窄的数据类型，或与相邻算子融合。</translation>
     </message>
@@ -1598,6 +1610,14 @@
     <message>
         <source>Bound by {}: {}.</source>
         <translation>瓶颈在于{}：{}。</translation>
+    </message>
+    <message>
+        <source>The report has no source counters, so bank conflicts, uncoalesced accesses, divergence and atomics could not be checked.</source>
+        <translation>报告中没有源代码级计数器，因此无法检查存储体冲突、未合并的访问、分支发散和原子操作。</translation>
+    </message>
+    <message>
+        <source>Profile it again with --set full.</source>
+        <translation>请用 --set full 重新剖析。</translation>
     </message>
     <message>
         <source>Possible cause, not measured: {}.</source>

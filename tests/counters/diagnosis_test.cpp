@@ -103,6 +103,43 @@ TEST(Diagnosis, AFlawThatAnotherLimitHidesIsNotSaidToBindTheCall) {
   EXPECT_EQ(diagnosis.back().cause, Cause::DramBound);
 }
 
+TEST(Diagnosis, AGridOfJustTheBlocksThatFitIsBoundByOccupancy) {
+  for (const double waves : {0.97, 1.0}) {
+    auto [row, profile] = RecordedCall("low_occupancy-flawed");
+    profile.counters.kernels[0].values.waves = waves;
+    profile.counters.kernels[0].grid = {static_cast<int>(528 * waves), 1, 1};
+    const auto diagnosis = diagnose(profile, row);
+    EXPECT_EQ(diagnosis.at(0).cause, Cause::LowOccupancy);
+    EXPECT_EQ(std::ranges::count(diagnosis, Cause::SmallGrid, &Bottleneck::cause), 0);
+  }
+}
+
+TEST(Diagnosis, OfSeveralLaunchesInTheSourceNoneIsGuessed) {
+  auto [row, profile] = RecordedCall("small_grid-flawed");
+  const Bottleneck launch = diagnose(profile, row).at(0);
+  profile.listing.sources.at(launch.file) += "other_biasAct<<<1, 1>>>(a);\n";
+  EXPECT_EQ(diagnose(profile, row).at(0).line, launch.line);
+  profile.listing.sources.at(launch.file) += "biasAct <<<1, 1>>>(a);\n";
+  EXPECT_TRUE(
+      mentions(profile.listing.textOf({launch.file, diagnose(profile, row).at(0).line}), "__global__"));
+}
+
+TEST(Diagnosis, WithoutSourceCountersItSaysWhatWasNotChecked) {
+  const auto textWithout = [](const std::string& name) {
+    auto [row, profile] = RecordedCall(name);
+    for (Instruction& instruction : profile.listing.kernels[0]) instruction.costs = {};
+    return describe(diagnose(profile, row).at(0)).text();
+  };
+  EXPECT_TRUE(mentions(textWithout("bank_conflicts-flawed"), "could not be checked"));
+  EXPECT_TRUE(mentions(textWithout("fp64-flawed"), "Bound by double precision"));
+}
+
+TEST(Diagnosis, TrafficThatOnlyTheFlushesCauseIsNoFlaw) {
+  auto [row, profile] = RecordedCall("excess_traffic-flawed");
+  row.gpuWork.at(1).ms /= 2;
+  EXPECT_EQ(std::ranges::count(diagnose(profile, row), Cause::ExcessTraffic, &Bottleneck::cause), 0);
+}
+
 TEST(Diagnosis, AnyCounterMayBeAbsent) {
   for (const CounterDescription& counter : counterDescriptions()) {
     auto [row, profile] = RecordedCall("atomics-flawed");

@@ -67,6 +67,27 @@ TEST(NcuPages, LaunchesOfOneShapeAreMerged) {
   EXPECT_EQ(profile.counters.kernels.at(0).launches, 40);
 }
 
+TEST(NcuPages, LaunchesThatDifferStayApartAndThoseNotProfiledAreCounted) {
+  KernelProfile profile = parseNcuPages(pagesOfTwoLaunches()).profile;
+  profile.counters.kernels[1].values.durationNs = 9000;
+  const std::vector<GpuWork> work{
+      {"copy(float*)", 2, 1, {8, 1, 1}}, {"other()", 1, 3, {8, 1, 1}}, {"(fill)", 1, 5}};
+  mergeLaunches(profile, work, false);
+  EXPECT_EQ(profile.counters.total().totalNs(), 10500);
+  EXPECT_EQ(profile.counters.coverage, 0.25);
+}
+
+TEST(NcuPages, BlocksOfOneWarpAreNotLimitedBySharedMemory) {
+  const NcuPages pages{
+      .raw =
+          R"csv("ID","launch__occupancy_limit_blocks","launch__occupancy_limit_shared_mem","launch__occupancy_limit_warps"
+"0","32","32","64")csv",
+      .sass = {},
+      .correlated = {},
+      .cuda = {}};
+  EXPECT_EQ(parseNcuPages(pages).profile.counters.kernels.at(0).limiter, OccupancyLimiter::Blocks);
+}
+
 TEST(NcuPages, PagesThatAreCutAnywhereAreReadOrRefused) {
   for (const auto page : {&NcuPages::raw, &NcuPages::sass, &NcuPages::correlated, &NcuPages::cuda}) {
     for (NcuPages pages = pagesOfTwoLaunches(); !(pages.*page).empty(); (pages.*page).pop_back()) {
@@ -183,6 +204,9 @@ TEST(NcuReport, NsightComputesOwnSamplesHaveTheirKnownCauses) {
     EXPECT_EQ(toString(first.cause), cause) << report;
     EXPECT_TRUE(mentions(profile.listing.textOf({first.file, first.line}), code)) << report;
   }
+  const Finished compared = kernelscope({"compare", samples / "instructionMix/sobelDouble.ncu-rep",
+                                         samples / "instructionMix/sobelFloat.ncu-rep", "--json"});
+  EXPECT_EQ(compared.json()["cases"][0]["outcome"], "faster") << compared.err;
 }
 
 TEST(NcuReport, OneThatCannotBeReadSaysWhy) {

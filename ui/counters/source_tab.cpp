@@ -6,6 +6,7 @@
 #include <QSplitter>
 
 #include "profiling/model/diagnosis_text.h"
+#include "profiling/model/wording.h"
 #include "profiling/report/counter_tables.h"
 #include "profiling/trace/kernel_name.h"
 #include "ui/counters/counters_tab.h"
@@ -97,12 +98,15 @@ void SourceTab::clear() {
 
 void SourceTab::present(const Selection& selection) {
   const Case& row = selection.row;
+  // A live run is read anew as it grows, but a report is read anew only if it is opened again.
   const QString name =
-      row.counters ? qt(selection.run->folder / row.counters->listing) + palette().base().color().name() : "";
-  if (row.counters && name == shown_) return;
+      QStringList{qt(selection.run->folder), qt(rangeNameOf(row)), palette().base().color().name()}.join(
+          '\n');
+  if (row.counters && name == shown_ && (!row.isImported() || shownRun_.lock() == selection.run)) return;
   clear();
   if (!row.counters) return showOnly(CountersTab::whyNone(*selection.run, row));
   shown_ = name;
+  shownRun_ = selection.run;
   kernels_ = row.counters->kernels;
   diagnosis_ = row.diagnosis;
   showOnly(tr("Reading the source…"));

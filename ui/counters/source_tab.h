@@ -33,7 +33,8 @@ class SourceTab : public CaseView {
   std::span<const Instruction> code() const;
   SourceLine currentPlace() const;
 
-  QString shown_;  ///< names the listing and the theme, so that a run that grows does not move the selection
+  QString shown_;  ///< names the case and the theme, so that a run that grows does not move the selection
+  std::weak_ptr<const Run> shownRun_;
   std::shared_ptr<const Listing> listing_;
   std::vector<KernelCounters> kernels_;
   std::vector<Bottleneck> diagnosis_;
