@@ -30,8 +30,9 @@ class Jobs : public Window {
         row.variant = "cuda";
         row.device = DeviceId::cuda(0);
         row.ranges.clear();
-        for (const char* name : {"inputs to the GPU", "outputs to the host"})
-          row.stages.push_back({name, Series::of(mode::kWarmPlain, std::vector(9, 0.75))});
+        for (const auto kind : {Stage::Kind::HostToDevice, Stage::Kind::DeviceToHost})
+          row.stages.push_back(
+              {Stage::nameOf(kind), Series::of(mode::kWarmPlain, std::vector(9, 0.75)), kind});
       }
       if (row.headline() != nullptr)
         row.timings = {
