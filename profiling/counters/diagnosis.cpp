@@ -227,13 +227,23 @@ bool doTheSame(const KernelCounters& a, const KernelCounters& b) {
              });
 }
 
+// CUPTI's name may be cut short.
+bool isLaunchOf(const GpuWork& work, const KernelCounters& kernel) {
+  return work.isKernel() && kernel.name.starts_with(work.name);
+}
+
+int launchesOf(const KernelCounters& kernel, std::span<const GpuWork> work) {
+  int launches = 0;
+  for (const GpuWork& each : work) launches += isLaunchOf(each, kernel) ? each.launches : 0;
+  return launches;
+}
+
 double coverageOf(std::span<const KernelCounters> kernels, std::span<const GpuWork> work) {
   double all = 0;
   double profiled = 0;
   for (const GpuWork& each : work) {
     if (each.isKernel() || each.name == kOtherGpuWork) all += each.ms;
-    if (std::ranges::any_of(kernels,
-                            [&](const KernelCounters& kernel) { return kernel.name.starts_with(each.name); }))
+    if (std::ranges::any_of(kernels, [&](const KernelCounters& kernel) { return isLaunchOf(each, kernel); }))
       profiled += each.ms;
   }
   return all > 0 ? profiled / all : 1;
@@ -263,10 +273,7 @@ void mergeLaunches(KernelProfile& profile, std::span<const GpuWork> work, bool f
     }
     kernels.push_back(kernel);
     code.push_back(std::move(profile.listing.kernels.at(launch)));
-    int launches = 0;
-    for (const GpuWork& each : work)
-      launches += each.isKernel() && kernel.name.starts_with(each.name) ? each.launches : 0;
-    if (firstOnly) kernels.back().launches = std::max(launches, 1);
+    if (firstOnly) kernels.back().launches = std::max(launchesOf(kernel, work), 1);
   }
   profile.counters.coverage = coverageOf(kernels, work);
   profile.counters.kernels = std::move(kernels);

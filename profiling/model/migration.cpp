@@ -110,8 +110,8 @@ Case caseFromJson(const Json& json, const RunManifest& manifest) {
     for (const auto& [port, file] : row.outputs) row.outputStrides[port] = json.at("output_stride");
   }
   for (auto& [port, stride] : row.outputStrides) stride = std::max<std::int64_t>(stride, 1);
+  if (row.stages.empty() || json.at("stages").front().contains("kind")) return row;
   for (Stage& stage : row.stages) {
-    if (json.at("stages").front().contains("kind")) break;
     for (const auto kind : {Stage::Kind::Plan, Stage::Kind::HostToDevice, Stage::Kind::DeviceToHost}) {
       if (stage.name == Stage::nameOf(kind)) stage.kind = kind;
     }

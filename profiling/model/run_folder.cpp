@@ -50,6 +50,14 @@ fs::path makeNamedFolder(const fs::path& folder) {
   return folder;
 }
 
+// Writes a file into a subfolder of the run, which it makes if need be. Returns `path`.
+std::string writeInside(const fs::path& folder, std::string path, std::string_view bytes) {
+  std::error_code reportedByTheWrite;
+  fs::create_directory((folder / path).parent_path(), reportedByTheWrite);
+  writeAtomically(folder / path, bytes);
+  return path;
+}
+
 }  // namespace
 
 fs::path runsDirectory() {
@@ -80,11 +88,8 @@ std::string RunWriter::store(const std::string& name, const Array& array) {
   const std::string file = toNpy(array);
   const std::string hash = sha256(file);
   if (const auto found = pathByHash_.find(hash); found != pathByHash_.end()) return found->second;
-  const std::string path = fmt::format("arrays/{}-{}.npy", plainName(name), hash.substr(0, 16));
-  std::error_code reportedByTheWrite;
-  fs::create_directory(folder_ / "arrays", reportedByTheWrite);
-  writeAtomically(folder_ / path, file);
-  return pathByHash_[hash] = path;
+  return pathByHash_[hash] =
+             writeInside(folder_, fmt::format("arrays/{}-{}.npy", plainName(name), hash.substr(0, 16)), file);
 }
 
 void RunWriter::append(const Case& row) {
@@ -107,21 +112,15 @@ void RunWriter::revise(std::span<const Case> rows) {
 
 std::string RunWriter::storeFailure(const Case& row, const Arrays& tensors) {
   const std::string file = toSafetensors(tensors);
-  const std::string path =
-      fmt::format("failures/{}-{}.safetensors", plainName(row.variant), sha256(file).substr(0, 8));
-  std::error_code reportedByTheWrite;
-  fs::create_directory(folder_ / "failures", reportedByTheWrite);
-  writeAtomically(folder_ / path, file);
-  return path;
+  return writeInside(
+      folder_, fmt::format("failures/{}-{}.safetensors", plainName(row.variant), sha256(file).substr(0, 8)),
+      file);
 }
 
 std::string RunWriter::storeCounters(const Case& row, const char* extension, std::string_view bytes) {
-  const std::string path =
-      fmt::format("counters/{}-{}{}", plainName(row.variant), sha256(bytes).substr(0, 8), extension);
-  std::error_code reportedByTheWrite;
-  fs::create_directory(folder_ / "counters", reportedByTheWrite);
-  writeAtomically(folder_ / path, bytes);
-  return path;
+  return writeInside(
+      folder_, fmt::format("counters/{}-{}{}", plainName(row.variant), sha256(bytes).substr(0, 8), extension),
+      bytes);
 }
 
 std::string RunWriter::storeListing(const Case& row, const Listing& listing) {
