@@ -105,7 +105,7 @@ find_installer() {
 # ensure_environment NAME LIST...: makes $KS_HOME/env-NAME hold the packages of environments/LIST.txt.
 # A changed list makes it anew: installing into an old one can swap the CUDA libtorch for the CPU one.
 ensure_environment() (
-  local prefix=$KS_HOME/env-$1 list installer specs=()
+  local prefix=$KS_HOME/env-$1 list installer spec specs=() packages=() wheels=()
   shift
   for list in "$@"; do
     mapfile -t -O "${#specs[@]}" specs < <(grep -v '^\(#\|$\)' "$KS_ROOT/packaging/environments/$list.txt")
@@ -118,9 +118,16 @@ ensure_environment() (
   installer=$(find_installer) || exit
   say "installing $prefix with $installer; the first time takes some minutes"
   rm -rf "$prefix"
+  for spec in "${specs[@]}"; do
+    if [[ $spec == pip:* ]]; then wheels+=("${spec#pip:}"); else packages+=("$spec"); fi
+  done
   # The override lets the cuda flavour solve on a machine with no driver.
   CONDA_OVERRIDE_CUDA=13.2 "$installer" create --yes --prefix "$prefix" --override-channels \
-    --channel conda-forge "${specs[@]}" >&2 </dev/null || die 3 "installing $prefix failed"
+    --channel conda-forge "${packages[@]}" >&2 </dev/null || die 3 "installing $prefix failed"
+  if ((${#wheels[@]} > 0)); then
+    "$prefix/bin/python" -I -m pip install --no-cache-dir --root-user-action=ignore "${wheels[@]}" >&2 </dev/null ||
+      die 3 "installing ${wheels[*]} into $prefix failed"
+  fi
   echo "${specs[*]}" >"$prefix/.specs"
 )
 
@@ -143,7 +150,8 @@ build() (
     -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_C_COMPILER=$tools-gcc" "-DCMAKE_CXX_COMPILER=$tools-g++"
     -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "-DCMAKE_BUILD_RPATH=$prefix/lib"
     "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed,-rpath-link,$prefix/lib"
-    -DKERNELSCOPE_GUI=ON -DKERNELSCOPE_TESTS=ON "-DKERNELSCOPE_WERROR=${KERNELSCOPE_WERROR:-OFF}"
+    "-DPython_EXECUTABLE=$prefix/bin/python" -DKERNELSCOPE_GUI=ON -DKERNELSCOPE_TESTS=ON
+    "-DKERNELSCOPE_WERROR=${KERNELSCOPE_WERROR:-OFF}"
   )
   if [[ $flavor == cuda* ]]; then
     options+=(-DKERNELSCOPE_CUDA=ON "-DCMAKE_CUDA_COMPILER=$prefix/bin/nvcc" "-DCMAKE_CUDA_HOST_COMPILER=$tools-g++"

@@ -1,16 +1,20 @@
-# Defines ks_torch from the libtorch that CMAKE_PREFIX_PATH leads to: conda's, a wheel's or the zip's.
+# Defines ks_torch from the libtorch that CMAKE_PREFIX_PATH leads to, or else from Python's: conda's, a wheel's or the zip's.
 #
 # find_package(Torch) would take over the CUDA flags and architectures, and refuse a CUDA libtorch on a
 # machine without nvcc. Only its folder is used.
-if(SKBUILD)
-  find_package(Python REQUIRED COMPONENTS Interpreter)
-  execute_process(COMMAND "${Python_EXECUTABLE}" -c "import torch; print(torch.utils.cmake_prefix_path)"
-    OUTPUT_VARIABLE torch_prefix OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed ERROR_VARIABLE why)
-  if(failed)
-    message(FATAL_ERROR "kernelscope is built against your own PyTorch. Install that first, and then use\n"
-      "  pip install --no-build-isolation .\n${why}")
-  endif()
-  list(PREPEND CMAKE_PREFIX_PATH "${torch_prefix}")
+find_package(Python QUIET COMPONENTS Interpreter)
+if(Python_FOUND)
+  execute_process(COMMAND "${Python_EXECUTABLE}" -c
+    "import importlib.util; print(importlib.util.find_spec('torch').submodule_search_locations[0])"
+    OUTPUT_VARIABLE python_torch OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+if(SKBUILD AND NOT python_torch)
+  message(FATAL_ERROR "kernelscope is built against your own PyTorch. Install that first, and then use\n"
+    "  pip install --no-build-isolation .")
+elseif(SKBUILD)
+  list(PREPEND CMAKE_PREFIX_PATH "${python_torch}")
+elseif(python_torch)
+  list(APPEND CMAKE_PREFIX_PATH "${python_torch}")
 endif()
 find_path(Torch_DIR TorchConfig.cmake PATH_SUFFIXES share/cmake/Torch Torch)
 if(NOT Torch_DIR AND NOT KERNELSCOPE_PROGRAMS)
@@ -30,6 +34,15 @@ find_library(KS_TORCH_CUDA_LIBRARY torch_cuda PATHS "${torch_root}/lib" NO_DEFAU
 find_library(KS_C10_CUDA_LIBRARY c10_cuda PATHS "${torch_root}/lib" NO_DEFAULT_PATH)
 if(NOT EXISTS "${torch_root}/include/torch/csrc/stable/device.h")
   message(FATAL_ERROR "The libtorch in ${torch_root} is too old; KernelScope needs 2.10 or later")
+endif()
+
+# Python kernels need the very libtorch that the worker is built against, so KS_PYTHON is blank if Python has another.
+if(python_torch)
+  file(REAL_PATH "${python_torch}/lib/libc10.so" python_c10)
+  file(REAL_PATH "${KS_C10_LIBRARY}" linked_c10)
+  if(python_c10 STREQUAL linked_c10)
+    set(KS_PYTHON "${Python_EXECUTABLE}")
+  endif()
 endif()
 
 add_library(ks_torch INTERFACE)
