@@ -47,6 +47,13 @@ target_compile_options(ks_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-pthread;-Wall;-Wextra;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror>>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror=all-warnings>>")
 
+# Where the Python package lies, from the folder that holds bin and lib. In a wheel, it is that folder.
+if(SKBUILD)
+  set(KS_PYTHON_PACKAGE .)
+else()
+  set(KS_PYTHON_PACKAGE share/kernelscope/python/kernelscope)
+endif()
+
 add_subdirectory(kernels)
 if(NOT KERNELSCOPE_PROGRAMS)
   return()

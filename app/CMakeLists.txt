@@ -6,10 +6,17 @@ target_link_libraries(kernelscope PRIVATE ks_cli)
 ks_use_precompiled_headers(light ks_doctor ks_cli kernelscope)
 ks_use_unity_build(ks_doctor ks_cli)
 
+# It exports one function, so that it loads into Python beside any other library.
+add_library(kernelscope_worker MODULE worker_library.cpp)
+set_target_properties(kernelscope_worker PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_link_libraries(kernelscope_worker PRIVATE ks_worker)
+target_link_options(kernelscope_worker PRIVATE LINKER:--as-needed,--exclude-libs,ALL,--no-undefined)
 add_executable(kernelscope-worker worker_main.cpp)
-target_link_libraries(kernelscope-worker PRIVATE ks_worker)
+target_link_libraries(kernelscope-worker PRIVATE ks_base)
+add_dependencies(kernelscope-worker kernelscope_worker kernelscope_torch)
 
 install(TARGETS kernelscope kernelscope-worker kernelscope-nsys-env-shim DESTINATION bin)
+install(TARGETS kernelscope_worker DESTINATION lib)
 # For the Source tab.
 install(DIRECTORY ../kernels/common ../kernels/ops DESTINATION share/kernelscope/kernels
   FILES_MATCHING PATTERN *.cu PATTERN *.cuh PATTERN *.h)

@@ -46,12 +46,18 @@ void addPlacement(CLI::App& command, ks::Placement& placement) {
       .add_option("--worker", placement.worker,
                   "Where kernelscope-worker is there (default: as here, or on PATH)")
       ->type_name("PATH");
+  command
+      .add_option("--python", placement.python,
+                  "A Python in which the package kernelscope is installed (default: the one that came with "
+                  "this program)")
+      ->type_name("PATH");
 }
 
 void addRunOptions(CLI::App& command, Arguments& arguments) {
   ks::Request& request = arguments.request;
-  addRepeatable(command, "--variant", request.variants, "NAME",
-                "Run only this variant, beside the reference");
+  addRepeatable(
+      command, "--variant", request.variants, "NAME",
+      "Run only this variant, beside the reference; torch.compile adds a Python reference, compiled");
   addRepeatable(command, "--kernel", request.kernels, "FILE",
                 "Add your " + ks::listExtensions(ks::FileRole::Kernel) + " file as a variant");
   CLI::Option* stress =
@@ -114,7 +120,21 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addInputOptions(inspect, arguments.inputOptions, true);
 
   CLI::App& run = add("run", "Check and time ops' variants beside their references");
-  run.add_option("OP", arguments.request.ops, "As `list` names them, or the folder of your own")->required();
+  run.add_option("OP", arguments.request.ops,
+                 "As `list` names them, or the folder or the problem file of your own")
+      ->required();
+  run.add_flag("--backward", arguments.request.backward, "Check and time a problem file's gradients too");
+  run.add_option("--tolerance", arguments.request.tolerance,
+                 "The relative tolerance of your own op; from 0.001 it allows TF32 and 16-bit arithmetic")
+      ->type_name("SHARE")
+      ->check(CLI::PositiveNumber);
+  // For kernelscope.check alone, so the help leaves it out.
+  run.add_option_function<std::string>("--worker-socket",
+                                       [&](const std::string& path) {
+                                         arguments.request.placement.socket = path;
+                                         arguments.request.isFromPython = true;
+                                       })
+      ->group("");
   addRepeatable(run, "--input", arguments.paths, "FILE",
                 "A cloud, a left image, a folder or tensors; several clouds make a batch (default: the "
                 "built-in sample)");

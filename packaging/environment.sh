@@ -127,6 +127,9 @@ ensure_environment() (
   if ((${#wheels[@]} > 0)); then
     "$prefix/bin/python" -I -m pip install --no-cache-dir --root-user-action=ignore "${wheels[@]}" >&2 </dev/null ||
       die 3 "installing ${wheels[*]} into $prefix failed"
+    # A wheel would load the system's libstdc++, which may be older than what the environment's compiler needs.
+    echo 'import ctypes, sys; ctypes.CDLL(sys.prefix + "/lib/libstdc++.so.6")' \
+      >"$("$prefix/bin/python" -I -c 'import site; print(site.getsitepackages()[0])')/libstdcxx.pth"
   fi
   echo "${specs[*]}" >"$prefix/.specs"
 )

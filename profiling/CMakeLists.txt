@@ -1,7 +1,7 @@
 # Each folder is one library, and includes only those above it. tests/architecture checks that.
 
 include(base/version.cmake)
-ks_add_folder(base PUBLIC ks_core PRIVATE "${KS_CRYPTO_LIBRARY}")
+ks_add_folder(base PUBLIC ks_core PRIVATE "${KS_CRYPTO_LIBRARY}" ${CMAKE_DL_LIBS})
 target_sources(ks_base PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
 
 ks_add_folder(io EXCLUDE arrow/arrow_file.cpp arrow/waymo.cpp PUBLIC ks_base

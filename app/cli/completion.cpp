@@ -22,6 +22,7 @@ std::vector<std::string> choicesOf(const CLI::Option& option) {
 std::vector<std::string> flagsOf(const CLI::App& command) {
   std::vector<std::string> flags;
   for (const CLI::Option* option : command.get_options()) {
+    if (option->get_group().empty()) continue;
     for (const auto& name : option->get_lnames()) flags.push_back("--" + name);
   }
   return flags;

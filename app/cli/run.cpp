@@ -46,7 +46,8 @@ int run(Arguments arguments) {
     requireRunnable(*input);
     for (const auto& note : input->facts.notes) fmt::print(stderr, "{}: {}\n", input->name, note);
   }
-  if (request.inputs.empty() && (request.ops.empty() || !isOpFolder(request.ops[0])))
+  if (request.inputs.empty() && !request.isFromPython &&
+      (request.ops.empty() || !(isOpFolder(request.ops[0]) || namesProblemFile(request.ops[0]))))
     fmt::print(stderr, "no --input: using the built-in street scene\n");
 
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int number) { interruption = number; });

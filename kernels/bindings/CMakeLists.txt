@@ -61,10 +61,20 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/KernelScopeConfigVersion.cmake" DESTI
 # build/python/kernelscope is the package as pip would install it, made of links.
 configure_file(python/kernelscope/_build.py.in "${package}/_build.py" @ONLY)
 file(GLOB modules CONFIGURE_DEPENDS python/kernelscope/*.py python/kernelscope/py.typed)
-foreach(target IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+foreach(target IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY CMAKE_RUNTIME_OUTPUT_DIRECTORY
+    ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/python/kernelscope/_worker")
   get_filename_component(name "${target}" NAME)
   file(CREATE_LINK "${target}" "${package}/${name}" SYMBOLIC)
 endforeach()
-if(SKBUILD)
-  install(FILES ${modules} "${package}/_build.py" "${package}/specs.json" DESTINATION .)
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/kernelscope")
+file(CREATE_LINK ../../python "${PROJECT_BINARY_DIR}/share/kernelscope/python" SYMBOLIC)
+
+install(FILES ${modules} "${package}/_build.py" "${package}/specs.json" DESTINATION "${KS_PYTHON_PACKAGE}")
+install(DIRECTORY python/kernelscope/_worker DESTINATION "${KS_PYTHON_PACKAGE}" FILES_MATCHING PATTERN *.py
+  PATTERN __pycache__ EXCLUDE)
+if(NOT SKBUILD)
+  foreach(folder bin lib)
+    install(CODE "file(CREATE_LINK ../../../../${folder}
+      \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${KS_PYTHON_PACKAGE}/${folder}\" SYMBOLIC)")
+  endforeach()
 endif()

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/core/error.h"
+#include "kernels/core/precision.h"
 
 namespace ks {
 namespace {
@@ -19,15 +20,17 @@ Array typedFor(const PortSpec& port, const Array& array) {
   if (port.accepts(array.dtype())) return array;
   const bool acceptsHalf = port.accepts(DType::Float16) || port.accepts(DType::BFloat16);
   if (array.dtype() == DType::Float32 && acceptsHalf) return array;  // the op rounds it
-  if (array.dtype() == DType::Int32 && port.accepts(DType::Int64)) {
-    const auto values = array.values<std::int32_t>();
-    return Array::of(array.shape(), std::vector<std::int64_t>(values.begin(), values.end()));
-  }
+  if (array.dtype() == DType::Int32 && port.accepts(DType::Int64)) return castTo(array, DType::Int64);
+  // The readers give floats as float32, and small integers as int64.
+  if (array.dtype() == DType::Float32 && port.accepts(DType::Float64)) return castTo(array, DType::Float64);
+  if (const DType small = port.dtypes[0];
+      array.dtype() == DType::Int64 && (small == DType::UInt8 || small == DType::UInt16))
+    return castTo(array, small);
   if (array.dtype() == DType::Int64 && port.accepts(DType::Int32)) {
     const auto values = array.values<std::int64_t>();
     if (!std::ranges::all_of(values, [](std::int64_t value) { return std::in_range<std::int32_t>(value); }))
       throw InputError(fmt::format("'{}' has numbers that do not fit int32", port.name));
-    return Array::of(array.shape(), std::vector<std::int32_t>(values.begin(), values.end()));
+    return castTo(array, DType::Int32);
   }
   throw InputError(
       fmt::format("'{}' is {}, and must be {}", port.name, info(array.dtype()).name, port.notation()));

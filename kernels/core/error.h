@@ -28,6 +28,12 @@ class LaunchError : public KernelError {
   using KernelError::KernelError;
 };
 
+/// An `assert` in a Python kernel failed. On an edge case, that counts as declining it.
+class PreconditionError : public KernelError {
+ public:
+  using KernelError::KernelError;
+};
+
 /// A buffer does not fit the device's free memory.
 class MemoryError : public KernelError {
  public:

@@ -31,6 +31,10 @@ void requireMemoryFor(const Op& op, const Axes& axes) {
   requireMemory(hostBytesFor(op, axes), op.spec.name + " at this size");
 }
 
+void requireMemoryFor(const Op& op, double inputElements, double outputElements) {
+  requireMemory(bytesFor(op, inputElements, outputElements), op.spec.name + " at this size");
+}
+
 void requireMemoryFor(const Op& op, const Problem& problem) {
   double inputs = 0;
   double outputs = 0;

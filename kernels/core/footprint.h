@@ -7,8 +7,9 @@ namespace ks {
 
 double hostBytesFor(const Op& op, const Axes& axes);
 
-/// Both throw InputError, with the amount needed, if the machine has less.
+/// These throw InputError, with the amount needed, if the machine has less.
 void requireMemoryFor(const Op& op, const Axes& axes);
+void requireMemoryFor(const Op& op, double inputElements, double outputElements);
 void requireMemoryFor(const Op& op, const Problem& problem);
 
 }  // namespace ks

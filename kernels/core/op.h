@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "kernels/core/array.h"
 #include "kernels/core/spec.h"
 #include "kernels/core/verdict.h"
@@ -79,16 +80,33 @@ struct LargeCase {
   bool repeatsBatch() const { return minItems > 0 || minBytes > 0; }
 };
 
-/// Copies what a call made into the call's outputs.
-using Collect = std::function<void()>;
-/// A function of libtorch tensors, which allocates its own results. Collecting them is not timed.
-using TorchCallable = std::function<Collect(const KsCall&)>;
+/// Keeps the tensors that a call returned alive, and gives compact views of them. That is not timed.
+using Results = std::function<std::vector<KsTensor>()>;
+/// A function of libtorch tensors, which allocates its own results.
+using TorchCallable = std::function<Results(const KsCall&)>;
+
+/// A variant that Python runs. It may compile and tune itself whenever it meets new shapes.
+class PythonVariant {
+ public:
+  struct Preparation {
+    double importMs = 0;      ///< of its file
+    double autotuningMs = 0;  ///< by Triton, since this was last asked for
+  };
+
+  virtual ~PythonVariant() = default;
+  virtual Preparation takePreparation() = 0;
+  /// Once torch.compile has seen several shapes, it makes slower code that fits all of them. This makes it
+  /// compile the next call for that call's shapes alone.
+  virtual void forgetOtherShapes() = 0;
+};
 
 /// A variant from one of the user's files.
 struct UserVariant {
   TorchCallable torchCallable;       ///< if there is one, it is called in the place of a launcher
   std::vector<std::size_t> omitted;  ///< outputs that it does not make, and that are not validated
   std::vector<std::string> unsupportedParams{};  ///< parameters that a torch op does not take
+  bool mayOmitLaterOutputs = false;              ///< by returning fewer tensors than the op has outputs
+  std::shared_ptr<PythonVariant> python{};
 };
 
 /// What an op does that its spec cannot say. Only the worker holds one.
@@ -117,6 +135,8 @@ class Op {
   virtual bool validatesReference() const { return false; }
   virtual Judgement validate(const Problem& problem, const Outputs& expected,
                              const Outputs& actual) const = 0;
+  /// Whether the user has chosen a tolerance that allows for TF32 or 16-bit arithmetic in a float32 output.
+  virtual bool allowsLowerPrecision() const { return false; }
   /// The array that is validated in the place of an output that a variant does not produce.
   virtual Array placeholder(const Problem& /*problem*/, const Outputs& expected, const Outputs& /*actual*/,
                             std::size_t port) const {
@@ -139,6 +159,12 @@ class Op {
   /// For an op with long sums, where rounding could hide a missing term: the same shapes and indices, with
   /// small integers for values, so that every sum is exact in any order.
   virtual std::optional<Problem> withExactSums(const Problem& /*problem*/) const { return std::nullopt; }
+
+  /// Null unless Python runs that variant.
+  PythonVariant* pythonOf(const std::string& variant) const {
+    const auto found = userVariants.find(variant);
+    return found == userVariants.end() ? nullptr : found->second.python.get();
+  }
 
   OpSpec spec;
   /// Launchers by variant. The reference has one too, though it may allocate, wait and throw, and runs on

@@ -18,7 +18,40 @@ Array converted(const Array& array, DType dtype) {
   return result;
 }
 
+// Calls `use` with a value of the dtype's C++ type, where 16-bit floats count as float.
+template <class Use>
+Array withTypeOf(DType dtype, Use use) {
+  switch (dtype) {
+    case DType::UInt8:
+      return use(std::uint8_t{});
+    case DType::UInt16:
+      return use(std::uint16_t{});
+    case DType::Int32:
+      return use(std::int32_t{});
+    case DType::Int64:
+      return use(std::int64_t{});
+    case DType::Float64:
+      return use(double{});
+    default:
+      return use(float{});
+  }
+}
+
 }  // namespace
+
+Array castTo(const Array& array, DType dtype) {
+  if (array.dtype() == dtype) return array;
+  const Array wide = widened(array);
+  const Array cast = withTypeOf(wide.dtype(), [&]<class From>(From) {
+    return withTypeOf(dtype, [&]<class To>(To) {
+      Array result(dtypeOf<To>(), array.shape());
+      std::ranges::transform(wide.values<From>(), result.data<To>(),
+                             [](From value) { return static_cast<To>(value); });
+      return result;
+    });
+  });
+  return narrowed(cast, dtype);
+}
 
 Array widened(const Array& array) {
   if (array.dtype() == DType::Float16) return converted<Half, float>(array, DType::Float32);

@@ -10,6 +10,8 @@ Array widened(const Array& array);
 std::vector<Array> widened(const std::vector<Array>& arrays);
 /// A float32 array, rounded to one of the three types.
 Array narrowed(const Array& array, DType dtype);
+/// Each element cast to the type, from any other. A cast to a narrower integer wraps.
+Array castTo(const Array& array, DType dtype);
 
 /// The most by which rounding to one of the three types moves a number of this size.
 double roundingOf(double value, DType dtype);

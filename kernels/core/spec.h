@@ -14,6 +14,8 @@
 namespace ks {
 
 inline constexpr std::string_view kReference = "reference";
+/// The variant that is a Python reference under torch.compile.
+inline constexpr const char* kTorchCompile = "torch.compile";
 /// The kind of input of a user's op, which makes its own tensors unless it is given captured ones.
 inline constexpr const char* kGenerated = "generated";
 

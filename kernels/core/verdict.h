@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,10 +48,24 @@ inline constexpr const char* kLaunchFailed = "launch failed";
 inline constexpr const char* kTimedCall = "the timed call is not the checked one";
 inline constexpr const char* kTolerance = "tolerance larger than the signal";
 inline constexpr const char* kRace = "race";
+inline constexpr const char* kOtherThread = "work on another thread";
+inline constexpr const char* kLazyOutput = "lazy output";
+inline constexpr const char* kLowerPrecision = "lower precision";
+inline constexpr const char* kWrongShape = "wrong shape";
 inline constexpr const char* kPhysics = "faster than physics";
 }  // namespace fault
 
 /// `wrong`, with the fault's name before the evidence.
 Judgement faulty(const char* fault, const std::string& evidence, std::vector<Mismatch> worst = {});
+
+/// A fault that a call shows before its values are compared. The case gets the verdict `wrong`.
+class FaultError : public std::runtime_error {
+ public:
+  FaultError(const char* fault, const std::string& evidence) : std::runtime_error(evidence), fault_(fault) {}
+  Judgement judgement() const { return faulty(fault_, what()); }
+
+ private:
+  const char* fault_;
+};
 
 }  // namespace ks

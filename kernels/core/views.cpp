@@ -20,6 +20,14 @@ KsTensor viewOf(const void* data, int deviceType, int deviceIndex, DType dtype, 
           .byte_offset = 0};
 }
 
+DType dtypeOf(const KsTensor& view) {
+  using enum DType;
+  for (const DType dtype : {UInt8, UInt16, Int32, Int64, Float32, Float64, Float16, BFloat16}) {
+    if (info(dtype).code == view.type_code && 8 * info(dtype).size == view.type_bits) return dtype;
+  }
+  throw KernelError("a tensor has a dtype that is not supported");
+}
+
 std::vector<KsTensor> viewsOf(std::span<const Array> arrays) {
   std::vector<KsTensor> views;
   views.reserve(arrays.size());

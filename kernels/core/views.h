@@ -7,6 +7,8 @@ namespace ks {
 
 /// `shape` must outlive the view.
 KsTensor viewOf(const void* data, int deviceType, int deviceIndex, DType dtype, const Shape& shape);
+DType dtypeOf(const KsTensor& view);
+inline Shape shapeOf(const KsTensor& view) { return {view.shape, view.shape + view.ndim}; }
 /// Of arrays in host memory, which must outlive the views.
 std::vector<KsTensor> viewsOf(std::span<const Array> arrays);
 

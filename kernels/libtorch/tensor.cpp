@@ -32,7 +32,8 @@ at::Device deviceOf(const KsTensor& view) {
 
 std::optional<c10::Stream> streamOf([[maybe_unused]] const KsCall& call) {
 #ifdef KS_WITH_CUDA
-  if (const at::Device device = deviceOf(call.outputs[0]); device.is_cuda()) {
+  if (const at::Device device = ks::deviceOf(call); device.is_cuda()) {
+    if (call.stream == nullptr) return c10::cuda::getDefaultCUDAStream(device.index()).unwrap();
     return c10::cuda::getStreamFromExternal(static_cast<cudaStream_t>(call.stream), device.index()).unwrap();
   }
 #endif
@@ -40,6 +41,10 @@ std::optional<c10::Stream> streamOf([[maybe_unused]] const KsCall& call) {
 }
 
 }  // namespace
+
+at::Device deviceOf(const KsCall& call) {
+  return deviceOf(call.output_count > 0 ? call.outputs[0] : call.inputs[0]);
+}
 
 at::Tensor toTorch(const KsTensor& view) {
   if (view.data == nullptr) return {};

@@ -11,6 +11,8 @@ namespace ks {
 
 /// A tensor over the view's own memory; undefined for an absent port.
 at::Tensor toTorch(const KsTensor& view);
+/// That of its outputs, or of its first input if the call has no outputs.
+at::Device deviceOf(const KsCall& call);
 
 /// Runs `body` without autograd, with libtorch's work going to the call's stream. What libtorch throws
 /// comes out as KernelError.

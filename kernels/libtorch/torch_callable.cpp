@@ -1,13 +1,11 @@
 #include "kernels/libtorch/torch_callable.h"
 
 #include <ATen/core/dispatch/Dispatcher.h>
-#include <torch/csrc/jit/api/compilation_unit.h>
-#include <torch/csrc/jit/frontend/resolver.h>
 #include <torch/csrc/jit/runtime/graph_executor.h>
 #include <torch/csrc/jit/serialization/import.h>
 
 #include "kernels/core/error.h"
-#include "kernels/libtorch/script_source.h"
+#include "kernels/core/views.h"
 #include "kernels/libtorch/tensor.h"
 
 namespace ks {
@@ -84,56 +82,65 @@ void gatherTensors(const c10::IValue& value, std::vector<at::Tensor>& tensors) {
   }
 }
 
-// `run` turns the arguments on a stack into the results.
-TorchCallable host(const c10::FunctionSchema& schema, std::size_t first, const OpSpec& spec, std::size_t made,
-                   std::function<void(Stack&, const KsCall&)> run) {
-  return
-      [sources = bind(schema, first, spec), spec, made, run = std::move(run)](const KsCall& call) -> Collect {
-        for (int port = 0; port < call.input_count; ++port) {
-          if (spec.inputs[port].optional && call.inputs[port].data != nullptr &&
-              std::ranges::count(sources, port, &Source::port) == 0)
-            throw UnsupportedError("it takes no '" + spec.inputs[port].name + "'");
-        }
-        std::vector<at::Tensor> results;
-        runWithTorch(call, [&] {
-          // Unfused, as PyTorch runs the same lines, and the same on every call.
-          const torch::jit::GraphOptimizerEnabledGuard asWritten(false);
-          Stack stack;
-          for (const Source& source : sources) stack.push_back(valueOf(source, call, spec));
-          run(stack, call);
-          for (const auto& value : stack) gatherTensors(value, results);
-        });
-        if (results.size() < made)
-          throw KernelError(c10::str("it returns ", results.size(), " tensors, and ", spec.name, " has ",
-                                     made, " outputs"));
-        results.resize(made);
-        for (std::size_t port = 0; port < made; ++port) {
-          if (const at::IntArrayRef shape(call.outputs[port].shape, call.outputs[port].ndim);
-              results[port].sizes() != shape)
-            throw KernelError(c10::str("it returns '", spec.outputs[port].name, "' with the shape ",
-                                       results[port].sizes(), ", not ", shape));
-        }
-        return [results, &call] {
-          runWithTorch(call, [&] {
-            for (std::size_t port = 0; port < results.size(); ++port)
-              toTorch(call.outputs[port]).copy_(results[port]);
-          });
-        };
-      };
+KsTensor viewOfTensor(const at::Tensor& tensor) {
+  const std::map<at::ScalarType, DType> dtypes{{at::kFloat, DType::Float32}, {at::kDouble, DType::Float64},
+                                               {at::kHalf, DType::Float16},  {at::kBFloat16, DType::BFloat16},
+                                               {at::kInt, DType::Int32},     {at::kLong, DType::Int64}};
+  KsTensor view = viewOf(tensor.data_ptr(), tensor.is_cuda() ? KS_DEVICE_CUDA : KS_DEVICE_CPU,
+                         std::max<int>(tensor.device().index(), 0), dtypes.at(tensor.scalar_type()), {});
+  view.ndim = static_cast<std::int32_t>(tensor.dim());
+  view.shape = tensor.sizes().data();
+  return view;
 }
 
-template <class Load>
-auto loading(const std::filesystem::path& file, Load load) {
+// The compact copies are made anew each time, since a graph's replay writes to the tensors themselves.
+Results resultsOf(std::vector<at::Tensor> tensors, const KsCall& call) {
+  return [tensors = std::move(tensors), &call, compact = std::vector<at::Tensor>()]() mutable {
+    compact.clear();
+    std::vector<KsTensor> views;
+    runWithTorch(call, [&] {
+      for (const at::Tensor& tensor : tensors) {
+        const auto type = tensor.scalar_type();
+        const bool isKnown = type == at::kInt || type == at::kLong ||
+                             (tensor.is_floating_point() && tensor.element_size() > 1);
+        const auto wider = tensor.is_floating_point() ? at::kHalf : at::kLong;
+        views.push_back(
+            viewOfTensor(compact.emplace_back((isKnown ? tensor : tensor.to(wider)).contiguous())));
+      }
+    });
+    return views;
+  };
+}
+
+// `run` turns the arguments on a stack into the results.
+TorchCallable host(const c10::FunctionSchema& schema, std::size_t first, const OpSpec& spec,
+                   std::function<void(Stack&, const KsCall&)> run) {
+  return [sources = bind(schema, first, spec), spec, run = std::move(run)](const KsCall& call) {
+    for (int port = 0; port < call.input_count; ++port) {
+      if (spec.inputs[port].optional && call.inputs[port].data != nullptr &&
+          std::ranges::count(sources, port, &Source::port) == 0)
+        throw UnsupportedError("it takes no '" + spec.inputs[port].name + "'");
+    }
+    std::vector<at::Tensor> results;
+    runWithTorch(call, [&] {
+      // Unfused, as PyTorch runs the same lines, and the same on every call.
+      const torch::jit::GraphOptimizerEnabledGuard asWritten(false);
+      Stack stack;
+      for (const Source& source : sources) stack.push_back(valueOf(source, call, spec));
+      run(stack, call);
+      for (const auto& value : stack) gatherTensors(value, results);
+    });
+    return resultsOf(std::move(results), call);
+  };
+}
+
+torch::jit::Module loadModule(const std::filesystem::path& file) {
   try {
-    return load();
+    return torch::jit::load(file.string(), at::kCPU);
   } catch (const c10::Error& error) {
     throw InputError(file.string() + " cannot be loaded as TorchScript: " + error.what_without_backtrace());
   } catch (const std::exception& error) {
-    std::string message = error.what();
-    constexpr std::string_view kPlace = "File \"<string>\", line ";
-    if (const auto at = message.find(kPlace); at != std::string::npos)
-      message.replace(at, kPlace.size(), file.string() + ":");
-    throw InputError(file.string() + " cannot be loaded as TorchScript: " + message);
+    throw InputError(file.string() + " cannot be loaded as TorchScript: " + error.what());
   }
 }
 
@@ -156,7 +163,7 @@ TorchOp torchOp(const std::string& name, const OpSpec& spec) {
   if (returns.empty()) throw InputError(name + " returns nothing, and must return its outputs");
   const std::size_t made = listsThem ? spec.outputs.size() : std::min(returns.size(), spec.outputs.size());
   const bool onGpu = found->hasKernelForDispatchKey(c10::DispatchKey::CUDA);
-  TorchOp op{{host(found->schema(), 0, spec, made,
+  TorchOp op{{host(found->schema(), 0, spec,
                    [handle = *found](Stack& stack, const KsCall&) { handle.callBoxed(stack); }),
               {}},
              onGpu == found->hasKernelForDispatchKey(c10::DispatchKey::CPU)
@@ -171,35 +178,22 @@ TorchOp torchOp(const std::string& name, const OpSpec& spec) {
   return op;
 }
 
-TorchCallable scriptFunction(const std::filesystem::path& file, const std::string& source,
-                             const OpSpec& spec) {
-  const std::string script = functionsIn(file.string(), source);
-  const auto unit = std::make_shared<torch::jit::CompilationUnit>();
-  const auto functions = loading(
-      file, [&] { return unit->define(std::nullopt, script, torch::jit::nativeResolver(), nullptr); });
-  if (functions.empty()) throw InputError(file.string() + " defines no function");
-  auto* function = unit->find_function(std::string(kReference));
-  if (function == nullptr) function = functions.back();
-  return host(function->getSchema(), 0, spec, spec.outputs.size(),
-              [unit, function](Stack& stack, const KsCall&) { function->run(stack); });
-}
-
 TorchCallable savedModule(const std::filesystem::path& file, const OpSpec& spec) {
-  torch::jit::Module saved = loading(file, [&] { return torch::jit::load(file.string(), at::kCPU); });
+  torch::jit::Module saved = loadModule(file);
   if (!saved.find_method("forward")) throw InputError(file.string() + " has no method 'forward'");
   saved.eval();
   using Place = std::tuple<int, int, bool>;
   const auto run = [saved, copies = std::make_shared<std::map<Place, torch::jit::Module>>()](
                        Stack& stack, const KsCall& call) {
-    const KsTensor& output = call.outputs[0];
+    const at::Device device = deviceOf(call);
     const bool wide = std::any_of(call.inputs, call.inputs + call.input_count, [](const KsTensor& input) {
       return input.type_code == KS_TYPE_FLOAT && input.type_bits == 64;
     });
-    const Place place{output.device_type, output.device_id, wide};
+    const Place place{static_cast<int>(device.type()), device.index(), wide};
     if (!copies->contains(place)) {
       const c10::InferenceMode ordinaryTensors(false);
       torch::jit::Module copy = saved.deepcopy();
-      copy.to(toTorch(output).device());
+      copy.to(device);
       const auto widen = [&](const at::Tensor& tensor) {
         if (wide && tensor.is_floating_point()) tensor.set_data(tensor.to(at::kDouble));
       };
@@ -209,7 +203,7 @@ TorchCallable savedModule(const std::filesystem::path& file, const OpSpec& spec)
     }
     stack = {copies->at(place).forward(std::move(stack))};
   };
-  return host(saved.get_method("forward").function().getSchema(), 1, spec, spec.outputs.size(), run);
+  return host(saved.get_method("forward").function().getSchema(), 1, spec, run);
 }
 
 }  // namespace ks

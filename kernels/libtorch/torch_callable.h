@@ -1,4 +1,4 @@
-// A user's functions of tensors as variants: registered torch ops, TorchScript, and saved modules.
+// A user's functions of tensors as variants: registered torch ops, and saved modules.
 //
 // An argument gets the port or parameter of its name; otherwise its default, or the next that is left of its
 // kind. These all throw InputError for what cannot be loaded, or does not fit the spec.
@@ -19,9 +19,6 @@ struct TorchOp {
 };
 TorchOp torchOp(const std::string& name, const OpSpec& spec);
 
-/// The function `reference` of a Python file, or else its last.
-TorchCallable scriptFunction(const std::filesystem::path& file, const std::string& source,
-                             const OpSpec& spec);
 /// Its weights move to whichever device it is called on, and become float64 with its inputs.
 TorchCallable savedModule(const std::filesystem::path& file, const OpSpec& spec);
 

@@ -36,6 +36,9 @@ if(NOT EXISTS "${torch_root}/include/torch/csrc/stable/device.h")
   message(FATAL_ERROR "The libtorch in ${torch_root} is too old; KernelScope needs 2.10 or later")
 endif()
 
+file(STRINGS "${Torch_DIR}/TorchConfigVersion.cmake" KS_TORCH_VERSION REGEX "^set.PACKAGE_VERSION \"")
+string(REGEX MATCH "[0-9.]+" KS_TORCH_VERSION "${KS_TORCH_VERSION}")
+
 # Python kernels need the very libtorch that the worker is built against, so KS_PYTHON is blank if Python has another.
 if(python_torch)
   file(REAL_PATH "${python_torch}/lib/libc10.so" python_c10)

@@ -144,6 +144,7 @@ std::string describeEdgeCases(const Case& row) {
 
 std::string replayCommand(const Case& row, const std::filesystem::path& folder) {
   if (!row.replay) return "";
+  if (row.replay->command.empty()) return (folder / row.replay->file).string();
   Argv words = row.replay->command;
   words.insert(words.end(), {"--input", (folder / row.replay->file).string()});
   return forShell(words);

@@ -12,6 +12,8 @@
 #include <sstream>
 #include <utility>
 
+#include <dlfcn.h>
+#include <link.h>
 #include "kernels/core/error.h"
 #include "profiling/base/descriptor.h"
 
@@ -100,10 +102,24 @@ Completed runToCompletion(const Argv& words, const fs::path& folder, const std::
   return {waitFor(pid), output};
 }
 
+namespace {
+
+// The file that holds this code: the program, or the worker's library, which Python may have loaded.
+fs::path ownFile() {
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&ownFile), &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  return *object->l_name != '\0' ? fs::weakly_canonical(object->l_name) : fs::read_symlink("/proc/self/exe");
+}
+
+}  // namespace
+
+fs::path installPrefix() { return ownFile().parent_path().parent_path(); }
+
 fs::path siblingProgram(const std::string& name) {
-  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-  const fs::path found = findProgram({folder / name, folder.parent_path() / "bin" / name});
-  return found.empty() ? folder / name : found;
+  const fs::path beside = ownFile().replace_filename(name);
+  const fs::path found = findProgram({beside, installPrefix() / "bin" / name});
+  return found.empty() ? beside : found;
 }
 
 std::string variable(const char* name) {

@@ -42,6 +42,8 @@ Completed runToCompletion(const Argv& words, const std::filesystem::path& folder
                           const std::function<void()>& waiting = {},
                           const std::vector<std::string>& variables = {});
 
+/// The folder that holds our `bin` and `lib`.
+std::filesystem::path installPrefix();
 /// A program in the same folder as the running one, or else in the `bin` beside that.
 std::filesystem::path siblingProgram(const std::string& name);
 /// The first of the candidates that can be run, where a bare name is looked for on PATH; or else blank.

@@ -18,6 +18,10 @@ extern const char* const kCxx;
 extern const char* const kNvcc;
 extern const char* const kCudaRoot;
 extern const char* const kTorchRoot;
+/// The Python whose PyTorch has that libtorch; blank if there is none.
+extern const char* const kPython;
+/// The folder of our Python package, from the prefix that holds `bin` and `lib`.
+extern const char* const kPythonPackage;
 /// 0 and blank without CUDA.
 extern const int kCudaMajor;
 extern const char* const kArchitectures;

@@ -190,7 +190,7 @@ void placeSubroutines(std::span<Instruction> code) {
 
 bool isSystemHeader(std::string_view path) {
   if (path.starts_with("/usr/include/") || contains(path, "/include/c++/") ||
-      contains(path, "-linux/include/"))
+      contains(path, "-linux/include/") || contains(path, "/triton/language/"))
     return true;
   const auto include = path.rfind("/include/");
   if (include == std::string_view::npos) return false;

@@ -19,6 +19,8 @@ namespace metric {
 inline constexpr const char* kMemoryBoundMs = "floor_ms";
 inline constexpr const char* kEffectiveBandwidth = "bytes_per_s";
 inline constexpr const char* kBandwidthUtilisation = "of_floor";
+inline constexpr const char* kCompilationMs = "compilation_ms";
+inline constexpr const char* kAutotuningMs = "autotuning_ms";
 }  // namespace metric
 
 struct Measurement {
@@ -64,6 +66,12 @@ inline std::vector<Measurement> measurements() {
       {"peak_bytes", phrase("Peak memory"), Bytes,
        phrase("The most memory that one call needs beyond its inputs and outputs."),
        [](const Case& row) { return Value(row.peakBytes); }},
+      {metric::kCompilationMs, phrase("Compilation"), Milliseconds,
+       phrase("The import of a Python file, and what its first call took beyond a later one. No other time "
+              "includes it.")},
+      {metric::kAutotuningMs, phrase("Autotuning"), Milliseconds,
+       phrase(
+           "What Triton took to compile and time its candidate configurations. No other time includes it.")},
       {metric::kMemoryBoundMs, phrase("Memory-bound time"), Milliseconds,
        phrase("The op's minimum traffic, divided by the measured bandwidth of a copy.")},
       {metric::kEffectiveBandwidth, phrase("Effective bandwidth"), BytesPerSecond,

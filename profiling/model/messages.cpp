@@ -48,8 +48,11 @@ void mapFields(auto& field, Resolve& body) {
 }
 
 void mapFields(auto& field, LoadOp& body) {
-  field("folder", body.folder);
+  field("path", body.path);
   field("device", body.device);
+  field("tolerance", body.tolerance);
+  field("backward", body.backward);
+  field("library", body.library);
 }
 
 void mapFields(auto& field, LoadKernel& body) {
@@ -89,6 +92,7 @@ void mapFields(auto& field, Loaded& body) {
   field("unavailable", body.unavailable);
   field("library", body.library);
   field("serial", body.isSerial);
+  field("specs", body.specs);
 }
 
 void mapFields(auto& field, Result& body) {

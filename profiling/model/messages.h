@@ -52,8 +52,11 @@ struct Resolve {
 };
 /// To a remote worker, this and LoadKernel carry the files as arrays. Both are answered by Loaded.
 struct LoadOp {
-  std::string folder{};
+  std::string path{};  ///< of an op's folder, or of a problem file
   DeviceId device{};
+  double tolerance = 0;
+  bool backward = false;
+  std::string library{};  ///< as in LoadKernel
 };
 struct LoadKernel {
   std::string file{}, variant{};
@@ -99,6 +102,7 @@ struct Loaded {
   std::string unavailable{};                       ///< why it cannot run on this machine
   std::string library{};                           ///< blank if none was loaded
   bool isSerial = false;                           ///< as in KernelBuild
+  std::vector<OpSpec> specs{};  ///< of a problem file: its op, and then that of its gradients
 };
 /// Carries the outputs to store, and the arrays of the picture.
 struct Result {

@@ -15,7 +15,7 @@
 
 namespace ks {
 
-inline constexpr std::uint32_t kProtocolVersion = 5;
+inline constexpr std::uint32_t kProtocolVersion = 6;
 
 struct Message {
   message::Body body;

@@ -23,9 +23,11 @@ RunArguments Request::portable() const {
   };
   RunArguments arguments = static_cast<const RunArguments&>(*this);
   for (std::string& op : arguments.ops) {
-    if (isOpFolder(op)) op = absolute(op);
+    if (isOpFolder(op) || namesProblemFile(op)) op = absolute(op);
   }
   for (std::string& kernel : arguments.kernels) kernel = absolute(kernel);
+  if (placement.launcher.empty() && placement.python.find('/') != std::string::npos)
+    arguments.placement.python = absolute(placement.python);
   for (const auto& input : inputs) arguments.inputLocations.push_back(input->location);
   return arguments;
 }
@@ -65,6 +67,7 @@ RunArguments narrowedTo(RunArguments arguments, const std::string& op, const Cas
 }
 
 Argv commandFor(const RunArguments& arguments) {
+  if (arguments.isFromPython) return {};
   Argv command{"kernelscope", arguments.bench ? "bench" : "run"};
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) command.insert(command.end(), {flag, value});
@@ -81,6 +84,8 @@ Argv commandFor(const RunArguments& arguments) {
   add("--device", toString(arguments.device));
   add("--launcher", withoutVariables(arguments.placement.launcher));
   add("--worker", arguments.placement.worker);
+  add("--python", arguments.placement.python);
+  if (arguments.tolerance > 0) add("--tolerance", fmt::format("{}", arguments.tolerance));
   if (arguments.timeoutSeconds != RunArguments().timeoutSeconds)
     add("--timeout", fmt::format("{}", arguments.timeoutSeconds));
   if (arguments.keep == Keep::Full) add("--keep", "full");
@@ -88,6 +93,7 @@ Argv commandFor(const RunArguments& arguments) {
                                     {"--stress", arguments.stress},
                                     {"--no-stress", !arguments.edgeCases},
                                     {"--sanitize", arguments.placement.sanitize},
+                                    {"--backward", arguments.backward},
                                     {"--nsys", arguments.nsys},
                                     {"--ncu", arguments.ncu}}) {
     if (given) command.emplace_back(flag);
@@ -113,6 +119,10 @@ void mapFields(auto& field, RunArguments& arguments) {
   field("sanitize", arguments.placement.sanitize);
   field("launcher", arguments.placement.launcher);
   field("worker", arguments.placement.worker);
+  field("python", arguments.placement.python);
+  field("tolerance", arguments.tolerance);
+  field("backward", arguments.backward);
+  field("from_python", arguments.isFromPython);
   field("kernels", arguments.kernels);
   field.named("keep", arguments.keep, kKeepNames);
 }

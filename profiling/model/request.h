@@ -13,9 +13,13 @@ namespace ks {
 
 /// Where and how the worker runs.
 struct Placement {
-  std::string launcher;   ///< the remote command, such as "ssh host"; blank for this machine
-  std::string worker;     ///< its path where it runs; blank for the usual places
-  bool sanitize = false;  ///< under compute-sanitizer
+  std::string launcher;      ///< the remote command, such as "ssh host"; blank for this machine
+  std::string worker;        ///< its path where it runs; blank for the usual places
+  bool sanitize = false;     ///< under compute-sanitizer
+  std::string python{};      ///< the interpreter that loads it; blank for the one that it was built with
+  bool needsPython = false;  ///< a file of the user's is in Python
+  /// The socket of a Python program that is itself the worker, as under `kernelscope.check`.
+  std::string socket{};
 };
 
 /// Which arrays a run stores.
@@ -27,7 +31,7 @@ struct RunArguments {
   /// A parameter or a kernel's constant, and its values. More than one value makes a sweep.
   using Setting = std::pair<std::string, std::vector<std::string>>;
 
-  std::vector<std::string> ops;      ///< names of built-in ops, or the folders of the user's
+  std::vector<std::string> ops;      ///< names of built-in ops, or the user's folders and problem files
   std::vector<std::string> kernels;  ///< the user's sources and libraries
   std::vector<InputLocation> inputLocations;
   std::vector<Setting> settings;
@@ -36,10 +40,13 @@ struct RunArguments {
   double timeoutSeconds = 300;
   bool quick = false;
   Keep keep = Keep::Views;
-  bool edgeCases = true;  ///< for the user's kernels
-  bool stress = false;    ///< the long set of edge cases
-  bool nsys = false;      ///< runs the cases once more, under Nsight Systems
-  bool ncu = false;       ///< profiles cases under Nsight Compute
+  bool edgeCases = true;      ///< for the user's kernels
+  bool stress = false;        ///< the long set of edge cases
+  double tolerance = 0;       ///< of the user's ops; 0 for each one's own
+  bool backward = false;      ///< adds the gradients of each problem file
+  bool isFromPython = false;  ///< it checks functions of a running program, so no command repeats it
+  bool nsys = false;          ///< runs the cases once more, under Nsight Systems
+  bool ncu = false;           ///< profiles cases under Nsight Compute
   /// Empty: the user's kernels and the variants that were named, or else all.
   std::vector<std::string> ncuVariants;
   Placement placement;
@@ -65,11 +72,15 @@ RunArguments::Setting parseSetting(const std::string& text, bool isSweep);
 
 /// Whether `path` is the folder of a user's op, and not the name of a built-in one.
 bool isOpFolder(const std::filesystem::path& path);
+inline bool namesProblemFile(const std::filesystem::path& op) {
+  return op.extension() == ".py" && !isOpFolder(op);
+}
 
 /// The arguments that run one case beside its reference. `op` is the op's name, or its folder.
 RunArguments narrowedTo(RunArguments arguments, const std::string& op, const Case& row);
 
-/// The one place that writes a command line. Variables that the remote command sets are left out.
+/// The one place that writes a command line. Variables that the remote command sets are left out. It is
+/// empty for a run that no command repeats.
 Argv commandFor(const RunArguments& arguments);
 
 Json toJson(const RunArguments& arguments);

@@ -27,8 +27,16 @@ void addVariant(OpSpec& spec, VariantSpec variant) {
 
 }  // namespace
 
-Extensions::Extensions(const Request& request) : given_(request), request_(request) {
+Extensions::Extensions(const Request& request)
+    : request_(request),
+      compilesReference_(std::erase(request_.variants, kTorchCompile) > 0),
+      namedVariants_(request_.variants) {
   for (std::string& op : request_.ops) {
+    if (request.isFromPython) break;
+    if (namesProblemFile(op)) {
+      op = problems_.emplace_back(ProblemFile::read(op)).name;
+      continue;
+    }
     if (op.find('/') == std::string::npos && !isOpFolder(op)) continue;
     const OpFolder& folder = ops_.emplace_back(OpFolder::read(op));
     op = folder.spec.name;
@@ -39,6 +47,28 @@ Extensions::Extensions(const Request& request) : given_(request), request_(reque
     std::erase_if(kernels_, [&](const Kernel& earlier) { return earlier.file.name() == file.name(); });
     kernels_.push_back({std::move(file), ""});
   }
+  if (request.isFromPython) return;
+  if (compilesReference_ && problems_.empty() &&
+      std::ranges::none_of(ops_, [](const OpFolder& op) { return op.referenceKind->needsPython; }))
+    throw InputError(
+        "the variant torch.compile needs a reference in Python: a problem file, or an op's folder with "
+        "reference.py");
+  if (request.backward && problems_.empty())
+    throw InputError(
+        "--backward needs a problem file. The built-in ops have their gradients as ops of their own, such as "
+        "correlation_backward");
+  if (request.tolerance > 0 && problems_.empty() && ops_.empty())
+    throw InputError(
+        "--tolerance needs an op of your own. A built-in op has its tolerance from the rounding of its "
+        "arithmetic");
+}
+
+Placement Extensions::placement() const {
+  Placement placement = request_.placement;
+  placement.needsPython = !problems_.empty() || std::ranges::any_of(ops_, [](const OpFolder& op) {
+    return op.referenceKind->needsPython;
+  }) || std::ranges::any_of(kernels_, [](const Kernel& kernel) { return kernel.file.kind->needsPython; });
+  return placement;
 }
 
 // A worker on another machine is sent the files themselves.
@@ -52,33 +82,68 @@ Message Extensions::loading(message::Body body, const std::map<std::string, std:
   return message;
 }
 
+std::vector<OpSpec> Extensions::installOp(const std::string& name, const fs::path& path,
+                                          const KernelFile& reference, Connection& connection,
+                                          const Catalogue& catalogue) const {
+  if (std::ranges::count(catalogue.specs, name, &OpSpec::name) > 0)
+    throw InputError(
+        fmt::format("there is an op '{}' already; give the one in {} another name", name, path.string()));
+  auto contents = reference.contents;
+  if (isOpFolder(path)) contents[(path / "spec.json").string()] = readFile(path / "spec.json");
+  Message question = loading(
+      message::LoadOp{path.string(), request_.device, request_.tolerance, request_.backward}, contents);
+  try {
+    const message::Loaded loaded = connection.ask(question).expect<message::Loaded>();
+    std::get<message::LoadOp>(question.body).library = loaded.library;
+    connection.remember(std::move(question));
+    return loaded.specs;
+  } catch (const WorkerLost& lost) {
+    throw InputError(fmt::format("{} cannot be loaded: {}\n{}", reference.path.string(), lost.what(),
+                                 connection.takeLog()));
+  }
+}
+
+void Extensions::offerCompiled(OpSpec& spec) {
+  if (!compilesReference_) return;
+  spec.variants.push_back({kTorchCompile, DeviceKind::Any, "your reference, under torch.compile", ""});
+  if (!namedVariants_.empty()) request_.variants.emplace_back(kTorchCompile);
+}
+
+void Extensions::addOp(OpSpec spec, const KernelFile& reference, Catalogue& catalogue) {
+  spec.variants[0].file = reference.path.string();
+  if (reference.kind->needsPython) offerCompiled(spec);
+  catalogue.specs.push_back(std::move(spec));
+}
+
 Request Extensions::install(Connection& connection, Catalogue& catalogue,
                             const std::function<void(const std::string&)>& onFile) {
   request_.device = chooseDevice(request_.device, catalogue);
-  for (OpFolder& op : ops_) {
-    if (std::ranges::count(catalogue.specs, op.spec.name, &OpSpec::name) > 0)
-      throw InputError(fmt::format("there is an op '{}' already; give the one in {} another name",
-                                   op.spec.name, op.path.string()));
+  for (const OpFolder& op : ops_) {
     onFile(op.reference.filename().string());
-    auto contents = op.readReference().contents;
-    contents[(op.path / "spec.json").string()] = readFile(op.path / "spec.json");
-    const Message question = loading(message::LoadOp{op.path.string(), request_.device}, contents);
-    try {
-      connection.ask(question);
-    } catch (const WorkerLost& lost) {
-      throw InputError(fmt::format("{} cannot be loaded: {}\n{}", op.reference.string(), lost.what(),
-                                   connection.takeLog()));
-    }
-    connection.remember(question);
+    const KernelFile reference = op.readReference();
+    installOp(op.spec.name, op.path, reference, connection, catalogue);
+    addOp(op.spec, reference, catalogue);
     if (!request_.device.isCpu())
-      op.spec.variants.push_back({kReferenceOnCpu, DeviceKind::Cpu, "your reference, on the CPU", ""});
-    catalogue.specs.push_back(op.spec);
+      catalogue.specs.back().variants.push_back(
+          {kReferenceOnCpu, DeviceKind::Cpu, "your reference, on the CPU", ""});
+  }
+  for (const auto& [file, name] : problems_) {
+    onFile(file.path.filename().string());
+    for (const OpSpec& spec : installOp(name, file.path, file, connection, catalogue)) {
+      addOp(spec, file, catalogue);
+      if (spec.name == name) continue;
+      backwardOps_[spec.name] = file.path.string();
+      request_.ops.insert(std::ranges::find(request_.ops, name) + 1, spec.name);
+    }
+  }
+  for (OpSpec& spec : catalogue.specs) {
+    if (request_.isFromPython) offerCompiled(spec);
   }
   for (const auto& name : request_.ops) findSpec(catalogue.specs, name);
   for (const Kernel& kernel : kernels_) {
-    if (!kernel.op.empty() && !given_.variants.empty() &&
-        !contains(given_.variants, kernel.file.path.stem().string()) &&
-        !contains(given_.variants, kernel.file.path.filename().string()))
+    if (!kernel.op.empty() && !namedVariants_.empty() &&
+        !contains(namedVariants_, kernel.file.path.stem().string()) &&
+        !contains(namedVariants_, kernel.file.path.filename().string()))
       continue;
     onFile(kernel.file.path.filename().string());
     installKernel(kernel, connection, catalogue.specs);
@@ -141,7 +206,7 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
     for (const auto& [name, value] : constants) parts.push_back(fmt::format("{}={}", name, value));
     const std::string variant = parts.empty() ? stem : fmt::format("{}[{}]", stem, fmt::join(parts, ","));
     builds_[variant] = {&kernel, {stem, file.name(), constants}};
-    if (!given_.variants.empty()) request_.variants.push_back(variant);
+    if (!namedVariants_.empty()) request_.variants.push_back(variant);
     try {
       installBuild(variant, ops, connection, specs);
       continue;
@@ -149,7 +214,7 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
       if (++failedBuilds == builds.size()) throw;
       failures_[variant] = {Verdict::Error, error.what(), {}};
     } catch (const WorkerLost& lost) {
-      failures_[variant] = {lost.verdict, fmt::format("{}, while its library was loaded", lost.what()), {}};
+      failures_[variant] = {lost.verdict, fmt::format("{}, while it was loaded", lost.what()), {}};
       connection.drop();
     }
     for (const auto& op : ops)
@@ -182,7 +247,8 @@ std::optional<KernelBuild> Extensions::buildOf(const std::string& variant) const
 }
 
 std::map<std::string, std::string> Extensions::opFolders() const {
-  std::map<std::string, std::string> folders;
+  std::map<std::string, std::string> folders = backwardOps_;
+  for (const auto& [file, name] : problems_) folders[name] = file.path.string();
   for (const auto& op : ops_) folders[op.spec.name] = op.path.string();
   return folders;
 }
@@ -190,6 +256,8 @@ std::map<std::string, std::string> Extensions::opFolders() const {
 std::map<std::string, std::string> Extensions::fileHashes() const {
   std::map<std::string, std::string> files;
   for (const auto& op : ops_) files[op.reference.string()] = sha256(readFile(op.reference));
+  for (const auto& [file, name] : problems_)
+    files[file.path.string()] = sha256(file.contents.at(file.path.string()));
   for (const auto& [path, bytes] : sourceTexts()) files[path] = sha256(bytes);
   return files;
 }

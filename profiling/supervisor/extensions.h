@@ -5,6 +5,7 @@
 #include "profiling/supervisor/connection.h"
 #include "profiling/user_code/kernel_file.h"
 #include "profiling/user_code/op_folder.h"
+#include "profiling/user_code/problem_file.h"
 
 namespace ks {
 
@@ -13,6 +14,8 @@ class Extensions {
   /// Throws InputError for a file that cannot be used.
   explicit Extensions(const Request& request);
 
+  /// The request's, and whether the worker needs Python.
+  Placement placement() const;
   /// Adds the ops and variants to the catalogue. Returns the request with ops' names in the place of their
   /// folders, and without the settings of constants. A file that does not compile throws InputError.
   Request install(Connection& connection, Catalogue& catalogue,
@@ -22,7 +25,9 @@ class Extensions {
   const Judgement* failureOf(const std::string& variant) const;
   /// None for a variant that is not a kernel of the user's.
   std::optional<KernelBuild> buildOf(const std::string& variant) const;
-  /// By the op's name.
+  /// Whether the op is the one that `--backward` added.
+  bool isBackward(const std::string& op) const { return backwardOps_.contains(op); }
+  /// The folders and problem files, by the op's name.
   std::map<std::string, std::string> opFolders() const;
   /// The SHA-256 of each source file, by its path.
   std::map<std::string, std::string> fileHashes() const;
@@ -40,14 +45,24 @@ class Extensions {
   };
 
   Message loading(message::Body body, const std::map<std::string, std::string>& contents) const;
+  /// Returns the specs that the worker has made, if any.
+  std::vector<OpSpec> installOp(const std::string& name, const std::filesystem::path& path,
+                                const KernelFile& reference, Connection& connection,
+                                const Catalogue& catalogue) const;
+  void offerCompiled(OpSpec& spec);
+  void addOp(OpSpec spec, const KernelFile& reference, Catalogue& catalogue);
   std::vector<Constants> buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs);
   void installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs);
   void installBuild(const std::string& variant, const std::vector<std::string>& ops, Connection& connection,
                     std::vector<OpSpec>& specs);
 
-  const Request& given_;
   Request request_;
+  bool compilesReference_;
+  /// Those that were asked for. torch.compile is not among them, since it adds a row and leaves none out.
+  std::vector<std::string> namedVariants_;
   std::vector<OpFolder> ops_;
+  std::vector<ProblemFile> problems_;
+  std::map<std::string, std::string> backwardOps_;  ///< with their problem files
   std::vector<Kernel> kernels_;
   std::map<std::string, Build> builds_;
   std::map<std::string, Judgement> failures_;

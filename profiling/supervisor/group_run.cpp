@@ -212,6 +212,9 @@ class GroupRun {
     RunArguments arguments;
     arguments.device = request_.device;
     arguments.placement = request_.placement;
+    arguments.tolerance = request_.tolerance;
+    arguments.backward = context_.extensions.isBackward(row.op);
+    arguments.isFromPython = request_.isFromPython;
     for (const auto& [name, value] : params) arguments.settings.push_back({name, {}});
     row.params = params;
     row.workload.clear();

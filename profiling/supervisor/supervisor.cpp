@@ -62,7 +62,7 @@ std::filesystem::path execute(const Request& given, const Observer& observer) {
     throw InputError(
         fmt::format("{} and compute-sanitizer cannot both watch one run", given.nsys ? "nsys" : "ncu"));
   Extensions extensions(given);
-  Connection connection(given.placement, given.timeoutSeconds, observer.stopRequested);
+  Connection connection(extensions.placement(), given.timeoutSeconds, observer.stopRequested);
   std::unique_ptr<RunWriter> writer;
   try {
     observer.progress({RunProgress::Step::StartingWorker, "worker",

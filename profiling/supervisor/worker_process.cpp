@@ -14,6 +14,8 @@
 #include <thread>
 #include <utility>
 
+#include <sys/un.h>
+#include <algorithm>
 #include "profiling/base/version.h"
 #include "profiling/model/redaction.h"
 
@@ -36,6 +38,19 @@ std::string workerOf(const Placement& placement) {
   return chosen.empty() ? siblingProgram("kernelscope-worker").string() : chosen;
 }
 
+Argv pythonFlag(const Placement& placement) {
+  return placement.needsPython || !placement.python.empty() ? Argv{"--python=" + placement.python} : Argv();
+}
+
+Descriptor connectTo(const std::string& path) {
+  Descriptor stream(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{AF_UNIX, {}};
+  path.copy(&address.sun_path[0], sizeof(address.sun_path) - 1);
+  if (connect(stream.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0)
+    throw MachineError("cannot connect to the Python program: " + lastSystemError());
+  return stream;
+}
+
 Argv localCommand(const Placement& placement) {
   Argv words;
   if (placement.sanitize) {
@@ -47,7 +62,9 @@ Argv localCommand(const Placement& placement) {
     words = {sanitizer.string()};
     words.insert(words.end(), kSanitizerFlags.begin(), kSanitizerFlags.end());
   }
-  words.insert(words.end(), {workerOf(placement), fmt::format("--fd={}", kWorkerFd)});
+  words.push_back(workerOf(placement));
+  std::ranges::copy(pythonFlag(placement), std::back_inserter(words));
+  words.push_back(fmt::format("--fd={}", kWorkerFd));
   return words;
 }
 
@@ -60,9 +77,9 @@ std::string farCommand(const Placement& placement) {
       placement.sanitize ? "compute-sanitizer " + forShell({kSanitizerFlags.begin(), kSanitizerFlags.end()})
                          : "";
   return fmt::format(
-      R"(for w in {}; do if command -v "$w" >/dev/null; then {} "$w" --stdio; s=$?; echo "{}$s" >&2; exit $s; fi; done; )"
+      R"(for w in {}; do if command -v "$w" >/dev/null; then {} "$w" {} --stdio; s=$?; echo "{}$s" >&2; exit $s; fi; done; )"
       "echo {} >&2; exit 127\n",
-      forShell(candidates), prefix, kEnded,
+      forShell(candidates), prefix, forShell(pythonFlag(placement)), kEnded,
       forShell({fmt::format("there is no {} there; install KernelScope on that machine, and put it on PATH "
                             "or name it with --worker",
                             candidates[0])}));
@@ -82,6 +99,10 @@ bool hasExited(pid_t pid) {
 
 WorkerProcess::WorkerProcess(const Placement& placement, StopCheck stopRequested)
     : launcher_(placement.launcher), stopRequested_(std::move(stopRequested)) {
+  if (!placement.socket.empty()) {
+    socket_ = connectTo(placement.socket);
+    return;
+  }
   std::array<int, 2> ends{-1, -1};
   const bool paired = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
   socket_ = Descriptor(ends[0]);
@@ -177,13 +198,13 @@ std::string WorkerProcess::takeLog() {
 void WorkerProcess::await(short events, double patienceSeconds) {
   const auto start = std::chrono::steady_clock::now();
   while (true) {
-    if (pid_ >= 0 && stopRequested_()) throw Stopped();
+    if ((pid_ >= 0 || launcher_.empty()) && stopRequested_()) throw Stopped();
     std::array<pollfd, 2> watched{{{socket_.get(), events, 0}, {logPipe_.get(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), kPollMs);
     if (watched[1].revents != 0) drainLog();
     if (watched[0].revents != 0) return;
     // A child of the worker's can keep the socket open after the worker has gone.
-    if (hasExited(pid_)) reportExit();
+    if (pid_ >= 0 && hasExited(pid_)) reportExit();
     if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() > patienceSeconds) {
       reap(0);
       if (!launcher_.empty())

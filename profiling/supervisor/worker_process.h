@@ -31,8 +31,8 @@ class Stopped : public std::exception {};
 using StopCheck = std::function<bool()>;
 
 /// A child `kernelscope-worker`, on a socket of its own; or a remote command, with the worker on its standard
-/// input and output. What it prints goes to a log, never to our own output. Destroying this ends the child
-/// and anything that the child started.
+/// input and output; or the Python program that started us. What a child prints goes to a log, never to our
+/// own output. Destroying this ends the child and anything that the child started.
 class WorkerProcess {
  public:
   /// `stopRequested` is polled while waiting; once it is true, `send` and `receive` throw Stopped.

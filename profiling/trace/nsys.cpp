@@ -34,7 +34,20 @@ constexpr std::array kKeptVariables{"PATH",
                                     "MKL_NUM_THREADS",
                                     "KERNELSCOPE_CACHE",
                                     "KERNELSCOPE_CXX",
-                                    "KERNELSCOPE_NVCC"};
+                                    "KERNELSCOPE_NVCC",
+                                    "PYTHONPATH",
+                                    "PYTHONHOME",
+                                    "PYTHONNOUSERSITE",
+                                    "CC",
+                                    "CXX",
+                                    "CUDA_HOME",
+                                    "CUDA_PATH",
+                                    "TORCH_CUDA_ARCH_LIST",
+                                    "TORCH_EXTENSIONS_DIR",
+                                    "TORCHINDUCTOR_CACHE_DIR",
+                                    "TRITON_CACHE_DIR",
+                                    "TRITON_INTERPRET",
+                                    "CUPY_CACHE_DIR"};
 
 fs::path settingsFile() {
   const fs::path config = variable("XDG_CONFIG_HOME");

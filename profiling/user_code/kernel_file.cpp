@@ -35,7 +35,7 @@ KernelFile KernelFile::read(const std::string& name) {
     throw InputError(fmt::format("{} is not a kernel file: its name must end in {}", name,
                                  listExtensions(FileRole::Kernel)));
   KernelFile file = read(path, *kind);
-  if (given != name) file.torchOp = name.substr(given.size() + 1);
+  if (given != name) file.function = name.substr(given.size() + 1);
   return file;
 }
 

@@ -26,7 +26,9 @@ class UserModule {
   /// none.
   virtual std::map<std::string, UserKernel> kernelsFor(const std::vector<const OpSpec*>& ops) const = 0;
   /// Throws InputError if it cannot be this op's reference.
-  virtual TorchCallable referenceFor(const OpSpec& op) const = 0;
+  virtual UserVariant referenceFor(const OpSpec& op) const = 0;
+  /// That reference under torch.compile, if it is in Python.
+  virtual std::optional<UserVariant> compiledReferenceFor(const OpSpec& /*op*/) const { return std::nullopt; }
 };
 
 /// A shared library in the worker's process, where it stays for as long as the worker lives.
@@ -57,10 +59,16 @@ class KernelHost {
   /// `file` is the user's file that the library was built from, which errors name.
   virtual OpenLibrary openLibrary(const std::filesystem::path& library, const KernelFile& file) = 0;
 
-  /// These three are described in kernels/libtorch/torch_callable.h.
+  /// These two are described in kernels/libtorch/torch_callable.h.
   virtual UserKernel bindTorchOp(const std::string& name, const OpSpec& op) = 0;
-  virtual TorchCallable bindScriptFunction(const std::filesystem::path& file, const OpSpec& op) = 0;
   virtual TorchCallable bindSavedModule(const std::filesystem::path& file, const OpSpec& op) = 0;
+
+  /// Copies the file's text into the build cache, so that a later worker runs the same text.
+  virtual std::filesystem::path snapshot(const KernelFile& file) = 0;
+  /// Runs the text of the snapshot as the module `file`, with those values for its constants.
+  virtual std::unique_ptr<UserModule> importPython(const KernelFile& file,
+                                                   const std::filesystem::path& snapshot,
+                                                   const Constants& constants) = 0;
 };
 
 }  // namespace ks

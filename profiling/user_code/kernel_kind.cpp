@@ -6,8 +6,9 @@
 #include <algorithm>
 
 #include "profiling/user_code/kinds/compiled_source.h"
+#include "profiling/user_code/kinds/python_source.h"
+#include "profiling/user_code/kinds/saved_module.h"
 #include "profiling/user_code/kinds/shared_library.h"
-#include "profiling/user_code/kinds/torchscript.h"
 
 namespace ks {
 namespace {
@@ -24,7 +25,11 @@ const std::vector<KernelKind>& kernelKinds() {
       {.extensions = {".cpp", ".cc", ".cxx"}, .scan = scanSource, .build = buildCpp, .load = loadLibrary},
       {.extensions = {".c"}, .scan = scanSource, .build = buildC, .load = loadLibrary},
       {.extensions = {".so"}, .scan = scanLibrary, .load = loadLibrary},
-      {.extensions = {".py"}, .roles = {FileRole::Reference}, .load = loadScriptSource},
+      {.extensions = {".py"},
+       .needsPython = true,
+       .scan = scanPython,
+       .build = snapshotPython,
+       .load = loadPython},
       {.extensions = {".pt"}, .roles = {FileRole::Reference}, .load = loadSavedModule},
   };
   return kKinds;

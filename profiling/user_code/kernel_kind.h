@@ -27,6 +27,7 @@ struct KernelKind {
   std::vector<FileRole> roles{FileRole::Kernel, FileRole::Reference};
   /// If so, its kernels are skipped where no GPU is used. If not, each kernel states its device when loaded.
   bool gpuOnly = false;
+  bool needsPython = false;
 
   /// Fills in what can be read from the file without running it: its contents, and its ops, constants and
   /// includes. Throws InputError. Null for a kind of which nothing is known until it is loaded.
@@ -39,7 +40,7 @@ struct KernelKind {
                                  KernelHost& host) = nullptr;
   /// Throws InputError.
   std::unique_ptr<UserModule> (*load)(const KernelFile& file, const std::filesystem::path& built,
-                                      KernelHost& host) = nullptr;
+                                      const Constants& constants, KernelHost& host) = nullptr;
 };
 
 /// Null if no kind has the path's extension in that role.

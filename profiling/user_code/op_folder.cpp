@@ -193,6 +193,13 @@ void readSpec(const Json& json, OpFolder& op) {
   spec.variants = {{std::string(kReference), DeviceKind::Any, "your reference", ""}};
 }
 
+// The folder may also hold scripts, and modules that the others import.
+bool isKernelOf(const OpSpec& spec, const fs::path& path) {
+  const KernelKind* kind = findKernelKind(path, FileRole::Kernel);
+  if (kind == nullptr || path.filename().string().starts_with('.')) return false;
+  return !kind->needsPython || KernelFile::read(path, *kind).defines(spec.name);
+}
+
 }  // namespace
 
 OpFolder OpFolder::read(const fs::path& folder) {
@@ -212,7 +219,7 @@ OpFolder OpFolder::read(const fs::path& folder) {
   for (const auto& entry : fs::directory_iterator(op.path)) {
     const fs::path& path = entry.path();
     if (path.stem() != kReference) {
-      if (isKernelFile(path) && !path.filename().string().starts_with('.')) op.kernels.push_back(path);
+      if (isKernelOf(op.spec, path)) op.kernels.push_back(path);
     } else if (const KernelKind* kind = findKernelKind(path, FileRole::Reference)) {
       if (!op.reference.empty())
         throw InputError(fmt::format("{} has two references, {} and {}; keep one", folder.string(),
@@ -225,6 +232,11 @@ OpFolder OpFolder::read(const fs::path& folder) {
     throw InputError(
         fmt::format("{} has no reference: it needs a file named reference, with the extension {}",
                     folder.string(), listExtensions(FileRole::Reference)));
+  if (op.referenceKind->needsPython) {
+    std::erase_if(op.kernels, [parts = op.readReference().contents](const fs::path& path) {
+      return path.extension() == ".py" && parts.contains(path.string());
+    });
+  }
   std::ranges::sort(op.kernels);
   op.spec.variants[0].file = op.reference.string();
   return op;

@@ -30,7 +30,7 @@ void accuse(Case& row, const char* fault, const std::string& evidence, const Jud
 }
 
 Outputs oneCall(BoundKernel& bound, const Validator& validator) {
-  return validator.completed(bound.variant(), runReference(bound).outputs);
+  return validator.completed(bound, runReference(bound).outputs);
 }
 
 std::size_t kilobytesOf(std::string_view field) {
@@ -52,8 +52,8 @@ std::optional<std::size_t> hostPeakOf(BoundKernel& bound) {
 
 }  // namespace
 
-void noteChecks(BoundKernel& bound, Case& row) {
-  if (row.judgement.fault == fault::kUnwritten && bound.onGpu()) {
+void noteChecks(const OpSpec& spec, BoundKernel& bound, Case& row) {
+  if (row.judgement.fault == fault::kUnwritten && bound.onGpu() && !bound.returnsTensors()) {
     if (const Profile profile = bound.profile(1); profile.whyNot.empty() && profile.work.empty())
       row.judgement =
           faulty(fault::kLaunchFailed, "it reports success, but nothing ran on the GPU", row.judgement.worst);
@@ -62,6 +62,13 @@ void noteChecks(BoundKernel& bound, Case& row) {
   if (!isRight(row.judgement.verdict)) return;
   for (const char* name : {fault::kUnwritten, fault::kWorkspace, fault::kInputChanged, fault::kLaunchFailed})
     row.noteAudit(name, Outcome::Passed);
+  for (const auto port : bound.omitted())
+    row.noteAudit(fault::kUnwritten, Outcome::Passed,
+                  fmt::format("it leaves out '{}', which is not validated", spec.outputs[port].name));
+  if (bound.isPython()) {
+    for (const char* name : {fault::kOtherThread, fault::kLazyOutput, fault::kLowerPrecision})
+      row.noteAudit(name, Outcome::Passed);
+  }
   row.noteAudit(fault::kOutOfBounds, Outcome::Passed,
                 underSanitizer() && bound.onGpu() ? "reads and writes, by compute-sanitizer"
                                                   : "writes, by guard bands");
@@ -122,25 +129,32 @@ void auditStream(Setup& setup, BoundKernel& bound, Case& row) {
   const Ports spare(setup.problem, bound.device());
   bound.poison(kFirstPoison);
   Validator& validator = setup.validator();
-  if (validator.accepts(validator.completed(row.variant, bound.callInStreamOrder(spare, kFirstPoison)))) {
+  if (validator.accepts(validator.completed(bound, bound.callInStreamOrder(spare, kFirstPoison)))) {
     row.noteAudit(fault::kOtherStream, Outcome::Passed);
   } else {
     accuse(row, fault::kOtherStream,
-           "it is right after a wait for the whole GPU, but not in the order of call->stream; launch on that "
-           "stream");
+           bound.isPython()
+               ? "it is right after a wait for the whole GPU, but not in the order of the current "
+                 "stream; make its other streams wait for that one, and that one for them"
+               : "it is right after a wait for the whole GPU, but not in the order of "
+                 "call->stream; launch on that stream");
   }
 }
 
 Outputs auditTimedCalls(Setup& setup, BoundKernel& bound, Case& row) {
-  Validator& validator = setup.validator();
+  // A function of tensors keeps its results where they cannot be poisoned, so it is given new data instead.
+  const bool takesNewData = bound.returnsTensors() && std::ranges::any_of(row.audits, [](const Audit& audit) {
+                              return audit.fault == fault::kCached && audit.outcome == Outcome::Passed;
+                            });
+  Validator& validator = (takesNewData ? setup.altered() : setup).validator();
   const auto phase = setup.machine.activity.phase("check again");
   const auto outputsAfter = [&](const auto& call) {
-    bound.ports().fillOutputs(kSecondPoison);
+    bound.poisonOutputs(kSecondPoison);
     bound.device().synchronise();
     call();
     return validator.outputsOf(bound);
   };
-  bound.ports().upload(setup.problem);
+  bound.ports().upload(validator.problem);
   Outputs outputs = outputsAfter([&] { bound.time({}); });
   if (const auto damage = findDamage(validator, bound)) {
     row.judgement = *damage;
@@ -160,7 +174,10 @@ Outputs auditTimedCalls(Setup& setup, BoundKernel& bound, Case& row) {
     accuse(row, fault::kTimedCall, "it is right when launched, but not when replayed as a graph",
            validator.judge(outputs));
   }
-  return outputs;
+  if (!takesNewData) return outputs;
+  bound.ports().upload(setup.problem);
+  if (!isRight(row.judgement.verdict)) row.judgement.worst.clear();
+  return {};
 }
 
 void auditSpeed(Setup& setup, Case& row) {

@@ -5,20 +5,26 @@
 #include <chrono>
 #include <utility>
 
+#include <algorithm>
+#include "kernels/core/error.h"
 #include "kernels/core/views.h"
+#include "kernels/libtorch/poisoned_memory.h"
+#include "kernels/libtorch/results.h"
 
 namespace ks {
 
 BoundKernel::BoundKernel(const Op& op, const std::string& variant, const Problem& problem, Device& device,
                          Activity& activity, std::shared_ptr<const Ports> ports)
-    : spec_(op.spec),
+    : op_(op),
+      spec_(op.spec),
       variant_(variant),
       problem_(problem),
       device_(device),
       activity_(activity),
       ports_(ports ? std::move(ports) : std::make_shared<const Ports>(problem, device)) {
-  if (op.userVariants.contains(variant)) torchCallable_ = op.userVariants.at(variant).torchCallable;
-  if (!torchCallable_) kernel_ = op.kernels.at(variant);
+  if (op.userVariants.contains(variant)) user_ = op.userVariants.at(variant);
+  omitted_ = user_.omitted;
+  if (!returnsTensors()) kernel_ = op.kernels.at(variant);
   for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
     const Array& input = problem.inputs[port];
     const bool onHost = !input || (variant == kReference && spec_.inputs[port].hostForReference);
@@ -31,7 +37,6 @@ BoundKernel::BoundKernel(const Op& op, const std::string& variant, const Problem
                               problem.outputs[port].dtype, ports_->outputShapes[port]));
   params_ = paramsOf(spec_, problem.params);
   call_ = callOf(inputs_, outputs_, params_);
-  call_.stream = device.stream();
   if (op.stages.contains(variant)) stages_ = op.stages.at(variant);
   if (kernel_.prepare != nullptr) stages_.push_back(kernel_.prepare);
   if (kernel_.workspace_size != nullptr) {
@@ -42,22 +47,63 @@ BoundKernel::BoundKernel(const Op& op, const std::string& variant, const Problem
   call_.workspace = workspace_.data();
 }
 
+// Python runs on the default stream, as in the user's own program. CuPy and many inline extensions launch
+// there whatever PyTorch's current stream is.
 Activity::Call BoundKernel::enter() {
   device_.restoreSettingsOf(variant_);
+  device_.useDefaultStream(isPython());
+  call_.stream = device_.stream();
   return Activity::Call(activity_);
 }
 
 void BoundKernel::launch() {
-  if (torchCallable_) {
-    collect_ = nullptr;  // first, so that the last results' memory serves again
-    collect_ = torchCallable_(call_);
-  } else {
-    require(kernel_.launch(&call_));
+  if (!returnsTensors()) return require(kernel_.launch(&call_));
+  resultViews_.clear();
+  results_ = nullptr;  // first, so that the last results' memory serves again
+  lastPoison_ = std::exchange(nextPoison_, std::nullopt);
+  std::optional<PoisonedAllocations> poisoned;
+  if (lastPoison_) poisoned.emplace(*lastPoison_, onGpu(), /*isNewCall=*/true);
+  results_ = user_.torchCallable(call_);
+}
+
+void BoundKernel::requireFits(const KsTensor& result, std::size_t port) const {
+  const std::string& name = spec_.outputs[port].name;
+  const Shape shape = shapeOf(result);
+  if (const Shape wanted = shapeOf(outputs_[port]); shape != wanted && !(shape.empty() && wanted == Shape{1}))
+    throw FaultError(fault::kWrongShape, fmt::format("it returns '{}' with the shape {}, not {}", name,
+                                                     toString(shape), toString(wanted)));
+  const DType dtype = dtypeOf(result);
+  if (dtypeOf(outputs_[port]) == DType::Float32 && (dtype == DType::Float16 || dtype == DType::BFloat16) &&
+      variant_ != kReference && !op_.allowsLowerPrecision())
+    throw FaultError(fault::kLowerPrecision,
+                     fmt::format("it returns '{}' as {}, not float32", name, info(dtype).name));
+}
+
+void BoundKernel::collect() {
+  if (!results_) return;
+  std::optional<PoisonedAllocations> poisoned;
+  if (lastPoison_) poisoned.emplace(*lastPoison_, onGpu(), /*isNewCall=*/false);
+  resultViews_ = results_();
+  omitted_ = user_.omitted;
+  for (std::size_t port = resultViews_.size(); port < outputs_.size(); ++port) {
+    if (std::ranges::count(omitted_, port) > 0) continue;
+    if (port == 0 || !user_.mayOmitLaterOutputs)
+      throw KernelError(fmt::format("it returns no tensor for '{}', which is output {} of the {} of {}",
+                                    spec_.outputs[port].name, port + 1, outputs_.size(), spec_.name));
+    omitted_.push_back(port);
   }
+  resultViews_.resize(std::min(resultViews_.size(), outputs_.size()));
+  for (std::size_t port = 0; port < resultViews_.size(); ++port) requireFits(resultViews_[port], port);
+  copyToOutputs(resultViews_, call_);
+}
+
+void BoundKernel::poisonOutputs(std::uint8_t byte) {
+  ports_->fillOutputs(byte);
+  nextPoison_ = byte;
 }
 
 void BoundKernel::poison(std::uint8_t outputs, std::uint8_t workspace) {
-  ports_->fillOutputs(outputs);
+  poisonOutputs(outputs);
   workspace_.fill(workspace);
   const auto inKernel = enter();
   device_.synchronise();
@@ -89,14 +135,19 @@ std::optional<double> BoundKernel::time(Method method, std::optional<std::size_t
 
 bool BoundKernel::capture() {
   const auto inKernel = enter();
-  replay_ = device_.gpu()->capture([&] { launch(); });
-  collectReplay_ = std::exchange(collect_, {});
+  replay_ = device_.gpu()->capture([&] {
+    call_.stream = device_.stream();
+    launch();
+  });
+  replayResults_ = std::exchange(results_, {});
   return replay_ != nullptr;
 }
 
 std::optional<double> BoundKernel::timeReplay() {
   const auto inKernel = enter();
-  collect_ = collectReplay_;
+  resultViews_.clear();
+  results_ = replayResults_;
+  nextPoison_ = lastPoison_ = std::nullopt;
   return device_.time(replay_, {.blocked = true});
 }
 
@@ -123,9 +174,9 @@ Outputs BoundKernel::callInStreamOrder(const Ports& spare, std::uint8_t poison) 
   device_.time(
       [&] {
         for (const auto port : late) copy(ports_->inputs[port], spare.inputs[port]);
-        ports_->fillOutputs(poison);
+        poisonOutputs(poison);
         launch();
-        if (collect_) collect_();
+        collect();
         for (std::size_t port = 0; port < outputs_.size(); ++port)
           copy(spare.outputs[port], ports_->outputs[port]);
       },
@@ -134,7 +185,10 @@ Outputs BoundKernel::callInStreamOrder(const Ports& spare, std::uint8_t poison) 
 }
 
 Outputs BoundKernel::outputs() {
-  if (collect_) collect_();
+  if (results_) {
+    const auto inKernel = enter();
+    collect();
+  }
   return ports_->download(problem_);
 }
 
@@ -145,6 +199,10 @@ std::optional<std::string> BoundKernel::overrun() const {
       if (const auto where = (*buffers)[port].overrun())
         return fmt::format("{} '{}'", *where, (*ports)[port].name);
     }
+  }
+  for (std::size_t port = 0; lastPoison_ && port < resultViews_.size(); ++port) {
+    if (const auto bytes = PoisonedAllocations::overrunOf(resultViews_[port]); bytes > 0)
+      return fmt::format("up to {} bytes past the end of '{}'", bytes, spec_.outputs[port].name);
   }
   const auto where = workspace_.overrun();
   return where ? std::optional(*where + " its workspace") : std::nullopt;

@@ -18,9 +18,11 @@ class BoundKernel {
   BoundKernel& operator=(const BoundKernel&) = delete;
 
   /// Fills the outputs and the workspace, and then has the kernel make its plan, if it has one. It must come
-  /// before the first call.
+  /// before the first call. The tensors that the next call allocates through libtorch are filled too.
   void poison(std::uint8_t outputs, std::uint8_t workspace);
   void poison(std::uint8_t byte) { poison(byte, byte); }
+  /// Only the outputs, and those tensors.
+  void poisonOutputs(std::uint8_t byte);
   /// Calls the kernel and waits for it. Returns the milliseconds on the host's clock.
   double call();
   /// The whole call, or one of its stages.
@@ -37,7 +39,10 @@ class BoundKernel {
   /// stream's order behind a blocking kernel. `spare` holds the same problem.
   Outputs callInStreamOrder(const Ports& spare, std::uint8_t poison);
 
+  /// Throws FaultError if a function of tensors has returned the wrong shape, or a narrower dtype.
   Outputs outputs();
+  /// The outputs that its last call did not make.
+  const std::vector<std::size_t>& omitted() const { return omitted_; }
   const Ports& ports() const { return *ports_; }
   /// Such as "4 bytes past the end of 'indices'".
   std::optional<std::string> overrun() const;
@@ -47,19 +52,28 @@ class BoundKernel {
   std::size_t workspaceBytes() const { return call_.workspace_bytes; }
   bool onGpu() const { return device_.type() == KS_DEVICE_CUDA; }
   /// Whether it goes through libtorch, and so is free of a launcher's rules.
-  bool usesTorch() const { return torchCallable_ || variant_ == kReference || !spec_.stages.empty(); }
+  bool usesTorch() const { return returnsTensors() || variant_ == kReference || !spec_.stages.empty(); }
+  /// Whether it allocates its own results.
+  bool returnsTensors() const { return static_cast<bool>(user_.torchCallable); }
+  bool isPython() const { return user_.python != nullptr; }
 
  private:
   /// Whatever runs the variant's code does so while the result lives.
   Activity::Call enter();
   void launch();
+  void collect();
+  void requireFits(const KsTensor& result, std::size_t port) const;
 
+  const Op& op_;
   const OpSpec& spec_;
   std::string variant_;
   const Problem& problem_;
   KsKernel kernel_{};
-  TorchCallable torchCallable_;
-  Collect collect_;
+  UserVariant user_;
+  Results results_;
+  std::vector<KsTensor> resultViews_;
+  std::vector<std::size_t> omitted_;
+  std::optional<std::uint8_t> nextPoison_, lastPoison_;  ///< of the tensors that a call allocates
   std::vector<KsStatus (*)(const KsCall*)> stages_;
   Device& device_;
   Activity& activity_;
@@ -70,7 +84,7 @@ class BoundKernel {
   std::vector<KsParam> params_;
   KsCall call_{};
   std::function<void()> replay_;
-  Collect collectReplay_;
+  Results replayResults_;
 };
 
 }  // namespace ks

@@ -38,6 +38,8 @@ std::optional<Judgement> failureOf(Activity& activity, const std::string& run, c
     return Judgement{Verdict::Skipped, error.what(), {}};  // a standard workload that does not fit the sweep
   } catch (const MachineError&) {
     throw;
+  } catch (const FaultError& error) {
+    return error.judgement();
   } catch (const LaunchError& error) {
     Judgement judgement = faulty(fault::kLaunchFailed, error.what());
     judgement.verdict = Verdict::Error;
@@ -49,11 +51,20 @@ std::optional<Judgement> failureOf(Activity& activity, const std::string& run, c
   }
 }
 
+// What a Python variant did before it could run at its usual speed.
+void notePreparation(PythonVariant& python, const Checked& checked, Case& row) {
+  const auto [importMs, autotuningMs] = python.takePreparation();
+  if (!checked.secondCallMs) return;
+  const double onceMs = std::max(checked.firstCallMs - *checked.secondCallMs - autotuningMs, 0.0);
+  row.metrics[metric::kCompilationMs] = importMs + onceMs;
+  if (autotuningMs > 0) row.metrics[metric::kAutotuningMs] = autotuningMs;
+}
+
 }  // namespace
 
 Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
   if (row.group == group_) return *setup_;
-  const auto phase = machine_.activity.phase("prepare");
+  const auto phase = machine_.activity.phase({"prepare", Phase::Kind::Reference});
   group_ = -1;
   setup_.reset();
   const auto& [op, input, options, isCaptured] = task;
@@ -100,6 +111,11 @@ CaseArrays CaseRunner::check(const Task& task, Case& row) {
     if (!row.isReference()) setup.validator();
     std::unique_ptr<BoundKernel> bound;
     Checked checked;
+    PythonVariant* python = task.op.pythonOf(row.variant);
+    if (python != nullptr) {
+      python->forgetOtherShapes();
+      python->takePreparation();
+    }
     {
       const auto phase = machine_.activity.phase("check");
       bound = setup.bind(row.variant, row.device);
@@ -108,6 +124,7 @@ CaseArrays CaseRunner::check(const Task& task, Case& row) {
         setup.expect(checked.outputs);
         checked.judgement =
             findDamage(setup.validator(), *bound).value_or(setup.validator().judge(checked.outputs));
+        if (python != nullptr) checked.secondCallMs = bound->call();
       }
     }
     row.judgement = checked.judgement;
@@ -115,14 +132,15 @@ CaseArrays CaseRunner::check(const Task& task, Case& row) {
     row.repeatable = checked.repeatable;
     row.workspaceBytes = bound->workspaceBytes();
     if (!row.isReference()) {
-      noteChecks(*bound, row);
+      noteChecks(task.op.spec, *bound, row);
       for (const auto audit : {auditStream, auditCaching}) {
         if (isRight(row.judgement.verdict)) audit(setup, *bound, row);
       }
     }
     // A right kernel's answer is the reference's.
     if (isRight(row.judgement.verdict)) row.degenerate = whyDegenerate(task.op.spec, checked.outputs);
-    arrays = summarise(task, checked.outputs, row);
+    if (!checked.outputs.empty()) arrays = summarise(task, checked.outputs, row);
+    if (python != nullptr) notePreparation(*python, checked, row);
   });
   if (failure) row.judgement = *failure;
   row.ranges = machine_.activity.ranges();
@@ -155,9 +173,11 @@ void CaseRunner::tryEdgeCases(const Task& task, Case& row) {
 
 void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& wrong) {
   std::vector<TimedVariant> timedVariants;
-  for (Case& row : rows)
+  for (Case& row : rows) {
+    if (PythonVariant* python = task.op.pythonOf(row.variant)) python->forgetOtherShapes();
     timedVariants.push_back(
         {&row, row.isReference() && (task.options.isSweep || task.op.spec.input == kGenerated)});
+  }
   const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
   timeTogether(*setup_, timedVariants, task.options.quick ? Budget::quick() : usual);
   for (auto& [row, withTransfers, bound] : timedVariants) {

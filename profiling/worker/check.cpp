@@ -6,7 +6,9 @@
 #include <cmath>
 #include <numeric>
 
+#include <thread>
 #include "kernels/core/precision.h"
+#include "profiling/worker/lower_precision.h"
 
 namespace ks {
 namespace {
@@ -52,19 +54,13 @@ bool isAllZeros(const Array& array) {
   return std::ranges::all_of(array.bytes(), [](std::byte b) { return b == std::byte{0}; });
 }
 
-std::vector<double> valuesOf(const Array& array) {
-  const auto from = [](auto values) { return std::vector<double>(values.begin(), values.end()); };
-  if (array.dtype() == DType::Int32) return from(array.values<std::int32_t>());
-  if (array.dtype() == DType::Int64) return from(array.values<std::int64_t>());
-  return from(widened(array).values<float>());
-}
-
 // Many values are far from their own place's, while figures that no order changes agree within rounding.
 // All are taken about the mean, so that an offset hides nothing.
 bool isShuffled(const Array& expected, const Array& actual) {
   constexpr double kRounding = 1e-6;
-  const auto wanted = valuesOf(expected);
-  const auto got = valuesOf(actual);
+  const std::array arrays{castTo(expected, DType::Float64), castTo(actual, DType::Float64)};
+  const auto wanted = arrays[0].values<double>();
+  const auto got = arrays[1].values<double>();
   const double mean = std::reduce(wanted.begin(), wanted.end()) / static_cast<double>(wanted.size());
   std::array<double, 3> gaps{};
   std::array<double, 3> slack{};
@@ -89,6 +85,14 @@ Judgement asRace(const Judgement& wrong) {
                 wrong.worst);
 }
 
+bool isRightAfterAWait(Validator& validator, BoundKernel& bound, std::uint8_t poison) {
+  constexpr std::chrono::milliseconds kWait{200};
+  if (validator.accepts(callOver({poison, poison}, validator, bound))) return false;
+  std::this_thread::sleep_for(kWait);
+  bound.device().synchronise();
+  return validator.accepts(validator.outputsOf(bound));
+}
+
 // Says why outputs that were wrong over this poison are so, where more calls can tell.
 Judgement diagnose(Validator& validator, BoundKernel& bound, std::uint8_t poison, const Outputs& outputs) {
   Judgement judgement = validator.judge(outputs);
@@ -100,6 +104,11 @@ Judgement diagnose(Validator& validator, BoundKernel& bound, std::uint8_t poison
     return validator.accepts(callOver(fills, validator, bound)) &&
            validator.accepts(callOver(fills, validator, bound));
   };
+  if (bound.isPython() && isRightAfterAWait(validator, bound, poison))
+    return faulty(fault::kOtherThread,
+                  "its output is not ready when it returns, but is a moment later; wait for that work before "
+                  "returning",
+                  judgement.worst);
   const Outputs again = callOver({poison, poison}, validator, bound);
   if (!validator.accepts(again)) {
     if (bound.workspaceBytes() > 0 && isAlwaysRight({poison, 0}))
@@ -115,8 +124,46 @@ Judgement diagnose(Validator& validator, BoundKernel& bound, std::uint8_t poison
     judgement.reason = "its output is all zeros; " + judgement.reason;
   } else if (isShuffled(validator.expected[0], outputs[0])) {
     judgement.reason = "its output is the right values, shuffled; " + judgement.reason;
+  } else if (bound.returnsTensors()) {
+    judgement = namedIfLowerPrecision(validator.op.spec, validator.expected, outputs, judgement);
   }
   return judgement;
+}
+
+Checked checkCalls(Validator& validator, BoundKernel& bound) {
+  Checked checked = runReference(bound);
+  checked.outputs = validator.completed(bound, checked.outputs);
+  if (auto damage = findDamage(validator, bound)) {
+    checked.judgement = std::move(*damage);
+    return checked;
+  }
+  std::vector<Outputs> calls{checked.outputs};
+  do {
+    bound.poison(kSecondPoison);
+    checked.secondCallMs = bound.call();
+    calls.push_back(validator.outputsOf(bound));
+  } while (calls.size() < 3 && *checked.secondCallMs <= kSlowMs);
+  checked.repeatable = std::ranges::count(calls, calls[0]) == std::ssize(calls);
+  const auto worst = std::ranges::max_element(
+      calls, {}, [&](const Outputs& outputs) { return validator.judge(outputs).verdict; });
+  checked.outputs = *worst;
+  checked.judgement = validator.judge(*worst);
+  if (auto damage = findDamage(validator, bound)) {
+    checked.judgement = std::move(*damage);
+  } else if (const auto unwritten =
+                 calls[0] == calls[1] ? std::nullopt : findUnwritten(validator.op.spec, calls[0], calls[1])) {
+    checked.judgement = faulty(fault::kUnwritten, *unwritten, checked.judgement.worst);
+    checked.repeatable.reset();
+  } else if (validator.accepts(calls[1]) != validator.accepts(calls.back())) {
+    checked.judgement = asRace(checked.judgement);
+  } else if (checked.judgement.verdict == Verdict::Wrong) {
+    checked.judgement =
+        diagnose(validator, bound, worst == calls.begin() ? kFirstPoison : kSecondPoison, *worst);
+  } else if (bound.returnsTensors() && !validator.op.allowsLowerPrecision()) {
+    if (const auto rounded = findRoundedTo16Bits(validator.op.spec, validator.expected, *worst))
+      checked.judgement = faulty(fault::kLowerPrecision, *rounded);
+  }
+  return checked;
 }
 
 }  // namespace
@@ -129,11 +176,8 @@ Judgement compare(const Op& op, const Problem& problem, const Outputs& expected,
   return judgement;
 }
 
-Outputs Validator::completed(const std::string& variant, Outputs outputs) const {
-  if (const auto own = op.userVariants.find(variant); own != op.userVariants.end()) {
-    for (const auto port : own->second.omitted)
-      outputs[port] = op.placeholder(problem, expected, outputs, port);
-  }
+Outputs Validator::completed(const BoundKernel& bound, Outputs outputs) const {
+  for (const auto port : bound.omitted()) outputs[port] = op.placeholder(problem, expected, outputs, port);
   return outputs;
 }
 
@@ -162,33 +206,11 @@ std::optional<Judgement> findDamage(const Validator& validator, const BoundKerne
 }
 
 Checked check(Validator& validator, BoundKernel& bound) {
-  Checked checked = runReference(bound);
-  checked.outputs = validator.completed(bound.variant(), checked.outputs);
-  if (auto damage = findDamage(validator, bound)) {
-    checked.judgement = std::move(*damage);
-    return checked;
+  try {
+    return checkCalls(validator, bound);
+  } catch (const FaultError& error) {
+    return {error.judgement(), {}};
   }
-  std::vector<Outputs> calls{checked.outputs};
-  while (calls.size() < (checked.firstCallMs > kSlowMs ? 2U : 3U))
-    calls.push_back(callOver({kSecondPoison, kSecondPoison}, validator, bound));
-  checked.repeatable = std::ranges::count(calls, calls[0]) == std::ssize(calls);
-  const auto worst = std::ranges::max_element(
-      calls, {}, [&](const Outputs& outputs) { return validator.judge(outputs).verdict; });
-  checked.outputs = *worst;
-  checked.judgement = validator.judge(*worst);
-  if (auto damage = findDamage(validator, bound)) {
-    checked.judgement = std::move(*damage);
-  } else if (const auto unwritten =
-                 calls[0] == calls[1] ? std::nullopt : findUnwritten(validator.op.spec, calls[0], calls[1])) {
-    checked.judgement = faulty(fault::kUnwritten, *unwritten, checked.judgement.worst);
-    checked.repeatable.reset();
-  } else if (validator.accepts(calls[1]) != validator.accepts(calls.back())) {
-    checked.judgement = asRace(checked.judgement);
-  } else if (checked.judgement.verdict == Verdict::Wrong) {
-    checked.judgement =
-        diagnose(validator, bound, worst == calls.begin() ? kFirstPoison : kSecondPoison, *worst);
-  }
-  return checked;
 }
 
 Checked check(const Op& op, const Problem& problem, const Outputs& expected, BoundKernel& bound) {

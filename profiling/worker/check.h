@@ -20,8 +20,8 @@ class Validator {
       : op(op), problem(problem), expected(std::move(expected)) {}
 
   /// With stand-ins for the outputs that the variant does not make.
-  Outputs completed(const std::string& variant, Outputs outputs) const;
-  Outputs outputsOf(BoundKernel& bound) const { return completed(bound.variant(), bound.outputs()); }
+  Outputs completed(const BoundKernel& bound, Outputs outputs) const;
+  Outputs outputsOf(BoundKernel& bound) const { return completed(bound, bound.outputs()); }
   const Judgement& judge(const Outputs& actual);
   bool accepts(const Outputs& actual) { return isRight(judge(actual).verdict); }
 
@@ -35,9 +35,10 @@ class Validator {
 
 struct Checked {
   Judgement judgement;
-  Outputs outputs;  ///< those that the judgement is of
+  Outputs outputs;  ///< those that the judgement is of; none if a call could not give any
   double firstCallMs = 0;
   std::optional<bool> repeatable{};
+  std::optional<double> secondCallMs{};
 };
 
 /// Calls the variant over outputs and a workspace that are poisoned with different bytes, so that what it

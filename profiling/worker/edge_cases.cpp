@@ -37,9 +37,10 @@ bool setsUnsupportedParam(const Op& op, const std::string& variant, const Params
   const auto own = op.userVariants.find(variant);
   return own != op.userVariants.end() &&
          std::ranges::any_of(own->second.unsupportedParams, [&](const std::string& name) {
-           const auto& fallback = op.spec.findParam(name)->fallback;
-           return name != "index_type" && name != "precision" && fallback && params.contains(name) &&
-                  params.at(name) != *fallback;
+           const ParamSpec& param = *op.spec.findParam(name);
+           const auto& fallback = param.fallback;
+           return param.role == ParamSpec::Role::Kernel && name != "index_type" && name != "precision" &&
+                  fallback && params.contains(name) && params.at(name) != *fallback;
          });
 }
 
@@ -79,6 +80,9 @@ class EdgeRun {
     } catch (const UnsupportedError& error) {
       ++results_.declined;
       results_.whyDeclined.insert(error.what());
+    } catch (const PreconditionError& error) {
+      ++results_.declined;
+      results_.whyDeclined.insert(error.what());
     } catch (const MemoryError& error) {
       results_.leftOut[edge.name] = error.what();
     }
@@ -113,7 +117,7 @@ class EdgeRun {
     try {
       machine_.device(referenceDevice_).allocate(1);
     } catch (const KernelError&) {
-      std::_Exit(EXIT_FAILURE);
+      throw DeviceLost();
     }
   }
 

@@ -5,6 +5,10 @@
 
 namespace ks {
 
+/// The reference has damaged the CUDA context, so the worker must end. It is no std::exception, since it must
+/// pass the handlers that turn those into verdicts.
+struct DeviceLost {};
+
 /// Runs the short set, or the long one if `row.edgeCases->isLong`, less the cases that are already left out
 /// there. The row gets the verdict of the first case that fails. A case that throws is listed as failed
 /// first.

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include <map>
+#include <utility>
 #include "kernels/core/error.h"
 #include "kernels/include/kernelscope.h"
 #include "profiling/worker/blocking_kernel.h"
@@ -97,7 +98,7 @@ class GpuDevice final : public Gpu {
 
   int type() const override { return KS_DEVICE_CUDA; }
   int index() const override { return index_; }
-  void* stream() const override { return stream_.get(); }
+  void* stream() const override { return current_; }
 
   Memory allocate(std::size_t bytes) override {
     void* memory = nullptr;
@@ -121,15 +122,20 @@ class GpuDevice final : public Gpu {
     owner_ = owner;
   }
 
+  void useDefaultStream(bool isDefault) override {
+    cudaStream_t wanted = isDefault ? nullptr : stream_.get();
+    if (std::exchange(current_, wanted) != wanted) check(cudaDeviceSynchronize());
+  }
+
   void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) override {
-    check(cudaMemsetAsync(memory.get(), byte, bytes, stream_.get()));
+    check(cudaMemsetAsync(memory.get(), byte, bytes, current_));
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()));
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, current_));
     synchronise();
   }
   void copyWithin(const Memory& to, const Memory& from, std::size_t bytes) override {
-    check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, stream_.get()));
+    check(cudaMemcpyAsync(to.get(), from.get(), bytes, cudaMemcpyDeviceToDevice, current_));
   }
   void synchronise() override {
     check(cudaDeviceSynchronize());
@@ -150,11 +156,12 @@ class GpuDevice final : public Gpu {
     // The clock is in kHz, and a lane multiplies and adds in one cycle.
     return 2 * lanes * attribute(cudaDevAttrMultiProcessorCount) * attribute(cudaDevAttrClockRate);
   }
-  void launchEmptyKernel() override { check(launchNothing(stream_.get())); }
+  void launchEmptyKernel() override { check(launchNothing(current_)); }
 
   std::function<void()> capture(const std::function<void()>& work) override {
+    useDefaultStream(false);
     // Relaxed, so that libtorch may grow its pool meanwhile.
-    check(cudaStreamBeginCapture(stream_.get(), cudaStreamCaptureModeRelaxed));
+    check(cudaStreamBeginCapture(current_, cudaStreamCaptureModeRelaxed));
     bool queued = true;
     try {
       work();
@@ -162,14 +169,14 @@ class GpuDevice final : public Gpu {
       queued = false;
     }
     cudaGraph_t captured = nullptr;
-    queued = cudaStreamEndCapture(stream_.get(), &captured) == cudaSuccess && queued;
+    queued = cudaStreamEndCapture(current_, &captured) == cudaSuccess && queued;
     const Owned<CUgraph_st> graph(captured, cudaGraphDestroy);
     cudaGraphExec_t made = nullptr;
     queued = queued && cudaGraphInstantiate(&made, graph.get(), 0) == cudaSuccess;
     cudaGetLastError();  // a failed capture is no fault of a later call's
     if (!queued) return {};
     const std::shared_ptr<CUgraphExec_st> replay(made, cudaGraphExecDestroy);
-    return [this, replay] { check(cudaGraphLaunch(replay.get(), stream_.get())); };
+    return [this, replay] { check(cudaGraphLaunch(replay.get(), current_)); };
   }
 
   Profile profile(const std::function<void()>& work, int calls) override {
@@ -207,13 +214,13 @@ class GpuDevice final : public Gpu {
     auto* flags = static_cast<BlockingFlags*>(flags_.get());
     if (method.cold) flushL2();
     if (method.blocked) {
-      check(launchBlockingKernel(flags, kBlockingTimeoutMs, stream_.get()));
+      check(launchBlockingKernel(flags, kBlockingTimeoutMs, current_));
     } else {
       synchronise();  // or the fill would occupy the stream for a while, and hide part of the launch cost
     }
-    check(cudaEventRecord(start_.get(), stream_.get()));
+    check(cudaEventRecord(start_.get(), current_));
     work();
-    check(cudaEventRecord(stop_.get(), stream_.get()));
+    check(cudaEventRecord(stop_.get(), current_));
     flags->released = 1;
     synchronise();
     if (method.blocked && flags->timedOut != 0) return std::nullopt;
@@ -235,6 +242,7 @@ class GpuDevice final : public Gpu {
 
   int index_;
   Owned<CUstream_st> stream_;
+  cudaStream_t current_ = stream_.get();
   Owned<CUevent_st> start_ = makeEvent();
   Owned<CUevent_st> stop_ = makeEvent();
   Owned<void> flags_ = makeMapped(sizeof(BlockingFlags));

@@ -9,7 +9,7 @@
 #include "profiling/counters/sass.h"
 #include "profiling/trace/nsys.h"
 #include "profiling/worker/recorder.h"
-#include "profiling/worker/user_code/loader.h"
+#include "profiling/worker/user_code/sent_files.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -22,8 +22,7 @@ fs::path findSource(const std::string& path) {
   if (fs::is_regular_file(path, ignored)) return path;
   const auto folder = path.rfind("/kernels/");
   if (folder == std::string::npos) return {};
-  const fs::path installed = fs::read_symlink("/proc/self/exe").parent_path().parent_path() /
-                             "share/kernelscope" / path.substr(folder + 1);
+  const fs::path installed = installPrefix() / "share/kernelscope" / path.substr(folder + 1);
   return fs::is_regular_file(installed, ignored) ? installed : fs::path();
 }
 
@@ -54,15 +53,15 @@ void resolveSources(Listing& listing) {
   for (auto& kernel : listing.kernels) {
     for (Instruction& instruction : kernel) {
       files.insert(instruction.source.file);
-      instruction.source.file = pathOnSupervisor(instruction.source.file);
+      instruction.source.file = withPathsOnSupervisor(instruction.source.file);
     }
   }
   const auto imported = std::exchange(listing.sources, {});
   for (const std::string& file : files) {
     if (imported.contains(file)) {
-      listing.sources[pathOnSupervisor(file)] = imported.at(file);
+      listing.sources[withPathsOnSupervisor(file)] = imported.at(file);
     } else if (const fs::path found = findSource(file); !found.empty() && !sass::isSystemHeader(file)) {
-      listing.sources[pathOnSupervisor(file)] = readFile(found);
+      listing.sources[withPathsOnSupervisor(file)] = readFile(found);
     }
   }
 }

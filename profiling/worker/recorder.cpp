@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <fstream>
 #include "profiling/base/files.h"
 #include "profiling/base/scratch_folder.h"
 #include "profiling/trace/nsys.h"
@@ -60,8 +61,10 @@ bool holdsOurEnvironment(std::string_view exported) {
 
 std::string runAnotherWorker(Argv tool, const std::vector<std::string>& environment, int in, int out,
                              const fs::path& scratch) {
-  tool.insert(tool.end(),
-              {fs::read_symlink("/proc/self/exe"), fmt::format("--fd={},{}", kTheirIn, kTheirOut)});
+  // It is started as this one was, which may be through Python. The last word names the stream.
+  std::ifstream own("/proc/self/cmdline");
+  for (std::string word; std::getline(own, word, '\0');) tool.push_back(word);
+  tool.back() = fmt::format("--fd={},{}", kTheirIn, kTheirOut);
   const Descriptor log(open((scratch / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   waitFor(spawn(tool, {.descriptors = {{STDOUT_FILENO, log.get()},
                                        {STDERR_FILENO, log.get()},

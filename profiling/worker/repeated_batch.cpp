@@ -46,7 +46,7 @@ Judgement judgeCopies(Validator& validator, const BoundKernel& bound, const Port
                 ? shareOf(fetched[port], copies)
                 : Array::fromBytes(dtype, shape, fetched[port].bytes().subspan(copy * bytes, bytes)));
       }
-      judgement = validator.judge(validator.completed(bound.variant(), outputs));
+      judgement = validator.judge(validator.completed(bound, outputs));
       if (isRight(judgement.verdict)) continue;
       const auto items = types[0].shape[0];
       judgement.reason = fmt::format("of {} batch items, counting from item {}, {}", copies * items,
@@ -88,7 +88,7 @@ Judgement checkRepeated(Setup& setup, std::int64_t copies, const std::string& va
   const auto ports = std::make_shared<const Ports>(setup.problem, device, counts);
   ports->fillOutputs(kFirstPoison);  // on the CPU, pages count as used only once they are touched
   BoundKernel bound(setup.op, variant, setup.problem, device, setup.machine.activity, ports);
-  const Outputs first = validator.completed(variant, runReference(bound).outputs);
+  const Outputs first = validator.completed(bound, runReference(bound).outputs);
   if (auto damage = findDamage(validator, bound)) return *damage;
   return copies == 1 ? validator.judge(first) : judgeCopies(validator, bound, counts, copies);
 }

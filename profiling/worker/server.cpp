@@ -12,6 +12,7 @@
 #include <mutex>
 #include <thread>
 
+#include <nlohmann/json.hpp>
 #include "kernels/core/captured.h"
 #include "kernels/core/error.h"
 #include "kernels/core/footprint.h"
@@ -21,8 +22,11 @@
 #include "profiling/base/version.h"
 #include "profiling/io/input.h"
 #include "profiling/model/protocol.h"
+#include "profiling/user_code/tools.h"
 #include "profiling/worker/case_runner.h"
+#include "profiling/worker/edge_cases.h"
 #include "profiling/worker/ncu_recorder.h"
+#include "profiling/worker/python/problem_op.h"
 #include "profiling/worker/recorder.h"
 #include "profiling/worker/user_code/loader.h"
 
@@ -78,7 +82,10 @@ Message reproduction(const Op& op, const Problem& problem) {
 
 class Server {
  public:
-  Server(int in, int out, std::vector<std::unique_ptr<Op>> ops) : in_(in), out_(out), ops_(std::move(ops)) {}
+  /// A worker in the user's own program, as under `kernelscope.check`, must never end the process.
+  Server(int in, int out, std::vector<std::unique_ptr<Op>> ops, std::optional<Interpreter> python,
+         bool ownsProcess)
+      : in_(in), out_(out), ownsProcess_(ownsProcess), ops_(std::move(ops)), python_(python) {}
 
   void run() {
     send({catalogue_});
@@ -106,7 +113,7 @@ class Server {
     while (!stop.stop_requested()) {
       pollfd watched{in_, POLLRDHUP, 0};
       if (poll(&watched, 1, kHeartbeatMs) > 0) {
-        if (busy_) std::_Exit(EXIT_FAILURE);
+        if (busy_ && ownsProcess_) std::_Exit(EXIT_FAILURE);
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
         continue;
       }
@@ -122,7 +129,10 @@ class Server {
     const std::scoped_lock lock(sending_);
     for (std::string_view rest = frame; !rest.empty();) {
       const auto sent = write(out_, rest.data(), rest.size());
-      if (sent < 0 && errno != EINTR) std::_Exit(EXIT_FAILURE);
+      if (sent < 0 && errno != EINTR) {
+        if (ownsProcess_) std::_Exit(EXIT_FAILURE);
+        return;
+      }
       if (sent > 0) rest.remove_prefix(sent);
     }
   }
@@ -157,6 +167,9 @@ class Server {
       answer({message::Error{true, error.what()}});
     } catch (const MachineError& error) {
       answer({message::Error{false, error.what()}});
+    } catch (const KernelError& error) {
+      // From the user's reference, where no row is being run.
+      answer({message::Error{true, error.what()}});
     }
   }
 
@@ -215,28 +228,52 @@ class Server {
   }
 
   int in_, out_;
+  bool ownsProcess_;
   std::vector<std::unique_ptr<Op>> ops_;
+  std::optional<Interpreter> python_;
   const Catalogue catalogue_ = catalogueOf(ops_);
   std::map<std::string, Arrays> inputs_;
   Activity activity_{[this](const Phase& phase) { send({phase}); }};
-  Loader loader_{ops_, activity_, catalogue_.machine, catalogue_.whyNoGpu};
+  Loader loader_{ops_, activity_, catalogue_.machine, catalogue_.whyNoGpu, python_};
   CaseRunner runner_{activity_};
   std::mutex sending_;
   std::atomic<bool> busy_ = false;
 };
 
+int serveOn(int in, int out, std::vector<std::unique_ptr<Op>> ops, const PythonCallbacks* callbacks) {
+  std::optional<Interpreter> python;
+  bool ownsProcess = true;
+  if (callbacks != nullptr) {
+    const Json started = python.emplace(*callbacks)
+                             .ask("start", {{"cxx", findCxx().string()},
+                                            {"nvcc", findNvcc().string()},
+                                            {"cuda_root", built_with::kCudaRoot},
+                                            {"sanitized", underSanitizer()}});
+    ownsProcess = started.at("owns_process");
+    if (!ownsProcess) ops.clear();
+    for (const Json& description : started.at("ops")) ops.push_back(makeProblemOp(*python, description));
+  }
+  // This is so that what a kernel printed survives its crash.
+  if (ownsProcess) std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  try {
+    Server(in, out, std::move(ops), python, ownsProcess).run();
+  } catch (const DeviceLost&) {
+    return EXIT_FAILURE;
+  }
+  return 0;
+}
+
 }  // namespace
 
-int serve(std::span<char*> arguments, std::vector<std::unique_ptr<Op>> ops) {
+int serve(std::span<char*> arguments, std::vector<std::unique_ptr<Op>> ops, const PythonCallbacks* python) {
   constexpr std::string_view kFlag = "--fd=";
   const std::string_view word = arguments.size() == 2 ? arguments[1] : "";
   if (!word.starts_with(kFlag) && word != "--stdio") {
     const bool asked = word == "--help" || word == "--version";
-    fmt::print(
-        asked ? stdout : stderr,
-        "kernelscope-worker {}\nkernelscope starts this program, as: kernelscope-worker --fd=IN[,OUT] | "
-        "--stdio\n",
-        kVersion);
+    fmt::print(asked ? stdout : stderr,
+               "kernelscope-worker {}\nkernelscope starts this program, as: kernelscope-worker "
+               "[--python=[PATH]] --fd=IN[,OUT] | --stdio\n",
+               kVersion);
     return asked ? 0 : 2;
   }
   try {
@@ -254,9 +291,7 @@ int serve(std::span<char*> arguments, std::vector<std::unique_ptr<Op>> ops) {
       for (const int end : {in, out}) fcntl(end, F_SETFD, FD_CLOEXEC);
     }
     std::signal(SIGPIPE, SIG_IGN);
-    std::setvbuf(stdout, nullptr, _IOLBF, 0);  // so that what a kernel printed survives its crash
-    Server(in, out, std::move(ops)).run();
-    return 0;
+    return serveOn(in, out, std::move(ops), python);
   } catch (const std::exception& error) {
     fmt::print(stderr, "kernelscope-worker: {}\n", error.what());
     return 3;

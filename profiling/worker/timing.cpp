@@ -35,7 +35,9 @@ class InterleavedTimer {
     Case& row = *variant.row;
     const double firstCallMs = row.firstCallMs.value_or(0);
     // On a GPU the first call also loads modules, so it can never stand as a sample.
-    if (firstCallMs > budget_.milliseconds && device_.gpu() == nullptr) {
+    // Python may compile in it.
+    const bool isPython = setup_.op.pythonOf(row.variant) != nullptr;
+    if (firstCallMs > budget_.milliseconds && device_.gpu() == nullptr && !isPython) {
       row.timings.push_back(Series::of(mode::kWall, {firstCallMs}));
       row.timingNote = "one call is over the time budget, so the checked call is the only sample";
       return;
@@ -43,6 +45,7 @@ class InterleavedTimer {
     const Activity::Turn turn(activity_, row.variant, "warm-up");
     variant.bound = setup_.bind(row.variant, deviceId_);
     variant.bound->poison(kFirstPoison);
+    if (isPython) variant.bound->call();
     // Without the blocking kernel: loading a module waits for the GPU, and so would wait for that kernel.
     const auto start = Clock::now();
     do {

@@ -32,7 +32,7 @@ class LibraryModule : public UserModule {
     return kernels;
   }
 
-  TorchCallable referenceFor(const OpSpec& op) const override {
+  UserVariant referenceFor(const OpSpec& op) const override {
     const std::string name = chooseTorchOp(op.name, /*isOnlyOp=*/true);
     if (name.empty())
       throw InputError(
@@ -40,7 +40,7 @@ class LibraryModule : public UserModule {
     const UserVariant variant = host_.bindTorchOp(name, op).variant;
     if (!variant.omitted.empty())
       throw InputError(fmt::format("{} must return all {} outputs", name, op.outputs.size()));
-    return variant.torchCallable;
+    return {variant.torchCallable, {}};
   }
 
  private:
@@ -61,7 +61,7 @@ class LibraryModule : public UserModule {
 
   // The torch op that FILE:NAME asks for, or that has the op's name, or that is the only one; blank if none.
   std::string chooseTorchOp(const std::string& op, bool isOnlyOp) const {
-    const std::string& requested = file_.torchOp;
+    const std::string& requested = file_.function;
     for (const auto& name : library_.torchOps) {
       if (name == requested || name.ends_with("::" + (requested.empty() ? op : requested))) return name;
     }
@@ -98,7 +98,7 @@ void scanLibrary(KernelFile& file) {
 }
 
 std::unique_ptr<UserModule> loadLibrary(const KernelFile& file, const std::filesystem::path& built,
-                                        KernelHost& host) {
+                                        const Constants& /*constants*/, KernelHost& host) {
   return std::make_unique<LibraryModule>(file, host.openLibrary(built, file), host);
 }
 

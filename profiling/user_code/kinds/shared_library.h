@@ -7,6 +7,6 @@ namespace ks {
 
 void scanLibrary(KernelFile& file);
 std::unique_ptr<UserModule> loadLibrary(const KernelFile& file, const std::filesystem::path& built,
-                                        KernelHost& host);
+                                        const Constants& constants, KernelHost& host);
 
 }  // namespace ks

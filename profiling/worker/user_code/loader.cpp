@@ -6,11 +6,15 @@
 #include <algorithm>
 #include <set>
 
+#include <nlohmann/json.hpp>
 #include "kernels/core/error.h"
 #include "kernels/libtorch/torch_callable.h"
 #include "profiling/base/files.h"
+#include "profiling/worker/python/problem_op.h"
+#include "profiling/worker/python/python_module.h"
 #include "profiling/worker/user_code/compiler.h"
-#include "profiling/worker/user_code/user_op.h"
+#include "profiling/worker/user_code/folder_op.h"
+#include "profiling/worker/user_code/sent_files.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -18,41 +22,14 @@ namespace {
 
 // Without a GPU, a .cu file is still compiled, for its errors.
 constexpr const char* kOldestArchitecture = "75";
-constexpr std::string_view kSentPrefix = "sent-";
-constexpr std::size_t kSentHashLength = 24;
 
-// Writes the files that a remote supervisor sent into the cache, under their original paths, so that relative
-// includes still resolve. Returns the prefix that those paths now have.
-std::string unpack(const Arrays& files) {
-  if (files.empty()) return "";
-  const auto textOf = [](const Array& array) {
-    return std::string_view(reinterpret_cast<const char*>(array.bytes().data()), array.bytes().size());
-  };
-  std::string hashes;
-  for (const auto& [path, bytes] : files) hashes += path + sha256(textOf(bytes));
-  const fs::path root =
-      cacheDirectory() / (std::string(kSentPrefix) + sha256(hashes).substr(0, kSentHashLength));
-  for (const auto& [path, bytes] : files) {
-    const fs::path place = root / (fs::path("/") / path).lexically_normal().relative_path();
-    std::error_code reportedByTheWrite;
-    fs::create_directories(place.parent_path(), reportedByTheWrite);
-    if (!fs::exists(place)) writeAtomically(place, textOf(bytes));
-  }
-  return root.string();
-}
-
-// Calls `load` with the prefix of the unpacked files, and takes that prefix out of its errors, since the user
-// knows the files by their paths on the supervisor's machine.
+// Calls `load` with the prefix of the unpacked files, and takes that prefix out of its errors.
 message::Loaded withUnpacked(const Arrays& files,
                              const std::function<message::Loaded(const std::string&)>& load) {
-  const std::string root = unpack(files);
   try {
-    return load(root);
+    return load(unpackSentFiles(files));
   } catch (const InputError& error) {
-    std::string reason = error.what();
-    for (auto at = reason.find(root); !root.empty() && at != std::string::npos; at = reason.find(root))
-      reason.erase(at, root.size());
-    throw InputError(reason);
+    throw InputError(withPathsOnSupervisor(error.what()));
   }
 }
 
@@ -74,12 +51,6 @@ void markOmitted(const std::vector<std::string>& names, const OpSpec& spec, User
 
 }  // namespace
 
-std::string pathOnSupervisor(const std::string& path) {
-  const std::string prefix = (cacheDirectory() / kSentPrefix).lexically_normal();
-  return path.starts_with(prefix) ? path.substr(std::min(prefix.size() + kSentHashLength, path.size()))
-                                  : path;
-}
-
 Op& findOp(const std::vector<std::unique_ptr<Op>>& ops, const std::string& name) {
   const auto found = std::ranges::find_if(ops, [&](const auto& op) { return op->spec.name == name; });
   if (found == ops.end()) throw InputError(fmt::format("there is no op '{}'", name));
@@ -96,11 +67,35 @@ void Loader::selectDevice(DeviceId device) {
 message::Loaded Loader::load(const message::LoadOp& request, const Arrays& files) {
   selectDevice(request.device);
   return withUnpacked(files, [&](const std::string& root) {
-    const OpFolder op = OpFolder::read(root + request.folder);
-    const KernelFile file = op.readReference();
-    ops_.push_back(makeUserOp(op, file.kind->load(file, build(file, {}), *this)->referenceFor(op.spec)));
-    return message::Loaded();
+    const fs::path path = root + request.path;
+    return isOpFolder(path) ? loadFolder(OpFolder::read(path), request)
+                            : loadProblem(ProblemFile::read(path), request);
   });
+}
+
+message::Loaded Loader::loadFolder(OpFolder folder, const message::LoadOp& request) {
+  if (request.tolerance > 0) folder.tolerance = request.tolerance;
+  const KernelFile file = folder.readReference();
+  const fs::path built = request.library.empty() ? build(file, {}) : fs::path(request.library);
+  const auto loaded = file.kind->load(file, built, {}, *this);
+  const Activity::Call inItsCode(activity_);
+  Op& op = *ops_.emplace_back(makeFolderOp(folder, loaded->referenceFor(folder.spec), request.device));
+  if (auto compiled = loaded->compiledReferenceFor(op.spec)) op.userVariants[kTorchCompile] = *compiled;
+  return {.library = built.string()};
+}
+
+message::Loaded Loader::loadProblem(const ProblemFile& problem, const message::LoadOp& request) {
+  message::Loaded loaded{.library =
+                             request.library.empty() ? snapshot(problem.file).string() : request.library};
+  const Json arguments{{"source", describeSource(problem.file, loaded.library, {})},
+                       {"name", problem.name},
+                       {"device", toString(request.device)},
+                       {"tolerance", request.tolerance},
+                       {"backward", request.backward}};
+  const Activity::Call inItsCode(activity_);
+  for (const Json& description : python().ask("load_problem", arguments))
+    loaded.specs.push_back(ops_.emplace_back(makeProblemOp(python(), description))->spec);
+  return loaded;
 }
 
 message::Loaded Loader::load(const message::LoadKernel& request, const Arrays& files) {
@@ -138,8 +133,23 @@ UserKernel Loader::bindTorchOp(const std::string& name, const OpSpec& op) {
   return {.device = found.device, .launcher = {}, .variant = found.variant};
 }
 
-TorchCallable Loader::bindScriptFunction(const fs::path& file, const OpSpec& op) {
-  return scriptFunction(file, readFile(file), op);
+const Interpreter& Loader::python() const {
+  if (!python_) throw MachineError("this worker was started without Python");
+  return *python_;
+}
+
+fs::path Loader::snapshot(const KernelFile& file) {
+  const std::string& text = file.contents.at(file.path.string());
+  const fs::path copy = cacheDirectory() / (sha256(text) + file.path.extension().string());
+  std::error_code reportedByTheWrite;
+  fs::create_directories(copy.parent_path(), reportedByTheWrite);
+  writeAtomically(copy, text);
+  return copy;
+}
+
+std::unique_ptr<UserModule> Loader::importPython(const KernelFile& file, const fs::path& snapshot,
+                                                 const Constants& constants) {
+  return pythonModule(python(), file, snapshot, constants, ops_);
 }
 
 TorchCallable Loader::bindSavedModule(const fs::path& file, const OpSpec& op) {
@@ -148,6 +158,13 @@ TorchCallable Loader::bindSavedModule(const fs::path& file, const OpSpec& op) {
 
 fs::path Loader::build(const KernelFile& file, const Constants& constants) {
   return file.kind->build != nullptr ? file.kind->build(file, constants, *this) : file.path;
+}
+
+// Python runs the file here, so this is a call that can time out.
+std::map<std::string, UserKernel> Loader::kernelsIn(const UserModule& loaded,
+                                                    const std::vector<const OpSpec*>& ops) {
+  const Activity::Call inItsCode(activity_);
+  return loaded.kernelsFor(ops);
 }
 
 message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKernel& request) {
@@ -165,7 +182,7 @@ message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKe
   specs.reserve(ops.size());
   for (const auto& name : ops) specs.push_back(&findOp(ops_, name).spec);
   const std::string& variant = request.variant;
-  for (auto& [name, kernel] : kind.load(file, built, *this)->kernelsFor(specs)) {
+  for (auto& [name, kernel] : kernelsIn(*kind.load(file, built, request.constants, *this), specs)) {
     Op& op = findOp(ops_, name);
     markOmitted(file.omitted, op.spec, kernel.variant);
     if (kernel.launcher) op.kernels[variant] = *kernel.launcher;

@@ -6,7 +6,10 @@
 #include "kernels/core/op.h"
 #include "profiling/model/messages.h"
 #include "profiling/user_code/kernel_host.h"
+#include "profiling/user_code/op_folder.h"
+#include "profiling/user_code/problem_file.h"
 #include "profiling/worker/activity.h"
+#include "profiling/worker/python/interpreter.h"
 
 namespace ks {
 
@@ -14,8 +17,13 @@ namespace ks {
 class Loader : private KernelHost {
  public:
   /// `machine` is the worker's description of its machine, and `whyNoGpu` is blank if it has one.
-  Loader(std::vector<std::unique_ptr<Op>>& ops, Activity& activity, MachineInfo machine, std::string whyNoGpu)
-      : ops_(ops), activity_(activity), machine_(std::move(machine)), whyNoGpu_(std::move(whyNoGpu)) {}
+  Loader(std::vector<std::unique_ptr<Op>>& ops, Activity& activity, MachineInfo machine, std::string whyNoGpu,
+         std::optional<Interpreter> python)
+      : ops_(ops),
+        activity_(activity),
+        machine_(std::move(machine)),
+        whyNoGpu_(std::move(whyNoGpu)),
+        python_(python) {}
 
   /// `files` are those that a remote supervisor has sent.
   message::Loaded load(const message::LoadOp& request, const Arrays& files);
@@ -23,6 +31,11 @@ class Loader : private KernelHost {
 
  private:
   void selectDevice(DeviceId device);
+  const Interpreter& python() const;
+  message::Loaded loadFolder(OpFolder folder, const message::LoadOp& request);
+  message::Loaded loadProblem(const ProblemFile& problem, const message::LoadOp& request);
+  std::map<std::string, UserKernel> kernelsIn(const UserModule& loaded,
+                                              const std::vector<const OpSpec*>& ops);
   message::Loaded loadKernel(const KernelFile& file, const message::LoadKernel& request);
   /// The file that the kind's `load` takes.
   std::filesystem::path build(const KernelFile& file, const Constants& constants);
@@ -32,19 +45,19 @@ class Loader : private KernelHost {
                                 const Compilation& compilation) override;
   OpenLibrary openLibrary(const std::filesystem::path& library, const KernelFile& file) override;
   UserKernel bindTorchOp(const std::string& name, const OpSpec& op) override;
-  TorchCallable bindScriptFunction(const std::filesystem::path& file, const OpSpec& op) override;
   TorchCallable bindSavedModule(const std::filesystem::path& file, const OpSpec& op) override;
+  std::filesystem::path snapshot(const KernelFile& file) override;
+  std::unique_ptr<UserModule> importPython(const KernelFile& file, const std::filesystem::path& snapshot,
+                                           const Constants& constants) override;
 
   std::vector<std::unique_ptr<Op>>& ops_;
   Activity& activity_;
   MachineInfo machine_;
   std::string whyNoGpu_;
+  std::optional<Interpreter> python_;
   std::string gpuArchitecture_, processor_;  ///< that the current message builds for
   std::map<std::filesystem::path, OpenLibrary> libraries_;
 };
-
-/// The path that a file had before a remote supervisor sent it. Any other path is returned as it is.
-std::string pathOnSupervisor(const std::string& path);
 
 /// Throws InputError if there is none.
 Op& findOp(const std::vector<std::unique_ptr<Op>>& ops, const std::string& name);

@@ -1,4 +1,4 @@
-#include "profiling/worker/user_code/user_op_sizes.h"
+#include "profiling/worker/user_code/folder_op_sizes.h"
 
 #include <fmt/format.h>
 
