@@ -118,7 +118,7 @@ foreach(file IN LISTS python_tests)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run.sh" "${PROJECT_BINARY_DIR}" "${file}")
   # Inductor needs a compiler, and a file whose tests all skip is shown as skipped.
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in " TIMEOUT 900
-    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};KERNELSCOPE_TEST_WORKER_PYTHON=${KS_PYTHON}")
 endforeach()
 
 add_library(consumer OBJECT packaging/consumer/main.cpp)

@@ -85,9 +85,9 @@ Judgement asRace(const Judgement& wrong) {
                 wrong.worst);
 }
 
-bool isRightAfterAWait(Validator& validator, BoundKernel& bound, std::uint8_t poison) {
+bool isRightAfterAWait(Validator& validator, BoundKernel& bound) {
   constexpr std::chrono::milliseconds kWait{200};
-  if (validator.accepts(callOver({poison, poison}, validator, bound))) return false;
+  if (validator.accepts(callOver({kSecondPoison, kSecondPoison}, validator, bound))) return false;
   std::this_thread::sleep_for(kWait);
   bound.device().synchronise();
   return validator.accepts(validator.outputsOf(bound));
@@ -104,11 +104,6 @@ Judgement diagnose(Validator& validator, BoundKernel& bound, std::uint8_t poison
     return validator.accepts(callOver(fills, validator, bound)) &&
            validator.accepts(callOver(fills, validator, bound));
   };
-  if (bound.isPython() && isRightAfterAWait(validator, bound, poison))
-    return faulty(fault::kOtherThread,
-                  "its output is not ready when it returns, but is a moment later; wait for that work before "
-                  "returning",
-                  judgement.worst);
   const Outputs again = callOver({poison, poison}, validator, bound);
   if (!validator.accepts(again)) {
     if (bound.workspaceBytes() > 0 && isAlwaysRight({poison, 0}))
@@ -150,6 +145,11 @@ Checked checkCalls(Validator& validator, BoundKernel& bound) {
   checked.judgement = validator.judge(*worst);
   if (auto damage = findDamage(validator, bound)) {
     checked.judgement = std::move(*damage);
+  } else if (bound.isPython() && !isRight(checked.judgement.verdict) && isRightAfterAWait(validator, bound)) {
+    checked.judgement = faulty(
+        fault::kOtherThread,
+        "its output is not ready when it returns, but is a moment later; wait for that work before returning",
+        checked.judgement.worst);
   } else if (const auto unwritten =
                  calls[0] == calls[1] ? std::nullopt : findUnwritten(validator.op.spec, calls[0], calls[1])) {
     checked.judgement = faulty(fault::kUnwritten, *unwritten, checked.judgement.worst);

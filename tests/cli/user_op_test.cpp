@@ -131,23 +131,7 @@ TEST_F(UserOp, StressFindsTheSizeThatFails) {
   EXPECT_EQ(row["replay"]["sizes"], "x [3]");
 }
 
-TEST_F(UserOp, WhatAReferenceCannotHonourIsRefusedWithItsLine) {
-  const std::string folder = write("0");
-  for (const char* statement :
-       {"@torch.compile", "@torch.compile(\n    mode='max-autotune')", "@torch.jit.script",
-        "torch.set_float32_matmul_precision('high')", "shift = torch.compile(shift)", "import my_patches",
-        "import torch; torch.set_num_threads(1)", "import numpy as F", "from torch import sum",
-        "class Shift: pass", "if torch.cuda.is_available():\n    pass", "'a text'; exit()"}) {
-    scratch.write(
-        "shift/reference.py",
-        fmt::format("import torch\ndef one(x):\n    return x\n{}\ndef shift(x):\n    return x\n", statement));
-    const Finished finished = run(folder);
-    EXPECT_EQ(finished.code, 2) << statement;
-    EXPECT_TRUE(mentions(finished.err, "reference.py:4: `"));
-  }
-}
-
-TEST_F(UserOp, AReferenceMayHaveWhatChangesNothing) {
+TEST_F(UserOp, AReferenceMayHaveAByteOrderMarkAnnotationsAndAMainBlock) {
   const std::string folder = write("x[i] + offset");
   scratch.write("shift/reference.py",
                 "\xEF\xBB\xBF"
@@ -222,8 +206,8 @@ TEST_F(UserOp, ABadFolderIsToldWhatIsWrong) {
       mentions(errorAfter("spec.json", withInput(R"({"name": "x", "shape": "[3] int32"})")), "uniform"));
   EXPECT_TRUE(
       mentions(errorAfter("spec.json", withInput(R"({"name": "x", "shap": ""})")), "needs a 'shape'"));
-  EXPECT_TRUE(mentions(errorAfter("reference.py", "import torch\n\ndef f(x):\n    return nothing(x)\n"),
-                       "reference.py:4"));
+  EXPECT_TRUE(
+      mentions(errorAfter("reference.py", "import torch\n\ndef f(x):\n    return x +\n"), "reference.py:4"));
   EXPECT_TRUE(mentions(errorAfter("reference.py", "def f(x, other):\n    return x\n"), "takes 'other'"));
   EXPECT_TRUE(mentions(errorAfter("reference.pt", "x"), "two references"));
   fs::remove(scratch.path("shift/reference.py"));

@@ -3,6 +3,7 @@ import os
 import kernelscope
 import pytest
 import torch
+from workbench import Workbench
 
 
 def pytest_sessionfinish(session):
@@ -29,3 +30,15 @@ def gpu():
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     return "cpu" if request.param == "cpu" else request.getfixturevalue("gpu")
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Workbench(tmp_path)
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def bench_device(request, bench):
+    """A device of the worker's, whose PyTorch need not be that of these tests."""
+    bench.require(request.param)
+    return request.param

@@ -1,0 +1,92 @@
+"""kernelscope.check, from a script."""
+
+START = """
+    import kernelscope
+    import torch
+
+    def softplus(x, beta):
+        return torch.nn.functional.softplus(x, beta, threshold=50)
+
+    def right(x, beta):
+        return torch.logaddexp(x * beta, torch.zeros_like(x)) / beta
+"""
+
+
+def test_it_prints_returns_and_writes_a_run_and_leaves_the_program_as_it_was(bench, bench_device):
+    done = bench.script(
+        START
+        + f"""
+    x = torch.rand(8, 6, 5, 4, device="{bench_device}").to(memory_format=torch.channels_last)
+    before = x.clone(), torch.get_rng_state()
+
+    def layout(x, beta):
+        assert x.is_contiguous(memory_format=torch.channels_last)
+        return right(x, beta)
+
+    kernels = {{"a/b <right>": layout, "positive": lambda x, beta: right(x.abs(), beta)}}
+    results = kernelscope.check(softplus, kernels, (x, 2.0), quick=True, out="run")
+    assert list(results) == ["reference", "a/b <right>", "positive"]
+    good = results["a/b <right>"]
+    assert good.ok and good.median_ms > 0 and good.speedup > 0, good
+    assert good.json["device"].startswith("{bench_device}")
+    assert results["positive"].verdict == "wrong" and results["positive"].median_ms is None
+    assert not results.ok and results.folder.name == "run"
+    assert torch.equal(x, before[0]) and torch.equal(torch.get_rng_state(), before[1])
+    assert torch.is_grad_enabled()
+    """
+    )
+    assert "a/b <right>" in done.out and "negative_values" in done.out
+    assert bench.command("report", "run", "--out", "report.md").code == 0
+    assert "kernelscope run" not in (bench.folder / "report.md").read_text()
+
+
+def test_sizes_come_from_a_function_and_a_failure_raises_with_the_first_error(bench):
+    bench.script(
+        START
+        + """
+    def inputs(rows=64, width=128):
+        return torch.randn(rows, width), 1.5
+
+    def even(x, beta):
+        return torch.cat([right(half, beta) for half in (x[: len(x) // 2], x[len(x) - len(x) // 2 :])])
+
+    results = kernelscope.check(softplus, {"right": right}, inputs, backward=True, raise_on_failure=True)
+    assert results.backward["right"].ok and results["right"].json["stress"]["passed"] >= 10
+    try:
+        kernelscope.check(softplus, {"even": even}, inputs, quick=True, raise_on_failure=True)
+    except AssertionError as error:
+        assert str(error).startswith("even: wrong: ") and "wrong shape" in str(error), error
+        assert not error.results.ok
+    else:
+        raise SystemExit("it did not raise")
+
+    for kernels, expected in [({"reference": right}, "cannot be"), ([right], "must map"), ({}, "already")]:
+        try:
+            kernelscope.check(softplus, kernels, inputs, out=".", quiet=True)
+        except (TypeError, ValueError) as error:
+            assert expected in str(error), error
+        else:
+            raise SystemExit("it did not raise")
+    """
+    )
+
+
+def test_an_interrupt_stops_the_run_and_the_program_goes_on(bench):
+    bench.script(
+        START
+        + """
+    import signal
+
+    def endless(x, beta):
+        signal.raise_signal(signal.SIGINT)
+        while True:
+            pass
+
+    try:
+        kernelscope.check(softplus, {"endless": endless}, (torch.ones(9), 1.0))
+    except KeyboardInterrupt:
+        assert kernelscope.check(softplus, {"right": right}, (torch.ones(9), 1.0), quick=True).ok
+    else:
+        raise SystemExit("it was not interrupted")
+    """
+    )

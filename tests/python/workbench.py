@@ -1,0 +1,77 @@
+"""Runs the built command line, and scripts in the worker's own Python."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PYTHON = os.environ.get("KERNELSCOPE_TEST_WORKER_PYTHON", sys.executable)
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def cases(self):
+        assert self.out, self.err
+        return json.loads(self.out)["cases"]
+
+    def __getitem__(self, variant):
+        return next(case for case in self.cases if case["variant"] == variant)
+
+
+class Workbench:
+    def __init__(self, folder):
+        if not PYTHON:
+            pytest.skip("no Python has the libtorch that this build uses")
+        self.folder = folder
+        self.variables = {
+            "KERNELSCOPE_CACHE": str(folder / "cache"),
+            "KERNELSCOPE_RUNS": str(folder / "runs"),
+        }
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        return str(path)
+
+    def start(self, *words, **variables):
+        done = subprocess.run(
+            words,
+            cwd=self.folder,
+            env=os.environ | self.variables | variables,
+            capture_output=True,
+            text=True,
+        )
+        return Finished(done.returncode, done.stdout, done.stderr)
+
+    def command(self, *words, **variables):
+        return self.start(os.environ["KERNELSCOPE_TEST_PROGRAM"], *words, **variables)
+
+    def run(self, *words, **variables):
+        return self.command("run", *words, "--quick", "--json", **variables)
+
+    def script(self, text):
+        done = self.start(PYTHON, self.write("script.py", text))
+        assert done.code == 0, done.out + done.err
+        return done
+
+    def has(self, module):
+        return (
+            self.start(PYTHON, "-c", f"import importlib.util as u; exit(not u.find_spec({module!r}))").code
+            == 0
+        )
+
+    def require(self, device):
+        if device != "cpu" and len(json.loads(self.command("list", "--json").out)["devices"]) == 1:
+            pytest.skip("needs a GPU, and a build with CUDA")
