@@ -10,6 +10,8 @@ from typing import Any
 import torch
 import torch.utils.file_baton
 
+from . import triton_interpreter
+
 
 class _BuildLock:
     """PyTorch locks an extension's build folder by creating a file. If the worker is stopped during a
@@ -46,6 +48,8 @@ def prepare(cxx: str, nvcc: str, cuda_root: str, sanitized: bool) -> None:
         )  # so that the compiler's errors show without a GPU
     # The workers that time, trace and profile a kernel must all use the same configuration.
     environment.setdefault("TRITON_CACHE_AUTOTUNING", "1")
+    if environment.get("TRITON_INTERPRET") == "1":
+        triton_interpreter.correct()
     if sanitized:
         environment["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1"
     setattr(torch.utils.file_baton, "FileBaton", _BuildLock)  # noqa: B010
