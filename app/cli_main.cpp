@@ -164,13 +164,17 @@ void addFileCommands(CLI::App& app, Arguments& arguments) {
   const auto add = [&](const char* name, const char* help) -> CLI::App& {
     return addCommand(app, arguments, name, help);
   };
-  CLI::App& created = add("new", "Write a working kernel for an op, to edit");
-  created.add_option("OP", arguments.request.ops, "As `list` names them")
-      ->required()
+  CLI::App& created = add("new", "Write a kernel, an op or a problem file, to edit");
+  created
+      .add_option("OP", arguments.request.ops,
+                  "As `list` names them, or the folder or the problem file of your own; or a new op's name")
       ->expected(1)
       ->allow_extra_args(false);
-  addPath(created, "--out", arguments.request.out, "FILE.{cu,cpp,h}",
-          "A new file; .h gets the header, to build a library yourself");
+  addPath(created, "--out", arguments.request.out, "FILE.{py,cu,cpp,h} or FOLDER",
+          "A new file for the kernel; .h gets the header, to build a library yourself. A path with no "
+          "extension gets the folder of a new op");
+  created.add_flag("--problem", arguments.newProblem, "Write a problem file, in KernelBench's convention")
+      ->excludes("OP");
   created.get_option("--out")->required();
 
   CLI::App& exported = add("export", "Save a run's sampled points as PLY, or its disparity as PFM");

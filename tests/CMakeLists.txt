@@ -77,7 +77,7 @@ endif()
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/edge_cases_test.cpp cli/errors_test.cpp cli/files_test.cpp
   cli/full_disk_test.cpp cli/user_kernel_test.cpp cli/user_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp
-  cli/ports_test.cpp cli/slurm_test.cpp counters/diagnosis_test.cpp counters/ncu_test.cpp
+  cli/new_test.cpp cli/ports_test.cpp cli/slurm_test.cpp counters/diagnosis_test.cpp counters/ncu_test.cpp
   doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
   formats/formats_test.cpp report/compare_test.cpp report/false_alarms_test.cpp report/leaks_test.cpp
   report/report_test.cpp report/trace_comparison_test.cpp)

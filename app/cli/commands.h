@@ -20,6 +20,7 @@ struct Arguments {
   std::vector<std::string> sweeps;
   Request request;
   bool samples = false;
+  bool newProblem = false;
   std::string threshold;
   std::string shell;
   std::optional<double> fromMs, toMs;  ///< of a trace

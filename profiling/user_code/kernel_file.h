@@ -36,10 +36,4 @@ struct KernelFile {
   void addOp(const std::string& op);
 };
 
-/// A short kernel that is right for the op, in CUDA or C++ as the file's ending says; or for ".h", the
-/// header. Throws InputError.
-std::string starterFor(const std::string& op, const std::filesystem::path& file);
-/// Never over a file that exists.
-void writeStarter(const std::string& op, const std::filesystem::path& file);
-
 }  // namespace ks

@@ -11,7 +11,7 @@
 #include <sstream>
 #include <thread>
 
-#include "profiling/user_code/kernel_file.h"
+#include "profiling/user_code/starter.h"
 
 namespace ks::test {
 namespace {

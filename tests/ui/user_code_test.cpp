@@ -95,6 +95,8 @@ TEST_F(UserCode, AnOpsFolderRunsOnGeneratedTensors) {
   waitForAnswer("loop is");
   EXPECT_EQ(find<QComboBox>("op")->currentText(), "swiglu");
   EXPECT_EQ(find<QListWidget>("inputs")->currentItem()->text(), "generated tensors");
+  answerDialog(scratch.path("fresh.py"), [&] { press("Ctrl+N"); });
+  waitForAnswer("fresh is");
 }
 
 TEST_F(UserCode, TheDevicePickerConnectsThroughALauncher) {

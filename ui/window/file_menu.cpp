@@ -90,7 +90,7 @@ QString FileMenu::lastFolder() const { return recent_.index(0).data(RecentFiles:
 
 void FileMenu::askForNewKernel() {
   QFileDialog dialog(parentWidget(), tr("Write a working kernel to edit"), {},
-                     tr("Kernels (%1)").arg("*.cu *.cpp"));
+                     tr("Kernels (%1)").arg("*.py *.cu *.cpp"));
   dialog.setAcceptMode(QFileDialog::AcceptSave);
   dialog.setOption(QFileDialog::DontConfirmOverwrite);
   dialog.setDefaultSuffix("cu");

@@ -6,6 +6,7 @@
 #include "profiling/analysis/sweep.h"
 #include "profiling/base/version.h"
 #include "profiling/io/port_names.h"
+#include "profiling/user_code/starter.h"
 #include "ui/models/text.h"
 #include "ui/widgets/scene_widget.h"
 #include "ui/window/choice_dialog.h"
@@ -48,7 +49,10 @@ void Flow::connectParts() {
   connect(parts_.files, &FileMenu::failed, this, &Flow::report);
   connect(parts_.files, &FileMenu::newKernelChosen, this, [this](const std::filesystem::path& file) {
     try {
-      writeStarter(choice_.op() != nullptr ? choice_.op()->name : splitAsShell(kSampleOpNames).at(0), file);
+      Request request;
+      request.ops = {choice_.op() != nullptr ? choice_.op()->name : splitAsShell(kSampleOpNames).at(0)};
+      parts_.kernels->code().addTo(request);  // a user's op is named by its path
+      writeStarter(request.ops[0], file);
       open({file});
     } catch (const std::exception& error) {
       report(QString::fromUtf8(error.what()));
