@@ -25,20 +25,28 @@ include(packaging/cmake/compile_time.cmake)
 include(packaging/cmake/folders.cmake)
 include(packaging/cmake/kernel_dependencies.cmake)
 if(KERNELSCOPE_PROGRAMS)
+  include(packaging/cmake/required_libraries.cmake)
+endif()
+if(KERNELSCOPE_PROGRAMS)
   include(packaging/cmake/program_dependencies.cmake)
 endif()
 
 # An installed tree finds its own libraries wherever it is moved to, and the others where they were. The build has
 # the same paths, or CMake would pad its own with empty ones, which load libraries from the current folder.
-if(NOT SKBUILD)
-  set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" ${CMAKE_BUILD_RPATH} ${CMAKE_INSTALL_RPATH})
-  # CMake leaves out link paths inside the source, where a virtual environment often is.
-  if(Torch_DIR)
-    list(APPEND CMAKE_INSTALL_RPATH "${torch_root}/lib")
-  endif()
-  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "Installed programs look for libraries where they were linked")
-  set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" ${CMAKE_BUILD_RPATH} ${CMAKE_INSTALL_RPATH})
+if(SKBUILD)
+  # A wheel first tries the libtorch of the environment that it is in. pip's lies beside it, and conda's further up.
+  file(REAL_PATH "${python_torch}" beside)
+  cmake_path(REPLACE_FILENAME beside kernelscope/lib)
+  file(RELATIVE_PATH to_libtorch "${beside}" "${torch_root}/lib")
+  list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/${to_libtorch}")
 endif()
+# CMake leaves out link paths inside the source, where a virtual environment often is.
+if(Torch_DIR)
+  list(APPEND CMAKE_INSTALL_RPATH "${torch_root}/lib")
+endif()
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "Installed programs look for libraries where they were linked")
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # What every target of ours is compiled with.
 add_library(ks_options INTERFACE)

@@ -13,6 +13,7 @@ target_link_libraries(kernelscope_worker PRIVATE ks_worker)
 target_link_options(kernelscope_worker PRIVATE LINKER:--as-needed,--exclude-libs,ALL,--no-undefined)
 add_executable(kernelscope-worker worker_main.cpp)
 target_link_libraries(kernelscope-worker PRIVATE ks_base)
+target_compile_definitions(kernelscope-worker PRIVATE KS_TORCH_VERSION="${KS_TORCH_VERSION}")
 add_dependencies(kernelscope-worker kernelscope_worker kernelscope_torch)
 
 install(TARGETS kernelscope kernelscope-worker kernelscope-nsys-env-shim DESTINATION bin)

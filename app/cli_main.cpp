@@ -237,8 +237,13 @@ void addReadingCommands(CLI::App& app, Arguments& arguments) {
 }
 
 void addSetUpCommands(CLI::App& app, Arguments& arguments) {
-  addCommand(app, arguments, "doctor", "Check this machine's tools, or say why an extension did not build")
-      .add_option("LOG,--log", arguments.paths, "A failed build's output, or - for standard input")
+  CLI::App& doctor = addCommand(app, arguments, "doctor",
+                                "Check this machine's tools, or say why an extension did not build");
+  doctor
+      .add_option("--python", arguments.request.placement.python,
+                  "The Python to check for your kernels (default: the one that came with this program)")
+      ->type_name("PATH");
+  doctor.add_option("LOG,--log", arguments.paths, "A failed build's output, or - for standard input")
       ->type_name("FILE")
       ->expected(1)
       ->allow_extra_args(false);

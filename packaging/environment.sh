@@ -125,8 +125,8 @@ ensure_environment() (
   CONDA_OVERRIDE_CUDA=13.2 "$installer" create --yes --prefix "$prefix" --override-channels \
     --channel conda-forge "${packages[@]}" >&2 </dev/null || die 3 "installing $prefix failed"
   if ((${#wheels[@]} > 0)); then
-    "$prefix/bin/python" -I -m pip install --no-cache-dir --root-user-action=ignore "${wheels[@]}" >&2 </dev/null ||
-      die 3 "installing ${wheels[*]} into $prefix failed"
+    PIP_REQUIRE_VIRTUALENV=false "$prefix/bin/python" -I -m pip install --no-user --no-cache-dir \
+      --root-user-action=ignore "${wheels[@]}" >&2 </dev/null || die 3 "installing ${wheels[*]} into $prefix failed"
     # A wheel would load the system's libstdc++, which may be older than what the environment's compiler needs.
     echo 'import ctypes, sys; ctypes.CDLL(sys.prefix + "/lib/libstdc++.so.6")' \
       >"$("$prefix/bin/python" -I -c 'import site; print(site.getsitepackages()[0])')/libstdcxx.pth"
@@ -144,6 +144,9 @@ build() (
   ensure_environment "$flavor" "${lists[@]}" || exit
   tools=$prefix/bin/$(uname -m)-conda-linux-gnu
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LIBRARY_PATH CPATH CUDA_HOME CUDA_PATH NVCC_PREPEND_FLAGS
+  # CMake asks Python for its PyTorch, which must be the environment's and not one of the user's.
+  unset PYTHONPATH PYTHONHOME
+  export PYTHONNOUSERSITE=1
   export PATH=$prefix/bin:$PATH CCACHE_DIR=${CCACHE_DIR:-$KS_HOME/ccache} CCACHE_BASEDIR=$KS_ROOT CCACHE_NOHASHDIR=1
   # Without the sloppiness, ccache passes over every file that uses precompiled headers. Its depend mode saves a
   # run of the preprocessor.

@@ -54,8 +54,9 @@ std::string readLog(const std::string& path) {
 
 int diagnose(const Arguments& arguments) {
   const bool ofLog = !arguments.paths.empty();
-  const auto findings = ofLog ? doctor::diagnoseLog(readLog(arguments.paths[0]))
-                              : doctor::checkMachine(doctor::surveyMachine());
+  const auto findings = ofLog
+                            ? doctor::diagnoseLog(readLog(arguments.paths[0]))
+                            : doctor::checkMachine(doctor::surveyMachine(arguments.request.placement.python));
   if (arguments.json) {
     fmt::print("{}\n", dump({{"findings", toJson(findings)}}, 2));
   } else if (findings.empty()) {

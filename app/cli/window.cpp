@@ -13,6 +13,7 @@
 #include "profiling/trace/readers.h"
 #include "profiling/user_code/kernel_file.h"
 #include "profiling/user_code/op_folder.h"
+#include "profiling/user_code/tools.h"
 
 namespace ks::cli {
 namespace {
@@ -20,9 +21,10 @@ namespace {
 std::string windowProgram() {
   const auto program = siblingProgram("kernelscope-gui");
   if (!std::filesystem::exists(program)) {
-    throw MachineError(
-        "this build has no window (it needs Qt 6, VTK and Qwt); copy the run folder to a machine that has "
-        "one");
+    throw MachineError(fmt::format(
+        "{}; get it with `packaging/run` in KernelScope's source folder, which takes the same arguments, or "
+        "copy the run folder to a machine that has one",
+        isWheel() ? "pip installs no window" : "this build has no window (it needs Qt 6, VTK and Qwt)"));
   }
   return program.string();
 }

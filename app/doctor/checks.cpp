@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "app/doctor/build_log.h"
+#include "profiling/base/text.h"
 #include "profiling/counters/ncu.h"
 #include "profiling/trace/nsys.h"
 
@@ -233,6 +234,34 @@ Finding pytorch(const Survey& survey) {
   return {"pytorch", Ok, described(torch)};
 }
 
+Finding python(const Survey& survey) {
+  const auto& [tool, torch, triton, cCompiler, hasHeaders] = survey.workerPython;
+  if (!tool.failure.empty()) {
+    const auto split = tool.failure.rfind("; ");
+    if (split == std::string::npos)
+      return failed("python", "the worker does not start in it", tool.failure, "Install KernelScope again.");
+    // A build against a libtorch alone lacks only this feature.
+    const bool hasNone = tool.failure.find("that no Python has") != std::string::npos;
+    std::string fix = tool.failure.substr(split + 2);
+    if (!fix.empty()) fix[0] = static_cast<char>(std::toupper(fix[0]));
+    return {"python", hasNone ? Absent : Problem, tool.path.empty() ? "none fits" : tool.path,
+            format("Python kernels cannot run: {}.", tool.failure.substr(0, split)), fix};
+  }
+  const std::string found = format("{}, with PyTorch {} and {}", described(tool), torch,
+                                   triton.empty() ? "no Triton" : "Triton " + triton);
+  if (cCompiler.empty())
+    return {"python", Absent, found, "There is no C compiler, which Triton needs for its launchers.",
+            "Install gcc, or name a compiler in CC."};
+  if (!hasHeaders)
+    return {"python", Absent, found,
+            "There is no Python.h, which Triton, torch.compile and load_inline need.",
+            "Install Python's headers: on Debian and Ubuntu, python3-dev."};
+  if (triton.empty() && !survey.gpus.empty())
+    return {"python", Absent, found, "Triton kernels, and torch.compile on a GPU, cannot run.",
+            format("Run: {} -m pip install triton", forShell({tool.path}))};
+  return {"python", Ok, found};
+}
+
 Finding openGl(const Tool& window) {
   if (window.path.empty())
     return {"opengl", Absent, "not needed", "This build has no window.",
@@ -267,6 +296,7 @@ Findings checkMachine(const Survey& survey) {
       plain("ninja", survey.ninja, "PyTorch builds extensions with it; KernelScope does not need it to run.",
             "pip install ninja"),
       libtorch(survey),
+      python(survey),
       pytorch(survey),
       openGl(survey.window),
       plain("nsys", survey.nsys, "Traces cannot be recorded, nor .nsys-rep files opened.", howToGetNsys()),

@@ -118,7 +118,7 @@ void surveyWorker(Survey& survey) {
     survey.worker.failure = error.what();
   }
   // The names of its symbols and of the libraries that it needs are plain text in a library.
-  const fs::path libraries = fs::path(built_with::kTorchRoot) / "lib";
+  const fs::path libraries = findLibtorch() / "lib";
   if (fs::exists(libraries / "libc10.so"))
     survey.libtorch.newAbi = File(libraries / "libc10.so").bytes().find("St7__cxx11") != std::string::npos;
   if (fs::exists(libraries / "libc10_cuda.so")) {
@@ -127,6 +127,24 @@ void surveyWorker(Survey& survey) {
     const std::size_t place = std::min(bytes.find("libcudart"), bytes.size());
     survey.libtorch.cuda = firstMatch(std::string(bytes.substr(place, 40)), R"(\.so\.(\d+))");
   }
+}
+
+WorkerPython surveyWorkerPython(const fs::path& worker, std::string python, const Asker& asker) {
+  // The worker is asked in another folder.
+  if (std::error_code ignored; fs::exists(python, ignored)) python = fs::absolute(python);
+  const Tool answer = asker.ask(worker, {"--python=" + python, "--describe=" + findCxx().string()});
+  if (!answer.failure.empty()) {
+    const std::string why = firstMatch(answer.failure, "(?:^|\n)kernelscope: (.*)");
+    return {{python, "", why.empty() ? answer.failure : why}};
+  }
+  const auto field = [&](const std::string& name) {
+    return firstMatch(answer.version, ("(?:^|\n)" + name + "=(.*)").c_str());
+  };
+  return {{field("executable"), field("python")},
+          field("torch"),
+          field("triton"),
+          field("cc"),
+          !field("headers").empty()};
 }
 
 // Blank if there is no such file.
@@ -138,12 +156,13 @@ std::string procFile(const char* path) {
 
 }  // namespace
 
-Survey surveyMachine() {
+Survey surveyMachine(const std::string& python) {
   const Asker asker;
   Survey survey;
   surveyDriver(survey, asker);
   surveyCompilers(survey, asker);
   surveyWorker(survey);
+  survey.workerPython = surveyWorkerPython(survey.worker.path, python, asker);
   survey.ninja = asker.versionOf(findProgram({"ninja"}));
   survey.nsys = asker.versionOf(findNsys());
   survey.ncu = asker.versionOf(findNcu());

@@ -25,6 +25,14 @@ struct Torch {
   std::optional<bool> newAbi{};
 };
 
+/// The Python in which the worker runs Python kernels.
+struct WorkerPython {
+  Tool tool{};  ///< its failure is the worker's one line: the cause, a semicolon, and what mends it
+  std::string torch{}, triton{};  ///< versions; blank if there is none
+  std::string cCompiler{};        ///< that Triton would start; blank if there is none
+  bool hasHeaders = false;        ///< Python.h
+};
+
 struct Survey {
   Tool driver;  ///< nvidia-smi, with the driver's version
   std::vector<Gpu> gpus;
@@ -32,6 +40,7 @@ struct Survey {
   Tool pytorchNvcc;  ///< the one that PyTorch would build an extension with
   Tool window;       ///< kernelscope-gui, with OpenGL's renderer
   Tool worker;
+  WorkerPython workerPython;
   bool areCountersDenied = false;  ///< by the driver, to this user
   /// What nvcc said, if it could not compile a small kernel with that compiler.
   std::string kernelFailure;
@@ -47,7 +56,7 @@ struct Survey {
   std::vector<std::string> builtArchitectures;
 };
 
-/// Takes some seconds. A program that hangs is ended, and counts as failed.
-Survey surveyMachine();
+/// Takes some seconds. A program that hangs is ended, and counts as failed. `python` is that of --python.
+Survey surveyMachine(const std::string& python = "");
 
 }  // namespace ks::doctor

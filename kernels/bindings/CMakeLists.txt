@@ -72,7 +72,12 @@ file(CREATE_LINK ../../python "${PROJECT_BINARY_DIR}/share/kernelscope/python" S
 install(FILES ${modules} "${package}/_build.py" "${package}/specs.json" DESTINATION "${KS_PYTHON_PACKAGE}")
 install(DIRECTORY python/kernelscope/_worker DESTINATION "${KS_PYTHON_PACKAGE}" FILES_MATCHING PATTERN *.py
   PATTERN __pycache__ EXCLUDE)
-if(NOT SKBUILD)
+if(SKBUILD)
+  # Also without the programs, since they then say what is missing.
+  foreach(program kernelscope kernelscope-worker)
+    install(PROGRAMS python/command.py DESTINATION "${SKBUILD_SCRIPTS_DIR}" RENAME ${program})
+  endforeach()
+else()
   foreach(folder bin lib)
     install(CODE "file(CREATE_LINK ../../../../${folder}
       \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${KS_PYTHON_PACKAGE}/${folder}\" SYMBOLIC)")

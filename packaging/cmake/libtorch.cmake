@@ -4,8 +4,10 @@
 # machine without nvcc. Only its folder is used.
 find_package(Python QUIET COMPONENTS Interpreter)
 if(Python_FOUND)
+  # Python looks in its current folder first, so that is one with no `torch` in it.
   execute_process(COMMAND "${Python_EXECUTABLE}" -c
     "import importlib.util; print(importlib.util.find_spec('torch').submodule_search_locations[0])"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}"
     OUTPUT_VARIABLE python_torch OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
 if(SKBUILD AND NOT python_torch)

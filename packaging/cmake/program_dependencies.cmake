@@ -1,14 +1,5 @@
-# Finds what the workbench needs, and sets KS_GUI and KS_TESTS.
+# Finds the workbench's optional libraries, and sets KS_GUI and KS_TESTS.
 
-find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(PNG REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(ZLIB REQUIRED)
-# A server has the library, but not the link to it that comes with its headers.
-find_library(KS_CRYPTO_LIBRARY NAMES crypto libcrypto.so.3 libcrypto.so.1.1 NAMES_PER_DIR REQUIRED)
 find_package(TIFF 4.5 QUIET)
 find_package(yaml-cpp QUIET)
 find_package(pugixml QUIET)

@@ -30,6 +30,16 @@ struct Recorded : std::exception {
   Message message;
 };
 
+// A worker that knows why it cannot start prints that on a line of its own. Blank if it did not.
+std::string ownExplanation(const std::string& log) {
+  constexpr std::string_view kStart = "\nkernelscope: ";
+  const std::string lines = '\n' + log;
+  const auto found = lines.rfind(kStart);
+  if (found == std::string::npos) return {};
+  const auto start = found + kStart.size();
+  return lines.substr(start, lines.find('\n', start) - start);
+}
+
 }  // namespace
 
 double Connection::silenceSeconds() const {
@@ -52,7 +62,10 @@ Catalogue Connection::spawnWorker() {
     }
     return catalogue;
   } catch (const WorkerLost& lost) {
-    throw MachineError(fmt::format("the worker could not start{}: {}\n{}", where, lost.what(), takeLog()));
+    const std::string log = takeLog();
+    if (const std::string why = ownExplanation(log); !why.empty())
+      throw MachineError(where.empty() ? why : fmt::format("the worker could not start{}: {}", where, why));
+    throw MachineError(fmt::format("the worker could not start{}: {}\n{}", where, lost.what(), log));
   } catch (const ConnectionLost&) {
     throw ConnectionLost(fmt::format("the worker could not start{}:\n{}", where, takeLog()));
   }

@@ -8,6 +8,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import unittest
@@ -16,7 +17,20 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 FUNCTIONS = ROOT / "packaging" / "environment.sh"
 TOOLS = "awk bash cat chmod curl wget dirname flock grep mkdir mv nproc rm sha256sum uname"
-INSTALLER = '#!/bin/sh\necho "$@" >> "$HOME/calls"\necho solving\nmkdir -p "$4"\n'
+# The Python that it installs names the home folder as its site-packages.
+INSTALLER = """#!/bin/sh
+echo "$@" >> "$HOME/calls"
+echo solving
+mkdir -p "$4/bin"
+cat > "$4/bin/python" <<'END'
+#!/bin/sh
+if [ "$2" = -c ]; then echo "$HOME"; exit; fi
+echo python "$@" >> "$HOME/calls"
+echo collecting
+exit "${PIP_STATUS:-0}"
+END
+chmod +x "$4/bin/python"
+"""
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
@@ -114,7 +128,35 @@ class Scripts(unittest.TestCase):
             self.assertEqual((result.returncode, result.stdout), (0, ""))
             self.assertIn(f"with {self.bin / name}", result.stderr)
         self.assertEqual(len(self.calls()), 3)
-        self.assertIn("libtorch=2.10.0=cpu*", self.calls()[0])
+        self.assertIn("pytorch=2.10.0=cpu*", self.calls()[0])
+
+    def test_pip_lines_go_to_the_new_environments_own_pip(self):
+        self.program("conda", INSTALLER)
+        result = self.call("ensure_environment cuda cuda; ensure_environment cuda cuda")
+        self.assertEqual((result.returncode, result.stdout), (0, ""), result.stderr)
+        conda, pip = self.calls()
+        self.assertIn("cuda-version=", conda)
+        self.assertNotIn("torch", conda)
+        self.assertRegex(pip, r"^python -I -m pip install .* torch==[\d.]+$")
+        self.assertIn("libstdc++", (self.home / "libstdcxx.pth").read_text())
+
+    def test_a_failed_pip_install_is_tried_again(self):
+        self.program("conda", INSTALLER)
+        for _ in range(2):
+            result = self.call("ensure_environment cuda cuda", PIP_STATUS="1")
+            self.assertEqual(result.returncode, 3)
+            self.assertRegex(result.stderr, "installing torch==.* failed")
+        self.assertEqual(len(self.calls()), 4)
+
+    def test_cmake_cannot_see_the_users_own_pytorch(self):
+        self.program("conda", INSTALLER)
+        self.program("ninja", "#!/bin/sh\n")
+        ask = "import importlib.util, site; print(importlib.util.find_spec('mine'), site.ENABLE_USER_SITE)"
+        self.program("cmake", f'#!/bin/sh\nexec "{sys.executable}" -c "{ask}"\n')
+        (self.release / "mine.py").touch()
+        result = self.call("build cpu", KERNELSCOPE_BUILD=str(self.home), PYTHONPATH=str(self.release))
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("None False", result.stderr)
 
     def test_a_failed_install_is_tried_again(self):
         self.program("conda", INSTALLER + "exit 1\n")

@@ -84,7 +84,7 @@ class Scanner {
 void append(Argv& words, const Argv& more) { words.insert(words.end(), more.begin(), more.end()); }
 
 Argv torchFlags(bool isCuda) {
-  const fs::path root = built_with::kTorchRoot;
+  const fs::path root = findLibtorch();
   Argv flags{"-isystem",
              (root / "include").string(),
              "-isystem",

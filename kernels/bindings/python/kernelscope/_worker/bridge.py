@@ -4,13 +4,12 @@ other side."""
 import ctypes
 import functools
 import json
-import shlex
 import sys
 from typing import Any
 
 import torch
 
-from .._build import TORCH_VERSION
+from .. import _installation
 from .._library import ROOT
 from .errors import describe
 from .host import Host
@@ -27,25 +26,14 @@ class _Callbacks(ctypes.Structure):
 @functools.cache
 def load_library() -> ctypes.CDLL:
     """Raises ImportError, with the command that mends it."""
-    rebuild = (
-        "In KernelScope's source folder, run:\n"
-        f"  {shlex.quote(sys.executable)} -m pip install --no-build-isolation --force-reinstall --no-deps ."
-    )
-    path = ROOT / "lib" / "libkernelscope_worker.so"
-    if not path.exists():
-        raise ImportError(
-            "the package was installed without the workbench, since its build did not find fmt, "
-            "nlohmann-json, "
-            f"CLI11, libpng, libjpeg, zlib or OpenSSL. Install those. {rebuild}"
-        )
-    if torch.__version__.split(".")[:2] != TORCH_VERSION.split(".")[:2]:
-        raise ImportError(
-            f"it was built against PyTorch {TORCH_VERSION}, and this is {torch.__version__}. {rebuild}"
-        )
+    if why := _installation.why_unfit(torch.__version__):
+        raise ImportError(why)
     try:
-        return ctypes.CDLL(str(path))
+        return ctypes.CDLL(str(ROOT / "lib" / "libkernelscope_worker.so"))
     except OSError as error:
-        raise ImportError(f"{error}. {rebuild}") from None
+        raise ImportError(
+            f"{sys.executable} cannot load KernelScope's worker ({error}); {_installation.how_to_rebuild()}"
+        ) from None
 
 
 def serve(host: Host, stream: str) -> int:

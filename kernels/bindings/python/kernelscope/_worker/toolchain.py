@@ -1,9 +1,12 @@
 """Prepares a worker's process for the compilers that Triton, torch.compile and load_inline start."""
 
 import fcntl
+import importlib.util
 import os
+import platform
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +30,7 @@ class _BuildLock:
         os.close(self._descriptor)
 
 
-def prepare(cxx: str, nvcc: str, cuda_root: str, sanitized: bool) -> None:
-    """The environment need not have been activated. What the user has set stays."""
+def _find_compilers(cxx: str, nvcc: str, cuda_root: str) -> None:
     environment = os.environ
     folders = [environment.get("PATH", os.defpath), os.path.dirname(sys.executable), os.path.dirname(nvcc)]
     environment["PATH"] = os.pathsep.join(filter(None, folders))
@@ -38,12 +40,18 @@ def prepare(cxx: str, nvcc: str, cuda_root: str, sanitized: bool) -> None:
             environment.setdefault("CC", cxx[:-3] + "gcc")
     if nvcc and "CUDA_HOME" not in environment and "CUDA_PATH" not in environment:
         environment["CUDA_HOME"] = str(Path(nvcc).parent.parent)
+    if cuda_root and environment.get("CUDA_HOME") == str(Path(nvcc).parent.parent):
         # conda keeps CUDA's headers apart from the others.
         environment.setdefault("CUDA_INC_PATH", os.path.join(cuda_root, "include"))
+
+
+def prepare(cxx: str, nvcc: str, cuda_root: str, sanitized: bool) -> None:
+    """The environment need not have been activated. What the user has set stays."""
+    _find_compilers(cxx, nvcc, cuda_root)
+    environment = os.environ
     if torch.cuda.device_count() == 0:
-        environment.setdefault(
-            "TORCH_CUDA_ARCH_LIST", "7.5"
-        )  # so that the compiler's errors show without a GPU
+        # The compiler's errors then show without a GPU.
+        environment.setdefault("TORCH_CUDA_ARCH_LIST", "7.5")
     # The workers that time, trace and profile a kernel must all use the same configuration.
     environment.setdefault("TRITON_CACHE_AUTOTUNING", "1")
     if sanitized:
@@ -53,3 +61,19 @@ def prepare(cxx: str, nvcc: str, cuda_root: str, sanitized: bool) -> None:
     sys.dont_write_bytecode = True
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+
+
+def describe(cxx: str) -> dict[str, str]:
+    """What `kernelscope doctor` reports. A value is blank if that part is missing."""
+    _find_compilers(cxx, "", "")
+    compilers = [os.environ["CC"]] if "CC" in os.environ else ["gcc", "clang"]
+    # Debian's default scheme names a folder in /usr/local, where the headers are not.
+    header = Path(sysconfig.get_path("include", "posix_prefix"), "Python.h")
+    return {
+        "executable": sys.executable,
+        "python": platform.python_version(),
+        "torch": torch.__version__,
+        "triton": importlib.import_module("triton").__version__ if importlib.util.find_spec("triton") else "",
+        "cc": next(filter(None, map(shutil.which, compilers)), ""),
+        "headers": str(header) if header.exists() else "",
+    }
