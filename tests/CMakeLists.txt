@@ -145,10 +145,12 @@ if(KS_GUI)
   ks_forbid_links(kernelscope-gui "libvtk" "libtorch|libc10|libcud|libcublas")
 endif()
 
-find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME packaging.scripts COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_scripts.py")
   set_tests_properties(packaging.scripts PROPERTIES ENVIRONMENT "KERNELSCOPE_TEST_CMAKE=${CMAKE_COMMAND}")
+  add_test(NAME packaging.pythons
+    COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_pythons.py" "${PROJECT_BINARY_DIR}")
   if(KS_GUI)
     add_test(NAME ui.Translations COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/ui/translations_test.py"
       "${PROJECT_SOURCE_DIR}/resources/translations/kernelscope_zh_CN.ts" $<TARGET_FILE:Qt6::lupdate> ${KS_LUPDATE_ARGUMENTS})

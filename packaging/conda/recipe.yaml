@@ -14,7 +14,7 @@ build:
   script:
     - >-
       cmake -G Ninja -B package $CMAKE_ARGS -DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_INSTALL_PREFIX="$PREFIX"
-      -DKERNELSCOPE_TOOLS_PREFIX="$PREFIX"
+      -DKERNELSCOPE_TOOLS_PREFIX="$PREFIX" -DPython_EXECUTABLE="$PREFIX/bin/python"
       -DKERNELSCOPE_GUI=ON -DKERNELSCOPE_TESTS=OFF -DKERNELSCOPE_CUDA=${{ "ON" if cuda else "OFF" }}
     - cmake --build package --parallel "$CPU_COUNT"
     - cmake --install package --strip
@@ -26,7 +26,7 @@ requirements:
     - cmake
     - ninja
     - if: cuda
-      then: [cuda-nvcc_linux-64, cuda-version 13.2.*]
+      then: [cuda-nvcc_linux-64, cuda-version 12.9.*]
   host:
     - vtk 9.6.*
     - tbb-devel
@@ -50,15 +50,16 @@ requirements:
     - yaml-cpp
     - pugixml
     - cuda-nvtx-dev
+    - python 3.13.*
     - if: cuda
       then:
-        - libtorch ==2.10.0 cuda130*
-        - cuda-version 13.2.*
+        - pytorch ==2.10.0 cuda129*
+        - cuda-version 12.9.*
         - cuda-cudart-dev
         - cuda-cudart-static
         - cuda-cupti-dev
         - cuda-nvml-dev
-      else: libtorch ==2.10.0 cpu*
+      else: pytorch ==2.10.0 cpu*
   run:
     - __glibc >=2.34
     - qwt ==6.3.0 h2e06fe7_5
@@ -66,9 +67,21 @@ requirements:
     - pygments
     # For the user's own kernels.
     - gxx 14.*
+    - ninja
+    - python 3.13.*
+    - numpy
+    - safetensors
     - if: cuda
-      then: [libtorch ==2.10.0 cuda130*, cuda-nvcc, cuda-nvdisasm]
-      else: libtorch ==2.10.0 cpu*
+      then:
+        - pytorch ==2.10.0 cuda129*
+        - triton
+        - cuda-nvcc
+        - cuda-nvdisasm
+        # PyTorch's CUDA headers include theirs.
+        - libcublas-dev
+        - libcusparse-dev
+        - libcusolver-dev
+      else: pytorch ==2.10.0 cpu*
   ignore_run_exports:
     # Only their headers are used.
     from_package: [cuda-nvtx-dev, cuda-nvml-dev]
@@ -78,6 +91,7 @@ tests:
       - kernelscope new fps --out mine.cpp
       - kernelscope run fps --kernel mine.cpp --set points=2000 --quick --out run
       - kernelscope report run --out report.md
+      - kernelscope list --python python
 
 about:
   summary: A workbench for CUDA operators on point clouds and stereo

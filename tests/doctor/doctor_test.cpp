@@ -82,6 +82,7 @@ Survey healthy() {
   survey.nvcc = survey.pytorchNvcc = {"/bin/nvcc", "13.0"};
   survey.compiler = survey.ninja = survey.python = survey.nsys = survey.ncu =
       survey.window = {"/bin/tool", "1.0"};
+  survey.workerPython = {{"/env/bin/python", "3.12.1"}, "2.10.0", "3.6.0", "/bin/gcc", true};
   survey.nvccArchitectures = {75, 80, 87, 89, 90};
   survey.compilerNewAbi = true;
   survey.libtorch = survey.pytorch = {"2.10.0", "13.0", true};
@@ -119,6 +120,8 @@ TEST(Doctor, EachMismatchHasItsCauseAndAFix) {
       {[](Survey& s) { s.libtorch.cuda = "12"; }, "libtorch", "an nvcc of CUDA 12"},
       {[](Survey& s) { s.worker.failure = "undefined symbol: _ZN3c104cuda9SetDeviceEi"; }, "libtorch",
        "another version"},
+      {[](Survey& s) { s.workerPython.tool.failure = "it has no PyTorch; run `pip install torch`"; },
+       "python", "it has no PyTorch. Run `pip"},
       {[](Survey& s) { s.pytorch.cuda = "12.8"; }, "pytorch", "CUDA_HOME"},
       {[](Survey& s) { s.pytorch.cuda = ""; }, "pytorch", "cannot use the GPU"},
       {[](Survey& s) { s.window.failure = "libQt6Core.so.6: cannot open"; }, "opengl", "libQt6Core"}};
@@ -130,6 +133,21 @@ TEST(Doctor, EachMismatchHasItsCauseAndAFix) {
     EXPECT_EQ(finding.status, Finding::Status::Problem) << words;
     EXPECT_TRUE(mentions(finding.cause + " " + finding.fix, words));
     EXPECT_FALSE(finding.cause.empty() || finding.fix.empty()) << words;
+  }
+}
+
+TEST(Doctor, SaysWhatTritonLacksInTheWorkersPython) {
+  const std::vector<std::pair<std::function<void(doctor::WorkerPython&)>, std::string>> cases{
+      {[](auto& python) { python.triton = ""; }, "/env/bin/python -m pip install triton"},
+      {[](auto& python) { python.cCompiler = ""; }, "Install gcc"},
+      {[](auto& python) { python.hasHeaders = false; }, "python3-dev"}};
+  for (const auto& [spoil, fix] : cases) {
+    Survey survey = healthy();
+    spoil(survey.workerPython);
+    const auto findings = doctor::checkMachine(survey);
+    const Finding& finding = *std::ranges::find(findings, "python", &Finding::check);
+    EXPECT_EQ(finding.status, Finding::Status::Absent) << fix;
+    EXPECT_TRUE(mentions(finding.fix, fix));
   }
 }
 
