@@ -184,6 +184,11 @@ void addReadingCommands(CLI::App& app, Arguments& arguments) {
   addPath(report, "--out", arguments.request.out, kFormats, "Its ending chooses the format");
   report.get_option("--out")->required();
   report.add_flag("--samples", arguments.samples, "In a .csv file, give every raw sample, not the summary");
+  report.add_option("--baseline", arguments.baseline, "An earlier run, to set each time against")
+      ->type_name("RUN");
+  report
+      .add_option("--speedup-over", arguments.speedupOver, "The base of the speed-ups (default: reference)")
+      ->type_name("VARIANT");
 
   CLI::App& compare = addCommand(app, arguments, "compare",
                                  "Say what changed between two runs or traces; exit with 1 on a regression");

@@ -31,16 +31,19 @@ void addOptions(QCommandLineParser& parser) {
       "[PATH...]");
   for (const ks::InputFlag& flag : ks::inputFlags())
     parser.addOption({qt(flag.name), qt(flag.help), qt(flag.valueName)});
-  parser.addOptions({{"screenshot", "Save a picture of the run PATH, and exit", "FILE.png"},
-                     {"tab", "The screenshot's tab", "NAME"},
-                     {"case", "The screenshot's row", "N"},
-                     {"size", "The screenshot's size", "WxH"},
-                     {"report", "Write a report on the run PATH, and exit", "FILE"},
-                     {"before", "The run that the report compares it with", "PATH"},
-                     {"threshold", "The share of a slowdown that is a regression", "SHARE"},
-                     {"steps", "The steps in each of two traces that the report compares", "OLD,NEW"},
-                     {"opengl", "Draw once, name OpenGL's renderer, and exit"},
-                     {"json", "Describe the screenshot as JSON"}});
+  parser.addOptions(
+      {{"screenshot", "Save a picture of the run PATH, and exit", "FILE.png"},
+       {"tab", "The screenshot's tab", "NAME"},
+       {"case", "The screenshot's row", "N"},
+       {"size", "The screenshot's size", "WxH"},
+       {"report", "Write a report on the run PATH, and exit", "FILE"},
+       {"before", "The run that the report compares it with", "PATH"},
+       {"baseline", "The run that the report sets its times against", "PATH"},
+       {"speedup-over", "The base of the report's speed-ups", "VARIANT", qt(std::string(ks::kReference))},
+       {"threshold", "The share of a slowdown that is a regression", "SHARE"},
+       {"steps", "The steps in each of two traces that the report compares", "OLD,NEW"},
+       {"opengl", "Draw once, name OpenGL's renderer, and exit"},
+       {"json", "Describe the screenshot as JSON"}});
   parser.addHelpOption();
   parser.addVersionOption();
 }
@@ -62,7 +65,8 @@ int writeReport(const QCommandLineParser& parser) {
       {toPath(parser.positionalArguments().front()), toPath(parser.value("report")),
        toPath(parser.value("before")),
        parser.isSet("threshold") ? parser.value("threshold").toDouble() : ks::kDefaultThreshold, false,
-       ks::StepCounts::parse(parser.value("steps").toStdString())});
+       ks::StepCounts::parse(parser.value("steps").toStdString()), toPath(parser.value("baseline")),
+       parser.value("speedup-over").toStdString()});
   return ks::kFine;
 }
 

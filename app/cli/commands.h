@@ -20,6 +20,8 @@ struct Arguments {
   std::vector<std::string> sweeps;
   Request request;
   bool samples = false;
+  std::filesystem::path baseline;
+  std::string speedupOver{kReference};
   std::string threshold;
   std::string shell;
   std::optional<double> fromMs, toMs;  ///< of a trace

@@ -9,6 +9,7 @@
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/evidence.h"
 #include "profiling/base/json_fields.h"
+#include "profiling/model/wording.h"
 #include "profiling/report/case_tables.h"
 #include "profiling/report/report.h"
 #include "profiling/trace/nsys.h"
@@ -41,7 +42,11 @@ void printGroup(const Run& run, std::span<const Case> group) {
   using enum case_column::Id;
   const Case& first = group.front();
   fmt::print("\n{}  {}\n", first.workload.empty() ? first.op : first.workload, toString(first.params));
-  printTable(caseTable(run, group, {kVariant, kDevice, kVerdict, kMedian, kMode, kSpeedup, kMetrics}), 2);
+  if (!first.tensors.empty()) fmt::print("  {}\n\n", formatTensors(first.tensors));
+  printTable(caseTable(run, group,
+                       {kVariant, kDevice, kVerdict, kMedian, kMode, kSpeedup, kAbsoluteError, kRelativeError,
+                        kMetrics}),
+             2);
   for (const Table& table : {measurementTable(group), stageTable(group)}) {
     if (!table.rows.empty()) fmt::print("\n");
     printTable(table, 2);

@@ -92,7 +92,11 @@ int compareTwoTraces(const Arguments& arguments) {
 
 int report(const Arguments& arguments) {
   const std::string file = arguments.request.out.string();
-  save({.results = arguments.paths.at(0), .file = file, .samples = arguments.samples});
+  save({.results = arguments.paths.at(0),
+        .file = file,
+        .samples = arguments.samples,
+        .baseline = arguments.baseline,
+        .base = arguments.speedupOver});
   fmt::print("{}\n", arguments.json ? dump({{"file", file}}, 2) : file);
   return kFine;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "profiling/analysis/evidence.h"
+#include "profiling/analysis/standing.h"
 #include "profiling/analysis/sweep.h"
 #include "profiling/base/language.h"
 #include "profiling/io/input.h"
@@ -14,14 +15,6 @@
 
 namespace ks {
 namespace {
-
-std::string comparison(const Speedup& gain) {
-  const std::string change = formatGain(gain.factor);
-  const std::string doubtful =
-      gain.tooFewSamples ? phrase("perhaps {} (too few samples)", change) : phrase("the same within noise");
-  const std::string outcome = gain.different ? change : doubtful;
-  return gain.mode == mode::kColdPlain ? phrase("{}, with launch overhead on both sides", outcome) : outcome;
-}
 
 std::string sentenceWithoutAnswer(const Case& row) {
   const std::string reason = row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
@@ -39,7 +32,7 @@ std::string sentenceWithoutAnswer(const Case& row) {
   }
 }
 
-std::string sentenceFor(const Run& run, const Case& row) {
+std::string sentenceFor(const Run& run, const Case& row, std::string_view base) {
   const Series* time = row.headline();
   if (row.isImported() && row.counters)
     return phrase("{} takes {}.", row.variant, formatTime(time->summary.median));
@@ -50,9 +43,9 @@ std::string sentenceFor(const Run& run, const Case& row) {
   if (time != nullptr)
     takes = row.device.isCpu() ? phrase("takes {} on the CPU", formatSpread(time->summary))
                                : phrase("takes {} cold", formatSpread(time->summary));
+  if (const std::string standing = describeStanding(run.cases, row, base); !standing.empty())
+    takes = phrase("{}: {}", takes, standing);
   if (row.isReference()) return phrase("The libtorch reference {}.", takes);
-  if (const auto gain = speedupOverReference(run.cases, row))
-    takes = phrase("{}, {}", takes, comparison(*gain));
   return row.judgement.verdict == Verdict::Identical
              ? phrase("{} is identical to the reference and {}.", row.variant, takes)
              : phrase("{} is equivalent to the reference and {}.", row.variant, takes);
@@ -79,23 +72,21 @@ const InputFacts* inputOf(const Run& run, const Case& row) {
   return found == inputs.end() ? nullptr : &*found;
 }
 
-Answer answerFor(const Run& run, const Case& row) {
+std::span<const TensorInfo> tensorsOf(const Run& run, const Case& row) {
+  const Case* reference = sibling(run.cases, row, kReference);
+  return row.tensors.empty() && reference != nullptr ? reference->tensors : row.tensors;
+}
+
+Answer answerFor(const Run& run, const Case& row, std::string_view base) {
   const InputFacts* input = inputOf(run, row);
   std::vector<std::string> parts{
       row.workload.empty() ? (input == nullptr ? row.op : phrase("{} on {}", row.op, input->name))
                            : row.workload,
       toString(sweptIn(run, row)), run.manifest.nameOf(row.device), formatMetrics(row)};
-  if (const auto batch = row.params.find("batch");
-      batch != row.params.end() && toString(batch->second) != "1" && row.workload.empty())
-    parts.push_back(phrase("the picture is of the first of {} clouds", toString(batch->second)));
   if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
-  if (input != nullptr && row.workload.empty()) {
-    for (const auto* notes : {&input->notes, &input->portNotes})
-      parts.insert(parts.end(), notes->begin(), notes->end());
-  }
   for (const auto& sentence : describeBestBuilds(run.cases, row.group)) parts.push_back(sentence);
   std::erase(parts, "");
-  std::string sentence = sentenceFor(run, row);
+  std::string sentence = sentenceFor(run, row, base);
   if (!row.diagnosis.empty()) sentence += " " + describe(row.diagnosis.front()).headline;
   const bool testsNothing = !row.degenerate.empty() && isRight(row.judgement.verdict);
   return {testsNothing ? describeDegenerate(row) + " " + sentence : sentence,

@@ -8,11 +8,15 @@ namespace ks {
 
 /// A case in words.
 struct Answer {
-  std::string sentence;  ///< the verdict, the time with its spread, the speed-up, and the first bottleneck
+  std::string sentence;  ///< the verdict, the time, its place among its rivals, and the first bottleneck
   std::string detail;    ///< on what, where and how
 };
 
-Answer answerFor(const Run& run, const Case& row);
+/// `base` is the variant that speed-ups are taken over.
+Answer answerFor(const Run& run, const Case& row, std::string_view base = kReference);
+
+/// The case's own, or its reference's if it gave no output.
+std::span<const TensorInfo> tensorsOf(const Run& run, const Case& row);
 
 /// The row to show when the user has chosen none: the first failure, or else the fastest kernel of the first
 /// problem, the user's own before ours. -1 if there are no rows.

@@ -97,9 +97,9 @@ const Case* sibling(std::span<const Case> cases, const Case& row, std::string_vi
   return found == cases.end() ? nullptr : &*found;
 }
 
-std::optional<Speedup> speedupOverReference(std::span<const Case> cases, const Case& row) {
-  const auto* reference = sibling(cases, row, kReference);
-  return reference == nullptr || row.isReference() ? std::nullopt : speedup(row, *reference);
+std::optional<Speedup> speedupOver(std::span<const Case> cases, const Case& row, std::string_view base) {
+  const auto* other = sibling(cases, row, base);
+  return other == nullptr || row.variant == base ? std::nullopt : speedup(row, *other);
 }
 
 }  // namespace ks

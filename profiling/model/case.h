@@ -163,6 +163,21 @@ struct KernelBuild {
   bool isSerial = false;  ///< its library cannot start a thread, and uses none of OpenMP's or libtorch's
 };
 
+/// One of the inputs or outputs of a call.
+struct TensorInfo {
+  std::string name;
+  Shape shape;
+  std::string dtype;
+  bool isOutput = false;
+};
+
+/// The largest errors in a call's floating-point outputs: against float64 where the op has that result, and
+/// otherwise against the reference. Neither is finite if an element is NaN or infinite and should not be.
+struct MaxErrors {
+  double absolute = 0;
+  double relative = 0;  ///< over the elements that are further from zero than their tolerance
+};
+
 /// One variant of one op with one set of parameters: a row of the table.
 struct Case {
   std::string op;
@@ -173,6 +188,8 @@ struct Case {
   std::optional<KernelBuild> build;  ///< only of a user's kernel
   int group = 0;                     ///< cases that share a problem, and so a reference
   Judgement judgement;
+  std::vector<TensorInfo> tensors;  ///< empty if it gave no output
+  std::optional<MaxErrors> maxErrors;
   std::map<std::string, double> metrics;  ///< the op's own, and those of measurements.h
   std::vector<Series> timings;
   std::vector<Stage> stages;
@@ -239,6 +256,8 @@ const char* sharedMode(const Case& a, const Case& b);
 std::vector<std::span<const Case>> groupsOf(std::span<const Case> cases);
 /// The case of the same group with that variant, or null.
 const Case* sibling(std::span<const Case> cases, const Case& row, std::string_view variant);
-std::optional<Speedup> speedupOverReference(std::span<const Case> cases, const Case& row);
+/// Over the variant `base` of the same problem.
+std::optional<Speedup> speedupOver(std::span<const Case> cases, const Case& row,
+                                   std::string_view base = kReference);
 
 }  // namespace ks

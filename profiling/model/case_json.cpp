@@ -141,6 +141,18 @@ void mapFields(auto& field, KernelBuild& build) {
   field("serial", build.isSerial);
 }
 
+void mapFields(auto& field, TensorInfo& tensor) {
+  field.required("name", tensor.name);
+  field.named("role", tensor.isOutput, std::array{"input", "output"});
+  field("shape", tensor.shape);
+  field("dtype", tensor.dtype);
+}
+
+void mapFields(auto& field, MaxErrors& errors) {
+  field("absolute", errors.absolute);
+  field("relative", errors.relative);
+}
+
 void mapFields(auto& field, Mismatch& mismatch) {
   field.required("port", mismatch.port);
   field("index", mismatch.index);
@@ -197,6 +209,8 @@ void mapFields(auto& field, Case& row) {
   field("timing_note", row.timingNote);
   field("degenerate", row.degenerate);
   field("metrics", row.metrics);
+  field.ifPresent("tensors", row.tensors);
+  field.ifPresent("max_error", row.maxErrors);
   field("outputs", row.outputs);
   field.derived("output_stride", [&] { return row.outputStride(); });
   field("output_strides", row.outputStrides);

@@ -55,6 +55,8 @@ struct Request : RunArguments {
   /// At most one of each kind. The built-in sample is used when there are none.
   std::vector<std::shared_ptr<const Input>> inputs;
   std::filesystem::path out;
+  /// The window starts it unasked, after a save or an edit. Only such a run is ever deleted.
+  bool isAutomatic = false;
 
   /// The arguments that ask for the same from any folder.
   RunArguments portable() const;

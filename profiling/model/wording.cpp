@@ -108,6 +108,18 @@ std::string formatMeasurement(const Measurement& measurement, const Case& row) {
   }
 }
 
+std::string formatError(double error) {
+  return std::isfinite(error) ? fmt::format("{:.2g}", error) : phrase("not finite");
+}
+
+std::string formatTensors(std::span<const TensorInfo> tensors) {
+  std::array<std::vector<std::string>, 2> sides;
+  for (const auto& [name, shape, dtype, isOutput] : tensors)
+    sides.at(isOutput ? 1 : 0).push_back(fmt::format("{} {} {}", name, toString(shape), dtype));
+  return tensors.empty() ? ""
+                         : fmt::format("{}  →  {}", fmt::join(sides[0], ",  "), fmt::join(sides[1], ",  "));
+}
+
 std::string formatMetrics(const Case& row) {
   std::vector<std::string> parts;
   parts.reserve(row.metrics.size());

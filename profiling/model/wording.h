@@ -32,6 +32,10 @@ std::string formatBytes(std::size_t bytes);
 std::string formatRate(double perSecond, const std::string& unit);
 /// With its unit; blank if the case does not have it.
 std::string formatMeasurement(const Measurement& measurement, const Case& row);
+/// Two digits: "0.5", "3.1e-05"; or "not finite".
+std::string formatError(double error);
+/// "points [1, 4096, 3] float32 → indices [1, 512] int64"
+std::string formatTensors(std::span<const TensorInfo> tensors);
 /// What the op reports about its output, such as "bad2 0.05".
 std::string formatMetrics(const Case& row);
 /// What the case ran on: its workload, or else its parameters, less those that are at a fixed default.

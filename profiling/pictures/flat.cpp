@@ -15,10 +15,10 @@ constexpr std::int64_t kWidth = kFlatPictureWidth;
 // Shrinks an image by max pooling, so that a single wrong element stays visible.
 Array maxPooled(const Array& values) {
   const std::int64_t height = values.dim(0), width = values.dim(1);
-  const std::int64_t down = 1 + (height / kWidth), across = 1 + (width / kWidth);
-  Array largest(DType::Float32, {thinnedSize(height, down), thinnedSize(width, across)});
+  const std::int64_t stride = 1 + (std::max(height, width) / kWidth);
+  Array largest(DType::Float32, {thinnedSize(height, stride), thinnedSize(width, stride)});
   for (std::int64_t i = 0; i < values.size(); ++i) {
-    float& cell = largest.data<float>()[(i / width / down * largest.dim(1)) + (i % width / across)];
+    float& cell = largest.data<float>()[(i / width / stride * largest.dim(1)) + (i % width / stride)];
     cell = std::fmax(cell, values.data<float>()[i]);
   }
   return largest;
@@ -33,13 +33,13 @@ FlatPictures drawComparison(const ComparedImages& images, const Case& row) {
                                      colours.low, colours.high, unit),
                          colours.paint(images.reference)}};
   if (row.isReference()) return pictures;
-  pictures.push_back({"Kernel: " + row.variant, colours.paint(images.kernel)});
   const Array pooled = maxPooled(images.difference);
   const float largest = std::ranges::max(pooled.values<float>());
+  pictures.push_back({"Kernel: " + row.variant + (largest == 0 ? ", with no difference" : ""),
+                      colours.paint(images.kernel)});
+  if (largest == 0) return pictures;
   const ColourMap heat{Ramp::Heat, 0, percentile(images.difference.values<float>(), 1)};
-  pictures.push_back(
-      {largest == 0 ? "No difference" : fmt::format("Difference, up to {:.3g}{}", largest, unit),
-       heat.paint(pooled)});
+  pictures.push_back({fmt::format("Difference, up to {:.3g}{}", largest, unit), heat.paint(pooled)});
   return pictures;
 }
 

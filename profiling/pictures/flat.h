@@ -23,7 +23,8 @@ struct ComparedImages {
   ColourMap colours;
 };
 
-/// The reference's image, followed by the kernel's and their difference unless `row` is the reference.
+/// The reference's image, followed by the kernel's unless `row` is the reference, and by their difference if
+/// there is one.
 FlatPictures drawComparison(const ComparedImages& images, const Case& row);
 
 /// A cloud seen from above, on which points can be marked.

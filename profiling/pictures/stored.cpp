@@ -4,13 +4,14 @@
 #include <cmath>
 
 #include "kernels/core/error.h"
+#include "profiling/pictures/array_cache.h"
 
 namespace ks {
 
 ArrayReader RunArrays::readerOf(const ArrayPaths& paths) {
   return {paths, [this](const std::string& path) {
             Array& array = loadedByPath_[path];
-            if (!array) array = run_.array(path);
+            if (!array) array = cachedArray(run_, path);
             return array;
           }};
 }

@@ -33,6 +33,24 @@ std::string tipOf(const Bar& bar) {
   return tip;
 }
 
+// A bar's length would mean nothing on a log axis, which has no zero, so there each time is a point.
+void addTime(ChartModel& chart, const Bar& bar, double y, double half) {
+  const double median = bar.summary.median;
+  const auto before = medianOf(bar.before);
+  if (chart.x.scale == ChartAxis::Scale::Linear) {
+    if (before) chart.marks.emplace_back(Box::ofBaseline({0, y - 0.42}, {*before, y + 0.42}, bar.colour));
+    chart.marks.emplace_back(Box{{0, y - half}, {median, y + half}, {bar.colour}});
+    return;
+  }
+  const Extent range = chart.x.range.value_or(Extent());
+  chart.marks.emplace_back(Line{{{range.low, y}, {median, y}}, {.alpha = 70}, 1, Line::Style::Dotted});
+  if (before)
+    chart.marks.emplace_back(Line{
+        .points = {{*before, y}}, .colour = {bar.colour}, .symbol = Line::Symbol::Ring, .symbolSize = 15});
+  chart.marks.emplace_back(
+      Line{.points = {{median, y}}, .colour = {bar.colour}, .symbol = Line::Symbol::Dot, .symbolSize = 11});
+}
+
 ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool isNarrow) {
   if (bars.empty()) return {};
   Extent times;
@@ -49,8 +67,9 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
   const double end =
       times.high * (logarithmic ? std::pow(times.high / start, labelFraction) : 1 + labelFraction);
   ChartModel chart{title, ChartAxis::ofTime({start, end}, logarithmic)};
-  chart.qualifier =
-      (logarithmic ? phrase(", on a log scale") : "") + (hasBaseline ? phrase("; dashed: the baseline") : "");
+  if (logarithmic) chart.qualifier = phrase(", on a log scale");
+  if (hasBaseline)
+    chart.qualifier += logarithmic ? phrase("; rings: the baseline") : phrase("; dashed: the baseline");
   if (isNarrow) chart.x.maxTicks = 4;
 
   const double half = hasBaseline ? 0.25 : 0.36;
@@ -60,13 +79,14 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
     chart.y.rows.push_back(bar.name);
     const double before = bar.before != nullptr ? bar.before->summary.median : start;
     const double reach = std::max(summary.upperQuartile, before);
-    if (bar.before != nullptr)
-      chart.marks.emplace_back(Box::ofBaseline({start, y - 0.42}, {before, y + 0.42}, bar.colour));
-    chart.marks.emplace_back(Box{{start, y - half}, {summary.median, y + half}, {bar.colour}});
+    if (summary.count > 2 && logarithmic)
+      chart.addWhisker(summary.lowerQuartile, summary.upperQuartile, y, {bar.colour});
+    addTime(chart, bar, y, half);
     chart.tips.push_back({{start, y - 0.36}, {reach, y + 0.36}, tipOf(bar), bar.caseIndex});
-    if (summary.count > 2) chart.addWhisker(summary.lowerQuartile, summary.upperQuartile, y, {});
-    chart.marks.emplace_back(
-        Label{{reach, y}, bar.hasSpread ? formatSpread(summary) : formatTime(summary.median)});
+    if (summary.count > 2 && !logarithmic)
+      chart.addWhisker(summary.lowerQuartile, summary.upperQuartile, y, {});
+    const std::string label = bar.hasSpread ? formatSpread(summary) : formatTime(summary.median);
+    chart.marks.emplace_back(Label{{reach, y}, logarithmic ? "\u00a0" + label : label});
   }
   return chart;
 }

@@ -8,7 +8,8 @@ namespace ks {
 struct CaseInRun {
   const Run& run;
   const Case& row;
-  std::span<const Change> changes{};  ///< by case; empty without a baseline
+  std::span<const Change> changes{};   ///< by case; empty without a baseline
+  std::string_view base = kReference;  ///< the variant that speed-ups are taken over
 
   /// The baseline's case that one of the run's is compared with, or null.
   const Case* before(const Case& other) const {

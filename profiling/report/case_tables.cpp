@@ -1,6 +1,7 @@
 #include "profiling/report/case_tables.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "profiling/analysis/evidence.h"
 #include "profiling/analysis/sweep.h"
@@ -26,6 +27,20 @@ Cell changeCell(const Change* change) {
           change->ratio ? std::optional(change->ratio->value) : std::nullopt};
 }
 
+Cell bandwidthCell(const Case& row) {
+  const auto found = row.metrics.find(metric::kEffectiveBandwidth);
+  if (found == row.metrics.end() || !std::isnormal(found->second)) return {};
+  const double rate = found->second / 1e9;
+  const std::string small = rate < 0.001 ? "< 0.001" : fmt::format("{:.{}g}", rate, rate < 1 ? 2 : 3);
+  return {rate < 99.5 ? small : formatCount(std::llround(rate)), Tone::Plain, rate};
+}
+
+Cell errorCell(const Case& row, double MaxErrors::* kind) {
+  if (!row.maxErrors) return {};
+  const double error = (*row.maxErrors).*kind;
+  return {formatError(error), Tone::Plain, std::isfinite(error) ? error : HUGE_VAL};
+}
+
 Cell problemCell(const Run& run, const Case& row) {
   const bool hasOwnParams = row.workload.empty() && !row.isImported();
   return {hasOwnParams ? toString(givenIn(run, row)) : describeProblem(row, run.specOf(row)), Tone::Plain,
@@ -34,7 +49,7 @@ Cell problemCell(const Run& run, const Case& row) {
 
 }  // namespace
 
-ColumnHeading headingOf(case_column::Id column) {
+ColumnHeading headingOf(case_column::Id column, std::string_view base) {
   const std::array<ColumnHeading, case_column::kColumns> headings{
       {{phrase("Op")},
        {phrase("Variant")},
@@ -44,15 +59,23 @@ ColumnHeading headingOf(case_column::Id column) {
        {phrase("Median"), phrase("The median time, ± half the interquartile range.")},
        {phrase("Timed as")},
        {phrase("Warm"), phrase("The median time by CUDA events, with L2 as the previous call left it.")},
-       {phrase("Speed-up"), phrase("The reference's median time, divided by this variant's.")},
+       {base == kReference ? phrase("Speed-up") : phrase("Speed-up over {}", base),
+        phrase("The median time of {}, divided by this variant's.", base)},
        {phrase("Time against baseline")},
+       {"GB/s", phrase("The op's minimum traffic, divided by the measured time.")},
+       {phrase("Max abs err"),
+        phrase("The maximum absolute error of the floating-point outputs: against float64 where the op has "
+               "that result, and otherwise against the reference.")},
+       {phrase("Max rel err"), phrase("The maximum relative error, over the elements that are further from "
+                                      "zero than their tolerance.")},
        {phrase("Metrics")},
        {phrase("Problem")},
        {phrase("Note")}}};
   return headings.at(column);
 }
 
-Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Change* change) {
+Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Change* change,
+            std::string_view base) {
   using enum case_column::Id;
   const Series* time = row.headline();
   const std::string& reason = row.judgement.reason;
@@ -73,11 +96,17 @@ Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Chang
       return {row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "", Tone::Plain,
               medianOf(row.warm())};
     case kSpeedup: {
-      const auto gain = speedupOverReference(run.cases, row);
+      const auto gain = speedupOver(run.cases, row, base);
       return {formatSpeedup(gain, row), Tone::Plain, gain ? std::optional(gain->factor.value) : std::nullopt};
     }
     case kBaseline:
       return changeCell(change);
+    case kBandwidth:
+      return bandwidthCell(row);
+    case kAbsoluteError:
+      return errorCell(row, &MaxErrors::absolute);
+    case kRelativeError:
+      return errorCell(row, &MaxErrors::relative);
     case kMetrics:
       return {formatMetrics(row)};
     case kProblem:
@@ -88,14 +117,30 @@ Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Chang
   }
 }
 
-Table caseTable(const Run& run, std::span<const Case> cases, const std::vector<case_column::Id>& columns) {
+Table caseTable(const Run& run, const std::vector<const Case*>& cases,
+                const std::vector<case_column::Id>& columns, std::span<const Change> changes,
+                std::string_view base) {
   Table table;
-  for (const auto column : columns) table.columns.push_back(headingOf(column));
-  for (const Case& row : cases) {
+  for (const auto column : columns) table.columns.push_back(headingOf(column, base));
+  for (const Case* row : cases) {
+    const Change* change = changes.empty() ? nullptr : &changes[row - run.cases.data()];
     auto& cells = table.rows.emplace_back();
-    for (const auto column : columns) cells.push_back(cellOf(run, row, column));
+    for (const auto column : columns) cells.push_back(cellOf(run, *row, column, change, base));
   }
   return table.withoutBlankColumns();
+}
+
+Table caseTable(const Run& run, std::span<const Case> cases, const std::vector<case_column::Id>& columns) {
+  std::vector<const Case*> rows;
+  for (const Case& row : cases) rows.push_back(&row);
+  return caseTable(run, rows, columns);
+}
+
+Table tensorTable(std::span<const TensorInfo> tensors) {
+  Table table = Table::withLabels({"Tensor", "Role", "Shape", "Dtype"});
+  for (const auto& [name, shape, dtype, isOutput] : tensors)
+    table.addRow({name, isOutput ? "output" : "input", toString(shape), dtype});
+  return table;
 }
 
 Table measurementTable(std::span<const Case> group) {

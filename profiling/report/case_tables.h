@@ -19,6 +19,9 @@ enum Id : std::uint8_t {
   kWarm,
   kSpeedup,
   kBaseline,
+  kBandwidth,
+  kAbsoluteError,
+  kRelativeError,
   kMetrics,
   kProblem,
   kNote,
@@ -26,10 +29,18 @@ enum Id : std::uint8_t {
 };
 }  // namespace case_column
 
-ColumnHeading headingOf(case_column::Id column);
+/// `base` is the variant that speed-ups are taken over.
+ColumnHeading headingOf(case_column::Id column, std::string_view base = kReference);
 /// `change` is the case's comparison with a baseline, if there is one.
-Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Change* change = nullptr);
+Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Change* change = nullptr,
+            std::string_view base = kReference);
+/// The cases are the run's own. `changes` has one for each of the run's, or none without a baseline.
+Table caseTable(const Run& run, const std::vector<const Case*>& cases,
+                const std::vector<case_column::Id>& columns, std::span<const Change> changes = {},
+                std::string_view base = kReference);
 Table caseTable(const Run& run, std::span<const Case> cases, const std::vector<case_column::Id>& columns);
+/// A row for each of a call's inputs and outputs.
+Table tensorTable(std::span<const TensorInfo> tensors);
 
 /// A row for each variant of a problem, and a column for each measurement that one of them has.
 Table measurementTable(std::span<const Case> group);

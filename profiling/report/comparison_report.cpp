@@ -39,10 +39,6 @@ std::string problemOf(const Run& before, const Run& after, const Change& change)
              : row.op + ", " + toString(apart);
 }
 
-std::string nameOf(const Run& run) {
-  return std::filesystem::weakly_canonical(run.folder).filename().string();
-}
-
 }  // namespace
 
 Table tableOf(const Run& before, const Run& after, const Comparison& comparison) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "profiling/model/batch_items.h"
 #include "profiling/pictures/kinds.h"
 
 namespace ks {
@@ -43,9 +44,12 @@ Report::Picture toPng(const FlatPicture& picture) {
 Report::Pictures flatPicturesOf(const Run& run, const Case& row) {
   const Case* reference = sibling(run.cases, row, kReference);
   if (reference == nullptr) throw InputError("the run has no reference for it");
+  const OpSpec& spec = run.specOf(row);
+  const auto cases = casesAtItem(spec, *reference, row, failingItemOf(spec, row).value_or(0));
+  if (!cases) throw InputError("the run did not keep the picture of this item of the batch");
   Report::Pictures pictures;
-  std::ranges::transform(pictureKindOf(run, row).drawFlat(run, *reference, row), std::back_inserter(pictures),
-                         toPng);
+  std::ranges::transform(pictureKindOf(run, row).drawFlat(run, cases->reference, cases->kernel),
+                         std::back_inserter(pictures), toPng);
   return pictures;
 }
 

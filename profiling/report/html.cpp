@@ -17,6 +17,7 @@ p { margin: 8px 0 }
 p.muted { font-size: 13px }
 td.good, td.bad { font-weight: 600 }
 table { border-collapse: collapse; margin: 12px 0; font-size: 14px; font-variant-numeric: tabular-nums }
+tr, svg { break-inside: avoid }
 th, td { text-align: left; vertical-align: top; padding: 4px 14px 4px 0; border-bottom: 1px solid #eceef1 }
 th { border-bottom-color: #b9bfc7 }
 td:last-child { overflow-wrap: anywhere }
@@ -25,8 +26,9 @@ td[nowrap] { white-space: nowrap }
 pre { background: #f3f5f7; padding: 10px 12px; border-radius: 4px; font-size: 13px; white-space: pre-wrap }
 svg { display: block; width: 100%; max-width: 820px; margin-top: 16px }
 .pictures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 10px }
+.pictures.few { grid-template-columns: repeat(2, 1fr) }
 figure { margin: 0; min-width: 0; break-inside: avoid }
-figure img { width: 100%; max-height: 420px; object-fit: contain; object-position: left; display: block }
+figure img { width: 100%; max-height: 360px; object-fit: contain; object-position: left; display: block }
 figcaption { font-size: 13px; color: #666d76 }
 )";
 // A cell as short as this is never broken.
@@ -49,9 +51,16 @@ const char* classOf(Tone tone) {
   return std::array{"plain", "good", "bad", "muted"}.at(static_cast<std::size_t>(tone));
 }
 
-struct BlockWriter {
-  const Figures& figures;
+std::string embedded(const Report::Pictures& pictures) {
+  std::string html = pictures.size() > 2 ? R"(<div class="pictures">)" : R"(<div class="pictures few">)";
+  for (const auto& picture : pictures)
+    html += fmt::format(
+        R"(<figure><img alt="{0}" src="data:image/png;base64,{1}"><figcaption>{0}</figcaption></figure>)",
+        escapeHtml(picture.caption), base64(picture.png));
+  return html + "</div>";
+}
 
+struct BlockWriter {
   std::string operator()(const Report::Text& text) const {
     return fmt::format(R"(<p class="{}">{}</p>)", classOf(text.tone), escapeHtml(text.text));
   }
@@ -61,8 +70,8 @@ struct BlockWriter {
   std::string operator()(const Report::Command& command) const {
     return "<pre>" + escapeHtml(command.text) + "</pre>";
   }
-  std::string operator()(const ChartModel& chart) const { return figures.chart(chart); }
-  std::string operator()(const Report::Pictures& pictures) const { return figures.pictures(pictures); }
+  std::string operator()(const ChartModel& chart) const { return toSvg(chart).text; }
+  std::string operator()(const Report::Pictures& pictures) const { return embedded(pictures); }
   std::string operator()(const Table& table) const {
     std::string html;
     for (const auto& [label, description] : table.columns)
@@ -83,15 +92,6 @@ struct BlockWriter {
   }
 };
 
-std::string embedded(const Report::Pictures& pictures) {
-  std::string html = R"(<div class="pictures">)";
-  for (const auto& picture : pictures)
-    html += fmt::format(
-        R"(<figure><img alt="{0}" src="data:image/png;base64,{1}"><figcaption>{0}</figcaption></figure>)",
-        escapeHtml(picture.caption), base64(picture.png));
-  return html + "</div>";
-}
-
 }  // namespace
 
 std::string escapeHtml(std::string_view text) {
@@ -106,18 +106,20 @@ std::string escapeHtml(std::string_view text) {
   return html;
 }
 
-std::string htmlBodyOf(const Report& report, const Figures& figures) {
-  std::string html = fmt::format(R"(<h1>{}</h1><p class="muted">{}</p><p class="verdict {}">{}</p>)",
-                                 escapeHtml(report.title), escapeHtml(report.subtitle),
-                                 classOf(report.verdict.tone), escapeHtml(report.verdict.text));
-  for (const auto& [title, blocks] : report.sections) {
-    html += "\n<h2>" + escapeHtml(title) + "</h2>";
-    for (const auto& block : blocks) html += "\n" + std::visit(BlockWriter{figures}, block);
-  }
-  return html;
+std::string htmlOf(const Report::Block& block) { return std::visit(BlockWriter(), block); }
+
+std::string htmlOfTitle(const Report& report) {
+  return fmt::format(R"(<h1>{}</h1><p class="muted">{}</p><p class="verdict {}">{}</p>)",
+                     escapeHtml(report.title), escapeHtml(report.subtitle), classOf(report.verdict.tone),
+                     escapeHtml(report.verdict.text));
 }
 
 std::string toHtml(const Report& report) {
+  std::string body = htmlOfTitle(report);
+  for (const auto& [title, blocks] : report.sections) {
+    body += "\n<h2>" + escapeHtml(title) + "</h2>";
+    for (const auto& block : blocks) body += "\n" + htmlOf(block);
+  }
   return fmt::format(
       R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -126,8 +128,7 @@ std::string toHtml(const Report& report) {
 {}
 </body></html>
 )",
-      escapeHtml(report.title), kStyle,
-      htmlBodyOf(report, {[](const ChartModel& chart) { return toSvg(chart).text; }, embedded}));
+      escapeHtml(report.title), kStyle, body);
 }
 
 }  // namespace ks

@@ -41,8 +41,16 @@ struct Report {
 /// Draws a case's result. It returns nothing for a case that it has no picture of, and may throw InputError.
 using Illustrator = std::function<Report::Pictures(const Run&, const Case&)>;
 
-/// It holds nothing of what a worker printed, which could be anything.
-Report reportOn(const Run& run, const Illustrator& illustrate = {});
+struct ReportOptions {
+  Illustrator illustrate{};
+  const Run* baseline = nullptr;
+  std::string_view base = kReference;  ///< the variant that speed-ups are taken over
+};
+
+/// For people. Like the next, it holds nothing of what a worker printed, which could be anything.
+Report reportOn(const Run& run, const ReportOptions& options = {});
+/// For programs: only the JSON, the summary and, if they are wanted, the samples.
+Report dataOf(const Run& run, bool withSamples);
 Report reportOn(const Run& before, const Run& after, double threshold);
 
 /// A case as `--json` prints it: with its speed-up, and without its ranges.

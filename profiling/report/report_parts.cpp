@@ -29,6 +29,20 @@ std::string titleOfProblem(const Run& run, const Case& row) {
   return telling.empty() ? row.op : row.op + ", " + telling;
 }
 
+std::string firstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
+
+void addTable(Report::Section& section, Table table) {
+  if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
+}
+
+void addText(Report::Section& section, const std::string& text, Tone tone) {
+  if (!text.empty()) section.blocks.emplace_back(Report::Text{text, tone});
+}
+
+std::string nameOf(const Run& run) {
+  return std::filesystem::weakly_canonical(run.folder).filename().string();
+}
+
 Table machineOf(const Run& run) {
   Table table;
   const auto add = [&](const char* name, const std::string& value) {

@@ -2,19 +2,21 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
-#include <nlohmann/json.hpp>
 #include "kernels/core/error.h"
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/evidence.h"
+#include "profiling/analysis/standing.h"
 #include "profiling/base/process.h"
+#include "profiling/model/batch_items.h"
 #include "profiling/model/diagnosis_text.h"
 #include "profiling/model/wording.h"
 #include "profiling/report/bar_charts.h"
 #include "profiling/report/case_tables.h"
 #include "profiling/report/counter_tables.h"
 #include "profiling/report/report_parts.h"
+#include "profiling/report/roofline_chart.h"
+#include "profiling/report/run_sections.h"
 #include "profiling/report/sample_charts.h"
 
 namespace ks {
@@ -24,95 +26,106 @@ using Texts = std::vector<std::string>;
 
 // So that a long sweep still makes a report that can be mailed.
 constexpr std::size_t kMaxPictured = 12;
+constexpr std::size_t kMaxChartedVariants = 24;
+constexpr std::size_t kMaxListedLaunches = 12;
 
-bool failed(const Case& row) { return isFailure(row.judgement.verdict); }
-std::string firstLine(const std::string& text) { return text.substr(0, text.find('\n')); }
-
-void addTable(Report::Section& section, Table table) {
-  if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
+Table firstRowsOf(Table table, std::size_t count) {
+  table.rows.resize(std::min(table.rows.size(), count));
+  return table;
 }
 
-Report::Text verdictOn(const Run& run) {
-  const auto count = [&](auto which) { return std::ranges::count_if(run.cases, which); };
-  const auto failures = count(failed);
-  const auto timed = count(std::mem_fn(&Case::isImported));
-  const auto right = count([](const Case& row) { return isRight(row.judgement.verdict); });
-  Texts parts;
-  for (const auto& [number, what] : {std::pair(failures, "failed"),
-                                     {right, "right"},
-                                     {timed, "timed but not checked"},
-                                     {std::ssize(run.cases) - failures - right - timed, "skipped"}}) {
-    if (number > 0) parts.push_back(fmt::format("{} {}", number, what));
-  }
-  const bool complete = run.isComplete();
-  return {fmt::format("{} case{}{}{}.{}", run.cases.size(), run.cases.size() == 1 ? "" : "s",
-                      parts.empty() ? "" : ": ", fmt::join(parts, ", "),
-                      complete ? "" : " The run is not complete."),
-          failures > 0 ? Tone::Bad : (right > 0 && complete ? Tone::Good : Tone::Plain)};
-}
-
-Report::Section verdicts(const Run& run) {
-  Report::Section section{"Verdicts"};
-  std::vector<Case> shown;
-  std::map<std::string, std::set<std::string>> skippedByReason;
-  for (const Case& row : run.cases) {
-    if (row.judgement.verdict == Verdict::Skipped && row.headline() == nullptr) {
-      skippedByReason[firstLine(row.judgement.reason)].insert(row.variant);
-      continue;
-    }
-    shown.push_back(row);
-    if (failed(row))
-      section.blocks.emplace_back(
-          Report::Text{titleOfProblem(run, row) + ": " + answerFor(run, row).sentence, Tone::Bad});
-    if (row.replay) section.blocks.emplace_back(Report::Command{replayCommand(row, run.folder)});
-  }
-  using enum case_column::Id;
-  addTable(section, caseTable(run, shown,
-                              {kOp, kProblem, kVariant, kDevice, kVerdict, kMedian, kMode, kWarm, kSpeedup}));
-  for (const auto& [reason, variants] : skippedByReason)
-    section.blocks.emplace_back(
-        Report::Text{fmt::format("Skipped: {} ({}).", fmt::join(variants, ", "), reason), Tone::Muted});
-  return section;
-}
-
-// The user's kernels, or else the kernel that the problem's notes are about.
-void addGpuWork(Report::Section& section, std::span<const Case> group) {
-  for (const Case& row : group) {
-    if (row.gpuWork.empty() || (!row.build && &row != &mostTellingOf(group))) continue;
-    section.blocks.emplace_back(
-        Report::Text{"What one call of " + row.variant + " runs on the GPU:", Tone::Muted});
-    addTable(section, gpuWorkTable(row));
+void addSweeps(Report::Section& section, const ReportedRun& reported, const Case& row) {
+  const Case* before = reported.subject(row).before(row);
+  const auto earlier =
+      before != nullptr ? sweepsThrough(*reported.options.baseline, *before) : std::vector<Sweep>();
+  for (const Sweep& sweep : sweepsThrough(reported.run, row)) {
+    const auto same = std::ranges::find(earlier, sweep.parameter, &Sweep::parameter);
+    Params held = sweptIn(reported.run, row);
+    held.erase(sweep.parameter);
+    section.blocks.emplace_back(sweepChart(
+        row.op + ": time against " + sweep.parameter + (held.empty() ? "" : ", at " + toString(held)), sweep,
+        same != earlier.end() ? *same : Sweep()));
+    if (!sweep.onGpu.empty()) addText(section, crossoverOf(sweep).sentence);
   }
 }
 
-Report::Section timings(const Run& run) {
+void addLaunches(Report::Section& section, const Case& row) {
+  if (row.gpuWork.empty()) return;
+  section.blocks.emplace_back(Report::Heading{
+      "Launch configuration of " + row.variant +
+      (row.gpuWork.size() > kMaxListedLaunches
+           ? fmt::format(": the longest {} of {} kernels and copies", kMaxListedLaunches, row.gpuWork.size())
+           : "")});
+  addTable(section, firstRowsOf(gpuWorkTable(row), kMaxListedLaunches));
+}
+
+void addRoofline(Report::Section& section, const CaseInRun& subject) {
+  Roofline roofline = Roofline::around(subject.run, subject.row);
+  std::erase_if(roofline.points,
+                [&](const Roofline::Point& point) { return point.row->group != subject.row.group; });
+  if (roofline.points.empty()) return;
+  section.blocks.emplace_back(rooflineChart(roofline, subject));
+  addText(section, roofline.sentence + " " + roofline.method, Tone::Muted);
+}
+
+void addProblem(Report::Section& section, const ReportedRun& reported, ReportedRun::Group group,
+                bool isLargest) {
+  const Case& first = group.front();
+  const auto featured = ReportedRun::featuredIn(group);
+  const Case& telling = featured.empty() ? mostTellingOf(group) : *featured.front();
+  if (isLargest) addSweeps(section, reported, first);
+  section.blocks.emplace_back(variantsChart(titleOfProblem(reported.run, first), reported.subject(telling),
+                                            {.maxBars = kMaxChartedVariants}));
+  addTable(section, firstRowsOf(measurementTable(group), kMaxChartedVariants));
+  addTable(section, firstRowsOf(stageTable(group), kMaxChartedVariants));
+  Texts notes = describeBestBuilds(group, first.group);
+  if (telling.warm() != nullptr)
+    notes.insert(notes.end(), {telling.variant + ": " + explainModes(telling), describeGpuState(telling)});
+  addText(section, fmt::format("{}", fmt::join(notes, " ")), Tone::Muted);
+  for (const Case* row : featured) addLaunches(section, *row);
+  if (isLargest) addRoofline(section, reported.subject(telling));
+}
+
+Report::Section timings(const ReportedRun& reported) {
   Report::Section section{"Timings"};
-  std::set<std::string> swept;
-  for (const auto group : groupsOf(run.cases)) {
-    if (std::ranges::none_of(group, std::mem_fn(&Case::headline))) continue;
-    const Case& first = group.front();
-    for (const Sweep& sweep :
-         swept.insert(first.op).second ? sweepsThrough(run, first) : std::vector<Sweep>()) {
-      section.blocks.emplace_back(sweepChart(first.op + ": time against " + sweep.parameter, sweep));
-      if (!sweep.onGpu.empty() && !crossoverOf(sweep).sentence.empty())
-        section.blocks.emplace_back(Report::Text{crossoverOf(sweep).sentence});
-    }
-    section.blocks.emplace_back(variantsChart(titleOfProblem(run, first), {run, mostTellingOf(group)}));
-    addTable(section, measurementTable(group));
-    addTable(section, stageTable(group));
-    Texts notes = describeBestBuilds(group, first.group);
-    if (first.isReference() && first.workload.empty())
-      notes.insert(notes.begin(), toString(first.params) + ".");
-    if (const Case& row = mostTellingOf(group); row.warm() != nullptr)
-      notes.insert(notes.end(), {row.variant + ": " + explainModes(row), describeGpuState(row)});
-    if (!notes.empty())
-      section.blocks.emplace_back(Report::Text{fmt::format("{}", fmt::join(notes, " ")), Tone::Muted});
-    addGpuWork(section, group);
+  std::string op;
+  for (const auto group : reported.detailed()) {
+    const bool isLargest = std::exchange(op, group.front().op) != group.front().op;
+    if (std::ranges::any_of(group, std::mem_fn(&Case::headline)))
+      addProblem(section, reported, group, isLargest);
   }
   return section;
 }
 
-void addDiagnosis(Report::Section& section, const Run& run, const Case& row, bool withCounters) {
+// Each input's notes are here, and nowhere else.
+Report::Section inputsAndShapes(const ReportedRun& reported) {
+  const Run& run = reported.run;
+  Report::Section section{"Inputs and shapes"};
+  if (run.manifest.isImported()) return section;
+  for (const InputFacts& input : run.manifest.inputs) {
+    Texts lines = describeInput(input);
+    lines.insert(lines.end(), input.portNotes.begin(), input.portNotes.end());
+    if (!lines.empty())
+      addText(section, fmt::format("{}: {}.", input.name, fmt::join(lines, "; ")), Tone::Muted);
+  }
+  Table several = Table::withLabels({"Problem", "Parameters", "Tensors"});
+  for (const auto group : reported.detailed()) {
+    const Case& first = group.front();
+    several.addRow({titleOfProblem(run, first), toString(first.params), formatTensors(first.tensors)});
+  }
+  if (several.rows.size() == 1) {
+    const Case& first = reported.ops.front().largest.front();
+    if (!first.params.empty()) addText(section, "Parameters: " + toString(first.params) + ".");
+    addTable(section, tensorTable(first.tensors));
+  } else {
+    addTable(section, several.withoutBlankColumns());
+  }
+  return section;
+}
+
+void addDiagnosis(Report::Section& section, const CaseInRun& subject, bool withCounters) {
+  const Run& run = subject.run;
+  const Case& row = subject.row;
   if (!row.counters) return;
   const CaseCounters& counters = *row.counters;
   section.blocks.emplace_back(Report::Heading{
@@ -122,52 +135,70 @@ void addDiagnosis(Report::Section& section, const Run& run, const Case& row, boo
         "There were no hardware counters, so this comes from its launches and its SASS.", Tone::Muted});
   for (const Bottleneck& bottleneck : row.diagnosis)
     section.blocks.emplace_back(Report::Text{describe(bottleneck).text()});
+  addText(section, describeDiagnosisChange(subject));
   addTable(section, hotLineTable(row));
   if (counters.kernels.size() > 1) addTable(section, kernelCounterTable(row));
-  if (withCounters) addTable(section, counterTable({run, row}));
+  if (withCounters) addTable(section, counterTable(subject));
 }
 
-Report::Section diagnoses(const Run& run) {
+Report::Section diagnoses(const ReportedRun& reported) {
   Report::Section section{"Diagnosis"};
-  for (const auto group : groupsOf(run.cases)) {
-    for (const Case& row : group)
-      addDiagnosis(section, run, row, row.build || row.isImported() || &row == &mostTellingOf(group));
+  for (const auto group : reported.detailed()) {
+    const auto featured = ReportedRun::featuredIn(group);
+    for (const Case& row : group) {
+      const bool isFeatured = std::ranges::count(featured, &row) > 0;
+      if (!row.build || isFeatured)
+        addDiagnosis(section, reported.subject(row),
+                     row.build || row.isImported() || &row == &mostTellingOf(group));
+    }
   }
   return section;
 }
 
-// Every failure that has an output, then one kernel of each op.
-Report::Section results(const Run& run, const Illustrator& illustrate) {
+// Each kernel that fails, on the first problem that it does; then one kernel of each op, on its largest.
+std::vector<const Case*> casesToPicture(const ReportedRun& reported) {
   std::vector<const Case*> chosen;
-  for (const Case& row : run.cases) {
-    if (failed(row)) chosen.push_back(&row);
+  const auto add = [&](const Case& row, auto isCovered) {
+    if (!row.outputs.empty() && !row.view.empty() && std::ranges::none_of(chosen, isCovered))
+      chosen.push_back(&row);
+  };
+  for (const Case& row : reported.run.cases) {
+    if (isFailure(row.judgement.verdict))
+      add(row, [&](const Case* other) { return other->op == row.op && other->variant == row.variant; });
   }
-  for (const auto group : groupsOf(run.cases)) {
-    if (std::ranges::none_of(
-            chosen, [&](const Case* row) { return row->op == group[0].op && !row->outputs.empty(); }))
-      chosen.push_back(&mostTellingOf(group));
+  for (const auto& op : reported.ops) {
+    const auto featured = ReportedRun::featuredIn(op.largest);
+    const Case& row = featured.empty() ? mostTellingOf(op.largest) : *featured.front();
+    add(row, [&](const Case* other) { return other->op == row.op; });
   }
-  std::erase_if(chosen,
-                [&](const Case* row) { return !illustrate || row->outputs.empty() || row->view.empty(); });
+  chosen.resize(std::min(chosen.size(), kMaxPictured));
+  return chosen;
+}
+
+Report::Section results(const ReportedRun& reported) {
+  const Run& run = reported.run;
   Report::Section section{"Results"};
-  for (const Case* row : std::span(chosen).first(std::min(chosen.size(), kMaxPictured))) {
+  if (!reported.options.illustrate) return section;
+  for (const Case* row : casesToPicture(reported)) {
+    const auto batch = batchSizeOf(run.specOf(*row), *row);
+    const auto item = failingItemOf(run.specOf(*row), *row).value_or(0);
     section.blocks.emplace_back(Report::Heading{
-        fmt::format("{}: {}, {}", titleOfProblem(run, *row), row->variant, describeVerdict(*row))});
+        fmt::format("{}: {}, {}{}", titleOfProblem(run, *row), row->variant, describeVerdict(*row),
+                    batch > 1 ? fmt::format("; item {} of a batch of {}", item, batch) : "")});
     try {
-      section.blocks.emplace_back(illustrate(run, *row));
+      section.blocks.emplace_back(reported.options.illustrate(run, *row));
     } catch (const InputError& error) {
-      section.blocks.emplace_back(
-          Report::Text{std::string("There is no picture: ") + error.what(), Tone::Muted});
+      addText(section, std::string("There is no picture: ") + error.what(), Tone::Muted);
     }
     Texts notes{describeDegenerate(*row), firstLine(row->judgement.reason), formatMetrics(*row)};
     std::erase(notes, "");
-    if (!notes.empty())
-      section.blocks.emplace_back(Report::Text{fmt::format("{}", fmt::join(notes, " · ")), Tone::Muted});
+    addText(section, fmt::format("{}", fmt::join(notes, " · ")), Tone::Muted);
   }
   return section;
 }
 
-Report::Section method(const Run& run) {
+Report::Section method(const ReportedRun& reported) {
+  const Run& run = reported.run;
   Report::Section section{"Method"};
   const auto say = [&](bool applies, const char* text) {
     if (applies) section.blocks.emplace_back(Report::Text{text});
@@ -198,8 +229,12 @@ Report::Section method(const Run& run) {
       "With launch overhead: a call that synchronises with the GPU cannot wait behind a blocking kernel, so "
       "its time includes the gaps in which the GPU waits for the host. A speed-up over it includes launch "
       "overhead on both sides.");
-  say(uses(mode::kWall),
-      "CPU wall clock: the steady clock round one call. It is never compared with a GPU's time.");
+  say(uses(mode::kWall), "CPU wall clock: the steady clock round one call.");
+  say(uses(mode::kWall) && (uses(mode::kCold) || uses(mode::kColdPlain)),
+      "Speed-ups and ranks are taken among the variants on one kind of device. Where a chart or a sentence "
+      "sets "
+      "a GPU's time beside the CPU's, the GPU already has the data, unless it says that transfers are "
+      "included.");
   say(run.manifest.request.quick, "This was a quick run, with at most five samples of each time.");
   say(true, "± is half the interquartile range, which a chart's whiskers span.");
   Table legend;
@@ -211,94 +246,19 @@ Report::Section method(const Run& run) {
   for (const OpSpec& spec : run.manifest.specs) metrics.insert(spec.metrics.begin(), spec.metrics.end());
   for (const auto& [name, description] : metrics) legend.rows.push_back({{name, Tone::Muted}, {description}});
   addTable(section, legend);
-  for (const Case& row : run.cases) {
-    if (row.build && isRight(row.judgement.verdict) && row.group == run.cases[0].group)
-      section.blocks.emplace_back(
-          Report::Text{fmt::format("{}: {} {}", row.variant, summariseAudits(row), describeEdgeCases(row))});
+  for (const auto& op : reported.ops) {
+    for (const Case* row : ReportedRun::featuredIn(op.largest)) {
+      if (row->build)
+        addText(section,
+                fmt::format("{}: {} {}", row->variant, summariseAudits(*row), describeEdgeCases(*row)));
+    }
   }
   return section;
 }
 
-void addData(const Run& run, Report& report) {
-  Json data{{"kernelscope_report", kRunFormat}};
-  data.update(toJson(run.manifest));
-  for (const char* key : {"trace_problem", "counters_problem"})
-    data.erase(key);  // they may quote what a profiler printed
-  if (!run.warnings.empty()) data["warnings"] = run.warnings;
-  data["cases"] = Json::array();
-  const Texts naming{"op", "workload", "variant", "device", "params"};
-  Json rows = Json::array();
-  Json samples = Json::array();
-  for (const Case& row : run.cases) {
-    Json json = describeCase(run, row, true);
-    json["log"] = "";
-    data["cases"].push_back(json);
-    Json named = Json::object();
-    for (const auto& key : naming) named[key] = json.value(key, Json());
-    for (const Series& series : row.timings) {
-      for (std::size_t i = 0; i < series.samplesMs.size(); ++i)
-        samples.emplace_back(named).update(
-            {{"mode", series.mode}, {"sample", i}, {"ms", series.samplesMs[i]}});
-    }
-    json.update({{"verdict", describeVerdict(row)},
-                 {"reason", firstLine(row.judgement.reason)},
-                 {"device_name", run.manifest.nameOf(row.device)}});
-    if (const Series* time = row.headline()) {
-      const auto& [count, median, lower, upper, low, high] = time->summary;
-      json.update({{"samples", count},
-                   {"q1_ms", lower},
-                   {"q3_ms", upper},
-                   {"median_low_ms", low},
-                   {"median_high_ms", high}});
-    }
-    if (const Json gain = json.at("speedup"); !gain.is_null())
-      json.update({{"speedup", gain["factor"]},
-                   {"speedup_mode", gain["mode"]},
-                   {"speedup_low", gain["interval"][0]},
-                   {"speedup_high", gain["interval"][1]}});
-    Texts diagnosis;
-    Texts hotLines;
-    for (const Bottleneck& bottleneck : row.diagnosis) diagnosis.push_back(describe(bottleneck).headline);
-    for (const auto& cells : hotLineTable(row).rows) hotLines.push_back(cells[0].text + " " + cells[1].text);
-    json.update({{"diagnosis", diagnosis}, {"hot_lines", hotLines}});
-    rows.push_back(std::move(json));
-  }
-  const auto keys = [&](Texts more) {
-    more.insert(more.begin(), naming.begin(), naming.end());
-    return more;
-  };
-  report.json = dump(data, 2);
-  report.summary = flattened(
-      rows, keys({"verdict", "mode", "median_ms", "q1_ms", "q3_ms", "median_low_ms", "median_high_ms",
-                  "samples", "warm_ms", "speedup", "speedup_mode", "peak_bytes", "metrics", "device_name",
-                  "reason", "speedup_low", "speedup_high", "diagnosis", "hot_lines"}));
-  report.samples = flattened(samples, keys({"mode", "sample", "ms"}));
-}
-
 }  // namespace
 
-Json describeCase(const Run& run, const Case& row, bool withSamples) {
-  Json json = toJson(row);
-  for (const Series& series : row.timings) {
-    if (!withSamples) json["timings"][series.mode].erase("samples_ms");
-  }
-  for (auto& stage : json["stages"]) {
-    if (!withSamples) stage.erase("samples_ms");
-  }
-  json.erase("ranges");
-  json.erase("traced_call");
-  const auto gain = speedupOverReference(run.cases, row);
-  json["speedup"] = gain ? Json{{"factor", gain->factor.value},
-                                {"interval", {gain->factor.low, gain->factor.high}},
-                                {"mode", gain->mode},
-                                {"different", gain->different}}
-                         : Json();
-  json["modes_note"] = explainModes(row);
-  if (row.replay) json["replay"]["command"] = replayCommand(row, run.folder);
-  return json;
-}
-
-Report reportOn(const Run& run, const Illustrator& illustrate) {
+Report reportOn(const Run& run, const ReportOptions& options) {
   constexpr std::size_t kMaxNamed = 4;
   Texts ops;
   for (const OpSpec& spec : run.manifest.specs) ops.push_back(spec.name);
@@ -314,14 +274,16 @@ Report reportOn(const Run& run, const Illustrator& illustrate) {
               manifest.started};
   std::erase(about, "");
   report.subtitle = fmt::format("{}", fmt::join(about, " · "));
-  report.verdict = verdictOn(run);
-  report.sections = {verdicts(run), diagnoses(run),
-                     timings(run),  results(run, illustrate),
-                     method(run),   {"Machine", {machineOf(run)}}};
+  const ReportedRun reported(run, options);
+  report.verdict = headlineOf(reported);
+  report.sections = {conclusionOf(reported), verdictsOf(reported),         inputsAndShapes(reported),
+                     timings(reported),      diagnoses(reported),          results(reported),
+                     method(reported),       {"Machine", {machineOf(run)}}};
+  if (options.baseline != nullptr)
+    report.sections.push_back({"Baseline: " + nameOf(*options.baseline), {machineOf(*options.baseline)}});
   if (const std::string command = forShell(run.manifest.command()); !command.empty())
     report.sections.push_back({"To reproduce it", {Report::Command{command}}});
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });
-  addData(run, report);
   return report;
 }
 

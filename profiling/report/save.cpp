@@ -1,8 +1,10 @@
 #include "profiling/report/save.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "kernels/core/error.h"
 #include "profiling/base/files.h"
@@ -26,7 +28,12 @@ std::string formatOf(const ReportOrder& order) {
         fmt::format("a report is a .html, .pdf, .csv, .json or .md file, not '{}'", order.file.string()));
   if (order.samples && ending != ".csv")
     throw InputError("--samples goes with a .csv file; a .json report always has them");
-  for (const auto& source : {order.results, order.before}) requireExportable(order.file, source);
+  if ((ending == ".csv" || ending == ".json") && (!order.baseline.empty() || order.base != kReference))
+    throw InputError(
+        "--baseline and --speedup-over go with a .html, .pdf or .md report; `compare` writes a comparison as "
+        ".csv or .json");
+  for (const auto& source : {order.results, order.before, order.baseline})
+    requireExportable(order.file, source);
   return ending;
 }
 
@@ -39,6 +46,18 @@ void writeInFormat(const ReportOrder& order, const std::string& format, const Re
   if (format == ".json") bytes = report.json + "\n";
   if (format == ".md") bytes = toMarkdown(report);
   writeAtomically(order.file, bytes);
+}
+
+std::optional<Run> baselineOf(const ReportOrder& order) {
+  return order.baseline.empty() ? std::nullopt : std::optional(loadResults(order.baseline));
+}
+
+void requireVariant(const Run& run, const std::string& variant) {
+  std::set<std::string> variants;
+  for (const Case& row : run.cases) variants.insert(row.variant);
+  if (variant != kReference && !variants.contains(variant))
+    throw InputError(
+        fmt::format("the run has no variant '{}'; choose from {}", variant, fmt::join(variants, ", ")));
 }
 
 // Returns whether the window wrote it. A page can do without the window, so it throws only for a PDF.
@@ -54,7 +73,8 @@ bool writeByWindow(const ReportOrder& order, const std::string& format,
   const std::string steps = order.steps ? fmt::format("{},{}", order.steps->before, order.steps->after) : "";
   const Completed done = runToCompletion(
       {window, "--report=" + order.file.string(), "--before=" + order.before.string(),
-       fmt::format("--threshold={}", order.threshold), "--steps=" + steps, "--", order.results},
+       fmt::format("--threshold={}", order.threshold), "--steps=" + steps,
+       "--baseline=" + order.baseline.string(), "--speedup-over=" + order.base, "--", order.results},
       {}, waiting);
   if (done.succeeded() || format != ".pdf") return done.succeeded();
   constexpr std::string_view kPrefix = "kernelscope: ";
@@ -77,15 +97,22 @@ void writeReport(const ReportOrder& order, const Illustrator& illustrate,
     return writeInFormat(order, format, reportOn(compareTraces(before, after, order.steps)), toPdf);
   }
   const Run run = loadResults(order.results);
-  const Report report = order.before.empty()
-                            ? reportOn(run, format == ".html" || format == ".pdf" ? illustrate : nullptr)
-                            : reportOn(loadResults(order.before), run, order.threshold);
-  writeInFormat(order, format, report, toPdf);
+  if (!order.before.empty())
+    return writeInFormat(order, format, reportOn(loadResults(order.before), run, order.threshold), toPdf);
+  if (format == ".csv" || format == ".json")
+    return writeInFormat(order, format, dataOf(run, order.samples), toPdf);
+  const auto baseline = baselineOf(order);
+  const ReportOptions options{format == ".md" ? nullptr : illustrate, baseline ? &*baseline : nullptr,
+                              order.base};
+  writeInFormat(order, format, reportOn(run, options), toPdf);
 }
 
 void saveReport(const ReportOrder& order, const std::function<void()>& waiting) {
   const std::string format = formatOf(order);
   const Run run = loadResults(order.results);
+  // Bad input is refused here, where the exit code is ours to give.
+  requireVariant(run, order.base);
+  baselineOf(order);
   const bool hasClouds = order.before.empty() && std::ranges::any_of(run.cases, [&](const Case& row) {
                            return has3dPicture(run, row);
                          });

@@ -13,6 +13,8 @@ struct ReportOrder {
   double threshold = kDefaultThreshold;
   bool samples = false;               ///< a CSV file gets the raw samples, not the summary
   std::optional<StepCounts> steps{};  ///< of two traces
+  std::filesystem::path baseline{};   ///< a run that the report on `results` sets its times against
+  std::string base{kReference};       ///< the variant that speed-ups are taken over
 };
 
 /// Hands PDF and 3D pictures to kernelscope-gui, where there is one. `waiting` is called meanwhile, and may

@@ -196,7 +196,7 @@ class SvgWriter {
       if (line.symbol == Line::Symbol::Ring) {
         dot(x_(x), y_(y), line.symbolSize / 2.0, R"(fill="none" )" + paint("stroke", line.colour));
       } else if (line.symbol != Line::Symbol::None) {
-        dot(x_(x), y_(y), std::min(line.symbolSize, 8) / 2.0, paint("fill", line.colour));
+        dot(x_(x), y_(y), std::min(line.symbolSize, 10) / 2.0, paint("fill", line.colour));
       }
     }
     if (line.style != Line::Style::None && line.points.size() > 1)

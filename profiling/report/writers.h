@@ -18,13 +18,10 @@ struct Svg {
 };
 Svg toSvg(const ChartModel& chart);
 
-/// How charts and pictures enter the page.
-struct Figures {
-  std::function<std::string(const ChartModel&)> chart;
-  std::function<std::string(const Report::Pictures&)> pictures;
-};
-/// In markup that Qt's text engine knows too. Tones are the classes good, bad and muted.
-std::string htmlBodyOf(const Report& report, const Figures& figures);
+/// These two are in markup that Qt's text engine knows too, unless the block is a chart or pictures. Tones
+/// are the classes good, bad and muted.
+std::string htmlOf(const Report::Block& block);
+std::string htmlOfTitle(const Report& report);
 std::string escapeHtml(std::string_view text);
 
 }  // namespace ks

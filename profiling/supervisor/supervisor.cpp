@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "profiling/model/run_notes.h"
 #include "profiling/supervisor/counters_pass.h"
 #include "profiling/supervisor/trace_pass.h"
 
@@ -81,6 +82,7 @@ std::filesystem::path execute(const Request& given, const Observer& observer) {
     }
     const RunManifest manifest = manifestOf(given, plan, catalogue, extensions);
     writer = std::make_unique<RunWriter>(request.out, labelOf(request, plan), manifest);
+    beginHistory(writer->folder(), extensions.sourceTexts(), given.isAutomatic && given.out.empty());
     observer.folderChanged(writer->folder());
     RunContext context{request, manifest, observer, extensions, connection, *writer, start, total};
     for (int group = 0; group < std::ssize(plan.groups); ++group)

@@ -167,6 +167,7 @@ void auditSpeed(Setup& setup, Case& row) {
   const double milliseconds = row.headline()->summary.median;
   const auto bytes = static_cast<double>(setup.op.minTrafficBytes(setup.problem));
   const Gpu* gpu = setup.machine.device(row.device).gpu();
+  if (milliseconds > 0) row.metrics[metric::kEffectiveBandwidth] = 1000 * bytes / milliseconds;
   double moved = bytes;
   double most = kCoreBytesPerMs * torchThreads();
   if (gpu != nullptr || !row.workload.empty()) {
@@ -179,7 +180,6 @@ void auditSpeed(Setup& setup, Case& row) {
       return;
     }
     row.metrics[metric::kMemoryBoundMs] = bytes / rate;
-    row.metrics[metric::kEffectiveBandwidth] = 1000 * bytes / milliseconds;
     row.metrics[metric::kBandwidthUtilisation] = bytes / rate / milliseconds;
     if (gpu != nullptr) most = kBandwidthMargin * rate;
   }

@@ -11,8 +11,10 @@
 #include "profiling/worker/audits.h"
 #include "profiling/worker/degenerate.h"
 #include "profiling/worker/edge_cases.h"
+#include "profiling/worker/item_pictures.h"
 #include "profiling/worker/roofline_data.h"
 #include "profiling/worker/static_profile.h"
+#include "profiling/worker/tensor_facts.h"
 #include "profiling/worker/timing.h"
 
 namespace ks {
@@ -78,8 +80,11 @@ CaseArrays CaseRunner::summarise(const Task& task, const Outputs& outputs, Case&
   const Problem& problem = setup_->problem;
   const Outputs wide = widened(outputs);
   row.metrics = task.op.metrics(problem, wide);
+  const Outputs& expected = setup_->validator().expected;
+  noteTensors(task.op.spec, problem, expected, wide, row);
   CaseArrays arrays;
   if (task.options.keep == Keep::None) return arrays;
+  arrays.picture = itemPictures(task.op, problem, expected, wide, row, task.options.keep == Keep::Full);
   const StoredArrays kept = task.op.keep(problem, wide, task.options.keep == Keep::Full);
   for (std::size_t port = 0; port < kept.outputs.size(); ++port) {
     const std::string& name = task.op.spec.outputs[port].name;

@@ -76,18 +76,6 @@
         <translation>慢 {}</translation>
     </message>
     <message>
-        <source>the same within noise</source>
-        <translation>差异在噪声范围内</translation>
-    </message>
-    <message>
-        <source>perhaps {} (too few samples)</source>
-        <translation>可能{}（样本太少）</translation>
-    </message>
-    <message>
-        <source>{}, with launch overhead on both sides</source>
-        <translation>{}（双方均含启动开销）</translation>
-    </message>
-    <message>
         <source>{} is wrong: {}.</source>
         <translation>{} 结果错误：{}。</translation>
     </message>
@@ -128,12 +116,12 @@
         <translation>冷缓存耗时 {}</translation>
     </message>
     <message>
-        <source>The libtorch reference {}.</source>
-        <translation>libtorch 参考实现{}。</translation>
+        <source>{}: {}</source>
+        <translation>{}：{}</translation>
     </message>
     <message>
-        <source>{}, {}</source>
-        <translation>{}，{}</translation>
+        <source>The libtorch reference {}.</source>
+        <translation>libtorch 参考实现{}。</translation>
     </message>
     <message>
         <source>{} is identical to the reference and {}.</source>
@@ -146,10 +134,6 @@
     <message>
         <source>{} on {}</source>
         <translation>{}，输入为 {}</translation>
-    </message>
-    <message>
-        <source>the picture is of the first of {} clouds</source>
-        <translation>图中是 {} 个点云中的第一个</translation>
     </message>
     <message>
         <source>faster</source>
@@ -508,6 +492,10 @@
         <translation>{}（含启动开销，{}）</translation>
     </message>
     <message>
+        <source>not finite</source>
+        <translation>非有限值</translation>
+    </message>
+    <message>
         <source>identical</source>
         <translation>完全一致</translation>
     </message>
@@ -680,6 +668,10 @@
         <translation>；虚线为基线</translation>
     </message>
     <message>
+        <source>; rings: the baseline</source>
+        <translation>；圆环：基线</translation>
+    </message>
+    <message>
         <source>empty kernel</source>
         <translation>空内核</translation>
     </message>
@@ -732,12 +724,32 @@
         <translation>加速比</translation>
     </message>
     <message>
-        <source>The reference&apos;s median time, divided by this variant&apos;s.</source>
-        <translation>参考实现的耗时中位数除以此实现的耗时中位数。</translation>
+        <source>Speed-up over {}</source>
+        <translation>相对 {} 的加速比</translation>
+    </message>
+    <message>
+        <source>The median time of {}, divided by this variant&apos;s.</source>
+        <translation>{} 的中位时间除以此变体的中位时间。</translation>
     </message>
     <message>
         <source>Time against baseline</source>
         <translation>相对基线的耗时</translation>
+    </message>
+    <message>
+        <source>Max abs err</source>
+        <translation>最大绝对误差</translation>
+    </message>
+    <message>
+        <source>The maximum absolute error of the floating-point outputs: against float64 where the op has that result, and otherwise against the reference.</source>
+        <translation>浮点输出的最大绝对误差：算子有 float64 结果时与之比较，否则与参考实现比较。</translation>
+    </message>
+    <message>
+        <source>Max rel err</source>
+        <translation>最大相对误差</translation>
+    </message>
+    <message>
+        <source>The maximum relative error, over the elements that are further from zero than their tolerance.</source>
+        <translation>最大相对误差，只计绝对值大于其容差的元素。</translation>
     </message>
     <message>
         <source>Metrics</source>
@@ -1735,6 +1747,62 @@
         <source>The warp waits for the fixed latency of its last instruction.</source>
         <translation>线程束在等待上一条指令的固定延迟。</translation>
     </message>
+    <message>
+        <source>Its longest kernel has {:.0f}% theoretical occupancy, and fills {:.2g} waves.</source>
+        <translation>其耗时最长的内核理论占用率为 {:.0f}%，共 {:.2g} 个波次。</translation>
+    </message>
+    <message>
+        <source>the reference</source>
+        <translation>参考实现</translation>
+    </message>
+    <message>
+        <source>perhaps {} than {} (too few samples)</source>
+        <translation>可能比 {1} {0}（样本太少）</translation>
+    </message>
+    <message>
+        <source>within noise of {}</source>
+        <translation>与 {} 的差异在噪声范围内</translation>
+    </message>
+    <message>
+        <source>{} than {}</source>
+        <translation>比 {1} {0}</translation>
+    </message>
+    <message>
+        <source>{} (with launch overhead on both sides)</source>
+        <translation>{}（双方均含启动开销）</translation>
+    </message>
+    <message>
+        <source>the fastest of {}, {}</source>
+        <translation>在 {} 个中最快，{}</translation>
+    </message>
+    <message>
+        <source>the fastest of {}, {} and {}</source>
+        <translation>在 {} 个中最快，{}，{}</translation>
+    </message>
+    <message>
+        <source>{}, the fastest of {}</source>
+        <translation>{}（后者在 {} 个中最快）</translation>
+    </message>
+    <message>
+        <source>{}, the fastest of {}, and {}</source>
+        <translation>{}（后者在 {} 个中最快），{}</translation>
+    </message>
+    <message>
+        <source>Bound by memory bandwidth: it moves its minimum traffic at {}, {}% of a copy&apos;s rate.</source>
+        <translation>受内存带宽限制：其最小访存量的传输速率为 {}，是复制速率的 {}%。</translation>
+    </message>
+    <message>
+        <source>Bound by the launch itself: an empty kernel takes {}.</source>
+        <translation>受启动本身限制：空内核耗时 {}。</translation>
+    </message>
+    <message>
+        <source>It moves its minimum traffic at {}, {}% of a copy&apos;s rate.</source>
+        <translation>其最小访存量的传输速率为 {}，是复制速率的 {}%。</translation>
+    </message>
+    <message>
+        <source>on another problem: {}</source>
+        <translation>问题不同：{}</translation>
+    </message>
 </context>
 <context>
     <name>ks::ui::AnswerHeader</name>
@@ -1899,6 +1967,10 @@
         <translation>复制结论和日志(&amp;L)</translation>
     </message>
     <message>
+        <source>Use as the &amp;base of the speed-up</source>
+        <translation>用作加速比的基准(&amp;B)</translation>
+    </message>
+    <message>
         <source>&amp;Slowest case</source>
         <translation>最慢的用例(&amp;S)</translation>
     </message>
@@ -1928,6 +2000,49 @@
     <message>
         <source>is the baseline</source>
         <translation>即为基线</translation>
+    </message>
+    <message>
+        <source>is the base</source>
+        <translation>即基准</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ChangesDialog</name>
+    <message>
+        <source>What to show</source>
+        <translation>显示内容</translation>
+    </message>
+    <message>
+        <source>Changes since the step before</source>
+        <translation>相对上一步的改动</translation>
+    </message>
+    <message>
+        <source>Changes since the baseline</source>
+        <translation>相对基线的改动</translation>
+    </message>
+    <message>
+        <source>The whole source</source>
+        <translation>完整源代码</translation>
+    </message>
+    <message>
+        <source>No step of this kernel is the baseline, so this is the whole source.</source>
+        <translation>基线不是此内核的某一步，因此显示完整源代码。</translation>
+    </message>
+    <message>
+        <source>This is the first step, so this is the whole source.</source>
+        <translation>这是第一步，因此显示完整源代码。</translation>
+    </message>
+    <message>
+        <source>The source is the same.</source>
+        <translation>源代码相同。</translation>
+    </message>
+    <message>
+        <source>There is nothing to show: %1.</source>
+        <translation>没有可显示的内容：%1。</translation>
+    </message>
+    <message>
+        <source>The source, or its diff</source>
+        <translation>源代码或其差异</translation>
     </message>
 </context>
 <context>
@@ -2014,8 +2129,8 @@
         <translation>保存图片…</translation>
     </message>
     <message>
-        <source>Standard views</source>
-        <translation>标准视图</translation>
+        <source>Standard views, and the up axis</source>
+        <translation>标准视角和向上轴</translation>
     </message>
     <message>
         <source>&amp;Oblique</source>
@@ -2026,24 +2141,20 @@
         <translation>俯视(&amp;A)</translation>
     </message>
     <message>
-        <source>Along &amp;x</source>
-        <translation>沿 x 正向(&amp;X)</translation>
-    </message>
-    <message>
-        <source>Along &amp;y</source>
-        <translation>沿 y 正向(&amp;Y)</translation>
-    </message>
-    <message>
-        <source>Against x</source>
-        <translation>沿 x 负向</translation>
-    </message>
-    <message>
-        <source>Against y</source>
-        <translation>沿 y 负向</translation>
-    </message>
-    <message>
         <source>From &amp;below</source>
         <translation>仰视(&amp;B)</translation>
+    </message>
+    <message>
+        <source>Along &amp;%1</source>
+        <translation>沿 %1 轴(&amp;%1)</translation>
+    </message>
+    <message>
+        <source>Against %1</source>
+        <translation>逆 %1 轴</translation>
+    </message>
+    <message>
+        <source>&amp;Up axis</source>
+        <translation>向上轴(&amp;U)</translation>
     </message>
     <message>
         <source>Click to pick, drag to turn, right-drag to pan, scroll to zoom</source>
@@ -2589,6 +2700,18 @@
         <translation>单击，或 Enter</translation>
     </message>
     <message>
+        <source>A kernel&apos;s history</source>
+        <translation>内核的历史</translation>
+    </message>
+    <message>
+        <source>The step before</source>
+        <translation>上一步</translation>
+    </message>
+    <message>
+        <source>The step after</source>
+        <translation>下一步</translation>
+    </message>
+    <message>
         <source>Timeline</source>
         <translation>时间线</translation>
     </message>
@@ -2612,6 +2735,45 @@ It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.<
         <translation>KernelScope %1 用于校验点云与双目 CUDA 算子并为其计时。
 
 它基于 Qt、VTK、Qwt 和 libtorch 构建。中文界面由模型翻译。</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::HistoryPanel</name>
+    <message>
+        <source>The step before</source>
+        <translation>上一步</translation>
+    </message>
+    <message>
+        <source>The step after</source>
+        <translation>下一步</translation>
+    </message>
+    <message>
+        <source>Diff</source>
+        <translation>差异</translation>
+    </message>
+    <message>
+        <source>Show what changed in the source at this step</source>
+        <translation>显示这一步对源代码的改动</translation>
+    </message>
+    <message>
+        <source>Baseline</source>
+        <translation>基线</translation>
+    </message>
+    <message>
+        <source>Compare every run with this step</source>
+        <translation>将每次运行与这一步比较</translation>
+    </message>
+    <message>
+        <source>Name…</source>
+        <translation>命名…</translation>
+    </message>
+    <message>
+        <source>Name this step, which also keeps it for good</source>
+        <translation>为这一步命名，并永久保留</translation>
+    </message>
+    <message>
+        <source>Time and verdict at each step</source>
+        <translation>每一步的时间和判定</translation>
     </message>
 </context>
 <context>
@@ -2668,12 +2830,12 @@ It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.<
 <context>
     <name>ks::ui::InputView</name>
     <message>
-        <source>The batch&apos;s first cloud</source>
-        <translation>批次中的第一个点云</translation>
-    </message>
-    <message>
         <source>The cloud</source>
         <translation>点云</translation>
+    </message>
+    <message>
+        <source>Cloud %1 of the batch</source>
+        <translation>批次中的点云 %1</translation>
     </message>
     <message>
         <source>Left</source>
@@ -2690,6 +2852,25 @@ It is built on Qt, VTK, Qwt and libtorch. The Chinese text is model-translated.<
     <message>
         <source>px</source>
         <translation>像素</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::ItemChooser</name>
+    <message>
+        <source>The item of the batch</source>
+        <translation>批次中的项</translation>
+    </message>
+    <message>
+        <source>item </source>
+        <translation>项 </translation>
+    </message>
+    <message>
+        <source>of a batch of %1</source>
+        <translation>批次共 %1 项</translation>
+    </message>
+    <message>
+        <source>Go to item %1, which fails</source>
+        <translation>转到出错的第 %1 项</translation>
     </message>
 </context>
 <context>
@@ -2835,6 +3016,10 @@ These tensors have no image to show.</source>
     <message>
         <source>What the centres are coloured by</source>
         <translation>中心点的着色依据</translation>
+    </message>
+    <message>
+        <source>Show the centres</source>
+        <translation>显示中心点</translation>
     </message>
     <message>
         <source>Centres by %1</source>
@@ -3019,6 +3204,10 @@ Takes %2.</source>
         <translation>显示的采样点数</translation>
     </message>
     <message>
+        <source>Show the picks</source>
+        <translation>显示选中的点</translation>
+    </message>
+    <message>
         <source>pick %1 of %1</source>
         <translation>第 %1 个，共 %1 个</translation>
     </message>
@@ -3126,6 +3315,14 @@ Takes %2.</source>
     <message>
         <source>These tensors hold no positions, so there is no picture. Save the cloud with them, as &apos;points&apos;.</source>
         <translation>这些张量不含位置，因此没有图片。请将点云以“points”为名一并保存。</translation>
+    </message>
+    <message>
+        <source>To stay small, this run kept no picture of this item. Turn on Run &gt; Keep whole arrays, and run again.</source>
+        <translation>为节省空间，此次运行未保存这一项的图像。请在“运行”菜单中开启“保留完整数组”后重新运行。</translation>
+    </message>
+    <message>
+        <source>Reading the picture…</source>
+        <translation>正在读取图像…</translation>
     </message>
 </context>
 <context>
@@ -3241,6 +3438,17 @@ Takes %2.</source>
         <source>Baseline</source>
         <translation>基线</translation>
     </message>
+    <message>
+        <source>Close the trace</source>
+        <translation>关闭跟踪</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::RunCatalogue</name>
+    <message>
+        <source>step %1</source>
+        <translation>第 %1 步</translation>
+    </message>
 </context>
 <context>
     <name>ks::ui::RunList</name>
@@ -3253,12 +3461,32 @@ Takes %2.</source>
         <translation>无</translation>
     </message>
     <message>
+        <source>1 step</source>
+        <translation>1 步</translation>
+    </message>
+    <message>
+        <source>%1 steps</source>
+        <translation>%1 步</translation>
+    </message>
+    <message>
+        <source>Name</source>
+        <translation>名称</translation>
+    </message>
+    <message>
+        <source>A run that has a name is never deleted.</source>
+        <translation>已命名的运行永远不会被删除。</translation>
+    </message>
+    <message>
         <source>Each run is saved, and listed here.</source>
         <translation>每次运行都会保存并列在这里。</translation>
     </message>
     <message>
         <source>Use as the &amp;baseline</source>
         <translation>用作基线(&amp;B)</translation>
+    </message>
+    <message>
+        <source>&amp;Name…</source>
+        <translation>命名(&amp;N)…</translation>
     </message>
     <message>
         <source>&amp;Copy its path</source>

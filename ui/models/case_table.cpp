@@ -14,6 +14,7 @@ void CaseTable::setRun(std::shared_ptr<const Run> run) {
     run_ = std::move(run);
     compareWithBaseline();
     if (grows) endInsertRows();
+    emit headerDataChanged(Qt::Horizontal, kSpeedup, kSpeedup);
     if (before > 0) emit dataChanged(index(0, 0), index(before - 1, kColumns - 1));
     return;
   }
@@ -27,6 +28,17 @@ void CaseTable::setBaseline(std::shared_ptr<const Run> baseline) {
   baseline_ = std::move(baseline);
   compareWithBaseline();
   if (rowCount() > 0) emit dataChanged(index(0, kBaseline), index(rowCount() - 1, kBaseline));
+}
+
+void CaseTable::setBase(const std::string& variant) {
+  base_ = variant;
+  emit headerDataChanged(Qt::Horizontal, kSpeedup, kSpeedup);
+  if (rowCount() > 0) emit dataChanged(index(0, kSpeedup), index(rowCount() - 1, kSpeedup));
+}
+
+std::string_view CaseTable::base() const {
+  return run_ && std::ranges::find(run_->cases, base_, &Case::variant) != run_->cases.end() ? base_
+                                                                                            : kReference;
 }
 
 void CaseTable::compareWithBaseline() {
@@ -54,7 +66,7 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
   const Cell cell = cellAt(index);
   const QString text = qt(cell.text);
   const bool isNumeric =
-      column == kMedian || column == kWarm || column == kSpeedup || column == kBaseline || column == kProblem;
+      column == kMedian || (column >= kWarm && column <= kRelativeError) || column == kProblem;
   switch (role) {
     case kSortRole:
       return isNumeric ? QVariant(cell.number.value_or(-1)) : QVariant(text);
@@ -82,8 +94,8 @@ QVariant CaseTable::headerData(int section, Qt::Orientation orientation, int rol
   if (role == Qt::InitialSortOrderRole && (section == kMedian || section == kWarm || section == kBaseline))
     return Qt::DescendingOrder;
   if (orientation != Qt::Horizontal || section < 0 || section >= kColumns) return {};
-  if (role == Qt::DisplayRole) return qt(headingOf(static_cast<Column>(section)).label);
-  if (role == Qt::ToolTipRole) return qt(headingOf(static_cast<Column>(section)).description);
+  if (role == Qt::DisplayRole) return qt(headingOf(static_cast<Column>(section), base()).label);
+  if (role == Qt::ToolTipRole) return qt(headingOf(static_cast<Column>(section), base()).description);
   return {};
 }
 
@@ -91,7 +103,9 @@ Cell CaseTable::cellAt(const QModelIndex& index) const {
   const Case& row = run_->cases.at(index.row());
   const bool isBaseline = baseline_ && baseline_->folder == run_->folder && row.headline() != nullptr;
   if (index.column() == kBaseline && isBaseline) return {tr("is the baseline").toStdString()};
-  return cellOf(*run_, row, static_cast<Column>(index.column()), changeOf(index.row()));
+  if (index.column() == kSpeedup && row.variant == base() && !row.isReference() && row.headline() != nullptr)
+    return {tr("is the base").toStdString(), Tone::Plain, 1};
+  return cellOf(*run_, row, static_cast<Column>(index.column()), changeOf(index.row()), base());
 }
 
 }  // namespace ks::ui

@@ -26,6 +26,9 @@ class CaseTable : public QAbstractTableModel {
   /// A later reading of the same folder only adds and revises rows, so that the selection stays.
   void setRun(std::shared_ptr<const Run> run);
   void setBaseline(std::shared_ptr<const Run> baseline);
+  void setBase(const std::string& variant);
+  /// The variant that speed-ups are taken over: the chosen one, or the reference in a run that lacks it.
+  std::string_view base() const;
   /// Null without a baseline, or if the run is its own.
   const Change* changeOf(int row) const;
   std::span<const Change> changes() const { return comparison_.changes; }
@@ -42,6 +45,7 @@ class CaseTable : public QAbstractTableModel {
   std::shared_ptr<const Run> run_;
   std::shared_ptr<const Run> baseline_;
   Comparison comparison_;
+  std::string base_{kReference};
 };
 
 }  // namespace ks::ui

@@ -31,11 +31,21 @@ void CloudColours::setCloud(const Array& points, const Array& colours, const Arr
   setVisible(count() > 1);
 }
 
+void CloudColours::askForRedraw() {
+  if (!choices_.empty() && cloud().points) emit activated(currentIndex());
+}
+
 void CloudColours::draw(const PanelOf<CloudScene>& target, const QString& title,
                         const std::vector<Dots>& dots) const {
-  target.scene->show(cloud(), dots);
-  target.panel->describe(title, cloud().colours ? std::nullopt : std::optional(cloud().ramp), {},
-                         cloud().values ? tr("intensity") : tr("height"));
+  Cloud shown = cloud();
+  if (const UpAxis upAxis = target.scene->look().upAxis;
+      currentIndex() == 0 && shown.points && upAxis != shown.upAxis) {
+    shown = Cloud::byHeight(shown.points, upAxis);
+    shown.ramp.ramp = cloud().ramp.ramp;
+  }
+  target.scene->show(shown, dots);
+  target.panel->describe(title, shown.colours ? std::nullopt : std::optional(shown.ramp), {},
+                         shown.values ? tr("intensity") : tr("height"));
 }
 
 }  // namespace ks::ui

@@ -20,6 +20,8 @@ class CloudColours : public QComboBox {
   void setCloud(const Array& points, const Array& colours, const Array& intensity);
   /// Shows the cloud under the dots, and gives the panel its title and colour bar.
   void draw(const PanelOf<CloudScene>& target, const QString& title, const std::vector<Dots>& dots) const;
+  /// Has its view draw the cloud again, as after a choice.
+  void askForRedraw();
   const Cloud& cloud() const { return choices_.at(currentIndex()); }
 
  private:

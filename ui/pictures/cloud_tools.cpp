@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "ui/models/settings.h"
+#include "ui/pictures/cloud_colours.h"
 #include "ui/pictures/cloud_overlay.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/saver.h"
@@ -18,13 +19,23 @@ namespace {
 // Until then, a cloud says how.
 bool hasBeenMoved = false;
 
+// As "+z".
+UpAxis parseUpAxis(const QString& name) {
+  const auto axis = QString("xyz").indexOf(name.right(1));
+  return name.size() == 2 && axis >= 0 ? UpAxis{static_cast<int>(axis), name[0] == '-' ? -1.0F : 1.0F}
+                                       : UpAxis();
+}
+
+QString rememberedUpAxis() { return remembered().value("cloud/up", "+z").toString(); }
+
 }  // namespace
 
 CloudTools::CloudTools(const QString& name, QWidget* subject, std::vector<Part> parts,
                        const std::vector<Part>& apart)
     : parts_(std::move(parts)),
       all_(parts_),
-      copy_(new QAction(icon("copy"), tr("&Copy the picked point's coordinates"), this)) {
+      copy_(new QAction(icon("copy"), tr("&Copy the picked point's coordinates"), this)),
+      subject_(subject) {
   all_.insert(all_.end(), apart.begin(), apart.end());
   setObjectName(name + "-tools");
   setIconSize({16, 16});
@@ -75,26 +86,61 @@ void CloudTools::addViews() {
     QString name;
     double azimuth, elevation;
   };
-  auto* menu = new QMenu(tr("Standard views"), this);
+  auto* menu = new QMenu(tr("Standard views, and the up axis"), this);
   menu->setIcon(icon("views"));
   for (const View& view : {View{tr("&Oblique"), Orbit().azimuth, Orbit().elevation},
                            {tr("From &above"), 270, 90},
-                           {tr("Along &x"), 180, 0},
-                           {tr("Along &y"), 270, 0},
-                           {tr("Against x"), 0, 0},
-                           {tr("Against y"), 90, 0},
+                           {{}, 180, 0},
+                           {{}, 270, 0},
+                           {{}, 0, 0},
+                           {{}, 90, 0},
                            {tr("From &below"), 270, -90}}) {
     menu->addAction(view.name, QKeySequence(QString("Alt+%1").arg(menu->actions().size() + 1)), this,
                     [this, view] {
                       Orbit& orbit = parts_[0]->scene->orbit();
-                      orbit.azimuth = view.azimuth;
+                      orbit.azimuth = view.azimuth * (view.name.isEmpty() ? orbit.upAxis.sign : 1);
                       orbit.elevation = view.elevation;
                       emit parts_[0]->panel->view()->viewMoved();
                     });
   }
+  sideViews_ = menu->actions().sliced(2, 4);
+  nameSideViews({});
+  addUpAxes(menu);
   addAction(menu->menuAction());
   static_cast<QToolButton*>(widgetForAction(menu->menuAction()))->setPopupMode(QToolButton::InstantPopup);
   for (const Part part : parts_) part->panel->view()->addAction(menu->menuAction());
+}
+
+void CloudTools::nameSideViews(UpAxis upAxis) {
+  for (int view = 0; view < sideViews_.size(); ++view) {
+    const QChar axis = QString("xyz").at((upAxis.axis + 1 + (view % 2)) % 3);
+    sideViews_[view]->setText((view < 2 ? tr("Along &%1") : tr("Against %1")).arg(axis));
+  }
+}
+
+void CloudTools::addUpAxes(QMenu* menu) {
+  menu->addSeparator();
+  QMenu* axes = menu->addMenu(tr("&Up axis"));
+  for (const QString name : {"+z", "-z", "+y", "-y", "+x", "-x"}) {
+    QAction* action = upAxes_->addAction(axes->addAction(name, this, [this, name] {
+      remembered().setValue("cloud/up", name);
+      applyLook();
+    }));
+    action->setObjectName(objectName() + "-up" + name);
+    action->setData(name);
+    action->setCheckable(true);
+  }
+}
+
+void CloudTools::allowHidingDots(const QString& text) {
+  dots_ = new QAction(icon("dots"), text, this);
+  dots_->setObjectName(objectName() + "-dots");
+  dots_->setCheckable(true);
+  dots_->setChecked(true);
+  connect(dots_, &QAction::triggered, this, &CloudTools::applyLook);
+  insertAction(shading_, dots_);
+  widgetForAction(dots_)->setFocusPolicy(Qt::TabFocus);
+  for (const Part part : parts_) part->panel->view()->addAction(dots_);
 }
 
 void CloudTools::showEvent(QShowEvent* event) {
@@ -107,10 +153,18 @@ void CloudTools::showEvent(QShowEvent* event) {
 }
 
 void CloudTools::applyLook() {
+  const QString upName = rememberedUpAxis();
+  const UpAxis upAxis = parseUpAxis(upName);
+  const bool turns = parts_[0]->scene->look().upAxis != upAxis;
+  for (QAction* action : upAxes_->actions()) action->setChecked(action->data() == upName);
+  nameSideViews(upAxis);
   for (const Part part : all_) {
-    part->scene->setLook({std::pow(1.3, size_->value()), shading_->isChecked()});
+    part->scene->setLook({std::pow(1.3, size_->value()), shading_->isChecked(), upAxis,
+                          dots_ == nullptr || dots_->isChecked()});
     part->panel->view()->refresh();
   }
+  if (!turns) return;
+  for (CloudColours* colours : subject_->findChildren<CloudColours*>()) colours->askForRedraw();
 }
 
 void CloudTools::allowPicking() {

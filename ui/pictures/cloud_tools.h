@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QActionGroup>
 #include <QSlider>
 #include <QToolBar>
 
@@ -10,8 +11,8 @@
 
 namespace ks::ui {
 
-/// The controls of linked panels of a cloud: point size, shading, axes, standard views, fit and saving; and
-/// picking in them. The look is remembered, and is the same for all clouds.
+/// The controls of linked panels of a cloud: point size, shading, axes, standard views, the up axis, fit and
+/// saving; and picking in them. The look is remembered, and is the same for all clouds.
 class CloudTools : public QToolBar {
   Q_OBJECT
 
@@ -25,6 +26,8 @@ class CloudTools : public QToolBar {
 
   /// Makes a click pick a point of the cloud.
   void allowPicking();
+  /// Adds a switch that takes the dots off the cloud.
+  void allowHidingDots(const QString& text);
   /// Of the input, whose origin is added to coordinates. It drops the picked point.
   void setFacts(const InputFacts* facts);
   /// Rings it and gives its coordinates, after the words.
@@ -35,6 +38,8 @@ class CloudTools : public QToolBar {
 
  private:
   void addViews();
+  void addUpAxes(QMenu* menu);
+  void nameSideViews(UpAxis upAxis);
   QAction* addSwitch(const QString& name, const QString& text);
   void applyLook();
   void paintOverlay(QPainter& painter, Part part) const;
@@ -42,6 +47,10 @@ class CloudTools : public QToolBar {
   std::vector<Part> parts_, all_;
   QSlider* size_ = new QSlider(Qt::Horizontal);
   QAction *shading_, *axes_, *copy_;
+  QAction* dots_ = nullptr;
+  QList<QAction*> sideViews_;
+  QActionGroup* upAxes_ = new QActionGroup(this);
+  QWidget* subject_;
   std::array<double, 3> origin_{};
   std::optional<Position> picked_;
   QString pickedWords_, coordinates_;

@@ -8,12 +8,13 @@ namespace {
 
 constexpr std::int64_t kLongestSide = 1600;
 
-Arrays firstCloudOf(Arrays arrays) {
+Arrays cloudOfBatch(Arrays arrays, std::int64_t item) {
   if (!arrays.contains("lengths")) return arrays;
-  std::vector<std::int64_t> first(arrays.at("lengths").values<std::int64_t>()[0]);
-  std::iota(first.begin(), first.end(), 0);
+  const auto lengths = arrays.at("lengths").values<std::int64_t>();
+  std::vector<std::int64_t> rows(lengths[item]);
+  std::iota(rows.begin(), rows.end(), std::reduce(lengths.begin(), lengths.begin() + item));
   for (const char* name : {"points", "colours", "intensity"}) {
-    if (arrays.contains(name)) arrays[name] = arrays.at(name).taken(first);
+    if (arrays.contains(name)) arrays[name] = arrays.at(name).taken(rows);
   }
   return arrays;
 }
@@ -27,7 +28,11 @@ InputView::InputView() {
   grid->addWidget(left_.panel, 1, 0);
   grid->addWidget(right_.panel, 1, 1);
   grid->addWidget(groundTruth_.panel, 2, 0, 1, 2);
-  grid->addWidget(colours_, 3, 0, Qt::AlignLeft);
+  auto* choices = new QHBoxLayout;
+  choices->addWidget(colours_);
+  choices->addWidget(items_);
+  grid->addLayout(choices, 3, 0, Qt::AlignLeft);
+  connect(items_, &ItemChooser::itemChosen, this, &InputView::showItem);
   grid->addWidget(tools_, 3, 1, Qt::AlignRight);
   for (const int column : {0, 1}) grid->setColumnStretch(column, 1);
   linkViews({cloud_.panel->view()});
@@ -46,32 +51,57 @@ void InputView::showParts(const std::string& kind, bool hasGroundTruth) {
 
 void InputView::clear() {
   reading_.cancel();
+  recent_.removeIf(std::mem_fn(&Subject::isClosed));
   colours_->setCloud({}, {}, {});
   cloud_.scene->show({});
+  items_->hide();
   showParts({}, false);
 }
 
 void InputView::present(const std::string& kind, const std::shared_ptr<const Input>& input) {
-  reading_.start([this, kind, input](const Progress& /*progress*/) -> std::function<void()> {
-    const auto shown = input ? input : std::make_shared<const Input>(sampleInput(kind));
-    if (kind == kCloud)
-      return [this, shown, arrays = firstCloudOf(shown->arrays)] { presentCloud(arrays, &shown->facts); };
-    const Array& left = shown->arrays.at("left");
-    const Size size{static_cast<int>(left.dim(1)), static_cast<int>(left.dim(0))};
-    const auto stride = thinnedSize(std::max(size.width, size.height), kLongestSide);
-    Arrays images;
-    for (const char* name : {"left", "right", "truth"}) {
-      if (shown->arrays.contains(name)) images[name] = shown->arrays.at(name).thinned(stride);
-    }
-    return [this, images, size, stride] { presentPair(images, size, stride); };
+  const bool isBatch = input && kind == kCloud && input->arrays.contains("lengths");
+  items_->setBatch(isBatch ? input->arrays.at("lengths").size() : 1);
+  subject_ = {kind, input, input.get()};
+  showItem();
+}
+
+void InputView::showItem() {
+  reading_.cancel();
+  recent_.removeIf(std::mem_fn(&Subject::isClosed));
+  subject_.item = items_->item();
+  expirePictures(*this);
+  if (const Showing* show = recent_.find(subject_)) return (*show)();
+  colours_->setCloud({}, {}, {});
+  showParts({}, false);
+  reading_.start([this, subject = subject_, input = subject_.input.lock()](const Progress& /*progress*/) {
+    const Showing show = input ? read(*input, subject.item) : read(sampleInput(subject.kind), 0);
+    return [this, subject, show] {
+      recent_.put(subject, show);
+      show();
+    };
   });
+}
+
+InputView::Showing InputView::read(const Input& input, std::int64_t item) {
+  if (input.kind == kCloud)
+    return [this, facts = input.facts, arrays = cloudOfBatch(input.arrays, item)] {
+      presentCloud(arrays, &facts);
+    };
+  const Array& left = input.arrays.at("left");
+  const Size size{static_cast<int>(left.dim(1)), static_cast<int>(left.dim(0))};
+  const auto stride = thinnedSize(std::max(size.width, size.height), kLongestSide);
+  Arrays images;
+  for (const char* name : {"left", "right", "truth"}) {
+    if (input.arrays.contains(name)) images[name] = input.arrays.at(name).thinned(stride);
+  }
+  return [this, images, size, stride] { presentPair(images, size, stride); };
 }
 
 void InputView::presentCloud(const Arrays& arrays, const InputFacts* facts) {
   const auto part = [&](const char* name) { return arrays.contains(name) ? arrays.at(name) : Array(); };
   showParts(kCloud, false);
   *orbit_ = Orbit::fitting(part("points"));
-  title_ = arrays.contains("lengths") ? tr("The batch's first cloud") : tr("The cloud");
+  title_ = arrays.contains("lengths") ? tr("Cloud %1 of the batch").arg(items_->item()) : tr("The cloud");
   tools_->setFacts(facts);
   colours_->setCloud(part("points"), part("colours"), part("intensity"));
   colours_->draw(cloud_, title_, {});

@@ -34,8 +34,7 @@ Array positionsOf(const Neighbours& these, const Neighbours& those, bool shared)
 }
 
 Dots centreDots(const StoredNeighbourhoods& side, int quantity, const ColourMap& colours) {
-  Dots dots{side.centres, kNeighbour,
-            std::clamp(220 / std::sqrt(static_cast<float>(side.centres.dim(0))), 2.0F, 9.0F)};
+  Dots dots{side.centres, kNeighbour, dotSizeFor(side.centres.dim(0))};
   if (quantity < 0) return dots;
   for (const float value : side.quantities.at(quantity).values.values<float>())
     dots.colours.push_back(colours(value));
@@ -70,6 +69,7 @@ NeighboursView::NeighboursView() : details_(plainLabel()) {
   connect(chosen_, &QSpinBox::valueChanged, this, &NeighboursView::showChosen);
   connect(quantity_, &QComboBox::activated, this, &NeighboursView::showCentres);
   connect(colours_, &QComboBox::activated, this, &NeighboursView::showCentres);
+  tools_->allowHidingDots(tr("Show the centres"));
   error_->setObjectName("neighbours-error");
   connect(error_, &QPushButton::clicked, this, &NeighboursView::goToError);
 
@@ -250,7 +250,9 @@ void NeighboursView::showCloseUp(std::int64_t centre, const std::vector<Dots>& d
   std::ranges::copy_if(positionsIn(kernel_.cloud.points), std::back_inserter(near),
                        [&](const Position& p) { return distance(p, star.centre) < 2.2F * reach; });
   closeOrbit_->closeIn(star.centre, 1.3 * reach);
-  closeUp_.scene->show({positionArray(near), Cloud::byHeight(kernel_.cloud.points).ramp});
+  Cloud cloud = Cloud::byHeight(kernel_.cloud.points, closeUp_.scene->look().upAxis);
+  cloud.points = positionArray(near);
+  closeUp_.scene->show(cloud);
   closeUp_.scene->highlight(dots, star);
   closeUp_.panel->describe(tr("Centre %1, close up").arg(centre * kernel_.stride));
 }

@@ -34,6 +34,7 @@ PicksView::PicksView() : stepText_(plainLabel()) {
   error_->setObjectName("picks-error");
   connect(error_, &QPushButton::clicked, this, &PicksView::goToError);
   tools_->allowPicking();
+  tools_->allowHidingDots(tr("Show the picks"));
   connect(step_, &QSlider::valueChanged, this, &PicksView::showStep);
   connect(step_, &QSlider::actionTriggered, this, [this] { play_->setChecked(false); });
   connect(colours_, &QComboBox::activated, this, &PicksView::showStep);
@@ -134,7 +135,7 @@ void PicksView::play(bool playing) {
 void PicksView::showStep() {
   const Picks::Moment now = picks_.after(step_->value());
 
-  const float size = std::clamp(200 / std::sqrt(static_cast<float>(now.reference.dim(0) + 1)), 2.5F, 9.0F);
+  const float size = dotSizeFor(now.reference.dim(0));
   const Dots missed{now.onlyReference, kOnlyReference, size + 1.5F};
   const Dots extra{now.onlyKernel, kOnlyKernel, size + 1.5F};
   const Dots firstBad{now.firstBad, kFirstBad, size + 7, /*inFront=*/true};

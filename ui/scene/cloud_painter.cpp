@@ -59,10 +59,11 @@ vtkSmartPointer<vtkActor> pointActor(const Array& positions, std::int64_t part, 
 vtkSmartPointer<vtkActor> partActor(const Cloud& cloud, std::int64_t part, std::int64_t parts) {
   const auto* own =
       cloud.colours ? reinterpret_cast<const Rgb*>(cloud.colours.data<std::uint8_t>()) : nullptr;
-  const float* values = cloud.values ? cloud.values.data<float>() : cloud.points.data<float>() + 2;
-  const int step = cloud.values ? 1 : 3;
+  const float* values = cloud.values ? cloud.values.data<float>() : nullptr;
+  const auto* points = cloud.points.data<float>();
   auto actor = pointActor(cloud.points, part, parts, [&](std::int64_t i) {
-    return own != nullptr ? own[i] : cloud.ramp(values[step * i]);
+    if (own != nullptr) return own[i];
+    return cloud.ramp(values != nullptr ? values[i] : cloud.upAxis.heightOf(points + (3 * i)));
   });
   actor->GetProperty()->LightingOff();
   return actor;
@@ -131,7 +132,7 @@ void aim(vtkRenderer& renderer, const CloudPainter::View& view) {
 bool isSame(const Cloud& a, const Cloud& b) {
   const auto keyOf = [](const Cloud& cloud) {
     return std::tuple(cloud.points.bytes().data(), cloud.values.bytes().data(), cloud.colours.bytes().data(),
-                      cloud.ramp.ramp, cloud.ramp.low, cloud.ramp.high);
+                      cloud.ramp.ramp, cloud.ramp.low, cloud.ramp.high, cloud.upAxis);
   };
   return keyOf(a) == keyOf(b);
 }
@@ -139,6 +140,27 @@ bool isSame(const Cloud& a, const Cloud& b) {
 }  // namespace
 
 Frame CloudPainter::paint(Canvas& canvas, const CloudPicture& picture, const View& view) {
+  constexpr std::size_t kMaxRecentFrames = 8;
+  constexpr std::int64_t kMaxRecentPoints = 500'000;  // since a frame that is kept keeps its cloud
+  const auto isOfPicture = [&](const Drawn& drawn) {
+    const CloudPicture& other = drawn.picture;
+    return isSame(other.cloud, picture.cloud) && other.dots == picture.dots &&
+           other.highlights == picture.highlights && other.star == picture.star && other.look == picture.look;
+  };
+  if (const auto found = std::ranges::find_if(recent_, isOfPicture);
+      found != recent_.end() && found->view == view) {
+    recent_.splice(recent_.begin(), recent_, found);
+    return found->frame;
+  }
+  Frame frame = draw(canvas, picture, view);
+  if (!frame.whole || frame.points > kMaxRecentPoints) return frame;
+  recent_.remove_if(isOfPicture);
+  recent_.push_front({picture, view, frame});
+  if (recent_.size() > kMaxRecentFrames) recent_.pop_back();
+  return frame;
+}
+
+Frame CloudPainter::draw(Canvas& canvas, const CloudPicture& picture, const View& view) {
   if (cloudRenderer_ == nullptr || !isSame(cloud_, picture.cloud)) {
     release(canvas);
     cloudRenderer_ = makeRenderer();
@@ -200,7 +222,7 @@ DepthImage CloudPainter::drawMarks(Canvas& canvas, const CloudPicture& picture) 
       if (dots.points.dim(0) > 0) marksRenderer_->AddActor(dotsActor(dots, scale));
     }
   };
-  add(picture.dots);
+  if (picture.look.showsDots) add(picture.dots);
   if (picture.star) marksRenderer_->AddActor(starActor(*picture.star, view_.scale));
   add(picture.highlights);
   DepthImage marks;
@@ -212,7 +234,9 @@ void CloudPainter::release(Canvas& canvas) {
   for (vtkRenderer* renderer : {cloudRenderer_.Get(), marksRenderer_.Get()}) {
     if (renderer != nullptr) canvas.release(renderer);
   }
+  auto recent = std::move(recent_);
   *this = {};
+  recent_ = std::move(recent);
 }
 
 }  // namespace ks::ui

@@ -2,6 +2,8 @@
 
 #include <vtkActor.h>
 
+#include <list>
+
 #include "ui/scene/canvas.h"
 #include "ui/scene/cloud_scene.h"
 #include "ui/scene/depth_image.h"
@@ -20,11 +22,20 @@ class CloudPainter {
     bool operator==(const View&) const = default;
   };
 
+  /// A picture that it drew lately from the same view costs nothing.
   Frame paint(Canvas& canvas, const CloudPicture& picture, const View& view);
   /// Frees its VTK and OpenGL resources. It can still be used afterwards.
   void release(Canvas& canvas);
 
  private:
+  /// The last whole frame of a picture.
+  struct Drawn {
+    CloudPicture picture;
+    View view;
+    Frame frame;
+  };
+
+  Frame draw(Canvas& canvas, const CloudPicture& picture, const View& view);
   void addParts(Canvas& canvas);
   DepthImage drawMarks(Canvas& canvas, const CloudPicture& picture);
 
@@ -36,6 +47,7 @@ class CloudPainter {
   DepthImage drawn_;
   std::size_t partsDrawn_ = 0, partsAtOnce_ = 1;
   std::int64_t pointsDrawn_ = 0;
+  std::list<Drawn> recent_;  ///< the newest first
 };
 
 }  // namespace ks::ui

@@ -1,14 +1,20 @@
 #include "ui/scene/cloud_scene.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "ui/scene/cloud_painter.h"
 
 namespace ks::ui {
 
-Cloud Cloud::byHeight(const Array& points) {
-  const auto z = sampleOf(points, 2);
-  return {points, {Ramp::Height, percentile(z, 0.02), percentile(z, 0.98)}};
+Cloud Cloud::byHeight(const Array& points, UpAxis upAxis) {
+  auto heights = sampleOf(points, upAxis.axis);
+  for (float& height : heights) height *= upAxis.sign;
+  return {points, {Ramp::Height, percentile(heights, 0.02), percentile(heights, 0.98)}, {}, {}, upAxis};
+}
+
+float dotSizeFor(std::int64_t count) {
+  return std::clamp(110 / std::sqrt(static_cast<float>(count + 1)), 1.5F, 8.0F);
 }
 
 CloudScene::CloudScene(std::shared_ptr<Orbit> orbit)
@@ -20,8 +26,14 @@ CloudScene::~CloudScene() {
 
 void CloudScene::show(Cloud cloud, std::vector<Dots> dots) {
   picture_ = {std::move(cloud), std::move(dots), {}, {}, picture_.look};
+  orbit_->upAxis = picture_.look.upAxis;
   // A hidden scene is not drawn again, and would keep its last cloud.
   if (!points()) canvas_->post([painter = painter_](Canvas& canvas) { painter->release(canvas); });
+}
+
+void CloudScene::setLook(CloudLook look) {
+  picture_.look = look;
+  orbit_->upAxis = look.upAxis;
 }
 
 void CloudScene::highlight(std::vector<Dots> dots, std::optional<Star> star) {
@@ -57,6 +69,7 @@ void CloudScene::zoom(Size size, double x, double y, double factor) {
 
 void CloudScene::resetView() {
   if (points()) *orbit_ = Orbit::fitting(points());
+  orbit_->upAxis = picture_.look.upAxis;
 }
 
 }  // namespace ks::ui

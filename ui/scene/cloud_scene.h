@@ -16,8 +16,9 @@ struct Cloud {
   ColourMap ramp{};  ///< of `values`, or without those of the heights
   Array values{};    ///< [N] float32
   Array colours{};   ///< [N,3] uint8, in the ramp's place
+  UpAxis upAxis{};   ///< along which the heights are
 
-  static Cloud byHeight(const Array& points);
+  static Cloud byHeight(const Array& points, UpAxis upAxis = {});
 };
 
 struct Dots {
@@ -26,7 +27,12 @@ struct Dots {
   float size;                  ///< in pixels
   bool inFront = false;        ///< seen through whatever is nearer
   std::vector<Rgb> colours{};  ///< one for each point, in place of `colour`
+
+  bool operator==(const Dots&) const = default;
 };
+
+/// The size at which so many dots mark a cloud without hiding it.
+float dotSizeFor(std::int64_t count);
 
 /// A centre, with a line to each of its neighbours and, if the radius is above zero, a wire ball round it.
 struct Star {
@@ -34,11 +40,15 @@ struct Star {
   Array neighbours;  ///< [N,3] float32
   float radius;
   Rgb colour;
+
+  bool operator==(const Star&) const = default;
 };
 
 struct CloudLook {
   double pointSize = 1;  ///< times the size that suits the cloud
   bool shaded = true;    ///< by depth
+  UpAxis upAxis{};
+  bool showsDots = true;
 
   bool operator==(const CloudLook&) const = default;
 };
@@ -63,7 +73,8 @@ class CloudScene : public Scene {
   void show(Cloud cloud, std::vector<Dots> dots = {});
   /// Adds to what `show` has shown, in place of the last highlight.
   void highlight(std::vector<Dots> dots, std::optional<Star> star);
-  void setLook(CloudLook look) { picture_.look = look; }
+  void setLook(CloudLook look);
+  const CloudLook& look() const { return picture_.look; }
   const Array& points() const { return picture_.cloud.points; }
   Orbit& orbit() const { return *orbit_; }
 

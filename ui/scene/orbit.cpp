@@ -64,7 +64,15 @@ Orbit::Axes Orbit::axes() const {
   const double s = std::sin(radians(azimuth));
   const double flat = std::cos(radians(elevation));
   const double steep = std::sin(radians(elevation));
-  return {{c * flat, s * flat, steep}, {-s, c, 0}, {-c * steep, -s * steep, flat}};
+  // From a right-handed frame whose third axis is up.
+  const auto inCloud = [this](double first, double second, double third) {
+    Direction direction{};
+    direction.at((upAxis.axis + 1) % 3) = first;
+    direction.at((upAxis.axis + 2) % 3) = upAxis.sign * second;
+    direction.at(upAxis.axis) = upAxis.sign * third;
+    return direction;
+  };
+  return {inCloud(c * flat, s * flat, steep), inCloud(-s, c, 0), inCloud(-c * steep, -s * steep, flat)};
 }
 
 double Orbit::distance() const { return radius / std::tan(radians(kViewAngle / 2)); }

@@ -8,7 +8,16 @@
 
 namespace ks::ui {
 
-/// With z up. Scenes that share one are linked.
+/// The direction of the cloud that points up on the screen.
+struct UpAxis {
+  int axis = 2;  ///< 0 to 2, for x to z
+  float sign = 1;
+
+  float heightOf(const float* point) const { return sign * point[axis]; }
+  bool operator==(const UpAxis&) const = default;
+};
+
+/// Scenes that share one are linked.
 struct Orbit {
   static constexpr double kViewAngle = 35;
   using Direction = std::array<double, 3>;
@@ -20,6 +29,7 @@ struct Orbit {
   double radius = 1;  ///< of the sphere that fills the view
   double azimuth = 200;
   double elevation = 33;
+  UpAxis upAxis{};
 
   /// Frames the bulk of the points [N,3], so that a few far returns do not shrink the rest to a speck.
   static Orbit fitting(const Array& points);

@@ -11,9 +11,10 @@ struct Selection {
   std::shared_ptr<const Run> run;
   const Case& row;
   const Run* baseline = nullptr;
-  std::span<const Change> changes{};  ///< by row; empty without a baseline
+  std::span<const Change> changes{};   ///< by row; empty without a baseline
+  std::string_view base = kReference;  ///< the variant that speed-ups are taken over
 
-  CaseInRun subject() const { return {*run, row, changes}; }
+  CaseInRun subject() const { return {*run, row, changes, base}; }
 };
 
 /// A tab: a view of the selected case.

@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QPointer>
 #include <QThread>
+#include <QTimer>
 #include <cmath>
 #include <utility>
 
@@ -38,6 +39,20 @@ void SceneWidget::refresh() {
   update();
 }
 
+void SceneWidget::expire(std::chrono::milliseconds grace) {
+  const auto drop = [this, subject = ++subject_] {
+    if (pictured_ >= subject) return;
+    picture_ = {};
+    update();
+  };
+  if (grace.count() > 0 && isVisible()) {
+    QTimer::singleShot(grace, this, drop);
+  } else {
+    drop();
+  }
+  refresh();
+}
+
 void SceneWidget::resetView() {
   scene_->resetView();
   emit viewMoved();
@@ -54,24 +69,28 @@ void SceneWidget::askForFrame() {
   rendering_ = true;
   stale_ = false;
   asked_ = size() * devicePixelRatioF();
-  const auto deliver = [self = QPointer(this), pixels = asked_, ratio = devicePixelRatioF()](
-                           const Frame& frame, const std::string& failure) {
+  const auto deliver = [self = QPointer(this), pixels = asked_, ratio = devicePixelRatioF(),
+                        subject = subject_](const Frame& frame, const std::string& failure) {
     QImage image;
     if (failure.empty())
       image = QImage(frame.pixels.data<std::uint8_t>(), pixels.width(), pixels.height(), 3L * pixels.width(),
                      QImage::Format_RGB888)
                   .convertToFormat(QImage::Format_RGB32);
     image.setDevicePixelRatio(ratio);
-    QMetaObject::invokeMethod(qApp, [self, image, failure, whole = frame.whole, points = frame.points] {
-      if (self.isNull()) return;
-      self->rendering_ = false;
-      self->picture_ = image;
-      self->failure_ = qt(failure);
-      self->whole_ = whole;
-      self->pointsDrawn_ = points;
-      self->askForFrame();
-      self->update();
-    });
+    QMetaObject::invokeMethod(qApp,
+                              [self, image, failure, subject, whole = frame.whole, points = frame.points] {
+                                if (self.isNull()) return;
+                                self->rendering_ = false;
+                                if (subject == self->subject_) {
+                                  self->picture_ = image;
+                                  self->pictured_ = subject;
+                                }
+                                self->failure_ = qt(failure);
+                                self->whole_ = whole;
+                                self->pointsDrawn_ = points;
+                                self->askForFrame();
+                                self->update();
+                              });
   };
   scene_->render({asked_.width(), asked_.height()}, devicePixelRatioF(), deliver);
 }
@@ -178,6 +197,10 @@ void linkViews(const QList<SceneWidget*>& widgets) {
     for (auto* follower : widgets)
       QObject::connect(moved, &SceneWidget::viewMoved, follower, &SceneWidget::refresh);
   }
+}
+
+void expirePictures(const QWidget& widget, std::chrono::milliseconds grace) {
+  for (SceneWidget* view : widget.findChildren<SceneWidget*>()) view->expire(grace);
 }
 
 void waitForPictures(const QWidget& widget) {

@@ -2,6 +2,7 @@
 
 #include <QImage>
 #include <QWidget>
+#include <chrono>
 #include <memory>
 
 #include "ui/scene/scene.h"
@@ -21,6 +22,9 @@ class SceneWidget : public QWidget {
   static void setPaused(bool paused);
   /// Draws the scene anew, once it is visible.
   void refresh();
+  /// The frame that it shows is of something else now. It goes once the next comes, and at the latest after
+  /// the grace.
+  void expire(std::chrono::milliseconds grace = {});
   void resetView();
   /// Painted over each frame.
   void setOverlay(std::function<void(QPainter&)> overlay) { overlay_ = std::move(overlay); }
@@ -61,6 +65,7 @@ class SceneWidget : public QWidget {
   QString failure_;
   QPointF lastPosition_;
   std::int64_t pointsDrawn_ = 0;
+  int subject_ = 0, pictured_ = 0;  ///< counts of what it has been asked to show, and of what its frame shows
   bool dragging_ = false, byKeys_ = false;
   bool stale_ = true, rendering_ = false, whole_ = true;
   static inline bool paused_ = false;
@@ -70,6 +75,9 @@ class SceneWidget : public QWidget {
 
 /// Makes each of the widgets redraw when any of them is moved.
 void linkViews(const QList<SceneWidget*>& widgets);
+
+/// Expires the frame of each scene inside the widget.
+void expirePictures(const QWidget& widget, std::chrono::milliseconds grace = {});
 
 /// Handles events until every picture inside the widget has been read and drawn in full.
 void waitForPictures(const QWidget& widget);

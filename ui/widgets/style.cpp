@@ -96,6 +96,11 @@ void setUpAsList(QListView& list, const QString& name, const QString& accessible
   list.setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 }
 
+int heightOfRows(const QListView& list, int maxRows) {
+  const int row = std::max(list.sizeHintForRow(0), list.fontMetrics().height()) + (2 * list.spacing());
+  return (std::clamp(list.model()->rowCount(), 1, maxRows) * row) + (2 * list.frameWidth()) + 2;
+}
+
 QString legendKey(Rgb colour, const QString& meaning) {
   return QString("<span style='color:%1'>●</span>&nbsp;%2 &nbsp; ")
       .arg(toQt(colour).name(), meaning.toHtmlEscaped());

@@ -26,6 +26,8 @@ QString legendKey(Rgb colour, const QString& meaning);
 void setUpAsList(QTableView& table);
 /// For a dock: it takes any size, and shortens its names in the middle.
 void setUpAsList(QListView& list, const QString& name, const QString& accessibleName);
+/// The height at which a list shows its rows, up to `maxRows` of them.
+int heightOfRows(const QListView& list, int maxRows);
 
 /// Shows its text as it is, never as markup. Unless it wraps, what does not fit is left to its tool tip.
 QLabel* plainLabel(const QString& text = {}, bool wraps = false);

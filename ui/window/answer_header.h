@@ -6,7 +6,7 @@
 
 namespace ks::ui {
 
-/// The selected case's answer in a sentence, and under it on what, where and how.
+/// The selected case's answer in a sentence, and under it on what, where and how, and its tensors.
 class AnswerHeader : public QWidget {
   Q_OBJECT
 
@@ -21,6 +21,7 @@ class AnswerHeader : public QWidget {
   QLabel* sentence_;
   QLabel* detail_;
   QLabel* outdated_;
+  QLabel* tensors_;
 };
 
 }  // namespace ks::ui

@@ -51,7 +51,10 @@ CaseList::CaseList() {
   header->setSortIndicator(-1, Qt::AscendingOrder);
   header->setSortIndicatorClearable(true);
   header->setResizeContentsPrecision(40);
-  header->moveSection(CaseTable::kProblem, CaseTable::kMetrics);
+  header->moveSection(CaseTable::kProblem, CaseTable::kVariant);
+  // What is wide and seldom decides anything comes after the figures.
+  for (const auto column : {CaseTable::kWarm, CaseTable::kMode})
+    header->moveSection(header->visualIndex(column), header->visualIndex(CaseTable::kMetrics) - 1);
   setSortingEnabled(true);
   hideColumn(CaseTable::kBaseline);
   connect(selectionModel(), &QItemSelectionModel::currentRowChanged, this, &CaseList::caseChanged);
@@ -64,6 +67,12 @@ void CaseList::setRun(const std::shared_ptr<const Run>& run) {
   const bool imported = run->manifest.isImported();
   setColumnHidden(CaseTable::kWarm, !any([](const Case& row) { return row.warm() != nullptr; }));
   setColumnHidden(CaseTable::kSpeedup, imported);
+  setColumnHidden(CaseTable::kOp, run->manifest.specs.size() == 1);
+  setColumnHidden(CaseTable::kBandwidth, !any([&](const Case& row) {
+                    return !cellOf(*run, row, CaseTable::kBandwidth).text.empty();
+                  }));
+  for (const auto column : {CaseTable::kAbsoluteError, CaseTable::kRelativeError})
+    setColumnHidden(column, !any([](const Case& row) { return row.maxErrors.has_value(); }));
   setColumnHidden(CaseTable::kMetrics, !any([](const Case& row) { return !formatMetrics(row).empty(); }));
   setColumnHidden(CaseTable::kProblem, !any([&](const Case& row) {
                     return imported || !row.workload.empty() || !givenIn(*run, row).empty();
@@ -77,6 +86,11 @@ void CaseList::setRun(const std::shared_ptr<const Run>& run) {
 void CaseList::setBaseline(const std::shared_ptr<const Run>& baseline) {
   setColumnHidden(CaseTable::kBaseline, baseline == nullptr);
   cases_->setBaseline(baseline);
+  fitColumns();
+}
+
+void CaseList::setBase(const std::string& variant) {
+  cases_->setBase(variant);
   fitColumns();
 }
 

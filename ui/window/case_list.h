@@ -18,6 +18,7 @@ class CaseList : public QTableView {
   const CaseTable& cases() const { return *cases_; }
   void setRun(const std::shared_ptr<const Run>& run);
   void setBaseline(const std::shared_ptr<const Run>& baseline);
+  void setBase(const std::string& variant);
   void showSkipped(bool shown);
   /// -1 if there is none.
   int currentCase() const { return sorted_->mapToSource(currentIndex()).row(); }

@@ -20,6 +20,11 @@ CaseMenu::CaseMenu(RunPage* page, QWidget* window) : QMenu(tr("&Case"), window),
   command_ = addAction(ui::icon("copy"), tr("&Copy as command"), QKeySequence("Ctrl+Shift+C"), this,
                        &CaseMenu::copyCommand);
   addAction(tr("Copy its answer and &log"), this, &CaseMenu::copyDetails)->setObjectName("copy-details");
+  base_ = addAction(
+      tr("Use as the &base of the speed-up"), QKeySequence("Ctrl+B"), this,
+      [this](bool chosen) { page_->setBase(chosen ? page_->selected()->variant : std::string(kReference)); });
+  base_->setObjectName("speedup-base");
+  base_->setCheckable(true);
   addSeparator();
   slowest_ = addAction(tr("&Slowest case"), QKeySequence("Ctrl+L"), this, &CaseMenu::selectSlowest);
   failure_ = addAction(tr("Next &failure"), QKeySequence("Shift+F8"), this, &CaseMenu::selectNextFailure);
@@ -42,6 +47,8 @@ CaseMenu::CaseMenu(RunPage* page, QWidget* window) : QMenu(tr("&Case"), window),
 void CaseMenu::follow() {
   const Case* row = page_->selected();
   for (QAction* action : actions()) action->setEnabled(row != nullptr || action->isCheckable());
+  base_->setEnabled(row != nullptr && isRight(row->judgement.verdict));
+  base_->setChecked(row != nullptr && row->variant == page_->table()->cases().base());
   if (row == nullptr) return;
   const auto& cases = page_->run()->cases;
   command_->setEnabled(!page_->run()->manifest.command().empty());
@@ -59,7 +66,7 @@ void CaseMenu::copyCommand() {
 
 void CaseMenu::copyDetails() {
   const Case& row = *page_->selected();
-  const Answer answer = answerFor(*page_->run(), row);
+  const Answer answer = answerFor(*page_->run(), row, page_->table()->cases().base());
   QStringList parts{qt(answer.sentence), qt(answer.detail), qt(row.judgement.reason).section('\n', 1),
                     qt(row.log)};
   parts.removeAll("");

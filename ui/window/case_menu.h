@@ -24,7 +24,7 @@ class CaseMenu : public QMenu {
   void selectNextFailure();
 
   RunPage* page_;
-  QAction *command_, *error_, *slowest_, *failure_;
+  QAction *command_, *error_, *slowest_, *failure_, *base_;
 };
 
 }  // namespace ks::ui

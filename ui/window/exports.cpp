@@ -1,5 +1,6 @@
 #include "ui/window/exports.h"
 
+#include "profiling/base/text.h"
 #include "profiling/report/destination.h"
 #include "profiling/report/export.h"
 #include "profiling/report/save.h"
@@ -59,12 +60,19 @@ std::filesystem::path Exports::askForFile(const QStringList& filters, qsizetype*
 // What is to be saved is taken before a dialog opens, since a live run goes on behind it.
 void Exports::askForReportSince(const std::filesystem::path& before) {
   ReportOrder order{page_->run()->folder, {}, before};
+  const auto baseline = page_->baseline();
+  const std::string base(page_->table()->cases().base());
   QStringList filters{tr("Web page (*.html)"), tr("PDF (*.pdf)"), tr("Markdown (*.md)"), tr("JSON (*.json)"),
                       tr("Summary as CSV (*.csv)")};
   if (before.empty()) filters << tr("Raw samples as CSV (*.csv)");
   qsizetype filter = 0;
   order.file = askForFile(filters, &filter);
   order.samples = before.empty() && filter == filters.size() - 1 && order.file.extension() == ".csv";
+  if (const std::string ending = lowerCase(order.file.extension().string());
+      before.empty() && ending != ".csv" && ending != ".json") {
+    if (baseline && baseline->folder != order.results) order.baseline = baseline->folder;
+    order.base = base;
+  }
   saver_.save(order.file, [order](const Progress& progress) { saveReport(order, [&] { progress(0); }); });
 }
 

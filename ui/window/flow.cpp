@@ -1,7 +1,5 @@
 #include "ui/window/flow.h"
 
-#include <ranges>
-
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/sweep.h"
 #include "profiling/base/version.h"
@@ -13,6 +11,7 @@
 namespace ks::ui {
 
 Flow::Flow(const Parts& parts) : parts_(parts) {
+  connectRuns();
   connectParts();
   connectWorkbench();
   connect(&choice_, &OpChoice::changed, this, [this](bool inputToo) {
@@ -27,17 +26,42 @@ Flow::Flow(const Parts& parts) : parts_(parts) {
   showBusy();
 }
 
-void Flow::connectParts() {
-  connect(parts_.runs, &RunList::baselineChosen, this, [this](const QString& folder) {
+void Flow::connectRuns() {
+  RunList* runs = parts_.runs;
+  connect(runs, &RunList::baselineChosen, this, [this](const QString& folder) {
     parts_.page->setBaseline(nullptr);
+    parts_.history->setBaseline(folder);
     workbench_.loadBaseline(toPath(folder));
   });
-  connect(parts_.runs, &RunList::runChosen, this, [this](const QString& folder) {
+  connect(runs, &RunList::runChosen, this, [this](const QString& folder) {
     parts_.problem->hide();
     workbench_.open({{toPath(folder), true, {}}});
   });
-  connect(parts_.runs, &RunList::gone, this,
+  connect(runs, &RunList::gone, this,
           [this](const QString& folder) { report(tr("The run %1 has been moved or deleted.").arg(folder)); });
+  connect(&runs->catalogue(), &RunCatalogue::failed, this, &Flow::report);
+  connect(runs, &RunList::marked, parts_.history, &HistoryPanel::present);
+  connect(parts_.history, &HistoryPanel::stepChosen, runs, &RunList::open);
+  connect(parts_.history, &HistoryPanel::baselineWanted, runs, &RunList::chooseBaseline);
+  connect(parts_.history, &HistoryPanel::nameWanted, runs, &RunList::askForName);
+  connect(&workbench_, &Workbench::runningChanged, this, [this] {
+    if (workbench_.running()) return;
+    Saver::Paths inUse = openFiles();
+    inUse.push_back(toPath(parts_.runs->baseline()));
+    parts_.runs->catalogue().prune(inUse);
+  });
+}
+
+Saver::Paths Flow::openFiles() const {
+  Saver::Paths sources = parts_.inputs->files();
+  sources.push_back(parts_.page->tracePath());
+  for (const auto& run : {parts_.page->run(), parts_.page->baseline()}) {
+    if (run) sources.push_back(run->folder);
+  }
+  return sources;
+}
+
+void Flow::connectParts() {
   connect(parts_.inputs, &InputList::inputChosen, this, &Flow::followInput);
   connect(parts_.inputs, &InputList::closeWanted, this, &Flow::close);
   connect(parts_.inputs, &InputList::rereadWanted, this,
@@ -54,6 +78,7 @@ void Flow::connectParts() {
       report(QString::fromUtf8(error.what()));
     }
   });
+  connect(parts_.bar->closeTrace(), &QAction::triggered, this, &Flow::close);
   connect(parts_.bar->stop(), &QAction::triggered, this, &Flow::stop);
   connect(parts_.bar->device(), &DeviceBox::remoteWanted, this, [this](const Placement& placement) {
     parts_.problem->hide();
@@ -63,14 +88,7 @@ void Flow::connectParts() {
   connect(parts_.page, &RunPage::caseSelected, this, &Flow::followCase);
   connect(parts_.page->loneTrace(), &TraceView::loadingChanged, this, &Flow::showBusy);
 
-  parts_.saver.protect([this] {
-    Saver::Paths sources = parts_.inputs->files();
-    sources.push_back(parts_.page->tracePath());
-    for (const auto& run : {parts_.page->run(), parts_.page->baseline()}) {
-      if (run) sources.push_back(run->folder);
-    }
-    return sources;
-  });
+  parts_.saver.protect([this] { return openFiles(); });
   const Job* saving = &parts_.saver.job();
   // Queued, so that it comes after the status is cleared.
   connect(
@@ -95,7 +113,6 @@ void Flow::connectWorkbench() {
             if (parts_.page->showsInput() && !workbench_.running()) parts_.page->setMessage(invitation());
           });
   connect(&workbench_, &Workbench::savedRunsFound, this, [this](const QStringList& folders) {
-    for (const auto& folder : folders | std::views::reverse) parts_.runs->add(folder, /*isOldest=*/true);
     if (std::exchange(welcomes_, false) && folders.empty()) runner_.runSample();
   });
   connect(&workbench_, &Workbench::localGpuTimed, this, &SceneWidget::setPaused);
@@ -132,6 +149,7 @@ void Flow::begin(const std::vector<std::filesystem::path>& paths, const InputOpt
   welcomes_ = paths.empty() && parts_.files->recent().rowCount() == 0;
   workbench_.findOps();
   workbench_.findSavedRuns();
+  parts_.runs->catalogue().findSaved();
   open(paths, options);
 }
 
@@ -174,10 +192,9 @@ void Flow::ask(const OpenTarget& item, const AmbiguousInput& question, bool then
 }
 
 void Flow::takeRun(const std::shared_ptr<const Run>& run, bool live) {
-  parts_.runs->add(qt(run->folder.string()));
   const bool isShown = parts_.page->run() && parts_.page->run()->folder == run->folder;
   if (!live) followsLiveRun_ = false;
-  if (live && !followsLiveRun_ && !isShown) return;
+  if (live && !followsLiveRun_ && !isShown) return parts_.runs->catalogue().add(*run);
   if (!live) runner_.cancelRerun();
   if (!isShown) recoverSettings(*run, live);
   showRun(run);
@@ -212,7 +229,7 @@ void Flow::recoverInputs(const Run& run) {
 void Flow::showRun(const std::shared_ptr<const Run>& run) {
   const QString folder = qt(run->folder.string());
   const bool imported = run->manifest.isImported();
-  parts_.runs->add(folder);
+  parts_.runs->catalogue().add(*run);
   parts_.runs->mark(folder);
   // Until this machine's worker has answered, the run says what there is.
   if (choice_.op() == nullptr && !imported) choice_.setBuiltIn(run->manifest.specs);
@@ -272,7 +289,7 @@ void Flow::previewInput() {
 void Flow::close() {
   if (followsLiveRun_) stop();
   followsLiveRun_ = false;
-  parts_.inputs->closeInput();
+  if (parts_.page->tracePath().empty()) parts_.inputs->closeInput();
   parts_.inputs->selectInputWith({});
   choice_.suitInput();
   parts_.runs->mark({});

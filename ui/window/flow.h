@@ -22,6 +22,9 @@ class Flow : public QObject {
   void stop();
 
  private:
+  void connectRuns();
+  /// The runs, the trace and the inputs that are open.
+  Saver::Paths openFiles() const;
   void connectParts();
   void connectWorkbench();
   void openItems(std::vector<OpenTarget> items);

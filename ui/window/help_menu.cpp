@@ -38,6 +38,8 @@ void HelpMenu::showKeys() {
                             {tr("Standard views"), "Alt+1 … Alt+7"}});
   addGroup(tr("Charts"),
            {{tr("Values"), tr("hover, or the arrows")}, {tr("Select a mark's row"), tr("click, or Enter")}});
+  addGroup(tr("A kernel's history"),
+           {{tr("The step before"), "Alt+Left"}, {tr("The step after"), "Alt+Right"}});
   addGroup(tr("Timeline"), {{tr("Zoom"), tr("scroll, or + and -")},
                             {tr("Pan"), tr("right-drag, or the arrows")},
                             {tr("Fit"), tr("double-click, or Home")},

@@ -13,6 +13,9 @@
 namespace ks::ui {
 namespace {
 
+constexpr int kMaxInputRows = 5;
+constexpr int kMinFactsHeight = 30;
+
 std::string stampsOf(const Input& input) {
   std::string stamps;
   for (const auto& file : input.facts.files) stamps += stampOf(file.path) + "\n";
@@ -27,7 +30,7 @@ QScrollArea* scrolling(QLabel* label) {
   area->setWidgetResizable(true);
   area->setFrameShape(QFrame::NoFrame);
   area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  area->setMinimumHeight(40);
+  area->setMinimumHeight(kMinFactsHeight);
   area->setAccessibleName(InputList::tr("Facts of the input"));
   area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   return area;
@@ -62,7 +65,7 @@ InputList::InputList() : inputList_(new QListWidget), facts_(mutedLabel({}, true
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(4);
-  layout->addWidget(inputList_, 1);
+  layout->addWidget(inputList_);
   layout->addWidget(scrolling(facts_), 1);
   layout->addWidget(columns_);
   layout->addWidget(toCloud_);
@@ -77,6 +80,11 @@ InputList::InputList() : inputList_(new QListWidget), facts_(mutedLabel({}, true
   // These bring the selected input's picture back in a run's place.
   connect(inputList_, &QListWidget::itemClicked, this, &InputList::inputChosen);
   connect(inputList_, &QListWidget::itemActivated, this, &InputList::inputChosen);
+}
+
+int InputList::wantedHeight() const {
+  return layout()->minimumSize().height() - kMinFactsHeight +
+         std::max(facts_->heightForWidth(width()), kMinFactsHeight);
 }
 
 void InputList::add(const QString& name, Entry entry) {
@@ -155,7 +163,8 @@ void InputList::selectInputFor(const OpSpec& spec) {
 
 void InputList::selectInputWith(const InputFacts* facts) {
   const auto found = std::ranges::find_if(inputs_, [&](const Entry& entry) { return entry.isOf(facts); });
-  absent_ = found == inputs_.end() && facts != nullptr ? qt(facts->name) : QString();
+  ofRun_ = facts != nullptr ? std::optional(*facts) : std::nullopt;
+  isAbsent_ = found == inputs_.end();
   if (found != inputs_.end() && !isSelected(facts)) {
     selectInput(static_cast<int>(found - inputs_.begin()));
   } else {
@@ -177,9 +186,10 @@ void InputList::describeInput() {
     inputList_->scrollToItem(inputList_->currentItem());
   });
   QStringList lines;
-  if (!absent_.isEmpty()) {
+  if (ofRun_ && isAbsent_) {
     lines << tr("This run was made on %1, which is not open here. A new run would use the selected input.")
-                 .arg(absent_);
+                 .arg(qt(ofRun_->name));
+    for (const auto& line : ks::describeInput(*ofRun_)) lines << qt(line);
   } else if (input()) {
     for (const auto& line : ks::describeInput(input()->facts)) lines << qt(line);
   } else if (current().kind == kGenerated) {
@@ -187,7 +197,12 @@ void InputList::describeInput() {
   } else {
     lines << tr("A street that KernelScope ray-casts itself. Drop your own cloud or pair on the window.");
   }
+  if (ofRun_) {
+    for (const auto& note : ofRun_->portNotes) lines << qt(note);
+  }
   facts_->setText(lines.join('\n'));
+  inputList_->setFixedHeight(heightOfRows(*inputList_, kMaxInputRows));
+  updateGeometry();
   const int columns = input() ? input()->facts.cloud.value_or(CloudFacts()).rawColumns.value_or(0) : 0;
   const QSignalBlocker notTheUser(columns_);
   columns_->setVisible(columns > 0);

@@ -42,6 +42,8 @@ class InputList : public QWidget {
   /// If it is not open, that is said until the next call; null facts say nothing.
   void selectInputWith(const InputFacts* facts);
   bool isSelected(const InputFacts* facts) const { return current().isOf(facts); }
+  /// That shows all of the facts.
+  int wantedHeight() const;
   /// Also takes back a row length that was refused.
   void describeInput();
 
@@ -71,7 +73,8 @@ class InputList : public QWidget {
 
   std::vector<Entry> inputs_;
   int uses_ = 0;
-  QString absent_;
+  std::optional<InputFacts> ofRun_;  ///< of the input of the case that is shown
+  bool isAbsent_ = false;            ///< whether that is not open
   QListWidget* inputList_;
   QLabel* facts_;
   QSpinBox* columns_ = new QSpinBox;

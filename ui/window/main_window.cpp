@@ -9,6 +9,7 @@
 
 #include "ui/models/settings.h"
 #include "ui/models/text.h"
+#include "ui/widgets/style.h"
 #include "ui/window/case_menu.h"
 #include "ui/window/help_menu.h"
 #include "ui/window/view_menu.h"
@@ -47,13 +48,14 @@ MainWindow::MainWindow() {
   scrolling->setFrameShape(QFrame::NoFrame);
   scrolling->setFocusPolicy(Qt::NoFocus);
   inputs_ = addDock("inputs", tr("Inputs"), stacked({parts_.inputs, parts_.kernels}, {6, 2, 2, 0}));
-  runs_ = addDock("runs", tr("Runs"), stacked({parts_.runs}, {6, 2, 2, 0}));
+  runs_ = addDock("runs", tr("Runs"), stacked({parts_.runs, parts_.history}, {6, 2, 2, 0}));
   params_ = addDock("params", tr("Parameters"), scrolling);
   cases_ = addDock("cases", tr("Cases"), stacked({parts_.page->table()}, {2, 0, 6, 0}));
   // It comes and goes with a run, and its selection drives everything else.
   cases_->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetFloatable |
                       QDockWidget::DockWidgetVerticalTitleBar);
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+  fitDocksToContents();
   resetLayout();
   addMenus();
 
@@ -74,6 +76,19 @@ QDockWidget* MainWindow::addDock(const QString& name, const QString& title, QWid
   return dock;
 }
 
+void MainWindow::fitDocksToContents() {
+  const auto inputs = [this] {
+    return parts_.inputs->wantedHeight() + inputs_->widget()->height() - parts_.inputs->height();
+  };
+  const auto params = [this] { return parts_.params->heightForWidth(params_->width()); };
+  const auto runs = [this] {
+    return heightOfRows(*parts_.runs, 4) +
+           (parts_.history->isHidden() ? 0 : parts_.history->sizeHint().height());
+  };
+  fitter_ = new DockFitter(this, {{inputs_, inputs}, {params_, params}, {runs_, runs}},
+                           {inputs_->widget(), parts_.inputs, parts_.params, runs_->widget()});
+}
+
 void MainWindow::addMenus() {
   parts_.files->addExports(parts_.exports->actions());
   auto* cases = new CaseMenu(parts_.page, this);
@@ -89,15 +104,15 @@ void MainWindow::addMenus() {
 
 void MainWindow::resetLayout() {
   hiddenLayout_.clear();
-  for (QDockWidget* dock : {inputs_, runs_, params_, cases_}) {
+  showsTrace_ = docksReturn_ = false;
+  for (QDockWidget* dock : {inputs_, params_, runs_, cases_}) {
     dock->setFloating(false);
     addDockWidget(dock == cases_ ? Qt::BottomDockWidgetArea : Qt::LeftDockWidgetArea, dock);
     dock->show();
   }
   const int line = fontMetrics().height() + 7;
   resizeDocks({inputs_}, {40 * fontMetrics().averageCharWidth()}, Qt::Horizontal);
-  resizeDocks({inputs_, runs_, params_}, {height() * 38 / 100, height() * 18 / 100, height() * 34 / 100},
-              Qt::Vertical);
+  fitter_->fitAgain();
   resizeDocks({cases_}, {std::max(height() / 5 / line, 6) * line + 4}, Qt::Vertical);
   followPage();
 }
@@ -124,6 +139,13 @@ void MainWindow::toggleDocks() {
 
 void MainWindow::followPage() {
   const RunPage& page = *parts_.page;
+  // A trace has nothing to do with inputs, ops and runs, and takes the whole window.
+  if (const bool showsTrace = !page.tracePath().empty();
+      std::exchange(showsTrace_, showsTrace) != showsTrace) {
+    const bool returns = std::exchange(docksReturn_, showsTrace && hiddenLayout_.isEmpty());
+    if (docksReturn_ || (returns && !hiddenLayout_.isEmpty())) toggleDocks();
+  }
+  parts_.bar->showOnlyForTrace(showsTrace_);
   cases_->setVisible(page.selected() != nullptr && hiddenLayout_.isEmpty());
   const QString shown = qt((page.run() ? page.run()->folder : page.tracePath()).filename().string());
   setWindowTitle(shown.isEmpty() ? "KernelScope" : shown + " – KernelScope");

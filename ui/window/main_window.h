@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "ui/window/dock_fitter.h"
 #include "ui/window/flow.h"
 
 namespace ks::ui {
@@ -26,6 +27,7 @@ class MainWindow : public QMainWindow {
 
  private:
   QDockWidget* addDock(const QString& name, const QString& title, QWidget* content);
+  void fitDocksToContents();
   void addMenus();
   void toggleDocks();
   void followPage();
@@ -34,6 +36,9 @@ class MainWindow : public QMainWindow {
   Flow flow_{parts_};
   QDockWidget *inputs_, *runs_, *params_, *cases_;
   QByteArray hiddenLayout_;  ///< while all docks are hidden
+  DockFitter* fitter_ = nullptr;
+  bool showsTrace_ = false;
+  bool docksReturn_ = false;  ///< once the trace is gone
 };
 
 }  // namespace ks::ui

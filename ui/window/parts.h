@@ -4,6 +4,7 @@
 #include "ui/window/code_list.h"
 #include "ui/window/exports.h"
 #include "ui/window/file_menu.h"
+#include "ui/window/history_panel.h"
 #include "ui/window/input_list.h"
 #include "ui/window/problem_banner.h"
 #include "ui/window/run_bar.h"
@@ -21,6 +22,7 @@ struct Parts {
   InputList* inputs = new InputList;
   CodeList* kernels = new CodeList;
   RunList* runs = new RunList;
+  HistoryPanel* history = new HistoryPanel(runs->catalogue());
   ParamForm* params = new ParamForm;
   RunPage* page = new RunPage;
   Exports* exports = new Exports(page, saver);

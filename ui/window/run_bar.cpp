@@ -40,17 +40,29 @@ RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* rep
   setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   addActions(opening);
   addSeparator();
+  closeTrace_->setObjectName("close-trace");
+  closeTrace_->setIcon(icon("close"));
+  closeTrace_->setVisible(false);
+  addAction(closeTrace_);
+  const qsizetype shared = actions().size();
   addChoice("op", tr("Op"), op_);
   addChoice("device", tr("Device"), device_);
   addActions({run_, runAll_, sweep_, record_, profile_, stop_});
   addSeparator();
   addChoice("baseline", tr("Baseline"), baseline);
   addAction(report);
+  forOps_ = actions().sliced(shared);
+  forOps_.removeOne(stop_);
   for (QAction* action : actions()) {
     if (action->objectName().isEmpty()) continue;
     widgetForAction(action)->setObjectName(action->objectName());
     widgetForAction(action)->setFocusPolicy(Qt::TabFocus);
   }
+}
+
+void RunBar::showOnlyForTrace(bool only) {
+  closeTrace_->setVisible(only);
+  for (QAction* action : forOps_) action->setVisible(!only);
 }
 
 QAction* RunBar::addCommand(const QString& name, const QString& text, const char* keys, const QString& tip) {

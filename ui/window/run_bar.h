@@ -31,6 +31,9 @@ class RunBar : public QToolBar {
   /// A run whose selected row is also profiled by Nsight Compute.
   QAction* profile() const { return profile_; }
   QAction* stop() const { return stop_; }
+  QAction* closeTrace() const { return closeTrace_; }
+  /// Hides what chooses and runs an op, or brings it back.
+  void showOnlyForTrace(bool only);
   /// With all that is chosen here but the op.
   Request request() const;
 
@@ -44,6 +47,8 @@ class RunBar : public QToolBar {
   DeviceBox* device_ = new DeviceBox;
   QAction *run_, *runAll_, *sweep_, *record_, *profile_, *sample_, *stop_;
   QAction *rerun_, *quick_, *stress_, *sanitize_, *keepFull_;
+  QAction* closeTrace_ = new QAction(tr("Close the trace"), this);
+  QList<QAction*> forOps_;  ///< the controls that a trace has no use for
 };
 
 }  // namespace ks::ui

@@ -2,87 +2,138 @@
 
 #include <QClipboard>
 #include <QContextMenuEvent>
-#include <QDateTime>
-#include <QFileInfo>
 #include <QGuiApplication>
+#include <QInputDialog>
 #include <QMenu>
 #include <QPainter>
+#include <ranges>
+#include <set>
 
-#include "profiling/model/run_folder.h"
 #include "ui/models/text.h"
-#include "ui/models/workbench.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/style.h"
 
 namespace ks::ui {
 namespace {
 
-// A folder's name, with the time in it made readable.
-QString titleOf(const QString& folder) {
-  const QString name = QFileInfo(folder).fileName();
-  const QString stamp = "yyyy-MM-dd_HH-mm-ss";
-  const auto time = QDateTime::fromString(name.left(stamp.size()), stamp);
-  const bool today = time.date() == QDate::currentDate();
-  return time.isValid()
-             ? name.mid(stamp.size() + 1) + "  ·  " + time.toString(today ? "HH:mm:ss" : "MM-dd HH:mm")
-             : name;
-}
+// A kernel's entry has the folder of its newest step.
+constexpr int kFolderRole = Qt::UserRole, kKernelRole = Qt::UserRole + 1;
+
+QString fileNameOf(const std::string& kernel) { return qt(kernel).section('/', -1); }
 
 }  // namespace
 
 RunList::RunList() {
   setUpAsList(*this, "runs", tr("Runs"));
+  setMinimumHeight(heightOfRows(*this, 1));
   baseline_->addItem(tr("none"));
+  connect(&catalogue_, &RunCatalogue::changed, this, [this] {
+    fillBaselines();
+    fillList();
+  });
   // A list that gains the focus makes an item current without selecting it, which is no choice of the user's.
   connect(this, &QListWidget::itemSelectionChanged, this, [this] {
     if (selectedItems().empty()) return;
-    const QString folder = selectedItems().front()->data(Qt::UserRole).toString();
+    kernel_ = selectedItems().front()->data(kKernelRole).toString();
     // Later, since the view is still using the item.
     QMetaObject::invokeMethod(
-        this,
-        [this, folder] {
-          if (!dropIfGone(folder)) emit runChosen(folder);
-        },
+        this, [this, folder = selectedItems().front()->data(kFolderRole).toString()] { open(folder); },
         Qt::QueuedConnection);
   });
-  connect(baseline_, &QComboBox::activated, this, [this] {
-    const QString folder = baseline_->currentData().toString();
-    if (folder.isEmpty() || !dropIfGone(folder)) emit baselineChosen(folder);
-  });
+  connect(baseline_, &QComboBox::activated, this, [this] { chooseBaseline(baseline()); });
 }
 
-QListWidgetItem* RunList::itemOf(const QString& folder) const {
-  for (int row = 0; row < count(); ++row) {
-    if (item(row)->data(Qt::UserRole) == folder) return item(row);
+// The items are reused, so that the list stays where it is scrolled to.
+void RunList::fillList() {
+  QSignalBlocker notTheUser(this);
+  int rows = 0;
+  const auto append = [&](const QString& title, const RunSummary& run, const KernelResult* kernel) {
+    if (rows == count()) addItem(QString());
+    QListWidgetItem* entry = item(rows++);
+    entry->setText(title);
+    entry->setData(kFolderRole, qt(run.folder.string()));
+    entry->setData(kKernelRole, kernel != nullptr ? qt(kernel->file) : QString());
+    entry->setToolTip(plainTip(qt(kernel != nullptr ? kernel->file : run.folder.string())));
+    entry->setIcon(kernel != nullptr ? verdictIcon(kernel->verdict) : QIcon());
+  };
+  std::set<std::string> listed;
+  for (const RunSummary& run : catalogue_.runs() | std::views::reverse) {
+    if (!catalogue_.isStep(run)) {
+      append(RunCatalogue::titleOf(run), run, nullptr);
+      continue;
+    }
+    for (const KernelResult& kernel : run.kernels) {
+      if (!listed.insert(kernel.file).second) continue;
+      const auto steps = catalogue_.stepsOf(kernel.file).size();
+      append(fileNameOf(kernel.file) + "  ·  " + (steps == 1 ? tr("1 step") : tr("%1 steps").arg(steps)), run,
+             &kernel);
+    }
   }
-  return nullptr;
+  while (count() > rows) delete item(rows);
+  notTheUser.unblock();
+  updateGeometry();
+  mark(marked_);
 }
 
-void RunList::add(const QString& folder, bool isOldest) {
-  if (itemOf(folder) != nullptr) return;
-  auto* added = new QListWidgetItem(titleOf(folder));
-  added->setData(Qt::UserRole, folder);
-  added->setToolTip(plainTip(folder));
-  const QSignalBlocker notTheUser(this);  // a selected row that moves down counts as a new selection
-  const int row = isOldest ? count() : 0;
-  insertItem(row, added);
-  baseline_->insertItem(row + 1, added->text(), folder);
-  for (int last = count() - 1; count() > Workbench::kMaxRuns; --last) {
-    const QString oldest = item(last)->data(Qt::UserRole).toString();
-    if (oldest != marked_ && oldest != baseline_->currentData()) drop(oldest);
+void RunList::fillBaselines() {
+  const QString chosen = baseline();
+  QList<std::pair<QString, QString>> entries;
+  std::map<std::string, int> steps;
+  for (const RunSummary& run : catalogue_.runs()) {
+    QString title = RunCatalogue::titleOf(run);
+    if (catalogue_.isStep(run)) {
+      for (const KernelResult& kernel : run.kernels) ++steps[kernel.file];
+      const std::string& file = run.kernels.front().file;
+      title = fileNameOf(file) + ", " + RunCatalogue::titleOfStep(run, steps[file]);
+    }
+    entries.emplaceFront(title, qt(run.folder.string()));
   }
+  while (baseline_->count() > entries.size() + 1) baseline_->removeItem(baseline_->count() - 1);
+  for (int row = 1; const auto& [title, folder] : entries) {
+    if (row == baseline_->count()) baseline_->addItem({});
+    baseline_->setItemText(row, title);
+    baseline_->setItemData(row++, folder);
+  }
+  baseline_->setCurrentIndex(chosen.isEmpty() ? 0 : std::max(baseline_->findData(chosen), 0));
+  if (baseline() != chosen) setBaseline({}, false);
 }
 
 void RunList::mark(const QString& folder) {
   marked_ = folder;
-  const QSignalBlocker notTheUser(this);
-  clearSelection();
-  setCurrentItem(itemOf(folder), QItemSelectionModel::ClearAndSelect);
+  const RunSummary* run = catalogue_.find(toPath(folder));
+  const bool isStep = run != nullptr && catalogue_.isStep(*run);
+  if (isStep && run->resultOf(kernel_.toStdString()) == nullptr) kernel_ = qt(run->kernels.front().file);
+  QListWidgetItem* entry = nullptr;
+  for (int row = 0; row < count(); ++row) {
+    if (isStep ? item(row)->data(kKernelRole) == kernel_ : item(row)->data(kFolderRole) == folder)
+      entry = item(row);
+  }
+  if (selectedItems().value(0) != entry || entry == nullptr) {
+    const QSignalBlocker notTheUser(this);
+    clearSelection();
+    setCurrentItem(entry, QItemSelectionModel::ClearAndSelect);
+  }
+  emit marked(folder, isStep ? kernel_ : QString());
+}
+
+void RunList::open(const QString& folder) {
+  if (!dropIfGone(folder)) emit runChosen(folder);
 }
 
 void RunList::chooseBaseline(const QString& folder) {
-  if (itemOf(folder) == nullptr || dropIfGone(folder)) return;
-  baseline_->setCurrentIndex(baseline_->findData(folder));
+  if (!folder.isEmpty() && dropIfGone(folder)) return;
+  setBaseline(folder, !folder.isEmpty());
+  if (!folder.isEmpty()) catalogue_.noteBaseline(toPath(folder));
+}
+
+void RunList::suggestBaseline(const QString& folder) {
+  if (!isBaselineChosen_ && catalogue_.find(toPath(folder)) != nullptr && !dropIfGone(folder))
+    setBaseline(folder, false);
+}
+
+void RunList::setBaseline(const QString& folder, bool byUser) {
+  isBaselineChosen_ = byUser;
+  baseline_->setCurrentIndex(folder.isEmpty() ? 0 : baseline_->findData(folder));
   emit baselineChosen(folder);
 }
 
@@ -90,22 +141,24 @@ bool RunList::dropIfGone(const QString& folder) {
   if (std::error_code ignored;
       isRunFolder(toPath(folder)) || std::filesystem::is_regular_file(toPath(folder), ignored))
     return false;
-  drop(folder);
+  catalogue_.remove(toPath(folder));
   emit gone(folder);
   return true;
 }
 
-void RunList::drop(const QString& folder) {
-  {
-    const QSignalBlocker notTheUser(this);
-    delete itemOf(folder);
-  }
-  mark(marked_);
-  if (baseline_->currentData() == folder) {
-    baseline_->setCurrentIndex(0);
-    emit baselineChosen({});
-  }
-  baseline_->removeItem(baseline_->findData(folder));
+void RunList::askForName(const QString& folder) {
+  const RunSummary* run = catalogue_.find(toPath(folder));
+  if (run == nullptr) return;
+  auto* dialog = new QInputDialog(window());
+  dialog->setObjectName("run-name");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(tr("Name"));
+  dialog->setLabelText(tr("A run that has a name is never deleted."));
+  dialog->setTextValue(qt(run->notes.name));
+  connect(dialog, &QInputDialog::textValueSelected, this, [this, folder](const QString& name) {
+    if (!dropIfGone(folder)) catalogue_.setName(toPath(folder), name);
+  });
+  dialog->open();
 }
 
 void RunList::paintEvent(QPaintEvent* event) {
@@ -119,10 +172,13 @@ void RunList::paintEvent(QPaintEvent* event) {
 
 void RunList::contextMenuEvent(QContextMenuEvent* event) {
   if (currentItem() == nullptr) return;
-  const QString folder = currentItem()->data(Qt::UserRole).toString();
+  const bool isShown = currentItem()->isSelected() && !marked_.isEmpty();
+  const QString folder = isShown ? marked_ : currentItem()->data(kFolderRole).toString();
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
   menu->addAction(tr("Use as the &baseline"), this, [this, folder] { chooseBaseline(folder); });
+  menu->addAction(tr("&Name…"), this, [this, folder] { askForName(folder); })
+      ->setEnabled(isRunFolder(toPath(folder)));
   menu->addAction(icon("copy"), tr("&Copy its path"), this,
                   [folder] { QGuiApplication::clipboard()->setText(folder); });
   menu->popup(event->globalPos());

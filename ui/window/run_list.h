@@ -3,28 +3,38 @@
 #include <QComboBox>
 #include <QListWidget>
 
+#include "ui/models/run_catalogue.h"
+
 namespace ks::ui {
 
-/// The run folders that the window knows, the newest first: in a list to open one from, and in a box to
-/// choose the baseline from.
+/// The catalogue's runs, the newest first: in a list to open one from, where each of the user's kernels has
+/// one entry for all of its steps; and in a box to choose the baseline from.
 class RunList : public QListWidget {
   Q_OBJECT
 
  public:
   RunList();
 
+  RunCatalogue& catalogue() { return catalogue_; }
   /// For the window to place and own.
   QComboBox* baselineBox() const { return baseline_; }
-  /// Does nothing if it is listed already. The oldest may make room for it.
-  void add(const QString& folder, bool isOldest = false);
+  QString baseline() const { return baseline_->currentData().toString(); }
   /// As the one that is shown; blank for none.
   void mark(const QString& folder);
+  /// At the user's word; blank for none.
   void chooseBaseline(const QString& folder);
+  /// Does nothing while a baseline that the user chose is in place.
+  void suggestBaseline(const QString& folder);
+  /// Says so instead, if it is no longer there.
+  void open(const QString& folder);
+  void askForName(const QString& folder);
 
  signals:
   void runChosen(const QString& folder);
   /// Blank for none.
   void baselineChosen(const QString& folder);
+  /// The run that is shown, and the kernel whose entry stands for it. Either may be blank.
+  void marked(const QString& folder, const QString& kernel);
   /// A chosen run is no longer there, and has been taken out.
   void gone(const QString& folder);
 
@@ -33,12 +43,16 @@ class RunList : public QListWidget {
   void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
-  QListWidgetItem* itemOf(const QString& folder) const;
-  void drop(const QString& folder);
+  void fillList();
+  void fillBaselines();
+  void setBaseline(const QString& folder, bool byUser);
   bool dropIfGone(const QString& folder);
 
+  RunCatalogue catalogue_;
   QComboBox* baseline_ = new QComboBox;
   QString marked_;
+  QString kernel_;  ///< of the entry that was selected last
+  bool isBaselineChosen_ = false;
 };
 
 }  // namespace ks::ui

@@ -158,6 +158,12 @@ void RunPage::setBaseline(std::shared_ptr<const Run> baseline) {
   emit selectionChanged();
 }
 
+void RunPage::setBase(const std::string& variant) {
+  table_->setBase(variant);
+  present(false);
+  emit selectionChanged();
+}
+
 void RunPage::goToError() {
   tabs_->setCurrentIndex(kResult);
   result_->goToError();
@@ -174,7 +180,7 @@ void RunPage::showSelection() {
 void RunPage::present(bool withPicture) {
   const Case* row = selected();
   if (row == nullptr) return;
-  const Selection selection{run_, *row, baseline_.get(), table_->cases().changes()};
+  const Selection selection{run_, *row, baseline_.get(), table_->cases().changes(), table_->cases().base()};
   answer_->present(selection);
   if (withPicture || tabs_->currentIndex() != kResult)
     static_cast<CaseView*>(tabs_->currentWidget())->present(selection);

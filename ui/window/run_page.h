@@ -51,6 +51,8 @@ class RunPage : public QWidget {
   void offer(const QList<QAction*>& actions);
   void showTrace(const std::filesystem::path& file);
   void setBaseline(std::shared_ptr<const Run> baseline);
+  /// Takes speed-ups over this variant.
+  void setBase(const std::string& variant);
   void goToError();
 
  signals:

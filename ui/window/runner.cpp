@@ -60,8 +60,8 @@ void Runner::connectUserCode() {
   connect(code, &UserCode::saved, this, [this](const UserCode::Item& item) {
     parts_.page->answer()->setOutdated(
         tr("%1 has changed since this run.").arg(qt(item.name).section('/', -1)));
-    parts_.runs->chooseBaseline(lastBuild_);
-    runUserKernel(item);
+    parts_.runs->suggestBaseline(lastBuild_);
+    runUserKernel(item, /*isAutomatic=*/true);
   });
   connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
     for (const Case& row : run->cases) {
@@ -143,12 +143,15 @@ void Runner::runSample() {
   start(sample);
 }
 
-void Runner::runUserKernel(const UserCode::Item& item) {
+void Runner::runUserKernel(const UserCode::Item& item, bool isAutomatic) {
   workbench_.stopRun();
-  whenFree([this, item] {
+  whenFree([this, item, isAutomatic] {
     if (choice_.op() == nullptr) return;
     if (item.isFor(choice_.op()->name) || choice_.choose(item.ops[0]))
-      return runChosenOp([this](Request& request) { request.ncu = isProfiling_; });
+      return runChosenOp([this, isAutomatic](Request& request) {
+        request.ncu = isProfiling_;
+        request.isAutomatic = isAutomatic;
+      });
     emit failed(tr("%1 is a kernel for %2. There is no such op; if it is yours, open its folder.")
                     .arg(qt(item.name), qt(item.ops[0])));
   });
@@ -182,7 +185,7 @@ void Runner::followEdit() {
   if (!parts_.bar->reruns() || !parts_.params->isValid()) return;
   parts_.page->answer()->setOutdated(tr("the parameters have changed, so it runs again…"));
   workbench_.stopRun();
-  runChosenOp();
+  runChosenOp([](Request& request) { request.isAutomatic = true; });
   rerunning_ = true;
 }
 

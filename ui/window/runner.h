@@ -21,7 +21,7 @@ class Runner : public QObject {
   /// Chooses the op again after the input that is being read, which may suit another better.
   void runOnceRead(const std::string& op);
   /// Chooses its op too.
-  void runUserKernel(const UserCode::Item& item);
+  void runUserKernel(const UserCode::Item& item, bool isAutomatic = false);
   /// Forgets what was waiting to run.
   void cancel();
   /// Of an edit that has not been acted on yet.

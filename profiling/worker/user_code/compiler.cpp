@@ -14,6 +14,7 @@
 #include "profiling/base/scratch_folder.h"
 #include "profiling/base/version.h"
 #include "profiling/io/source.h"
+#include "profiling/worker/user_code/build_cache.h"
 
 namespace ks {
 namespace fs = std::filesystem;
@@ -142,6 +143,7 @@ fs::path build(const KernelFile& file, const Argv& command, const std::map<std::
   fs::create_directories(entry);
   fs::rename(scratch.path / "unit.so", library);
   fs::rename(scratch.path / "unit.d", entry / "unit.d");
+  pruneBuildCache(cacheDirectory());
   return library;
 }
 
@@ -163,6 +165,7 @@ fs::path compileCached(const KernelFile& file, const Constants& constants, const
                   torchVersion(), fs::last_write_time(command[0]).time_since_epoch().count());
   for (const auto& [path, bytes] : file.contents) key += sha256(bytes);
   const fs::path entry = cacheDirectory() / sha256(key).substr(0, 24);
+  markBuildUsed(entry);
   std::error_code ignored;
   if (fs::exists(entry / "unit.d", ignored)) {
     fs::path library = entry / (hashOf(dependenciesIn(readFile(entry / "unit.d"))) + ".so");

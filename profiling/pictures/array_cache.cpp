@@ -1,0 +1,45 @@
+#include "profiling/pictures/array_cache.h"
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+namespace ks {
+namespace {
+
+constexpr std::size_t kMaxCachedArrayBytes = 256'000'000;
+constexpr std::size_t kMaxCachedArrays = 1000;
+
+struct CachedArray {
+  std::filesystem::path file;
+  std::filesystem::file_time_type written;
+  Array array;
+};
+
+}  // namespace
+
+Array cachedArray(const Run& run, const std::string& path) {
+  static std::mutex mutex;
+  static std::list<CachedArray> recent;  // the newest first
+  const std::filesystem::path file = run.folder / path;
+  std::error_code missing;
+  const auto written = std::filesystem::last_write_time(file, missing);
+  if (const std::scoped_lock lock(mutex); !missing) {
+    const auto found = std::ranges::find_if(
+        recent, [&](const CachedArray& each) { return each.written == written && each.file == file; });
+    if (found != recent.end()) {
+      recent.splice(recent.begin(), recent, found);
+      return found->array;
+    }
+  }
+  Array array = run.array(path);
+  const std::scoped_lock lock(mutex);
+  recent.push_front({file, written, array});
+  std::size_t bytes = 0;
+  for (const CachedArray& each : recent) bytes += each.array.bytes().size();
+  for (; bytes > kMaxCachedArrayBytes || recent.size() > kMaxCachedArrays; recent.pop_back())
+    bytes -= recent.back().array.bytes().size();
+  return array;
+}
+
+}  // namespace ks
