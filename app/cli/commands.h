@@ -21,6 +21,8 @@ struct Arguments {
   Request request;
   bool samples = false;
   bool newProblem = false;
+  std::filesystem::path baseline;
+  std::string speedupOver{kReference};
   std::string threshold;
   std::string shell;
   std::optional<double> fromMs, toMs;  ///< of a trace
