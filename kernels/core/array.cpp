@@ -67,6 +67,21 @@ Array Array::fromBytes(DType dtype, Shape shape, std::span<const std::byte> byte
   return array;
 }
 
+Array Array::truncated(std::size_t axis, std::int64_t length) const {
+  if (length == dim(axis)) return *this;
+  Shape shape = shape_;
+  shape[axis] = length;
+  Array result(dtype_, shape);
+  const auto step =
+      byteCount(dtype_, Shape(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1, shape.end()));
+  const auto* from = bytes().data();
+  for (auto rest = result.bytes(); !rest.empty(); rest = rest.subspan(length * step)) {
+    std::copy_n(from, length * step, rest.begin());
+    from += dim(axis) * step;
+  }
+  return result;
+}
+
 std::int64_t Array::size() const { return static_cast<std::int64_t>(bytes().size() / info(dtype_).size); }
 
 Array Array::reshaped(Shape shape) const {

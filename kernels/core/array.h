@@ -106,6 +106,8 @@ class Array {
 
   /// Every `stride`-th entry of the second axis.
   Array everyNthRow(std::int64_t stride) const;
+  /// The first `length` entries of an axis.
+  Array truncated(std::size_t axis, std::int64_t length) const;
   /// The entries of the first axis at these places.
   Array taken(std::span<const std::int64_t> places) const;
 

@@ -30,7 +30,7 @@ struct Exact {
 struct Problem {
   Params params;
   std::vector<Array> inputs;  ///< an absent optional port is an empty Array
-  std::vector<OutputType> outputs;
+  std::vector<OutputType> outputs;  ///< a data-dependent axis has its upper bound here
   Arrays context;   ///< what metrics and pictures need besides the ports
   Arrays stored{};  ///< what a run keeps with every case, whatever the op
   /// By output; filled when first needed, after which the inputs must stay.
@@ -137,6 +137,12 @@ class Op {
                              const Outputs& actual) const = 0;
   /// Whether the user has chosen a tolerance that allows for TF32 or 16-bit arithmetic in a float32 output.
   virtual bool allowsLowerPrecision() const { return false; }
+  /// Where the order of an output's entries is free, `actual` in the order of `expected`. The `omitted` ports
+  /// hold nothing.
+  virtual Outputs reordered(const Problem& /*problem*/, const Outputs& /*expected*/, Outputs actual,
+                            const std::vector<std::size_t>& /*omitted*/) const {
+    return actual;
+  }
   /// The array that is validated in the place of an output that a variant does not produce.
   virtual Array placeholder(const Problem& /*problem*/, const Outputs& expected, const Outputs& /*actual*/,
                             std::size_t port) const {

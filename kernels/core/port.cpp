@@ -71,8 +71,9 @@ std::string PortSpec::notation() const {
 
 bool PortSpec::accepts(DType dtype) const { return std::ranges::count(dtypes, dtype) > 0; }
 
-bool PortSpec::hasAxis(std::string_view wanted) const {
-  return std::ranges::count(axes, wanted, &Axis::name) > 0;
+std::optional<std::size_t> PortSpec::findAxis(std::string_view wanted) const {
+  const auto found = std::ranges::find(axes, wanted, &Axis::name);
+  return found == axes.end() ? std::nullopt : std::optional<std::size_t>(found - axes.begin());
 }
 
 double PortSpec::elements(const Axes& lengths) const {

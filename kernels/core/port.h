@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <optional>
 
 #include "kernels/core/array.h"
 
@@ -38,6 +39,12 @@ struct PortSpec {
   bool hostForReference = false;
   /// Other libraries' names for it, in lower case. A captured tensor with such a name is bound to it.
   std::vector<std::string> aliases{};
+  /// The part of the cloud or pair that an input of a user's op takes, such as "points"; empty if it is
+  /// generated.
+  std::string source{};
+  /// It is an output [1] int64 that holds the length of the data-dependent axis of the same name. Such ports
+  /// come last, and a function of tensors does not return them.
+  bool isCount = false;
 
   /// Reads a spec's notation, "[B,S,K] int64 or int32". Throws InputError.
   static PortSpec parse(std::string name, std::string_view notation);
@@ -47,7 +54,8 @@ struct PortSpec {
   bool accepts(DType dtype) const;
   /// Whether it holds indices, which may be int64 or int32.
   bool holdsIndices() const { return accepts(DType::Int64) && accepts(DType::Int32); }
-  bool hasAxis(std::string_view wanted) const;
+  std::optional<std::size_t> findAxis(std::string_view wanted) const;
+  bool hasAxis(std::string_view wanted) const { return findAxis(wanted).has_value(); }
   /// Whether its first axis is B.
   bool isBatched() const { return !axes.empty() && axes[0].name == "B"; }
   /// An axis that is neither fixed nor among `lengths` counts as 1.

@@ -60,6 +60,8 @@ Json portsToJson(const std::vector<PortSpec>& ports) {
                     {"optional", port.optional},
                     {"host_for_reference", port.hostForReference}});
     if (!port.aliases.empty()) list.back()["aliases"] = port.aliases;
+    if (!port.source.empty()) list.back()["from"] = port.source;
+    if (port.isCount) list.back()["is_count"] = true;
   }
   return list;
 }
@@ -72,6 +74,8 @@ std::vector<PortSpec> portsFromJson(const Json& list) {
     port.optional = json.value("optional", false);
     port.hostForReference = json.value("host_for_reference", false);
     port.aliases = json.value("aliases", std::vector<std::string>());
+    port.source = json.value("from", "");
+    port.isCount = json.value("is_count", false);
   }
   return ports;
 }
@@ -172,11 +176,12 @@ const ParamSpec* OpSpec::findParam(std::string_view wanted) const { return findN
 
 const VariantSpec* OpSpec::findVariant(std::string_view wanted) const { return findNamed(variants, wanted); }
 
-std::optional<double> OpSpec::countOperations(const std::map<std::string, double>& sizes) const {
-  std::string text = operations;
-  std::erase(text, ' ');
+std::size_t OpSpec::returnedOutputs() const { return std::ranges::count(outputs, false, &PortSpec::isCount); }
+
+std::optional<double> evaluateFormula(std::string formula, const Axes& sizes) {
+  std::erase(formula, ' ');
   double sum = 0;
-  std::istringstream terms(text + "+");
+  std::istringstream terms(formula + "+");
   for (std::string term; std::getline(terms, term, '+');) {
     double product = 1;
     std::istringstream factors(term + "*");

@@ -35,6 +35,10 @@ inline double realParam(const Params& params, const std::string& name) {
   return std::get<double>(params.at(name));
 }
 
+/// The value of a sum of products of numbers and names, such as "9*B*N*S". None if a name is not among
+/// `sizes`, or the text is no such sum.
+std::optional<double> evaluateFormula(std::string formula, const Axes& sizes);
+
 struct ParamSpec {
   enum class Type : std::uint8_t { Integer, Real, Choice };
   enum class Role : std::uint8_t {
@@ -108,8 +112,11 @@ struct OpSpec {
   /// A description of each figure that Op::metrics reports about an output, by its name.
   std::map<std::string, std::string> metrics{};
 
-  /// `sizes` are by name. None if one is missing, or `operations` is no such sum.
-  std::optional<double> countOperations(const std::map<std::string, double>& sizes) const;
+  std::optional<double> countOperations(const Axes& sizes) const { return evaluateFormula(operations, sizes); }
+  /// Whether it comes from a user's folder, problem file or program.
+  bool isUsers() const { return input == kGenerated || (!variants.empty() && !variants[0].file.empty()); }
+  /// The outputs that come before the counts.
+  std::size_t returnedOutputs() const;
   const ParamSpec* findParam(std::string_view wanted) const;
   const VariantSpec* findVariant(std::string_view wanted) const;
   /// The lengths of the axes that these parameters set.
