@@ -15,6 +15,7 @@ constexpr double kRoundings = 8;
 // A float32 sum of some 100,000 positive terms, one after another, stays within this share of its value.
 constexpr double kLongSumTolerance = 2e-5;
 constexpr double kReferenceErrors = 4;
+constexpr std::size_t kNearbyElements = 256;
 constexpr double kMaxShareAtDiscontinuities = 0.01;
 
 struct Spread {
@@ -31,17 +32,20 @@ Spread spreadOf(std::span<const double> values) {
   return spread;
 }
 
-// The 99th percentile of a sample, so that the elements at a discontinuity do not count.
-double usualError(std::span<const double> exact, std::span<const double> own) {
-  constexpr std::size_t kSample = 100'003;
-  std::vector<double> errors;
-  for (std::size_t i = 0; i < exact.size(); i += (exact.size() / kSample) | 1U) {
-    if (const double error = std::abs(own[i] - exact[i]); std::isfinite(error)) errors.push_back(error);
+// Adds a few times the largest error that the reference has nearby. One element's own error may be small by
+// chance, and the largest of all may come from far larger values, or from a discontinuity.
+void allowForReference(Exact& exact, std::span<const double> own) {
+  const auto values = exact.values.values<double>();
+  auto* tolerances = exact.tolerances.data<float>();
+  for (std::size_t begin = 0; begin < own.size(); begin += kNearbyElements) {
+    const std::size_t end = std::min(begin + kNearbyElements, own.size());
+    double largest = 0;
+    for (std::size_t i = end - std::min(end, kNearbyElements); i < end; ++i) {
+      if (const double error = std::abs(own[i] - values[i]); std::isfinite(error))
+        largest = std::max(largest, error);
+    }
+    for (std::size_t i = begin; i < end; ++i) tolerances[i] += static_cast<float>(kReferenceErrors * largest);
   }
-  if (errors.empty()) return 0;
-  const auto place = errors.begin() + std::ssize(errors) * 99 / 100;
-  std::ranges::nth_element(errors, place);
-  return *place;
 }
 
 // Where float32 and float64 fall on different sides of a floor, a comparison or an overflow, the reference's
@@ -72,13 +76,12 @@ Exact withTolerances(const Array& inFloat64, const Array& own, const ToleranceRu
   const double relative =
       rule.relative > 0 ? rule.relative : std::max(kDefaultTolerance, kRoundings * roundingOf(1, dtype));
   const double ofValue = rule.followsReference ? kLongSumTolerance : 0;
-  const double floor =
-      rule.followsReference ? kReferenceErrors * usualError(values, ownValues.values<double>()) : 0;
   std::ranges::transform(values, exact.tolerances.data<float>(), [&](double value) {
     if (!(std::abs(value) <= largestOf(dtype))) return INFINITY;
     return static_cast<float>((relative * (std::abs(value - mean) + deviation)) +
-                              (ofValue * std::abs(value)) + (kRoundings * roundingOf(value, dtype)) + floor);
+                              (ofValue * std::abs(value)) + (kRoundings * roundingOf(value, dtype)));
   });
+  if (rule.followsReference) allowForReference(exact, ownValues.values<double>());
   followDiscontinuities(exact, ownValues.values<double>(),
                         rule.followsReference ? 1 : kMaxShareAtDiscontinuities);
   return exact;

@@ -16,7 +16,7 @@ from .values import varied
 
 #: A number from this on is a size even if no input has it, as that of a hidden layer.
 _MIN_INNER_SIZE = 16
-_MAX_TRIAL_ELEMENTS = 4_000_000
+_MAX_TRIAL_ELEMENTS = 1_200_000
 _CUDNN = ("conv", "lstm", "gru", "rnn_")
 
 Shapes = list[tuple[int, ...]]
@@ -36,11 +36,19 @@ def _random_state(device: torch.device) -> bytes:
     )
 
 
+def _tells_something(outputs: list[torch.Tensor]) -> bool:
+    """A constant output, such as a normalisation over one element gives, holds nothing but rounding."""
+    return all(output.numel() > 0 for output in outputs) and any(
+        output.numel() == 1 or not output.is_floating_point() or not output.min() == output.max()
+        for output in outputs
+    )
+
+
 class Trials:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.input_shapes = cached_by_params(self._input_shapes, 256)
-        #: The outputs' shapes, or None where the reference fails, or gives a value that is not finite.
+        #: The outputs' shapes, or None where the reference fails, or gives nothing to check.
         self.output_shapes = cached_by_params(self._output_shapes, 256)
         defaults = problem.defaults
         whole = [name for name, value in defaults.items() if type(value) is int and value > 0]
@@ -81,7 +89,7 @@ class Trials:
         with contextlib.suppress(Exception):
             outputs = self.run(params, values, self.device)
             finite = not self._is_finite or all(output.isfinite().all() for output in outputs)
-            if finite and len(outputs) == len(self.outputs) and all(output.numel() > 0 for output in outputs):
+            if finite and len(outputs) == len(self.outputs) and _tells_something(outputs):
                 return [tuple(output.shape) for output in outputs]
         return None
 
@@ -92,15 +100,28 @@ class Trials:
             for name, value in self.problem.defaults.items()
         }
 
+    def _divided_by(self, factor: int) -> dict[str, Any]:
+        """Sizes keep their ratios, as a number of channels and a number of groups must."""
+        return {
+            name: max(value // factor, min(value, 2)) if name in self.sizes else value
+            for name, value in self.problem.defaults.items()
+        }
+
     def _find_small_sizes(self) -> tuple[torch.device, dict[str, Any]]:
+        candidates = [self.limited_to(limit) for limit in (8, 16, 32, 64, 128, 256)]
+        candidates += [self._divided_by(factor) for factor in (256, 64, 16, 4)]
+        candidates = [each for each in candidates if each != self.problem.defaults]
         for device in self.problem.trial_devices:
-            for limit in (8, 16, 32, 64, 128, 256):
-                params = self.limited_to(limit)
-                if params == self.problem.defaults:
-                    break
+            working = []
+            for params in candidates:
                 with contextlib.suppress(Exception):
-                    if all(output.numel() > 0 for output in self.run(params, "given", device)):
+                    if working and self.elements(params) > _MAX_TRIAL_ELEMENTS:
+                        continue
+                    if _tells_something(self.run(params, "given", device)):
                         return device, params
+                    working.append(params)
+            if working:
+                return device, working[0]
         # Few inputs are cheap to try on the CPU, whatever their sizes.
         if (
             len(self.problem.trial_devices) > 1
