@@ -13,6 +13,7 @@
 #include "profiling/trace/readers.h"
 #include "profiling/user_code/kernel_file.h"
 #include "profiling/user_code/op_folder.h"
+#include "profiling/user_code/problem_file.h"
 #include "profiling/user_code/tools.h"
 
 namespace ks::cli {
@@ -51,7 +52,7 @@ int open(const Arguments& arguments) {
       opened.push_back({{"kind", "trace"}, {"path", item.path.string()}});
     } else if (item.isCode) {
       const bool isOp = isOpFolder(item.path);
-      opened.push_back({{"kind", isOp ? "op" : "kernel"},
+      opened.push_back({{"kind", isOp || ProblemFile::isAt(item.path) ? "op" : "kernel"},
                         {"path", isOp ? OpFolder::read(item.path).path.string()
                                       : KernelFile::read(item.path.string()).name()}});
     } else {

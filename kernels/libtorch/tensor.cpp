@@ -82,6 +82,12 @@ std::size_t torchPeakBytes([[maybe_unused]] int gpu, const std::function<void()>
   return 0;
 }
 
+void emptyTorchCache() {
+#ifdef KS_WITH_CUDA
+  if (c10::cuda::CUDACachingAllocator::get()->initialized()) c10::cuda::CUDACachingAllocator::emptyCache();
+#endif
+}
+
 int torchThreads() { return at::get_num_threads(); }
 
 }  // namespace ks

@@ -39,6 +39,14 @@ std::string sentenceFor(const Run& run, const Case& row, std::string_view base) 
   if (row.isImported())
     return phrase("{} takes {}; {}.", row.variant, formatSpread(time->summary), row.judgement.reason);
   if (!isRight(row.judgement.verdict)) return sentenceWithoutAnswer(row);
+  if (row.isProvisional && time != nullptr) {
+    const std::string first = formatTime(time->summary.median);
+    return row.isReference() ? phrase("The reference takes about {}; that time is provisional.", first)
+                             : phrase(
+                                   "{} is right on your input and takes about {}. That is provisional, until "
+                                   "its audits, edge cases and timing are done.",
+                                   row.variant, first);
+  }
   std::string takes = phrase("has no time yet");
   if (time != nullptr)
     takes = row.device.isCpu() ? phrase("takes {} on the CPU", formatSpread(time->summary))

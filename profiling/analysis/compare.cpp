@@ -112,10 +112,10 @@ class Comparer {
       if (change.regressed) change.advice = "it is skipped now: " + reasonOf(row);
     } else if (failed) {
       change.outcome = Outcome::Fixed;
-    } else if (row.headline() == nullptr) {
+    } else if (row.headline() == nullptr || row.isProvisional) {
       change.isOpen = before != nullptr && before->headline() != nullptr;
       if (change.isOpen) change.advice = "the new run has no time for it";
-    } else if (before == nullptr || before->headline() == nullptr) {
+    } else if (before == nullptr || before->headline() == nullptr || before->isProvisional) {
       change.outcome = Outcome::Added;
       change.isOpen = before != nullptr ? ran(*before) : !before_.isComplete();
       if (change.isOpen) change.advice = "the old run ended before it was timed";

@@ -207,6 +207,9 @@ struct Case {
   std::optional<EdgeCaseResults> edgeCases;
   std::optional<Replay> replay;
   std::optional<double> firstCallMs;
+  /// It is right on the user's input and has a first time. Its audits, edge cases and timing are still to
+  /// come.
+  bool isProvisional = false;
   std::string timingNote;
   std::string degenerate;  ///< why the input tests nothing; blank if it does test the kernel
   std::map<std::string, std::string> outputs;         ///< port to .npy path, inside the run folder

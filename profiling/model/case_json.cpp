@@ -206,6 +206,7 @@ void mapFields(auto& field, Case& row) {
   field.derived("cupti_ms", [&] { return row.cuptiMs(); });
   field("first_call_ms", row.firstCallMs);
   field("empty_kernel_ms", row.emptyKernelMs);
+  field("provisional", row.isProvisional);
   field("timing_note", row.timingNote);
   field("degenerate", row.degenerate);
   field("metrics", row.metrics);

@@ -38,6 +38,7 @@ void mapFields(auto& field, CaseSettings& settings) {
   field("keep", settings.keep);
   field("quick", settings.quick);
   field("sweep", settings.isSweep);
+  field("interactive", settings.isInteractive);
 }
 
 void mapFields(auto& field, SetInput& body) { field("kind", body.kind); }
@@ -85,6 +86,8 @@ void mapFields(auto& field, Record& body) {
 }
 
 void mapFields(auto& /*field*/, Finish& /*body*/) {}
+void mapFields(auto& /*field*/, Cancel& /*body*/) {}
+void mapFields(auto& /*field*/, Release& /*body*/) {}
 void mapFields(auto& field, Resolved& body) { field("params", body.params); }
 
 void mapFields(auto& field, Loaded& body) {
@@ -117,6 +120,7 @@ void mapFields(auto& field, Heartbeat& body) { field("same_call", body.isSameCal
 void mapFields(auto& field, Error& body) {
   field("input_error", body.isInputError);
   field("reason", body.reason);
+  field("cancelled", body.isCancelled);
 }
 
 namespace {
@@ -125,7 +129,7 @@ namespace {
 constexpr std::array kTypeNames{"heartbeat", "hello",       "phase",     "input",     "resolve",
                                 "load op",   "load kernel", "run cases", "reproduce", "record",
                                 "finish",    "resolved",    "loaded",    "result",    "reproduction",
-                                "recording", "error"};
+                                "recording", "error",       "cancel",    "release"};
 static_assert(kTypeNames.size() == std::variant_size_v<Body>);
 
 template <std::size_t Index = 0>

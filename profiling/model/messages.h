@@ -37,6 +37,8 @@ struct CaseSettings {
   Keep keep = Keep::Views;
   bool quick = false;
   bool isSweep = false;
+  /// Check then gives a provisional result, from memory if nothing has changed, and Cancel is looked for.
+  bool isInteractive = false;
 };
 
 // From the supervisor.
@@ -67,7 +69,7 @@ struct LoadKernel {
 };
 /// Answered by Result. Only Time takes more than one case.
 struct RunCases {
-  enum class Step : std::uint8_t { Check, EdgeCases, Time, Trace, Profile, Disassemble };
+  enum class Step : std::uint8_t { Check, Audit, EdgeCases, Time, Trace, Profile, Disassemble };
 
   Step step = Step::Check;
   Subject subject{};
@@ -91,6 +93,10 @@ struct Record {
 };
 /// Ends the worker under the tool. The first worker then sends Recording.
 struct Finish {};
+/// The question that is being answered may be given up, and then gets an Error. It has no answer of its own.
+struct Cancel {};
+/// The worker frees its device memory, and keeps the inputs and the reference's answer. It has no answer.
+struct Release {};
 
 // From the worker, which also sends Catalogue when it starts, and Phase as it goes.
 
@@ -131,11 +137,12 @@ struct Heartbeat {
 struct Error {
   bool isInputError = false;
   std::string reason{};
+  bool isCancelled = false;
 };
 
 using Body =
     std::variant<Heartbeat, Catalogue, Phase, SetInput, Resolve, LoadOp, LoadKernel, RunCases, Reproduce,
-                 Record, Finish, Resolved, Loaded, Result, Reproduction, Recording, Error>;
+                 Record, Finish, Resolved, Loaded, Result, Reproduction, Recording, Error, Cancel, Release>;
 
 /// The object holds the body's type as well as its fields.
 Json encodeBody(const Body& body);

@@ -20,6 +20,8 @@ struct Placement {
   bool needsPython = false;  ///< a file of the user's is in Python
   /// The socket of a Python program that is itself the worker, as under `kernelscope.check`.
   std::string socket{};
+
+  bool operator==(const Placement&) const = default;
 };
 
 /// Which arrays a run stores.

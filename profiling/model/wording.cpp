@@ -157,6 +157,7 @@ std::string describe(Verdict verdict) {
 }
 
 std::string describeVerdict(const Case& row) {
+  if (row.isProvisional) return phrase("{} so far", describe(row.judgement.verdict));
   return row.isImported() ? phrase("not checked") : describe(row.judgement.verdict);
 }
 

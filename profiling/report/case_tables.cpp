@@ -89,8 +89,11 @@ Cell cellOf(const Run& run, const Case& row, case_column::Id column, const Chang
     case kVerdict:
       return verdictCell(row);
     case kMedian:
+      if (row.isProvisional && time != nullptr)
+        return {"≈ " + formatTime(time->summary.median), Tone::Plain, medianOf(time)};
       return {time != nullptr ? formatSpread(time->summary) : "", Tone::Plain, medianOf(time)};
     case kMode:
+      if (row.isProvisional) return {phrase("provisional")};
       return {time != nullptr ? describeMode(time->mode) : ""};
     case kWarm:
       return {row.warm() != nullptr ? formatTime(row.warm()->summary.median) : "", Tone::Plain,

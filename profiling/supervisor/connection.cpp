@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include <algorithm>
 #include "kernels/core/memory.h"
 #include "profiling/base/version.h"
 #include "profiling/model/redaction.h"
@@ -19,6 +20,8 @@ constexpr double kQueueSeconds = 24 * 3600;
 constexpr double kHeartbeatSlackSeconds = 0.5;
 // A busy worker speaks ten times a second, so this much silence is the network's.
 constexpr double kDeadLineSeconds = 30;
+// After this long a worker is ended, and the spare takes over, which costs about as much.
+constexpr std::chrono::milliseconds kCancelPatience{500};
 // For nsys to write and export a large trace.
 constexpr double kExportSeconds = 1800;
 // Under ncu a kernel is replayed some 20 times, and in some passes runs a hundred times slower.
@@ -46,21 +49,43 @@ double Connection::silenceSeconds() const {
   return placement_.launcher.empty() ? timeoutSeconds_ + kHeartbeatSlackSeconds : kDeadLineSeconds;
 }
 
-Catalogue Connection::spawnWorker() {
-  worker_ = std::make_unique<WorkerProcess>(placement_, stopRequested_);
-  inputsSent_.clear();
+Connection::~Connection() { park(); }
+
+bool Connection::park() noexcept {
+  if (!hasPool() || !worker_ || !isIdle_ || isLender_) return false;
+  try {
+    worker_->process->setStopCheck([] { return false; });
+    if (worker_->fixedCode) worker_->process->send({message::Release{}}, silenceSeconds());
+    worker_->process->takeLog();
+    pool_->put(std::move(*worker_));
+  } catch (const std::exception&) {
+    return false;
+  }
+  worker_.reset();
+  return true;
+}
+
+Catalogue Connection::spawnWorker(const std::optional<std::string>& fixedCode) {
+  worker_ = hasPool() ? pool_->take(placement_, fixedCode) : std::nullopt;
+  if (!worker_) worker_ = Worker{std::make_unique<WorkerProcess>(placement_, stopRequested_), placement_};
+  worker_->process->setStopCheck(stopRequested_);
   isLender_ = isUnderNcu_ = false;
+  // One that is still starting when the run is stopped is a good spare.
+  isIdle_ = true;
+  if (worker_->catalogue) return *worker_->catalogue;
   const std::string where =
       placement_.launcher.empty() ? "" : fmt::format(" through '{}'", withoutVariables(placement_.launcher));
   try {
     Catalogue catalogue =
-        worker_->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds).expect<Catalogue>();
+        worker_->process->receive(placement_.launcher.empty() ? kStartSeconds : kQueueSeconds)
+            .expect<Catalogue>();
     if (const std::string& version = catalogue.machine.kernelscope; version != kVersion) {
+      drop();
       throw MachineError(fmt::format(
           "the worker{} is version {}, and this program {}: install the same KernelScope on both sides",
           where, version, kVersion));
     }
-    return catalogue;
+    return worker_->catalogue.emplace(std::move(catalogue));
   } catch (const WorkerLost& lost) {
     const std::string log = takeLog();
     if (const std::string why = ownExplanation(log); !why.empty())
@@ -72,7 +97,9 @@ Catalogue Connection::spawnWorker() {
 }
 
 Catalogue Connection::start() {
-  Catalogue catalogue = spawnWorker();
+  Catalogue catalogue = spawnWorker(fixedCode_);
+  worker_->fixedCode = fixedCode_;
+  if (hasPool() && fixedCode_) pool_->startSpare(placement_);
   try {
     for (const auto& setupMessage : setupMessages_) exchange(setupMessage, {});
   } catch (const WorkerLost& lost) {
@@ -99,9 +126,9 @@ void Connection::startUnder(const message::Record& tool) {
 Message Connection::record(const message::Record& tool, const std::function<void()>& questions) {
   if (!worker_ || !isLender_) {
     close();
-    spawnWorker();
+    spawnWorker(std::nullopt);
   }
-  inputsSent_.clear();
+  worker_->inputs.clear();
   isLender_ = true;
   isUnderNcu_ = tool.tool == message::Record::Tool::Ncu;
   const char* name = isUnderNcu_ ? "ncu" : "nsys";
@@ -117,6 +144,7 @@ Message Connection::record(const message::Record& tool, const std::function<void
         !finished && problem.empty())
       problem = fmt::format("The worker ended early under {}{}, so the recording lacks what came later.",
                             name, phase_.label.empty() ? "" : ", in '" + phase_.label + "'");
+    isIdle_ = false;
     isLender_ = finished;  // or it may yet read what was meant for the other
     return std::move(recorded.message);
   } catch (const WorkerLost& lost) {
@@ -129,16 +157,19 @@ Message Connection::record(const message::Record& tool, const std::function<void
   throw MachineError("The worker sent no recording.");
 }
 
-void Connection::provide(const std::string& kind, const Arrays& input) {
+void Connection::provide(const std::string& kind, const std::shared_ptr<const Arrays>& input) {
   phase_ = {};
-  if (worker_ && inputsSent_[kind] == &input) return;
+  if (worker_ && worker_->inputs[kind] == input) return;
   double bytes = 0;
-  for (const auto& [name, array] : input) bytes += static_cast<double>(array.bytes().size());
+  for (const auto& [name, array] : *input) bytes += static_cast<double>(array.bytes().size());
   // It is copied into a frame. A worker holds both that frame and the arrays from it.
   requireMemory(placement_.launcher.empty() ? 3 * bytes : bytes, "handing the input to the worker");
   if (!worker_) start();
-  inputsSent_[kind] = &input;
-  worker_->send({message::SetInput{kind}, input}, silenceSeconds());
+  if (stopRequested_()) throw Stopped();
+  worker_->inputs[kind] = input;
+  isIdle_ = false;
+  worker_->process->send({message::SetInput{kind}, *input}, silenceSeconds());
+  isIdle_ = true;
 }
 
 Message Connection::ask(const Message& question, const PhaseListener& onPhase) {
@@ -148,14 +179,46 @@ Message Connection::ask(const Message& question, const PhaseListener& onPhase) {
 
 Message Connection::exchange(const Message& question, const PhaseListener& onPhase,
                              double minTimeoutSeconds) {
-  using Clock = std::chrono::steady_clock;
   phase_ = {};
-  if (isUnderNcu_) minTimeoutSeconds = std::max(minTimeoutSeconds, kReplaySeconds);
-  worker_->send(question, silenceSeconds());
+  if (stopRequested_()) throw Stopped();
+  isIdle_ = false;
+  worker_->process->send(question, silenceSeconds());
+  try {
+    return awaitAnswer(onPhase,
+                       isUnderNcu_ ? std::max(minTimeoutSeconds, kReplaySeconds) : minTimeoutSeconds);
+  } catch (const Stopped&) {
+    isIdle_ = hasPool() && !isLender_ && cancel();
+    throw;
+  }
+}
+
+bool Connection::cancel() {
+  const auto deadline = std::chrono::steady_clock::now() + kCancelPatience;
+  WorkerProcess& process = *worker_->process;
+  process.setStopCheck([deadline] { return std::chrono::steady_clock::now() > deadline; });
+  try {
+    process.send({message::Cancel{}}, silenceSeconds());
+    while (true) {
+      const Message answer = process.receive(silenceSeconds());
+      if (answer.as<message::Heartbeat>() != nullptr || answer.as<Phase>() != nullptr) continue;
+      if (const auto* error = answer.as<message::Error>()) return error->isCancelled || error->isInputError;
+      if (const auto* result = answer.as<message::Result>())
+        return std::ranges::none_of(result->cases,
+                                    [](const Case& row) { return isFailure(row.judgement.verdict); });
+      return answer.as<message::Reproduction>() == nullptr;
+    }
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+Message Connection::awaitAnswer(const PhaseListener& onPhase, double minTimeoutSeconds) {
+  using Clock = std::chrono::steady_clock;
   for (auto advanced = Clock::now();;) {
-    Message answer = worker_->receive(std::max(silenceSeconds(), minTimeoutSeconds));
+    Message answer = worker_->process->receive(std::max(silenceSeconds(), minTimeoutSeconds));
     if (answer.as<message::Recording>() != nullptr) throw Recorded(std::move(answer));
     if (const auto* error = answer.as<message::Error>()) {
+      isIdle_ = error->isInputError;
       if (error->isInputError) throw InputError(error->reason);
       throw MachineError(error->reason);
     }
@@ -170,13 +233,16 @@ Message Connection::exchange(const Message& question, const PhaseListener& onPha
     if (const auto* phase = answer.as<Phase>()) {
       if (std::exchange(phase_, *phase).label != phase->label && onPhase) onPhase(phase_);
     } else if (heartbeat == nullptr) {
+      isIdle_ = true;
       return answer;
     }
   }
 }
 
 void Connection::close() {
-  if (worker_) worker_->close();
+  if (park() || !worker_) return;
+  isIdle_ = false;
+  worker_->process->close();
 }
 
 }  // namespace ks

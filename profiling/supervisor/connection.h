@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "profiling/supervisor/worker_process.h"
+#include "profiling/supervisor/worker_pool.h"
 
 namespace ks {
 
@@ -13,10 +13,18 @@ class Connection {
  public:
   using PhaseListener = std::function<void(const Phase& phase)>;
 
-  Connection(Placement placement, double timeoutSeconds, StopCheck stopRequested)
+  /// With a pool, it takes its workers from there, and leaves the last one there if that is idle and sound.
+  /// `fixedCode` is as in Worker.
+  Connection(Placement placement, double timeoutSeconds, StopCheck stopRequested, WorkerPool* pool = nullptr,
+             std::optional<std::string> fixedCode = {})
       : placement_(std::move(placement)),
         timeoutSeconds_(timeoutSeconds),
-        stopRequested_(std::move(stopRequested)) {}
+        stopRequested_(std::move(stopRequested)),
+        pool_(placement_.sanitize ? nullptr : pool),
+        fixedCode_(std::move(fixedCode)) {}
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
 
   /// Throws MachineError if no worker starts, or it is of another version.
   Catalogue start();
@@ -27,20 +35,30 @@ class Connection {
   Message ask(const Message& question, const PhaseListener& onPhase = {});
   /// For the next question. It is not sent again if this worker has it. Throws InputError if there is not
   /// enough memory for its copies.
-  void provide(const std::string& kind, const Arrays& input);
+  void provide(const std::string& kind, const std::shared_ptr<const Arrays>& input);
   /// Every later worker is asked this first.
   void remember(Message question) { setupMessages_.push_back(std::move(question)); }
 
   /// Where the worker last said it was, during the last question.
   const Phase& phase() const { return phase_; }
-  std::string takeLog() { return worker_ ? worker_->takeLog() : ""; }
+  std::string takeLog() { return worker_ ? worker_->process->takeLog() : ""; }
   /// Ends the worker at once.
   void drop() { worker_.reset(); }
   void close();
+  bool hasPool() const { return pool_ != nullptr; }
+  /// As WorkerPool's.
+  void awaitSpare() const {
+    if (hasPool()) pool_->awaitSpare(stopRequested_);
+  }
 
  private:
-  /// Starts a worker, without sending it the user's code.
-  Catalogue spawnWorker();
+  /// Starts a worker, without sending it the user's code. The pool's last one will do if it has `fixedCode`.
+  Catalogue spawnWorker(const std::optional<std::string>& fixedCode);
+  /// False if the worker cannot go to the pool.
+  bool park() noexcept;
+  /// Whether the worker has given up its question in time, or has answered it without a failure.
+  bool cancel();
+  Message awaitAnswer(const PhaseListener& onPhase, double minTimeoutSeconds);
   void startUnder(const message::Record& tool);
   Message exchange(const Message& question, const PhaseListener& onPhase, double minTimeoutSeconds = 0);
   double silenceSeconds() const;
@@ -48,9 +66,11 @@ class Connection {
   Placement placement_;
   double timeoutSeconds_;
   StopCheck stopRequested_;
-  std::unique_ptr<WorkerProcess> worker_;
+  WorkerPool* pool_;
+  std::optional<std::string> fixedCode_;
+  std::optional<Worker> worker_;
+  bool isIdle_ = false;  ///< the worker has answered all that it was asked
   std::vector<Message> setupMessages_;
-  std::map<std::string, const Arrays*> inputsSent_;
   Phase phase_;
   bool isLender_ = false;  ///< the worker has loaded nothing, and only starts others under a tool
   bool isUnderNcu_ = false;

@@ -71,6 +71,31 @@ Placement Extensions::placement() const {
   return placement;
 }
 
+std::string Extensions::fixedCode() const {
+  std::string all = fmt::format("{} {} {}", toString(request_.device), request_.tolerance, request_.backward);
+  const auto add = [&](const KernelFile& file) {
+    for (const auto& [path, bytes] : file.contents) all += path + sha256(bytes);
+  };
+  for (const OpFolder& op : ops_) {
+    all += readFile(op.path / "spec.json");
+    add(op.readReference());
+  }
+  for (const ProblemFile& problem : problems_) add(problem.file);
+  for (const auto& [file, op] : kernels_) {
+    const auto registersOps = [](const auto& content) {
+      return std::ranges::any_of(
+          std::array{"TORCH_LIBRARY", "RegisterOperators", "torch.library", "torch.ops.load_library"},
+          [&](const char* sign) { return content.second.find(sign) != std::string::npos; });
+    };
+    if (file.kind->build != nullptr && std::ranges::none_of(file.contents, registersOps)) continue;
+    add(file);
+    for (const auto& [name, values] : request_.settings) {
+      if (file.constants.contains(name)) all += fmt::format("{}={}", name, values);
+    }
+  }
+  return sha256(all);
+}
+
 // A worker on another machine is sent the files themselves.
 Message Extensions::loading(message::Body body, const std::map<std::string, std::string>& contents) const {
   Message message{std::move(body)};

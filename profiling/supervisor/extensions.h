@@ -16,6 +16,8 @@ class Extensions {
 
   /// The request's, and whether the worker needs Python.
   Placement placement() const;
+  /// A hash of what a worker cannot load twice: the user's ops, libraries, and whatever registers a torch op.
+  std::string fixedCode() const;
   /// Adds the ops and variants to the catalogue. Returns the request with ops' names in the place of their
   /// folders, and without the settings of constants. A file that does not compile throws InputError.
   Request install(Connection& connection, Catalogue& catalogue,

@@ -35,14 +35,21 @@ class GroupRun {
         index_(index) {}
 
   void run() {
-    std::vector<Case> right;
+    std::vector<Case> rows;
     for (const auto& variant : group_.variants) {
-      const Case row = validate(variant);
+      Case& row = rows.emplace_back(validate(variant));
+      if (!row.isProvisional) finishValidating(variant, row);
       context_.writer.append(row);
-      if (isRight(row.judgement.verdict)) right.push_back(row);
       ++context_.done;
       context_.observer.folderChanged(context_.writer.folder());
     }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (rows[i].isProvisional) confirm(group_.variants[i], rows[i]);
+    }
+    std::vector<Case> right;
+    std::ranges::copy_if(rows, std::back_inserter(right),
+                         [](const Case& row) { return isRight(row.judgement.verdict); });
+    connection_.awaitSpare();
     context_.observer.localGpuTimed(!request_.device.isCpu() && request_.placement.launcher.empty());
     while (!right.empty()) time(right);
     context_.observer.localGpuTimed(false);
@@ -113,14 +120,15 @@ class GroupRun {
   }
 
   void exchange(Step step, Case& row) {
-    const Message answer = ask(message::RunCases{.step = step, .cases = {row}}, row.variant, context_.done);
+    const Message answer = ask(message::RunCases{.step = step, .cases = {row}}, row.variant,
+                               std::min(context_.done, context_.total - 1));
     row = answer.expect<message::Result>().cases.at(0);
     storeArrays(answer, row);
   }
 
-  void check(Case& row) {
+  void check(Step step, Case& row) {
     try {
-      exchange(Step::Check, row);
+      exchange(step, row);
     } catch (const WorkerLost& lost) {
       row.judgement = judgementOf(lost);
     }
@@ -167,12 +175,31 @@ class GroupRun {
     } else if (const std::string why = whySkipped(variant); !why.empty()) {
       row.judgement = {Verdict::Skipped, why, {}};
     } else {
-      check(row);
-      if (!getsEdgeCases(variant)) return row;
-      if (isRight(row.judgement.verdict)) runEdgeCases(row);
-      if (isFailure(row.judgement.verdict) && (request_.stress || row.edgeCases)) saveFailure(row);
+      check(Step::Check, row);
+      if (!isRight(row.judgement.verdict)) dropFirstTime(row);
     }
     return row;
+  }
+
+  static void dropFirstTime(Case& row) {
+    row.isProvisional = false;
+    row.timings.clear();
+  }
+
+  void finishValidating(const VariantSpec& variant, Case& row) {
+    if (!getsEdgeCases(variant) || context_.extensions.failureOf(variant.name) != nullptr) return;
+    if (isRight(row.judgement.verdict)) runEdgeCases(row);
+    if (isFailure(row.judgement.verdict) && (request_.stress || row.edgeCases)) saveFailure(row);
+  }
+
+  // If it is still right, its line stays provisional until it has been timed.
+  void confirm(const VariantSpec& variant, Case& row) {
+    dropFirstTime(row);
+    if (!row.isReference()) check(Step::Audit, row);
+    finishValidating(variant, row);
+    if (isRight(row.judgement.verdict)) return;
+    context_.writer.revise({&row, 1});
+    context_.observer.folderChanged(context_.writer.folder());
   }
 
   // The user's kernels. `--stress` adds the variants that were asked for by name, or all if the user has
@@ -261,12 +288,13 @@ class GroupRun {
 }  // namespace
 
 message::CaseSettings RunContext::caseSettings() const {
-  return {.runName = writer.folder().filename().string(),
-          .referenceDevice = request.device,
-          .keep = request.bench ? Keep::None : request.keep,
-          .quick = request.quick,
-          .isSweep =
-              std::ranges::any_of(request.settings, [](const auto& set) { return set.second.size() > 1; })};
+  return {
+      .runName = writer.folder().filename().string(),
+      .referenceDevice = request.device,
+      .keep = request.bench ? Keep::None : request.keep,
+      .quick = request.quick,
+      .isSweep = std::ranges::any_of(request.settings, [](const auto& set) { return set.second.size() > 1; }),
+      .isInteractive = connection.hasPool()};
 }
 
 void runGroup(RunContext& context, const Group& group, int index) { GroupRun(context, group, index).run(); }

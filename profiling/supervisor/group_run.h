@@ -32,7 +32,7 @@ void runGroup(RunContext& context, const Group& group, int index);
 template <class Question>
 Message askAbout(Connection& connection, const Group& group, Question question,
                  const Connection::PhaseListener& onPhase = {}) {
-  connection.provide(group.inputKind, *group.arrays);
+  connection.provide(group.inputKind, group.arrays);
   question.subject = {group.spec.name, group.inputKind};
   return connection.ask({std::move(question)}, onPhase);
 }

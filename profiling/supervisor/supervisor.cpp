@@ -53,17 +53,18 @@ void resolve(Connection& connection, Group& group) {
 
 }  // namespace
 
-Catalogue queryCatalogue(const Placement& placement, const Observer& observer) {
-  return Connection(placement, Request().timeoutSeconds, observer.stopRequested).start();
+Catalogue queryCatalogue(const Placement& placement, const Observer& observer, WorkerPool* pool) {
+  return Connection(placement, Request().timeoutSeconds, observer.stopRequested, pool).start();
 }
 
-std::filesystem::path execute(const Request& given, const Observer& observer) {
+std::filesystem::path execute(const Request& given, const Observer& observer, WorkerPool* pool) {
   const auto start = std::chrono::steady_clock::now();
   if ((given.nsys || given.ncu) && given.placement.sanitize)
     throw InputError(
         fmt::format("{} and compute-sanitizer cannot both watch one run", given.nsys ? "nsys" : "ncu"));
   Extensions extensions(given);
-  Connection connection(extensions.placement(), given.timeoutSeconds, observer.stopRequested);
+  Connection connection(extensions.placement(), given.timeoutSeconds, observer.stopRequested, pool,
+                        extensions.fixedCode());
   std::unique_ptr<RunWriter> writer;
   try {
     observer.progress({RunProgress::Step::StartingWorker, "worker",

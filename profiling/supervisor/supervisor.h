@@ -9,6 +9,8 @@
 
 namespace ks {
 
+class WorkerPool;
+
 struct RunProgress {
   enum class Step : std::uint8_t { StartingWorker, Building, Running, Tracing, Profiling };
 
@@ -27,12 +29,17 @@ struct Observer {
   std::function<bool()> stopRequested = [] { return false; };
 };
 
-/// Starts a worker and asks what it can do. Throws MachineError if it cannot start.
-Catalogue queryCatalogue(const Placement& placement = {}, const Observer& observer = {});
+/// Starts a worker and asks what it can do. Throws MachineError if it cannot start. With a pool,
+/// that worker becomes its spare.
+Catalogue queryCatalogue(const Placement& placement = {}, const Observer& observer = {},
+                         WorkerPool* pool = nullptr);
 
 /// Returns the run's folder, which is blank if the run was stopped before it began. Nothing is written
 /// until the whole request is known to be valid. A worker that dies or hangs costs one case. A lost
 /// connection throws MachineError, and leaves the cases so far.
-std::filesystem::path execute(const Request& given, const Observer& observer = {});
+///
+/// With a pool, the run is interactive: every row first gets a provisional verdict and time.
+std::filesystem::path execute(const Request& given, const Observer& observer = {},
+                              WorkerPool* pool = nullptr);
 
 }  // namespace ks

@@ -185,6 +185,16 @@ void WorkerProcess::countTasks(std::string_view received) {
         "srun does with --ntasks=1");
 }
 
+bool WorkerProcess::hasEnded() const {
+  pollfd stream{socket_.get(), POLLRDHUP, 0};
+  return pid_ < 0 || hasExited(pid_) || poll(&stream, 1, 0) > 0;
+}
+
+bool WorkerProcess::hasSpoken(int waitMs) const {
+  pollfd stream{socket_.get(), POLLIN, 0};
+  return poll(&stream, 1, waitMs) > 0 || hasEnded();
+}
+
 void WorkerProcess::close() {
   socket_ = Descriptor();
   reap(10);

@@ -46,6 +46,12 @@ class WorkerProcess {
   void send(const Message& message, double patienceSeconds);
   Message receive(double patienceSeconds);
 
+  void setStopCheck(StopCheck stopRequested) { stopRequested_ = std::move(stopRequested); }
+  /// Whether it has exited, or its stream has closed.
+  bool hasEnded() const;
+  /// Whether it has said something that has not been received, or has ended. It waits that long for it.
+  bool hasSpoken(int waitMs) const;
+
   /// Lets the worker end by itself, so that a profiler round it can write its results.
   void close();
   /// The end of what the worker has printed since the last call.

@@ -29,9 +29,10 @@ OpSpec ProblemFile::outline() const {
   spec.name = spec.title = name;
   spec.input = kGenerated;
   for (const auto& [constant, value] : file.constants) {
+    if (value.starts_with('"') || value.starts_with('\'')) continue;
     ParamSpec& param = spec.params.emplace_back();
     param.name = constant;
-    param.fallback = value;
+    param.fallback = value == "True" ? "1" : (value == "False" ? "0" : value);
   }
   spec.variants = {{std::string(kReference), DeviceKind::Any, "your reference", "", file.path.string()}};
   return spec;

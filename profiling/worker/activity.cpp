@@ -60,6 +60,7 @@ Activity::Scope Activity::phase(Phase phase) {
 void Activity::restart() {
   ranges_.clear();
   variant_.clear();
+  trustsCalls_ = false;
   start_ = std::chrono::steady_clock::now();
 }
 

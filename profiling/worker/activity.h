@@ -11,12 +11,27 @@
 
 namespace ks {
 
+/// The supervisor no longer wants the answer. It is no std::exception, since it must pass the handlers that
+/// turn those into verdicts.
+struct Cancelled {};
+
 /// What the worker is doing: for NVTX, for the run folder, and for the heartbeat, which reads `ticks`
 /// from another thread.
 class Activity {
  public:
   using PhaseListener = std::function<void(const Phase& phase)>;
-  explicit Activity(PhaseListener onPhase = [](const Phase&) {}) : onPhase_(std::move(onPhase)) {}
+  explicit Activity(
+      PhaseListener onPhase = [](const Phase&) {}, std::function<bool()> isCancelled = [] { return false; })
+      : onPhase_(std::move(onPhase)), isCancelled_(std::move(isCancelled)) {}
+
+  /// Throws Cancelled if so. A worker that is cancelled is used again, so this may be called only where no
+  /// kernel has run whose verdict is still open.
+  void stopIfCancelled() const {
+    if (isCancelled_()) throw Cancelled();
+  }
+  /// Has each call of a kernel begin with stopIfCancelled(), until the next restart().
+  void trustCalls() { trustsCalls_ = true; }
+  bool trustsCalls() const { return trustsCalls_; }
 
   /// An NVTX range in the domain "KernelScope", which is also noted for the run folder.
   class Scope {
@@ -79,6 +94,8 @@ class Activity {
   int depth_ = 0;
   std::atomic<std::uint64_t> ticks_ = 0;
   PhaseListener onPhase_;
+  std::function<bool()> isCancelled_;
+  bool trustsCalls_ = false;
 };
 
 }  // namespace ks

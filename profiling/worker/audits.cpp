@@ -111,7 +111,7 @@ void auditCaching(Setup& setup, BoundKernel& bound, Case& row) {
     }
   } else if (const Judgement moved = onNewPorts(setup); !isRight(moved.verdict)) {
     accuse(row, fault::kCached, "it is wrong on the same data at a new address", moved);
-  } else if (other.expected == setup.validator().expected) {
+  } else if (other.accepts(setup.validator().expected)) {
     row.noteAudit(fault::kCached, Outcome::NotRun, "the rearranged input has the same answer");
   } else {
     row.noteAudit(fault::kCached, Outcome::Passed);

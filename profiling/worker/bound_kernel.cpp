@@ -50,6 +50,7 @@ BoundKernel::BoundKernel(const Op& op, const std::string& variant, const Problem
 // Python runs on the default stream, as in the user's own program. CuPy and many inline extensions launch
 // there whatever PyTorch's current stream is.
 Activity::Call BoundKernel::enter() {
+  if (activity_.trustsCalls()) activity_.stopIfCancelled();
   device_.restoreSettingsOf(variant_);
   device_.useDefaultStream(isPython());
   call_.stream = device_.stream();

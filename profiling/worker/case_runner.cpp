@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <utility>
 #include "kernels/core/captured.h"
 #include "kernels/core/error.h"
 #include "kernels/core/precision.h"
@@ -53,22 +54,52 @@ std::optional<Judgement> failureOf(Activity& activity, const std::string& run, c
   }
 }
 
+void auditCall(Setup& setup, BoundKernel& bound, Case& row) {
+  for (const auto audit : {auditStream, auditCaching}) {
+    if (isRight(row.judgement.verdict)) audit(setup, bound, row);
+  }
+}
+
 // What a Python variant did before it could run at its usual speed.
 void notePreparation(PythonVariant& python, const Checked& checked, Case& row) {
   const auto [importMs, autotuningMs] = python.takePreparation();
   if (!checked.secondCallMs) return;
   const double onceMs = std::max(checked.firstCallMs - *checked.secondCallMs - autotuningMs, 0.0);
-  row.metrics[metric::kCompilationMs] = importMs + onceMs;
+  constexpr double kWorthTellingMs = 100;
+  if (!row.isReference() || importMs + onceMs > kWorthTellingMs)
+    row.metrics[metric::kCompilationMs] = importMs + onceMs;
   if (autotuningMs > 0) row.metrics[metric::kAutotuningMs] = autotuningMs;
 }
 
 }  // namespace
 
-Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
-  if (row.group == group_) return *setup_;
-  const auto phase = machine_.activity.phase({"prepare", Phase::Kind::Reference});
-  group_ = -1;
+void CaseRunner::forgetProblem() {
   setup_.reset();
+  provisionalCases_.clear();
+}
+
+void CaseRunner::forget(const std::string& variant) {
+  provisionalCases_.erase(variant);
+  passedEdgeCases_.erase(variant);
+}
+
+void CaseRunner::releaseMemory() {
+  if (setup_) setup_->releasePorts();
+  machine_.releaseMemory();
+}
+
+// Once a row has been checked, it has the problem's own parameters.
+bool CaseRunner::holdsProblemOf(const Task& task, const Case& row) const {
+  return setup_ &&
+         key_ ==
+             ProblemKey{row.op, row.workload, &task.input, task.options.referenceDevice, task.options.keep} &&
+         (row.params == askedParams_ || row.params == setup_->problem.params);
+}
+
+Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
+  if (holdsProblemOf(task, row)) return *setup_;
+  const auto phase = machine_.activity.phase({"prepare", Phase::Kind::Reference});
+  forgetProblem();
   const auto& [op, input, options, isCaptured] = task;
   try {
     Problem problem = !row.workload.empty()
@@ -82,7 +113,8 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
   } catch (const std::bad_alloc&) {
     throw MachineError(fmt::format("there is not enough memory to make the inputs of {}", op.spec.name));
   }
-  group_ = row.group;
+  key_ = {row.op, row.workload, &input, options.referenceDevice, options.keep};
+  askedParams_ = row.params;
   return *setup_;
 }
 
@@ -109,8 +141,23 @@ CaseArrays CaseRunner::summarise(const Task& task, const Outputs& outputs, Case&
 }
 
 CaseArrays CaseRunner::check(const Task& task, Case& row) {
+  const auto known = provisionalCases_.find(row.variant);
+  if (known != provisionalCases_.end() && task.options.isInteractive && holdsProblemOf(task, row)) {
+    const Case asked = std::exchange(row, known->second.row);
+    row.group = asked.group;
+    row.startMs = asked.startMs;
+    row.build = asked.build;
+    return known->second.arrays;
+  }
+  CaseArrays arrays = checkAnew(task, row);
+  if (row.isProvisional && isRight(row.judgement.verdict)) provisionalCases_[row.variant] = {row, arrays};
+  return arrays;
+}
+
+CaseArrays CaseRunner::checkAnew(const Task& task, Case& row) {
   CaseArrays arrays;
   const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
+    if (!row.build) machine_.activity.trustCalls();
     Setup& setup = setupFor(task, row);
     row.params = setup.problem.params;
     if (!row.isReference()) setup.validator();
@@ -138,30 +185,44 @@ CaseArrays CaseRunner::check(const Task& task, Case& row) {
     row.workspaceBytes = bound->workspaceBytes();
     if (!row.isReference()) {
       noteChecks(task.op.spec, *bound, row);
-      for (const auto audit : {auditStream, auditCaching}) {
-        if (isRight(row.judgement.verdict)) audit(setup, *bound, row);
-      }
+      if (!task.options.isInteractive) auditCall(setup, *bound, row);
     }
     // A right kernel's answer is the reference's.
     if (isRight(row.judgement.verdict)) row.degenerate = whyDegenerate(task.op.spec, checked.outputs);
     if (!checked.outputs.empty()) arrays = summarise(task, checked.outputs, row);
     if (python != nullptr) notePreparation(*python, checked, row);
+    if (task.options.isInteractive && isRight(row.judgement.verdict))
+      takeFirstTime(*bound, checked.secondCallMs.value_or(checked.firstCallMs), row);
   });
   if (failure) row.judgement = *failure;
   row.ranges = machine_.activity.ranges();
   return arrays;
 }
 
+void CaseRunner::audit(const Task& task, Case& row) {
+  const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
+    if (!row.build) machine_.activity.trustCalls();
+    Setup& setup = setupFor(task, row);
+    setup.validator();
+    const auto phase = machine_.activity.phase("audit");
+    const auto bound = setup.bind(row.variant, row.device);
+    runReference(*bound);
+    auditCall(setup, *bound, row);
+  });
+  if (failure) row.judgement = *failure;
+}
+
 void CaseRunner::tryEdgeCases(const Task& task, Case& row) {
   const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
     const Activity::Scope all(machine_.activity, "edge cases");
     // Those of a sweep's groups are all the same.
-    const auto key = std::pair(row.op, row.variant);
-    if (const auto passed = passedEdgeCases_.find(key); passed != passedEdgeCases_.end()) {
-      row.edgeCases = passed->second;
+    auto& passed = passedEdgeCases_[row.variant];
+    const auto key = std::pair(row.op, row.edgeCases && row.edgeCases->isLong);
+    if (passed.contains(key)) {
+      row.edgeCases = passed.at(key);
     } else {
       runEdgeCases(machine_, task.op, task.options.referenceDevice, row);
-      if (isRight(row.judgement.verdict) && row.edgeCases) passedEdgeCases_[key] = *row.edgeCases;
+      if (isRight(row.judgement.verdict) && row.edgeCases) passed[key] = *row.edgeCases;
     }
     runExactSums(setupFor(task, row), row);
   });
@@ -205,6 +266,7 @@ CaseArrays CaseRunner::time(const Task& task, std::vector<Case>& rows) {
   const auto isWrong = [](const Case& row) { return !isRight(row.judgement.verdict); };
   CaseArrays arrays;
   const auto failure = failureOf(machine_.activity, task.options.runName, rows[0], "interleaved", [&] {
+    machine_.activity.trustCalls();
     setupFor(task, rows[0]).validator();
     std::ranges::stable_sort(rows, std::greater(), &Case::device);
     Outputs wrong;

@@ -25,6 +25,8 @@ class CaseRunner {
   explicit CaseRunner(Activity& activity) : machine_(activity) {}
 
   CaseArrays check(const Task& task, Case& row);
+  /// What an interactive check has left out.
+  void audit(const Task& task, Case& row);
   /// Runs a right variant through the op's edge cases.
   void tryEdgeCases(const Task& task, Case& row);
   /// The rows must be right, and of one group. If one of them fails, `rows` is left with that one alone.
@@ -40,15 +42,33 @@ class CaseRunner {
   /// own.
   Problem failingProblem(const Task& task, const Case& row, const std::string& edgeCase, bool shrink);
 
+  /// These two drop what is remembered of an input, or of a variant, that has been replaced.
+  void forgetProblem();
+  void forget(const std::string& variant);
+  void releaseMemory();
+
  private:
+  /// Everything that a problem and its stored arrays depend on, but for the parameters and the input's
+  /// values.
+  using ProblemKey = std::tuple<std::string, std::string, const Arrays*, DeviceId, Keep>;
+  struct CheckedCase {
+    Case row;
+    CaseArrays arrays;
+  };
+
+  bool holdsProblemOf(const Task& task, const Case& row) const;
+  CaseArrays checkAnew(const Task& task, Case& row);
   Setup& setupFor(const Task& task, const Case& row);
   CaseArrays summarise(const Task& task, const Outputs& outputs, Case& row);
   void timeOnDevice(const Task& task, std::span<Case> rows, Outputs& wrong);
 
   Machine machine_;
-  int group_ = -1;
+  ProblemKey key_;
+  Params askedParams_;
   std::unique_ptr<Setup> setup_;
-  std::map<std::pair<std::string, std::string>, EdgeCaseResults> passedEdgeCases_;  ///< by op and variant
+  std::map<std::string, CheckedCase> provisionalCases_;  ///< of that problem, by variant
+  /// By variant, op, and whether it is the long set.
+  std::map<std::string, std::map<std::pair<std::string, bool>, EdgeCaseResults>> passedEdgeCases_;
 };
 
 }  // namespace ks

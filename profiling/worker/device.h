@@ -40,6 +40,8 @@ class Device {
   /// A kernel can change settings of the stream and the device, such as what persists in L2. Each owner gets
   /// back those that it left, and never another's.
   virtual void restoreSettingsOf(const std::string& /*owner*/) {}
+  /// Frees what it and libtorch have cached, for other programs to use.
+  virtual void releaseMemory() {}
   /// Makes its stream CUDA's default stream, or its own again. A graph is always captured on its own.
   virtual void useDefaultStream(bool /*isDefault*/) {}
   virtual void fill(const Memory& memory, std::uint8_t byte, std::size_t bytes) = 0;

@@ -52,6 +52,7 @@ class EdgeRun {
   // A large case gets one call, and no search for the kind of fault.
   void run(const LargeCase& edge, bool isLarge) {
     if (results_.leftOut.contains(edge.name) || row_.judgement.fault == fault::kOutOfBounds) return;
+    if (results_.failed.empty()) machine_.activity.stopIfCancelled();
     const auto setup = prepare(edge, isLarge);
     if (!setup) return;
     const auto phase = machine_.activity.phase({"edge case " + edge.name, Phase::Kind::EdgeCase, edge.name});

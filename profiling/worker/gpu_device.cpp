@@ -9,6 +9,7 @@
 #include <utility>
 #include "kernels/core/error.h"
 #include "kernels/include/kernelscope.h"
+#include "kernels/libtorch/library.h"
 #include "profiling/worker/blocking_kernel.h"
 #include "profiling/worker/cupti_pass.h"
 #include "profiling/worker/nvml_state.h"
@@ -92,7 +93,6 @@ class GpuDevice final : public Gpu {
     check(cudaDeviceGetAttribute(&l2Bytes, cudaDevAttrL2CacheSize, index));
     // Twice the cache's size, since its replacement is not strictly oldest first.
     flushBytes_ = 2 * static_cast<std::size_t>(l2Bytes);
-    flush_ = allocate(flushBytes_);
     check(cudaDeviceGetAttribute(&maxPersistingBytes_, cudaDevAttrMaxPersistingL2CacheSize, index));
   }
 
@@ -120,6 +120,11 @@ class GpuDevice final : public Gpu {
     (saved != settings_.end() ? saved->second : untouched_).restore(stream_.get());
     releasePersistingLines();
     owner_ = owner;
+  }
+
+  void releaseMemory() override {
+    flush_.reset();
+    emptyTorchCache();
   }
 
   void useDefaultStream(bool isDefault) override {
@@ -237,6 +242,7 @@ class GpuDevice final : public Gpu {
   // No fill evicts the lines that a kernel has marked as persisting.
   void flushL2() {
     releasePersistingLines();
+    if (!flush_) flush_ = allocate(flushBytes_);
     fill(flush_, 0, flushBytes_);
   }
 

@@ -90,22 +90,30 @@ class Server {
   void run() {
     send({catalogue_});
     const std::jthread heart([this](const std::stop_token& stop) { beat(stop); });
-    Decoder decoder;
-    std::vector<char> chunk(std::size_t{1} << 18U);
-    while (true) {
-      const auto got = read(in_, chunk.data(), chunk.size());
-      if (got == 0 || (got < 0 && errno != EINTR)) return;
-      if (got > 0) decoder.feed({chunk.data(), static_cast<std::size_t>(got)});
-      while (auto question = decoder.next()) {
+    do {
+      while (auto question = decoder_.next()) {
         if (question->as<message::Finish>() != nullptr) return;
         busy_ = true;
         handle(*question);
         busy_ = false;
       }
-    }
+    } while (readMore());
   }
 
  private:
+  // False once the supervisor has hung up.
+  bool readMore() {
+    const auto got = read(in_, chunk_.data(), chunk_.size());
+    if (got > 0) decoder_.feed({chunk_.data(), static_cast<std::size_t>(got)});
+    return got > 0 || (got < 0 && errno == EINTR);
+  }
+
+  // While a question is open, Cancel is all that the supervisor may send.
+  bool isCancelled() {
+    if (pollfd watched{in_, POLLIN, 0}; poll(&watched, 1, 0) > 0 && !readMore()) return true;
+    return decoder_.next().has_value();
+  }
+
   // Says whether one call of a kernel still lasts, which is how the supervisor times it out. If the
   // supervisor goes away meanwhile, nothing else would end a hung worker.
   void beat(const std::stop_token& stop) {
@@ -147,7 +155,12 @@ class Server {
   void handle(const Message& question) {
     try {
       if (const auto* input = question.as<message::SetInput>()) {
+        if (inputs_[input->kind] != question.arrays) runner_.forgetProblem();
         inputs_[input->kind] = question.arrays;
+      } else if (question.as<message::Release>() != nullptr) {
+        runner_.releaseMemory();
+      } else if (question.as<message::Cancel>() != nullptr) {
+        return;  // the question had been answered already
       } else if (const auto* record = question.as<message::Record>()) {
         busy_ = false;  // the other worker has the stream meanwhile
         answer(record->tool == message::Record::Tool::Ncu ? profileAnotherWorker(in_, out_, record->launches)
@@ -163,6 +176,8 @@ class Server {
       } else {
         answer(runCases(question.expect<message::RunCases>()));
       }
+    } catch (const Cancelled&) {
+      answer({message::Error{.isCancelled = true}});
     } catch (const InputError& error) {
       answer({message::Error{true, error.what()}});
     } catch (const MachineError& error) {
@@ -207,6 +222,9 @@ class Server {
       case Step::Check:
         arrays = runner_.check(task, result.cases.at(0));
         break;
+      case Step::Audit:
+        runner_.audit(task, result.cases.at(0));
+        break;
       case Step::EdgeCases:
         runner_.tryEdgeCases(task, result.cases.at(0));
         break;
@@ -233,9 +251,14 @@ class Server {
   std::optional<Interpreter> python_;
   const Catalogue catalogue_ = catalogueOf(ops_);
   std::map<std::string, Arrays> inputs_;
-  Activity activity_{[this](const Phase& phase) { send({phase}); }};
-  Loader loader_{ops_, activity_, catalogue_.machine, catalogue_.whyNoGpu, python_};
+  Activity activity_{[this](const Phase& phase) { send({phase}); }, [this] { return isCancelled(); }};
+  Loader loader_{
+      ops_, activity_, catalogue_.machine, catalogue_.whyNoGpu, python_, [this](const std::string& variant) {
+        runner_.forget(variant);
+      }};
   CaseRunner runner_{activity_};
+  Decoder decoder_;
+  std::vector<char> chunk_ = std::vector<char>(std::size_t{1} << 18U);
   std::mutex sending_;
   std::atomic<bool> busy_ = false;
 };

@@ -3,9 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/core/precision.h"
 #include "profiling/worker/roofline_data.h"
 
 namespace ks {
+namespace {
+
+// A sum over all rows is the same in any order, so moving them is not enough. Whole numbers may be labels.
+Array scaled(const Array& input) {
+  const Array wide = castTo(input, DType::Float32);
+  const auto values = wide.values<float>();
+  if (std::ranges::all_of(values, [](float value) { return value == std::round(value); })) return input;
+  Array result(DType::Float32, input.shape());
+  std::ranges::transform(values, result.data<float>(), [](float value) { return 0.75F * value; });
+  return castTo(result, input.dtype());
+}
+
+}  // namespace
 
 Device& Machine::device(DeviceId id) {
   auto& device = devices_[id];
@@ -35,6 +49,17 @@ double Machine::peakOperationsPerMs(DeviceId id) {
   return cpuOperationsPerMs_;
 }
 
+void Machine::releaseMemory() {
+  for (auto& [id, device] : devices_) {
+    if (device) device->releaseMemory();
+  }
+}
+
+void Setup::releasePorts() {
+  ports_.clear();
+  if (altered_) altered_->releasePorts();
+}
+
 std::unique_ptr<BoundKernel> Setup::bind(const std::string& variant, DeviceId device) {
   auto& ports = ports_[device];
   if (!ports) ports = std::make_shared<const Ports>(problem, machine.device(device));
@@ -55,6 +80,7 @@ Setup& Setup::altered() {
     if (const auto code = info(input.dtype()).code;
         !input || (code != KS_TYPE_FLOAT && code != KS_TYPE_BFLOAT))
       continue;
+    input = op.userVariants.contains(std::string(kReference)) ? scaled(input) : input;
     input = Array::fromBytes(input.dtype(), input.shape(), input.bytes());
     const auto rows = input.shape().size() > 1 ? input.size() / input.shape().back() : input.size();
     std::ranges::rotate(input.bytes(),

@@ -16,6 +16,7 @@ class Machine {
   /// Bytes read plus bytes written, in a copy that is far larger than any cache.
   double copyBytesPerMs(DeviceId id);
   double peakOperationsPerMs(DeviceId id);
+  void releaseMemory();
 
   Activity& activity;
 
@@ -37,8 +38,10 @@ class Setup {
   /// Runs the reference, if it has not run yet.
   Validator& validator();
   void expect(Outputs outputs) { validator_.emplace(op, problem, std::move(outputs)); }
-  /// The same shapes, with the rows of every float input moved along.
+  /// The same shapes, with the rows of every float input moved along, and for a user's op scaled too.
   Setup& altered();
+  /// Frees the ports on every device. The reference's answer stays.
+  void releasePorts();
 
   Machine& machine;
   const Op& op;

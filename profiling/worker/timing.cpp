@@ -184,6 +184,24 @@ class InterleavedTimer {
 
 }  // namespace
 
+void takeFirstTime(BoundKernel& bound, double callMs, Case& row) {
+  constexpr Budget kBudget{30, 1, 5};
+  const char* plain = bound.onGpu() ? mode::kColdPlain : mode::kWall;
+  row.isProvisional = true;
+  if (callMs > 2 * kBudget.milliseconds) {
+    row.timings = {Series::of(plain, {callMs})};
+    return;
+  }
+  const auto samplesBy = [&](Method method) {
+    return takeSamples([&] { return bound.time(method); }, kBudget);
+  };
+  row.timings = {Series::of(plain, samplesBy({.cold = true}))};
+  // A reference often synchronises, and would then wait for the blocking kernel's time-out.
+  if (!bound.onGpu() || row.isReference() || underProfiler()) return;
+  if (auto samples = samplesBy({.cold = true, .blocked = true}); !samples.empty())
+    row.timings.push_back(Series::of(mode::kCold, std::move(samples)));
+}
+
 void timeTogether(Setup& setup, std::span<TimedVariant> variants, const Budget& budget) {
   InterleavedTimer timer(setup, variants.front().row->device, budget);
   {

@@ -13,6 +13,10 @@ struct TimedVariant {
   std::unique_ptr<BoundKernel> bound{};  ///< stays null for a CPU call that is too slow to repeat
 };
 
+/// Gives a right row a provisional time from a few calls. `callMs` is what one call has taken; a slow one is
+/// not repeated.
+void takeFirstTime(BoundKernel& bound, double callMs, Case& row);
+
 /// Times variants of one device against each other, and fills in their rows' timings, stages and notes.
 void timeTogether(Setup& setup, std::span<TimedVariant> timedVariants, const Budget& budget);
 

@@ -148,7 +148,8 @@ TEST_F(LargeInput, ItsCopiesForTheWorkerCountBeforeAnyIsMade) {
   const Arrays input{{"points", Array(DType::Float32, {17'000'000, 3})}};
   Connection link({}, 1, [] { return false; });
   const LittleMemory limit;
-  EXPECT_TRUE(mentions(inputErrorOf([&] { link.provide(kCloud, input); }), "needs about 0.6 GB"));
+  EXPECT_TRUE(mentions(inputErrorOf([&] { link.provide(kCloud, std::make_shared<const Arrays>(input)); }),
+                       "needs about 0.6 GB"));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "ui/models/user_code.h"
 
+#include "profiling/base/version.h"
+#include "profiling/user_code/problem_file.h"
 #include "ui/models/file_stamp.h"
 #include "ui/models/text.h"
 
@@ -8,7 +10,7 @@ namespace fs = std::filesystem;
 namespace {
 
 // An editor's save is several events, and between them the file may be empty or gone.
-constexpr int kSettlingMs = 200;
+constexpr int kSettlingMs = 80;
 
 void addFile(const KernelFile& file, UserCode::Item& item) {
   item.constants.insert(file.constants.begin(), file.constants.end());
@@ -17,10 +19,24 @@ void addFile(const KernelFile& file, UserCode::Item& item) {
 
 UserCode::Item read(const std::string& name) {
   UserCode::Item item;
+  if (ProblemFile::isAt(name)) {
+    const ProblemFile problem = ProblemFile::read(name);
+    item.name = problem.file.name();
+    item.spec = problem.outline();
+    item.ops = {problem.name};
+    item.isProblem = item.hasPythonReference = true;
+    addFile(problem.file, item);
+    item.constants.clear();
+    return item;
+  }
   if (!fs::is_directory(name)) {
     const KernelFile file = KernelFile::read(name);
     item.name = file.name();
     item.ops = file.ops;
+    item.isSolution = file.defines("ModelNew");
+    for (const auto& op : splitAsShell(kOpNames)) {
+      if (file.function.empty() && file.defines(op) && !item.isSolution) item.ops.push_back(op);
+    }
     addFile(file, item);
     return item;
   }
@@ -28,6 +44,7 @@ UserCode::Item read(const std::string& name) {
   item.name = folder.path.string();
   item.spec = folder.spec;
   item.ops = {folder.spec.name};
+  item.hasPythonReference = folder.referenceKind->needsPython;
   for (const auto& path : {folder.path / "spec.json", folder.reference})
     item.stamps[path.string()] = stampOf(path);
   if (folder.referenceKind->scan != nullptr) addFile(folder.readReference(), item);
@@ -73,8 +90,13 @@ void UserCode::setUsed(int index, bool used) {
 void UserCode::watch() {
   if (const QStringList watched = watcher_.files() + watcher_.directories(); !watched.isEmpty())
     watcher_.removePaths(watched);
-  QStringList paths;
+  std::vector<std::string> problems;
   for (const Item& item : items_) {
+    if (item.isProblem) problems.push_back(item.ops[0]);
+  }
+  QStringList paths;
+  for (Item& item : items_) {
+    if (item.isSolution) item.ops = problems;
     for (const auto& stamp : item.stamps)
       paths << qt(stamp.first) << qt(fs::path(stamp.first).parent_path().string());
   }
@@ -85,7 +107,7 @@ void UserCode::watch() {
 
 void UserCode::readAgain() {
   const auto isStale = [](const auto& stamp) { return stamp.second != stampOf(stamp.first); };
-  std::optional<Item> newest;
+  const Item* newest = nullptr;
   bool anyStale = false;
   for (Item& item : items_) {
     const bool stale = std::ranges::any_of(item.stamps, isStale);
@@ -97,14 +119,14 @@ void UserCode::readAgain() {
       fresh.used = item.used;
       item = std::move(fresh);
       anyStale = true;
-      if (item.used) newest = item;
+      if (item.used) newest = &item;
     } catch (const std::exception& error) {
       for (auto& [path, stamp] : item.stamps) stamp = stampOf(path);
       if (stale && item.used) emit unreadable(QString::fromUtf8(error.what()));
     }
   }
   if (anyStale) watch();
-  if (newest) emit saved(*newest);
+  if (newest != nullptr) emit saved(Item(*newest));
 }
 
 OpSpec UserCode::withConstants(OpSpec spec) const {
@@ -122,6 +144,13 @@ OpSpec UserCode::withConstants(OpSpec spec) const {
 
 void UserCode::addTo(Request& request) const {
   const auto ops = request.ops;
+  const auto anyOpIs = [&](bool Item::* quality) {
+    return std::ranges::any_of(items_, [&](const Item& item) {
+      return item.*quality && item.used && std::ranges::count(ops, item.ops[0]) > 0;
+    });
+  };
+  request.backward = request.backward && anyOpIs(&Item::isProblem);
+  if (!anyOpIs(&Item::hasPythonReference)) std::erase(request.variants, kTorchCompile);
   for (const Item& item : items_) {
     if (!item.used || std::ranges::none_of(ops, [&](const std::string& op) { return item.isFor(op); }))
       continue;

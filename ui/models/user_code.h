@@ -10,20 +10,25 @@
 
 namespace ks::ui {
 
-/// The user's kernels and op folders that are open, kept as they are on disk. It only reads them.
+/// The user's kernels, op folders and problem files that are open, kept as they are on disk. It only reads
+/// them.
 class UserCode : public QObject {
   Q_OBJECT
 
  public:
   struct Item {
     std::string name;              ///< as a command takes it
-    std::optional<OpSpec> spec;    ///< of an op's folder
+    std::optional<OpSpec> spec;    ///< of an op's folder, or what the text of a problem file shows
     std::vector<std::string> ops;  ///< that it is for; empty if it does not say
     Constants constants;
     std::map<std::string, std::string> stamps;  ///< by path
     bool used = true;
+    bool isProblem = false, hasPythonReference = false;
+    bool isSolution = false;  ///< it is for the problem files that are open
 
-    bool isFor(const std::string& op) const { return ops.empty() || std::ranges::count(ops, op) > 0; }
+    bool isFor(const std::string& op) const {
+      return (ops.empty() && !isSolution) || std::ranges::count(ops, op) > 0;
+    }
   };
 
   UserCode();
@@ -36,7 +41,8 @@ class UserCode : public QObject {
 
   /// The op's parameters, and after them its kernels' constants.
   OpSpec withConstants(OpSpec spec) const;
-  /// Adds the kernels for the request's ops, and puts a user op's folder in the place of its name.
+  /// Adds the kernels for the request's ops, and puts a user op's folder in the place of its name. It
+  /// takes out torch.compile and the gradients where no op has them.
   void addTo(Request& request) const;
 
  signals:

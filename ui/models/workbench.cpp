@@ -12,7 +12,18 @@ namespace {
 
 struct ReadingCancelled : std::exception {};
 
+// An idle worker holds no buffers on the GPU, but it does hold a CUDA context, and perhaps a remote machine.
+constexpr std::chrono::minutes kIdleWorkerLife{10};
+
 }  // namespace
+
+Workbench::Workbench(QObject* parent) : QObject(parent) {
+  idle_.setSingleShot(true);
+  idle_.setInterval(kIdleWorkerLife);
+  connect(&idle_, &QTimer::timeout, this, [this] {
+    if (!running_) inBackground([this](const std::stop_token& /*closing*/) { workers_.retire(); });
+  });
+}
 
 Workbench::~Workbench() {
   stop();
@@ -46,13 +57,14 @@ void Workbench::findOps(const Placement& placement) {
     Observer observer;
     observer.stopRequested = [&] { return stop.stop_requested(); };
     try {
-      post([this, placement, catalogue = queryCatalogue(placement, observer)] {
+      post([this, placement, catalogue = queryCatalogue(placement, observer, &workers_)] {
         emit opsFound(catalogue, placement);
       });
     } catch (...) {
       if (!stop.stop_requested()) throw;
     }
   };
+  idle_.start();
   if (placement.launcher.empty()) {
     findingOps_ = true;
     inBackground(job, [this] {
@@ -165,13 +177,15 @@ void Workbench::start(Request request) {
   inBackground(
       [this, request = std::move(request), observer](const std::stop_token& /*closing*/) {
         try {
-          if (const auto folder = execute(request, observer); !folder.empty()) observer.folderChanged(folder);
+          if (const auto folder = execute(request, observer, &workers_); !folder.empty())
+            observer.folderChanged(folder);
         } catch (const AmbiguousInput& question) {
           post([this, question] { emit portsAmbiguous(question); });
         }
       },
       [this] {
         running_ = false;
+        idle_.start();
         emit localGpuTimed(false);
         emit runningChanged();
       });

@@ -7,9 +7,11 @@
 #include <memory>
 #include <thread>
 
+#include <QTimer>
 #include "profiling/model/manifest.h"
 #include "profiling/model/run_folder.h"
 #include "profiling/supervisor/open_target.h"
+#include "profiling/supervisor/worker_pool.h"
 
 namespace ks::ui {
 
@@ -20,8 +22,8 @@ class Workbench : public QObject {
  public:
   static constexpr int kMaxRuns = 100;
 
-  using QObject::QObject;
-  /// Stops a run, and waits for its worker to be gone.
+  explicit Workbench(QObject* parent = nullptr);
+  /// Stops a run, and waits for its workers to be gone.
   ~Workbench() override;
 
   /// Through a remote command it counts as reading, and so can be stopped.
@@ -73,6 +75,8 @@ class Workbench : public QObject {
   bool running_ = false, findingOps_ = false;
   int readers_ = 0;
   std::stop_source stopRun_, stopReading_;
+  WorkerPool workers_;
+  QTimer idle_;
   std::list<std::jthread> threads_;
 };
 

@@ -50,7 +50,7 @@ void CodeList::fill() {
   for (int row = 0; row < count; ++row) {
     const UserCode::Item& item = code_.items()[row];
     const QString name = qt(std::filesystem::path(item.name).filename().string());
-    list_->item(row)->setText(item.spec ? name + "/"
+    list_->item(row)->setText(item.spec ? name + (item.isProblem ? "" : "/")
                                         : (item.ops.size() == 1 ? name + "  ·  " + qt(item.ops[0]) : name));
     list_->item(row)->setToolTip(plainTip(qt(item.name)));
     list_->item(row)->setCheckState(item.used ? Qt::Checked : Qt::Unchecked);

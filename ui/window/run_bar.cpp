@@ -3,6 +3,7 @@
 #include "ui/models/settings.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/style.h"
+#include "ui/window/python_dialog.h"
 
 namespace ks::ui {
 
@@ -25,8 +26,13 @@ RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* rep
       quick_(addSwitch("quick", tr("&Quick: take only a few samples"))),
       stress_(addSwitch("stress", tr("Stress: the long set of &edge cases"))),
       sanitize_(addSwitch("sanitize", tr("Under &compute-sanitizer"))),
-      keepFull_(addSwitch("keep-full", tr("&Keep whole arrays"))) {
+      keepFull_(addSwitch("keep-full", tr("&Keep whole arrays"))),
+      compile_(addSwitch("torch-compile", tr("Add a Python reference under t&orch.compile"))),
+      backward_(addSwitch("backward", tr("Check a problem file's &gradients too"))) {
   menu_->insertSeparator(rerun_);
+  menu_->insertSeparator(compile_);
+  menu_->addAction(tr("P&ython environment…"), this, [this] { (new PythonDialog(window()))->open(); })
+      ->setObjectName("python");
   rerun_->setChecked(remembered().value("rerun", true).toBool());
   connect(rerun_, &QAction::toggled, this, [](bool on) { remembered().setValue("rerun", on); });
   runAll_->setIconText(tr("Run all"));
@@ -102,7 +108,10 @@ Request RunBar::request() const {
   request.stress = stress_->isChecked();
   request.keep = keepFull_->isChecked() ? Keep::Full : Keep::Views;
   request.placement.sanitize = sanitize_->isChecked();
+  request.backward = backward_->isChecked();
+  if (compile_->isChecked()) request.variants = {kTorchCompile};
   device_->addTo(request);
+  request.placement.python = PythonDialog::chosenFor(request.placement);
   return request;
 }
 

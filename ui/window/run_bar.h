@@ -46,7 +46,7 @@ class RunBar : public QToolBar {
   QComboBox* op_ = new QComboBox;
   DeviceBox* device_ = new DeviceBox;
   QAction *run_, *runAll_, *sweep_, *record_, *profile_, *sample_, *stop_;
-  QAction *rerun_, *quick_, *stress_, *sanitize_, *keepFull_;
+  QAction *rerun_, *quick_, *stress_, *sanitize_, *keepFull_, *compile_, *backward_;
   QAction* closeTrace_ = new QAction(tr("Close the trace"), this);
   QList<QAction*> forOps_;  ///< the controls that a trace has no use for
 };

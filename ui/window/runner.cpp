@@ -7,7 +7,7 @@
 namespace ks::ui {
 namespace {
 
-constexpr int kTypingPauseMs = 600;
+constexpr int kTypingPauseMs = 250;
 
 double millisecondsOf(const Run& run, const std::string& op) {
   double first = INFINITY;
@@ -65,7 +65,7 @@ void Runner::connectUserCode() {
   });
   connect(&workbench_, &Workbench::runLoaded, this, [this](const std::shared_ptr<const Run>& run, bool live) {
     for (const Case& row : run->cases) {
-      const bool timed = row.headline() != nullptr;
+      const bool timed = row.headline() != nullptr && !row.isProvisional;
       if (!live || !row.build || (lastBuildTimed_ && !timed)) continue;
       lastBuild_ = qt(run->folder.string());
       lastBuildTimed_ = timed;
@@ -147,6 +147,11 @@ void Runner::runUserKernel(const UserCode::Item& item, bool isAutomatic) {
   workbench_.stopRun();
   whenFree([this, item, isAutomatic] {
     if (choice_.op() == nullptr) return;
+    if (item.isSolution && item.ops.empty()) {
+      emit failed(
+          tr("%1 is a solution, since it defines ModelNew. Open its problem file too.").arg(qt(item.name)));
+      return;
+    }
     if (item.isFor(choice_.op()->name) || choice_.choose(item.ops[0]))
       return runChosenOp([this, isAutomatic](Request& request) {
         request.ncu = isProfiling_;

@@ -124,13 +124,13 @@ void requireDiskSpace(const std::string& messages, const fs::path& folder) {
 }
 
 fs::path build(const KernelFile& file, const Argv& command, const std::map<std::string, std::string>& sources,
-               const fs::path& entry) {
+               const fs::path& entry, const std::function<void()>& waiting) {
   std::signal(SIGXFSZ, SIG_IGN);  // so that a limit on the size of files is reported as a failed write
   const ScratchFolder scratch(cacheDirectory(), "KERNELSCOPE_CACHE names another folder");
   for (const auto& [name, text] : sources) writeAtomically(scratch.path / name, text);
   if (file.usesTorch) writePlaceholders(scratch.path);
   const auto [code, messages] =
-      runToCompletion(command, scratch.path, {}, {"LC_ALL=", "LC_MESSAGES=C", "LANGUAGE="});
+      runToCompletion(command, scratch.path, waiting, {"LC_ALL=", "LC_MESSAGES=C", "LANGUAGE="});
   if (code != 0) {
     requireDiskSpace(messages, scratch.path);
     throw InputError(fmt::format("{} does not compile:\n{}", file.path.string(), tidied(messages)));
@@ -156,7 +156,7 @@ fs::path cacheDirectory() {
 }
 
 fs::path compileCached(const KernelFile& file, const Constants& constants, const Compilation& compilation,
-                       const std::string& processor) {
+                       const std::string& processor, const std::function<void()>& waiting) {
   const Argv command = commandFor(compilation);
   const std::string text = unitFor(file, constants);
   const std::string header = resource("kernelscope.h");
@@ -172,7 +172,7 @@ fs::path compileCached(const KernelFile& file, const Constants& constants, const
     if (fs::exists(library, ignored)) return library;
   }
   try {
-    return build(file, command, {{"kernelscope.h", header}, {compilation.unitName, text}}, entry);
+    return build(file, command, {{"kernelscope.h", header}, {compilation.unitName, text}}, entry, waiting);
   } catch (const InputError&) {
     throw;
   } catch (const std::runtime_error& error) {

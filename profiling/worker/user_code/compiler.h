@@ -11,8 +11,10 @@ std::filesystem::path cacheDirectory();
 
 /// Returns the library, which is reused for as long as the source, all that it includes, the flags and the
 /// compiler stay the same. `processor` is the CPU's name, since the code is built for that CPU alone. Throws
-/// InputError with the compiler's messages, or MachineError if the disk is full.
+/// InputError with the compiler's messages, or MachineError if the disk is full. `waiting` is as in
+/// runToCompletion.
 std::filesystem::path compileCached(const KernelFile& file, const Constants& constants,
-                                    const Compilation& compilation, const std::string& processor);
+                                    const Compilation& compilation, const std::string& processor,
+                                    const std::function<void()>& waiting);
 
 }  // namespace ks

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include "kernels/core/error.h"
 #include "kernels/libtorch/torch_callable.h"
@@ -66,11 +67,12 @@ void Loader::selectDevice(DeviceId device) {
 
 message::Loaded Loader::load(const message::LoadOp& request, const Arrays& files) {
   selectDevice(request.device);
-  return withUnpacked(files, [&](const std::string& root) {
-    const fs::path path = root + request.path;
-    return isOpFolder(path) ? loadFolder(OpFolder::read(path), request)
-                            : loadProblem(ProblemFile::read(path), request);
-  });
+  if (loadedOps_.contains(request.path)) return loadedOps_.at(request.path);
+  return loadedOps_[request.path] = withUnpacked(files, [&](const std::string& root) {
+           const fs::path path = root + request.path;
+           return isOpFolder(path) ? loadFolder(OpFolder::read(path), request)
+                                   : loadProblem(ProblemFile::read(path), request);
+         });
 }
 
 message::Loaded Loader::loadFolder(OpFolder folder, const message::LoadOp& request) {
@@ -111,7 +113,7 @@ message::Loaded Loader::load(const message::LoadKernel& request, const Arrays& f
 }
 
 fs::path Loader::compile(const KernelFile& file, const Constants& constants, const Compilation& compilation) {
-  return compileCached(file, constants, compilation, processor_);
+  return compileCached(file, constants, compilation, processor_, [&] { activity_.stopIfCancelled(); });
 }
 
 OpenLibrary Loader::openLibrary(const fs::path& library, const KernelFile& file) {
@@ -178,6 +180,12 @@ message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKe
     return loaded;
   }
   const fs::path built = request.library.empty() ? build(file, request.constants) : fs::path(request.library);
+  std::string identity = fmt::format("{}\n{}\n{}\n{}", built.string(), file.name(), request.constants, ops);
+  for (const auto& [path, bytes] : file.contents) identity += sha256(bytes);
+  auto& [knownIdentity, known] = loadedKernels_[request.variant];
+  if (knownIdentity == identity) return known;
+  knownIdentity.clear();
+  onReplaced_(request.variant);
   std::vector<const OpSpec*> specs;
   specs.reserve(ops.size());
   for (const auto& name : ops) specs.push_back(&findOp(ops_, name).spec);
@@ -192,7 +200,8 @@ message::Loaded Loader::loadKernel(const KernelFile& file, const message::LoadKe
   }
   loaded.library = built.string();
   loaded.isSerial = libraries_.contains(built) && !file.usesTorch && !namesThreads(File(built).bytes());
-  return loaded;
+  knownIdentity = identity;
+  return known = loaded;
 }
 
 }  // namespace ks

@@ -18,14 +18,16 @@ class Loader : private KernelHost {
  public:
   /// `machine` is the worker's description of its machine, and `whyNoGpu` is blank if it has one.
   Loader(std::vector<std::unique_ptr<Op>>& ops, Activity& activity, MachineInfo machine, std::string whyNoGpu,
-         std::optional<Interpreter> python)
+         std::optional<Interpreter> python, std::function<void(const std::string& variant)> onReplaced)
       : ops_(ops),
         activity_(activity),
         machine_(std::move(machine)),
         whyNoGpu_(std::move(whyNoGpu)),
-        python_(python) {}
+        python_(python),
+        onReplaced_(std::move(onReplaced)) {}
 
-  /// `files` are those that a remote supervisor has sent.
+  /// `files` are those that a remote supervisor has sent. A worker that serves several runs gets the same
+  /// messages again: it loads an op once, and a kernel again only if that has changed.
   message::Loaded load(const message::LoadOp& request, const Arrays& files);
   message::Loaded load(const message::LoadKernel& request, const Arrays& files);
 
@@ -55,6 +57,10 @@ class Loader : private KernelHost {
   MachineInfo machine_;
   std::string whyNoGpu_;
   std::optional<Interpreter> python_;
+  std::function<void(const std::string& variant)> onReplaced_;
+  std::map<std::string, message::Loaded> loadedOps_;  ///< by path
+  /// By variant, with a hash of all that it was made from.
+  std::map<std::string, std::pair<std::string, message::Loaded>> loadedKernels_;
   std::string gpuArchitecture_, processor_;  ///< that the current message builds for
   std::map<std::filesystem::path, OpenLibrary> libraries_;
 };
