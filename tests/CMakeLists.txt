@@ -85,6 +85,9 @@ add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 
 target_sources(unit-tests PRIVATE trace/chrome_test.cpp trace/kernel_name_test.cpp trace/operators_test.cpp
   unit/large_inputs_test.cpp)
+# The build cache is compiled again, since the worker's library would bring libtorch with it.
+target_sources(unit-tests PRIVATE report/conclusion_test.cpp unit/history_test.cpp unit/pruning_test.cpp
+  unit/standing_test.cpp ../profiling/worker/user_code/build_cache.cpp)
 target_link_libraries(unit-tests PRIVATE ZLIB::ZLIB)
 if(TARGET ks_sqlite)
   target_sources(unit-tests PRIVATE trace/nsys_export_test.cpp)
@@ -96,7 +99,7 @@ endif()
 if(KS_GUI)
   ks_add_tests(ui LIBRARIES ks_window Qt6::Test SOURCES
     ui/main.cpp ui/driver.cpp ui/charts_test.cpp ui/clouds_test.cpp ui/counters_test.cpp
-    ui/habits_test.cpp ui/jobs_test.cpp
+    ui/glance_test.cpp ui/habits_test.cpp ui/jobs_test.cpp
     ui/maps_test.cpp ui/opening_test.cpp ui/user_code_test.cpp ui/pictures_test.cpp
     ui/point_pictures_test.cpp ui/trace_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)

@@ -90,7 +90,7 @@ Answer answerFor(const Run& run, const Case& row, std::string_view base) {
   std::vector<std::string> parts{
       row.workload.empty() ? (input == nullptr ? row.op : phrase("{} on {}", row.op, input->name))
                            : row.workload,
-      toString(sweptIn(run, row)), run.manifest.nameOf(row.device), formatMetrics(row)};
+      toString(givenIn(run, row)), run.manifest.nameOf(row.device), formatMetrics(row)};
   if (isRight(row.judgement.verdict)) parts.push_back(row.judgement.reason);
   for (const auto& sentence : describeBestBuilds(run.cases, row.group)) parts.push_back(sentence);
   std::erase(parts, "");

@@ -28,6 +28,8 @@ KernelResult resultOfKernel(const Run& run, const std::string& file) {
                       medianOf(each.headline()).value_or(HUGE_VAL));
   });
   const InputFacts* input = inputOf(run, row);
+  // Its audits and edge cases may yet fail, and a first time does not compare with a median.
+  if (row.isProvisional) return {file};
   return {file, row.judgement.verdict, medianOf(row.headline()),
           fmt::format("{}, {}, {}, {}", row.op, toString(row.params), input != nullptr ? input->name : "",
                       run.manifest.nameOf(row.device))};

@@ -11,7 +11,7 @@ namespace {
 
 // From this bandwidth utilisation on, little but less traffic makes a kernel faster.
 constexpr double kBandwidthBound = 0.6;
-// Up to this multiple of an empty kernel's time for each launch, the launches themselves are the cost.
+// Up to this multiple of an empty kernel's time, the launch itself is the cost.
 constexpr double kLaunchBound = 2;
 
 bool isRanked(const Case& row) { return isRight(row.judgement.verdict) && row.headline() != nullptr; }
@@ -72,24 +72,25 @@ std::string describeStanding(std::span<const Case> cases, const Case& row, std::
   if (isFastest)
     return toBase.empty() ? phrase("the fastest of {}, {}", ranked.size(), toRival)
                           : phrase("the fastest of {}, {} and {}", ranked.size(), toRival, toBase);
-  return toBase.empty() ? phrase("{}, the fastest of {}", toRival, ranked.size())
-                        : phrase("{}, the fastest of {}, and {}", toRival, ranked.size(), toBase);
+  return toBase.empty() ? phrase("{}, which is the fastest of {}", toRival, ranked.size())
+                        : phrase("{}, which is the fastest of {}, and {}", toRival, ranked.size(), toBase);
 }
 
 std::string describeLimit(const Case& row) {
   if (!row.diagnosis.empty()) return describe(row.diagnosis.front()).headline;
+  if (row.headline() == nullptr) return "";
+  const double empty = row.emptyKernelMs.value_or(0);
+  if (timeToRank(&row) < kLaunchBound * empty)
+    return phrase("Bound by the launch itself: an empty kernel takes {}.", formatTime(empty));
   const auto utilisation = row.metrics.find(metric::kBandwidthUtilisation);
   const auto bandwidth = row.metrics.find(metric::kEffectiveBandwidth);
-  if (row.headline() == nullptr || utilisation == row.metrics.end() || bandwidth == row.metrics.end())
-    return "";
+  if (utilisation == row.metrics.end() || bandwidth == row.metrics.end()) return "";
   const std::string rate = formatRate(bandwidth->second, "B/s");
   const std::string percent =
       utilisation->second < 1e-3 ? "< 0.1" : formatOfTime(100 * utilisation->second, row);
   if (utilisation->second >= kBandwidthBound)
     return phrase("Bound by memory bandwidth: it moves its minimum traffic at {}, {}% of a copy's rate.",
                   rate, percent);
-  if (const double empty = row.emptyKernelMs.value_or(0); timeToRank(&row) < kLaunchBound * empty)
-    return phrase("Bound by the launch itself: an empty kernel takes {}.", formatTime(empty));
   return phrase("It moves its minimum traffic at {}, {}% of a copy's rate.", rate, percent) +
          describeLaunchShape(row);
 }

@@ -12,7 +12,8 @@ const Case* fastestOf(std::span<const Case> group);
 
 /// "48× slower than cuda"; blank if the two cannot be compared.
 std::string comparedWith(const Case& row, const Case& other);
-/// "48× slower than cuda, the fastest of 3, and 1.56× faster than the reference". Blank without a rival.
+/// "48× slower than cuda, which is the fastest of 3, and 1.56× faster than the reference". Blank without a
+/// rival.
 std::string describeStanding(std::span<const Case> cases, const Case& row,
                              std::string_view base = kReference);
 

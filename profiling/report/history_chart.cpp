@@ -14,6 +14,7 @@ constexpr Rgb kRightStep{0, 158, 115}, kFailedStep{220, 68, 40}, kOtherStep{140,
 
 std::string tipOfStep(const HistoryStep& step, bool isComparable) {
   const KernelResult& result = step.result;
+  if (result.problem.empty()) return step.title + "\n" + phrase("no final verdict");
   const std::string tip = step.title + "\n" + describe(result.verdict) +
                           (result.medianMs ? ", " + formatTime(*result.medianMs) : "");
   return result.medianMs && !isComparable ? tip + "\n" + phrase("on another problem: {}", result.problem)

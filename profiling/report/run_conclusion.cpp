@@ -151,6 +151,20 @@ void addKernels(Report::Section& section, const ReportedRun& reported, ReportedR
             Tone::Muted);
 }
 
+// The winner of the largest problem need not win the others.
+std::string sentenceOnSweep(const Run& run, const ReportedRun::OpProblems& op) {
+  const std::string largest = "The largest problem is " + titleOfProblem(run, op.largest.front()) + ".";
+  const Case* winner = fastestOf(op.largest);
+  if (winner == nullptr || rankedVariants(op.largest, *winner).size() < 2) return largest;
+  const auto wins = std::ranges::count_if(op.all, [&](ReportedRun::Group group) {
+    const Case* fastest = fastestOf(group);
+    return fastest != nullptr && fastest->variant == winner->variant;
+  });
+  return fmt::format("{} is fastest on {} of the {} problems. {}",
+                     winner->isReference() ? "The libtorch reference" : winner->variant, wins, op.all.size(),
+                     largest);
+}
+
 Table tableOfOps(const ReportedRun& reported) {
   using enum case_column::Id;
   const std::string_view base = reported.options.base;
@@ -233,10 +247,9 @@ Report::Section conclusionOf(const ReportedRun& reported) {
   if (run.manifest.isImported()) return section;
   addFailures(section, run);
   if (reported.ops.size() == 1) {
-    const auto& [all, largest] = reported.ops.front();
-    if (all.size() > 1)
-      addText(section, "The largest problem is " + titleOfProblem(run, largest.front()) + ".");
-    addKernels(section, reported, largest);
+    const auto& op = reported.ops.front();
+    if (op.all.size() > 1) addText(section, sentenceOnSweep(run, op));
+    addKernels(section, reported, op.largest);
   } else {
     addTable(section, tableOfOps(reported));
     for (const auto& op : reported.ops) {

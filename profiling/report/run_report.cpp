@@ -232,8 +232,7 @@ Report::Section method(const ReportedRun& reported) {
   say(uses(mode::kWall), "CPU wall clock: the steady clock round one call.");
   say(uses(mode::kWall) && (uses(mode::kCold) || uses(mode::kColdPlain)),
       "Speed-ups and ranks are taken among the variants on one kind of device. Where a chart or a sentence "
-      "sets "
-      "a GPU's time beside the CPU's, the GPU already has the data, unless it says that transfers are "
+      "sets a GPU's time beside the CPU's, the GPU already has the data, unless it says that transfers are "
       "included.");
   say(run.manifest.request.quick, "This was a quick run, with at most five samples of each time.");
   say(true, "± is half the interquartile range, which a chart's whiskers span.");
@@ -253,6 +252,20 @@ Report::Section method(const ReportedRun& reported) {
                 fmt::format("{}: {} {}", row->variant, summariseAudits(*row), describeEdgeCases(*row)));
     }
   }
+  return section;
+}
+
+Report::Section baselineOf(const Run& run, const Run& baseline) {
+  const Table own = machineOf(run);
+  Table differences = machineOf(baseline);
+  std::erase_if(differences.rows, [&](const std::vector<Cell>& row) {
+    return std::ranges::any_of(own.rows, [&](const std::vector<Cell>& other) {
+      return std::ranges::equal(row, other, {}, &Cell::text, &Cell::text);
+    });
+  });
+  Report::Section section{"Baseline: " + nameOf(baseline)};
+  addTable(section, differences);
+  addText(section, "Only what differs from this run's machine and inputs is listed.", Tone::Muted);
   return section;
 }
 
@@ -279,8 +292,7 @@ Report reportOn(const Run& run, const ReportOptions& options) {
   report.sections = {conclusionOf(reported), verdictsOf(reported),         inputsAndShapes(reported),
                      timings(reported),      diagnoses(reported),          results(reported),
                      method(reported),       {"Machine", {machineOf(run)}}};
-  if (options.baseline != nullptr)
-    report.sections.push_back({"Baseline: " + nameOf(*options.baseline), {machineOf(*options.baseline)}});
+  if (options.baseline != nullptr) report.sections.push_back(baselineOf(run, *options.baseline));
   if (const std::string command = forShell(run.manifest.command()); !command.empty())
     report.sections.push_back({"To reproduce it", {Report::Command{command}}});
   std::erase_if(report.sections, [](const Report::Section& section) { return section.blocks.empty(); });

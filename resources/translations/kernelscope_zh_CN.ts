@@ -104,6 +104,14 @@
         <translation>{} 耗时 {}；{}。</translation>
     </message>
     <message>
+        <source>The reference takes about {}; that time is provisional.</source>
+        <translation>参考实现耗时约 {}；该时间为暂定值。</translation>
+    </message>
+    <message>
+        <source>{} is right on your input and takes about {}. That is provisional, until its audits, edge cases and timing are done.</source>
+        <translation>{} 在你的输入上结果正确，耗时约 {}。在审查、边界用例和计时完成之前，这只是暂定结果。</translation>
+    </message>
+    <message>
         <source>has no time yet</source>
         <translation>尚未计时</translation>
     </message>
@@ -524,6 +532,10 @@
         <translation>已跳过</translation>
     </message>
     <message>
+        <source>{} so far</source>
+        <translation>目前{}</translation>
+    </message>
+    <message>
         <source>not checked</source>
         <translation>未校验</translation>
     </message>
@@ -622,6 +634,22 @@
     <message>
         <source>The most memory that one call needs beyond its inputs and outputs.</source>
         <translation>一次调用在输入和输出之外所需的最大内存。</translation>
+    </message>
+    <message>
+        <source>Compilation</source>
+        <translation>编译</translation>
+    </message>
+    <message>
+        <source>The import of a Python file, and what its first call took beyond a later one. No other time includes it.</source>
+        <translation>导入 Python 文件的时间，加上首次调用比后续调用多用的时间。其他时间均不包含这一项。</translation>
+    </message>
+    <message>
+        <source>Autotuning</source>
+        <translation>自动调优</translation>
+    </message>
+    <message>
+        <source>What Triton took to compile and time its candidate configurations. No other time includes it.</source>
+        <translation>Triton 编译各候选配置并为其计时所用的时间。其他时间均不包含这一项。</translation>
     </message>
     <message>
         <source>Memory-bound time</source>
@@ -762,6 +790,10 @@
     <message>
         <source>Note</source>
         <translation>备注</translation>
+    </message>
+    <message>
+        <source>provisional</source>
+        <translation>暂定</translation>
     </message>
     <message>
         <source>By stage</source>
@@ -1780,14 +1812,6 @@
         <translation>在 {} 个中最快，{}，{}</translation>
     </message>
     <message>
-        <source>{}, the fastest of {}</source>
-        <translation>{}（后者在 {} 个中最快）</translation>
-    </message>
-    <message>
-        <source>{}, the fastest of {}, and {}</source>
-        <translation>{}（后者在 {} 个中最快），{}</translation>
-    </message>
-    <message>
         <source>Bound by memory bandwidth: it moves its minimum traffic at {}, {}% of a copy&apos;s rate.</source>
         <translation>受内存带宽限制：其最小访存量的传输速率为 {}，是复制速率的 {}%。</translation>
     </message>
@@ -1796,8 +1820,20 @@
         <translation>受启动本身限制：空内核耗时 {}。</translation>
     </message>
     <message>
+        <source>{}, which is the fastest of {}</source>
+        <translation>{}（后者在 {} 个中最快）</translation>
+    </message>
+    <message>
+        <source>{}, which is the fastest of {}, and {}</source>
+        <translation>{}（后者在 {} 个中最快），{}</translation>
+    </message>
+    <message>
         <source>It moves its minimum traffic at {}, {}% of a copy&apos;s rate.</source>
         <translation>其最小访存量的传输速率为 {}，是复制速率的 {}%。</translation>
+    </message>
+    <message>
+        <source>no final verdict</source>
+        <translation>尚无最终结论</translation>
     </message>
     <message>
         <source>on another problem: {}</source>
@@ -3276,6 +3312,37 @@ Takes %2.</source>
     </message>
 </context>
 <context>
+    <name>ks::ui::PythonDialog</name>
+    <message>
+        <source>Python environment</source>
+        <translation>Python 环境</translation>
+    </message>
+    <message>
+        <source>the one that came with KernelScope</source>
+        <translation>KernelScope 自带的环境</translation>
+    </message>
+    <message>
+        <source>&amp;Browse…</source>
+        <translation>浏览(&amp;B)…</translation>
+    </message>
+    <message>
+        <source>Give the folder of a virtual or conda environment, or its python. The package kernelscope must be installed in it: run pip install --no-build-isolation . in KernelScope&apos;s source folder.</source>
+        <translation>请给出虚拟环境或 conda 环境的文件夹，或其中的 python。该环境必须已安装 kernelscope 包：在 KernelScope 的源码文件夹中运行 pip install --no-build-isolation . 即可。</translation>
+    </message>
+    <message>
+        <source>On this machine</source>
+        <translation>本机</translation>
+    </message>
+    <message>
+        <source>On a &amp;remote machine</source>
+        <translation>远程机器(&amp;R)</translation>
+    </message>
+    <message>
+        <source>Choose the environment&apos;s folder</source>
+        <translation>选择环境所在的文件夹</translation>
+    </message>
+</context>
+<context>
     <name>ks::ui::RecentFiles</name>
     <message>
         <source>%1, as a cloud</source>
@@ -3415,6 +3482,18 @@ Takes %2.</source>
         <translation>保留完整数组(&amp;K)</translation>
     </message>
     <message>
+        <source>Add a Python reference under t&amp;orch.compile</source>
+        <translation>添加经 torch.compile 编译的 Python 参考实现(&amp;O)</translation>
+    </message>
+    <message>
+        <source>Check a problem file&apos;s &amp;gradients too</source>
+        <translation>同时检查问题文件的梯度(&amp;G)</translation>
+    </message>
+    <message>
+        <source>P&amp;ython environment…</source>
+        <translation>Python 环境(&amp;Y)…</translation>
+    </message>
+    <message>
         <source>Run all</source>
         <translation>全部运行</translation>
     </message>
@@ -3533,6 +3612,10 @@ Takes %2.</source>
     <message>
         <source>%1 has changed since this run.</source>
         <translation>%1 在此次运行后已被修改。</translation>
+    </message>
+    <message>
+        <source>%1 is a solution, since it defines ModelNew. Open its problem file too.</source>
+        <translation>%1 定义了 ModelNew，因此是一份解答。请同时打开它的问题文件。</translation>
     </message>
     <message>
         <source>%1 is a kernel for %2. There is no such op; if it is yours, open its folder.</source>

@@ -37,7 +37,7 @@ class Charts : public Window {
   }
 };
 
-TEST_F(Charts, BarsHaveValuesAGhostAndALogAxisAndChooseTheirRow) {
+TEST_F(Charts, PointsOnALogAxisHaveValuesAndABaselineAndChooseTheirRow) {
   openRuns();
   press("Ctrl+2");
   EXPECT_NEAR(placeIn("timing-bars", 10, 0).x(),
@@ -46,12 +46,13 @@ TEST_F(Charts, BarsHaveValuesAGhostAndALogAxisAndChooseTheirRow) {
     EXPECT_TRUE(mentions(tipAt("timing-bars", 1.5, 1), part));
   EXPECT_TRUE(mentions(tipAt("timing-bars", 4, 2), "&lt;b&gt;mine"));
   QWidget* canvas = find<ui::Chart>("timing-bars")->canvas();
-  const auto colourAt = [&](double x) {
-    return canvas->grab().toImage().pixelColor(placeIn("timing-bars", x, 1.1).toPoint());
+  const auto inkRound = [&](double x) {
+    const QRect square(placeIn("timing-bars", x, 1).toPoint() - QPoint(9, 9), QSize(19, 19));
+    return pixelsOfHue(canvas->grab(square).toImage(), kCudaHue);
   };
-  EXPECT_EQ(colourAt(1.4), QColor(0x009E73));
-  EXPECT_NEAR(colourAt(15).hsvHue(), kCudaHue, 8);
-  EXPECT_LT(colourAt(15).hsvSaturation(), 100);
+  EXPECT_GT(inkRound(2), 50);
+  EXPECT_EQ(inkRound(8), 0);
+  EXPECT_GT(inkRound(30), 10);
 
   QTest::mouseClick(canvas, Qt::LeftButton, {}, placeIn("timing-bars", 50, 0).toPoint());
   waitFor([&] { return window->page()->selected()->variant == "cuda-basic"; });
@@ -69,7 +70,7 @@ TEST_F(Charts, TheyAreSavedAsSvgAndPng) {
   const std::string png = exported("bars.png", [&] { find("timing-bars")->actions().front()->trigger(); });
   const QImage image = QImage::fromData(QByteArray::fromStdString(png), "PNG");
   EXPECT_GT(image.width(), 2 * find("timing-bars")->width());
-  EXPECT_GT(pixelsOfHue(image, kCudaHue), 1000);
+  EXPECT_GT(pixelsOfHue(image, kCudaHue), 300);
 
   answerDialog(scratch.path("bars.gif"), [&] { click("timing-save"); });
   waitFor([&] { return find("problem")->isVisible(); });

@@ -41,7 +41,8 @@ TEST_F(UserCode, EachSaveRunsAgainAgainstTheLastBuild) {
   waitForAnswer("Against the baseline's");
   EXPECT_FALSE(find("problem")->isVisible());
   EXPECT_FALSE(find("outdated")->isVisible());
-  EXPECT_EQ(find<QListWidget>("runs")->count(), 3);
+  ASSERT_EQ(find<QListWidget>("runs")->count(), 1);
+  EXPECT_TRUE(find<QListWidget>("runs")->item(0)->text().endsWith("3 steps"));
 }
 
 TEST_F(UserCode, ABadStepFarFromTheCloudIsInView) {

@@ -129,7 +129,7 @@ TEST_F(Window, StopEndsAHungKernelAndKeepsTheRowsSoFar) {
   EXPECT_EQ(cell("exit", CaseTable::kVerdict), "crashed");
   EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical");
   EXPECT_EQ(window->page()->run()->manifest.status, RunStatus::Stopped);
-  EXPECT_TRUE(childrenOf(getpid()).empty());
+  EXPECT_LE(childrenOf(getpid()).size(), 1U) << "only the spare worker may be left";
   clickRow("exit");
   click("copy-case-log");
   EXPECT_TRUE(mentions(clipboard(), cell("exit", CaseTable::kNote)));

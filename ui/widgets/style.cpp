@@ -92,8 +92,11 @@ void setUpAsList(QListView& list, const QString& name, const QString& accessible
   list.setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list.setTextElideMode(Qt::ElideMiddle);
   list.setSpacing(1);
-  list.setMinimumHeight(48);
-  list.setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  // Without a stretch, a layout would leave it less than its minimum height, and draw the next widget over
+  // it.
+  QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  policy.setVerticalStretch(1);
+  list.setSizePolicy(policy);
 }
 
 int heightOfRows(const QListView& list, int maxRows) {

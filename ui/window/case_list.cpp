@@ -74,8 +74,9 @@ void CaseList::setRun(const std::shared_ptr<const Run>& run) {
   for (const auto column : {CaseTable::kAbsoluteError, CaseTable::kRelativeError})
     setColumnHidden(column, !any([](const Case& row) { return row.maxErrors.has_value(); }));
   setColumnHidden(CaseTable::kMetrics, !any([](const Case& row) { return !formatMetrics(row).empty(); }));
+  // Parameters that every row shares are in the header.
   setColumnHidden(CaseTable::kProblem, !any([&](const Case& row) {
-                    return imported || !row.workload.empty() || !givenIn(*run, row).empty();
+                    return imported || !row.workload.empty() || !sweptIn(*run, row).empty();
                   }));
   // On a CPU there is one way to time.
   setColumnHidden(CaseTable::kMode,

@@ -87,8 +87,11 @@ class Pagination {
 
   void add(const ChartModel& chart) {
     const Svg svg = toSvg(chart);
-    const QSizeF size =
-        QSizeF(svg.width, svg.height).scaled(size_.width(), heightOfAPage(), Qt::KeepAspectRatio);
+    QSizeF size = QSizeF(svg.width, svg.height).scaled(size_.width(), heightOfAPage(), Qt::KeepAspectRatio);
+    // A slightly smaller chart is better than a gap at the foot of the page.
+    constexpr double kMinScale = 0.75;
+    if (const double scale = (heightOfAPage() - used_ - kBlockGap - 1) / size.height(); scale >= kMinScale)
+      size *= std::min(scale, 1.0);
     place({size.height() + kBlockGap, [size, bytes = QByteArray::fromStdString(svg.text)](QPainter& painter) {
              QSvgRenderer(bytes).render(&painter, QRectF(QPointF(0, kBlockGap), size));
            }});

@@ -26,6 +26,7 @@ QString fileNameOf(const std::string& kernel) { return qt(kernel).section('/', -
 RunList::RunList() {
   setUpAsList(*this, "runs", tr("Runs"));
   setMinimumHeight(heightOfRows(*this, 1));
+  setIconSize({14, 14});
   baseline_->addItem(tr("none"));
   connect(&catalogue_, &RunCatalogue::changed, this, [this] {
     fillBaselines();
@@ -70,6 +71,7 @@ void RunList::fillList() {
     }
   }
   while (count() > rows) delete item(rows);
+  setMinimumHeight(heightOfRows(*this, 2));
   notTheUser.unblock();
   updateGeometry();
   mark(marked_);
