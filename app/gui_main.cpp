@@ -40,6 +40,7 @@ void addOptions(QCommandLineParser& parser) {
        {"before", "The run that the report compares it with", "PATH"},
        {"baseline", "The run that the report sets its times against", "PATH"},
        {"speedup-over", "The base of the report's speed-ups", "VARIANT", qt(std::string(ks::kReference))},
+       {"up-axis", "The up axis of the report's clouds", "AXIS", "+z"},
        {"threshold", "The share of a slowdown that is a regression", "SHARE"},
        {"steps", "The steps in each of two traces that the report compares", "OLD,NEW"},
        {"opengl", "Draw once, name OpenGL's renderer, and exit"},
@@ -66,7 +67,7 @@ int writeReport(const QCommandLineParser& parser) {
        toPath(parser.value("before")),
        parser.isSet("threshold") ? parser.value("threshold").toDouble() : ks::kDefaultThreshold, false,
        ks::StepCounts::parse(parser.value("steps").toStdString()), toPath(parser.value("baseline")),
-       parser.value("speedup-over").toStdString()});
+       parser.value("speedup-over").toStdString(), parser.value("up-axis").toStdString()});
   return ks::kFine;
 }
 

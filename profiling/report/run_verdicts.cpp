@@ -31,6 +31,10 @@ bool didNotRun(const Case& row) {
 
 std::string factorOf(double value) { return formatFactor({value, value * 0.99, value * 1.01}); }
 
+std::string fromTo(const std::string& low, const std::string& high) {
+  return low == high ? low : low + " to " + high;
+}
+
 std::vector<VariantTotals> totalsOf(const ReportedRun::OpProblems& op, std::string_view base) {
   std::vector<VariantTotals> totals;
   for (const auto group : op.all) {
@@ -57,12 +61,12 @@ Table sweepSummary(const ReportedRun::OpProblems& op, std::string_view base) {
     if (table.rows.size() == kMaxListedCases) break;
     auto& cells =
         table.addRow({variant, formatCount(right), formatCount(failed), formatCount(fastest),
-                      times.high > 0 ? formatTime(times.low) + " to " + formatTime(times.high) : "", "", ""});
+                      times.high > 0 ? fromTo(formatTime(times.low), formatTime(times.high)) : "", "", ""});
     if (failed > 0) cells[2].tone = Tone::Bad;
     if (speedups.empty()) continue;
     double logs = 0;
     for (const double gain : speedups) logs += std::log(gain);
-    cells[5].text = factorOf(std::ranges::min(speedups)) + " to " + factorOf(std::ranges::max(speedups));
+    cells[5].text = fromTo(factorOf(std::ranges::min(speedups)), factorOf(std::ranges::max(speedups)));
     cells[6].text = factorOf(std::exp(logs / static_cast<double>(speedups.size())));
   }
   return table.withoutBlankColumns();

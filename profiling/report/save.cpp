@@ -71,11 +71,12 @@ bool writeByWindow(const ReportOrder& order, const std::string& format,
         "machine with the window");
   }
   const std::string steps = order.steps ? fmt::format("{},{}", order.steps->before, order.steps->after) : "";
-  const Completed done = runToCompletion(
-      {window, "--report=" + order.file.string(), "--before=" + order.before.string(),
-       fmt::format("--threshold={}", order.threshold), "--steps=" + steps,
-       "--baseline=" + order.baseline.string(), "--speedup-over=" + order.base, "--", order.results},
-      {}, waiting);
+  const Completed done =
+      runToCompletion({window, "--report=" + order.file.string(), "--before=" + order.before.string(),
+                       fmt::format("--threshold={}", order.threshold), "--steps=" + steps,
+                       "--baseline=" + order.baseline.string(), "--speedup-over=" + order.base,
+                       "--up-axis=" + order.upAxis, "--", order.results},
+                      {}, waiting);
   if (done.succeeded() || format != ".pdf") return done.succeeded();
   constexpr std::string_view kPrefix = "kernelscope: ";
   const auto said = done.output.rfind(kPrefix);

@@ -15,6 +15,7 @@ struct ReportOrder {
   std::optional<StepCounts> steps{};  ///< of two traces
   std::filesystem::path baseline{};   ///< a run that the report on `results` sets its times against
   std::string base{kReference};       ///< the variant that speed-ups are taken over
+  std::string upAxis = "+z";          ///< of the clouds that are drawn in 3D
 };
 
 /// Hands PDF and 3D pictures to kernelscope-gui, where there is one. `waiting` is called meanwhile, and may

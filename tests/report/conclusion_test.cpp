@@ -33,11 +33,11 @@ TEST_F(Conclusion, ItSaysWhatIsWrongWhichIsFastestAndWhatLimitsIt) {
   cuda.metrics = {{metric::kEffectiveBandwidth, 3.6e12}, {metric::kBandwidthUtilisation, 0.9}};
   const Report report = reportOn(runOf({timedCase("reference", 54), mine(18), failedCase("tiled"), cuda}));
   EXPECT_EQ(report.verdict.text,
-            "tiled is wrong. cuda is fastest, at 1.00 ms: 18× faster than mine and 54× faster than the "
+            "tiled is wrong. cuda is fastest, at 1.00 ms: 18.0× faster than mine and 54× faster than the "
             "reference.");
   EXPECT_EQ(report.verdict.tone, Tone::Bad);
   EXPECT_EQ(report.sections.at(0).title, "Conclusion");
-  for (const char* part : {"step 3 is bad", "18× slower than cuda", "Bound by memory bandwidth"})
+  for (const char* part : {"step 3 is bad", "18.0× slower than cuda", "Bound by memory bandwidth"})
     EXPECT_TRUE(mentions(sectionOf(report, "Conclusion"), part));
 }
 
@@ -84,7 +84,8 @@ TEST_F(Conclusion, ALongSweepIsSummedUpAndShowsItsLargestProblem) {
       << report.verdict.text;
   EXPECT_TRUE(mentions(sectionOf(report, "Conclusion"), "mine is fastest on 249 of the 250 problems."));
   const std::string verdicts = sectionOf(report, "Verdicts");
-  for (const char* part : {"| mine | 249 | 1 | 249 |", "On the largest problem", "all 500 cases"})
+  for (const char* part : {"| mine | 249 | **1** | 249 | 1.00 ms to 250 ms | 4.00× | 4.00× |",
+                           "On the largest problem", "all 500 cases"})
     EXPECT_TRUE(mentions(verdicts, part));
   EXPECT_LT(std::ranges::count(toMarkdown(report), '\n'), 120);
   EXPECT_EQ(dataOf(runOf(cases), false).summary.rows.size(), 500U);

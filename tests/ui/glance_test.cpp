@@ -120,5 +120,18 @@ TEST_F(Glance, TheViewFromAboveLooksDownTheUpAxis) {
   EXPECT_EQ(topmost(), "x 0,  y -1,  z 0");
 }
 
+TEST_F(Glance, AReportsCloudsHaveTheWindowsUpAxis) {
+  launchOnSweep(200);
+  find<QAction>("quick")->trigger();
+  runToCompletion();
+  const auto picturesIn = [&](const std::string& name) {
+    const std::string html = exported(name, [&] { press("Ctrl+E"); });
+    return sha256(html.substr(html.find("data:image/png")));
+  };
+  const std::string upright = picturesIn("z.html");
+  find<QAction>("picks-tools-up+y")->trigger();
+  EXPECT_NE(picturesIn("y.html"), upright);
+}
+
 }  // namespace
 }  // namespace ks::test

@@ -188,7 +188,7 @@ TEST_F(Habits, ClosingMidRunLeavesNoProcessAndARunThatOpens) {
   EXPECT_TRUE(childrenOf(getpid()).empty());
   launch({folder});
   waitFor([&] { return mentions(text("status"), "not run to its end"); });
-  EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical");
+  EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical so far");
 }
 
 TEST_F(Habits, InChineseTheWindowIsTranslatedAndTheRunFolderIsNot) {

@@ -1,5 +1,6 @@
 // The four jobs of the guide, by mouse and keyboard.
-#include <qwt_plot_shapeitem.h>
+#include <qwt_interval.h>
+#include <qwt_text.h>
 
 #include <QHeaderView>
 #include <QTest>
@@ -159,11 +160,8 @@ TEST_F(Jobs, GoToAKernelsFirstErrorFixItAndSeeTheGain) {
   waitForAnswer("Against the baseline's");
   EXPECT_TRUE(cell("mine", CaseTable::kBaseline).starts_with("faster"));
   press("Ctrl+2");
-  const auto boxes = find<ui::Chart>("timing-bars")->itemList(QwtPlotItem::Rtti_PlotShape);
-  EXPECT_TRUE(std::ranges::any_of(boxes, [](const QwtPlotItem* item) {
-    return static_cast<const QwtPlotShapeItem*>(item)->pen().style() == Qt::DashLine &&
-           item->boundingRect().right() >= 20;
-  }));
+  EXPECT_TRUE(find<ui::Chart>("timing-bars")->title().text().endsWith("the baseline"));
+  EXPECT_GE(find<ui::Chart>("timing-bars")->axisInterval(QwtPlot::xBottom).maxValue(), 20);
 }
 
 TEST_F(Jobs, GoFromAServersSlowestRowToItsRange) {

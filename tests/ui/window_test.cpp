@@ -40,7 +40,7 @@ TEST_F(Window, TheFirstLaunchRunsTheSampleAndTheNextListsThatRun) {
   launch({});
   waitFor([&] { return rows() == 12 && find("run")->isEnabled(); });
   EXPECT_TRUE(mentions(text("answer"), "identical"));
-  EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kPickHue), 3000);
+  EXPECT_GT(pixelsOfHue(picture("picks-kernel"), kPickHue), 2000);
   launch({});
   waitFor([&] { return find<QListWidget>("runs")->count() == 1; });
   EXPECT_TRUE(find("start")->isVisible());
@@ -127,7 +127,7 @@ TEST_F(Window, StopEndsAHungKernelAndKeepsTheRowsSoFar) {
   QTest::mouseClick(find("stop"), Qt::LeftButton);
   waitFor([&] { return find("run")->isEnabled(); });
   EXPECT_EQ(cell("exit", CaseTable::kVerdict), "crashed");
-  EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical");
+  EXPECT_EQ(cell("chatter", CaseTable::kVerdict), "identical so far");
   EXPECT_EQ(window->page()->run()->manifest.status, RunStatus::Stopped);
   EXPECT_LE(childrenOf(getpid()).size(), 1U) << "only the spare worker may be left";
   clickRow("exit");

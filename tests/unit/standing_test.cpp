@@ -35,9 +35,9 @@ TEST_F(Standing, TheHeadlineSetsAKernelAgainstTheFastestFirst) {
   const ks::Run run = rivals();
   EXPECT_TRUE(
       mentions(answerFor(run, run.cases[1]).sentence,
-               "18× slower than cuda, which is the fastest of 3, and 3.0× faster than the reference."));
+               "18.0× slower than cuda, which is the fastest of 3, and 3.0× faster than the reference."));
   EXPECT_EQ(describeStanding(run.cases, run.cases[2]),
-            "the fastest of 3, 18× faster than mine and 54× faster than the reference");
+            "the fastest of 3, 18.0× faster than mine and 54× faster than the reference");
 }
 
 TEST_F(Standing, AWrongKernelOrOneOnAnotherDeviceOrProblemIsNoRival) {

@@ -6,6 +6,7 @@
 #include "profiling/report/save.h"
 #include "profiling/trace/chrome_export.h"
 #include "profiling/trace/readers.h"
+#include "ui/models/settings.h"
 #include "ui/models/text.h"
 #include "ui/widgets/icons.h"
 
@@ -72,6 +73,7 @@ void Exports::askForReportSince(const std::filesystem::path& before) {
       before.empty() && ending != ".csv" && ending != ".json") {
     if (baseline && baseline->folder != order.results) order.baseline = baseline->folder;
     order.base = base;
+    order.upAxis = remembered().value("cloud/up", "+z").toString().toStdString();
   }
   saver_.save(order.file, [order](const Progress& progress) { saveReport(order, [&] { progress(0); }); });
 }

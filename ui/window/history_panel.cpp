@@ -36,6 +36,9 @@ HistoryPanel::HistoryPanel(const RunCatalogue& catalogue)
   chart_->setMinimumSize(150, 90);
   chart_->setContentsMargins({});
   setMaximumHeight(260);
+  QSizePolicy policy = sizePolicy();
+  policy.setVerticalStretch(10);
+  setSizePolicy(policy);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(2);

@@ -3,6 +3,8 @@
 #include <QBuffer>
 
 #include "profiling/report/flat_pictures.h"
+#include "ui/models/settings.h"
+#include "ui/models/text.h"
 #include "ui/pictures/result_tab.h"
 #include "ui/widgets/panel.h"
 #include "ui/window/pdf.h"
@@ -35,6 +37,11 @@ Report::Pictures picturesOf(const Run& run, const Case& row) {
 
 }  // namespace
 
-void printReport(const ReportOrder& order) { writeReport(order, picturesOf, toPdf); }
+void printReport(const ReportOrder& order) {
+  // This process has no file of settings, so a value lasts only as long as the object that set it.
+  QSettings settings = remembered();
+  settings.setValue("cloud/up", qt(order.upAxis));
+  writeReport(order, picturesOf, toPdf);
+}
 
 }  // namespace ks::ui

@@ -72,6 +72,10 @@ void RunList::fillList() {
   }
   while (count() > rows) delete item(rows);
   setMinimumHeight(heightOfRows(*this, 2));
+  // A short list leaves the rest of its dock to the history, which stretches as 10 rows do.
+  QSizePolicy policy = sizePolicy();
+  policy.setVerticalStretch(std::clamp(rows, 1, 8));
+  setSizePolicy(policy);
   notTheUser.unblock();
   updateGeometry();
   mark(marked_);
