@@ -86,7 +86,7 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
     if (summary.count > 2 && !logarithmic)
       chart.addWhisker(summary.lowerQuartile, summary.upperQuartile, y, {});
     const std::string label = bar.hasSpread ? formatSpread(summary) : formatTime(summary.median);
-    chart.marks.emplace_back(Label{{reach, y}, logarithmic ? "\u00a0\u00a0" + label : label});
+    chart.marks.emplace_back(Label{{reach, y}, logarithmic ? "  " + label : label});
   }
   return chart;
 }

@@ -75,7 +75,7 @@ ChartModel rooflineChart(const Roofline& roofline, const CaseInRun& subject) {
          subject.indexOf(*row)});
     if (row != &subject.row) continue;
     chart.marks.emplace_back(Line{.points = {at}, .symbol = Line::Symbol::Ring, .symbolSize = 21});
-    chart.marks.emplace_back(Label{at, "\u00a0\u00a0" + name});
+    chart.marks.emplace_back(Label{at, "   " + name});
   }
   addRoof(chart, roofline, intensities, rates);
   return chart;

@@ -108,7 +108,20 @@ std::string sentenceOnSeveralOps(const ReportedRun& reported) {
                      formatFactor(least), formatFactor(most));
 }
 
+// The launches in a report of Nsight Compute's are no rivals, so the longest matters most.
+std::string sentenceOnLaunches(const Run& run) {
+  const Case& row = mostTellingOf(run.cases);
+  if (row.headline() == nullptr) return "";
+  const std::string limit = describeLimit(row);
+  return fmt::format(
+      "{} takes {}{}.{}{}", row.variant, formatTime(row.headline()->summary.median),
+      run.cases.size() > 1 ? fmt::format(", the longest of {} launches", run.cases.size()) : "",
+      limit.empty() ? "" : " ", limit);
+}
+
 std::string sentenceOnSpeed(const ReportedRun& reported) {
+  if (reported.run.manifest.origin == Origin::NsightCompute && !reported.run.cases.empty())
+    return sentenceOnLaunches(reported.run);
   if (reported.ops.size() != 1) return sentenceOnSeveralOps(reported);
   const auto& [all, largest] = reported.ops.front();
   const Case* fastest = fastestOf(largest);
@@ -236,7 +249,8 @@ Report::Text headlineOf(const ReportedRun& reported) {
                                      regressed ? "There is a regression against the baseline." : "",
                                      run.isComplete() ? "" : "The run is not complete."};
   std::erase(sentences, "");
-  const Tone otherwise = !speed.empty() && run.isComplete() ? Tone::Good : Tone::Plain;
+  const bool isChecked = !speed.empty() && run.isComplete() && !run.manifest.isImported();
+  const Tone otherwise = isChecked ? Tone::Good : Tone::Plain;
   return {fmt::format("{}", fmt::join(sentences, " ")),
           !failures.empty() || regressed ? Tone::Bad : otherwise};
 }

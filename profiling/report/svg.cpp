@@ -208,8 +208,10 @@ class SvgWriter {
 
   void draw(const ChartModel::Label& label) {
     constexpr std::array kShifts{0, -10, 10};
-    text(x_(label.at.x) + (label.isOnLeft ? -7 : 7),
-         y_(label.at.y) + kShifts.at(static_cast<std::size_t>(label.vertical)), label.text,
+    // Renderers drop the spaces that keep a label clear of its mark.
+    const std::size_t spaces = std::min(label.text.find_first_not_of(' '), label.text.size());
+    text(x_(label.at.x) + (label.isOnLeft ? -7 : 7) + (3 * static_cast<double>(spaces)),
+         y_(label.at.y) + kShifts.at(static_cast<std::size_t>(label.vertical)), label.text.substr(spaces),
          label.isOnLeft ? "end" : "start");
   }
 

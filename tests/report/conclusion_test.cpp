@@ -65,6 +65,18 @@ TEST_F(Conclusion, AGpuIsNeverSaidToBeFasterThanACpu) {
   EXPECT_TRUE(mentions(sectionOf(report, "Method"), "among the variants on one kind of device"));
 }
 
+TEST_F(Conclusion, OfNsightComputesLaunchesItNamesTheLongest) {
+  std::vector launches{timedCase("init", 1), timedCase("daxpy", 3), timedCase("check", 2)};
+  ks::Run run = runOf(launches);
+  run.manifest.origin = Origin::NsightCompute;
+  for (Case& row : run.cases) {
+    row.timings[0].mode = mode::kReported;
+    row.judgement.verdict = Verdict::Skipped;
+    row.counters.emplace();
+  }
+  EXPECT_EQ(reportOn(run).verdict.text, "daxpy takes 3.00 ms, the longest of 3 launches.");
+}
+
 TEST_F(Conclusion, ALongSweepIsSummedUpAndShowsItsLargestProblem) {
   std::vector<Case> cases;
   for (int group = 0; group < 250; ++group) {

@@ -98,6 +98,7 @@ TEST_F(UserCode, AnOpsFolderRunsOnGeneratedTensors) {
   EXPECT_EQ(find<QListWidget>("inputs")->currentItem()->text(), "generated tensors");
   answerDialog(scratch.path("fresh.py"), [&] { press("Ctrl+N"); });
   waitForAnswer("fresh is");
+  EXPECT_TRUE(text("history-title").starts_with("fresh.py, step 1"));
 }
 
 TEST_F(UserCode, TheDevicePickerConnectsThroughALauncher) {

@@ -41,6 +41,8 @@ void Flow::connectRuns() {
   connect(runs, &RunList::gone, this,
           [this](const QString& folder) { report(tr("The run %1 has been moved or deleted.").arg(folder)); });
   connect(&runs->catalogue(), &RunCatalogue::failed, this, &Flow::report);
+  connect(&parts_.kernels->code(), &UserCode::saved, runs,
+          [runs](const UserCode::Item& item) { runs->setKernel(qt(item.name)); });
   connect(runs, &RunList::marked, parts_.history, &HistoryPanel::present);
   connect(parts_.history, &HistoryPanel::stepChosen, runs, &RunList::open);
   connect(parts_.history, &HistoryPanel::baselineWanted, runs, &RunList::chooseBaseline);
@@ -181,7 +183,9 @@ void Flow::openItems(std::vector<OpenTarget> items) {
     parts_.status->say(tr("Reading %1…").arg(first));
     parts_.status->showPercent(0);
   }
-  if (code) runner_.runUserKernel(*code);
+  if (!code) return;
+  parts_.runs->setKernel(qt(code->name));
+  runner_.runUserKernel(*code);
 }
 
 void Flow::ask(const OpenTarget& item, const AmbiguousInput& question, bool thenRuns) {
@@ -235,6 +239,7 @@ void Flow::showRun(const std::shared_ptr<const Run>& run) {
   const bool imported = run->manifest.isImported();
   parts_.runs->catalogue().add(*run);
   parts_.runs->mark(folder);
+  parts_.page->preferKernel(parts_.runs->kernel().toStdString());
   // Until this machine's worker has answered, the run says what there is.
   if (choice_.op() == nullptr && !imported) choice_.setBuiltIn(run->manifest.specs);
   const bool live = workbench_.running() && followsLiveRun_ && run->manifest.status == RunStatus::Unfinished;

@@ -24,7 +24,7 @@ constexpr const char* kPdfStyle = R"(
   p { margin-top: 4px; margin-bottom: 0 } .verdict { font-size: 12pt; font-weight: bold; margin-top: 10px }
   .good { color: #00795a } .bad { color: #c23b1e } .muted { color: #666d76 } p.muted { font-size: 8pt }
   table.rows { border-collapse: collapse }
-  table.rows td, table.rows th { font-size: 7pt; padding: 2px 6px 2px 0; border-bottom: 1px solid #dde0e4 }
+  table.rows td, table.rows th { font-size: 7pt; padding: 2px 8px 2px 0; border-bottom: 1px solid #dde0e4 }
   pre { background-color: #f3f5f7; white-space: pre-wrap; font-size: 8pt; margin: 0 }
 )";
 

@@ -108,10 +108,12 @@ void RunList::mark(const QString& folder) {
   marked_ = folder;
   const RunSummary* run = catalogue_.find(toPath(folder));
   const bool isStep = run != nullptr && catalogue_.isStep(*run);
-  if (isStep && run->resultOf(kernel_.toStdString()) == nullptr) kernel_ = qt(run->kernels.front().file);
+  QString kernel;
+  if (isStep)
+    kernel = run->resultOf(kernel_.toStdString()) != nullptr ? kernel_ : qt(run->kernels.front().file);
   QListWidgetItem* entry = nullptr;
   for (int row = 0; row < count(); ++row) {
-    if (isStep ? item(row)->data(kKernelRole) == kernel_ : item(row)->data(kFolderRole) == folder)
+    if (isStep ? item(row)->data(kKernelRole) == kernel : item(row)->data(kFolderRole) == folder)
       entry = item(row);
   }
   if (selectedItems().value(0) != entry || entry == nullptr) {
@@ -119,7 +121,7 @@ void RunList::mark(const QString& folder) {
     clearSelection();
     setCurrentItem(entry, QItemSelectionModel::ClearAndSelect);
   }
-  emit marked(folder, isStep ? kernel_ : QString());
+  emit marked(folder, kernel);
 }
 
 void RunList::open(const QString& folder) {

@@ -21,6 +21,9 @@ class RunList : public QListWidget {
   QString baseline() const { return baseline_->currentData().toString(); }
   /// As the one that is shown; blank for none.
   void mark(const QString& folder);
+  /// The kernel that the user saved, opened or chose last. Its entry stands for a run of several.
+  const QString& kernel() const { return kernel_; }
+  void setKernel(const QString& kernel) { kernel_ = kernel; }
   /// At the user's word; blank for none.
   void chooseBaseline(const QString& folder);
   /// Does nothing while a baseline that the user chose is in place.
@@ -51,7 +54,7 @@ class RunList : public QListWidget {
   RunCatalogue catalogue_;
   QComboBox* baseline_ = new QComboBox;
   QString marked_;
-  QString kernel_;  ///< of the entry that was selected last
+  QString kernel_;
   bool isBaselineChosen_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <QAbstractButton>
 #include <QEvent>
 #include <QTabBar>
+#include <cmath>
 
 #include "profiling/analysis/answer.h"
 #include "profiling/trace/readers.h"
@@ -15,6 +16,20 @@
 #include "ui/window/evidence_tab.h"
 
 namespace ks::ui {
+namespace {
+
+// The kernel's first failure, or else its fastest build on the first problem.
+int rowToSuggest(const Run& run, const std::string& kernel) {
+  const auto isOfKernel = [&](const Case& row) { return row.build && row.build->file == kernel; };
+  if (std::ranges::none_of(run.cases, isOfKernel)) return mostTellingRow(run);
+  const auto rank = [&](const Case& row) {
+    return std::tuple(!isOfKernel(row), !isFailure(row.judgement.verdict), row.group,
+                      medianOf(row.headline()).value_or(HUGE_VAL));
+  };
+  return static_cast<int>(std::ranges::min_element(run.cases, {}, rank) - run.cases.begin());
+}
+
+}  // namespace
 
 RunPage::RunPage() : message_(plainLabel({}, true)) {
   auto* counters = new CountersTab;
@@ -99,7 +114,7 @@ void RunPage::setRun(std::shared_ptr<const Run> run, const QString& waiting) {
   // As rows come in, the selection follows the most telling one, until the user chooses another.
   const int current = table_->currentCase();
   const bool follows = current < 0 || current == suggestedRow_;
-  suggestedRow_ = mostTellingRow(*run_);
+  suggestedRow_ = rowToSuggest(*run_, preferredKernel_);
   if (follows && suggestedRow_ != current) {
     table_->selectCase(suggestedRow_);
   } else if (selected() == nullptr || selected()->outputs != pictured) {

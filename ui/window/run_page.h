@@ -53,6 +53,8 @@ class RunPage : public QWidget {
   void setBaseline(std::shared_ptr<const Run> baseline);
   /// Takes speed-ups over this variant.
   void setBase(const std::string& variant);
+  /// In the runs that follow, a row of this kernel is selected until the user chooses another.
+  void preferKernel(const std::string& file) { preferredKernel_ = file; }
   void goToError();
 
  signals:
@@ -85,6 +87,7 @@ class RunPage : public QWidget {
   TraceView* loneTrace_ = new TraceView;
   std::filesystem::path tracePath_;
   int suggestedRow_ = -1;
+  std::string preferredKernel_;
   bool showsInput_ = false;
 };
 
