@@ -2182,7 +2182,7 @@
     </message>
     <message>
         <source>Along &amp;%1</source>
-        <translation>沿 %1 轴(&amp;%1)</translation>
+        <translation>沿 &amp;%1 轴</translation>
     </message>
     <message>
         <source>Against %1</source>

@@ -73,10 +73,11 @@ TEST(Answer, AGapOnFewSamplesIsNotCalledNoise) {
     return answerFor(run, run.cases[1]).sentence + " " +
            formatSpeedup(speedup(run.cases[1], run.cases[0]), run.cases[1]);
   };
-  EXPECT_TRUE(mentions(wordsOn(19, 5), "perhaps 1.90× slower (too few samples). 0.53× (too few samples)"));
-  EXPECT_TRUE(mentions(wordsOn(19, 41), ", 1.90× slower."));
-  EXPECT_TRUE(mentions(wordsOn(30, 5), ", 3.0× slower."));
-  EXPECT_TRUE(mentions(wordsOn(10.1, 41), "the same within noise. 0.99× (within noise)"));
+  EXPECT_TRUE(mentions(wordsOn(19, 5),
+                       "perhaps 1.90× slower than the reference (too few samples). 0.53× (too few samples)"));
+  EXPECT_TRUE(mentions(wordsOn(19, 41), ": 1.90× slower than the reference."));
+  EXPECT_TRUE(mentions(wordsOn(30, 5), ": 3.0× slower than the reference."));
+  EXPECT_TRUE(mentions(wordsOn(10.1, 41), "within noise of the reference. 0.99× (within noise)"));
 }
 
 TEST(Roofline, OperationsAreASumOfProducts) {

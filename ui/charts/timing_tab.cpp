@@ -83,9 +83,12 @@ void TimingTab::arrange() {
     QList<Chart*>& charts = rows.at(row);
     charts.removeIf([](const Chart* chart) { return chart->isHidden(); });
     grid_->setRowStretch(row, charts.empty() ? 0 : 1);
-    for (int i = 0; i < charts.size(); ++i) {
-      const int span = (swept ? kColumns / 2 : kColumns) / static_cast<int>(charts.size());
-      grid_->addWidget(charts[i], row, i * span, 1, span);
+    int column = 0;
+    for (Chart* chart : charts) {
+      int span = (swept ? kColumns / 2 : kColumns) / static_cast<int>(charts.size());
+      // The stages have long names and labels, for which a third of the width is too little.
+      if (charts.size() == 3) span = chart == stages_ ? kColumns / 2 : kColumns / 4;
+      grid_->addWidget(chart, row, std::exchange(column, column + span), 1, span);
     }
   }
   for (int column = 0; column < kColumns; ++column) grid_->setColumnStretch(column, 1);
