@@ -17,7 +17,8 @@ target_link_libraries(fuzzer PRIVATE ks_options)
 
 # Likewise the examples and the faulty kernel, which the worker builds for itself.
 configure_file(../kernels/include/kernelscope.h include/kernelscope.h COPYONLY)
-add_library(examples OBJECT ../examples/swiglu/libtorch.cpp ../examples/swiglu/loop.cpp faults/fixture.cpp)
+add_library(examples OBJECT ../examples/swiglu/libtorch.cpp ../examples/swiglu/loop.cpp
+  ../examples/voxel_means/hash_cpu.cpp faults/fixture.cpp)
 target_include_directories(examples SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/include")
 target_link_libraries(examples PRIVATE ks_options ks_torch ks_threads)
 
@@ -77,7 +78,8 @@ endif()
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
   cli/commands_test.cpp cli/completion_test.cpp cli/edge_cases_test.cpp cli/errors_test.cpp cli/files_test.cpp
   cli/full_disk_test.cpp cli/user_kernel_test.cpp cli/user_op_test.cpp cli/point_ops_test.cpp cli/remote_test.cpp
-  cli/new_test.cpp cli/ports_test.cpp cli/slurm_test.cpp counters/diagnosis_test.cpp counters/ncu_test.cpp
+  cli/new_test.cpp cli/ports_test.cpp cli/slurm_test.cpp cli/worker_pool_test.cpp
+  counters/diagnosis_test.cpp counters/ncu_test.cpp
   doctor/doctor_test.cpp doctor/locales_test.cpp faults/audits_test.cpp faults/faults_test.cpp
   formats/formats_test.cpp report/compare_test.cpp report/false_alarms_test.cpp report/leaks_test.cpp
   report/report_test.cpp report/trace_comparison_test.cpp)
@@ -98,7 +100,7 @@ if(KS_GUI)
     ui/main.cpp ui/driver.cpp ui/charts_test.cpp ui/clouds_test.cpp ui/counters_test.cpp
     ui/habits_test.cpp ui/jobs_test.cpp
     ui/maps_test.cpp ui/opening_test.cpp ui/user_code_test.cpp ui/pictures_test.cpp
-    ui/point_pictures_test.cpp ui/trace_test.cpp ui/window_test.cpp)
+    ui/own_op_pictures_test.cpp ui/point_pictures_test.cpp ui/trace_test.cpp ui/window_test.cpp)
   add_dependencies(ui-tests kernelscope kernelscope-gui kernelscope-worker faulty-worker)
   add_test(NAME ui.OnAnXServer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ui/on_x_server.sh" $<TARGET_FILE:kernelscope>)
   set_tests_properties(ui.OnAnXServer PROPERTIES SKIP_RETURN_CODE 77)

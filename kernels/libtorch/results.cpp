@@ -8,10 +8,18 @@ namespace ks {
 void copyToOutputs(std::span<const KsTensor> results, const KsCall& call) {
   runWithTorch(call, [&] {
     for (std::size_t port = 0; port < results.size(); ++port) {
-      const at::Tensor output = toTorch(call.outputs[port]);
-      if (results[port].data != nullptr) output.copy_(toTorch(results[port]).view(output.sizes()));
+      if (results[port].data == nullptr) continue;
+      const at::Tensor result = toTorch(results[port]);
+      at::Tensor output = toTorch(call.outputs[port]);
+      for (std::int64_t axis = 0; axis < result.dim(); ++axis)
+        output = output.narrow(axis, 0, result.size(axis));
+      output.copy_(result);
     }
   });
+}
+
+void fillOutput(const KsCall& call, std::size_t port, std::int64_t value) {
+  runWithTorch(call, [&] { toTorch(call.outputs[port]).fill_(value); });
 }
 
 Array copyToHost(const KsTensor& view) {

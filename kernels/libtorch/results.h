@@ -5,8 +5,12 @@
 
 namespace ks {
 
-/// Enqueues a copy of each result into the call's output of the same index, converting its dtype.
+/// Enqueues a copy of each result into the call's output of the same index, converting its dtype. A result
+/// that is shorter along an axis fills the start of that axis.
 void copyToOutputs(std::span<const KsTensor> results, const KsCall& call);
+
+/// Enqueues the writing of one value to every element of an output.
+void fillOutput(const KsCall& call, std::size_t port, std::int64_t value);
 
 Array copyToHost(const KsTensor& view);
 

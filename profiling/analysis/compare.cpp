@@ -147,7 +147,7 @@ class Comparer {
 
   // A libtorch reference that is timed beside other variants is not under test.
   static bool isControl(const Run& run, const Case& row) {
-    return row.isReference() && run.specOf(row).input != kGenerated &&
+    return row.isReference() && !run.specOf(row).isUsers() &&
            std::ranges::any_of(run.cases, [&](const Case& other) {
              return other.group == row.group && !other.isReference() && other.headline() != nullptr;
            });

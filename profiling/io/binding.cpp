@@ -19,6 +19,10 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+bool takesFeatures(const OpSpec& spec, const PortSpec& port) {
+  return (spec.isUsers() ? port.source : port.name) == "features";
+}
+
 class Binder {
  public:
   Binder(const Input& input, const OpSpec& spec)
@@ -93,8 +97,9 @@ class Binder {
       if (!mayBePort(tensor, port) || isOfCloud(name) || isAttributeName(name) || tensor.size() == 1)
         return false;
       if (!onCloud && port.axes.size() == 1) return tensor.size() == batch();
-      if (port.name == "features") return input_.kind == kCloud && mayBeFeaturesOfCloud(input_, tensor);
-      return onCloud && (port.name == "queries" || port.name == "known") && tensor.size() != 9;
+      if (takesFeatures(spec_, port)) return input_.kind == kCloud && mayBeFeaturesOfCloud(input_, tensor);
+      return onCloud && !spec_.isUsers() && (port.name == "queries" || port.name == "known") &&
+             tensor.size() != 9;
     });
   }
 
@@ -104,7 +109,7 @@ class Binder {
                   [&](const auto& tensor) { return isTaken(tensor.first) || isOfCloud(tensor.first); });
     auto found = findCapturedParam(input_, spec_, param, spare);
     // An op that has no queries among the tensors samples its own.
-    if (!found && param.axis == "S" && input_.kind == kCloud &&
+    if (!found && param.axis == "S" && !spec_.isUsers() && input_.kind == kCloud &&
         (onCloud ||
          std::ranges::none_of(spec_.inputs, [](const PortSpec& port) { return port.hasAxis("S"); })))
       found = samplesFromOffsets(input_, spare);
@@ -159,7 +164,7 @@ class Binder {
 
   void bindToPorts() {
     Arrays& arrays = binding_.arrays = tensorsByRole();
-    if (spec_.input != kCloud) return;
+    if (spec_.input != kCloud || spec_.isUsers()) return;
     const Unpacked unpacked = unpackBatch(input_, spec_, names_, arrays, binding_.notes);
     dividers_ = unpacked.dividers;
     if (!unpacked.wasPacked) putChannelsLast(input_, spec_, arrays, binding_.notes);
@@ -183,10 +188,11 @@ class Binder {
     for (const PortSpec& port : spec_.inputs) {
       if (!names_.contains(port.name) || isOfCloud(names_.at(port.name))) continue;
       const Array features =
-          port.name == "features" ? featuresOfCloud(input_, tensors.at(port.name)) : Array();
+          takesFeatures(spec_, port) ? featuresOfCloud(input_, tensors.at(port.name)) : Array();
       if (!features) refusePartOfPorts(port);
       binding_.arrays["features"] = features;
-      binding_.params["channels"] = spec_.findParam("channels")->parse(std::to_string(features.dim(1)));
+      if (!spec_.isUsers())
+        binding_.params["channels"] = spec_.findParam("channels")->parse(std::to_string(features.dim(1)));
     }
   }
 

@@ -97,13 +97,18 @@ bool hasPortsOf(const Input& input, const OpSpec& spec) {
   const auto has = [&](const PortSpec& port) { return names.contains(port.name); };
   if (!std::ranges::all_of(spec.inputs, [&](const PortSpec& port) { return port.optional || has(port); }))
     return false;
+  // An array of points may have more columns than the port, or lack its batch axis.
+  const auto fits = [&](const PortSpec& port) {
+    return mayBePort(input.tensors.at(names.at(port.name)), port);
+  };
+  if (spec.isUsers() && input.kind == spec.input && !std::ranges::all_of(spec.inputs, fits)) return false;
   if (input.kind == kTensors || spec.input != kCloud || std::ranges::count_if(spec.inputs, has) > 1)
     return true;
   // One port and its parameters, as in the saved failure of an op that takes only points. A wider array is a
   // cloud with attributes.
   const Array& only = input.tensors.at(names.at(spec.inputs[0].name));
   return names.size() > 1 && names.at(spec.inputs[0].name) == spec.inputs[0].name &&
-         only.shape().back() == 3 && !isPacked(input);
+         (only.shape().back() == 3 || spec.isUsers()) && !isPacked(input);
 }
 
 bool mayBePort(const Array& tensor, const PortSpec& port) {

@@ -8,13 +8,15 @@
 #include "profiling/pictures/maps.h"
 #include "profiling/pictures/neighbours.h"
 #include "profiling/pictures/picks.h"
+#include "profiling/pictures/points.h"
 
 namespace ks {
 namespace {
 
 // The first that matches a case is used.
 constexpr std::array kKinds{
-    &kPicksPicture, &kNeighboursPicture, &kCapturedAttentionPicture, &kAttentionPicture, &kMapsPicture,
+    &kPicksPicture,     &kNeighboursPicture, &kCapturedAttentionPicture,
+    &kAttentionPicture, &kPointsPicture,     &kMapsPicture,
 };
 
 const PictureKind* findKind(const Run& run, const Case& row) {

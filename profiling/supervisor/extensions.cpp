@@ -220,7 +220,10 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
            std::ranges::any_of(
                ops, [&](const std::string& op) { return findSpec(specs, op).findVariant(name) != nullptr; });
   };
-  const std::array names{file.path.stem().string(), file.path.filename().string(), file.name()};
+  std::array names{file.path.stem().string(), file.path.filename().string(), file.name()};
+  // One of a file's several functions goes by its own name.
+  if (!file.function.empty() && !contains(ops, file.function))
+    names = {file.function, names[0] + "." + file.function, file.name()};
   const std::string stem = *std::find_if_not(names.begin(), names.end() - 1, isTaken);
   std::erase(request_.variants, stem);
 

@@ -66,7 +66,9 @@ std::shared_ptr<const Input> inputOfKind(const std::string& kind, const std::str
   if (given == request.inputs.end()) {
     if (kind == kGenerated)
       throw InputError(fmt::format(
-          "{} runs on tensors that are named after its ports, or with no --input on generated ones", user));
+          "{} runs on tensors that are named after its ports, or with no --input on generated ones. For a "
+          "cloud or a pair, give an input in its spec.json \"from\": \"points\", \"left\" or \"right\"",
+          user));
     throw InputError(fmt::format("{} runs on a {}, but {} is a {}", user, kind, request.inputs[0]->name,
                                  request.inputs[0]->kind));
   }
@@ -105,7 +107,7 @@ void addGroups(Group group, const Request& request, Plan& plan, PortNotes& notes
   }
   for (Params params : combinations) {
     params.insert(binding.params.begin(), binding.params.end());
-    if (!binding.captured && binding.arrays.contains("features") &&
+    if (!binding.captured && binding.arrays.contains("features") && !group.spec.isUsers() &&
         params.at("channels") != binding.params.at("channels"))
       throw InputError(fmt::format(
           "channels is {}, but the features in {} have {}; --port features=none generates others",
@@ -162,7 +164,7 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
              contains(request.variants, variant.name);
     });
     if (request.bench) {
-      if (spec.input == kGenerated) throw InputError(spec.name + " has no standard workloads; use `run`");
+      if (spec.isUsers()) throw InputError(spec.name + " has no standard workloads; use `run`");
       takeInput(inputOfKind(kCloud, "bench", request, plan), group);
       for (const auto& workload : spec.workloads) {
         group.workload = spec.name + "/" + workload;

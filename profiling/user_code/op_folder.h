@@ -9,6 +9,7 @@
 #include "kernels/core/spec.h"
 #include "profiling/model/request.h"
 #include "profiling/user_code/kernel_file.h"
+#include "profiling/user_code/port_roles.h"
 
 namespace ks {
 
@@ -17,12 +18,16 @@ struct Fill {
   bool normal = true;
   /// The mean and standard deviation, or the ends of a uniform range. A string is the name of a parameter.
   ParamValue first = 0.0, second = 1.0;
+  bool isGiven = false;  ///< by the spec, and not by default
 };
 
 struct OpFolder {
   std::filesystem::path path;  ///< absolute
   OpSpec spec;
   std::vector<Fill> fills;
+  OutputRoles roles;
+  /// For each data-dependent axis, a formula for the most that its length can be.
+  std::map<std::string, std::string> upperBounds;
   double tolerance = 0;   ///< relative to the output's spread; 0 for the default of each output's type
   bool readsAll = false;  ///< whether every input counts toward the minimum traffic
   std::filesystem::path reference;

@@ -45,7 +45,8 @@ class ArgsWriter {
     for (std::size_t i = 0; i < ports.size(); ++i) {
       const auto type = fmt::format("{}{}*", qualifier, elementType(ports[i].dtypes.front(), isCuda_));
       add(type, ports[i].name, fmt::format("static_cast<{}>(call.{}[{}].data)", type, list, i),
-          ports[i].notation() + (ports[i].optional ? ", or null" : ""));
+          ports[i].isCount ? "write here how long that axis of the outputs has turned out"
+                           : ports[i].notation() + (ports[i].optional ? ", or null" : ""));
     }
   }
 

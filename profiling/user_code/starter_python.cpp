@@ -141,7 +141,8 @@ std::string decliningStarter(const OpSpec& spec) {
   }
   std::vector<std::string> outputs;
   outputs.reserve(spec.outputs.size());
-  for (const PortSpec& port : spec.outputs) outputs.push_back(port.name + " " + port.notation());
+  for (const PortSpec& port : std::span(spec.outputs).first(spec.returnedOutputs()))
+    outputs.push_back(port.name + " " + port.notation());
   return assembled(spec.name, "OP_FOLDER", "import torch",
                    fmt::format("def {}(\n{}):\n    \"\"\"Returns {}.\"\"\"\n    {}\n"
                                "    raise NotImplementedError(\"it computes nothing yet\")",

@@ -84,6 +84,12 @@ void auditCaching(Setup& setup, BoundKernel& bound, Case& row) {
     return;
   }
   Setup& altered = setup.altered();
+  try {
+    altered.validator();
+  } catch (const UpperBoundError& error) {
+    row.noteAudit(fault::kCached, Outcome::NotRun, fmt::format("on rearranged inputs, {}", error.what()));
+    return;
+  }
   Validator& other = altered.validator();
   const auto phase = setup.machine.activity.phase("check on new data");
   bound.ports().upload(altered.problem);
@@ -99,7 +105,7 @@ void auditCaching(Setup& setup, BoundKernel& bound, Case& row) {
     } else if (isRight(onNewPorts(altered).verdict)) {
       accuse(row, fault::kCached,
              "it is wrong on new data at the same address, but right on that data elsewhere");
-    } else if (setup.op.spec.input == kGenerated) {
+    } else if (setup.op.spec.isUsers()) {
       row.noteAudit(fault::kCached, Outcome::NotRun,
                     "it is wrong on rearranged inputs, which may not be valid for this op");
     } else {

@@ -10,6 +10,7 @@
 #include "kernels/core/views.h"
 #include "kernels/libtorch/poisoned_memory.h"
 #include "kernels/libtorch/results.h"
+#include "profiling/user_code/port_roles.h"
 
 namespace ks {
 
@@ -67,10 +68,25 @@ void BoundKernel::launch() {
   results_ = user_.torchCallable(call_);
 }
 
-void BoundKernel::requireFits(const KsTensor& result, std::size_t port) const {
+void BoundKernel::requireFits(const KsTensor& result, std::size_t port,
+                              std::map<std::size_t, std::int64_t>& lengths) const {
   const std::string& name = spec_.outputs[port].name;
   const Shape shape = shapeOf(result);
-  if (const Shape wanted = shapeOf(outputs_[port]); shape != wanted && !(shape.empty() && wanted == Shape{1}))
+  Shape wanted = shapeOf(outputs_[port]);
+  const auto& axes = spec_.outputs[port].axes;
+  for (std::size_t axis = 0; axis < std::min({axes.size(), shape.size(), wanted.size()}); ++axis) {
+    const auto count = findCount(spec_, axes[axis].name);
+    if (!count) continue;
+    if (shape[axis] > wanted[axis]) {
+      const std::string evidence =
+          fmt::format("'{}' with the shape {}, but the spec's upper bound for {} is {}", name,
+                      toString(shape), axes[axis].name, wanted[axis]);
+      if (variant_ == kReference) throw UpperBoundError("the reference returns " + evidence);
+      throw FaultError(fault::kWrongShape, "it returns " + evidence);
+    }
+    wanted[axis] = lengths.try_emplace(*count, shape[axis]).first->second;
+  }
+  if (shape != wanted && !(shape.empty() && wanted == Shape{1}))
     throw FaultError(fault::kWrongShape, fmt::format("it returns '{}' with the shape {}, not {}", name,
                                                      toString(shape), toString(wanted)));
   const DType dtype = dtypeOf(result);
@@ -86,16 +102,39 @@ void BoundKernel::collect() {
   if (lastPoison_) poisoned.emplace(*lastPoison_, onGpu(), /*isNewCall=*/false);
   resultViews_ = results_();
   omitted_ = user_.omitted;
-  for (std::size_t port = resultViews_.size(); port < outputs_.size(); ++port) {
+  const std::size_t returned = spec_.returnedOutputs();
+  for (std::size_t port = resultViews_.size(); port < returned; ++port) {
     if (std::ranges::count(omitted_, port) > 0) continue;
     if (port == 0 || !user_.mayOmitLaterOutputs)
       throw KernelError(fmt::format("it returns no tensor for '{}', which is output {} of the {} of {}",
-                                    spec_.outputs[port].name, port + 1, outputs_.size(), spec_.name));
+                                    spec_.outputs[port].name, port + 1, returned, spec_.name));
     omitted_.push_back(port);
   }
-  resultViews_.resize(std::min(resultViews_.size(), outputs_.size()));
-  for (std::size_t port = 0; port < resultViews_.size(); ++port) requireFits(resultViews_[port], port);
+  resultViews_.resize(std::min(resultViews_.size(), returned));
+  std::map<std::size_t, std::int64_t> lengths;
+  for (std::size_t port = 0; port < resultViews_.size(); ++port)
+    requireFits(resultViews_[port], port, lengths);
   copyToOutputs(resultViews_, call_);
+  std::erase_if(omitted_, [&](std::size_t port) { return port >= returned; });
+  for (std::size_t port = returned; port < outputs_.size(); ++port) {
+    if (lengths.contains(port)) {
+      fillOutput(call_, port, lengths.at(port));
+    } else {
+      omitted_.push_back(port);
+    }
+  }
+}
+
+Outputs BoundKernel::cutToCounts(Outputs outputs) const {
+  for (std::size_t count = spec_.returnedOutputs(); count < outputs.size(); ++count) {
+    const std::int64_t length = outputs[count].values<std::int64_t>()[0];
+    for (std::size_t port = 0; port < count; ++port) {
+      if (const auto axis = spec_.outputs[port].findAxis(spec_.outputs[count].name))
+        outputs[port] =
+            outputs[port].truncated(*axis, std::clamp<std::int64_t>(length, 0, outputs[port].dim(*axis)));
+    }
+  }
+  return outputs;
 }
 
 void BoundKernel::poisonOutputs(std::uint8_t byte) {
@@ -182,7 +221,7 @@ Outputs BoundKernel::callInStreamOrder(const Ports& spare, std::uint8_t poison) 
           copy(spare.outputs[port], ports_->outputs[port]);
       },
       {.blocked = true});
-  return spare.download(problem_);
+  return cutToCounts(spare.download(problem_));
 }
 
 Outputs BoundKernel::outputs() {
@@ -190,7 +229,7 @@ Outputs BoundKernel::outputs() {
     const auto inKernel = enter();
     collect();
   }
-  return ports_->download(problem_);
+  return cutToCounts(ports_->download(problem_));
 }
 
 std::optional<std::string> BoundKernel::overrun() const {

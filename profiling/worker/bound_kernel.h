@@ -2,10 +2,17 @@
 
 #include <optional>
 
+#include "kernels/core/error.h"
 #include "profiling/worker/activity.h"
 #include "profiling/worker/ports.h"
 
 namespace ks {
+
+/// The reference's output is longer than the spec allows a data-dependent axis to be.
+class UpperBoundError : public KernelError {
+ public:
+  using KernelError::KernelError;
+};
 
 /// One variant, bound to one problem in a device's memory, ready to be called again and again.
 /// A launcher's failure throws KernelError, and a problem that it declines UnsupportedError.
@@ -39,7 +46,8 @@ class BoundKernel {
   /// stream's order behind a blocking kernel. `spare` holds the same problem.
   Outputs callInStreamOrder(const Ports& spare, std::uint8_t poison);
 
-  /// Throws FaultError if a function of tensors has returned the wrong shape, or a narrower dtype.
+  /// A data-dependent axis is cut to the length that the call gave it. Throws FaultError if a function of
+  /// tensors has returned the wrong shape, or a narrower dtype.
   Outputs outputs();
   /// The outputs that its last call did not make.
   const std::vector<std::size_t>& omitted() const { return omitted_; }
@@ -62,7 +70,10 @@ class BoundKernel {
   Activity::Call enter();
   void launch();
   void collect();
-  void requireFits(const KsTensor& result, std::size_t port) const;
+  /// `lengths` are those that earlier results gave the data-dependent axes, by the port that counts each.
+  void requireFits(const KsTensor& result, std::size_t port,
+                   std::map<std::size_t, std::int64_t>& lengths) const;
+  Outputs cutToCounts(Outputs outputs) const;
 
   const Op& op_;
   const OpSpec& spec_;

@@ -241,8 +241,7 @@ void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& w
   std::vector<TimedVariant> timedVariants;
   for (Case& row : rows) {
     if (PythonVariant* python = task.op.pythonOf(row.variant)) python->forgetOtherShapes();
-    timedVariants.push_back(
-        {&row, row.isReference() && (task.options.isSweep || task.op.spec.input == kGenerated)});
+    timedVariants.push_back({&row, row.isReference() && (task.options.isSweep || task.op.spec.isUsers())});
   }
   const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
   timeTogether(*setup_, timedVariants, task.options.quick ? Budget::quick() : usual);

@@ -26,7 +26,7 @@ std::optional<std::string> findUnwritten(const OpSpec& spec, const Outputs& firs
   for (std::size_t port = 0; port < first.size(); ++port) {
     std::int64_t count = 0;
     std::int64_t earliest = 0;
-    for (std::int64_t i = first[port].size() - 1; i >= 0; --i) {
+    for (std::int64_t i = std::min(first[port].size(), second[port].size()) - 1; i >= 0; --i) {
       if (holds(first[port], i, kFirstPoison) && holds(second[port], i, kSecondPoison)) {
         ++count;
         earliest = i;
@@ -115,6 +115,7 @@ Judgement diagnose(Validator& validator, BoundKernel& bound, std::uint8_t poison
     if (validator.accepts(again)) return asRace(judgement);
     if (validator.op.spec.exact) return named(fault::kRace, "the same call gives another answer each time");
   }
+  if (!std::ranges::equal(outputs, validator.expected, {}, &Array::size, &Array::size)) return judgement;
   if (isAllZeros(outputs[0])) {
     judgement.reason = "its output is all zeros; " + judgement.reason;
   } else if (isShuffled(validator.expected[0], outputs[0])) {
@@ -177,6 +178,7 @@ Judgement compare(const Op& op, const Problem& problem, const Outputs& expected,
 }
 
 Outputs Validator::completed(const BoundKernel& bound, Outputs outputs) const {
+  outputs = op.reordered(problem, expected, std::move(outputs), bound.omitted());
   for (const auto port : bound.omitted()) outputs[port] = op.placeholder(problem, expected, outputs, port);
   return outputs;
 }

@@ -19,7 +19,8 @@ class Validator {
   Validator(const Op& op, const Problem& problem, Outputs expected)
       : op(op), problem(problem), expected(std::move(expected)) {}
 
-  /// With stand-ins for the outputs that the variant does not make.
+  /// In the reference's order where that is free, and with placeholders for the outputs that the variant does
+  /// not make.
   Outputs completed(const BoundKernel& bound, Outputs outputs) const;
   Outputs outputsOf(BoundKernel& bound) const { return completed(bound, bound.outputs()); }
   const Judgement& judge(const Outputs& actual);

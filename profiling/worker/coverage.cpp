@@ -1,4 +1,5 @@
 #include "profiling/worker/coverage.h"
+#include "profiling/user_code/port_roles.h"
 
 #include <algorithm>
 
@@ -16,7 +17,7 @@ void notePort(const OpSpec& spec, const PortSpec& port, const OutputType& type, 
   const auto& axes = port.axes;
   for (std::size_t axis = 0; axis < std::min(axes.size(), type.shape.size()); ++axis) {
     const std::string& name = axes[axis].name;
-    if (axes[axis].isNamed())
+    if (axes[axis].isNamed() && !findCount(spec, name))
       widen(coverage, name, static_cast<double>(type.shape[axis] * (name == "B" ? copies : 1)));
   }
   if (port.holdsIndices() && spec.findParam("index_type") != nullptr)

@@ -66,6 +66,12 @@ std::unique_ptr<BoundKernel> Setup::bind(const std::string& variant, DeviceId de
   return std::make_unique<BoundKernel>(op, variant, problem, machine.device(device), machine.activity, ports);
 }
 
+void Setup::expect(Outputs outputs) {
+  // The float64 result follows the reference's order, which may differ from call to call.
+  if (validator_ && op.spec.isUsers() && validator_->expected != outputs) problem.exact.clear();
+  validator_.emplace(op, problem, std::move(outputs));
+}
+
 Validator& Setup::validator() {
   if (validator_) return *validator_;
   const auto phase = machine.activity.phase({std::string(kReference), Phase::Kind::Reference});
@@ -80,7 +86,7 @@ Setup& Setup::altered() {
     if (const auto code = info(input.dtype()).code;
         !input || (code != KS_TYPE_FLOAT && code != KS_TYPE_BFLOAT))
       continue;
-    input = op.userVariants.contains(std::string(kReference)) ? scaled(input) : input;
+    input = op.spec.isUsers() ? scaled(input) : input;
     input = Array::fromBytes(input.dtype(), input.shape(), input.bytes());
     const auto rows = input.shape().size() > 1 ? input.size() / input.shape().back() : input.size();
     std::ranges::rotate(input.bytes(),

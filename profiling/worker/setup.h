@@ -37,7 +37,7 @@ class Setup {
   std::unique_ptr<BoundKernel> bind(const std::string& variant, DeviceId device);
   /// Runs the reference, if it has not run yet.
   Validator& validator();
-  void expect(Outputs outputs) { validator_.emplace(op, problem, std::move(outputs)); }
+  void expect(Outputs outputs);
   /// The same shapes, with the rows of every float input moved along, and for a user's op scaled too.
   Setup& altered();
   /// Frees the ports on every device. The reference's answer stays.

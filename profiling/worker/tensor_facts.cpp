@@ -38,9 +38,10 @@ void noteTensors(const OpSpec& spec, const Problem& problem, const Outputs& expe
   }
   std::optional<MaxErrors> errors;
   for (std::size_t port = 0; port < spec.outputs.size(); ++port) {
-    const auto& [dtype, shape] = problem.outputs[port];
-    row.tensors.push_back({spec.outputs[port].name, shape, std::string(info(dtype).name), true});
-    if (actual[port].dtype() != DType::Float32) continue;
+    if (spec.outputs[port].isCount) continue;
+    row.tensors.push_back({spec.outputs[port].name, actual[port].shape(),
+                           std::string(info(problem.outputs[port].dtype).name), true});
+    if (actual[port].dtype() != DType::Float32 || actual[port].size() != expected[port].size()) continue;
     const auto values = actual[port].values<float>();
     const bool hasFloat64 =
         port < problem.exact.size() && problem.exact[port].values.size() == std::ssize(values);

@@ -5,6 +5,7 @@
 #include "ui/pictures/maps_view.h"
 #include "ui/pictures/neighbours_view.h"
 #include "ui/pictures/picks_view.h"
+#include "ui/pictures/points_view.h"
 
 namespace ks::ui {
 namespace {
@@ -22,7 +23,7 @@ ResultView* makeResultView(const PictureKind& kind) {
   static const std::map<const PictureKind*, ResultView* (*)()> kWidgets{
       {&kPicksPicture, make<PicksView>},         {&kNeighboursPicture, make<NeighboursView>},
       {&kAttentionPicture, make<AttentionView>}, {&kCapturedAttentionPicture, make<CapturedAttentionView>},
-      {&kMapsPicture, make<MapsView>},
+      {&kMapsPicture, make<MapsView>},           {&kPointsPicture, make<PointsView>},
   };
   return kWidgets.at(&kind)();
 }

@@ -82,11 +82,11 @@ std::size_t DenseOp::minTrafficBytes(const Problem& problem) const {
 StoredArrays DenseOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
   Maps maps(spec, problem, outputs, exactOf(problem));
   draw(maps);
-  return keptWithMaps(outputs, maps, full);
+  return keptWithPicture(outputs, maps.store(full), full);
 }
 
-StoredArrays keptWithMaps(const Outputs& outputs, const Maps& maps, bool full) {
-  StoredArrays kept{.outputs = outputs, .view = maps.store(full)};
+StoredArrays keptWithPicture(const Outputs& outputs, Arrays picture, bool full) {
+  StoredArrays kept{.outputs = outputs, .view = std::move(picture)};
   std::int64_t elements = 0;
   for (const auto& output : outputs) elements += output.size();
   if (full || elements <= kMaxKeptElements) return kept;

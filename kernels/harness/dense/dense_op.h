@@ -31,8 +31,8 @@ class DenseOp : public Op {
   virtual void draw(Maps& /*maps*/) const {}
 };
 
-/// The maps, and the outputs thinned unless `full`.
-StoredArrays keptWithMaps(const Outputs& outputs, const Maps& maps, bool full);
+/// A picture's arrays, and the outputs thinned unless `full`.
+StoredArrays keptWithPicture(const Outputs& outputs, Arrays picture, bool full);
 /// "output[0, 17, 3]"
 std::string placeOf(const std::string& port, const Shape& shape, std::int64_t index);
 

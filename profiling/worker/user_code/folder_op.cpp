@@ -9,7 +9,9 @@
 #include "kernels/core/footprint.h"
 #include "kernels/core/precision.h"
 #include "kernels/core/random.h"
+#include "kernels/harness/points/layouts.h"
 #include "profiling/worker/user_code/folder_op_sizes.h"
+#include "profiling/worker/user_code/real_inputs.h"
 #include "profiling/worker/user_code/user_op.h"
 
 namespace ks {
@@ -23,10 +25,18 @@ double numberOf(const ParamValue& value, const Params& params) {
                                                : static_cast<double>(std::get<std::int64_t>(value));
 }
 
-Shape shapeOf(const PortSpec& port, const Params& params) {
+// The parameters' lengths, and the upper bound of each data-dependent axis.
+Axes boundedAxes(const OpFolder& op, const Params& params) {
+  Axes axes = axesOf(params);
+  for (const auto& [axis, bound] : op.upperBounds)
+    axes[axis] = std::clamp(std::ceil(evaluateFormula(bound, axes).value_or(1)), 1.0, 0x1p40);
+  return axes;
+}
+
+Shape shapeOf(const PortSpec& port, const Axes& axes) {
   Shape shape;
   for (const Axis& axis : port.axes)
-    shape.push_back(axis.isFixed() ? axis.length : integerParam(params, axis.name));
+    shape.push_back(axis.isFixed() ? axis.length : std::llround(axes.at(axis.name)));
   if (byteCount(DType::UInt8, shape) > kMaxElements)
     throw InputError(fmt::format("'{}' would have the shape {}, which is more than 2^30 elements", port.name,
                                  toString(shape)));
@@ -40,12 +50,12 @@ Array generate(const PortSpec& port, const Fill& fill, const Params& params, Ran
   if (info(dtype).code == KS_TYPE_INT) {
     if (second < first + 1)
       throw InputError(fmt::format("'{}' has no integers from {} up to {}", port.name, first, second));
-    Array array(DType::Int64, shapeOf(port, params));
+    Array array(DType::Int64, shapeOf(port, axesOf(params)));
     std::generate_n(array.data<std::int64_t>(), array.size(),
                     [&] { return random.integer(std::llround(first), std::llround(second) - 1); });
     return castTo(array, dtype);
   }
-  Array array(DType::Float32, shapeOf(port, params));
+  Array array(DType::Float32, shapeOf(port, axesOf(params)));
   std::generate_n(array.data<float>(), array.size(), [&] {
     return static_cast<float>(fill.normal ? first + second * random.normal()
                                           : std::lerp(first, second, random.uniform()));
@@ -59,20 +69,25 @@ class FolderOp : public UserOp {
       : UserOp(folder.spec, reference, device), folder_(folder) {
     chosenTolerance = folder.tolerance;
     readsAll = folder.readsAll;
+    roles = folder.roles;
   }
 
-  Axes axesOf(const Arrays& /*input*/, const Params& params) const override { return ks::axesOf(params); }
+  Axes axesOf(const Arrays& /*input*/, const Params& params) const override {
+    return boundedAxes(folder_, params);
+  }
 
-  Params resolve(const Arrays& /*input*/, Params params) const override {
-    requireMemoryFor(*this, ks::axesOf(params));
+  Params resolve(const Arrays& input, Params params) const override {
+    params = withSizesOfInput(folder_, input, params);
+    const Axes axes = boundedAxes(folder_, params);
+    requireMemoryFor(*this, axes);
     for (const auto* ports : {&spec.inputs, &spec.outputs}) {
-      for (const auto& port : *ports) shapeOf(port, params);
+      for (const auto& port : *ports) shapeOf(port, axes);
     }
     return params;
   }
 
-  Problem problem(const Arrays& /*input*/, const Params& params) const override {
-    return generated(params, 1);
+  Problem problem(const Arrays& input, const Params& params) const override {
+    return generated(params, 1, &input);
   }
 
   Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
@@ -90,7 +105,11 @@ class FolderOp : public UserOp {
     return problem;
   }
 
-  std::vector<TestCase> edgeCases() const override { return casesOf(edgeParams(spec)); }
+  std::vector<TestCase> edgeCases() const override {
+    std::vector<TestCase> cases = casesOf(edgeParams(spec));
+    if (findSource(spec, port_source::kPoints)) addClouds(cases);
+    return cases;
+  }
   std::vector<TestCase> stressCases() const override { return casesOf(stressParams(spec)); }
   Problem randomCase(std::uint64_t seed) const override {
     return generated(randomParams(spec, seed), seed + 1000);
@@ -99,8 +118,8 @@ class FolderOp : public UserOp {
   std::vector<LargeCase> largeCases() const override {
     std::vector<LargeCase> cases;
     for (const auto& [name, params] : largeParams(spec))
-      cases.push_back(
-          {name, [this, params] { return generated(params, 1); }, hostBytesFor(*this, ks::axesOf(params))});
+      cases.push_back({name, [this, params] { return generated(params, 1); },
+                       hostBytesFor(*this, boundedAxes(folder_, params))});
     return cases;
   }
 
@@ -119,19 +138,48 @@ class FolderOp : public UserOp {
     return cases;
   }
 
+  // The largest case again, on a surface and on dense clusters. Neither has ties, which an op may break as it
+  // likes.
+  void addClouds(std::vector<TestCase>& cases) const {
+    if (cases.empty()) return;
+    const Params params = std::ranges::max(cases, {}, [](const TestCase& edge) {
+                            return edge.problem.inputBytes();
+                          }).problem.params;
+    for (const Layout layout : {Layout::Sphere, Layout::Clusters}) {
+      Random random(cases.size());
+      Problem problem = generated(params, cases.size() + 2);
+      for (std::size_t port = 0; port < spec.inputs.size(); ++port) {
+        if (spec.inputs[port].source != port_source::kPoints) continue;
+        const Shape& shape = problem.inputs[port].shape();
+        const std::int64_t count = problem.inputs[port].size();
+        const Arrays cloud{{"points", makeClouds(layout, 1, count, random).reshaped({count, 3})},
+                           {"intensity", Array(DType::Float32, {count})}};
+        problem.inputs[port] = takeFromInput(folder_, port, shape, cloud);
+      }
+      cases.push_back({kLayoutNames.at(static_cast<std::size_t>(layout)), std::move(problem), {}});
+    }
+  }
+
   Problem withOutputs(const Params& params, std::vector<Array> inputs) const {
     Problem problem{params, std::move(inputs), {}, {}};
-    for (const auto& port : spec.outputs) problem.outputs.push_back({typeOf(port), shapeOf(port, params)});
+    const Axes axes = boundedAxes(folder_, params);
+    for (const auto& port : spec.outputs) problem.outputs.push_back({typeOf(port), shapeOf(port, axes)});
     return problem;
   }
 
-  Problem generated(const Params& params, std::uint64_t seed) const {
+  // Without an input, the ports that would come from it are generated too.
+  Problem generated(const Params& params, std::uint64_t seed, const Arrays* input = nullptr) const {
     Random random(seed);
-    std::vector<Array> inputs;
-    inputs.reserve(spec.inputs.size());
-    for (const auto& port : spec.inputs)
-      inputs.push_back(generate(port, folder_.fills[inputs.size()], params, random));
-    return withOutputs(params, std::move(inputs));
+    Problem problem = withOutputs(params, std::vector<Array>(spec.inputs.size()));
+    for (std::size_t port = 0; port < spec.inputs.size(); ++port) {
+      Array& values = problem.inputs[port];
+      if (input != nullptr && !spec.inputs[port].source.empty())
+        values = takeFromInput(folder_, port, shapeOf(spec.inputs[port], ks::axesOf(params)), *input);
+      if (!values) values = generate(spec.inputs[port], folder_.fills[port], params, random);
+    }
+    if (const auto points = findSource(spec, port_source::kPoints); points && input != nullptr)
+      problem.context = attributesOfPoints(spec, *points, problem.inputs[*points].shape(), *input);
+    return problem;
   }
 
   OpFolder folder_;

@@ -142,6 +142,7 @@ std::vector<NamedParams> largeParams(const OpSpec& spec) {
   }
   if (sizes.empty()) return cases;
   Params one = spec.withDefaults({});
+  one.merge(smallSizes(spec));
   one[sizes[0]->name] = std::int64_t{1};
   const double bytes = largestPort(spec, [&](const PortSpec& port) {
     const bool grows = port.hasAxis(sizes[0]->name);

@@ -9,15 +9,14 @@
 #include "kernels/core/precision.h"
 #include "kernels/core/views.h"
 #include "kernels/harness/dense/dense_op.h"
-#include "kernels/harness/dense/maps.h"
 #include "kernels/harness/error_tally.h"
 #include "kernels/libtorch/results.h"
 #include "profiling/user_code/op_folder.h"
+#include "profiling/worker/user_code/drawn_outputs.h"
 
 namespace ks {
 namespace {
 
-constexpr std::int64_t kMaxLayers = 8;
 // About twice the rounding of TF32 and float16.
 constexpr double kLowerPrecisionTolerance = 1e-3;
 
@@ -37,12 +36,40 @@ Problem UserOp::workload(const std::string& /*name*/, const Arrays& /*sweep*/) c
 bool UserOp::allowsLowerPrecision() const { return chosenTolerance >= kLowerPrecisionTolerance; }
 
 std::size_t UserOp::minTrafficBytes(const Problem& problem) const {
-  return (readsAll ? problem.inputBytes() : 0) + problem.outputBytes();
+  std::size_t bytes = readsAll ? problem.inputBytes() : 0;
+  if (spec.returnedOutputs() == spec.outputs.size()) return bytes + problem.outputBytes();
+  for (std::size_t port = 0; port < std::min(spec.returnedOutputs(), problem.exact.size()); ++port)
+    bytes += byteCount(problem.outputs[port].dtype, problem.exact[port].values.shape());
+  return bytes;
+}
+
+Outputs UserOp::reordered(const Problem& problem, const Outputs& expected, Outputs actual,
+                          const std::vector<std::size_t>& omitted) const {
+  if (roles.anyOrder.empty() || actual == expected) return actual;
+  return EntryPairing{spec, roles, exactOf(problem, expected)}.reordered(std::move(actual), omitted);
+}
+
+Judgement UserOp::judgeLengths(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
+  for (std::size_t port = spec.returnedOutputs(); port < actual.size(); ++port) {
+    if (actual[port] == expected[port]) continue;
+    const std::string& axis = spec.outputs[port].name;
+    const std::int64_t wanted = expected[port].values<std::int64_t>()[0];
+    const std::int64_t got = actual[port].values<std::int64_t>()[0];
+    const auto unmatched = EntryPairing{spec, roles, exactOf(problem, expected)}.unmatched(axis, actual);
+    return {
+        Verdict::Wrong,
+        fmt::format(
+            "{} is {}, not {}; it lacks {} of the reference's entries, and has {} that the reference lacks",
+            axis, got, wanted, unmatched.expected.size(), unmatched.actual.size()),
+        {{axis, 0, static_cast<double>(wanted), static_cast<double>(got)}}};
+  }
+  return {};
 }
 
 Judgement UserOp::validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const {
   const auto& exact = exactOf(problem, expected);
-  Judgement worst;
+  Judgement worst = judgeLengths(problem, expected, actual);
+  if (!isRight(worst.verdict)) return worst;
   for (std::size_t port = 0; port < actual.size(); ++port) {
     Judgement found = judgePort(port, exact[port], expected[port], actual[port]);
     if (port == 0 || found.verdict > worst.verdict) worst = std::move(found);
@@ -60,26 +87,13 @@ Judgement UserOp::validate(const Problem& problem, const Outputs& expected, cons
   return worst;
 }
 
-// An output's last two axes are the map's rows and columns. A strip that is too thin to see is wrapped into
-// a square.
+// A case is shown in 3D where it can be, unless only an image has its errors.
 StoredArrays UserOp::keep(const Problem& problem, const Outputs& outputs, bool full) const {
-  Outputs floats;
-  for (const Array& output : outputs) floats.push_back(castTo(output, DType::Float32));
-  Maps maps(spec, problem, floats, exactOf(problem, outputs));
-  for (std::size_t port = 0; port < floats.size(); ++port) {
-    const Shape& shape = floats[port].shape();
-    Maps::Grid grid{1, shape.size() > 1 ? shape[shape.size() - 2] : 1, shape.back()};
-    if (std::max(grid.height, grid.width) > 16 * std::min(grid.height, grid.width))
-      grid = Maps::square(1, floats[port].size());
-    const auto area = grid.height * grid.width;
-    grid.layers = std::clamp<std::int64_t>(floats[port].size() / area, 1, kMaxLayers);
-    const auto map = maps.add(spec.outputs[port].name, grid);
-    maps.fold(port, [&](std::int64_t i) {
-      return Maps::Cell{map, i / area % grid.layers, i % area / grid.width, i % grid.width,
-                        i / area < grid.layers};
-    });
-  }
-  return keptWithMaps(outputs, maps, full);
+  const EntryPairing expected{spec, roles, exactOf(problem, outputs)};
+  DrawnArrays images = drawImages({expected, problem, outputs, full});
+  DrawnArrays points = drawPoints({expected, problem, outputs, full});
+  if (points.hasErrors || !images.hasErrors) images.arrays.merge(points.arrays);
+  return keptWithPicture(outputs, images.arrays, full);
 }
 
 Outputs UserOp::evaluateReference(std::span<const Array> inputs, const Params& params) const {
@@ -96,8 +110,9 @@ Outputs UserOp::inFloat64(const Problem& problem, const Outputs& expected) const
   std::string why = "gives outputs of other sizes";
   try {
     Outputs values = evaluateReference(inputs, problem.params);
-    values.resize(std::min(values.size(), expected.size()));
-    if (std::ranges::equal(values, expected, {}, &Array::size, &Array::size)) return values;
+    const auto returned = std::span(expected).first(spec.returnedOutputs());
+    values.resize(std::min(values.size(), returned.size()));
+    if (std::ranges::equal(values, returned, {}, &Array::size, &Array::size)) return values;
   } catch (const std::exception& error) {
     const std::string_view what = error.what();
     why = fmt::format("fails ({})", what.substr(0, what.find('\n')));
@@ -109,9 +124,20 @@ Outputs UserOp::inFloat64(const Problem& problem, const Outputs& expected) const
 const std::vector<Exact>& UserOp::exactOf(const Problem& problem, const Outputs& expected) const {
   if (!problem.exact.empty()) return problem.exact;
   Outputs values = inFloat64(problem, expected);
-  values.resize(expected.size());
-  for (std::size_t port = 0; port < values.size(); ++port)
-    problem.exact.push_back(withTolerances(values[port], expected[port], toleranceFor(problem)));
+  const auto beside = [&](Outputs wide) {
+    wide.resize(expected.size());
+    std::vector<Exact> exact;
+    exact.reserve(wide.size());
+    for (std::size_t port = 0; port < wide.size(); ++port)
+      exact.push_back(withTolerances(wide[port], expected[port], toleranceFor(problem)));
+    return exact;
+  };
+  if (!values.empty() && !roles.anyOrder.empty()) {
+    for (std::size_t port = 0; port < values.size(); ++port)
+      values[port] = values[port].reshaped(expected[port].shape());
+    values = EntryPairing{spec, roles, beside({})}.reordered(values);
+  }
+  problem.exact = beside(values);
   return problem.exact;
 }
 
@@ -139,7 +165,7 @@ Judgement UserOp::judgePort(std::size_t port, const Exact& exact, const Array& e
 // constant is not tested.
 const char* UserOp::trivialOutputThatPasses(std::size_t port, const Exact& exact,
                                             const Array& expected) const {
-  if (isInteger(expected.dtype())) return nullptr;
+  if (isInteger(expected.dtype()) || expected.size() == 0) return nullptr;
   const auto values = exact.values.values<double>();
   const auto [low, high] = std::ranges::minmax(values);
   // Such as the gradient of a bias before a normalisation, which is zero but for rounding.

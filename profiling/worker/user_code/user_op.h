@@ -2,6 +2,7 @@
 
 #include "kernels/core/op.h"
 #include "profiling/model/device_id.h"
+#include "profiling/user_code/port_roles.h"
 #include "profiling/worker/user_code/tolerances.h"
 
 namespace ks {
@@ -17,6 +18,8 @@ class UserOp : public Op {
   bool validatesReference() const final { return true; }
   bool allowsLowerPrecision() const final;
   Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
+  Outputs reordered(const Problem& problem, const Outputs& expected, Outputs actual,
+                    const std::vector<std::size_t>& omitted) const final;
   Metrics metrics(const Problem& /*problem*/, const Outputs& /*outputs*/) const override { return {}; }
   std::size_t minTrafficBytes(const Problem& problem) const final;
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override;
@@ -29,8 +32,10 @@ class UserOp : public Op {
 
   double chosenTolerance = 0;  ///< 0 if the user has given none
   bool readsAll = false;       ///< whether every input counts toward the minimum traffic
+  OutputRoles roles;
 
  private:
+  Judgement judgeLengths(const Problem& problem, const Outputs& expected, const Outputs& actual) const;
   Outputs inFloat64(const Problem& problem, const Outputs& expected) const;
   Judgement judgePort(std::size_t port, const Exact& exact, const Array& expected, const Array& actual) const;
   const char* trivialOutputThatPasses(std::size_t port, const Exact& exact, const Array& expected) const;
