@@ -108,7 +108,7 @@ void PointsView::showOutput() {
   if (shown.hasErrors()) {
     const float size = dotSizeFor(std::max(shown.kernel.wrongCount, shown.kernel.missingCount)) + 1.5F;
     colours_->draw(errors_, tr("Errors"),
-                   {{shown.kernel.missing, kOnlyReference, size, /*inFront=*/true},
+                   {{shown.kernel.missing, kOnlyReference, size + 2, /*inFront=*/true},
                     {shown.kernel.wrong, kOnlyKernel, size, /*inFront=*/true}});
     if (shown.kernel.wrongCount > 0)
       legend += legendKey(kOnlyKernel, counted(tr("%1 wrong"), shown.kernel.wrongCount));
