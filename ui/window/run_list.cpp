@@ -26,6 +26,7 @@ QString fileNameOf(const std::string& kernel) { return qt(kernel).section('/', -
 RunList::RunList() {
   setUpAsList(*this, "runs", tr("Runs"));
   setMinimumHeight(heightOfRows(*this, 1));
+  setIconSize({14, 14});
   baseline_->addItem(tr("none"));
   connect(&catalogue_, &RunCatalogue::changed, this, [this] {
     fillBaselines();
@@ -70,6 +71,11 @@ void RunList::fillList() {
     }
   }
   while (count() > rows) delete item(rows);
+  setMinimumHeight(heightOfRows(*this, 2));
+  // A short list leaves the rest of its dock to the history, which stretches as 10 rows do.
+  QSizePolicy policy = sizePolicy();
+  policy.setVerticalStretch(std::clamp(rows, 1, 8));
+  setSizePolicy(policy);
   notTheUser.unblock();
   updateGeometry();
   mark(marked_);
