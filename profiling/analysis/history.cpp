@@ -49,7 +49,7 @@ RunSummary RunSummary::of(const Run& run) {
   RunSummary summary{run.folder, RunNotes::read(run.folder), {}, run.manifest.userFiles};
   for (const OpSpec& spec : run.manifest.specs) {
     for (const VariantSpec& variant : spec.variants) {
-      if (!variant.file.empty() && summary.resultOf(variant.file) == nullptr)
+      if (!variant.file.empty() && variant.name != kReference && summary.resultOf(variant.file) == nullptr)
         summary.kernels.push_back(resultOfKernel(run, variant.file));
     }
   }

@@ -46,6 +46,7 @@ class GroupRun {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (rows[i].isProvisional) confirm(group_.variants[i], rows[i]);
     }
+    if (connection_.hasPool() && hasLostWorker_ && context_.done == context_.total) warmUp(rows[0]);
     std::vector<Case> right;
     std::ranges::copy_if(rows, std::back_inserter(right),
                          [](const Case& row) { return isRight(row.judgement.verdict); });
@@ -112,6 +113,7 @@ class GroupRun {
     }
     if (!isFailure(row.judgement.verdict)) return;
     connection_.drop();
+    hasLostWorker_ = true;
     // A fresh worker runs the reference again. If that fails too, it is not this variant's fault.
     if (!row.isReference() && connection_.phase().kind == Phase::Kind::Reference) {
       referenceFailure_ = row.judgement.reason;
@@ -160,7 +162,7 @@ class GroupRun {
     settle(row);
   }
 
-  Case validate(const VariantSpec& variant) {
+  Case blankRow(const VariantSpec& variant) const {
     Case row;
     row.op = group_.spec.name;
     row.variant = variant.name;
@@ -170,6 +172,11 @@ class GroupRun {
     row.build = context_.extensions.buildOf(variant.name);
     row.group = index_;
     row.startMs = nowMs();
+    return row;
+  }
+
+  Case validate(const VariantSpec& variant) {
+    Case row = blankRow(variant);
     if (const Judgement* failure = context_.extensions.failureOf(variant.name)) {
       row.judgement = *failure;
     } else if (const std::string why = whySkipped(variant); !why.empty()) {
@@ -200,6 +207,21 @@ class GroupRun {
     if (isRight(row.judgement.verdict)) return;
     context_.writer.revise({&row, 1});
     context_.observer.folderChanged(context_.writer.folder());
+  }
+
+  // The worker that has taken a failed one's place checks the reference now, so that the next save need not
+  // wait for that.
+  void warmUp(const Case& reference) {
+    if (!isRight(reference.judgement.verdict)) return;
+    try {
+      const Message answer = ask(message::RunCases{.cases = {blankRow(group_.variants[0])}},
+                                 reference.variant, context_.done - 1);
+      connection_.takeLog();
+      if (isRight(answer.expect<message::Result>().cases.at(0).judgement.verdict)) return;
+    } catch (const WorkerLost&) {
+      connection_.takeLog();
+    }
+    connection_.drop();
   }
 
   // The user's kernels. `--stress` adds the variants that were asked for by name, or all if the user has
@@ -283,6 +305,7 @@ class GroupRun {
   const Group& group_;
   int index_;
   std::string referenceFailure_;
+  bool hasLostWorker_ = false;
 };
 
 }  // namespace

@@ -176,7 +176,11 @@ CaseArrays CaseRunner::checkAnew(const Task& task, Case& row) {
         setup.expect(checked.outputs);
         checked.judgement =
             findDamage(setup.validator(), *bound).value_or(setup.validator().judge(checked.outputs));
-        if (python != nullptr) checked.secondCallMs = bound->call();
+        // A second call tells its compilation from its time. After the first problem, the window does not
+        // wait for one.
+        const bool isFirst = calledReferences_.insert(row.op).second;
+        if (python != nullptr && (isFirst || !task.options.isInteractive))
+          checked.secondCallMs = bound->call();
       }
     }
     row.judgement = checked.judgement;

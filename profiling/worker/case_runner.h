@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "profiling/worker/sampling.h"
 #include "profiling/worker/setup.h"
 
@@ -67,6 +69,7 @@ class CaseRunner {
   Params askedParams_;
   std::unique_ptr<Setup> setup_;
   std::map<std::string, CheckedCase> provisionalCases_;  ///< of that problem, by variant
+  std::set<std::string> calledReferences_;               ///< by op
   /// By variant, op, and whether it is the long set.
   std::map<std::string, std::map<std::pair<std::string, bool>, EdgeCaseResults>> passedEdgeCases_;
 };
