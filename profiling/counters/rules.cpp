@@ -239,8 +239,13 @@ bool hasSmallGrid(const KernelEvidence& of) {
 // More warps help only a kernel whose units are idle. `contended` is the utilisation that its atomics amount
 // to.
 void addLaunchFlaws(const KernelEvidence& of, double contended, std::vector<Flaw>& flaws) {
-  const double busiest = std::max(of.busiest, contended);
   const bool usesAllSms = of.kernel.blocks() >= of.smCount;
+  // Blocks of less than a warp multiply the instructions and the atomics, so busy units do not excuse them.
+  if (const double lanes = of.kernel.threadsPerBlock() / kWarpSize; lanes < 1 && hasLowOccupancy(of)) {
+    flaws.push_back({occupancyLimit(of), std::min(1 - lanes, headroomAt(std::max(of.dram, of.l2)))});
+    return;
+  }
+  const double busiest = std::max(of.busiest, contended);
   if (!of.values.smPercent || (busiest >= kLatencyBoundBelow && usesAllSms)) return;
   if (hasLowOccupancy(of)) {
     const double fill = of.values.theoreticalOccupancyPercent.value_or(100) / 100;

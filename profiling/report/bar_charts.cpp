@@ -42,8 +42,6 @@ void addTime(ChartModel& chart, const Bar& bar, double y, double half) {
     chart.marks.emplace_back(Box{{0, y - half}, {median, y + half}, {bar.colour}});
     return;
   }
-  const Extent range = chart.x.range.value_or(Extent());
-  chart.marks.emplace_back(Line{{{range.low, y}, {median, y}}, {.alpha = 70}, 1, Line::Style::Dotted});
   if (before)
     chart.marks.emplace_back(Line{
         .points = {{*before, y}}, .colour = {bar.colour}, .symbol = Line::Symbol::Ring, .symbolSize = 15});
@@ -62,10 +60,9 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
   const bool logarithmic = times.isWide();
   const bool hasBaseline = std::ranges::any_of(bars, &Bar::before);
   const double start = logarithmic ? std::pow(10, std::floor(std::log10(times.low / 1.5))) : 0;
-  // The space on the right is for the longest bar's label.
+  // The space on the right is for the longest bar's label. A point has its label toward the middle.
   const double labelFraction = isNarrow ? 0.7 : 0.22;
-  const double end =
-      times.high * (logarithmic ? std::pow(times.high / start, labelFraction) : 1 + labelFraction);
+  const double end = times.high * (logarithmic ? std::pow(times.high / start, 0.1) : 1 + labelFraction);
   ChartModel chart{title, ChartAxis::ofTime({start, end}, logarithmic)};
   if (logarithmic) chart.qualifier = phrase(", on a log scale");
   if (hasBaseline)
@@ -86,7 +83,12 @@ ChartModel chartOf(const std::string& title, const std::vector<Bar>& bars, bool 
     if (summary.count > 2 && !logarithmic)
       chart.addWhisker(summary.lowerQuartile, summary.upperQuartile, y, {});
     const std::string label = bar.hasSpread ? formatSpread(summary) : formatTime(summary.median);
-    chart.marks.emplace_back(Label{{reach, y}, logarithmic ? "  " + label : label});
+    if (logarithmic && reach > std::sqrt(start * end)) {
+      const double near = std::min(summary.lowerQuartile, bar.before != nullptr ? before : end);
+      chart.marks.emplace_back(Label{.at = {near, y}, .text = label + "  ", .isOnLeft = true});
+    } else {
+      chart.marks.emplace_back(Label{{reach, y}, logarithmic ? "  " + label : label});
+    }
   }
   return chart;
 }

@@ -114,6 +114,21 @@ TEST(Diagnosis, AGridOfJustTheBlocksThatFitIsBoundByOccupancy) {
   }
 }
 
+TEST(Diagnosis, BlocksOfLessThanAWarpAreNamedThoughAtomicsBoundTheKernel) {
+  auto [row, profile] = RecordedCall("atomics-flawed");
+  const auto namesBlocks = [&] {
+    return std::ranges::count(diagnose(profile, row), Cause::LowOccupancy, &Bottleneck::cause) > 0;
+  };
+  auto& kernel = profile.counters.kernels[0];
+  kernel.limiter = OccupancyLimiter::Blocks;
+  kernel.values.theoreticalOccupancyPercent = 50;
+  kernel.values.waves = 8;
+  kernel.block = {32, 1, 1};
+  EXPECT_FALSE(namesBlocks());
+  kernel.block = {8, 1, 1};
+  EXPECT_TRUE(namesBlocks());
+}
+
 TEST(Diagnosis, OfSeveralLaunchesInTheSourceNoneIsGuessed) {
   auto [row, profile] = RecordedCall("small_grid-flawed");
   const Bottleneck launch = diagnose(profile, row).at(0);

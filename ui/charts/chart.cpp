@@ -94,7 +94,9 @@ void Chart::setModel(const ChartModel& model) {
   tips_.clear();
   shownTip_ = -1;
   canvas()->setAccessibleName(qt(model.title));
-  setTitle(QwtText(qt(model.title + model.qualifier), QwtText::PlainText));
+  QwtText title(qt(model.title + model.qualifier), QwtText::PlainText);
+  title.setRenderFlags(static_cast<int>(Qt::AlignCenter) | Qt::TextWordWrap);
+  setTitle(title);
   setAxis(xBottom, model.x);
   setAxis(yLeft, model.y);
   auto* grid = new QwtPlotGrid;
