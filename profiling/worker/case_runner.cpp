@@ -176,7 +176,11 @@ CaseArrays CaseRunner::checkAnew(const Task& task, Case& row) {
         setup.expect(checked.outputs);
         checked.judgement =
             findDamage(setup.validator(), *bound).value_or(setup.validator().judge(checked.outputs));
-        if (python != nullptr) checked.secondCallMs = bound->call();
+        // A second call tells its compilation from its time. After the first problem, the window does not
+        // wait for one.
+        const bool isFirst = calledReferences_.insert(row.op).second;
+        if (python != nullptr && (isFirst || !task.options.isInteractive))
+          checked.secondCallMs = bound->call();
       }
     }
     row.judgement = checked.judgement;
@@ -241,8 +245,7 @@ void CaseRunner::timeOnDevice(const Task& task, std::span<Case> rows, Outputs& w
   std::vector<TimedVariant> timedVariants;
   for (Case& row : rows) {
     if (PythonVariant* python = task.op.pythonOf(row.variant)) python->forgetOtherShapes();
-    timedVariants.push_back(
-        {&row, row.isReference() && (task.options.isSweep || task.op.spec.input == kGenerated)});
+    timedVariants.push_back({&row, row.isReference() && (task.options.isSweep || task.op.spec.isUsers())});
   }
   const Budget usual = rows[0].workload.empty() ? Budget::interactive() : Budget::benchmark();
   timeTogether(*setup_, timedVariants, task.options.quick ? Budget::quick() : usual);
