@@ -3301,6 +3301,57 @@ Takes %2.</source>
     </message>
 </context>
 <context>
+    <name>ks::ui::PointsView</name>
+    <message>
+        <source>Output</source>
+        <translation>输出</translation>
+    </message>
+    <message>
+        <source>Show the output&apos;s points</source>
+        <translation>显示输出的点</translation>
+    </message>
+    <message>
+        <source>%1 lacks the point at </source>
+        <translation>%1 缺少此处的点：</translation>
+    </message>
+    <message>
+        <source>%1 is wrong at </source>
+        <translation>%1 在此处出错：</translation>
+    </message>
+    <message>
+        <source>Reference: %1</source>
+        <translation>参考实现：%1</translation>
+    </message>
+    <message>
+        <source>Kernel: %1</source>
+        <translation>内核：%1</translation>
+    </message>
+    <message>
+        <source>%1 points</source>
+        <translation>%1 个点</translation>
+    </message>
+    <message>
+        <source>Errors</source>
+        <translation>误差</translation>
+    </message>
+    <message>
+        <source>%1 wrong</source>
+        <translation>%1 个错误</translation>
+    </message>
+    <message>
+        <source>%1 only in the reference</source>
+        <translation>%1 个仅在参考实现中</translation>
+    </message>
+    <message>
+        <source>All are within tolerance.</source>
+        <translation>全部在容差范围内。</translation>
+    </message>
+    <message>
+        <source>Go to the worst error</source>
+        <translation>转到最大误差</translation>
+    </message>
+</context>
+<context>
     <name>ks::ui::ProblemBanner</name>
     <message>
         <source>Dismiss</source>
