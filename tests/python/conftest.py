@@ -1,4 +1,5 @@
 import os
+import sys
 
 import kernelscope
 import pytest
@@ -17,7 +18,9 @@ def pytest_sessionfinish(session):
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
-    torch.compiler.reset()
+    # It would take seconds to import.
+    if "torch._dynamo" in sys.modules:
+        torch.compiler.reset()
 
 
 @pytest.fixture

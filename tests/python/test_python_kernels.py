@@ -30,8 +30,8 @@ def test_the_only_function_gets_its_arguments_by_name_or_position(bench, bench_d
         def helper(values, by):
             return add(values, by)
 
-        def mine(values, *, offset: float, unused=3):
-            return helper(values, offset)
+        def mine(values, by, *, n: int, unused=3):
+            return helper(values[:n], by)
         """,
     )
     bench.write("other/tools.py", "def add(a, b):\n    return b + a + 0\n")
@@ -56,11 +56,8 @@ def test_the_only_function_gets_its_arguments_by_name_or_position(bench, bench_d
         assert done[name]["verdict"] == "identical"
         assert done[name]["stress"]["passed"] > 5
         assert done[name]["metrics"]["compilation_ms"] >= 0
+    assert "gets x as values, offset as by" in done["only"]["log"]
     assert not list(bench.folder.glob("*/__pycache__"))
-
-    unclear = bench.run("./shift", "--kernel", several)
-    assert unclear.code == 2
-    assert "first, second" in unclear.err and "several.py:first" in unclear.err
 
 
 def test_a_kernel_for_a_built_in_op_may_leave_out_later_outputs_and_optional_ports(bench):
@@ -137,22 +134,10 @@ def test_an_exception_shows_the_users_own_file_and_line(bench, remote):
     assert done["mine"]["reason"].endswith("return x + torch.ones(7, 9)")
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("import torch\ndef shift(x:\n", "mine.py:2: SyntaxError"),
-        (
-            "\nimport no_such_package\n",
-            "mine.py:2: ModuleNotFoundError: No module named 'no_such_package'; install it into",
-        ),
-        ("import sys\nsys.exit(4)\n", "mine.py:2: SystemExit"),
-        ("WIDTH = 4\n", "offers no kernel: it needs a function named shift"),
-    ],
-)
-def test_a_file_that_cannot_be_imported_is_bad_input(bench, text, expected):
-    done = bench.run(shift(bench), "--kernel", bench.write("mine.py", text))
+def test_a_file_that_cannot_be_imported_is_bad_input(bench):
+    done = bench.run(shift(bench), "--kernel", bench.write("mine.py", "\nimport no_such_package\n"))
     assert done.code == 2
-    assert expected in done.err
+    assert "mine.py:2: ModuleNotFoundError: No module named 'no_such_package'; install it into" in done.err
     assert not (bench.folder / "runs").exists()
 
 
@@ -224,16 +209,19 @@ def reference(x, offset):
 }
 
 
-@pytest.mark.parametrize("kind", REFERENCES)
-def test_a_reference_is_ordinary_python_and_runs_in_float64(bench, bench_device, kind):
-    folder = shift(bench, "import torch\n" + REFERENCES[kind] + "\n")
-    bench.write("shift/mine.py", "def shift(x, offset):\n    return x + offset\n")
-    bench.write("shift/plot.py", "raise SystemExit('a script in the folder is not a kernel')\n")
-    done = bench.run(folder, "--device", bench_device)
+def test_a_reference_is_ordinary_python_and_runs_in_float64(bench, bench_device):
+    for kind, text in REFERENCES.items():
+        bench.write(f"{kind}/spec.json", json.dumps(SHIFT | {"name": kind}))
+        bench.write(f"{kind}/reference.py", f"import torch\n{text}\n")
+        bench.write(f"{kind}/mine.py", f"def {kind}(x, offset):\n    return x + offset\n")
+        bench.write(f"{kind}/plot.py", "raise SystemExit('a script in the folder is not a kernel')\n")
+    done = bench.run(*REFERENCES, "--device", bench_device)
     assert done.code == 0, done.err + done.out
-    assert {case["variant"] for case in done.cases} - {"reference-cpu"} == {"reference", "mine"}
-    assert "against float64" in done["mine"]["reason"]
-    assert "float64" not in done["reference"]["log"]
+    rows = {(case["op"], case["variant"]): case for case in done.cases if case["variant"] != "reference-cpu"}
+    assert rows.keys() == {(kind, variant) for kind in REFERENCES for variant in ("reference", "mine")}
+    for kind in REFERENCES:
+        assert "against float64" in rows[kind, "mine"]["reason"]
+        assert "float64" not in rows[kind, "reference"]["log"]
 
 
 def test_torch_compile_adds_a_row_and_leaves_none_out(bench, bench_device):

@@ -1,5 +1,6 @@
 """Runs the built command line, and scripts in the worker's own Python."""
 
+import functools
 import json
 import os
 import subprocess
@@ -12,6 +13,15 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PYTHON = os.environ.get("KERNELSCOPE_TEST_WORKER_PYTHON", sys.executable)
+
+
+def program():
+    return os.environ["KERNELSCOPE_TEST_PROGRAM"]
+
+
+@functools.cache
+def _output_of(*words):
+    return subprocess.run(words, capture_output=True, text=True, check=True).stdout.strip()
 
 
 @dataclass
@@ -56,7 +66,7 @@ class Workbench:
         return Finished(done.returncode, done.stdout, done.stderr)
 
     def command(self, *words, **variables):
-        return self.start(os.environ["KERNELSCOPE_TEST_PROGRAM"], *words, **variables)
+        return self.start(program(), *words, **variables)
 
     def run(self, *words, **variables):
         return self.command("run", *words, "--quick", "--json", **variables)
@@ -68,10 +78,10 @@ class Workbench:
 
     def has(self, module):
         return (
-            self.start(PYTHON, "-c", f"import importlib.util as u; exit(not u.find_spec({module!r}))").code
-            == 0
+            _output_of(PYTHON, "-c", f"import importlib.util as u; print(not u.find_spec({module!r}))")
+            == "False"
         )
 
     def require(self, device):
-        if device != "cpu" and len(json.loads(self.command("list", "--json").out)["devices"]) == 1:
+        if device != "cpu" and len(json.loads(_output_of(program(), "list", "--json"))["devices"]) == 1:
             pytest.skip("needs a GPU, and a build with CUDA")

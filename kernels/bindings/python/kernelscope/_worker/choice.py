@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import re
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -9,6 +11,8 @@ import torch
 
 from .errors import WorkerError
 from .source import Source
+
+_IS_TEST = re.compile(r"main|(test|bench|benchmark)(_\w*)?")
 
 
 def is_module_class(value: Any) -> bool:
@@ -26,14 +30,25 @@ def _can_be_called(value: Any) -> bool:
     )
 
 
+def _at_module_level(node: ast.AST) -> Iterator[ast.stmt]:
+    """It includes the statements inside an `if`, a `try` or a `with`."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt):
+            yield child
+        if isinstance(child, ast.If | ast.Try | ast.ExceptHandler | ast.With):
+            yield from _at_module_level(child)
+
+
 def _definitions(source: Source, module: ModuleType) -> dict[str, ast.stmt]:
     """The file's own functions and modules, in its order."""
     found: dict[str, ast.stmt] = {}
-    for statement in source.tree.body:
+    for statement in _at_module_level(source.tree):
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
             found[statement.name] = statement
         elif isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
             found[statement.targets[0].id] = statement
+        elif isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+            found[statement.target.id] = statement
     return {
         name: statement for name, statement in found.items() if _can_be_called(getattr(module, name, None))
     }
@@ -50,12 +65,13 @@ def named(source: Source, module: ModuleType) -> Any:
     return value
 
 
-def only_function(source: Source, module: ModuleType, wanted: str) -> Any:
-    """Helpers do not count: those that another function uses, and those that begin with an underscore."""
+def _candidates(source: Source, module: ModuleType) -> list[str]:
+    """Helpers do not count: those that another function uses, and those that begin with an underscore. Nor do
+    the file's own tests and benchmarks."""
     definitions = {
         name: each
         for name, each in _definitions(source, module).items()
-        if _takes_arguments(getattr(module, name))
+        if _takes_arguments(getattr(module, name)) and not _IS_TEST.fullmatch(name)
     }
     used = {
         node.id
@@ -63,7 +79,35 @@ def only_function(source: Source, module: ModuleType, wanted: str) -> Any:
         for node in ast.walk(statement)
         if isinstance(node, ast.Name) and node.id != name
     }
-    names = [name for name in definitions if name not in used and not name.startswith("_")]
+    return [name for name in definitions if name not in used and not name.startswith("_")]
+
+
+def kernel_for(source: Source, module: ModuleType, op: str, is_only_op: bool) -> Any:
+    """None if the file is for another of the ops."""
+    if source.function:
+        return named(source, module) if is_only_op or source.function == op else None
+    if op in _definitions(source, module):
+        return getattr(module, op)
+    # A file may import a function of the op's name to call it, or to compare with it. To take that one would
+    # pass a kernel that has never run.
+    is_used = any(isinstance(node, ast.Name) and node.id == op for node in ast.walk(source.tree))
+    names = _candidates(source, module)
+    is_imported = _can_be_called(getattr(module, op, None)) and not (is_used and names)
+    if not is_only_op:
+        return getattr(module, op) if is_imported else None
+    return _only_one(source, module, names + [op] * is_imported, f"a function named {op}")
+
+
+def solution(source: Source, module: ModuleType) -> Any:
+    """Of a problem file."""
+    if source.function:
+        return named(source, module)
+    if is_module_class(getattr(module, "ModelNew", None)):
+        return module.ModelNew
+    return _only_one(source, module, _candidates(source, module), "the class ModelNew")
+
+
+def _only_one(source: Source, module: ModuleType, names: list[str], wanted: str) -> Any:
     if len(names) == 1:
         return getattr(module, names[0])
     if not names:

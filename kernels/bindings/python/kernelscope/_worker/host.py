@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from . import settings, spec_ops, toolchain
+from . import choice, settings, spec_ops, toolchain
 from .backward_op import BackwardOp
 from .edge_cases import Case, EdgeCases
 from .problem import Factory, FileProblem, Params, Problem
@@ -129,7 +129,7 @@ class Host:
                 found[name] = op.variant(
                     op.problem.solution(file, module, facts["modules"]), dict(own), **facts
                 )
-            elif (function := spec_ops.find_kernel(file, module, name, len(ops) == 1)) is not None:
+            elif (function := choice.kernel_for(file, module, name, len(ops) == 1)) is not None:
                 kernel = spec_ops.SpecFunction(function, spec, file)
                 found[name] = Variant(
                     kernel.make_call,

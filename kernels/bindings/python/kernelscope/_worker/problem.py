@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_leaves
 from . import choice, float64, settings
 from .errors import WorkerError
 from .source import Source, seed
-from .weights import share_weights
+from .weights import Constructed, construct, share_weights
 
 Params = Mapping[str, Any]
 #: Makes the function or module for these parameters, on the device, in float64 or not.
@@ -80,11 +80,11 @@ class FileProblem(Problem):
         with torch.device("cpu") if torch.get_default_device().type == "meta" else contextlib.nullcontext():
             return self._source.run(self._typed(params))
 
-    def _construct(self, model: Any, params: Params) -> Any:
+    def _construct(self, model: Any, params: Params) -> Constructed:
         seed(1)
         arguments = getattr(self._module(params), "get_init_inputs", list)()
         seed(2)
-        return model(*arguments)
+        return construct(model, arguments)
 
     def arguments(self, params: Params) -> list[Any]:
         get_inputs = self._module(params).get_inputs
@@ -93,7 +93,7 @@ class FileProblem(Problem):
         return list(arguments) if isinstance(arguments, list | tuple) else [arguments]
 
     def reference(self, params: Params, device: torch.device, in_float64: bool) -> Any:
-        return float64.placed(self._model(params), device, in_float64)
+        return float64.placed(self._model(params).module, device, in_float64)
 
     def solution(self, source: Source, first: ModuleType, modules: list[ModuleType]) -> Factory:
         """`first` is the file as it has run already. It runs again for other sizes if it has a copy of
@@ -109,21 +109,12 @@ class FileProblem(Problem):
         module_for = cached_by_params(run, 64)
 
         def make(params: Params, device: torch.device, in_float64: bool) -> Any:
-            function = _solution_in(source, module_for({name: params[name] for name in shared}))
+            function = choice.solution(source, module_for({name: params[name] for name in shared}))
             if not choice.is_module_class(function):
                 return function
             model = self._construct(function, params)
             share_weights(self._model(params), model)
-            return model.to(device)
+            return model.module.to(device)
 
-        _solution_in(source, first)
+        choice.solution(source, first)
         return make
-
-
-def _solution_in(source: Source, module: ModuleType) -> Any:
-    if source.function:
-        return choice.named(source, module)
-    for name in ("ModelNew", "Model"):
-        if choice.is_module_class(getattr(module, name, None)):
-            return getattr(module, name)
-    return choice.only_function(source, module, "the class ModelNew")

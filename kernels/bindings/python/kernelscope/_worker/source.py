@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import importlib
 import importlib.util
 import itertools
@@ -30,6 +31,10 @@ def seed(value: int) -> None:
     numpy.random.seed(value)
 
 
+def _is_arithmetic(value: ast.expr) -> bool:
+    return all(isinstance(node, _ARITHMETIC) for node in ast.walk(value))
+
+
 def _literals(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
     if isinstance(value, ast.Call) and ast.unparse(value.func).endswith("constexpr") and len(value.args) == 1:
         value = value.args[0]
@@ -39,8 +44,20 @@ def _literals(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr
             names = [ast.Name(f"{target.id}_{i}") for i in range(len(value.elts))]
         for name, element in zip(names or [], value.elts, strict=False):
             yield from _literals(name, element)
-    elif isinstance(target, ast.Name) and all(isinstance(node, _ARITHMETIC) for node in ast.walk(value)):
+    elif isinstance(target, ast.Name) and _is_arithmetic(value):
         yield target.id, value
+
+
+def _parse(text: str, path: str) -> ast.Module:
+    """`height = width = 32` becomes two assignments, so that each can be set."""
+    tree = ast.parse(text, path)
+    for at, statement in reversed(list(enumerate(tree.body))):
+        if isinstance(statement, ast.Assign) and _is_arithmetic(statement.value):
+            tree.body[at : at + 1] = [
+                ast.copy_location(ast.Assign([target], copy.deepcopy(statement.value)), statement)
+                for target in statement.targets
+            ]
+    return tree
 
 
 def _constant_nodes(tree: ast.Module) -> dict[str, ast.expr]:
@@ -75,7 +92,7 @@ class Source:
         self.text = importlib.util.decode_source(Path(snapshot).read_bytes())
         # Triton and tracebacks read the text from here. With no time of modification, it is never read again.
         linecache.cache[path] = (len(self.text), None, self.text.splitlines(keepends=True), path)
-        self.tree = ast.parse(self.text, path)
+        self.tree = _parse(self.text, path)
         self.defaults: dict[str, Any] = {
             name: eval(compile(ast.Expression(node), path, "eval"))
             for name, node in _constant_nodes(self.tree).items()
@@ -101,7 +118,7 @@ class Source:
         )
 
     def run(self, values: Mapping[str, Any] | None = None) -> ModuleType:
-        tree = ast.parse(self.text, self.path)
+        tree = _parse(self.text, self.path)
         nodes = _constant_nodes(tree)
         replaced = {nodes[name]: value for name, value in {**self.chosen, **(values or {})}.items()}
         code = compile(_Replacer(replaced).visit(tree), self.path, "exec", dont_inherit=True)

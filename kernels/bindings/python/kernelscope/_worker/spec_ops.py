@@ -33,6 +33,9 @@ class SpecFunction:
         self._arguments = Arguments(
             functools.partial(function.forward, None) if is_class else function, spec, where
         )
+        self._note = (
+            self._arguments.by_position and f"By position, {where} gets {self._arguments.by_position}."
+        )
         self._instance = functools.lru_cache(maxsize=3)(self._make_instance)
 
     def unused_params(self) -> list[str]:
@@ -55,6 +58,10 @@ class SpecFunction:
         args, keywords = self._constructor.given([], binding.params) if self._constructor else ([], {})
         function = self._instance(tuple(args), tuple(keywords.items()), binding.device, binding.in_float64)
         args, keywords = self._arguments.given(binding.inputs, binding.params)
+        # The log is shown if the kernel fails, and a mistaken match may be why.
+        if self._note:
+            print(self._note)
+            self._note = ""
         return functools.partial(wrap(function), *args, **keywords)
 
 
@@ -86,17 +93,6 @@ class SpecReference:
             import_ms=self._import_ms,
             modules=[self._module],
         )
-
-
-def find_kernel(source: Source, module: ModuleType, op: str, is_only_op: bool) -> Any:
-    """None if the file is for another of the ops."""
-    if source.function:
-        if not is_only_op and source.function != op:
-            return None
-        return choice.named(source, module)
-    if callable(getattr(module, op, None)) and not type(getattr(module, op)).__module__.startswith("triton."):
-        return getattr(module, op)
-    return choice.only_function(source, module, f"a function named {op}") if is_only_op else None
 
 
 def require_some(found: dict[str, Any], source: Source, ops: list[str]) -> None:
