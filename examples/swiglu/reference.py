@@ -1,4 +1,4 @@
-"""Step 1: the op in plain PyTorch. KernelScope reads the function as TorchScript."""
+"""Step 1: the op in plain PyTorch."""
 
 import torch
 
