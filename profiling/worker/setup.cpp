@@ -44,8 +44,11 @@ std::unique_ptr<BoundKernel> Setup::bind(const std::string& variant, DeviceId de
 Validator& Setup::validator() {
   if (validator_) return *validator_;
   const auto phase = machine.activity.phase({std::string(kReference), Phase::Kind::Reference});
-  return validator_.emplace(op, problem,
-                            runReference(*bind(std::string(kReference), referenceDevice)).outputs);
+  const auto bound = bind(std::string(kReference), referenceDevice);
+  const Outputs expected = runReference(*bound).outputs;
+  // Otherwise the next kernel would be blamed for a user's reference that works in place.
+  if (op.pythonOf(std::string(kReference)) != nullptr) bound->ports().upload(problem);
+  return validator_.emplace(op, problem, expected);
 }
 
 Setup& Setup::altered() {

@@ -50,7 +50,8 @@ def test_sizes_come_from_a_function_and_a_failure_raises_with_the_first_error(be
     def even(x, beta):
         return torch.cat([right(half, beta) for half in (x[: len(x) // 2], x[len(x) - len(x) // 2 :])])
 
-    results = kernelscope.check(softplus, {"right": right}, inputs, backward=True, raise_on_failure=True)
+    results = kernelscope.check(softplus, {"right": right}, inputs, backward=True, quick=True)
+    results.raise_on_failure()
     assert results.backward["right"].ok and results["right"].json["stress"]["passed"] >= 10
     try:
         kernelscope.check(softplus, {"even": even}, inputs, quick=True, raise_on_failure=True)
@@ -67,6 +68,44 @@ def test_sizes_come_from_a_function_and_a_failure_raises_with_the_first_error(be
             assert expected in str(error), error
         else:
             raise SystemExit("it did not raise")
+    """
+    )
+
+
+def test_unusual_references_get_true_verdicts(bench):
+    bench.script(
+        """
+    import kernelscope
+    import torch
+
+    x = torch.randn(33, 20)
+
+    def expect(reference, right, wrong, reason, **options):
+        kernels = {"right": right, "wrong": wrong}
+        results = kernelscope.check(reference, kernels, x, quick=True, edge_cases=False, **options)
+        for rows in [results] + [results.backward] * len(options):
+            assert rows["reference"].ok and rows["right"].ok, (rows["reference"], rows["right"])
+            assert not rows["wrong"].ok and reason in rows["wrong"].reason, rows["wrong"]
+
+    state = torch.zeros(33, 20)
+
+    def through_a_buffer(x):
+        state.copy_(x)
+        return state * 2
+
+    def masked(value):
+        return lambda x: torch.where(x < 0, value, x)
+
+    expect(through_a_buffer, lambda x: x + x, lambda x: x * 0, "all zeros")
+    expect(lambda x: x.mul_(2), lambda x: x.add_(x), lambda x: x.mul_(3), "beyond", backward=True)
+    expect(masked(-torch.inf), masked(-torch.inf), masked(0), "not -inf")
+    expect(lambda x: x.argmax(1), lambda x: x.argmax(1).float(), lambda x: x.argmax(1) + 0.4, "whole numbers")
+    expect(
+        lambda x: {"a": x + 1, "b": x * 2},
+        lambda x: {"b": x * 2, "a": x + 1},
+        lambda x: {"b": x + 1, "a": x * 2},
+        "beyond",
+    )
     """
     )
 

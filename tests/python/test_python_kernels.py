@@ -174,6 +174,13 @@ def test_a_crash_or_a_hang_costs_one_row_and_a_save_meanwhile_changes_nothing(be
     ]
 
 
+def test_a_kernel_is_not_blamed_for_a_reference_that_changes_its_input(bench):
+    folder = shift(bench, "def reference(x, offset):\n    return x.add_(offset)\n")
+    bench.write("shift/mine.py", "def shift(x, offset):\n    return x + offset\n")
+    done = bench.run(folder, "--device", "cpu", "--no-stress")
+    assert (done["reference"]["fault"], done["mine"]["verdict"]) == ("input changed", "identical")
+
+
 def test_a_failure_is_shrunk_and_can_be_replayed(bench):
     kernel = bench.write("mine.py", "def shift(x, offset):\n    return (x + offset).clamp(max=2.5)\n")
     row = bench.run(shift(bench), "--kernel", kernel, "--stress", "--device", "cpu")["mine"]
@@ -227,7 +234,12 @@ def test_a_reference_is_ordinary_python_and_runs_in_float64(bench, bench_device)
 def test_torch_compile_adds_a_row_and_leaves_none_out(bench, bench_device):
     folder = shift(bench)
     bench.write("shift/mine.py", "def shift(x, offset):\n    return x + offset\n")
-    done = bench.run(folder, "--variant", "torch.compile", "--device", bench_device)
+    # Inductor would spend most of a minute on probing the CPU's vector units.
+    quickly = {
+        "ATEN_CPU_CAPABILITY": "default",
+        "TORCHINDUCTOR_VEC_ISA_OK": "0",
+    }
+    done = bench.run(folder, "--variant", "torch.compile", "--device", bench_device, **quickly)
     assert done.code == 0, done.err + done.out
     compiled = done["torch.compile"]
     assert compiled["metrics"]["compilation_ms"] > 20 * max(

@@ -60,7 +60,7 @@ void followDiscontinuities(Exact& exact, std::span<const double> own, double max
 }  // namespace
 
 // Measuring from the mean keeps an offset or an outlier from widening it. It is infinite where the dtype
-// cannot hold the value.
+// cannot hold the value, and zero where the value itself is infinite, as that of a mask is.
 Exact withTolerances(const Array& inFloat64, const Array& own, const ToleranceRule& rule) {
   const DType dtype = own.dtype();
   const Array ownValues = castTo(own, DType::Float64);
@@ -75,6 +75,7 @@ Exact withTolerances(const Array& inFloat64, const Array& own, const ToleranceRu
   const double floor =
       rule.followsReference ? kReferenceErrors * usualError(values, ownValues.values<double>()) : 0;
   std::ranges::transform(values, exact.tolerances.data<float>(), [&](double value) {
+    if (std::isinf(value)) return 0.0F;
     if (!(std::abs(value) <= largestOf(dtype))) return INFINITY;
     return static_cast<float>((relative * (std::abs(value - mean) + deviation)) +
                               (ofValue * std::abs(value)) + (kRoundings * roundingOf(value, dtype)) + floor);

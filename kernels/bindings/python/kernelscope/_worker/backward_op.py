@@ -83,14 +83,17 @@ class BackwardOp(ProblemOp):
                     "checked",
                 )
             leaves += [own[name] for name in names]
-        forward = functools.partial(function, *self.arguments(binding.params, inputs))
-        return functools.partial(_gradients, forward, leaves, tensors[self._forward_inputs :])
+        forward = super().call_of(function, binding, inputs)
+        upstream = tensors[self._forward_inputs :]
+        return functools.partial(_gradients, forward, self.trials.output_keys, leaves, upstream)
 
 
-def _gradients(forward: Call, leaves: list[torch.Tensor], upstream: list[torch.Tensor]) -> Any:
+def _gradients(
+    forward: Call, keys: list[Any], leaves: list[torch.Tensor], upstream: list[torch.Tensor]
+) -> Any:
     # On this thread, the backward pass has the same stream and settings as the forward pass.
     with torch.enable_grad(), torch.autograd.set_multithreading_enabled(False):
-        outputs = [output for output in flatten(forward()) if output.is_floating_point()]
+        outputs = [output for output in flatten(forward(), keys) if output.is_floating_point()]
         pairs = [
             (output, gradient)
             for output, gradient in zip(outputs, upstream, strict=False)

@@ -103,4 +103,9 @@ def describe(error: BaseException, usual_kind: str) -> dict[str, str]:
         if frames and traceback.extract_tb(error.__traceback__)[-1] == frames[-1]:
             kinds[AssertionError] = "precondition"
     kind = next((name for base, name in kinds.items() if isinstance(error, base)), usual_kind)
-    return {"kind": kind, "message": locate(error)}
+    message = locate(error)
+    if kind in ("unsupported", "precondition"):
+        # The reasons for declining are listed inside a sentence.
+        place, _, line = message.partition("\n")
+        message = place if str(error) or not line else f"{place}: {line.strip()}"
+    return {"kind": kind, "message": message}

@@ -22,10 +22,23 @@ class _Float64(DispatchMode):
         if op is torch.ops.aten.view.dtype:
             raise TypeError("it reads the bits of a number")
         # A view must stay a view, so it is its reader that widens it.
-        if op.is_view and op is not torch.ops.aten.to.dtype:
+        if (op.is_view or torch.Tag.inplace_view in op.tags) and op is not torch.ops.aten.to.dtype:
             return op(*args, **(kwargs or {}))
-        args, kwargs = tree_map(_widened, (args, kwargs or {}))
-        return op(*args, **kwargs)
+        wide_args, wide_kwargs = tree_map(_widened, (args, kwargs or {}))
+        result = op(*wide_args, **wide_kwargs)
+        # What the op has written to a widened copy belongs in the tensor itself.
+        for at, argument in enumerate(op._schema.arguments if op._schema.is_mutable else ()):
+            if argument.alias_info is None or not argument.alias_info.is_write:
+                continue
+            own, wide = (
+                (args[at], wide_args[at])
+                if at < len(args)
+                else ((kwargs or {}).get(argument.name), wide_kwargs.get(argument.name))
+            )
+            if isinstance(own, torch.Tensor) and own is not wide:
+                own.copy_(wide)
+                result = own if result is wide else result
+        return result
 
 
 @contextlib.contextmanager

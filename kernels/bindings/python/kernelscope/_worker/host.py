@@ -136,6 +136,8 @@ class Host:
                     dict(own),
                     unused_params=kernel.unused_params(),
                     may_omit_outputs=True,
+                    integer_outputs=[" int" in port["shape"] for port in spec["outputs"]],
+                    output_keys=[port["name"] for port in spec["outputs"]],
                     **facts,
                 )
         spec_ops.require_some(found, file, [spec["name"] for spec in ops])
@@ -169,6 +171,7 @@ class Host:
             variant.settings.update(changed)
             settings.apply({name: self._usual[name] for name in changed})
             variant.require_full_precision()
+        variant.require_whole_numbers(tensors)
         kept[:] = map(compact, tensors)
         return [to_worker(tensor) for tensor in kept]
 

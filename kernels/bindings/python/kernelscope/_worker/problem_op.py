@@ -23,6 +23,10 @@ _TF32_TOLERANCE = 4e-3
 _MAX_PARAM = 2**40
 #: So many elements are checked within a minute, and in a few GB of memory.
 _ADVISED_ELEMENTS = 2**27
+_RANDOM_NOTE = (
+    "The reference draws random numbers, so a kernel is right only if it draws the same ones. To switch "
+    "dropout off, call eval() in the model's constructor."
+)
 
 
 def _output_dtype(dtype: torch.dtype) -> torch.dtype:
@@ -135,6 +139,9 @@ class ProblemOp:
         ]
         if [tensor.dim() for tensor in tensors] != [len(port.axes) for port in self.inputs[: len(tensors)]]:
             raise WorkerError("error", "get_inputs gives other tensors at these sizes than at smaller ones")
+        for port, tensor in zip(self.inputs, tensors, strict=False):
+            if tensor.numel() == 0:
+                raise WorkerError("error", f"the input '{port.name}' has no elements, which is not supported")
         return [port.stored(tensor) for port, tensor in zip(self.inputs, tensors, strict=False)]
 
     def _other_arguments(self, params: Params) -> tuple[list[Any], Any]:
@@ -148,12 +155,23 @@ class ProblemOp:
         return list(tree_unflatten([next(left) if leaf is ... else leaf for leaf in leaves], structure))
 
     def call_of(self, function: Any, binding: Binding, tensors: list[torch.Tensor]) -> Call:
-        return functools.partial(function, *self.arguments(binding.params, tensors))
+        changed = self.trials.changed_inputs
+        if not changed:
+            return functools.partial(function, *self.arguments(binding.params, tensors))
+
+        # The reference works in place, so a kernel may too. Every call must start from the same values.
+        def call() -> Any:
+            own = [tensor.clone() if at in changed else tensor for at, tensor in enumerate(tensors)]
+            return function(*self.arguments(binding.params, own))
+
+        return call
 
     def variant(
         self, factory: Factory, own: settings.Settings, wrap: Callable[[Any], Any] | None = None, **more: Any
     ) -> Variant:
         instance = cached_by_params(factory, 2)
+        # The log is shown if the kernel fails.
+        notes = [_RANDOM_NOTE] if self.trials.is_random else []
 
         def make_call(binding: Binding) -> Call:
             if binding.in_float64 and self.trials.is_random:
@@ -164,10 +182,13 @@ class ProblemOp:
                 for port, tensor in zip(self.inputs, binding.inputs, strict=True)
                 if tensor is not None
             ]
+            while notes:
+                print(notes.pop())
             call = self.call_of(wrap(function) if wrap else function, binding, tensors)
             return functools.partial(_with_same_random_numbers, call) if self.trials.is_random else call
 
-        return Variant(make_call, own, **more)
+        integers = [not port.dtype.is_floating_point for port in self.outputs]
+        return Variant(make_call, own, integer_outputs=integers, output_keys=self.trials.output_keys, **more)
 
 
 def _with_same_random_numbers(call: Call) -> Any:

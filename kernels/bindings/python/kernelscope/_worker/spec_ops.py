@@ -68,6 +68,7 @@ class SpecFunction:
 class SpecReference:
     def __init__(self, source: Source, spec: dict[str, Any]) -> None:
         self.settings: settings.Settings = {}
+        self._output_names = [port["name"] for port in spec["outputs"]]
         self._module, self._import_ms = run_timed(source, self.settings)
         self._function = SpecFunction(choice.reference(source, self._module), spec, source)
 
@@ -90,6 +91,7 @@ class SpecReference:
             make_call,
             self.settings,
             is_reference=not compiled,
+            output_keys=self._output_names,
             import_ms=self._import_ms,
             modules=[self._module],
         )

@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -54,9 +54,9 @@ def compact(tensor: torch.Tensor) -> torch.Tensor:
     return tensor.detach().resolve_neg().contiguous()
 
 
-def flatten(result: Any) -> list[torch.Tensor]:
-    """The tensors that a call has returned. This is timed, so that nothing can put its work off until
-    later."""
+def flatten(result: Any, keys: Sequence[Any] = ()) -> list[torch.Tensor]:
+    """The tensors that a call has returned, in the order of `keys` if they are in a dict with those keys.
+    This is timed, so that nothing can put its work off until later."""
     if type(result) is torch.Tensor or type(result) is torch.nn.Parameter:
         return [result]
     if result is None:
@@ -65,9 +65,10 @@ def flatten(result: Any) -> list[torch.Tensor]:
         raise WorkerError(
             "lazy output",
             f"it returns a {type(result).__name__}, which is a subclass of torch.Tensor and could do its "
-            "work "
-            "after the timer has stopped; return a plain tensor",
+            "work after the timer has stopped; return a plain tensor",
         )
+    if isinstance(result, Mapping) and keys and all(key in keys for key in result):
+        result = [result[key] for key in keys if key in result]
     if isinstance(result, tuple | list | Mapping):
         return [
             tensor

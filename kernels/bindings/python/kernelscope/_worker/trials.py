@@ -4,6 +4,7 @@ import contextlib
 import functools
 import math
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -122,7 +123,11 @@ class Trials:
             else contextlib.nullcontext(),
             _Spy() as spy,
         ):
-            outputs = flatten(call())
+            result = call()
+        outputs = flatten(result)
+        self.output_keys = list(result) if isinstance(result, Mapping) else []
+        #: The places among the inputs of those that the reference writes to.
+        self.changed_inputs = {at for at, tensor in enumerate(tensors_in(call.args)) if tensor._version > 0}
         self.is_random = _random_state(self.device) != before
         self.uses_cudnn = spy.uses_cudnn
         self.outputs = [compact(output) for output in outputs]

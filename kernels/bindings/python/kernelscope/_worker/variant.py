@@ -40,6 +40,10 @@ class Variant:
     needs_gpu: bool = False
     unused_params: list[str] = field(default_factory=list)
     may_omit_outputs: bool = False
+    #: The order of the outputs, if it returns them in a dict.
+    output_keys: list[Any] = field(default_factory=list)
+    #: Whether each output is an integer one.
+    integer_outputs: list[bool] = field(default_factory=list)
     import_ms: float = 0
     #: Its file's modules, in which Triton's autotuners are found.
     modules: list[ModuleType] = field(default_factory=list)
@@ -61,9 +65,9 @@ class Variant:
         threads = threading.active_count()
         if self.settings or stream:
             with self._on(stream), settings.own(self.settings) if self.settings else contextlib.nullcontext():
-                results = flatten(self._call())
+                results = flatten(self._call(), self.output_keys)
         else:
-            results = flatten(self._call())
+            results = flatten(self._call(), self.output_keys)
         if threading.active_count() > threads and not self.is_reference:
             raise WorkerError(
                 "work on another thread",
@@ -83,7 +87,7 @@ class Variant:
                 settings.own(self.settings),
                 float64.everywhere() if self._binding.in_float64 else contextlib.nullcontext(),
             ):
-                results = flatten(self._call())
+                results = flatten(self._call(), self.output_keys)
         except Exception as error:
             if self._binding.device.type == "cpu" and self._fails_for_want_of_gpu(error):
                 raise WorkerError("unsupported", f"it needs a GPU; on the CPU, {locate(error)}") from None
@@ -103,9 +107,14 @@ class Variant:
             raise WorkerError(
                 "lower precision",
                 "it switches TF32 or autocast on for the whole program, and the reference does not; "
-                "remove that, "
-                "or allow for it with --tolerance",
+                "remove that, or allow for it with --tolerance",
             )
+
+    def require_whole_numbers(self, results: list[torch.Tensor]) -> None:
+        """The conversion to an integer output would hide their fractions."""
+        for at, (result, is_integer) in enumerate(zip(results, self.integer_outputs, strict=False)):
+            if is_integer and result.is_floating_point() and not torch.equal(result, result.round()):
+                raise WorkerError("error", f"its output {at + 1} must hold whole numbers, and does not")
 
     def take_autotuning_ms(self) -> float:
         seconds = 0.0
