@@ -87,6 +87,11 @@ def test_unusual_references_get_true_verdicts(bench):
             assert rows["reference"].ok and rows["right"].ok, (rows["reference"], rows["right"])
             assert not rows["wrong"].ok and reason in rows["wrong"].reason, rows["wrong"]
 
+    def rounded(x):
+        return x.exp().half()
+
+    assert kernelscope.check(torch.exp, {"half": rounded}, x, quick=True, tolerance=0.01).ok
+
     state = torch.zeros(33, 20)
 
     def through_a_buffer(x):
@@ -96,7 +101,7 @@ def test_unusual_references_get_true_verdicts(bench):
     def masked(value):
         return lambda x: torch.where(x < 0, value, x)
 
-    expect(through_a_buffer, lambda x: x + x, lambda x: x * 0, "all zeros")
+    expect(through_a_buffer, lambda x: x + x, torch.zeros_like, "all zeros")
     expect(lambda x: x.mul_(2), lambda x: x.add_(x), lambda x: x.mul_(3), "beyond", backward=True)
     expect(masked(-torch.inf), masked(-torch.inf), masked(0), "not -inf")
     expect(lambda x: x.argmax(1), lambda x: x.argmax(1).float(), lambda x: x.argmax(1) + 0.4, "whole numbers")

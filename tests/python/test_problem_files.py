@@ -55,11 +55,9 @@ def solution(bench, name, activation="torch.where(x > 0, x, x * slope)"):
 def test_a_solution_gets_the_weights_and_sizes_and_values_are_varied(bench, bench_device):
     problem = bench.write("7_Conv_Norm.py", PROBLEM)
     kernels = [*solution(bench, "right"), *solution(bench, "positive", "x")]
-    done = bench.run(problem, *kernels, "--sweep", "shape_0=50,90", "--device", bench_device)
+    done = bench.run(problem, *kernels, "--set", "shape_0=50", "--device", bench_device)
     assert done.code == 1, done.err
-    assert [
-        case["params"]["shape_0"] for case in done.cases if case["variant"] == "right" and case["median_ms"]
-    ] == [50, 90], done["right"]["reason"]
+    assert done["right"]["median_ms"] and done["right"]["params"]["shape_0"] == 50, done["right"]["reason"]
     assert done["right"]["op"] == "7_Conv_Norm"
     ranges = done["right"]["stress"]["covered"]["ranges"]
     assert ranges["batch_size"] == [1, 1031] and ranges["shape_0"][1] == 1031
@@ -116,29 +114,34 @@ def test_tf32_is_allowed_by_the_tolerance_or_by_the_problem(bench):
     plain = bench.write("plain.py", text.format("", "Model") + inputs)
     loose = bench.write("loose.py", text.format(switch, "Model") + inputs)
     kernel = ["--kernel", bench.write("mine.py", text.format(switch, "ModelNew")), "--device", "cpu"]
-    assert bench.run(plain, *kernel)["mine"]["fault"] == "lower precision"
+    strict = bench.run(loose, plain, *kernel)
+    assert [case["fault"] for case in strict.cases if case["variant"] == "mine"] == [None, "lower precision"]
     assert bench.run(plain, *kernel, "--tolerance", "0.01").code == 0
-    assert bench.run(loose, *kernel).code == 0
 
 
 def test_a_bad_problem_is_told_what_is_wrong(bench):
-    def error_of(text, *more):
-        done = bench.run(bench.write("p.py", text), *more)
-        assert done.code == 2, done.out
-        return done.err
-
-    assert "has no Model" in error_of(SOLUTION)
-    assert "p.py:11: NameError" in error_of(PROBLEM.replace("self.norm(self", "norm(self"))
-    too_large = error_of(PROBLEM, "--set", "batch_size=1000000000")
-    assert "memory" in too_large and "--set batch_size=" in too_large
+    too_large = bench.run(bench.write("p.py", PROBLEM), "--set", "batch_size=1000000000")
+    assert too_large.code == 2 and "memory" in too_large.err and "--set batch_size=" in too_large.err
     assert "does not exist" in bench.run("missing.py").err
     assert "--backward needs a problem file" in bench.run("fps", "--backward").err
 
 
-def test_opening_a_run_executes_nothing(bench):
+def test_a_size_can_be_swept_and_opening_the_run_executes_nothing(bench):
     mark = bench.folder / "ran"
     problem = bench.write("p.py", f"    open({str(mark)!r}, 'w')" + PROBLEM)
-    assert bench.run(problem, "--out", "run", "--device", "cpu").code == 0
+    done = bench.run(
+        problem,
+        *solution(bench, "right"),
+        "--sweep",
+        "out_channels=8,12",
+        "--no-stress",
+        "--out",
+        "run",
+        "--device",
+        "cpu",
+    )
+    assert done.code == 0, done.out
+    assert [case["params"]["out_channels"] for case in done.cases] == [8, 8, 12, 12]
     mark.unlink()
     assert bench.command("report", "run", "--out", "report.md").code == 0
     assert bench.command("compare", "run", "run").code == 0

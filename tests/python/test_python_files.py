@@ -11,6 +11,7 @@ from kernelscope._worker.arguments import Arguments
 from kernelscope._worker.errors import WorkerError, describe
 from kernelscope._worker.problem import FileProblem
 from kernelscope._worker.source import Source
+from kernelscope._worker.trials import Trials
 from workbench import ROOT
 
 CPU = torch.device("cpu")
@@ -131,6 +132,19 @@ PROBLEM = """
     def get_inputs():
         return [torch.rand(4, 5)]
 """
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (PROBLEM.replace("class Model", "class Net"), "has no Model"),
+        (PROBLEM.replace("self.norm(self", "norm(self"), "mine.py:11: NameError"),
+    ],
+)
+def test_a_bad_problem_is_told_what_is_wrong(source, text, expected):
+    with pytest.raises((WorkerError, NameError)) as caught:
+        Trials(FileProblem(source(text), "mine", CPU))
+    assert expected in describe(caught.value, "input")["message"]
 
 
 def solution_of(source, text):

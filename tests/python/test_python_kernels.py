@@ -124,18 +124,17 @@ def test_constants_are_swept_and_what_derives_from_them_follows(bench):
     assert "takes a value of the type int, not 'many'" in done["steps[STEPS=many]"]["reason"]
 
 
-@pytest.mark.parametrize("remote", [[], ["--launcher", "env"]], ids=["local", "remote"])
-def test_an_exception_shows_the_users_own_file_and_line(bench, remote):
+def test_an_exception_shows_the_users_own_file_and_line_also_from_a_remote_worker(bench):
     helper = bench.write("parts/inner.py", "import torch\n\ndef add(x):\n    return x + torch.ones(7, 9)\n")
     kernel = bench.write("mine.py", "from parts import inner\n\ndef shift(x):\n    return inner.add(x)\n")
-    done = bench.run(shift(bench), "--kernel", kernel, "--device", "cpu", *remote)
+    done = bench.run(shift(bench), "--kernel", kernel, "--device", "cpu", "--launcher", "env")
     assert done.code == 1
     assert done["mine"]["reason"].startswith(f"{helper}:4: RuntimeError: The size of tensor a")
     assert done["mine"]["reason"].endswith("return x + torch.ones(7, 9)")
 
 
 def test_a_file_that_cannot_be_imported_is_bad_input(bench):
-    done = bench.run(shift(bench), "--kernel", bench.write("mine.py", "\nimport no_such_package\n"))
+    done = bench.run(shift(bench), "--kernel", bench.write("mine.py", "import os\nimport no_such_package\n"))
     assert done.code == 2
     assert "mine.py:2: ModuleNotFoundError: No module named 'no_such_package'; install it into" in done.err
     assert not (bench.folder / "runs").exists()
@@ -220,14 +219,14 @@ def test_a_reference_is_ordinary_python_and_runs_in_float64(bench, bench_device)
     for kind, text in REFERENCES.items():
         bench.write(f"{kind}/spec.json", json.dumps(SHIFT | {"name": kind}))
         bench.write(f"{kind}/reference.py", f"import torch\n{text}\n")
-        bench.write(f"{kind}/mine.py", f"def {kind}(x, offset):\n    return x + offset\n")
+        bench.write(f"{kind}/my_{kind}.py", f"def {kind}(x, offset):\n    return x + offset\n")
         bench.write(f"{kind}/plot.py", "raise SystemExit('a script in the folder is not a kernel')\n")
     done = bench.run(*REFERENCES, "--device", bench_device)
     assert done.code == 0, done.err + done.out
     rows = {(case["op"], case["variant"]): case for case in done.cases if case["variant"] != "reference-cpu"}
-    assert rows.keys() == {(kind, variant) for kind in REFERENCES for variant in ("reference", "mine")}
+    assert rows.keys() == {(kind, variant) for kind in REFERENCES for variant in ("reference", f"my_{kind}")}
     for kind in REFERENCES:
-        assert "against float64" in rows[kind, "mine"]["reason"]
+        assert "against float64" in rows[kind, f"my_{kind}"]["reason"]
         assert "float64" not in rows[kind, "reference"]["log"]
 
 
