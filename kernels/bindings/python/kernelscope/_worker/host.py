@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from . import settings, spec_ops, toolchain
+from . import choice, settings, spec_ops, toolchain
 from .backward_op import BackwardOp
 from .edge_cases import Case, EdgeCases
 from .problem import Factory, FileProblem, Params, Problem
@@ -129,13 +129,15 @@ class Host:
                 found[name] = op.variant(
                     op.problem.solution(file, module, facts["modules"]), dict(own), **facts
                 )
-            elif (function := spec_ops.find_kernel(file, module, name, len(ops) == 1)) is not None:
+            elif (function := choice.kernel_for(file, module, name, len(ops) == 1)) is not None:
                 kernel = spec_ops.SpecFunction(function, spec, file)
                 found[name] = Variant(
                     kernel.make_call,
                     dict(own),
                     unused_params=kernel.unused_params(),
                     may_omit_outputs=True,
+                    integer_outputs=[" int" in port["shape"] for port in spec["outputs"]],
+                    output_keys=[port["name"] for port in spec["outputs"]],
                     **facts,
                 )
         spec_ops.require_some(found, file, [spec["name"] for spec in ops])
@@ -169,6 +171,7 @@ class Host:
             variant.settings.update(changed)
             settings.apply({name: self._usual[name] for name in changed})
             variant.require_full_precision()
+        variant.require_whole_numbers(tensors)
         kept[:] = map(compact, tensors)
         return [to_worker(tensor) for tensor in kept]
 
