@@ -114,8 +114,8 @@ def test_tf32_is_allowed_by_the_tolerance_or_by_the_problem(bench):
     plain = bench.write("plain.py", text.format("", "Model") + inputs)
     loose = bench.write("loose.py", text.format(switch, "Model") + inputs)
     kernel = ["--kernel", bench.write("mine.py", text.format(switch, "ModelNew")), "--device", "cpu"]
-    strict = bench.run(loose, plain, *kernel)
-    assert [case["fault"] for case in strict.cases if case["variant"] == "mine"] == [None, "lower precision"]
+    strict = bench.run(plain, loose, *kernel)
+    assert [case["fault"] for case in strict.cases if case["variant"] == "mine"] == ["lower precision", None]
     assert bench.run(plain, *kernel, "--tolerance", "0.01").code == 0
 
 

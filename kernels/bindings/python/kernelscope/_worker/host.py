@@ -115,9 +115,11 @@ class Host:
         file = Source(**source)
         own = self._settings_of(ops[0]["name"])
         module, import_ms = spec_ops.run_timed(file, own)
+        changes = dict(own.items() - self._settings_of(ops[0]["name"]).items())
         found = {}
         for spec in ops:
             name = spec["name"]
+            own = self._settings_of(name) | changes
             may_lower = spec["allows_lower_precision"] or settings.lowers_precision(self._settings_of(name))
             facts: Json = {
                 "may_lower_precision": may_lower,
@@ -126,14 +128,12 @@ class Host:
                 "modules": [module],
             }
             if (op := self._problems.get(name)) and isinstance(op.problem, FileProblem):
-                found[name] = op.variant(
-                    op.problem.solution(file, module, facts["modules"]), dict(own), **facts
-                )
+                found[name] = op.variant(op.problem.solution(file, module, facts["modules"]), own, **facts)
             elif (function := choice.kernel_for(file, module, name, len(ops) == 1)) is not None:
                 kernel = spec_ops.SpecFunction(function, spec, file)
                 found[name] = Variant(
                     kernel.make_call,
-                    dict(own),
+                    own,
                     unused_params=kernel.unused_params(),
                     may_omit_outputs=True,
                     integer_outputs=[" int" in port["shape"] for port in spec["outputs"]],
