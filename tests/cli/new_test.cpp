@@ -9,55 +9,84 @@
 namespace ks::test {
 namespace {
 
-class PythonStarter : public testing::TestWithParam<std::tuple<std::string, std::string>> {};
-
 // Triton's interpreter takes its time for each program, so it gets few and large ones.
-const std::map<std::string, std::string> kTritonTiles{{"bev_pool", "BLOCK_POINTS=2048"},
-                                                      {"bev_pool_backward", "BLOCK_PIXELS=512"},
-                                                      {"bias_act", "BLOCK_SIZE=16384"},
-                                                      {"bias_act_backward", "BLOCK_ROWS=2048"},
-                                                      {"correlation", "BLOCK_PIXELS=512"},
-                                                      {"correlation_backward", "BLOCK_CHANNELS=64"},
-                                                      {"downsample", "BLOCKS_PER_PROGRAM=32"},
-                                                      {"ms_deform_attn", "BLOCK_ROWS=512"},
-                                                      {"ms_deform_attn_backward", "BLOCK_ROWS=512"}};
+const std::map<std::string, Argv> kTritonTiles{{"bev_pool", {"BLOCK_POINTS=2048", "depths=4"}},
+                                               {"bev_pool_backward", {"BLOCK_PIXELS=512", "depths=4"}},
+                                               {"bias_act", {"BLOCK_SIZE=16384"}},
+                                               {"bias_act_backward", {"BLOCK_ROWS=2048"}},
+                                               {"correlation", {"BLOCK_PIXELS=512"}},
+                                               {"correlation_backward", {"BLOCK_CHANNELS=64"}},
+                                               {"downsample", {"BLOCKS_PER_PROGRAM=32"}},
+                                               {"ms_deform_attn", {"BLOCK_ROWS=512"}},
+                                               {"ms_deform_attn_backward", {"BLOCK_ROWS=512"}}};
 
-TEST_P(PythonStarter, IsRightOnTheEdgeCases) {
-  const auto& [op, device] = GetParam();
-  KS_NEEDS_DEVICE(device);
-  const bool isTriton = kTritonTiles.contains(op);
-  if (isTriton && *built_with::kNvcc == '\0') GTEST_SKIP() << "only the CUDA flavours have Triton";
+Argv opsWithStarters(bool inTriton) {
+  Argv ops = splitAsShell(kOpNames);
+  std::erase_if(ops, [&](const std::string& op) { return kTritonTiles.contains(op) != inTriton; });
+  return ops;
+}
+
+// Returns the row of each op's starting kernel. On such small tensors, more threads would only spin.
+std::vector<Json> rowsOfStarters(const Argv& ops, const std::string& device, const Argv& options) {
   const Scratch scratch;
-  Argv words{"run",       op,
-             "--kernel",  starter(scratch, op, "mine.py"),
-             "--input",   isTriton ? scratch.writePair(32, 16, 3)[0] : scratch.writeSweep("sweep.bin", 600),
-             "--device",  device,
-             "--variant", "reference",
-             "--quick",   "--json"};
-  Argv variables;
-  if (isTriton && device == "cpu") {
-    words.insert(words.end(), {"--set", kTritonTiles.at(op)});
-    if (op.starts_with("bev_pool")) words.insert(words.end(), {"--set", "depths=4"});
-    variables.emplace_back("TRITON_INTERPRET=1");
+  const bool isTriton = kTritonTiles.contains(ops[0]);
+  Argv words{"run", "--device", device, "--variant", "reference", "--quick", "--json", "--input"};
+  words.push_back(isTriton ? scratch.writePair(32, 16, 3)[0] : scratch.writeSweep("sweep.bin", 600));
+  words.insert(words.begin() + 1, ops.begin(), ops.end());
+  words.insert(words.end(), options.begin(), options.end());
+  for (const auto& op : ops)
+    words.insert(words.end(), {"--kernel", starter(scratch, op, "my_" + op + ".py")});
+  const Finished finished =
+      kernelscope(words, device == "cpu" ? Argv{"TRITON_INTERPRET=1", "OMP_NUM_THREADS=1"} : Argv());
+  EXPECT_EQ(finished.code, 0) << finished.err;
+  const Json run = finished.json();
+  std::vector<Json> rows;
+  for (const Json& row : run["cases"]) {
+    if (row["variant"] == "reference") continue;
+    EXPECT_TRUE(row["median_ms"].is_number()) << row["op"] << row["reason"];
+    rows.push_back(row);
   }
-  // In the interpreter, these ops' long loops would take most of a minute each.
-  const bool skipsEdgeCases = device == "cpu" && (op.starts_with("ms_") || op.starts_with("correlation"));
-  if (skipsEdgeCases) words.emplace_back("--no-stress");
-  const Finished finished = kernelscope(words, variables);
-  ASSERT_FALSE(finished.out.empty()) << finished.err;
-  const Json row = finished.json()["cases"].back();
-  EXPECT_EQ(finished.code, 0) << row["reason"];
-  EXPECT_TRUE(row["median_ms"].is_number());
-  if (skipsEdgeCases) return;
-  EXPECT_GT(row["stress"]["passed"], 8);
-  EXPECT_EQ(row["stress"]["declined"], op == "ms_deform_attn_backward" ? 1 : 0);
-  if (op == "fps" || op == "ball_query" || op == "knn") {
-    EXPECT_EQ(row["verdict"], "identical");
+  EXPECT_EQ(rows.size(), ops.size());
+  return rows;
+}
+
+class PyTorchStarters : public testing::TestWithParam<std::string> {};
+
+// They share one worker, since each import of PyTorch takes seconds.
+TEST_P(PyTorchStarters, AreRightOnTheEdgeCases) {
+  KS_NEEDS_DEVICE(GetParam());
+  for (const Json& row : rowsOfStarters(opsWithStarters(/*inTriton=*/false), GetParam(), {})) {
+    EXPECT_GT(row["stress"]["passed"], 8) << row["op"];
+    EXPECT_EQ(row["stress"]["declined"], 0) << row["op"];
+    if (row["op"] == "fps" || row["op"] == "ball_query" || row["op"] == "knn") {
+      EXPECT_EQ(row["verdict"], "identical") << row["op"];
+    }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, PythonStarter,
-                         testing::Combine(testing::ValuesIn(splitAsShell(kOpNames)),
+INSTANTIATE_TEST_SUITE_P(, PyTorchStarters, testing::Values("cpu", "cuda"),
+                         [](const auto& info) { return info.param; });
+
+class TritonStarter : public testing::TestWithParam<std::tuple<std::string, std::string>> {};
+
+TEST_P(TritonStarter, IsRightOnTheEdgeCases) {
+  const auto& [op, device] = GetParam();
+  KS_NEEDS_DEVICE(device);
+  if (*built_with::kNvcc == '\0') GTEST_SKIP() << "only the CUDA flavours have Triton";
+  Argv options;
+  for (const auto& tile : device == "cpu" ? kTritonTiles.at(op) : Argv())
+    options.insert(options.end(), {"--set", tile});
+  // In the interpreter, these ops' long loops would take most of a minute each.
+  const bool skipsEdgeCases = device == "cpu" && (op.starts_with("ms_") || op.starts_with("correlation"));
+  if (skipsEdgeCases) options.emplace_back("--no-stress");
+  const Json row = rowsOfStarters({op}, device, options).at(0);
+  if (skipsEdgeCases) return;
+  EXPECT_GT(row["stress"]["passed"], 8);
+  EXPECT_EQ(row["stress"]["declined"], op == "ms_deform_attn_backward" ? 1 : 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(, TritonStarter,
+                         testing::Combine(testing::ValuesIn(opsWithStarters(/*inTriton=*/true)),
                                           testing::Values("cpu", "cuda")),
                          [](const auto& info) {
                            return std::get<0>(info.param) + "_" + std::get<1>(info.param);

@@ -49,7 +49,14 @@ def test_the_only_function_gets_its_arguments_by_name_or_position(bench, bench_d
         """,
     )
     done = bench.run(
-        shift(bench), "--kernel", only, "--kernel", several + ":second", "--device", bench_device
+        shift(bench),
+        "--kernel",
+        only,
+        "--kernel",
+        several + ":second",
+        "--device",
+        bench_device,
+        PYTHONDONTWRITEBYTECODE="",
     )
     assert done.code == 0, done.err + done.out
     for name in ("only", "several"):

@@ -47,6 +47,8 @@ class Workbench:
         self.variables = {
             "KERNELSCOPE_CACHE": str(folder / "cache"),
             "KERNELSCOPE_RUNS": str(folder / "runs"),
+            # On such small tensors, more threads would only spin.
+            "OMP_NUM_THREADS": "1",
         }
 
     def write(self, name, text):

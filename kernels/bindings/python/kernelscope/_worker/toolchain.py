@@ -7,6 +7,7 @@ import platform
 import shutil
 import sys
 import sysconfig
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import torch
 import torch.utils.file_baton
 
 from . import triton_interpreter
+from .errors import is_users
 
 
 class _BuildLock:
@@ -47,6 +49,18 @@ def _find_compilers(cxx: str, nvcc: str, cuda_root: str) -> None:
         environment.setdefault("CUDA_INC_PATH", os.path.join(cuda_root, "include"))
 
 
+def _cache_only_libraries() -> None:
+    """A stale .pyc could hide a save, and the user's folder should stay as it is. Libraries need theirs: uv
+    installs none, and every worker would then spend many seconds on compiling PyTorch's."""
+    usual = SourceFileLoader.set_data
+
+    def set_data(loader: SourceFileLoader, *args: Any, **kwargs: Any) -> None:
+        if not is_users(loader.path):
+            usual(loader, *args, **kwargs)
+
+    setattr(SourceFileLoader, "set_data", set_data)  # noqa: B010
+
+
 def prepare(cxx: str, nvcc: str, cuda_root: str, sanitized: bool) -> None:
     """The environment need not have been activated. What the user has set stays."""
     _find_compilers(cxx, nvcc, cuda_root)
@@ -61,8 +75,7 @@ def prepare(cxx: str, nvcc: str, cuda_root: str, sanitized: bool) -> None:
     if sanitized:
         environment["PYTORCH_NO_CUDA_MEMORY_CACHING"] = "1"
     setattr(torch.utils.file_baton, "FileBaton", _BuildLock)  # noqa: B010
-    # A stale .pyc could hide a save, and the user's folder should stay as it is.
-    sys.dont_write_bytecode = True
+    _cache_only_libraries()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
 
