@@ -102,7 +102,7 @@ TEST_F(UserKernel, ErrorsHaveTheirFileAndLine) {
 
 TEST_F(UserKernel, AFileOfAnotherKindIsToldTheExtensions) {
   for (const char* name : {"a.rs", "a.pt"})
-    expectRefused(run("fps", scratch.write(name, "x")), "must end in .cu, .cpp, .cc, .cxx, .c or .so");
+    expectRefused(run("fps", scratch.write(name, "x")), "must end in .cu, .cpp, .cc, .cxx, .c, .so or .py");
   EXPECT_TRUE(mentions(kernelscope({"run", "--help"}).out, ".cxx"));
 }
 
@@ -176,7 +176,7 @@ TEST_F(UserKernel, ALibraryThatCrashesWhileLoadingCostsOneRow) {
   const Json row =
       rowOf("fps", {{"struct Args", "static const int early = (__builtin_trap(), 0);\nstruct Args"}}, 1);
   EXPECT_EQ(row["verdict"], "crashed");
-  EXPECT_TRUE(mentions(row["reason"], "while its library was loaded"));
+  EXPECT_TRUE(mentions(row["reason"], "while it was loaded"));
 }
 
 TEST_F(UserKernel, ConstantsAreSweptAndABadOneCostsItsRow) {

@@ -14,7 +14,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy
 import torch
@@ -27,7 +27,7 @@ from ._worker.host import Host
 from ._worker.problem import Factory, Params, Problem, tensors_in
 from ._worker.source import seed
 
-Inputs = torch.Tensor | Sequence[Any] | Callable[..., Any]
+Inputs: TypeAlias = torch.Tensor | Sequence[Any] | Callable[..., Any]
 
 
 class _GivenProblem(Problem):

@@ -91,9 +91,9 @@ class EdgeCases:
         for value in _SIZES[which]:
             # A weight whose size is 1 is broadcast, which makes it another op.
             for name in self._trials.input_sizes if value == 1 else self._trials.sizes:
-                params = self._with_size(name, value)
-                if params is not None and all(params != case["params"] for case in sized):
-                    sized.append(self._case(f"{name}_{value}", params))
+                sizes = self._with_size(name, value)
+                if sizes is not None and all(sizes != case["params"] for case in sized):
+                    sized.append(self._case(f"{name}_{value}", sizes))
         return (self._of_values() if which == "short" else []) + sized
 
     def random(self, seed: int) -> Case:

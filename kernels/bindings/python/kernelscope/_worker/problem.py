@@ -82,7 +82,7 @@ class FileProblem(Problem):
 
     def _construct(self, model: Any, params: Params) -> Constructed:
         seed(1)
-        arguments = getattr(self._module(params), "get_init_inputs", list)()
+        arguments: list[Any] = getattr(self._module(params), "get_init_inputs", list)()
         seed(2)
         return construct(model, arguments)
 

@@ -113,7 +113,7 @@ class Trials:
         candidates += [self._divided_by(factor) for factor in (256, 64, 16, 4)]
         candidates = [each for each in candidates if each != self.problem.defaults]
         for device in self.problem.trial_devices:
-            working = []
+            working: list[dict[str, Any]] = []
             for params in candidates:
                 with contextlib.suppress(Exception):
                     if working and self.elements(params) > _MAX_TRIAL_ELEMENTS:

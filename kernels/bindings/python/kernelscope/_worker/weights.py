@@ -78,7 +78,7 @@ def share_weights(reference: Constructed, solution: Constructed) -> None:
     pairs = counterparts(reference.module, solution.module)
 
     def has_values_of(own: torch.Tensor, name: str) -> bool:
-        return torch.equal(own.cpu().to(theirs[name].dtype), theirs[name].cpu())
+        return bool(torch.equal(own.cpu().to(theirs[name].dtype), theirs[name].cpu()))
 
     def is_anothers(own: torch.Tensor) -> bool:
         """Layers of one shape draw alike in any order."""
