@@ -208,7 +208,8 @@ TEST_F(UserOp, ABadFolderIsToldWhatIsWrong) {
       mentions(errorAfter("spec.json", withInput(R"({"name": "x", "shap": ""})")), "needs a 'shape'"));
   EXPECT_TRUE(
       mentions(errorAfter("reference.py", "import torch\n\ndef f(x):\n    return x +\n"), "reference.py:4"));
-  EXPECT_TRUE(mentions(errorAfter("reference.py", "def f(x, other):\n    return x\n"), "takes 'other'"));
+  EXPECT_TRUE(
+      mentions(errorAfter("reference.py", "def f(x, other: 'Tensor'):\n    return x\n"), "takes 'other'"));
   EXPECT_TRUE(mentions(errorAfter("reference.pt", "x"), "two references"));
   fs::remove(scratch.path("shift/reference.py"));
   EXPECT_TRUE(mentions(run(scratch.path("shift")).err, "cannot be loaded as TorchScript"));
