@@ -287,6 +287,18 @@ def test_triton_without_a_gpu_is_skipped_and_its_compiler_names_the_line(bench, 
         )
 
 
+def test_the_triton_example_is_right_in_the_interpreter(bench):
+    if not bench.has("triton"):
+        pytest.skip("the worker's Python has no Triton")
+    folder = ROOT / "examples/rms_norm"
+    files = [str(folder / "problem.py"), "--kernel", str(folder / "with_triton.py")]
+    sizes = ["--set", "rows=3", "--set", "width=50", "--no-stress"]
+    done = bench.run(*files, *sizes, "--backward", "--device", "cpu", TRITON_INTERPRET="1")
+    assert done.code == 0, done.err + done.out
+    assert "autotuning_ms" in done["with_triton"]["metrics"]
+    assert "chose for rms_norm_forward: num_warps: 4" in done["with_triton"]["log"]
+
+
 @pytest.mark.parametrize("tool", ["triton", "load_inline", "cupy"])
 def test_the_examples_run_on_a_gpu_and_can_be_captured(bench, tool):
     bench.require("cuda")

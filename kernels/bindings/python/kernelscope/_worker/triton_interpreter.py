@@ -1,4 +1,4 @@
-"""Corrects two faults of Triton's interpreter (TRITON_INTERPRET=1), each of which fails a right kernel."""
+"""Corrects three faults of Triton's interpreter (TRITON_INTERPRET=1), each of which fails a right kernel."""
 
 import contextlib
 from typing import Any
@@ -10,8 +10,10 @@ import torch
 def correct() -> None:
     """A Triton whose internals differ is left as it is."""
     with contextlib.suppress(ImportError, AttributeError):
-        from triton.runtime import interpreter
+        from triton.runtime import autotuner, interpreter
 
+        # It would ask the GPU's driver for a timer. With equal times, it takes the first configuration.
+        autotuner.Autotuner._bench = lambda *args, **kwargs: [0.0, 0.0, 0.0]
         _allow_loop_bounds(interpreter)
         _round_bfloat16_to_nearest(interpreter)
 
