@@ -22,7 +22,8 @@ PROBLEM = """
     shape = (200,)
 
     def get_inputs():
-        return [torch.rand(batch_size, channels, *shape), torch.arange(batch_size) % 3 != 1, 0.1]
+        keep = torch.randint(2, (batch_size,), dtype=torch.bool)
+        return [torch.rand(batch_size, channels, *shape), keep, 0.1]
 
     def get_init_inputs():
         return [channels, out_channels, kernel_size]
