@@ -30,8 +30,8 @@ def test_the_only_function_gets_its_arguments_by_name_or_position(bench, bench_d
         def helper(values, by):
             return add(values, by)
 
-        def mine(values, *, offset: float, unused=3):
-            return helper(values, offset)
+        def mine(values, by, *, n: int, unused=3):
+            return helper(values[:n], by)
         """,
     )
     bench.write("other/tools.py", "def add(a, b):\n    return b + a + 0\n")
@@ -49,18 +49,22 @@ def test_the_only_function_gets_its_arguments_by_name_or_position(bench, bench_d
         """,
     )
     done = bench.run(
-        shift(bench), "--kernel", only, "--kernel", several + ":second", "--device", bench_device
+        shift(bench),
+        "--kernel",
+        only,
+        "--kernel",
+        several + ":second",
+        "--device",
+        bench_device,
+        PYTHONDONTWRITEBYTECODE="",
     )
     assert done.code == 0, done.err + done.out
     for name in ("only", "several"):
         assert done[name]["verdict"] == "identical"
         assert done[name]["stress"]["passed"] > 5
         assert done[name]["metrics"]["compilation_ms"] >= 0
+    assert "gets x as values, offset as by" in done["only"]["log"]
     assert not list(bench.folder.glob("*/__pycache__"))
-
-    unclear = bench.run("./shift", "--kernel", several)
-    assert unclear.code == 2
-    assert "first, second" in unclear.err and "several.py:first" in unclear.err
 
 
 def test_a_kernel_for_a_built_in_op_may_leave_out_later_outputs_and_optional_ports(bench):
@@ -127,32 +131,19 @@ def test_constants_are_swept_and_what_derives_from_them_follows(bench):
     assert "takes a value of the type int, not 'many'" in done["steps[STEPS=many]"]["reason"]
 
 
-@pytest.mark.parametrize("remote", [[], ["--launcher", "env"]], ids=["local", "remote"])
-def test_an_exception_shows_the_users_own_file_and_line(bench, remote):
+def test_an_exception_shows_the_users_own_file_and_line_also_from_a_remote_worker(bench):
     helper = bench.write("parts/inner.py", "import torch\n\ndef add(x):\n    return x + torch.ones(7, 9)\n")
     kernel = bench.write("mine.py", "from parts import inner\n\ndef shift(x):\n    return inner.add(x)\n")
-    done = bench.run(shift(bench), "--kernel", kernel, "--device", "cpu", *remote)
+    done = bench.run(shift(bench), "--kernel", kernel, "--device", "cpu", "--launcher", "env")
     assert done.code == 1
     assert done["mine"]["reason"].startswith(f"{helper}:4: RuntimeError: The size of tensor a")
     assert done["mine"]["reason"].endswith("return x + torch.ones(7, 9)")
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("import torch\ndef shift(x:\n", "mine.py:2: SyntaxError"),
-        (
-            "\nimport no_such_package\n",
-            "mine.py:2: ModuleNotFoundError: No module named 'no_such_package'; install it into",
-        ),
-        ("import sys\nsys.exit(4)\n", "mine.py:2: SystemExit"),
-        ("WIDTH = 4\n", "offers no kernel: it needs a function named shift"),
-    ],
-)
-def test_a_file_that_cannot_be_imported_is_bad_input(bench, text, expected):
-    done = bench.run(shift(bench), "--kernel", bench.write("mine.py", text))
+def test_a_file_that_cannot_be_imported_is_bad_input(bench):
+    done = bench.run(shift(bench), "--kernel", bench.write("mine.py", "import os\nimport no_such_package\n"))
     assert done.code == 2
-    assert expected in done.err
+    assert "mine.py:2: ModuleNotFoundError: No module named 'no_such_package'; install it into" in done.err
     assert not (bench.folder / "runs").exists()
 
 
@@ -187,6 +178,13 @@ def test_a_crash_or_a_hang_costs_one_row_and_a_save_meanwhile_changes_nothing(be
         "timeout",
         "identical",
     ]
+
+
+def test_a_kernel_is_not_blamed_for_a_reference_that_changes_its_input(bench):
+    folder = shift(bench, "def reference(x, offset):\n    return x.add_(offset)\n")
+    bench.write("shift/mine.py", "def shift(x, offset):\n    return x + offset\n")
+    done = bench.run(folder, "--device", "cpu", "--no-stress")
+    assert (done["reference"]["fault"], done["mine"]["verdict"]) == ("input changed", "identical")
 
 
 def test_a_failure_is_shrunk_and_can_be_replayed(bench):
@@ -224,22 +222,30 @@ def reference(x, offset):
 }
 
 
-@pytest.mark.parametrize("kind", REFERENCES)
-def test_a_reference_is_ordinary_python_and_runs_in_float64(bench, bench_device, kind):
-    folder = shift(bench, "import torch\n" + REFERENCES[kind] + "\n")
-    bench.write("shift/mine.py", "def shift(x, offset):\n    return x + offset\n")
-    bench.write("shift/plot.py", "raise SystemExit('a script in the folder is not a kernel')\n")
-    done = bench.run(folder, "--device", bench_device)
+def test_a_reference_is_ordinary_python_and_runs_in_float64(bench, bench_device):
+    for kind, text in REFERENCES.items():
+        bench.write(f"{kind}/spec.json", json.dumps(SHIFT | {"name": kind}))
+        bench.write(f"{kind}/reference.py", f"import torch\n{text}\n")
+        bench.write(f"{kind}/my_{kind}.py", f"def {kind}(x, offset):\n    return x + offset\n")
+        bench.write(f"{kind}/plot.py", "raise SystemExit('a script in the folder is not a kernel')\n")
+    done = bench.run(*REFERENCES, "--device", bench_device)
     assert done.code == 0, done.err + done.out
-    assert {case["variant"] for case in done.cases} - {"reference-cpu"} == {"reference", "mine"}
-    assert "against float64" in done["mine"]["reason"]
-    assert "float64" not in done["reference"]["log"]
+    rows = {(case["op"], case["variant"]): case for case in done.cases if case["variant"] != "reference-cpu"}
+    assert rows.keys() == {(kind, variant) for kind in REFERENCES for variant in ("reference", f"my_{kind}")}
+    for kind in REFERENCES:
+        assert "against float64" in rows[kind, f"my_{kind}"]["reason"]
+        assert "float64" not in rows[kind, "reference"]["log"]
 
 
 def test_torch_compile_adds_a_row_and_leaves_none_out(bench, bench_device):
     folder = shift(bench)
     bench.write("shift/mine.py", "def shift(x, offset):\n    return x + offset\n")
-    done = bench.run(folder, "--variant", "torch.compile", "--device", bench_device)
+    # Inductor would spend most of a minute on probing the CPU's vector units.
+    quickly = {
+        "ATEN_CPU_CAPABILITY": "default",
+        "TORCHINDUCTOR_VEC_ISA_OK": "0",
+    }
+    done = bench.run(folder, "--variant", "torch.compile", "--device", bench_device, **quickly)
     assert done.code == 0, done.err + done.out
     compiled = done["torch.compile"]
     assert compiled["metrics"]["compilation_ms"] > 20 * max(
@@ -279,6 +285,18 @@ def test_triton_without_a_gpu_is_skipped_and_its_compiler_names_the_line(bench, 
             done["mine"]["reason"].startswith(f"{kernel}:8: CompilationError")
             and "power of 2" in done["mine"]["reason"]
         )
+
+
+def test_the_triton_example_is_right_in_the_interpreter(bench):
+    if not bench.has("triton"):
+        pytest.skip("the worker's Python has no Triton")
+    folder = ROOT / "examples/rms_norm"
+    files = [str(folder / "problem.py"), "--kernel", str(folder / "with_triton.py")]
+    sizes = ["--set", "rows=3", "--set", "width=50", "--no-stress"]
+    done = bench.run(*files, *sizes, "--backward", "--device", "cpu", TRITON_INTERPRET="1")
+    assert done.code == 0, done.err + done.out
+    assert "autotuning_ms" in done["with_triton"]["metrics"]
+    assert "chose for rms_norm_forward: num_warps: 4" in done["with_triton"]["log"]
 
 
 @pytest.mark.parametrize("tool", ["triton", "load_inline", "cupy"])

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map
+
+from .dispatch import DispatchMode
 
 
 def _widened(value: Any) -> Any:
@@ -16,19 +17,28 @@ def _widened(value: Any) -> Any:
     return torch.float64 if value is torch.float32 else value
 
 
-class _Float64(TorchDispatchMode):
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        return False  # or the first call would spend seconds on importing it
-
+class _Float64(DispatchMode):
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if op is torch.ops.aten.view.dtype:
             raise TypeError("it reads the bits of a number")
         # A view must stay a view, so it is its reader that widens it.
-        if op.is_view and op is not torch.ops.aten.to.dtype:
+        if (op.is_view or torch.Tag.inplace_view in op.tags) and op is not torch.ops.aten.to.dtype:
             return op(*args, **(kwargs or {}))
-        args, kwargs = tree_map(_widened, (args, kwargs or {}))
-        return op(*args, **kwargs)
+        wide_args, wide_kwargs = tree_map(_widened, (args, kwargs or {}))
+        result = op(*wide_args, **wide_kwargs)
+        # What the op has written to a widened copy belongs in the tensor itself.
+        for at, argument in enumerate(op._schema.arguments if op._schema.is_mutable else ()):
+            if argument.alias_info is None or not argument.alias_info.is_write:
+                continue
+            own, wide = (
+                (args[at], wide_args[at])
+                if at < len(args)
+                else ((kwargs or {}).get(argument.name), wide_kwargs.get(argument.name))
+            )
+            if isinstance(own, torch.Tensor) and own is not wide:
+                own.copy_(wide)
+                result = own if result is wide else result
+        return result
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from . import settings, spec_ops, toolchain
+from . import choice, settings, spec_ops, toolchain
 from .backward_op import BackwardOp
 from .edge_cases import Case, EdgeCases
 from .problem import Factory, FileProblem, Params, Problem
@@ -115,9 +115,11 @@ class Host:
         file = Source(**source)
         own = self._settings_of(ops[0]["name"])
         module, import_ms = spec_ops.run_timed(file, own)
+        changes = dict(own.items() - self._settings_of(ops[0]["name"]).items())
         found = {}
         for spec in ops:
             name = spec["name"]
+            own = self._settings_of(name) | changes
             may_lower = spec["allows_lower_precision"] or settings.lowers_precision(self._settings_of(name))
             facts: Json = {
                 "may_lower_precision": may_lower,
@@ -126,16 +128,16 @@ class Host:
                 "modules": [module],
             }
             if (op := self._problems.get(name)) and isinstance(op.problem, FileProblem):
-                found[name] = op.variant(
-                    op.problem.solution(file, module, facts["modules"]), dict(own), **facts
-                )
-            elif (function := spec_ops.find_kernel(file, module, name, len(ops) == 1)) is not None:
+                found[name] = op.variant(op.problem.solution(file, module, facts["modules"]), own, **facts)
+            elif (function := choice.kernel_for(file, module, name, len(ops) == 1)) is not None:
                 kernel = spec_ops.SpecFunction(function, spec, file)
                 found[name] = Variant(
                     kernel.make_call,
-                    dict(own),
+                    own,
                     unused_params=kernel.unused_params(),
                     may_omit_outputs=True,
+                    integer_outputs=[" int" in port["shape"] for port in spec["outputs"]],
+                    output_keys=[port["name"] for port in spec["outputs"]],
                     **facts,
                 )
         spec_ops.require_some(found, file, [spec["name"] for spec in ops])
@@ -169,6 +171,7 @@ class Host:
             variant.settings.update(changed)
             settings.apply({name: self._usual[name] for name in changed})
             variant.require_full_precision()
+        variant.require_whole_numbers(tensors)
         kept[:] = map(compact, tensors)
         return [to_worker(tensor) for tensor in kept]
 
