@@ -29,10 +29,10 @@ struct Exact {
 /// One call of an op, in host memory. Ports are in the order of the spec.
 struct Problem {
   Params params;
-  std::vector<Array> inputs;  ///< an absent optional port is an empty Array
+  std::vector<Array> inputs;        ///< an absent optional port is an empty Array
   std::vector<OutputType> outputs;  ///< a data-dependent axis has its upper bound here
-  Arrays context;   ///< what metrics and pictures need besides the ports
-  Arrays stored{};  ///< what a run keeps with every case, whatever the op
+  Arrays context;                   ///< what metrics and pictures need besides the ports
+  Arrays stored{};                  ///< what a run keeps with every case, whatever the op
   /// By output; filled when first needed, after which the inputs must stay.
   mutable std::vector<Exact> exact{};
 

@@ -112,7 +112,9 @@ struct OpSpec {
   /// A description of each figure that Op::metrics reports about an output, by its name.
   std::map<std::string, std::string> metrics{};
 
-  std::optional<double> countOperations(const Axes& sizes) const { return evaluateFormula(operations, sizes); }
+  std::optional<double> countOperations(const Axes& sizes) const {
+    return evaluateFormula(operations, sizes);
+  }
   /// Whether it comes from a user's folder, problem file or program.
   bool isUsers() const { return input == kGenerated || (!variants.empty() && !variants[0].file.empty()); }
   /// The outputs that come before the counts.

@@ -15,6 +15,7 @@
 #include <algorithm>
 
 #include "kernels/common/index_search.cuh"
+#include "kernels/common/vector.cuh"
 #include "kernels/ops/ball_query/launchers.h"
 
 namespace ks::ball_query {
@@ -181,7 +182,7 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int pre
 __device__ void prefetchCloud(const Point* points, int count, int warp, int warps) {
   constexpr int kPointsPerLine = 128 / sizeof(Point);
   for (int line = (warp * kWarp) + laneId(); line < count / kPointsPerLine; line += warps * kWarp)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(points + (line * kPointsPerLine)));
+    prefetchToL2(points + (line * kPointsPerLine));
 }
 
 // @tparam Queries The number of queries per warp: 1 or kSharedQueries.

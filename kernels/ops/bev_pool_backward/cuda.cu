@@ -5,34 +5,45 @@
 // `lanes` lanes keeps one pixel's features and sums in registers while it loops over the depths, so one
 // gather serves both results.
 //
-//   block   4 consecutive image rows of one camera, whose points mostly share cells and so hit in L1
-//   warp    32 / lanes adjacent pixels of one row, whose depths and cells share sectors
+//   block   a tile of one camera's pixels that is 4 rows high
+//   warp    32 / lanes pixels of that tile, column by column. The points of a column mostly share their
+//   cells,
+//           so one load serves them all
 //   lane    up to 5 vectors of one pixel's channels, interleaved with those of the pixel's other lanes
 //
 // Alignment: `launch` chooses Width = 4 only if the rows of the gradient, the features and their gradient are
 // aligned for it.
+#include <algorithm>
+
 #include "kernels/common/dense/elements.cuh"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool_backward {
 namespace {
 
-constexpr int kRows = 4;
+constexpr int kWarps = 4;
+constexpr int kTileRows = 4;
+// The depths whose gathers are in flight together. A fourth would spill registers.
+constexpr int kDepthsAtOnce = 3;
+constexpr int kPrefetchedDepths = 9;
 // A warp holds at most 32 * 5 * Width channels of a pixel. With more, the textbook kernels run instead.
 constexpr int kVectorsPerLane = 5;
 
-// `lanes` is a power of two. An image is `columnTiles` blocks wide and `rowTiles` blocks high.
+// `lanes` and `tileRows` are powers of two. An image is `columnTiles` blocks wide and `rowTiles` blocks high.
 // @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 // @tparam T The element type: float, Half or BFloat16.
 template <int Width, class T>
-__global__ void __launch_bounds__(kRows* kWarp)
-    bevPoolBackwardKernel(Args<T> args, int lanes, int columnTiles, int rowTiles) {
-  const int column = (((blockIdx.x % columnTiles) * kWarp) + laneId()) / lanes;
-  const int row = (((blockIdx.x / columnTiles) % rowTiles) * kRows) + warpId();
+__global__ void __launch_bounds__(kWarps* kWarp, 4)
+    bevPoolBackwardKernel(Args<T> args, int lanes, int tileRows, int columnTiles, int rowTiles) {
+  const int place = threadIdx.x / lanes;
+  const int tileColumns = kWarps * kWarp / lanes / tileRows;
+  const int column = ((blockIdx.x % columnTiles) * tileColumns) + (place / tileRows);
+  const int row = (((blockIdx.x / columnTiles) % rowTiles) * tileRows) + (place % tileRows);
   const int camera = blockIdx.x / columnTiles / rowTiles;
-  if (row >= args.height) return;
-  const bool valid = column < args.width;  // Lanes past the edge stay active for the shuffles.
-  const int pixel = (camera * args.area()) + (row * args.width) + min(column, args.width - 1);
+  // Lanes past the edge stay active for the shuffles.
+  const bool valid = column < args.width && row < args.height;
+  const int pixel =
+      (camera * args.area()) + (min(row, args.height - 1) * args.width) + min(column, args.width - 1);
   const int item = camera / args.cameras;
   const int lane = laneId() % lanes;
   const auto channelOf = [&](int vector) { return ((vector * lanes) + lane) * Width; };
@@ -44,33 +55,58 @@ __global__ void __launch_bounds__(kRows* kWarp)
     if (channelOf(i) < args.channels)
       features[i] = loadWidened<Width>(args.features + (pixel * args.channels) + channelOf(i));
   }
-  int point = args.nearestPointOf(pixel);
-  int nextCell = args.cellOf(point, item);
-  T nextDepth = args.depth[point];
-  for (int d = 0; d < args.depths; ++d, point += args.area()) {
-    const int cell = nextCell;
-    const float depth = widen(nextDepth);
-    // Prefetch the next depth's cell, so that its latency overlaps this depth's gather.
-    if (d + 1 < args.depths) {
-      nextCell = args.cellOf(point + args.area(), item);
-      nextDepth = args.depth[point + args.area()];
+  // The next batch's cells and depths are loaded while this one's gathers are in flight.
+  struct Batch {
+    int cells[kDepthsAtOnce];
+    T depths[kDepthsAtOnce];
+  };
+  const int nearest = args.nearestPointOf(pixel);
+  const auto pointAt = [&](int d) { return nearest + (min(d, args.depths - 1) * args.area()); };
+  const auto loadBatch = [&](int first) {
+    Batch batch;
+#pragma unroll
+    for (int k = 0; k < kDepthsAtOnce; ++k) {
+      batch.cells[k] = __ldg(args.cells + pointAt(first + k));
+      batch.depths[k] = args.depth[pointAt(first + k)];
     }
-    float dot = 0;
-    if (cell >= 0) {
-      Vector<Width> gradients[kVectorsPerLane] = {};
+    return batch;
+  };
+  const T* grid = args.gradient + (item * args.gridCells * args.channels);
+  Batch next = loadBatch(0);
+  for (int first = 0; first < args.depths; first += kDepthsAtOnce) {
+    const Batch batch = next;
+    next = loadBatch(first + kDepthsAtOnce);
+    if (lane < kDepthsAtOnce) {
+      prefetchToL2(args.cells + pointAt(first + kPrefetchedDepths + lane));
+      prefetchToL2(args.depth + pointAt(first + kPrefetchedDepths + lane));
+    }
+    bool kept[kDepthsAtOnce];
+    PackedVector<Width, T> gradients[kDepthsAtOnce][kVectorsPerLane];
+#pragma unroll
+    for (int k = 0; k < kDepthsAtOnce; ++k) {
+      kept[k] = first + k < args.depths &&
+                static_cast<unsigned>(batch.cells[k]) < static_cast<unsigned>(args.gridCells);
+      const T* row = grid + (kept[k] ? batch.cells[k] * args.channels : 0);
 #pragma unroll
       for (int i = 0; i < kVectorsPerLane; ++i) {
-        if (channelOf(i) < args.channels)
-          gradients[i] = loadWidened<Width>(args.gradient + (cell * args.channels) + channelOf(i));
-      }
-#pragma unroll
-      for (int i = 0; i < kVectorsPerLane; ++i) {
-        dot = addDot(dot, gradients[i], features[i]);
-        addScaled(sums[i], depth, gradients[i]);
+        gradients[k][i] =
+            PackedVector<Width, T>::loadIf(kept[k] && channelOf(i) < args.channels, row + channelOf(i));
       }
     }
-    dot = sumOverLanes(dot, lanes);
-    if (valid && lane == 0) args.depthGradient[point] = narrow<T>(dot);
+#pragma unroll
+    for (int k = 0; k < kDepthsAtOnce; ++k) {
+      const float depth = kept[k] ? widen(batch.depths[k]) : 0;
+      float dots[2] = {};
+#pragma unroll
+      for (int i = 0; i < kVectorsPerLane; ++i) {
+        const auto gradient = widened(gradients[k][i].unpacked());
+        dots[i % 2] = addDot(dots[i % 2], gradient, features[i]);
+        addScaled(sums[i], depth, gradient);
+      }
+      const float dot = sumOverLanes(dots[0] + dots[1], lanes);
+      if (valid && lane == 0 && first + k < args.depths)
+        args.depthGradient[pointAt(first + k)] = narrow<T>(kept[k] ? dot : 0);
+    }
   }
 #pragma unroll
   for (int i = 0; i < kVectorsPerLane; ++i) {
@@ -83,11 +119,13 @@ template <int Width, class T>
 KsStatus run(const Args<T>& args, const KsCall& call) {
   if (args.channels > kWarp * kVectorsPerLane * Width) return kCudaBasicKernel.launch(&call);
   const int lanes = lanesFor(divideUp(args.channels, kVectorsPerLane * Width));
-  const int columnTiles = divideUp(args.width, kWarp / lanes);
-  const int rowTiles = divideUp(args.height, kRows);
+  const int tilePixels = kWarps * kWarp / lanes;
+  const int tileRows = std::min(lanesFor(args.height, kTileRows), tilePixels);
+  const int columnTiles = divideUp(args.width, tilePixels / tileRows);
+  const int rowTiles = divideUp(args.height, tileRows);
   bevPoolBackwardKernel<Width>
-      <<<args.batch * args.cameras * rowTiles * columnTiles, kRows * kWarp, 0, streamOf(call)>>>(
-          args, lanes, columnTiles, rowTiles);
+      <<<args.batch * args.cameras * rowTiles * columnTiles, kWarps * kWarp, 0, streamOf(call)>>>(
+          args, lanes, tileRows, columnTiles, rowTiles);
   return launchStatus();
 }
 

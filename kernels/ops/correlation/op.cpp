@@ -144,6 +144,8 @@ std::vector<TestCase> CorrelationOp::stressCases() const {
   std::vector<TestCase> cases{
       {"long_rows", randomProblem({1, 16, 2, 1030}, 193, 2, DType::Float32, random), {}},
       {"many_channels", randomProblem({1, 515, 4, 40}, 48, 1, DType::Float32, random), {}},
+      {"few_whole_vectors", randomProblem({1, 22, 3, 76}, 70, 2, DType::Float32, random), {}},
+      {"rows_of_one_vector", randomProblem({2, 9, 45, 4}, 7, 1, DType::Float32, random), {}},
       {"forty_groups", randomProblem({2, 320, 5, 52}, 48, 40, DType::Float32, random), {}},
       {"half_in_whole_vectors", randomProblem({2, 106, 8, 13}, 20, 2, DType::Float16, random), {}}};
   // These disparity counts fill each of the tensor-core kernel's band widths fully, partly, and several times

@@ -1,4 +1,5 @@
-// The tuned backward pass of correlation, which gathers both gradients and needs no atomics.
+// The tuned backward pass of correlation, which gathers both gradients and needs no atomics. Rows of whole
+// aligned vectors take the kernel in cuda_vectors.cuh, and all others this one.
 //
 // The left features' gradient at x is the sum over d of gradient[d, x] * right[x - d]. With the pixels in
 // reverse order, the right features' gradient has the same form. So one kernel computes both: even blocks
@@ -15,6 +16,7 @@
 
 #include "kernels/common/dense/elements.cuh"
 #include "kernels/ops/correlation/launchers.h"
+#include "kernels/ops/correlation_backward/cuda_vectors.cuh"
 
 namespace ks::correlation_backward {
 namespace {
@@ -149,7 +151,12 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
 }
 
 KsStatus launch(const KsCall* call) {
-  return withArgs<Args>(*call, [&](const auto& args) { return run(args, streamOf(*call)); });
+  return withArgs<Args>(*call, [&](const auto& args) {
+    return canVectorise<vectors::kQuad>(args.width, args.gradient, args.left, args.right, args.leftGradient,
+                                        args.rightGradient)
+               ? vectors::run(args, streamOf(*call))
+               : run(args, streamOf(*call));
+  });
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 //   lane    pixels `lane` and `lane + 32`: in reading order at first, and in sorted order afterwards
 //
 // Alignment: all accesses are scalar, so the tensors need no more than their elements' alignment.
+#include <climits>
+
 #include "kernels/common/device.cuh"
 #include "kernels/ops/downsample/launchers.h"
 
@@ -19,27 +21,66 @@ constexpr int kThreads = 128;
 static_assert(kPixels == 2 * kWarp && kModes <= kWarp,
               "a lane holds two pixels, and stores at most one mode");
 
-// Sorts by ascending disparity. pixels[half] of a lane is element (half * 32) + lane of the sequence.
-__device__ void sortInWarp(Pixel (&pixels)[2]) {
+// A bitonic sort into ascending order. keys[half] of a lane is element (half * 32) + lane of the sequence.
+// @tparam Key unsigned or unsigned long long.
+template <class Key>
+__device__ __forceinline__ void sortKeys(Key (&keys)[2]) {
 #pragma unroll
   for (int size = 2; size <= kPixels; size *= 2) {
-    if (size == kPixels && pixels[0].disparity > pixels[1].disparity) {
-      const Pixel larger = pixels[0];
-      pixels[0] = pixels[1];
-      pixels[1] = larger;
+    if (size == kPixels) {
+      const Key larger = max(keys[0], keys[1]);
+      keys[0] = min(keys[0], keys[1]);
+      keys[1] = larger;
     }
 #pragma unroll
     for (int step = min(size, kWarp) / 2; step > 0; step /= 2) {
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
-        Pixel& pixel = pixels[half];
-        const Pixel other{__shfl_xor_sync(kAllLanes, pixel.disparity, step),
-                          __shfl_xor_sync(kAllLanes, pixel.label, step)};
+        const Key other = __shfl_xor_sync(kAllLanes, keys[half], step);
         const bool ascending = (((half * kWarp) + laneId()) & size) == 0;
-        const bool keepsMin = ((laneId() & step) == 0) == ascending;
-        if (keepsMin ? other.disparity < pixel.disparity : other.disparity > pixel.disparity) pixel = other;
+        keys[half] = ((laneId() & step) == 0) == ascending ? min(keys[half], other) : max(keys[half], other);
       }
     }
+  }
+}
+
+// Positive floats are ordered as their bits are. A key is those bits less `least`, and then the pixel's
+// place, by which its label is fetched afterwards. An invalid pixel gets the largest value that the key can
+// hold.
+template <class Key>
+__device__ __forceinline__ void sortByKeys(Pixel (&pixels)[2], unsigned least) {
+  constexpr Key kInvalid = ~Key{0} / kPixels;
+  Key keys[2];
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    const Key value =
+        pixels[half].disparity <= FLT_MAX ? __float_as_uint(pixels[half].disparity) - least : kInvalid;
+    keys[half] = (value * kPixels) + (half * kWarp) + laneId();
+  }
+  sortKeys(keys);
+  const int labels[2] = {pixels[0].label, pixels[1].label};
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    const auto place = static_cast<int>(keys[half] % kPixels);
+    const int low = __shfl_sync(kAllLanes, labels[0], place);
+    const int high = __shfl_sync(kAllLanes, labels[1], place);
+    const Key value = keys[half] / kPixels;
+    pixels[half] = {value == kInvalid ? INFINITY : __uint_as_float(static_cast<unsigned>(value) + least),
+                    place < kWarp ? low : high};
+  }
+}
+
+// Sorts by ascending disparity. 32-bit keys suffice while the valid disparities lie within a factor of 256.
+__device__ void sortInWarp(Pixel (&pixels)[2]) {
+  const auto validBits = [](Pixel pixel) {
+    return pixel.disparity <= FLT_MAX ? __float_as_uint(pixel.disparity) : 0;
+  };
+  const unsigned least = warpMin(__float_as_uint(fminf(pixels[0].disparity, pixels[1].disparity)));
+  const unsigned largest = warpMax(max(validBits(pixels[0]), validBits(pixels[1])));
+  if (largest < least + (UINT_MAX / kPixels)) {
+    sortByKeys<unsigned>(pixels, least);
+  } else {
+    sortByKeys<unsigned long long>(pixels, least);
   }
 }
 
@@ -94,12 +135,14 @@ __global__ void __launch_bounds__(kThreads) downsampleWarpKernel(Args args) {
     const int holder = __ffs(__ballot_sync(kAllLanes, keys[0] == best || keys[1] == best)) - 1;
     const float seed = __shfl_sync(kAllLanes, keys[0] == best ? medians[0] : medians[1], holder);
     bool merged[2];
+    bool hasOthers = false;
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       merged[half] = keys[half] != 0 && fabsf(medians[half] - seed) < kMergeWithin;
+      hasOthers = hasOthers || (merged[half] && keys[half] != best);
       if (merged[half]) keys[half] = 0;
     }
-    const float median = summarise(pixels, merged).median;
+    const float median = __any_sync(kAllLanes, hasOthers) ? summarise(pixels, merged).median : seed;
     if (laneId() == mode) result = median;
   }
   if (laneId() < kModes) args.modes[(block * kModes) + laneId()] = result;

@@ -113,6 +113,8 @@ class DownsampleOp : public DenseOp {
         ofRow("half_a_pixel_is_not_within", {1, 1, 1.25, 1.375, 1.25, 1.5}, {0, 0, 1, 2, 3, 4},
               {1.25, 1.5, 0, 0}),
         ofRow("a_fifth_mode_is_dropped", {5, 4, 3, 2, 1}, {0, 1, 2, 3, 4}, {5, 4, 3, 2}),
+        ofRow("disparities_of_very_different_sizes", {1e30F, 3, 1e-30F, 700, 2, 0}, {1, 1, 1, 1, 2, 2},
+              {700, 2, 0, 0}),
         ofRow("holes_and_a_part_block", {0, -2, NAN, INFINITY, -INFINITY, 0, 0, 0, 6},
               std::vector<std::int32_t>(9), {0, 0, 0, 0, 6, 0, 0, 0})};
     Random random(2);
