@@ -13,7 +13,7 @@ const Shape* batchedOutputShape(const OpSpec& spec, const Case& row, const std::
   const auto port = std::ranges::find(spec.outputs, name, &PortSpec::name);
   const auto tensor = std::ranges::find_if(
       row.tensors, [&](const TensorInfo& each) { return each.isOutput && each.name == name; });
-  const bool isBatched = port != spec.outputs.end() && port->isBatched() && tensor != row.tensors.end() &&
+  const bool isBatched = port != spec.outputs.end() && hasItems(spec, *port) && tensor != row.tensors.end() &&
                          !tensor->shape.empty() && byteCount(DType::UInt8, tensor->shape) > 0;
   return isBatched ? &tensor->shape : nullptr;
 }
@@ -43,6 +43,14 @@ Case caseAtItem(const OpSpec& spec, Case row, std::int64_t item) {
 }
 
 }  // namespace
+
+bool hasItems(const OpSpec& spec, const PortSpec& port) {
+  for (const PortSpec& input : spec.inputs) {
+    if (input.source.empty() || input.source == "features") continue;
+    return input.axes.size() == (input.source == "points" ? 3 : 4) && port.findAxis(input.axes[0].name) == 0;
+  }
+  return port.isBatched();
+}
 
 std::string itemPrefix(std::int64_t item, bool ofReference) {
   return fmt::format("item {}{}/", item, ofReference ? " of the reference" : "");

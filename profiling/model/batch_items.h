@@ -9,6 +9,10 @@ namespace ks {
 /// picture of it, since the reference's own case may not.
 std::string itemPrefix(std::int64_t item, bool ofReference = false);
 
+/// Whether the port's first axis is the batch's: that of the op's cloud or pair, if it takes one by `from`,
+/// or else B.
+bool hasItems(const OpSpec& spec, const PortSpec& port);
+
 /// 1 for a problem without a batch axis, and for a case that has no pictures of its items.
 std::int64_t batchSizeOf(const OpSpec& spec, const Case& row);
 /// The item that holds the first or worst error of a case that failed.

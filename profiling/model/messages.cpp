@@ -88,6 +88,8 @@ void mapFields(auto& field, Record& body) {
 void mapFields(auto& /*field*/, Finish& /*body*/) {}
 void mapFields(auto& /*field*/, Cancel& /*body*/) {}
 void mapFields(auto& /*field*/, Release& /*body*/) {}
+void mapFields(auto& /*field*/, Resume& /*body*/) {}
+void mapFields(auto& field, Resumed& body) { field("fit", body.isFit); }
 void mapFields(auto& field, Resolved& body) { field("params", body.params); }
 
 void mapFields(auto& field, Loaded& body) {
@@ -126,10 +128,10 @@ void mapFields(auto& field, Error& body) {
 namespace {
 
 // In the order of Body's alternatives.
-constexpr std::array kTypeNames{"heartbeat", "hello",       "phase",     "input",     "resolve",
-                                "load op",   "load kernel", "run cases", "reproduce", "record",
-                                "finish",    "resolved",    "loaded",    "result",    "reproduction",
-                                "recording", "error",       "cancel",    "release"};
+constexpr std::array kTypeNames{
+    "heartbeat",    "hello",     "phase",  "input",  "resolve",  "load op", "load kernel",
+    "run cases",    "reproduce", "record", "finish", "resolved", "loaded",  "result",
+    "reproduction", "recording", "error",  "cancel", "release",  "resume",  "resumed"};
 static_assert(kTypeNames.size() == std::variant_size_v<Body>);
 
 template <std::size_t Index = 0>

@@ -97,6 +97,8 @@ struct Finish {};
 struct Cancel {};
 /// The worker frees its device memory, and keeps the inputs and the reference's answer. It has no answer.
 struct Release {};
+/// The first question of a run for a worker that has served another. Answered by Resumed.
+struct Resume {};
 
 // From the worker, which also sends Catalogue when it starts, and Phase as it goes.
 
@@ -134,15 +136,18 @@ struct Heartbeat {
   bool isSameCall = false;  ///< the kernel call of the last heartbeat has still not returned
 };
 /// In place of any answer. The supervisor throws it as an InputError or a MachineError.
+struct Resumed {
+  bool isFit = false;  ///< no file that it has loaded has changed since, and the device still works
+};
 struct Error {
   bool isInputError = false;
   std::string reason{};
   bool isCancelled = false;
 };
 
-using Body =
-    std::variant<Heartbeat, Catalogue, Phase, SetInput, Resolve, LoadOp, LoadKernel, RunCases, Reproduce,
-                 Record, Finish, Resolved, Loaded, Result, Reproduction, Recording, Error, Cancel, Release>;
+using Body = std::variant<Heartbeat, Catalogue, Phase, SetInput, Resolve, LoadOp, LoadKernel, RunCases,
+                          Reproduce, Record, Finish, Resolved, Loaded, Result, Reproduction, Recording, Error,
+                          Cancel, Release, Resume, Resumed>;
 
 /// The object holds the body's type as well as its fields.
 Json encodeBody(const Body& body);

@@ -65,8 +65,19 @@ bool Connection::park() noexcept {
   return true;
 }
 
+bool Connection::resume() {
+  worker_->process->setStopCheck(stopRequested_);
+  isIdle_ = true;
+  try {
+    return exchange({message::Resume{}}, {}).expect<message::Resumed>().isFit;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 Catalogue Connection::spawnWorker(const std::optional<std::string>& fixedCode) {
   worker_ = hasPool() ? pool_->take(placement_, fixedCode) : std::nullopt;
+  if (worker_ && worker_->fixedCode && !resume()) worker_ = pool_->take(placement_, std::nullopt);
   if (!worker_) worker_ = Worker{std::make_unique<WorkerProcess>(placement_, stopRequested_), placement_};
   worker_->process->setStopCheck(stopRequested_);
   isLender_ = isUnderNcu_ = false;

@@ -54,6 +54,8 @@ class Connection {
  private:
   /// Starts a worker, without sending it the user's code. The pool's last one will do if it has `fixedCode`.
   Catalogue spawnWorker(const std::optional<std::string>& fixedCode);
+  /// Whether the pool's last worker can serve this run too.
+  bool resume();
   /// False if the worker cannot go to the pool.
   bool park() noexcept;
   /// Whether the worker has given up its question in time, or has answered it without a failure.

@@ -87,6 +87,10 @@ std::string Extensions::fixedCode() const {
           std::array{"TORCH_LIBRARY", "RegisterOperators", "torch.library", "torch.ops.load_library"},
           [&](const char* sign) { return content.second.find(sign) != std::string::npos; });
     };
+    // Python runs a kernel's own file again, but keeps the modules that it has imported.
+    for (const auto& [path, bytes] : file.contents) {
+      if (path != file.path && path.ends_with(".py")) all += path + sha256(bytes);
+    }
     if (file.kind->build != nullptr && std::ranges::none_of(file.contents, registersOps)) continue;
     add(file);
     for (const auto& [name, values] : request_.settings) {

@@ -16,8 +16,10 @@ class Extensions {
 
   /// The request's, and whether the worker needs Python.
   Placement placement() const;
-  /// A hash of what a worker cannot load twice: the user's ops, libraries, and whatever registers a torch op.
+  /// A hash of what a worker cannot load twice: the user's ops, libraries and Python modules, and whatever
+  /// registers a torch op.
   std::string fixedCode() const;
+  bool hasUserCode() const { return !ops_.empty() || !problems_.empty() || !kernels_.empty(); }
   /// Adds the ops and variants to the catalogue. Returns the request with ops' names in the place of their
   /// folders, and without the settings of constants. A file that does not compile throws InputError.
   Request install(Connection& connection, Catalogue& catalogue,

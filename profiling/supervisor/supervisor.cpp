@@ -63,6 +63,8 @@ std::filesystem::path execute(const Request& given, const Observer& observer, Wo
     throw InputError(
         fmt::format("{} and compute-sanitizer cannot both watch one run", given.nsys ? "nsys" : "ncu"));
   Extensions extensions(given);
+  // The user's code may read files that nothing here knows of, so a run that the user starts loads it afresh.
+  if (pool != nullptr && !given.isAutomatic && extensions.hasUserCode()) pool->dropLast();
   Connection connection(extensions.placement(), given.timeoutSeconds, observer.stopRequested, pool,
                         extensions.fixedCode());
   std::unique_ptr<RunWriter> writer;

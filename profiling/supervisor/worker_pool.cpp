@@ -47,6 +47,11 @@ void WorkerPool::awaitSpare(const StopCheck& stopRequested) {
   }
 }
 
+void WorkerPool::dropLast() {
+  const std::scoped_lock lock(mutex_);
+  last_.reset();
+}
+
 void WorkerPool::retire() {
   const std::scoped_lock lock(mutex_);
   last_.reset();

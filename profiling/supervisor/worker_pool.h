@@ -33,6 +33,8 @@ class WorkerPool {
   void startSpare(const Placement& placement);
   /// Returns once no spare is starting on this machine, which would disturb a timing. Throws Stopped.
   void awaitSpare(const StopCheck& stopRequested);
+  /// The next run then gets the spare.
+  void dropLast();
   /// Ends the last worker, and so its CUDA context, and a spare that may hold a remote machine.
   void retire();
 

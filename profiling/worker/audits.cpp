@@ -86,8 +86,12 @@ void auditCaching(Setup& setup, BoundKernel& bound, Case& row) {
   Setup& altered = setup.altered();
   try {
     altered.validator();
-  } catch (const UpperBoundError& error) {
-    row.noteAudit(fault::kCached, Outcome::NotRun, fmt::format("on rearranged inputs, {}", error.what()));
+  } catch (const std::runtime_error& error) {
+    if (!setup.op.spec.isUsers() || !setup.machine.isUsable(setup.referenceDevice)) throw;
+    const std::string_view what = error.what();
+    row.noteAudit(
+        fault::kCached, Outcome::NotRun,
+        fmt::format("the reference fails on rearranged inputs: {}", what.substr(0, what.find('\n'))));
     return;
   }
   Validator& other = altered.validator();

@@ -81,7 +81,7 @@ void BoundKernel::requireFits(const KsTensor& result, std::size_t port,
       const std::string evidence =
           fmt::format("'{}' with the shape {}, but the spec's upper bound for {} is {}", name,
                       toString(shape), axes[axis].name, wanted[axis]);
-      if (variant_ == kReference) throw UpperBoundError("the reference returns " + evidence);
+      if (variant_ == kReference) throw KernelError("the reference returns " + evidence);
       throw FaultError(fault::kWrongShape, "it returns " + evidence);
     }
     wanted[axis] = lengths.try_emplace(*count, shape[axis]).first->second;

@@ -2,17 +2,10 @@
 
 #include <optional>
 
-#include "kernels/core/error.h"
 #include "profiling/worker/activity.h"
 #include "profiling/worker/ports.h"
 
 namespace ks {
-
-/// The reference's output is longer than the spec allows a data-dependent axis to be.
-class UpperBoundError : public KernelError {
- public:
-  using KernelError::KernelError;
-};
 
 /// One variant, bound to one problem in a device's memory, ready to be called again and again.
 /// A launcher's failure throws KernelError, and a problem that it declines UnsupportedError.

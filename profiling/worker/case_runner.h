@@ -48,6 +48,7 @@ class CaseRunner {
   void forgetProblem();
   void forget(const std::string& variant);
   void releaseMemory();
+  bool isUsable(DeviceId device) { return machine_.isUsable(device); }
 
  private:
   /// Everything that a problem and its stored arrays depend on, but for the parameters and the input's

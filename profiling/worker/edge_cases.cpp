@@ -108,18 +108,10 @@ class EdgeRun {
     } catch (const std::exception& error) {
       const std::string_view what = error.what();
       results_.leftOut[edge.name] = fmt::format("the reference failed: {}", what.substr(0, what.find('\n')));
-      endIfTheDeviceIsLost();
+      // The supervisor then leaves the case out, and goes on with a new worker.
+      if (!machine_.isUsable(referenceDevice_)) throw DeviceLost();
     }
     return nullptr;
-  }
-
-  // The supervisor then leaves the case out, and goes on with a new worker.
-  void endIfTheDeviceIsLost() {
-    try {
-      machine_.device(referenceDevice_).allocate(1);
-    } catch (const KernelError&) {
-      throw DeviceLost();
-    }
   }
 
   Machine& machine_;

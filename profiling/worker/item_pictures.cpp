@@ -23,17 +23,18 @@ struct BatchItem {
     return Array::fromBytes(array.dtype(), shape, array.bytes().subspan(index * bytes, bytes));
   }
 
-  std::vector<Array> of(const std::vector<PortSpec>& ports, std::vector<Array> arrays) const {
+  std::vector<Array> of(const OpSpec& spec, const std::vector<PortSpec>& ports,
+                        std::vector<Array> arrays) const {
     for (std::size_t port = 0; port < arrays.size(); ++port) {
-      if (ports[port].isBatched()) arrays[port] = of(arrays[port]);
+      if (hasItems(spec, ports[port])) arrays[port] = of(arrays[port]);
     }
     return arrays;
   }
 
   Problem of(const OpSpec& spec, Problem problem) const {
-    problem.inputs = of(spec.inputs, problem.inputs);
+    problem.inputs = of(spec, spec.inputs, problem.inputs);
     for (std::size_t port = 0; port < problem.outputs.size(); ++port) {
-      if (!spec.outputs[port].isBatched()) continue;
+      if (!hasItems(spec, spec.outputs[port])) continue;
       problem.outputs[port].shape[0] = 1;
       if (port < problem.exact.size())
         problem.exact[port] = {of(problem.exact[port].values), of(problem.exact[port].tolerances)};
@@ -49,7 +50,8 @@ struct BatchItem {
 
 Arrays itemPictures(const Op& op, const Problem& problem, const Outputs& expected, const Outputs& actual,
                     const Case& row, bool full) {
-  const auto batched = std::ranges::find_if(op.spec.outputs, &PortSpec::isBatched);
+  const auto batched =
+      std::ranges::find_if(op.spec.outputs, [&](const PortSpec& port) { return hasItems(op.spec, port); });
   const std::int64_t count =
       batched == op.spec.outputs.end() ? 1 : problem.outputs[batched - op.spec.outputs.begin()].shape.at(0);
   Arrays pictures;
@@ -58,7 +60,7 @@ Arrays itemPictures(const Op& op, const Problem& problem, const Outputs& expecte
   const auto add = [&](std::int64_t index, const Outputs& outputs, bool ofReference) {
     const BatchItem item{index, count};
     const StoredArrays kept =
-        op.keep(item.of(op.spec, problem), widened(item.of(op.spec.outputs, outputs)), full);
+        op.keep(item.of(op.spec, problem), widened(item.of(op.spec, op.spec.outputs, outputs)), full);
     for (const auto& [name, array] : kept.view) {
       pictures[itemPrefix(index, ofReference) + name] = array;
       bytes += array.bytes().size();

@@ -28,6 +28,7 @@
 #include "profiling/worker/ncu_recorder.h"
 #include "profiling/worker/python/problem_op.h"
 #include "profiling/worker/recorder.h"
+#include "profiling/worker/user_code/loaded_files.h"
 #include "profiling/worker/user_code/loader.h"
 
 namespace ks {
@@ -158,7 +159,11 @@ class Server {
         if (inputs_[input->kind] != question.arrays) runner_.forgetProblem();
         inputs_[input->kind] = question.arrays;
       } else if (question.as<message::Release>() != nullptr) {
+        if (python_) python_->ask("release_memory", Json::object());
+        loadedFiles_.update(python_);
         runner_.releaseMemory();
+      } else if (question.as<message::Resume>() != nullptr) {
+        answer({message::Resumed{!loadedFiles_.haveChanged() && runner_.isUsable(loadingDevice_)}});
       } else if (question.as<message::Cancel>() != nullptr) {
         return;  // the question had been answered already
       } else if (const auto* record = question.as<message::Record>()) {
@@ -166,9 +171,9 @@ class Server {
         answer(record->tool == message::Record::Tool::Ncu ? profileAnotherWorker(in_, out_, record->launches)
                                                           : recordAnotherWorker(in_, out_));
       } else if (const auto* op = question.as<message::LoadOp>()) {
-        answer({loader_.load(*op, question.arrays)});
+        answer({load(*op, question.arrays)});
       } else if (const auto* kernel = question.as<message::LoadKernel>()) {
-        answer({loader_.load(*kernel, question.arrays)});
+        answer({load(*kernel, question.arrays)});
       } else if (const auto* unresolved = question.as<message::Resolve>()) {
         answer({message::Resolved{resolve(*unresolved)}});
       } else if (const auto* failure = question.as<message::Reproduce>()) {
@@ -186,6 +191,13 @@ class Server {
       // From the user's reference, where no row is being run.
       answer({message::Error{true, error.what()}});
     }
+  }
+
+  message::Loaded load(const auto& request, const Arrays& files) {
+    loadingDevice_ = request.device;
+    message::Loaded loaded = loader_.load(request, files);
+    loadedFiles_.update(python_);
+    return loaded;
   }
 
   Params resolve(const message::Resolve& question) {
@@ -257,6 +269,9 @@ class Server {
         runner_.forget(variant);
       }};
   CaseRunner runner_{activity_};
+  LoadedFiles loadedFiles_;
+  /// The user's code may have broken it while it was imported, where that is only an input error.
+  DeviceId loadingDevice_ = DeviceId::cpu();
   Decoder decoder_;
   std::vector<char> chunk_ = std::vector<char>(std::size_t{1} << 18U);
   std::mutex sending_;

@@ -55,6 +55,15 @@ void Machine::releaseMemory() {
   }
 }
 
+bool Machine::isUsable(DeviceId id) {
+  try {
+    device(id).allocate(1);
+    return true;
+  } catch (const KernelError&) {
+    return false;
+  }
+}
+
 void Setup::releasePorts() {
   ports_.clear();
   if (altered_) altered_->releasePorts();

@@ -17,6 +17,8 @@ class Machine {
   double copyBytesPerMs(DeviceId id);
   double peakOperationsPerMs(DeviceId id);
   void releaseMemory();
+  /// False once an error has broken the device's CUDA context.
+  bool isUsable(DeviceId id);
 
   Activity& activity;
 

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <set>
 
+#include "profiling/base/version.h"
 #include "profiling/model/run_folder.h"
 #include "profiling/supervisor/supervisor.h"
 #include "tests/support/program.h"
@@ -20,7 +21,7 @@ class KeptWorker : public testing::Test {
     request.ops = {"fps"};
     request.variants = {"cpu"};
     request.device = DeviceId::cpu();
-    request.quick = true;
+    request.quick = request.isAutomatic = true;
     useSweep(300);
   }
   ~KeptWorker() override {
@@ -91,6 +92,39 @@ TEST_F(KeptWorker, ServesAgainWithNothingStaleUntilItSeesAFailure) {
   const ks::Run crashed = run();
   EXPECT_EQ(rowOf(crashed, "mine").judgement.verdict, Verdict::Crashed);
   EXPECT_NE(rowOf(crashed, "cpu").headline(), nullptr);
+}
+
+TEST_F(KeptWorker, AnEditedModuleIsLoadedAgainHoweverItIsImported) {
+  if (*built_with::kPython == '\0') GTEST_SKIP() << "this build has no Python";
+  request.edgeCases = false;
+  request.settings = {{"samples", {"1"}}};
+  fs::create_directories(scratch.path("elsewhere"));
+  request.kernels = {scratch.write("mine.py", R"(import os, sys, torch
+sys.path.append(os.path.dirname(__file__) + "/elsewhere")
+import far
+def fps(points, samples):
+    import near
+    print("pid", os.getpid())
+    return torch.full((len(points), samples), far.FIRST + near.FIRST)
+)")};
+  const auto verdictWith = [&](const char* module, const char* text) {
+    scratch.write(module, text);
+    return rowOf(run(), "mine").judgement.verdict;
+  };
+  scratch.write("near.py", "FIRST = 0");
+  EXPECT_EQ(verdictWith("elsewhere/far.py", "FIRST = 0"), Verdict::Identical);
+  const pid_t kept = workerOf(run());
+  EXPECT_EQ(workerOf(run()), kept);
+  EXPECT_EQ(verdictWith("near.py", "FIRST = 10"), Verdict::Wrong);
+  EXPECT_EQ(verdictWith("elsewhere/far.py", "FIRST = -10"), Verdict::Identical);
+  EXPECT_EQ(verdictWith("elsewhere/far.py", "FIRST = 0"), Verdict::Wrong);
+}
+
+TEST_F(KeptWorker, ARunThatTheUserStartsLoadsTheKernelAfresh) {
+  saveKernel();
+  const pid_t first = workerOf(run());
+  request.isAutomatic = false;
+  EXPECT_NE(workerOf(run()), first);
 }
 
 TEST_F(KeptWorker, AVerdictIsProvisionalUntilTheEdgeCasesHaveRun) {

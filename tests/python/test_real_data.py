@@ -164,21 +164,73 @@ def test_the_order_is_free_within_each_row_and_across_the_columns_of_an_edge_lis
     assert stored(bench, right, "view", "drawn_0_positions").shape == (90 * 4, 3)
 
 
+def test_faces_follow_their_vertices_and_a_wrong_length_is_named_beside_a_free_axis(bench):
+    code = """
+        import torch
+
+        def reference(xyz):
+            vertices = xyz[xyz[:, 0] > 1]
+            corners = torch.arange(len(vertices))
+            return vertices, torch.stack([corners, corners.roll(1), corners.roll(2)], 1), vertices[:, :2]
+
+        def reversed_order(xyz):
+            vertices, faces, pairs = reference(xyz)
+            return vertices.flip(0), len(vertices) - 1 - faces.roll(3, 0), pairs.flip(1)
+
+        def short(xyz):
+            vertices, faces, pairs = reference(xyz)
+            return vertices, faces, pairs[:0]
+    """
+    op = write_op(
+        bench,
+        [("xyz", "[N,3] float32", {"from": "points"})],
+        [
+            ("vertices", "[V,3] float32", {}),
+            ("faces", "[F,3] int64", {"indexes": "V"}),
+            ("pairs", "[P,K] float32", {}),
+        ],
+        code,
+        params=[{"name": "K", "default": 2, "min": 2, "max": 2}],
+        data_dependent={"V": "N", "F": "N", "P": "N"},
+        any_order=["F", "V", "K"],
+    )
+    bench.write("kernels.py", code)
+    np.save(bench.folder / "cloud.npy", cloud(90))
+    kernels = [f"--kernel=kernels.py:{name}" for name in ("reversed_order", "short")]
+    _, right, short = bench.run(op, "--input=cloud.npy", "--device=cpu", *kernels).cases
+    assert right["verdict"] == "identical", right["reason"]
+    assert short["verdict"] == "wrong" and short["reason"].startswith("P is 0, not ")
+
+
+def test_a_reference_that_rejects_rearranged_inputs_accuses_no_kernel(bench):
+    code = "import torch\n\ndef op(x):\n    return torch.linalg.cholesky(x.square() + 1e-3).T"
+    op = write_op(bench, [("x", "[3,3] float32", {})], [("y", "[3,3] float32", {})], code)
+    bench.write("op/mine.py", code)
+    np.savez(bench.folder / "x.npz", x=np.eye(3, dtype=np.float32) * 1.5 + 0.1)
+    mine = bench.run(op, "--input=x.npz", "--device=cpu", "--no-stress")["mine"]
+    assert mine["verdict"] == "identical", mine["reason"]
+    assert "the reference fails on rearranged inputs" in json.dumps(mine["audits"])
+
+
 def test_a_cloud_and_its_features_come_in_the_layout_of_the_spec(bench):
     points, features = cloud(50), cloud(50, 5) + 7
     np.savez(bench.folder / "cloud.npz", points=points, features=features)
     op = write_op(
         bench,
-        [("xyz", "[B,3,N] float32", {"from": "points"}), ("values", "[B,C,N] float32", {"from": "features"})],
-        [("sum", "[B,N] float32", {}), ("kept", "[M,3] float32", {})],
+        [
+            ("xyz", "[batch,3,N] float32", {"from": "points"}),
+            ("values", "[batch,C,N] float32", {"from": "features"}),
+        ],
+        [("sum", "[batch,N] float32", {}), ("kept", "[M,3] float32", {})],
         """
         def reference(xyz, values):
             return xyz[:, 2] + values[:, 4 % values.shape[1]], xyz[0].T[xyz[0, 0] > 100]
         """,
         data_dependent={"M": "N"},
     )
-    (case,) = bench.run(op, "--input", "cloud.npz", "--device=cpu").cases
-    assert case["params"] == {"B": 1, "N": 50, "C": 5}
+    (case,) = bench.run(op, "--input", "cloud.npz", "--set=batch=2", "--device=cpu").cases
+    assert case["params"] == {"batch": 2, "N": 50, "C": 5}
+    assert np.array_equal(stored(bench, case, "view", "item 1/drawn_0_positions"), points)
     assert np.array_equal(stored(bench, case, "view", "drawn_0_values"), points[:, 2] + features[:, 4])
     assert np.array_equal(stored(bench, case, "view", "drawn_0_positions"), points)
     assert stored(bench, case, "outputs", "kept").shape == (0, 3)

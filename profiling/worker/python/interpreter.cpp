@@ -24,6 +24,10 @@ namespace {
   throw KernelError(message);
 }
 
+std::string questionOf(const char* method, const Json& arguments) {
+  return dump({{"method", method}, {"arguments", arguments}});
+}
+
 // Everything that binding depends on.
 std::vector<std::int64_t> signatureOf(const KsCall& call) {
   std::vector<std::int64_t> signature;
@@ -61,7 +65,14 @@ struct HeldResults {
 class PythonFunction final : public PythonVariant {
  public:
   PythonFunction(const PythonCallbacks& callbacks, std::int64_t number, OpSpec op)
-      : callbacks_(callbacks), python_(callbacks), number_(number), op_(std::move(op)) {}
+      : callbacks_(callbacks),
+        python_(callbacks),
+        number_(number),
+        op_(std::move(op)),
+        dropping_(questionOf("drop_function", {{"function", number}})) {}
+  PythonFunction(const PythonFunction&) = delete;
+  PythonFunction& operator=(const PythonFunction&) = delete;
+  ~PythonFunction() override { callbacks_.ask(dropping_.c_str()); }
 
   Results call(const KsCall& call) {
     if (auto signature = signatureOf(call); signature != bound_) {
@@ -109,6 +120,7 @@ class PythonFunction final : public PythonVariant {
   Interpreter python_;
   std::int64_t number_;
   OpSpec op_;
+  std::string dropping_;
   std::vector<std::int64_t> bound_;
 };
 
@@ -127,7 +139,7 @@ PythonTensors::PythonTensors(const Json& list) {
 }
 
 Json Interpreter::ask(const char* name, const Json& arguments) const {
-  Json reply = Json::parse(callbacks_.ask(dump({{"method", name}, {"arguments", arguments}}).c_str()));
+  Json reply = Json::parse(callbacks_.ask(questionOf(name, arguments).c_str()));
   if (reply.contains("error")) throwPythonError(reply.at("error"));
   return std::move(reply.at("answer"));
 }

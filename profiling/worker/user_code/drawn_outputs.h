@@ -1,4 +1,4 @@
-// The pictures of a user's op. Both show the first item of a batch.
+// The pictures of a user's op. Both show the first item of the batch that they are given.
 #pragma once
 
 #include "profiling/worker/user_code/free_order.h"

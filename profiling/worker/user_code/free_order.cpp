@@ -131,15 +131,16 @@ class SliceMatcher {
 };
 
 // The outputs that have the axis, at the length that the kernel gave it. Positions along a free axis say
-// nothing until that has been reordered.
+// nothing while that is `unordered`.
 std::vector<ComparedPort> comparedPorts(const EntryPairing& pairing, const std::string& axis,
-                                        const Outputs& actual, const std::vector<std::size_t>& omitted) {
+                                        const Outputs& actual, const std::vector<std::size_t>& omitted,
+                                        const std::vector<std::string>& unordered) {
   std::vector<ComparedPort> ports;
   for (std::size_t port = 0; port < pairing.spec.returnedOutputs(); ++port) {
     const PortSpec& spec = pairing.spec.outputs[port];
     const auto position = spec.findAxis(axis);
     if (!position || std::ranges::count(omitted, port) > 0 ||
-        std::ranges::count(pairing.roles.anyOrder, pairing.roles.of(port).indexes) > 0 ||
+        std::ranges::count(unordered, pairing.roles.of(port).indexes) > 0 ||
         (!ports.empty() && actual[port].dim(*position) != ports[0].ofActual.count))
       continue;
     const Exact& exact = pairing.exact[port];
@@ -151,6 +152,17 @@ std::vector<ComparedPort> comparedPorts(const EntryPairing& pairing, const std::
                      info(spec.dtypes.front()).code == KS_TYPE_INT});
   }
   return ports;
+}
+
+bool waitsForAnother(const EntryPairing& pairing, const std::string& axis,
+                     const std::vector<std::string>& unordered) {
+  for (std::size_t port = 0; port < pairing.spec.returnedOutputs(); ++port) {
+    const std::string indexed = pairing.roles.of(port).indexes;
+    if (pairing.spec.outputs[port].hasAxis(axis) && indexed != axis &&
+        std::ranges::count(unordered, indexed) > 0)
+      return true;
+  }
+  return false;
 }
 
 // For each slice and expected entry, the kernel's entry.
@@ -202,7 +214,7 @@ Entries::Entries(const Shape& shape, std::size_t axis, std::size_t sliceAxes) : 
 }
 
 EntryPairing::Unmatched EntryPairing::unmatched(const std::string& axis, const Outputs& actual) const {
-  const auto ports = comparedPorts(*this, axis, actual, {});
+  const auto ports = comparedPorts(*this, axis, actual, {}, roles.anyOrder);
   Unmatched left;
   if (ports.empty()) return left;
   const auto partners = partnersIn(ports, /*pairsWrongEntries=*/false);
@@ -221,9 +233,18 @@ EntryPairing::Unmatched EntryPairing::unmatched(const std::string& axis, const O
 }
 
 Outputs EntryPairing::reordered(Outputs actual, const std::vector<std::size_t>& omitted) const {
-  for (const std::string& axis : roles.anyOrder) {
-    const auto ports = comparedPorts(*this, axis, actual, omitted);
-    if (ports.empty() || ports[0].ofActual.count != ports[0].ofExpected.count) continue;
+  for (std::size_t port = 0; port < spec.returnedOutputs(); ++port) {
+    if (std::ranges::count(omitted, port) == 0 && actual[port].shape() != exact[port].values.shape())
+      return actual;
+  }
+  for (auto unordered = roles.anyOrder; !unordered.empty();) {
+    // Vertices come before the faces that index them.
+    const auto next = std::ranges::min_element(
+        unordered, {}, [&](const std::string& each) { return waitsForAnother(*this, each, unordered); });
+    const std::string axis = *next;
+    const auto ports = comparedPorts(*this, axis, actual, omitted, unordered);
+    unordered.erase(next);
+    if (ports.empty()) continue;
     const auto partners = partnersIn(ports, /*pairsWrongEntries=*/true);
     for (std::size_t port = 0; port < spec.returnedOutputs(); ++port) {
       if (std::ranges::count(omitted, port) > 0) continue;

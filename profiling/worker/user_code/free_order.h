@@ -33,7 +33,7 @@ struct EntryPairing {
 
   /// The entries along a data-dependent axis that have no partner within tolerance.
   Unmatched unmatched(const std::string& axis, const Outputs& actual) const;
-  /// `actual` in the expected order, along each free axis that has the expected length. A wrong entry takes
+  /// `actual` in the expected order, along each free axis, if it has the expected shapes. A wrong entry takes
   /// the place of the one that it is most like. The `omitted` ports are passed over.
   Outputs reordered(Outputs actual, const std::vector<std::size_t>& omitted = {}) const;
 };

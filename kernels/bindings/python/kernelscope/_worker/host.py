@@ -1,5 +1,7 @@
 """What the worker asks of Python. Each public method is a question in profiling/worker/python."""
 
+import gc
+import itertools
 import sys
 from typing import Any
 
@@ -8,9 +10,10 @@ import torch
 from . import choice, settings, spec_ops, toolchain
 from .backward_op import BackwardOp
 from .edge_cases import Case, EdgeCases
+from .errors import is_users
 from .problem import Factory, FileProblem, Params, Problem
 from .problem_op import ProblemOp
-from .source import Source
+from .source import Source, is_run_by_source
 from .tensors import compact, from_worker, to_worker
 from .trials import Trials
 from .variant import Variant
@@ -28,7 +31,8 @@ class Host:
         #: The ops that the worker starts with, in the place of the built-in ones.
         self.first_ops: list[Json] = []
         self.is_in_call = False
-        self._variants: list[Variant] = []
+        self._variants: dict[int, Variant] = {}
+        self._numbers = itertools.count()
         self._results: dict[int, tuple[Variant, list[torch.Tensor], list[torch.Tensor]]] = {}
         self._references: dict[str, spec_ops.SpecReference] = {}
         self._problems: dict[str, ProblemOp] = {}
@@ -37,9 +41,9 @@ class Host:
         self._usual = settings.current()
 
     def _register(self, variant: Variant) -> Json:
-        self._variants.append(variant)
+        self._variants[number := next(self._numbers)] = variant
         return {
-            "number": len(self._variants) - 1,
+            "number": number,
             "unused_params": variant.unused_params,
             "may_omit_outputs": variant.may_omit_outputs,
         }
@@ -136,12 +140,33 @@ class Host:
                     own,
                     unused_params=kernel.unused_params(),
                     may_omit_outputs=True,
+                    drop_models=kernel.drop_models,
                     integer_outputs=[" int" in port["shape"] for port in spec["outputs"]],
                     output_keys=[port["name"] for port in spec["outputs"]],
                     **facts,
                 )
         spec_ops.require_some(found, file, [spec["name"] for spec in ops])
         return {name: self._register(variant) for name, variant in found.items()}
+
+    def drop_function(self, function: int) -> None:
+        modules = self._variants.pop(function).modules
+        for module in set(modules).difference(*(other.modules for other in self._variants.values())):
+            sys.modules.pop(module.__name__, None)
+
+    def list_imported_files(self) -> list[str]:
+        """Those of the user's that a kernel's file or a reference has imported."""
+        files = (
+            getattr(module, "__dict__", {}).get("__file__")
+            for name, module in list(sys.modules.items())
+            if not is_run_by_source(name)
+        )
+        return [file for file in files if isinstance(file, str) and is_users(file)]
+
+    def release_memory(self) -> None:
+        for variant in self._variants.values():
+            variant.release_memory()
+        # A module and its functions refer to each other.
+        gc.collect()
 
     # Calling.
 

@@ -187,8 +187,19 @@ class ProblemOp:
             call = self.call_of(wrap(function) if wrap else function, binding, tensors)
             return functools.partial(_with_same_random_numbers, call) if self.trials.is_random else call
 
+        def drop_models() -> None:
+            nonlocal instance
+            instance = cached_by_params(factory, 2)
+
         integers = [not port.dtype.is_floating_point for port in self.outputs]
-        return Variant(make_call, own, integer_outputs=integers, output_keys=self.trials.output_keys, **more)
+        return Variant(
+            make_call,
+            own,
+            integer_outputs=integers,
+            output_keys=self.trials.output_keys,
+            drop_models=drop_models,
+            **more,
+        )
 
 
 def _with_same_random_numbers(call: Call) -> Any:

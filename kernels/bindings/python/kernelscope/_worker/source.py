@@ -31,6 +31,10 @@ def seed(value: int) -> None:
     numpy.random.seed(value)
 
 
+def is_run_by_source(module_name: str) -> bool:
+    return re.fullmatch(r"user_\w*_\d+", module_name) is not None
+
+
 def _is_arithmetic(value: ast.expr) -> bool:
     return all(isinstance(node, _ARITHMETIC) for node in ast.walk(value))
 

@@ -37,6 +37,7 @@ class SpecFunction:
             self._arguments.by_position and f"By position, {where} gets {self._arguments.by_position}."
         )
         self._instance = functools.lru_cache(maxsize=3)(self._make_instance)
+        self.drop_models = self._instance.cache_clear
 
     def unused_params(self) -> list[str]:
         unused = self._arguments.unused_params()
@@ -94,6 +95,7 @@ class SpecReference:
             output_keys=self._output_names,
             import_ms=self._import_ms,
             modules=[self._module],
+            drop_models=self._function.drop_models,
         )
 
 

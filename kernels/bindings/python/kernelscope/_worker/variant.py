@@ -47,27 +47,39 @@ class Variant:
     import_ms: float = 0
     #: Its file's modules, in which Triton's autotuners are found.
     modules: list[ModuleType] = field(default_factory=list)
+    #: Drops the models that `make_call` has placed on a device.
+    drop_models: Callable[[], None] = lambda: None
+    _call: Call | None = None
 
     def bind(self, inputs: list[torch.Tensor | None], params: dict[str, Any], in_float64: bool) -> None:
         device = next(tensor.device for tensor in inputs if tensor is not None)
         if device.type == "cuda":
             torch.cuda.set_stream(torch.cuda.default_stream(device))
         self._binding = Binding(inputs, params, device, in_float64)
+        self._make_call()
+
+    def _make_call(self) -> Call:
         with settings.own(self.settings):
             self._call = self.make_call(self._binding)
         self._is_first = True
+        return self._call
+
+    def release_memory(self) -> None:
+        self._call = None
+        self.drop_models()
 
     def __call__(self, stream: int | None) -> list[torch.Tensor]:
         """All but the first call on a binding may be timed, so those do as little else as they can."""
         torch.set_grad_enabled(False)
+        call = self._call or self._make_call()
         if self._is_first:
-            return self._first_call()
+            return self._first_call(call)
         threads = threading.active_count()
         if self.settings or stream:
             with self._on(stream), settings.own(self.settings) if self.settings else contextlib.nullcontext():
-                results = flatten(self._call(), self.output_keys)
+                results = flatten(call(), self.output_keys)
         else:
-            results = flatten(self._call(), self.output_keys)
+            results = flatten(call(), self.output_keys)
         if threading.active_count() > threads and not self.is_reference:
             raise WorkerError(
                 "work on another thread",
@@ -80,14 +92,14 @@ class Variant:
         return torch.cuda.stream(torch.cuda.ExternalStream(stream)) if stream else contextlib.nullcontext()
 
     # A compiler may start threads of its own here.
-    def _first_call(self) -> list[torch.Tensor]:
+    def _first_call(self, call: Call) -> list[torch.Tensor]:
         self._is_first = False
         try:
             with (
                 settings.own(self.settings),
                 float64.everywhere() if self._binding.in_float64 else contextlib.nullcontext(),
             ):
-                results = flatten(self._call(), self.output_keys)
+                results = flatten(call(), self.output_keys)
         except Exception as error:
             if self._binding.device.type == "cpu" and self._fails_for_want_of_gpu(error):
                 raise WorkerError("unsupported", f"it needs a GPU; on the CPU, {locate(error)}") from None
