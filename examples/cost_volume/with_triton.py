@@ -1,32 +1,11 @@
-"""One program slides the window down a tile at one disparity. Try --sweep ROWS=16,32,64."""
+"""One program sums the windows of a strip of rows at one disparity. Try --sweep COLUMNS=64,128,256."""
 
 import torch
 import triton
 import triton.language as tl
 
-ROWS = 32
+ROWS = 8
 COLUMNS = 128
-
-
-@triton.jit
-def row_sum(
-    left: tl.tensor,
-    right: tl.tensor,
-    x: tl.tensor,
-    y: int,
-    disparity: int,
-    height: int,
-    width: int,
-    RADIUS: tl.constexpr,
-) -> tl.tensor:
-    total = tl.zeros(x.shape, tl.float32)
-    for dx in tl.static_range(-RADIUS, RADIUS + 1):
-        inside = (y >= 0) & (y < height) & (x + dx >= 0) & (x + dx < width)
-        at = y * width + x + dx
-        here = tl.load(left + at, mask=inside, other=0.0)
-        there = tl.load(right + at - disparity, mask=inside & (x + dx >= disparity), other=0.0)
-        total += tl.abs(here - there)
-    return total
 
 
 @triton.jit
@@ -44,16 +23,18 @@ def cost_kernel(
     tiles = tiles_across * tl.cdiv(height, ROWS)
     disparity = tl.program_id(0) // tiles
     tile = tl.program_id(0) % tiles
-    top = tile // tiles_across * ROWS
-    x = tile % tiles_across * COLUMNS + tl.arange(0, COLUMNS)
+    y = tile // tiles_across * ROWS + tl.arange(0, ROWS)[:, None]
+    x = tile % tiles_across * COLUMNS + tl.arange(0, COLUMNS)[None, :]
+    total = tl.zeros((ROWS, COLUMNS), tl.float32)
+    for dy in range(-RADIUS, RADIUS + 1):
+        for dx in tl.static_range(-RADIUS, RADIUS + 1):
+            inside = (y + dy >= 0) & (y + dy < height) & (x + dx >= 0) & (x + dx < width)
+            at = (y + dy) * width + x + dx
+            here = tl.load(left + at, mask=inside, other=0.0)
+            there = tl.load(right + at - disparity, mask=inside & (x + dx >= disparity), other=0.0)
+            total += tl.abs(here - there)
     plane = cost + disparity.to(tl.int64) * height * width
-    window = tl.zeros([COLUMNS], tl.float32)
-    for y in range(top - RADIUS, top + RADIUS):
-        window += row_sum(left, right, x, y, disparity, height, width, RADIUS)
-    for y in range(top, tl.minimum(top + ROWS, height)):
-        window += row_sum(left, right, x, y + RADIUS, disparity, height, width, RADIUS)
-        tl.store(plane + y * width + x, window, mask=x < width)
-        window -= row_sum(left, right, x, y - RADIUS, disparity, height, width, RADIUS)
+    tl.store(plane + y * width + x, total, mask=(y < height) & (x < width))
 
 
 def cost_volume(left: torch.Tensor, right: torch.Tensor, disparities: int, radius: int) -> torch.Tensor:

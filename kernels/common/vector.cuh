@@ -32,44 +32,22 @@ bool canVectorise(int channels, Elements*... arrays) {
   return channels % Width == 0 && (... && isVectorAligned<Width>(arrays));
 }
 
-/// A vector as the registers that one load fills. Unpacking 16-bit elements waits for the load, so a kernel
-/// that keeps several loads in flight holds them in this form.
-template <int Width, class T>
-struct PackedVector {
-  static constexpr int kBytes = Width * sizeof(T);
+/// Loads a vector from global memory that no running kernel writes.
+/// @tparam Width The number of elements.
+/// @tparam Streaming Whether to mark the load evict-first (__ldcs), for data that is read only once.
+///     Otherwise it goes through the read-only cache (__ldg).
+template <int Width, bool Streaming = false, class T>
+__device__ Vector<Width, T> loadReadOnly(const T* address) {
+  constexpr int kBytes = Width * sizeof(T);
   using Narrow = std::conditional_t<kBytes == 2, unsigned short, float>;
   using Bits = std::conditional_t<kBytes == 16, float4, std::conditional_t<kBytes == 8, float2, Narrow>>;
   static_assert(sizeof(Bits) == kBytes, "a vector load moves 2, 4, 8 or 16 bytes");
-
-  Bits bits;
-
-  /// From global memory that no running kernel writes.
-  /// @tparam Streaming Whether to mark the load evict-first (__ldcs), for data that is read only once.
-  ///     Otherwise it goes through the read-only cache (__ldg).
-  template <bool Streaming = false>
-  __device__ static PackedVector load(const T* address) {
-    assert(isVectorAligned<Width>(address));
-    const auto* source = reinterpret_cast<const Bits*>(address);
-    return {Streaming ? __ldcs(source) : __ldg(source)};
-  }
-  /// Zeros unless `wanted`.
-  __device__ static PackedVector loadIf(bool wanted, const T* address) {
-    return wanted ? load(address) : PackedVector{};
-  }
-
-  __device__ Vector<Width, T> unpacked() const {
-    Vector<Width, T> vector;
-    memcpy(&vector, &bits, kBytes);
-    return vector;
-  }
-};
-
-/// Loads a vector from global memory that no running kernel writes.
-/// @tparam Width The number of elements.
-/// @tparam Streaming As in `PackedVector::load`.
-template <int Width, bool Streaming = false, class T>
-__device__ Vector<Width, T> loadReadOnly(const T* address) {
-  return PackedVector<Width, T>::template load<Streaming>(address).unpacked();
+  assert(isVectorAligned<Width>(address));
+  const auto* source = reinterpret_cast<const Bits*>(address);
+  const Bits bits = Streaming ? __ldcs(source) : __ldg(source);
+  Vector<Width, T> vector;
+  memcpy(&vector, &bits, kBytes);
+  return vector;
 }
 
 __device__ inline void prefetchToL1(const void* address) {

@@ -81,16 +81,15 @@ __global__ void __launch_bounds__(kWarps* kWarp, 4)
       prefetchToL2(args.depth + pointAt(first + kPrefetchedDepths + lane));
     }
     bool kept[kDepthsAtOnce];
-    PackedVector<Width, T> gradients[kDepthsAtOnce][kVectorsPerLane];
+    Vector<Width, T> gradients[kDepthsAtOnce][kVectorsPerLane] = {};
 #pragma unroll
     for (int k = 0; k < kDepthsAtOnce; ++k) {
       kept[k] = first + k < args.depths &&
                 static_cast<unsigned>(batch.cells[k]) < static_cast<unsigned>(args.gridCells);
-      const T* row = grid + (kept[k] ? batch.cells[k] * args.channels : 0);
 #pragma unroll
       for (int i = 0; i < kVectorsPerLane; ++i) {
-        gradients[k][i] =
-            PackedVector<Width, T>::loadIf(kept[k] && channelOf(i) < args.channels, row + channelOf(i));
+        if (kept[k] && channelOf(i) < args.channels)
+          gradients[k][i] = loadReadOnly<Width>(grid + (batch.cells[k] * args.channels) + channelOf(i));
       }
     }
 #pragma unroll
@@ -99,7 +98,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 4)
       float dots[2] = {};
 #pragma unroll
       for (int i = 0; i < kVectorsPerLane; ++i) {
-        const auto gradient = widened(gradients[k][i].unpacked());
+        const auto gradient = widened(gradients[k][i]);
         dots[i % 2] = addDot(dots[i % 2], gradient, features[i]);
         addScaled(sums[i], depth, gradient);
       }

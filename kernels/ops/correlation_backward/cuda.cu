@@ -1,5 +1,5 @@
-// The tuned backward pass of correlation, which gathers both gradients and needs no atomics. Rows of whole
-// aligned vectors take the kernel in cuda_vectors.cuh, and all others this one.
+// The tuned backward pass of correlation, which gathers both gradients and needs no atomics. float32 rows of
+// whole aligned vectors take the kernel in cuda_vectors.cuh, and all others this one.
 //
 // The left features' gradient at x is the sum over d of gradient[d, x] * right[x - d]. With the pixels in
 // reverse order, the right features' gradient has the same form. So one kernel computes both: even blocks
@@ -152,10 +152,12 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    return canVectorise<vectors::kQuad>(args.width, args.gradient, args.left, args.right, args.leftGradient,
-                                        args.rightGradient)
-               ? vectors::run(args, streamOf(*call))
-               : run(args, streamOf(*call));
+    if constexpr (std::is_same_v<decltype(args.left), const float*>) {
+      if (canVectorise<vectors::kQuad>(args.width, args.gradient, args.left, args.right, args.leftGradient,
+                                       args.rightGradient))
+        return vectors::run(args, streamOf(*call));
+    }
+    return run(args, streamOf(*call));
   });
 }
 

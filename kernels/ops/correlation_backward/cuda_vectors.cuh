@@ -1,4 +1,5 @@
-// The backward pass of correlation for rows that consist of whole aligned vectors of 4 pixels, called quads.
+// The backward pass of correlation for float32 rows that consist of whole aligned vectors of 4 pixels, called
+// quads.
 //
 // The left features' gradient at x is the sum over d of gradient[d, x] * right[x - d], and the right
 // features' is that of gradient[d, x + d] * left[x + d]. Four disparities of a quad need two adjacent quads
@@ -25,6 +26,13 @@ constexpr int kChannels = 8;
 
 using Quad = Vector<kQuad>;
 
+template <class T>
+__device__ __forceinline__ Quad loadQuad(const T* address, bool inside) {
+  Vector<kQuad, T> stored{};
+  if (inside) stored = loadReadOnly<kQuad>(address);
+  return widened(stored);
+}
+
 // A warp's window of the other view: its own 32 quads, and those that 64 more disparities reach.
 constexpr int kHaloQuads = 16;
 using Window = Quad[kChannels][kWarp + kHaloQuads];
@@ -35,29 +43,27 @@ using Window = Quad[kChannels][kWarp + kHaloQuads];
 template <bool IsRight, class T>
 __device__ __forceinline__ void loadWeights(const T* row, int area, int rows, bool hasNear, bool hasFar,
                                             Quad (&weights)[kQuad]) {
-  using Packed = PackedVector<kQuad, T>;
-  const bool isLast = laneId() == kWarp - 1;
-  Packed own[kQuad], following[kQuad];
+  Quad own[kQuad], beyond[kQuad];
 #pragma unroll
   for (int j = 0; j < kQuad; ++j) {
-    own[j] = Packed::loadIf(hasNear && j < rows, row + (j * area));
-    following[j] = Packed::loadIf(IsRight && j > 0 && hasFar && j < rows && isLast, row + (j * area) + kQuad);
+    own[j] = loadQuad(row + (j * area), hasNear && j < rows);
+    beyond[j] =
+        loadQuad(row + (j * area) + kQuad, IsRight && j > 0 && hasFar && j < rows && laneId() == kWarp - 1);
   }
 #pragma unroll
   for (int j = 0; j < kQuad; ++j) {
-    const Quad here = widened(own[j].unpacked());
-    const Quad beyond = widened(following[j].unpacked());
 #pragma unroll
     for (int i = 0; i < kQuad; ++i) {
       float& weight = weights[j].data[i];
       if (!IsRight) {
-        weight = i >= j || hasFar ? here.data[i] : 0;
+        weight = i >= j || hasFar ? own[j].data[i] : 0;
       } else if (i + j < kQuad) {
-        weight = here.data[i + j];
+        weight = own[j].data[i + j];
       } else {
-        // The following quad is the next lane's own.
-        const float next = __shfl_down_sync(kAllLanes, here.data[(i + j) % kQuad], 1);
-        weight = hasFar && !isLast ? next : beyond.data[(i + j) % kQuad];
+        // The following quad is the next lane's own, so only the last lane has loaded it.
+        weight = beyond[j].data[i + j - kQuad];
+        const float next = __shfl_down_sync(kAllLanes, own[j].data[i + j - kQuad], 1);
+        if (hasFar && laneId() < kWarp - 1) weight = next;
       }
     }
   }
@@ -101,13 +107,10 @@ __device__ __forceinline__ void sumOverDisparities(const Args<T>& args, const T*
       const int quad = (pass * kWarp) + laneId();
       const int offset = (IsRight ? base : -base) + (kQuad * (quad - own));
       if (quad >= kWarp + kHaloQuads) break;
-      const bool inside = pixel + offset >= 0 && pixel + offset < area;
-      PackedVector<kQuad, T> loaded[kChannels];
 #pragma unroll
       for (int c = 0; c < kChannels; ++c)
-        loaded[c] = PackedVector<kQuad, T>::loadIf(inside && c < channels, other + (c * area) + offset);
-#pragma unroll
-      for (int c = 0; c < kChannels; ++c) window[c][quad] = widened(loaded[c].unpacked());
+        window[c][quad] = loadQuad(other + (c * area) + offset,
+                                   c < channels && pixel + offset >= 0 && pixel + offset < area);
     }
     __syncwarp();
     Quad near[kChannels];
@@ -121,8 +124,8 @@ __device__ __forceinline__ void sumOverDisparities(const Args<T>& args, const T*
       Quad weights[kQuad], far[kChannels];
       loadWeights<IsRight>(row, area, disparities - first, first <= reach, first < reach, weights);
       // Any four adjacent lanes prefetch the four rows of the next step.
-      if (const int ahead = kQuad + (laneId() % kQuad); first + ahead < disparities && first < reach)
-        prefetchToL1(row + (ahead * area));
+      if (first + kQuad + (laneId() % kQuad) < disparities && first < reach)
+        prefetchToL1(row + ((kQuad + (laneId() % kQuad)) * area));
 #pragma unroll
       for (int c = 0; c < kChannels; ++c) {
         far[c] = {};
