@@ -35,7 +35,7 @@ function(ks_add_skipped_test name reason)
 endfunction()
 
 function(ks_add_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;SUITES_IN_ONE_PROCESS")
   add_executable(${name}-tests ${arg_SOURCES})
   target_link_libraries(${name}-tests PRIVATE ks_test_support ks_test_no_skips ${arg_LIBRARIES})
   if(name STREQUAL "ui")
@@ -43,8 +43,22 @@ function(ks_add_tests name)
   else()
     ks_use_precompiled_headers(tests ${name}-tests)
   endif()
+  # Loading libtorch takes a second, which is longer than most tests of a large suite. Such a suite is one test
+  # of CTest's, and its part that needs a GPU is another, so that it shows as skipped.
+  set(others "*-")
+  foreach(suite IN LISTS arg_SUITES_IN_ONE_PROCESS)
+    string(APPEND others ":${suite}.*")
+    set(on_gpu "${suite}.*_on_gpu:${suite}.*TheGpu*")
+    list(APPEND gpu_filters "${on_gpu}")
+    add_test(NAME ${name}.${suite} COMMAND ${name}-tests "--gtest_filter=${suite}.*-${on_gpu}")
+  endforeach()
+  if(gpu_filters)
+    list(JOIN gpu_filters ":" on_gpu)
+    add_test(NAME ${name}.EveryOpOnTheGpu COMMAND ${name}-tests "--gtest_filter=${on_gpu}")
+    set_tests_properties(${name}.EveryOpOnTheGpu PROPERTIES SKIP_REGULAR_EXPRESSION " 0 tests\\.\n.  SKIPPED")
+  endif()
   gtest_discover_tests(${name}-tests TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120
-    NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+    TEST_FILTER "${others}" NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
 endfunction()
 
 ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
@@ -57,7 +71,8 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
 target_link_libraries(ks_test_autograd PRIVATE ks_options ks_torch ks_references)
 
-ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main SOURCES
+ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main
+  SUITES_IN_ONE_PROCESS Dense EdgeCases EveryOp Variant SOURCES
   ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
   ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_validators_test.cpp ops/signature_test.cpp ops/timing_test.cpp
   ops/workspace_test.cpp)

@@ -98,9 +98,8 @@ std::string sentenceOnSeveralOps(const ReportedRun& reported) {
   if (wins.empty()) return "";
   const auto& [variant, count] =
       *std::ranges::max_element(wins, {}, [](const auto& each) { return each.second; });
-  const std::string winner =
-      fmt::format("{} is fastest in {} of {} ops.",
-                  variant == kReference ? "The libtorch reference" : variant, count, timed);
+  std::string winner = fmt::format("{} is fastest in {} of {} ops.",
+                                   variant == kReference ? "The libtorch reference" : variant, count, timed);
   if (gains.size() < 2) return winner;
   const auto [least, most] = std::ranges::minmax(gains, {}, &Estimate::value);
   return fmt::format("{} The best speed-ups over {} range from {} to {}.", winner,
@@ -166,7 +165,7 @@ void addKernels(Report::Section& section, const ReportedRun& reported, ReportedR
 
 // The winner of the largest problem need not win the others.
 std::string sentenceOnSweep(const Run& run, const ReportedRun::OpProblems& op) {
-  const std::string largest = "The largest problem is " + titleOfProblem(run, op.largest.front()) + ".";
+  std::string largest = "The largest problem is " + titleOfProblem(run, op.largest.front()) + ".";
   const Case* winner = fastestOf(op.largest);
   if (winner == nullptr || rankedVariants(op.largest, *winner).size() < 2) return largest;
   const auto wins = std::ranges::count_if(op.all, [&](ReportedRun::Group group) {

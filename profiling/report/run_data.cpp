@@ -73,8 +73,8 @@ Report dataOf(const Run& run, bool withSamples) {
     for (const Bottleneck& bottleneck : row.diagnosis) diagnosis.push_back(describe(bottleneck).headline);
     for (const auto& cells : hotLineTable(row).rows) hotLines.push_back(cells[0].text + " " + cells[1].text);
     json.update({{"diagnosis", diagnosis}, {"hot_lines", hotLines}, {"shapes", formatTensors(row.tensors)}});
-    if (row.maxErrors)
-      json.update({{"max_abs_error", row.maxErrors->absolute}, {"max_rel_error", row.maxErrors->relative}});
+    if (const std::optional errors = row.maxErrors)
+      json.update({{"max_abs_error", errors->absolute}, {"max_rel_error", errors->relative}});
     rows.push_back(std::move(json));
   }
   const auto keys = [&](Texts more) {

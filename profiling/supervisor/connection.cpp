@@ -57,11 +57,10 @@ bool Connection::park() noexcept {
     worker_->process->setStopCheck([] { return false; });
     if (worker_->fixedCode) worker_->process->send({message::Release{}}, silenceSeconds());
     worker_->process->takeLog();
-    pool_->put(std::move(*worker_));
+    pool_->put(std::move(worker_));
   } catch (const std::exception&) {
     return false;
   }
-  worker_.reset();
   return true;
 }
 
@@ -76,14 +75,16 @@ bool Connection::resume() {
 }
 
 Catalogue Connection::spawnWorker(const std::optional<std::string>& fixedCode) {
-  worker_ = hasPool() ? pool_->take(placement_, fixedCode) : std::nullopt;
+  worker_ = hasPool() ? pool_->take(placement_, fixedCode) : nullptr;
   if (worker_ && worker_->fixedCode && !resume()) worker_ = pool_->take(placement_, std::nullopt);
-  if (!worker_) worker_ = Worker{std::make_unique<WorkerProcess>(placement_, stopRequested_), placement_};
+  if (!worker_)
+    worker_ =
+        std::make_unique<Worker>(std::make_unique<WorkerProcess>(placement_, stopRequested_), placement_);
   worker_->process->setStopCheck(stopRequested_);
   isLender_ = isUnderNcu_ = false;
   // One that is still starting when the run is stopped is a good spare.
   isIdle_ = true;
-  if (worker_->catalogue) return *worker_->catalogue;
+  if (const auto& known = worker_->catalogue) return *known;
   const std::string where =
       placement_.launcher.empty() ? "" : fmt::format(" through '{}'", withoutVariables(placement_.launcher));
   try {

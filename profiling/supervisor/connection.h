@@ -70,7 +70,7 @@ class Connection {
   StopCheck stopRequested_;
   WorkerPool* pool_;
   std::optional<std::string> fixedCode_;
-  std::optional<Worker> worker_;
+  std::unique_ptr<Worker> worker_;
   bool isIdle_ = false;  ///< the worker has answered all that it was asked
   std::vector<Message> setupMessages_;
   Phase phase_;

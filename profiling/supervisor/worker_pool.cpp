@@ -10,29 +10,30 @@ bool neverStop() { return false; }
 
 }  // namespace
 
-std::optional<Worker> WorkerPool::take(const Placement& placement,
-                                       const std::optional<std::string>& fixedCode) {
+std::unique_ptr<Worker> WorkerPool::take(const Placement& placement,
+                                         const std::optional<std::string>& fixedCode) {
   const std::scoped_lock lock(mutex_);
-  const auto suits = [&](const std::optional<Worker>& worker) {
+  const auto suits = [&](const std::unique_ptr<Worker>& worker) {
     return worker && worker->placement == placement && !worker->process->hasEnded();
   };
   if (fixedCode) {
     if (auto last = std::exchange(last_, {}); suits(last) && last->fixedCode == fixedCode) return last;
   }
   if (auto spare = std::exchange(spare_, {}); suits(spare)) return spare;
-  return std::nullopt;
+  return nullptr;
 }
 
-void WorkerPool::put(Worker worker) {
-  worker.process->setStopCheck(neverStop);
+void WorkerPool::put(std::unique_ptr<Worker> worker) {
+  worker->process->setStopCheck(neverStop);
   const std::scoped_lock lock(mutex_);
-  (worker.fixedCode ? last_ : spare_) = std::move(worker);
+  auto& place = worker->fixedCode ? last_ : spare_;
+  place = std::move(worker);
 }
 
 void WorkerPool::startSpare(const Placement& placement) {
   const std::scoped_lock lock(mutex_);
   if (spare_ && spare_->placement == placement && !spare_->process->hasEnded()) return;
-  spare_ = Worker{std::make_unique<WorkerProcess>(placement, neverStop), placement};
+  spare_ = std::make_unique<Worker>(std::make_unique<WorkerProcess>(placement, neverStop), placement);
 }
 
 void WorkerPool::awaitSpare(const StopCheck& stopRequested) {

@@ -26,9 +26,9 @@ class WorkerPool {
  public:
   /// The last worker if it has the same fixed code, or else the spare; or none. With no code given, only the
   /// spare.
-  std::optional<Worker> take(const Placement& placement, const std::optional<std::string>& fixedCode);
+  std::unique_ptr<Worker> take(const Placement& placement, const std::optional<std::string>& fixedCode);
   /// An idle worker, in the place of the last one, or of the spare if it has never been used.
-  void put(Worker worker);
+  void put(std::unique_ptr<Worker> worker);
   /// Does nothing if there is one for this placement.
   void startSpare(const Placement& placement);
   /// Returns once no spare is starting on this machine, which would disturb a timing. Throws Stopped.
@@ -40,7 +40,7 @@ class WorkerPool {
 
  private:
   std::mutex mutex_;
-  std::optional<Worker> last_, spare_;
+  std::unique_ptr<Worker> last_, spare_;
 };
 
 }  // namespace ks

@@ -125,8 +125,8 @@ void checkFreeAxis(const OpSpec& spec, const std::vector<std::string>& anyOrder,
     if (std::ranges::count_if(
             port.axes, [&](const Axis& each) { return std::ranges::count(anyOrder, each.name) > 0; }) > 1)
       throw InputError(fmt::format("'{}' may be in any order along only one of its axes", port.name));
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < sliceAxesOf(spec, port, axis); ++i) names.push_back(port.axes[i].name);
+    std::vector<std::string> names(sliceAxesOf(spec, port, axis));
+    for (std::size_t i = 0; i < names.size(); ++i) names[i] = port.axes[i].name;
     if (slices && *slices != names)
       throw InputError(fmt::format(
           "the outputs that are in any order along {} must have the same axes before it, and '{}' has others",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
 #include <regex>
 #include <sstream>
 
@@ -75,11 +76,11 @@ std::size_t findDefinition(const std::string& text, const std::string& keyword, 
 // The one named `reference`, or else the last function that takes arguments, or the last module.
 std::string referenceName(const KernelFile& file, const std::string& text) {
   if (file.defines("reference")) return "reference";
-  for (auto name = file.definitions.rbegin(); name != file.definitions.rend(); ++name) {
-    if (const auto at = findDefinition(text, "def", *name); at != std::string::npos) {
-      if (!argumentsAt(text, text.find('(', at)).empty()) return *name;
-    } else if (const auto at = findDefinition(text, "class", *name); at != std::string::npos) {
-      if (text.find("def forward", at) != std::string::npos) return *name;
+  for (const std::string& name : file.definitions | std::views::reverse) {
+    if (const auto at = findDefinition(text, "def", name); at != std::string::npos) {
+      if (!argumentsAt(text, text.find('(', at)).empty()) return name;
+    } else if (const auto at = findDefinition(text, "class", name); at != std::string::npos) {
+      if (text.find("def forward", at) != std::string::npos) return name;
     }
   }
   throw InputError(
@@ -100,13 +101,13 @@ std::string withNameFreed(const std::string& text, const std::string& name, cons
   for (std::string line; std::getline(lines, line);) {
     const bool imports = trim(line).starts_with("import ") || trim(line).starts_with("from ");
     if (imports && std::regex_search(line, aliased)) {
-      line = std::regex_replace(line, aliased, "as " + other);
+      line = std::regex_replace(line, aliased, fmt::format("as {}", other));
       isBound = true;
     } else if (imports && std::regex_search(line, imported)) {
-      line = std::regex_replace(line, imported, "$& as " + other);
+      line = std::regex_replace(line, imported, fmt::format("$& as {}", other));
       isBound = true;
     } else if (!imports && line.find(name) != std::string::npos) {
-      line = std::regex_replace(line, used, "$1" + other);
+      line = std::regex_replace(line, used, fmt::format("$1{}", other));
     }
     renamed += line + "\n";
   }

@@ -265,7 +265,7 @@ def test_the_cost_volume_example_finds_the_disparity(bench, bench_device):
     done = bench.run(
         str(ROOT / "examples/cost_volume"), *pair, *words, *["--no-stress"] * len(on_cpu), **on_cpu
     )
-    kernel = done["with_triton"]
+    kernel = done["window_sums"]
     assert kernel["verdict"] in ("identical", "equivalent"), kernel["reason"]
     assert kernel["params"] == {"disparities": 7, "radius": 1, "height": 20, "width": 48}
     assert (stored(bench, kernel, "view", "map_0")[0, :, 8:] == 5).all()

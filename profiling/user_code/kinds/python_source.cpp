@@ -61,8 +61,8 @@ class PythonScanner {
       } else if (std::regex_search(line, match, kFrom)) {
         const std::string package = match[1];
         follow(path, package);
-        for (const auto& name : splitAtCommas(match[2]))
-          follow(path, package + (package.ends_with('.') ? "" : ".") + name);
+        const std::string prefix = package.ends_with('.') ? package : package + ".";
+        for (const auto& name : splitAtCommas(match[2])) follow(path, prefix + name);
       } else if (path == file_.path) {
         readDefinition(line);
       }

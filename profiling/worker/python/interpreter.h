@@ -40,7 +40,7 @@ class Interpreter {
 
   /// Calls the method `name` of kernelscope._worker.host.Host.
   Json ask(const char* name, const Json& arguments) const;
-  /// The variant for a function that Python has described in an answer.
+  /// The variant for a function that Python has described in an answer. Python drops the function with it.
   UserVariant variantOf(const Json& function, const OpSpec& op) const;
 
  private:

@@ -26,8 +26,9 @@ class ProblemOp : public UserOp {
         python_(python),
         defaultTolerance_(json.at("default_tolerance")) {
     chosenTolerance = json.at("tolerance");
-    for (const auto& [name, function] : json.at("functions").items())
-      userVariants.try_emplace(name, python.variantOf(function, spec));
+    for (const auto& [name, function] : json.at("functions").items()) {
+      if (name != kReference) userVariants[name] = python.variantOf(function, spec);
+    }
     spec.input = kGenerated;
     spec.view = MapArrays::kSpecView;
     for (const PortSpec& port : spec.outputs)
