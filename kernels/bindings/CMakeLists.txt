@@ -15,6 +15,8 @@ function(ks_add_binding target name)
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_link_libraries(${target} PRIVATE ks_bind)
   target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  # ONNX Runtime unloads a library at exit, which would take OpenMP's code from under its spinning threads.
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete)
   # What it needs, it finds by itself; a user's linker may not.
   target_link_options(${target} INTERFACE LINKER:--allow-shlib-undefined)
   install(TARGETS ${target} EXPORT KernelScope LIBRARY DESTINATION lib)

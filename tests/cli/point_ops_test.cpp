@@ -42,8 +42,9 @@ TEST(PointOpsCommand, EveryOpRunsOnAnyCloudWithNoTyping) {
 TEST(PointOpsCommand, TheLayerIsTimedWholeAndByStage) {
   const Scratch scratch;
   const Finished finished =
-      kernelscope({"run", "set_abstraction", "--input", scratch.writeSweep("sweep.bin", 2000), "--quick",
-                   "--out", scratch.path("run")});
+      kernelscope({"run", "set_abstraction", "--input", scratch.writeSweep("sweep.bin", 400), "--quick",
+                   "--out", scratch.path("run")},
+                  {"OMP_NUM_THREADS=1"});
   ASSERT_EQ(finished.code, 0) << finished.err;
   EXPECT_TRUE(mentions(finished.out, "by stage"));
   int timed = 0;

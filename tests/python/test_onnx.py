@@ -130,7 +130,8 @@ def test_each_node_runs_on_an_old_runtime(op: str, more: dict[str, object], tmp_
     assert_close(wanted, as_tuple(model(tensors)))
     np.savez(tmp_path / "in.npz", *(tensor.numpy() for tensor in tensors))
     words = [python, "-c", ON_ANOTHER_RUNTIME, kernelscope.onnx.runtime_library()]
-    subprocess.run(words, cwd=tmp_path, check=True)
+    # OpenMP's threads are then still spinning when the runtime unloads the library.
+    subprocess.run(words, cwd=tmp_path, check=True, env=os.environ | {"OMP_WAIT_POLICY": "active"})
     assert_close(tuple(map(torch.from_numpy, np.load(tmp_path / "out.npz").values())), wanted)
 
 

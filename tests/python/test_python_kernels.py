@@ -59,7 +59,7 @@ def test_the_only_function_gets_its_arguments_by_name_or_position(bench, bench_d
         PYTHONDONTWRITEBYTECODE="",
     )
     assert done.code == 0, done.err + done.out
-    for name in ("only", "several"):
+    for name in ("only", "second"):
         assert done[name]["verdict"] == "identical"
         assert done[name]["stress"]["passed"] > 5
         assert done[name]["metrics"]["compilation_ms"] >= 0

@@ -63,6 +63,7 @@ TEST_F(Charts, PointsOnALogAxisHaveValuesAndABaselineAndChooseTheirRow) {
 TEST_F(Charts, TheyAreSavedAsSvgAndPng) {
   openRuns();
   press("Ctrl+2");
+  waitFor([&] { return find("timing-bars")->width() > 300; });
   const std::string svg = exported("charts.svg", [&] { click("timing-save"); });
   EXPECT_TRUE(QSvgRenderer(QByteArray::fromStdString(svg)).isValid());
   for (const char* part : {"#009e73", "Median and quartiles", "&lt;b&gt;mine"})

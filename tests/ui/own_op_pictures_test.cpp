@@ -10,6 +10,7 @@ namespace {
 using OwnOpPictures = Window;
 
 TEST_F(OwnOpPictures, VoxelsThatAKernelLacksAreMarkedInTheCloud) {
+  fs::create_directory(scratch.path("voxels"));
   for (const std::string name : {"spec.json", "reference.py", "table.h"})
     scratch.write("voxels/" + name, readFile(sourceFile("examples/voxel_means/" + name)));
   std::string kernel = readFile(sourceFile("examples/voxel_means/hash_cpu.cpp"));

@@ -149,6 +149,8 @@ class Host:
         return {name: self._register(variant) for name, variant in found.items()}
 
     def drop_function(self, function: int) -> None:
+        if not self.owns_process:
+            return  # the worker that follows a failed one has the same functions
         modules = self._variants.pop(function).modules
         for module in set(modules).difference(*(other.modules for other in self._variants.values())):
             sys.modules.pop(module.__name__, None)
