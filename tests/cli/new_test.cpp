@@ -10,26 +10,28 @@ namespace ks::test {
 namespace {
 
 // Triton's interpreter takes its time for each program, so it gets few and large ones.
-const std::map<std::string, Argv> kTritonTiles{{"bev_pool", {"BLOCK_POINTS=2048", "depths=4"}},
-                                               {"bev_pool_backward", {"BLOCK_PIXELS=512", "depths=4"}},
-                                               {"bias_act", {"BLOCK_SIZE=16384"}},
-                                               {"bias_act_backward", {"BLOCK_ROWS=2048"}},
-                                               {"correlation", {"BLOCK_PIXELS=512"}},
-                                               {"correlation_backward", {"BLOCK_CHANNELS=64"}},
-                                               {"downsample", {"BLOCKS_PER_PROGRAM=32"}},
-                                               {"ms_deform_attn", {"BLOCK_ROWS=512"}},
-                                               {"ms_deform_attn_backward", {"BLOCK_ROWS=512"}}};
+std::map<std::string, Argv> tritonTiles() {
+  return {{"bev_pool", {"BLOCK_POINTS=2048", "depths=4"}},
+          {"bev_pool_backward", {"BLOCK_PIXELS=512", "depths=4"}},
+          {"bias_act", {"BLOCK_SIZE=16384"}},
+          {"bias_act_backward", {"BLOCK_ROWS=2048"}},
+          {"correlation", {"BLOCK_PIXELS=512"}},
+          {"correlation_backward", {"BLOCK_CHANNELS=64"}},
+          {"downsample", {"BLOCKS_PER_PROGRAM=32"}},
+          {"ms_deform_attn", {"BLOCK_ROWS=512"}},
+          {"ms_deform_attn_backward", {"BLOCK_ROWS=512"}}};
+}
 
 Argv opsWithStarters(bool inTriton) {
   Argv ops = splitAsShell(kOpNames);
-  std::erase_if(ops, [&](const std::string& op) { return kTritonTiles.contains(op) != inTriton; });
+  std::erase_if(ops, [&](const std::string& op) { return tritonTiles().contains(op) != inTriton; });
   return ops;
 }
 
 // Returns the row of each op's starting kernel. On such small tensors, more threads would only spin.
 std::vector<Json> rowsOfStarters(const Argv& ops, const std::string& device, const Argv& options) {
   const Scratch scratch;
-  const bool isTriton = kTritonTiles.contains(ops[0]);
+  const bool isTriton = tritonTiles().contains(ops[0]);
   Argv words{"run", "--device", device, "--variant", "reference", "--quick", "--json", "--input"};
   words.push_back(isTriton ? scratch.writePair(32, 16, 3)[0] : scratch.writeSweep("sweep.bin", 600));
   words.insert(words.begin() + 1, ops.begin(), ops.end());
@@ -74,7 +76,7 @@ TEST_P(TritonStarter, IsRightOnTheEdgeCases) {
   KS_NEEDS_DEVICE(device);
   if (*built_with::kNvcc == '\0') GTEST_SKIP() << "only the CUDA flavours have Triton";
   Argv options;
-  for (const auto& tile : device == "cpu" ? kTritonTiles.at(op) : Argv())
+  for (const auto& tile : device == "cpu" ? tritonTiles().at(op) : Argv())
     options.insert(options.end(), {"--set", tile});
   // In the interpreter, these ops' long loops would take most of a minute each.
   const bool skipsEdgeCases = device == "cpu" && (op.starts_with("ms_") || op.starts_with("correlation"));

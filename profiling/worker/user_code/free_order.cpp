@@ -241,8 +241,8 @@ Outputs EntryPairing::reordered(Outputs actual, const std::vector<std::size_t>& 
     // Vertices come before the faces that index them.
     const auto next = std::ranges::min_element(
         unordered, {}, [&](const std::string& each) { return waitsForAnother(*this, each, unordered); });
-    const std::string axis = *next;
-    const auto ports = comparedPorts(*this, axis, actual, omitted, unordered);
+    const auto ports = comparedPorts(*this, *next, actual, omitted, unordered);
+    const std::string axis = std::move(*next);
     unordered.erase(next);
     if (ports.empty()) continue;
     const auto partners = partnersIn(ports, /*pairsWrongEntries=*/true);
