@@ -6,13 +6,6 @@
 #include "kernels/common/launcher.h"
 #include "kernels/core/half.h"
 
-// KS_SIMD_CLONES for a template, which clang cannot clone.
-#ifdef __clang__
-#define KS_SIMD_TEMPLATE
-#else
-#define KS_SIMD_TEMPLATE KS_SIMD_CLONES
-#endif
-
 namespace ks {
 
 template <class T>
@@ -26,16 +19,6 @@ KS_CONVERSION float choose(bool condition, float a, float b) {
   return sameBits<float>(chooseBits(condition, sameBits<std::uint32_t>(a), sameBits<std::uint32_t>(b)));
 #endif
 }
-
-#ifdef _OPENMP
-template <class T>
-[[gnu::always_inline]] inline float dot(const T* a, const T* b, int count) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
-  for (int c = 0; c < count; ++c) sum += widen(a[c]) * widen(b[c]);
-  return sum;
-}
-#endif
 
 inline int extent(const KsTensor& tensor, int axis) { return static_cast<int>(tensor.shape[axis]); }
 
@@ -66,16 +49,21 @@ inline KsStatus checkSizes(const KsCall& call) {
   return kOk;
 }
 
+/// Calls `body` with a value of the tensor's element type: float, Half or BFloat16.
+template <class Body>
+KsStatus withElementType(const KsTensor& tensor, Body body) {
+  if (tensor.type_code == KS_TYPE_FLOAT && tensor.type_bits == 32) return body(float{});
+  if (tensor.type_code == KS_TYPE_FLOAT && tensor.type_bits == 16) return body(Half{});
+  if (tensor.type_code == KS_TYPE_BFLOAT && tensor.type_bits == 16) return body(BFloat16{});
+  return {KS_UNSUPPORTED, "the tensors must be float32, float16 or bfloat16"};
+}
+
 /// Calls `body` with Args<T>(call), where T is the first output's type.
 /// @tparam Args The op's arguments, as a template of the element type that is constructed from a KsCall.
 template <template <class> class Args, class Body>
 KsStatus withArgs(const KsCall& call, Body body) {
   KS_TRY(checkSizes(call));
-  const KsTensor& output = call.outputs[0];
-  if (output.type_code == KS_TYPE_FLOAT && output.type_bits == 32) return body(Args<float>(call));
-  if (output.type_code == KS_TYPE_FLOAT && output.type_bits == 16) return body(Args<Half>(call));
-  if (output.type_code == KS_TYPE_BFLOAT && output.type_bits == 16) return body(Args<BFloat16>(call));
-  return {KS_UNSUPPORTED, "the tensors must be float32, float16 or bfloat16"};
+  return withElementType(call.outputs[0], [&](auto element) { return body(Args<decltype(element)>(call)); });
 }
 
 template <class T>

@@ -1,8 +1,8 @@
 // The plan is a counting sort of the points by cell. The cells are divided among threads, and the channels
 // are vectorised with SIMD.
 #include <algorithm>
-#include <array>
 
+#include "kernels/common/dense/simd.h"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool {
@@ -37,24 +37,24 @@ KsStatus prepare(const KsCall* call) {
 }
 
 // @tparam T The element type: float, Half or BFloat16.
-template <class T>
-KS_SIMD_TEMPLATE void poolCells(const Args<T>& args, const Plan& plan, int begin, int end) {
-  std::array<float, kChannelsPerPass> sums;  // cleared for each cell
-  for (int cell = begin; cell < end; ++cell) {
-    for (int first = 0; first < args.channels; first += kChannelsPerPass) {
-      const int count = std::min(kChannelsPerPass, args.channels - first);
-      std::fill_n(sums.begin(), count, 0.0F);
-      for (int at = plan.runs[cell].begin; at < plan.runs[cell].end; ++at) {
-        const int point = plan.points[at];
-        const float depth = widen(args.depth[point]);
-        const T* features = args.features + (args.pixelOf(point) * args.channels) + first;
-#pragma omp simd
-        for (int c = 0; c < count; ++c) sums[c] += depth * widen(features[c]);
-      }
-      T* pooled = args.pooled + (cell * args.channels) + first;
-#pragma omp simd
-      for (int c = 0; c < count; ++c) pooled[c] = narrow<T>(sums[c]);
+template <class S, class T>
+void poolCell(S simd, const Args<T>& args, const Plan& plan, int cell) {
+  for (int first = 0; first < args.channels; first += kChannelsPerPass) {
+    const int count = std::min(kChannelsPerPass, args.channels - first);
+    T* pooled = args.pooled + (cell * args.channels) + first;
+    const Plan::Run run = plan.runs[cell];
+    if (run.begin == run.end) {
+      std::fill_n(pooled, count, T{});
+      continue;
     }
+    alignas(64) Floats<kChannelsPerPass> sums;
+    std::fill_n(sums.begin(), count, 0.0F);
+    for (int at = run.begin; at < run.end; ++at) {
+      const int point = plan.points[at];
+      const T* features = args.features + (args.pixelOf(point) * args.channels) + first;
+      simd.addScaled(sums.data(), simd.loadOne(args.depth + point), features, count);
+    }
+    simd.convert(sums.data(), pooled, count);
   }
 }
 
@@ -64,8 +64,12 @@ KsStatus launch(const KsCall* call) {
     KS_TRY(plan.find(args, *call));
     const int cells = args.allCells();
 #pragma omp parallel for schedule(dynamic)
-    for (int begin = 0; begin < cells; begin += kCellsPerTask)
-      poolCells(args, plan, begin, std::min(begin + kCellsPerTask, cells));
+    for (int begin = 0; begin < cells; begin += kCellsPerTask) {
+      withSimd([=](auto simd) {
+        for (int cell = begin; cell < std::min(begin + kCellsPerTask, cells); ++cell)
+          poolCell(simd, args, plan, cell);
+      });
+    }
     return kOk;
   });
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/common/dense/simd.h"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool_backward {
@@ -13,11 +14,11 @@ constexpr int kPixels = 16;
 constexpr int kChannelsPerPass = 256;
 
 // @tparam T The element type: float, Half or BFloat16.
-template <class T>
-KS_SIMD_TEMPLATE void backwardPixels(const Args<T>& args, int camera, int begin, int end) {
+template <class S, class T>
+void backwardPixels(S simd, const Args<T>& args, int camera, int begin, int end) {
   const int channels = args.channels;
   const int item = camera / args.cameras;
-  std::array<std::array<float, kChannelsPerPass>, kPixels> sums;  // cleared for each run of channels
+  alignas(64) std::array<Floats<kChannelsPerPass>, kPixels> sums;  // cleared for each run of channels
   for (int first = 0; first < channels; first += kChannelsPerPass) {
     const int count = std::min(kChannelsPerPass, channels - first);
     for (auto& row : sums) std::fill_n(row.begin(), count, 0.0F);
@@ -26,22 +27,18 @@ KS_SIMD_TEMPLATE void backwardPixels(const Args<T>& args, int camera, int begin,
         const int point = (((camera * args.depths) + d) * args.area()) + pixel;
         const int cell = args.cellOf(point, item);
         if (cell < 0) {
-          args.depthGradient[point] = narrow<T>(0);
+          args.depthGradient[point] = T{};
           continue;
         }
         const T* gradient = args.gradient + (cell * channels);
-        const float depth = widen(args.depth[point]);
-#pragma omp simd
-        for (int c = 0; c < count; ++c) sums[pixel - begin][c] += depth * widen(gradient[first + c]);
-        if (first == 0)
-          args.depthGradient[point] = narrow<T>(
-              dot(gradient, args.features + (((camera * args.area()) + pixel) * channels), channels));
+        simd.addScaled(sums[pixel - begin].data(), simd.loadOne(args.depth + point), gradient + first, count);
+        const T* features = args.features + (((camera * args.area()) + pixel) * channels);
+        if (first == 0) simd.storeOne(args.depthGradient + point, simd.dot(gradient, features, channels));
       }
     }
     for (int pixel = begin; pixel < end; ++pixel) {
       T* output = args.featureGradient + (((camera * args.area()) + pixel) * channels) + first;
-#pragma omp simd
-      for (int c = 0; c < count; ++c) output[c] = narrow<T>(sums[pixel - begin][c]);
+      simd.convert(sums[pixel - begin].data(), output, count);
     }
   }
 }
@@ -50,9 +47,12 @@ KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [](const auto& args) {
     const int runs = divideUp(args.area(), kPixels);
 #pragma omp parallel for schedule(dynamic, 8)
-    for (int task = 0; task < args.batch * args.cameras * runs; ++task)
-      backwardPixels(args, task / runs, (task % runs) * kPixels,
-                     std::min(((task % runs) + 1) * kPixels, args.area()));
+    for (int task = 0; task < args.batch * args.cameras * runs; ++task) {
+      const int begin = (task % runs) * kPixels;
+      withSimd([=](auto simd) {
+        backwardPixels(simd, args, task / runs, begin, std::min(begin + kPixels, args.area()));
+      });
+    }
     return kOk;
   });
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/common/dense/simd.h"
 #include "kernels/ops/correlation/launchers.h"
 
 namespace ks::correlation {
@@ -17,25 +18,13 @@ constexpr int kChannels = 32;
 constexpr int kBlockPixels = 16;
 constexpr int kBlockDisparities = 4;
 
-struct Tile {
+struct alignas(64) Tile {
   std::array<std::array<float, kPixels>, kChannels> left;
   std::array<std::array<float, kDisparities + kPixels>, kChannels> right;
   std::array<std::array<float, kPixels>, kDisparities> sums;
 };
 
-// Converts the pixels from `first` on to float32, with zeros for those outside the plane.
-// @tparam Count The number of pixels.
-template <class T, std::size_t Count>
-[[gnu::always_inline]] inline void widenRun(const T* plane, int area, int first,
-                                            std::array<float, Count>& run) {
-  const int begin = std::clamp<int>(-first, 0, Count);
-  const int end = std::clamp<int>(area - first, begin, Count);
-  if (end - begin < static_cast<int>(Count)) run.fill(0);
-#pragma omp simd
-  for (int i = begin; i < end; ++i) run[i] = widen(plane[first + i]);
-}
-
-KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool accumulate) {
+inline void addProducts(Tile& tile, int channels, int disparities, bool accumulate) {
   for (int x = 0; x < kPixels; x += kBlockPixels) {
     for (int d = 0; d < disparities; d += kBlockDisparities) {
       std::array<std::array<float, kBlockPixels>, kBlockDisparities> block{};
@@ -60,8 +49,8 @@ KS_SIMD_CLONES void addProducts(Tile& tile, int channels, int disparities, bool 
 }
 
 // @tparam T The element type: float, Half or BFloat16.
-template <class T>
-KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
+template <class S, class T>
+void correlateRun(S simd, const Args<T>& args, int group, int first) {
   Tile tile;
   const int area = args.area();
   const int pixels = std::min(kPixels, area - first);
@@ -75,16 +64,21 @@ KS_SIMD_TEMPLATE void correlateRun(const Args<T>& args, int group, int first) {
       const int channels = std::min(kChannels, args.channels - done);
       for (int c = 0; c < channels; ++c) {
         const int plane = ((group * args.channels) + done + c) * area;
-        widenRun(args.left + plane, area, first, tile.left[c]);
-        widenRun(args.right + plane, area, first - firstDisparity - kDisparities, tile.right[c]);
+        simd.widenRange(args.left + plane, 0, area, first, kPixels, tile.left[c].data());
+        simd.widenRange(args.right + plane, 0, area, first - firstDisparity - kDisparities,
+                        kDisparities + kPixels, tile.right[c].data());
       }
       addProducts(tile, channels, disparities, done > 0);
     }
     for (int d = 0; d < disparities; ++d) {
       T* volume = args.volume + (((group * args.disparities) + firstDisparity + d) * area) + first;
+      simd.forEachVector(pixels, [&](auto n, int x) {
+        Floats<n> means;
 #pragma omp simd
-      for (int i = 0; i < pixels; ++i)
-        volume[i] = narrow<T>(choose(columns[i] >= firstDisparity + d, scale * tile.sums[d][i], 0));
+        for (int i = 0; i < n; ++i)
+          means[i] = choose(columns[x + i] >= firstDisparity + d, scale * tile.sums[d][x + i], 0);
+        S::template convert<n>(means.data(), volume + x);
+      });
     }
   }
 }
@@ -94,7 +88,7 @@ KsStatus launch(const KsCall* call) {
     const int runs = divideUp(args.area(), kPixels);
 #pragma omp parallel for schedule(static)
     for (int task = 0; task < args.groups * runs; ++task)
-      correlateRun(args, task / runs, (task % runs) * kPixels);
+      withSimd([=](auto simd) { correlateRun(simd, args, task / runs, (task % runs) * kPixels); });
     return kOk;
   });
 }

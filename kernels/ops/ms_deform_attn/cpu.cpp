@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/common/dense/simd.h"
 #include "kernels/ops/ms_deform_attn/launchers.h"
 
 namespace ks::ms_deform_attn {
@@ -12,12 +13,12 @@ constexpr int kRowsPerTask = 512;
 // Computes the channels of one output row from `first` on.
 // @tparam Width The number of channels. It is a constant so that the sums stay in registers.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Width, class T>
-[[gnu::always_inline]] inline void forwardChannels(const Args<T>& args, int row, int first) {
+template <int Width, class S, class T>
+void forwardChannels(S simd, const Args<T>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
   const T* values = args.value + args.valueOffset(row) + first;
   std::ptrdiff_t sample = static_cast<std::ptrdiff_t>(row) * args.levels * args.points;
-  std::array<float, Width> sum{};
+  Floats<Width> sum{};
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
@@ -29,26 +30,26 @@ template <int Width, class T>
       for (int i = 0; i < 4; ++i) {
         if (corners.pixel[i] < 0) continue;
         const T* pixel = value + (corners.pixel[i] * stride);
-#pragma omp simd
-        for (int c = 0; c < Width; ++c) sum[c] += corners.weight[i] * widen(pixel[c]);
+        simd.addScaled(sum.data(), corners.weight[i], pixel, Width);
       }
     }
   }
   T* output = args.output + (static_cast<std::ptrdiff_t>(row) * args.channels) + first;
-#pragma omp simd
-  for (int c = 0; c < Width; ++c) output[c] = narrow<T>(sum[c]);
+  simd.convert(sum.data(), output, Width);
 }
 
 // Computes the channels from `first` on, in pieces of `Width` and then of each `Narrower` width in turn.
-template <int Width, int... Narrower, class T>
-[[gnu::always_inline]] inline void forwardPieces(const Args<T>& args, int row, int first) {
-  for (; first + Width <= args.channels; first += Width) forwardChannels<Width>(args, row, first);
-  if constexpr (sizeof...(Narrower) > 0) forwardPieces<Narrower...>(args, row, first);
+template <int Width, int... Narrower, class S, class T>
+void forwardPieces(S simd, const Args<T>& args, int row, int first) {
+  for (; first + Width <= args.channels; first += Width) forwardChannels<Width>(simd, args, row, first);
+  if constexpr (sizeof...(Narrower) > 0) forwardPieces<Narrower...>(simd, args, row, first);
 }
 
 template <class T>
-KS_SIMD_TEMPLATE void forwardRows(const Args<T>& args, int begin, int end) {
-  for (int row = begin; row < end; ++row) forwardPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(args, row, 0);
+void forwardRows(const Args<T>& args, int begin, int end) {
+  withSimd([=](auto simd) {
+    for (int row = begin; row < end; ++row) forwardPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(simd, args, row, 0);
+  });
 }
 
 KsStatus launch(const KsCall* call) {

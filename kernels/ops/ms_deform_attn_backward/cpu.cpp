@@ -7,10 +7,13 @@
 #include <array>
 #include <utility>
 
+#include "kernels/common/dense/simd.h"
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
 
 namespace ks::ms_deform_attn_backward {
 namespace {
+
+constexpr int kElementsPerTask = 16384;
 
 struct Band {
   int item, head, level;
@@ -18,8 +21,8 @@ struct Band {
 };
 
 // @tparam T The element type: float, Half or BFloat16.
-template <class T>
-KS_SIMD_TEMPLATE void backwardBand(const Args<T>& args, const Band& band, float* allSums) {
+template <class S, class T>
+void backwardBand(S simd, const Args<T>& args, const Band& band, float* allSums) {
   const LevelSpan level = findLevel(args, band.level);
   const auto boundary = [&](std::int64_t part) {
     return static_cast<int>((level.height * part) / band.parts) * level.width;
@@ -46,11 +49,10 @@ KS_SIMD_TEMPLATE void backwardBand(const Args<T>& args, const Band& band, float*
       std::array<float, 4> dots{};
       for (int i = 0; i < 4; ++i) {
         const int pixel = corners.pixel[i];
-        if (owns && pixel >= 0) dots[i] = dot(gradient, args.value + offset + (pixel * stride), channels);
+        if (owns && pixel >= 0)
+          dots[i] = simd.dot(gradient, args.value + offset + (pixel * stride), channels);
         if (pixel < begin || pixel >= end) continue;
-        const float cornerWeight = weight * corners.weight[i];
-#pragma omp simd simdlen(8)
-        for (int c = 0; c < channels; ++c) sums[(pixel * stride) + c] += cornerWeight * widen(gradient[c]);
+        simd.addScaled(sums + (pixel * stride), weight * corners.weight[i], gradient, channels);
       }
       if (owns) args.store(sample, level, weight, bilinearGradientOf(corners, dots.data()));
     }
@@ -75,10 +77,9 @@ void backwardLevels(const Args<T>& args, int first, int levels, float* sums) {
 #pragma omp parallel for schedule(dynamic)
   for (int task = 0; task < planes * parts; ++task) {
     const int plane = task / parts;
-    backwardBand(args,
-                 {plane / levels / args.heads, (plane / levels) % args.heads, first + (plane % levels),
-                  task % parts, parts},
-                 sums);
+    const Band band{plane / levels / args.heads, (plane / levels) % args.heads, first + (plane % levels),
+                    task % parts, parts};
+    withSimd([=](auto simd) { backwardBand(simd, args, band, sums); });
   }
 }
 
@@ -97,8 +98,12 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   const int together = levelsOverlap(args) ? 1 : args.levels;
   for (int first = 0; first < args.levels; first += together) backwardLevels(args, first, together, sums);
   if constexpr (!kIsFloat<T>) {
-#pragma omp parallel for simd
-    for (int i = 0; i < count; ++i) args.valueGradient[i] = narrow<T>(sums[i]);
+#pragma omp parallel for
+    for (int i = 0; i < count; i += kElementsPerTask) {
+      withSimd([=](auto simd) {
+        simd.convert(sums + i, args.valueGradient + i, std::min(kElementsPerTask, count - i));
+      });
+    }
   }
   return kOk;
 }
