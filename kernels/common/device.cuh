@@ -32,24 +32,31 @@ struct LaunchShape {
   std::size_t sharedBytes = 0;
 };
 
-/// The number of blocks of `kernel` that can be resident on the whole GPU: its occupancy times the SM count.
-template <class Kernel>
-KsStatus residentBlocks(Kernel kernel, int threads, int* blocks) {
+/// Makes a cooperative launch, in which all blocks are resident and so may wait for each other.
+/// `launch(resident)` must call `launchCooperative` with at most that many blocks, and return its result.
+///
+/// The first try takes the kernel's occupancy times the SM count. A process that shares the GPU, under MPS or
+/// in a green context, may own fewer SMs than that. The driver then refuses the launch, and the grid is
+/// halved until it fits.
+template <class Kernel, class Launch>
+KsStatus withResidentBlocks(Kernel kernel, int threads, Launch launch) {
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  KS_TRY(status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, 0)));
-  if (*blocks == 0) return {KS_UNSUPPORTED, "this GPU cannot hold one block of the kernel"};
-  *blocks *= limits.smCount;
-  return kOk;
+  int blocksPerSm = 0;
+  KS_TRY(status(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocksPerSm, kernel, threads, 0)));
+  if (blocksPerSm == 0) return {KS_UNSUPPORTED, "this GPU cannot hold one block of the kernel"};
+  for (int resident = blocksPerSm * limits.smCount;; resident /= 2) {
+    const cudaError_t error = launch(resident);
+    if (error != cudaErrorCooperativeLaunchTooLarge || resident == 1) return status(error);
+    cudaGetLastError();
+  }
 }
 
-/// A cooperative launch, in which all blocks are resident and so may wait for each other. `blocks` must not
-/// exceed the result of `residentBlocks`.
 template <class... Parameters>
-KsStatus launchCooperative(void (*kernel)(Parameters...), int blocks, int threads, cudaStream_t stream,
-                           Parameters... parameters) {
+cudaError_t launchCooperative(void (*kernel)(Parameters...), int blocks, int threads, cudaStream_t stream,
+                              Parameters... parameters) {
   void* addresses[] = {&parameters...};
-  return status(cudaLaunchCooperativeKernel(kernel, blocks, threads, addresses, 0, stream));
+  return cudaLaunchCooperativeKernel(kernel, blocks, threads, addresses, 0, stream);
 }
 
 __device__ inline int laneId() { return threadIdx.x % kWarp; }

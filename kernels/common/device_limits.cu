@@ -20,8 +20,7 @@ KsStatus deviceLimits(DeviceLimits* limits) {
   KS_TRY(status(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device)));
   limits->capability = (10 * major) + minor;
   if (currentCap) {
-    *limits = {std::min(limits->smCount, currentCap->smCount),
-               std::min(limits->sharedBytes, currentCap->sharedBytes),
+    *limits = {currentCap->smCount, std::min(limits->sharedBytes, currentCap->sharedBytes),
                std::min(limits->capability, currentCap->capability)};
   }
   return kOk;

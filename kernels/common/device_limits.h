@@ -17,7 +17,8 @@ struct DeviceLimits {
 KsStatus deviceLimits(DeviceLimits* limits);
 
 /// Caps the limits that launchers see on this thread, so that a large GPU can test the code paths of a small
-/// one. A workspace must be sized under the same cap as the launch that uses it.
+/// one. A workspace must be sized under the same cap as the launch that uses it. The SM count is
+/// taken as given, so that one above the GPU's own stands for a process that owns only part of a GPU.
 void capDeviceLimits(std::optional<DeviceLimits> cap);
 
 }  // namespace ks

@@ -367,11 +367,11 @@ void SpatialIndex::allocate(WorkspaceAllocator& allocator, const Clouds& clouds)
 }
 
 KsStatus SpatialIndex::build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const {
-  int resident = 0;
-  KS_TRY(residentBlocks(spatialIndexBuildKernel, kThreads, &resident));
   const int groupCount = clouds.batch * groupsPerCloud;
-  const int blocks = divideUp(groupCount, divideUp(groupCount, resident));
-  return launchCooperative(spatialIndexBuildKernel, blocks, kThreads, stream, clouds, *this, options);
+  return withResidentBlocks(spatialIndexBuildKernel, kThreads, [&](int resident) {
+    const int blocks = divideUp(groupCount, divideUp(groupCount, resident));
+    return launchCooperative(spatialIndexBuildKernel, blocks, kThreads, stream, clouds, *this, options);
+  });
 }
 
 }  // namespace ks

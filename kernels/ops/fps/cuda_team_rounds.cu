@@ -352,14 +352,14 @@ KsStatus launchTeamRounds(const Args& args, const KsCall& call) {
   fpsTeamInitKernel<<<args.batch * groups, kThreads, 0, stream>>>(args, work);
   KS_TRY(launchStatus());
 
-  int resident = 0;
-  KS_TRY(residentBlocks(fpsTeamRoundsKernel, kThreads, &resident));
-  const int teams = std::min(args.batch, resident);
   const double candidates = std::min(kCandidatesPerRootOfGroups * std::sqrt(groups), kMaxMeanCandidates);
-  const Schedule schedule{std::min(resident / teams, groups),
-                          static_cast<unsigned>(UINT_MAX * std::min(1.0, kMeanCandidates / candidates))};
-  KS_TRY(launchCooperative(fpsTeamRoundsKernel, teams * schedule.teamSize, kThreads, stream, args, work,
-                           schedule));
+  KS_TRY(withResidentBlocks(fpsTeamRoundsKernel, kThreads, [&](int resident) {
+    const int teams = std::min(args.batch, resident);
+    const Schedule schedule{std::min(resident / teams, groups),
+                            static_cast<unsigned>(UINT_MAX * std::min(1.0, kMeanCandidates / candidates))};
+    return launchCooperative(fpsTeamRoundsKernel, teams * schedule.teamSize, kThreads, stream, args, work,
+                             schedule);
+  }));
   return work.lists.storeInOrder(args, stream);
 }
 
