@@ -156,7 +156,8 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addRepeatable(bench, "--input", arguments.paths, "SWEEP",
                 "The LiDAR sweep to make workloads from (default: the built-in one)");
   addInputOptions(bench, arguments.inputOptions, false);
-  addRepeatable(bench, "--workload", arguments.request.workloads, "OP/NAME", "Run only this workload");
+  addRepeatable(bench, "--workload", arguments.request.workloads, "OP/NAME",
+                "Run only this workload. OP/cliffs sweeps the cloud and the sizes of fps, ball_query or knn");
   addRunOptions(bench, arguments);
 }
 

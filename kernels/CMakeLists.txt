@@ -6,7 +6,7 @@ target_link_options(ks_threads INTERFACE ${OpenMP_CXX_FLAGS})
 include(ops/specs.cmake)
 
 # A fused multiply-add rounds differently, and an exact op must match the reference bit for bit.
-file(GLOB exact_sources common/points/*.cpp common/scatter/*.cpp)
+file(GLOB exact_sources common/channels_first/*.cpp common/points/*.cpp common/scatter/*.cpp)
 ks_op_names(exact_ops WITH exact)
 foreach(op IN LISTS exact_ops)
   file(GLOB sources "ops/${op}/cpu.cpp")

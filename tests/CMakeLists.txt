@@ -65,7 +65,7 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
   unit/cloud_test.cpp unit/columns_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp
   unit/picture_arrays_test.cpp
   unit/round_trip_test.cpp unit/results_test.cpp unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp
-  unit/migration_test.cpp unit/truth_test.cpp)
+  unit/cliffs_test.cpp unit/migration_test.cpp unit/truth_test.cpp)
 
 # Apart, since a wheel's libtorch brings an fmt of its own.
 add_library(ks_test_autograd STATIC ops/autograd.cpp)
@@ -75,7 +75,7 @@ ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main
   SUITES_IN_ONE_PROCESS Dense EdgeCases EveryOp Variant SOURCES
   ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
   ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_validators_test.cpp ops/signature_test.cpp ops/timing_test.cpp
-  ops/workspace_test.cpp)
+  ops/simd_test.cpp ops/workloads_test.cpp ops/workspace_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE counters/static_test.cpp ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)

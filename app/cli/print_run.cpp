@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "app/cli/print_cliffs.h"
 #include "app/cli/print_diagnosis.h"
 #include "app/cli/table.h"
 #include "profiling/analysis/answer.h"
@@ -84,6 +86,7 @@ void printJson(const Run& run) {
             {"machine", toJson(manifest.machine)},
             {"trace", recordingOf(run).empty() ? Json() : Json(recordingOf(run).string())},
             {"counters_problem", manifest.countersProblem.empty() ? Json() : Json(manifest.countersProblem)},
+            {"cliffs", cliffsAsJson(sweptTimesOf(run))},
             {"cases", cases}},
            2));
 }
@@ -94,7 +97,16 @@ void printText(const Run& run) {
     for (const auto& note : input.portNotes) fmt::print("        {}\n", note);
   }
   fmt::print("device  {}\n", run.manifest.nameOf(run.manifest.device));
-  for (const auto group : groupsOf(run.cases)) printGroup(run, group);
+  const std::vector<SweptTimes> sweeps = sweptTimesOf(run);
+  std::set<int> swept;
+  for (const SweptTimes& times : sweeps) {
+    for (const SweptTimes::Step& step : times.steps) swept.insert(step.row->group);
+  }
+  for (const auto group : groupsOf(run.cases)) {
+    const auto failed = [](const Case& row) { return isFailure(row.judgement.verdict); };
+    if (!swept.contains(group.front().group) || std::ranges::any_of(group, failed)) printGroup(run, group);
+  }
+  printCliffs(sweeps);
   fmt::print("\nfolder  {}\n", run.folder.string());
   if (!recordingOf(run).empty()) fmt::print("trace   {}\n", (run.folder / kNsysReport).string());
 }

@@ -7,7 +7,7 @@
 //   warp    32 consecutive vectors at a time, which may span rows
 //   lane    every 256th vector of the tile, with kTileInFlight loads in flight
 //
-// `Width` is the number of floats in a vector: 1 or 4. The launcher must have checked it with canVectorise.
+// `Width` is the number of elements in a vector, which `withRowWidth` chooses.
 #pragma once
 
 #include <algorithm>
@@ -22,6 +22,17 @@ constexpr int kMaxTileRows = 512;
 // The number of vectors that a thread loads before it stores any, to hide the latency of the loads.
 template <int Width>
 constexpr int kTileInFlight = Width == 1 ? 8 : 4;
+
+/// Calls `launch` with the widest vector for which the rows of both matrices are aligned, as a
+/// std::integral_constant: 8 elements of 16 bits, 4 elements, or 1.
+template <class T, class Launch>
+KsStatus withRowWidth(int channels, const T* from, const T* to, Launch launch) {
+  if constexpr (sizeof(T) == 2) {
+    if (canVectorise<8>(channels, from, to)) return launch(std::integral_constant<int, 8>());
+  }
+  if (canVectorise<4>(channels, from, to)) return launch(std::integral_constant<int, 4>());
+  return launch(std::integral_constant<int, 1>());
+}
 
 struct RowTiles {
   int vectors;                    ///< in a row
@@ -45,8 +56,8 @@ struct RowTiles {
   __device__ int rowOf(int item) const { return (static_cast<unsigned>(item) * reciprocal) >> 32; }
 
   /// Stores make(row, vector) for each vector of the tile's first `count` rows.
-  template <int Width, class Make>
-  __device__ void fill(float* tile, int count, Make make) const {
+  template <int Width, class T, class Make>
+  __device__ void fill(T* tile, int count, Make make) const {
     const int items = count * vectors;
     if (items <= 2 * kTileThreads) {  // There are too few vectors to batch the loads.
       for (int item = threadIdx.x; item < items; item += kTileThreads) {
@@ -55,7 +66,7 @@ struct RowTiles {
       return;
     }
     for (int base = threadIdx.x; base < items; base += kTileInFlight<Width> * kTileThreads) {
-      Vector<Width> values[kTileInFlight<Width>];
+      Vector<Width, T> values[kTileInFlight<Width>];
 #pragma unroll
       for (int i = 0; i < kTileInFlight<Width>; ++i) {
         const int item = min(base + (i * kTileThreads), items - 1);

@@ -32,6 +32,12 @@ bool canVectorise(int channels, Elements*... arrays) {
   return channels % Width == 0 && (... && isVectorAligned<Width>(arrays));
 }
 
+/// A built-in type of 2, 4, 8 or 16 bytes, for which the cache-hint intrinsics have an overload.
+template <int Bytes>
+using BitsOfSize = std::conditional_t<
+    Bytes == 16, float4,
+    std::conditional_t<Bytes == 8, float2, std::conditional_t<Bytes == 2, unsigned short, float>>>;
+
 /// Loads a vector from global memory that no running kernel writes.
 /// @tparam Width The number of elements.
 /// @tparam Streaming Whether to mark the load evict-first (__ldcs), for data that is read only once.
@@ -39,8 +45,7 @@ bool canVectorise(int channels, Elements*... arrays) {
 template <int Width, bool Streaming = false, class T>
 __device__ Vector<Width, T> loadReadOnly(const T* address) {
   constexpr int kBytes = Width * sizeof(T);
-  using Narrow = std::conditional_t<kBytes == 2, unsigned short, float>;
-  using Bits = std::conditional_t<kBytes == 16, float4, std::conditional_t<kBytes == 8, float2, Narrow>>;
+  using Bits = BitsOfSize<kBytes>;
   static_assert(sizeof(Bits) == kBytes, "a vector load moves 2, 4, 8 or 16 bytes");
   assert(isVectorAligned<Width>(address));
   const auto* source = reinterpret_cast<const Bits*>(address);
@@ -58,11 +63,13 @@ __device__ inline void prefetchToL2(const void* address) {
 }
 
 /// An evict-first store, so that the output does not push the gathered inputs out of the caches.
-__device__ inline void storeStreaming(float* address, Vector<1> value) { __stcs(address, value.data[0]); }
-__device__ inline void storeStreaming(float* address, Vector<4> value) {
-  assert(isVectorAligned<4>(address));
-  __stcs(reinterpret_cast<float4*>(address),
-         make_float4(value.data[0], value.data[1], value.data[2], value.data[3]));
+template <int Width, class T>
+__device__ void storeStreaming(T* address, Vector<Width, T> value) {
+  BitsOfSize<sizeof value> bits;
+  static_assert(sizeof bits == sizeof value, "a vector store moves 2, 4, 8 or 16 bytes");
+  assert(isVectorAligned<Width>(address));
+  memcpy(&bits, &value, sizeof bits);
+  __stcs(reinterpret_cast<decltype(bits)*>(address), bits);
 }
 
 /// Adds a vector to global memory, with one atomic for each element.

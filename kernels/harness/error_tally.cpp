@@ -7,6 +7,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/core/precision.h"
+
 namespace ks {
 
 double shareOfTolerance(double expected, double actual, double tolerance) {
@@ -14,6 +16,12 @@ double shareOfTolerance(double expected, double actual, double tolerance) {
     return 0;
   const double share = std::abs(actual - expected) / (tolerance + std::numeric_limits<float>::min());
   return std::isnan(share) ? std::numeric_limits<double>::infinity() : share;
+}
+
+double toleranceIn(DType dtype, double value, double tolerance) {
+  if (dtype == DType::Float32) return tolerance;
+  const double size = std::abs(value) + tolerance;
+  return size <= largestOf(dtype) ? tolerance + roundingOf(size, dtype) : HUGE_VAL;
 }
 
 ErrorTally::ErrorTally(std::string port, const Array& expected, const Array& actual)

@@ -14,6 +14,10 @@ inline constexpr std::size_t kWorstKept = 32;
 /// accepts any value.
 double shareOfTolerance(double expected, double actual, double tolerance);
 
+/// The tolerance of a float32 result near `value`, once it has been rounded to a 16-bit `dtype`. It is
+/// infinite if that may overflow. For float32 it is `tolerance` itself.
+double toleranceIn(DType dtype, double value, double tolerance);
+
 /// Validates a float32 output element by element, each against its own tolerance.
 class ErrorTally {
  public:

@@ -93,6 +93,13 @@ at::Tensor flatRows(const at::Tensor& indices, std::int64_t count) {
   return indices.add(starts).masked_fill_(indices.clamp(0, count - 1).ne(indices), spare).flatten();
 }
 
+at::Tensor planeIndices(const at::Tensor& indices, std::int64_t channels, std::int64_t count) {
+  const at::Tensor points = indices.flatten(1).to(at::kLong);
+  return points.masked_fill(points.clamp(0, count - 1).ne(points), count)
+      .unsqueeze(1)
+      .expand({-1, channels, -1});
+}
+
 void gatherRows(const at::Tensor& features, const at::Tensor& rows, const at::Tensor& result) {
   at::Tensor flat = result.flatten(0, 2);
   at::index_select_out(flat, at::cat({features.flatten(0, 1), features.new_zeros({1, features.size(2)})}), 0,

@@ -31,6 +31,10 @@ void findNearest(const KsCall& call, const at::Tensor& indices, const at::Tensor
 /// a mask.
 at::Tensor flatRows(const at::Tensor& indices, std::int64_t count);
 
+/// The same for features [B,C,N]: `indices` as [B,C,S*K] int64, for `gather` and `scatter_add` along the
+/// points. What is no point's index becomes `count`.
+at::Tensor planeIndices(const at::Tensor& indices, std::int64_t channels, std::int64_t count);
+
 /// Writes the rows of `features` [B,N,C] that `flatRows` named, or zeros, to `result` [B,S,K,C].
 void gatherRows(const at::Tensor& features, const at::Tensor& rows, const at::Tensor& result);
 

@@ -9,9 +9,9 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/footprint.h"
+#include "kernels/core/precision.h"
 #include "kernels/core/views.h"
-#include "kernels/harness/points/layouts.h"
-#include "kernels/harness/points/scenes.h"
+#include "kernels/harness/points/standard_clouds.h"
 #include "kernels/ops/ball_query/launchers.h"
 #include "kernels/ops/fps/launchers.h"
 #include "kernels/ops/knn/launchers.h"
@@ -52,32 +52,6 @@ void takeFeatures(const Array& given, const Batch& clouds, std::vector<std::int6
     sources = std::move(nearest);
   }
   port = given.taken(sources).reshaped(port.shape());
-}
-
-struct StandardClouds {
-  Array points;
-  std::int64_t samples = 16384;
-  double radius = 0.8;
-  bool queriesAll = false;  ///< whether a search takes every point as a query, instead of the samples
-};
-
-StandardClouds standardClouds(const std::string& name, const Arrays& sweep) {
-  Random random(1);
-  if (name == "objects") return {makeClouds(Layout::Sphere, 32, 1024, random), 512, 0.2};
-  if (name == "objects2k") return {makeClouds(Layout::Sphere, 32, 2048, random), 1024};
-  if (name == "wide") return {makeClouds(Layout::Sphere, 64, 10000, random), 512};
-  if (name == "scene8k") return {makeScene(Scene::Room, 16, 8192, random), 2048};
-  if (name == "batch") return {select(sweep, 8, 16384).clouds.points, 4096};
-  if (name == "million") return {select(sweep, 1, 1'000'000, 10.0F).clouds.points};
-  if (name == "clusters" || name == "heavy_tail") {
-    return {
-        .points = makeScene(name == "clusters" ? Scene::FarClusters : Scene::HeavyTail, 1, 200'000, random),
-        .radius = 0.03,
-        .queriesAll = true};
-  }
-  return {.points = asClouds(asPoints(sweep.at("points")), 1),
-          .samples = name == "sweep4k" ? 4096 : 16384,
-          .queriesAll = name == "self"};
 }
 
 }  // namespace
@@ -147,8 +121,9 @@ Problem CloudOp::problem(const Arrays& input, const Params& params) const {
   problem.params = params;
   if (input.contains("features")) {
     const auto port = std::ranges::find(spec.inputs, "features", &PortSpec::name) - spec.inputs.begin();
+    const auto known = problem.context.find("known");
     takeFeatures(input.at("features"), clouds, sources,
-                 spec.inputs[0].name == "known" ? problem.inputs[0] : Array(), problem.inputs.at(port));
+                 known != problem.context.end() ? known->second : Array(), problem.inputs.at(port));
   }
   for (const char* name : {"colours", "intensity"}) {
     if (input.contains(name)) problem.context[name] = input.at(name).taken(sources);
@@ -158,24 +133,54 @@ Problem CloudOp::problem(const Arrays& input, const Params& params) const {
   if (input.contains("rows") || clouds.points.dim(1) != std::ranges::max(sizesOf(input))) {
     problem.stored["file_rows"] = rows.reshaped({clouds.points.dim(0), clouds.points.dim(1)});
   }
-  return problem;
+  return inPrecision(std::move(problem), params);
 }
 
 Problem CloudOp::workload(const std::string& name, const Arrays& sweep) const {
-  auto [standard, params] = variation(name);
+  constexpr std::string_view kHalf = "_fp16";
+  auto [standard, params] = variation(name.substr(0, name.rfind(kHalf)));
+  if (name.ends_with(kHalf)) params["precision"] = "float16";
   if (sweep.contains("lengths"))
     throw InputError("the standard workloads are made from one sweep, not a batch");
-  const StandardClouds made = standardClouds(standard, sweep);
-  const bool queriesAll = made.queriesAll && spec.findParam("neighbours") != nullptr;
+  const StandardClouds made = standardClouds(spec, standard, sweep);
+  const bool hasQueries = made.queries && spec.findParam("neighbours") != nullptr;
+  params.insert(made.params.begin(), made.params.end());
   params.insert({{"batch", made.points.dim(0)},
                  {"points", made.points.dim(1)},
-                 {"samples", queriesAll ? made.points.dim(1) : made.samples}});
+                 {"samples", hasQueries ? made.queries.dim(1) : made.samples}});
   if (spec.findParam("radius") != nullptr) params["radius"] = made.radius;
   params = resolve(sweep, spec.withDefaults(params));
   Problem problem = problemOn({made.points}, params);
-  if (queriesAll) problem.inputs[1] = made.points;  // in the cloud's own order
+  if (hasQueries) problem.inputs[1] = made.queries;
   problem.params = params;
+  return inPrecision(std::move(problem), params);
+}
+
+Problem CloudOp::inPrecision(Problem problem, const Params& params) const {
+  const auto precision = params.find("precision");
+  if (precision == params.end()) return problem;
+  const DType dtype = parseDType(toString(problem.params["precision"] = precision->second));
+  for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
+    if (spec.inputs[port].accepts(DType::Float16))
+      problem.inputs[port] = narrowed(widened(problem.inputs[port]), dtype);
+  }
+  for (std::size_t port = 0; port < problem.outputs.size(); ++port) {
+    if (spec.outputs[port].accepts(DType::Float16)) problem.outputs[port].dtype = dtype;
+  }
   return problem;
+}
+
+std::vector<TestCase> CloudOp::withHalfCases(std::vector<TestCase> cases) const {
+  constexpr std::array kCopied{"channels_", "coordinates_", "few_", "many_rows_", "ordered", "points_"};
+  for (std::size_t i = 0, count = cases.size(); i < count; ++i) {
+    cases[i].problem.params["precision"] = "float32";
+    if (std::ranges::none_of(kCopied, [&](const char* start) { return cases[i].name.starts_with(start); }))
+      continue;
+    for (const std::string precision : {"float16", "bfloat16"})
+      cases.push_back(
+          {cases[i].name + "_" + precision, inPrecision(cases[i].problem, {{"precision", precision}}), {}});
+  }
+  return cases;
 }
 
 std::size_t CloudOp::minTrafficBytes(const Problem& problem) const { return problem.outputBytes(); }

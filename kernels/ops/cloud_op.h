@@ -6,24 +6,26 @@
 
 namespace ks {
 
+/// A standard workload.
+struct Variation {
+  std::string clouds;  ///< the name of a standard set of them
+  Params params;
+};
+
 /// An op whose parameters include `points`, `batch` and `samples`, and perhaps `radius` and `neighbours`.
 class CloudOp : public Op {
  public:
   Params resolve(const Arrays& input, Params params) const override;
   Axes axesOf(const Arrays& input, const Params& params) const override;
-  Problem problem(const Arrays& input, const Params& params) const final;
+  Problem problem(const Arrays& input, const Params& params) const override;
   /// The name is that of a standard set of clouds (docs/performance.md), unless `variation` says otherwise.
-  Problem workload(const std::string& name, const Arrays& sweep) const final;
+  /// The ending _fp16 sets the precision, and `variation` does not see it.
+  Problem workload(const std::string& name, const Arrays& sweep) const override;
   /// The outputs alone, since a search or a gather may leave most of its input unread.
   std::size_t minTrafficBytes(const Problem& problem) const override;
   std::size_t textbookBytes(const Problem& problem) const override;
 
  protected:
-  struct Variation {
-    std::string clouds;  ///< the name of a standard set of them
-    Params params;
-  };
-
   /// The problem's parameters are filled in afterwards.
   virtual Problem problemOn(const Batch& clouds, const Params& params) const = 0;
   virtual Variation variation(const std::string& workload) const { return {workload, {}}; }
@@ -33,6 +35,12 @@ class CloudOp : public Op {
   /// For captured tensors: `params` with the sizes of `clouds` and the defaults that follow them. Throws
   /// InputError.
   Params resolveOn(const Array& clouds, Params params) const;
+
+  /// A float32 problem, with the ports that accept 16-bit floats in the dtype of `precision`, if `params` has
+  /// it.
+  Problem inPrecision(Problem problem, const Params& params) const;
+  /// Float32 cases, followed by 16-bit copies of those that vary the channels or the kernels' paths.
+  std::vector<TestCase> withHalfCases(std::vector<TestCase> cases) const;
 
   /// Limits the default of `samples`: the number of pairwise distances that the reference computes in a few
   /// seconds on a laptop's CPU.

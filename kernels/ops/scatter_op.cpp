@@ -5,6 +5,7 @@
 
 #include "kernels/common/scatter/launchers.h"
 #include "kernels/core/error.h"
+#include "kernels/core/precision.h"
 #include "kernels/harness/error_tally.h"
 #include "kernels/harness/integer_values.h"
 #include "kernels/harness/points/gather_cases.h"
@@ -81,7 +82,7 @@ Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tenso
                      ", which is more than 2^30 elements");
   Problem problem{.params = resolved, .inputs = ports, .outputs = {{DType::Float32, shape}}, .context = {}};
   if (const Array clouds = positionsFor(tensors, batch, shape[1])) problem.context["clouds"] = clouds;
-  return problem;
+  return inPrecision(problem, params);
 }
 
 // Against float64, since the reference's own order of summation is no better than any other. The roundings of
@@ -89,7 +90,8 @@ Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tenso
 Judgement ScatterOp::validate(const Problem& problem, const Outputs& /*expected*/,
                               const Outputs& actual) const {
   const auto channels = actual[0].dim(2);
-  const auto gradient = problem.inputs[0].values<float>();
+  const Array wide = widened(problem.inputs[0]);
+  const auto gradient = wide.values<float>();
   const auto weights = weighted_ ? problem.inputs[2].values<float>() : std::span<const float>();
   std::vector<double> sums(actual[0].size());
   std::vector<double> magnitudes(sums.size());
@@ -103,11 +105,12 @@ Judgement ScatterOp::validate(const Problem& problem, const Outputs& /*expected*
   });
   const Array exact = Array::of(actual[0].shape(), std::vector<float>(sums.begin(), sums.end()));
   const auto counts = termCounts(problem);
-  const bool ofIntegers =
-      holdsIntegers(problem.inputs[0]) && (!weighted_ || holdsIntegers(problem.inputs[2]));
-  ErrorTally tally("grad_features", exact, actual[0]);
+  const bool ofIntegers = holdsIntegers(wide) && (!weighted_ || holdsIntegers(problem.inputs[2]));
+  const Array values = widened(actual[0]);
+  ErrorTally tally("grad_features", exact, values);
   for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
-    tally.add(i, longSumError(counts[i / channels], magnitudes[i], sums[i], ofIntegers));
+    const double error = longSumError(counts[i / channels], magnitudes[i], sums[i], ofIntegers);
+    tally.add(i, toleranceIn(actual[0].dtype(), sums[i], error));
   }
   return tally.judgement("point", actual[0].dim(1), channels);
 }
@@ -140,7 +143,7 @@ std::vector<TestCase> ScatterOp::edgeCases() const {
     problem.params["summation"] = "ordered";
     if (gather.name == "three_clouds") cases.push_back({"ordered", problem, {}});
   }
-  return cases;
+  return withHalfCases(cases);
 }
 
 std::optional<Problem> ScatterOp::withExactSums(const Problem& problem) const { return inIntegers(problem); }
@@ -155,7 +158,7 @@ std::vector<TestCase> ScatterOp::stressCases() const {
   std::vector<TestCase> cases;
   for (const auto& gather : stressGathers(weighted_ ? 3 : 0))
     cases.push_back({gather.name, problemOf(gather, weighted_), {}});
-  return cases;
+  return withHalfCases(cases);
 }
 
 Problem ScatterOp::randomCase(std::uint64_t seed) const {

@@ -65,9 +65,6 @@ std::string threadsOf(const Run& run) {
 }
 
 bool isSameKernel(const Case& a, const Case& b) { return a.op == b.op && a.variant == b.variant; }
-bool isSameProblem(const Case& a, const Case& b) {
-  return a.op == b.op && a.workload == b.workload && a.params == b.params;
-}
 
 class Comparer {
  public:
@@ -99,6 +96,14 @@ class Comparer {
   }
 
  private:
+  // A parameter that an op has gained since the old run had its default then.
+  bool isSameProblem(const Case& old, const Case& row) const {
+    if (old.op != row.op || old.workload != row.workload) return false;
+    if (old.params.size() >= row.params.size() || row.isImported()) return old.params == row.params;
+    const OpSpec& spec = after_.specOf(row);
+    return spec.withDefaults(old.params) == spec.withDefaults(row.params);
+  }
+
   void decide(Change& change) const {
     const Case* before = change.before;
     const Case& row = *change.after;
@@ -128,13 +133,13 @@ class Comparer {
   Change removalOf(const Case& row) const {
     Change change{&row, nullptr, Outcome::Removed};
     if (!worked(row)) return change;
-    const auto has = [&](auto isSame) {
-      return std::ranges::any_of(after_.cases, [&](const Case& other) { return isSame(other, row); });
-    };
+    const auto hasKernel = [&](const Case& other) { return isSameKernel(row, other); };
+    const auto hasProblem = [&](const Case& other) { return isSameProblem(row, other); };
     if (!after_.isComplete()) {
       change.isOpen = true;
       change.advice = "the new run did not reach it";
-    } else if (has(isSameKernel) && !has(isSameProblem)) {
+    } else if (std::ranges::any_of(after_.cases, hasKernel) &&
+               std::ranges::none_of(after_.cases, hasProblem)) {
       change.isOpen = true;
       change.advice = "the new run has only other problems: run it on " +
                       (row.workload.empty() ? toString(row.params) : row.workload);

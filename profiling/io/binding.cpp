@@ -165,9 +165,12 @@ class Binder {
   void bindToPorts() {
     Arrays& arrays = binding_.arrays = tensorsByRole();
     if (spec_.input != kCloud || spec_.isUsers()) return;
-    const Unpacked unpacked = unpackBatch(input_, spec_, names_, arrays, binding_.notes);
-    dividers_ = unpacked.dividers;
-    if (!unpacked.wasPacked) putChannelsLast(input_, spec_, arrays, binding_.notes);
+    // An op that has its channels first takes its tensors as they are.
+    if (spec_.inputs[0].findAxis("C") != 1) {
+      const Unpacked unpacked = unpackBatch(input_, spec_, names_, arrays, binding_.notes);
+      dividers_ = unpacked.dividers;
+      if (!unpacked.wasPacked) putChannelsLast(input_, spec_, arrays, binding_.notes);
+    }
     // Grouping and the backward passes have no positions among their ports, and take these for their picture.
     // A cloud under another name, such as `new_xyz`, is not the points that they index.
     const bool isPoints = isPositionName(input_.cloudArray) || input_.options.arrayFor("points");

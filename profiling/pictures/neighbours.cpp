@@ -15,22 +15,26 @@ namespace {
 // error.
 constexpr float kNoticeable = 1e-4F;
 
-// Every output is [B,centres,...], and the picture is of the first cloud.
+// Every output is [B,centres,...] or [B,C,centres,...], and the picture is of the first cloud.
 std::vector<std::int64_t> namedCentres(const Run& run, const Case& row, std::int64_t count,
                                        std::int64_t stride) {
   std::vector<std::int64_t> named;
   std::map<std::string, std::int64_t> widths;
+  const bool channelsFirst = run.specOf(row).outputs.at(0).findAxis("C") == 1;
+  std::int64_t channels = 1;
   for (const auto& mismatch : row.judgement.worst) {
     if (row.judgement.verdict != Verdict::Wrong || !row.outputs.contains(mismatch.port)) continue;
     std::int64_t& width = widths[mismatch.port];
     if (width == 0) {
       const Array output = run.array(row.outputs.at(mismatch.port));
-      if (output.shape().size() < 2 || output.size() == 0)
+      if (output.shape().size() < (channelsFirst ? 3 : 2) || output.size() == 0)
         throw InputError("the run's output '" + mismatch.port + "' is damaged");
-      width = output.size() / output.dim(0) / output.dim(1);
+      if (channelsFirst) channels = output.dim(1);
+      width = output.size() / output.dim(0) / channels / output.dim(channelsFirst ? 2 : 1);
     }
-    const auto centre = mismatch.index / width;
-    if (centre >= 0 && centre < count && centre % stride == 0) named.push_back(centre / stride);
+    const auto place = mismatch.index / width;
+    if (place >= 0 && place < channels * count && place % count % stride == 0)
+      named.push_back(place % count / stride);
   }
   return named;
 }

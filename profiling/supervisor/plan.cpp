@@ -8,6 +8,7 @@
 #include <ranges>
 #include <set>
 
+#include "kernels/core/cliff_sweeps.h"
 #include "profiling/base/process.h"
 #include "profiling/io/binding.h"
 #include "profiling/io/port_names.h"
@@ -22,6 +23,47 @@ void requireKnown(const std::string& name, const std::set<std::string>& known, c
     throw InputError(fmt::format("there is no {} '{}'; choose from {}", kind, name, fmt::join(known, ", ")));
 }
 
+// A workload belongs to its own op, unless the spec gives it a full name: another form of an op, such as one
+// in another layout, is listed under that op.
+std::string fullNameOf(const OpSpec& spec, const std::string& workload) {
+  return workload.find('/') == std::string::npos ? spec.name + "/" + workload : workload;
+}
+
+// The steps of the cliff sweeps run only when they are asked for, all together or by name.
+std::vector<std::string> workloadsOf(const OpSpec& spec, const std::vector<std::string>& asked) {
+  std::vector<std::string> names;
+  for (const auto& workload : spec.workloads) {
+    if (const auto name = fullNameOf(spec, workload); asked.empty() || contains(asked, name))
+      names.push_back(name);
+  }
+  for (const CliffSweep& sweep : cliffSweepsOf(spec)) {
+    for (const ParamValue& value : sweep.values) {
+      const std::string name = fullNameOf(spec, sweep.workloadOf(value));
+      if (contains(asked, name) || contains(asked, fullNameOf(spec, kCliffs))) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+// `bench OP` also runs the other ops' workloads that are listed under OP, unless it is timing a user's
+// kernel.
+std::vector<OpSpec> specsOf(const Request& request, const Catalogue& catalogue) {
+  if (request.ops.empty()) return catalogue.specs;
+  std::vector<OpSpec> specs;
+  const auto add = [&](const OpSpec& spec) {
+    if (std::ranges::count(specs, spec.name, &OpSpec::name) == 0) specs.push_back(spec);
+  };
+  for (const auto& name : request.ops) {
+    add(findSpec(catalogue.specs, name));
+    for (const OpSpec& other : catalogue.specs) {
+      if (request.bench && request.kernels.empty() && !other.workloads.empty() &&
+          other.workloads[0].starts_with(name + "/"))
+        add(other);
+    }
+  }
+  return specs;
+}
+
 // A name need only be known to one of the ops, so that one command can run several.
 void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
   std::set<std::string> params;
@@ -30,7 +72,8 @@ void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
   for (const auto& spec : specs) {
     for (const auto& param : spec.params) params.insert(param.name);
     for (const auto& variant : spec.variants) variants.insert(variant.name);
-    for (const auto& workload : spec.workloads) workloads.insert(spec.name + "/" + workload);
+    for (const auto& workload : spec.workloads) workloads.insert(fullNameOf(spec, workload));
+    if (!cliffSweepsOf(spec).empty()) workloads.insert(fullNameOf(spec, kCliffs));
   }
   std::set<std::string> seen;
   for (const auto& [name, values] : request.settings) {
@@ -39,7 +82,10 @@ void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
   }
   for (const auto& name : request.variants) requireKnown(name, variants, "variant");
   for (const auto& name : request.ncuVariants) requireKnown(name, variants, "variant");
-  for (const auto& name : request.workloads) requireKnown(name, workloads, "workload");
+  for (const auto& name : request.workloads) {
+    if (std::ranges::all_of(specs, [&](const OpSpec& spec) { return workloadsOf(spec, {name}).empty(); }))
+      requireKnown(name, workloads, "workload");
+  }
 }
 
 std::vector<Params> everyCombination(const OpSpec& spec, const std::vector<Request::Setting>& settings) {
@@ -148,10 +194,7 @@ DeviceId chooseDevice(DeviceId wanted, const Catalogue& catalogue) {
 }
 
 Plan makePlan(const Request& request, const Catalogue& catalogue) {
-  std::vector<OpSpec> specs = request.ops.empty() ? catalogue.specs : std::vector<OpSpec>();
-  for (const auto& name : request.ops) {
-    if (std::ranges::count(specs, name, &OpSpec::name) == 0) specs.push_back(findSpec(catalogue.specs, name));
-  }
+  const std::vector<OpSpec> specs = specsOf(request, catalogue);
   checkNames(request, specs);
 
   for (const auto& input : request.inputs) checkPorts(*input, catalogue.specs);
@@ -166,11 +209,8 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
     if (request.bench) {
       if (spec.isUsers()) throw InputError(spec.name + " has no standard workloads; use `run`");
       takeInput(inputOfKind(kCloud, "bench", request, plan), group);
-      for (const auto& workload : spec.workloads) {
-        group.workload = spec.name + "/" + workload;
-        if (request.workloads.empty() || contains(request.workloads, group.workload))
-          plan.groups.push_back(group);
-      }
+      for (const auto& workload : workloadsOf(spec, request.workloads))
+        plan.groups.emplace_back(group).workload = workload;
     } else {
       addGroups(group, request, plan, notes);
     }

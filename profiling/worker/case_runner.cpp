@@ -14,6 +14,7 @@
 #include "profiling/worker/edge_cases.h"
 #include "profiling/worker/item_pictures.h"
 #include "profiling/worker/roofline_data.h"
+#include "profiling/worker/sampled_reference.h"
 #include "profiling/worker/static_profile.h"
 #include "profiling/worker/tensor_facts.h"
 #include "profiling/worker/timing.h"
@@ -108,6 +109,7 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
                                    : op.problem(input, row.params);
     machine_.device(options.referenceDevice).requireFreeMemory(problem.inputBytes() + problem.outputBytes());
     setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
+    setup_->samplesReference = !row.workload.empty() && outgrowsReference(op.spec, setup_->problem);
   } catch (const MemoryError& error) {
     throw MachineError(fmt::format("{} does not fit at this size: {}", op.spec.name, error.what()));
   } catch (const std::bad_alloc&) {
@@ -160,6 +162,10 @@ CaseArrays CaseRunner::checkAnew(const Task& task, Case& row) {
     if (!row.build) machine_.activity.trustCalls();
     Setup& setup = setupFor(task, row);
     row.params = setup.problem.params;
+    if (row.isReference() && setup.samplesReference)
+      throw UnsupportedError(
+          "it is too slow at this size, so it checks only a sample of the cpu variant's answer, with which "
+          "the others are compared");
     if (!row.isReference()) setup.validator();
     std::unique_ptr<BoundKernel> bound;
     Checked checked;
@@ -219,9 +225,11 @@ void CaseRunner::audit(const Task& task, Case& row) {
 void CaseRunner::tryEdgeCases(const Task& task, Case& row) {
   const auto failure = failureOf(machine_.activity, task.options.runName, row, row.variant, [&] {
     const Activity::Scope all(machine_.activity, "edge cases");
-    // Those of a sweep's groups are all the same.
+    // Those of a sweep's groups are all the same, unless it varies the precision.
     auto& passed = passedEdgeCases_[row.variant];
-    const auto key = std::pair(row.op, row.edgeCases && row.edgeCases->isLong);
+    const std::string precision =
+        row.params.contains("precision") ? toString(row.params.at("precision")) : "";
+    const auto key = std::pair(row.op + " " + precision, row.edgeCases && row.edgeCases->isLong);
     if (passed.contains(key)) {
       row.edgeCases = passed.at(key);
     } else {

@@ -44,6 +44,16 @@ bool setsUnsupportedParam(const Op& op, const std::string& variant, const Params
          });
 }
 
+// Many kernels for the ops on clouds read their features as float32 without looking, which is right for a run
+// in float32. So only a run in 16 bits has the 16-bit cases.
+bool isBeyondPrecisionOf(const Case& row, const OpSpec& spec, const Params& params) {
+  const auto precisionIs = [](const Params& values, bool isFloat32) {
+    return values.contains("precision") && (toString(values.at("precision")) == "float32") == isFloat32;
+  };
+  return spec.input == "cloud" && !spec.isUsers() && precisionIs(row.params, true) &&
+         precisionIs(params, false);
+}
+
 class EdgeRun {
  public:
   EdgeRun(Machine& machine, const Op& op, DeviceId referenceDevice, Case& row, EdgeCaseResults& results)
@@ -91,14 +101,17 @@ class EdgeRun {
   }
 
  private:
-  // Null if there is no answer to judge the variant by, which is no fault of the variant's.
+  // Null if the case does not apply, or has no answer to judge the variant by. Neither is the variant's
+  // fault.
   std::unique_ptr<Setup> prepare(const LargeCase& edge, bool isLarge) {
     const auto phase = machine_.activity.phase(
         {"reference on the edge case " + edge.name, Phase::Kind::EdgeCaseReference, edge.name});
     try {
       requireMemory(edge.hostBytes, "it");
       const MemoryCap cap(isLarge);
-      auto setup = std::make_unique<Setup>(machine_, op_, edge.make(), referenceDevice_);
+      Problem problem = edge.make();
+      if (isBeyondPrecisionOf(row_, op_.spec, problem.params)) return nullptr;
+      auto setup = std::make_unique<Setup>(machine_, op_, std::move(problem), referenceDevice_);
       const Outputs expected = runReference(*setup->bind(std::string(kReference), referenceDevice_)).outputs;
       setup->expect(expected);
       if (setup->validator().accepts(expected)) return setup;

@@ -5,6 +5,7 @@
 
 #include "kernels/core/precision.h"
 #include "profiling/worker/roofline_data.h"
+#include "profiling/worker/sampled_reference.h"
 
 namespace ks {
 namespace {
@@ -84,6 +85,7 @@ void Setup::expect(Outputs outputs) {
 Validator& Setup::validator() {
   if (validator_) return *validator_;
   const auto phase = machine.activity.phase({std::string(kReference), Phase::Kind::Reference});
+  if (samplesReference) return validator_.emplace(op, problem, answerCheckedOnSample(*this));
   const auto bound = bind(std::string(kReference), referenceDevice);
   const Outputs expected = runReference(*bound).outputs;
   // Otherwise the next kernel would be blamed for a user's reference that works in place.
@@ -105,6 +107,7 @@ Setup& Setup::altered() {
                         input.bytes().begin() + std::ssize(input.bytes()) / rows * ((rows + 2) / 3 % rows));
   }
   altered_ = std::make_unique<Setup>(machine, op, std::move(moved), referenceDevice);
+  altered_->samplesReference = samplesReference;
   return *altered_;
 }
 

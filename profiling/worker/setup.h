@@ -49,6 +49,8 @@ class Setup {
   const Op& op;
   const Problem problem;
   const DeviceId referenceDevice;
+  /// The reference runs only on a sample of the queries (sampled_reference.h).
+  bool samplesReference = false;
 
  private:
   std::map<DeviceId, std::shared_ptr<const Ports>> ports_;

@@ -103,6 +103,22 @@ TEST(Bench, NamesItsWorkloadAndInputAndStoresNoArrays) {
   EXPECT_FALSE(fs::exists(scratch.path("run/arrays")));
 }
 
+TEST(Bench, SetsTheStepsOfACliffSweepAgainstEachOther) {
+  const Scratch scratch;
+  const Finished finished =
+      kernelscope({"bench", "--workload", "knn/points_512", "--workload", "knn/points_256", "--device", "cpu",
+                   "--quick", "--out", scratch.path("run")});
+  ASSERT_EQ(finished.code, 0) << finished.err;
+  EXPECT_TRUE(mentions(finished.out, "knn cpu, by points"));
+  EXPECT_TRUE(mentions(finished.out, "knn/points_512"));
+  EXPECT_TRUE(mentions(kernelscope({"bench", "knn", "--workload", "knn/points_300"}).err, "knn/cliffs"));
+}
+
+TEST(Bench, ListsAnotherLayoutsWorkloadsUnderTheOp) {
+  EXPECT_TRUE(mentions(kernelscope({"bench", "group_points", "--workload", "none"}).err,
+                       "group_points/channels_first,"));
+}
+
 TEST(RunCommand, OnAGpuTimesColdAndWarmAndComparesLikeWithLike) {
   const Json machine = succeed({"list"});
   if (machine["devices"].size() == 1) GTEST_SKIP() << "there is no GPU";

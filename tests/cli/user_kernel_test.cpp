@@ -68,12 +68,26 @@ TEST_P(Starter, IsRightOnTheEdgeCases) {
 INSTANTIATE_TEST_SUITE_P(
     , Starter,
     testing::Combine(testing::Values("fps", "ball_query", "knn", "group_points", "group_points_backward",
-                                     "three_interpolate", "three_interpolate_backward", "ms_deform_attn",
-                                     "ms_deform_attn_backward", "correlation", "correlation_backward",
-                                     "downsample", "bev_pool", "bev_pool_backward", "bias_act",
-                                     "bias_act_backward"),
+                                     "three_interpolate", "three_interpolate_backward",
+                                     "group_channels_first", "group_channels_first_backward",
+                                     "interpolate_channels_first", "interpolate_channels_first_backward",
+                                     "ms_deform_attn", "ms_deform_attn_backward", "correlation",
+                                     "correlation_backward", "downsample", "bev_pool", "bev_pool_backward",
+                                     "bias_act", "bias_act_backward"),
                      testing::Values("cpu", "cuda")),
     [](const auto& info) { return std::get<0>(info.param) + "_" + std::get<1>(info.param); });
+
+TEST_F(UserKernel, APointOpGetsIts16BitCasesOnlyInA16BitRun) {
+  const Edits readsFloats{{"first.type_bits == 16", "first.type_bits == 0"}};
+  const Json row = rowOf("group_points", readsFloats, 0);
+  EXPECT_EQ(row["stress"]["declined"], 0);
+  const Json cases =
+      kernelscope({"run", "group_points", "--input", sweep, "--set", "precision=float16", "--device", "cpu",
+                   "--quick", "--json", "--kernel", starter(scratch, "group_points", "mine.py")},
+                  variables)
+          .json();
+  EXPECT_GT(caseOf(cases, "mine")["stress"]["passed"], row["stress"]["passed"]);
+}
 
 TEST_F(UserKernel, NewWritesAFileAndOverwritesNone) {
   const std::string file = scratch.path("my kernel.cu");

@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "kernels/common/device_limits.h"
+#include "kernels/harness/points/layouts.h"
+#include "kernels/ops/fps/op.h"
 #include "tests/ops/harness.h"
 
 namespace ks::test {
@@ -93,6 +95,17 @@ TEST(Gpu, EveryOpOnASmallGpu) {
   }
 }
 
+// The cloud is large enough for both the index and the sampling to ask for more blocks than any GPU holds.
+TEST(Gpu, ACooperativeLaunchThatIsRefusedIsMadeSmaller) {
+  KS_NEEDS_GPU();
+  Random random(1);
+  const TestCase sampling{
+      "shared", fps::makeProblem(makeClouds(Layout::Sphere, 1, 2'000'000, random), 512), {}};
+  capDeviceLimits(DeviceLimits{4096, 48 * 1024, 1000});
+  expectRightOnTheGpu(*builtIn("fps"), "cuda", sampling);
+  capDeviceLimits({});
+}
+
 // Reaches every kernel with little work, since racecheck is thousands of times slower than the GPU.
 TEST(Gpu, EveryKernelOnSmallProblems) {
   KS_NEEDS_GPU();
@@ -113,7 +126,8 @@ TEST(Gpu, EveryKernelOnSmallProblems) {
 
 TEST(Gpu, OrderedSumsHaveTheCpusBits) {
   KS_NEEDS_GPU();
-  for (const char* name : {"group_points_backward", "three_interpolate_backward"}) {
+  for (const char* name : {"group_points_backward", "three_interpolate_backward",
+                           "group_channels_first_backward", "interpolate_channels_first_backward"}) {
     const auto op = builtIn(name);
     for (auto& [caseName, problem, known] : namedCasesOf(*op)) {
       problem.params["summation"] = "ordered";

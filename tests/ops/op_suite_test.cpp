@@ -52,7 +52,7 @@ TEST_P(Variant, NamedCases) {
   ASSERT_FALSE(cases.empty());
   for (const auto& testCase : cases) {
     SCOPED_TRACE(testCase.name);
-    if (testCase.name == "ordered" && GetParam().variant == "cuda-basic") continue;  // it declines
+    if (testCase.name.starts_with("ordered") && GetParam().variant == "cuda-basic") continue;  // it declines
     expectRight(testCase.problem);
   }
 }

@@ -9,7 +9,8 @@ DENSE = {
     "bev_pool": ["depth", "features"],
     "bias_act": ["x", "bias"],
 }
-DIFFERENTIABLE = ["knn", "group_points", "three_interpolate", "set_abstraction", *DENSE]
+GATHERS = ["group_points", "three_interpolate", "group_channels_first", "interpolate_channels_first"]
+DIFFERENTIABLE = ["knn", *GATHERS, "set_abstraction", *DENSE]
 FORWARD = ["fps", "ball_query", "downsample", *DIFFERENTIABLE]
 
 
@@ -31,6 +32,10 @@ def arguments(op, device="cpu", batch=2):
             features=rand(20, 5), indices=integers(-1, 20, 6, 4), centres=rand(6, 3)
         ),
         "three_interpolate": lambda: dict(known=rand(12, 3), queries=rand(30, 3), features=rand(12, 5)),
+        "group_channels_first": lambda: dict(features=rand(5, 20), indices=integers(-1, 20, 6, 4)),
+        "interpolate_channels_first": lambda: dict(
+            features=rand(5, 12), indices=integers(-1, 12, 30, 3), weights=rand(30, 3)
+        ),
         "set_abstraction": lambda: dict(
             points=rand(70, 3),
             layer1=normal(6, 4),
@@ -107,6 +112,14 @@ def three_interpolate(known, queries, features):
     distances, indices = knn(known, queries, 3)
     weights = F.normalize(1 / (distances.sqrt() + 1e-8), p=1, dim=2)
     return torch.einsum("bnkc,bnk->bnc", group_points(features, indices), weights), indices, weights
+
+
+def group_channels_first(features, indices):
+    return group_points(features.mT, indices).permute(0, 3, 1, 2)
+
+
+def interpolate_channels_first(features, indices, weights):
+    return torch.einsum("bnkc,bnk->bcn", group_points(features.mT, indices), weights)
 
 
 def set_abstraction(points, layer1, layer2, layer3, radius, neighbours, samples, features):

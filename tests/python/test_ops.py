@@ -4,7 +4,7 @@ import cases
 import kernelscope
 import pytest
 import torch
-from cases import DENSE, DIFFERENTIABLE, FORWARD, arguments, as_tuple, with_floats
+from cases import DENSE, DIFFERENTIABLE, FORWARD, GATHERS, arguments, as_tuple, with_floats
 from torch.testing import assert_close
 
 ops = torch.ops.kernelscope
@@ -63,10 +63,12 @@ def test_opcheck(op, device):
 def test_opcheck_on_the_backward_pass(op, device):
     args = arguments(op, device)
     gradient, *others = call(op, args)
-    if op == "group_points":
+    if op.startswith("group_"):
         given = (args["indices"], 20)
     elif op == "three_interpolate":
         given = (*others, 12)
+    elif op == "interpolate_channels_first":
+        given = (args["indices"], args["weights"], 12)
     else:
         given = tuple(value for value in args.values() if not isinstance(value, int))
     assert set(torch.library.opcheck(getattr(ops, f"{op}_backward"), (gradient, *given)).values()) == {
@@ -107,11 +109,30 @@ def test_autocast_lowers_features_and_not_coordinates(op, dtype, device):
         assert_close(got, wanted, atol=0.03 * wanted.abs().max().item(), rtol=0)
 
 
-def test_autocast_raises_the_point_ops_to_float32(device):
-    args = with_floats(arguments("three_interpolate", device), torch.Tensor.bfloat16)
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("op", GATHERS)
+def test_16_bit_features_are_rounded_once_in_both_passes(op, dtype, device):
+    args = arguments(op, device)
+    args["features"] = args["features"].to(dtype)
+    args, wide = wanting_gradients(args), wanting_gradients(args, torch.float32)
+    output, wanted = call(op, args)[0], call(op, wide)[0]
+    assert_close(output, wanted.to(dtype), atol=0, rtol=0)
+    gradient = torch.randn_like(output)
+    output.backward(gradient)
+    wanted.backward(gradient.float())
+    for name, value in args.items():
+        if value.is_floating_point():
+            assert_close(value.grad, wide[name].grad.to(value.dtype))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("op", GATHERS)
+def test_autocast_keeps_the_dtype_of_gathered_features_and_raises_the_rest(op, dtype, device):
+    args = with_floats(arguments(op, device), lambda t: t.to(dtype))
     with torch.autocast(device, torch.bfloat16):
-        outputs = call("three_interpolate", args)
-    assert_close(outputs, call("three_interpolate", with_floats(args, torch.Tensor.float)))
+        outputs = call(op, args)
+    assert outputs[0].dtype == dtype
+    assert_close(outputs, call(op, with_floats(args, torch.Tensor.float) | {"features": args["features"]}))
 
 
 def everything(args):

@@ -58,6 +58,17 @@ TEST_F(Compare, EachOutcomeHasItsIntervalAndExitCode) {
                        "only 1 sample: run both without --quick"));
 }
 
+TEST_F(Compare, AParameterThatTheOpHasGainedHadItsDefault) {
+  const ks::Run before = ks::Run::load(run({timedCase("cuda", 1)}));
+  ks::Run after = before;
+  after.manifest.specs[0].params.push_back(
+      {.name = "precision", .help = "", .choices = {}, .fallback = "float32"});
+  for (const auto& [precision, isPaired] : {std::pair("float32", true), {"float16", false}}) {
+    after.cases[0].params["precision"] = precision;
+    EXPECT_EQ(ks::compare(before, after).changes.at(0).before != nullptr, isPaired) << precision;
+  }
+}
+
 TEST_F(Compare, AWrongKernelFailsOnlyIfThatIsNew) {
   EXPECT_EQ(change(timedCase("cuda", 1), failedCase("cuda"), 1)["outcome"], "newly wrong");
   EXPECT_EQ(change(failedCase("cuda"), failedCase("cuda"), 0)["outcome"], "still wrong");

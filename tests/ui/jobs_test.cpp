@@ -84,7 +84,9 @@ TEST_F(Jobs, RunEveryPointOpFindWhereTheGpuWinsAndExportAPdf) {
   }
   EXPECT_EQ(ops,
             (std::set<std::string>{"fps", "ball_query", "knn", "group_points", "group_points_backward",
-                                   "three_interpolate", "three_interpolate_backward", "set_abstraction"}));
+                                   "three_interpolate", "three_interpolate_backward", "group_channels_first",
+                                   "group_channels_first_backward", "interpolate_channels_first",
+                                   "interpolate_channels_first_backward", "set_abstraction"}));
   EXPECT_GT(pixelsOfHue(picture("picks-kernel"), 37), 2000);
 
   click("sweep");

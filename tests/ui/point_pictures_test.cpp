@@ -105,8 +105,12 @@ TEST_F(PointPictures, EveryOpHasAPicture) {
                  "group_points_backward",
                  "three_interpolate",
                  "three_interpolate_backward",
+                 "group_channels_first",
+                 "group_channels_first_backward",
+                 "interpolate_channels_first",
+                 "interpolate_channels_first_backward",
                  "set_abstraction"};
-  openRun(ops, 12);
+  openRun(ops, 2 * static_cast<int>(ops.size()));
   for (int row = 1; row < rows(); row += 2) {
     window->page()->table()->selectRow(row);
     ui::waitForPictures(*window);

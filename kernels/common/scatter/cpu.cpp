@@ -1,42 +1,105 @@
-// Each thread owns a range of points, and adds the entries whose index falls in that range. No atomics are
-// needed, and every sum is in the order of the indices. The channels are vectorised with SIMD.
-#include <algorithm>
-#include <thread>
+// No atomics are needed, and every sum is in the order of the indices.
+//
+// With the channels last, each thread owns a range of points, and adds the entries whose index falls in that
+// range. The channels are vectorised with SIMD. With the channels first, a task owns 8 planes of one cloud,
+// so that it decodes each index once for 8 independent sums.
+#include <omp.h>
 
+#include <algorithm>
+#include <array>
+
+#include "kernels/common/dense/simd.h"
 #include "kernels/common/scatter/launchers.h"
 
 namespace ks::scatter {
 namespace {
 
-KS_SIMD_CLONES void sumPoints(const Args& args, int first, int end) {
-  std::fill(args.sumsOf(first), args.sumsOf(end), 0.0F);
-  const int channels = args.channels;
+constexpr int kPlanesPerTask = 8;
+constexpr int kRowsPerRun = 256;
+
+template <class S, class T>
+void storeSums(S simd, const float* sums, T* result, std::size_t count) {
+  if constexpr (!kIsFloat<T>) {
+    for (std::size_t done = 0; done < count; done += kMaxRows)
+      simd.convert(sums + done, result + done, std::min<std::size_t>(count - done, kMaxRows));
+  }
+}
+
+template <class S, class T>
+void sumPoints(S simd, const Args<T>& args, float* sums, int first, int end) {
+  const std::size_t channels = args.channels;
+  std::fill_n(sums + (first * channels), (end - first) * channels, 0.0F);
   for (int cloud = first / args.count; cloud * args.count < end; ++cloud) {
     for (int entry = cloud * args.entriesPerCloud; entry < (cloud + 1) * args.entriesPerCloud; ++entry) {
       const int index = args.indices.load(entry, args.count);
       const int target = (cloud * args.count) + index;
       if (index < 0 || target < first || target >= end) continue;
-      const float weight = args.weight(entry);
-      const float* row = args.rowOf(entry);
-      float* sums = args.sumsOf(target);
-#pragma omp simd
-      for (int i = 0; i < channels; ++i) sums[i] += roundedProduct(weight, row[i]);
+      const int row = args.indicesPerRow == 1 ? entry : entry / 3;
+      simd.addScaled(sums + (target * channels), args.weight(entry), args.gradient + (row * channels),
+                     args.channels);
     }
   }
+  storeSums(simd, sums + (first * channels), args.result + (first * channels), (end - first) * channels);
 }
 
-KsStatus launch(const KsCall* call) {
-  Args args{};
-  KS_TRY(unpack(*call, &args));
-  static const auto kParts = std::max<std::int64_t>(std::thread::hardware_concurrency(), 1);
-  const auto start = [&](std::int64_t part) { return static_cast<int>((args.targets() * part) / kParts); };
+template <class S, class T>
+void sumPlanes(S simd, const Args<T>& args, float* allSums, int cloud, int firstChannel) {
+  const int planes = std::min(kPlanesPerTask, args.channels - firstChannel);
+  const int rows = args.rowsPerCloud();
+  const std::size_t count = args.count;
+  const std::size_t offset = args.resultOffset(cloud * args.count, firstChannel);
+  float* sums = allSums + offset;
+  std::fill_n(sums, planes * count, 0.0F);
+  std::array<Floats<kRowsPerRun>, kPlanesPerTask> run;
+  for (int first = 0; first < rows; first += kRowsPerRun) {
+    const int length = std::min(kRowsPerRun, rows - first);
+    const int firstRow = (cloud * rows) + first;
+    for (int c = 0; c < planes; ++c)
+      simd.convert(args.gradient + args.gradientOffset(firstRow, firstChannel + c), run[c].data(), length);
+    for (int row = 0, entry = firstRow * args.indicesPerRow; row < length; ++row) {
+      for (int k = 0; k < args.indicesPerRow; ++k, ++entry) {
+        const int index = args.indices.load(entry, args.count);
+        if (index < 0) continue;
+        const float weight = args.weight(entry);
+        for (int c = 0; c < planes; ++c) sums[(c * count) + index] += weight * run[c][row];
+      }
+    }
+  }
+  storeSums(simd, sums, args.result + offset, planes * count);
+}
+
+template <class T>
+void addChannelsLast(const Args<T>& args, float* sums) {
+  const std::int64_t parts = omp_get_max_threads();
+  const auto start = [&](std::int64_t part) { return static_cast<int>((args.targets() * part) / parts); };
 #pragma omp parallel for
-  for (std::int64_t part = 0; part < kParts; ++part) sumPoints(args, start(part), start(part + 1));
-  return kOk;
+  for (std::int64_t part = 0; part < parts; ++part)
+    withSimd([=](auto simd) { sumPoints(simd, args, sums, start(part), start(part + 1)); });
+}
+
+template <class T>
+void addChannelsFirst(const Args<T>& args, float* sums) {
+  const int groups = divideUp(args.channels, kPlanesPerTask);
+#pragma omp parallel for
+  for (int task = 0; task < args.batch * groups; ++task)
+    withSimd(
+        [=](auto simd) { sumPlanes(simd, args, sums, task / groups, (task % groups) * kPlanesPerTask); });
+}
+
+template <Layout Which>
+KsStatus launch(const KsCall* call) {
+  return withArgs(*call, Which, [&](const auto& args) {
+    float* sums = nullptr;
+    KS_TRY(sumsFor(args.result, args.resultElements(), *call, &sums));
+    Which == Layout::ChannelsLast ? addChannelsLast(args, sums) : addChannelsFirst(args, sums);
+    return kOk;
+  });
 }
 
 }  // namespace
 
-const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch};
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, resultWorkspaceSize, launch<Layout::ChannelsLast>};
+const KsKernel channels_first::kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, resultWorkspaceSize,
+                                          launch<Layout::ChannelsFirst>};
 
 }  // namespace ks::scatter

@@ -1,4 +1,4 @@
-// The tuned backward pass of group_points and three_interpolate, which is a scatter-add.
+// The tuned scatter-add with the channels last.
 //
 // Atomic throughput bounds it. Neighbouring rows of the gradient often go to the same point: a ball's padding
 // repeats one index, and adjacent queries of a scan share neighbours. So a thread takes a strip of
@@ -8,15 +8,9 @@
 //   warp    32 of those pairs, so loads and atomics are coalesced along the channels
 //   lane    Width channels of one strip of Rows rows
 //
-// Ordered summation uses no atomics. A stable radix sort orders the entries by target point, and one thread
-// for each output element finds that point's entries by binary search and adds them in order.
-//
-// Alignment: addWithAtomics chooses Width = 4 only if the rows of the gradient and of the sums are 16-byte
-// aligned.
-#include "kernels/common/each_element.cuh"
-#include "kernels/common/pair_sort.cuh"
-#include "kernels/common/scatter/launchers.h"
-#include "kernels/common/vector.cuh"
+// Alignment: addWithAtomics chooses Width = 4 only if the rows of the gradient and of the sums are aligned
+// for it.
+#include "kernels/common/scatter/sums.cuh"
 
 namespace ks::scatter {
 namespace {
@@ -33,9 +27,10 @@ constexpr int kMinStripChannels = 8;
 // @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 // @tparam IndicesPerRow The entries for each row of the gradient: 1 for grouping, and 3 for interpolation.
 // @tparam Rows The number of rows in a strip.
-template <int Width, int IndicesPerRow, int Rows>
+template <int Width, int IndicesPerRow, int Rows, class T>
 struct ScatterBackwardAtomic {
-  Args args;
+  Args<T> args;
+  float* sums;
 
   __device__ void operator()(int strip, int vector, std::size_t /*element*/) const {
     const int rows = args.entries() / IndicesPerRow;
@@ -45,8 +40,8 @@ struct ScatterBackwardAtomic {
 #pragma unroll
     for (int i = 0; i < Rows; ++i) {
       const int row = min((strip * Rows) + i, rows - 1);
-      values[i] = loadReadOnly<Width>(args.gradient + (static_cast<std::size_t>(row) * args.channels) +
-                                      (vector * Width));
+      values[i] = widened(loadReadOnly<Width>(
+          args.gradient + (static_cast<std::size_t>(row) * args.channels) + (vector * Width)));
 #pragma unroll
       for (int k = 0; k < IndicesPerRow; ++k) {
         const int target = args.target((row * IndicesPerRow) + k);
@@ -54,108 +49,48 @@ struct ScatterBackwardAtomic {
         weights[i][k] = IndicesPerRow == 1 ? 1 : __ldg(args.weights + (row * IndicesPerRow) + k);
       }
     }
-#pragma unroll
-    for (int k = 0; k < IndicesPerRow; ++k) {
-      Vector<Width> sum{};
-#pragma unroll
-      for (int i = 0; i < Rows; ++i) {
-#pragma unroll
-        for (int j = 0; j < Width; ++j) sum.data[j] += weights[i][k] * values[i].data[j];
-        if (i + 1 < Rows && targets[i + 1 < Rows ? i + 1 : i][k] == targets[i][k]) continue;
-        if (targets[i][k] >= 0) atomicAddVector(args.sumsOf(targets[i][k]) + (vector * Width), sum);
-        sum = {};
-      }
-    }
+    addStrip(sums + (vector * Width), args.channels, values, targets, weights);
   }
 };
 
-template <int Width, int Rows>
-KsStatus launchStrips(const Args& args, cudaStream_t stream) {
+template <int Width, int Rows, class T>
+KsStatus launchStrips(const Args<T>& args, float* sums, cudaStream_t stream) {
   const int strips = divideUp(args.entries() / args.indicesPerRow, Rows);
+  const int vectors = args.channels / Width;
   if (args.indicesPerRow == 1)
-    return forEachElement(strips, args.channels / Width, stream, ScatterBackwardAtomic<Width, 1, Rows>{args});
-  return forEachElement(strips, args.channels / Width, stream, ScatterBackwardAtomic<Width, 3, Rows>{args});
+    return forEachElement(strips, vectors, stream, ScatterBackwardAtomic<Width, 1, Rows, T>{args, sums});
+  return forEachElement(strips, vectors, stream, ScatterBackwardAtomic<Width, 3, Rows, T>{args, sums});
 }
 
-KsStatus addWithAtomics(const Args& args, cudaStream_t stream) {
+template <class T>
+KsStatus addWithAtomics(const Args<T>& args, float* sums, cudaStream_t stream) {
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  KS_TRY(status(cudaMemsetAsync(args.sums, 0, args.sumBytes(), stream)));
   const std::int64_t elements =
       static_cast<std::int64_t>(args.entries() / args.indicesPerRow) * args.channels;
   if (args.channels < kMinStripChannels || elements < kMinStripElementsPerSm * limits.smCount) {
-    return launchStrips<1, 1>(args, stream);
+    return launchStrips<1, 1>(args, sums, stream);
   }
   // Vector atomics need sm_90. Without them, a warp's atomics are coalesced only if adjacent lanes have
   // adjacent channels, which means Width = 1.
-  if (limits.capability >= 90 && canVectorise<4>(args.channels, args.gradient, args.sums)) {
-    return launchStrips<4, kStripRows>(args, stream);
+  if (limits.capability >= 90 && canVectorise<4>(args.channels, args.gradient, sums)) {
+    return launchStrips<4, kStripRows>(args, sums, stream);
   }
-  return launchStrips<1, kStripRows>(args, stream);
-}
-
-// The sort key of an entry. An invalid index sorts after the last point.
-__device__ unsigned sortedTarget(const Args& args, int entry) {
-  return min(static_cast<unsigned>(args.target(entry)), static_cast<unsigned>(args.targets()));
-}
-
-struct ScatterBackwardSortKeys {
-  Args args;
-  PairSort sort;
-
-  __device__ void operator()(int entry, int /*channel*/, std::size_t /*element*/) const {
-    sort.keys[0][entry] = sortedTarget(args, entry);
-    sort.values[0][entry] = entry;
-  }
-};
-
-struct ScatterBackwardOrdered {
-  Args args;
-  const int* entries;
-
-  __device__ void operator()(int target, int channel, std::size_t element) const {
-    int first = 0;
-    for (int end = args.entries(); first < end;) {
-      const int middle = (first + end) / 2;
-      if (sortedTarget(args, entries[middle]) < static_cast<unsigned>(target)) {
-        first = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
-    float sum = 0;
-    for (int i = first; i < args.entries() && args.target(entries[i]) == target; ++i) {
-      sum += roundedProduct(args.weight(entries[i]), args.rowOf(entries[i])[channel]);
-    }
-    args.sums[element] = sum;
-  }
-};
-
-KsStatus addInOrder(const Args& args, const KsCall& call) {
-  const cudaStream_t stream = streamOf(call);
-  WorkspaceAllocator allocator(call.workspace);
-  PairSort sort;
-  KS_TRY(sort.allocate(allocator, args.entries()));
-  KS_TRY(allocator.fits(call));
-  KS_TRY(forEachElement(args.entries(), 1, stream, ScatterBackwardSortKeys{args, sort}));
-  const int* entries = nullptr;
-  KS_TRY(sort.run(bitsFor(args.targets() + 1), stream, &entries));
-  return forEachElement(args.targets(), args.channels, stream, ScatterBackwardOrdered{args, entries});
+  return launchStrips<1, kStripRows>(args, sums, stream);
 }
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  WorkspaceAllocator allocator(nullptr);
-  if (args.ordered) KS_TRY(PairSort().allocate(allocator, args.entries()));
-  *bytes = allocator.used();
-  return kOk;
+  Entries args;
+  KS_TRY(unpack(*call, Layout::ChannelsLast, &args));
+  return args.ordered ? orderedWorkspaceSize(args, bytes) : resultWorkspaceSize(call, bytes);
 }
 
 KsStatus launch(const KsCall* call) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  return args.ordered ? addInOrder(args, *call) : addWithAtomics(args, streamOf(*call));
+  return withArgs(*call, Layout::ChannelsLast, [&](const auto& args) {
+    if (args.ordered) return addInOrder(*call, args.layout);
+    return sumIntoResult(args, *call,
+                         [&](float* sums) { return addWithAtomics(args, sums, streamOf(*call)); });
+  });
 }
 
 }  // namespace

@@ -92,6 +92,15 @@ std::vector<GatherCase> stressGathers(std::int64_t width) {
   return cases;
 }
 
+std::vector<GatherCase> longPlaneGathers(std::int64_t width) {
+  std::vector<GatherCase> cases;
+  Random random(21);
+  for (const std::int64_t count : {3072, 3073, 6144, 6145, 12288, 12289, 24576, 24577})
+    cases.push_back(
+        makeGather(fmt::format("points_{}", count), {2, 1401, width > 0 ? width : 5}, count, 7, random));
+  return cases;
+}
+
 GatherCase randomGather(std::uint64_t seed, std::int64_t width) {
   Random random(seed);
   const Shape shape{random.integer(1, 3), random.integer(2, 400), width > 0 ? width : random.integer(1, 40)};

@@ -7,8 +7,8 @@
 //   warp    32 consecutive vectors of the tile at a time, so its stores are coalesced
 //   lane    first, the index of every 256th row; then every 256th vector of Width channels
 //
-// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the output are 16-byte
-// aligned.
+// Alignment: `withRowWidth` chooses Width > 1 only if the rows of the features and of the output are aligned
+// for it.
 #include "kernels/common/row_tiles.cuh"
 #include "kernels/ops/group_points/launchers.h"
 
@@ -18,10 +18,10 @@ namespace {
 // With no more elements per SM than this, the op is bound by latency, and the textbook kernel has the lowest.
 constexpr std::int64_t kMinTileElementsPerSm = 4096;
 
-// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
+// @tparam Width The number of elements in one vector access.
 // @tparam Centred Whether the group's centre is subtracted from the first three channels.
-template <int Width, bool Centred>
-__global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args args, RowTiles tiles) {
+template <int Width, bool Centred, class T>
+__global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args<T> args, RowTiles tiles) {
   __shared__ int sources[kMaxTileRows];
   __shared__ float centres[Centred ? kMaxTileRows : 1][3];
 
@@ -40,38 +40,39 @@ __global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args ar
       args.grouped + (static_cast<std::size_t>(first) * args.channels), count, [&](int row, int vector) {
         const int source = sources[row];
         // The load is unconditional, because a branch would stop the compiler from batching a thread's loads.
-        Vector<Width> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + (vector * Width));
+        Vector<Width, T> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + (vector * Width));
 #pragma unroll
         for (int i = 0; i < Width; ++i) {
           const int channel = (vector * Width) + i;
           if (Centred && i < 3)
-            value.data[i] = channel < 3 ? value.data[i] - centres[row][min(channel, 2)] : value.data[i];
-          value.data[i] = source < 0 ? 0 : value.data[i];
+            value.data[i] =
+                channel < 3 ? narrow<T>(widen(value.data[i]) - centres[row][min(channel, 2)]) : value.data[i];
+          value.data[i] = source < 0 ? T{} : value.data[i];
         }
         return value;
       });
 }
 
-template <int Width>
-KsStatus launchTiles(const Args& args, cudaStream_t stream) {
+template <int Width, class T>
+KsStatus launchTiles(const Args<T>& args, cudaStream_t stream) {
   RowTiles tiles{};
   KS_TRY(tiles.plan<Width>(args.rows, args.channels));
-  const auto kernel = args.centres != nullptr ? groupPointsForwardKernel<Width, true>
-                                              : groupPointsForwardKernel<Width, false>;
+  const auto kernel = args.centres != nullptr ? groupPointsForwardKernel<Width, true, T>
+                                              : groupPointsForwardKernel<Width, false, T>;
   kernel<<<divideUp(args.rows, tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
   return launchStatus();
 }
 
 KsStatus launch(const KsCall* call) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  DeviceLimits limits;
-  KS_TRY(deviceLimits(&limits));
-  if (static_cast<std::int64_t>(args.rows) * args.channels <= kMinTileElementsPerSm * limits.smCount)
-    return kCudaBasicKernel.launch(call);
-  if (canVectorise<4>(args.channels, args.features, args.grouped))
-    return launchTiles<4>(args, streamOf(*call));
-  return launchTiles<1>(args, streamOf(*call));
+  return withArgs(*call, [&](const auto& args) {
+    DeviceLimits limits;
+    KS_TRY(deviceLimits(&limits));
+    if (static_cast<std::int64_t>(args.rows) * args.channels <= kMinTileElementsPerSm * limits.smCount)
+      return kCudaBasicKernel.launch(call);
+    return withRowWidth(args.channels, args.features, args.grouped, [&](auto width) {
+      return launchTiles<decltype(width)::value>(args, streamOf(*call));
+    });
+  });
 }
 
 }  // namespace

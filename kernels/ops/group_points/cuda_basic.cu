@@ -5,23 +5,28 @@
 namespace ks::group_points {
 namespace {
 
+template <class T>
 struct GroupPointsForwardBasic {
-  Args args;
+  Args<T> args;
 
   __device__ void operator()(int row, int channel, std::size_t element) const {
-    float value = 0;
+    T value{};
     if (const int source = args.source(row); source >= 0) {
       value = args.featuresOf(source)[channel];
-      if (args.centres != nullptr && channel < 3) value -= args.centreOf(row)[channel];
+      if (args.centres != nullptr && channel < 3)
+        value = narrow<T>(widen(value) - args.centreOf(row)[channel]);
     }
     args.grouped[element] = value;
   }
 };
 
+template <class T>
+KsStatus launchElements(const Args<T>& args, cudaStream_t stream) {
+  return forEachElement(args.rows, args.channels, stream, GroupPointsForwardBasic<T>{args});
+}
+
 KsStatus launch(const KsCall* call) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  return forEachElement(args.rows, args.channels, streamOf(*call), GroupPointsForwardBasic{args});
+  return withArgs(*call, [&](const auto& args) { return launchElements(args, streamOf(*call)); });
 }
 
 }  // namespace

@@ -1,11 +1,12 @@
 // Grouping: the launchers, and what they share.
 //
 // Each index is replaced by its point's row of features. With `centres`, the first three channels are
-// coordinates, and the group's centre is subtracted from them. An index that is -1, or otherwise out of
-// range, gives zeros. Every variant gives the same bits on every run, and none needs a workspace.
+// coordinates, and the group's centre is subtracted from them in float32. An index that is -1, or otherwise
+// out of range, gives zeros. Every variant gives the same bits on every run, and none needs a workspace.
 #pragma once
 
 #include "kernels/common/clouds.h"
+#include "kernels/common/dense/elements.h"
 #include "kernels/common/index_array.h"
 
 namespace ks::group_points {
@@ -16,11 +17,13 @@ extern const KsKernel kCudaBasicKernel;
 extern const KsKernel kCudaKernel;
 
 /// The arguments of a call. A row is one neighbour of one centre.
+/// @tparam T The element type: float, Half or BFloat16.
+template <class T>
 struct Args {
-  const float* features;
+  const T* features;
   IndexArray indices;
   const float* centres;  ///< may be null
-  float* grouped;
+  T* grouped;
   int count;  ///< points in a cloud
   int channels;
   int neighbours;
@@ -32,7 +35,7 @@ struct Args {
     const int index = indices.load(row, count);
     return index < 0 ? -1 : ((row / rowsPerCloud) * count) + index;
   }
-  KS_HOST_DEVICE const float* featuresOf(int point) const {
+  KS_HOST_DEVICE const T* featuresOf(int point) const {
     return features + (static_cast<std::size_t>(point) * channels);
   }
   KS_HOST_DEVICE const float* centreOf(int row) const {
@@ -40,7 +43,9 @@ struct Args {
   }
 };
 
-inline KsStatus unpack(const KsCall& call, Args* args) {
+/// Checks the sizes, and calls `body` with the call's Args.
+template <class Body>
+KsStatus withArgs(const KsCall& call, Body body) {
   const std::int64_t* features = call.inputs[0].shape;
   const std::int64_t* indices = call.inputs[1].shape;
   const std::int64_t rows = indices[0] * indices[1] * indices[2];
@@ -51,16 +56,13 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   if (rows > kMaxRows || features[0] * features[1] > kMaxRows || features[2] > kMaxRows) {
     return {KS_UNSUPPORTED, "more than 2^30 points, indices or channels"};
   }
-  *args = {static_cast<const float*>(call.inputs[0].data),
-           IndexArray::of(call.inputs[1]),
-           static_cast<const float*>(call.inputs[2].data),
-           static_cast<float*>(call.outputs[0].data),
-           static_cast<int>(features[1]),
-           static_cast<int>(features[2]),
-           static_cast<int>(indices[2]),
-           static_cast<int>(indices[1] * indices[2]),
-           static_cast<int>(rows)};
-  return kOk;
+  return withElementType(call.outputs[0], [&](auto element) {
+    using T = decltype(element);
+    return body(Args<T>{inputOf<T>(call, 0), IndexArray::of(call.inputs[1]), inputOf<float>(call, 2),
+                        outputOf<T>(call, 0), static_cast<int>(features[1]), static_cast<int>(features[2]),
+                        static_cast<int>(indices[2]), static_cast<int>(indices[1] * indices[2]),
+                        static_cast<int>(rows)});
+  });
 }
 
 }  // namespace ks::group_points

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/core/error.h"
+#include "kernels/core/precision.h"
 #include "kernels/harness/error_tally.h"
 #include "kernels/harness/points/gather_cases.h"
 #include "kernels/harness/points/picture.h"
@@ -33,19 +34,21 @@ void addCases(const std::vector<GatherCase>& gathers, std::vector<TestCase>& cas
 class GroupPointsOp : public CloudOp {
  public:
   Problem captured(const std::vector<Array>& ports, const Arrays& tensors,
-                   const Params& /*params*/) const override {
+                   const Params& params) const override {
     if (ports[2] && ports[0].dim(2) < 3)
       throw InputError("'centres' need at least three channels of 'features', for the coordinates");
     Problem problem = makeProblem(ports[0], ports[1], ports[2]);
     const Array clouds = positionsFor(tensors, ports[0].dim(0), ports[0].dim(1));
     if (clouds && ports[2]) problem.context = {{"clouds", clouds}, {"centres", ports[2]}};
-    return problem;
+    return inPrecision(problem, params);
   }
 
   // A copy and one subtraction leave no room for rounding.
   Judgement validate(const Problem& /*problem*/, const Outputs& expected,
                      const Outputs& actual) const override {
-    ErrorTally tally("grouped", expected[0], actual[0]);
+    const Array wanted = widened(expected[0]);
+    const Array values = widened(actual[0]);
+    ErrorTally tally("grouped", wanted, values);
     for (std::int64_t i = 0, size = actual[0].size(); i < size; ++i) tally.add(i, 0);
     return tally.judgement("neighbour", actual[0].dim(1) * actual[0].dim(2), actual[0].dim(3));
   }
@@ -66,7 +69,7 @@ class GroupPointsOp : public CloudOp {
       if (indices[i] >= 0 && indices[i] < count) named[i / perCloud * count + indices[i]] = true;
     }
     return CloudOp::textbookBytes(problem) -
-           std::count(named.begin(), named.end(), false) * features.dim(2) * sizeof(float);
+           std::count(named.begin(), named.end(), false) * features.dim(2) * info(features.dtype()).size;
   }
 
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
@@ -93,13 +96,13 @@ class GroupPointsOp : public CloudOp {
          makeProblem(features, indices(DType::Int64), Array::of<float>({1, 1, 3}, {1, 1, 2})),
          {Array::of<float>({1, 1, 3, 4}, {4, 5, 5, 8, 0, 0, 0, 0, 0, 1, 1, 4})}}};
     addCases(edgeGathers(0), cases);
-    return cases;
+    return withHalfCases(cases);
   }
 
   std::vector<TestCase> stressCases() const override {
     std::vector<TestCase> cases;
     addCases(stressGathers(0), cases);
-    return cases;
+    return withHalfCases(cases);
   }
 
   std::vector<LargeCase> largeCases() const override {
@@ -115,14 +118,10 @@ class GroupPointsOp : public CloudOp {
   }
 
  protected:
-  Variation variation(const std::string& workload) const override {
-    if (workload == "features") return {"batch", {{"channels", 64}, {"centre", "no"}}};
-    return {"batch", {{"channels", workload == "coordinates" ? 3 : 67}}};
-  }
+  Variation variation(const std::string& workload) const override { return variationOf(workload); }
 
   void checkParams(const Params& params) const override {
-    requireElementLimit(params, {"batch", "points", "channels"});
-    requireElementLimit(params, {"batch", "samples", "neighbours", "channels"});
+    checkSizes(params);
     if (isCentred(params) && integerParam(params, "channels") < 3) {
       throw InputError("channels must be at least 3, for the coordinates, unless centre is no");
     }
@@ -146,6 +145,17 @@ std::unique_ptr<Op> makeOp() {
   auto op = std::make_unique<GroupPointsOp>();
   op->kernels = KS_VARIANTS_OF(group_points);
   return op;
+}
+
+Variation variationOf(const std::string& workload) {
+  if (workload == "channels_first") return {"batch4k", {{"channels", 128}, {"index_type", "int32"}}};
+  if (workload == "features") return {"batch", {{"channels", 64}, {"centre", "no"}}};
+  return {"batch", {{"channels", workload == "coordinates" ? 3 : 67}}};
+}
+
+void checkSizes(const Params& params) {
+  requireElementLimit(params, {"batch", "points", "channels"});
+  requireElementLimit(params, {"batch", "samples", "neighbours", "channels"});
 }
 
 Problem makeProblem(const Array& features, const Array& indices, const Array& centres) {

@@ -7,17 +7,17 @@
 //   warp    32 consecutive vectors of the output at a time, so its stores are coalesced
 //   lane    first, the weights of every 256th query; then every 256th vector of Width channels
 //
-// Alignment: `launch` chooses Width = 4 only if the rows of the features and of the output are 16-byte
-// aligned.
+// Alignment: `withRowWidth` chooses Width > 1 only if the rows of the features and of the output are aligned
+// for it.
 #include "kernels/common/row_tiles.cuh"
 #include "kernels/ops/three_interpolate/launchers.h"
 
 namespace ks::three_interpolate {
 namespace {
 
-// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
-template <int Width>
-__global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Args args, RowTiles tiles) {
+// @tparam Width The number of elements in one vector access.
+template <int Width, class T>
+__global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Args<T> args, RowTiles tiles) {
   __shared__ Blend blends[kMaxTileRows];
 
   const int first = blockIdx.x * tiles.rows;
@@ -28,22 +28,23 @@ __global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Ar
   }
   __syncthreads();
 
-  float* tile = args.interpolated + (static_cast<std::size_t>(first) * args.channels);
+  T* tile = args.interpolated + (static_cast<std::size_t>(first) * args.channels);
   tiles.fill<Width>(tile, count, [&](int row, int vector) {
     const Blend blend = blends[row];
     const auto load = [&](int i) {
       return loadReadOnly<Width>(args.featuresOf(blend.source[i]) + (vector * Width));
     };
-    const Vector<Width> a = load(0), b = load(1), c = load(2);
-    Vector<Width> value;
+    const Vector<Width, T> a = load(0), b = load(1), c = load(2);
+    Vector<Width, T> value;
 #pragma unroll
-    for (int i = 0; i < Width; ++i) value.data[i] = blend.of(a.data[i], b.data[i], c.data[i]);
+    for (int i = 0; i < Width; ++i)
+      value.data[i] = narrow<T>(blend.of(widen(a.data[i]), widen(b.data[i]), widen(c.data[i])));
     return value;
   });
 }
 
-template <int Width>
-KsStatus launchTiles(const Args& args, cudaStream_t stream) {
+template <int Width, class T>
+KsStatus launchTiles(const Args<T>& args, cudaStream_t stream) {
   RowTiles tiles{};
   KS_TRY(tiles.plan<Width>(args.search.rows(), args.channels));
   threeInterpolateForwardKernel<Width>
@@ -52,18 +53,16 @@ KsStatus launchTiles(const Args& args, cudaStream_t stream) {
 }
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  return knn::searchWorkspaceSize(args.search, bytes);
+  return withArgs(*call, [&](const auto& args) { return knn::searchWorkspaceSize(args.search, bytes); });
 }
 
 KsStatus launch(const KsCall* call) {
-  Args args;
-  KS_TRY(unpack(*call, &args));
-  KS_TRY(knn::search(args.search, *call));
-  if (canVectorise<4>(args.channels, args.features, args.interpolated))
-    return launchTiles<4>(args, streamOf(*call));
-  return launchTiles<1>(args, streamOf(*call));
+  return withArgs(*call, [&](const auto& args) {
+    KS_TRY(knn::search(args.search, *call));
+    return withRowWidth(args.channels, args.features, args.interpolated, [&](auto width) {
+      return launchTiles<decltype(width)::value>(args, streamOf(*call));
+    });
+  });
 }
 
 }  // namespace

@@ -2,11 +2,12 @@
 //
 // A neighbour's weight is 1 / (distance + 1e-8), over the sum of the three. A neighbour that a short cloud
 // lacks has the index -1 and the weight 0, so a query with none gets zeros. Every step is rounded as eager
-// libtorch rounds it, and every variant gives the same bits on every run.
+// libtorch rounds it in float32, and every variant gives the same bits on every run.
 #pragma once
 
 #include <cfloat>
 
+#include "kernels/common/dense/elements.h"
 #include "kernels/ops/knn/launchers.h"
 
 namespace ks::three_interpolate {
@@ -28,18 +29,20 @@ struct Blend {
   float weight[3];  // NOLINT(*-avoid-c-arrays)
 
   KS_HOST_DEVICE float of(float a, float b, float c) const {
-    return (roundedProduct(weight[0], source[0] < 0 ? 0 : a) +
-            roundedProduct(weight[1], source[1] < 0 ? 0 : b)) +
-           roundedProduct(weight[2], source[2] < 0 ? 0 : c);
+    return (roundedProduct(weight[0], choose(source[0] < 0, 0, a)) +
+            roundedProduct(weight[1], choose(source[1] < 0, 0, b))) +
+           roundedProduct(weight[2], choose(source[2] < 0, 0, c));
   }
 };
 
 /// The arguments of a call. The search writes squared distances to the weights' tensor, and `weigh` converts
 /// them in place.
+/// @tparam T The element type of the features: float, Half or BFloat16.
+template <class T>
 struct Args {
   knn::Args search;
-  const float* features;
-  float* interpolated;
+  const T* features;
+  T* interpolated;
   int channels;
 
   KS_HOST_DEVICE float* weightsOf(int row) const { return search.distances + search.place(row, 0); }
@@ -68,23 +71,27 @@ struct Args {
   }
 
   /// A source of -1 gives the features of point 0, which Blend::of ignores, so that the loads need no branch.
-  KS_HOST_DEVICE const float* featuresOf(int source) const {
+  KS_HOST_DEVICE const T* featuresOf(int source) const {
     return features + (static_cast<std::size_t>(source < 0 ? 0 : source) * channels);
   }
 };
 
-inline KsStatus unpack(const KsCall& call, Args* args) {
-  KS_TRY(unpackSearch(call, call.outputs[kIndices], &args->search));
+/// Checks the sizes, and calls `body` with the call's Args.
+template <class Body>
+KsStatus withArgs(const KsCall& call, Body body) {
+  knn::Args search{};
+  KS_TRY(unpackSearch(call, call.outputs[kIndices], &search));
   const std::int64_t* shape = call.inputs[kFeatures].shape;
-  if (shape[0] != args->search.points.batch || shape[1] != args->search.points.count) {
+  if (shape[0] != search.points.batch || shape[1] != search.points.count) {
     return {KS_FAILED, "features need one row for each known point"};
   }
   if (shape[2] < 1 || shape[2] > kMaxRows) return {KS_FAILED, "channels must be from 1 to 2^30"};
-  args->search.distances = static_cast<float*>(call.outputs[kWeights].data);
-  args->features = static_cast<const float*>(call.inputs[kFeatures].data);
-  args->interpolated = static_cast<float*>(call.outputs[kInterpolated].data);
-  args->channels = static_cast<int>(shape[2]);
-  return kOk;
+  search.distances = outputOf<float>(call, kWeights);
+  return withElementType(call.outputs[kInterpolated], [&](auto element) {
+    using T = decltype(element);
+    return body(Args<T>{search, inputOf<T>(call, kFeatures), outputOf<T>(call, kInterpolated),
+                        static_cast<int>(shape[2])});
+  });
 }
 
 }  // namespace ks::three_interpolate

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/core/views.h"
 #include "kernels/harness/points/picture.h"
 #include "kernels/harness/variants.h"
 #include "kernels/ops/three_interpolate/launchers.h"
@@ -41,6 +42,15 @@ std::vector<float> positionErrors(const Problem& problem, const Outputs& outputs
   return errors;
 }
 
+Problem problemOnClouds(const Batch& clouds, const Params& params, std::int64_t channels) {
+  const Array known = centresOf(clouds, integerParam(params, "samples"));
+  Problem problem =
+      makeProblem({"", {known, clouds.points, clouds.lengths, clouds.lengths}, 3, 0, indexTypeOf(params)},
+                  featuresOf(known, channels, true));
+  problem.context["known"] = known;
+  return problem;
+}
+
 class InterpolateOp : public CloudOp {
  public:
   Problem captured(const std::vector<Array>& ports, const Arrays& /*tensors*/,
@@ -48,7 +58,7 @@ class InterpolateOp : public CloudOp {
     Problem problem = makeProblem({"", {ports.begin(), ports.begin() + kFeatures}, 3, 0, indexTypeOf(params)},
                                   ports[kFeatures]);
     problem.params = only(params, {"index_type"});
-    return problem;
+    return inPrecision(problem, params);
   }
 
   Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override {
@@ -92,8 +102,10 @@ class InterpolateOp : public CloudOp {
                        withNoise(search, large ? 2 : kChannels.at(cases.size() % kChannels.size()), random),
                        {}});
     }
-    cases.push_back({"channels_1031", withNoise(edgeSearches().front(), 1031, random), {}});
-    return cases;
+    const SearchCase plain = edgeSearches().front();
+    for (const std::int64_t channels : {12, 64, 1031})
+      cases.push_back({"channels_" + std::to_string(channels), withNoise(plain, channels, random), {}});
+    return withHalfCases(cases);
   }
 
   std::vector<LargeCase> largeCases() const override {
@@ -113,7 +125,7 @@ class InterpolateOp : public CloudOp {
                        withNoise(search, kChannels.at(large ? 0 : cases.size() % kChannels.size()), random),
                        {}});
     }
-    return cases;
+    return withHalfCases(cases);
   }
 
   Problem randomCase(std::uint64_t seed) const override {
@@ -123,14 +135,12 @@ class InterpolateOp : public CloudOp {
   }
 
  protected:
-  Variation variation(const std::string& workload) const override {
-    return {workload, workloadParams(workload)};
-  }
+  Variation variation(const std::string& workload) const override { return variationOf(workload); }
   void checkParams(const Params& params) const override {
     requireElementLimit(params, {"batch", "points", "channels"});
   }
   Problem problemOn(const Batch& clouds, const Params& params) const override {
-    return problemOnClouds(clouds, params);
+    return problemOnClouds(clouds, params, integerParam(params, "channels"));
   }
 };
 
@@ -154,12 +164,15 @@ Problem makeProblem(const SearchCase& search, const Array& features) {
   return problem;
 }
 
-Problem problemOnClouds(const Batch& clouds, const Params& params) {
-  const Array known = centresOf(clouds, integerParam(params, "samples"));
-  return makeProblem({"", {known, clouds.points, clouds.lengths, clouds.lengths}, 3, 0, indexTypeOf(params)},
-                     featuresOf(known, integerParam(params, "channels"), true));
+Variation variationOf(const std::string& workload) {
+  if (workload == "channels_first") return {"batch4k", {{"channels", 256}, {"index_type", "int32"}}};
+  return {workload, {{"channels", workload == "sweep" ? 64 : 128}}};
 }
 
-Params workloadParams(const std::string& workload) { return {{"channels", workload == "sweep" ? 64 : 128}}; }
+Neighbours neighboursOn(const Batch& clouds, const Params& params) {
+  const Problem problem = problemOnClouds(clouds, params, 1);
+  const Outputs found = callOnHost(kCpuKernel, problem);
+  return {problem.inputs[kKnown], found[kIndices], found[kWeights]};
+}
 
 }  // namespace ks::three_interpolate

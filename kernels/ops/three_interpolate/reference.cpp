@@ -19,14 +19,12 @@ void interpolate(const KsCall& call) {
 
   const at::Tensor rows = features.new_empty({indices.size(0), indices.size(1), 3, features.size(2)});
   gatherRows(features, flatRows(indices, features.size(1)), rows);
-  rows.mul_(weights.unsqueeze(3));
-  toTorch(call.outputs[kInterpolated]).copy_(sumOfThree(rows));
+  toTorch(call.outputs[kInterpolated]).copy_(sumOfThree(rows.to(at::kFloat).mul_(weights.unsqueeze(3))));
 }
 
 KsStatus launch(const KsCall* call) {
-  Args args{};
-  KS_TRY(unpack(*call, &args));
-  return runWithTorch(*call, [&] { interpolate(*call); });
+  return withArgs(*call,
+                  [&](const auto& /*args*/) { return runWithTorch(*call, [&] { interpolate(*call); }); });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/core/precision.h"
 #include "kernels/harness/error_tally.h"
 #include "kernels/harness/points/row_validator.h"
 #include "kernels/ops/three_interpolate/launchers.h"
@@ -25,7 +26,8 @@ struct ExactBlend {
 ExactBlend blendInFloat64(const Problem& problem, const Outputs& outputs) {
   const auto known = asPoints(problem.inputs[kKnown]);
   const auto queries = asPoints(problem.inputs[kQueries]);
-  const auto features = problem.inputs[kFeatures].values<float>();
+  const Array wide = widened(problem.inputs[kFeatures]);
+  const auto features = wide.values<float>();
   const auto indices = asIndices(outputs[kIndices]);
   const auto channels = problem.inputs[kFeatures].dim(2);
   ExactBlend exact{Array(DType::Float32, outputs[kWeights].shape()),
@@ -78,10 +80,12 @@ Judgement validateInterpolation(const Problem& problem, const Outputs& expected,
   if (Judgement judgement = weights.judgement("weights of query", queries, 3); !isRight(judgement.verdict))
     return judgement;
 
-  ErrorTally features("interpolated", exact.features, actual[kInterpolated]);
-  for (std::int64_t i = 0; i < std::ssize(exact.magnitudes); ++i)
-    features.add(
-        i, exact.overflows[i / actual[kInterpolated].dim(2)] ? HUGE_VAL : kRounding * exact.magnitudes[i]);
+  const Array values = widened(actual[kInterpolated]);
+  ErrorTally features("interpolated", exact.features, values);
+  for (std::int64_t i = 0; i < std::ssize(exact.magnitudes); ++i) {
+    const double error = exact.overflows[i / values.dim(2)] ? HUGE_VAL : kRounding * exact.magnitudes[i];
+    features.add(i, toleranceIn(actual[kInterpolated].dtype(), exact.features.data<float>()[i], error));
+  }
   Judgement judgement = features.judgement("query", queries, actual[kInterpolated].dim(2));
   if (expected[kIndices] != actual[kIndices]) judgement.reason += "; " + neighbours.reason;
   return judgement;

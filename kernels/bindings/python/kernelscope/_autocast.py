@@ -1,14 +1,19 @@
-"""An input that accepts 16-bit floats is cast to the autocast dtype, and any other to float32."""
+"""An input that accepts 16-bit floats is cast to the autocast dtype, and any other to float32.
+
+Grouping and interpolation keep their features' dtype instead, since those may be coordinates.
+"""
 
 from typing import Any
 
 import torch
 
 from ._library import library, named_arguments, ops
-from ._specs import SPECS
+from ._specs import SPECS, Spec
 
 
-def _register(op: Any, lowered: set[str], device: str) -> None:
+def _register(spec: Spec, device: str) -> None:
+    op = getattr(ops, spec.name).default
+    features = {port.name for port in spec.inputs if port.accepts_half}
     key = f"Autocast{device.upper()}"
     excluded = torch._C.DispatchKeySet(getattr(torch._C.DispatchKey, key))
 
@@ -19,7 +24,9 @@ def _register(op: Any, lowered: set[str], device: str) -> None:
             or value.dtype == torch.float64
         ):
             return value
-        return value.to(torch.get_autocast_dtype(device) if name in lowered else torch.float32)
+        if name not in features:
+            return value.float()
+        return value if spec.keeps_dtype else value.to(torch.get_autocast_dtype(device))
 
     def call(*args: Any, **kwargs: Any) -> Any:
         with torch._C._ExcludeDispatchKeyGuard(excluded):
@@ -30,6 +37,5 @@ def _register(op: Any, lowered: set[str], device: str) -> None:
 
 for _spec in SPECS.values():
     if _spec.backward_of is None:
-        _lowered = {port.name for port in _spec.inputs if port.accepts_half}
         for _device in ("cpu", "cuda"):
-            _register(getattr(ops, _spec.name).default, _lowered, _device)
+            _register(_spec, _device)

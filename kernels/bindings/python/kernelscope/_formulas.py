@@ -42,7 +42,7 @@ def _group_points_gradient(call: Call, gradient: Tensor) -> Gradients:
         gradients["features"] = _scatter(gradient, call.indices, count)
     if "centres" in call.wanted:
         missing = (call.indices < 0) | (call.indices >= count)
-        gradients["centres"] = -gradient[..., :3].masked_fill(missing.unsqueeze(3), 0).sum(dim=2)
+        gradients["centres"] = -gradient[..., :3].float().masked_fill(missing.unsqueeze(3), 0).sum(dim=2)
     return gradients
 
 
@@ -68,9 +68,8 @@ def _three_interpolate_gradient(
         count = call.known.shape[1]
         gradients["features"] = ops.three_interpolate_backward(gradient, indices, weights, count, summation())
     if call.wanted & {"known", "queries"}:
-        by_weight = weight_gradient + (ops.group_points(call.features, indices) * gradient.unsqueeze(2)).sum(
-            dim=3
-        )
+        terms = ops.group_points(call.features, indices) * gradient.float().unsqueeze(2)
+        by_weight = weight_gradient + terms.sum(dim=3)
         distances = ops.group_points(call.known, indices, call.queries).norm(dim=3)
         by_distance = (
             -weights / (distances + 1e-8) * (by_weight - (weights * by_weight).sum(dim=2, keepdim=True))
@@ -81,11 +80,30 @@ def _three_interpolate_gradient(
     return gradients
 
 
+def _group_channels_first_gradient(call: Call, gradient: Tensor) -> Gradients:
+    count = call.features.shape[2]
+    return {"features": ops.group_channels_first_backward(gradient, call.indices, count, summation())}
+
+
+def _interpolate_channels_first_gradient(call: Call, gradient: Tensor) -> Gradients:
+    gradients = {}
+    if "features" in call.wanted:
+        gradients["features"] = ops.interpolate_channels_first_backward(
+            gradient, call.indices, call.weights, call.features.shape[2], summation()
+        )
+    if "weights" in call.wanted:
+        terms = ops.group_channels_first(call.features, call.indices) * gradient.float().unsqueeze(3)
+        gradients["weights"] = terms.sum(dim=1)
+    return gradients
+
+
 #: For the ops whose gradient is more than one call of their backward op.
 GRADIENTS = {
     "group_points": Backward(_group_points_gradient, shape_only=("features", "centres")),
     "knn": Backward(_knn_gradient, kept=(1,)),
     "three_interpolate": Backward(_three_interpolate_gradient, kept=(1, 2)),
+    "group_channels_first": Backward(_group_channels_first_gradient, shape_only=("features",)),
+    "interpolate_channels_first": Backward(_interpolate_channels_first_gradient),
 }
 
 
@@ -101,8 +119,12 @@ def _group_points(features: Tensor, indices: Tensor, centres: Tensor | None = No
     starts = _places(features, 0).view(-1, 1, 1) * count
     grouped = functional.embedding(torch.where(known, indices, 0) + starts, features.flatten(0, 1))
     if centres is not None:
-        grouped = grouped - functional.pad(centres, (0, channels - 3)).unsqueeze(2)
+        grouped = (grouped - functional.pad(centres, (0, channels - 3)).unsqueeze(2)).to(features.dtype)
     return torch.where(known.unsqueeze(3), grouped, 0.0)
+
+
+def _blend(features: Tensor, indices: Tensor, weights: Tensor) -> Tensor:
+    return (_group_points(features, indices) * weights.unsqueeze(3)).sum(dim=2).to(features.dtype)
 
 
 def _past(lengths: Tensor, places: Tensor) -> Tensor:
@@ -140,7 +162,15 @@ def _three_interpolate(
     squares, indices = _knn(padded, queries, 3, lengths, query_lengths, index_type)
     weights = 1 / (squares.sqrt() + 1e-8)
     weights = weights / weights.sum(dim=2, keepdim=True).clamp(min=torch.finfo(weights.dtype).tiny)
-    return (_group_points(features, indices) * weights.unsqueeze(3)).sum(dim=2), indices, weights
+    return _blend(features, indices, weights), indices, weights
+
+
+def _group_channels_first(features: Tensor, indices: Tensor) -> Tensor:
+    return _group_points(features.transpose(1, 2), indices).permute(0, 3, 1, 2)
+
+
+def _interpolate_channels_first(features: Tensor, indices: Tensor, weights: Tensor) -> Tensor:
+    return _blend(features.transpose(1, 2), indices, weights).transpose(1, 2)
 
 
 def _correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:
@@ -161,6 +191,8 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "group_points": _group_points,
     "knn": _knn,
     "three_interpolate": _three_interpolate,
+    "group_channels_first": _group_channels_first,
+    "interpolate_channels_first": _interpolate_channels_first,
     "correlation": _correlation,
     "bias_act": _bias_act,
 }

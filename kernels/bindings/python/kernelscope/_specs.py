@@ -45,6 +45,8 @@ class Spec:
     node: str | None
     #: Why it is not differentiable.
     no_gradient: str | None
+    #: Whether autocast leaves its features in their own dtype.
+    keeps_dtype: bool
 
 
 def _port(port: dict[str, Any]) -> Port:
@@ -70,6 +72,7 @@ def _spec(spec: dict[str, Any]) -> Spec:
         backward_of=spec.get("backward_of"),
         node=bindings.get("node"),
         no_gradient=bindings.get("no_gradient"),
+        keeps_dtype=bindings.get("autocast") == "keep",
     )
 
 

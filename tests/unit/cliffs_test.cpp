@@ -1,0 +1,52 @@
+// Which steps of bench's sweeps count as cliffs.
+#include "profiling/analysis/cliffs.h"
+
+#include "tests/support/runs.h"
+
+namespace ks::test {
+namespace {
+
+std::vector<std::string> cliffsAmong(const std::vector<std::pair<std::string, double>>& times,
+                                     const std::string& variant = "cuda") {
+  std::vector<Case> cases;
+  for (const auto& [workload, milliseconds] : times) {
+    Case& row = cases.emplace_back(timedCase(variant, milliseconds));
+    row.workload = "fps/" + workload;
+    row.group = static_cast<int>(cases.size()) - 1;
+  }
+  const Scratch scratch;
+  ks::Run run = ks::Run::load(writeRun(scratch, "run", cases));
+  run.manifest.specs[0].inputs = {PortSpec::parse("points", "[B,N,3] float32")};
+  std::vector<std::string> cliffs;
+  for (const SweptTimes& sweep : sweptTimesOf(run)) {
+    for (const SweptTimes::Step& step : sweep.steps) {
+      if (step.isCliff) cliffs.push_back(step.row->workload + " against " + step.against->workload);
+    }
+  }
+  return cliffs;
+}
+
+using Texts = std::vector<std::string>;
+
+TEST(Cliffs, ACloudMayCostThreeTimesTheUniformOne) {
+  EXPECT_EQ(cliffsAmong(
+                {{"cloud_heavy_tail", 3.1}, {"cloud_uniform", 1}, {"cloud_room", 2.9}, {"cloud_line", 0.1}}),
+            Texts{"fps/cloud_heavy_tail against fps/cloud_uniform"});
+  EXPECT_EQ(cliffsAmong({{"cloud_line", 0.1}, {"cloud_heavy_tail", 3.1}}), Texts());
+}
+
+TEST(Cliffs, AProblemIsHeldAgainstEveryLargerOne) {
+  EXPECT_EQ(
+      cliffsAmong({{"points_4096", 1.2}, {"points_8192", 1.1}, {"points_8193", 1}, {"points_16384", 9}}),
+      Texts{"fps/points_4096 against fps/points_8193"});
+}
+
+TEST(Cliffs, SweepsAndReferencesAreKeptApart) {
+  EXPECT_EQ(
+      cliffsAmong({{"points_256", 5}, {"points_512", 6}, {"batch_1", 1}, {"batch_2", 2}, {"objects", 0.1}}),
+      Texts());
+  EXPECT_EQ(cliffsAmong({{"batch_1", 2}, {"batch_2", 1}}, "reference"), Texts());
+}
+
+}  // namespace
+}  // namespace ks::test
