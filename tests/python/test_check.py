@@ -61,7 +61,7 @@ def test_sizes_come_from_a_function_and_a_failure_raises_with_the_first_error(be
     else:
         raise SystemExit("it did not raise")
 
-    for kernels, expected in [({"reference": right}, "cannot be"), ([right], "must map"), ({}, "already")]:
+    for kernels, expected in [({"reference": right}, "cannot be"), ([right], "a dict"), ({}, "already")]:
         try:
             kernelscope.check(softplus, kernels, inputs, out=".", quiet=True)
         except (TypeError, ValueError) as error:

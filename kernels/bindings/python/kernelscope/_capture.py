@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from ._arguments import checked
 from ._formulas import WITHOUT_EXTRA_INPUT
 from ._library import named_arguments
 from ._specs import GRADIENT, SPECS
@@ -88,6 +89,7 @@ class Capture(TorchDispatchMode):
                 return
 
 
+@checked
 def capture(
     folder: str | os.PathLike[str], ops: str | Iterable[str] | None = None, calls: int = 8
 ) -> Capture:

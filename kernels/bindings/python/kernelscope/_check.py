@@ -19,6 +19,7 @@ from typing import Any, TypeAlias
 import numpy
 import torch
 
+from ._arguments import checked
 from ._library import ROOT
 from ._results import CheckResults
 from ._worker import bridge, float64
@@ -27,7 +28,7 @@ from ._worker.host import Host
 from ._worker.problem import Factory, Params, Problem, tensors_in
 from ._worker.source import seed
 
-Inputs: TypeAlias = torch.Tensor | Sequence[Any] | Callable[..., Any]
+Inputs: TypeAlias = torch.Tensor | Sequence[Any] | Mapping[Any, Any] | Callable[..., Any]
 
 
 class _GivenProblem(Problem):
@@ -137,6 +138,7 @@ def _run(host: Host, arguments: list[str], scratch: Path) -> tuple[str, list[dic
     return table, json.loads((scratch / "report.json").read_text())["cases"], Path(folder[1])
 
 
+@checked
 def check(
     reference: Callable[..., Any],
     kernels: Mapping[str, Callable[..., Any]],
@@ -159,9 +161,7 @@ def check(
     vary. The options are those of `kernelscope run`. The kernels run in this process, so one that crashes
     ends it.
     """
-    if not isinstance(kernels, Mapping) or not all(
-        isinstance(name, str) and name and callable(each) for name, each in kernels.items()
-    ):
+    if not all(isinstance(name, str) and name and callable(each) for name, each in kernels.items()):
         raise TypeError('kernels must map names to functions, as in {"mine": function}')
     if reserved := kernels.keys() & {"reference", "reference-cpu", "torch.compile"}:
         raise ValueError(f"a kernel cannot be named '{reserved.pop()}', which is the name of another row")

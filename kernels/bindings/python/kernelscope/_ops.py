@@ -1,11 +1,12 @@
 """The ops as typed functions. docs/ops.md defines each."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Annotated, Literal, cast
 
 import torch
 from torch import Tensor
 
+from ._arguments import Count, checked
 from ._library import ops
 
 __all__ = [
@@ -33,6 +34,7 @@ def _sizes(sizes: Tensor | None, like: Tensor) -> Tensor | None:
     return sizes.to(like.device, torch.int64)
 
 
+@checked
 def fps(
     points: Tensor,
     samples: int,
@@ -44,6 +46,7 @@ def fps(
     return cast(Tensor, ops.fps.default(points, samples, _sizes(lengths, points), start, index_type))
 
 
+@checked
 def ball_query(
     points: Tensor,
     queries: Tensor,
@@ -60,6 +63,7 @@ def ball_query(
     return cast(tuple[Tensor, Tensor], found)
 
 
+@checked
 def knn(
     points: Tensor,
     queries: Tensor,
@@ -73,11 +77,13 @@ def knn(
     return cast(tuple[Tensor, Tensor], ops.knn.default(points, queries, neighbours, *sizes, index_type))
 
 
+@checked
 def group_points(features: Tensor, indices: Tensor, centres: Tensor | None = None) -> Tensor:
     """`features` [B,N,C] at `indices` [B,S,K], as [B,S,K,C], less `centres` [B,S,3] in the first channels."""
     return cast(Tensor, ops.group_points.default(features, indices, centres))
 
 
+@checked
 def three_interpolate(
     known: Tensor,
     queries: Tensor,
@@ -90,6 +96,7 @@ def three_interpolate(
     return cast(Tensor, ops.three_interpolate.default(known, queries, features, *sizes, "int32")[0])
 
 
+@checked
 def set_abstraction(
     points: Tensor,
     layers: Sequence[Tensor],
@@ -103,6 +110,8 @@ def set_abstraction(
 
     Each of the three `layers` is [inputs + 1, outputs], with its bias last.
     """
+    if len(layers) != 3:
+        raise ValueError(f"set_abstraction: layers must be three tensors, not {len(layers)}")
     first, second, third = layers
     found = ops.set_abstraction.default(
         points, first, second, third, radius, neighbours, samples, features, _sizes(lengths, points)
@@ -110,6 +119,7 @@ def set_abstraction(
     return cast(tuple[Tensor, Tensor], found)
 
 
+@checked
 def ms_deform_attn(
     value: Tensor, shapes: Tensor, locations: Tensor, weights: Tensor, starts: Tensor | None = None
 ) -> Tensor:
@@ -124,27 +134,35 @@ def ms_deform_attn(
     return cast(Tensor, found)
 
 
+@checked
 def correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:
     """The cost volume [B,groups,disparities,H,W] of two maps [B,C,H,W]."""
     return cast(Tensor, ops.correlation.default(left, right, disparities, groups))
 
 
+@checked
 def downsample(disparity: Tensor, labels: Tensor) -> Tensor:
     """Up to four modes of `disparity` [B,H,W] per 8 x 8 block, by int32 superpixel `labels`. No gradient."""
     return cast(Tensor, ops.downsample.default(disparity.detach(), labels))
 
 
+@checked
 def bev_cells(
-    places: Tensor, grid_height: int, grid_width: int, rule: Literal["floor", "bevfusion"] = "floor"
+    places: Annotated[Tensor, "[...,2]"],
+    grid_height: Count,
+    grid_width: Count,
+    rule: Literal["floor", "bevfusion"] = "floor",
 ) -> Tensor:
-    """The cells for `bev_pool`, from `places` [...,2]: x and y in cells. BEVFusion truncates toward zero."""
-    if rule not in ("floor", "bevfusion"):
-        raise ValueError(f"bev_cells: rule must be floor or bevfusion, not '{rule}'")
+    """The cells for `bev_pool`, from `places` [...,2]: x and y in cells.
+
+    The rule `bevfusion` only truncates toward zero. For its z bounds and grid, use `kernelscope.bevfusion`.
+    """
     x, y = (places.floor() if rule == "floor" else places.trunc()).unbind(-1)
     inside = (x >= 0) & (x < grid_width) & (y >= 0) & (y < grid_height)
     return torch.where(inside, y.int() * grid_width + x.int(), -1).int()
 
 
+@checked
 def bev_pool(depth: Tensor, features: Tensor, cells: Tensor, grid_height: int, grid_width: int) -> Tensor:
     """The sum of `depth` [B,cams,D,H,W] times `features` [B,cams,H,W,C] in each of `cells`, as [B,Y,X,C]."""
     if depth.is_cuda and torch.are_deterministic_algorithms_enabled():
@@ -153,10 +171,13 @@ def bev_pool(depth: Tensor, features: Tensor, cells: Tensor, grid_height: int, g
     return cast(Tensor, ops.bev_pool.default(depth, features, cells, grid_height, grid_width))
 
 
+@checked
 def bias_act(
     x: Tensor, bias: Tensor, activation: Literal["gelu", "gelu_tanh", "silu", "mish"] = "gelu"
 ) -> Tensor:
     """`activation(x + bias)`, for `x` [...,C] and `bias` [C]."""
+    if x.dim() == 0:
+        raise ValueError("bias_act: x must be [...,C], not []")
     rows = x if x.dim() == 3 else x.reshape(1, -1, x.shape[-1])
     y: Tensor = ops.bias_act.default(rows, bias, activation)
     return y if x.dim() == 3 else y.view(x.shape)
