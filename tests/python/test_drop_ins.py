@@ -1,8 +1,8 @@
 import cases
+import pytest
 import torch
 from cases import arguments
 from kernelscope import pointnet2
-from kernelscope.deformable import MSDeformAttnFunction
 from torch.testing import assert_close
 
 
@@ -58,7 +58,62 @@ def test_three_nn_with_one_known_point(device):
     assert distances.tolist() == [[[2, torch.inf, torch.inf]]] and idx.tolist() == [[[0, 0, 0]]]
 
 
-def test_attention_takes_any_batch_and_half_locations(device):
-    value, shapes, locations, weights = arguments("ms_deform_attn", device, batch=65).values()
-    got = MSDeformAttnFunction.apply(value, shapes, torch.tensor([0, 30]), locations.half(), weights, 64)
-    assert_close(got, cases.ms_deform_attn(value, shapes, locations.half().float(), weights))
+def propagated(xyz, features):
+    """A set abstraction and a feature propagation, through the Function classes."""
+    picks = pointnet2.FurthestPointSampling.apply(xyz, 6)
+    centres = pointnet2.GatherOperation.apply(xyz.mT, picks).mT
+    idx = pointnet2.BallQuery.apply(0.3, 50, xyz, centres)
+    pooled = pointnet2.GroupingOperation.apply(features, idx).mean(3)
+    distances, nearest = pointnet2.ThreeNN.apply(xyz, centres)
+    return picks, idx, nearest, pointnet2.ThreeInterpolate.apply(pooled, nearest, distances)
+
+
+def test_float64_and_compiled_code_agree_with_the_kernels(device):
+    xyz, features = torch.rand(2, 40, 3, device=device), torch.rand(2, 5, 40, device=device).requires_grad_()
+    *indices, wanted = propagated(xyz, features)
+    compiled = torch.compile(propagated, backend="aot_eager", fullgraph=True)
+    for function, dtype in [(propagated, torch.float64), (compiled, torch.float32)]:
+        *others, got = function(xyz.to(dtype), features.to(dtype))
+        assert_close((others, got), (indices, wanted.to(dtype)), atol=1e-5, rtol=1e-5)
+        assert_close(
+            *(torch.autograd.grad(each.sum(), features, retain_graph=True) for each in (got, wanted))
+        )
+
+
+@pytest.mark.parametrize("use_xyz, channels", [(True, slice(None)), (False, slice(3, None))])
+def test_the_groupers_put_coordinates_before_features(use_xyz, channels, device):
+    inputs = [torch.rand(2, *shape, device=device).requires_grad_() for shape in [(30, 3), (6, 3), (5, 30)]]
+    xyz, centres, features = inputs
+    rows = torch.cat([xyz, features.mT], 2)
+    wanted = cases.group_points(rows, cases.ball_query(xyz, centres, 0.375, 4)[0], centres).permute(
+        0, 3, 1, 2
+    )
+    got = pointnet2.QueryAndGroup(0.375, 4, use_xyz)(*inputs)
+    assert_close(got, wanted[:, channels])
+    slopes = (
+        torch.autograd.grad(each.square().sum(), inputs, materialize_grads=True)
+        for each in (got, wanted[:, channels])
+    )
+    assert_close(*slopes)
+    assert_close(pointnet2.GroupAll(use_xyz)(xyz, None, features), rows.mT[:, channels, None])
+    assert_close(pointnet2.GroupAll(use_xyz)(xyz, None), xyz.mT[:, :, None])
+
+
+def test_autocast_does_not_round_coordinates(device):
+    xyz = torch.rand(2, 30, 3, device=device) + 100
+    picks, grouper = pointnet2.furthest_point_sample(xyz, 4), pointnet2.QueryAndGroup(0.4, 4)
+    wanted = pointnet2.gather_operation(xyz.mT, picks), grouper(xyz, xyz)
+    with torch.autocast(device, torch.bfloat16):
+        assert_close((pointnet2.gather_operation(xyz.mT, picks), grouper(xyz, xyz)), wanted, atol=0, rtol=0)
+
+
+def test_a_grouper_with_nothing_to_group_says_so():
+    with pytest.raises(ValueError, match="features must be given if use_xyz is False"):
+        pointnet2.QueryAndGroup(1, 1, use_xyz=False)(torch.rand(1, 2, 3), torch.rand(1, 2, 3))
+
+
+def test_empty_clouds_give_index_zero(device):
+    none, one = torch.empty(1, 0, 3, device=device), on_a_line([1], device)
+    assert pointnet2.ball_query(1, 2, none, one).tolist() == [[[0, 0]]]
+    assert [each.tolist() for each in pointnet2.three_nn(one, none)] == [[[[torch.inf] * 3]], [[[0] * 3]]]
+    assert pointnet2.QueryAndGroup(1, 2)(one, none).shape == (1, 3, 0, 2)
