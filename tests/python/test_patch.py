@@ -10,10 +10,10 @@ from torch.testing import assert_close
 
 
 def kernel_calls(run):
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+    with torch.autograd.profiler.profile() as profile:
         run()
     name = "kernelscope::ms_deform_attn"
-    calls = [event for event in profile.events() if event.name == name]
+    calls = [event for event in profile.function_events if event.name == name]
     return sum(call.cpu_parent is None or call.cpu_parent.name != name for call in calls)
 
 
@@ -65,8 +65,9 @@ def test_the_kernel_is_in_the_one_compiled_graph():
         targets.extend(node.target for node in graph.graph.nodes)
         return graph
 
-    kernelscope.patch(model)
-    assert_close(torch.compile(model, backend=backend, fullgraph=True)(**inputs), model(**inputs))
+    compiled = torch.compile(model, backend=backend, fullgraph=True)
+    kernelscope.patch(compiled)
+    assert_close(compiled(**inputs), model(**inputs))
     assert targets.count(torch.ops.kernelscope.ms_deform_attn.default) == 2
 
 
@@ -106,10 +107,11 @@ def small_model(name, library):
 )
 def test_the_models_of_transformers(name, count, device):
     model = small_model(name, pytest.importorskip("transformers")).to(device)
-    # The initial offsets put samples on pixels' centres, where the gradient is discontinuous.
-    for key, parameter in model.named_parameters():
-        if "sampling_offsets" in key or "attention_weights" in key:
-            torch.nn.init.normal_(parameter, std=0.2)
+    # The initial offsets put samples on pixels' centres, where the gradient is discontinuous, and the initial
+    # weights are so small that attention would hardly change the output.
+    for parameter in model.parameters():
+        if parameter.dim() > 1:
+            torch.nn.init.kaiming_normal_(parameter, nonlinearity="linear")
     inputs = dict(pixel_values=torch.randn(2, 3, 64, 96, device=device))
     if name == "GroundingDino":
         inputs["input_ids"] = torch.tensor([[101, 1500, 1012, 102]] * 2, device=device)

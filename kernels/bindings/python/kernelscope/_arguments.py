@@ -60,7 +60,9 @@ class _Rule:
     #: The classes of a list's items.
     items: tuple[type, ...] = ()
     least: float | None = None
-    axes: tuple[str, ...] | None = None
+    #: As written, and as its axes' names or fixed lengths.
+    shape: str = ""
+    axes: tuple[str | int, ...] = ()
     kind: str = ""
 
 
@@ -74,9 +76,10 @@ def _add(rule: _Rule, annotation: Any) -> list[str]:
         return [repr(choice) for choice in parts]
     if origin is Annotated:
         if isinstance(parts[1], str):
-            axes, _, rule.kind = parts[1].partition(" ")
-            rule.axes = tuple(axes.strip("[]").split(","))
-            return [f"{word} {axes}" for word in _add(rule, parts[0])]
+            rule.shape, _, rule.kind = parts[1].partition(" ")
+            axes = rule.shape.strip("[]").removeprefix("...,").split(",")
+            rule.axes = tuple(int(axis) if axis.isdigit() else axis for axis in axes)
+            return [f"{word} {rule.shape}" for word in _add(rule, parts[0])]
         rule.least = parts[1]
         return _add(rule, parts[0])
     wanted = origin or annotation
@@ -137,30 +140,37 @@ def _check_value(function: str, rule: _Rule, value: Any) -> None:
                 )
 
 
-def _check_tensors(function: str, given: list[tuple[_Rule, Tensor]]) -> None:
-    lengths: dict[str, tuple[int, str]] = {}
-    first: tuple[str, torch.device] | None = None
+def _wrong_shape(
+    function: str, rule: _Rule, given: list[tuple[_Rule, Any]], axis: str | int = 0
+) -> Exception:
+    tensor = next(value for each, value in given if each is rule)
+    message = f"{function}: {rule.name} must be {rule.shape}, not {_shape_of(tensor)}"
+    if isinstance(axis, str):
+        source, other = next(each for each in given if axis in each[0].axes and isinstance(each[1], Tensor))
+        message += f", where {axis} is {other.shape[source.axes.index(axis)]} in {source.name}"
+    return ValueError(message)
+
+
+def _check_tensors(function: str, given: list[tuple[_Rule, Any]]) -> None:
+    lengths: dict[str | int, int] = {}
+    first, device = "", None
     for rule, tensor in given:
-        axes, shape = rule.axes or (), tensor.shape
-        if axes[0] == "...":
-            axes, shape = axes[1:], shape[1 - len(axes) :]
-        fits, where = len(shape) == len(axes), ""
-        for axis, length in zip(axes, shape if fits else (), strict=False):
-            if axis.isdigit():
-                fits = fits and length == int(axis)
-            elif (known := lengths.setdefault(axis, (length, rule.name)))[0] != length:
-                fits, where = False, f", where {axis} is {known[0]} in {known[1]}"
-        if not fits:
-            wanted = ",".join(rule.axes or ())
-            raise ValueError(f"{function}: {rule.name} must be [{wanted}], not {_shape_of(tensor)}{where}")
-        if rule.kind and (tensor.is_floating_point() != (rule.kind == "float") or tensor.dtype == torch.bool):
+        if not rule.axes or not isinstance(tensor, Tensor):
+            continue
+        shape = tensor.shape[-len(rule.axes) :] if "..." in rule.shape else tensor.shape
+        if len(shape) != len(rule.axes):
+            raise _wrong_shape(function, rule, given)
+        for place, axis in enumerate(rule.axes):
+            length = shape[place]
+            if length != (axis if type(axis) is int else lengths.setdefault(axis, length)):
+                raise _wrong_shape(function, rule, given, axis)
+        dtype = tensor.dtype
+        if rule.kind and (dtype.is_floating_point != (rule.kind == "float") or dtype is torch.bool):
             raise TypeError(f"{function}: {rule.name} must hold {rule.kind}s, not {_dtype_of(tensor)}")
-        if rule.kind == "float":
-            first = first or (rule.name, tensor.device)
-            if tensor.device != first[1]:
-                raise ValueError(
-                    f"{function}: {rule.name} is on {tensor.device}, but {first[0]} is on {first[1]}"
-                )
+        if rule.kind == "float" and device is None:
+            first, device = rule.name, tensor.device
+        elif rule.kind == "float" and tensor.device != device:
+            raise ValueError(f"{function}: {rule.name} is on {tensor.device}, but {first} is on {device}")
 
 
 def checked(function: Function) -> Function:
@@ -181,7 +191,7 @@ def checked(function: Function) -> Function:
         for rule, value in given:
             _check_value(name, rule, value)
         if has_shapes and not torch.compiler.is_compiling() and not torch._C._is_tracing():
-            _check_tensors(name, [each for each in given if each[0].axes and isinstance(each[1], Tensor)])
+            _check_tensors(name, given)
         return function(*args, **kwargs)
 
     # torch.compile limits the number of graphs for each code object, so each function gets its own.

@@ -59,7 +59,7 @@ def _can_replace(theirs: Any, ours: Callable[..., Tensor]) -> bool:
 
 
 def _new_forward(original: type[Module]) -> Callable[..., Any] | None:
-    forward = original.forward
+    forward = inspect.getattr_static(original, "forward")
     if original.__name__ == "MultiScaleDeformableAttention" and _can_replace(forward, _sampling_module):
         return _sampling_module
     if not inspect.isfunction(forward) or FUNCTION not in forward.__code__.co_names:
