@@ -17,7 +17,9 @@ __all__ = [
     "correlation",
     "downsample",
     "fps",
+    "group_channels_first",
     "group_points",
+    "interpolate_channels_first",
     "knn",
     "ms_deform_attn",
     "set_abstraction",
@@ -94,6 +96,18 @@ def three_interpolate(
     """`features` [B,M,C] of `known` [B,M,3], blended from the three nearest to each of `queries` [B,N,3]."""
     sizes = _sizes(lengths, known), _sizes(query_lengths, known)
     return cast(Tensor, ops.three_interpolate.default(known, queries, features, *sizes, "int32")[0])
+
+
+@checked
+def group_channels_first(features: Tensor, indices: Tensor) -> Tensor:
+    """`features` [B,C,N] at `indices` [B,S,K], as [B,C,S,K]."""
+    return cast(Tensor, ops.group_channels_first.default(features, indices))
+
+
+@checked
+def interpolate_channels_first(features: Tensor, indices: Tensor, weights: Tensor) -> Tensor:
+    """`features` [B,C,M] at `indices` [B,N,3], summed by the float32 `weights` [B,N,3], as [B,C,N]."""
+    return cast(Tensor, ops.interpolate_channels_first.default(features, indices, weights))
 
 
 @checked

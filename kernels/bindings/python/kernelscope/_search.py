@@ -42,8 +42,9 @@ def beyond(lengths: Tensor, count: int) -> Tensor:
 
 
 def can_gather(features: Tensor, indices: Tensor) -> bool:
-    """Whether the kernel of `group_points` takes them."""
-    return bool(features.dtype == torch.float32 and features.numel() > 0 and indices.numel() > 0)
+    """Whether the kernels of grouping and interpolation take them."""
+    takes_dtype = features.dtype in (torch.float32, torch.float16, torch.bfloat16)
+    return bool(takes_dtype and features.numel() > 0 and indices.numel() > 0)
 
 
 def gather(features: Tensor, indices: Tensor) -> Tensor:

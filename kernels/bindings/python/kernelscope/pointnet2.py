@@ -64,16 +64,9 @@ def ball_query(
 @checked
 def grouping_operation(features: _Features, idx: Annotated[Tensor, "[B,npoint,nsample] integer"]) -> Tensor:
     """`features` [B,C,N] at `idx` [B,npoint,nsample], as [B,C,npoint,nsample]."""
-    return (_grouping_operation if _search.can_gather(features, idx) else _plain_grouping)(features, idx)
-
-
-def _plain_grouping(features: Tensor, idx: Tensor) -> Tensor:
+    if _search.can_gather(features, idx):
+        return _ops.group_channels_first(features, idx)
     return _search.gather(features.transpose(1, 2), idx).permute(0, 3, 1, 2).contiguous()
-
-
-def _grouping_operation(features: Tensor, idx: Tensor) -> Tensor:
-    """`features` [B,C,N] at `idx` [B,npoint,nsample], as [B,C,npoint,nsample]."""
-    return _ops.group_points(features.transpose(1, 2), idx).permute(0, 3, 1, 2).contiguous()
 
 
 @checked
@@ -94,15 +87,9 @@ def three_interpolate(
     weight: Annotated[Tensor, "[B,n,3] float"],
 ) -> Tensor:
     """`features` [B,c,m] at `idx` [B,n,3], summed by `weight`, as [B,c,n]. The weights get no gradient."""
-    if _search.can_gather(features, idx) and weight.dtype == torch.float32:
-        return _three_interpolate(features, idx, weight)
-    return (_plain_grouping(features, idx) * weight.detach().unsqueeze(1)).sum(dim=3).to(features.dtype)
-
-
-def _three_interpolate(features: Tensor, idx: Tensor, weight: Tensor) -> Tensor:
-    """`features` [B,c,m] at `idx` [B,n,3], summed by `weight`, as [B,c,n]. The weights get no gradient."""
-    blended = (_ops.group_points(features.transpose(1, 2), idx) * weight.detach().unsqueeze(3)).sum(dim=2)
-    return blended.transpose(1, 2).contiguous()
+    if _search.can_gather(features, idx) and weight.dtype != torch.float64:
+        return _ops.interpolate_channels_first(features, idx, weight.detach().float())
+    return (grouping_operation(features, idx) * weight.detach().unsqueeze(1)).sum(dim=3).to(features.dtype)
 
 
 class FurthestPointSampling:
