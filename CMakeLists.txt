@@ -7,6 +7,7 @@ set(KERNELSCOPE_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO where
 set(KERNELSCOPE_ONNXRUNTIME AUTO CACHE STRING "Build the ops for ONNX Runtime: ON, OFF, or AUTO where its headers are found")
 set(KERNELSCOPE_TENSORRT AUTO CACHE STRING "Build the TensorRT plugins: ON, OFF, or AUTO where its headers and nvcc are found")
 option(KERNELSCOPE_PROGRAMS "Build the workbench. Without it, only the libraries for models are built" ON)
+option(KERNELSCOPE_BINARY_WHEEL "Build the ops for other machines. packaging/wheel sets it" OFF)
 option(KERNELSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -48,12 +49,19 @@ endif()
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "Installed programs look for libraries where they were linked")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
-# What every target of ours is compiled with.
+# The folder from which the Python package tells its user to build it again.
+set(KS_SOURCE "${PROJECT_SOURCE_DIR}")
+if(KERNELSCOPE_BINARY_WHEEL)
+  include(packaging/cmake/binary_wheel.cmake)
+endif()
+
+# What every target of ours is compiled with. Line information holds the sources' paths, so a binary wheel has none.
+set(line_information "$<$<NOT:$<BOOL:${KERNELSCOPE_BINARY_WHEEL}>>:-lineinfo>")
 add_library(ks_options INTERFACE)
 target_include_directories(ks_options INTERFACE "${PROJECT_SOURCE_DIR}")
 target_compile_options(ks_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-pthread;-Wall;-Wextra;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror>>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror=all-warnings>>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:${line_information};$<$<BOOL:${KERNELSCOPE_WERROR}>:-Werror=all-warnings>>")
 
 # Where the Python package lies, from the folder that holds bin and lib. In a wheel, it is that folder.
 if(SKBUILD)

@@ -134,23 +134,33 @@ ensure_environment() (
   echo "${specs[*]}" >"$prefix/.specs"
 )
 
-# build FLAVOR [TARGET...]: configures $KS_BUILD if it is new or was for another flavour or other GPUs, and builds
-# what changed. Unless architectures are named, they are those of the GPUs present, or with none, all.
-# The environment is never activated: its compilers need nothing from that, and neither may the programs.
-build() (
-  local flavor=$1 prefix=$KS_HOME/env-$1 lists=(common "$1") tools jobs
-  shift
-  if [[ $flavor == cuda* ]]; then lists+=(toolkit); fi
-  ensure_environment "$flavor" "${lists[@]}" || exit
-  tools=$prefix/bin/$(uname -m)-conda-linux-gnu
+# use_only PREFIX: makes this shell compile with that environment's tools and ccache, and with none of the user's flags.
+use_only() {
   unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LIBRARY_PATH CPATH CUDA_HOME CUDA_PATH NVCC_PREPEND_FLAGS
   # CMake asks Python for its PyTorch, which must be the environment's and not one of the user's.
   unset PYTHONPATH PYTHONHOME
   export PYTHONNOUSERSITE=1
-  export PATH=$prefix/bin:$PATH CCACHE_DIR=${CCACHE_DIR:-$KS_HOME/ccache} CCACHE_BASEDIR=$KS_ROOT CCACHE_NOHASHDIR=1
+  export PATH=$1/bin:$PATH CCACHE_DIR=${CCACHE_DIR:-$KS_HOME/ccache} CCACHE_BASEDIR=$KS_ROOT CCACHE_NOHASHDIR=1
   # Without the sloppiness, ccache passes over every file that uses precompiled headers. Its depend mode saves a
   # run of the preprocessor.
   export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+}
+
+# Prints how many compilers to run at once. One can take 2 GB on libtorch's headers.
+job_count() {
+  awk -v cores="$(nproc)" '/^MemTotal/ { n = int($2 / 2e6); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo
+}
+
+# build FLAVOR [TARGET...]: configures $KS_BUILD if it is new or was for another flavour or other GPUs, and builds
+# what changed. Unless architectures are named, they are those of the GPUs present, or with none, all.
+# The environment is never activated: its compilers need nothing from that, and neither may the programs.
+build() (
+  local flavor=$1 prefix=$KS_HOME/env-$1 lists=(common "$1") tools
+  shift
+  if [[ $flavor == cuda* ]]; then lists+=(toolkit); fi
+  ensure_environment "$flavor" "${lists[@]}" || exit
+  tools=$prefix/bin/$(uname -m)-conda-linux-gnu
+  use_only "$prefix"
 
   local options=(
     -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_C_COMPILER=$tools-gcc" "-DCMAKE_CXX_COMPILER=$tools-g++"
@@ -173,7 +183,5 @@ build() (
     cmake --fresh -S "$KS_ROOT" -B "$KS_BUILD" "${options[@]}" >&2 || die 3 "configuring the build failed"
     echo "$wanted" >"$KS_BUILD/.configured"
   fi
-  # A compiler can take 2 GB on libtorch's headers.
-  jobs=$(awk -v cores="$(nproc)" '/^MemTotal/ { n = int($2 / 2e6); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)
-  ninja -C "$KS_BUILD" -j "$jobs" "$@" >&2 </dev/null || die 3 "the build failed"
+  ninja -C "$KS_BUILD" -j "$(job_count)" "$@" >&2 </dev/null || die 3 "the build failed"
 )

@@ -88,6 +88,14 @@ if(KS_CUDA)
   ks_add_tests(nvml LIBRARIES fake-nvml ks_worker GTest::gtest_main SOURCES nvml/nvml_test.cpp)
   # As an RPATH, which comes before LD_LIBRARY_PATH.
   target_link_options(nvml-tests PRIVATE "LINKER:--disable-new-dtags,-rpath,$<TARGET_FILE_DIR:fake-nvml>")
+
+  # Likewise for the driver's main library.
+  add_library(fake-driver SHARED driver/fake_driver.cpp)
+  target_link_libraries(fake-driver PRIVATE ks_options CUDA::toolkit)
+  set_target_properties(fake-driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/driver")
+  ks_add_tests(driver LIBRARIES fake-driver ks_bind CUDA::cudart GTest::gtest_main SOURCES driver/unsupported_test.cpp)
+  target_link_options(driver-tests PRIVATE "LINKER:--disable-new-dtags,-rpath,$<TARGET_FILE_DIR:fake-driver>")
 endif()
 
 ks_add_tests(cli LIBRARIES GTest::gtest_main SOURCES
@@ -169,6 +177,8 @@ find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   add_test(NAME packaging.scripts COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_scripts.py")
   set_tests_properties(packaging.scripts PROPERTIES ENVIRONMENT "KERNELSCOPE_TEST_CMAKE=${CMAKE_COMMAND}")
+  add_test(NAME packaging.wheel COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_wheel.py")
+  set_tests_properties(packaging.wheel PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};READELF=${CMAKE_READELF}")
   add_test(NAME packaging.pythons
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_pythons.py" "${PROJECT_BINARY_DIR}")
   if(KS_GUI)

@@ -4,8 +4,11 @@ include(generate.cmake)
 ks_generate_binding_tables("${package}")
 set(tables signatures.cpp tuned_cpu.cpp tuned_cuda.cpp)
 list(TRANSFORM tables PREPEND "${CMAKE_CURRENT_BINARY_DIR}/")
-add_library(ks_bind STATIC call.cpp settings.cpp signature.cpp ${tables})
-target_link_libraries(ks_bind PUBLIC ks_options PRIVATE ks_launchers)
+add_library(ks_bind STATIC call.cpp gpu_support.cpp settings.cpp signature.cpp ${tables})
+target_link_libraries(ks_bind PUBLIC ks_options PRIVATE ks_launchers ${CMAKE_DL_LIBS})
+if(KS_CUDA)
+  set_source_files_properties(gpu_support.cpp PROPERTIES COMPILE_DEFINITIONS KS_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+endif()
 
 # Each has its own copy of the launchers and of the CUDA runtime, hidden, so that it loads beside any other.
 function(ks_add_binding target name)
@@ -20,6 +23,9 @@ function(ks_add_binding target name)
   # What it needs, it finds by itself; a user's linker may not.
   target_link_options(${target} INTERFACE LINKER:--allow-shlib-undefined)
   install(TARGETS ${target} EXPORT KernelScope LIBRARY DESTINATION lib)
+  if(KERNELSCOPE_BINARY_WHEEL)
+    ks_install_wheel_rpath(${target})
+  endif()
 endfunction()
 
 ks_add_binding(kernelscope_kernels kernels library.cpp)

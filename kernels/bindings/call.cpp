@@ -4,6 +4,8 @@
 #include <array>
 #include <memory>
 
+#include "kernels/bindings/gpu_support.h"
+
 namespace ks::bind {
 namespace {
 
@@ -144,7 +146,10 @@ void Call::withCall(const KsKernel& kernel, Use use) const {
               nullptr};
   const KsStatus status = use(call);
   if (status.code == KS_UNSUPPORTED) throw ArgumentError(op_, status.message);
-  if (status.code != KS_OK) throw std::runtime_error(op_.name + std::string(": ") + status.message);
+  if (status.code == KS_OK) return;
+  const std::string why = kernel.device_type == KS_DEVICE_CUDA ? whyGpuIsUnsupported() : "";
+  throw std::runtime_error(op_.name +
+                           (": " + (why.empty() ? status.message : why + " (" + status.message + ")")));
 }
 
 std::size_t Call::workspaceBytes(const KsKernel& kernel) const {

@@ -21,7 +21,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/libtorch.cmake")
 set(missing "")
 if(KERNELSCOPE_CUDA)
   include(CheckLanguage)
-  if(Torch_DIR AND NOT KS_TORCH_CUDA_LIBRARY)
+  # The torch ops link no CUDA library of PyTorch's, so a binary wheel is built against one for the CPU.
+  if(Torch_DIR AND NOT KS_TORCH_CUDA_LIBRARY AND NOT KERNELSCOPE_BINARY_WHEEL)
     list(APPEND missing "a libtorch built with CUDA")
   else()
     # Left to itself nvcc takes the g++ on PATH, whose libstdc++ may be older than the C++ compiler's.
@@ -45,7 +46,7 @@ if(KS_CUDA)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   find_package(CUDAToolkit REQUIRED)
 endif()
-if(KS_CUDA AND Torch_DIR)
+if(KS_CUDA AND Torch_DIR AND KS_TORCH_CUDA_LIBRARY)
   target_link_libraries(ks_torch INTERFACE
     "-Wl,--push-state,--no-as-needed" "${KS_TORCH_CUDA_LIBRARY}" "-Wl,--pop-state"
     "${KS_C10_CUDA_LIBRARY}" CUDA::cudart)

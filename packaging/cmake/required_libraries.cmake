@@ -1,5 +1,6 @@
 # Finds the libraries without which there is no command line and no worker. If one is missing, pip installs the ops
-# alone, and KS_MISSING, KS_MISSING_APT and KS_MISSING_CONDA say what to install.
+# alone, and KS_MISSING, KS_MISSING_APT and KS_MISSING_CONDA say what to install. A binary wheel has the ops alone too, and
+# names every library, since its user may have none of them.
 
 if(SKBUILD)
   # A conda environment's libraries come before the system's, also if it has not been activated.
@@ -23,7 +24,7 @@ find_package(JPEG QUIET)
 find_library(KS_CRYPTO_LIBRARY NAMES crypto libcrypto.so.3 libcrypto.so.1.1 NAMES_PER_DIR)
 
 macro(ks_require found name apt conda)
-  if(NOT ${found})
+  if(NOT ${found} OR KERNELSCOPE_BINARY_WHEEL)
     list(APPEND KS_MISSING "${name}")
     list(APPEND KS_MISSING_APT ${apt})
     list(APPEND KS_MISSING_CONDA ${conda})
@@ -40,7 +41,9 @@ list(JOIN KS_MISSING ", " KS_MISSING)
 list(JOIN KS_MISSING_APT " " KS_MISSING_APT)
 list(JOIN KS_MISSING_CONDA " " KS_MISSING_CONDA)
 
-if(KS_MISSING)
+if(KERNELSCOPE_BINARY_WHEEL)
+  set(KERNELSCOPE_PROGRAMS OFF)
+elseif(KS_MISSING)
   string(CONCAT advice "The command line and the worker need ${KS_MISSING}. Install them with one of\n"
     "  sudo apt install ${KS_MISSING_APT}\n  conda install -c conda-forge ${KS_MISSING_CONDA}\n")
   if(NOT SKBUILD)

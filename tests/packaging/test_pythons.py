@@ -102,6 +102,18 @@ class UnfitPythons(unittest.TestCase):
         command = shutil.copy(ROOT / "kernels/bindings/python/command.py", self.home / "kernelscope")
         self.assert_one_line(self.call(self.environment / "bin/python", command, "list"), *parts)
 
+    def test_a_binary_wheel_says_how_to_build_the_rest(self) -> None:
+        self.add("torch", "__version__ = '2.99.0'")
+        self.add_kernelscope(False, SOURCE="", MISSING="fmt", MISSING_APT="libfmt-dev", MISSING_CONDA="fmt")
+        parts = ("is a binary wheel", "your own PyTorch", "apt install libfmt-dev`", "--no-build-isolation")
+        self.assert_refused("env", *parts)
+        # The current folder is not KernelScope's, even if it is a project's.
+        (self.home / "pyproject.toml").touch()
+        for name in ("kernelscope", "kernelscope-worker"):
+            command = shutil.copy(ROOT / "kernels/bindings/python/command.py", self.home / name)
+            result = self.call(self.environment / "bin/python", command)
+            self.assert_one_line(result, *parts, "in KernelScope's source folder")
+
     def test_pips_command_becomes_the_program_without_importing_the_package(self):
         self.add_kernelscope()
         (self.site / "kernelscope/bin").symlink_to(BUILD / "bin")

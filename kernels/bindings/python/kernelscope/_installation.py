@@ -44,7 +44,7 @@ def how_to_install(*first: str) -> str:
     """Builds this copy's source in this Python, after installing the packages `first`."""
     tools = [] if importlib.util.find_spec("scikit_build_core") else ["scikit-build-core", "cmake", "ninja"]
     source = build_of(OWN_FOLDER)["SOURCE"]
-    is_there = os.path.exists(os.path.join(source, "pyproject.toml"))
+    is_there = bool(source) and os.path.exists(os.path.join(source, "pyproject.toml"))
     command = _pip_install([*first, *tools], ["--no-build-isolation", source if is_there else "."])
     return command if is_there else f"in KernelScope's source folder, {command}"
 
@@ -58,8 +58,11 @@ def why_no_workbench(package: str = OWN_FOLDER) -> str:
     cause = f"the package kernelscope of {sys.executable} has only the ops"
     if not build["MISSING"]:
         return f"{cause}, since it was built with KERNELSCOPE_PROGRAMS=OFF; {how_to_rebuild(package)}"
+    reason = f"its build did not find {build['MISSING']}"
+    if not build["SOURCE"]:
+        reason = "it is a binary wheel, and g++ and nvcc must build the rest against your own PyTorch"
     return (
-        f"{cause}, since its build did not find {build['MISSING']}; "
+        f"{cause}, since {reason}; "
         f"run `sudo apt install {build['MISSING_APT']}` or "
         f"`conda install -c conda-forge {build['MISSING_CONDA']}`, and then {how_to_rebuild(package)}"
     )

@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 
-from ._build import HAS_CUDA, VERSION
+from ._build import HAS_CUDA, LOCAL_VERSION, VERSION
 
-__version__: str = VERSION
+__version__: str = VERSION + LOCAL_VERSION
 #: Whether this build has the CUDA kernels.
 has_cuda: bool = HAS_CUDA
 
