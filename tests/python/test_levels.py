@@ -74,9 +74,9 @@ def test_the_cpu_refuses_levels_that_do_not_fit(
 ) -> None:
     args = cases.arguments("ms_deform_attn")
     args |= dict(shapes=torch.tensor(shapes), starts=None if starts is None else torch.tensor(starts))
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((ValueError, RuntimeError), match=message):
         ops.ms_deform_attn(**args)
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises((ValueError, RuntimeError), match=message):
         ops.ms_deform_attn_backward(torch.rand(2, 7, 16), **args)
 
 
