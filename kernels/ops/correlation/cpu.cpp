@@ -1,7 +1,7 @@
 // A task is a run of 256 consecutive pixels of one group. The run may span image rows: a right pixel then
 // comes from the previous row only where x < d, and those results are replaced by zero. The features are
-// converted to float32 once per tile, and a block of 16 pixels by 4 disparities is accumulated in SIMD
-// registers.
+// converted to float32 once per tile, and a block of one vector of pixels by 8 disparities is accumulated in
+// SIMD registers.
 #include <algorithm>
 #include <array>
 
@@ -14,9 +14,8 @@ namespace {
 constexpr int kPixels = 256;
 constexpr int kDisparities = 48;
 constexpr int kChannels = 32;
-// The block of sums fills eight AVX2 registers.
-constexpr int kBlockPixels = 16;
-constexpr int kBlockDisparities = 4;
+constexpr int kBlockDisparities = 8;
+constexpr Floats<16> kZeros{};
 
 struct alignas(64) Tile {
   std::array<std::array<float, kPixels>, kChannels> left;
@@ -24,26 +23,24 @@ struct alignas(64) Tile {
   std::array<std::array<float, kPixels>, kDisparities> sums;
 };
 
-inline void addProducts(Tile& tile, int channels, int disparities, bool accumulate) {
-  for (int x = 0; x < kPixels; x += kBlockPixels) {
-    for (int d = 0; d < disparities; d += kBlockDisparities) {
-      std::array<std::array<float, kBlockPixels>, kBlockDisparities> block{};
+template <class S>
+void addProducts(Tile& tile, int channels, int disparities, bool accumulate) {
+  constexpr int kLanes = S::kLanes;
+  for (int d = 0; d < disparities; d += kBlockDisparities) {
+    for (int x = 0; x < kPixels; x += kLanes) {
+      std::array<Floats<kLanes>, kBlockDisparities> block;
+#pragma GCC unroll 8
+      for (int j = 0; j < kBlockDisparities; ++j)
+        block[j] = S::template load<kLanes>(accumulate ? &tile.sums[d + j][x] : kZeros.data());
       for (int c = 0; c < channels; ++c) {
-        const float* left = &tile.left[c][x];
-        const float* right = &tile.right[c][kDisparities + x - d];
-#pragma GCC unroll 4
-        for (int j = 0; j < kBlockDisparities; ++j) {
-#pragma omp simd
-          for (int i = 0; i < kBlockPixels; ++i) block[j][i] += left[i] * right[i - j];
-        }
+#pragma GCC unroll 8
+        for (int j = 0; j < kBlockDisparities; ++j)
+          S::template addProducts<kLanes>(block[j].data(), &tile.left[c][x],
+                                          &tile.right[c][kDisparities + x - d - j]);
       }
-#pragma GCC unroll 4
-      for (int j = 0; j < kBlockDisparities; ++j) {
-        float* sums = &tile.sums[d + j][x];
-        if (!accumulate) std::fill_n(sums, kBlockPixels, 0.0F);
-#pragma omp simd
-        for (int i = 0; i < kBlockPixels; ++i) sums[i] += block[j][i];
-      }
+#pragma GCC unroll 8
+      for (int j = 0; j < kBlockDisparities; ++j)
+        S::template convert<kLanes>(block[j].data(), &tile.sums[d + j][x]);
     }
   }
 }
@@ -68,7 +65,7 @@ void correlateRun(S simd, const Args<T>& args, int group, int first) {
         simd.widenRange(args.right + plane, 0, area, first - firstDisparity - kDisparities,
                         kDisparities + kPixels, tile.right[c].data());
       }
-      addProducts(tile, channels, disparities, done > 0);
+      addProducts<S>(tile, channels, disparities, done > 0);
     }
     for (int d = 0; d < disparities; ++d) {
       T* volume = args.volume + (((group * args.disparities) + firstDisparity + d) * area) + first;
