@@ -125,7 +125,7 @@ std::int64_t Call::sizeOf(const Axis& axis) const {
   const std::int64_t first = valueOf(axis.first);
   if (axis.operation == 0) return first;
   const std::int64_t second = valueOf(axis.second);
-  return axis.operation == '*' ? first * second : (first + second - 1) / second;
+  return (axis.operation == '*' ? first * second : (first + second - 1) / second) + axis.addend;
 }
 
 template <class Use>

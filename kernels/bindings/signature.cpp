@@ -1,6 +1,7 @@
 #include "kernels/bindings/signature.h"
 
 #include <algorithm>
+#include <string>
 
 namespace ks::bind {
 
@@ -9,9 +10,11 @@ Port::Port(const char* portName, std::string_view portShape, Elements accepted, 
   for (std::size_t begin = 0; begin < shape.size();) {
     const std::string_view text = shape.substr(begin, shape.find(',', begin) - begin);
     const std::size_t sign = text.find_first_of("*/");
+    const std::size_t plus = std::min(text.find('+'), text.size());
     axes.push_back(sign == std::string_view::npos
                        ? Axis{text, {}}
-                       : Axis{text.substr(0, sign), text.substr(sign + 1), text[sign]});
+                       : Axis{text.substr(0, sign), text.substr(sign + 1, plus - sign - 1), text[sign]});
+    if (plus < text.size()) axes.back().addend = std::stol(std::string(text.substr(plus + 1)));
     begin += text.size() + 1;
   }
 }

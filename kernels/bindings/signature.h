@@ -23,10 +23,12 @@ enum class Elements : std::uint8_t {
   Index,  ///< either; in an output, as the attribute `index_type` says
 };
 
-/// `first`, `first*second` or `first/second` rounded up. Each is a number or the name of a size.
+/// `first`, `first*second` or `first/second` rounded up. Each is a number or the name of a size. The last two
+/// forms may end in `+addend`.
 struct Axis {
   std::string_view first, second;
   char operation = 0;
+  std::int64_t addend = 0;
 };
 
 inline bool isNumber(std::string_view term) { return term[0] >= '0' && term[0] <= '9'; }

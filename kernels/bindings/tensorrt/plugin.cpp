@@ -96,6 +96,8 @@ class Plugin final : public IPluginV3,
           const auto operation =
               axis.operation == '*' ? DimensionOperation::kPROD : DimensionOperation::kCEIL_DIV;
           if (axis.operation != 0) size = builder.operation(operation, *size, *sizeOf(axis.second));
+          if (axis.addend != 0)
+            size = builder.operation(DimensionOperation::kSUM, *size, *builder.constant(axis.addend));
           outputs[i].d[outputs[i].nbDims++] = size;
         }
       }

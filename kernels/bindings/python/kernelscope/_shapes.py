@@ -31,6 +31,8 @@ def _given_inputs(spec: Spec, arguments: dict[str, Any]) -> list[Port]:
 
 
 def _length(axis: str, lengths: dict[str, Any]) -> Any:
+    if "+" in axis:
+        return sum(_length(part, lengths) for part in axis.split("+"))
     terms = [int(term) if term.isdigit() else lengths[term] for term in re.split("[*/]", axis)]
     if "*" in axis:
         return terms[0] * terms[1]
