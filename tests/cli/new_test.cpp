@@ -15,6 +15,8 @@ std::map<std::string, Argv> tritonTiles() {
           {"bev_pool_backward", {"BLOCK_PIXELS=512", "depths=4"}},
           {"bias_act", {"BLOCK_SIZE=16384"}},
           {"bias_act_backward", {"BLOCK_ROWS=2048"}},
+          {"corr_lookup", {"BLOCK_ROWS=2048"}},
+          {"corr_lookup_backward", {"BLOCK_SIZE=16384"}},
           {"correlation", {"BLOCK_PIXELS=512"}},
           {"correlation_backward", {"BLOCK_CHANNELS=64"}},
           {"downsample", {"BLOCKS_PER_PROGRAM=32"}},

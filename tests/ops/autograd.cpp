@@ -1,5 +1,6 @@
 #include "tests/ops/autograd.h"
 
+#include <ATen/ops/arange.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/grid_sampler.h>
@@ -42,6 +43,21 @@ at::Tensor correlate(const at::Tensor& left, const at::Tensor& right, at::IntArr
   return at::stack(planes, 2);
 }
 
+// Each sample weights all the cells of its level by a hat function.
+at::Tensor sampleLevels(const at::Tensor& volume, const at::Tensor& coordinates, at::IntArrayRef shape) {
+  const auto radius = shape[3] / 2;
+  const at::Tensor offsets = at::arange(-radius, radius + 1, at::kDouble);
+  Tensors levels;
+  for (std::int64_t size = 1; std::ssize(levels) < shape[1]; size *= 2) {
+    const auto cells = volume.size(4) / size;
+    const at::Tensor means = volume.narrow(4, 0, cells * size).unflatten(4, {cells, size}).mean(5);
+    const at::Tensor positions = coordinates.div(size).unsqueeze(3).add(offsets).unsqueeze(3);
+    const at::Tensor distances = positions.sub(at::arange(cells, at::kDouble).unsqueeze(1)).abs();
+    levels.push_back(means.matmul(distances.neg().add(1).relu()).permute({0, 3, 4, 1, 2}));
+  }
+  return at::stack(levels, 1);
+}
+
 at::Tensor pool(const at::Tensor& depth, const at::Tensor& features, const at::Tensor& cells,
                 at::IntArrayRef shape) {
   Tensors grids;
@@ -76,6 +92,9 @@ void differentiateByAutograd(const std::string& op, const KsCall& call) {
     output = attend(in[0], in[1], in[2], in[3]);
   } else if (op == "correlation_backward") {
     output = correlate(in[0], in[1], gradient.sizes());
+  } else if (op == "corr_lookup_backward") {
+    leaves = {toTorch(call.outputs[0]).clone().zero_().requires_grad_()};
+    output = sampleLevels(leaves[0], in[0].detach(), gradient.sizes());
   } else if (op == "bev_pool_backward") {
     output = pool(in[0], in[1], in[2], gradient.sizes());
   } else {

@@ -61,6 +61,15 @@ TEST(OnAPair, CorrelationFindsTheDisparityWhateverItsGroups) {
                "does not divide the 48 channels"));
 }
 
+TEST(OnAPair, TheLookupPeaksInTheMiddleWhereTheEstimateIsRight) {
+  const Ran ran("corr_lookup", wall());
+  ASSERT_EQ(ran.outputs[0].shape(), (Shape{1, 4, 1, 9, 48, 200}));
+  constexpr int kPixel = 20 * 200 + 100;
+  EXPECT_EQ(ran.problem.inputs[1].values<float>()[kPixel], kShift);
+  for (int k = 0; k < 9; ++k)
+    EXPECT_EQ(ran.outputs[0].values<float>()[k * 48 * 200 + kPixel] > 0.99F, k == 4) << k;
+}
+
 TEST(OnAPair, PoolingPutsTheWallAtItsDepthWithDoffsRespected) {
   const Ran ran("bev_pool", wall(),
                 {{"far", 4.0}, {"grid_height", std::int64_t{20}}, {"grid_width", std::int64_t{30}}});

@@ -10,7 +10,7 @@ DENSE = {
     "bias_act": ["x", "bias"],
 }
 GATHERS = ["group_points", "three_interpolate", "group_channels_first", "interpolate_channels_first"]
-DIFFERENTIABLE = ["knn", *GATHERS, "set_abstraction", *DENSE]
+DIFFERENTIABLE = ["knn", *GATHERS, "set_abstraction", *DENSE, "corr_lookup"]
 FORWARD = ["fps", "ball_query", "downsample", *DIFFERENTIABLE]
 
 
@@ -53,6 +53,9 @@ def arguments(op, device="cpu", batch=2):
             weights=rand(7, 2, 2, 4),
         ),
         "correlation": lambda: dict(left=rand(6, 3, 11), right=rand(6, 3, 11), disparities=13, groups=2),
+        "corr_lookup": lambda: dict(
+            volume=rand(3, 5, 2, 13), coordinates=rand(3, 5) * 19 - 3, levels=3, radius=2
+        ),
         "bev_pool": lambda: dict(
             depth=rand(2, 5, 3, 4),
             features=rand(2, 3, 4, 6),
@@ -146,6 +149,17 @@ def correlation(left, right, disparities, groups):
     source = x - torch.arange(disparities, device=left.device)[:, None]
     products = left[..., None, :] * right[..., source.clamp(min=0)] * (source >= 0)
     return products.unflatten(1, (groups, -1)).mean(2).transpose(2, 3)
+
+
+def corr_lookup(volume, coordinates, levels, radius):
+    """Each sample weights all the cells of its level by a hat function."""
+    samples = []
+    for size in (2**level for level in range(levels)):
+        cells = F.avg_pool1d(volume.flatten(0, 2), size).unflatten(0, volume.shape[:3])
+        offsets = torch.arange(-radius, radius + 1)[:, None] - torch.arange(cells.shape[4])
+        distances = coordinates[..., None, None] / size + offsets.to(volume.device)
+        samples.append(torch.einsum("bhwcd,bhwkd->bckhw", cells, (1 - distances.abs()).relu()))
+    return torch.stack(samples, 1)
 
 
 def bev_pool(depth, features, cells, grid_height, grid_width):

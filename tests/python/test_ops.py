@@ -69,6 +69,8 @@ def test_opcheck_on_the_backward_pass(op, device):
         given = (*others, 12)
     elif op == "interpolate_channels_first":
         given = (args["indices"], args["weights"], 12)
+    elif op == "corr_lookup":
+        given = (args["coordinates"], 13)
     else:
         given = tuple(value for value in args.values() if not isinstance(value, int))
     assert set(torch.library.opcheck(getattr(ops, f"{op}_backward"), (gradient, *given)).values()) == {
@@ -212,6 +214,9 @@ def test_cells_follow_the_rule():
         ("group_points", dict(indices=torch.rand(2, 6, 4)), "indices must be int32 or int64, not float32"),
         ("group_points", dict(features=torch.rand(2, 20, 2)), "three channels"),
         ("correlation", dict(groups=4), "4 groups do not divide the 6 channels"),
+        ("corr_lookup", dict(levels=9), "levels must be at most 8"),
+        ("corr_lookup", dict(radius=33), "radius must be at most 32"),
+        ("corr_lookup", dict(coordinates=torch.rand(2, 3, 4)), "not [2,3,4], where W is 5 in volume"),
         ("bias_act", dict(bias=torch.rand(12).half()), "bias is float16, but x is float32"),
     ],
 )

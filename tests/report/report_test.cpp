@@ -74,6 +74,7 @@ TEST_F(Reports, EveryKindOfResultHasAPictureThatNeedsNoWindow) {
                          "ms_deform_attn",
                          "ms_deform_attn_backward",
                          "correlation",
+                         "corr_lookup",
                          "downsample",
                          "bev_pool",
                          "bias_act",

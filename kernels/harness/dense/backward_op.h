@@ -5,7 +5,7 @@
 namespace ks {
 
 /// The backward pass of another op, whose problems it borrows. Its first input is the gradient of that op's
-/// output, and the rest are that op's inputs.
+/// output, and the rest are that op's inputs, unless it overrides `backwardOf`.
 class BackwardOp : public DenseOp {
  public:
   /// The outputs are the gradients of the forward op's inputs at `differentiable`.
@@ -27,7 +27,7 @@ class BackwardOp : public DenseOp {
 
  protected:
   /// `gradient` is float32.
-  Problem backwardOf(const Problem& forward, const Array& gradient) const;
+  virtual Problem backwardOf(const Problem& forward, const Array& gradient) const;
   /// The result is widened to float32.
   Array outputOf(const Problem& forward) const;
   /// The forward op's edge case of that name, with this gradient and these known answers.

@@ -1,6 +1,7 @@
 """An input that accepts 16-bit floats is cast to the autocast dtype, and any other to float32.
 
-Grouping and interpolation keep their features' dtype instead, since those may be coordinates.
+Grouping and interpolation keep their features' dtype instead, since those may be coordinates. So does
+`corr_lookup`, which would otherwise copy its whole volume in every iteration.
 """
 
 from typing import Any

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from . import _pyramid
 from ._library import ops
 
 #: A call's arguments by name, with the outputs that were `kept` and the inputs whose gradients are `wanted`.
@@ -97,6 +98,16 @@ def _interpolate_channels_first_gradient(call: Call, gradient: Tensor) -> Gradie
     return gradients
 
 
+def _corr_lookup_gradient(call: Call, gradient: Tensor) -> Gradients:
+    gradients = {}
+    if "volume" in call.wanted:
+        gradients["volume"] = ops.corr_lookup_backward(gradient, call.coordinates, call.volume.shape[4])
+    if "coordinates" in call.wanted:
+        slopes = _pyramid.slopes(call.volume, call.coordinates, call.levels, call.radius)
+        gradients["coordinates"] = (slopes * gradient).sum(dim=(1, 2, 3))
+    return gradients
+
+
 #: For the ops whose gradient is more than one call of their backward op.
 GRADIENTS = {
     "group_points": Backward(_group_points_gradient, shape_only=("features", "centres")),
@@ -104,6 +115,7 @@ GRADIENTS = {
     "three_interpolate": Backward(_three_interpolate_gradient, kept=(1, 2)),
     "group_channels_first": Backward(_group_channels_first_gradient, shape_only=("features",)),
     "interpolate_channels_first": Backward(_interpolate_channels_first_gradient),
+    "corr_lookup": Backward(_corr_lookup_gradient),
 }
 
 
@@ -194,6 +206,7 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "group_channels_first": _group_channels_first,
     "interpolate_channels_first": _interpolate_channels_first,
     "correlation": _correlation,
+    "corr_lookup": _pyramid.samples,
     "bias_act": _bias_act,
 }
 

@@ -14,6 +14,7 @@ __all__ = [
     "bev_cells",
     "bev_pool",
     "bias_act",
+    "corr_lookup",
     "correlation",
     "downsample",
     "fps",
@@ -152,6 +153,18 @@ def ms_deform_attn(
 def correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:
     """The cost volume [B,groups,disparities,H,W] of two maps [B,C,H,W]."""
     return cast(Tensor, ops.correlation.default(left, right, disparities, groups))
+
+
+@checked
+def corr_lookup(volume: Tensor, coordinates: Tensor, levels: int = 4, radius: int = 4) -> Tensor:
+    """Linear samples of the pyramid of `volume` [B,H,W,C,D], around `coordinates` [B,H,W] along D.
+
+    The result is [B,levels*C*(2*radius+1),H,W]. A volume [B,H,W,D] has one channel. The kernel pools the
+    coarser levels as it reads, so no pyramid is stored.
+    """
+    rows = volume.unsqueeze(3) if volume.dim() == 4 else volume
+    samples: Tensor = ops.corr_lookup.default(rows, coordinates.float(), levels, radius)
+    return samples.flatten(1, 3)
 
 
 @checked
