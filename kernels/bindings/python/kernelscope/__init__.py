@@ -5,6 +5,7 @@ from . import bevfusion as bevfusion
 from . import deformable as deformable
 from . import pointnet2 as pointnet2
 from . import pytorch3d as pytorch3d
+from . import raft_stereo as raft_stereo
 from . import torch_cluster as torch_cluster
 from ._capture import capture as capture
 from ._check import check as check
