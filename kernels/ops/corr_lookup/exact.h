@@ -24,7 +24,7 @@ struct ExactSample {
   template <class Visit>
   void forEachValue(Visit visit) const {
     const auto length = static_cast<double>(cells);
-    if (!(position > -2 && position < length + 1)) return;
+    if (std::isnan(position) || position <= -2 || position >= length + 1) return;
     const std::int64_t values = std::int64_t{1} << level;
     const double share = 1 / static_cast<double>(values);
     const double tolerance = share * (sumError(2 * values + 8) + 2 * kEpsilon * (length + 32));

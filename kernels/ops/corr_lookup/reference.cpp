@@ -66,17 +66,24 @@ void lookUpBackward(const KsCall& call) {
   output.copy_(sums);
 }
 
+KsStatus launchLookUp(const KsCall* call) {
+  KS_TRY(checkWindows(call->outputs[0]));
+  return referenceKernel<lookUp>().launch(call);
+}
+
+KsStatus launchLookUpBackward(const KsCall* call) {
+  KS_TRY(checkWindows(call->inputs[0]));
+  return referenceKernel<lookUpBackward>().launch(call);
+}
+
 }  // namespace
 
-const KsKernel kReferenceKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, [](const KsCall* call) {
-                                  KS_TRY(checkWindows(call->outputs[0]));
-                                  return referenceKernel<lookUp>().launch(call);
-                                }};
+const KsKernel kReferenceKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launchLookUp};
 
 }  // namespace ks::corr_lookup
 
-const KsKernel ks::corr_lookup_backward::kReferenceKernel{
-    KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, [](const KsCall* call) {
-      KS_TRY(corr_lookup::checkWindows(call->inputs[0]));
-      return referenceKernel<corr_lookup::lookUpBackward>().launch(call);
-    }};
+namespace ks::corr_lookup_backward {
+
+const KsKernel kReferenceKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, corr_lookup::launchLookUpBackward};
+
+}  // namespace ks::corr_lookup_backward
