@@ -15,7 +15,14 @@ namespace {
 // error.
 constexpr float kNoticeable = 1e-4F;
 
-// Every output is [B,centres,...] or [B,C,centres,...], and the picture is of the first cloud.
+// The first output has a row for each centre, and so has any other with the same second axis.
+bool hasRowForEachCentre(const OpSpec& spec, const std::string& name) {
+  const auto port = std::ranges::find(spec.outputs, name, &PortSpec::name);
+  return port != spec.outputs.end() && port->axes.size() > 1 &&
+         spec.outputs[0].findAxis(port->axes[1].name) == 1;
+}
+
+// Those outputs are [B,centres,...] or [B,C,centres,...], and the picture is of the first cloud.
 std::vector<std::int64_t> namedCentres(const Run& run, const Case& row, std::int64_t count,
                                        std::int64_t stride) {
   std::vector<std::int64_t> named;
@@ -24,6 +31,7 @@ std::vector<std::int64_t> namedCentres(const Run& run, const Case& row, std::int
   std::int64_t channels = 1;
   for (const auto& mismatch : row.judgement.worst) {
     if (row.judgement.verdict != Verdict::Wrong || !row.outputs.contains(mismatch.port)) continue;
+    if (!hasRowForEachCentre(run.specOf(row), mismatch.port)) continue;
     std::int64_t& width = widths[mismatch.port];
     if (width == 0) {
       const Array output = run.array(row.outputs.at(mismatch.port));

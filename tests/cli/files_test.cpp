@@ -37,10 +37,11 @@ class Files : public testing::Test {
 };
 
 TEST_F(Files, SeveralCloudsAreOneBatchForEveryOp) {
-  const auto result = run({"fps", "ball_query", "knn", "group_points", "group_points_backward",
-                           "three_interpolate", "three_interpolate_backward", "set_abstraction", "--input",
-                           scratch.write("a.xyz", "0 0 0\nnan 0 0\n5 0 0\n"), "--input",
-                           scratch.writeSweep("b.bin", 40), "--set", "samples=3"});
+  const auto result =
+      run({"fps", "ball_query", "knn", "group_points", "group_points_backward", "three_interpolate",
+           "three_interpolate_backward", "set_abstraction", "chamfer", "chamfer_backward", "voxelize",
+           "--input", scratch.write("a.xyz", "0 0 0\nnan 0 0\n5 0 0\n"), "--input",
+           scratch.writeSweep("b.bin", 40), "--set", "samples=3"});
   const Array picks = result.array(result.cases[1].outputs.at("indices"));
   ASSERT_EQ(picks.shape(), (Shape{2, 3}));
   EXPECT_TRUE(std::ranges::equal(picks.values<std::int64_t>().first(4), std::array{0, 1, -1, 0}));

@@ -12,7 +12,10 @@ Argv pointOps() {
           "group_points_backward",
           "three_interpolate",
           "three_interpolate_backward",
-          "set_abstraction"};
+          "set_abstraction",
+          "chamfer",
+          "chamfer_backward",
+          "voxelize"};
 }
 
 void expectEveryOpRight(const std::string& cloud, const Argv& more = {}) {

@@ -71,10 +71,10 @@ INSTANTIATE_TEST_SUITE_P(
                                      "three_interpolate", "three_interpolate_backward",
                                      "group_channels_first", "group_channels_first_backward",
                                      "interpolate_channels_first", "interpolate_channels_first_backward",
-                                     "ms_deform_attn", "ms_deform_attn_backward", "correlation",
-                                     "correlation_backward", "corr_lookup", "corr_lookup_backward",
-                                     "downsample", "bev_pool", "bev_pool_backward", "bias_act",
-                                     "bias_act_backward"),
+                                     "chamfer", "chamfer_backward", "voxelize", "ms_deform_attn",
+                                     "ms_deform_attn_backward", "correlation", "correlation_backward",
+                                     "corr_lookup", "corr_lookup_backward", "downsample", "bev_pool",
+                                     "bev_pool_backward", "bias_act", "bias_act_backward"),
                      testing::Values("cpu", "cuda")),
     [](const auto& info) { return std::get<0>(info.param) + "_" + std::get<1>(info.param); });
 

@@ -10,8 +10,9 @@ DENSE = {
     "bias_act": ["x", "bias"],
 }
 GATHERS = ["group_points", "three_interpolate", "group_channels_first", "interpolate_channels_first"]
-DIFFERENTIABLE = ["knn", *GATHERS, "set_abstraction", *DENSE, "corr_lookup"]
-FORWARD = ["fps", "ball_query", "downsample", *DIFFERENTIABLE]
+DIFFERENTIABLE = ["knn", *GATHERS, "set_abstraction", "chamfer", *DENSE, "corr_lookup"]
+FORWARD = ["fps", "ball_query", "downsample", "voxelize", *DIFFERENTIABLE]
+GRID = dict(size_x=0.25, size_y=0.5, size_z=0.5, min_x=0.25, min_y=-0.5, min_z=0, max_x=1, max_y=1, max_z=1)
 
 
 def arguments(op, device="cpu", batch=2):
@@ -45,6 +46,10 @@ def arguments(op, device="cpu", batch=2):
             neighbours=5,
             samples=9,
             features=rand(70, 2),
+        ),
+        "chamfer": lambda: dict(points=rand(70, 3), targets=rand(19, 3)),
+        "voxelize": lambda: dict(
+            points=rand(70, 3), features=rand(70, 4), max_points=4, max_voxels=10, **GRID
         ),
         "ms_deform_attn": lambda: dict(
             value=rand(38, 2, 8),
@@ -132,6 +137,32 @@ def set_abstraction(points, layer1, layer2, layer3, radius, neighbours, samples,
     for layer in (layer1, layer2, layer3):
         hidden = (F.pad(hidden, (0, 1), value=1) @ layer).relu()
     return hidden.amax(2), centres
+
+
+def chamfer(points, targets):
+    table = squares(targets, points)
+    (distances, indices), (target_distances, target_indices) = table.min(2), table.min(1)
+    return distances, target_distances, indices, target_indices
+
+
+def voxelize(points, features, max_points, max_voxels, **grid):
+    size, low, high = (
+        points.new_tensor([grid[f"{key}_{a}"] for a in "xyz"]) for key in ("size", "min", "max")
+    )
+    cells = ((points - low) / size).floor().int()
+    inside = ((cells >= 0) & (cells < ((high - low) / size).round())).all(2)
+    indices = cells.new_full((len(points), max_voxels, max_points), -1)
+    coordinates, point_voxels = torch.full_like(indices[..., [0] * 3], -1), torch.full_like(cells[..., 0], -1)
+    for item, cloud in enumerate(cells.tolist()):
+        members = {}
+        for index in inside[item].nonzero()[:, 0].tolist():
+            members.setdefault(tuple(cloud[index]), []).append(index)
+        for voxel, (cell, rows) in enumerate(list(members.items())[:max_voxels]):
+            coordinates[item, voxel], point_voxels[item, rows] = cells.new_tensor(cell[::-1]), voxel
+            indices[item, voxel, : len(rows)] = cells.new_tensor(rows[:max_points])
+    voxels, counts = group_points(features, indices), (indices >= 0).sum(2).int()
+    means = voxels.sum(2) / counts.clamp(min=1)[..., None]
+    return voxels, coordinates, counts, (counts > 0).sum(1).int(), means, indices, point_voxels
 
 
 def ms_deform_attn(value, shapes, locations, weights):

@@ -37,7 +37,9 @@ def test_the_workbench_gives_the_models_answer_and_runs_its_backward_pass(op, tm
         if outputs[0].requires_grad:
             outputs[0].sum().backward()
     case = replay(captured.files[0], tmp_path / "run")
-    port = {"ball_query": "indices", "knn": "distances", "three_interpolate": "interpolated"}.get(op)
+    port = dict(
+        ball_query="indices", knn="distances", three_interpolate="interpolated", voxelize="voxels"
+    ).get(op)
     saved = np.load(tmp_path / "run" / (case["outputs"].get(port) or next(iter(case["outputs"].values()))))
     assert_close(torch.from_numpy(saved).flatten(), outputs[0].detach().flatten())
     if outputs[0].requires_grad and op != "knn":

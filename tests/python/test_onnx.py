@@ -73,7 +73,7 @@ def test_a_pointnet_layer_has_one_node_for_each_op_and_runs_on_any_batch(tmp_pat
         assert_close(run(path, inputs), layer(*inputs))
 
 
-@pytest.mark.parametrize("op", [op for op in FORWARD if op != "downsample"])
+@pytest.mark.parametrize("op", [op for op in FORWARD if op not in ("downsample", "voxelize")])
 def test_each_op_runs_as_in_pytorch(op, tmp_path):
     model, path = exported(op, tmp_path, arguments(op, batch=3))
     if op != "set_abstraction":
@@ -88,6 +88,7 @@ def test_each_op_runs_as_in_pytorch(op, tmp_path):
         ("fps", dict(lengths=torch.tensor([70, 3, 0]), index_type="int32")),
         ("ball_query", dict(query_lengths=torch.tensor([9, 3, 0]), padding="minus_one", index_type="int32")),
         ("knn", dict(lengths=torch.tensor([70, 3, 0]), query_lengths=torch.tensor([2, 9, 9]))),
+        ("chamfer", dict(lengths=torch.tensor([70, 3, 0]), target_lengths=torch.tensor([2, 19, 19]))),
         ("three_interpolate", dict(lengths=torch.tensor([12, 2, 0]))),
         ("ms_deform_attn", dict(value=torch.rand(3, 38, 2, 8).half())),
     ],

@@ -67,6 +67,8 @@ def test_opcheck_on_the_backward_pass(op, device):
         given = (args["indices"], 20)
     elif op == "three_interpolate":
         given = (*others, 12)
+    elif op == "chamfer":
+        given = (others[0], *args.values(), *others[1:])
     elif op == "interpolate_channels_first":
         given = (args["indices"], args["weights"], 12)
     elif op == "corr_lookup":
@@ -142,8 +144,9 @@ def everything(args):
     layer = dict(args["set_abstraction"])
     layers = [layer.pop(f"layer{i}") for i in (1, 2, 3)]
     outputs = list(kernelscope.set_abstraction(layers=layers, **layer))
+    outputs += kernelscope.voxelize(args["voxelize"]["features"], [0.5] * 3, [0, 0, 0, 1, 1, 1], 4, 6)
     for op in FORWARD:
-        if op != "set_abstraction":
+        if op not in ("set_abstraction", "voxelize"):
             outputs += as_tuple(getattr(kernelscope, op)(**args[op]))
     return outputs
 
@@ -188,6 +191,28 @@ def test_a_query_on_a_known_point_has_finite_gradients(device):
     assert known.grad.isfinite().all()
 
 
+def test_chamfer_gives_padding_no_distance_and_no_gradient(device):
+    points, targets = wanting_gradients(arguments("chamfer", device)).values()
+    found = kernelscope.chamfer(points, targets, torch.tensor([5, 70]), torch.tensor([19, 0]))
+    assert_close(found[0][:1, :5], cases.chamfer(points[:1, :5], targets[:1])[0])
+    (found[0].sum() + found[1].sum()).backward()
+    assert found[2][0, 5:].eq(-1).all() and found[2][1].eq(-1).all()
+    assert not any(t.any() for t in (found[0][0, 5:], found[0][1], points.grad[0, 5:], points.grad[1]))
+
+
+def test_voxelize_takes_mmcvs_arguments_and_passes_gradients_to_the_kept_points(device):
+    points = torch.rand(2, 70, 4, device=device, requires_grad=True)
+    grid = list(cases.GRID.values())
+    got = kernelscope.voxelize(points, grid[:3], grid[3:], 4, 10)
+    wanted = cases.voxelize(points[..., :3], points, 4, 10, **cases.GRID)
+    assert_close(tuple(got), wanted)
+    assert_close(gradients(got, {"points": points}), gradients(wanted, {"points": points}))
+    with pytest.raises(ValueError, match="point_cloud_range must be 6 numbers, not 3"):
+        kernelscope.voxelize(points, grid[:3], grid[:3], 4, 10)
+    with pytest.raises(ValueError, match="points must have 3 channels or more, not 2"):
+        kernelscope.voxelize(points[..., :2], grid[:3], grid[3:], 4, 10)
+
+
 def test_bias_act_takes_any_number_of_axes():
     x, bias = torch.randn(2, 3, 4, 5), torch.randn(5)
     assert_close(kernelscope.bias_act(x, bias), torch.nn.functional.gelu(x + bias))
@@ -213,6 +238,9 @@ def test_cells_follow_the_rule():
         ("knn", dict(points=torch.rand(2, 0, 3)), "a cloud has no points"),
         ("group_points", dict(indices=torch.rand(2, 6, 4)), "indices must be int32 or int64, not float32"),
         ("group_points", dict(features=torch.rand(2, 20, 2)), "three channels"),
+        ("chamfer", dict(targets=torch.rand(2, 0, 3)), "a cloud has no points"),
+        ("voxelize", dict(max_y=-1), "the range along y must hold from 1 to 2^24 voxels"),
+        ("voxelize", dict(size_z=0), "size_z must be 1e-30 or more"),
         ("correlation", dict(groups=4), "4 groups do not divide the 6 channels"),
         ("corr_lookup", dict(levels=9), "levels must be at most 8"),
         ("corr_lookup", dict(radius=33), "radius must be at most 32"),

@@ -82,11 +82,11 @@ TEST_F(Jobs, RunEveryPointOpFindWhereTheGpuWinsAndExportAPdf) {
   for (const Case& row : window->page()->run()->cases) {
     if (row.variant == "cpu" && isRight(row.judgement.verdict)) ops.insert(row.op);
   }
-  EXPECT_EQ(ops,
-            (std::set<std::string>{"fps", "ball_query", "knn", "group_points", "group_points_backward",
-                                   "three_interpolate", "three_interpolate_backward", "group_channels_first",
-                                   "group_channels_first_backward", "interpolate_channels_first",
-                                   "interpolate_channels_first_backward", "set_abstraction"}));
+  EXPECT_EQ(ops, (std::set<std::string>{"fps", "ball_query", "knn", "group_points", "group_points_backward",
+                                        "three_interpolate", "three_interpolate_backward",
+                                        "group_channels_first", "group_channels_first_backward",
+                                        "interpolate_channels_first", "interpolate_channels_first_backward",
+                                        "set_abstraction", "chamfer", "chamfer_backward", "voxelize"}));
   EXPECT_GT(pixelsOfHue(picture("picks-kernel"), 37), 2000);
 
   click("sweep");

@@ -109,6 +109,9 @@ TEST_F(PointPictures, EveryOpHasAPicture) {
                  "group_channels_first_backward",
                  "interpolate_channels_first",
                  "interpolate_channels_first_backward",
+                 "chamfer",
+                 "chamfer_backward",
+                 "voxelize",
                  "set_abstraction"};
   openRun(ops, 2 * static_cast<int>(ops.size()));
   for (int row = 1; row < rows(); row += 2) {

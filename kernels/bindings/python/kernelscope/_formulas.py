@@ -108,6 +108,20 @@ def _corr_lookup_gradient(call: Call, gradient: Tensor) -> Gradients:
     return gradients
 
 
+def _chamfer_gradient(call: Call, of_points: Tensor, of_targets: Tensor, *_indices: Tensor) -> Gradients:
+    found = ops.chamfer_backward(of_points, of_targets, call.points, call.targets, *call.kept, summation())
+    return dict(zip(("points", "targets"), found, strict=True))
+
+
+def _voxelize_gradient(call: Call, *gradients: Tensor) -> Gradients:
+    """The positions only choose the voxels, and get none."""
+    of_voxels, _, _, _, of_means, _, _ = gradients
+    counts, indices = call.kept
+    rows = of_voxels + (of_means / counts.clamp(min=1).unsqueeze(2)).unsqueeze(2)
+    # A point is in one slot at most, so atomics give the same bits on every run.
+    return {"features": ops.group_points_backward(rows, indices, call.features.shape[1], "atomic")}
+
+
 #: For the ops whose gradient is more than one call of their backward op.
 GRADIENTS = {
     "group_points": Backward(_group_points_gradient, shape_only=("features", "centres")),
@@ -116,6 +130,8 @@ GRADIENTS = {
     "group_channels_first": Backward(_group_channels_first_gradient, shape_only=("features",)),
     "interpolate_channels_first": Backward(_interpolate_channels_first_gradient),
     "corr_lookup": Backward(_corr_lookup_gradient),
+    "chamfer": Backward(_chamfer_gradient, kept=(2, 3)),
+    "voxelize": Backward(_voxelize_gradient, kept=(2, 5), shape_only=("points", "features")),
 }
 
 
@@ -177,6 +193,21 @@ def _three_interpolate(
     return _blend(features, indices, weights), indices, weights
 
 
+def _chamfer(
+    points: Tensor,
+    targets: Tensor,
+    lengths: Tensor | None = None,
+    target_lengths: Tensor | None = None,
+    index_type: str = "int64",
+) -> tuple[Tensor, ...]:
+    found = (
+        _knn(targets, points, 1, target_lengths, lengths, index_type),
+        _knn(points, targets, 1, lengths, target_lengths, index_type),
+    )
+    distances = [squares.masked_fill(indices < 0, 0).squeeze(2) for squares, indices in found]
+    return *distances, *(indices.squeeze(2) for _, indices in found)
+
+
 def _group_channels_first(features: Tensor, indices: Tensor) -> Tensor:
     return _group_points(features.transpose(1, 2), indices).permute(0, 3, 1, 2)
 
@@ -203,6 +234,7 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "group_points": _group_points,
     "knn": _knn,
     "three_interpolate": _three_interpolate,
+    "chamfer": _chamfer,
     "group_channels_first": _group_channels_first,
     "interpolate_channels_first": _interpolate_channels_first,
     "correlation": _correlation,

@@ -1,7 +1,7 @@
 """The ops as typed functions. docs/ops.md defines each."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal, NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -10,10 +10,12 @@ from ._arguments import Count, checked
 from ._library import ops
 
 __all__ = [
+    "Voxels",
     "ball_query",
     "bev_cells",
     "bev_pool",
     "bias_act",
+    "chamfer",
     "corr_lookup",
     "correlation",
     "downsample",
@@ -25,6 +27,7 @@ __all__ = [
     "ms_deform_attn",
     "set_abstraction",
     "three_interpolate",
+    "voxelize",
 ]
 
 IndexType = Literal["int64", "int32"]
@@ -132,6 +135,66 @@ def set_abstraction(
         points, first, second, third, radius, neighbours, samples, features, _sizes(lengths, points)
     )
     return cast(tuple[Tensor, Tensor], found)
+
+
+@checked
+def chamfer(
+    points: Tensor,
+    targets: Tensor,
+    lengths: Tensor | None = None,
+    target_lengths: Tensor | None = None,
+    index_type: IndexType = "int64",
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """The nearest of `targets` [B,M,3] to each of `points` [B,N,3], and the reverse.
+
+    It returns the squared distances [B,N] and [B,M], and then the indices. Padding gets 0 and -1.
+    """
+    sizes = _sizes(lengths, points), _sizes(target_lengths, points)
+    found = ops.chamfer.default(points, targets, *sizes, index_type)
+    return cast(tuple[Tensor, Tensor, Tensor, Tensor], found)
+
+
+class Voxels(NamedTuple):
+    """What `voxelize` returns. Unused slots hold 0, or -1 in `coordinates` and `indices`."""
+
+    #: [B,max_voxels,max_points,C]: each voxel's first points.
+    voxels: Tensor
+    #: [B,max_voxels,3]: each voxel's cell, as z, y and x.
+    coordinates: Tensor
+    #: [B,max_voxels]: the number of points that each voxel keeps.
+    counts: Tensor
+    #: [B]: the number of voxels in each cloud.
+    voxel_counts: Tensor
+    #: [B,max_voxels,C]: the mean of the points that each voxel keeps.
+    means: Tensor
+    #: [B,max_voxels,max_points]: the indices of those points.
+    indices: Tensor
+    #: [B,N]: each point's voxel, or -1 if it is outside the range or its voxel is dropped.
+    point_voxels: Tensor
+
+
+@checked
+def voxelize(
+    points: Annotated[Tensor, "[B,N,C] float"],
+    voxel_size: Sequence[float],
+    point_cloud_range: Sequence[float],
+    max_points: int,
+    max_voxels: int,
+    lengths: Tensor | None = None,
+) -> Voxels:
+    """The first `max_voxels` voxels of `points`, whose first three channels are x, y and z.
+
+    `voxel_size` is along x, y and z. `point_cloud_range` is their three minima, and then their maxima.
+    """
+    if points.shape[-1] < 3:
+        raise ValueError(f"voxelize: points must have 3 channels or more, not {points.shape[-1]}")
+    for name, values, count in (("voxel_size", voxel_size, 3), ("point_cloud_range", point_cloud_range, 6)):
+        if len(values) != count:
+            raise ValueError(f"voxelize: {name} must be {count} numbers, not {len(values)}")
+    grid, sizes = (*voxel_size, *point_cloud_range), _sizes(lengths, points)
+    return Voxels(
+        *ops.voxelize.default(points.detach()[..., :3], points, max_points, max_voxels, *grid, sizes)
+    )
 
 
 @checked

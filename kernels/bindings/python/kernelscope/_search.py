@@ -113,6 +113,20 @@ def nearest(
     return _padded(distances, neighbours, 0), _padded(indices, neighbours, -1)
 
 
+def nearest_both_ways(
+    points: Tensor, targets: Tensor, lengths: Tensor | None, target_lengths: Tensor | None, norm: int
+) -> list[tuple[Tensor, Tensor]]:
+    """What `nearest` gives for one neighbour: for each point among the targets, and then the reverse."""
+    points, targets = _alike(points, targets)
+    if norm == 2 and _has_kernel(points) and _has_kernel(targets):
+        found = _ops.chamfer(_padded(points, 3, 0), _padded(targets, 3, 0), lengths, target_lengths)
+        return [(found[side].unsqueeze(2), found[2 + side].unsqueeze(2)) for side in (0, 1)]
+    return [
+        nearest(targets, points, 1, target_lengths, lengths, norm),
+        nearest(points, targets, 1, lengths, target_lengths, norm),
+    ]
+
+
 def within(
     points: Tensor,
     queries: Tensor,

@@ -144,9 +144,9 @@ def _cloud(cloud: Tensor | Pointclouds, lengths: Tensor | None, normals: Tensor 
     return _Cloud(cloud.points_padded(), cloud.num_points_per_cloud(), cloud.normals_padded())
 
 
-def _terms(source: _Cloud, target: _Cloud, norm: int, abs_cosine: bool) -> list[Tensor]:
+def _terms(source: _Cloud, target: _Cloud, found: tuple[Tensor, Tensor], abs_cosine: bool) -> list[Tensor]:
     """Each source point's distance to the target and, if both have normals, their cosine distance."""
-    distances, idx = _search.nearest(target.points, source.points, 1, target.lengths, source.lengths, norm)
+    distances, idx = found
     if source.normals is None or target.normals is None:
         return [distances.squeeze(2)]
     matched = _search.gather(target.normals, idx).squeeze(2)
@@ -222,13 +222,16 @@ def chamfer_distance(
                 f"chamfer_distance: weights must be [N], where N is {first.points.shape[0]} in x"
             )
         require(weights >= 0, "chamfer_distance: weights must be 0 or more")
-    pairs = [(first, second)] if single_directional else [(first, second), (second, first)]
+    if single_directional:
+        searches = [_search.nearest(second.points, first.points, 1, second.lengths, first.lengths, norm)]
+    else:
+        searches = _search.nearest_both_ways(first.points, second.points, first.lengths, second.lengths, norm)
     directions = [
         [
             _over_points(terms, source, weights, point_reduction)
-            for terms in _terms(source, target, norm, abs_cosine)
+            for terms in _terms(source, target, found, abs_cosine)
         ]
-        for source, target in pairs
+        for source, target, found in zip((first, second), (second, first), searches, strict=False)
     ]
     loss = _combined([each[0] for each in directions], weights, point_reduction, batch_reduction)
     if len(directions[0]) == 1 or point_reduction == "max":
