@@ -85,11 +85,20 @@ class ChamferOp : public CloudOp {
     std::vector<float> distances;
     for (const float squared : outputs[0].values<float>().first(outputs[0].dim(1)))
       distances.push_back(std::sqrt(squared));
+    // The other direction is drawn on the same points, through the targets that chose them.
+    std::vector<float> fromTargets(distances.size());
+    const auto chosen = asIndices(outputs[3]);
+    for (std::int64_t target = 0; target < outputs[3].dim(1); ++target) {
+      if (chosen[target] < 0 || chosen[target] >= std::ssize(fromTargets)) continue;
+      float& farthest = fromTargets[chosen[target]];
+      farthest = std::max(farthest, std::sqrt(outputs[1].values<float>()[target]));
+    }
     const Neighbourhoods picture{firstCloud(problem.inputs[1]),
                                  firstCloud(problem.inputs[0]),
                                  asOneNeighbour(outputs[2]),
                                  {},
-                                 {{"distance to the nearest target", distances}}};
+                                 {{"distance to the nearest target", distances},
+                                  {"distance of the farthest target matched with it", fromTargets}}};
     return picture.keep(problem, outputs, spec.exact, full);
   }
 

@@ -44,10 +44,17 @@ Span spanAlong(const Clouds& clouds, float Point::* axis) {
 
 // With a power of two, the default range is exact in float32. It must also be well above float32's resolution
 // at the cloud's position.
-double defaultSize(const std::array<Span, 3>& spans) {
+double defaultSize(const std::array<Span, 3>& spans, const Params& params) {
+  const auto givenOr = [&](const std::string& name, double value) {
+    return params.contains(name) ? realParam(params, name) : value;
+  };
   double least = 0;
-  for (const auto& [low, high] : spans)
+  for (std::size_t axis = 0; axis < spans.size(); ++axis) {
+    const std::string name = kAxisNames.at(axis);
+    const double low = givenOr("min_" + name, spans.at(axis).low);
+    const double high = givenOr("max_" + name, spans.at(axis).high);
     least = std::max({least, (high - low) / kDefaultCellsPerSide, std::max(-low, high) * 0x1p-22});
+  }
   return least > 1e-30 ? std::exp2(std::ceil(std::log2(least))) : 1;
 }
 
@@ -63,7 +70,7 @@ Params withGrid(const Batch& batch, Params params) {
                          spanAlong(clouds, &Point::z)};
   params.try_emplace("max_points", kDefaultMaxPoints);
   params.try_emplace("max_voxels", std::min<std::int64_t>(clouds.count, kDefaultMaxVoxels));
-  params.try_emplace("size_x", defaultSize(spans));
+  params.try_emplace("size_x", defaultSize(spans, params));
   for (std::size_t axis = 0; axis < spans.size(); ++axis) {
     const std::string name = kAxisNames.at(axis);
     params.try_emplace("size_" + name, realParam(params, "size_x"));
