@@ -18,7 +18,7 @@ class CloudOp : public Op {
   Params resolve(const Arrays& input, Params params) const override;
   Axes axesOf(const Arrays& input, const Params& params) const override;
   Problem problem(const Arrays& input, const Params& params) const override;
-  /// The name is that of a standard set of clouds (docs/performance.md), unless `variation` says otherwise.
+  /// The name is that of a standard set of clouds (docs/workloads.md), unless `variation` says otherwise.
   /// The ending _fp16 sets the precision, and `variation` does not see it.
   Problem workload(const std::string& name, const Arrays& sweep) const override;
   /// The outputs alone, since a search or a gather may leave most of its input unread.

@@ -112,11 +112,11 @@ Message Extensions::loading(message::Body body, const std::map<std::string, std:
 }
 
 std::vector<OpSpec> Extensions::installOp(const std::string& name, const fs::path& path,
-                                          const KernelFile& reference, Connection& connection,
-                                          const Catalogue& catalogue) const {
-  if (std::ranges::count(catalogue.specs, name, &OpSpec::name) > 0)
+                                          const KernelFile& reference, Connection& connection) const {
+  if (std::ranges::count(request_.ops, name) > 1)
     throw InputError(
-        fmt::format("there is an op '{}' already; give the one in {} another name", name, path.string()));
+        fmt::format("two of the ops are named '{}'; run them apart, or give the one in {} another name", name,
+                    path.string()));
   auto contents = reference.contents;
   if (isOpFolder(path)) contents[(path / "spec.json").string()] = readFile(path / "spec.json");
   Message question = loading(
@@ -141,6 +141,7 @@ void Extensions::offerCompiled(OpSpec& spec) {
 void Extensions::addOp(OpSpec spec, const KernelFile& reference, Catalogue& catalogue) {
   spec.variants[0].file = reference.path.string();
   if (reference.kind->needsPython) offerCompiled(spec);
+  std::erase_if(catalogue.specs, [&](const OpSpec& builtIn) { return builtIn.name == spec.name; });
   catalogue.specs.push_back(std::move(spec));
 }
 
@@ -150,7 +151,7 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
   for (const OpFolder& op : ops_) {
     onFile(op.reference.filename().string());
     const KernelFile reference = op.readReference();
-    installOp(op.spec.name, op.path, reference, connection, catalogue);
+    installOp(op.spec.name, op.path, reference, connection);
     addOp(op.spec, reference, catalogue);
     if (!request_.device.isCpu())
       catalogue.specs.back().variants.push_back(
@@ -158,7 +159,7 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
   }
   for (const auto& [file, name] : problems_) {
     onFile(file.path.filename().string());
-    for (const OpSpec& spec : installOp(name, file.path, file, connection, catalogue)) {
+    for (const OpSpec& spec : installOp(name, file.path, file, connection)) {
       addOp(spec, file, catalogue);
       if (spec.name == name) continue;
       backwardOps_[spec.name] = file.path.string();

@@ -51,8 +51,7 @@ class Extensions {
   Message loading(message::Body body, const std::map<std::string, std::string>& contents) const;
   /// Returns the specs that the worker has made, if any.
   std::vector<OpSpec> installOp(const std::string& name, const std::filesystem::path& path,
-                                const KernelFile& reference, Connection& connection,
-                                const Catalogue& catalogue) const;
+                                const KernelFile& reference, Connection& connection) const;
   void offerCompiled(OpSpec& spec);
   void addOp(OpSpec spec, const KernelFile& reference, Catalogue& catalogue);
   std::vector<Constants> buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs);

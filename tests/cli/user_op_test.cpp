@@ -1,6 +1,8 @@
 // Ops from folders: the two examples, and what a spec may say.
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "profiling/base/files.h"
 #include "profiling/io/npy.h"
 #include "tests/support/program.h"
@@ -45,6 +47,17 @@ class UserOp : public testing::Test {
 
   Scratch scratch;
 };
+
+TEST_F(UserOp, ItHidesABuiltInOpOfItsName) {
+  const std::string folder = write("x[i] + offset");
+  for (const std::string file : {"shift/spec.json", "shift/reference.py", "shift/mine.cpp"})
+    scratch.write(file, std::regex_replace(readFile(scratch.path(file)), std::regex("shift"), "chamfer"));
+  const Finished finished = run(folder, {"--no-stress"});
+  ASSERT_EQ(finished.code, 0) << finished.err;
+  EXPECT_EQ(caseOf(finished.json(), "mine")["op"], "chamfer");
+  EXPECT_EQ(caseOf(finished.json(), "mine")["params"]["n"], 1000);
+  EXPECT_TRUE(mentions(run(folder, {"chamfer"}).err, "two of the ops are named 'chamfer'"));
+}
 
 TEST_F(UserOp, TheElementWiseExampleIsRightAtEveryStep) {
   const Finished finished = run(sourceFile("examples/swiglu"), {"--set", "rows=64"});

@@ -147,6 +147,16 @@ TEST_F(Window, ACapturedChoiceIsShownAndCanBeSetBackToTheDefault) {
   EXPECT_EQ(choice->currentText(), "gelu");
 }
 
+TEST_F(Window, ACloudWithFeaturesKeepsTheChosenOp) {
+  Random random(1);
+  launchOnSweep(100);
+  find<QComboBox>("op")->setCurrentText("knn");
+  drop({scratch.write("scene.safetensors", safetensorsFile({{"points", uniform({50, 3}, random)},
+                                                            {"features", uniform({50, 8}, random)}}))});
+  waitFor([&] { return text("input-facts").starts_with("50 points"); });
+  EXPECT_EQ(find<QComboBox>("op")->currentText(), "knn");
+}
+
 TEST_F(Window, ACapturedRunShowsItsOwnParametersWithoutItsInput) {
   Random random(1);
   const std::string input = scratch.write(

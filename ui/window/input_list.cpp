@@ -148,6 +148,10 @@ int InputList::Entry::fitOf(const OpSpec& spec) const {
   if (!input) return kind == spec.input ? 1 : 0;
   if (!hasPortsOf(*input, spec)) return maySuit(*input, spec) ? 1 : 0;
   const PortNames names = matchNames(*input, spec);
+  // A cloud with features is not a capture of the op that happens to take just those.
+  if (!spec.isUsers() && names.contains("points") && names.contains("features") &&
+      names.size() == 2 + names.count("lengths"))
+    return 1;
   return 1 + static_cast<int>(std::ranges::count_if(
                  spec.inputs, [&](const PortSpec& port) { return names.contains(port.name); }));
 }

@@ -31,7 +31,9 @@ void OpChoice::fill() {
     const QSignalBlocker whileFilling(box_);
     specs_ = builtIn_;
     for (const auto& item : parts_.kernels->code().items()) {
-      if (item.spec && item.used) specs_.push_back(*item.spec);
+      if (!item.spec || !item.used) continue;
+      std::erase_if(specs_, [&](const OpSpec& builtIn) { return builtIn.name == item.spec->name; });
+      specs_.push_back(*item.spec);
     }
     box_->clear();
     for (const auto& spec : specs_) {

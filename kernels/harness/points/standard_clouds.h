@@ -1,4 +1,4 @@
-// The clouds of the standard workloads, which docs/performance.md defines.
+// The clouds of the standard workloads, which docs/workloads.md defines.
 #pragma once
 
 #include "kernels/harness/points/arrays.h"

@@ -52,9 +52,11 @@ void markOmitted(const std::vector<std::string>& names, const OpSpec& spec, User
 
 }  // namespace
 
+// The last of that name, since a user's op hides a built-in one.
 Op& findOp(const std::vector<std::unique_ptr<Op>>& ops, const std::string& name) {
-  const auto found = std::ranges::find_if(ops, [&](const auto& op) { return op->spec.name == name; });
-  if (found == ops.end()) throw InputError(fmt::format("there is no op '{}'", name));
+  const auto found =
+      std::find_if(ops.rbegin(), ops.rend(), [&](const auto& op) { return op->spec.name == name; });
+  if (found == ops.rend()) throw InputError(fmt::format("there is no op '{}'", name));
   return **found;
 }
 
