@@ -121,7 +121,7 @@ TEST_F(PointPictures, EveryOpHasAPicture) {
     EXPECT_NE(text("neighbours-details"), "");
   }
   showTimings();
-  EXPECT_TRUE(find("timing-stages")->isVisible());
+  waitFor([&] { return find("timing-stages")->isVisible(); });
 }
 
 TEST_F(PointPictures, EachSweptParameterIsChartedThoughDefaultsFollowIt) {
