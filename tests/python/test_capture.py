@@ -47,6 +47,12 @@ def test_the_workbench_gives_the_models_answer_and_runs_its_backward_pass(op, tm
         assert replay(backward, tmp_path / "back")["verdict"] in ("identical", "equivalent")
 
 
+def test_a_lookups_coordinates_are_not_read_as_a_cloud(tmp_path):
+    with kernelscope.capture(tmp_path) as captured:
+        kernelscope.corr_lookup(torch.rand(2, 10, 18, 16), torch.full((2, 10, 18), torch.nan))
+    assert replay(captured.files[0], tmp_path / "run")["verdict"] in ("identical", "equivalent")
+
+
 def test_it_keeps_the_precision(tmp_path):
     with kernelscope.capture(tmp_path) as captured, torch.autocast("cpu", torch.bfloat16):
         kernelscope.bias_act(**arguments("bias_act"))

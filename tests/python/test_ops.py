@@ -178,6 +178,14 @@ def test_inductor_runs_it_with_a_count_that_follows_the_input(device):
             assert_close(compiled(points), cases.fps(points, count // 4))
 
 
+def test_the_layers_may_be_a_modules_parameters():
+    args = arguments("set_abstraction")
+    wanted = call("set_abstraction", args)
+    layers = torch.nn.ParameterList(args.pop(f"layer{i}") for i in (1, 2, 3))
+    for given in (layers, layers.parameters()):
+        assert_close(kernelscope.set_abstraction(layers=given, **args), wanted)
+
+
 def test_lengths_may_be_int32_on_the_cpu(device):
     points = torch.rand(2, 6, 3, device=device)
     picks = kernelscope.fps(points, 4, torch.tensor([6, 2], dtype=torch.int32), index_type="int32")
@@ -203,7 +211,7 @@ def test_chamfer_gives_padding_no_distance_and_no_gradient(device):
 def test_voxelize_takes_mmcvs_arguments_and_passes_gradients_to_the_kept_points(device):
     points = torch.rand(2, 70, 4, device=device, requires_grad=True)
     grid = list(cases.GRID.values())
-    got = kernelscope.voxelize(points, grid[:3], grid[3:], 4, 10)
+    got = kernelscope.voxelize(points, grid[:3], torch.tensor(grid[3:]).numpy(), 4, 10)
     wanted = cases.voxelize(points[..., :3], points, 4, 10, **cases.GRID)
     assert_close(tuple(got), wanted)
     assert_close(gradients(got, {"points": points}), gradients(wanted, {"points": points}))

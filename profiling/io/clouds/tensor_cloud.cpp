@@ -82,6 +82,11 @@ CloudArrays findColumns(const TensorFile& file) {
 
 // By name, or else the arrays of floats that are not named as something else.
 CloudArrays findCandidates(const TensorFile& file) {
+  // Beside a cost volume or the gradient of its samples, "coordinates" are disparities.
+  for (const Entry* volume : {file.find("volume"), file.find("gradient")}) {
+    if (volume != nullptr && volume->tensor.shape.size() >= 5 && file.find("coordinates") != nullptr)
+      return {};
+  }
   auto named = arraysWhere(file, [&](const Entry& entry) {
     return holdsCloud(entry) && (isPositionName(entry.name) || file.entries().size() == 1);
   });

@@ -1,6 +1,6 @@
 """The ops as typed functions. docs/ops.md defines each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Annotated, Literal, NamedTuple, cast
 
 import torch
@@ -117,7 +117,7 @@ def interpolate_channels_first(features: Tensor, indices: Tensor, weights: Tenso
 @checked
 def set_abstraction(
     points: Tensor,
-    layers: Sequence[Tensor],
+    layers: Iterable[Tensor],
     radius: float,
     neighbours: int,
     samples: int,
@@ -128,6 +128,7 @@ def set_abstraction(
 
     Each of the three `layers` is [inputs + 1, outputs], with its bias last.
     """
+    layers = tuple(layers)
     if len(layers) != 3:
         raise ValueError(f"set_abstraction: layers must be three tensors, not {len(layers)}")
     first, second, third = layers
@@ -176,8 +177,8 @@ class Voxels(NamedTuple):
 @checked
 def voxelize(
     points: Annotated[Tensor, "[B,N,C] float"],
-    voxel_size: Sequence[float],
-    point_cloud_range: Sequence[float],
+    voxel_size: Iterable[float],
+    point_cloud_range: Iterable[float],
     max_points: int,
     max_voxels: int,
     lengths: Tensor | None = None,
@@ -188,10 +189,11 @@ def voxelize(
     """
     if points.shape[-1] < 3:
         raise ValueError(f"voxelize: points must have 3 channels or more, not {points.shape[-1]}")
-    for name, values, count in (("voxel_size", voxel_size, 3), ("point_cloud_range", point_cloud_range, 6)):
+    sides, bounds = [float(side) for side in voxel_size], [float(bound) for bound in point_cloud_range]
+    for name, values, count in (("voxel_size", sides, 3), ("point_cloud_range", bounds, 6)):
         if len(values) != count:
             raise ValueError(f"voxelize: {name} must be {count} numbers, not {len(values)}")
-    grid, sizes = (*voxel_size, *point_cloud_range), _sizes(lengths, points)
+    grid, sizes = (*sides, *bounds), _sizes(lengths, points)
     return Voxels(
         *ops.voxelize.default(points.detach()[..., :3], points, max_points, max_voxels, *grid, sizes)
     )
