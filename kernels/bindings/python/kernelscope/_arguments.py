@@ -85,7 +85,7 @@ def _add(rule: _Rule, annotation: Any) -> list[str]:
     wanted = origin or annotation
     rule.classes += (wanted, *_ALSO_ACCEPTED.get(wanted, ()))
     noun = _NOUNS.get(wanted, f"a {wanted.__name__}")
-    if wanted is abc.Sequence and parts[0] in (Tensor, int):
+    if wanted in (abc.Sequence, abc.Iterable) and parts[0] in (Tensor, int):
         rule.items = (parts[0], *_ALSO_ACCEPTED.get(parts[0], ()))
         return [f"{noun} of {_NOUNS[parts[0]].split()[1]}s"]
     return [noun]
