@@ -76,9 +76,11 @@ ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main
   ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
   ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_validators_test.cpp ops/signature_test.cpp ops/timing_test.cpp
   ops/simd_test.cpp ops/workloads_test.cpp ops/workspace_test.cpp)
+target_sources(ops-tests PRIVATE ops/packed_cases.cpp ops/packed_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE counters/static_test.cpp ops/gpu_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)
+  set_source_files_properties(ops/packed_test.cpp PROPERTIES COMPILE_DEFINITIONS KS_WITH_CUDA)
 
   # It has the name of the driver's library, so the program that links it never loads that one.
   add_library(fake-nvml SHARED nvml/fake_nvml.cpp)

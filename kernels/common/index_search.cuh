@@ -1,9 +1,10 @@
 // A best-first search of the spatial index, shared by ball_query, knn and three_interpolate.
 //
 // Every node has 32 children, so a warp tests all of them at once: each lane computes a lower bound on the
-// keys in one child (see search.h). The warp visits the children in ascending order of that bound, and stops
-// when no bound is below the K-th smallest key that it holds. Many boxes may contain the query, and the large
-// ones hold few points near it. So a search by distance first descends through the tightest of them.
+// keys in one child (see search.h). The warp visits the children in ascending order of that bound, and skips
+// those whose bound is not below the K-th smallest key that it holds. Many boxes may contain the query, and
+// the large ones hold few points near it. So a search by distance first descends through the tightest of
+// them.
 //
 //   block   8 consecutive queries
 //   warp    one query, whose K smallest keys stay sorted in its registers (warp_select.cuh)
@@ -35,51 +36,73 @@ __device__ inline float squaredReach(const Box& box, Point p) {
                          Point{});
 }
 
-/// Guides the first descent of a search by distance, and returns this lane's new bound. Of the nodes that
-/// contain the query, that with the shortest reach gets the bound zero. The reach of any node with K points
-/// also limits the K-th distance.
+/// A node's turn among the children of its parent: the largest comes next, so one reduction finds its lane.
+/// The order need not be exact, so `priority`, which is lowest first and below 2^31, loses its low bits.
+__device__ inline unsigned turnOf(unsigned priority) { return (~priority & ~(kWarp - 1U)) | laneId(); }
+constexpr unsigned kNoTurn = 0;
+
+/// The priority of a node with this bound on its keys. It is never zero for a key of 64 bits.
+template <class Key>
+__device__ unsigned priorityOf(Key bound) {
+  const unsigned byIndex = min(static_cast<unsigned>(bound), 1U << 24) * kWarp;
+  if constexpr (sizeof(Key) == sizeof(unsigned)) {
+    return byIndex;
+  } else {
+    return max(static_cast<unsigned>(bound >> 32), byIndex + kWarp);
+  }
+}
+
+/// Guides the first descent of a search by distance, and returns whether this lane's node comes first. That
+/// is the one with the shortest reach of those that contain the query, or else the one with the lowest bound.
+/// The reach of any node with K points also limits the K-th distance.
 /// @tparam Select A WarpSelect of 64-bit keys, whose high word is the distance.
 template <class Key, class Select>
-__device__ Key guideDescent(const Node& node, Key bound, Point query, int neighbours, Select& select) {
+__device__ bool guideDescent(const Node& node, Key bound, Point query, int neighbours, Select& select) {
   const unsigned reach = __float_as_uint(squaredReach(node.box, query));
   select.restrictTo((static_cast<Key>(warpMin(node.finitePoints >= neighbours ? reach : ~0U)) << 32) | ~0U);
   // A reach of zero means duplicates, which are best visited by index.
   const bool contains = (bound >> 32) == 0 && reach != 0;
-  return warpMin(contains ? reach : ~0U) == reach && contains ? 0 : bound;
+  const unsigned shortest = warpMin(contains ? reach : ~0U);
+  return shortest != ~0U ? contains && reach == shortest : bound == warpMin(bound);
 }
 
 /// Calls visit(node) for those of nodes[first, min(first + 32, end)) that may still hold a wanted key, in
-/// ascending order of their bounds.
+/// about ascending order of their bounds.
 /// @tparam Select A WarpSelect, which `visit` updates.
+/// @param isOnly Whether there is just one node, which is then entered without a test.
 template <class Args, class Select, class Visit>
 __device__ void visitBestFirst(const Args& args, Point query, Select& select, bool isFirstDescent,
-                               const Node* nodes, int first, int end, Visit visit) {
+                               const Node* nodes, int first, int end, Visit visit, bool isOnly = false) {
   using Key = typename Args::Key;
-  const Node node = loadNode(nodes + min(first + laneId(), end - 1));
-  Key bound = args.key(squaredDistance(node.box, query), first + laneId() < end ? node.first : -1);
-  if constexpr (Args::kOrdersByDistance) {
-    if (isFirstDescent) bound = guideDescent(node, bound, query, args.neighbours, select);
+  Key bound = laneId() == 0 ? 0 : kNoKey<Key>;
+  unsigned turn = turnOf(0);
+  if (!isOnly) {
+    const Node node = loadNode(nodes + min(first + laneId(), end - 1));
+    bound = args.key(squaredDistance(node.box, query), first + laneId() < end ? node.first : -1);
+    turn = turnOf(priorityOf(bound));
+    if constexpr (Args::kOrdersByDistance) {
+      if (isFirstDescent && guideDescent(node, bound, query, args.neighbours, select)) turn = turnOf(0);
+    }
   }
-  for (Key lowest = warpMin(bound); lowest < select.worst(); lowest = warpMin(bound)) {
-    const int lane = __ffs(__ballot_sync(kAllLanes, bound == lowest)) - 1;
-    if (laneId() == lane) bound = kNoKey<Key>;
-    visit(first + lane);
+  while (true) {
+    const unsigned next = warpMax(bound < select.worst() ? turn : kNoTurn);
+    if (next == kNoTurn) return;
+    if (turn == next) turn = kNoTurn;
+    visit(first + (next % kWarp));
   }
 }
 
+/// Finds and stores the neighbours of one query with one warp, unless its packed cloud is not in the index.
 /// @tparam KeysPerLane The keys that each lane holds, so that one pass selects up to 32 * KeysPerLane.
 /// @tparam Args The op's arguments, which define its keys (see search.h).
 template <int KeysPerLane, class Args>
-__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
-    spatialIndexSearchKernel(Args args, SpatialIndex index, const bool* finished) {
-  const int row = (blockIdx.x * kSearchWarps) + warpId();
-  if (row >= args.rows() || __ldg(index.built) == 0) return;
+__device__ void searchIndexForRow(const Args& args, const SpatialIndex& index, int row, Point query) {
   const int cloud = args.cloudOf(row);
-  const Point query = args.queries.points[row];
-  if (finished != nullptr && finished[row]) return;
-  const int firstGroup = cloud * index.groupsPerCloud;
+  const GroupRange groups = index.groupsOf(cloud);
+  if (groups.count == 0) return;
 
-  searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
+  const bool isQuery = row - args.queries.firstRow(cloud) < args.queries.length(cloud);
+  searchRowByWarp<KeysPerLane>(args, row, isQuery, [&](auto& select) {
     bool isFirstDescent = true;
     const auto visitBucket = [&](int bucket) {
       isFirstDescent = false;
@@ -91,14 +114,26 @@ __global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearc
                      (group + 1) * kFanOut, visitBucket);
     };
     const auto visitRegion = [&](int region) {
-      visitBestFirst(args, query, select, isFirstDescent, index.groups, firstGroup + (region * kFanOut),
-                     firstGroup + index.groupsPerCloud, visitGroup);
+      visitBestFirst(args, query, select, isFirstDescent, index.groups, groups.first + (region * kFanOut),
+                     groups.first + groups.count, visitGroup);
     };
-    for (int first = 0; first < index.regionsPerCloud; first += kWarp) {
-      visitBestFirst(args, query, select, isFirstDescent, index.regions + (cloud * index.regionsPerCloud),
-                     first, index.regionsPerCloud, visitRegion);
+    const int regions = divideUp(groups.count, kFanOut);
+    for (int first = 0; first < regions; first += kWarp) {
+      visitBestFirst(args, query, select, isFirstDescent, index.regions + groups.first, first, regions,
+                     visitRegion, regions == 1);
     }
   });
+}
+
+template <int KeysPerLane, class Args>
+__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
+    spatialIndexSearchKernel(Args args, SpatialIndex index, const bool* finished) {
+  const int row = (blockIdx.x * kSearchWarps) + uniformWarpId();
+  if (row >= args.rows()) return;
+  // These three loads are in flight together.
+  const Point query = args.queries.points[row];
+  const bool isFinished = finished != nullptr && finished[row];
+  if ((__ldg(index.built) != 0) & !isFinished) searchIndexForRow<KeysPerLane>(args, index, row, query);
 }
 
 /// The kernel exits at once if the build of the index was skipped (see BuildOptions).

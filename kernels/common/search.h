@@ -33,15 +33,19 @@ struct Search {
   int neighbours;
 
   /// A row is one query of one cloud.
-  KS_HOST_DEVICE int rows() const { return queries.batch * queries.count; }
-  KS_HOST_DEVICE int cloudOf(int row) const { return row / queries.count; }
+  KS_HOST_DEVICE int rows() const { return queries.rows(); }
+  KS_HOST_DEVICE int cloudOf(int row) const { return queries.cloudOf(row); }
   /// The number of points that a row searches. It is zero for a padding query, which is past `query_lengths`.
   KS_HOST_DEVICE int candidates(int row) const {
     const int cloud = cloudOf(row);
-    return row - (cloud * queries.count) < queries.length(cloud) ? points.length(cloud) : 0;
+    return row - queries.firstRow(cloud) < queries.length(cloud) ? points.length(cloud) : 0;
   }
   KS_HOST_DEVICE std::size_t place(int row, int slot) const {
     return (static_cast<std::size_t>(row) * neighbours) + slot;
+  }
+  /// Stores the index of a point in the row's cloud.
+  KS_HOST_DEVICE void storeIndex(int row, int slot, int index) const {
+    indices.store(place(row, slot), points.isPacked() ? points.starts[queries.owners[row]] + index : index);
   }
 };
 

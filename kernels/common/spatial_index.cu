@@ -17,35 +17,20 @@
 
 #include <algorithm>
 
+#include "kernels/common/block_scan.cuh"
 #include "kernels/common/hilbert.cuh"
 
 namespace ks {
 namespace {
 
 constexpr int kThreads = kGroupPoints;
-static_assert(kThreads == kWarp * kWarp, "block-wide scans and reductions use one lane for each warp");
+static_assert(kThreads == kBlockScanThreads, "block-wide scans and reductions use one lane for each warp");
 
 // A bin is crowded if it holds more than a bucket. A search has to test all of a bin, so a cloud gets a
 // further level if the mean of its points' bin sizes exceeds this.
 constexpr unsigned long long kMaxMeanBinSize = 64;
 // Each level resolves scales up to 1024 times finer than the one before.
 constexpr int kMaxLevels = 8;
-
-struct PrefixSum {
-  int before, total;
-};
-
-// An exclusive prefix sum over the block, together with the block's total.
-__device__ PrefixSum blockExclusiveSum(int value) {
-  __shared__ int warpTotals[kWarp];
-  const int running = warpInclusiveSum(value);
-  __syncthreads();
-  if (laneId() == kWarp - 1) warpTotals[warpId()] = running;
-  __syncthreads();
-  const int warps = warpInclusiveSum(warpTotals[laneId()]);
-  return {__shfl_sync(kAllLanes, warps, warpId()) - warpTotals[warpId()] + running - value,
-          __shfl_sync(kAllLanes, warps, kWarp - 1)};
-}
 
 // Increments a bin, unless `bin` is -1, and returns this thread's rank within it. The atomics are
 // warp-aggregated, because in scans and among duplicates many lanes hit the same bin and would serialise.
@@ -67,12 +52,17 @@ __device__ Node warpParent(const Node& child) {
 struct Slot {
   int group;
   int cloud;
-  int index;         // in the cloud
-  int length;        // of the cloud
-  std::size_t base;  // where the cloud starts in the padded arrays
+  GroupRange groups;  // of the cloud
+  int length;         // of the cloud
 
-  __device__ bool isPoint() const { return index < length; }
-  __device__ std::size_t at() const { return base + index; }
+  __device__ int groupInCloud() const { return group - groups.first; }
+  __device__ int index() const { return (groupInCloud() * kThreads) + threadIdx.x; }
+  __device__ bool isPoint() const { return index() < length; }
+  // Where the cloud starts in the padded arrays.
+  __device__ std::size_t base() const { return static_cast<std::size_t>(groups.first) * kThreads; }
+  __device__ std::size_t at() const { return (static_cast<std::size_t>(group) * kThreads) + threadIdx.x; }
+  // A tile is 2^shift groups of bins, so that a cloud has at most one tile for each thread of a block.
+  __device__ int tileShift() const { return 32 - __clz((groups.count - 1) / kThreads); }
 };
 
 // Consecutive places in a cloud's sorted order.
@@ -105,25 +95,39 @@ struct BinBounds {
   }
 };
 
-// A tile is 2^shift groups of bins, so that a cloud has at most one tile for each thread of a block.
-__device__ int tileShiftFor(int groups) { return 32 - __clz((groups - 1) / kThreads); }
+// Gives each cloud of a packed batch its groups.
+__device__ void assignPackedGroups(const Clouds& clouds, const SpatialIndex& index) {
+  if (blockIdx.x == 0) {
+    blockFindStarts(clouds.batch, index.firstGroups, [&](int cloud) {
+      const int length = clouds.length(cloud);
+      return length > index.skippedLength ? divideUp(length, kGroupPoints) : 0;
+    });
+    for (int group = threadIdx.x; group < index.groupCount(); group += kThreads)
+      index.groupOwners[group] =
+          lastAtOrBefore(clouds.batch, group, [&](int cloud) { return index.firstGroups[cloud]; });
+  }
+  cooperative_groups::this_grid().sync();
+}
 
 class Builder {
  public:
   __device__ Builder(const Clouds& clouds, const SpatialIndex& index)
-      : clouds_(clouds),
-        index_(index),
-        scratch_(index.scratch),
-        tileShift_(tileShiftFor(index.groupsPerCloud)),
-        tilesPerCloud_(((index.groupsPerCloud - 1) >> tileShift_) + 1) {}
+      : clouds_(clouds), index_(index), scratch_(index.scratch) {
+    const unsigned groups = index.groupCount();
+    const unsigned perBlock = divideUp(groups, gridDim.x);
+    first_.group = blockIdx.x * perBlock;
+    endGroup_ = min(groups, first_.group + perBlock);
+    if (first_.group < endGroup_) first_ = slotOf(first_.group);
+  }
 
   __device__ void sort() const {
-    for (int cloud = blockIdx.x; cloud < clouds_.batch; cloud += gridDim.x) {
-      const Cube cube = findBoundingCube(clouds_.cloud(cloud), clouds_.length(cloud));
-      if (threadIdx.x == 0) scratch_.cubes[cloud] = cube;
-    }
     if (blockIdx.x == 0 && threadIdx.x == 0) *scratch_.levels = 1;
-    phase([&](const Slot& slot) { scratch_.bins[0][slot.at()] = 0; });
+    phase([&](const Slot& slot) {
+      scratch_.bins[0][slot.at()] = 0;
+      if (slot.groupInCloud() != 0) return;
+      const Cube cube = findBoundingCube(clouds_.cloud(slot.cloud), slot.length);
+      if (threadIdx.x == 0) scratch_.cubes[slot.cloud] = cube;
+    });
     phase([&](const Slot& slot) {
       countEvenly(slot, [&] {
         return Range{0, slot.length}.placeOf(hilbertCode(pointOf(slot), scratch_.cubes[slot.cloud]));
@@ -143,40 +147,34 @@ class Builder {
 
   __device__ void makeNodes() const {
     forEachSlot([&](const Slot& slot) { fillGroup(slot); });
-    const int regions = clouds_.batch * index_.regionsPerCloud;
-    if (index_.regionsPerCloud == 1) {
-      const Node unbounded{{emptyBox().high, emptyBox().low}, 0, 0};
-      for (int region = (blockIdx.x * kThreads) + threadIdx.x; region < regions;
-           region += gridDim.x * kThreads)
-        index_.regions[region] = unbounded;
-      return;
-    }
+    if (hasOneRegionEach()) return;
     cooperative_groups::this_grid().sync();
-    for (int region = (warpId() * gridDim.x) + blockIdx.x; region < regions; region += gridDim.x * kWarp) {
-      const int cloud = region / index_.regionsPerCloud;
-      const int group = ((region % index_.regionsPerCloud) * kFanOut) + laneId();
-      const Node node =
-          warpParent(group < index_.groupsPerCloud ? index_.groups[(cloud * index_.groupsPerCloud) + group]
-                                                   : emptyNode());
-      if (laneId() == 0) index_.regions[region] = node;
+    for (int group = (blockIdx.x * kWarp) + warpId(); group < index_.groupCount();
+         group += gridDim.x * kWarp) {
+      const Slot slot = slotOf(group);
+      if (slot.groupInCloud() % kFanOut != 0) continue;
+      const Node node = warpParent(
+          slot.groupInCloud() + laneId() < slot.groups.count ? index_.groups[group + laneId()] : emptyNode());
+      if (laneId() == 0) index_.regions[slot.groups.first + (slot.groupInCloud() / kFanOut)] = node;
     }
   }
 
  private:
-  __device__ Slot slotOf(int cloud, int groupInCloud) const {
-    const int firstGroup = cloud * index_.groupsPerCloud;
-    return {firstGroup + groupInCloud, cloud, (groupInCloud * kThreads) + static_cast<int>(threadIdx.x),
-            clouds_.length(cloud), static_cast<std::size_t>(firstGroup) * kThreads};
+  __device__ bool hasOneRegionEach() const { return index_.groupsPerCloud <= kFanOut; }
+  __device__ Slot slotOf(int group) const {
+    const int cloud = index_.cloudOf(group);
+    return {group, cloud, index_.groupsOf(cloud), clouds_.length(cloud)};
   }
-  __device__ Point pointOf(const Slot& slot) const { return clouds_.cloud(slot.cloud)[slot.index]; }
+  __device__ Point pointOf(const Slot& slot) const { return clouds_.cloud(slot.cloud)[slot.index()]; }
 
   // Calls visit(slot) for every slot, with one block for each group.
   template <class Visit>
   __device__ void forEachSlot(Visit visit) const {
-    const unsigned groups = clouds_.batch * index_.groupsPerCloud;
-    const unsigned perBlock = divideUp(groups, gridDim.x);
-    for (int group = blockIdx.x * perBlock; group < min(groups, (blockIdx.x + 1) * perBlock); ++group)
-      visit(slotOf(group / index_.groupsPerCloud, group % index_.groupsPerCloud));
+#pragma unroll 1
+    for (Slot slot = first_; slot.group < endGroup_; ++slot.group) {
+      if (slot.groupInCloud() == slot.groups.count) slot = slotOf(slot.group);
+      visit(slot);
+    }
   }
 
   // The same, followed by a grid-wide barrier.
@@ -198,8 +196,9 @@ class Builder {
     int summedCloud = -1;
     phase([&](const Slot& slot) {
       if (slot.cloud != summedCloud) {
-        const int* totals = scratch_.tileTotals[pass] + (slot.cloud * tilesPerCloud_);
-        const PrefixSum sums = blockExclusiveSum(threadIdx.x < tilesPerCloud_ ? totals[threadIdx.x] : 0);
+        const int* totals = scratch_.tileTotals[pass] + slot.groups.first;
+        const int lastTile = (slot.groups.count - 1) >> slot.tileShift();
+        const PrefixSum sums = blockExclusiveSum(threadIdx.x <= lastTile ? totals[threadIdx.x] : 0);
         tileStarts()[threadIdx.x] = sums.before;
         __syncthreads();
         summedCloud = slot.cloud;
@@ -211,7 +210,7 @@ class Builder {
   // The places of the points that share a bin with this slot's point.
   __device__ Range binRange(int pass, const Slot& slot) const {
     const auto startOf = [&](int bin) {
-      return tileStarts()[(bin / kThreads) >> tileShift_] + scratch_.bins[pass][slot.base + bin];
+      return tileStarts()[(bin / kThreads) >> slot.tileShift()] + scratch_.bins[pass][slot.base() + bin];
     };
     const int bin = scratch_.places[slot.at()];
     const int start = startOf(bin);
@@ -227,25 +226,26 @@ class Builder {
       scratch_.places[slot.at()] = bin = fixedPoint >> kCodeBits;
       scratch_.ranks[slot.at()] = fixedPoint % (1U << kCodeBits);
     }
-    rankInBin(scratch_.bins[0] + slot.base, bin);
-    if (slot.index == 0) scratch_.crowding[slot.cloud] = 0;
+    rankInBin(scratch_.bins[0] + slot.base(), bin);
+    if (slot.index() == 0) scratch_.crowding[slot.cloud] = 0;
   }
 
   __device__ void countByDensity(const Slot& slot) const {
     int bin = -1;
     if (slot.isPoint())
       scratch_.places[slot.at()] = bin = binRange(0, slot).placeOf(scratch_.ranks[slot.at()]) >> kCodeBits;
-    scratch_.ranks[slot.at()] = rankInBin(scratch_.bins[1] + slot.base, bin);
+    scratch_.ranks[slot.at()] = rankInBin(scratch_.bins[1] + slot.base(), bin);
   }
 
   // Turns the counts into offsets within each tile of bins. The first pass also clears the bins of the
   // second, and the second decides whether another level follows.
   __device__ void scanBins(int pass, int level) const {
-    for (int tile = blockIdx.x; tile < clouds_.batch * tilesPerCloud_; tile += gridDim.x) {
-      const int first = (tile % tilesPerCloud_) << tileShift_;
+    phase([&](Slot slot) {
+      const int tile = slot.groupInCloud() >> slot.tileShift();
+      if (tile << slot.tileShift() != slot.groupInCloud()) return;
+      const int end = slot.groups.first + min((tile + 1) << slot.tileShift(), slot.groups.count);
       int carried = 0;
-      for (int group = first; group < min(first + (1 << tileShift_), index_.groupsPerCloud); ++group) {
-        const Slot slot = slotOf(tile / tilesPerCloud_, group);
+      for (; slot.group < end; ++slot.group) {
         const int count = scratch_.bins[pass][slot.at()];
         if (pass == 0) {
           scratch_.bins[1][slot.at()] = 0;
@@ -258,15 +258,14 @@ class Builder {
         scratch_.bins[pass][slot.at()] = carried + sums.before;
         carried += sums.total;
       }
-      if (threadIdx.x == 0) scratch_.tileTotals[pass][tile] = carried;
-    }
-    cooperative_groups::this_grid().sync();
+      if (threadIdx.x == 0) scratch_.tileTotals[pass][slot.groups.first + tile] = carried;
+    });
   }
 
   // No two crowded bins start in the same bucket, so a bin's bounds can use that bucket's node, which is not
   // yet needed.
   __device__ BinBounds& boundsOf(const Slot& slot, int start) const {
-    return reinterpret_cast<BinBounds*>(index_.buckets)[(slot.base + start) / kFanOut];
+    return reinterpret_cast<BinBounds*>(index_.buckets)[(slot.base() + start) / kFanOut];
   }
 
   // Moves the points to their places. If another level follows, a point is labelled with the start of its
@@ -275,13 +274,13 @@ class Builder {
     if (slot.isPoint()) {
       const Point p = pointOf(slot);
       const Range bin = binRange(1, slot);
-      const int label = isLast ? slot.index : bin.isCrowded() ? bin.start : -1;
-      index_.points[slot.base + bin.start + scratch_.ranks[slot.at()]] =
+      const int label = isLast ? slot.index() : bin.isCrowded() ? bin.start : -1;
+      index_.points[slot.base() + bin.start + scratch_.ranks[slot.at()]] =
           make_float4(p.x, p.y, p.z, __int_as_float(label));
     }
     if (isLast) return;
     scratch_.bins[0][slot.at()] = 0;
-    if (laneId() == 0) boundsOf(slot, slot.index) = {};
+    if (laneId() == 0) boundsOf(slot, slot.index()) = {};
   }
 
   __device__ float4 sortedPoint(const Slot& slot) const {
@@ -323,23 +322,30 @@ class Builder {
     if (warpId() != 0) return;
     index_.buckets[(slot.group * kFanOut) + laneId()] = buckets[laneId()];
     const Node group = warpParent(buckets[laneId()]);
-    if (laneId() == 0) index_.groups[slot.group] = group;
+    if (laneId() != 0) return;
+    index_.groups[slot.group] = group;
+    if (hasOneRegionEach()) index_.regions[slot.group] = {{emptyBox().high, emptyBox().low}, 0, 0};
   }
 
   const Clouds& clouds_;
   const SpatialIndex& index_;
   const SpatialIndex::Scratch& scratch_;
-  const int tileShift_;
-  const int tilesPerCloud_;
+  Slot first_{};  // of this block
+  int endGroup_;
 };
 
 __global__ void __launch_bounds__(kThreads)
     spatialIndexBuildKernel(Clouds clouds, SpatialIndex index, BuildOptions options) {
-  int wanted = options.wanted == nullptr ? 1 : 0;
-  for (int i = threadIdx.x; i < options.wantedCount; i += kThreads) wanted |= options.wanted[i];
+  bool wanted = options.wanted == nullptr;
+  for (int i = threadIdx.x; i < options.wantedCount; i += kThreads)
+    wanted |= options.wanted[i] > options.wantedAbove;
   wanted = __syncthreads_or(wanted);
+  if (wanted && clouds.isPacked()) {
+    assignPackedGroups(clouds, index);
+    wanted = index.groupCount() > 0;
+  }
   if (blockIdx.x == 0 && threadIdx.x == 0) *index.built = wanted;
-  if (wanted == 0) return;
+  if (!wanted) return;
   const Builder builder(clouds, index);
   builder.sort();
   builder.makeNodes();
@@ -347,15 +353,25 @@ __global__ void __launch_bounds__(kThreads)
 
 }  // namespace
 
-void SpatialIndex::allocate(WorkspaceAllocator& allocator, const Clouds& clouds) {
+void SpatialIndex::allocate(WorkspaceAllocator& allocator, const Clouds& clouds, int skippedPackedLength) {
+  *this = {};
   groupsPerCloud = divideUp(clouds.count, kGroupPoints);
-  regionsPerCloud = divideUp(groupsPerCloud, kFanOut);
-  const std::size_t groupCount = static_cast<std::size_t>(clouds.batch) * groupsPerCloud;
+  if (clouds.isPacked()) {
+    skippedLength = skippedPackedLength;
+    const int indexedClouds = std::min(clouds.batch, clouds.rows() / (skippedLength + 1));
+    groupCapacity = std::max(1, (clouds.rows() / kGroupPoints) + indexedClouds);
+    firstGroups = allocator.take<int>(clouds.batch + 1);
+    groupOwners = allocator.take<int>(groupCapacity);
+    if (firstGroups != nullptr) groupEnd = firstGroups + clouds.batch;
+  } else {
+    groupCapacity = clouds.batch * groupsPerCloud;
+  }
+  const std::size_t groupCount = groupCapacity;
   const std::size_t slots = groupCount * kGroupPoints;
   points = allocator.take<float4>(slots);
   buckets = allocator.take<Node>(groupCount * kFanOut);
   groups = allocator.take<Node>(groupCount);
-  regions = allocator.take<Node>(clouds.batch * regionsPerCloud);
+  regions = allocator.take<Node>(groupCount);
   built = allocator.take<int>(1);
   scratch = {allocator.take<Cube>(clouds.batch),
              allocator.take<unsigned>(slots),
@@ -367,9 +383,8 @@ void SpatialIndex::allocate(WorkspaceAllocator& allocator, const Clouds& clouds)
 }
 
 KsStatus SpatialIndex::build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const {
-  const int groupCount = clouds.batch * groupsPerCloud;
   return withResidentBlocks(spatialIndexBuildKernel, kThreads, [&](int resident) {
-    const int blocks = divideUp(groupCount, divideUp(groupCount, resident));
+    const int blocks = divideUp(groupCapacity, divideUp(groupCapacity, resident));
     return launchCooperative(spatialIndexBuildKernel, blocks, kThreads, stream, clouds, *this, options);
   });
 }

@@ -38,21 +38,35 @@ __device__ inline Box boxOf(float4 point) {
 }
 
 struct BuildOptions {
-  /// Optional flags in device memory, written by an earlier kernel. If all are zero, the build is skipped.
+  /// Optional values in device memory, written by an earlier kernel. The build is skipped unless one of them
+  /// exceeds `wantedAbove`.
   const int* wanted = nullptr;
   int wantedCount = 0;
+  int wantedAbove = 0;
+};
+
+/// The consecutive groups of one cloud. Its regions begin at the same place in their own array.
+struct GroupRange {
+  int first, count;
 };
 
 /// Each cloud is padded to a whole number of groups. Padding has the index -1, and is in no bounding box. The
 /// workspace takes 33 bytes per padded point. Atomics decide which bucket a point lands in, so that varies
 /// from run to run, and no result may depend on it.
+///
+/// In a packed batch, the build itself assigns the groups. It can leave out the short clouds, whose padding
+/// would take more memory than their points.
 struct SpatialIndex {
-  int groupsPerCloud;
-  int regionsPerCloud;
-  float4* points;  ///< x, y, z, and the bits of the point's index in its cloud
+  int groupsPerCloud;  ///< in a packed batch, an upper bound
+  int groupCapacity;
+  int skippedLength;    ///< A packed cloud of at most this length has no groups.
+  int* firstGroups;     ///< of each packed cloud, and then the end of the last; null in a padded batch
+  int* groupOwners;     ///< the packed cloud of each group
+  const int* groupEnd;  ///< the last of `firstGroups`
+  float4* points;       ///< x, y, z, and the bits of the point's index in its cloud
   Node* buckets;
   Node* groups;
-  Node* regions;  ///< A cloud's only region has an unbounded box, since every search must enter it.
+  Node* regions;  ///< If no cloud has more than one, their boxes are unbounded.
   int* built;     ///< zero if the build was skipped
 
   /// Temporary arrays of the build.
@@ -66,7 +80,16 @@ struct SpatialIndex {
     int* levels;                   ///< the number of levels of the sort that are known to be needed
   } scratch;
 
-  void allocate(WorkspaceAllocator& allocator, const Clouds& clouds);
+  __device__ GroupRange groupsOf(int cloud) const {
+    if (firstGroups == nullptr) return {cloud * groupsPerCloud, groupsPerCloud};
+    return {firstGroups[cloud], firstGroups[cloud + 1] - firstGroups[cloud]};
+  }
+  __device__ int cloudOf(int group) const {
+    return firstGroups == nullptr ? group / groupsPerCloud : groupOwners[group];
+  }
+  __device__ int groupCount() const { return firstGroups == nullptr ? groupCapacity : *groupEnd; }
+
+  void allocate(WorkspaceAllocator& allocator, const Clouds& clouds, int skippedPackedLength = 0);
   /// Queues the build, which is one cooperative launch.
   KsStatus build(const Clouds& clouds, const BuildOptions& options, cudaStream_t stream) const;
 };

@@ -8,6 +8,10 @@
 
 namespace ks {
 
+/// `warpId`, in a form that the compiler knows to be the same in all lanes. Code that branches on it then
+/// needs no check for divergence before each shuffle, and can use the uniform registers.
+__device__ inline int uniformWarpId() { return __shfl_sync(kAllLanes, warpId(), 0); }
+
 /// One compare-exchange step of a bitonic network, with the lane at `laneId() ^ step`.
 template <class Key>
 __device__ Key compareExchange(Key key, int step, bool keepsMin) {
@@ -33,12 +37,20 @@ template <class Key>
 __device__ Key sortDescending(Key key) {
 #pragma unroll
   for (int size = 2; size <= kWarp; size *= 2) {
+    // Comparing mirrored lanes first lets every run be sorted the same way, which needs fewer predicates.
+    key = compareExchange(key, size - 1, (laneId() & (size / 2)) != 0);
 #pragma unroll
-    for (int step = size / 2; step > 0; step /= 2) {
-      key = compareExchange(key, step, ((laneId() & step) == 0) != ((laneId() & size) == 0));
-    }
+    for (int step = size / 4; step > 0; step /= 2) key = compareExchange(key, step, (laneId() & step) != 0);
   }
   return key;
+}
+
+/// The same for keys of 64 bits, in half of the instructions. It sorts the top bits of each key together with
+/// its lane, and then fetches the keys. Only if those bits leave two keys out of order are the keys sorted.
+__device__ inline unsigned long long sortDescendingByPrefix(unsigned long long key) {
+  const unsigned source = sortDescending((static_cast<unsigned>(key >> 32) & ~(kWarp - 1U)) | laneId());
+  key = __shfl_sync(kAllLanes, key, source % kWarp);
+  return __any_sync(kAllLanes, key < __shfl_down_sync(kAllLanes, key, 1)) ? sortDescending(key) : key;
 }
 
 /// The i-th smallest key is in lane i % 32, in the register ("layer") i / 32. The whole warp must call every
@@ -85,7 +97,11 @@ class WarpSelect {
   static constexpr int kMaxInserted = 6;
 
   __device__ void merge(Key key) {
-    key = sortDescending(key);
+    if constexpr (sizeof(Key) == sizeof(unsigned)) {
+      key = sortDescending(key);
+    } else {
+      key = sortDescendingByPrefix(key);
+    }
 #pragma unroll
     for (int layer = 0; layer < KeysPerLane; ++layer) {
       const Key larger = max(held_[layer], key);
@@ -115,12 +131,12 @@ class WarpSelect {
 /// @tparam KeysPerLane As chosen by `withKeysPerLane`.
 /// @tparam Args The op's arguments, which define its keys (see search.h).
 template <int KeysPerLane, class Args, class Scan>
-__device__ void searchRowByWarp(const Args& args, int row, Scan scan) {
+__device__ void searchRowByWarp(const Args& args, int row, bool hasCandidates, Scan scan) {
   using Key = typename Args::Key;
   int found = 0;
   Key first = kNoKey<Key>;
   Key floor = 0;
-  for (bool more = args.candidates(row) > 0; more;) {
+  for (bool more = hasCandidates; more;) {
     const int wanted = min(args.neighbours - found, KeysPerLane * kWarp);
     WarpSelect<Key, KeysPerLane> select(wanted, floor);
     scan(select);

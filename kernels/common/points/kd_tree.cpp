@@ -93,30 +93,29 @@ std::optional<Branch> branchAt(KdTree tree, int depth, unsigned path) {
 
 KdForest::KdForest(WorkspaceAllocator& allocator, const Clouds& clouds)
     : clouds_(clouds),
-      leavesPerCloud_(divideUp(clouds.count, kLeafPoints)),
-      entries_(allocator.take<Entry>(static_cast<std::size_t>(clouds.batch) * clouds.count)),
-      leaves_(allocator.take<KdTree::Leaf>(clouds.batch * leavesPerCloud_)),
-      nodes_(allocator.take<KdTree::Node>(clouds.batch * leavesPerCloud_ * 2)) {}
+      entries_(allocator.take<Entry>(clouds.rows())),
+      leaves_(allocator.take<KdTree::Leaf>(leafCapacity())),
+      nodes_(allocator.take<KdTree::Node>(leafCapacity() * 2)) {}
 
 KdTree KdForest::tree(int cloud) const {
-  return {leaves_ + (cloud * leavesPerCloud_), nodes_ + (cloud * leavesPerCloud_ * 2),
+  return {leaves_ + firstLeaf(cloud), nodes_ + (firstLeaf(cloud) * 2),
           divideUp(clouds_.length(cloud), kLeafPoints)};
 }
 
 // The top of the tree is built one level at a time, until there are enough subtrees to keep the threads busy.
 // Each of those is then built recursively by one thread.
 void KdForest::build() const {
+  int longest = 0;
+  for (int cloud = 0; cloud < clouds_.batch; ++cloud) longest = std::max(longest, clouds_.length(cloud));
+  const int largestBranch = std::max(kPointsPerBranch, clouds_.rows() / kMinParallelBranches);
   int lastDepth = 0;
-  while ((clouds_.batch << lastDepth) < kMinParallelBranches &&
-         (clouds_.count >> lastDepth) > kPointsPerBranch)
-    ++lastDepth;
+  while ((longest >> lastDepth) > largestBranch) ++lastDepth;
   for (int depth = 0; depth <= lastDepth; ++depth) {
     const int branches = clouds_.batch << depth;
 #pragma omp parallel for schedule(dynamic) if (branches > 1)
     for (int job = 0; job < branches; ++job) {
       const int cloud = job >> depth;
-      const std::span entries(entries_ + (static_cast<std::size_t>(cloud) * clouds_.count),
-                              clouds_.length(cloud));
+      const std::span entries(entries_ + clouds_.firstRow(cloud), clouds_.length(cloud));
       for (int i = 0; depth == 0 && i < std::ssize(entries); ++i) entries[i] = {clouds_.cloud(cloud)[i], i};
       if (const auto branch = branchAt(tree(cloud), depth, job))
         (depth == lastDepth ? buildSubtree : makeNode)(tree(cloud), *branch, entries);

@@ -49,7 +49,9 @@ class KdForest {
   /// Builds the trees in parallel, over the clouds and over the subtrees of a large cloud.
   void build() const;
   KdTree tree(int cloud) const;
-  std::size_t leavesPerCloud() const { return leavesPerCloud_; }
+  /// Where a cloud's leaves begin among those of all clouds.
+  std::size_t firstLeaf(int cloud) const { return (clouds_.firstRow(cloud) / kLeafPoints) + cloud; }
+  std::size_t leafCapacity() const { return (clouds_.rows() / kLeafPoints) + clouds_.batch; }
 
   struct Entry {
     Point point;
@@ -58,7 +60,6 @@ class KdForest {
 
  private:
   Clouds clouds_;
-  std::size_t leavesPerCloud_;
   Entry* entries_;
   KdTree::Leaf* leaves_;
   KdTree::Node* nodes_;

@@ -12,8 +12,9 @@ Array asClouds(std::span<const Point> points, std::int64_t batch) {
 }
 
 Clouds viewClouds(const Array& clouds, const Array& lengths) {
-  return {asPoints(clouds).data(), lengths ? lengths.data<std::int64_t>() : nullptr,
-          static_cast<int>(clouds.dim(0)), static_cast<int>(clouds.dim(1))};
+  return {{static_cast<int>(clouds.dim(0)), static_cast<int>(clouds.dim(1))},
+          asPoints(clouds).data(),
+          lengths ? lengths.data<std::int64_t>() : nullptr};
 }
 
 std::vector<std::int64_t> asIndices(const Array& indices) {

@@ -225,6 +225,15 @@ std::vector<SearchCase> stressSearches() {
   addScene("unequal_scales", Scene::NestedScales, {4, 9000, 21, 16}).inputs[2] =
       lengthsOf({9000, 0, 40, 4097});
   addScene("neighbours_300_of_heavy_tail", Scene::HeavyTail, {1, 40000, 19, 300});
+  // On a GPU with two SMs, these have enough queries to be searched in packets.
+  for (const std::int64_t neighbours : {1, 3}) {
+    addScene(fmt::format("packets_of_{}", neighbours), Scene::HeavyTail, {1, 5000, 4001, neighbours});
+    SearchCase& ties =
+        add(fmt::format("tied_packets_of_{}", neighbours), Layout::Grid, {4, 3100, 2401, neighbours});
+    ties.inputs[2] = lengthsOf({3100, 2, 0, 1025});
+    ties.inputs[3] = lengthsOf({2370, 2401, 40, 0});
+  }
+  add("few_packets", Layout::Sphere, {1, 2100, 2050, 2});
   addScene("few_far_clusters", Scene::FarClusters, {1, 8200, 9, 8});
   return cases;
 }

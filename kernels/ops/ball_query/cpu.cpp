@@ -3,6 +3,8 @@
 
 namespace ks::ball_query {
 
+KsStatus searchOnCpu(const Args& args, const KsCall& call) { return kdSearch(args, call); }
+
 const KsKernel kCpuKernel = kdSearchKernel<Args, unpack>();
 
 }  // namespace ks::ball_query

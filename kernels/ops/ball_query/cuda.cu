@@ -36,6 +36,9 @@ constexpr std::int64_t kPairsPerBuild = 250'000;
 constexpr int kMaxScanned = 8192;
 // The prefix is 1/128 of a large cloud, because the cost of the build that it may save grows with the cloud.
 constexpr int kPrefixDivisor = 128;
+// The rate at which a ball fills is judged as if it wanted at least this many points. A lower rate takes too
+// long to tell from none.
+constexpr int kMinJudgedNeighbours = 32;
 
 // The state of one query. It is uniform across the warp, except for `hits`.
 struct Ball {
@@ -108,22 +111,23 @@ struct Progress {
 // Whether to scan more of the prefix. That pays if it may fill all of the balls, which it is unlikely to do
 // if one fills at half of the rate that it needs. In the first quarter a single count says too little, so the
 // balls are judged together. It also pays if one ball will soon be full, since so dense a ball is costly in
-// the index.
+// the index. For that reason, balls that are all half full at the end of the prefix get as much again.
 template <int Queries>
 __device__ bool isWorthScanning(const Ball (&balls)[Queries], int validQueries, int neighbours, int scanned,
                                 int prefix) {
-  int fewest = neighbours;
+  const int target = max(neighbours, kMinJudgedNeighbours);
+  int fewest = target;
   int most = 0;
   float total = 0;
 #pragma unroll
   for (int q = 0; q < Queries; ++q) {
-    const int found = q < validQueries ? min(balls[q].found, neighbours) : neighbours;
+    const int found = q < validQueries ? min(balls[q].found, target) : target;
     fewest = min(fewest, found);
     most = found < neighbours ? max(most, found) : most;
     total += found;
   }
-  if (scanned >= prefix) return false;
-  const float needed = __fdividef(scanned, prefix) * neighbours;
+  if (scanned >= prefix) return scanned < 2 * prefix && 2 * fewest >= target;
+  const float needed = __fdividef(scanned, prefix) * target;
   if (most >= 3 * needed) return true;
   return 4 * scanned < prefix ? 2 * (total + 2) > Queries * needed
                               : fewest > 0 && 2.0F * (fewest + 1) > needed;
@@ -132,9 +136,10 @@ __device__ bool isWorthScanning(const Ball (&balls)[Queries], int validQueries, 
 // Scans for the queries from `firstQuery` on, and returns whether it has finished all of them.
 template <int Queries, bool Whole>
 __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int prefix, bool* finishedRows) {
-  const int firstRow = (cloud * args.queries.count) + firstQuery;
+  const int firstRow = args.queries.firstRow(cloud) + firstQuery;
   const int validQueries = args.queries.length(cloud) - firstQuery;
   const int length = args.points.length(cloud);
+  const Point* points = args.points.cloud(cloud);
 
   Ball balls[Queries];
 #pragma unroll
@@ -148,7 +153,7 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int pre
   const auto isAbandoned = [&](int q) { return !Whole && !goesOn && scanned < length && isOpen(q); };
   for (int tile = 0; goesOn; tile += kTilePoints) {
     do {
-      scanRun(args, args.points.cloud(cloud), scanned, length, balls);
+      scanRun(args, points, scanned, length, balls);
       scanned += kPointsInFlight * kWarp;
       bool anyOpen = false;
 #pragma unroll
@@ -166,7 +171,7 @@ __device__ bool scanInOrder(const Args& args, int cloud, int firstQuery, int pre
   bool finishedAll = true;
 #pragma unroll
   for (int q = 0; q < Queries; ++q) {
-    if (firstQuery + q >= args.queries.count) break;
+    if (firstQuery + q >= args.queries.extent(cloud)) break;
     if (!Whole && laneId() == 0) finishedRows[firstRow + q] = !isAbandoned(q);
     finishedAll &= !isAbandoned(q);
     if (isAbandoned(q)) continue;
@@ -190,14 +195,12 @@ __device__ void prefetchCloud(const Point* points, int count, int warp, int warp
 template <int Queries, bool Whole>
 __global__ void __launch_bounds__(kScanWarps* kWarp, kScanBlocksPerSm)
     ballQueryScanKernel(Args args, int prefix, Progress progress) {
-  const int warpsPerCloud = divideUp(args.queries.count, Queries);
-  const int warp = (blockIdx.x * kScanWarps) + warpId();
-  const int cloud = warp / warpsPerCloud;
-  const int rank = warp % warpsPerCloud;
+  const int warp = (blockIdx.x * kScanWarps) + uniformWarpId();
   bool done = true;
-  if (cloud < args.queries.batch) {
+  if (warp < args.queries.tiles(Queries)) {
+    const auto [cloud, rank, warps] = args.queries.tileAt(warp, Queries);
     if (Whole && prefix > kAlwaysScanned)
-      prefetchCloud(args.points.cloud(cloud), prefix, rank, warpsPerCloud);
+      prefetchCloud(args.points.cloud(cloud), args.points.length(cloud), rank, warps);
     done = scanInOrder<Queries, Whole>(args, cloud, rank * Queries, prefix, progress.finishedRows);
   }
   if constexpr (!Whole) {
@@ -212,58 +215,67 @@ auto scanKernel(bool sharesLoads) {
 }
 
 struct Plan {
-  Args args;
   bool sharesLoads;
   int scanBlocks;
   int prefix;
+  bool scansAll;
   Progress progress{};
   SpatialIndex index;
 
-  bool scansAll() const { return prefix == args.points.count; }
-
-  KsStatus make(const KsCall& call, WorkspaceAllocator& allocator) {
+  KsStatus make(const Args& args, WorkspaceAllocator& allocator) {
     DeviceLimits limits;
-    KS_TRY(unpack(call, &args));
     KS_TRY(deviceLimits(&limits));
     sharesLoads = args.rows() >= kMinRowsPerSmToShare * limits.smCount;
-    scanBlocks = divideUp(args.queries.batch * divideUp(args.queries.count, sharesLoads ? kSharedQueries : 1),
-                          kScanWarps);
+    scanBlocks = divideUp(args.queries.tiles(sharesLoads ? kSharedQueries : 1), kScanWarps);
     const int count = args.points.count;
+    const int meanCount = args.points.rows() / args.points.batch;
     const bool isSmall = count <= kMaxScanned &&
                          static_cast<std::int64_t>(args.rows()) * count <= kPairsPerBuild * limits.smCount;
-    prefix = isSmall ? count : std::min(count, std::max(kAlwaysScanned, count / kPrefixDivisor));
-    if (scansAll()) return kOk;
+    prefix = isSmall ? count : std::min(count, std::max(kAlwaysScanned, meanCount / kPrefixDivisor));
+    scansAll = prefix == count;
+    if (scansAll) return kOk;
     // This is sized for one query per warp, so that a smaller problem never needs a larger workspace.
-    progress.unfinishedBlocks = allocator.take<int>(divideUp(args.rows(), kScanWarps));
+    progress.unfinishedBlocks = allocator.take<int>(divideUp(args.queries.tiles(1), kScanWarps));
     progress.finishedRows = allocator.take<bool>(args.rows());
-    index.allocate(allocator, args.points);
+    index.allocate(allocator, args.points, prefix);
     return kOk;
   }
 };
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  return searchWorkspaceSize(args, bytes);
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args;
+  KS_TRY(unpack(*call, &args));
+  return search(args, *call);
+}
+
+}  // namespace
+
+KsStatus searchWorkspaceSize(const Args& args, std::size_t* bytes) {
   WorkspaceAllocator allocator(nullptr);
-  KS_TRY(Plan().make(*call, allocator));
+  KS_TRY(Plan().make(args, allocator));
   *bytes = allocator.used();
   return kOk;
 }
 
-KsStatus launch(const KsCall* call) {
-  WorkspaceAllocator allocator(call->workspace);
+KsStatus search(const Args& args, const KsCall& call) {
+  WorkspaceAllocator allocator(call.workspace);
   Plan plan;
-  KS_TRY(plan.make(*call, allocator));
-  KS_TRY(allocator.fits(*call));
-  const cudaStream_t stream = streamOf(*call);
-  const auto scan =
-      plan.scansAll() ? scanKernel<true>(plan.sharesLoads) : scanKernel<false>(plan.sharesLoads);
-  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(plan.args, plan.prefix, plan.progress);
+  KS_TRY(plan.make(args, allocator));
+  KS_TRY(allocator.fits(call));
+  const cudaStream_t stream = streamOf(call);
+  const auto scan = plan.scansAll ? scanKernel<true>(plan.sharesLoads) : scanKernel<false>(plan.sharesLoads);
+  scan<<<plan.scanBlocks, kScanWarps * kWarp, 0, stream>>>(args, plan.prefix, plan.progress);
   KS_TRY(launchStatus());
-  if (plan.scansAll()) return kOk;
-  KS_TRY(plan.index.build(plan.args.points, {plan.progress.unfinishedBlocks, plan.scanBlocks}, stream));
-  return launchIndexSearch(plan.args, plan.index, stream, plan.progress.finishedRows);
+  if (plan.scansAll) return kOk;
+  KS_TRY(plan.index.build(args.points, {plan.progress.unfinishedBlocks, plan.scanBlocks}, stream));
+  return launchIndexSearch(args, plan.index, stream, plan.progress.finishedRows);
 }
-
-}  // namespace
 
 const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};
 

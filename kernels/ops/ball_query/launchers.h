@@ -32,20 +32,20 @@ struct Args : Search {
     return distance < squaredRadius ? static_cast<Key>(index) : kNoKey<Key>;
   }
   KS_HOST_DEVICE void store(int row, int slot, Key key) const {
-    indices.store(place(row, slot), static_cast<int>(key));
+    storeIndex(row, slot, static_cast<int>(key));
   }
   KS_HOST_DEVICE void pad(int row, int slot, Key first) const {
-    if (!padsWithFirst) {
-      store(row, slot, kNoKey<Key>);
+    if (padsWithFirst && (first != kNoKey<Key> || candidates(row) > 0)) {
+      store(row, slot, first == kNoKey<Key> ? 0 : first);
     } else {
-      store(row, slot, first == kNoKey<Key> && candidates(row) > 0 ? 0 : first);
+      indices.store(place(row, slot), -1);
     }
   }
   KS_HOST_DEVICE void finish(int row, int found) const { counts.store(row, found); }
 };
 
-inline KsStatus unpack(const KsCall& call, Args* args) {
-  KS_TRY(unpackSearch(call, call.outputs[0], args));
+/// Fills in what is not part of a Search. The call's second output is `counts`.
+inline KsStatus unpackBalls(const KsCall& call, Args* args) {
   const auto radius = static_cast<float>(call.params[kRadius].real);
   if (!(radius >= 0)) return {KS_FAILED, "the radius is negative or not a number"};
   args->counts = IndexArray::of(call.outputs[1]);
@@ -53,5 +53,17 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
   args->padsWithFirst = call.params[kPadding].integer == kPadWithFirst;
   return kOk;
 }
+
+inline KsStatus unpack(const KsCall& call, Args* args) {
+  KS_TRY(unpackSearch(call, call.outputs[0], args));
+  return unpackBalls(call, args);
+}
+
+/// The tuned searches, for callers that make their own arguments. They use only the workspace and the stream
+/// of `call`.
+KsStatus searchWorkspaceSize(const Args& args, std::size_t* bytes);
+KsStatus search(const Args& args, const KsCall& call);
+/// Its workspace is that of `kdSearchWorkspaceSize`.
+KsStatus searchOnCpu(const Args& args, const KsCall& call);
 
 }  // namespace ks::ball_query

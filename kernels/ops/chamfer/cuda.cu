@@ -76,17 +76,27 @@ __device__ void scanTile(Tile& tile, int columns) {
 #pragma unroll
     for (int i = 0; i < kRun; ++i) before[i] = nearest[i];
 #pragma unroll
-    for (int step = 0; step < kRun; ++step) {
-      const Point target = position(tile.columns[run + step]);
-      unsigned ofColumn = ~0U;
+    for (int step = 0; step < kRun; step += 2) {
+      // From sm_90 on, one instruction takes the minimum of three, so entries are taken in pairs both ways.
+      unsigned bits[2][kRun];
+      unsigned lanes[2];
 #pragma unroll
-      for (int i = 0; i < kRun; ++i) {
-        const unsigned bits = __float_as_uint(squaredDistance(own[i], target));
-        nearest[i] = min(nearest[i], bits);
-        ofColumn = min(ofColumn, bits);
+      for (int column = 0; column < 2; ++column) {
+        const Point target = position(tile.columns[run + step + column]);
+#pragma unroll
+        for (int i = 0; i < kRun; ++i) bits[column][i] = __float_as_uint(squaredDistance(own[i], target));
+        unsigned ofColumn = min(bits[column][0], bits[column][1]);
+#pragma unroll
+        for (int i = 2; i < kRun; i += 2)
+          ofColumn = __vimin3_u32(ofColumn, bits[column][i], bits[column][i + 1]);
+        lanes[column] = __ballot_sync(kAllLanes, ofColumn == warpMin(ofColumn));
       }
-      const unsigned lanes = __ballot_sync(kAllLanes, ofColumn == warpMin(ofColumn));
-      if (laneId() == 0) tile.columnLanes[run + step] = lanes;
+#pragma unroll
+      for (int i = 0; i < kRun; ++i) nearest[i] = __vimin3_u32(nearest[i], bits[0][i], bits[1][i]);
+      if (laneId() == 0) {
+        tile.columnLanes[run + step] = lanes[0];
+        tile.columnLanes[run + step + 1] = lanes[1];
+      }
     }
 #pragma unroll
     for (int i = 0; i < kRun; ++i) {

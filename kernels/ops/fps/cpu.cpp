@@ -52,8 +52,8 @@ class Sampler {
       : tree_(tree), distances_(distances), farthest_(farthest) {}
 
   void sample(const Args& args, int cloud) {
-    for (int step = args.picks(cloud); step < args.samples; ++step) args.store(cloud, step, -1);
-    if (tree_.leafCount == 0) return;
+    for (int step = args.picks(cloud); step < args.samples(cloud); ++step) args.store(cloud, step, -1);
+    if (args.picks(cloud) == 0) return;
     reset(tree_.root());
     Farthest next = locate(args.first(cloud));
     for (int step = 0; step < args.picks(cloud); ++step) {
@@ -124,11 +124,11 @@ struct Workspace {
 
   Workspace(WorkspaceAllocator& allocator, const Args& args)
       : forest(allocator, args),
-        distances(allocator.take<Distances>(args.batch * forest.leavesPerCloud())),
-        farthest(allocator.take<Farthest>(args.batch * forest.leavesPerCloud() * 2)) {}
+        distances(allocator.take<Distances>(forest.leafCapacity())),
+        farthest(allocator.take<Farthest>(forest.leafCapacity() * 2)) {}
 
   Sampler sampler(int cloud) const {
-    const std::size_t firstLeaf = cloud * forest.leavesPerCloud();
+    const std::size_t firstLeaf = forest.firstLeaf(cloud);
     return {forest.tree(cloud), distances + firstLeaf, farthest + (firstLeaf * 2)};
   }
 };
@@ -136,25 +136,33 @@ struct Workspace {
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args{};
   KS_TRY(unpack(*call, &args));
+  return sampleOnCpuWorkspaceSize(args, bytes);
+}
+
+KsStatus launch(const KsCall* call) {
+  Args args{};
+  KS_TRY(unpack(*call, &args));
+  return sampleOnCpu(args, *call);
+}
+
+}  // namespace
+
+KsStatus sampleOnCpuWorkspaceSize(const Args& args, std::size_t* bytes) {
   WorkspaceAllocator allocator(nullptr);
   const Workspace counted(allocator, args);
   *bytes = allocator.used();
   return kOk;
 }
 
-KsStatus launch(const KsCall* call) {
-  Args args{};
-  KS_TRY(unpack(*call, &args));
-  WorkspaceAllocator allocator(call->workspace);
+KsStatus sampleOnCpu(const Args& args, const KsCall& call) {
+  WorkspaceAllocator allocator(call.workspace);
   const Workspace work(allocator, args);
-  KS_TRY(allocator.fits(*call));
+  KS_TRY(allocator.fits(call));
   work.forest.build();
 #pragma omp parallel for schedule(dynamic) if (args.batch > 1)
   for (int cloud = 0; cloud < args.batch; ++cloud) work.sampler(cloud).sample(args, cloud);
   return kOk;
 }
-
-}  // namespace
 
 const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, workspaceSize, launch};
 

@@ -11,6 +11,7 @@
 //
 // Alignment: coordinates are read as scalars, so the tensors need no more than their elements' alignment.
 #include <algorithm>
+#include <array>
 
 #include "kernels/ops/fps/cuda_rounds.cuh"
 
@@ -91,7 +92,7 @@ __device__ void storeDuplicates(const Args& args, int cloud, const unsigned shor
 // @tparam PointsPerThread The number of points in each thread's registers, which is a power of two.
 // @tparam Warps The number of warps in the block, which is a power of two.
 template <int PointsPerThread, int Warps>
-__global__ void __launch_bounds__(Warps* kWarp) fpsSingleBlockKernel(Args args) {
+__global__ void __launch_bounds__(Warps* kWarp, 1) fpsSingleBlockKernel(Args args, Selection selection) {
   constexpr int kCapacity = PointsPerThread * Warps * kWarp;
   static_assert(kCapacity <= kMaxBlockPoints);
   // If the cloud fits, a copy in shared memory gives the pick's position with a little less latency than L1
@@ -101,6 +102,7 @@ __global__ void __launch_bounds__(Warps* kWarp) fpsSingleBlockKernel(Args args) 
   __shared__ unsigned short order[kCapacity];
 
   const int cloud = blockIdx.x;
+  if (!selection.takes(args, cloud)) return;
   const float* __restrict__ coordinates = reinterpret_cast<const float*>(args.cloud(cloud));
   const auto load = [&](unsigned index) {
     const float* p = coordinates + (3 * index);
@@ -109,7 +111,8 @@ __global__ void __launch_bounds__(Warps* kWarp) fpsSingleBlockKernel(Args args) 
   const int length = args.length(cloud);
   const int picks = args.picks(cloud);
   const int base = threadIdx.x * PointsPerThread;
-  for (int step = picks + threadIdx.x; step < args.samples; step += blockDim.x) args.store(cloud, step, -1);
+  for (int step = picks + threadIdx.x; step < args.samples(cloud); step += blockDim.x)
+    args.store(cloud, step, -1);
   if (picks == 0) return;
 
   Point local[PointsPerThread];
@@ -165,46 +168,131 @@ int breakEvenSamples(int count) {
   return count > 1024 ? 320 : 768;
 }
 
-// The index costs more in a large batch, whereas the sequential kernel gains from sharing SMs.
-bool prefersRounds(const Args& args, int smCount) {
-  return args.samples >= breakEvenSamples(args.count) * std::min(1 + (args.batch / (1.5 * smCount)), 2.4);
+// A single warp needs no barrier. Larger clouds get one warp for each of the SM's four schedulers, and more
+// warps only when the points would not fit in their registers.
+KsStatus launchSingleBlock(const Args& args, int longest, Selection selection, cudaStream_t stream) {
+  const auto launch = [&](void (*kernel)(Args, Selection), int warps) {
+    kernel<<<args.batch, warps * kWarp, 0, stream>>>(args, selection);
+    return launchStatus();
+  };
+  if (longest <= 64) return launch(fpsSingleBlockKernel<2, 1>, 1);
+  if (longest <= 256) return launch(fpsSingleBlockKernel<2, 4>, 4);
+  if (longest <= 512) return launch(fpsSingleBlockKernel<4, 4>, 4);
+  if (longest <= 1024) return launch(fpsSingleBlockKernel<8, 4>, 4);
+  if (longest <= 2048) return launch(fpsSingleBlockKernel<16, 4>, 4);
+  if (longest <= 4096) return launch(fpsSingleBlockKernel<32, 4>, 4);
+  return launch(fpsSingleBlockKernel<16, 16>, 16);
 }
 
-template <int PointsPerThread, int Warps>
-KsStatus launchInBlock(const Args& args, cudaStream_t stream) {
-  fpsSingleBlockKernel<PointsPerThread, Warps><<<args.batch, Warps * kWarp, 0, stream>>>(args);
-  return launchStatus();
-}
+// Chooses the kernels for the longest cloud, and lays out their workspace.
+class Plan {
+ public:
+  Plan(const Args& args, const DeviceLimits& limits, WorkspaceAllocator& allocator)
+      : args_(args), limits_(limits) {
+    // The index pads each cloud to a whole group, so a crowd of short packed clouds stays out of it.
+    if (args.isPacked() && args.batch > limits.smCount && args.rows() / args.batch < kGroupPoints)
+      shortLength_ = kGroupPoints;
+    // This ignores the batch, so that a smaller problem never needs a larger workspace.
+    if (args.count <= shortLength_ || samplesOf(args.count) < breakEvenSamples(args.count)) return;
+    rounds_.index.allocate(allocator, args, std::max(shortLength_, 0));
+    rounds_.lists.allocate(allocator, args);
+    if (args.count > kMinTeamPoints) team_.allocate(allocator, args, rounds_.index);
+  }
+
+  KsStatus launch(cudaStream_t stream) const {
+    constexpr std::array kBounds{64,     256, 512, kGroupPoints, 2048, 4096, 8192, kMaxBlockRoundsPoints,
+                                 INT_MAX};
+    Selection inRounds{INT_MAX, INT_MAX, shortLength_};
+    int previous = -1;
+    for (const int bound : kBounds) {
+      const bool isPossible = args_.isPacked() ? bound >= args_.minLongest : bound >= args_.count;
+      // With a crowd of clouds, even a launch that returns at once takes long, so the long ones get just one.
+      const bool isSkipped = shortLength_ > 0 && bound > shortLength_ && bound < args_.count;
+      if ((!isPossible || isSkipped) && bound != shortLength_) continue;
+      const int longest = std::min(bound, args_.count);
+      Selection selection{previous, longest, longest > shortLength_ ? shortLength_ : -1, longest};
+      if (bound == shortLength_) selection.longestUpTo = INT_MAX;
+      const bool isBuilt = inRounds.longestAbove != INT_MAX;
+      if (!isBuilt && !prefersRounds(longest)) {
+        KS_TRY(launchSingleBlock(args_, longest, selection, stream));
+      } else {
+        if (!isBuilt) {
+          inRounds.longestAbove = previous;
+          KS_TRY(rounds_.index.build(args_, {args_.longest, args_.isPacked() ? 1 : 0, previous}, stream));
+        }
+        KS_TRY(prefersTeams(longest) ? team_.launch(args_, rounds_, selection, stream)
+                                     : launchBlockRounds(args_, rounds_, longest, selection, stream));
+      }
+      if (longest == args_.count) break;
+      previous = bound;
+    }
+    return inRounds.longestAbove == INT_MAX ? kOk : rounds_.lists.storeInOrder(args_, inRounds, stream);
+  }
+
+ private:
+  // The samples of a cloud of this length. In a packed batch it is an estimate.
+  int samplesOf(int length) const {
+    const std::int64_t share = std::int64_t{args_.slots.rows()} * length / std::max(args_.rows(), 1);
+    return static_cast<int>(std::min<std::int64_t>(share, args_.slots.count));
+  }
+
+  // The index costs more in a large batch, whereas the sequential kernel gains from sharing SMs.
+  bool prefersRounds(int longest) const {
+    return longest > shortLength_ &&
+           samplesOf(longest) >=
+               breakEvenSamples(longest) * std::min(1 + (args_.batch / (1.5 * limits_.smCount)), 2.4);
+  }
+
+  // One block holds more points than kMinTeamPoints, but its rounds grow slow. Many of them repay a team's
+  // barriers, as long as the GPU has a block for every two groups.
+  bool prefersTeams(int longest) const {
+    return longest > kMaxBlockRoundsPoints ||
+           (longest > kMinTeamPoints && samplesOf(longest) >= kMinTeamSamples &&
+            rounds_.index.groupCapacity <= 2 * limits_.smCount);
+  }
+
+  static constexpr int kMinTeamPoints = 8192;
+  static constexpr int kMinTeamSamples = 900;
+
+  const Args& args_;
+  const DeviceLimits limits_;
+  int shortLength_ =
+      -1;  // Clouds of at most this length are sampled sequentially, however long the others are.
+  Rounds rounds_{};
+  TeamRounds team_{};
+};
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  *bytes = 0;
-  if (args.count > kMaxBlockRoundsPoints) return teamRoundsWorkspaceSize(args, bytes);
-  // This ignores the batch, so that a smaller problem never needs a larger workspace.
-  return args.samples >= breakEvenSamples(args.count) ? blockRoundsWorkspaceSize(args, bytes) : kOk;
+  return sampleWorkspaceSize(args, bytes);
 }
 
 KsStatus launch(const KsCall* call) {
   Args args;
   KS_TRY(unpack(*call, &args));
-  DeviceLimits limits;
-  KS_TRY(deviceLimits(&limits));
-  if (args.count > kMaxBlockRoundsPoints) return launchTeamRounds(args, *call);
-  if (prefersRounds(args, limits.smCount)) return launchBlockRounds(args, *call);
-  // A single warp needs no barrier. Larger clouds get one warp for each of the SM's four schedulers, and more
-  // warps only when the points would not fit in their registers.
-  const cudaStream_t stream = streamOf(*call);
-  if (args.count <= 64) return launchInBlock<2, 1>(args, stream);
-  if (args.count <= 256) return launchInBlock<2, 4>(args, stream);
-  if (args.count <= 512) return launchInBlock<4, 4>(args, stream);
-  if (args.count <= 1024) return launchInBlock<8, 4>(args, stream);
-  if (args.count <= 2048) return launchInBlock<16, 4>(args, stream);
-  if (args.count <= 4096) return launchInBlock<32, 4>(args, stream);
-  return launchInBlock<16, 16>(args, stream);
+  return sample(args, *call);
 }
 
 }  // namespace
+
+KsStatus sampleWorkspaceSize(const Args& args, std::size_t* bytes) {
+  DeviceLimits limits;
+  KS_TRY(deviceLimits(&limits));
+  WorkspaceAllocator allocator(nullptr);
+  const Plan counted(args, limits, allocator);
+  *bytes = allocator.used();
+  return kOk;
+}
+
+KsStatus sample(const Args& args, const KsCall& call) {
+  DeviceLimits limits;
+  KS_TRY(deviceLimits(&limits));
+  WorkspaceAllocator allocator(call.workspace);
+  const Plan plan(args, limits, allocator);
+  KS_TRY(allocator.fits(call));
+  return plan.launch(streamOf(call));
+}
 
 const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};
 

@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kMaxThreads) fpsBasicKernel(Args args, float4*
   const int picks = args.picks(cloud);
   for (int i = thread; i < length; i += blockDim.x)
     states[i] = make_float4(points[i].x, points[i].y, points[i].z, INFINITY);
-  for (int step = picks + thread; step < args.samples; step += blockDim.x) args.store(cloud, step, -1);
+  for (int step = picks + thread; step < args.samples(cloud); step += blockDim.x) args.store(cloud, step, -1);
 
   int last = args.first(cloud);
   for (int step = 0; step < picks; ++step) {

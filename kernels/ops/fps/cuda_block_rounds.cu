@@ -22,16 +22,6 @@ constexpr int kLayerPoints = kThreads * kLeafBuckets;
 constexpr int kMaxCandidates = 256;
 static_assert(kMaxBlockRoundsPoints <= (1 << 16), "the indices are held in 16 bits");
 
-struct Workspace {
-  SpatialIndex index;
-  PickLists lists;
-
-  void allocate(WorkspaceAllocator& allocator, const Args& args) {
-    index.allocate(allocator, args);
-    lists.allocate(allocator, args);
-  }
-};
-
 // @tparam Leaves The number of leaves in each warp's registers.
 template <int Leaves>
 struct Shared {
@@ -55,8 +45,9 @@ class Sampler {
  public:
   __device__ Sampler(const Args& args, const SpatialIndex& index, Shared<Leaves>& shared) : shared_(shared) {
     const int cloud = blockIdx.x;
-    const int buckets = index.groupsPerCloud * kFanOut;
-    const float4* sorted = index.points + (static_cast<std::size_t>(cloud) * buckets * kFanOut);
+    const GroupRange groups = index.groupsOf(cloud);
+    const int buckets = groups.count * kFanOut;
+    const float4* sorted = index.points + (static_cast<std::size_t>(groups.first) * kGroupPoints);
     const Point first = args.cloud(cloud)[args.first(cloud)];
 #pragma unroll
     for (int leaf = 0; leaf < Leaves; ++leaf) {
@@ -197,8 +188,9 @@ class Sampler {
 // @tparam Leaves The number of leaves in each warp's registers.
 template <int Leaves>
 __global__ void __launch_bounds__(kThreads, Leaves <= 2 ? 2 : 1)
-    fpsBlockRoundsKernel(Args args, Workspace work) {
+    fpsBlockRoundsKernel(Args args, Rounds work, Selection selection) {
   __shared__ Shared<Leaves> shared;
+  if (!selection.takes(args, blockIdx.x)) return;
   const int wanted = args.picks(blockIdx.x) - 1;
   const int picked = wanted > 0 ? Sampler<Leaves>(args, work.index, shared).sample(work.lists, wanted) : 0;
   work.lists.close(blockIdx.x, picked, warpId(), kWarps);
@@ -206,24 +198,14 @@ __global__ void __launch_bounds__(kThreads, Leaves <= 2 ? 2 : 1)
 
 }  // namespace
 
-KsStatus blockRoundsWorkspaceSize(const Args& args, std::size_t* bytes) {
-  WorkspaceAllocator allocator(nullptr);
-  Workspace().allocate(allocator, args);
-  *bytes = allocator.used();
-  return kOk;
-}
-
-KsStatus launchBlockRounds(const Args& args, const KsCall& call) {
-  Workspace work;
-  KS_TRY(beginRounds(args, call, &work));
-  const cudaStream_t stream = streamOf(call);
-  void (*const kernels[])(Args, Workspace) = {fpsBlockRoundsKernel<1>, fpsBlockRoundsKernel<2>,
-                                              fpsBlockRoundsKernel<3>, fpsBlockRoundsKernel<4>,
-                                              fpsBlockRoundsKernel<5>, fpsBlockRoundsKernel<6>};
+KsStatus launchBlockRounds(const Args& args, const Rounds& rounds, int longest, Selection selection,
+                           cudaStream_t stream) {
+  void (*const kernels[])(Args, Rounds, Selection) = {fpsBlockRoundsKernel<1>, fpsBlockRoundsKernel<2>,
+                                                      fpsBlockRoundsKernel<3>, fpsBlockRoundsKernel<4>,
+                                                      fpsBlockRoundsKernel<5>, fpsBlockRoundsKernel<6>};
   static_assert(sizeof kernels / sizeof *kernels * kLayerPoints == kMaxBlockRoundsPoints);
-  kernels[(args.count - 1) / kLayerPoints]<<<args.batch, kThreads, 0, stream>>>(args, work);
-  KS_TRY(launchStatus());
-  return work.lists.storeInOrder(args, stream);
+  kernels[(longest - 1) / kLayerPoints]<<<args.batch, kThreads, 0, stream>>>(args, rounds, selection);
+  return launchStatus();
 }
 
 }  // namespace ks::fps

@@ -15,18 +15,29 @@ namespace {
 
 constexpr int kWarps = 8;
 constexpr int kThreads = kWarps * kWarp;
+// The last rounds make more picks than are wanted, though seldom a quarter more. So there is a block for
+// every 25 samples, and a spare one.
+constexpr int kSamplesPerBlock = 25;
+
+// One cloud's part of the PickLists.
+struct List {
+  const Key* keys;
+  const PickLists::Extremes* chunks;
+  int size;
+};
 
 // The number of keys in this warp's chunks that exceed this lane's key.
-__device__ int countLarger(const PickLists& lists, int cloud, int size, Key key, PickLists::Extremes own) {
+__device__ int countLarger(const List& list, Key key, PickLists::Extremes own) {
+  const int size = list.size;
   int larger = 0;
   for (int base = warpId(); base * kWarp < size; base += kThreads) {
     const int chunk = base + (laneId() * kWarps);
-    const auto other = chunk * kWarp < size ? lists.chunksOf(cloud)[chunk] : PickLists::Extremes{};
+    const auto other = chunk * kWarp < size ? list.chunks[chunk] : PickLists::Extremes{};
     const bool isAbove = other.low > own.high && (chunk + 1) * kWarp <= size;
     larger += kWarp * __popc(__ballot_sync(kAllLanes, isAbove));
     for (unsigned mixed = __ballot_sync(kAllLanes, !isAbove && other.high > own.low); mixed != 0;) {
       const int i = ((base + (popLane(mixed) * kWarps)) * kWarp) + laneId();
-      const Key theirs = i < size ? lists.keysOf(cloud)[i] : 0;
+      const Key theirs = i < size ? list.keys[i] : 0;
 #pragma unroll
       for (int lane = 0; lane < kWarp; ++lane) larger += __shfl_sync(kAllLanes, theirs, lane) > key ? 1 : 0;
     }
@@ -34,17 +45,17 @@ __device__ int countLarger(const PickLists& lists, int cloud, int size, Key key,
   return larger;
 }
 
-__device__ void storeChunk(const Args& args, const PickLists& lists, int cloud, int size, int chunk) {
+__device__ void storeChunk(const Args& args, const List& list, int cloud, int chunk) {
   __shared__ int counts[kWarps][kWarp];
   const int i = (chunk * kWarp) + laneId();
-  const Key key = lists.keysOf(cloud)[min(i, size - 1)];
-  counts[warpId()][laneId()] = countLarger(lists, cloud, size, key, lists.chunksOf(cloud)[chunk]);
+  const Key key = list.keys[min(i, list.size - 1)];
+  counts[warpId()][laneId()] = countLarger(list, key, list.chunks[chunk]);
   __syncthreads();
   if (warpId() == 0) {
     int step = 1;
 #pragma unroll
     for (const auto& ofWarp : counts) step += ofWarp[laneId()];
-    if (i < size && step < args.picks(cloud)) args.store(cloud, step, keyedIndex(key));
+    if (i < list.size && step < args.picks(cloud)) args.store(cloud, step, keyedIndex(key));
   }
   __syncthreads();
 }
@@ -53,7 +64,7 @@ __device__ void storeChunk(const Args& args, const PickLists& lists, int cloud, 
 __device__ void storeDuplicates(const Args& args, const PickLists& lists, int cloud, int size) {
   const int picks = args.picks(cloud);
   const int words = divideUp(picks, kWarp);
-  unsigned* taken = lists.taken + (cloud * (lists.capacity / kWarp));
+  unsigned* taken = lists.taken + lists.firstChunk(cloud);
   for (int word = threadIdx.x; word < words; word += kThreads) taken[word] = 0;
   __syncthreads();
   for (int i = threadIdx.x; i <= size; i += kThreads) {
@@ -75,37 +86,38 @@ __device__ void storeDuplicates(const Args& args, const PickLists& lists, int cl
   }
 }
 
-__global__ void __launch_bounds__(kThreads)
-    fpsStoreInOrderKernel(Args args, PickLists lists, int chunkBlocks) {
-  const int cloud = blockIdx.x / (chunkBlocks + 1);
-  const int rank = blockIdx.x % (chunkBlocks + 1);
-  const int size = lists.sizes[cloud];
+__global__ void __launch_bounds__(kThreads, 4)
+    fpsStoreInOrderKernel(Args args, PickLists lists, Selection selection) {
+  const auto [cloud, rank, blocks] = args.slots.tileAt(blockIdx.x, kSamplesPerBlock, 1);
+  if (!selection.takes(args, cloud)) return;
+  const int chunkBlocks = blocks - 1;
+  const int picks = args.picks(cloud);
+  const int size = picks > 1 ? lists.sizes[cloud] : 0;
   if (rank < chunkBlocks) {
-    for (int chunk = rank; chunk * kWarp < size; chunk += chunkBlocks)
-      storeChunk(args, lists, cloud, size, chunk);
+    const List list{lists.keysOf(cloud), lists.chunksOf(cloud), size};
+    for (int chunk = rank; chunk * kWarp < size; chunk += chunkBlocks) storeChunk(args, list, cloud, chunk);
     return;
   }
-  const int picks = args.picks(cloud);
   if (picks > 0 && threadIdx.x == 0) args.store(cloud, 0, args.first(cloud));
-  for (int step = picks + threadIdx.x; step < args.samples; step += kThreads) args.store(cloud, step, -1);
+  for (int step = picks + threadIdx.x; step < args.samples(cloud); step += kThreads)
+    args.store(cloud, step, -1);
   if (size + 1 < picks) storeDuplicates(args, lists, cloud, size);
 }
 
 }  // namespace
 
 void PickLists::allocate(WorkspaceAllocator& allocator, const Args& args) {
-  capacity = divideUp(args.count, kWarp) * kWarp;
-  const std::size_t slots = static_cast<std::size_t>(args.batch) * capacity;
-  keys = allocator.take<Key>(slots);
-  chunks = allocator.take<Extremes>(slots / kWarp);
+  clouds = args;
+  const std::size_t chunkCount = (args.rows() / kWarp) + args.batch;
+  keys = allocator.take<Key>(args.rows());
+  chunks = allocator.take<Extremes>(chunkCount);
   sizes = allocator.take<int>(args.batch);
-  taken = allocator.take<unsigned>(slots / kWarp);
+  taken = allocator.take<unsigned>(chunkCount);
 }
 
-KsStatus PickLists::storeInOrder(const Args& args, cudaStream_t stream) const {
-  // The last rounds make more picks than are wanted, though seldom a quarter more.
-  const int chunkBlocks = divideUp(args.samples + (args.samples / 4), kWarp);
-  fpsStoreInOrderKernel<<<args.batch*(chunkBlocks + 1), kThreads, 0, stream>>>(args, *this, chunkBlocks);
+KsStatus PickLists::storeInOrder(const Args& args, Selection selection, cudaStream_t stream) const {
+  fpsStoreInOrderKernel<<<args.slots.tiles(kSamplesPerBlock, 1), kThreads, 0, stream>>>(args, *this,
+                                                                                        selection);
   return launchStatus();
 }
 

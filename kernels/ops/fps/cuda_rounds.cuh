@@ -16,6 +16,8 @@
 // duplicates and non-finite points remain, and those follow in index order.
 #pragma once
 
+#include <climits>
+
 #include "kernels/common/spatial_index.cuh"
 #include "kernels/ops/fps/launchers.h"
 
@@ -55,12 +57,6 @@ __device__ inline float lowered(float distance, Point p, float4 pick) {
   return toPick < pick.w ? fminf(distance, toPick) : distance;
 }
 
-/// A multiplicative hash, whose high bits are the well mixed ones.
-__device__ inline unsigned hashed(unsigned value) {
-  value *= 0x9e3779b9U;
-  return (value ^ (value >> 15)) * 0x85ebca6bU;
-}
-
 /// The point of a bucket that this lane holds. Each bucket is rotated by a hash, so that even on a lattice
 /// the lanes hold a random partition of the cloud.
 __device__ inline int rotatedLane(int bucket) { return (laneId() + (hashed(bucket) >> 27)) % kWarp; }
@@ -81,6 +77,21 @@ __device__ inline Key thresholdOf(Key maximum) {
   return max(warpMin(maximum), Key{1} << 32);
 }
 
+/// The clouds that one launch samples. The host does not know the lengths of a packed batch, so it queues a
+/// kernel for each range of the longest, and all but one of those return at once.
+struct Selection {
+  int longestAbove = -1, longestUpTo = INT_MAX;
+  int lengthAbove = -1, lengthUpTo = INT_MAX;
+
+  __device__ bool applies(const Args& args) const {
+    return !args.isPacked() || (*args.longest > longestAbove && *args.longest <= longestUpTo);
+  }
+  __device__ bool takes(const Args& args, int cloud) const {
+    return !args.isPacked() ||
+           (applies(args) && args.length(cloud) > lengthAbove && args.length(cloud) <= lengthUpTo);
+  }
+};
+
 /// The keys of each cloud's picks after the first, in the order of the rounds, which is nearly descending.
 struct PickLists {
   /// The extremes of a chunk of 32 consecutive keys.
@@ -88,7 +99,7 @@ struct PickLists {
     Key low, high;
   };
 
-  int capacity;  ///< of each cloud's list: a multiple of 32
+  Segments clouds;  ///< A list has room for a key for each row of its cloud.
   Key* keys;
   Extremes* chunks;
   int* sizes;
@@ -96,10 +107,11 @@ struct PickLists {
 
   void allocate(WorkspaceAllocator& allocator, const Args& args);
   /// Queues the kernel that writes the op's output.
-  KsStatus storeInOrder(const Args& args, cudaStream_t stream) const;
+  KsStatus storeInOrder(const Args& args, Selection selection, cudaStream_t stream) const;
 
-  __device__ Key* keysOf(int cloud) const { return keys + (static_cast<std::size_t>(cloud) * capacity); }
-  __device__ Extremes* chunksOf(int cloud) const { return chunks + (cloud * (capacity / kWarp)); }
+  __device__ int firstChunk(int cloud) const { return (clouds.firstRow(cloud) / kWarp) + cloud; }
+  __device__ Key* keysOf(int cloud) const { return keys + clouds.firstRow(cloud); }
+  __device__ Extremes* chunksOf(int cloud) const { return chunks + firstChunk(cloud); }
 
   /// Counts the picks above the largest remaining key, whose places in the result are final. The whole block
   /// must call it.
@@ -123,23 +135,31 @@ struct PickLists {
   }
 };
 
-/// Lays out a kernel's workspace, and queues the build of its index.
-/// @tparam Workspace The kernel's arrays, which include the SpatialIndex `index`.
-template <class Workspace>
-KsStatus beginRounds(const Args& args, const KsCall& call, Workspace* work) {
-  WorkspaceAllocator allocator(call.workspace);
-  work->allocate(allocator, args);
-  KS_TRY(allocator.fits(call));
-  return work->index.build(args, {}, streamOf(call));
-}
+/// What every kernel of the rounds has in its workspace.
+struct Rounds {
+  SpatialIndex index;
+  PickLists lists;
+};
 
 /// The rounds inside one block for each cloud (cuda_block_rounds.cu), which holds up to this many points.
 constexpr int kMaxBlockRoundsPoints = 12288;
-KsStatus blockRoundsWorkspaceSize(const Args& args, std::size_t* bytes);
-KsStatus launchBlockRounds(const Args& args, const KsCall& call);
+/// @param longest An upper bound on the lengths of the selected clouds.
+KsStatus launchBlockRounds(const Args& args, const Rounds& rounds, int longest, Selection selection,
+                           cudaStream_t stream);
 
-/// The rounds across a team of blocks for each cloud (cuda_team_rounds.cu), for any size.
-KsStatus teamRoundsWorkspaceSize(const Args& args, std::size_t* bytes);
-KsStatus launchTeamRounds(const Args& args, const KsCall& call);
+/// The rounds across a team of blocks for each cloud (cuda_team_rounds.cu), for any size. They sample every
+/// cloud that is in the index.
+struct TeamRounds {
+  struct Counters;
+
+  float* distances;  ///< one for each thread of each group; zero once picked
+  float4* candidates;
+  int* candidateIndices;
+  float4* picks;       ///< those of this round
+  Counters* counters;  ///< of each cloud, at its first group
+
+  void allocate(WorkspaceAllocator& allocator, const Args& args, const SpatialIndex& index);
+  KsStatus launch(const Args& args, const Rounds& rounds, Selection selection, cudaStream_t stream) const;
+};
 
 }  // namespace ks::fps

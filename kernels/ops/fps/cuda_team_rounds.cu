@@ -1,8 +1,8 @@
 // Farthest point sampling in rounds (cuda_rounds.cuh), for clouds that are too large for one block.
 //
 // The rounds run in one persistent, cooperative kernel over the spatial index (spatial_index.cuh). The
-// resident blocks are divided into teams, and each team samples one cloud at a time. A round is bound by the
-// latency of its three barriers, so it takes thousands of candidates: its threshold comes from a random
+// resident blocks are divided among the clouds as teams, in proportion to their sizes. A round is bound by
+// the latency of its three barriers, so it takes thousands of candidates: its threshold comes from a random
 // sample of the points, and correspondingly more of all points reach it.
 //
 //   block   one group of 1024 points at a time, which a team's blocks take in turn; in `test`, an equal share
@@ -17,47 +17,30 @@
 #include "kernels/ops/fps/cuda_rounds.cuh"
 
 namespace ks::fps {
-namespace {
-
-constexpr int kThreads = kGroupPoints;
-// Testing costs the square of the number of candidates, and the rest of a round is linear in the groups. The
-// two balance at this many candidates times the square root of the number of groups.
-constexpr double kCandidatesPerRootOfGroups = 100;
-constexpr double kMaxMeanCandidates = 2048;
-// Among many small clusters that lie far apart, a few whole clusters fill the candidates, and each gives one
-// pick. Rounds then take kStalledFactor times as many, for as long as they pick less than one in
-// kStalledYield.
-constexpr int kStalledFactor = 8;
-constexpr int kStalledYield = 64;
 
 // The counters only increase, so none has to be reset between barriers. The barrier's counter has a cache
 // line of its own, so that polling it does not contend with the atomics on the others.
-struct CloudCounters {
+struct TeamRounds::Counters {
   alignas(128) unsigned arrivals;
   alignas(128) unsigned candidates;
   int picks;
   alignas(128) Key maxima[kWarp];  ///< the largest sampled key of each lane, in this round
 };
 
-struct Workspace {
-  SpatialIndex index;
-  PickLists lists;
-  float* distances;  ///< one for each thread of each group; zero once picked
-  float4* candidates;
-  int* candidateIndices;
-  float4* picks;  ///< those of this round
-  CloudCounters* counters;
+namespace {
 
-  void allocate(WorkspaceAllocator& allocator, const Args& args) {
-    index.allocate(allocator, args);
-    lists.allocate(allocator, args);
-    distances = allocator.take<float>(static_cast<std::size_t>(args.batch) * index.groupsPerCloud * kThreads);
-    candidates = allocator.take<float4>(args.batch * args.count);
-    candidateIndices = allocator.take<int>(args.batch * args.count);
-    picks = allocator.take<float4>(args.batch * args.count);
-    counters = allocator.take<CloudCounters>(args.batch);
-  }
+constexpr int kThreads = kGroupPoints;
+// Testing costs the square of the number of candidates, and the rest of a round is linear in the groups. The
+// two balance at this many candidates times the square root of the number of groups.
+constexpr float kCandidatesPerRootOfGroups = 100;
+constexpr float kMaxMeanCandidates = 2048;
+// Among many small clusters that lie far apart, a few whole clusters fill the candidates, and each gives one
+// pick. Rounds then take kStalledFactor times as many, for as long as they pick less than one in
+// kStalledYield.
+constexpr int kStalledFactor = 8;
+constexpr int kStalledYield = 64;
 
+struct Workspace : Rounds, TeamRounds {
   __device__ float4 pointOf(int group) const {
     const int bucket = (group * kFanOut) + warpId();
     return __ldg(index.points + (static_cast<std::size_t>(bucket) * kFanOut) + rotatedLane(bucket));
@@ -67,16 +50,19 @@ struct Workspace {
   }
 };
 
-struct Schedule {
-  int teamSize;
-  unsigned sampledBelow;  ///< a point is in a round's sample if its hash is less than this
-};
+// A point is in a round's sample if its hash is less than this.
+__device__ unsigned sampledBelowFor(int groups) {
+  const float candidates = fminf(kCandidatesPerRootOfGroups * sqrtf(groups), kMaxMeanCandidates);
+  return __float2uint_rz(kMeanCandidates / candidates * 0x1p32F);  // which saturates
+}
 
 // Makes the first pick, and clears the counters.
-__global__ void __launch_bounds__(kThreads) fpsTeamInitKernel(Args args, Workspace work) {
+__global__ void __launch_bounds__(kThreads)
+    fpsTeamInitKernel(Args args, Workspace work, Selection selection) {
   const int group = blockIdx.x;
-  const int cloud = group / work.index.groupsPerCloud;
-  if (group % work.index.groupsPerCloud == 0 && threadIdx.x == 0) work.counters[cloud] = {};
+  if (!selection.applies(args) || group >= work.index.groupCount()) return;
+  const int cloud = work.index.cloudOf(group);
+  if (threadIdx.x == 0) work.counters[group] = {};
   work.distanceOf(group) = firstDistance(work.pointOf(group), args.cloud(cloud)[max(args.first(cloud), 0)]);
 }
 
@@ -101,16 +87,16 @@ __device__ float lowerByRow(float distance, Point p, const Box& bucket, const fl
 // The blocks that work on one cloud together.
 class Team {
  public:
-  __device__ Team(const Args& args, const Workspace& work, int cloud, Schedule schedule)
+  __device__ Team(const Args& args, const Workspace& work, int cloud, GroupRange groups, int size, int rank)
       : work_(work),
-        counters_(work.counters[cloud]),
+        counters_(work.counters[groups.first]),
         cloud_(cloud),
-        size_(schedule.teamSize),
-        rank_(blockIdx.x % size_),
-        firstGroup_((cloud * work.index.groupsPerCloud) + rank_),
-        endGroup_((cloud + 1) * work.index.groupsPerCloud),
-        listStart_(cloud * args.count),
-        sampledBelow_(schedule.sampledBelow) {}
+        size_(size),
+        rank_(rank),
+        firstGroup_(groups.first + rank),
+        endGroup_(groups.first + groups.count),
+        listStart_(args.firstRow(cloud)),
+        sampledBelow_(sampledBelowFor(groups.count)) {}
 
   __device__ void sample(int wanted) {
     int picked = 0;
@@ -315,7 +301,7 @@ class Team {
   }
 
   const Workspace& work_;
-  CloudCounters& counters_;
+  TeamRounds::Counters& counters_;
   const int cloud_;
   const int size_;
   const int rank_;
@@ -326,41 +312,51 @@ class Team {
   unsigned arrivals_ = 0;
 };
 
+// Each block has an equal span of all clouds' groups, and joins the team of the cloud in which that begins.
+// It then samples alone the clouds in which no span begins. A team's work comes first, so no block waits for
+// one that is busy with another cloud.
 __global__ void __launch_bounds__(kThreads, 1)
-    fpsTeamRoundsKernel(Args args, Workspace work, Schedule schedule) {
-  const int teams = gridDim.x / schedule.teamSize;
-  for (int cloud = blockIdx.x / schedule.teamSize; cloud < args.batch; cloud += teams) {
-    Team(args, work, cloud, schedule).sample(args.picks(cloud) - 1);
+    fpsTeamRoundsKernel(Args args, Workspace work, Selection selection) {
+  if (!selection.applies(args)) return;
+  const std::int64_t total = work.index.groupCount();
+  const std::int64_t blocks = min(static_cast<std::int64_t>(gridDim.x), total);
+  if (blockIdx.x >= blocks) return;
+  const auto firstBlockFrom = [&](int group) { return static_cast<int>(divideUp(group * blocks, total)); };
+  for (int group = blockIdx.x * total / blocks; group < total;) {
+    const int cloud = work.index.cloudOf(group);
+    const GroupRange groups = work.index.groupsOf(cloud);
+    const int first = firstBlockFrom(groups.first);
+    group = groups.first + groups.count;
+    const int size = firstBlockFrom(group) - first;
+    const int rank = static_cast<int>(blockIdx.x) - first;
+    const bool isMember = rank >= 0;
+    if (!isMember && size > 0) return;
+    Team(args, work, cloud, groups, max(size, 1), max(rank, 0)).sample(args.picks(cloud) - 1);
+    if (rank + 1 < size) return;  // The clouds that follow fall to the team's last block.
     __syncthreads();
   }
 }
 
 }  // namespace
 
-KsStatus teamRoundsWorkspaceSize(const Args& args, std::size_t* bytes) {
-  WorkspaceAllocator allocator(nullptr);
-  Workspace().allocate(allocator, args);
-  *bytes = allocator.used();
-  return kOk;
+void TeamRounds::allocate(WorkspaceAllocator& allocator, const Args& args, const SpatialIndex& index) {
+  distances = allocator.take<float>(static_cast<std::size_t>(index.groupCapacity) * kThreads);
+  candidates = allocator.take<float4>(args.rows());
+  candidateIndices = allocator.take<int>(args.rows());
+  picks = allocator.take<float4>(args.rows());
+  counters = allocator.take<Counters>(index.groupCapacity);
 }
 
-KsStatus launchTeamRounds(const Args& args, const KsCall& call) {
-  Workspace work;
-  KS_TRY(beginRounds(args, call, &work));
-  const cudaStream_t stream = streamOf(call);
-  const int groups = work.index.groupsPerCloud;
-  fpsTeamInitKernel<<<args.batch * groups, kThreads, 0, stream>>>(args, work);
+KsStatus TeamRounds::launch(const Args& args, const Rounds& rounds, Selection selection,
+                            cudaStream_t stream) const {
+  const Workspace work{rounds, *this};
+  const int groups = rounds.index.groupCapacity;
+  fpsTeamInitKernel<<<groups, kThreads, 0, stream>>>(args, work, selection);
   KS_TRY(launchStatus());
-
-  const double candidates = std::min(kCandidatesPerRootOfGroups * std::sqrt(groups), kMaxMeanCandidates);
-  KS_TRY(withResidentBlocks(fpsTeamRoundsKernel, kThreads, [&](int resident) {
-    const int teams = std::min(args.batch, resident);
-    const Schedule schedule{std::min(resident / teams, groups),
-                            static_cast<unsigned>(UINT_MAX * std::min(1.0, kMeanCandidates / candidates))};
-    return launchCooperative(fpsTeamRoundsKernel, teams * schedule.teamSize, kThreads, stream, args, work,
-                             schedule);
-  }));
-  return work.lists.storeInOrder(args, stream);
+  return withResidentBlocks(fpsTeamRoundsKernel, kThreads, [&](int resident) {
+    return launchCooperative(fpsTeamRoundsKernel, std::min(resident, groups), kThreads, stream, args, work,
+                             selection);
+  });
 }
 
 }  // namespace ks::fps

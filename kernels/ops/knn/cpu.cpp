@@ -3,6 +3,8 @@
 
 namespace ks::knn {
 
+KsStatus searchOnCpu(const Args& args, const KsCall& call) { return kdSearch(args, call); }
+
 const KsKernel kCpuKernel = kdSearchKernel<Args, unpack>();
 
 }  // namespace ks::knn

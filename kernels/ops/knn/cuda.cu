@@ -1,5 +1,6 @@
 // The tuned k-nearest-neighbour search. A large cloud is searched through the spatial index
-// (index_search.cuh). A small one is copied to shared memory, and scanned by one of the two kernels here.
+// (index_search.cuh, cuda_packets.cu). A small one is copied to shared memory, and scanned by one of the two
+// kernels here.
 //
 // The warp scan first bounds the K-th distance cheaply, so that only about K points reach the top-K selection
 // (warp_select.cuh). The thread scan is for many queries with K <= 3, whose neighbours fit in registers.
@@ -15,6 +16,7 @@
 
 #include "kernels/common/index_search.cuh"
 #include "kernels/ops/knn/few_nearest.cuh"
+#include "kernels/ops/knn/packets.cuh"
 
 namespace ks::knn {
 namespace {
@@ -35,12 +37,30 @@ constexpr int kUnroll = 4;
 constexpr int kStagedMultiple = kUnroll * kWarp;
 static_assert(kWarp % kUnroll == 0, "a lane's 32 points of a tile must be whole unrolled runs");
 
+// The queries of one block of a scan.
+struct Share {
+  int cloud;
+  int firstRow, endRow;
+
+  // It is empty in a cloud of over `maxLength` points, which is left to the index.
+  __device__ Share(const Args& args, int queriesPerBlock, int maxLength) {
+    const RowTile tile = args.queries.tileAt(blockIdx.x, queriesPerBlock);
+    cloud = tile.cloud;
+    firstRow = args.queries.firstRow(cloud) + (tile.rank * queriesPerBlock);
+    endRow = args.points.length(cloud) > maxLength
+                 ? firstRow
+                 : min(firstRow + queriesPerBlock, args.queries.firstRow(cloud + 1));
+  }
+  __device__ bool isEmpty() const { return firstRow >= endRow; }
+};
+
 // Copies a cloud to shared memory, padded with NaN to a multiple of kStagedMultiple points.
 __device__ const float4* stageCloud(const Clouds& points, int cloud) {
   extern __shared__ float4 staged[];
   const int length = points.length(cloud);
+  const Point* __restrict__ source = points.cloud(cloud);
   for (int i = threadIdx.x; i < divideUp(length, kStagedMultiple) * kStagedMultiple; i += kThreads) {
-    const Point p = i < length ? points.cloud(cloud)[i] : Point{NAN, NAN, NAN};
+    const Point p = i < length ? source[i] : Point{NAN, NAN, NAN};
     staged[i] = make_float4(p.x, p.y, p.z, 0);
   }
   __syncthreads();
@@ -91,16 +111,16 @@ __device__ void offerTile(const Args& args, const float4* points, int first, int
 
 // @tparam KeysPerLane The keys that each lane holds, so that one pass selects up to 32 * KeysPerLane.
 template <int KeysPerLane>
-__global__ void __launch_bounds__(kThreads) knnWarpScanKernel(Args args, int queriesPerBlock) {
-  const int blocksPerCloud = divideUp(args.queries.count, queriesPerBlock);
-  const int cloud = blockIdx.x / blocksPerCloud;
-  const int first = (blockIdx.x % blocksPerCloud) * queriesPerBlock;
-  const int length = args.points.length(cloud);
-  const float4* points = stageCloud(args.points, cloud);
-  for (int q = first + warpId(); q < min(first + queriesPerBlock, args.queries.count); q += kWarps) {
-    const int row = (cloud * args.queries.count) + q;
+__global__ void __launch_bounds__(kThreads, KeysPerLane == 1 ? 3 : 2)
+    knnWarpScanKernel(Args args, int queriesPerBlock, int maxLength) {
+  const Share share(args, queriesPerBlock, maxLength);
+  if (share.isEmpty()) return;
+  const int length = args.points.length(share.cloud);
+  const float4* points = stageCloud(args.points, share.cloud);
+  const int queriesEnd = args.queries.firstRow(share.cloud) + args.queries.length(share.cloud);
+  for (int row = share.firstRow + uniformWarpId(); row < share.endRow; row += kWarps) {
     const Point query = args.queries.points[row];
-    searchRowByWarp<KeysPerLane>(args, row, [&](auto& select) {
+    searchRowByWarp<KeysPerLane>(args, row, row < queriesEnd, [&](auto& select) {
       for (int tile = 0; tile < length; tile += kWarp * kWarp)
         offerTile(args, points, tile, length, query, select);
     });
@@ -109,13 +129,12 @@ __global__ void __launch_bounds__(kThreads) knnWarpScanKernel(Args args, int que
 
 // @tparam Count The number of neighbours in each thread's registers, which is at least K.
 template <int Count>
-__global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args) {
-  const int blocksPerCloud = divideUp(args.queries.count, kThreads);
-  const int cloud = blockIdx.x / blocksPerCloud;
-  const int q = ((blockIdx.x % blocksPerCloud) * kThreads) + threadIdx.x;
-  const float4* points = stageCloud(args.points, cloud);
-  if (q >= args.queries.count) return;
-  const int row = (cloud * args.queries.count) + q;
+__global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args, int maxLength) {
+  const Share share(args, kThreads, maxLength);
+  if (share.isEmpty()) return;
+  const float4* points = stageCloud(args.points, share.cloud);
+  const int row = share.firstRow + threadIdx.x;
+  if (row >= share.endRow) return;
   const Point query = args.queries.points[row];
   const int length = args.candidates(row);
   FewNearest<Count> nearest;
@@ -124,35 +143,56 @@ __global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args) {
   nearest.store(args, row);
 }
 
-enum class Method { ByThread, ByWarp, Index };
+std::size_t stagedBytes(int count) {
+  return sizeof(float4) * divideUp(count, kStagedMultiple) * kStagedMultiple;
+}
 
+// A padded batch is either scanned or indexed. In a packed one, each cloud's length decides on the GPU.
 struct Plan {
-  Method method;
+  int maxScanned;  // the length of the longest cloud that is scanned, or 0 if none is
+  bool scansByThread;
   int queriesPerBlock;
-  std::size_t sharedBytes;
   SpatialIndex index;
+  int smCount;
+  std::optional<Packets> packets;
+
+  bool needsIndex(const Args& args) const { return maxScanned < args.points.count; }
 
   KsStatus make(const Args& args, WorkspaceAllocator& allocator) {
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     const int count = args.points.count;
     const int rowsPerSm = args.rows() / limits.smCount;
-    sharedBytes = sizeof(float4) * divideUp(count, kStagedMultiple) * kStagedMultiple;
-    const bool fits = sharedBytes <= static_cast<std::size_t>(limits.sharedBytes);
-    if (fits && args.neighbours <= kMaxThreadScanNeighbours && count <= kAlwaysScanned &&
-        (rowsPerSm >= kThreads / 2 || count <= kWarp)) {
-      method = Method::ByThread;
-      queriesPerBlock = kThreads;
-    } else if (fits &&
-               (count <= kAlwaysScanned || static_cast<std::int64_t>(rowsPerSm) * count <= kPairsPerBuild)) {
-      method = Method::ByWarp;
-      // Every block copies the whole cloud, so use the fewest blocks that still give each SM 64 warps.
-      queriesPerBlock = kWarps * std::clamp(divideUp(rowsPerSm, 64), 1, kMaxQueriesPerWarp);
-    } else {
-      method = Method::Index;
-      index.allocate(allocator, args.points);
-    }
+    const bool scansAll =
+        stagedBytes(count) <= static_cast<std::size_t>(limits.sharedBytes) &&
+        (count <= kAlwaysScanned || static_cast<std::int64_t>(rowsPerSm) * count <= kPairsPerBuild);
+    maxScanned = scansAll ? count : args.points.isPacked() ? kAlwaysScanned : 0;
+    scansByThread = args.neighbours <= kMaxThreadScanNeighbours && maxScanned <= kAlwaysScanned &&
+                    (rowsPerSm >= kThreads / 2 || count <= kWarp);
+    // Every block copies the whole cloud, so use the fewest blocks that still give each SM 64 warps.
+    queriesPerBlock =
+        scansByThread ? kThreads : kWarps * std::clamp(divideUp(rowsPerSm, 64), 1, kMaxQueriesPerWarp);
+    if (!needsIndex(args)) return kOk;
+    index.allocate(allocator, args.points, maxScanned);
+    smCount = limits.smCount;
+    if (Packets::suits(args, smCount)) packets.emplace().allocate(allocator, args);
     return kOk;
+  }
+
+  KsStatus scan(const Args& args, cudaStream_t stream) const {
+    const int blocks = args.queries.tiles(queriesPerBlock);
+    const std::size_t sharedBytes = stagedBytes(maxScanned);
+    if (scansByThread) {
+      const auto kernel =
+          args.neighbours == 1 ? knnThreadScanKernel<1> : knnThreadScanKernel<kMaxThreadScanNeighbours>;
+      kernel<<<blocks, kThreads, sharedBytes, stream>>>(args, maxScanned);
+    } else {
+      withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
+        knnWarpScanKernel<decltype(keysPerLane)::value>
+            <<<blocks, kThreads, sharedBytes, stream>>>(args, queriesPerBlock, maxScanned);
+      });
+    }
+    return launchStatus();
   }
 };
 
@@ -183,22 +223,11 @@ KsStatus search(const Args& args, const KsCall& call) {
   KS_TRY(plan.make(args, allocator));
   KS_TRY(allocator.fits(call));
   const cudaStream_t stream = streamOf(call);
-  if (plan.method == Method::Index) {
-    KS_TRY(plan.index.build(args.points, {}, stream));
-    return launchIndexSearch(args, plan.index, stream);
-  }
-  const int blocks = args.queries.batch * divideUp(args.queries.count, plan.queriesPerBlock);
-  if (plan.method == Method::ByThread) {
-    const auto scan =
-        args.neighbours == 1 ? knnThreadScanKernel<1> : knnThreadScanKernel<kMaxThreadScanNeighbours>;
-    scan<<<blocks, kThreads, plan.sharedBytes, stream>>>(args);
-  } else {
-    withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
-      knnWarpScanKernel<decltype(keysPerLane)::value>
-          <<<blocks, kThreads, plan.sharedBytes, stream>>>(args, plan.queriesPerBlock);
-    });
-  }
-  return launchStatus();
+  if (plan.maxScanned > 0) KS_TRY(plan.scan(args, stream));
+  if (!plan.needsIndex(args)) return kOk;
+  KS_TRY(plan.index.build(args.points, {}, stream));
+  if (plan.packets) return plan.packets->search(args, plan.index, plan.smCount, stream);
+  return launchIndexSearch(args, plan.index, stream);
 }
 
 const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};

@@ -34,7 +34,7 @@ struct Args : Search {
     const auto bits = static_cast<unsigned>(key >> 32U);
     float distance = 0;
     std::memcpy(&distance, &bits, sizeof bits);
-    indices.store(place(row, slot), static_cast<int>(key));
+    storeIndex(row, slot, static_cast<int>(key));
     distances[place(row, slot)] = distance;
   }
   KS_HOST_DEVICE void pad(int row, int slot, Key /*first*/) const {
@@ -56,5 +56,7 @@ inline KsStatus unpack(const KsCall& call, Args* args) {
 KsStatus searchBasic(const Args& args, const KsCall& call);
 KsStatus searchWorkspaceSize(const Args& args, std::size_t* bytes);
 KsStatus search(const Args& args, const KsCall& call);
+/// The same on the CPU, in a workspace of `kdSearchWorkspaceSize`.
+KsStatus searchOnCpu(const Args& args, const KsCall& call);
 
 }  // namespace ks::knn

@@ -8,8 +8,7 @@
 //   voxelizeTileSumsKernel    block: 1024 points of one cloud    thread: one point
 //   voxelizeCloudSumsKernel   block: one cloud                   thread: every 1024th tile
 //   VoxelizePlace             thread: one point
-//   voxelizeRankKernel        thread: one entry of the list      warp: a long segment that begins among its
-//   32
+//   voxelizeRankKernel        thread: one entry of the list      warp: a long segment that begins there
 #include "kernels/common/warp_select.cuh"
 #include "kernels/ops/voxelize/cuda_steps.cuh"
 
@@ -179,7 +178,6 @@ KsStatus launch(const KsCall* call) {
   voxelizeTileSumsKernel<<<batch * scratch.tilesPerCloud, kScanThreads, 0, stream>>>(args, scratch);
   voxelizeCloudSumsKernel<<<batch, kScanThreads, 0, stream>>>(args, scratch);
   KS_TRY(forEachElement(args.rows(), 1, stream, VoxelizePlace{args, scratch}));
-  KS_TRY(clearVoxels(args, stream));
   voxelizeRankKernel<<<divideUp(args.rows(), kRankThreads), kRankThreads, 0, stream>>>(args, scratch);
   return gatherVoxels(args, stream);
 }

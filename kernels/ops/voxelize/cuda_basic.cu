@@ -60,7 +60,6 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(table.build(args, stream));
   voxelizeBasicNumberKernel<<<args.points.batch, kScanThreads, 0, stream>>>(args, table);
   KS_TRY(launchStatus());
-  KS_TRY(clearVoxels(args, stream));
   KS_TRY(forEachElement(args.rows(), 1, stream, VoxelizeBasicSort{args, table}));
   return gatherVoxels(args, stream);
 }

@@ -34,6 +34,7 @@ struct CellTable {
     slots = allocator.take<Slot>(std::size_t{2} * args.rows());
     entries = allocator.take<Entry>(args.rows());
   }
+  /// Also clears `indices` to -1.
   KsStatus build(const Args& args, cudaStream_t stream) const;
 
   __device__ Occupancy occupancyOf(const Args& args, int row) const {
@@ -43,9 +44,7 @@ struct CellTable {
   }
 };
 
-/// Queues the clearing of `voxels` to 0 and of `indices` to -1.
-KsStatus clearVoxels(const Args& args, cudaStream_t stream);
-/// Queues Args::gatherChannel for all voxels.
+/// Queues the clearing of `voxels`, and Args::gatherChannel for all of them.
 KsStatus gatherVoxels(const Args& args, cudaStream_t stream);
 
 /// Writes the cell and the count of a voxel that is kept. `row` is one of its `points`.
