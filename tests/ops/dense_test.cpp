@@ -263,14 +263,16 @@ TEST(AttentionBackward, EitherSideOfAPixelsCentreIsRightAndNothingElse) {
 
 TEST(AttentionBackward, OrderedSumsAreRightAndRepeatOnTheGpu) {
   KS_NEEDS_GPU();
-  const auto op = builtIn("ms_deform_attn_backward");
-  for (auto& [name, problem, known] : namedCasesOf(*op)) {
-    problem.params["summation"] = "ordered";
-    const Outputs first = answerOf(*op, "cuda", problem, "cuda:0");
-    const Judgement judgement = op->validate(problem, {}, first);
-    EXPECT_TRUE(isRight(judgement.verdict)) << name << ": " << judgement.reason;
-    for (int again = 0; again < 3; ++again)
-      EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == first) << name;
+  for (const char* opName : {"ms_deform_attn_backward", "fused_deform_attn_backward"}) {
+    const auto op = builtIn(opName);
+    for (auto& [name, problem, known] : namedCasesOf(*op)) {
+      problem.params["summation"] = "ordered";
+      const Outputs first = answerOf(*op, "cuda", problem, "cuda:0");
+      const Judgement judgement = op->validate(problem, {}, first);
+      EXPECT_TRUE(isRight(judgement.verdict)) << opName << " " << name << ": " << judgement.reason;
+      for (int again = 0; again < 3; ++again)
+        EXPECT_TRUE(answerOf(*op, "cuda", problem, "cuda:0") == first) << opName << " " << name;
+    }
   }
 }
 

@@ -53,6 +53,13 @@ TEST(OnAPair, EveryOpIsRightAndHasAPictureInEveryPrecisionEvenOnOnePixel) {
   }
 }
 
+TEST(OnAPair, NormalizedCorrelationFindsTheDisparity) {
+  for (const std::int64_t groups : {1, 8}) {
+    EXPECT_LE(Ran("normalized_correlation", wall(), {{"groups", groups}}).metric("bad2"),
+              (kShift + 3) / 200.0);
+  }
+}
+
 TEST(OnAPair, CorrelationFindsTheDisparityWhateverItsGroups) {
   for (const std::int64_t groups : {1, 8})
     EXPECT_LE(Ran("correlation", wall(), {{"groups", groups}}).metric("bad2"), (kShift + 3) / 200.0);

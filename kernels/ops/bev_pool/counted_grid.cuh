@@ -54,12 +54,20 @@ struct CountedGrid {
 
   /// Adds the sums of a run to 4 channels of a marked cell.
   __device__ __forceinline__ void add(int marked, int channel, const Vector<4>& sums) const {
-    const unsigned vector = ((marked & ~kSingleRun) * vectors) + (channel / 8U);
     if ((marked & kSingleRun) != 0) {
-      storeNarrowed(reinterpret_cast<T*>(pooled + vector) + (channel & 4), sums);
+      store(marked, channel, sums);
     } else {
-      atomicAddVector(((channel & 4) == 0 ? pooled : spare)[vector].data, sums);
+      addAtomically(marked, channel, sums);
     }
+  }
+  /// For a cell that has a single run.
+  __device__ __forceinline__ void store(int marked, int channel, const Vector<4>& sums) const {
+    const unsigned first = (marked & ~kSingleRun) * vectors;
+    storeNarrowed(reinterpret_cast<T*>(pooled + first) + channel, sums);
+  }
+  /// For any other.
+  __device__ __forceinline__ void addAtomically(int cell, int channel, const Vector<4>& sums) const {
+    atomicAddVector(((channel & 4) == 0 ? pooled : spare)[(cell * vectors) + (channel / 8U)].data, sums);
   }
 };
 

@@ -1,4 +1,5 @@
-// The tuned BEV pooling, which needs no sorting of the points.
+// The tuned BEV pooling, which needs no sorting of the points. In 16 bits, with rows of whole vectors, it
+// runs on the tensor cores of sm_80 and later (run_product.cuh), and otherwise on the kernel below.
 //
 // Down an image column, the points at one depth fall in the same grid cell, or in a few cells if the camera
 // is tilted. So a thread walks down a column, accumulates depth * feature in registers, and issues an atomic
@@ -17,15 +18,12 @@
 // Shared memory is always read 16 bytes at a time, which the assertions after PointTile cover.
 #include <algorithm>
 
-#include "kernels/ops/bev_pool/counted_grid.cuh"
+#include "kernels/ops/bev_pool/run_product.cuh"
 
 namespace ks::bev_pool {
 namespace {
 
-// The size of a block's tile. Eight columns of cells are one 32-byte sector, and the rows fit a 32-bit mask.
-constexpr int kColumns = 8;
 constexpr int kDepths = 8;
-constexpr int kRows = kMaxRunRows;
 constexpr int kLines = kColumns * kDepths;
 // The number of rows that a thread has in flight, when it stages points and when it loads features.
 constexpr int kLoadRows = 16;
@@ -56,24 +54,6 @@ __device__ int lineOf(int column, int depth) {
   return ((((depth / 4) * kColumns) + column) * 4) + (depth % 4);
 }
 
-// The first depth, column and row of this block's tile, and its camera, which is numbered over the whole
-// batch.
-struct Origin {
-  int firstDepth, left, top, camera;
-
-  __device__ explicit Origin(const Frustum& args) {
-    camera = blockIdx.x;
-    const auto next = [&](unsigned size, unsigned step) {
-      const int origin = (camera % divideUp(size, step)) * step;
-      camera /= divideUp(size, step);
-      return origin;
-    };
-    firstDepth = next(args.depths, kDepths);
-    left = next(args.width, kColumns);
-    top = next(args.height, kRows);
-  }
-};
-
 // Marks those of a line's cells that have a single run. Only the last row of each run looks that up.
 template <class T>
 __device__ __forceinline__ void markSingleRuns(const CountedGrid<T>& grid, int (&cells)[kLoadRows + 1]) {
@@ -100,7 +80,7 @@ struct alignas(16) PointTile {
   __device__ __forceinline__ void load(const Args<T>& args, Origin origin, const Grid& range) {
     const int line = threadIdx.x % kLines;
     const int column = origin.left + ((line / 4) % kColumns);
-    const int d = origin.firstDepth + ((line / (4 * kColumns)) * 4) + (line % 4);
+    const int d = (origin.depthTile * kDepths) + ((line / (4 * kColumns)) * 4) + (line % 4);
     const int firstRow = (threadIdx.x / kLines) * kLoadRows;
     const bool exists = column < args.width && d < args.depths;
     const int rows = exists ? min(kRows, args.height - origin.top) - firstRow : 0;
@@ -115,12 +95,8 @@ struct alignas(16) PointTile {
       if (i < kLoadRows)
         depth[i] = i < rows ? loadReadOnly<1>(args.depth + (point + (i * args.width))).data[0] : T{};
     }
-    const unsigned shift = ((origin.camera / args.cameras) * args.gridCells) - range.first;
 #pragma unroll
-    for (int& value : cell)
-      value = static_cast<unsigned>(value) < args.gridCells && value + shift < range.count
-                  ? static_cast<int>(value + shift)
-                  : -1;
+    for (int& value : cell) value = origin.cellIn(args, range, value);
     if constexpr (Grid::kCountsRuns) markSingleRuns(range, cell);
     unsigned changes = 0;
 #pragma unroll
@@ -172,7 +148,7 @@ static_assert(kDepths % 4 == 0 && offsetof(PointTile, depths) % 16 == 0,
 template <int Width, class T, class Grid>
 __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> args, Grid grid) {
   __shared__ PointTile points;
-  const Origin origin(args);
+  const Origin origin(args, divideUp(args.depths, kDepths));
   if (threadIdx.x < kLoaders) points.load(args, origin, grid);
   __syncthreads();
   gridDependencySync();
@@ -213,8 +189,12 @@ __global__ void __launch_bounds__(kMaxThreads, 4) bevPoolForwardKernel(Args<T> a
 
 template <int Width, class T, class Grid>
 KsStatus addRuns(const Args<T>& args, const Grid& grid, cudaStream_t stream) {
-  const int blocks = args.batch * args.cameras * divideUp(args.height, kRows) *
-                     divideUp(args.width, kColumns) * divideUp(args.depths, kDepths);
+  if constexpr (Width == 4 && !kIsFloat<T>) {
+    bool launched = false;
+    KS_TRY(run_product::tryToAddRuns(args, grid, stream, &launched));
+    if (launched) return kOk;
+  }
+  const int blocks = Origin::blocks(args, divideUp(args.depths, kDepths));
   const int threads =
       std::clamp(divideUp(args.channels / Width, kWarp / kColumns), kLoaders / kWarp, kMaxThreads / kWarp) *
       kWarp;

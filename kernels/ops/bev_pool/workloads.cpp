@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include "kernels/core/precision.h"
 #include "kernels/harness/integer_values.h"
 #include "kernels/harness/large_cases.h"
 #include "kernels/ops/bev_pool/op.h"
@@ -111,8 +112,9 @@ Problem BevPoolOp::workload(const std::string& name, const Arrays& /*sweep*/) co
   for (const Camera& camera : kRig) {
     for (std::int64_t d = 0; d < cells.dim(2); ++d) {
       for (std::int64_t pixel = 0; pixel < cells.dim(3) * cells.dim(4); ++pixel)
-        *cell++ = cellSeenBy(camera, name == "tilted" ? 1 : kLevelTilt, centreOf(pixel % cells.dim(4)),
-                             centreOf(pixel / cells.dim(4)), 1 + 0.5 * static_cast<double>(d));
+        *cell++ =
+            cellSeenBy(camera, name.starts_with("tilted") ? 1 : kLevelTilt, centreOf(pixel % cells.dim(4)),
+                       centreOf(pixel / cells.dim(4)), 1 + 0.5 * static_cast<double>(d));
     }
   }
   Random random(1);
@@ -186,6 +188,13 @@ std::vector<TestCase> BevPoolOp::stressCases() const {
   add("few_half_large_grid", {2, 1, 3, 37, 5}, {30, 21, 16}, DType::Float16);
   add("bfloat16_large_grid", {1, 2, 9, 70, 11}, {61, 67, 24}, DType::BFloat16);
   add("half_large_grid_many_channels", {3, 1, 10, 8, 9}, {23, 19, 264}, DType::Float16);
+  // On tensor cores, this feature would meet the zeros of the runs that it has no part in.
+  for (const auto& [name, side] : {std::pair("half_not_finite", 7), {"half_large_grid_not_finite", 40}}) {
+    add(name, {1, 1, 4, 30, 3}, {side, side, 24}, DType::Float16);
+    Array features = widened(cases.back().problem.inputs[1]);
+    features.data<float>()[1000] = INFINITY;
+    cases.back().problem.inputs[1] = narrowed(features, DType::Float16);
+  }
   return cases;
 }
 

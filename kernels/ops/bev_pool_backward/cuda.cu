@@ -7,15 +7,14 @@
 //
 //   block   a tile of one camera's pixels that is 4 rows high
 //   warp    32 / lanes pixels of that tile, column by column. The points of a column mostly share their
-//   cells,
-//           so one load serves them all
+//           cells, so one load serves them all
 //   lane    up to 5 vectors of one pixel's channels, interleaved with those of the pixel's other lanes
 //
 // Alignment: `launch` chooses Width = 4 only if the rows of the gradient, the features and their gradient are
 // aligned for it.
 #include <algorithm>
 
-#include "kernels/common/dense/elements.cuh"
+#include "kernels/common/dense/packed_vector.cuh"
 #include "kernels/ops/bev_pool/launchers.h"
 
 namespace ks::bev_pool_backward {
@@ -23,7 +22,7 @@ namespace {
 
 constexpr int kWarps = 4;
 constexpr int kTileRows = 4;
-// The depths whose gathers are in flight together. A fourth would spill registers.
+// The depths whose gathers are in flight together. A fourth would spill registers in float32.
 constexpr int kDepthsAtOnce = 3;
 constexpr int kPrefetchedDepths = 9;
 // A warp holds at most 32 * 5 * Width channels of a pixel. With more, the textbook kernels run instead.
@@ -81,16 +80,15 @@ __global__ void __launch_bounds__(kWarps* kWarp, 4)
       prefetchToL2(args.depth + pointAt(first + kPrefetchedDepths + lane));
     }
     bool kept[kDepthsAtOnce];
-    Vector<Width, T> gradients[kDepthsAtOnce][kVectorsPerLane] = {};
+    PackedVector<Width, T> gradients[kDepthsAtOnce][kVectorsPerLane];
 #pragma unroll
     for (int k = 0; k < kDepthsAtOnce; ++k) {
       kept[k] = first + k < args.depths &&
                 static_cast<unsigned>(batch.cells[k]) < static_cast<unsigned>(args.gridCells);
+      const T* row = grid + (kept[k] ? batch.cells[k] * args.channels : 0);
 #pragma unroll
-      for (int i = 0; i < kVectorsPerLane; ++i) {
-        if (kept[k] && channelOf(i) < args.channels)
-          gradients[k][i] = loadReadOnly<Width>(grid + (batch.cells[k] * args.channels) + channelOf(i));
-      }
+      for (int i = 0; i < kVectorsPerLane; ++i)
+        gradients[k][i].loadIf(kept[k] && channelOf(i) < args.channels, row + channelOf(i));
     }
 #pragma unroll
     for (int k = 0; k < kDepthsAtOnce; ++k) {
@@ -98,7 +96,7 @@ __global__ void __launch_bounds__(kWarps* kWarp, 4)
       float dots[2] = {};
 #pragma unroll
       for (int i = 0; i < kVectorsPerLane; ++i) {
-        const auto gradient = widened(gradients[k][i]);
+        const auto gradient = gradients[k][i].values();
         dots[i % 2] = addDot(dots[i % 2], gradient, features[i]);
         addScaled(sums[i], depth, gradient);
       }

@@ -8,6 +8,7 @@
 // So both the loads and the stores are coalesced, and each value of the volume is read at most once. Since
 // the windows are nested, the first step meets every cell of every finer window exactly once, and leaves it
 // in shared memory. The block's size follows the radius, so neither step has a loop of variable length.
+#include "kernels/common/dense/packed_vector.cuh"
 #include "kernels/ops/corr_lookup/window_tile.cuh"
 
 namespace ks::corr_lookup {
@@ -37,7 +38,7 @@ struct CoarsestCell {
   const T* row;
   float coordinate;
   int start;  // the index of its first value in the row
-  Vector<Width, T> stored[kValues / Width];
+  PackedVector<Width, T> stored[kValues / Width];
 
   // In the last tile, the pixels past the end repeat the last one.
   __device__ __forceinline__ void locate(const Args<T>& args, const WindowTile& tile, int pixel) {
@@ -51,7 +52,7 @@ struct CoarsestCell {
 #pragma unroll
     for (int i = 0; i < kValues / Width; ++i) {
       const int at = start + (i * Width);
-      stored[i] = args.hasCell(0, at) ? loadReadOnly<Width>(row + at) : Vector<Width, T>{};
+      stored[i].loadIf(args.hasCell(0, at), row + at);
     }
   }
 
@@ -59,7 +60,7 @@ struct CoarsestCell {
   __device__ __forceinline__ void pool(const Args<T>& args, const WindowTile& tile, int pixel) const {
     float means[kValues];
 #pragma unroll
-    for (int i = 0; i < kValues; ++i) means[i] = widen(stored[i / Width].data[i % Width]);
+    for (int i = 0; i < kValues; ++i) means[i] = stored[i / Width].values().data[i % Width];
 #pragma unroll
     for (int level = 0; level < Levels; ++level) {
       const int firstCell = start >> level;

@@ -2,10 +2,11 @@
 //
 // | Step | Consecutive threads take | Each thread |
 // |---|---|---|
-// | windows | consecutive pixels; a warp takes one cell | leaves the cell's gradient in shared memory |
-// | rows | consecutive vectors of a pixel's row | adds the cells over its vector, one from each level |
+// | windows | consecutive pixels; a warp takes 5 cells of one level | leaves their gradients in shared memory
+// | | rows | consecutive vectors of a pixel's row | adds the cells over its vector, one from each level |
 //
 // Each element of the output is written once, zeros included, so there is no memset and there are no atomics.
+#include "kernels/common/dense/packed_vector.cuh"
 #include "kernels/ops/corr_lookup/window_tile.cuh"
 
 namespace ks::corr_lookup_backward {
@@ -14,7 +15,33 @@ namespace {
 using corr_lookup::WindowTile;
 
 constexpr int kThreads = 256;
-constexpr std::size_t kMaxSharedBytes = 48 * 1024;
+// At the usual radius of 4, that gives each warp half of one of the four windows.
+constexpr int kCellsPerThread = 5;
+// For each of a tile's pixels, the cell of level 0 that holds its coordinate.
+using Centres = int[kWarp];
+constexpr std::size_t kMaxSharedBytes = (48 * 1024) - sizeof(Centres);
+
+// Stores the gradient that each value gets from the cells of a window, from `firstSlot` on.
+template <class T>
+__device__ __forceinline__ void stageCells(const Args<T>& args, const WindowTile& tile, int pixel, int level,
+                                           int firstSlot, float coordinate) {
+  const T* samples =
+      args.gradient + (args.samplesAt(tile.firstPixel + pixel, tile.channel) + (level * args.levelStride()));
+  PackedVector<1, T> gradients[kCellsPerThread + 1];
+#pragma unroll
+  for (int i = 0; i <= kCellsPerThread; ++i) {
+    const int k = firstSlot + i - 1;
+    gradients[i].loadIf(k >= 0 && k < args.taps, samples + (k * args.area));
+  }
+  const Window window = args.windowOf(coordinate, level);
+#pragma unroll
+  for (int i = 0; i < kCellsPerThread; ++i) {
+    const float sum = window.blend(gradients[i + 1].values().data[0], gradients[i].values().data[0]);
+    if (tile.hasSlot(firstSlot + i))
+      tile.at(level, firstSlot + i, pixel) =
+          args.hasCell(level, window.first + firstSlot + i) ? sum * args.cellWeight(level) : 0;
+  }
+}
 
 // The gradient of the values [d, d + 2^FineLevels) of a pixel's row.
 // @tparam FineLevels The number of levels whose cells are shorter than the vector. At any other level, one
@@ -22,10 +49,9 @@ constexpr std::size_t kMaxSharedBytes = 48 * 1024;
 // @tparam T The element type: float, Half or BFloat16.
 template <int FineLevels, class T>
 __device__ __forceinline__ Vector<1 << FineLevels> sumOverLevels(const Args<T>& args, const WindowTile& tile,
-                                                                 int pixel, int d) {
+                                                                 int pixel, int centre, int d) {
   constexpr int kWidth = 1 << FineLevels;
-  const float coordinate = args.coordinates[tile.firstPixel + pixel];
-  const auto slotOf = [&](int level, int cell) { return cell - args.windowOf(coordinate, level).first; };
+  const auto slotOf = [&](int level, int cell) { return cell - (centre >> level) + (args.taps / 2); };
   const auto cellGradient = [&](int level, int cell) {
     const int slot = slotOf(level, cell);
     return tile.hasSlot(slot) ? tile.at(level, slot, pixel) : 0.0F;
@@ -51,24 +77,28 @@ template <int FineLevels, class T>
 __global__ void __launch_bounds__(kThreads) corrLookupBackward(const Args<T> args) {
   constexpr int kWidth = 1 << FineLevels;
   extern __shared__ float4 smem[];
+  __shared__ Centres centres;
   const WindowTile tile(args, smem);
   if (const int pixel = laneId(); pixel < tile.pixels) {
     const float coordinate = args.coordinates[tile.firstPixel + pixel];
-    const int first = args.samplesAt(tile.firstPixel + pixel, tile.channel);
-    for (int cell = warpId(); cell < args.levels * tile.windowCells; cell += kThreads / kWarp) {
-      const int level = cell / tile.windowCells;
-      const int slot = cell % tile.windowCells;
-      tile.at(level, slot, pixel) = args.valueGradient(first, level, args.windowOf(coordinate, level), slot);
-    }
+    const int parts = divideUp(tile.windowCells, kCellsPerThread);
+    for (int task = warpId(); task < args.levels * parts; task += kThreads / kWarp)
+      stageCells(args, tile, pixel, task / parts, (task % parts) * kCellsPerThread, coordinate);
+    if (warpId() == 0) centres[pixel] = args.windowOf(coordinate, 0).first + (args.taps / 2);
   }
   __syncthreads();
 
-  const int vectors = args.disparities / kWidth;
-  for (int index = threadIdx.x; index < tile.pixels * vectors; index += kThreads) {
-    const int pixel = index / vectors;
-    const int d = (index % vectors) * kWidth;
-    storeNarrowed(args.volumeGradient + args.rowAt(tile.firstPixel + pixel, tile.channel) + d,
-                  sumOverLevels<FineLevels>(args, tile, pixel, d));
+  // The threads stride through the tile's rows as through one array, without a division for each step.
+  const unsigned vectors = args.disparities / kWidth;
+  const int pixelStep = kThreads / vectors;
+  const int step = (kThreads % vectors) * kWidth;
+  int d = (threadIdx.x % vectors) * kWidth;
+  for (int pixel = threadIdx.x / vectors; pixel < tile.pixels;) {
+    storeNarrowed(args.volumeGradient + (args.rowAt(tile.firstPixel + pixel, tile.channel) + d),
+                  sumOverLevels<FineLevels>(args, tile, pixel, centres[pixel], d));
+    d += step;
+    pixel += pixelStep + (d >= args.disparities ? 1 : 0);
+    if (d >= args.disparities) d -= args.disparities;
   }
 }
 

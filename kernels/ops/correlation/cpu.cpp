@@ -7,6 +7,7 @@
 
 #include "kernels/common/dense/simd.h"
 #include "kernels/ops/correlation/launchers.h"
+#include "kernels/ops/correlation/norms.h"
 
 namespace ks::correlation {
 namespace {
@@ -21,6 +22,9 @@ struct alignas(64) Tile {
   std::array<std::array<float, kPixels>, kChannels> left;
   std::array<std::array<float, kDisparities + kPixels>, kChannels> right;
   std::array<std::array<float, kPixels>, kDisparities> sums;
+  /// For the normalised correlation: each pixel's sum of squares, and at the end its inverse norm.
+  std::array<float, kPixels> leftNorms;
+  std::array<float, kDisparities + kPixels> rightNorms;
 };
 
 template <class S>
@@ -45,8 +49,19 @@ void addProducts(Tile& tile, int channels, int disparities, bool accumulate) {
   }
 }
 
+// Adds the squares of a tile's channels to `norms`. The group's last channels leave the inverse norms there.
+template <class Row>
+void addSquares(const std::array<Row, kChannels>& rows, int channels, bool isFirst, bool isLast, Row& norms) {
+  if (isFirst) norms.fill(0);
+  for (int c = 0; c < channels; ++c) {
+#pragma omp simd
+    for (std::size_t x = 0; x < norms.size(); ++x) norms[x] += rows[c][x] * rows[c][x];
+  }
+  if (isLast) std::ranges::transform(norms, norms.begin(), inverseNormOf);
+}
+
 // @tparam T The element type: float, Half or BFloat16.
-template <class S, class T>
+template <bool Normalized, class S, class T>
 void correlateRun(S simd, const Args<T>& args, int group, int first) {
   Tile tile;
   const int area = args.area();
@@ -66,32 +81,47 @@ void correlateRun(S simd, const Args<T>& args, int group, int first) {
                         kDisparities + kPixels, tile.right[c].data());
       }
       addProducts<S>(tile, channels, disparities, done > 0);
+      if constexpr (Normalized) {
+        const bool isLast = done + channels == args.channels;
+        addSquares(tile.left, channels, done == 0, isLast, tile.leftNorms);
+        addSquares(tile.right, channels, done == 0, isLast, tile.rightNorms);
+      }
     }
     for (int d = 0; d < disparities; ++d) {
       T* volume = args.volume + (((group * args.disparities) + firstDisparity + d) * area) + first;
       simd.forEachVector(pixels, [&](auto n, int x) {
-        Floats<n> means;
+        Floats<n> values;
 #pragma omp simd
-        for (int i = 0; i < n; ++i)
-          means[i] = choose(columns[x + i] >= firstDisparity + d, scale * tile.sums[d][x + i], 0);
-        S::template convert<n>(means.data(), volume + x);
+        for (int i = 0; i < n; ++i) {
+          const float sum = tile.sums[d][x + i];
+          const float value = Normalized
+                                  ? sum * tile.leftNorms[x + i] * tile.rightNorms[kDisparities + x + i - d]
+                                  : scale * sum;
+          values[i] = choose(columns[x + i] >= firstDisparity + d, value, 0);
+        }
+        S::template convert<n>(values.data(), volume + x);
       });
     }
   }
 }
 
+template <bool Normalized>
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [](const auto& args) {
     const int runs = divideUp(args.area(), kPixels);
 #pragma omp parallel for schedule(static)
     for (int task = 0; task < args.groups * runs; ++task)
-      withSimd([=](auto simd) { correlateRun(simd, args, task / runs, (task % runs) * kPixels); });
+      withSimd(
+          [=](auto simd) { correlateRun<Normalized>(simd, args, task / runs, (task % runs) * kPixels); });
     return kOk;
   });
 }
 
 }  // namespace
 
-const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch};
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch<false>};
 
 }  // namespace ks::correlation
+
+const KsKernel ks::normalized_correlation::kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr,
+                                                      correlation::launch<true>};

@@ -11,6 +11,9 @@
 // Pixels are numbered through the whole image, so a tile may span rows and no width leaves tiles half empty.
 // A right pixel then comes from the previous row only where x < d, and those results are replaced by zero.
 //
+// The normalised correlation sums the squares of each stage's columns too, and divides by the norms at the
+// end.
+//
 // Alignment: `run` chooses Width = 4 only if every plane of the three tensors is aligned for it. Shared
 // memory is always read 4 pixels at a time, so all offsets into it are multiples of 4.
 #include <cuda_pipeline_primitives.h>
@@ -19,6 +22,7 @@
 
 #include "kernels/common/dense/elements.cuh"
 #include "kernels/ops/correlation/cuda_mma.cuh"
+#include "kernels/ops/correlation/norms.cuh"
 
 namespace ks::correlation {
 namespace {
@@ -32,8 +36,8 @@ constexpr int kStageChannels = 8;
 constexpr int kStages = 4;
 static_assert(kWarpDisparities % kLanePixels == 0,
               "rows and windows in shared memory must be vector-aligned");
-static_assert(sizeof(float) * kStages * kStageChannels * ((2 * kPixels) + (kMaxWarps * kWarpDisparities)) <=
-              48 * 1024);
+constexpr int kMaxPitch = (2 * kPixels) + (kMaxWarps * kWarpDisparities);
+static_assert(sizeof(float) * ((kStages * kStageChannels) + 1) * kMaxPitch <= 48 * 1024);
 
 // The length of one channel's row in a stage. It holds the left pixels and then the right pixels, which start
 // `blockDisparities` pixels earlier.
@@ -74,10 +78,10 @@ struct Tile {
 
 using Sums = Vector<kLanePixels>[kWarpDisparities];
 
-// Accumulates one channel. `right` points 16 pixels before the match of the thread's first pixel at the
-// warp's first disparity.
-template <class T>
-__device__ __forceinline__ void addProducts(const T* left, const T* right, Sums& sums) {
+// Updates each sum to combine(its left pixel, its right pixel, the sum), from one row of a stage. `right`
+// points 16 pixels before the match of the thread's first pixel at the warp's first disparity.
+template <class T, class Combine>
+__device__ __forceinline__ void update(const T* left, const T* right, Sums& sums, Combine combine) {
   constexpr int kVectors = (kWarpDisparities / kLanePixels) + 1;
   const Vector<kLanePixels> leftPixels = loadWidened<kLanePixels>(left);
   Vector<kLanePixels> window[kVectors];
@@ -89,21 +93,20 @@ __device__ __forceinline__ void addProducts(const T* left, const T* right, Sums&
     for (int i = 0; i < kLanePixels; ++i) {
       const int at = kWarpDisparities + i - d;
       sums[d].data[i] =
-          fmaf(leftPixels.data[i], window[at / kLanePixels].data[at % kLanePixels], sums[d].data[i]);
+          combine(leftPixels.data[i], window[at / kLanePixels].data[at % kLanePixels], sums[d].data[i]);
     }
   }
 }
 
 template <int Width, class T>
 __device__ __forceinline__ void store(const Args<T>& args, int group, int pixel, int firstDisparity,
-                                      const Sums& sums) {
+                                      float scale, const Sums& sums) {
   if (pixel >= args.area()) return;
   int columns[kLanePixels];
   columns[0] = pixel % args.width;
 #pragma unroll
   for (int i = 1; i < kLanePixels; ++i)
     columns[i] = columns[i - 1] + 1 == args.width ? 0 : columns[i - 1] + 1;
-  const float scale = args.scale();
 #pragma unroll
   for (int d = 0; d < kWarpDisparities; ++d) {
     if (firstDisparity + d >= args.disparities) break;
@@ -121,10 +124,11 @@ __device__ __forceinline__ void store(const Args<T>& args, int group, int pixel,
 // The grid is groups by `tiles` of pixels by `disparityTiles`, of which the last varies fastest.
 // @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Width, class T>
+template <bool Normalized, int Width, class T>
 __global__ void __launch_bounds__(kMaxWarps* kWarp)
     correlationForwardTiledKernel(Args<T> args, int tiles, int disparityTiles) {
   extern __shared__ float4 smem[];
+  __shared__ __align__(16) float norms[Normalized ? kMaxPitch : 1];
   const int blockDisparities = (blockDim.x / kWarp) * kWarpDisparities;
   const int firstDisparity = (blockIdx.x % disparityTiles) * blockDisparities;
   const int first = ((blockIdx.x / disparityTiles) % tiles) * kPixels;
@@ -158,17 +162,27 @@ __global__ void __launch_bounds__(kMaxWarps* kWarp)
     const T* left = stageOf(chunk) + (laneId() * kLanePixels);
 #pragma unroll 4
     for (int c = 0; c < kStageChannels; ++c)
-      addProducts(left + (c * tile.pitch), left + (c * tile.pitch) + rightOffset, sums);
+      update(left + (c * tile.pitch), left + (c * tile.pitch) + rightOffset, sums,
+             [](float a, float b, float sum) { return fmaf(a, b, sum); });
+    if constexpr (Normalized) {
+      addSquares<kLanePixels, kStageChannels>(stageOf(chunk), tile.pitch, tile.pitch, chunk == 0,
+                                              chunk == chunks - 1, norms);
+    }
+  }
+  if constexpr (Normalized) {
+    __syncthreads();
+    const float* left = norms + (laneId() * kLanePixels);
+    update(left, left + rightOffset, sums, [](float a, float b, float sum) { return sum * a * b; });
   }
   store<Width>(args, group, first + (laneId() * kLanePixels), firstDisparity + (warpId() * kWarpDisparities),
-               sums);
+               Normalized ? 1 : args.scale(), sums);
 }
 
-template <class T>
+template <bool Normalized, class T>
 KsStatus run(const Args<T>& args, cudaStream_t stream) {
   if constexpr (!kIsFloat<T>) {
     bool launched = false;
-    KS_TRY(tryTensorCores(args, stream, &launched));
+    KS_TRY(tryTensorCores<Normalized>(args, stream, &launched));
     if (launched) return kOk;
   }
   const int allWarps = divideUp(args.disparities, kWarpDisparities);
@@ -178,19 +192,23 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
   const int stages = std::min(kStages, divideUp(args.channels, kStageChannels));
   const std::size_t sharedBytes = sizeof(T) * stages * kStageChannels * pitchFor(warps * kWarpDisparities);
   const auto kernel = canVectorise<kLanePixels>(args.area(), args.left, args.right, args.volume)
-                          ? correlationForwardTiledKernel<kLanePixels, T>
-                          : correlationForwardTiledKernel<1, T>;
+                          ? correlationForwardTiledKernel<Normalized, kLanePixels, T>
+                          : correlationForwardTiledKernel<Normalized, 1, T>;
   kernel<<<args.groups * tiles * disparityTiles, warps * kWarp, sharedBytes, stream>>>(args, tiles,
                                                                                        disparityTiles);
   return launchStatus();
 }
 
+template <bool Normalized>
 KsStatus launch(const KsCall* call) {
-  return withArgs<Args>(*call, [&](const auto& args) { return run(args, streamOf(*call)); });
+  return withArgs<Args>(*call, [&](const auto& args) { return run<Normalized>(args, streamOf(*call)); });
 }
 
 }  // namespace
 
-const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch<false>};
 
 }  // namespace ks::correlation
+
+const KsKernel ks::normalized_correlation::kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr,
+                                                       correlation::launch<true>};

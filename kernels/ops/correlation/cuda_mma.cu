@@ -13,17 +13,15 @@
 #include "kernels/ops/correlation/cuda_mma.cuh"
 
 #include <algorithm>
-#include <type_traits>
 
 #include "kernels/common/dense/elements.cuh"
-#include "kernels/common/device_limits.h"
+#include "kernels/ops/correlation/norms.cuh"
 
 namespace ks::correlation {
 namespace {
 
 constexpr int kVector = 8;
 constexpr int kTile = 16;
-constexpr int kMinCapability = 80;
 // With fewer channels in a group, most of each product is padding, and the kernel in cuda.cu is faster.
 constexpr int kMinChannels = 16;
 constexpr int kWarps = 4;
@@ -34,8 +32,9 @@ constexpr int kStages = 3;
 
 // The layout of shared memory.
 // @tparam Disparities The number of disparities that a block computes, which is a multiple of 16.
-template <int Disparities>
+template <int Disparities, bool Normalized>
 struct Tiling {
+  static constexpr bool kNormalized = Normalized;
   static constexpr int kDisparities = Disparities;
   // A channel's row holds the left pixels and then the right ones. It is padded to an odd number of vectors,
   // so that the 8 rows of an ldmatrix have no bank conflicts.
@@ -43,21 +42,12 @@ struct Tiling {
   static constexpr int kPitch = (kRowVectors + 1) * kVector;
   static constexpr int kOutputPitch = kPixels + kVector;
   static constexpr int kSharedElements = std::max(kStages * kTile * kPitch, kOutputPitch* Disparities);
-  static_assert(Disparities % kTile == 0 && kRowVectors % 2 == 0 && kSharedElements * 2 <= 48 * 1024);
+  static_assert(Disparities % kTile == 0 && kRowVectors % 2 == 0);
+  static_assert((kSharedElements * 2) + (kNormalized ? kPitch * sizeof(float) : 0) <= 48 * 1024);
   static_assert(kPitch % kVector == 0 && kOutputPitch % kVector == 0, "every row must be 16-byte aligned");
 };
 
 #if __CUDA_ARCH__ >= 800
-
-__device__ unsigned sharedAddress(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
-
-// Starts a 16-byte copy from global to shared memory. If `exists` is false it reads nothing and writes zeros.
-__device__ void copyVectorAsync(void* to, const void* from, bool exists) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(sharedAddress(to)), "l"(from),
-               "r"(exists ? 16 : 0));
-}
 
 // Loads four 8x8 matrices and transposes them, because shared memory has a row for each channel, while an MMA
 // fragment needs consecutive channels in one register.
@@ -68,21 +58,6 @@ __device__ uint4 loadTransposed(const void* row) {
                : "r"(sharedAddress(row))
                : "memory");
   return parts;
-}
-
-template <class T>
-__device__ void multiplyAdd(float (&sums)[4], uint4 left, unsigned lowChannels, unsigned highChannels) {
-#define KS_MMA(type)                                                         \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type                 \
-      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])           \
-      : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(lowChannels), "r"(highChannels))
-  if constexpr (std::is_same_v<T, Half>) {
-    KS_MMA("f16");
-  } else {
-    KS_MMA("bf16");
-  }
-#undef KS_MMA
 }
 
 struct Origin {
@@ -139,15 +114,28 @@ __device__ void addProducts(const T* stage, Sums<Shape>& sums) {
 #pragma unroll
   for (int tile = 0; tile < kRightTiles<Shape>; ++tile) {
     const uint4 rightFragment = loadTransposed(right + (tile * kTile));
-    multiplyAdd<T>(sums[2 * tile], leftFragment, rightFragment.x, rightFragment.y);
-    multiplyAdd<T>(sums[(2 * tile) + 1], leftFragment, rightFragment.z, rightFragment.w);
+    tensor_cores::multiplyAdd<T>(sums[2 * tile], leftFragment, {rightFragment.x, rightFragment.y});
+    tensor_cores::multiplyAdd<T>(sums[(2 * tile) + 1], leftFragment, {rightFragment.z, rightFragment.w});
+  }
+}
+
+// Divides each sum by the norms of its two pixels. `inverseNorms` has one for each column of a stage.
+template <class Shape>
+__device__ void normalize(const float* inverseNorms, Sums<Shape>& sums) {
+  const float* left = inverseNorms + (warpId() * kTile) + (laneId() / 4);
+  const float* right = inverseNorms + kPixels + (warpId() * kTile) + (2 * (laneId() % 4));
+#pragma unroll
+  for (int tile = 0; tile < 2 * kRightTiles<Shape>; ++tile) {
+    const Vector<2> pair = loadWidened<2>(right + (tile * 8));
+#pragma unroll
+    for (int i = 0; i < 4; ++i) sums[tile][i] = sums[tile][i] * left[8 * (i / 2)] * pair.data[i % 2];
   }
 }
 
 // Rearranges the diagonals into rows in shared memory, so that the stores to the volume are coalesced.
 template <class Shape, class T>
 __device__ void storeBand(const Args<T>& args, Origin origin, const Sums<Shape>& sums, T* band) {
-  const float scale = args.scale();
+  const float scale = Shape::kNormalized ? 1 : args.scale();
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
     const int row = (laneId() / 4) + (8 * half);
@@ -188,6 +176,7 @@ __global__ void __launch_bounds__(kThreads, 4)
 #if __CUDA_ARCH__ >= 800
   static_assert(kVector * sizeof(T) == 16);
   __shared__ __align__(16) T smem[Shape::kSharedElements];
+  __shared__ __align__(16) float norms[Shape::kNormalized ? Shape::kPitch : 1];
   const int block = blockIdx.x;
   const Origin origin{block / disparityTiles / tiles, ((block / disparityTiles) % tiles) * kPixels,
                       (block % disparityTiles) * Shape::kDisparities};
@@ -207,18 +196,20 @@ __global__ void __launch_bounds__(kThreads, 4)
     __syncthreads();  // This chunk has arrived, and the previous chunk's stage is free to refill.
     fetch(chunk + kStages - 1);
     addProducts<Shape>(stageOf(chunk), sums);
+    if constexpr (Shape::kNormalized) {
+      addSquares<2, kTile>(stageOf(chunk), Shape::kRowVectors * kVector, Shape::kPitch, chunk == 0,
+                           chunk == chunks - 1, norms);
+    }
   }
   __syncthreads();
+  if constexpr (Shape::kNormalized) normalize<Shape>(norms, sums);
   storeBand<Shape>(args, origin, sums, smem);
 #endif
 }
 
 template <class Shape, class T>
 KsStatus launchIfCompiled(const Args<T>& args, cudaStream_t stream, bool* launched) {
-  // A newer GPU may be running the PTX of an older one, in which the kernel is empty.
-  cudaFuncAttributes compiled{};
-  KS_TRY(status(cudaFuncGetAttributes(&compiled, correlationForwardMmaKernel<Shape, T>)));
-  *launched = compiled.ptxVersion >= kMinCapability;
+  KS_TRY(tensor_cores::canRun(correlationForwardMmaKernel<Shape, T>, launched));
   if (!*launched) return kOk;
   const int tiles = divideUp(args.area(), kPixels);
   const int disparityTiles = divideUp(args.disparities, Shape::kDisparities);
@@ -229,31 +220,35 @@ KsStatus launchIfCompiled(const Args<T>& args, cudaStream_t stream, bool* launch
 
 // Launches the tiling that loads the fewest pixels for this number of disparities.
 // @tparam Candidates The values of Tiling's Disparities to choose from.
-template <int... Candidates, class T>
+template <bool Normalized, int... Candidates, class T>
 KsStatus launchBestTiling(const Args<T>& args, cudaStream_t stream, bool* launched) {
   const int best = std::min({Candidates...}, [&](int a, int b) {
     return divideUp(args.disparities, a) * (a + kPixels) < divideUp(args.disparities, b) * (b + kPixels);
   });
   KsStatus result = kOk;
-  ((result = best == Candidates ? launchIfCompiled<Tiling<Candidates>>(args, stream, launched) : result),
+  ((result = best == Candidates ? launchIfCompiled<Tiling<Candidates, Normalized>>(args, stream, launched)
+                                : result),
    ...);
   return result;
 }
 
 }  // namespace
 
-template <class T>
+template <bool Normalized, class T>
 KsStatus tryTensorCores(const Args<T>& args, cudaStream_t stream, bool* launched) {
   *launched = false;
-  DeviceLimits limits;
-  KS_TRY(deviceLimits(&limits));
-  if (limits.capability < kMinCapability || args.channels < kMinChannels ||
-      !canVectorise<kVector>(args.area(), args.left, args.right, args.volume))
+  if (args.channels < kMinChannels || !canVectorise<kVector>(args.area(), args.left, args.right, args.volume))
     return kOk;
-  return launchBestTiling<32, 48, 64, 96, 128, 192>(args, stream, launched);
+  if constexpr (Normalized) {
+    return launchBestTiling<true, 48, 64, 128>(args, stream, launched);
+  } else {
+    return launchBestTiling<false, 32, 48, 64, 96, 128, 192>(args, stream, launched);
+  }
 }
 
-template KsStatus tryTensorCores(const Args<Half>&, cudaStream_t, bool*);
-template KsStatus tryTensorCores(const Args<BFloat16>&, cudaStream_t, bool*);
+template KsStatus tryTensorCores<false>(const Args<Half>&, cudaStream_t, bool*);
+template KsStatus tryTensorCores<false>(const Args<BFloat16>&, cudaStream_t, bool*);
+template KsStatus tryTensorCores<true>(const Args<Half>&, cudaStream_t, bool*);
+template KsStatus tryTensorCores<true>(const Args<BFloat16>&, cudaStream_t, bool*);
 
 }  // namespace ks::correlation

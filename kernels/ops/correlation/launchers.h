@@ -1,8 +1,11 @@
 // A stereo cost volume, forward and backward: the launchers, and what they share.
 //
 // volume[b,g,d,y,x] is the mean over group g's channels of left[y,x] * right[y,x-d], and zero where x < d.
-// The groups and disparities are read from the volume's shape. No variant needs a workspace, and each is
-// bitwise repeatable.
+// The normalised correlation is the sum of those products, divided by the two pixels' norms (norms.h). It
+// shares the kernels, through their template parameter `Normalized`.
+//
+// The groups and disparities are read from the volume's shape. Every variant is bitwise repeatable. Only the
+// normalised backward pass has a workspace, for the inverse norms.
 #pragma once
 
 #include "kernels/common/dense/elements.h"
@@ -71,6 +74,34 @@ struct Args : correlation::Sizes {
         right(inputOf<T>(call, 2)),
         leftGradient(outputOf<T>(call, 0)),
         rightGradient(outputOf<T>(call, 1)) {}
+
+  /// The number of inverse norms in the workspace, which holds them as [groups, 2 views, height, width].
+  std::size_t normCount() const { return std::size_t{2} * groups * area(); }
 };
 
+inline KsStatus normsWorkspaceSize(const KsCall* call, std::size_t* bytes) {
+  return withArgs<Args>(*call, [&](const auto& args) {
+    *bytes = sizeof(float) * args.normCount();
+    return kOk;
+  });
+}
+
 }  // namespace ks::correlation_backward
+
+namespace ks::normalized_correlation {
+
+extern const KsKernel kReferenceKernel;
+extern const KsKernel kCpuKernel;
+extern const KsKernel kCudaBasicKernel;
+extern const KsKernel kCudaKernel;
+
+}  // namespace ks::normalized_correlation
+
+namespace ks::normalized_correlation_backward {
+
+extern const KsKernel kReferenceKernel;
+extern const KsKernel kCpuKernel;
+extern const KsKernel kCudaBasicKernel;
+extern const KsKernel kCudaKernel;
+
+}  // namespace ks::normalized_correlation_backward

@@ -10,6 +10,7 @@
 #include "kernels/harness/dense/pair.h"
 #include "kernels/harness/large_cases.h"
 #include "kernels/harness/variants.h"
+#include "kernels/ops/correlation/exact.h"
 #include "kernels/ops/correlation/launchers.h"
 #include "kernels/stereo/stereo_match.h"
 
@@ -28,15 +29,6 @@ Shape volumeShape(const Shape& features, std::int64_t disparities, std::int64_t 
   return shape;
 }
 
-Problem problemOf(const Array& left, const Array& right, std::int64_t disparities, std::int64_t groups,
-                  DType dtype) {
-  return inPrecision({.params = {{"disparities", disparities}, {"groups", groups}},
-                      .inputs = {left, right},
-                      .outputs = {{dtype, volumeShape(left.shape(), disparities, groups)}},
-                      .context = {}},
-                     dtype, {0, 1});
-}
-
 Problem randomProblem(const Shape& shape, std::int64_t disparities, std::int64_t groups, DType dtype,
                       Random& random) {
   const Array left = normalArray(shape, random);
@@ -52,6 +44,15 @@ Array featuresOf(const Array& image) {
 }
 
 }  // namespace
+
+Problem problemOf(const Array& left, const Array& right, std::int64_t disparities, std::int64_t groups,
+                  DType dtype) {
+  return inPrecision({.params = {{"disparities", disparities}, {"groups", groups}},
+                      .inputs = {left, right},
+                      .outputs = {{dtype, volumeShape(left.shape(), disparities, groups)}},
+                      .context = {}},
+                     dtype, {0, 1});
+}
 
 std::unique_ptr<Op> makeOp() {
   auto op = std::make_unique<CorrelationOp>();
@@ -147,7 +148,19 @@ std::vector<TestCase> CorrelationOp::stressCases() const {
       {"few_whole_vectors", randomProblem({1, 22, 3, 76}, 70, 2, DType::Float32, random), {}},
       {"rows_of_one_vector", randomProblem({2, 9, 45, 4}, 7, 1, DType::Float32, random), {}},
       {"forty_groups", randomProblem({2, 320, 5, 52}, 48, 40, DType::Float32, random), {}},
-      {"half_in_whole_vectors", randomProblem({2, 106, 8, 13}, 20, 2, DType::Float16, random), {}}};
+      {"half_in_whole_vectors", randomProblem({2, 106, 8, 13}, 20, 2, DType::Float16, random), {}},
+      {"several_channel_tiles", randomProblem({1, 166, 4, 70}, 50, 2, DType::BFloat16, random), {}}};
+  cases.push_back(
+      {"eight_channels_in_half", randomProblem({1, 16, 3, 68}, 70, 2, DType::Float16, random), {}});
+  // On tensor cores these meet the zeros outside the band.
+  for (const DType dtype : {DType::Float32, DType::Float16}) {
+    Array left = normalArray({1, 20, 2, 100}, random);
+    Array right = normalArray(left.shape(), random);
+    left.data<float>()[437] = INFINITY;
+    right.data<float>()[1090] = NAN;
+    cases.push_back(
+        {fmt::format("{}_not_finite", info(dtype).name), problemOf(left, right, 21, 1, dtype), {}});
+  }
   // These disparity counts fill each of the tensor-core kernel's band widths fully, partly, and several times
   // over.
   for (const std::int64_t disparities : {1, 33, 48, 61, 96, 127, 192, 250, 401}) {
@@ -182,34 +195,9 @@ Problem CorrelationOp::randomCase(std::uint64_t seed) const {
 }
 
 std::vector<Exact> CorrelationOp::solve(const Problem& problem, const std::vector<Array>& inputs) const {
-  auto answer = blankAnswer(problem);
-  const Shape& shape = problem.outputs[0].shape;
-  const auto channels = inputs[0].dim(1) / shape[1];
-  const auto disparities = shape[2];
-  const auto height = shape[3];
-  const auto width = shape[4];
-  const double relative = sumError(channels);
-#pragma omp parallel for
-  for (std::int64_t task = 0; task < shape[0] * shape[1] * height; ++task) {
-    const auto group = task / height;
-    for (std::int64_t d = 0; d < disparities; ++d) {
-      const auto row = ((group * disparities + d) * height + task % height) * width;
-      auto* values = answer[0].values.data<double>() + row;
-      auto* tolerances = answer[0].tolerances.data<float>() + row;
-      for (std::int64_t c = 0; c < channels; ++c) {
-        const auto start = ((group * channels + c) * height + task % height) * width;
-        const auto* left = inputs[0].data<float>() + start;
-        const auto* right = inputs[1].data<float>() + start;
-        const double scale = 1 / static_cast<double>(channels);
-        for (auto x = d; x < width; ++x) {
-          const double term = scale * left[x] * right[x - d];
-          values[x] += term;
-          tolerances[x] += static_cast<float>(relative * std::abs(term));
-        }
-      }
-    }
-  }
-  return answer;
+  const auto channels = inputs[0].dim(1) / problem.outputs[0].shape[1];
+  return exactVolume<float>(problem, inputs[0], inputs[1], 1 / static_cast<double>(channels),
+                            sumError(channels));
 }
 
 }  // namespace ks::correlation

@@ -23,6 +23,10 @@ class CorrelationOp : public DenseOp {
   void draw(Maps& maps) const override;
 };
 
+/// The features are float32, and are rounded to `dtype`.
+Problem problemOf(const Array& left, const Array& right, std::int64_t disparities, std::int64_t groups,
+                  DType dtype);
+
 std::unique_ptr<Op> makeOp();
 
 }  // namespace ks::correlation

@@ -1,5 +1,6 @@
-// The tuned backward pass of correlation, which gathers both gradients and needs no atomics. float32 rows of
-// whole aligned vectors take the kernel in cuda_vectors.cuh, and all others this one.
+// The tuned backward pass of correlation, which gathers both gradients and needs no atomics. Most problems
+// run on the tensor cores (cuda_mma.cu). Of the others, those with rows of whole aligned vectors take the
+// kernel in cuda_vectors.cuh, and the rest this one.
 //
 // The left features' gradient at x is the sum over d of gradient[d, x] * right[x - d]. With the pixels in
 // reverse order, the right features' gradient has the same form. So one kernel computes both: even blocks
@@ -15,7 +16,7 @@
 #include <algorithm>
 
 #include "kernels/common/dense/elements.cuh"
-#include "kernels/ops/correlation/launchers.h"
+#include "kernels/ops/correlation/cuda_mma.cuh"
 #include "kernels/ops/correlation_backward/cuda_vectors.cuh"
 
 namespace ks::correlation_backward {
@@ -152,13 +153,22 @@ KsStatus run(const Args<T>& args, cudaStream_t stream) {
 
 KsStatus launch(const KsCall* call) {
   return withArgs<Args>(*call, [&](const auto& args) {
-    if constexpr (std::is_same_v<decltype(args.left), const float*>) {
-      if (canVectorise<vectors::kQuad>(args.width, args.gradient, args.left, args.right, args.leftGradient,
-                                       args.rightGradient))
-        return vectors::run(args, streamOf(*call));
+    const bool hasVectors = canVectorise<vectors::kQuad>(args.width, args.gradient, args.left, args.right,
+                                                         args.leftGradient, args.rightGradient);
+    // With so few channels, half of each product on the tensor cores would be padding.
+    if (!hasVectors || args.channels > vectors::kChannels) {
+      bool launched = false;
+      KS_TRY(tryTensorCores<false>(*call, &launched));
+      if (launched) return kOk;
     }
-    return run(args, streamOf(*call));
+    return hasVectors ? vectors::run(args, streamOf(*call)) : run(args, streamOf(*call));
   });
+}
+
+KsStatus launchNormalized(const KsCall* call) {
+  bool launched = false;
+  KS_TRY(tryTensorCores<true>(*call, &launched));
+  return launched ? kOk : normalized_correlation_backward::kCudaBasicKernel.launch(call);
 }
 
 }  // namespace
@@ -166,3 +176,7 @@ KsStatus launch(const KsCall* call) {
 const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
 
 }  // namespace ks::correlation_backward
+
+const KsKernel ks::normalized_correlation_backward::kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA,
+                                                                correlation_backward::normsWorkspaceSize,
+                                                                correlation_backward::launchNormalized};

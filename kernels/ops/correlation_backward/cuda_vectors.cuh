@@ -1,4 +1,4 @@
-// The backward pass of correlation for float32 rows that consist of whole aligned vectors of 4 pixels, called
+// The backward pass of correlation for rows that consist of whole aligned vectors of 4 pixels, called
 // quads.
 //
 // The left features' gradient at x is the sum over d of gradient[d, x] * right[x - d], and the right
@@ -15,7 +15,7 @@
 // lines of L1.
 #pragma once
 
-#include "kernels/common/dense/elements.cuh"
+#include "kernels/common/dense/packed_vector.cuh"
 #include "kernels/ops/correlation/launchers.h"
 
 namespace ks::correlation_backward::vectors {
@@ -25,13 +25,6 @@ constexpr int kWarps = 4;
 constexpr int kChannels = 8;
 
 using Quad = Vector<kQuad>;
-
-template <class T>
-__device__ __forceinline__ Quad loadQuad(const T* address, bool inside) {
-  Vector<kQuad, T> stored{};
-  if (inside) stored = loadReadOnly<kQuad>(address);
-  return widened(stored);
-}
 
 // A warp's window of the other view: its own 32 quads, and those that 64 more disparities reach.
 constexpr int kHaloQuads = 16;
@@ -43,12 +36,12 @@ using Window = Quad[kChannels][kWarp + kHaloQuads];
 template <bool IsRight, class T>
 __device__ __forceinline__ void loadWeights(const T* row, int area, int rows, bool hasNear, bool hasFar,
                                             Quad (&weights)[kQuad]) {
-  Quad own[kQuad], beyond[kQuad];
+  PackedVector<kQuad, T> own[kQuad], beyond[kQuad];
 #pragma unroll
   for (int j = 0; j < kQuad; ++j) {
-    own[j] = loadQuad(row + (j * area), hasNear && j < rows);
-    beyond[j] =
-        loadQuad(row + (j * area) + kQuad, IsRight && j > 0 && hasFar && j < rows && laneId() == kWarp - 1);
+    own[j].loadIf(hasNear && j < rows, row + (j * area));
+    beyond[j].loadIf(IsRight && j > 0 && hasFar && j < rows && laneId() == kWarp - 1,
+                     row + (j * area) + kQuad);
   }
 #pragma unroll
   for (int j = 0; j < kQuad; ++j) {
@@ -56,13 +49,13 @@ __device__ __forceinline__ void loadWeights(const T* row, int area, int rows, bo
     for (int i = 0; i < kQuad; ++i) {
       float& weight = weights[j].data[i];
       if (!IsRight) {
-        weight = i >= j || hasFar ? own[j].data[i] : 0;
+        weight = i >= j || hasFar ? own[j].values().data[i] : 0;
       } else if (i + j < kQuad) {
-        weight = own[j].data[i + j];
+        weight = own[j].values().data[i + j];
       } else {
         // The following quad is the next lane's own, so only the last lane has loaded it.
-        weight = beyond[j].data[i + j - kQuad];
-        const float next = __shfl_down_sync(kAllLanes, own[j].data[i + j - kQuad], 1);
+        weight = beyond[j].values().data[i + j - kQuad];
+        const float next = __shfl_down_sync(kAllLanes, own[j].values().data[i + j - kQuad], 1);
         if (hasFar && laneId() < kWarp - 1) weight = next;
       }
     }
@@ -107,10 +100,13 @@ __device__ __forceinline__ void sumOverDisparities(const Args<T>& args, const T*
       const int quad = (pass * kWarp) + laneId();
       const int offset = (IsRight ? base : -base) + (kQuad * (quad - own));
       if (quad >= kWarp + kHaloQuads) break;
+      PackedVector<kQuad, T> quads[kChannels];
 #pragma unroll
       for (int c = 0; c < kChannels; ++c)
-        window[c][quad] = loadQuad(other + (c * area) + offset,
-                                   c < channels && pixel + offset >= 0 && pixel + offset < area);
+        quads[c].loadIf(c < channels && pixel + offset >= 0 && pixel + offset < area,
+                        other + (c * area) + offset);
+#pragma unroll
+      for (int c = 0; c < kChannels; ++c) window[c][quad] = quads[c].values();
     }
     __syncwarp();
     Quad near[kChannels];
