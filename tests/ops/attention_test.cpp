@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "kernels/core/error.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 #include "profiling/io/input.h"
 #include "tests/ops/harness.h"
@@ -13,8 +14,8 @@ struct Matched {
   double bad2;
 };
 
-Matched match(const Input& input, const Params& given = {}) {
-  const auto op = builtIn("ms_deform_attn");
+Matched match(const Input& input, const Params& given = {}, const char* opName = "ms_deform_attn") {
+  const auto op = builtIn(opName);
   const Params params = op->resolve(input.arrays, op->spec.withDefaults(given));
   const Problem problem = op->problem(input.arrays, params);
   return {integerParam(params, "disparities"), op->metrics(problem, referenceOf(*op, problem)).at("bad2")};
@@ -45,6 +46,20 @@ TEST(Attention, APairOfOnePixelWorks) {
 }
 
 TEST(Attention, MatchesTheSample) { EXPECT_LT(match(sampleInput(kPair)).bad2, 0.3); }
+
+TEST(FusedAttention, MatchesTheSampleAsTheUnfusedOpDoes) {
+  const Input input = sampleInput(kPair);
+  EXPECT_NEAR(match(input, {}, "fused_deform_attn").bad2, match(input).bad2, 1e-3);
+}
+
+TEST(FusedAttention, AReferenceIsAPointOrABox) {
+  const auto op = builtIn("fused_deform_attn");
+  std::vector<Array> ports = op->randomCase(1).inputs;
+  Shape shape = ports[2].shape();
+  shape[3] = 3;
+  ports[2] = Array(DType::Float32, shape);
+  EXPECT_THROW(op->captured(ports, {}, op->spec.withDefaults({})), InputError);
+}
 
 TEST(Attention, MatchesRealPairs) {
   KS_NEEDS_REAL_FILES();

@@ -34,6 +34,16 @@ at::Tensor attend(const at::Tensor& value, const at::Tensor& shapes, const at::T
   return at::stack(levels, 4).permute({0, 3, 1, 4, 5, 2}).mul(weights.unsqueeze(5)).sum({3, 4}).flatten(2);
 }
 
+at::Tensor attendFused(const Tensors& ports) {
+  const at::Tensor references = ports[2].unsqueeze(2).unsqueeze(4);
+  const at::Tensor& offsets = ports[3];
+  const at::Tensor moves = references.size(5) == 2
+                               ? offsets.div(ports[1].flip(1).unsqueeze(1))
+                               : offsets.mul(references.narrow(5, 2, 2)).div(2 * offsets.size(4));
+  return attend(ports[0], ports[1], references.narrow(5, 0, 2).add(moves),
+                ports[4].flatten(3).softmax(3).view_as(ports[4]));
+}
+
 at::Tensor correlate(const at::Tensor& left, const at::Tensor& right, at::IntArrayRef shape) {
   Tensors planes;
   for (std::int64_t d = 0; d < shape[2]; ++d)
@@ -41,6 +51,14 @@ at::Tensor correlate(const at::Tensor& left, const at::Tensor& right, at::IntArr
                          .unflatten(1, {shape[1], -1})
                          .mean(2));
   return at::stack(planes, 2);
+}
+
+at::Tensor correlateUnitVectors(const Tensors& features, at::IntArrayRef shape) {
+  const auto units = [&](const at::Tensor& view) {
+    const at::Tensor grouped = view.unflatten(1, {shape[1], -1});
+    return grouped.div(grouped.norm(2, {2}, true).clamp_min(1e-12)).flatten(1, 2);
+  };
+  return correlate(units(features[0]), units(features[1]), shape).mul(features[0].size(1) / shape[1]);
 }
 
 // Each sample weights all the cells of its level by a hat function.
@@ -90,8 +108,12 @@ void differentiateByAutograd(const std::string& op, const KsCall& call) {
   at::Tensor output;
   if (op == "ms_deform_attn_backward") {
     output = attend(in[0], in[1], in[2], in[3]);
+  } else if (op == "fused_deform_attn_backward") {
+    output = attendFused(in);
   } else if (op == "correlation_backward") {
     output = correlate(in[0], in[1], gradient.sizes());
+  } else if (op == "normalized_correlation_backward") {
+    output = correlateUnitVectors(in, gradient.sizes());
   } else if (op == "corr_lookup_backward") {
     leaves = {toTorch(call.outputs[0]).clone().zero_().requires_grad_()};
     output = sampleLevels(leaves[0], in[0].detach(), gradient.sizes());

@@ -44,8 +44,8 @@ Array receivedWeights(const Problem& problem) {
     for (std::size_t level = 0; level < shapes.size(); level += 2) {
       for (std::int64_t k = 0; k < weights.dim(4); ++k, location += 2, ++weight) {
         const Corners corners =
-            cornersAt(location[0], location[1], *weight, static_cast<int>(shapes[level + 1]),
-                      static_cast<int>(shapes[level]));
+            cornersAt({location[0], location[1], *weight},
+                      {0, static_cast<int>(shapes[level + 1]), static_cast<int>(shapes[level])});
         for (int i = 0; i < 4; ++i) {
           if (corners.pixel[i] >= 0)
             sums[(start + corners.pixel[i]) * heads + row % heads] += corners.weight[i];

@@ -13,19 +13,21 @@ constexpr int kRowsPerTask = 512;
 // Computes the channels of one output row from `first` on.
 // @tparam Width The number of channels. It is a constant so that the sums stay in registers.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Width, class S, class T>
-void forwardChannels(S simd, const Args<T>& args, int row, int first) {
+// @tparam S GivenSamples or FusedSamples.
+template <int Width, class Simd, class T, class S>
+void forwardChannels(Simd simd, const Args<T, S>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
   const T* values = args.value + args.valueOffset(row) + first;
-  std::ptrdiff_t sample = static_cast<std::ptrdiff_t>(row) * args.levels * args.points;
+  int sample = row * args.rowSamples();
+  const auto normaliser = args.normaliserOf(row);
   Floats<Width> sum{};
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
+    const auto anchor = args.anchorOf(args.queryOf(row), index, level);
     const T* value = values + (level.start * stride);
     for (int point = 0; point < args.points; ++point, ++sample) {
-      const Corners corners = cornersAt(args.locations[2 * sample], args.locations[(2 * sample) + 1],
-                                        args.weights[sample], level.width, level.height);
+      const Corners corners = cornersAt(sampleAt(args, sample, anchor, normaliser), level);
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
         if (corners.pixel[i] < 0) continue;
@@ -39,21 +41,22 @@ void forwardChannels(S simd, const Args<T>& args, int row, int first) {
 }
 
 // Computes the channels from `first` on, in pieces of `Width` and then of each `Narrower` width in turn.
-template <int Width, int... Narrower, class S, class T>
-void forwardPieces(S simd, const Args<T>& args, int row, int first) {
+template <int Width, int... Narrower, class Simd, class T, class S>
+void forwardPieces(Simd simd, const Args<T, S>& args, int row, int first) {
   for (; first + Width <= args.channels; first += Width) forwardChannels<Width>(simd, args, row, first);
   if constexpr (sizeof...(Narrower) > 0) forwardPieces<Narrower...>(simd, args, row, first);
 }
 
-template <class T>
-void forwardRows(const Args<T>& args, int begin, int end) {
+template <class T, class S>
+void forwardRows(const Args<T, S>& args, int begin, int end) {
   withSimd([=](auto simd) {
     for (int row = begin; row < end; ++row) forwardPieces<32, 16, 8, 7, 6, 5, 4, 3, 2, 1>(simd, args, row, 0);
   });
 }
 
+template <bool Fused>
 KsStatus launch(const KsCall* call) {
-  return withArgs<Args>(*call, [](const auto& args) {
+  return withSamples<Args, Fused>(*call, [](const auto& args) {
     if (const char* error = levelsError(args)) return KsStatus{KS_UNSUPPORTED, error};
     const int rows = args.rows();
 #pragma omp parallel for schedule(static) if (rows > kRowsPerTask)
@@ -65,6 +68,9 @@ KsStatus launch(const KsCall* call) {
 
 }  // namespace
 
-const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch};
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr, launch<false>};
 
 }  // namespace ks::ms_deform_attn
+
+const KsKernel ks::fused_deform_attn::kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, nullptr,
+                                                 ms_deform_attn::launch<true>};

@@ -22,11 +22,12 @@ namespace {
 
 // @tparam Width The number of channels in one vector access: 16 bytes' worth, 2 or 1.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Width, class T>
+// @tparam S GivenSamples or FusedSamples.
+template <int Width, class T, class S>
 __global__ void __launch_bounds__(kTileThreads, 4)
-    msDeformAttnForwardTiledKernel(Args<T> args, Tiling tiling) {
+    msDeformAttnForwardTiledKernel(Args<T, S> args, Tiling tiling) {
   if (validateLevelsInLastBlock(args)) return;
-  const Gatherer<Width, 1> thread(args, tiling);
+  const Gatherer<Width, 1, S> thread(args, tiling);
   for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
     const int channel = thread.channelOf(slice, 0);
     const StridedVectors<Width, T> values{
@@ -62,23 +63,24 @@ constexpr int kFullOccupancyBlocks = 0;
 
 // @tparam Channels The number of channels in a head, from 1 to 7.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Channels, class T>
-__global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks : 0)
-    msDeformAttnForwardFewChannelsKernel(Args<T> args) {
+// @tparam S GivenSamples or FusedSamples.
+template <int Channels, class T, class S>
+__global__ void __launch_bounds__(kThreads, Channels <= 5 && !S::kFused ? kFullOccupancyBlocks : 0)
+    msDeformAttnForwardFewChannelsKernel(Args<T, S> args) {
   if (validateLevelsInLastBlock(args)) return;
   const int unclampedRow = (blockIdx.x * (kThreads / kLanesPerRow)) + (threadIdx.x / kLanesPerRow);
   const int row = min(unclampedRow, args.rows() - 1);  // Lanes past the end stay active for the shuffles.
   const int lane = threadIdx.x % kLanesPerRow;
   const T* value = args.value + args.valueOffset(row);
+  const auto normaliser = args.normaliserOf(row, {lane, kLanesPerRow});
   float sum[Channels] = {};
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
     level = levelAfter(args, index, level);
+    const auto anchor = args.anchorOf(args.queryOf(row), index, level);
     for (int point = lane; point < args.points; point += kLanesPerRow) {
       const int sample = (((row * args.levels) + index) * args.points) + point;
-      const Corners corners =
-          cornersAt(__ldg(args.locations + (2 * sample)), __ldg(args.locations + (2 * sample) + 1),
-                    __ldg(args.weights + sample), level.width, level.height);
+      const Corners corners = cornersAt(sampleAt(args, sample, anchor, normaliser), level);
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         const T* pixel = value + ((level.start + max(corners.pixel[i], 0)) * args.pixelStride());
@@ -99,8 +101,8 @@ __global__ void __launch_bounds__(kThreads, Channels <= 5 ? kFullOccupancyBlocks
   }
 }
 
-template <int Channels = kMaxFewChannels, class T>
-KsStatus launchFewChannels(const Args<T>& args, cudaStream_t stream) {
+template <int Channels = kMaxFewChannels, class T, class S>
+KsStatus launchFewChannels(const Args<T, S>& args, cudaStream_t stream) {
   if constexpr (Channels > 1) {
     if (args.channels < Channels) return launchFewChannels<Channels - 1>(args, stream);
   }
@@ -109,20 +111,20 @@ KsStatus launchFewChannels(const Args<T>& args, cudaStream_t stream) {
   return launchStatus();
 }
 
-template <int Width, class T>
-KsStatus launchTiled(const Args<T>& args, const KsCall& call) {
+template <int Width, class T, class S>
+KsStatus launchTiled(const Args<T, S>& args, const KsCall& call) {
   Tiling tiling{};
   KS_TRY(tiling.plan(args, args.channels / Width, args.channels * sizeof(T)));
   if (Width == kMaxVectorWidth<T> && tiling.splitBits == 0 && hasSpecialisation(args, args.channels / Width))
-    return launchSpecialised(call);
+    return launchSpecialised<S::kFused>(call);
   const LaunchShape shape = tiling.shape(args);
   msDeformAttnForwardTiledKernel<Width>
       <<<shape.blocks, shape.threads, shape.sharedBytes, streamOf(call)>>>(args, tiling);
   return launchStatus();
 }
 
-template <class T>
-KsStatus run(const Args<T>& args, const KsCall& call) {
+template <class T, class S>
+KsStatus run(const Args<T, S>& args, const KsCall& call) {
   if (canVectorise<kMaxVectorWidth<T>>(args.channels, args.value, args.output))
     return launchTiled<kMaxVectorWidth<T>>(args, call);
   if (args.channels <= kMaxFewChannels) return launchFewChannels(args, streamOf(call));
@@ -130,12 +132,16 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   return launchTiled<1>(args, call);
 }
 
+template <bool Fused>
 KsStatus launch(const KsCall* call) {
-  return withArgs<Args>(*call, [&](const auto& args) { return run(args, *call); });
+  return withSamples<Args, Fused>(*call, [&](const auto& args) { return run(args, *call); });
 }
 
 }  // namespace
 
-const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch};
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr, launch<false>};
 
 }  // namespace ks::ms_deform_attn
+
+const KsKernel ks::fused_deform_attn::kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, nullptr,
+                                                  ms_deform_attn::launch<true>};

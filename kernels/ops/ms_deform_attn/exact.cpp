@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/core/views.h"
 #include "kernels/ops/ms_deform_attn/footprint.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 
@@ -23,17 +22,18 @@ std::vector<double> channelScales(const Array& value) {
 // Calls visit(element, share) for the first channel of each pixel that a row reads; or that it would read, if
 // its samples drifted in these directions.
 template <class Visit>
-void forEachCorner(const Samples& args, int row, Visit visit, int alongX = 0, int alongY = 0) {
+void forEachCorner(const ExactSamples& args, int row, Visit visit, int alongX = 0, int alongY = 0) {
   int sample = row * args.levels * args.points;
   for (int index = 0; index < args.levels; ++index) {
     const LevelSpan level = findLevel(args, index);
     for (int point = 0; point < args.points; ++point, ++sample) {
-      const Footprint footprint(args.locations + 2 * sample, level, alongX * driftAlong(level.width),
-                                alongY * driftAlong(level.height));
+      const ExactSample exact = args.at(sample, level);
+      const Footprint footprint(exact, level, alongX * (driftAlong(level.width) + exact.extraX),
+                                alongY * (driftAlong(level.height) + exact.extraY));
       for (int i = 0; i < 4; ++i) {
         if (footprint.pixels[i] >= 0)
           visit(args.valueOffset(row) + (level.start + footprint.pixels[i]) * args.pixelStride(),
-                args.weights[sample] * footprint.share(i));
+                exact.weight * footprint.share(i));
       }
     }
   }
@@ -41,12 +41,10 @@ void forEachCorner(const Samples& args, int row, Visit visit, int alongX = 0, in
 
 }  // namespace
 
-Samples samplesOf(std::span<const Array> ports) { return Samples(viewsOf(ports).data()); }
-
 // A sample that drifts changes by about its channel's scale for each pixel, and each sum rounds once more.
 std::vector<Exact> AttentionOp::solve(const Problem& problem, const std::vector<Array>& inputs) const {
   auto answer = blankAnswer(problem);
-  const Samples args = samplesOf(inputs);
+  const ExactSamples args(inputs);
   const auto scales = channelScales(inputs[kValue]);
   const int samples = args.levels * args.points;
   double drift = 0;
@@ -64,12 +62,14 @@ std::vector<Exact> AttentionOp::solve(const Problem& problem, const std::vector<
     forEachCorner(args, row, [&](int element, double share) {
       for (int c = 0; c < args.channels; ++c) values[first + c] += share * value[element + c];
     });
-    double totalWeight = 0;
-    for (const float weight : std::span(args.weights + row * samples, samples))
-      totalWeight += std::abs(weight);
+    double error = 0;
+    for (int i = 0; i < samples; ++i) {
+      const ExactSample exact = args.at(row * samples + i, findLevel(args, i / args.points));
+      error +=
+          exact.magnitude * (drift + sumError(4 * samples) + exact.extraX + exact.extraY + exact.weightError);
+    }
     for (int i = first; i < first + args.channels; ++i)
-      tolerances[i] =
-          static_cast<float>((drift + sumError(4 * samples)) * totalWeight * scales[i % scales.size()]);
+      tolerances[i] = static_cast<float>(error * scales[i % scales.size()]);
     const auto excuse = [&](int element, double /*share*/) {
       for (int c = 0; c < args.channels; ++c) {
         if (!std::isfinite(value[element + c])) tolerances[first + c] = INFINITY;
@@ -87,7 +87,7 @@ std::size_t AttentionOp::minTrafficBytes(const Problem& problem) const {
 }
 
 std::size_t unreadBytes(std::span<const Array> ports) {
-  const Samples args = samplesOf(ports);
+  const ExactSamples args(ports);
   std::vector<bool> read(ports[kValue].size() / args.channels);
   for (int row = 0; row < args.rows(); ++row)
     forEachCorner(args, row, [&](int element, double /*share*/) { read[element / args.channels] = true; });

@@ -4,13 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/harness/dense/dense_op.h"
-#include "kernels/ops/ms_deform_attn/launchers.h"
+#include "kernels/ops/ms_deform_attn/exact_samples.h"
 
 namespace ks::ms_deform_attn {
-
-/// Views a problem's ports, starting at the value, as Samples. The arrays must outlive the result.
-Samples samplesOf(std::span<const Array> ports);
 
 /// A sample's four corner pixels in row-major order, with -1 for one outside the level, and its fractional
 /// position between them.
@@ -21,9 +17,9 @@ struct Footprint {
 
   /// A nudge, in pixels, selects the four corners around the nudged position instead. The sample may then lie
   /// just outside them.
-  Footprint(const float* location, LevelSpan level, double nudgeX = 0, double nudgeY = 0) {
-    const double x = (static_cast<double>(location[0]) * level.width) - 0.5;
-    const double y = (static_cast<double>(location[1]) * level.height) - 0.5;
+  Footprint(const ExactSample& sample, LevelSpan level, double nudgeX = 0, double nudgeY = 0) {
+    const double x = (sample.u * level.width) - 0.5;
+    const double y = (sample.v * level.height) - 0.5;
     const double column = std::floor(x + nudgeX);
     const double row = std::floor(y + nudgeY);
     const bool touches = column >= -1 && row >= -1 && column < level.width && row < level.height;
@@ -43,8 +39,5 @@ struct Footprint {
     return (corner % 2 == 0 ? 1 - right : right) * (corner < 2 ? 1 - lower : lower);
   }
 };
-
-/// How far float32 rounding can move a sample along an axis of this size, in pixels.
-inline double driftAlong(int size) { return 2 * kEpsilon * (size + 1); }
 
 }  // namespace ks::ms_deform_attn

@@ -13,7 +13,7 @@ constexpr int kValidationBlocks = 1;
 
 /// Returns true in the last block, which must then exit. That block fails a device-side assertion if the
 /// levels do not fit in the value.
-__device__ inline bool validateLevelsInLastBlock(const Samples& args) {
+__device__ inline bool validateLevelsInLastBlock(const Layout& args) {
   if (blockIdx.x + kValidationBlocks < gridDim.x) return false;
   if (const char* error = threadIdx.x == 0 ? levelsError(args) : nullptr)
     __assert_fail(error, "kernelscope", __LINE__, "ms_deform_attn");

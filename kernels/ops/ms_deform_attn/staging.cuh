@@ -18,16 +18,17 @@ constexpr int kMaxStagedPixels = 1 << 27;
 /// so `starts` is ignored, and queries that no whole level covers keep their positions. Tiles that mix the
 /// queries of all levels would be 4% faster with the order in a table, but no faster if the kernel computes
 /// it.
-__device__ inline int queryAt(const Samples& args, int rank) {
+__device__ inline int queryAt(const Layout& args, int rank) {
   if (args.queries != args.pixels) return rank;
   LevelSpan level{};
   for (int index = 0; index < args.levels && level.end() <= rank; ++index)
     level = uncheckedLevel(args, index, level.end());
   if (level.end() <= rank || !level.liesWithin(args.queries)) return rank;
   const auto [start, width, height] = level;
-  const int top = ((rank - start) / width / kStripRows) * kStripRows;
-  const int rows = min(kStripRows, height - top);
-  const int within = rank - start - (top * width);
+  const unsigned top = ((static_cast<unsigned>(rank - start) / kStripRows) / width) * kStripRows;
+  const unsigned rows = height - top;
+  const unsigned within = rank - start - (top * width);
+  if (rows >= kStripRows) return start + ((top + (within % kStripRows)) * width) + (within / kStripRows);
   return start + ((top + (within % rows)) * width) + (within / rows);
 }
 
@@ -40,7 +41,8 @@ struct alignas(16) StagedSample {
   int code;  ///< (16 * the first corner's pixel in the value) + flags, or -1 if all are outside
   float right, lower, weight;  ///< the fractional x and y, and the attention weight
 
-  static __device__ StagedSample at(float u, float v, float weight, LevelSpan level) {
+  static __device__ StagedSample at(Sample sample, LevelSpan level) {
+    const auto [u, v, weight] = sample;
     const float x = (u * level.width) - 0.5F;
     const float y = (v * level.height) - 0.5F;
     const bool touches = x > -1 && y > -1 && x < level.width && y < level.height;
@@ -69,13 +71,34 @@ struct alignas(16) StagedSample {
     return corner % 2 == 0 ? fmaf(-right, row, row) : right * row;
   }
 
-  /// Returns an equivalent sample that needs no test for corners outside the level. Their zero contribution
-  /// is folded into the weight, and two corners that are clamped to one pixel each take half of its weight.
-  __device__ StagedSample withBorderFolded() const {
-    const float across = is(kStepsRight) ? 1 : (is(kLeftOutside) ? right : 1 - right);
-    const float down = is(kStepsDown) ? 1 : (is(kUpperOutside) ? lower : 1 - lower);
-    return {code, is(kStepsRight) ? right : 0.5F, is(kStepsDown) ? lower : 0.5F, weight * across * down};
+  /// An equivalent sample that needs no test for corners outside the level. Their zero contribution is folded
+  /// into the weight, and two corners that are clamped to one pixel each take half of its weight. Of the
+  /// flags, only kStepsRight and kStepsDown are set.
+  static __device__ StagedSample withBorderFolded(Sample sample, LevelSpan level) {
+    const FoldedAxis x(sample.u, level.width), y(sample.v, level.height);
+    const float inside = x.inside * y.inside;
+    const unsigned pixel = level.start + (y.first * level.width) + x.first;
+    const int flags = (x.steps ? kStepsRight : 0) + (y.steps ? kStepsDown : 0);
+    return {inside > 0 ? static_cast<int>((pixel * 16) + flags) : -1, x.fraction, y.fraction,
+            sample.weight * inside};
   }
+
+ private:
+  struct FoldedAxis {
+    float inside;  ///< the share of the bilinear weight that falls within the level; 0 for NaN
+    float fraction;
+    unsigned first;  ///< meaningless if `inside` is 0
+    bool steps;
+
+    __device__ FoldedAxis(float location, int size) {
+      const float position = (location * size) - 0.5F;
+      inside = fminf(__saturatef(position + 1), __saturatef(size - position));
+      const int cell = __float2int_rd(position);
+      steps = static_cast<unsigned>(cell) < static_cast<unsigned>(size - 1);
+      fraction = steps ? position - cell : 0.5F;
+      first = max(cell, 0);
+    }
+  };
 };
 static_assert(sizeof(StagedSample) == sizeof(float4) && alignof(StagedSample) == alignof(float4),
               "a staged sample is one 16-byte access to shared memory");

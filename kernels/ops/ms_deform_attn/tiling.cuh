@@ -8,13 +8,13 @@
 //
 //   block   256 >> rowBits() rows of one batch item: 2^headBits adjacent heads of neighbouring queries
 //   warp    32 >> rowBits() of those rows; it stages up to 16 samples of each at a time
-//   lane    while staging, the same sample of up to 4 rows, so locations and weights are read coalesced;
+//   lane    while staging, the same sample of up to 4 rows, so positions and scores are read coalesced;
 //           while gathering, LaneVectors vectors of Width channels, for every 2^splitBits-th sample of a row
 //
 // From its lowest bit up, threadIdx.x holds the lane within the channels, the split, the head and the query.
 // If a row has more channels than its lanes cover, the kernel loops over slices of them.
 //
-// Alignment: locations and weights are read as scalars here. The launcher checks the value's alignment when
+// Alignment: positions and scores are read as scalars here. The launcher checks the value's alignment when
 // it chooses Width.
 #pragma once
 
@@ -55,7 +55,7 @@ struct Tiling {
   int tiles;       ///< blocks that cover the queries of one batch item
 
   /// Chooses the tiling for rows whose channels would occupy `pieces` lanes.
-  KsStatus plan(const Samples& args, int pieces, int channelBytes) {
+  KsStatus plan(const Layout& args, int pieces, int channelBytes) {
     if (args.pixels > kMaxStagedPixels) return {KS_UNSUPPORTED, "the levels have more than 2^27 pixels"};
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
@@ -80,7 +80,7 @@ struct Tiling {
 
   /// The grid includes the block that validates the levels, so the kernel must begin with
   /// `validateLevelsInLastBlock`.
-  LaunchShape shape(const Samples& args) const {
+  LaunchShape shape(const Layout& args) const {
     return {(args.batch * tiles * (args.heads >> headBits)) + kValidationBlocks, kTileThreads,
             (kTileThreads >> rowBits()) * pitch() * sizeof(StagedSample)};
   }
@@ -89,14 +89,15 @@ struct Tiling {
 /// One thread's part of a Tiling.
 /// @tparam Width The number of channels in one vector access.
 /// @tparam LaneVectors The number of vectors that a lane loads from each corner: 1 or 2.
-template <int Width, int LaneVectors>
+/// @tparam S GivenSamples or FusedSamples.
+template <int Width, int LaneVectors, class S>
 class Gatherer {
  public:
   int row;     ///< clamped to the last query, so that every lane can take part in shuffles
   bool valid;  ///< false if `row` was clamped
   int valueOffset;
 
-  __device__ Gatherer(const Samples& args, Tiling tiling) : args_(args), tiling_(tiling) {
+  __device__ Gatherer(const S& args, Tiling tiling) : args_(args), tiling_(tiling) {
     const int headGroups = args.heads >> tiling.headBits;
     const int item = blockIdx.x / headGroups / tiling.tiles;
     const int head = ((blockIdx.x % headGroups) << tiling.headBits) + lowBits(slot(), tiling.headBits);
@@ -105,6 +106,7 @@ class Gatherer {
     valid = rank < args.queries;
     row = (((item * args.queries) + queryAt(args, min(rank, args.queries - 1))) * args.heads) + head;
     valueOffset = (item * args.pixels * args.pixelStride()) + (head * args.channels);
+    normaliser_ = args.normaliserOf(row, {lowBits(threadIdx.x, tiling.rowBits()), 1 << tiling.rowBits()});
   }
 
   __device__ int lanes() const { return 1 << tiling_.laneBits; }
@@ -139,24 +141,30 @@ class Gatherer {
     const auto rowAt = [&](int i) { return ((i * kWarp) + laneId()) >> tiling_.columnBits; };
 
     for (int first = 0; first < samples; first += 1 << tiling_.columnBits) {
-      int sampleIndices[kLaneSamples];
-      float u[kLaneSamples], v[kLaneSamples], weights[kLaneSamples];
+      int rows[kLaneSamples], sampleIndices[kLaneSamples];
+      float x[kLaneSamples], y[kLaneSamples], scores[kLaneSamples];
+      const auto read = [](const auto* element) { return widen(loadReadOnly<1, true>(element).data[0]); };
 #pragma unroll
       for (int i = 0; i < kLaneSamples; ++i) {
-        const int source = __shfl_sync(kAllLanes, valid ? row : -1, rowAt(i) << tiling_.rowBits());
-        const bool exists = rowAt(i) < warpRows && source >= 0 && first + column < samples;
-        sampleIndices[i] = exists ? (source * samples) + first + column : -1;
-        u[i] = exists ? __ldcs(args_.locations + (2 * sampleIndices[i])) : NAN;
-        v[i] = exists ? __ldcs(args_.locations + (2 * sampleIndices[i]) + 1) : 0;
-        weights[i] = exists ? __ldcs(args_.weights + sampleIndices[i]) : 0;
+        rows[i] = __shfl_sync(kAllLanes, valid ? row : -1, rowAt(i) << tiling_.rowBits());
+        const bool exists = rowAt(i) < warpRows && rows[i] >= 0 && first + column < samples;
+        sampleIndices[i] = exists ? (rows[i] * samples) + first + column : -1;
+        x[i] = exists ? read(args_.positions + (2 * sampleIndices[i])) : NAN;
+        y[i] = exists ? read(args_.positions + (2 * sampleIndices[i]) + 1) : 0;
+        scores[i] = exists ? read(args_.scores + sampleIndices[i]) : 0;
       }
-      const LevelSpan level = findLevel(args_, min(first + column, samples - 1) / args_.points);
+      const int index = min(first + column, samples - 1) / args_.points;
+      const LevelSpan level = findLevel(args_, index);
 #pragma unroll
       for (int i = 0; i < kLaneSamples; ++i) {
         if (i * kWarp >= (warpRows << tiling_.columnBits)) break;
-        const StagedSample staged = StagedSample::at(u[i], v[i], weights[i], level);
-        if (rowAt(i) < warpRows)
-          columnTop[rowAt(i) * tiling_.pitch()] = FoldBorder ? staged.withBorderFolded() : staged;
+        const float weight = normaliserOf(rowAt(i) << tiling_.rowBits()).weightOf(scores[i]);
+        const Sample sample =
+            args_.anchorOf(args_.queryOf(max(rows[i], 0)), index, level).place(x[i], y[i], weight);
+        if (rowAt(i) < warpRows) {
+          columnTop[rowAt(i) * tiling_.pitch()] =
+              FoldBorder ? StagedSample::withBorderFolded(sample, level) : StagedSample::at(sample, level);
+        }
       }
       __syncwarp();
       const int steps = ((min(samples - first, 1 << tiling_.columnBits) - 1) >> tiling_.splitBits) + 1;
@@ -175,10 +183,20 @@ class Gatherer {
 
  private:
   static __device__ int lowBits(int number, int bits) { return number & ((1 << bits) - 1); }
+  /// The normaliser of another lane's row. The whole warp must call it.
+  __device__ typename S::Normaliser normaliserOf(int lane) const {
+    if constexpr (S::kFused) {
+      return {__shfl_sync(kAllLanes, normaliser_.largest, lane),
+              __shfl_sync(kAllLanes, normaliser_.scale, lane)};
+    } else {
+      return {};
+    }
+  }
   __device__ int slot() const { return threadIdx.x >> tiling_.rowBits(); }
 
-  const Samples& args_;
+  const S& args_;
   Tiling tiling_;
+  typename S::Normaliser normaliser_;
 };
 
 }  // namespace ks::ms_deform_attn

@@ -160,6 +160,9 @@ std::vector<TestCase> AttentionOp::stressCases() const {
         {2, 4603, 8 / (channels > 16 ? 4 : 1), 2 * channels, 4, {{59, 65}, {24, 32}}}, DType::Float16);
   }
   add("few_eight_points", {2, 61, 3, 32, 8, {{9, 13}, {1, 7}, {5, 1}}});
+  // More groups of four points than a row has lanes, and enough rows to fill a large GPU.
+  add("eight_points", {2, 601, 8, 32, 8, {{9, 13}, {1, 7}, {5, 1}}});
+  add("twelve_points_bfloat16", {2, 1101, 8, 32, 12, {{9, 13}, {5, 7}}}, DType::BFloat16);
   for (const std::int64_t points : {3, 4}) {
     add(fmt::format("few_not_finite_{}", points), {1, 70, 2, 32, points, {{9, 13}, {5, 7}}});
     Array& locations = cases.back().problem.inputs[kLocations];

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "kernels/common/dense/simd.h"
-#include "kernels/ops/ms_deform_attn_backward/launchers.h"
+#include "kernels/ops/ms_deform_attn_backward/chain_rule.h"
 
 namespace ks::ms_deform_attn_backward {
 namespace {
@@ -21,8 +21,9 @@ struct Band {
 };
 
 // @tparam T The element type: float, Half or BFloat16.
-template <class S, class T>
-void backwardBand(S simd, const Args<T>& args, const Band& band, float* allSums) {
+// @tparam S GivenSamples or FusedSamples.
+template <class Simd, class T, class S>
+void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* allSums) {
   const LevelSpan level = findLevel(args, band.level);
   const auto boundary = [&](std::int64_t part) {
     return static_cast<int>((level.height * part) / band.parts) * level.width;
@@ -40,10 +41,13 @@ void backwardBand(S simd, const Args<T>& args, const Band& band, float* allSums)
   for (int query = 0; query < args.queries && begin < end; ++query) {
     const int row = (((band.item * args.queries) + query) * args.heads) + band.head;
     const T* gradient = args.gradient + (row * channels);
+    const auto normaliser = args.normaliserOf(row);
+    const auto anchor = args.anchorOf(args.queryOf(row), band.level, level);
     for (int point = 0; point < args.points; ++point) {
       const int sample = (((row * args.levels) + band.level) * args.points) + point;
-      const Corners corners = args.cornersOf(sample, level);
-      const float weight = args.weights[sample];
+      const Sample placed = sampleAt(args, sample, anchor, normaliser);
+      const Corners corners = unweightedCorners(placed, level);
+      const float weight = placed.weight;
       const int first = std::max(firstInside(corners), 0);
       const bool owns = first >= begin && first < end;
       std::array<float, 4> dots{};
@@ -59,7 +63,7 @@ void backwardBand(S simd, const Args<T>& args, const Band& band, float* allSums)
   }
 }
 
-bool levelsOverlap(const ms_deform_attn::Samples& args) {
+bool levelsOverlap(const ms_deform_attn::Layout& args) {
   for (int i = 1; args.starts != nullptr && i < args.levels; ++i) {
     const LevelSpan level = findLevel(args, i);
     for (int j = 0; j < i; ++j) {
@@ -70,8 +74,8 @@ bool levelsOverlap(const ms_deform_attn::Samples& args) {
   return false;
 }
 
-template <class T>
-void backwardLevels(const Args<T>& args, int first, int levels, float* sums) {
+template <class T, class S>
+void backwardLevels(const Args<T, S>& args, int first, int levels, float* sums) {
   const int planes = args.batch * args.heads * levels;
   const int parts = divideUp(2 * omp_get_max_threads(), planes);
 #pragma omp parallel for schedule(dynamic)
@@ -83,9 +87,10 @@ void backwardLevels(const Args<T>& args, int first, int levels, float* sums) {
   }
 }
 
-template <class T>
-KsStatus run(const Args<T>& args, const KsCall& call) {
+template <class T, class S>
+KsStatus run(const Args<T, S>& args, const KsCall& call) {
   if (const char* error = ms_deform_attn::levelsError(args)) return {KS_UNSUPPORTED, error};
+  KS_TRY(checkWorkspace(call, args.accumulatorsBytes()));
   float* sums = nullptr;
   KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
   const int count = args.values();
@@ -97,6 +102,12 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   // Levels that overlap would race on their shared pixels, so they are processed one at a time.
   const int together = levelsOverlap(args) ? 1 : args.levels;
   for (int first = 0; first < args.levels; first += together) backwardLevels(args, first, together, sums);
+  if constexpr (S::kFused) {
+#pragma omp parallel for
+    for (int row = 0; row < args.rows(); ++row) chainRow(args, row);
+#pragma omp parallel for
+    for (int i = 0; i < args.referenceElements(); ++i) args.referenceGradient[i] = chainReference(args, i);
+  }
   if constexpr (!kIsFloat<T>) {
 #pragma omp parallel for
     for (int i = 0; i < count; i += kElementsPerTask) {
@@ -108,12 +119,17 @@ KsStatus run(const Args<T>& args, const KsCall& call) {
   return kOk;
 }
 
+template <bool Fused>
 KsStatus launch(const KsCall* call) {
-  return withArgs<Args>(*call, [&](const auto& args) { return run(args, *call); });
+  return withSamples<Args, Fused>(*call, [&](const auto& args) { return run(args, *call); });
 }
 
 }  // namespace
 
-const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, sumsWorkspaceSize<0>, launch};
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, accumulatorsSize<false>, launch<false>};
 
 }  // namespace ks::ms_deform_attn_backward
+
+const KsKernel ks::fused_deform_attn_backward::kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU,
+                                                          ms_deform_attn_backward::accumulatorsSize<true>,
+                                                          ms_deform_attn_backward::launch<true>};

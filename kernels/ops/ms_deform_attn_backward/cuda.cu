@@ -2,7 +2,8 @@
 //
 // The gradients of the locations and weights need the same gather as the forward pass (tiling.cuh). A lane
 // takes the dot product of the row's gradient with each corner of a sample, over its own channels. Shuffles
-// then reduce the sample's three gradients over the row's lanes.
+// then reduce the sample's three gradients over the row's lanes. The shapes that models usually have go to
+// cuda_quads.cu instead.
 //
 //   block   neighbouring queries of one batch item, by 2^headBits adjacent heads
 //   warp    32 >> rowBits() rows, where a row is one (query, head)
@@ -16,8 +17,10 @@
 // are aligned for it. The sums of a 16-bit gradient are in the workspace, whose alignment sumInto checks.
 #include "kernels/common/dense/sums.cuh"
 #include "kernels/ops/ms_deform_attn/tiling.cuh"
+#include "kernels/ops/ms_deform_attn_backward/cuda_chain.cuh"
 #include "kernels/ops/ms_deform_attn_backward/cuda_merged.cuh"
 #include "kernels/ops/ms_deform_attn_backward/cuda_ordered.cuh"
+#include "kernels/ops/ms_deform_attn_backward/cuda_quads.cuh"
 
 namespace ks::ms_deform_attn_backward {
 namespace {
@@ -29,11 +32,7 @@ using ms_deform_attn::Tiling;
 // products of the row's gradient with the four corners. The whole warp must call it.
 __device__ __forceinline__ BilinearGradient reduceBilinearGradient(const StagedSample& staged,
                                                                    const float (&dots)[4], int lanes) {
-  const float upper = dots[1] - dots[0];
-  const float above = fmaf(staged.right, upper, dots[0]);
-  const float down = fmaf(staged.right, dots[3] - dots[2], dots[2]) - above;
-  BilinearGradient partial{fmaf(staged.lower, down, above),
-                           fmaf(staged.lower, dots[3] - dots[2] - upper, upper), down};
+  BilinearGradient partial = bilinearGradientOf(staged.right, staged.lower, dots);
 #pragma unroll
   for (int step = 1; step < kWarp; step *= 2) {
     if (step >= lanes) break;
@@ -49,16 +48,17 @@ __device__ __forceinline__ BilinearGradient reduceBilinearGradient(const StagedS
 // @tparam Scatters Whether the kernel also adds the value's gradient to `sums`. It is then a programmatic
 //     dependent launch after the kernel that zeroes them.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Width, int LaneVectors, bool Scatters, class T>
+// @tparam S GivenSamples or FusedSamples.
+template <int Width, int LaneVectors, bool Scatters, class T, class S>
 __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
                                   clampBlocksPerSm(Scatters ? 5 : 4, ms_deform_attn::kTileThreads))
-    msDeformAttnBackwardGatherKernel(Args<T> args, Tiling tiling, float* sums) {
+    msDeformAttnBackwardGatherKernel(Args<T, S> args, Tiling tiling, float* sums) {
   static_assert(LaneVectors == 1 || !Scatters);
   if (ms_deform_attn::validateLevelsInLastBlock(args)) {
     if (Scatters) gridDependencySync();
     return;
   }
-  const ms_deform_attn::Gatherer<Width, LaneVectors> thread(args, tiling);
+  const ms_deform_attn::Gatherer<Width, LaneVectors, S> thread(args, tiling);
   for (int slice = 0; slice < args.channels; slice += thread.sliceChannels()) {
     // When this kernel scatters, pixels are rarely read twice, so streaming loads leave L2 to the sums.
     StridedVectors<Width, T, Scatters> values[LaneVectors];
@@ -116,45 +116,59 @@ __global__ void __launch_bounds__(ms_deform_attn::kTileThreads,
   if (Scatters) gridDependencySync();
 }
 
-template <int Width, class T>
-KsStatus run(const Args<T>& args, const KsCall& call) {
+template <int Width, class T, class S>
+KsStatus run(const Args<T, S>& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
   const int vectors = args.channels / Width;
   Tiling oneVector{}, twoVectors{};
   KS_TRY(oneVector.plan(args, vectors, args.channels * sizeof(T)));
   KS_TRY(twoVectors.plan(args, vectors / 2, args.channels * sizeof(T)));
+  const auto chainRule = [&] { return S::kFused ? applyChainRule(call) : kOk; };
   const auto start = [&](auto kernel, const Tiling& tiling) {
     const LaunchShape shape = tiling.shape(args);
     kernel<<<shape.blocks, shape.threads, shape.sharedBytes, stream>>>(args, tiling, nullptr);
-    return launchStatus();
+    KS_TRY(launchStatus());
+    return chainRule();
   };
   const auto launchGather = [&] {
     if constexpr (Width > 1) {
+      if (oneVector.splitBits == 0 && hasSpecialisation(args)) return launchSpecialised<S::kFused>(call);
       // Two vectors per lane halve the number of shuffles.
       if (vectors % (2 << twoVectors.laneBits) == 0 && twoVectors.splitBits == 0)
-        return start(msDeformAttnBackwardGatherKernel<Width, 2, false, T>, twoVectors);
+        return start(msDeformAttnBackwardGatherKernel<Width, 2, false, T, S>, twoVectors);
     }
-    return start(msDeformAttnBackwardGatherKernel<Width, 1, false, T>, oneVector);
+    return start(msDeformAttnBackwardGatherKernel<Width, 1, false, T, S>, oneVector);
   };
   if (isOrdered(call)) {
     KS_TRY(launchGather());
-    return orderedValueGradient(call);
+    return orderedValueGradient<S::kFused>(call);
   }
   return sumInto(args.valueGradient, args.values(), call, [&](float* sums) {
-    if (2 * args.queries * args.levels * args.points < args.pixels)
-      return launchProgrammaticDependent(msDeformAttnBackwardGatherKernel<Width, 1, true, T>,
-                                         oneVector.shape(args), stream, args, oneVector, sums);
-    KS_TRY(accumulateValueGradient(call, sums));
+    if (2 * args.queries * args.levels * args.points < args.pixels) {
+      KS_TRY(launchProgrammaticDependent(msDeformAttnBackwardGatherKernel<Width, 1, true, T, S>,
+                                         oneVector.shape(args), stream, args, oneVector, sums));
+      return chainRule();
+    }
+    KS_TRY(accumulateValueGradient<S::kFused>(call, sums));
     return launchGather();
   });
 }
 
+// For ordered sums, the sort reuses the workspace after the fused op's chain rule has read it.
+template <bool Fused>
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
-  return isOrdered(*call) ? orderedWorkspaceSize(*call, bytes) : sumsWorkspaceSize<0>(call, bytes);
+  KS_TRY(accumulatorsSize<Fused>(call, bytes));
+  if (!isOrdered(*call)) return kOk;
+  const std::size_t accumulators = Fused ? *bytes : 0;
+  KS_TRY(orderedWorkspaceSize(*call, bytes));
+  *bytes = std::max(*bytes, accumulators);
+  return kOk;
 }
 
+template <bool Fused>
 KsStatus launch(const KsCall* call) {
-  return withArgs<Args>(*call, [&](const auto& args) {
+  return withSamples<Args, Fused>(*call, [&](const auto& args) {
+    if (Fused) KS_TRY(checkWorkspace(*call, args.accumulatorsBytes()));
     return canVectorise<4>(args.channels, args.gradient, args.value, args.valueGradient)
                ? run<4>(args, *call)
                : run<1>(args, *call);
@@ -163,6 +177,10 @@ KsStatus launch(const KsCall* call) {
 
 }  // namespace
 
-const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize, launch};
+const KsKernel kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA, workspaceSize<false>, launch<false>};
 
 }  // namespace ks::ms_deform_attn_backward
+
+const KsKernel ks::fused_deform_attn_backward::kCudaKernel{KS_ABI_VERSION, KS_DEVICE_CUDA,
+                                                           ms_deform_attn_backward::workspaceSize<true>,
+                                                           ms_deform_attn_backward::launch<true>};

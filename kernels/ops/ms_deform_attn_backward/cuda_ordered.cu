@@ -23,15 +23,19 @@ using Key = unsigned long long;
 // Writes each sample's sort key, which is its first corner's index in [batch, heads, pixels]. A sample that
 // is entirely outside its level sorts last.
 // @tparam T The element type: float, Half or BFloat16.
-template <class T>
+// @tparam S GivenSamples or FusedSamples.
+template <class T, class S>
 struct MsDeformAttnBackwardSortKeys {
-  Args<T> args;
+  Args<T, S> args;
   Key* keys;
   int* samples;
 
   __device__ void operator()(int row, int within, std::size_t sample) const {
-    const LevelSpan level = findLevel(args, within / args.points);
-    const int pixel = firstInside(args.cornersOf(sample, level));
+    const int index = within / args.points;
+    const LevelSpan level = findLevel(args, index);
+    const Sample placed =
+        sampleAt(args, sample, args.anchorOf(args.queryOf(row), index, level), typename S::Normaliser{});
+    const int pixel = firstInside(unweightedCorners(placed, level));
     const int plane = ((row / (args.queries * args.heads)) * args.heads) + (row % args.heads);
     keys[sample] =
         pixel < 0 ? args.batch * args.heads * args.pixels : (plane * args.pixels) + level.start + pixel;
@@ -41,9 +45,10 @@ struct MsDeformAttnBackwardSortKeys {
 
 // @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 // @tparam T The element type: float, Half or BFloat16.
-template <int Width, class T>
+// @tparam S GivenSamples or FusedSamples.
+template <int Width, class T, class S>
 struct MsDeformAttnBackwardValueOrdered {
-  Args<T> args;
+  Args<T, S> args;
   const Key* keys;
   const int* samples;
   int count;
@@ -85,52 +90,58 @@ struct MsDeformAttnBackwardValueOrdered {
            at < count && keys[at] <= static_cast<Key>(origin + last); ++at) {
         const int sample = samples[at];
         if (args.starts != nullptr && (sample / args.points) % args.levels != index) continue;
-        const Corners corners = args.cornersOf(sample, level);
-        const T* gradient =
-            args.gradient + ((sample / (args.levels * args.points)) * args.channels) + (vector * Width);
+        const int row = sample / args.rowSamples();
+        const Sample placed =
+            sampleAt(args, sample, args.anchorOf(args.queryOf(row), index, level), args.normaliserOf(row));
+        const Corners corners = unweightedCorners(placed, level);
+        const T* gradient = args.gradient + (row * args.channels) + (vector * Width);
 #pragma unroll
         for (int i = 0; i < 4; ++i) {
           if (corners.pixel[i] == pixel)
-            addScaled(sum, args.weights[sample] * corners.weight[i], loadWidened<Width>(gradient));
+            addScaled(sum, placed.weight * corners.weight[i], loadWidened<Width>(gradient));
         }
       }
     }
   }
 };
 
-template <class T>
-KsStatus run(const Args<T>& args, const KsCall& call) {
+template <class T, class S>
+KsStatus run(const Args<T, S>& args, const KsCall& call) {
   const cudaStream_t stream = streamOf(call);
   WorkspaceAllocator allocator(call.workspace);
   PairSort sort;
   KS_TRY(sort.allocate(allocator, args.rows() * args.levels * args.points));
   KS_TRY(allocator.fits(call));
   KS_TRY(forEachElement(args.rows(), args.levels * args.points, stream,
-                        MsDeformAttnBackwardSortKeys<T>{args, sort.keys[0], sort.values[0]}));
+                        MsDeformAttnBackwardSortKeys<T, S>{args, sort.keys[0], sort.values[0]}));
   const int rows = args.batch * args.pixels * args.heads;
   const int* sorted = nullptr;
   KS_TRY(sort.run(bitsFor(rows + 1), stream, &sorted));
   const Key* keys = sort.keys[sorted == sort.values[0] ? 0 : 1];
   if (canVectorise<4>(args.channels, args.gradient, args.valueGradient))
     return forEachElement(rows, args.channels / 4, stream,
-                          MsDeformAttnBackwardValueOrdered<4, T>{args, keys, sorted, sort.count});
+                          MsDeformAttnBackwardValueOrdered<4, T, S>{args, keys, sorted, sort.count});
   return forEachElement(rows, args.channels, stream,
-                        MsDeformAttnBackwardValueOrdered<1, T>{args, keys, sorted, sort.count});
+                        MsDeformAttnBackwardValueOrdered<1, T, S>{args, keys, sorted, sort.count});
 }
 
 }  // namespace
 
 KsStatus orderedWorkspaceSize(const KsCall& call, std::size_t* bytes) {
   KS_TRY(checkSizes(call));
-  const ms_deform_attn::Samples args(call.inputs + 1);
+  const ms_deform_attn::Layout args(call.inputs + 1);
   WorkspaceAllocator allocator(nullptr);
   KS_TRY(PairSort().allocate(allocator, args.rows() * args.levels * args.points));
   *bytes = allocator.used();
   return kOk;
 }
 
+template <bool Fused>
 KsStatus orderedValueGradient(const KsCall& call) {
-  return withArgs<Args>(call, [&](const auto& args) { return run(args, call); });
+  return withSamples<Args, Fused>(call, [&](const auto& args) { return run(args, call); });
 }
+
+template KsStatus orderedValueGradient<false>(const KsCall&);
+template KsStatus orderedValueGradient<true>(const KsCall&);
 
 }  // namespace ks::ms_deform_attn_backward

@@ -6,6 +6,7 @@
 namespace ks::ms_deform_attn_backward {
 
 KsStatus orderedWorkspaceSize(const KsCall& call, std::size_t* bytes);
+template <bool Fused>
 KsStatus orderedValueGradient(const KsCall& call);
 
 }  // namespace ks::ms_deform_attn_backward

@@ -8,14 +8,15 @@
 namespace ks::ms_deform_attn_backward {
 namespace {
 
+using ms_deform_attn::ExactSample;
+using ms_deform_attn::ExactSamples;
 using ms_deform_attn::Footprint;
 using ms_deform_attn::LevelSpan;
-using ms_deform_attn::Samples;
 
 // One level, for one head of one item. No two write the same element.
 class Plane {
  public:
-  Plane(const Samples& args, const std::vector<Array>& inputs, std::vector<Exact>& answer, int plane)
+  Plane(const ExactSamples& args, const std::vector<Array>& inputs, std::vector<Exact>& answer, int plane)
       : args_(args),
         answer_(answer),
         item_(plane / args.levels / args.heads),
@@ -39,7 +40,7 @@ class Plane {
     const auto* sums = answer_[0].values.data<double>();
     for (int pixel = 0; pixel < std::ssize(terms_); ++pixel) {
       for (int i = elementOf(pixel); i < elementOf(pixel) + args_.channels; ++i)
-        tolerances[i] = static_cast<float>((driftX_ + driftY_) * tolerances[i] +
+        tolerances[i] = static_cast<float>((driftX_ + driftY_ + worstExtra_) * tolerances[i] +
                                            longSumError(terms_[pixel], tolerances[i], sums[i]));
     }
   }
@@ -53,7 +54,7 @@ class Plane {
   int elementOf(int pixel) const { return offset_ + pixel * args_.pixelStride(); }
 
   // Also adds to the sizes that the value's tolerances are made from.
-  Reading read(const Footprint& footprint, const float* gradient, float weight) {
+  Reading read(const Footprint& footprint, const float* gradient, double magnitude) {
     std::array<double, 4> dots{};
     double largest = 0;
     for (int i = 0; i < 4; ++i) {
@@ -65,7 +66,7 @@ class Plane {
         const double product = static_cast<double>(gradient[c]) * value_[first + c];
         dots[i] += product;
         size += std::abs(product);
-        sizes[c] += std::abs(weight * gradient[c]);
+        sizes[c] += static_cast<float>(magnitude * std::abs(gradient[c]));
       }
       largest = std::isnan(size) ? INFINITY : std::max(largest, size);
       ++terms_[footprint.pixels[i]];
@@ -77,10 +78,13 @@ class Plane {
   }
 
   void solveSample(int sample, const float* gradient) {
-    const float* location = args_.locations + 2 * sample;
-    const float weight = args_.weights[sample];
-    const Footprint footprint(location, level_);
-    const Reading exact = read(footprint, gradient, weight);
+    const ExactSample placed = args_.at(sample, level_);
+    const double weight = placed.weight;
+    const double driftX = driftX_ + placed.extraX;
+    const double driftY = driftY_ + placed.extraY;
+    worstExtra_ = std::max(worstExtra_, placed.extraX + placed.extraY + placed.weightError);
+    const Footprint footprint(placed, level_);
+    const Reading exact = read(footprint, gradient, placed.magnitude);
     for (int i = 0; i < 4; ++i) {
       if (footprint.pixels[i] < 0) continue;
       auto* sums = answer_[0].values.data<double>() + elementOf(footprint.pixels[i]);
@@ -91,24 +95,25 @@ class Plane {
         std::all_of(gradient, gradient + args_.channels, [](float x) { return std::isfinite(x); });
     Reading spread{0, 0, 0, finite ? exact.size : INFINITY};
     for (int side = 0; side < 4; ++side) {
-      const Footprint nudged(location, level_, side % 2 == 0 ? -driftX_ : driftX_,
-                             side < 2 ? -driftY_ : driftY_);
+      const Footprint nudged(placed, level_, side % 2 == 0 ? -driftX : driftX, side < 2 ? -driftY : driftY);
       if (nudged.pixels == footprint.pixels) continue;
-      const Reading other = read(nudged, gradient, weight);
+      const Reading other = read(nudged, gradient, placed.magnitude);
       spread = {0, std::max(spread.x, std::abs(other.x - exact.x)),
                 std::max(spread.y, std::abs(other.y - exact.y)), std::max(spread.size, other.size)};
     }
-    const double rounding = 2 * spread.size * (driftX_ + driftY_ + sumError(args_.channels + 4));
-    const auto write = [&](std::size_t port, int element, double scale, double value, double tolerance) {
-      answer_[port].values.data<double>()[element] = scale * value;
-      answer_[port].tolerances.data<float>()[element] = static_cast<float>(std::abs(scale) * tolerance);
+    const double rounding = 2 * spread.size * (driftX + driftY + sumError(args_.channels + 4));
+    const auto write = [&](std::size_t port, int element, double value, double tolerance) {
+      answer_[port].values.data<double>()[element] = value;
+      answer_[port].tolerances.data<float>()[element] = static_cast<float>(tolerance);
     };
-    write(1, 2 * sample, static_cast<double>(weight) * level_.width, exact.x, spread.x + 2 * rounding);
-    write(1, 2 * sample + 1, static_cast<double>(weight) * level_.height, exact.y, spread.y + 2 * rounding);
-    write(2, sample, 1, exact.value, rounding);
+    write(1, 2 * sample, weight * level_.width * exact.x,
+          placed.magnitude * level_.width * (spread.x + 2 * rounding));
+    write(1, 2 * sample + 1, weight * level_.height * exact.y,
+          placed.magnitude * level_.height * (spread.y + 2 * rounding));
+    write(2, sample, exact.value, rounding);
   }
 
-  const Samples& args_;
+  const ExactSamples& args_;
   std::vector<Exact>& answer_;
   int item_, head_, index_;
   LevelSpan level_;
@@ -116,15 +121,22 @@ class Plane {
   const float* gradient_;
   const float* value_;
   double driftX_, driftY_;
+  double worstExtra_ = 0;  // of the errors that the fused op adds to a sample
   std::vector<int> terms_;
 };
 
 }  // namespace
 
-std::vector<Exact> AttentionBackwardOp::solve(const Problem& problem,
+std::vector<Exact> AttentionBackwardOp::solve(const Problem& /*problem*/,
                                               const std::vector<Array>& inputs) const {
-  auto answer = blankAnswer(problem);
-  const Samples args = ms_deform_attn::samplesOf(std::span(inputs).subspan(1));
+  return solveUnfused(ExactSamples(std::span(inputs).subspan(1)), inputs);
+}
+
+std::vector<Exact> solveUnfused(const ExactSamples& args, const std::vector<Array>& inputs) {
+  std::vector<Exact> answer;
+  for (const std::size_t port : {std::size_t{1}, inputs.size() - 2, inputs.size() - 1})
+    answer.push_back(
+        {Array(DType::Float64, inputs[port].shape()), Array(DType::Float32, inputs[port].shape())});
 #pragma omp parallel for schedule(dynamic)
   for (int plane = 0; plane < args.batch * args.heads * args.levels; ++plane)
     Plane(args, inputs, answer, plane).solve();

@@ -2,66 +2,64 @@
 
 #include <algorithm>
 
+#include "kernels/core/views.h"
 #include "kernels/core/warped_view.h"
 #include "kernels/harness/dense/maps.h"
 #include "kernels/harness/dense/pair.h"
 #include "kernels/harness/variants.h"
-#include "kernels/ops/ms_deform_attn/footprint.h"
 #include "kernels/ops/ms_deform_attn/op.h"
 #include "kernels/ops/ms_deform_attn_backward/launchers.h"
 
 namespace ks::ms_deform_attn_backward {
 namespace {
 
-using ms_deform_attn::Samples;
+using ms_deform_attn::Layout;
 
 constexpr double kMaxPixels = 500'000;
 
 std::span<const Array> forwardPorts(const Problem& problem) { return std::span(problem.inputs).subspan(1); }
 
 // Where queries lie: on the image; or, if there is one for each pixel, on their levels; or else in a square.
-std::vector<Maps::Grid> queryGrids(const Maps& maps, const Samples& args) {
+std::vector<Maps::Grid> queryGrids(const Maps& maps, const Layout& args, std::int64_t layers) {
   const LevelSpan finest = findLevel(args, 0);
   if (maps.onImage() > 0 || args.queries == finest.width * finest.height)
-    return {{args.heads, finest.height, finest.width, maps.onImage()}};
-  if (args.queries != args.pixels) return {Maps::square(args.heads, args.queries)};
+    return {{layers, finest.height, finest.width, maps.onImage()}};
+  if (args.queries != args.pixels) return {Maps::square(layers, args.queries)};
   std::vector<Maps::Grid> grids;
   grids.reserve(args.levels);
   for (int level = 0; level < args.levels; ++level)
-    grids.push_back({args.heads, findLevel(args, level).height, findLevel(args, level).width});
+    grids.push_back({layers, findLevel(args, level).height, findLevel(args, level).width});
   return grids;
 }
 
-// An output is [B,places,heads,...], and the places fill the grids one after another.
+// An output is [B,places,layers,...], and the places fill the grids one after another.
 void foldOver(Maps& maps, std::size_t port, const std::string& name, const std::vector<Maps::Grid>& grids) {
   std::size_t first = 0;
   for (const auto& grid : grids) first = maps.add(name, grid) + 1 - grids.size();
   const Array& output = maps.output(port);
   const auto places = output.dim(1);
-  const auto heads = output.dim(2);
-  const auto each = output.size() / output.dim(0) / places / heads;
+  const auto layers = output.dim(2);
+  const auto each = output.size() / output.dim(0) / places / layers;
   maps.fold(port, [&](std::int64_t i) {
     const auto row = i / each;
-    auto place = row / heads % places;
+    auto place = row / layers % places;
     std::size_t level = 0;
     for (; place >= grids[level].height * grids[level].width; ++level)
       place -= grids[level].height * grids[level].width;
-    return Maps::Cell{first + level, row % heads, place / grids[level].width, place % grids[level].width,
-                      row < places * heads};
+    return Maps::Cell{first + level, row % layers, place / grids[level].width, place % grids[level].width,
+                      row < places * layers};
   });
 }
 
 }  // namespace
 
 std::unique_ptr<Op> makeOp() {
-  auto op = std::make_unique<AttentionBackwardOp>();
+  auto op = std::make_unique<AttentionBackwardOp>(
+      ms_deform_attn::makeOp(),
+      std::vector<std::size_t>{ms_deform_attn::kValue, ms_deform_attn::kLocations, ms_deform_attn::kWeights});
   op->kernels = KS_VARIANTS_OF(ms_deform_attn_backward);
   return op;
 }
-
-AttentionBackwardOp::AttentionBackwardOp()
-    : BackwardOp(ms_deform_attn::makeOp(),
-                 {ms_deform_attn::kValue, ms_deform_attn::kLocations, ms_deform_attn::kWeights}) {}
 
 Params AttentionBackwardOp::resolve(const Arrays& input, Params params) const {
   // Disparities that are given count pixels of the images as they are, unless `shrink` is given too.
@@ -73,7 +71,8 @@ Params AttentionBackwardOp::resolve(const Arrays& input, Params params) const {
 Problem AttentionBackwardOp::problem(const Arrays& input, const Params& params) const {
   const Arrays pair = shrunkPair(input, params);
   Problem forward = forward_->problem(pair, params);
-  // A match lies on a pixel's centre, where the location has no one gradient.
+  // A match lies on a pixel's centre, where the location has no one gradient. The fused op has its reference
+  // points in the same port, and shifting those does the same.
   const Array& left = pair.at("left");
   Array& locations = forward.inputs[ms_deform_attn::kLocations];
   auto* location = locations.data<float>();
@@ -105,19 +104,24 @@ std::vector<TestCase> AttentionBackwardOp::edgeCases() const {
   for (auto& edge : cases) edge.problem.params["summation"] = "atomic";
   ordered.params["summation"] = "ordered";
   cases.push_back({"ordered", ordered, {}});
-  cases.push_back(knownCase("between_pixels", {4, 8}, {{5.5, 2.5, 2.5, 1.5}, {8, 16, 16, 32}, {10, 14}}));
+  std::ranges::move(knownCases(), std::back_inserter(cases));
   return cases;
 }
 
+std::vector<TestCase> AttentionBackwardOp::knownCases() const {
+  return {knownCase("between_pixels", {4, 8}, {{5.5, 2.5, 2.5, 1.5}, {8, 16, 16, 32}, {10, 14}})};
+}
+
 void AttentionBackwardOp::draw(Maps& maps) const {
-  const Samples args = ms_deform_attn::samplesOf(forwardPorts(maps.problem()));
+  const Layout args(viewsOf(forwardPorts(maps.problem())).data());
   std::vector<Maps::Grid> levels;
   levels.reserve(args.levels);
   for (int level = 0; level < args.levels; ++level)
     levels.push_back({args.heads, findLevel(args, level).height, findLevel(args, level).width,
                       maps.onImage(1 << std::min(level, 30))});
   for (std::size_t port = 0; port < spec.outputs.size(); ++port)
-    foldOver(maps, port, spec.outputs[port].name, port == 0 ? levels : queryGrids(maps, args));
+    foldOver(maps, port, spec.outputs[port].name,
+             port == 0 ? levels : queryGrids(maps, args, maps.output(port).dim(2)));
 }
 
 }  // namespace ks::ms_deform_attn_backward
