@@ -39,15 +39,15 @@ struct RowTiles {
   int rows;                       ///< in a tile
   unsigned long long reciprocal;  ///< 2^32 / vectors, rounded up, for `rowOf`
 
-  /// Sizes a tile for two iterations of the loop in `fill`, or smaller if that would leave SMs idle.
+  /// Sizes a tile for `iterations` of the loop in `fill`, or smaller if that would leave SMs idle.
   template <int Width>
-  KsStatus plan(int allRows, int channels) {
+  KsStatus plan(int allRows, int channels, int iterations) {
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     vectors = channels / Width;
     const int rowsToFillGpu = std::max(kTileThreads / vectors, allRows / (8 * limits.smCount));
-    rows = std::clamp(std::min((2 * kTileInFlight<Width> * kTileThreads) / vectors, rowsToFillGpu), 1,
-                      kMaxTileRows);
+    rows = std::clamp(std::min((iterations * kTileInFlight<Width> * kTileThreads) / vectors, rowsToFillGpu),
+                      1, kMaxTileRows);
     reciprocal = rows == 1 ? 0 : ((1ULL << 32) / vectors) + 1;
     return kOk;
   }

@@ -42,8 +42,9 @@ class ChannelsFirstOp : public Base {
                        moved(actual, ChannelsTo::Last)),
         actual[0].shape());
   }
-  Metrics metrics(const Problem& problem, const Outputs& outputs) const override {
-    return Base::metrics(moved(problem, ChannelsTo::Last), moved(outputs, ChannelsTo::Last));
+  /// No base op has a metric that reads its outputs.
+  Metrics metrics(const Problem& problem, const Outputs& /*outputs*/) const override {
+    return Base::metrics(moved(problem, ChannelsTo::Last), {});
   }
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override {
     StoredArrays kept = Base::keep(moved(problem, ChannelsTo::Last), moved(outputs, ChannelsTo::Last), full);

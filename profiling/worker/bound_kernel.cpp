@@ -153,8 +153,9 @@ void BoundKernel::poison(std::uint8_t outputs, std::uint8_t workspace) {
 
 std::vector<Stage> BoundKernel::stages() const {
   std::vector<Stage> stages;
-  for (const auto& name : spec_.stages) {
-    if (stages_.size() >= spec_.stages.size()) stages.push_back({name, {}});
+  // A stage that a variant has fused into the next is null.
+  for (std::size_t i = 0; i < spec_.stages.size() && stages_.size() >= spec_.stages.size(); ++i) {
+    if (stages_[i] != nullptr) stages.push_back({spec_.stages[i], {}});
   }
   if (kernel_.prepare != nullptr) stages.push_back({Stage::nameOf(Stage::Kind::Plan), {}, Stage::Kind::Plan});
   return stages;
@@ -169,8 +170,10 @@ double BoundKernel::call() {
 }
 
 std::optional<double> BoundKernel::time(Method method, std::optional<std::size_t> stage) {
+  auto present = stages_;
+  std::erase(present, nullptr);
   const auto inKernel = enter();
-  return device_.time([&] { stage ? require(stages_.at(*stage)(&call_)) : launch(); }, method);
+  return device_.time([&] { stage ? require(present.at(*stage)(&call_)) : launch(); }, method);
 }
 
 bool BoundKernel::capture() {

@@ -59,7 +59,9 @@ TEST(PointOpsCommand, TheLayerIsTimedWholeAndByStage) {
       names.push_back(name);
       EXPECT_GT(time.summary.median, 0);
     }
-    EXPECT_EQ(names, (Argv{"fps", "ball_query", "group_points", "mlp"})) << row.variant;
+    Argv expected{"fps", "ball_query", "group_points", "mlp"};
+    if (row.variant == "cuda") std::erase(expected, "group_points");
+    EXPECT_EQ(names, expected) << row.variant;
   }
   EXPECT_GE(timed, 2);
 }

@@ -52,7 +52,7 @@ TEST(Gpu, EveryLauncherCanBeCapturedInAGraph) {
   Capturing device;
   Activity activity;
   for (const auto& op : builtInOps()) {
-    if (!op->spec.stages.empty()) continue;  // no launcher: libtorch allocates for it
+    if (!op->spec.stages.empty()) continue;  // no launcher: libtorch may allocate for it
     for (const std::uint64_t seed : {1, 2, 4}) {
       const Problem problem = op->randomCase(seed);
       for (const char* variant : {"cuda-basic", "cuda"}) {
@@ -104,6 +104,15 @@ TEST(Gpu, ACooperativeLaunchThatIsRefusedIsMadeSmaller) {
   capDeviceLimits(DeviceLimits{4096, 48 * 1024, 1000});
   expectRightOnTheGpu(*builtIn("fps"), "cuda", sampling);
   capDeviceLimits({});
+}
+
+// A small GPU takes libtorch's MLP instead. This is as little work as the next test, for racecheck.
+TEST(Gpu, TheFusedMlpOnSmallProblems) {
+  KS_NEEDS_GPU();
+  const auto op = builtIn("set_abstraction");
+  for (const auto& testCase : op->edgeCases()) {
+    if (testCase.name.starts_with("few_")) expectRightOnTheGpu(*op, "cuda", testCase);
+  }
 }
 
 // Reaches every kernel with little work, since racecheck is thousands of times slower than the GPU.

@@ -6,7 +6,7 @@
 // once for all of them. Where not even one plane fits, or the result is much smaller than the features, the
 // same loop reads global memory.
 //
-//   block   a slice of the columns, for `Planes` consecutive channels of one cloud
+//   block   a slice of the columns, for up to kMaxPacks packs of `Planes` consecutive channels of one cloud
 //   warp    32 consecutive columns at a time, so its loads of indices and its stores are coalesced
 //   lane    every 256th column of the slice, with kInFlight columns' indices loaded together
 //
@@ -24,6 +24,7 @@ constexpr int kThreads = 256;
 constexpr int kInFlight = 4;
 constexpr int kColumnsPerStep = kThreads * kInFlight;
 constexpr int kMaxPlanes = 4;
+constexpr int kMaxPacks = 4;
 // The columns are sliced until each SM has this many blocks.
 constexpr int kBlocksPerSm = 8;
 // A gather from global memory reads a whole 32-byte sector, so staging a plane pays once there is a gather
@@ -33,34 +34,38 @@ constexpr int kMaxPointsPerGather = 8;
 struct Slices {
   int count;
   int columns;  ///< in each
+  int packs;    ///< of `Planes` channels, in each block
 };
 
-// @tparam Planes The number of channels that a block takes: 1, 2 or 4.
+// @tparam Planes The number of channels that are interleaved, as one pack: 1, 2 or 4.
 // @tparam Staged Whether it copies their planes into shared memory.
 template <int Planes, bool Staged, class T, int Taps>
 __global__ void __launch_bounds__(kThreads) gatherChannelsFirstKernel(Args<T, Taps> args, Slices slices) {
   extern __shared__ float4 smem[];
   auto* staged = reinterpret_cast<Vector<Planes, T>*>(smem);
 
-  const int groups = divideUp(args.channels, Planes);
+  const int groups = divideUp(args.channels, Planes * slices.packs);
   const int group = blockIdx.x / slices.count;
   const int cloud = group / groups;
-  const int firstChannel = (group % groups) * Planes;
-  const int planes = min(Planes, args.channels - firstChannel);
+  const int firstChannel = (group % groups) * Planes * slices.packs;
+  const int planes = min(Planes * slices.packs, args.channels - firstChannel);
   const T* features = args.featuresOf(cloud, firstChannel);
-  // A cloud's last group may be short. It then reads its last plane again, and does not store the copies.
-  const auto loadPoint = [&](int point) {
+  // A cloud's last pack may be short. It then reads its last plane again, and does not store the copies.
+  const auto loadPoint = [&](int firstPlane, int point) {
     Vector<Planes, T> channels;
 #pragma unroll
     for (int c = 0; c < Planes; ++c) {
-      const T* plane = features + (static_cast<std::size_t>(min(c, planes - 1)) * args.count);
+      const T* plane = features + (static_cast<std::size_t>(min(firstPlane + c, planes - 1)) * args.count);
       channels.data[c] = loadReadOnly<1>(plane + point).data[0];
     }
     return channels;
   };
   if constexpr (Staged) {
+    for (int first = 0; first < planes; first += Planes) {
 #pragma unroll 4
-    for (int point = threadIdx.x; point < args.count; point += kThreads) staged[point] = loadPoint(point);
+      for (int point = threadIdx.x; point < args.count; point += kThreads)
+        staged[(first / Planes * args.count) + point] = loadPoint(first, point);
+    }
     __syncthreads();
   }
 
@@ -72,21 +77,23 @@ __global__ void __launch_bounds__(kThreads) gatherChannelsFirstKernel(Args<T, Ta
 #pragma unroll
     for (int i = 0; i < kInFlight; ++i)
       columns[i] = args.columnOf(cloud, min(base + (i * kThreads), end - 1));
+    for (int first = 0; first < planes; first += Planes) {
 #pragma unroll
-    for (int i = 0; i < kInFlight; ++i) {
-      Vector<Planes, T> points[Taps];
+      for (int i = 0; i < kInFlight; ++i) {
+        Vector<Planes, T> points[Taps];
 #pragma unroll
-      for (int tap = 0; tap < Taps; ++tap) {
-        const int point = max(columns[i].point[tap], 0);
-        points[tap] = Staged ? staged[point] : loadPoint(point);
-      }
-      const int place = base + (i * kThreads);
+        for (int tap = 0; tap < Taps; ++tap) {
+          const int point = max(columns[i].point[tap], 0);
+          points[tap] = Staged ? staged[(first / Planes * args.count) + point] : loadPoint(first, point);
+        }
+        const int place = base + (i * kThreads);
 #pragma unroll
-      for (int c = 0; c < Planes; ++c) {
-        const Vector<1, T> value{
-            columns[i].template combine<T>([&](int tap) { return points[tap].data[c]; })};
-        if (c < planes && place < end)
-          storeStreaming(result + (static_cast<std::size_t>(c) * args.columns) + place, value);
+        for (int c = 0; c < Planes; ++c) {
+          const Vector<1, T> value{
+              columns[i].template combine<T>([&](int tap) { return points[tap].data[c]; })};
+          if (first + c < planes && place < end)
+            storeStreaming(result + (static_cast<std::size_t>(first + c) * args.columns) + place, value);
+        }
       }
     }
   }
@@ -94,16 +101,17 @@ __global__ void __launch_bounds__(kThreads) gatherChannelsFirstKernel(Args<T, Ta
 
 template <int Planes, bool Staged, class T, int Taps>
 KsStatus launchPlanes(const Args<T, Taps>& args, const DeviceLimits& limits, cudaStream_t stream) {
-  const int groups = args.batch * divideUp(args.channels, Planes);
+  const std::size_t packBytes = Staged ? sizeof(Vector<Planes, T>) * args.count : 0;
+  const int packs = Staged ? std::clamp<int>(limits.sharedBytes / packBytes, 1, kMaxPacks) : 1;
+  const int groups = args.batch * divideUp(args.channels, Planes * packs);
   // Each slice stages its planes anew, so it should write at least as much as that reads.
   const int minColumns = Staged ? args.count : 1;
   const int wanted =
       std::max(divideUp(args.columns, divideUp(kBlocksPerSm * limits.smCount, groups)), minColumns);
   const int columns = divideUp(wanted, kColumnsPerStep) * kColumnsPerStep;
-  const Slices slices{divideUp(args.columns, columns), columns};
-  const std::size_t sharedBytes = Staged ? sizeof(Vector<Planes, T>) * args.count : 0;
+  const Slices slices{divideUp(args.columns, columns), columns, packs};
   gatherChannelsFirstKernel<Planes, Staged>
-      <<<groups * slices.count, kThreads, sharedBytes, stream>>>(args, slices);
+      <<<groups * slices.count, kThreads, packs * packBytes, stream>>>(args, slices);
   return launchStatus();
 }
 

@@ -18,6 +18,16 @@ namespace {
 // With no more elements per SM than this, the op is bound by latency, and the textbook kernel has the lowest.
 constexpr std::int64_t kMinTileElementsPerSm = 4096;
 
+// It selects whole registers, so that 16-bit elements are not unpacked.
+template <int Width, class T>
+__device__ Vector<Width, T> zeroedIf(bool condition, Vector<Width, T> value) {
+  BitsOfSize<sizeof value> bits;
+  memcpy(&bits, &value, sizeof bits);
+  if (condition) bits = {};
+  memcpy(&value, &bits, sizeof bits);
+  return value;
+}
+
 // @tparam Width The number of elements in one vector access.
 // @tparam Centred Whether the group's centre is subtracted from the first three channels.
 template <int Width, bool Centred, class T>
@@ -41,22 +51,22 @@ __global__ void __launch_bounds__(kTileThreads) groupPointsForwardKernel(Args<T>
         const int source = sources[row];
         // The load is unconditional, because a branch would stop the compiler from batching a thread's loads.
         Vector<Width, T> value = loadReadOnly<Width>(args.featuresOf(max(source, 0)) + (vector * Width));
+        if constexpr (Centred) {
 #pragma unroll
-        for (int i = 0; i < Width; ++i) {
-          const int channel = (vector * Width) + i;
-          if (Centred && i < 3)
+          for (int i = 0; i < Width && i < 3; ++i) {
+            const int channel = (vector * Width) + i;
             value.data[i] =
                 channel < 3 ? narrow<T>(widen(value.data[i]) - centres[row][min(channel, 2)]) : value.data[i];
-          value.data[i] = source < 0 ? T{} : value.data[i];
+          }
         }
-        return value;
+        return zeroedIf(source < 0, value);
       });
 }
 
 template <int Width, class T>
 KsStatus launchTiles(const Args<T>& args, cudaStream_t stream) {
   RowTiles tiles{};
-  KS_TRY(tiles.plan<Width>(args.rows, args.channels));
+  KS_TRY(tiles.plan<Width>(args.rows, args.channels, /*iterations=*/Width == 1 ? 2 : 1));
   const auto kernel = args.centres != nullptr ? groupPointsForwardKernel<Width, true, T>
                                               : groupPointsForwardKernel<Width, false, T>;
   kernel<<<divideUp(args.rows, tiles.rows), kTileThreads, 0, stream>>>(args, tiles);

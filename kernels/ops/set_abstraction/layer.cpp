@@ -7,6 +7,7 @@
 #include "kernels/ops/ball_query/launchers.h"
 #include "kernels/ops/fps/launchers.h"
 #include "kernels/ops/group_points/launchers.h"
+#include "kernels/ops/set_abstraction/fused_mlp.h"
 #include "kernels/ops/set_abstraction/mlp.h"
 
 namespace ks::set_abstraction {
@@ -19,6 +20,8 @@ struct Parts {
   const KsKernel* fps;
   const KsKernel* ballQuery;
   const KsKernel* groupPoints;
+  /// If there is one, it replaces the grouping and libtorch's MLP on the calls that it covers.
+  const FusedMlp* fused = nullptr;
 };
 
 // One call of the layer. What passes between its stages lies in the workspace, so that once the whole has
@@ -42,6 +45,11 @@ class Layer {
     picks_ = take(DType::Int32, shapes_[0], 3);
     counts_ = take(DType::Int32, shapes_[0], 2);
     indices_ = take(DType::Int32, shapes_[1], 3);
+    isFused_ = parts.fused != nullptr && parts.fused->covers(call);
+    if (isFused_) {
+      fusedWorkspace_ = allocator_.take<std::byte>(parts.fused->workspaceSize(call));
+      return;
+    }
     coordinates_ = take(DType::Float32, shapes_[1], 4);
     if (channels > 0) features_ = take(DType::Float32, shapes_[2], 4);
   }
@@ -69,13 +77,15 @@ class Layer {
         return chain(*parts_.ballQuery, {points, centres, lengths, lengths}, {indices_, counts_},
                      {call_.params[kRadius], {ball_query::kPadWithFirst, 0}});
       case kGroup:
+        if (isFused_) return kOk;
         KS_TRY(chain(*parts_.groupPoints, {points, indices_, centres}, {coordinates_}, {}));
         if (call_.inputs[kFeatures].data == nullptr) return kOk;
         return chain(*parts_.groupPoints, {call_.inputs[kFeatures], indices_, absent}, {features_}, {});
       case kPool:
         break;
     }
-    return pool(call_, coordinates_, features_, picks_);
+    return isFused_ ? parts_.fused->pool(call_, {picks_, indices_, counts_}, fusedWorkspace_)
+                    : pool(call_, coordinates_, features_, picks_);
   }
 
  private:
@@ -112,7 +122,8 @@ class Layer {
   std::int64_t batch_, samples_, neighbours_;
   std::array<Shape, 4> shapes_;
   KsTensor picks_{}, counts_{}, indices_{}, coordinates_{}, features_{};
-  bool sizing_ = false;
+  void* fusedWorkspace_ = nullptr;
+  bool isFused_ = false, sizing_ = false;
   std::size_t maxScratch_ = 0;
 };
 
@@ -132,6 +143,10 @@ void add(Op& op, const std::string& variant) {
                          launch<Chain, kSample, kQuery, kGroup, kPool>};
   op.stages[variant] = {launch<Chain, kSample>, launch<Chain, kQuery>, launch<Chain, kGroup>,
                         launch<Chain, kPool>};
+  if (Chain.fused != nullptr) {
+    op.stages[variant][kGroup] = nullptr;
+    op.stages[variant][kPool] = launch<Chain, kGroup, kPool>;
+  }
 }
 
 }  // namespace
@@ -145,7 +160,8 @@ void addVariants(Op& op) {
 #ifdef KS_WITH_CUDA
   static constexpr Parts kBasic{&fps::kCudaBasicKernel, &ball_query::kCudaBasicKernel,
                                 &group_points::kCudaBasicKernel};
-  static constexpr Parts kCuda{&fps::kCudaKernel, &ball_query::kCudaKernel, &group_points::kCudaKernel};
+  static constexpr Parts kCuda{&fps::kCudaKernel, &ball_query::kCudaKernel, &group_points::kCudaKernel,
+                               &kFusedMlp};
   add<kBasic>(op, "cuda-basic");
   add<kCuda>(op, "cuda");
 #endif

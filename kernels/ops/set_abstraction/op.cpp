@@ -120,6 +120,8 @@ class SetAbstractionOp : public CloudOp {
     add("one_of_each", 1, 1, {1, 1, 1, 1, 1});
     add("no_features", 2, 100, {9, 4, 0, 8, 0.2});
     add("wide_layers", 2, 300, {5, 70, 67, 131, 1.1});
+    add("few_centres", 2, 60, {5, 19, 70, 40, 0.9});
+    add("few_channels", 1, 40, {3, 8, 0, 3, 2});
     add("points_4099", 1, 4099, {130, 3, 2, 4, 0.1});
     add("batch_67", 67, 19, {3, 4, 2, 4, 0.9});
     add("lengths", 4, 100, {20, 8, 3, 8, 0.5});
@@ -142,7 +144,7 @@ class SetAbstractionOp : public CloudOp {
 
   std::vector<TestCase> stressCases() const override {
     std::vector<TestCase> cases;
-    cases.reserve(kLayoutNames.size() + 2);
+    cases.reserve(kLayoutNames.size() + 5);
     Random random(11);
     for (std::size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
       cases.push_back(
@@ -150,6 +152,14 @@ class SetAbstractionOp : public CloudOp {
            makeProblem(makeClouds(static_cast<Layout>(layout), 2, 900, random), {40, 9, 5, 8, 1.5}),
            {}});
     }
+    for (const std::int64_t width : {384, 385}) {
+      cases.push_back({"width_" + std::to_string(width),
+                       makeProblem(makeClouds(Layout::Sphere, 1, 90, random), {7, 20, 1500, width, 1}),
+                       {}});
+    }
+    cases.push_back(
+        {"nan_feature", makeProblem(makeClouds(Layout::Sphere, 1, 90, random), {30, 9, 2, 5, 0.5}), {}});
+    cases.back().problem.inputs[kFeatures].data<float>()[1] = NAN;
     cases.push_back({"one_point", makeProblem(alongX({1}), {1, 4, 0, 4, 1}), {}});
     cases.push_back(
         {"large", makeProblem(makeClouds(Layout::Sphere, 1, 20000, random), {600, 32, 4, 32, 0.1}), {}});

@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(kTileThreads) threeInterpolateForwardKernel(Ar
 template <int Width, class T>
 KsStatus launchTiles(const Args<T>& args, cudaStream_t stream) {
   RowTiles tiles{};
-  KS_TRY(tiles.plan<Width>(args.search.rows(), args.channels));
+  KS_TRY(tiles.plan<Width>(args.search.rows(), args.channels, /*iterations=*/2));
   threeInterpolateForwardKernel<Width>
       <<<divideUp(args.search.rows(), tiles.rows), kTileThreads, 0, stream>>>(args, tiles);
   return launchStatus();
