@@ -123,7 +123,7 @@ std::int64_t Call::sizeOf(const Axis& axis) const {
     return size->value;
   };
   const std::int64_t first = valueOf(axis.first);
-  if (axis.operation == 0) return first;
+  if (axis.operation == 0) return first + axis.addend;
   const std::int64_t second = valueOf(axis.second);
   return (axis.operation == '*' ? first * second : (first + second - 1) / second) + axis.addend;
 }

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <memory>
+#include <stdexcept>
 
 namespace ks::bind {
 namespace {
@@ -58,6 +59,18 @@ std::string whyGpuIsUnsupported() {
   // The GPU comes first, since no driver mends that.
   const std::string why = whyGpuIsTooOld(driver.get());
   return why.empty() ? whyDriverIsTooOld(driver.get()) : why;
+}
+
+void awaitStream(void* stream) {
+  static void* const kDriver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  static auto* const kSynchronise = reinterpret_cast<int (*)(void*)>(dlsym(kDriver, "cuStreamSynchronize"));
+  if (kSynchronise == nullptr) throw std::runtime_error("kernelscope: the NVIDIA driver is not loaded");
+  const int error = kSynchronise(stream);
+  if (error == 0) return;
+  const char* reason = nullptr;
+  ask(kDriver, "cuGetErrorString", error, &reason);
+  throw std::runtime_error(std::string("kernelscope: CUDA error while waiting for the stream: ") +
+                           (reason != nullptr ? reason : "unknown"));
 }
 
 }  // namespace ks::bind

@@ -12,7 +12,7 @@ Port::Port(const char* portName, std::string_view portShape, Elements accepted, 
     const std::size_t sign = text.find_first_of("*/");
     const std::size_t plus = std::min(text.find('+'), text.size());
     axes.push_back(sign == std::string_view::npos
-                       ? Axis{text, {}}
+                       ? Axis{text.substr(0, plus), {}}
                        : Axis{text.substr(0, sign), text.substr(sign + 1, plus - sign - 1), text[sign]});
     if (plus < text.size()) axes.back().addend = std::stol(std::string(text.substr(plus + 1)));
     begin += text.size() + 1;

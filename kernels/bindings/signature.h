@@ -23,8 +23,8 @@ enum class Elements : std::uint8_t {
   Index,  ///< either; in an output, as the attribute `index_type` says
 };
 
-/// `first`, `first*second` or `first/second` rounded up. Each is a number or the name of a size. The last two
-/// forms may end in `+addend`.
+/// `first`, `first*second` or `first/second` rounded up. Each is a number or the name of a size. Any
+/// form may end in `+addend`.
 struct Axis {
   std::string_view first, second;
   char operation = 0;
@@ -80,6 +80,9 @@ struct Signature {
   const char* node = nullptr;
   std::optional<PluginAlias> pluginAlias{};
   std::optional<Divisibility> divisibility{};
+  /// Its last output holds sizes that the caller needs at once. PyTorch's op therefore has the GPU write that
+  /// to pinned host memory, and waits for the stream, which has less latency than a copy.
+  bool isAwaited = false;
 };
 
 /// The domain of those nodes and the namespace of those plugins.

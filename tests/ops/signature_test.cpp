@@ -9,6 +9,11 @@
 namespace ks::test {
 namespace {
 
+// These are no ops of the workbench, and have packed_test.cpp instead.
+bool isPacked(const bind::Signature& signature) {
+  return std::string_view(signature.name).starts_with("packed_");
+}
+
 void expectSamePorts(std::vector<bind::Port> bound, const std::vector<PortSpec>& specified) {
   if (bound.back().extra) {
     EXPECT_EQ(bound.size(), specified.size() + 1);
@@ -34,6 +39,7 @@ void expectSamePorts(std::vector<bind::Port> bound, const std::vector<PortSpec>&
 
 TEST(Bindings, HaveThePortsAndChoicesOfTheSpecs) {
   for (const bind::Signature& signature : bind::signatures()) {
+    if (isPacked(signature)) continue;
     SCOPED_TRACE(signature.name);
     const OpSpec spec = builtIn(signature.name)->spec;
     expectSamePorts(signature.inputs, spec.inputs);
@@ -52,6 +58,7 @@ TEST(Bindings, HaveThePortsAndChoicesOfTheSpecs) {
 TEST(Bindings, LaunchEachOpsOwnCpuVariant) {
   for (const bind::Signature& signature : bind::signatures()) {
     ASSERT_NE(bind::cpuKernel(signature.name), nullptr) << signature.name;
+    if (isPacked(signature)) continue;
     EXPECT_EQ(bind::cpuKernel(signature.name)->launch, builtIn(signature.name)->kernels.at("cpu").launch)
         << signature.name;
   }

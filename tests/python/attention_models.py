@@ -55,3 +55,70 @@ class Model(torch.nn.Module):
 
     def forward(self, **inputs):
         return self.first(**inputs) + self.second(**inputs)
+
+
+class Whole(torch.nn.Module):
+    """A whole attention module, with its projections. `attn` does the sampling."""
+
+    def __init__(self):
+        super().__init__()
+        self.n_heads, self.n_levels, self.n_points = 2, 2, 4
+        self.value_proj, self.output_proj = torch.nn.Linear(16, 16), torch.nn.Linear(16, 16)
+        self.sampling_offsets, self.attention_weights = torch.nn.Linear(16, 32), torch.nn.Linear(16, 16)
+        self.attn = MultiScaleDeformableAttention()
+
+    def padding(self, mask):
+        return ~mask
+
+    def sharpened(self, logits):
+        return logits
+
+    def forward(
+        self,
+        hidden_states,
+        attention_mask=None,
+        encoder_hidden_states=None,
+        position_embeddings=None,
+        reference_points=None,
+        spatial_shapes=None,
+    ):
+        queries = hidden_states if position_embeddings is None else hidden_states + position_embeddings
+        value = self.value_proj(encoder_hidden_states)
+        if attention_mask is not None:
+            value = torch.where(self.padding(attention_mask)[..., None], 0, value)
+        shape = *queries.shape[:2], self.n_heads, self.n_levels, self.n_points
+        offsets, logits = (
+            self.sampling_offsets(queries).view(*shape, 2),
+            self.attention_weights(queries).view(shape),
+        )
+        locations, weights = cases.locations_and_weights(
+            spatial_shapes, reference_points, offsets, self.sharpened(logits)
+        )
+        output = self.attn(
+            value.unflatten(2, (self.n_heads, -1)), spatial_shapes, None, None, locations, weights, 64
+        )
+        return self.output_proj(output), weights
+
+
+Whole.forward.__module__ = "transformers.models.stand_in"
+
+
+class MasksThePadding(Whole):
+    def padding(self, mask):
+        return mask
+
+
+class OtherArithmetic(Whole):
+    def sharpened(self, logits):
+        return 2 * logits
+
+
+class Configurable(Whole):
+    """Its default is the usual arithmetic, but another instance's may not be."""
+
+    def __init__(self):
+        super().__init__()
+        self.sharpness = 1
+
+    def sharpened(self, logits):
+        return self.sharpness * logits

@@ -5,7 +5,9 @@ from torch.nn import functional as F
 
 DENSE = {
     "ms_deform_attn": ["value"],
+    "fused_deform_attn": ["value", "offsets", "logits"],
     "correlation": ["left", "right"],
+    "normalized_correlation": ["left", "right"],
     "bev_pool": ["depth", "features"],
     "bias_act": ["x", "bias"],
 }
@@ -57,7 +59,18 @@ def arguments(op, device="cpu", batch=2):
             locations=rand(7, 2, 2, 4, 2) * 1.2 - 0.1,
             weights=rand(7, 2, 2, 4),
         ),
+        "fused_deform_attn": lambda: dict(
+            value=rand(38, 2, 8),
+            shapes=torch.tensor([[5, 6], [2, 4]], device=device),
+            references=rand(7, 2, 4),
+            # Quarters are exact in 16 bits, so that autocast moves no sample across a pixel's centre.
+            offsets=integers(-16, 17, 7, 2, 2, 4, 2) / 4,
+            logits=normal(batch, 7, 2, 2, 4),
+        ),
         "correlation": lambda: dict(left=rand(6, 3, 11), right=rand(6, 3, 11), disparities=13, groups=2),
+        "normalized_correlation": lambda: dict(
+            left=normal(batch, 10, 3, 11), right=normal(batch, 10, 3, 11), disparities=13, groups=2
+        ),
         "corr_lookup": lambda: dict(
             volume=rand(3, 5, 2, 13), coordinates=rand(3, 5) * 19 - 3, levels=3, radius=2
         ),
@@ -175,11 +188,26 @@ def ms_deform_attn(value, shapes, locations, weights):
     return output.flatten(2)
 
 
+def locations_and_weights(shapes, references, offsets, logits):
+    references = references[:, :, None, :, None]
+    size = 2 * offsets.shape[4] / references[..., 2:] if references.shape[5] == 4 else shapes.flip(1)[:, None]
+    return references[..., :2] + offsets / size, logits.flatten(3).softmax(3).view_as(logits)
+
+
+def fused_deform_attn(value, shapes, references, offsets, logits):
+    return ms_deform_attn(value, shapes, *locations_and_weights(shapes, references, offsets, logits))
+
+
 def correlation(left, right, disparities, groups):
     x = torch.arange(left.shape[3], device=left.device)
     source = x - torch.arange(disparities, device=left.device)[:, None]
     products = left[..., None, :] * right[..., source.clamp(min=0)] * (source >= 0)
     return products.unflatten(1, (groups, -1)).mean(2).transpose(2, 3)
+
+
+def normalized_correlation(left, right, disparities, groups):
+    left, right = (F.normalize(t.unflatten(1, (groups, -1)), dim=2).flatten(1, 2) for t in (left, right))
+    return correlation(left, right, disparities, groups) * (left.shape[1] // groups)
 
 
 def corr_lookup(volume, coordinates, levels, radius):

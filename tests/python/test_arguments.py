@@ -32,9 +32,9 @@ def test_every_argument_of_every_function_is_checked(function):
         (
             lambda: kernelscope.fps(POINTS[0], BATCH, 0.25),
             TypeError,
-            "fps: samples must be an integer, not a tensor [10] of int64",
+            "fps: samples must be an integer or None, not a tensor [10] of int64",
         ),
-        (lambda: kernelscope.fps(POINTS, 0.25), TypeError, "samples must be an integer, not 0.25"),
+        (lambda: kernelscope.fps(POINTS, 0.25), TypeError, "samples must be an integer or None, not 0.25"),
         (lambda: kernelscope.fps(POINTS, 2, [9, 9]), TypeError, "lengths must be a tensor or None, not an"),
         (lambda: kernelscope.fps(POINTS.numpy(), 2), TypeError, "not an object of type ndarray"),
         (lambda: kernelscope.fps(POINTS, 2, index_type=torch.int32), ValueError, "be 'int64' or 'int32'"),

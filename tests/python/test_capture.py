@@ -47,6 +47,29 @@ def test_the_workbench_gives_the_models_answer_and_runs_its_backward_pass(op, tm
         assert replay(backward, tmp_path / "back")["verdict"] in ("identical", "equivalent")
 
 
+def test_packed_calls_are_saved_as_the_ops_that_they_are_forms_of(tmp_path):
+    points, batch = torch.rand(30, 3), torch.tensor([0] * 21 + [2] * 9)
+    with kernelscope.capture(tmp_path) as captured:
+        picks = kernelscope.torch_cluster.fps(points, batch, 0.25, random_start=False)
+        kernelscope.torch_cluster.radius(points, points[picks], 0.5, batch, batch[picks], 4)
+        edges = kernelscope.torch_cluster.knn(points, points[picks], 2, batch, batch[picks])
+    assert [file.op for file in captured.files] == ["fps", "ball_query", "knn"]
+    saved = {}
+    for file in captured.files:
+        saved[file.op] = np.load(tmp_path / file.op / replay(file, tmp_path / file.op)["outputs"]["indices"])
+    assert saved["fps"][0].tolist() == picks[:6].tolist()
+    assert saved["ball_query"].shape == (2, 6, 4)
+    assert (saved["knn"][1, :3].flatten() + 21).tolist() == edges[1, 12:].tolist()
+
+
+def test_a_call_that_is_repeated_for_its_many_clouds_is_saved_once(tmp_path):
+    points, batch = torch.rand(300, 3), torch.arange(300)
+    with kernelscope.capture(tmp_path) as captured:
+        edges = kernelscope.torch_cluster.knn(points, points[:299], 1, batch, batch[:299])
+    assert edges.tolist() == [list(range(299))] * 2
+    assert [file.op for file in captured.files] == ["knn"]
+
+
 def test_a_lookups_coordinates_are_not_read_as_a_cloud(tmp_path):
     with kernelscope.capture(tmp_path) as captured:
         kernelscope.corr_lookup(torch.rand(2, 10, 18, 16), torch.full((2, 10, 18), torch.nan))

@@ -132,3 +132,23 @@ def test_a_gpu_asserts_on_them_without_a_wait(
     assert "captured" in done.stdout, done.stderr
     assert "device-side assert" in done.stderr
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("sizes", SIZES, ids=str)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_fused_op_finds_each_level_at_its_start(layout: str, sizes: tuple[int, ...], device: str) -> None:
+    value, locations, logits = floats(device, *sizes)
+    shapes, starts = torch.tensor(SHAPES, device=device), torch.tensor(LAYOUTS[layout], device=device)
+    references = torch.rand(2, sizes[0], 3, 2, device=device, requires_grad=True)
+    offsets = (
+        ((locations - references[:, :, None, :, None]) * shapes.flip(1)[:, None]).detach().requires_grad_()
+    )
+    inputs = value, references, offsets, logits
+    got = kernelscope.fused_deform_attn(value, shapes, *inputs[1:], starts)
+    wanted = cases.fused_deform_attn(packed(value, LAYOUTS[layout]), shapes, *inputs[1:])
+    assert_close(got, wanted, atol=1e-4, rtol=1e-4)
+    gradient = torch.rand_like(got)
+    slopes = torch.autograd.grad(wanted, inputs, gradient)
+    assert_close(torch.autograd.grad(got, inputs, gradient), slopes, atol=1e-3, rtol=1e-3)
+    ordered = ops.fused_deform_attn_backward(gradient, value, shapes, *inputs[1:], "ordered", starts)
+    assert_close(ordered, slopes, atol=1e-3, rtol=1e-3)

@@ -77,7 +77,7 @@ def test_a_pointnet_layer_has_one_node_for_each_op_and_runs_on_any_batch(tmp_pat
 def test_each_op_runs_as_in_pytorch(op, tmp_path):
     model, path = exported(op, tmp_path, arguments(op, batch=3))
     if op != "set_abstraction":
-        assert len(custom_nodes(path)) == (op in ("fps", "ball_query", "ms_deform_attn", "bev_pool"))
+        assert len(custom_nodes(path)) == (op in ("fps", "ball_query", "bev_pool") or "deform_attn" in op)
     (tensors,) = model.tensors(arguments(op, batch=4))
     assert_close(run(path, tensors), as_tuple(model(tensors)), atol=1e-4, rtol=1e-5)
 

@@ -144,9 +144,10 @@ def everything(args):
     layer = dict(args["set_abstraction"])
     layers = [layer.pop(f"layer{i}") for i in (1, 2, 3)]
     outputs = list(kernelscope.set_abstraction(layers=layers, **layer))
-    outputs += kernelscope.voxelize(args["voxelize"]["features"], [0.5] * 3, [0, 0, 0, 1, 1, 1], 4, 6)
+    outputs.extend(kernelscope.voxelize(args["voxelize"]["features"], [0.5] * 3, [0, 0, 0, 1, 1, 1], 4, 6))
+    outputs.append(kernelscope.correlation(**args["normalized_correlation"], normalize=True))
     for op in FORWARD:
-        if op not in ("set_abstraction", "voxelize"):
+        if op not in ("set_abstraction", "voxelize", "normalized_correlation"):
             outputs += as_tuple(getattr(kernelscope, op)(**args[op]))
     return outputs
 
@@ -249,6 +250,8 @@ def test_cells_follow_the_rule():
         ("chamfer", dict(targets=torch.rand(2, 0, 3)), "a cloud has no points"),
         ("voxelize", dict(max_y=-1), "the range along y must hold from 1 to 2^24 voxels"),
         ("voxelize", dict(size_z=0), "size_z must be 1e-30 or more"),
+        ("fused_deform_attn", dict(references=torch.rand(2, 7, 2, 3)), "must be 2, for points, or 4"),
+        ("fused_deform_attn", dict(logits=torch.rand(2, 7, 2, 2, 4).half()), "logits is float16, but value"),
         ("correlation", dict(groups=4), "4 groups do not divide the 6 channels"),
         ("corr_lookup", dict(levels=9), "levels must be at most 8"),
         ("corr_lookup", dict(radius=33), "radius must be at most 32"),

@@ -4,15 +4,15 @@ import pickle
 import kernelscope
 import pytest
 import torch
-from attention_models import Model, Unknown
+from attention_models import Configurable, MasksThePadding, Model, OtherArithmetic, Unknown, Whole
 from cases import arguments, with_floats
 from torch.testing import assert_close
 
 
-def kernel_calls(run):
+def kernel_calls(run, op="ms_deform_attn"):
     with torch.autograd.profiler.profile() as profile:
         run()
-    name = "kernelscope::ms_deform_attn"
+    name = f"kernelscope::{op}"
     calls = [event for event in profile.function_events if event.name == name]
     return sum(call.cpu_parent is None or call.cpu_parent.name != name for call in calls)
 
@@ -80,6 +80,73 @@ def test_nothing_to_replace_is_an_error_and_another_forward_is_kept():
     assert patch.replaced == ["second.attn"] and "already replaced" in patch.skipped["first"]
 
 
+def whole_inputs(device="cpu", dtype=torch.float32, references=(2, 2)):
+    def rand(*shape):
+        return torch.rand(2, *shape, device=device, dtype=dtype)
+
+    return dict(
+        hidden_states=rand(7, 16),
+        attention_mask=rand(38) > 0.3,
+        encoder_hidden_states=rand(38, 16),
+        position_embeddings=rand(7, 16),
+        reference_points=rand(7, *references),
+        spatial_shapes=torch.tensor([[5, 6], [2, 4]], device=device),
+    )
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize("references", [(2, 2), (2, 4), (1, 4)], ids=str)
+@pytest.mark.parametrize("kind", [Whole, MasksThePadding])
+def test_a_whole_module_is_fused_and_gives_the_same(kind, references, dtype, device):
+    model, inputs = kind().to(device, dtype), whole_inputs(device, dtype, references)
+    model.anchors = inputs["reference_points"] = torch.nn.Parameter(inputs["reference_points"])
+
+    def results():
+        return [with_gradients(model, model(*inputs.values())[place]) for place in (0, 1)]
+
+    wanted, state = results(), torch.get_rng_state()
+    assert kernelscope.patch(model).replaced == kernelscope.patch(model).replaced == [""]
+    assert torch.equal(torch.get_rng_state(), state)
+    assert_close(results(), wanted, atol=1e-4, rtol=1e-4)
+    assert kernel_calls(lambda: model(**inputs), "fused_deform_attn") == (dtype == torch.float32)
+
+
+def test_only_the_sampling_is_replaced_where_fusing_might_change_anything():
+    hooked = Whole()
+    hooked.attn.register_forward_hook(lambda _module, _inputs, output: 2 * output)
+    for model in (OtherArithmetic(), Configurable(), hooked):
+        inputs = whole_inputs()
+        wanted = model(**inputs)
+        assert kernelscope.patch(model).replaced == ["attn"]
+        assert_close(model(**inputs), wanted)
+
+
+def test_a_hook_that_is_added_to_a_fused_module_still_runs():
+    model, inputs, calls = Whole(), whole_inputs(), []
+    kernelscope.patch(model)
+    wanted = model(**inputs)
+    hook = model.attn.register_forward_hook(lambda *_: calls.append(1))
+    assert_close(model(**inputs), wanted)
+    assert calls == [1]
+    hook.remove()
+    assert kernel_calls(lambda: model(**inputs), "fused_deform_attn") == 1
+
+
+def test_a_fused_module_follows_autocast_and_can_be_copied_and_compiled(device):
+    model, inputs = Whole().to(device), whole_inputs(device)
+    wanted = model(**inputs)[0]
+    kernelscope.patch(model)
+    for each in (
+        pickle.loads(pickle.dumps(model)),
+        torch.compile(model, backend="aot_eager", fullgraph=True),
+    ):
+        assert_close(each(**inputs)[0], wanted)
+        assert kernel_calls(lambda each=each: each(**inputs), "fused_deform_attn") == 1
+    with torch.autocast(device, torch.bfloat16):
+        assert kernel_calls(lambda: model(**inputs), "fused_deform_attn") == 1
+        assert_close(model(**inputs)[0], wanted.bfloat16(), atol=0.02, rtol=0)
+
+
 def small_model(name, library):
     stages = dict(out_features=["stage2", "stage3", "stage4"])
     resnet = dict(embedding_size=8, hidden_sizes=[8] * 4, depths=[1] * 4, **stages)
@@ -118,7 +185,8 @@ def test_the_models_of_transformers(name, count, device):
     key = "transformer_decoder_last_hidden_state" if name == "Mask2Former" else "last_hidden_state"
     wanted = with_gradients(model, model(**inputs)[key])
     patch = kernelscope.patch(model)
-    assert len(patch.replaced) == kernel_calls(lambda: model(**inputs)) == count and not patch.skipped
+    assert len(patch.replaced) == kernel_calls(lambda: model(**inputs), "fused_deform_attn") == count
+    assert not patch.skipped
     output, gradients = with_gradients(model, model(**inputs)[key])
     assert_close(output, wanted[0], atol=1e-4, rtol=1e-4)
     for got, each in zip(gradients, wanted[1], strict=True):

@@ -3,11 +3,10 @@ import math
 import cases
 import pytest
 import torch
-from kernelscope import _search, torch_cluster
+from kernelscope import _packed, torch_cluster
 from torch.nn import functional as F
 from torch.testing import assert_close
 
-# The uneven clouds are padded in several groups.
 BATCHES = pytest.mark.parametrize(
     "sizes",
     [[12], [8, 8], [9, 0, 3, 12, 1], [2, 90, 1, 3, 0, 2, 5, 3, 1]],
@@ -94,12 +93,26 @@ def test_fps_takes_offsets_and_a_ratio_for_each_cloud(device):
     assert {int(torch_cluster.fps(x[:3], ratio=0.1)) for _ in range(40)} == {0, 1, 2}
 
 
-def test_one_large_cloud_does_not_set_the_padding_of_the_others(monkeypatch):
-    padded, search = [], _search.nearest
-    monkeypatch.setattr(_search, "nearest", lambda x, *rest: padded.append(x.numel()) or search(x, *rest))
-    x, batch = packed([3000] + [3] * 300, "cpu")
-    assert torch_cluster.knn_graph(x, 2, batch).shape == (2, 2 * len(x))
-    assert len(padded) == 2 and sum(padded) == x.numel()
+def test_more_clouds_than_are_assumed(device):
+    sizes = [700] + [3] * _packed.ASSUMED_CLOUDS
+    x, batch = packed(sizes, device)
+    distances = table(x, x, batch, batch).fill_diagonal_(torch.inf)
+    assert_close(torch_cluster.knn_graph(x, 2, batch), nearest(distances, 2).flip(0))
+    assert batch[torch_cluster.fps(x, batch, 0.5)].bincount().tolist() == [350] + [2] * _packed.ASSUMED_CLOUDS
+
+
+def test_a_huge_limit_on_neighbours_costs_no_more_than_the_longest_cloud(device):
+    x, batch = packed([2] * 20_000, device)
+    edges = torch_cluster.radius_graph(x, 9.0, batch, max_num_neighbors=1 << 30)
+    assert_close(edges[0], edges[1] ^ 1)
+    assert edges.shape == (2, len(x)) and edges.untyped_storage().nbytes() <= 4 * edges.nbytes
+
+
+def test_random_starts_follow_the_seed_and_differ_between_clouds(device):
+    x, batch = packed([50] * 40, device)
+    picks = [torch.manual_seed(seed) and torch_cluster.fps(x, batch, 0.01) for seed in (1, 1, 2)]
+    assert_close(batch[picks[0]], torch.arange(40, device=device))
+    assert picks[0].equal(picks[1]) and not picks[0].equal(picks[2]) and len((picks[0] % 50).unique()) > 15
 
 
 def test_no_points_give_no_edges(device):
@@ -121,9 +134,23 @@ def test_no_points_give_no_edges(device):
         (lambda x, batch: torch_cluster.fps(x, ptr=[0, 9]), "ptr must be sorted offsets from 0 to 7"),
     ],
 )
-def test_a_bad_batch_is_named(call, message):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_a_bad_batch_is_named(call, message, dtype, device):
     with pytest.raises(ValueError, match=message):
-        call(*packed([3, 4], "cpu"))
+        call(*packed([3, 4], device, dtype=dtype))
+
+
+def test_batch_norm_compiles_on_samples_and_on_edges_that_are_promised():
+    norm = torch.nn.BatchNorm1d(3).eval()
+
+    def layer(x, batch):
+        picks = torch_cluster.fps(x, batch, 0.5, random_start=False)
+        _, col = torch_cluster.radius(x, x[picks], 0.5, batch, batch[picks])
+        torch._check(col.shape[0] > 0)
+        return norm(x[picks]), norm(x[col])
+
+    inputs = packed([9, 4], "cpu")
+    assert_close(torch.compile(layer, backend="eager", fullgraph=True)(*inputs), layer(*inputs))
 
 
 def test_it_compiles_to_one_graph(device):
@@ -136,3 +163,9 @@ def test_it_compiles_to_one_graph(device):
     for sizes in ([9, 4], [5, 7, 6]):
         inputs = packed(sizes, device)
         assert_close(compiled(*inputs), layer(*inputs))
+
+
+def test_a_negative_radius_is_refused_as_a_tensor_too():
+    points = torch.rand(5, 3)
+    with pytest.raises(ValueError, match=r"radius: r must be 0 or more, not -0\.5"):
+        torch_cluster.radius(points, points, torch.tensor(-0.5))

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "kernels/bindings/call.h"
+#include "kernels/bindings/gpu_support.h"
 #include "kernels/bindings/tuned.h"
 
 namespace ks::bind {
@@ -137,18 +138,24 @@ void run(const Signature& op, StableIValue* stack) {
     throw ArgumentError(op, "this build of kernelscope has no CUDA; install it again, with nvcc on PATH");
 
   const auto bytes = static_cast<std::int64_t>(call.workspaceBytes(*kernel));
+  const bool awaits = op.isAwaited && first.is_cuda();
   std::vector<stable::Tensor> outputs;
   for (Tensor& output : call.outputs()) {
-    outputs.push_back(stable::new_empty(first, output.shape, kTypes.at(static_cast<int>(output.element))));
+    const ScalarType type = kTypes.at(static_cast<int>(output.element));
+    outputs.push_back(awaits && &output == &call.outputs().back()
+                          ? stable::empty(output.shape, type, std::nullopt,
+                                          stable::Device(stable::DeviceType::CPU), /*pin_memory=*/true)
+                          : stable::new_empty(first, output.shape, type));
     output.data = outputs.back().mutable_data_ptr();
   }
   // PyTorch's caching allocator reuses this memory only for later work on the same stream.
   std::optional<stable::Tensor> workspace;
   if (bytes > 0) workspace = stable::new_empty(first, {bytes}, ScalarType::Byte);
-  call.launch(*kernel, workspace ? workspace->mutable_data_ptr() : nullptr, bytes,
-              first.is_cuda() ? currentStream(first.get_device_index()) : nullptr);
+  void* stream = first.is_cuda() ? currentStream(first.get_device_index()) : nullptr;
+  call.launch(*kernel, workspace ? workspace->mutable_data_ptr() : nullptr, bytes, stream);
+  if (awaits) awaitStream(stream);
   // Values come before their indices, as from torch.topk. opcheck fails on the other order.
-  if (op.outputs.front().elements == Elements::Index && op.outputs.back().elements != Elements::Index)
+  if (op.outputs.front().elements == Elements::Index && op.outputs.back().takes(Element::Float32))
     std::ranges::reverse(outputs);
   for (const stable::Tensor& output : outputs) *stack++ = stable::detail::from(output);
 }

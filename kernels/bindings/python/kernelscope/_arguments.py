@@ -123,15 +123,31 @@ def _stands_in(rule: _Rule, value: Any) -> bool:
     return isinstance(value, torch.fx.Proxy)
 
 
-def _check_value(function: str, rule: _Rule, value: Any) -> None:
-    if not isinstance(value, rule.classes):
-        if not rule.choices:
-            if not _stands_in(rule, value):
-                raise TypeError(f"{function}: {rule.name} must be {rule.wanted}, not {_described(value)}")
-        elif not isinstance(value, str | int) or value not in rule.choices:
+def _too_small(function: str, rule: _Rule, value: object) -> ValueError:
+    return ValueError(f"{function}: {rule.name} must be {rule.least} or more, not {value}")
+
+
+def _check_other(function: str, rule: _Rule, value: Any) -> None:
+    """For a value that has none of the rule's classes, and so must be a choice or stand in for a number."""
+    if rule.choices:
+        if not isinstance(value, str | int) or value not in rule.choices:
             raise ValueError(f"{function}: {rule.name} must be {rule.wanted}, not {_described(value)}")
+        return
+    if not _stands_in(rule, value):
+        raise TypeError(f"{function}: {rule.name} must be {rule.wanted}, not {_described(value)}")
+    is_known = not isinstance(value, torch.fx.Proxy) and not torch.compiler.is_compiling()
+    if rule.least is not None and is_known and not value >= rule.least:
+        raise _too_small(function, rule, f"{float(value):g}")
+
+
+def _check_value(function: str, rule: _Rule, value: Any) -> None:
+    # torch.compile cannot trace the test of a tensor against a protocol, which may be among the classes.
+    if Tensor in rule.classes and isinstance(value, Tensor):
+        return
+    if not isinstance(value, rule.classes):
+        _check_other(function, rule, value)
     elif rule.least is not None and isinstance(value, _NUMBERS) and not value >= rule.least:
-        raise ValueError(f"{function}: {rule.name} must be {rule.least} or more, not {value}")
+        raise _too_small(function, rule, value)
     elif rule.items and isinstance(value, abc.Sequence):
         for item in value:
             if not isinstance(item, rule.items):

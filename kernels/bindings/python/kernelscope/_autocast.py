@@ -37,6 +37,6 @@ def _register(spec: Spec, device: str) -> None:
 
 
 for _spec in SPECS.values():
-    if _spec.backward_of is None:
+    if _spec.backward_of is None and not _spec.is_packed:
         for _device in ("cpu", "cuda"):
             _register(_spec, _device)

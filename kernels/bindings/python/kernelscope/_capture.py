@@ -1,5 +1,6 @@
 """Saves a live model's op inputs for the workbench."""
 
+import math
 import os
 import shlex
 from collections import Counter
@@ -53,6 +54,47 @@ def _arrays_of(op: str, arguments: dict[str, Any]) -> dict[str, Tensor]:
     return {name: _as_array(value) for name, value in arguments.items() if value is not None}
 
 
+def _workbench_op(op: str, arguments: dict[str, Any]) -> str:
+    if op == "packed_edges":
+        return "knn" if arguments["radius"] < 0 else "ball_query"
+    return op.removeprefix("packed_")
+
+
+def _numbers_its_clouds(arguments: dict[str, Any]) -> bool:
+    """False if a batch value is out of range, since that call is refused or repeated with more clouds."""
+    batches = [arguments.get(name) for name in ("batch", "query_batch")]
+    return all(each is None or bool(((each >= 0) & (each < arguments["clouds"])).all()) for each in batches)
+
+
+def _with_ends(op: str, packed: dict[str, Any]) -> dict[str, Any]:
+    """A packed launcher's arguments as those of `op`, with the clouds' ends, as the workbench reads them."""
+    sizes = {}
+    for name, rows, prefix in (("offset", "points", ""), ("new_offset", "queries", "query_")):
+        if (offsets := packed.get(f"{prefix}offsets")) is not None:
+            sizes[name] = offsets.diff()
+        elif (batch := packed.get(f"{prefix}batch")) is not None:
+            sizes[name] = batch.bincount(minlength=packed["clouds"])
+        elif rows in packed:
+            sizes[name] = torch.tensor([len(packed[rows])])
+    used = torch.stack([each.cpu() for each in sizes.values()]).any(dim=0)
+    kept = [
+        "points",
+        "queries",
+        "neighbours",
+        "padding",
+        "index_type",
+        *(["radius"] if op == "ball_query" else []),
+    ]
+    arguments = {name: packed[name] for name in kept if name in packed}
+    if op == "fps":
+        longest = int(sizes["offset"].max())
+        counts = packed["counts"]
+        most = math.ceil(packed["ratio"] * longest) if counts is None else int(counts.max())
+        arguments["samples"] = min(most or packed["samples"] // packed["clouds"], longest)
+        arguments["start"] = min(packed["start"], longest - 1)
+    return arguments | {name: each.cpu()[used].cumsum(0) for name, each in sizes.items()}
+
+
 class Capture(TorchDispatchMode):
     """What `capture` returns. `files` lists what it has saved."""
 
@@ -65,11 +107,13 @@ class Capture(TorchDispatchMode):
     def __torch_dispatch__(
         self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
-        op = func.overloadpacket.__name__
         # Before the call, so that the inputs of one that fails are kept.
-        if func.namespace == "kernelscope" and self._left[op] > 0:
-            self._left[op] -= 1
-            self._save(op, _arrays_of(op, named_arguments(func, args, kwargs or {})))
+        if func.namespace == "kernelscope":
+            called, arguments = func.overloadpacket.__name__, named_arguments(func, args, kwargs or {})
+            op = _workbench_op(called, arguments)
+            if self._left[op] > 0 and _numbers_its_clouds(arguments):
+                self._left[op] -= 1
+                self._save(op, _arrays_of(op, arguments if op == called else _with_ends(op, arguments)))
         return func(*args, **(kwargs or {}))
 
     def _save(self, op: str, arrays: dict[str, Tensor]) -> None:
@@ -97,9 +141,10 @@ def capture(
 
     By default that is every op, backward passes too. No file is overwritten.
     """
-    chosen = set(SPECS if ops is None else [ops] if isinstance(ops, str) else ops)
-    if unknown := sorted(chosen - SPECS.keys()):
-        raise ValueError(f"capture: there is no op '{unknown[0]}'; there are {', '.join(SPECS)}")
+    known = [name for name, spec in SPECS.items() if not spec.is_packed]
+    chosen = set(known if ops is None else [ops] if isinstance(ops, str) else ops)
+    if unknown := sorted(chosen.difference(known)):
+        raise ValueError(f"capture: there is no op '{unknown[0]}'; there are {', '.join(known)}")
     path = Path(folder).absolute()
     path.mkdir(parents=True, exist_ok=True)
     return Capture(path, chosen, calls)

@@ -60,6 +60,14 @@ def _knn_gradient(call: Call, gradient: Tensor, _indices: Tensor) -> Gradients:
     return {"points": points, "queries": queries}
 
 
+def _packed_knn_gradient(call: Call, gradient: Tensor, *_integers: Tensor) -> Gradients:
+    """Its indices are rows, so the whole batch counts as one cloud."""
+    if call.points.shape[0] == 0 or call.queries.shape[0] == 0:
+        return {"points": torch.zeros_like(call.points), "queries": torch.zeros_like(call.queries)}
+    points, queries = _of_distances(call.points[None], call.queries[None], call.kept[0][None], gradient[None])
+    return {"points": points[0], "queries": queries[0]}
+
+
 def _three_interpolate_gradient(
     call: Call, gradient: Tensor, _indices: Tensor, weight_gradient: Tensor
 ) -> Gradients:
@@ -126,6 +134,7 @@ def _voxelize_gradient(call: Call, *gradients: Tensor) -> Gradients:
 GRADIENTS = {
     "group_points": Backward(_group_points_gradient, shape_only=("features", "centres")),
     "knn": Backward(_knn_gradient, kept=(1,)),
+    "packed_knn": Backward(_packed_knn_gradient, kept=(1,)),
     "three_interpolate": Backward(_three_interpolate_gradient, kept=(1, 2)),
     "group_channels_first": Backward(_group_channels_first_gradient, shape_only=("features",)),
     "interpolate_channels_first": Backward(_interpolate_channels_first_gradient),
@@ -216,11 +225,45 @@ def _interpolate_channels_first(features: Tensor, indices: Tensor, weights: Tens
     return _blend(features.transpose(1, 2), indices, weights).transpose(1, 2)
 
 
+def locations_and_weights(
+    shapes: Tensor, references: Tensor, offsets: Tensor, logits: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The samples that `fused_deform_attn` computes, in float32 or wider."""
+    dtype = torch.promote_types(offsets.dtype, torch.float32)
+    anchors = references.unsqueeze(2).unsqueeze(4).to(dtype)
+    if references.shape[3] == 4:
+        locations = anchors[..., :2] + offsets.to(dtype) * anchors[..., 2:] / (2 * offsets.shape[4])
+    else:
+        locations = anchors + offsets.to(dtype) / shapes.flip(1).unsqueeze(1).to(dtype)
+    return locations, logits.to(dtype).flatten(3).softmax(3).view(logits.shape)
+
+
+def _fused_deform_attn(
+    value: Tensor,
+    shapes: Tensor,
+    references: Tensor,
+    offsets: Tensor,
+    logits: Tensor,
+    starts: Tensor | None = None,
+) -> Any:
+    return ops.ms_deform_attn(
+        value, shapes, *locations_and_weights(shapes, references, offsets, logits), starts
+    )
+
+
 def _correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:
     width = left.shape[3]
     padded = functional.pad(right, (disparities, 0))
     shifted = (padded.narrow(3, disparities - d, width) for d in range(disparities))
     return torch.stack([(left * other).unflatten(1, (groups, -1)).mean(dim=2) for other in shifted], dim=2)
+
+
+def _normalized_correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:
+    def units(features: Tensor) -> Tensor:
+        return functional.normalize(features.float().unflatten(1, (groups, -1)), dim=2).flatten(1, 2)
+
+    means = _correlation(units(left), units(right), disparities, groups)
+    return (means * (left.shape[1] // groups)).to(left.dtype)
 
 
 def _bias_act(x: Tensor, bias: Tensor, activation: str = "gelu") -> Tensor:
@@ -229,7 +272,7 @@ def _bias_act(x: Tensor, bias: Tensor, activation: str = "gelu") -> Tensor:
     return functional.gelu(x + bias, approximate="tanh" if activation == "gelu_tanh" else "none")
 
 
-#: The ops that have no ONNX node of their own, in standard operators.
+#: The ops that have no ONNX node of their own, in standard operators and other ops' nodes.
 DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "group_points": _group_points,
     "knn": _knn,
@@ -237,7 +280,9 @@ DECOMPOSITIONS: dict[str, Callable[..., Any]] = {
     "chamfer": _chamfer,
     "group_channels_first": _group_channels_first,
     "interpolate_channels_first": _interpolate_channels_first,
+    "fused_deform_attn": _fused_deform_attn,
     "correlation": _correlation,
+    "normalized_correlation": _normalized_correlation,
     "corr_lookup": _pyramid.samples,
     "bias_act": _bias_act,
 }

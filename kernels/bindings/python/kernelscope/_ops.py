@@ -1,13 +1,15 @@
 """The ops as typed functions. docs/ops.md defines each."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, NamedTuple, cast
+from typing import Annotated, Any, Literal, NamedTuple, cast
 
 import torch
 from torch import Tensor
 
+from . import _packed
 from ._arguments import Count, checked
 from ._library import ops
+from ._packed import as_int64 as _sizes
 
 __all__ = [
     "Voxels",
@@ -20,6 +22,7 @@ __all__ = [
     "correlation",
     "downsample",
     "fps",
+    "fused_deform_attn",
     "group_channels_first",
     "group_points",
     "interpolate_channels_first",
@@ -31,25 +34,92 @@ __all__ = [
 ]
 
 IndexType = Literal["int64", "int32"]
+_Offsets = Annotated[Tensor, "[B+1] integer"]
+_Batch = Annotated[Tensor, "[N] integer"]
+_QueryBatch = Annotated[Tensor, "[S] integer"]
 
 
-def _sizes(sizes: Tensor | None, like: Tensor) -> Tensor | None:
-    """Lengths and shapes are often int32, or on the CPU."""
-    if sizes is None or sizes.is_floating_point():
-        return sizes
-    return sizes.to(like.device, torch.int64)
+def _refuse_lengths(function: str, *lengths: Tensor | None) -> None:
+    if any(each is not None for each in lengths):
+        raise ValueError(f"{function}: lengths are for padded batches, and cannot be given with a packed one")
 
 
 @checked
 def fps(
     points: Tensor,
-    samples: int,
+    samples: int | None = None,
     lengths: Tensor | None = None,
     start: int = 0,
     index_type: IndexType = "int64",
+    *,
+    ratio: float | None = None,
+    offsets: _Offsets | None = None,
+    batch: _Batch | None = None,
+    batch_size: Count | None = None,
+    max_length: Count | None = None,
 ) -> Tensor:
-    """Farthest point sampling: `points` [B,N,3] give indices [B,samples]."""
-    return cast(Tensor, ops.fps.default(points, samples, _sizes(lengths, points), start, index_type))
+    """Farthest point sampling: `points` [B,N,3] give indices [B,samples].
+
+    Packed `points` [N,3], with `offsets` [B+1] or a sorted `batch` [N], give their rows [B,samples]. With
+    `ratio` instead of `samples`, each cloud of n gives ceil(ratio * n) rows, one cloud after another.
+    `max_length`, a bound on every cloud's length, saves a few launches.
+    """
+    if (samples is None) == (ratio is None):
+        raise ValueError("fps: give either samples or ratio")
+    if ratio is None and offsets is None and batch is None:
+        return cast(Tensor, ops.fps.default(points, samples, _sizes(lengths, points), start, index_type))
+    _refuse_lengths("fps", lengths)
+    division = _packed.divide("fps", "", points, offsets, batch)
+    if start < 0:
+        raise ValueError(f"fps: start must be 0 or more, not {start}")
+    if samples is None:
+        clouds = batch_size if offsets is None else _packed.count_clouds("fps", batch_size, division)
+        picks = _packed.farthest(
+            points, division.name, division.offsets, division.batch, clouds, ratio, None, start
+        )
+        return picks if index_type == "int64" else picks.int()
+    if samples < 1:
+        raise ValueError(f"fps: samples must be 1 or more, not {samples}")
+    clouds = _packed.count_clouds("fps", batch_size, division)
+    sizes = clouds, 0, clouds * samples, max_length or 0
+    picks, summary = ops.packed_fps.default(
+        points.float(), *sizes, division.offsets, division.batch, None, start, 0, index_type
+    )
+    _packed.require_valid("fps", summary, clouds, division)
+    return picks.view(clouds, samples)
+
+
+def _search_packed(
+    function: str,
+    points: Tensor,
+    queries: Tensor,
+    given: tuple[Tensor | None, ...],
+    batch_size: int | None,
+    **settings: Any,
+) -> tuple[Tensor, Tensor]:
+    """`given` holds offsets, batch, query_offsets and query_batch."""
+    sides = (
+        _packed.divide(function, "", points, given[0], given[1]),
+        _packed.divide(function, "query_", queries, given[2], given[3]),
+    )
+    if any(side.offsets is None and side.batch is None for side in sides):
+        raise ValueError(
+            f"{function}: a packed batch needs offsets or batch, and query_offsets or query_batch"
+        )
+    clouds = _packed.count_clouds(function, batch_size, *sides)
+    op = ops.packed_knn.default if function == "knn" else ops.packed_ball_query.default
+    first, second, summary = op(
+        points.float(),
+        queries.float(),
+        clouds,
+        offsets=sides[0].offsets,
+        batch=sides[0].batch,
+        query_offsets=sides[1].offsets,
+        query_batch=sides[1].batch,
+        **settings,
+    )
+    _packed.require_valid(function, summary, clouds, *sides)
+    return first, second
 
 
 @checked
@@ -62,8 +132,23 @@ def ball_query(
     query_lengths: Tensor | None = None,
     padding: Literal["first", "minus_one"] = "first",
     index_type: IndexType = "int64",
+    *,
+    offsets: _Offsets | None = None,
+    query_offsets: _Offsets | None = None,
+    batch: _Batch | None = None,
+    query_batch: _QueryBatch | None = None,
+    batch_size: Count | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The first points within `radius` of `queries` [B,S,3]: indices [B,S,neighbours], and counts [B,S]."""
+    """The first points within `radius` of `queries` [B,S,3]: indices [B,S,neighbours], and counts [B,S].
+
+    Packed `points` [N,3] and `queries` [S,3] each need offsets [B+1] or a sorted batch vector. They give rows
+    of `points` [S,neighbours], and counts [S].
+    """
+    given = offsets, batch, query_offsets, query_batch
+    if any(each is not None for each in given):
+        _refuse_lengths("ball_query", lengths, query_lengths)
+        settings = {"radius": radius, "neighbours": neighbours, "padding": padding, "index_type": index_type}
+        return _search_packed("ball_query", points, queries, given, batch_size, **settings)
     sizes = _sizes(lengths, points), _sizes(query_lengths, points)
     found = ops.ball_query.default(points, queries, radius, neighbours, *sizes, padding, index_type)
     return cast(tuple[Tensor, Tensor], found)
@@ -77,8 +162,23 @@ def knn(
     lengths: Tensor | None = None,
     query_lengths: Tensor | None = None,
     index_type: IndexType = "int64",
+    *,
+    offsets: _Offsets | None = None,
+    query_offsets: _Offsets | None = None,
+    batch: _Batch | None = None,
+    query_batch: _QueryBatch | None = None,
+    batch_size: Count | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The nearest points to `queries` [B,S,3]: squared distances and indices [B,S,neighbours]."""
+    """The nearest points to `queries` [B,S,3]: squared distances and indices [B,S,neighbours].
+
+    Packed batches are as in `ball_query`, and give distances and rows of `points` [S,neighbours].
+    """
+    given = offsets, batch, query_offsets, query_batch
+    if any(each is not None for each in given):
+        _refuse_lengths("knn", lengths, query_lengths)
+        return _search_packed(
+            "knn", points, queries, given, batch_size, neighbours=neighbours, index_type=index_type
+        )
     sizes = _sizes(lengths, points), _sizes(query_lengths, points)
     return cast(tuple[Tensor, Tensor], ops.knn.default(points, queries, neighbours, *sizes, index_type))
 
@@ -215,9 +315,36 @@ def ms_deform_attn(
 
 
 @checked
-def correlation(left: Tensor, right: Tensor, disparities: int, groups: int = 1) -> Tensor:
-    """The cost volume [B,groups,disparities,H,W] of two maps [B,C,H,W]."""
-    return cast(Tensor, ops.correlation.default(left, right, disparities, groups))
+def fused_deform_attn(
+    value: Tensor,
+    shapes: Tensor,
+    references: Tensor,
+    offsets: Tensor,
+    logits: Tensor,
+    starts: Tensor | None = None,
+) -> Tensor:
+    """`ms_deform_attn`, weighted by the softmax of `logits` [B,Q,heads,L,K] over the levels and points.
+
+    `offsets` [B,Q,heads,L,K,2] count a level's pixels from the points `references` [B,Q,L,2]. From boxes
+    [B,Q,L,4], an offset of K reaches the edge. The offsets and logits have the value's dtype.
+    """
+    found = ops.fused_deform_attn.default(
+        value, _sizes(shapes, value), references.float(), offsets, logits, _sizes(starts, value)
+    )
+    return cast(Tensor, found)
+
+
+@checked
+def correlation(
+    left: Tensor, right: Tensor, disparities: int, groups: int = 1, *, normalize: bool = False
+) -> Tensor:
+    """The cost volume [B,groups,disparities,H,W] of two maps [B,C,H,W].
+
+    Each element is the mean of the products of a group's channels. With `normalize`, those channels are first
+    scaled to unit length and the products are summed, as in FoundationStereo's `build_gwc_volume`.
+    """
+    op = ops.normalized_correlation if normalize else ops.correlation
+    return cast(Tensor, op.default(left, right, disparities, groups))
 
 
 @checked

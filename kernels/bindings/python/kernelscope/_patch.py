@@ -2,6 +2,9 @@
 
 A patched module keeps its identity, parameters and hooks. Only its class changes, to a subclass with another
 `forward`, so other models in the process are not affected.
+
+If it can, `patch` replaces a whole attention module's `forward`, to fuse its softmax and offsets too.
+Otherwise it replaces only the sampling.
 """
 
 import functools
@@ -10,11 +13,11 @@ import types
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-import torch
 from torch import Tensor
 from torch.nn import Module
 
 from ._arguments import checked
+from ._fused_attention import fused_forward, level_shapes
 from .deformable import MSDeformAttnFunction
 
 #: The function that Mask2Former's attention calls. The other models have a submodule for the sampling.
@@ -43,27 +46,51 @@ def _sampling_function(
     sampling_locations: Tensor,
     attention_weights: Tensor,
 ) -> Tensor:
-    if not isinstance(value_spatial_shapes, Tensor):
-        value_spatial_shapes = torch.tensor(value_spatial_shapes, device=value.device)
-    return MSDeformAttnFunction.apply(
-        value, value_spatial_shapes, None, sampling_locations, attention_weights
-    )
+    shapes = level_shapes(value_spatial_shapes, value.device)
+    return MSDeformAttnFunction.apply(value, shapes, None, sampling_locations, attention_weights)
+
+
+def _is_transformers(function: Any) -> bool:
+    return inspect.isfunction(function) and str(function.__module__).startswith("transformers.")
 
 
 def _can_replace(theirs: Any, ours: Callable[..., Tensor]) -> bool:
-    return (
-        inspect.isfunction(theirs)
-        and str(theirs.__module__).startswith("transformers.")
-        and list(inspect.signature(theirs).parameters) == list(inspect.signature(ours).parameters)
-    )
+    wanted = list(inspect.signature(ours).parameters)
+    return _is_transformers(theirs) and list(inspect.signature(theirs).parameters) == wanted
 
 
 def _new_forward(original: type[Module]) -> Callable[..., Any] | None:
     forward = inspect.getattr_static(original, "forward")
     if original.__name__ == "MultiScaleDeformableAttention" and _can_replace(forward, _sampling_module):
         return _sampling_module
-    if not inspect.isfunction(forward) or FUNCTION not in forward.__code__.co_names:
+    if not inspect.isfunction(forward):
         return None
+    unfused = _with_our_function(forward) if FUNCTION in forward.__code__.co_names else None
+    theirs = unfused or (forward if "attn" in forward.__code__.co_names else None)
+    if theirs is None or not _is_transformers(forward) or "sampling_offsets" not in forward.__code__.co_names:
+        return unfused
+    fused = fused_forward(original, theirs, _sampling_module)
+    return _unless_hooked(fused, theirs) if fused else unfused
+
+
+def _has_hooks(module: Module) -> bool:
+    forward = module._forward_hooks, module._forward_pre_hooks
+    return any(len(hooks) > 0 for hooks in (*forward, module._backward_hooks, module._backward_pre_hooks))
+
+
+def _unless_hooked(fused: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
+    """A fused forward does not call the submodule `attn`, so it would miss a hook that is added later."""
+
+    def forward(self: Module, *args: Any, **kwargs: Any) -> Any:
+        sampler = getattr(self, "attn", None)
+        return (theirs if isinstance(sampler, Module) and _has_hooks(sampler) else fused)(
+            self, *args, **kwargs
+        )
+
+    return forward
+
+
+def _with_our_function(forward: types.FunctionType) -> Callable[..., Any] | None:
     if not _can_replace(forward.__globals__.get(FUNCTION), _sampling_function):
         return None
     # The same code sees our function in the place of theirs. If the scope kept its module's name,
@@ -95,6 +122,19 @@ def _subclass(original: type[Module]) -> Any:
         return None
     # transformers finds some modules by the name of their class.
     return type(original.__name__, (_Patched, original), {"forward": forward, "__module__": __name__})
+
+
+def _replacement(module: Any) -> Any:
+    """The class that `patch` gives to a module, or None."""
+    kind: Any = type(module)
+    if issubclass(kind, _Patched):
+        return kind
+    subclass, sampler = _subclass(kind), module._modules.get("attn")
+    if subclass is None or sampler is None:
+        return subclass
+    # A fused forward does not call this submodule, which must therefore be nothing but the known sampling.
+    is_plain = not _has_hooks(sampler) and "forward" not in vars(sampler) and "forward" not in vars(module)
+    return subclass if is_plain and _subclass(sampler.__class__) else None
 
 
 class Patch:
@@ -135,11 +175,11 @@ def patch(model: Module, *, quiet: bool = False) -> Patch:
     The model is changed in place, and its state dict stays the same. `undo` on the result restores it.
     """
     modules, skipped = {}, {}
-    classes: dict[Module, Any] = {module: type(module) for module in model.modules()}
-    known = {
-        module: each if issubclass(each, _Patched) else _subclass(each) for module, each in classes.items()
-    }
+    known = {module: _replacement(module) for module in model.modules()}
+    bypassed = {getattr(module, "attn", None) for module, subclass in known.items() if subclass}
     for name, module in model.named_modules():
+        if module in bypassed:
+            continue
         if known[module] and "forward" in vars(module):
             skipped[name] = "another library has already replaced its forward method"
         elif known[module]:

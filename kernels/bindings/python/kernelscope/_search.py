@@ -30,7 +30,7 @@ def _has_kernel(points: Tensor) -> bool:
     return bool(points.dtype == torch.float32 and points.shape[2] <= 3 and points.numel() > 0)
 
 
-def _padded(tensor: Tensor, length: int, value: float) -> Tensor:
+def padded(tensor: Tensor, length: int, value: float) -> Tensor:
     """The last axis is filled up to `length`. Zeros added to points change no distance."""
     missing = length - tensor.shape[-1]
     return tensor if missing == 0 else functional.pad(tensor, (0, missing), value=value)
@@ -96,7 +96,7 @@ def nearest(
     found = min(neighbours, points.shape[1])
     if norm == 2 and _has_kernel(points) and queries.numel() > 0:
         distances, indices = _ops.knn(
-            _padded(points, 3, 0), _padded(queries, 3, 0), found, lengths, query_lengths
+            padded(points, 3, 0), padded(queries, 3, 0), found, lengths, query_lengths
         )
         if lengths is not None or query_lengths is not None:
             distances = distances.masked_fill(indices < 0, 0)
@@ -110,7 +110,7 @@ def nearest(
             distances = distances_to(gather(points, indices), queries, indices, norm)
         else:
             distances = torch.cat([each[0] for each in chunks], 1).masked_fill(indices < 0, 0)
-    return _padded(distances, neighbours, 0), _padded(indices, neighbours, -1)
+    return padded(distances, neighbours, 0), padded(indices, neighbours, -1)
 
 
 def nearest_both_ways(
@@ -119,7 +119,7 @@ def nearest_both_ways(
     """What `nearest` gives for one neighbour: for each point among the targets, and then the reverse."""
     points, targets = _alike(points, targets)
     if norm == 2 and _has_kernel(points) and _has_kernel(targets):
-        found = _ops.chamfer(_padded(points, 3, 0), _padded(targets, 3, 0), lengths, target_lengths)
+        found = _ops.chamfer(padded(points, 3, 0), padded(targets, 3, 0), lengths, target_lengths)
         return [(found[side].unsqueeze(2), found[2 + side].unsqueeze(2)) for side in (0, 1)]
     return [
         nearest(targets, points, 1, target_lengths, lengths, norm),
@@ -142,7 +142,7 @@ def within(
     """
     points, queries = _alike(points.detach(), queries.detach())
     if _has_kernel(points) and queries.numel() > 0:
-        clouds = _padded(points, 3, 0), _padded(queries, 3, 0)
+        clouds = padded(points, 3, 0), padded(queries, 3, 0)
         if repeat_first:
             return _ops.ball_query(*clouds, radius, neighbours, lengths, query_lengths, "first", "int32")[0]
         return _ops.ball_query(*clouds, radius, neighbours, lengths, query_lengths, "minus_one")[0]
@@ -152,7 +152,7 @@ def within(
         torch.where(chunk < limit, places, count).topk(min(neighbours, count), largest=False).values
         for chunk in _all_distances(points, queries, lengths, 2)
     ]
-    indices = _padded(_masked(torch.cat(chunks, 1), count, lengths, query_lengths), neighbours, -1)
+    indices = padded(_masked(torch.cat(chunks, 1), count, lengths, query_lengths), neighbours, -1)
     return (
         torch.where(indices < 0, indices[:, :, :1].clamp(min=0), indices).int() if repeat_first else indices
     )
@@ -187,5 +187,5 @@ def farthest(
         return torch.where(picks == 0, starts, torch.where(picks == starts, 0, picks))
     found = min(samples, count)
     if _has_kernel(points) and found > 0:
-        return _padded(_ops.fps(_padded(points, 3, 0), found, lengths), samples, -1)
-    return _padded(_farthest_in_turn(points, found, lengths), samples, -1)
+        return padded(_ops.fps(padded(points, 3, 0), found, lengths), samples, -1)
+    return padded(_farthest_in_turn(points, found, lengths), samples, -1)

@@ -62,6 +62,8 @@ def _register(spec: Spec) -> None:
 
     def fake(*args: Any, **kwargs: Any) -> Any:
         outputs = empty_outputs(spec, named_arguments(op, args, kwargs))
+        if spec.is_awaited:
+            outputs = (*outputs[:-1], outputs[-1].cpu())
         return outputs[0] if len(outputs) == 1 else outputs
 
     torch.library.register_fake(op, fake, lib=library)

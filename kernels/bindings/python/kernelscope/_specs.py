@@ -47,6 +47,13 @@ class Spec:
     no_gradient: str | None
     #: Whether autocast leaves its features in their own dtype.
     keeps_dtype: bool
+    #: Whether it waits for the GPU, and returns its last output on the CPU.
+    is_awaited: bool
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether it is the packed form of another op, which neither the workbench nor autocast knows."""
+        return self.name.startswith("packed_")
 
 
 def _port(port: dict[str, Any]) -> Port:
@@ -61,7 +68,7 @@ def _spec(spec: dict[str, Any]) -> Spec:
     inputs = [port for port in spec["inputs"] if port["name"] not in bindings.get("omitted_inputs", ())]
     outputs = [_port(port) for port in spec["outputs"]]
     # As in the compiled ops, values come before their indices.
-    if outputs[0].holds_indices and not outputs[-1].holds_indices:
+    if outputs[0].holds_indices and outputs[-1].is_float:
         outputs.reverse()
     arguments = [param for param in spec["params"] if param.get("role") != "input"]
     return Spec(
@@ -73,6 +80,7 @@ def _spec(spec: dict[str, Any]) -> Spec:
         node=bindings.get("node"),
         no_gradient=bindings.get("no_gradient"),
         keeps_dtype=bindings.get("autocast") == "keep",
+        is_awaited=bindings.get("awaited", False),
     )
 
 

@@ -16,6 +16,8 @@ _Batch = Annotated[Tensor, "[N] integer"]
 _QueryBatch = Annotated[Tensor, "[M] integer"]
 _Neighbours = Annotated[int, 0]
 _Flow = Literal["source_to_target", "target_to_source"]
+#: In the place of a radius.
+_NEAREST = -1.0
 
 
 def _rows(function: str, name: str, points: Tensor, batch: Tensor | None) -> Tensor:
@@ -27,12 +29,12 @@ def _rows(function: str, name: str, points: Tensor, batch: Tensor | None) -> Ten
             f"{function}: the batch vector of {name} must have one entry for each of its {points.shape[0]} "
             f"points, not {batch.shape[0]}"
         )
-    return points.detach().unsqueeze(1) if points.dim() == 1 else points.detach()
+    return points.unsqueeze(1) if points.dim() == 1 else points
 
 
 def _directions(points: Tensor) -> Tensor:
     """The cosine distance is half the squared distance between unit vectors."""
-    points = _search.widened(points)
+    points = _search.widened(points.detach())
     return points / points.norm(dim=1, keepdim=True)
 
 
@@ -62,14 +64,13 @@ def fps(
     `ratio` is 0.5 by default, and a tensor may hold one for each cloud. `ptr` takes precedence over `batch`.
     """
     src = _rows("fps", "src", src.flatten(1) if src.dim() > 2 else src, batch if ptr is None else None)
-    if isinstance(ratio, Tensor):
-        ratios = ratio.detach()
+    division: tuple[str, Tensor | None, Tensor | None, int | None]
+    if ptr is None:
+        division = "batch", None, _packed.as_int64(batch, src), batch_size
     else:
-        dtype = torch.float64 if src.dtype == torch.float64 else torch.float32
-        ratios = torch.tensor(0.5 if ratio is None else ratio, dtype=dtype, device="cpu")
-    if ptr is not None and not isinstance(ptr, Tensor):
-        ptr = torch.tensor(ptr, dtype=torch.int64, device="cpu")
-    return _packed.farthest(src, batch, ptr, ratios, random_start, batch_size)
+        division = "ptr", ptr if isinstance(ptr, Tensor) else torch.tensor(ptr, device="cpu"), None, None
+    amount = (0.0, ratio) if isinstance(ratio, Tensor) else (0.5 if ratio is None else ratio, None)
+    return _packed.farthest(src, *division, *amount, None if random_start else 0)
 
 
 @checked
@@ -83,14 +84,11 @@ def knn(
     num_workers: int = 1,
     batch_size: Count | None = None,
 ) -> Tensor:
-    """The pairs [2,E] of each row of `y` and its `k` nearest rows of `x`, nearest first.
-
-    Giving `batch_size`, the number of clouds, saves a synchronisation.
-    """
+    """The pairs [2,E] of each row of `y` and its `k` nearest rows of `x`, nearest first."""
     x, y = _between("knn", x, y, batch_x, batch_y)
     if cosine:
         x, y = _directions(x), _directions(y)
-    return _packed.edges(x, y, batch_x, batch_y, batch_size, k, None, False, "knn")
+    return _packed.edges(x, y, batch_x, batch_y, batch_size, k, _NEAREST, False, False, "knn")
 
 
 @checked
@@ -108,7 +106,7 @@ def radius(
     """The pairs [2,E] of each row of `y` and the first rows of `x` that are closer to it than `r`."""
     x, y = _between("radius", x, y, batch_x, batch_y)
     return _packed.edges(
-        x, y, batch_x, batch_y, batch_size, max_num_neighbors, r, ignore_same_index, "radius"
+        x, y, batch_x, batch_y, batch_size, max_num_neighbors, r, ignore_same_index, False, "radius"
     )
 
 
@@ -126,8 +124,8 @@ def knn_graph(
     """The edges [2,E] from each point's `k` nearest to that point, or the other way by `flow`."""
     x = _rows("knn_graph", "x", x, batch)
     x = _directions(x) if cosine else x
-    edges = _packed.edges(x, None, batch, None, batch_size, k, None, not loop, "knn_graph")
-    return edges.flip(0) if flow == "source_to_target" else edges
+    inward = flow == "source_to_target"
+    return _packed.edges(x, None, batch, None, batch_size, k, _NEAREST, not loop, inward, "knn_graph")
 
 
 @checked
@@ -143,5 +141,7 @@ def radius_graph(
 ) -> Tensor:
     """The edges [2,E] from the first points closer than `r` to each point, or the other way by `flow`."""
     x = _rows("radius_graph", "x", x, batch)
-    edges = _packed.edges(x, None, batch, None, batch_size, max_num_neighbors, r, not loop, "radius_graph")
-    return edges.flip(0) if flow == "source_to_target" else edges
+    inward = flow == "source_to_target"
+    return _packed.edges(
+        x, None, batch, None, batch_size, max_num_neighbors, r, not loop, inward, "radius_graph"
+    )
