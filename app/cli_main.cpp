@@ -157,7 +157,8 @@ void addCommands(CLI::App& app, Arguments& arguments) {
                 "The LiDAR sweep to make workloads from (default: the built-in one)");
   addInputOptions(bench, arguments.inputOptions, false);
   addRepeatable(bench, "--workload", arguments.request.workloads, "OP/NAME",
-                "Run only this workload. OP/cliffs sweeps the cloud and the sizes of fps, ball_query or knn");
+                "Run only this workload. OP/cliffs sweeps the cloud and the sizes of fps, ball_query, knn, "
+                "chamfer or voxelize");
   addRunOptions(bench, arguments);
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "profiling/analysis/evidence.h"
 #include "profiling/analysis/standing.h"
@@ -16,8 +17,25 @@
 namespace ks {
 namespace {
 
+// The reason's first line. If that only introduces a compiler's messages, the first error follows it.
+std::string briefReasonOf(const Case& row) {
+  std::istringstream lines(row.judgement.reason);
+  std::string brief;
+  std::getline(lines, brief);
+  if (!row.build || !brief.ends_with(':')) return brief;
+  std::string line;
+  while (std::getline(lines, line) && line.find("error") == std::string::npos) line.clear();
+  line = line.substr(0, line.find("; did you mean"));
+  brief = line.empty() ? brief.substr(0, brief.size() - 1) : brief + " " + line;
+  const std::string folder = row.build->file.substr(0, row.build->file.rfind('/') + 1);
+  for (auto at = brief.find(folder); folder.size() > 1 && at != std::string::npos;
+       at = brief.find(folder, at))
+    brief.erase(at, folder.size());
+  return brief;
+}
+
 std::string sentenceWithoutAnswer(const Case& row) {
-  const std::string reason = row.judgement.reason.substr(0, row.judgement.reason.find('\n'));
+  const std::string reason = briefReasonOf(row);
   switch (row.judgement.verdict) {
     case Verdict::Wrong:
       return phrase("{} is wrong: {}.", row.variant, reason);

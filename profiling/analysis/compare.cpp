@@ -11,6 +11,7 @@
 #include "profiling/analysis/answer.h"
 #include "profiling/base/language.h"
 #include "profiling/model/wording.h"
+#include "profiling/user_code/op_folder.h"
 
 namespace ks {
 namespace {
@@ -51,6 +52,17 @@ double chanceOf(const Run& run, const Change& change, const Estimate& ratio) {
   const double beyondPlacement = normalTail(ratio.value / kMaxByPlacement);
   if (isShortAndThreaded(run, change)) return beyondPlacement;
   return std::min(kFalseAlarms / std::pow(reachesTo(ratio.value), 1.5), beyondPlacement);
+}
+
+// A time with launch overhead is partly the host's, and that part shifts from run to run as the time of a
+// short threaded call does. Without CUPTI's times, only a reference is taken to be host-bound.
+bool isWithinHostShift(const Change& change, const Estimate& ratio) {
+  if (change.mode != mode::kColdPlain) return false;
+  const bool rose = ratio.value > 1;
+  const Case& faster = rose ? *change.before : *change.after;
+  const double ms = faster.series(change.mode)->summary.median;
+  const double hostShare = 1 - (faster.cuptiMs().value_or(faster.isReference() ? 0 : ms) / ms);
+  return (rose ? ratio.low : 1 / ratio.high) < 1 + (hostShare * (kMaxByPlacement - 1));
 }
 
 bool ran(const Case& row) { return row.judgement.verdict != Verdict::Skipped || row.isImported(); }
@@ -158,6 +170,19 @@ class Comparer {
            });
   }
 
+  // The same code in both runs, which is timed only so that a kernel can be set against it.
+  bool isUnchangedReference(const Change& change) const {
+    const Case& row = *change.after;
+    if (isControl(after_, row)) return true;
+    const OpSpec& spec = after_.specOf(row);
+    if ((!row.isReference() && row.variant != kReferenceOnCpu) || spec.variants.empty()) return false;
+    const auto& hashes = before_.manifest.userFiles;
+    const auto file = after_.manifest.userFiles.find(spec.variants[0].file);
+    return file != after_.manifest.userFiles.end() && std::ranges::count(hashes, *file) > 0 &&
+           std::ranges::any_of(after_.cases,
+                               [&](const Case& other) { return other.group == row.group && other.build; });
+  }
+
   // The more cases there are, the likelier it is that one seems slower. This is Benjamini and Hochberg's
   // procedure.
   void allowForChance(std::vector<Change>& all) const {
@@ -212,7 +237,10 @@ class Comparer {
     const double reference = referenceBeside(change);
     // A threshold may be finer than any interval can be.
     const double alike = std::max(1 + threshold_, std::pow(driftOf(*change.after, after), 2));
-    if (ratio.low > 1) {
+    if ((ratio.low > 1 || ratio.high < 1) && isWithinHostShift(change, ratio)) {
+      change.isOpen = !isUnchangedReference(change);
+      change.advice = "its time includes launch overhead, which can differ this much between runs";
+    } else if (ratio.low > 1) {
       change.outcome = Outcome::Slower;
       change.regressed = ratio.value > 1 + threshold_ && !isControl(after_, *change.after);
       if (isControl(after_, *change.after)) {
@@ -225,7 +253,7 @@ class Comparer {
     } else if (ratio.low >= 1 / alike && ratio.high <= alike) {
       change.outcome = Outcome::Same;
     } else {
-      change.isOpen = true;
+      change.isOpen = !isUnchangedReference(change);
       change.advice = adviceOn(std::min(before.summary.count, after.summary.count), reference, change);
     }
   }

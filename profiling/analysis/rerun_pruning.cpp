@@ -5,11 +5,9 @@
 
 #include <algorithm>
 
-#include <nlohmann/json.hpp>
 #include "profiling/base/files.h"
 #include "profiling/base/folders.h"
 #include "profiling/base/process.h"
-#include "profiling/model/migration.h"
 #include "profiling/model/run_folder.h"
 #include "profiling/model/run_notes.h"
 
@@ -77,6 +75,7 @@ struct StoredRun {
   fs::path folder;
   RunStatus status;
   std::string subject;  ///< its ops, kernels and inputs
+  bool hasError;        ///< as after a save that does not compile
 };
 
 // In the order of their folders' names, which begin with the time. Adds their inputs to `inUse`.
@@ -84,14 +83,17 @@ std::vector<StoredRun> storedRunsAt(const std::vector<fs::path>& folders, std::v
   std::vector<StoredRun> runs;
   for (const fs::path& folder : folders) {
     try {
-      const RunManifest manifest = manifestFromJson(Json::parse(readFile(folder / "run.json")));
+      const Run run = Run::load(folder);
+      const RunManifest& manifest = run.manifest;
       std::string subject = fmt::format("{} {}", manifest.request.ops, manifest.request.kernels);
       for (const InputLocation& location : manifest.request.inputLocations) {
         subject += forShell(location.arguments());
         inUse.insert(inUse.end(), location.paths.begin(), location.paths.end());
       }
       inUse.insert(inUse.end(), manifest.request.kernels.begin(), manifest.request.kernels.end());
-      runs.push_back({folder, manifest.status, subject});
+      const bool hasError = std::ranges::any_of(
+          run.cases, [](const Case& row) { return row.judgement.verdict == Verdict::Error; });
+      runs.push_back({folder, manifest.status, subject, hasError});
     } catch (const std::exception&) {
       continue;  // it is neither deleted, nor does it supersede another
     }
@@ -124,7 +126,8 @@ std::vector<fs::path> pruneReruns(const fs::path& runs, std::uintmax_t maxBytes,
   for (fs::path& path : inUse) path = fs::weakly_canonical(path, error);
   for (auto run = stored.begin(); run != stored.end() && bytes > maxBytes; ++run) {
     const bool isSuperseded = std::any_of(run + 1, stored.end(), [&](const StoredRun& later) {
-      return later.status == RunStatus::Complete && later.subject == run->subject;
+      return later.status == RunStatus::Complete && later.subject == run->subject &&
+             (run->hasError || !later.hasError);
     });
     const bool isInUse = std::ranges::any_of(inUse, [&](const fs::path& path) {
       return (path.string() + "/").starts_with(run->folder.string() + "/");

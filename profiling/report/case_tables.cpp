@@ -20,7 +20,9 @@ Cell verdictCell(const Case& row) {
 }
 
 Cell changeCell(const Change* change) {
-  if (change == nullptr || (change->outcome == Change::Outcome::NotRun && change->advice.empty())) return {};
+  if (change == nullptr) return {};
+  if (change->outcome == Change::Outcome::NotRun && (change->advice.empty() || change->row().isProvisional))
+    return {};
   return {describe(change->outcome) + (change->ratio ? ": " + formatChange(*change) : "") +
               (change->warnings.empty() ? "" : " ⚠"),
           change->regressed ? Tone::Bad : Tone::Plain,

@@ -26,9 +26,12 @@ void addRoof(ChartModel& chart, const Roofline& roofline, Extent intensities, Ex
   chart.marks.emplace_back(Line{roof, {}, 2});
   chart.marks.emplace_back(Label{roof[2], phrase("peak compute: {}", flops(roofline.operationsPerSecond)),
                                  Label::Vertical::Above, true});
-  chart.marks.emplace_back(Label{roof[0],
-                                 phrase("memory bandwidth: {}", formatRate(roofline.bytesPerSecond, "B/s")),
-                                 Label::Vertical::Below});
+  // No case lies above the roof, so the label goes there if the slope is long enough to leave it room.
+  const std::string bandwidth = phrase("memory bandwidth: {}", formatRate(roofline.bytesPerSecond, "B/s"));
+  chart.marks.emplace_back(
+      ridge / intensities.low > intensities.high / ridge
+          ? Label{{ridge / 2, roofline.roofAt(ridge / 2)}, bandwidth, Label::Vertical::Above, true}
+          : Label{roof[0], bandwidth, Label::Vertical::Below});
   chart.x = {phrase("arithmetic intensity, FLOP/byte"), ChartModel::Axis::Scale::Log, intensities};
   chart.y = {"", ChartModel::Axis::Scale::Log, Extent{rates.low / 3, rates.high * 3}, flops};
 }

@@ -244,7 +244,8 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
       installBuild(variant, ops, connection, specs);
       continue;
     } catch (const InputError& error) {
-      if (++failedBuilds == builds.size()) throw;
+      // A save is a step of the kernel's history, even if it does not compile.
+      if (++failedBuilds == builds.size() && !request_.isAutomatic) throw;
       failures_[variant] = {Verdict::Error, error.what(), {}};
     } catch (const WorkerLost& lost) {
       failures_[variant] = {lost.verdict, fmt::format("{}, while it was loaded", lost.what()), {}};

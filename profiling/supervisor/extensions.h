@@ -21,7 +21,8 @@ class Extensions {
   std::string fixedCode() const;
   bool hasUserCode() const { return !ops_.empty() || !problems_.empty() || !kernels_.empty(); }
   /// Adds the ops and variants to the catalogue. Returns the request with ops' names in the place of their
-  /// folders, and without the settings of constants. A file that does not compile throws InputError.
+  /// folders, and without the settings of constants. A file that does not compile throws InputError,
+  /// except for a kernel in an automatic rerun, which becomes a failed row.
   Request install(Connection& connection, Catalogue& catalogue,
                   const std::function<void(const std::string& file)>& onFile);
 

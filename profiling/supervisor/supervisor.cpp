@@ -94,6 +94,8 @@ std::filesystem::path execute(const Request& given, const Observer& observer, Wo
     if (request.nsys) recordTrace(context, plan);
     writer->finish(RunStatus::Complete);
     connection.close();
+    // A profiler runs in the spare worker. Another is started only now, so that it disturbs no recording.
+    if (connection.hasPool() && (request.ncu || request.nsys)) pool->startSpare(extensions.placement());
   } catch (const Stopped&) {
     if (!writer) return {};
     writer->finish(RunStatus::Stopped);

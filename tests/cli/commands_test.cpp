@@ -114,6 +114,17 @@ TEST(Bench, SetsTheStepsOfACliffSweepAgainstEachOther) {
   EXPECT_TRUE(mentions(kernelscope({"bench", "knn", "--workload", "knn/points_300"}).err, "knn/cliffs"));
 }
 
+TEST(Bench, ItsHelpNamesEveryOpThatHasCliffSweeps) {
+  const std::string help = kernelscope({"bench", "--help"}).out;
+  const std::string workloads = kernelscope({"bench", "--workload", "none"}).err;
+  ASSERT_TRUE(mentions(workloads, "fps/cliffs"));
+  for (auto end = workloads.find("/cliffs"); end != std::string::npos;
+       end = workloads.find("/cliffs", end + 1)) {
+    const auto space = workloads.rfind(' ', end);
+    EXPECT_TRUE(mentions(help, workloads.substr(space + 1, end - space - 1)));
+  }
+}
+
 TEST(Bench, ListsAnotherLayoutsWorkloadsUnderTheOp) {
   EXPECT_TRUE(mentions(kernelscope({"bench", "group_points", "--workload", "none"}).err,
                        "group_points/channels_first,"));

@@ -20,8 +20,12 @@ std::map<std::string, Argv> tritonTiles() {
           {"correlation", {"BLOCK_PIXELS=512"}},
           {"correlation_backward", {"BLOCK_CHANNELS=64"}},
           {"downsample", {"BLOCKS_PER_PROGRAM=32"}},
+          {"fused_deform_attn", {"BLOCK_ROWS=512"}},
+          {"fused_deform_attn_backward", {"BLOCK_ROWS=512"}},
           {"ms_deform_attn", {"BLOCK_ROWS=512"}},
-          {"ms_deform_attn_backward", {"BLOCK_ROWS=512"}}};
+          {"ms_deform_attn_backward", {"BLOCK_ROWS=512"}},
+          {"normalized_correlation", {"BLOCK_PIXELS=512"}},
+          {"normalized_correlation_backward", {"BLOCK_ELEMENTS=65536"}}};
 }
 
 Argv opsWithStarters(bool inTriton) {
@@ -81,12 +85,13 @@ TEST_P(TritonStarter, IsRightOnTheEdgeCases) {
   for (const auto& tile : device == "cpu" ? tritonTiles().at(op) : Argv())
     options.insert(options.end(), {"--set", tile});
   // In the interpreter, these ops' long loops would take most of a minute each.
-  const bool skipsEdgeCases = device == "cpu" && (op.starts_with("ms_") || op.starts_with("correlation"));
+  const bool skipsEdgeCases = device == "cpu" && (op.find("deform_attn") != std::string::npos ||
+                                                  op.find("correlation") != std::string::npos);
   if (skipsEdgeCases) options.emplace_back("--no-stress");
   const Json row = rowsOfStarters({op}, device, options).at(0);
   if (skipsEdgeCases) return;
   EXPECT_GT(row["stress"]["passed"], 8);
-  EXPECT_EQ(row["stress"]["declined"], op == "ms_deform_attn_backward" ? 1 : 0);
+  EXPECT_EQ(row["stress"]["declined"], op.ends_with("deform_attn_backward") ? 1 : 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(, TritonStarter,

@@ -11,7 +11,7 @@ class UserKernel : public testing::Test {
  protected:
   Finished run(const std::string& op, const std::string& kernel, const Argv& more = {},
                const std::string& device = "cpu") const {
-    const bool onPair = op.starts_with("ms_") || op.starts_with("corr") ||
+    const bool onPair = op.find("deform_attn") != std::string::npos || op.find("corr") != std::string::npos ||
                         op.starts_with("b") != op.starts_with("ball") || op == "downsample";
     Argv words{"run",      op,     "--input",   onPair ? scratch.writePair(64, 40, 5)[0] : sweep,
                "--kernel", kernel, "--variant", "reference",
@@ -73,8 +73,10 @@ INSTANTIATE_TEST_SUITE_P(
                                      "interpolate_channels_first", "interpolate_channels_first_backward",
                                      "chamfer", "chamfer_backward", "voxelize", "ms_deform_attn",
                                      "ms_deform_attn_backward", "correlation", "correlation_backward",
+                                     "normalized_correlation", "normalized_correlation_backward",
                                      "corr_lookup", "corr_lookup_backward", "downsample", "bev_pool",
-                                     "bev_pool_backward", "bias_act", "bias_act_backward"),
+                                     "bev_pool_backward", "bias_act", "bias_act_backward",
+                                     "fused_deform_attn", "fused_deform_attn_backward"),
                      testing::Values("cpu", "cuda")),
     [](const auto& info) { return std::get<0>(info.param) + "_" + std::get<1>(info.param); });
 

@@ -64,6 +64,12 @@ class KeptWorker : public testing::Test {
   WorkerPool pool;
 };
 
+TEST_F(KeptWorker, ARecordingLeavesASpare) {
+  request.nsys = true;
+  EXPECT_TRUE(run().isComplete());
+  EXPECT_NE(pool.take(request.placement, std::nullopt), nullptr);
+}
+
 TEST_F(KeptWorker, ServesAgainWithNothingStaleUntilItSeesAFailure) {
   saveKernel();
   const ks::Run first = run();

@@ -102,5 +102,48 @@ TEST(FalseAlarms, AShortCallWithoutThreadsIsStillFoundAFifthSlower) {
   EXPECT_TRUE(compare(before, after, kDefaultThreshold).regressed());
 }
 
+TEST(FalseAlarms, AHostBoundRowIsNeitherFasterNorSlowerByTheHostsShift) {
+  const auto runWith = [](double referenceMs, double onGpuMs) {
+    ks::Run run;
+    run.manifest.status = RunStatus::Complete;
+    run.manifest.specs.emplace_back().name = "fps";
+    run.cases = {timedCase("reference", referenceMs), timedCase("cuda", 0.1)};
+    run.cases[0].timings[0].mode = mode::kColdPlain;
+    if (onGpuMs > 0) run.cases[0].gpuWork = {{.name = "sort", .ms = onGpuMs}};
+    return run;
+  };
+  const auto outcome = [&](double beforeMs, double afterMs, double onGpuMs) {
+    const ks::Run before = runWith(beforeMs, onGpuMs);
+    const ks::Run after = runWith(afterMs, onGpuMs);
+    const Comparison comparison = compare(before, after);
+    EXPECT_TRUE(comparison.isDecided()) << "the reference is not under test";
+    return toString(comparison.changes[0].outcome);
+  };
+  for (const double onGpuMs : {0.0, 0.2}) {
+    EXPECT_EQ(outcome(1.25, 1, onGpuMs), "undecided");
+    EXPECT_EQ(outcome(1, 1.25, onGpuMs), "undecided");
+    EXPECT_EQ(outcome(1, 1.01, onGpuMs), "same");
+    EXPECT_EQ(outcome(2, 1, onGpuMs), "faster");
+  }
+  EXPECT_EQ(outcome(1.25, 1, 0.95), "faster");
+  EXPECT_EQ(outcome(1, 1.25, 0.95), "slower");
+}
+
+TEST(FalseAlarms, AUsersReferenceLeavesAComparisonOpenOnlyIfItWasEdited) {
+  const auto runWith = [](const char* hash) {
+    ks::Run run;
+    run.manifest = {.status = RunStatus::Complete, .userFiles = {{"/op/reference.py", hash}}};
+    OpSpec& spec = run.manifest.specs.emplace_back();
+    spec.name = "fps";
+    spec.variants.emplace_back().file = "/op/reference.py";
+    run.cases = {timedCase("reference", 10, 0, 1), timedCase("mine", 1)};
+    run.cases[1].build.emplace();
+    return run;
+  };
+  EXPECT_EQ(compare(runWith("a"), runWith("a")).tally(),
+            "No regression, at a threshold of 5%: 1 same, 1 undecided.");
+  EXPECT_TRUE(compare(runWith("a"), runWith("b")).tally().starts_with("Undecided"));
+}
+
 }  // namespace
 }  // namespace ks::test

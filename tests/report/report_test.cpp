@@ -73,6 +73,8 @@ TEST_F(Reports, EveryKindOfResultHasAPictureThatNeedsNoWindow) {
                          "group_points_backward",
                          "ms_deform_attn",
                          "ms_deform_attn_backward",
+                         "fused_deform_attn",
+                         "fused_deform_attn_backward",
                          "correlation",
                          "corr_lookup",
                          "downsample",

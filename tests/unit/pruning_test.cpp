@@ -16,13 +16,14 @@ class RerunPruning : public testing::Test {
 
   /// Runs are in the order of their names.
   fs::path add(const std::string& name, bool isAutomatic = true, const std::string& input = "sweep.bin",
-               RunStatus status = RunStatus::Complete) const {
+               RunStatus status = RunStatus::Complete, Verdict verdict = Verdict::Identical) const {
     RunManifest manifest = ks::Run::load(pattern_).manifest;
     manifest.status = RunStatus::Unfinished;
     manifest.request.inputLocations = {{{input}}};
     RunWriter writer(runs / name, "", manifest);
     beginHistory(writer.folder(), {{"/code/mine.cu", "// " + name}}, isAutomatic);
     Case row = timedCase("mine", 1);
+    row.judgement.verdict = verdict;
     row.outputs["indices"] = writer.store("indices", Array(DType::UInt8, {kArrayBytes}));
     writer.storeFailure(row, {{"points", Array(DType::Float32, {1, 3})}});
     writer.storeCounters(row, ".ncu-rep", "counters");
@@ -92,6 +93,13 @@ TEST_F(RerunPruning, WhatIsInUseLiveOrNotSupersededStays) {
   EXPECT_EQ(pruneReruns(runs, 0, {}), Paths{shown});
 }
 
+TEST_F(RerunPruning, ASaveThatDoesNotCompileLeavesTheLastOneThatRan) {
+  add("1");
+  const fs::path earlierError = add("2", true, "sweep.bin", RunStatus::Complete, Verdict::Error);
+  add("3", true, "sweep.bin", RunStatus::Complete, Verdict::Error);
+  EXPECT_EQ(pruneReruns(runs, 0, {}), Paths{earlierError});
+}
+
 TEST(BuildCache, TheLeastRecentlyUsedGoButNeverAFreshBuildOrAnotherFolder) {
   const Scratch scratch;
   const auto add = [&](const std::string& name, int daysOld, const char* file = "kernel.so") {
@@ -114,6 +122,29 @@ TEST(BuildCache, TheLeastRecentlyUsedGoButNeverAFreshBuildOrAnotherFolder) {
   pruneBuildCache(scratch.path(""), 0);
   EXPECT_FALSE(fs::exists(old));
   for (const auto& folder : {usedAgain, withNotes, foreign}) EXPECT_FALSE(fs::is_empty(folder)) << folder;
+}
+
+TEST(BuildCache, CopiesOfSourcesGoAfterAWeekAndCountTowardsTheCap) {
+  const Scratch scratch;
+  const auto add = [&](const std::string& entry, const std::string& inside, int daysOld) {
+    fs::create_directories(fs::path(scratch.path(entry + inside)).parent_path());
+    scratch.write(entry + inside, std::string(1000, 'x'));
+    fs::last_write_time(scratch.path(entry), fs::file_time_type::clock::now() - std::chrono::days(daysOld));
+    return scratch.path(entry);
+  };
+  const std::array old{add("sent-" + std::string(24, 'a'), "/home/me/mine.cu", 8),
+                       add(std::string(64, 'a') + ".py", "", 8)};
+  const std::array kept{add("sent-" + std::string(24, 'b'), "/home/me/mine.cu", 6),
+                        add(std::string(64, 'b') + ".py", "", 6), add("sent-by-mail", "/mine.cu", 9),
+                        add("mine.py", "", 9)};
+  fs::create_directory_symlink(kept[2], fs::path(old[0]) / "home/link");
+  const auto build = add(std::string(24, 'c'), "/kernel.so", 9);
+  pruneBuildCache(scratch.path(""), 3000);
+  for (const auto& path : old) EXPECT_FALSE(fs::exists(path)) << path;
+  EXPECT_TRUE(fs::exists(build));
+  pruneBuildCache(scratch.path(""), 2999);
+  EXPECT_FALSE(fs::exists(build));
+  for (const auto& path : kept) EXPECT_FALSE(fs::is_empty(path)) << path;
 }
 
 }  // namespace

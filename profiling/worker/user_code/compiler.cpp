@@ -66,7 +66,7 @@ std::string hashOf(const std::vector<std::string>& paths) {
     bytes << std::ifstream(path, std::ios::binary).rdbuf();
     hashes += sha256(bytes.str());
   }
-  return sha256(hashes).substr(0, 24);
+  return sha256(hashes).substr(0, kCacheHashLength);
 }
 
 // "file(12): error" becomes "file:12: error", which editors follow, and lines about the generated unit are
@@ -164,7 +164,7 @@ fs::path compileCached(const KernelFile& file, const Constants& constants, const
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", kVersion, forShell(command), text, header, processor,
                   torchVersion(), fs::last_write_time(command[0]).time_since_epoch().count());
   for (const auto& [path, bytes] : file.contents) key += sha256(bytes);
-  const fs::path entry = cacheDirectory() / sha256(key).substr(0, 24);
+  const fs::path entry = cacheDirectory() / sha256(key).substr(0, kCacheHashLength);
   markBuildUsed(entry);
   std::error_code ignored;
   if (fs::exists(entry / "unit.d", ignored)) {

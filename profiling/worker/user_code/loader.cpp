@@ -13,6 +13,7 @@
 #include "profiling/base/files.h"
 #include "profiling/worker/python/problem_op.h"
 #include "profiling/worker/python/python_module.h"
+#include "profiling/worker/user_code/build_cache.h"
 #include "profiling/worker/user_code/compiler.h"
 #include "profiling/worker/user_code/folder_op.h"
 #include "profiling/worker/user_code/sent_files.h"
@@ -147,7 +148,9 @@ fs::path Loader::snapshot(const KernelFile& file) {
   const fs::path copy = cacheDirectory() / (sha256(text) + file.path.extension().string());
   std::error_code reportedByTheWrite;
   fs::create_directories(copy.parent_path(), reportedByTheWrite);
+  const bool isNew = !fs::exists(copy, reportedByTheWrite);
   writeAtomically(copy, text);
+  if (isNew) pruneBuildCache(cacheDirectory());
   return copy;
 }
 
