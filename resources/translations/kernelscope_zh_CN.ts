@@ -2964,8 +2964,8 @@ These tensors have no image to show.</source>
         <translation>内核：%1</translation>
     </message>
     <message>
-        <source>No difference</source>
-        <translation>无差异</translation>
+        <source>Kernel: %1, no difference</source>
+        <translation>内核：%1，无差异</translation>
     </message>
     <message>
         <source>Difference</source>
@@ -3419,6 +3419,10 @@ Takes %2.</source>
         <translation>基准测试不保存数组，因此没有图片。结果见“计时”标签页。</translation>
     </message>
     <message>
+        <source>This case gave no output. For the line of a bad memory access, turn on Run &gt; Under compute-sanitizer. The cause:</source>
+        <translation>此用例没有输出。要找出非法内存访问所在的行，请在“运行”菜单中启用 compute-sanitizer。原因如下：</translation>
+    </message>
+    <message>
         <source>This case gave no output. The cause, and what the worker printed:</source>
         <translation>此用例没有输出。原因及工作进程的输出如下：</translation>
     </message>
@@ -3656,6 +3660,17 @@ Takes %2.</source>
     <message>
         <source>Views of the selected case</source>
         <translation>所选用例的视图</translation>
+    </message>
+</context>
+<context>
+    <name>ks::ui::OpChoice</name>
+    <message>
+        <source>%1 was defined by a Python program. To run it again, run that program.</source>
+        <translation>%1 由一个 Python 程序定义。要再次运行它，请运行该程序。</translation>
+    </message>
+    <message>
+        <source>%1 is not a built-in op. To run it again, open %2.</source>
+        <translation>%1 不是内置算子。要再次运行它，请打开 %2。</translation>
     </message>
 </context>
 <context>

@@ -102,6 +102,8 @@ TEST_F(Charts, TheyFollowTheThemeWhichIsRemembered) {
   EXPECT_GT(paper(), 220);
   find<QAction>("theme-dark")->trigger();
   EXPECT_LT(paper(), 70);
+  const QImage tabs = find("tabs")->grab().toImage();
+  EXPECT_LT(tabs.pixelColor(4, tabs.height() / 2).value(), 70) << "muted text must stand out on it";
   launch({scratch.path("new")});
   EXPECT_TRUE(find<QAction>("theme-dark")->isChecked());
   ui::chooseTheme({});

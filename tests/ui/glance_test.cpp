@@ -71,6 +71,19 @@ TEST_F(Glance, SavesAreStepsThatCanBeDiffedNamedAndMadeTheBaseline) {
   EXPECT_EQ(cell("mine", CaseTable::kBaseline), "is the baseline");
 }
 
+TEST_F(Glance, AFaultOnTheGpuPointsToTheSanitizerAndAProvisionalRowIsNotCompared) {
+  Case faulted = failedCase("cuda", "CUDA: an illegal memory access was encountered");
+  faulted.ranges = {{"check", 0, 0, 1}};
+  Case provisional = timedCase("reference", 9);
+  provisional.isProvisional = true;
+  launch({writeRun(scratch, "run", {provisional, faulted})});
+  waitForAnswer("illegal memory access");
+  EXPECT_TRUE(mentions(text("no-picture"), "Under compute-sanitizer"));
+  window->page()->setBaseline(
+      std::make_shared<const ks::Run>(ks::Run::load(writeRun(scratch, "old", {timedCase("reference", 9)}))));
+  EXPECT_EQ(cell("reference", CaseTable::kBaseline), "");
+}
+
 TEST_F(Glance, TheChosenBaseReachesTheTableTheHeadlineAndTheReport) {
   std::vector cases{timedCase("reference", 54), timedCase("cuda-basic", 18), timedCase("cuda", 1),
                     timedCase("mine", 2)};

@@ -70,6 +70,12 @@ TEST_F(Window, AWrongKernelOpensAtItsWorstErrorAndTheButtonGoesBack) {
   EXPECT_TRUE(mentions(text("maps-values"), "(40, 30)"));
   const QImage difference = picture("maps-difference");
   EXPECT_GT(difference.pixelColor(difference.rect().center()).value(), 200);
+
+  const int chartHeight = find("maps-chart")->height();
+  clickRow("reference");
+  waitFor([&] { return !view->isVisible(); });
+  EXPECT_EQ(find("maps-kernel")->accessibleName(), "Kernel: reference, no difference");
+  EXPECT_GT(find("maps-chart")->height(), 3 * chartHeight / 2);
 }
 
 TEST_F(Window, CapturedGradientsAreShownByHeadAndLevel) {

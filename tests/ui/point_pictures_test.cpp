@@ -32,7 +32,10 @@ class PointPictures : public Window {
     words.insert(words.begin(), "run");
     words.insert(words.end(), {"--input", scratch.write("grid.xyz", grid), "--variant", "cpu", "--device",
                                "cpu", "--quick", "--out", scratch.path("run")});
-    const Finished finished = kernelscope(words, {"KERNELSCOPE_WORKER=" + faultyWorker()});
+    // On a busy machine, threads that wait for each other can put a call over the time budget, and then its
+    // stages are not timed.
+    const Finished finished =
+        kernelscope(words, {"KERNELSCOPE_WORKER=" + faultyWorker(), "OMP_NUM_THREADS=1"});
     ASSERT_EQ(finished.code, code) << finished.err;
     launch({scratch.path("run")});
     waitFor([&] { return rows() == expectedRows; });

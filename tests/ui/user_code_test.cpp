@@ -30,9 +30,18 @@ TEST_F(UserCode, EachSaveRunsAgainAgainstTheLastBuild) {
   EXPECT_EQ(cell("mine", CaseTable::kBaseline), "fixed");
 
   scratch.write("mine.cpp", "\n\nnonsense\n");
+  waitForAnswer("mine failed: mine.cpp does not compile: mine.cpp:3:1: error");
+  EXPECT_TRUE(text("history-title").starts_with("mine.cpp, step 3"));
+  click("copy-case-log");
+  EXPECT_TRUE(mentions(clipboard(), scratch.path("mine.cpp:3:")));
+  click("history-diff");
+  EXPECT_TRUE(mentions(find<QPlainTextEdit>("changes-text")->toPlainText().toStdString(), "+nonsense"));
+  find("changes")->close();
+
+  // A run that the user starts is refused, as on the command line.
+  click("run");
   waitFor([&] { return find("problem")->isVisible() && find("run")->isEnabled(); });
   EXPECT_TRUE(mentions(details(), "mine.cpp:3:"));
-  EXPECT_EQ(text("outdated"), "Out of date: mine.cpp has changed since this run.");
   click("copy-problem");
   EXPECT_TRUE(mentions(clipboard(), "mine.cpp:3:"));
 
@@ -42,7 +51,7 @@ TEST_F(UserCode, EachSaveRunsAgainAgainstTheLastBuild) {
   EXPECT_FALSE(find("problem")->isVisible());
   EXPECT_FALSE(find("outdated")->isVisible());
   ASSERT_EQ(find<QListWidget>("runs")->count(), 1);
-  EXPECT_TRUE(find<QListWidget>("runs")->item(0)->text().endsWith("3 steps"));
+  EXPECT_TRUE(find<QListWidget>("runs")->item(0)->text().endsWith("4 steps"));
 }
 
 TEST_F(UserCode, ABadStepFarFromTheCloudIsInView) {
@@ -99,6 +108,25 @@ TEST_F(UserCode, AnOpsFolderRunsOnGeneratedTensors) {
   answerDialog(scratch.path("fresh.py"), [&] { press("Ctrl+N"); });
   waitForAnswer("fresh is");
   EXPECT_TRUE(text("history-title").starts_with("fresh.py, step 1"));
+}
+
+TEST_F(UserCode, ARunOfAnOpWhoseFolderIsNotOpenStillNamesThatOp) {
+  const std::string folder = sourceFile("examples/swiglu");
+  ASSERT_EQ(kernelscope({"run", folder, "--variant", "loop", "--set", "rows=8", "--device", "cpu", "--quick",
+                         "--out", scratch.path("run")})
+                .code,
+            0);
+  launch({scratch.path("run")});
+  waitFor([&] { return rows() == 2 && find<QComboBox>("device")->count() > 0; });
+  const auto* ops = find<QComboBox>("op");
+  EXPECT_EQ(ops->currentText(), "swiglu");
+  EXPECT_EQ(find<QLineEdit>("param-rows")->text(), "8");
+  click("run");
+  EXPECT_TRUE(mentions(text("problem"), "open " + folder));
+
+  drop({scratch.writeSweep("sweep.bin", 600)});
+  waitFor([&] { return ops->currentText() == "fps"; });
+  EXPECT_EQ(ops->findText("swiglu"), -1);
 }
 
 TEST_F(UserCode, TheDevicePickerConnectsThroughALauncher) {

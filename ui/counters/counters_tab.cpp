@@ -131,6 +131,7 @@ void CountersTab::present(const Selection& selection) {
   if (!row.counters) return;
   bottlenecks_ = row.diagnosis;
   variant_ = row.variant;
+  diagnosis_->clear();  // or the same text would keep the links' colour of the theme before
   diagnosis_->setText(diagnosisHtml(selection));
   const auto& kernels = row.counters->kernels;
   for (const KernelCounters& kernel : kernels)

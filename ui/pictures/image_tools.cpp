@@ -17,14 +17,17 @@ void followMouse(const PanelOf<ImageScene>& part, const std::function<void(Spot)
   }
 }
 
-void arrangeSix(QGridLayout& grid, const std::array<QWidget*, 6>& parts, bool wideImages) {
+void arrangeSix(QGridLayout& grid, const std::array<QWidget*, 6>& parts, bool wideImages, bool differs) {
   const int columns = wideImages ? 2 : 3;
   int place = 0;
   for (const int part : wideImages ? std::array{0, 1, 3, 4, 2, 5} : std::array{0, 1, 2, 3, 4, 5}) {
     grid.removeWidget(parts.at(part));
-    grid.addWidget(parts.at(part), place / columns, place % columns);
+    const int span = part == 2 && !differs ? 2 : 1;
+    grid.addWidget(parts.at(part), place / columns, place % columns, wideImages ? 1 : span,
+                   wideImages ? span : 1);
     ++place;
   }
+  parts.back()->setVisible(differs);
   grid.setHorizontalSpacing(10);
   for (int i = 0; i < 3; ++i) {
     grid.setColumnStretch(i, i < columns ? 1 : 0);

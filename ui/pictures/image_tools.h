@@ -19,8 +19,9 @@ void followMouse(const PanelOf<ImageScene>& part, const std::function<void(Spot)
                  const std::function<void(Spot)>& hovered);
 
 /// Three columns, or for wide images two. `parts` are the top row's three and then the reference, the kernel
-/// and their difference.
-void arrangeSix(QGridLayout& grid, const std::array<QWidget*, 6>& parts, bool wideImages);
+/// and their difference. Unless they differ, that is hidden, and the third part takes its place too.
+void arrangeSix(QGridLayout& grid, const std::array<QWidget*, 6>& parts, bool wideImages,
+                bool differs = true);
 inline bool isWide(Size image) { return 2 * std::int64_t{image.width} > 5 * std::int64_t{image.height}; }
 
 /// "level 0"

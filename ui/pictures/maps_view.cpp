@@ -127,8 +127,6 @@ void MapsView::choose() {
     *framing_ = Framing::whole(size);
     selected_ = onImage ? Spot{0.75 * size.width, 2.0 / 3 * size.height} : largestIn(shown);
   }
-  arrangeSix(*grid_, {inputs_, errors_.panel, chart_, reference_.panel, kernel_.panel, difference_.panel},
-             isWide(size));
   inputs_->setCurrentWidget(!data_.image.pixels ? static_cast<QWidget*>(noImage_)
                                                 : (onImage ? input_ : inputApart_).panel);
   noImage_->setText(
@@ -156,12 +154,14 @@ void MapsView::paint() {
   const ColourMap colours = coloursFor(spec, reference);
   const bool overlays = spec.style == "overlay" && shown.cellPixels > 0;
   show(reference_, tr("Reference"), reference, colours, qt(spec.unit), overlays);
-  show(kernel_, tr("Kernel: %1").arg(qt(variant_)), kernel, colours, qt(spec.unit), overlays);
   const Array difference = differenceOf(reference, kernel);
   const float largest = percentile(difference.values<float>(), 1);
   const bool same = largest == 0 && std::ranges::count(difference.values<float>(), INFINITY) == 0;
-  show(difference_, same ? tr("No difference") : tr("Difference"), difference, {Ramp::Heat, 0, largest},
-       qt(spec.unit));
+  show(kernel_, (same ? tr("Kernel: %1, no difference") : tr("Kernel: %1")).arg(qt(variant_)), kernel,
+       colours, qt(spec.unit), overlays);
+  show(difference_, tr("Difference"), difference, {Ramp::Heat, 0, largest}, qt(spec.unit));
+  arrangeSix(*grid_, {inputs_, errors_.panel, chart_, reference_.panel, kernel_.panel, difference_.panel},
+             isWide(framing_->image), !same);
   const Array errors = layerOf(shown.errors, layer_->value());
   show(errors_, tr("Error ÷ tolerance"), errors,
        {Ramp::Heat, 0, std::min(std::ranges::max(errors.values<float>()), 1.0F)}, {});

@@ -77,7 +77,12 @@ void ResultTab::present(const Selection& selection) {
     if (!isRunFolder(run.folder) || (!row.workload.empty() && isRight(row.judgement.verdict))) {
       explain(tr("A benchmark keeps no arrays, so there is no picture. Its results are in the Timing tab."));
     } else if (isFailure(row.judgement.verdict)) {
-      explain(tr("This case gave no output. The cause, and what the worker printed:"),
+      // A kernel that did not compile has no ranges.
+      const bool hasRunOnGpu = row.device.isGpu() && !row.ranges.empty();
+      explain(hasRunOnGpu && !run.manifest.request.placement.sanitize
+                  ? tr("This case gave no output. For the line of a bad memory access, turn on Run > Under "
+                       "compute-sanitizer. The cause:")
+                  : tr("This case gave no output. The cause, and what the worker printed:"),
               row.judgement.reason + "\n\n" + row.log);
     } else {
       explain(tr("This case gave no output, so there is no picture. Select another row below."));

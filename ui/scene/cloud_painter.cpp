@@ -147,14 +147,15 @@ Frame CloudPainter::paint(Canvas& canvas, const CloudPicture& picture, const Vie
     return isSame(other.cloud, picture.cloud) && other.dots == picture.dots &&
            other.highlights == picture.highlights && other.star == picture.star && other.look == picture.look;
   };
-  if (const auto found = std::ranges::find_if(recent_, isOfPicture);
-      found != recent_.end() && found->view == view) {
+  const auto isWanted = [&](const Drawn& drawn) { return drawn.view == view && isOfPicture(drawn); };
+  if (const auto found = std::ranges::find_if(recent_, isWanted); found != recent_.end()) {
     recent_.splice(recent_.begin(), recent_, found);
     return found->frame;
   }
   Frame frame = draw(canvas, picture, view);
   if (!frame.whole || frame.points > kMaxRecentPoints) return frame;
-  recent_.remove_if(isOfPicture);
+  // Its frames of other sizes stay, since the panels' size differs from row to row.
+  recent_.remove_if([&](const Drawn& drawn) { return drawn.view.orbit != view.orbit && isOfPicture(drawn); });
   recent_.push_front({picture, view, frame});
   if (recent_.size() > kMaxRecentFrames) recent_.pop_back();
   return frame;

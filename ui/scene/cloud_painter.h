@@ -28,7 +28,7 @@ class CloudPainter {
   void release(Canvas& canvas);
 
  private:
-  /// The last whole frame of a picture.
+  /// A whole frame of a picture, from the last orbit that it was seen from.
   struct Drawn {
     CloudPicture picture;
     View view;

@@ -4,6 +4,7 @@
 #include <QLibraryInfo>
 #include <QProxyStyle>
 #include <QStyleHints>
+#include <QStyleOption>
 #include <QToolTip>
 #include <QTranslator>
 
@@ -28,6 +29,31 @@ class Style : public QProxyStyle {
   QIcon standardIcon(StandardPixmap name, const QStyleOption* option, const QWidget* widget) const override {
     const bool closes = name == SP_TitleBarCloseButton || name == SP_LineEditClearButton;
     return closes ? icon("close") : QProxyStyle::standardIcon(name, option, widget);
+  }
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+    const auto* frame = qstyleoption_cast<const QStyleOptionTabWidgetFrame*>(option);
+    if (frame == nullptr) return QProxyStyle::drawPrimitive(element, option, painter, widget);
+    const auto dimmed = forTabs(*frame);
+    QProxyStyle::drawPrimitive(element, &dimmed, painter, widget);
+  }
+
+  void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                   const QWidget* widget) const override {
+    const auto* tab = qstyleoption_cast<const QStyleOptionTab*>(option);
+    if (tab == nullptr) return QProxyStyle::drawControl(element, option, painter, widget);
+    const auto dimmed = forTabs(*tab);
+    QProxyStyle::drawControl(element, &dimmed, painter, widget);
+  }
+
+ private:
+  // Fusion fills tabs with a lightened button colour, which in the dark theme is too light for muted text.
+  template <class Option>
+  static Option forTabs(Option option) {
+    if (option.palette.window().color().lightness() < 128)
+      option.palette.setColor(QPalette::Button, option.palette.alternateBase().color());
+    return option;
   }
 };
 

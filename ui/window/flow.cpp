@@ -264,7 +264,7 @@ void Flow::showTrace(const std::filesystem::path& file) {
 void Flow::followCase() {
   const Case& row = *parts_.page->selected();
   parts_.inputs->selectInputWith(inputOf(*parts_.page->run(), row));
-  if (!choice_.choose(row.op)) return;
+  if (!choice_.chooseOpOf(*parts_.page->run(), row)) return;
   const auto& input = parts_.inputs->input();
   Params resolved = row.params;
   for (const auto& given : givenIn(*parts_.page->run(), row)) resolved.erase(given.first);

@@ -25,22 +25,51 @@ bool OpChoice::choose(const std::string& name) {
   return box_->currentText() == qt(name);
 }
 
-void OpChoice::fill() {
-  const QString chosen = box_->currentText();
+bool OpChoice::chooseOpOf(const Run& run, const Case& row) {
+  const auto path = run.manifest.opFolders.find(row.op);
+  std::optional<ClosedOp> closed({run.specOf(row), path != run.manifest.opFolders.end() ? path->second : ""});
+  if (run.manifest.isImported() || !closed->spec.isUsers() || isOpen(*closed)) closed.reset();
+  const auto keyOf = [](const auto& op) { return op ? op->spec.name + " " + op->path : ""; };
+  if (keyOf(closed) != keyOf(closed_)) {
+    closed_ = std::move(closed);
+    fillAndChoose(qt(row.op));
+  }
+  return choose(row.op);
+}
+
+bool OpChoice::isOpen(const ClosedOp& op) const {
+  return std::ranges::any_of(parts_.kernels->code().items(), [&](const UserCode::Item& item) {
+    return item.spec && item.used && (item.spec->name == op.spec.name || item.name == op.path);
+  });
+}
+
+QString OpChoice::whyClosed() const {
+  if (!closed_ || op() != &specs_.back()) return {};
+  return closed_->path.empty() ? tr("%1 was defined by a Python program. To run it again, run that program.")
+                                     .arg(qt(op()->name))
+                               : tr("%1 is not a built-in op. To run it again, open %2.")
+                                     .arg(qt(op()->name), qt(closed_->path));
+}
+
+void OpChoice::fillAndChoose(const QString& chosen) {
+  if (closed_ && isOpen(*closed_)) closed_.reset();
   {
     const QSignalBlocker whileFilling(box_);
     specs_ = builtIn_;
+    const auto add = [&](const OpSpec& spec) {
+      std::erase_if(specs_, [&](const OpSpec& builtIn) { return builtIn.name == spec.name; });
+      specs_.push_back(spec);
+    };
     for (const auto& item : parts_.kernels->code().items()) {
-      if (!item.spec || !item.used) continue;
-      std::erase_if(specs_, [&](const OpSpec& builtIn) { return builtIn.name == item.spec->name; });
-      specs_.push_back(*item.spec);
+      if (item.spec && item.used) add(*item.spec);
     }
+    if (closed_) add(closed_->spec);
     box_->clear();
     for (const auto& spec : specs_) {
       box_->addItem(qt(spec.name));
       box_->setItemData(box_->count() - 1, plainTip(qt(spec.title)), Qt::ToolTipRole);
     }
-    if (!specs_.empty()) choose(fittingOp().name);
+    if (!runnableOps().empty()) choose(fittingOp().name);
     box_->setCurrentText(chosen);
   }
   follow();
@@ -49,7 +78,7 @@ void OpChoice::fill() {
 void OpChoice::follow() {
   const OpSpec* spec = op();
   if (spec == nullptr) return;
-  box_->setToolTip(plainTip(qt(spec->title)));
+  box_->setToolTip(plainTip(whyClosed().isEmpty() ? qt(spec->title) : whyClosed()));
   const bool suited = parts_.inputs->fitOf(*spec) > 0;
   parts_.inputs->selectInputFor(*spec);
   parts_.params->setOp(parts_.kernels->code().withConstants(*spec));
@@ -57,18 +86,19 @@ void OpChoice::follow() {
 }
 
 const OpSpec& OpChoice::fittingOp() const {
-  return *std::ranges::max_element(specs_, {},
+  return *std::ranges::max_element(runnableOps(), {},
                                    [&](const OpSpec& spec) { return parts_.inputs->fitOf(spec); });
 }
 
 void OpChoice::suitInput() {
+  if (std::exchange(closed_, {})) fill();
   if (op() != nullptr && parts_.inputs->fitOf(*op()) < parts_.inputs->fitOf(fittingOp()))
     choose(fittingOp().name);
 }
 
 std::vector<std::string> OpChoice::fittingOps() const {
   std::vector<std::string> names;
-  for (const OpSpec& spec : specs_) {
+  for (const OpSpec& spec : runnableOps()) {
     if (parts_.inputs->fitOf(spec) > 0) names.push_back(spec.name);
   }
   return names;

@@ -72,9 +72,9 @@ void RunList::fillList() {
   }
   while (count() > rows) delete item(rows);
   setMinimumHeight(heightOfRows(*this, 2));
-  // A short list leaves the rest of its dock to the history, which stretches as 10 rows do.
+  // The list leaves most of a low dock to the history, which stretches as 10 rows do.
   QSizePolicy policy = sizePolicy();
-  policy.setVerticalStretch(std::clamp(rows, 1, 8));
+  policy.setVerticalStretch(std::clamp(rows, 1, 3));
   setSizePolicy(policy);
   notTheUser.unblock();
   updateGeometry();

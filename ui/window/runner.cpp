@@ -113,6 +113,7 @@ void Runner::run(const std::function<Request()>& request) {
 }
 
 void Runner::runChosenOp(const std::function<void(Request&)>& extend) {
+  if (const QString why = choice_.whyClosed(); !why.isEmpty()) return emit failed(why);
   run([this, extend] {
     Request request = choice_.request({choice_.op()->name});
     extend(request);
@@ -187,7 +188,7 @@ void Runner::followEdit() {
         !parts_.inputs->isSelected(inputOf(run, *row)) || millisecondsOf(run, row->op) > kShortRunMs)
       return;
   }
-  if (!parts_.bar->reruns() || !parts_.params->isValid()) return;
+  if (!parts_.bar->reruns() || !choice_.whyClosed().isEmpty() || !parts_.params->isValid()) return;
   parts_.page->answer()->setOutdated(tr("the parameters have changed, so it runs again…"));
   workbench_.stopRun();
   runChosenOp([](Request& request) { request.isAutomatic = true; });
