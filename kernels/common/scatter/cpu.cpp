@@ -1,8 +1,8 @@
 // No atomics are needed, and every sum is in the order of the indices.
 //
 // With the channels last, each thread owns a range of points, and adds the entries whose index falls in that
-// range. The channels are vectorised with SIMD. With the channels first, a task owns 8 planes of one cloud,
-// so that it decodes each index once for 8 independent sums.
+// range. The channels are vectorised with SIMD. With the channels first, a task owns 8 planes of one cloud.
+// It keeps their sums in the workspace with the channels last, so that one vector adds an entry to all 8.
 #include <omp.h>
 
 #include <algorithm>
@@ -42,30 +42,41 @@ void sumPoints(S simd, const Args<T>& args, float* sums, int first, int end) {
   storeSums(simd, sums + (first * channels), args.result + (first * channels), (end - first) * channels);
 }
 
+// `planes` is a std::integral_constant for a full task, which lets the compiler vectorise both transposes.
 template <class S, class T>
-void sumPlanes(S simd, const Args<T>& args, float* allSums, int cloud, int firstChannel) {
-  const int planes = std::min(kPlanesPerTask, args.channels - firstChannel);
+void sumPlanes(S simd, const Args<T>& args, float* allSums, int cloud, int firstChannel, auto planes) {
   const int rows = args.rowsPerCloud();
   const std::size_t count = args.count;
   const std::size_t offset = args.resultOffset(cloud * args.count, firstChannel);
-  float* sums = allSums + offset;
+  float* sums = allSums + offset;  // [count, planes]
   std::fill_n(sums, planes * count, 0.0F);
-  std::array<Floats<kRowsPerRun>, kPlanesPerTask> run;
+  std::array<Floats<kRowsPerRun>, kPlanesPerTask> byPlane;
+  Floats<kRowsPerRun * kPlanesPerTask> byRow;
   for (int first = 0; first < rows; first += kRowsPerRun) {
     const int length = std::min(kRowsPerRun, rows - first);
     const int firstRow = (cloud * rows) + first;
     for (int c = 0; c < planes; ++c)
-      simd.convert(args.gradient + args.gradientOffset(firstRow, firstChannel + c), run[c].data(), length);
+      simd.convert(args.gradient + args.gradientOffset(firstRow, firstChannel + c), byPlane[c].data(),
+                   length);
+    for (int row = 0; row < length; ++row) {
+      for (int c = 0; c < planes; ++c) byRow[(row * planes) + c] = byPlane[c][row];
+    }
     for (int row = 0, entry = firstRow * args.indicesPerRow; row < length; ++row) {
       for (int k = 0; k < args.indicesPerRow; ++k, ++entry) {
-        const int index = args.indices.load(entry, args.count);
-        if (index < 0) continue;
-        const float weight = args.weight(entry);
-        for (int c = 0; c < planes; ++c) sums[(c * count) + index] += weight * run[c][row];
+        const std::ptrdiff_t index = args.indices.load(entry, args.count);
+        if (index >= 0)
+          simd.addScaled(sums + (index * planes), args.weight(entry), &byRow[row * planes], planes);
       }
     }
   }
-  storeSums(simd, sums, args.result + offset, planes * count);
+  for (std::size_t first = 0; first < count; first += kRowsPerRun) {
+    const int length = std::min<std::size_t>(kRowsPerRun, count - first);
+    for (int point = 0; point < length; ++point) {
+      for (int c = 0; c < planes; ++c) byPlane[c][point] = sums[((first + point) * planes) + c];
+    }
+    for (int c = 0; c < planes; ++c)
+      simd.convert(byPlane[c].data(), args.result + offset + (c * count) + first, length);
+  }
 }
 
 template <class T>
@@ -81,25 +92,43 @@ template <class T>
 void addChannelsFirst(const Args<T>& args, float* sums) {
   const int groups = divideUp(args.channels, kPlanesPerTask);
 #pragma omp parallel for
-  for (int task = 0; task < args.batch * groups; ++task)
-    withSimd(
-        [=](auto simd) { sumPlanes(simd, args, sums, task / groups, (task % groups) * kPlanesPerTask); });
+  for (int task = 0; task < args.batch * groups; ++task) {
+    const int first = (task % groups) * kPlanesPerTask;
+    const auto sum = [&](auto planes) {
+      withSimd([=](auto simd) { sumPlanes(simd, args, sums, task / groups, first, planes); });
+    };
+    const int left = args.channels - first;
+    left >= kPlanesPerTask ? sum(std::integral_constant<int, kPlanesPerTask>()) : sum(left);
+  }
 }
 
-template <Layout Which>
-KsStatus launch(const KsCall* call) {
-  return withArgs(*call, Which, [&](const auto& args) {
+KsStatus launchChannelsLast(const KsCall* call) {
+  return withArgs(*call, Layout::ChannelsLast, [&](const auto& args) {
     float* sums = nullptr;
     KS_TRY(sumsFor(args.result, args.resultElements(), *call, &sums));
-    Which == Layout::ChannelsLast ? addChannelsLast(args, sums) : addChannelsFirst(args, sums);
+    addChannelsLast(args, sums);
+    return kOk;
+  });
+}
+
+KsStatus channelsFirstWorkspaceSize(const KsCall* call, std::size_t* bytes) {
+  *bytes = sizeof(float) * ks_elements(&call->outputs[0]);
+  return kOk;
+}
+
+KsStatus launchChannelsFirst(const KsCall* call) {
+  return withArgs(*call, Layout::ChannelsFirst, [&](const auto& args) {
+    float* sums = nullptr;
+    KS_TRY(workspaceOf(*call, args.resultElements(), &sums));
+    addChannelsFirst(args, sums);
     return kOk;
   });
 }
 
 }  // namespace
 
-const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, resultWorkspaceSize, launch<Layout::ChannelsLast>};
-const KsKernel channels_first::kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, resultWorkspaceSize,
-                                          launch<Layout::ChannelsFirst>};
+const KsKernel kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, resultWorkspaceSize, launchChannelsLast};
+const KsKernel channels_first::kCpuKernel{KS_ABI_VERSION, KS_DEVICE_CPU, channelsFirstWorkspaceSize,
+                                          launchChannelsFirst};
 
 }  // namespace ks::scatter
