@@ -43,10 +43,13 @@ template <int Lanes>
 struct Simd {
   static constexpr int kLanes = Lanes;
 
-  /// Converts N elements, where N is 1, or a power of two from 4 to Lanes.
+  /// Converts N elements, where N is 1, or a power of two from 4 on.
   template <int N, class From, class To>
   static void convert(const From* from, To* to) {
-    if constexpr (kIsFloat<From> && kIsFloat<To>) {
+    if constexpr (N > Lanes) {
+      convert<N / 2>(from, to);
+      convert<N / 2>(from + (N / 2), to + (N / 2));
+    } else if constexpr (kIsFloat<From> && kIsFloat<To>) {
       FloatRegister<N>(from).store(to);
     } else if constexpr (Lanes >= 8 && requires { VectorConversion<N>::convert(from, to); }) {
       VectorConversion<N>::convert(from, to);

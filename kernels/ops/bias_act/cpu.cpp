@@ -10,14 +10,14 @@ namespace {
 // @tparam Kind The activation.
 // @tparam T The element type: float, Half or BFloat16.
 template <Activation Kind, class S, class T>
-void activateStripe(S simd, const Args<T>& args, const Runs& runs, int task) {
+void activateStripe(S /*simd*/, const Args<T>& args, const Runs& runs, int task) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);
   for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
     const int start = stripe.start(row);
-    simd.forEachVector(stripe.length(row), [&](auto n, int at) {
+    S::template forEachVector<Runs::kVectorsAtOnce * S::kLanes>(stripe.length(row), [&](auto n, int at) {
       Floats<n> x = S::template load<n>(args.x + start + at);
-#pragma omp simd
-      for (int i = 0; i < n; ++i) x[i] = fastActivation<Kind>(x[i] + stripe.bias[at + i]).value;
+#pragma omp simd simdlen(decltype(n)::value)
+      for (int i = 0; i < n; ++i) x[i] = fastActivation<Kind, T>(x[i] + stripe.bias[at + i]).value;
       S::template convert<n>(x.data(), args.output + start + at);
     });
   }

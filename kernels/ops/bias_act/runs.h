@@ -13,6 +13,9 @@ namespace ks::bias_act {
 struct Runs {
   static constexpr int kMaxLength = 2048;
   static constexpr int kRunsPerStripe = 32;
+  /// An activation is one long chain of dependent instructions, so those of this many vectors are
+  /// interleaved.
+  static constexpr int kVectorsAtOnce = 4;
 
   int rows, channels;
   int rowsInRun = std::max(kMaxLength / channels, 1);

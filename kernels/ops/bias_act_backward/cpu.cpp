@@ -12,17 +12,17 @@ using bias_act::Runs;
 // @tparam Kind The activation.
 // @tparam T The element type: float, Half or BFloat16.
 template <bias_act::Activation Kind, class S, class T>
-void backwardStripe(S simd, const Args<T>& args, const Runs& runs, int task, float* partialSums) {
+void backwardStripe(S /*simd*/, const Args<T>& args, const Runs& runs, int task, float* partialSums) {
   const Runs::Stripe stripe = runs.stripe(task, args.bias);
   std::array<float, Runs::kMaxLength> sums{};
   for (int row = stripe.firstRow; row < stripe.endRow; row += runs.rowsInRun) {
     const int start = stripe.start(row);
-    simd.forEachVector(stripe.length(row), [&](auto n, int at) {
+    S::template forEachVector<Runs::kVectorsAtOnce * S::kLanes>(stripe.length(row), [&](auto n, int at) {
       const Floats<n> x = S::template load<n>(args.x + start + at);
       Floats<n> terms = S::template load<n>(args.gradient + start + at);
-#pragma omp simd
+#pragma omp simd simdlen(decltype(n)::value)
       for (int i = 0; i < n; ++i) {
-        terms[i] *= bias_act::fastActivation<Kind>(x[i] + stripe.bias[at + i]).slope;
+        terms[i] *= bias_act::fastActivation<Kind, T>(x[i] + stripe.bias[at + i]).slope;
         sums[at + i] += terms[i];
       }
       S::template convert<n>(terms.data(), args.output + start + at);
