@@ -57,7 +57,7 @@ void addRunOptions(CLI::App& command, Arguments& arguments) {
   ks::Request& request = arguments.request;
   addRepeatable(
       command, "--variant", request.variants, "NAME",
-      "Run only this variant, beside the reference; torch.compile adds a Python reference, compiled");
+      "Run only this variant, beside the reference; torch.compile and torch.eager add the op in PyTorch");
   addRepeatable(command, "--kernel", request.kernels, "FILE",
                 "Add your " + ks::listExtensions(ks::FileRole::Kernel) + " file as a variant");
   CLI::Option* stress =
@@ -159,6 +159,9 @@ void addCommands(CLI::App& app, Arguments& arguments) {
   addRepeatable(bench, "--workload", arguments.request.workloads, "OP/NAME",
                 "Run only this workload. OP/cliffs sweeps the cloud and the sizes of fps, ball_query, knn, "
                 "chamfer or voxelize");
+  addRepeatable(bench, "--set", arguments.sets, "NAME=VALUE", "Set the precision, or a kernel's constant");
+  addRepeatable(bench, "--sweep", arguments.sweeps, "NAME=A,B,C",
+                "Run with each value of the precision, or of a kernel's constant");
   addRunOptions(bench, arguments);
 }
 

@@ -65,7 +65,7 @@ ks_add_tests(unit LIBRARIES GTest::gtest_main SOURCES
   unit/cloud_test.cpp unit/columns_test.cpp unit/companions_test.cpp unit/pair_test.cpp unit/real_files_test.cpp
   unit/picture_arrays_test.cpp
   unit/round_trip_test.cpp unit/results_test.cpp unit/run_test.cpp unit/storage_test.cpp unit/strays_test.cpp
-  unit/cliffs_test.cpp unit/migration_test.cpp unit/truth_test.cpp)
+  unit/cliffs_test.cpp unit/shortfalls_test.cpp unit/migration_test.cpp unit/truth_test.cpp)
 
 # Apart, since a wheel's libtorch brings an fmt of its own.
 add_library(ks_test_autograd STATIC ops/autograd.cpp)

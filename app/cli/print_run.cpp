@@ -7,6 +7,7 @@
 
 #include "app/cli/print_cliffs.h"
 #include "app/cli/print_diagnosis.h"
+#include "app/cli/print_shortfalls.h"
 #include "app/cli/table.h"
 #include "profiling/analysis/answer.h"
 #include "profiling/analysis/evidence.h"
@@ -87,6 +88,8 @@ void printJson(const Run& run) {
             {"trace", recordingOf(run).empty() ? Json() : Json(recordingOf(run).string())},
             {"counters_problem", manifest.countersProblem.empty() ? Json() : Json(manifest.countersProblem)},
             {"cliffs", cliffsAsJson(sweptTimesOf(run))},
+            {"slower_than_pytorch", shortfallsAsJson(againstPyTorch(run))},
+            {"slower_than_float32", shortfallsAsJson(againstFloat32(run))},
             {"cases", cases}},
            2));
 }
@@ -107,6 +110,7 @@ void printText(const Run& run) {
     if (!swept.contains(group.front().group) || std::ranges::any_of(group, failed)) printGroup(run, group);
   }
   printCliffs(sweeps);
+  printShortfalls(run);
   fmt::print("\nfolder  {}\n", run.folder.string());
   if (!recordingOf(run).empty()) fmt::print("trace   {}\n", (run.folder / kNsysReport).string());
 }

@@ -1,5 +1,7 @@
 #include "kernels/core/footprint.h"
 
+#include <algorithm>
+
 #include "kernels/core/memory.h"
 
 namespace ks {
@@ -13,7 +15,8 @@ namespace {
 double bytesFor(const Op& op, double inputElements, double outputElements) {
   const double bytes = ((op.spec.input == "cloud" ? 36 : 14) * inputElements) +
                        ((op.validatesReference() ? 36 : 28) * outputElements);
-  return op.userVariants.empty() ? bytes : 1.75 * bytes;
+  const auto isShipped = [&](const auto& variant) { return op.spec.shipsInPyTorch(variant.first); };
+  return std::ranges::all_of(op.userVariants, isShipped) ? bytes : 1.75 * bytes;
 }
 
 }  // namespace

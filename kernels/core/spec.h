@@ -14,8 +14,13 @@
 namespace ks {
 
 inline constexpr std::string_view kReference = "reference";
-/// The variant that is a Python reference under torch.compile.
+/// The variant that is a Python reference, or a built-in op written in PyTorch, under torch.compile.
 inline constexpr const char* kTorchCompile = "torch.compile";
+/// The variant that is a built-in op written in PyTorch, in eager mode.
+inline constexpr const char* kTorchEager = "torch.eager";
+inline bool isInPyTorch(std::string_view variant) {
+  return variant == kTorchEager || variant == kTorchCompile;
+}
 /// The kind of input of a user's op, which makes its own tensors unless it is given captured ones.
 inline constexpr const char* kGenerated = "generated";
 
@@ -117,6 +122,9 @@ struct OpSpec {
   }
   /// Whether it comes from a user's folder, problem file or program.
   bool isUsers() const { return input == kGenerated || (!variants.empty() && !variants[0].file.empty()); }
+  /// Whether the variant is this built-in op written in PyTorch. That is tuned for usual inputs, and is not
+  /// under test.
+  bool shipsInPyTorch(std::string_view variant) const { return isInPyTorch(variant) && !isUsers(); }
   /// The outputs that come before the counts.
   std::size_t returnedOutputs() const;
   const ParamSpec* findParam(std::string_view wanted) const;

@@ -9,8 +9,8 @@
 
 #include "kernels/core/error.h"
 #include "kernels/core/footprint.h"
-#include "kernels/core/precision.h"
 #include "kernels/core/views.h"
+#include "kernels/core/workloads.h"
 #include "kernels/harness/points/standard_clouds.h"
 #include "kernels/ops/ball_query/launchers.h"
 #include "kernels/ops/fps/launchers.h"
@@ -159,15 +159,7 @@ Problem CloudOp::workload(const std::string& name, const Arrays& sweep) const {
 Problem CloudOp::inPrecision(Problem problem, const Params& params) const {
   const auto precision = params.find("precision");
   if (precision == params.end()) return problem;
-  const DType dtype = parseDType(toString(problem.params["precision"] = precision->second));
-  for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
-    if (spec.inputs[port].accepts(DType::Float16))
-      problem.inputs[port] = narrowed(widened(problem.inputs[port]), dtype);
-  }
-  for (std::size_t port = 0; port < problem.outputs.size(); ++port) {
-    if (spec.outputs[port].accepts(DType::Float16)) problem.outputs[port].dtype = dtype;
-  }
-  return problem;
+  return withPrecision(spec, std::move(problem), parseDType(toString(precision->second)));
 }
 
 std::vector<TestCase> CloudOp::withHalfCases(std::vector<TestCase> cases) const {

@@ -162,11 +162,11 @@ class Comparer {
     return change;
   }
 
-  // A libtorch reference that is timed beside other variants is not under test.
+  // A built-in op in libtorch or PyTorch that is timed beside other variants is not under test.
   static bool isControl(const Run& run, const Case& row) {
-    return row.isReference() && !run.specOf(row).isUsers() &&
+    return row.runsTorch() && !run.specOf(row).isUsers() &&
            std::ranges::any_of(run.cases, [&](const Case& other) {
-             return other.group == row.group && !other.isReference() && other.headline() != nullptr;
+             return other.group == row.group && !other.runsTorch() && other.headline() != nullptr;
            });
   }
 

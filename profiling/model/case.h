@@ -220,6 +220,8 @@ struct Case {
   std::string log;  ///< the end of what the worker printed during the case
 
   bool isReference() const { return variant == kReference; }
+  /// Whether it is the reference, torch.eager or torch.compile.
+  bool runsTorch() const { return isReference() || isInPyTorch(variant); }
   /// Timed by another benchmark, which checks nothing. Its verdict is `skipped`.
   bool isImported() const { return series(mode::kReported) != nullptr; }
   /// The largest of `outputStrides`.

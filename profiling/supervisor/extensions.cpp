@@ -27,10 +27,11 @@ void addVariant(OpSpec& spec, VariantSpec variant) {
 
 }  // namespace
 
-Extensions::Extensions(const Request& request)
-    : request_(request),
-      compilesReference_(std::erase(request_.variants, kTorchCompile) > 0),
-      namedVariants_(request_.variants) {
+Extensions::Extensions(const Request& request) : request_(request) {
+  for (const char* variant : {kTorchEager, kTorchCompile}) {
+    if (std::erase(request_.variants, variant) > 0) pyTorchVariants_.emplace_back(variant);
+  }
+  namedVariants_ = request_.variants;
   for (std::string& op : request_.ops) {
     if (request.isFromPython) break;
     if (namesProblemFile(op)) {
@@ -48,11 +49,15 @@ Extensions::Extensions(const Request& request)
     kernels_.push_back({std::move(file), ""});
   }
   if (request.isFromPython) return;
-  if (compilesReference_ && problems_.empty() &&
-      std::ranges::none_of(ops_, [](const OpFolder& op) { return op.referenceKind->needsPython; }))
+  for (const auto& variant : pyTorchVariants_) {
+    const auto hasIt = [&](const std::string& op) { return hasVariant(op, variant); };
+    if (request_.ops.empty() || std::ranges::any_of(request_.ops, hasIt)) continue;
     throw InputError(
-        "the variant torch.compile needs a reference in Python: a problem file, or an op's folder with "
-        "reference.py");
+        variant == kTorchEager
+            ? "the variant torch.eager needs a built-in op; your own op has its reference instead"
+            : "the variant torch.compile needs a built-in op, or a reference in Python: a problem "
+              "file, or an op's folder with reference.py");
+  }
   if (request.backward && problems_.empty())
     throw InputError(
         "--backward needs a problem file. The built-in ops have their gradients as ops of their own, such as "
@@ -65,9 +70,10 @@ Extensions::Extensions(const Request& request)
 
 Placement Extensions::placement() const {
   Placement placement = request_.placement;
-  placement.needsPython = !problems_.empty() || std::ranges::any_of(ops_, [](const OpFolder& op) {
-    return op.referenceKind->needsPython;
-  }) || std::ranges::any_of(kernels_, [](const Kernel& kernel) { return kernel.file.kind->needsPython; });
+  placement.needsPython =
+      !pyTorchVariants_.empty() || !problems_.empty() ||
+      std::ranges::any_of(ops_, [](const OpFolder& op) { return op.referenceKind->needsPython; }) ||
+      std::ranges::any_of(kernels_, [](const Kernel& kernel) { return kernel.file.kind->needsPython; });
   return placement;
 }
 
@@ -132,15 +138,27 @@ std::vector<OpSpec> Extensions::installOp(const std::string& name, const fs::pat
   }
 }
 
-void Extensions::offerCompiled(OpSpec& spec) {
-  if (!compilesReference_) return;
-  spec.variants.push_back({kTorchCompile, DeviceKind::Any, "your reference, under torch.compile", ""});
-  if (!namedVariants_.empty()) request_.variants.emplace_back(kTorchCompile);
+bool Extensions::hasVariant(const std::string& op, std::string_view variant) const {
+  const auto folder = std::ranges::find(ops_, op, [](const OpFolder& each) { return each.spec.name; });
+  if (folder != ops_.end()) return variant == kTorchCompile && folder->referenceKind->needsPython;
+  const bool isProblem =
+      request_.isFromPython || isBackward(op) || std::ranges::count(problems_, op, &ProblemFile::name) > 0;
+  return variant == kTorchCompile || !isProblem;
+}
+
+void Extensions::offerPyTorchVariants(OpSpec& spec) {
+  for (const auto& variant : pyTorchVariants_) {
+    if (!hasVariant(spec.name, variant)) continue;
+    const std::string help = fmt::format("{}, {}", spec.isUsers() ? "your reference" : "the op in PyTorch",
+                                         variant == kTorchCompile ? "under torch.compile" : "in eager mode");
+    spec.variants.push_back({variant, DeviceKind::Any, help, ""});
+    if (!namedVariants_.empty() && !contains(request_.variants, variant))
+      request_.variants.push_back(variant);
+  }
 }
 
 void Extensions::addOp(OpSpec spec, const KernelFile& reference, Catalogue& catalogue) {
   spec.variants[0].file = reference.path.string();
-  if (reference.kind->needsPython) offerCompiled(spec);
   std::erase_if(catalogue.specs, [&](const OpSpec& builtIn) { return builtIn.name == spec.name; });
   catalogue.specs.push_back(std::move(spec));
 }
@@ -166,9 +184,7 @@ Request Extensions::install(Connection& connection, Catalogue& catalogue,
       request_.ops.insert(std::ranges::find(request_.ops, name) + 1, spec.name);
     }
   }
-  for (OpSpec& spec : catalogue.specs) {
-    if (request_.isFromPython) offerCompiled(spec);
-  }
+  for (OpSpec& spec : catalogue.specs) offerPyTorchVariants(spec);
   for (const auto& name : request_.ops) findSpec(catalogue.specs, name);
   for (const Kernel& kernel : kernels_) {
     if (!kernel.op.empty() && !namedVariants_.empty() &&
@@ -220,7 +236,8 @@ void Extensions::installKernel(const Kernel& kernel, Connection& connection, std
                                    fmt::join(file.ops, " and "), fmt::join(asked, " or ")));
   }
   const auto isTaken = [&](const std::string& name) {
-    return std::ranges::any_of(builds_,
+    return isInPyTorch(name) ||
+           std::ranges::any_of(builds_,
                                [&](const auto& build) { return build.second.description.kernel == name; }) ||
            std::ranges::any_of(
                ops, [&](const std::string& op) { return findSpec(specs, op).findVariant(name) != nullptr; });

@@ -53,7 +53,9 @@ class Extensions {
   /// Returns the specs that the worker has made, if any.
   std::vector<OpSpec> installOp(const std::string& name, const std::filesystem::path& path,
                                 const KernelFile& reference, Connection& connection) const;
-  void offerCompiled(OpSpec& spec);
+  /// Whether the op has that variant, which must be one in PyTorch.
+  bool hasVariant(const std::string& op, std::string_view variant) const;
+  void offerPyTorchVariants(OpSpec& spec);
   void addOp(OpSpec spec, const KernelFile& reference, Catalogue& catalogue);
   std::vector<Constants> buildsOf(const KernelFile& file, const std::vector<OpSpec>& specs);
   void installKernel(const Kernel& kernel, Connection& connection, std::vector<OpSpec>& specs);
@@ -61,8 +63,8 @@ class Extensions {
                     std::vector<OpSpec>& specs);
 
   Request request_;
-  bool compilesReference_;
-  /// Those that were asked for. torch.compile is not among them, since it adds a row and leaves none out.
+  /// Those that were asked for. The ones in PyTorch are kept apart, since they add a row and leave none out.
+  std::vector<std::string> pyTorchVariants_;
   std::vector<std::string> namedVariants_;
   std::vector<OpFolder> ops_;
   std::vector<ProblemFile> problems_;

@@ -114,6 +114,9 @@ class GroupRun {
     if (!isFailure(row.judgement.verdict)) return;
     connection_.drop();
     hasLostWorker_ = true;
+    if (group_.spec.shipsInPyTorch(row.variant) && row.judgement.verdict == Verdict::Wrong)
+      row.judgement = {
+          Verdict::Skipped, "it does not match the reference on this input: " + row.judgement.reason, {}};
     // A fresh worker runs the reference again. If that fails too, it is not this variant's fault.
     if (!row.isReference() && connection_.phase().kind == Phase::Kind::Reference) {
       referenceFailure_ = row.judgement.reason;
@@ -228,6 +231,7 @@ class GroupRun {
   // none.
   bool getsEdgeCases(const VariantSpec& variant) const {
     if (!request_.edgeCases || variant.name == kReference || variant.name == kReferenceOnCpu) return false;
+    if (group_.spec.shipsInPyTorch(variant.name)) return false;
     if (!variant.file.empty()) return true;
     return request_.stress && (!request_.variants.empty() || group_.variants[1].file.empty());
   }

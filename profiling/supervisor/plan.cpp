@@ -9,6 +9,7 @@
 #include <set>
 
 #include "kernels/core/cliff_sweeps.h"
+#include "kernels/core/workloads.h"
 #include "profiling/base/process.h"
 #include "profiling/io/binding.h"
 #include "profiling/io/port_names.h"
@@ -29,12 +30,32 @@ std::string fullNameOf(const OpSpec& spec, const std::string& workload) {
   return workload.find('/') == std::string::npos ? spec.name + "/" + workload : workload;
 }
 
+// Those that the request sets, if the op has a precision.
+std::vector<std::string> precisionsOf(const OpSpec& spec, const Request& request) {
+  std::vector<std::string> precisions;
+  const ParamSpec* param = spec.findParam(kPrecision);
+  for (const auto& [name, values] : request.settings) {
+    if (param == nullptr || name != kPrecision) continue;
+    for (const auto& value : values) precisions.push_back(toString(param->parse(value)));
+  }
+  return precisions;
+}
+
 // The steps of the cliff sweeps run only when they are asked for, all together or by name.
-std::vector<std::string> workloadsOf(const OpSpec& spec, const std::vector<std::string>& asked) {
+std::vector<std::string> workloadsOf(const OpSpec& spec, const std::vector<std::string>& asked,
+                                     const std::vector<std::string>& precisions = {}) {
   std::vector<std::string> names;
+  const ParamSpec* param = spec.findParam(kPrecision);
   for (const auto& workload : spec.workloads) {
-    if (const auto name = fullNameOf(spec, workload); asked.empty() || contains(asked, name))
-      names.push_back(name);
+    const auto name = fullNameOf(spec, workload);
+    const bool isChosen =
+        asked.empty() ? precisions.empty() || !hasFloat32Twin(spec, workload) : contains(asked, name);
+    if (isChosen && precisions.empty()) names.push_back(name);
+    if (param == nullptr) continue;
+    for (const auto& precision : param->choices) {
+      const std::string cast = WorkloadName{name, precision}.text();
+      if (contains(asked, cast) || (isChosen && contains(precisions, precision))) names.push_back(cast);
+    }
   }
   for (const CliffSweep& sweep : cliffSweepsOf(spec)) {
     for (const ParamValue& value : sweep.values) {
@@ -77,6 +98,11 @@ void checkNames(const Request& request, const std::vector<OpSpec>& specs) {
   }
   std::set<std::string> seen;
   for (const auto& [name, values] : request.settings) {
+    if (request.bench && name != kPrecision)
+      throw InputError(fmt::format(
+          "bench can set only the precision and your kernels' constants, since a workload fixes the rest; "
+          "use `run` to set {}",
+          name));
     requireKnown(name, params, "parameter");
     if (!seen.insert(name).second) throw InputError(fmt::format("{} is given twice", name));
   }
@@ -209,7 +235,7 @@ Plan makePlan(const Request& request, const Catalogue& catalogue) {
     if (request.bench) {
       if (spec.isUsers()) throw InputError(spec.name + " has no standard workloads; use `run`");
       takeInput(inputOfKind(kCloud, "bench", request, plan), group);
-      for (const auto& workload : workloadsOf(spec, request.workloads))
+      for (const auto& workload : workloadsOf(spec, request.workloads, precisionsOf(spec, request)))
         plan.groups.emplace_back(group).workload = workload;
     } else {
       addGroups(group, request, plan, notes);

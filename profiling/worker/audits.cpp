@@ -78,7 +78,7 @@ void noteChecks(const OpSpec& spec, BoundKernel& bound, Case& row) {
 }
 
 void auditCaching(Setup& setup, BoundKernel& bound, Case& row) {
-  if (!setup.op.userVariants.contains(row.variant)) {
+  if (!setup.op.userVariants.contains(row.variant) || setup.op.spec.shipsInPyTorch(row.variant)) {
     row.noteAudit(fault::kCached, Outcome::NotRun,
                   "it costs another run of the reference, so only your own kernels get it");
     return;

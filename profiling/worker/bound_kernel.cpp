@@ -28,7 +28,8 @@ BoundKernel::BoundKernel(const Op& op, const std::string& variant, const Problem
   if (!returnsTensors()) kernel_ = op.kernels.at(variant);
   for (std::size_t port = 0; port < problem.inputs.size(); ++port) {
     const Array& input = problem.inputs[port];
-    const bool onHost = !input || (variant == kReference && spec_.inputs[port].hostForReference);
+    const bool onHost =
+        !input || ((variant == kReference || isInPyTorch(variant)) && spec_.inputs[port].hostForReference);
     inputs_.push_back(onHost ? viewOf(input.bytes().data(), KS_DEVICE_CPU, 0, input.dtype(), input.shape())
                              : viewOf(ports_->inputs[port].data(), device.type(), device.index(),
                                       input.dtype(), ports_->inputShapes[port]));

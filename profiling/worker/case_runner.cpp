@@ -7,6 +7,7 @@
 #include "kernels/core/captured.h"
 #include "kernels/core/error.h"
 #include "kernels/core/precision.h"
+#include "kernels/core/workloads.h"
 #include "profiling/model/measurements.h"
 #include "profiling/model/wording.h"
 #include "profiling/worker/audits.h"
@@ -104,7 +105,7 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
   const auto& [op, input, options, isCaptured] = task;
   try {
     Problem problem = !row.workload.empty()
-                          ? op.workload(row.workload.substr(row.workload.find('/') + 1), input)
+                          ? workloadProblem(op, row.workload.substr(row.workload.find('/') + 1), input)
                       : isCaptured ? capturedProblem(op, input, row.params)
                                    : op.problem(input, row.params);
     machine_.device(options.referenceDevice).requireFreeMemory(problem.inputBytes() + problem.outputBytes());

@@ -278,6 +278,12 @@ class Server {
   std::atomic<bool> busy_ = false;
 };
 
+void addPyTorchVariants(const Interpreter& python, Op& builtIn) {
+  const Json functions = python.ask("load_pytorch_variants", {{"op", toJson(builtIn.spec)}});
+  for (const auto& [variant, function] : functions.items())
+    builtIn.userVariants[variant] = python.variantOf(function, builtIn.spec);
+}
+
 int serveOn(int in, int out, std::vector<std::unique_ptr<Op>> ops, const PythonCallbacks* callbacks) {
   std::optional<Interpreter> python;
   bool ownsProcess = true;
@@ -289,6 +295,7 @@ int serveOn(int in, int out, std::vector<std::unique_ptr<Op>> ops, const PythonC
                                             {"sanitized", underSanitizer()}});
     ownsProcess = started.at("owns_process");
     if (!ownsProcess) ops.clear();
+    for (const auto& op : ops) addPyTorchVariants(*python, *op);
     for (const Json& description : started.at("ops")) ops.push_back(makeProblemOp(*python, description));
   }
   // This is so that what a kernel printed survives its crash.

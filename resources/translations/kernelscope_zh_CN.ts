@@ -3537,8 +3537,8 @@ Takes %2.</source>
         <translation>保留完整数组(&amp;K)</translation>
     </message>
     <message>
-        <source>Add a Python reference under t&amp;orch.compile</source>
-        <translation>添加经 torch.compile 编译的 Python 参考实现(&amp;O)</translation>
+        <source>Add the op under t&amp;orch.compile</source>
+        <translation>添加经 torch.compile 编译的算子(&amp;O)</translation>
     </message>
     <message>
         <source>Check a problem file&apos;s &amp;gradients too</source>

@@ -114,6 +114,28 @@ TEST(Bench, SetsTheStepsOfACliffSweepAgainstEachOther) {
   EXPECT_TRUE(mentions(kernelscope({"bench", "knn", "--workload", "knn/points_300"}).err, "knn/cliffs"));
 }
 
+TEST(Bench, SweepsThePrecisionOfAWorkload) {
+  const Scratch scratch;
+  const Finished finished =
+      kernelscope({"bench", "--workload", "ms_deform_attn/decoder", "--workload", "knn/points_256", "--sweep",
+                   "precision=float32,bfloat16", "--device", "cpu", "--quick", "--out", scratch.path("run")});
+  ASSERT_EQ(finished.code, 0) << finished.err;
+  std::vector<std::string> ran;
+  for (const Case& row : ks::Run::load(scratch.path("run")).cases) {
+    if (row.variant == "cpu") ran.push_back(row.workload + " " + row.tensors[0].dtype);
+  }
+  EXPECT_EQ(ran, (std::vector<std::string>{"knn/points_256 float32", "ms_deform_attn/decoder@float32 float32",
+                                           "ms_deform_attn/decoder@bfloat16 bfloat16"}));
+  EXPECT_TRUE(mentions(finished.out, "Compared with float32"));
+  EXPECT_FALSE(mentions(finished.out, "Compared with PyTorch"));
+}
+
+TEST(Bench, SetsNoOtherParameter) {
+  EXPECT_TRUE(mentions(kernelscope({"bench", "fps", "--set", "samples=3"}).err, "use `run` to set samples"));
+  EXPECT_TRUE(mentions(kernelscope({"bench", "bias_act", "--set", "precision=int8"}).err, "bfloat16"));
+  EXPECT_TRUE(mentions(kernelscope({"bench", "--workload", "fps/objects@float16"}).err, "no workload"));
+}
+
 TEST(Bench, ItsHelpNamesEveryOpThatHasCliffSweeps) {
   const std::string help = kernelscope({"bench", "--help"}).out;
   const std::string workloads = kernelscope({"bench", "--workload", "none"}).err;

@@ -1,6 +1,8 @@
 // The problems that `bench` makes, and the expected answer of one that is too large for its reference.
+#include "kernels/core/workloads.h"
 #include "kernels/core/cliff_sweeps.h"
 #include "kernels/core/error.h"
+#include "kernels/core/precision.h"
 #include "kernels/harness/points/layouts.h"
 #include "kernels/harness/points/standard_clouds.h"
 #include "kernels/ops/knn/op.h"
@@ -47,6 +49,17 @@ TEST(Workloads, ChannelsFirstHasPointnet2sLayouts) {
   EXPECT_EQ(problem.inputs[2].dtype(), DType::Float32);
   EXPECT_EQ(problem.outputs[0].shape, (Shape{16, 256, 4096}));
   EXPECT_EQ(problem.outputs[0].dtype, DType::Float16);
+}
+
+TEST(Workloads, InAnotherPrecisionHaveTheSameValuesRounded) {
+  const auto op = builtIn("ms_deform_attn_backward");
+  const Problem wide = workloadProblem(*op, "decoder", {});
+  const Problem narrow = workloadProblem(*op, "decoder@bfloat16", {});
+  EXPECT_EQ(toString(narrow.params.at("precision")), "bfloat16");
+  EXPECT_TRUE(narrow.inputs[1] == narrowed(wide.inputs[1], DType::BFloat16));
+  EXPECT_TRUE(narrow.inputs[3] == wide.inputs[3]) << "the locations are always float32";
+  EXPECT_EQ(narrow.outputs[0].dtype, DType::BFloat16);
+  EXPECT_EQ(narrow.outputs[1].dtype, DType::Float32);
 }
 
 TEST(Workloads, TheCpuVariantStandsInForTheReferenceOnlyIfASampleAgrees) {

@@ -252,7 +252,9 @@ def test_torch_compile_adds_a_row_and_leaves_none_out(bench, bench_device):
         compiled["timings"][mode]["median_ms"] for mode in compiled["timings"]
     )
     assert done["mine"]["verdict"] == "identical"
-    assert "needs a reference in Python" in bench.run("fps", "--variant", "torch.compile").err
+    assert "needs a built-in op" in bench.run(folder, "--variant", "torch.eager").err
+    (bench.folder / "shift/reference.py").rename(bench.folder / "shift/reference.cpp")
+    assert "a reference in Python" in bench.run(folder, "--variant", "torch.compile").err
 
 
 def test_triton_without_a_gpu_is_skipped_and_its_compiler_names_the_line(bench, bench_device):

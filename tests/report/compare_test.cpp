@@ -79,6 +79,14 @@ TEST_F(Compare, AWrongKernelFailsOnlyIfThatIsNew) {
   EXPECT_EQ(cases[2]["outcome"], "removed");
 }
 
+TEST_F(Compare, ABuiltInOpInPyTorchIsNotUnderTest) {
+  const std::string before = run({timedCase("cuda", 10), timedCase("torch.compile", 20)});
+  EXPECT_EQ(
+      compare(before, run({timedCase("cuda", 10), timedCase("torch.compile", 40)}), 0)["cases"][1]["outcome"],
+      "slower");
+  EXPECT_EQ(compare(before, run({timedCase("cuda", 10)}), 0)["decided"], true);
+}
+
 TEST_F(Compare, TheReferencesDriftIsMentionedAndExcusesNothing) {
   const Json cases = compare(run({timedCase("reference", 100), timedCase("cuda", 10)}),
                              run({timedCase("reference", 115), timedCase("cuda", 12)}), 1)["cases"];

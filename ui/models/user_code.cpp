@@ -150,7 +150,11 @@ void UserCode::addTo(Request& request) const {
     });
   };
   request.backward = request.backward && anyOpIs(&Item::isProblem);
-  if (!anyOpIs(&Item::hasPythonReference)) std::erase(request.variants, kTorchCompile);
+  const bool hasBuiltInOp = std::ranges::any_of(ops, [&](const std::string& op) {
+    return std::ranges::none_of(
+        items_, [&](const Item& item) { return item.used && item.spec && item.spec->name == op; });
+  });
+  if (!hasBuiltInOp && !anyOpIs(&Item::hasPythonReference)) std::erase(request.variants, kTorchCompile);
   for (const Item& item : items_) {
     if (!item.used || std::ranges::none_of(ops, [&](const std::string& op) { return item.isFor(op); }))
       continue;

@@ -27,7 +27,7 @@ RunBar::RunBar(const QList<QAction*>& opening, QComboBox* baseline, QAction* rep
       stress_(addSwitch("stress", tr("Stress: the long set of &edge cases"))),
       sanitize_(addSwitch("sanitize", tr("Under &compute-sanitizer"))),
       keepFull_(addSwitch("keep-full", tr("&Keep whole arrays"))),
-      compile_(addSwitch("torch-compile", tr("Add a Python reference under t&orch.compile"))),
+      compile_(addSwitch("torch-compile", tr("Add the op under t&orch.compile"))),
       backward_(addSwitch("backward", tr("Check a problem file's &gradients too"))) {
   menu_->insertSeparator(rerun_);
   menu_->insertSeparator(compile_);

@@ -163,7 +163,7 @@ def check(
     """
     if not all(isinstance(name, str) and name and callable(each) for name, each in kernels.items()):
         raise TypeError('kernels must map names to functions, as in {"mine": function}')
-    if reserved := kernels.keys() & {"reference", "reference-cpu", "torch.compile"}:
+    if reserved := kernels.keys() & {"reference", "reference-cpu", "torch.compile", "torch.eager"}:
         raise ValueError(f"a kernel cannot be named '{reserved.pop()}', which is the name of another row")
     bridge.load_library()
     flags = {

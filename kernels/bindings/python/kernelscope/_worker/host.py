@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from . import choice, settings, spec_ops, toolchain
+from . import choice, in_pytorch, settings, spec_ops, toolchain
 from .backward_op import BackwardOp
 from .edge_cases import Case, EdgeCases
 from .errors import is_users
@@ -61,6 +61,9 @@ class Host:
 
     def compile_reference(self, op: str) -> Json:
         return self._register(self._references[op].variant(compiled=True))
+
+    def load_pytorch_variants(self, op: Json) -> Json:
+        return {name: self._register(variant) for name, variant in in_pytorch.variants(op).items()}
 
     def load_problem(
         self, source: Json, name: str, device: str, tolerance: float, backward: bool
