@@ -61,6 +61,17 @@ TEST_F(Habits, DocksAreWhereTheyWereLeft) {
   EXPECT_TRUE(find("runs-dock")->isVisible());
 }
 
+TEST_F(Habits, ABuiltInOpGetsARowForTorchCompile) {
+  qputenv("TORCHDYNAMO_DISABLE", "1");  // compiling would take most of a minute
+  launchOnSweep(100);
+  find<QAction>("quick")->trigger();
+  find<QAction>("torch-compile")->trigger();
+  runToCompletion();
+  EXPECT_EQ(cell("torch.compile", CaseTable::kVerdict), "identical");
+  EXPECT_EQ(cell("cpu", CaseTable::kVerdict), "identical");
+  qunsetenv("TORCHDYNAMO_DISABLE");
+}
+
 TEST_F(Habits, AChangedParameterRunsAgainUnlessItIsRefusedOrThatIsOff) {
   launchOnSweep(300);
   find<QAction>("quick")->trigger();
