@@ -87,10 +87,13 @@ def test_an_input_that_pytorch_does_not_fit_skips_its_row_and_fails_nothing(benc
         ones, cells = numpy.ones((1, 1, 2, 1, 1), "float32"), numpy.array([1, -1], "int32")
         ports = {"depth": ones, "features": ones[:, :, :1], "cells": cells.reshape(ones.shape)}
         numpy.savez("infinite.npz", gradient=gradient, **ports)
+        row = numpy.ones((1, 1, 1, 40_000), "float32")
+        numpy.savez("wide.npz", left=row, right=row)
         """
     )
     for op, file, why in (
         ("group_points", "padded.npz", "negative indices"),
+        ("correlation", "wide.npz", "over 4 GB"),
         ("bev_pool_backward", "infinite.npz", "does not match the reference on this input"),
     ):
         done = bench.run(op, "--input", file, "--variant=torch.eager", "--device=cpu")

@@ -16,6 +16,7 @@ from ..variant import Binding, Call, Variant
 from . import activation, attention, downsampling, features, pooling, search, stereo, voxels
 
 _MODULES = (activation, attention, downsampling, features, pooling, search, stereo, voxels)
+_MAX_PRODUCTS = 10**9
 
 
 @functools.cache
@@ -23,13 +24,22 @@ def _compiled(function: Callable[..., Any]) -> Any:
     return torch.compile(function, dynamic=False, fullgraph=True)
 
 
+def _require_fit(spec: dict[str, Any], binding: Binding) -> None:
+    """These checks are made once, so that they are neither timed nor compiled."""
+    for port, tensor in zip(spec["inputs"], binding.inputs, strict=True):
+        if tensor is None:
+            continue
+        if port["name"].endswith("indices") and (tensor < 0).any():
+            raise WorkerError("unsupported", "it takes no negative indices")
+        if port["name"] == "left" and stereo.count_products(tensor, binding.params["groups"]) > _MAX_PRODUCTS:
+            raise WorkerError("unsupported", "the products of all pairs in each row would take over 4 GB")
+
+
 def _make_call(spec: dict[str, Any], fuse: search.Fuse, binding: Binding) -> Call:
     function = next((vars(each)[spec["name"]] for each in _MODULES if spec["name"] in each.__all__), None)
     if function is None:
         raise WorkerError("unsupported", "this op has not been written in PyTorch")
-    for port, tensor in zip(spec["inputs"], binding.inputs, strict=True):
-        if port["name"].endswith("indices") and tensor is not None and (tensor < 0).any():
-            raise WorkerError("unsupported", "it takes no negative indices")
+    _require_fit(spec, binding)
     has_loop = signature_of(function)[0].name == "fuse"
     if has_loop:
         function = functools.partial(function, fuse)

@@ -16,6 +16,12 @@ __all__ = [
 _MIN_NORM = 1e-12
 
 
+def count_products(left: Tensor, groups: int) -> int:
+    """The elements that a correlation stores for its matrix products."""
+    batch, _, height, width = left.shape
+    return int(batch * groups * height * width * width)
+
+
 def _by_row(features: Tensor, groups: int) -> Tensor:
     """[B,C,H,W] as [B,G,H,C/G,W]. Most CPUs multiply 16-bit matrices far more slowly than float32 ones."""
     rows = features.unflatten(1, (groups, -1)).transpose(2, 3)
