@@ -113,7 +113,7 @@ add_dependencies(cli-tests kernelscope kernelscope-worker faulty-worker)
 target_sources(unit-tests PRIVATE trace/chrome_test.cpp trace/kernel_name_test.cpp trace/operators_test.cpp
   unit/large_inputs_test.cpp)
 # The build cache is compiled again, since the worker's library would bring libtorch with it.
-target_sources(unit-tests PRIVATE report/conclusion_test.cpp unit/history_test.cpp unit/pruning_test.cpp
+target_sources(unit-tests PRIVATE report/bench_test.cpp report/conclusion_test.cpp unit/history_test.cpp unit/pruning_test.cpp
   unit/standing_test.cpp ../profiling/worker/user_code/build_cache.cpp)
 target_link_libraries(unit-tests PRIVATE ZLIB::ZLIB)
 if(TARGET ks_sqlite)

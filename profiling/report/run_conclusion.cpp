@@ -270,6 +270,7 @@ Report::Section conclusionOf(const ReportedRun& reported) {
         addKernels(section, reported, op.largest);
     }
   }
+  addBenchFindings(section, run);
   if (const Run* baseline = reported.options.baseline) {
     addText(section, fmt::format("The baseline is {}. {}", nameOf(*baseline), reported.comparison.tally()),
             reported.comparison.regressed() ? Tone::Bad : Tone::Plain);

@@ -38,5 +38,9 @@ Report::Text headlineOf(const ReportedRun& reported);
 Report::Section conclusionOf(const ReportedRun& reported);
 /// A row for each case; or of a long sweep, for each variant.
 Report::Section verdictsOf(const ReportedRun& reported);
+/// How many kernels of a `bench` run are slower than PyTorch or than in float32, and its steepest cliff.
+void addBenchFindings(Report::Section& conclusion, const Run& run);
+/// The tables behind those findings.
+Report::Section benchSweepsOf(const Run& run);
 
 }  // namespace ks

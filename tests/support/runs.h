@@ -44,4 +44,25 @@ inline std::string writeRun(const Scratch& scratch, const std::string& name, con
   return writer.folder();
 }
 
+struct TimedWorkload {
+  std::string workload, variant;
+  double ms;
+};
+
+/// Consecutive rows of one workload share a problem. The run's folder no longer exists.
+inline Run benchRunOf(const std::vector<TimedWorkload>& rows) {
+  std::vector<Case> cases;
+  for (const auto& [workload, variant, ms] : rows) {
+    Case row = timedCase(variant, ms);
+    row.workload = workload;
+    row.group = cases.empty() ? 0 : cases.back().group + (cases.back().workload == workload ? 0 : 1);
+    cases.push_back(row);
+  }
+  const Scratch scratch;
+  Run run = Run::load(writeRun(scratch, "run", cases));
+  run.manifest.request.bench = true;
+  run.manifest.specs[0].inputs = {PortSpec::parse("points", "[B,N,3] float32")};
+  return run;
+}
+
 }  // namespace ks::test

@@ -8,15 +8,10 @@ namespace {
 
 std::vector<std::string> cliffsAmong(const std::vector<std::pair<std::string, double>>& times,
                                      const std::string& variant = "cuda") {
-  std::vector<Case> cases;
-  for (const auto& [workload, milliseconds] : times) {
-    Case& row = cases.emplace_back(timedCase(variant, milliseconds));
-    row.workload = "fps/" + workload;
-    row.group = static_cast<int>(cases.size()) - 1;
-  }
-  const Scratch scratch;
-  ks::Run run = ks::Run::load(writeRun(scratch, "run", cases));
-  run.manifest.specs[0].inputs = {PortSpec::parse("points", "[B,N,3] float32")};
+  std::vector<TimedWorkload> rows;
+  rows.reserve(times.size());
+  for (const auto& [workload, ms] : times) rows.push_back({"fps/" + workload, variant, ms});
+  const ks::Run run = benchRunOf(rows);
   std::vector<std::string> cliffs;
   for (const SweptTimes& sweep : sweptTimesOf(run)) {
     for (const SweptTimes::Step& step : sweep.steps) {

@@ -6,24 +6,9 @@
 namespace ks::test {
 namespace {
 
-struct TimedRow {
-  std::string workload, variant;
-  double ms;
-};
-
-// Consecutive rows of one workload share a problem.
-std::vector<std::string> shortfallsAmong(const std::vector<TimedRow>& rows,
+std::vector<std::string> shortfallsAmong(const std::vector<TimedWorkload>& rows,
                                          std::vector<Rivalry> (*rivalriesOf)(const ks::Run&)) {
-  std::vector<Case> cases;
-  for (const auto& [workload, variant, ms] : rows) {
-    Case row = timedCase(variant, ms);
-    row.workload = workload;
-    row.group = cases.empty() ? 0 : cases.back().group + (cases.back().workload == workload ? 0 : 1);
-    cases.push_back(row);
-  }
-  const Scratch scratch;
-  ks::Run run = ks::Run::load(writeRun(scratch, "run", cases));
-  run.manifest.request.bench = true;
+  const ks::Run run = benchRunOf(rows);
   std::vector<std::string> found;
   for (const Rivalry& each : rivalriesOf(run)) {
     if (each.fallsShort())
