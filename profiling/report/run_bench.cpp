@@ -26,12 +26,11 @@ void addRivalries(Report::Section& section, RivalComparison comparison) {
 
 }  // namespace
 
-void addBenchFindings(Report::Section& conclusion, const Run& run) {
-  for (const RivalComparison& comparison : rivalComparisonsOf(run))
+void addBenchFindings(Report::Section& conclusion, const ReportedRun& reported) {
+  for (const RivalComparison& comparison : reported.rivalComparisons)
     conclusion.blocks.emplace_back(comparison.tally());
-  const std::vector<SweptTimes> sweeps = sweptTimesOf(run);
-  if (sweeps.empty()) return;
-  const std::vector<std::string> cliffs = describeCliffs(sweeps);
+  if (reported.sweeps.empty()) return;
+  const std::vector<std::string> cliffs = describeCliffs(reported.sweeps);
   if (cliffs.empty()) {
     addText(conclusion, "The sweeps have no cliff.");
   } else {
@@ -41,10 +40,10 @@ void addBenchFindings(Report::Section& conclusion, const Run& run) {
   }
 }
 
-Report::Section benchSweepsOf(const Run& run) {
+Report::Section benchSweepsOf(const ReportedRun& reported) {
   Report::Section section{"Across the workloads"};
-  for (const RivalComparison& comparison : rivalComparisonsOf(run)) addRivalries(section, comparison);
-  if (const Table steps = steepestStepTable(sweptTimesOf(run)); !steps.rows.empty()) {
+  for (const RivalComparison& comparison : reported.rivalComparisons) addRivalries(section, comparison);
+  if (const Table steps = steepestStepTable(reported.sweeps); !steps.rows.empty()) {
     section.blocks.emplace_back(Report::Heading{"Cliffs"});
     addTable(section, steps);
     addText(section, definitionOfCliff(), Tone::Muted);

@@ -204,7 +204,9 @@ Table tableOfOps(const ReportedRun& reported) {
 ReportedRun::ReportedRun(const Run& run, const ReportOptions& options)
     : run(run),
       options(options),
-      comparison(options.baseline != nullptr ? compare(*options.baseline, run) : Comparison()) {
+      comparison(options.baseline != nullptr ? compare(*options.baseline, run) : Comparison()),
+      rivalComparisons(rivalComparisonsOf(run)),
+      sweeps(sweptTimesOf(run)) {
   for (const Group group : groupsOf(run.cases)) {
     if (ops.empty() || ops.back().all.front().front().op != group.front().op) ops.emplace_back();
     ops.back().all.push_back(group);
@@ -270,7 +272,7 @@ Report::Section conclusionOf(const ReportedRun& reported) {
         addKernels(section, reported, op.largest);
     }
   }
-  addBenchFindings(section, run);
+  addBenchFindings(section, reported);
   if (const Run* baseline = reported.options.baseline) {
     addText(section, fmt::format("The baseline is {}. {}", nameOf(*baseline), reported.comparison.tally()),
             reported.comparison.regressed() ? Tone::Bad : Tone::Plain);

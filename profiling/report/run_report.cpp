@@ -290,9 +290,9 @@ Report reportOn(const Run& run, const ReportOptions& options) {
   report.subtitle = fmt::format("{}", fmt::join(about, " · "));
   const ReportedRun reported(run, options);
   report.verdict = headlineOf(reported);
-  report.sections = {conclusionOf(reported),    benchSweepsOf(run), verdictsOf(reported),
-                     inputsAndShapes(reported), timings(reported),  diagnoses(reported),
-                     results(reported),         method(reported),   {"Machine", {machineOf(run)}}};
+  report.sections = {conclusionOf(reported),    benchSweepsOf(reported), verdictsOf(reported),
+                     inputsAndShapes(reported), timings(reported),       diagnoses(reported),
+                     results(reported),         method(reported),        {"Machine", {machineOf(run)}}};
   if (options.baseline != nullptr) report.sections.push_back(baselineOf(run, *options.baseline));
   if (const std::string command = forShell(run.manifest.command()); !command.empty())
     report.sections.push_back({"To reproduce it", {Report::Command{command}}});

@@ -1,6 +1,7 @@
 // The sections of the report on a run, and the choice of what they show.
 #pragma once
 
+#include "profiling/report/bench_tables.h"
 #include "profiling/report/case_in_run.h"
 #include "profiling/report/report.h"
 
@@ -30,6 +31,8 @@ struct ReportedRun {
   const Run& run;
   const ReportOptions& options;
   Comparison comparison;
+  std::vector<RivalComparison> rivalComparisons;
+  std::vector<SweptTimes> sweeps;
   std::vector<OpProblems> ops;
 };
 
@@ -39,8 +42,8 @@ Report::Section conclusionOf(const ReportedRun& reported);
 /// A row for each case; or of a long sweep, for each variant.
 Report::Section verdictsOf(const ReportedRun& reported);
 /// How many kernels of a `bench` run are slower than PyTorch or than in float32, and its steepest cliff.
-void addBenchFindings(Report::Section& conclusion, const Run& run);
+void addBenchFindings(Report::Section& conclusion, const ReportedRun& reported);
 /// The tables behind those findings.
-Report::Section benchSweepsOf(const Run& run);
+Report::Section benchSweepsOf(const ReportedRun& reported);
 
 }  // namespace ks
