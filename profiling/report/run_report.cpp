@@ -168,9 +168,11 @@ std::vector<const Case*> casesToPicture(const ReportedRun& reported) {
       add(row, [&](const Case* other) { return other->op == row.op && other->variant == row.variant; });
   }
   for (const auto& op : reported.ops) {
-    const auto featured = ReportedRun::featuredIn(op.largest);
-    const Case& row = featured.empty() ? mostTellingOf(op.largest) : *featured.front();
-    add(row, [&](const Case* other) { return other->op == row.op; });
+    const Case& telling = mostTellingOf(op.largest);
+    const auto isOfOp = [&](const Case* other) { return other->op == telling.op; };
+    add(telling, isOfOp);
+    // It has no outputs if it crashed.
+    for (const Case* row : ReportedRun::featuredIn(op.largest)) add(*row, isOfOp);
   }
   chosen.resize(std::min(chosen.size(), kMaxPictured));
   return chosen;

@@ -41,6 +41,25 @@ TEST_F(Conclusion, ItSaysWhatIsWrongWhichIsFastestAndWhatLimitsIt) {
     EXPECT_TRUE(mentions(sectionOf(report, "Conclusion"), part));
 }
 
+TEST_F(Conclusion, ThePictureIsOfAKernelEvenIfTheReferenceIsFaster) {
+  const auto picturedAmong = [&](const std::vector<Case>& cases) {
+    ks::Run run = runOf(cases);
+    for (Case& row : run.cases) {
+      if (row.headline() != nullptr) row.outputs = row.view = {{"picks", "picks.npy"}};
+    }
+    std::string pictured;
+    reportOn(run, {.illustrate = [&](const ks::Run& /*run*/, const Case& row) {
+               pictured += row.variant;
+               return Illustrator::result_type();
+             }});
+    return pictured;
+  };
+  EXPECT_EQ(picturedAmong({timedCase("reference", 1), timedCase("basic", 3), timedCase("cuda", 2)}), "cuda");
+  EXPECT_EQ(picturedAmong({timedCase("reference", 1), timedCase("cuda", 2), mine(3)}), "mine");
+  // A kernel that failed without outputs has nothing to show.
+  EXPECT_EQ(picturedAmong({timedCase("reference", 3), timedCase("cuda", 2), failedCase("tiled")}), "cuda");
+}
+
 TEST_F(Conclusion, TheReportHasShapesLaunchesTheRooflineAndTheBaseline) {
   Case reference = timedCase("reference", 54);
   reference.tensors = {{"points", {2, 4096, 3}, "bfloat16"}};
