@@ -110,7 +110,7 @@ TEST(Gpu, ACooperativeLaunchThatIsRefusedIsMadeSmaller) {
 TEST(Gpu, TheFusedMlpOnSmallProblems) {
   KS_NEEDS_GPU();
   const auto op = builtIn("set_abstraction");
-  for (const auto& testCase : op->edgeCases()) {
+  for (const auto& testCase : namedCasesOf(*op)) {
     if (testCase.name.starts_with("few_")) expectRightOnTheGpu(*op, "cuda", testCase);
   }
 }

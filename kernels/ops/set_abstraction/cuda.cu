@@ -9,6 +9,9 @@
 //
 // The order of a product's terms is free, so a lane's column pair also serves as its two values of k in the
 // next layer. An accumulator fragment is then an A fragment, with no exchange between lanes.
+//
+// Splitting an infinity gives NaN, where float32 arithmetic may give an infinity or, after a ReLU, zero. So a
+// group whose maximum is NaN is computed again without the tensor cores.
 #include <algorithm>
 #include <climits>
 
@@ -167,6 +170,15 @@ __device__ void storeRelu(const Sums& sums, float4* activations) {
   __syncthreads();
 }
 
+// One of the MLP's inputs for a point of a ball, or zero past the last.
+__device__ float inputAt(const Args& args, std::int64_t centre, std::int64_t point, int input) {
+  const bool isCoordinate = input < 3;
+  const float* from =
+      isCoordinate ? args.points + (3 * point) + input : args.features + (point * args.channels) + input - 3;
+  return (input < args.layers[0].inputs ? __ldg(from) : 0.0F) -
+         (isCoordinate ? __ldg(args.centres + (3 * centre) + input) : 0.0F);
+}
+
 // `centre` and `point` are those of this lane's row when the lanes are taken as 4 groups of 8. The inputs
 // pass through shared memory in chunks, since there may be more of them than of hidden channels.
 __device__ void firstLayer(const Args& args, int centre, std::int64_t point, float4* activations,
@@ -180,14 +192,8 @@ __device__ void firstLayer(const Args& args, int centre, std::int64_t point, flo
     for (int step = warpId(); step < steps; step += blockDim.x / kWarp) {
       storeStep(activations, step, [&](int group, int ofPair) {
         const int holder = (group * kGroupRows) + (laneId() / 4);
-        const std::int64_t row = __shfl_sync(kAllLanes, point, holder);
-        const std::int64_t ball = __shfl_sync(kAllLanes, centre, holder);
-        const int input = ((first + step) * kStep) + (2 * (laneId() % 4)) + ofPair;
-        const bool isCoordinate = input < 3;
-        const float* from = isCoordinate ? args.points + (3 * row) + input
-                                         : args.features + (row * args.channels) + input - 3;
-        return (input < layer.inputs ? __ldg(from) : 0.0F) -
-               (isCoordinate ? __ldg(args.centres + (3 * ball) + input) : 0.0F);
+        return inputAt(args, __shfl_sync(kAllLanes, centre, holder), __shfl_sync(kAllLanes, point, holder),
+                       ((first + step) * kStep) + (2 * (laneId() % 4)) + ofPair);
       });
     }
     __syncthreads();
@@ -202,9 +208,16 @@ __device__ float exchangeMax(float a, float b, int distance) {
   return maxOrNan(isUpper ? b : a, __shfl_xor_sync(kAllLanes, isUpper ? a : b, distance));
 }
 
-// Each 8 lanes take the maxima of one group, whose ball's outputs are `pooled`. Floats compare as integers
-// there: a negative one loses to the initial zero, which is the ReLU, and a NaN wins.
-__device__ void poolColumns(const Sums& sums, int firstColumn, int columns, float* pooled) {
+// Floats compare as integers here: a negative one loses to the initial zero, which is the ReLU, and the NaN
+// that arithmetic gives wins.
+__device__ void raiseTo(float* pooled, float value) {
+  atomicMax(reinterpret_cast<int*>(pooled), __float_as_int(value));
+}
+
+// Each 8 lanes take the maxima of one group, whose ball's outputs are `pooled`. A maximum that is NaN is left
+// out, and the lane then returns true.
+__device__ bool poolColumns(const Sums& sums, int firstColumn, int columns, float* pooled) {
+  bool hasNan = false;
 #pragma unroll
   for (int tile = 0; tile < kColumnTiles; ++tile) {
     const auto ofGroup = [&](int ofPair) {
@@ -213,8 +226,36 @@ __device__ void poolColumns(const Sums& sums, int firstColumn, int columns, floa
     };
     const float largest = exchangeMax(ofGroup(0), ofGroup(1), 4);
     const int column = firstColumn + (tile * kStep) + (2 * (laneId() % 4)) + ((laneId() / 4) % 2);
-    if (column < columns) atomicMax(reinterpret_cast<int*>(pooled + column), __float_as_int(largest));
+    hasNan |= isnan(largest);
+    if (column < columns && !isnan(largest)) raiseTo(pooled + column, largest);
   }
+  return hasNan;
+}
+
+// One output of a layer, before its ReLU.
+template <class Input>
+__device__ float affine(const Layer& layer, int column, Input input) {
+  float sum = layer.matrix[(layer.inputs * layer.outputs) + column];
+#pragma unroll 1
+  for (int i = 0; i < layer.inputs; ++i)
+    sum = fmaf(input(i), layer.matrix[(i * layer.outputs) + column], sum);
+  return sum;
+}
+
+// Takes one row through the MLP, with a thread for each channel, and into its ball's maxima.
+__device__ void poolTermByTerm(const Args& args, int centre, std::int64_t point, float* hidden) {
+  const auto fromHidden = [&](int i) { return hidden[i]; };
+  const auto hiddenLayer = [&](const Layer& layer, auto input) {
+    const float sum = threadIdx.x < layer.outputs ? affine(layer, threadIdx.x, input) : 0;
+    __syncthreads();
+    hidden[threadIdx.x] = maxOrNan(sum, 0);
+    __syncthreads();
+  };
+  hiddenLayer(args.layers[0], [&](int i) { return inputAt(args, centre, point, i); });
+  hiddenLayer(args.layers[1], fromHidden);
+  const Layer& last = args.layers[2];
+  for (int column = threadIdx.x; column < last.outputs; column += blockDim.x)
+    raiseTo(args.pooled + (std::int64_t{centre} * last.outputs) + column, affine(last, column, fromHidden));
 }
 
 #endif
@@ -239,9 +280,18 @@ __global__ void __maxnreg__(96) setAbstractionMlpKernel(Args args) {
     addProducts(activations, startLayer(args.layers[1], warpId(), sums), args.layers[1].steps(), sums);
     storeRelu(sums, activations);
     const Layer& last = args.layers[2];
+    float* pooled = args.pooled + (std::int64_t{centre} * last.outputs);
+    bool hasNan = false;
     for (int part = warpId(); part * kWarp < last.outputs; part += blockDim.x / kWarp) {
       addProducts(activations, startLayer(last, part, sums), last.steps(), sums);
-      poolColumns(sums, part * kWarp, last.outputs, args.pooled + (std::int64_t{centre} * last.outputs));
+      hasNan |= poolColumns(sums, part * kWarp, last.outputs, pooled);
+    }
+    if (__syncthreads_or(hasNan) == 0) continue;
+#pragma unroll 1
+    for (int row = 0; row < kGroups * kGroupRows; ++row) {
+      if (__syncthreads_or(hasNan && laneId() / kGroupRows == row / kGroupRows) == 0) continue;
+      poolTermByTerm(args, __shfl_sync(kAllLanes, centre, row), __shfl_sync(kAllLanes, point, row),
+                     reinterpret_cast<float*>(smem));
     }
   }
 #endif

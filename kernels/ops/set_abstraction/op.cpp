@@ -49,6 +49,31 @@ TestCase workedByHand() {
   return {"worked_by_hand", problem, {Array::of<float>({1, 2, 2}, {2, 0, 1, 0.75F}), alongX({0, 3})}};
 }
 
+// Each point is a ball. For its feature f, its MLP gives 2f + 1 and 1 - f, with f and both at least zero.
+TestCase infiniteFeatures() {
+  Problem problem = makeProblem(alongX({0, 9, 4}), {3, 2, 1, 1, 1});
+  problem.inputs[kFeatures] = Array::of<float>({1, 3, 1}, {INFINITY, -INFINITY, 0.5F});
+  problem.inputs[kFirstLayer] = Array::of<float>({5, 1}, {0, 0, 0, 1, 0});
+  problem.inputs[kSecondLayer] = Array::of<float>({2, 1}, {1, 0});
+  problem.inputs[kThirdLayer] = Array::of<float>({2, 2}, {2, -1, 1, 1});
+  return {"few_infinite_features",
+          problem,
+          {Array::of<float>({1, 3, 2}, {INFINITY, 0, 1, 1, 2, 0.5F}), alongX({0, 9, 4})}};
+}
+
+// The first layer's weights of one feature are positive, so its ReLU turns -inf there into zeros. Such rows
+// lie among finite ones, in layers that are wider than a warp.
+TestCase maskedFeatures(Random& random) {
+  constexpr std::int64_t kChannels = 4;
+  constexpr std::int64_t kWidth = 40;
+  Problem problem = makeProblem(makeClouds(Layout::Sphere, 2, 60, random), {9, 19, kChannels, kWidth, 0.9});
+  for (float& weight : std::span(problem.inputs[kFirstLayer].data<float>() + (3 * kWidth), kWidth))
+    weight = std::abs(weight);
+  for (std::int64_t point = 0; point < 120; point += 11)
+    problem.inputs[kFeatures].data<float>()[point * kChannels] = -INFINITY;
+  return {"few_masked_features", problem, {}};
+}
+
 class SetAbstractionOp : public CloudOp {
  public:
   Axes axesOf(const Arrays& input, const Params& params) const override {
@@ -144,7 +169,7 @@ class SetAbstractionOp : public CloudOp {
 
   std::vector<TestCase> stressCases() const override {
     std::vector<TestCase> cases;
-    cases.reserve(kLayoutNames.size() + 5);
+    cases.reserve(kLayoutNames.size() + 7);
     Random random(11);
     for (std::size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
       cases.push_back(
@@ -163,6 +188,8 @@ class SetAbstractionOp : public CloudOp {
     cases.push_back({"one_point", makeProblem(alongX({1}), {1, 4, 0, 4, 1}), {}});
     cases.push_back(
         {"large", makeProblem(makeClouds(Layout::Sphere, 1, 20000, random), {600, 32, 4, 32, 0.1}), {}});
+    cases.push_back(infiniteFeatures());
+    cases.push_back(maskedFeatures(random));
     return cases;
   }
 
