@@ -45,7 +45,7 @@ struct Scratch {
 
   void allocate(WorkspaceAllocator& allocator, const Args& args) {
     table.allocate(allocator, args);
-    tilesPerCloud = divideUp(args.points.count, kScanThreads);
+    tilesPerCloud = divideUp(args.points.count, kBlockScanThreads);
     inTile = allocator.take<Sums>(args.rows());
     tiles = allocator.take<Sums>(args.points.batch * tilesPerCloud);
     listLengths = allocator.take<int>(args.points.batch);
@@ -57,19 +57,23 @@ struct Scratch {
     const auto [firstRow, points] = table.occupancyOf(args, row);
     if (firstRow < 0) return {-1, 0, 0};
     const int start = cloud * args.points.count;
-    const Sums ofTile = tiles[(cloud * tilesPerCloud) + ((firstRow - start) / kScanThreads)];
+    const Sums ofTile = tiles[(cloud * tilesPerCloud) + ((firstRow - start) / kBlockScanThreads)];
     const Sums within = inTile[firstRow];
     const int voxel = ofTile.voxels + within.voxels;
     return {voxel < args.maxVoxels ? voxel : -1, start + ofTile.points + within.points, points};
   }
 };
 
+// The sums start from `total`, and the block's are added to that.
 __device__ Sums blockExclusiveSums(Sums value, Sums& total) {
-  return {blockExclusiveSum(value.voxels, total.voxels), blockExclusiveSum(value.points, total.points)};
+  const PrefixSum voxels = blockExclusiveSum(value.voxels), points = blockExclusiveSum(value.points);
+  const Sums before{total.voxels + voxels.before, total.points + points.before};
+  total = {total.voxels + voxels.total, total.points + points.total};
+  return before;
 }
 
-__global__ void __launch_bounds__(kScanThreads) voxelizeTileSumsKernel(Args args, Scratch scratch) {
-  const int index = ((blockIdx.x % scratch.tilesPerCloud) * kScanThreads) + threadIdx.x;
+__global__ void __launch_bounds__(kBlockScanThreads) voxelizeTileSumsKernel(Args args, Scratch scratch) {
+  const int index = ((blockIdx.x % scratch.tilesPerCloud) * kBlockScanThreads) + threadIdx.x;
   const int row = ((blockIdx.x / scratch.tilesPerCloud) * args.points.count) + index;
   Sums own{};
   if (index < args.points.count) {
@@ -82,10 +86,10 @@ __global__ void __launch_bounds__(kScanThreads) voxelizeTileSumsKernel(Args args
   if (threadIdx.x == 0) scratch.tiles[blockIdx.x] = total;
 }
 
-__global__ void __launch_bounds__(kScanThreads) voxelizeCloudSumsKernel(Args args, Scratch scratch) {
+__global__ void __launch_bounds__(kBlockScanThreads) voxelizeCloudSumsKernel(Args args, Scratch scratch) {
   Sums* tiles = scratch.tiles + (blockIdx.x * scratch.tilesPerCloud);
   Sums total{};
-  for (int first = 0; first < scratch.tilesPerCloud; first += kScanThreads) {
+  for (int first = 0; first < scratch.tilesPerCloud; first += kBlockScanThreads) {
     const int tile = first + threadIdx.x;
     const Sums before = blockExclusiveSums(tile < scratch.tilesPerCloud ? tiles[tile] : Sums{}, total);
     if (tile < scratch.tilesPerCloud) tiles[tile] = before;
@@ -175,8 +179,8 @@ KsStatus launch(const KsCall* call) {
   const cudaStream_t stream = streamOf(*call);
   const int batch = args.points.batch;
   KS_TRY(scratch.table.build(args, stream));
-  voxelizeTileSumsKernel<<<batch * scratch.tilesPerCloud, kScanThreads, 0, stream>>>(args, scratch);
-  voxelizeCloudSumsKernel<<<batch, kScanThreads, 0, stream>>>(args, scratch);
+  voxelizeTileSumsKernel<<<batch * scratch.tilesPerCloud, kBlockScanThreads, 0, stream>>>(args, scratch);
+  voxelizeCloudSumsKernel<<<batch, kBlockScanThreads, 0, stream>>>(args, scratch);
   KS_TRY(forEachElement(args.rows(), 1, stream, VoxelizePlace{args, scratch}));
   voxelizeRankKernel<<<divideUp(args.rows(), kRankThreads), kRankThreads, 0, stream>>>(args, scratch);
   return gatherVoxels(args, stream);

@@ -6,14 +6,16 @@ namespace ks::voxelize {
 namespace {
 
 // Writes `point_voxels` for the first point of each cell.
-__global__ void __launch_bounds__(kScanThreads) voxelizeBasicNumberKernel(Args args, CellTable table) {
+__global__ void __launch_bounds__(kBlockScanThreads) voxelizeBasicNumberKernel(Args args, CellTable table) {
   const int cloud = blockIdx.x;
   const int end = (cloud + 1) * args.points.count;
   int voxels = 0;
-  for (int tile = cloud * args.points.count; tile < end; tile += kScanThreads) {
+  for (int tile = cloud * args.points.count; tile < end; tile += kBlockScanThreads) {
     const int row = tile + threadIdx.x;
     const auto cell = row < end ? table.occupancyOf(args, row) : CellTable::Occupancy{-1, 0};
-    const int voxel = blockExclusiveSum(cell.firstRow == row ? 1 : 0, voxels);
+    const PrefixSum firsts = blockExclusiveSum(cell.firstRow == row ? 1 : 0);
+    const int voxel = voxels + firsts.before;
+    voxels += firsts.total;
     if (cell.firstRow != row) continue;
     args.pointVoxels[row] = voxel < args.maxVoxels ? voxel : -1;
     if (voxel < args.maxVoxels) describeVoxel(args, (cloud * args.maxVoxels) + voxel, row, cell.points);
@@ -58,7 +60,7 @@ KsStatus launch(const KsCall* call) {
   KS_TRY(allocator.fits(*call));
   const cudaStream_t stream = streamOf(*call);
   KS_TRY(table.build(args, stream));
-  voxelizeBasicNumberKernel<<<args.points.batch, kScanThreads, 0, stream>>>(args, table);
+  voxelizeBasicNumberKernel<<<args.points.batch, kBlockScanThreads, 0, stream>>>(args, table);
   KS_TRY(launchStatus());
   KS_TRY(forEachElement(args.rows(), 1, stream, VoxelizeBasicSort{args, table}));
   return gatherVoxels(args, stream);

@@ -2,12 +2,11 @@
 // prefix sum over those first points numbers the voxels, and a gather fills them.
 #pragma once
 
+#include "kernels/common/block_scan.cuh"
 #include "kernels/common/each_element.cuh"
 #include "kernels/ops/voxelize/launchers.h"
 
 namespace ks::voxelize {
-
-constexpr int kScanThreads = kWarp * kWarp;
 
 /// A hash table of each cloud's cells, with twice as many slots as points. A slot holds no key: its cell is
 /// that of the point that it names. So its size does not depend on the grid's. Atomics decide which slot a
@@ -51,20 +50,6 @@ KsStatus gatherVoxels(const Args& args, cudaStream_t stream);
 __device__ inline void describeVoxel(const Args& args, int voxelRow, int row, int points) {
   args.coordinates[voxelRow] = args.cellOf(args.points.points[row]);
   args.counts[voxelRow] = min(points, args.maxPoints);
-}
-
-/// An exclusive prefix sum over a block of kScanThreads threads. It starts from `total`, and adds the block's
-/// sum to that.
-__device__ inline int blockExclusiveSum(int value, int& total) {
-  __shared__ int warpTotals[kWarp];
-  const int inclusive = warpInclusiveSum(value);
-  __syncthreads();  // The previous call may still be reading.
-  if (laneId() == kWarp - 1) warpTotals[warpId()] = inclusive;
-  __syncthreads();
-  const int ofWarp = warpTotals[laneId()];
-  const int before = total + warpSum(laneId() < warpId() ? ofWarp : 0) + inclusive - value;
-  total += warpSum(ofWarp);
-  return before;
 }
 
 }  // namespace ks::voxelize
