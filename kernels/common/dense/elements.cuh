@@ -15,12 +15,20 @@ namespace ks {
 template <class T>
 constexpr int kMaxVectorWidth = 16 / sizeof(T);
 
-/// Converts a vector to float32.
+/// Converts a vector to float32, with one instruction for each element. For bfloat16 that is a shift or a
+/// mask of its 32-bit word.
 template <int Width, class T>
 __device__ __forceinline__ Vector<Width> widened(const Vector<Width, T> stored) {
   Vector<Width> wide;
+  if constexpr (std::is_same_v<T, BFloat16> && Width > 1) {
+    const auto words = sameBits<Vector<Width / 2, unsigned>>(stored);
 #pragma unroll
-  for (int i = 0; i < Width; ++i) wide.data[i] = widen(stored.data[i]);
+    for (int i = 0; i < Width; ++i)
+      wide.data[i] = __uint_as_float(i % 2 == 0 ? words.data[i / 2] << 16 : words.data[i / 2] & 0xffff0000U);
+  } else {
+#pragma unroll
+    for (int i = 0; i < Width; ++i) wide.data[i] = widen(stored.data[i]);
+  }
   return wide;
 }
 

@@ -38,7 +38,7 @@ __device__ __forceinline__ void addSample(const Thread& thread, const StagedSamp
   for (int i = 0; i < 4; ++i) {
 #pragma unroll
     for (int part = 0; part < LaneVectors; ++part)
-      addScaled(sums[part], staged.cornerWeight(i), widenedByWords(corners[i][part]));
+      addScaled(sums[part], staged.cornerWeight(i), widened(corners[i][part]));
   }
 }
 

@@ -40,21 +40,6 @@ bool hasSpecialisation(const S& args, int vectors) {
          std::max(args.batch, args.heads) <= kMaxGridSide;
 }
 
-/// `widened`, with one instruction for each element of bfloat16 too: a shift or a mask of its 32-bit word.
-template <int Width, class T>
-__device__ __forceinline__ Vector<Width> widenedByWords(const Vector<Width, T>& stored) {
-  if constexpr (std::is_same_v<T, BFloat16> && Width > 1) {
-    const auto words = sameBits<Vector<Width / 2, unsigned>>(stored);
-    Vector<Width> wide;
-#pragma unroll
-    for (int i = 0; i < Width; ++i)
-      wide.data[i] = __uint_as_float(i % 2 == 0 ? words.data[i / 2] << 16 : words.data[i / 2] & 0xffff0000U);
-    return wide;
-  } else {
-    return widened(stored);
-  }
-}
-
 /// A quad's inputs, as float32.
 struct Quad {
   Vector<2 * kQuad> positions;

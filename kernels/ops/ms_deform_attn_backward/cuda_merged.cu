@@ -26,7 +26,6 @@ namespace {
 using ms_deform_attn::kQuad;
 using ms_deform_attn::Quad;
 using ms_deform_attn::StagedSample;
-using ms_deform_attn::widenedByWords;
 
 // There is one thread for each quad. A block of 256 would merge more atomics, but is slower overall.
 constexpr int kThreads = 128;
@@ -200,12 +199,12 @@ __device__ void addSegment(const Pair* pair, const Pair* end, const T* gradient,
 #pragma unroll
     for (int i = 0; i < kInFlight; ++i) loaded[i] = load(batch[i] = pair[i]);
 #pragma unroll
-    for (int i = 0; i < kInFlight; ++i) sliding.add(batch[i], widenedByWords(loaded[i]));
+    for (int i = 0; i < kInFlight; ++i) sliding.add(batch[i], widened(loaded[i]));
   }
 #pragma unroll 1
   for (; pair < end; ++pair) {
     const Pair last = *pair;
-    sliding.add(last, widenedByWords(load(last)));
+    sliding.add(last, widened(load(last)));
   }
   sliding.moveTo(sliding.pixel);
 }

@@ -39,8 +39,7 @@ __device__ __forceinline__ Vector<4> cornerDots(const Thread& thread, int code, 
     for (int i = 0; i < 4; ++i) {
 #pragma unroll
       for (int part = 0; part < LaneVectors; ++part)
-        dots.data[i] =
-            addDot(dots.data[i], gradients[part], ms_deform_attn::widenedByWords(corners[i][part]));
+        dots.data[i] = addDot(dots.data[i], gradients[part], widened(corners[i][part]));
     }
   } else {
     constexpr int kHalf = Count / 2;
