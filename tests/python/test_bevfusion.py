@@ -57,6 +57,13 @@ def test_points_outside_the_z_bounds_are_dropped_unless_truncation_keeps_them(de
     assert pooled.tolist() == [[[[0, 0], [6, 0]]]]
 
 
+def test_a_grid_may_have_more_cells_than_float32_counts(device):
+    side = 4099
+    coords = torch.tensor([[side - 1, y, 0, 0] for y in (side - 3, side - 2, side - 1, side)], device=device)
+    pooled = bevfusion.bev_pool(torch.tensor([[1.0], [2], [4], [8]], device=device), coords, 1, 1, side, side)
+    assert (pooled[0, 0, 0, -1, -3:].tolist(), pooled.sum()) == ([1, 2, 4], 7)
+
+
 def test_it_compiles_to_one_graph(device):
     inputs = *frustum(device), (4, 3, 2)
     compiled = torch.compile(bevfusion.lift_and_pool, backend="aot_eager", fullgraph=True)

@@ -13,14 +13,14 @@ from ._arguments import Count, checked
 
 def _cells(places: Sequence[Tensor], sizes: Sequence[int]) -> Tensor:
     """The row-major cell of each point from its whole-numbered place on each axis, or -1 outside the grid."""
-    cells, inside = (
-        torch.zeros_like(places[0], dtype=torch.int32),
-        torch.ones_like(places[0], dtype=torch.bool),
-    )
-    for place, size in zip(places, sizes, strict=True):
-        cells = cells * size + place.int()
-        inside = inside & (place >= 0) & (place < size)
-    return torch.where(inside, cells, -1)
+    # On a GPU, a cast costs as much as three other passes, so the sum stays in a float that holds it exactly.
+    exact = torch.float32 if math.prod(sizes) <= 2**24 else torch.float64
+    cells, *others = (place.to(exact) for place in places)
+    is_outside = cells.clamp(0, sizes[0] - 1) != cells
+    for place, size in zip(others, sizes[1:], strict=True):
+        cells = place.add(cells, alpha=size)
+        is_outside = is_outside | (place.clamp(0, size - 1) != place)
+    return cells.masked_fill(is_outside, -1).int()
 
 
 def _pool(depth: Tensor, features: Tensor, cells: Tensor, sizes: Sequence[int]) -> Tensor:
@@ -83,7 +83,8 @@ def lift_and_pool(
     if len(sizes) != 3 or min(sizes) < 1:
         raise ValueError(f"lift_and_pool: nx must be three sizes of 1 or more, not {sizes}")
     # Truncation also keeps the points that lie less than one cell below a lower bound.
-    x, y, z = ((geom_feats.detach() - (bx - dx / 2)) / dx).trunc().unbind(5)
+    axes = zip(geom_feats.detach().unbind(5), (bx - dx / 2).split(1), dx.split(1), strict=True)
+    x, y, z = ((metres - low).div(step, rounding_mode="trunc") for metres, low, step in axes)
     grid = [sizes[2], sizes[0], sizes[1]]
     pooled = _pool(depth, features.permute(0, 1, 3, 4, 2), _cells([z, x, y], grid), grid)
     return pooled.permute(0, 1, 4, 2, 3).flatten(1, 2).contiguous()
