@@ -16,13 +16,17 @@ class Simd : public testing::TestWithParam<int> {
   }
   void TearDown() override { capSimdLanes(16); }
 
-  // In runs of 31 elements, which reach every vector width.
+  // In runs of 63 elements, which reach every vector width, and two vectors at once.
   template <class To, class From>
   static void expectTheScalarConversion(const std::vector<From>& from) {
     std::vector<To> to(from.size());
     withSimd([&](auto simd) {
-      for (std::size_t i = 0; i < from.size(); i += 31)
-        simd.convert(&from[i], &to[i], std::min<int>(31, from.size() - i));
+      using S = decltype(simd);
+      for (std::size_t i = 0; i < from.size(); i += 63) {
+        S::template forEachVector<2 * S::kLanes>(std::min<int>(63, from.size() - i), [&](auto n, int at) {
+          S::template convert<n>(&from[i + at], &to[i + at]);
+        });
+      }
     });
     for (std::size_t i = 0; i < from.size(); ++i) {
       const float wanted = widen(narrow<To>(widen(from[i])));

@@ -46,7 +46,9 @@ struct Simd {
   /// Converts N elements, where N is 1, or a power of two from 4 on.
   template <int N, class From, class To>
   static void convert(const From* from, To* to) {
-    if constexpr (N > Lanes) {
+    if constexpr (N == 16 && Lanes == 8 && kIsFloat<From> && std::is_same_v<To, BFloat16>) {
+      narrowTwoVectors(from, to);
+    } else if constexpr (N > Lanes) {
       convert<N / 2>(from, to);
       convert<N / 2>(from + (N / 2), to + (N / 2));
     } else if constexpr (kIsFloat<From> && kIsFloat<To>) {

@@ -62,6 +62,29 @@ struct VectorConversion<8> {
   }
 };
 
+/// Two AVX2 vectors at once. Their high and low halves are gathered first, so that each step rounds all 16.
+[[gnu::target("avx2")]] inline void narrowTwoVectors(const float* from, BFloat16* to) {
+  const __m256 a = _mm256_loadu_ps(from);
+  const __m256 b = _mm256_loadu_ps(from + 8);
+  if (_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_UNORD_Q)) != 0) [[unlikely]] {
+    VectorConversion<8>::convert(from, to);
+    VectorConversion<8>::convert(from + 8, to + 8);
+    return;
+  }
+  const __m256i lowsFirst =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+  const __m256i ofA = _mm256_shuffle_epi8(_mm256_castps_si256(a), lowsFirst);
+  const __m256i ofB = _mm256_shuffle_epi8(_mm256_castps_si256(b), lowsFirst);
+  const __m256i high = _mm256_unpackhi_epi64(ofA, ofB);
+  // With its top bit flipped, a low half is positive if it is over half of a unit. An odd high half tips a
+  // tie.
+  const __m256i excess = _mm256_xor_si256(_mm256_unpacklo_epi64(ofA, ofB), _mm256_set1_epi16(INT16_MIN));
+  const __m256i roundsUp = _mm256_cmpgt_epi16(
+      _mm256_or_si256(excess, _mm256_and_si256(high, _mm256_set1_epi16(1))), _mm256_setzero_si256());
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                      _mm256_permute4x64_epi64(_mm256_sub_epi16(high, roundsUp), _MM_SHUFFLE(3, 1, 2, 0)));
+}
+
 // The masked forms avoid a false warning about an uninitialised variable in GCC's headers.
 template <>
 struct VectorConversion<16> {
