@@ -58,6 +58,18 @@ def test_both_passes_find_each_level_at_its_start(layout: str, sizes: tuple[int,
     assert_close(ordered, slopes, atol=1e-3, rtol=1e-3)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_16_bit_gradient_is_rounded_once_wherever_the_levels_lie(layout: str, device: str) -> None:
+    value, locations, weights = (tensor.detach() for tensor in floats(device, 40, 12, 3))
+    shapes, starts = torch.tensor(SHAPES, device=device), torch.tensor(LAYOUTS[layout], device=device)
+    narrow = torch.rand(2, 40, 48, device=device).half(), value.half()
+    rest = shapes, locations, weights, "ordered", starts
+    wanted = ops.ms_deform_attn_backward(*(tensor.float() for tensor in narrow), *rest)[0]
+    assert_close(
+        ops.ms_deform_attn_backward(*narrow, *rest)[0].float(), wanted, atol=1e-6, rtol=2**-11 + 1e-6
+    )
+
+
 def test_a_capture_packs_the_levels_for_the_workbench(tmp_path_factory: pytest.TempPathFactory) -> None:
     value, locations, weights = floats("cpu", 7, 8, 4)
     shapes, starts = torch.tensor(SHAPES), torch.tensor(LAYOUTS["padded"])

@@ -1,6 +1,9 @@
 // A task owns a band of image rows in one level, for one head of one batch item. It visits all samples of
 // that level, and adds only to its own pixels. So there are no atomics, and each pixel's sum is in the order
 // of the samples for any number of threads.
+//
+// In 16 bits, a task keeps its band's float32 sums side by side, and rounds them while they are in the cache.
+// Only levels that overlap need sums of the whole value, which a last pass rounds.
 #include <omp.h>
 
 #include <algorithm>
@@ -22,8 +25,9 @@ struct Band {
 
 // @tparam T The element type: float, Half or BFloat16.
 // @tparam S GivenSamples or FusedSamples.
+// @param isWhole Whether `allSums` has the layout of the value, and is left for the caller.
 template <class Simd, class T, class S>
-void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* allSums) {
+void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* allSums, bool isWhole) {
   const LevelSpan level = findLevel(args, band.level);
   const auto boundary = [&](std::int64_t part) {
     return static_cast<int>((level.height * part) / band.parts) * level.width;
@@ -33,8 +37,14 @@ void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* al
   const int channels = args.channels;
   const int stride = args.pixelStride();
   const int offset = (((band.item * args.pixels) + level.start) * stride) + (band.head * channels);
-  float* sums = allSums + offset;
-  if (args.starts == nullptr) {
+  // There is room for every head. If the threads are no more than those, each reuses the room of one.
+  const int room = omp_get_num_threads() <= args.batch * args.heads ? omp_get_thread_num()
+                                                                    : (band.item * args.heads) + band.head;
+  float* sums = allSums + (isWhole ? offset : ((room * args.pixels) + level.start) * channels);
+  const int sumStride = isWhole ? stride : channels;
+  if (!isWhole) {
+    std::fill(sums + (begin * channels), sums + (end * channels), 0.0F);
+  } else if (args.starts == nullptr) {
     for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + (pixel * stride), channels, 0.0F);
   }
 
@@ -56,11 +66,13 @@ void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* al
         if (owns && pixel >= 0)
           dots[i] = simd.dot(gradient, args.value + offset + (pixel * stride), channels);
         if (pixel < begin || pixel >= end) continue;
-        simd.addScaled(sums + (pixel * stride), weight * corners.weight[i], gradient, channels);
+        simd.addScaled(sums + (pixel * sumStride), weight * corners.weight[i], gradient, channels);
       }
       if (owns) args.store(sample, level, weight, bilinearGradientOf(corners, dots.data()));
     }
   }
+  for (int pixel = begin; pixel < end && !isWhole; ++pixel)
+    simd.convert(sums + (pixel * channels), args.valueGradient + offset + (pixel * stride), channels);
 }
 
 bool levelsOverlap(const ms_deform_attn::Layout& args) {
@@ -75,7 +87,7 @@ bool levelsOverlap(const ms_deform_attn::Layout& args) {
 }
 
 template <class T, class S>
-void backwardLevels(const Args<T, S>& args, int first, int levels, float* sums) {
+void backwardLevels(const Args<T, S>& args, int first, int levels, float* sums, bool isWhole) {
   const int planes = args.batch * args.heads * levels;
   const int parts = divideUp(2 * omp_get_max_threads(), planes);
 #pragma omp parallel for schedule(dynamic)
@@ -83,7 +95,7 @@ void backwardLevels(const Args<T, S>& args, int first, int levels, float* sums) 
     const int plane = task / parts;
     const Band band{plane / levels / args.heads, (plane / levels) % args.heads, first + (plane % levels),
                     task % parts, parts};
-    withSimd([=](auto simd) { backwardBand(simd, args, band, sums); });
+    withSimd([=](auto simd) { backwardBand(simd, args, band, sums, isWhole); });
   }
 }
 
@@ -94,21 +106,26 @@ KsStatus run(const Args<T, S>& args, const KsCall& call) {
   float* sums = nullptr;
   KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
   const int count = args.values();
-  // Without `starts` the levels cover the whole value, and each band zeroes its own sums instead.
-  if (args.starts != nullptr) {
+  const bool overlap = levelsOverlap(args);
+  const bool isWhole = kIsFloat<T> || overlap;
+  const auto zero = [count](auto* elements) {
 #pragma omp parallel for simd
-    for (int i = 0; i < count; ++i) sums[i] = 0;
-  }
+    for (int i = 0; i < count; ++i) elements[i] = {};
+  };
+  // Without `starts` the levels cover the whole value, and each band zeroes its own sums instead.
+  if (args.starts != nullptr && isWhole) zero(sums);
+  if (args.starts != nullptr && !isWhole) zero(args.valueGradient);
   // Levels that overlap would race on their shared pixels, so they are processed one at a time.
-  const int together = levelsOverlap(args) ? 1 : args.levels;
-  for (int first = 0; first < args.levels; first += together) backwardLevels(args, first, together, sums);
+  const int together = overlap ? 1 : args.levels;
+  for (int first = 0; first < args.levels; first += together)
+    backwardLevels(args, first, together, sums, isWhole);
   if constexpr (S::kFused) {
 #pragma omp parallel for
     for (int row = 0; row < args.rows(); ++row) chainRow(args, row);
 #pragma omp parallel for
     for (int i = 0; i < args.referenceElements(); ++i) args.referenceGradient[i] = chainReference(args, i);
   }
-  if constexpr (!kIsFloat<T>) {
+  if (!kIsFloat<T> && isWhole) {
 #pragma omp parallel for
     for (int i = 0; i < count; i += kElementsPerTask) {
       withSimd([=](auto simd) {
