@@ -17,14 +17,19 @@ inline KsStatus status(cudaError_t error) {
 inline KsStatus launchStatus() { return status(cudaGetLastError()); }
 inline cudaStream_t streamOf(const KsCall& call) { return static_cast<cudaStream_t>(call.stream); }
 
-/// Clamps the minBlocksPerMultiprocessor argument of __launch_bounds__, which must not ask for more resident
-/// threads than an SM holds: 1024 on sm_75, and at least 1536 on later architectures.
-constexpr int clampBlocksPerSm(int wanted, int threads) {
+/// The resident threads of an SM, on the architecture that is being compiled for.
 #if __CUDA_ARCH__ == 750
-  return wanted * threads <= 1024 ? wanted : 1024 / threads;
+constexpr int kMaxThreadsPerSm = 1024;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int kMaxThreadsPerSm = 2048;
 #else
-  return wanted * threads <= 1536 ? wanted : 1536 / threads;
+constexpr int kMaxThreadsPerSm = 1536;
 #endif
+
+/// Clamps the minBlocksPerMultiprocessor argument of __launch_bounds__, which must not ask for more resident
+/// threads than an SM holds.
+constexpr int clampBlocksPerSm(int wanted, int threads) {
+  return wanted * threads <= kMaxThreadsPerSm ? wanted : kMaxThreadsPerSm / threads;
 }
 
 struct LaunchShape {

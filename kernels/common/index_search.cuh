@@ -6,26 +6,24 @@
 // the large ones hold few points near it. So a search by distance first descends through the tightest of
 // them.
 //
-//   block   8 consecutive queries
+//   block   4 consecutive queries
 //   warp    one query, whose K smallest keys stay sorted in its registers (warp_select.cuh)
 //   lane    one child of the current node, or one point of the current bucket; both loads are coalesced
 //
 // Alignment: nodes and points are read with 16-byte loads from the workspace (see spatial_index.cuh).
 #pragma once
 
+#include "kernels/common/dependent_launch.cuh"
 #include "kernels/common/spatial_index.cuh"
 #include "kernels/common/warp_select.cuh"
 
 namespace ks {
 
-constexpr int kSearchWarps = 8;
+// A block keeps its registers until its slowest query is done, so small blocks are faster.
+constexpr int kSearchWarps = 4;
 // The occupancy to compile for with one key per lane. Fewer registers and more resident warps hide the
-// latency of the shuffles better. An sm_75 SM holds only 32 warps.
-#if __CUDA_ARCH__ >= 800
-constexpr int kSearchBlocksPerSm = 6;
-#else
-constexpr int kSearchBlocksPerSm = 4;
-#endif
+// latency of the shuffles better.
+constexpr int kSearchBlocksPerSm = kMaxThreadsPerSm / (kSearchWarps * kWarp);
 
 /// An upper bound on the squared distance from `p` to any point in the box. Like the lower bound, it holds
 /// despite rounding.
@@ -126,26 +124,28 @@ __device__ void searchIndexForRow(const Args& args, const SpatialIndex& index, i
 }
 
 template <int KeysPerLane, class Args>
-__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 2)
+__global__ void __launch_bounds__(kSearchWarps* kWarp, KeysPerLane == 1 ? kSearchBlocksPerSm : 4)
     spatialIndexSearchKernel(Args args, SpatialIndex index, const bool* finished) {
   const int row = (blockIdx.x * kSearchWarps) + uniformWarpId();
   if (row >= args.rows()) return;
-  // These three loads are in flight together.
   const Point query = args.queries.points[row];
   const bool isFinished = finished != nullptr && finished[row];
-  if ((__ldg(index.built) != 0) & !isFinished) searchIndexForRow<KeysPerLane>(args, index, row, query);
+  gridDependencySync();
+  // Every read of the index depends on this load, so the compiler cannot move one before the wait.
+  if ((__ldca(index.built) != 0) & !isFinished) searchIndexForRow<KeysPerLane>(args, index, row, query);
 }
 
-/// The kernel exits at once if the build of the index was skipped (see BuildOptions).
+/// Must directly follow the build of the index. The kernel exits at once if that was skipped (see
+/// BuildOptions).
 /// @param finished Optional flags in device memory for the rows that an earlier kernel has already answered.
 template <class Args>
 KsStatus launchIndexSearch(const Args& args, const SpatialIndex& index, cudaStream_t stream,
                            const bool* finished = nullptr) {
-  withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
-    spatialIndexSearchKernel<decltype(keysPerLane)::value, Args>
-        <<<divideUp(args.rows(), kSearchWarps), kSearchWarps * kWarp, 0, stream>>>(args, index, finished);
+  return withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
+    return launchProgrammaticDependent(spatialIndexSearchKernel<decltype(keysPerLane)::value, Args>,
+                                       {divideUp(args.rows(), kSearchWarps), kSearchWarps * kWarp}, stream,
+                                       args, index, finished);
   });
-  return launchStatus();
 }
 
 }  // namespace ks

@@ -156,11 +156,11 @@ __device__ void searchRowByWarp(const Args& args, int row, bool hasCandidates, S
 
 /// Calls `launch` with the smallest KeysPerLane that holds `neighbours` keys, as a std::integral_constant.
 template <class Launch>
-void withKeysPerLane(int neighbours, Launch launch) {
+auto withKeysPerLane(int neighbours, Launch launch) {
   if (neighbours <= kWarp) return launch(std::integral_constant<int, 1>());
   if (neighbours <= 2 * kWarp) return launch(std::integral_constant<int, 2>());
   if (neighbours <= 4 * kWarp) return launch(std::integral_constant<int, 4>());
-  launch(std::integral_constant<int, kKeysPerPass / kWarp>());
+  return launch(std::integral_constant<int, kKeysPerPass / kWarp>());
 }
 
 }  // namespace ks

@@ -4,42 +4,11 @@
 #pragma once
 
 #include "kernels/common/dense/elements.cuh"
+#include "kernels/common/dependent_launch.cuh"
 
 namespace ks {
 
 KsStatus zeroSums(float* sums, int count, cudaStream_t stream);
-
-/// Lets the next kernel on the stream start, if that is a programmatic dependent launch.
-__device__ inline void triggerDependentLaunch() {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
-/// Waits until the sums have been zeroed. Every thread of a kernel started by `launchProgrammaticDependent`
-/// must call this before it touches the sums.
-__device__ inline void gridDependencySync() {
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-#endif
-}
-
-/// Launches `kernel` with programmatic stream serialisation, which lets it start before the preceding kernel
-/// has finished. The preceding work on the stream must be `zeroSums`, or another such launch.
-template <class... Parameters>
-KsStatus launchProgrammaticDependent(void (*kernel)(Parameters...), LaunchShape shape, cudaStream_t stream,
-                                     Parameters... parameters) {
-  // The kernel's PTX version decides, not the GPU's. Code compiled for an older architecture has no
-  // cudaGridDependencySynchronize, and would race with the zeroing on a newer GPU.
-  cudaFuncAttributes compiled;
-  KS_TRY(status(cudaFuncGetAttributes(&compiled, kernel)));
-  cudaLaunchAttribute attribute{cudaLaunchAttributeProgrammaticStreamSerialization};
-  attribute.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{dim3(shape.blocks), dim3(shape.threads),
-                                  shape.sharedBytes,  stream,
-                                  &attribute,         compiled.ptxVersion >= 90 ? 1U : 0U};
-  return status(cudaLaunchKernelEx(&config, kernel, parameters...));
-}
 
 /// Rounds the float32 sums to the output's type, with one thread for each vector.
 /// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.

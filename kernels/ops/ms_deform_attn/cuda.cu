@@ -55,11 +55,7 @@ constexpr int kLanesPerRow = 2;
 constexpr int kThreads = 128;
 // Up to five channels fit in 32 registers, which gives full occupancy on the architectures that hold 2048
 // threads per SM. Zero leaves the number of registers to the compiler.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-constexpr int kFullOccupancyBlocks = 16;
-#else
-constexpr int kFullOccupancyBlocks = 0;
-#endif
+constexpr int kFullOccupancyBlocks = kMaxThreadsPerSm == 2048 ? kMaxThreadsPerSm / kThreads : 0;
 
 // @tparam Channels The number of channels in a head, from 1 to 7.
 // @tparam T The element type: float, Half or BFloat16.
