@@ -27,9 +27,11 @@ constexpr int kWarps = 4;
 // With more neighbours, inserting them costs a thread as much as it costs a whole warp.
 constexpr int kMaxNeighbours = 4;
 // The second kernel has this many blocks for each SM, and strides over its rows.
-constexpr int kLeftoverBlocksPerSm = 24;
+constexpr int kLeftoverBlocksPerSm = 48;
 // The budget is counted in tests of a node against the packet's queries. A bucket costs as much as this many.
 constexpr int kBucketCost = 12;
+// The consecutive points of a bucket that a search for one neighbour accepts or rejects together.
+constexpr int kRunPoints = 8;
 
 // A lower bound on the squared distance between the points of two boxes. It holds despite rounding.
 __device__ float squaredGap(const Box& a, const Box& b) {
@@ -122,8 +124,26 @@ class Packet {
              static_cast<unsigned>(indexOf(point));
     };
     if constexpr (Count == 1) {
+      // Comparing whole keys takes four instructions, so the distances first choose among runs of points.
+      unsigned nearest[kFanOut / kRunPoints];
+      unsigned limit = worst() >> 32;
 #pragma unroll
-      for (int i = 0; i < kFanOut; ++i) keys_[0] = min(keys_[0], keyOf(i));
+      for (int i = 0; i < kFanOut; ++i) {
+        const unsigned bits = keyOf(i) >> 32;
+        nearest[i / kRunPoints] = i % kRunPoints == 0 ? bits : min(nearest[i / kRunPoints], bits);
+      }
+#pragma unroll
+      for (const unsigned bits : nearest) limit = min(limit, bits);
+      unsigned wanted = 0;
+#pragma unroll
+      for (int run = 0; run < kFanOut / kRunPoints; ++run) {
+        if (nearest[run] == limit) wanted |= 1U << run;
+      }
+      while (wanted != 0) {
+        const int first = popLane(wanted) * kRunPoints;
+#pragma unroll
+        for (int i = 0; i < kRunPoints; ++i) insert(keyOf(first + i));
+      }
     } else {
       // Different lanes want different points, so each first marks its own, and all then insert in step.
       const unsigned limit = worst() >> 32;
