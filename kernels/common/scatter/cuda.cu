@@ -2,7 +2,8 @@
 //
 // Atomic throughput bounds it. Neighbouring rows of the gradient often go to the same point: a ball's padding
 // repeats one index, and adjacent queries of a scan share neighbours. So a thread takes a strip of
-// consecutive rows, sums those with the same target in registers, and issues one atomic for each sum.
+// consecutive rows, sums those with the same target in registers, and issues one atomic for each sum. The
+// gradient is read with streaming loads, which leave L2 to the sums.
 //
 //   block   256 consecutive (strip, vector) pairs, with the vector varying fastest
 //   warp    32 of those pairs, so loads and atomics are coalesced along the channels
@@ -15,9 +16,6 @@
 namespace ks::scatter {
 namespace {
 
-// Longer strips merge more atomics, but are no faster on scans, and are slower when a few points receive all
-// of the sums.
-constexpr int kStripRows = 4;
 // With fewer elements per SM than this, strips would leave too few threads for good occupancy.
 constexpr std::int64_t kMinStripElementsPerSm = 4096;
 // With fewer channels than this, the atomics of neighbouring rows share a 32-byte sector, and strips would
@@ -40,7 +38,7 @@ struct ScatterBackwardAtomic {
 #pragma unroll
     for (int i = 0; i < Rows; ++i) {
       const int row = min((strip * Rows) + i, rows - 1);
-      values[i] = widened(loadReadOnly<Width>(
+      values[i] = widened(loadReadOnly<Width, true>(
           args.gradient + (static_cast<std::size_t>(row) * args.channels) + (vector * Width)));
 #pragma unroll
       for (int k = 0; k < IndicesPerRow; ++k) {
@@ -53,30 +51,26 @@ struct ScatterBackwardAtomic {
   }
 };
 
-template <int Width, int Rows, class T>
+template <int Width, int IndicesPerRow, int Rows, class T>
 KsStatus launchStrips(const Args<T>& args, float* sums, cudaStream_t stream) {
-  const int strips = divideUp(args.entries() / args.indicesPerRow, Rows);
-  const int vectors = args.channels / Width;
-  if (args.indicesPerRow == 1)
-    return forEachElement(strips, vectors, stream, ScatterBackwardAtomic<Width, 1, Rows, T>{args, sums});
-  return forEachElement(strips, vectors, stream, ScatterBackwardAtomic<Width, 3, Rows, T>{args, sums});
+  return forEachElement(divideUp(args.entries() / IndicesPerRow, Rows), args.channels / Width, stream,
+                        ScatterBackwardAtomic<Width, IndicesPerRow, Rows, T>{args, sums});
 }
 
-template <class T>
+template <int IndicesPerRow, class T>
 KsStatus addWithAtomics(const Args<T>& args, float* sums, cudaStream_t stream) {
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  const std::int64_t elements =
-      static_cast<std::int64_t>(args.entries() / args.indicesPerRow) * args.channels;
+  const std::int64_t elements = static_cast<std::int64_t>(args.entries() / IndicesPerRow) * args.channels;
   if (args.channels < kMinStripChannels || elements < kMinStripElementsPerSm * limits.smCount) {
-    return launchStrips<1, 1>(args, sums, stream);
+    return launchStrips<1, IndicesPerRow, 1>(args, sums, stream);
   }
   // Vector atomics need sm_90. Without them, a warp's atomics are coalesced only if adjacent lanes have
   // adjacent channels, which means Width = 1.
   if (limits.capability >= 90 && canVectorise<4>(args.channels, args.gradient, sums)) {
-    return launchStrips<4, kStripRows>(args, sums, stream);
+    return launchStrips<4, IndicesPerRow, kStripRows<IndicesPerRow>>(args, sums, stream);
   }
-  return launchStrips<1, kStripRows>(args, sums, stream);
+  return launchStrips<1, IndicesPerRow, kStripRows<IndicesPerRow>>(args, sums, stream);
 }
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
@@ -88,8 +82,10 @@ KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {
 KsStatus launch(const KsCall* call) {
   return withArgs(*call, Layout::ChannelsLast, [&](const auto& args) {
     if (args.ordered) return addInOrder(*call, args.layout);
-    return sumIntoResult(args, *call,
-                         [&](float* sums) { return addWithAtomics(args, sums, streamOf(*call)); });
+    return sumIntoResult(args, *call, [&](float* sums) {
+      return args.indicesPerRow == 1 ? addWithAtomics<1>(args, sums, streamOf(*call))
+                                     : addWithAtomics<3>(args, sums, streamOf(*call));
+    });
   });
 }
 

@@ -20,6 +20,10 @@ KsStatus sumIntoResult(const Args<T>& args, const KsCall& call, Add add) {
   }
 }
 
+/// The rows of a strip. Longer strips merge more atomics, but leave fewer threads.
+template <int IndicesPerRow>
+constexpr int kStripRows = IndicesPerRow == 1 ? 8 : 4;
+
 /// Issues the atomics of a strip of consecutive rows, with one atomic for each run of rows that have the same
 /// target. A target of -1 adds nothing.
 /// @param stride The number of floats from one point's sums to the next.
