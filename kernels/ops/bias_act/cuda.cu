@@ -1,12 +1,12 @@
 // The tuned bias and activation, which is bound by memory bandwidth.
 //
-// The grid covers a whole number of rows, about a quarter of the matrix. A thread therefore meets the same
-// channels at each of its 4 steps, and loads its biases only once. It issues all 4 loads before it uses the
+// The grid covers a whole number of rows, about half of the matrix. A thread therefore meets the same
+// channels at both of its steps, and loads its biases only once. It issues both loads before it uses the
 // first, to keep enough bytes in flight. The activations have no branch (quick.h).
 //
-//   block   256 consecutive vectors in each quarter of the rows
+//   block   256 consecutive vectors in each half of the rows
 //   warp    32 consecutive vectors, so its loads and stores are coalesced
-//   lane    Width adjacent channels of 4 rows, which are `stride` elements apart
+//   lane    Width adjacent channels of 2 rows, which are `stride` elements apart
 //
 // Alignment: `run` chooses 16-byte vectors only if the rows of x, the bias and the output are aligned for
 // them.
@@ -17,7 +17,7 @@ namespace ks::bias_act {
 namespace {
 
 constexpr int kThreads = 256;
-constexpr int kSteps = 4;
+constexpr int kSteps = 2;
 
 // @tparam Kind The activation.
 // @tparam Width The number of elements in one vector access: 16 bytes' worth, or else 1.
