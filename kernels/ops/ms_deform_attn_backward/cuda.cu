@@ -13,6 +13,10 @@
 // pixel, and this kernel scatters with one atomic per corner. Otherwise cuda_merged.cu merges the atomics
 // first. For `summation=ordered`, cuda_ordered.cu computes it without atomics.
 //
+// With few samples, a block could instead list the corners that fall on its own pixels, and write each pixel
+// once. That is a quarter faster in 16 bits, but a third slower in float32, and four to five times slower in
+// both where the queries crowd onto a few pixels.
+//
 // Alignment: `launch` chooses Width = 4 only if the rows of the gradient, the value and the value's gradient
 // are aligned for it. The sums of a 16-bit gradient are in the workspace, whose alignment sumInto checks.
 #include "kernels/common/dense/sums.cuh"
