@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/device.cuh"
+#include "kernels/common/dependent_launch.cuh"
 
 namespace ks {
 
@@ -17,12 +17,18 @@ __global__ void elementwiseKernel(int rows, int channels, Visit visit) {
 
 /// Launches one thread for each element of a row-major matrix, which calls visit(row, channel, element).
 /// Consecutive threads take consecutive elements, so accesses by `element` are coalesced.
-template <class Visit>
+/// @tparam IsDependent Whether it is a programmatic dependent launch, so that `visit` must wait.
+template <bool IsDependent = false, class Visit>
 KsStatus forEachElement(int rows, int channels, cudaStream_t stream, Visit visit) {
   const auto blocks = divideUp<std::size_t>(static_cast<std::size_t>(rows) * channels, kElementThreads);
   if (blocks > INT_MAX) return {KS_UNSUPPORTED, "more than 2^39 elements"};
-  elementwiseKernel<Visit><<<blocks, kElementThreads, 0, stream>>>(rows, channels, visit);
-  return launchStatus();
+  if constexpr (IsDependent) {
+    return launchProgrammaticDependent(elementwiseKernel<Visit>, {static_cast<int>(blocks), kElementThreads},
+                                       stream, rows, channels, visit);
+  } else {
+    elementwiseKernel<Visit><<<blocks, kElementThreads, 0, stream>>>(rows, channels, visit);
+    return launchStatus();
+  }
 }
 
 }  // namespace ks

@@ -3,7 +3,8 @@
 // Atomic throughput bounds it. Neighbouring rows of the gradient often go to the same point: a ball's padding
 // repeats one index, and adjacent queries of a scan share neighbours. So a thread takes a strip of
 // consecutive rows, sums those with the same target in registers, and issues one atomic for each sum. The
-// gradient is read with streaming loads, which leave L2 to the sums.
+// gradient is read with streaming loads, which leave L2 to the sums. On sm_90 and later the first loads
+// overlap the zeroing of the sums (dense/sums.cuh).
 //
 //   block   256 consecutive (strip, vector) pairs, with the vector varying fastest
 //   warp    32 of those pairs, so loads and atomics are coalesced along the channels
@@ -47,14 +48,16 @@ struct ScatterBackwardAtomic {
         weights[i][k] = IndicesPerRow == 1 ? 1 : __ldg(args.weights + (row * IndicesPerRow) + k);
       }
     }
+    gridDependencySync();
     addStrip(sums + (vector * Width), args.channels, values, targets, weights);
   }
 };
 
 template <int Width, int IndicesPerRow, int Rows, class T>
 KsStatus launchStrips(const Args<T>& args, float* sums, cudaStream_t stream) {
-  return forEachElement(divideUp(args.entries() / IndicesPerRow, Rows), args.channels / Width, stream,
-                        ScatterBackwardAtomic<Width, IndicesPerRow, Rows, T>{args, sums});
+  return forEachElement</*IsDependent=*/true>(
+      divideUp(args.entries() / IndicesPerRow, Rows), args.channels / Width, stream,
+      ScatterBackwardAtomic<Width, IndicesPerRow, Rows, T>{args, sums});
 }
 
 template <int IndicesPerRow, class T>
