@@ -22,8 +22,9 @@ namespace ks::ball_query {
 namespace {
 
 constexpr int kScanWarps = 4;
-constexpr int kScanBlocksPerSm = 8;  // which gives a thread 64 registers
-constexpr int kPointsInFlight = 4;   // for each lane
+// Ten blocks give a thread 48 registers.
+constexpr int kScanBlocksPerSm = clampBlocksPerSm(10, kScanWarps* kWarp);
+constexpr int kPointsInFlight = 4;  // for each lane
 // A warp takes this many queries, if there are enough of them to fill the GPU even so.
 constexpr int kSharedQueries = 4;
 constexpr int kMinRowsPerSmToShare = 24;
