@@ -21,12 +21,8 @@ class Simd : public testing::TestWithParam<int> {
   static void expectTheScalarConversion(const std::vector<From>& from) {
     std::vector<To> to(from.size());
     withSimd([&](auto simd) {
-      using S = decltype(simd);
-      for (std::size_t i = 0; i < from.size(); i += 63) {
-        S::template forEachVector<2 * S::kLanes>(std::min<int>(63, from.size() - i), [&](auto n, int at) {
-          S::template convert<n>(&from[i + at], &to[i + at]);
-        });
-      }
+      for (std::size_t i = 0; i < from.size(); i += 63)
+        simd.convert(&from[i], &to[i], std::min<int>(63, from.size() - i));
     });
     for (std::size_t i = 0; i < from.size(); ++i) {
       const float wanted = widen(narrow<To>(widen(from[i])));

@@ -88,7 +88,7 @@ struct Simd {
 
   template <class From, class To>
   static void convert(const From* from, To* to, int count) {
-    forEachVector(count, [&](auto n, int i) { convert<n>(from + i, to + i); });
+    forEachVector<2 * Lanes>(count, [&](auto n, int i) { convert<n>(from + i, to + i); });
   }
 
   /// Converts `count` elements of a row from `first` on to float32, with zeros for those outside [low, high).
