@@ -78,9 +78,25 @@ ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main
   ops/chamfer_voxelize_test.cpp ops/simd_test.cpp ops/workloads_test.cpp ops/workspace_test.cpp)
 target_sources(ops-tests PRIVATE ops/packed_cases.cpp ops/packed_test.cpp)
 if(KS_CUDA)
-  target_sources(ops-tests PRIVATE counters/static_test.cpp ops/gpu_test.cpp)
+  target_sources(ops-tests PRIVATE counters/static_test.cpp ops/gpu_test.cpp ops/gpu_timer_test.cpp)
   target_link_libraries(ops-tests PRIVATE CUDA::cudart)
   set_source_files_properties(ops/packed_test.cpp PROPERTIES COMPILE_DEFINITIONS KS_WITH_CUDA)
+
+  # The kernels again, from their PTX for sm_75, so that a later GPU runs every fallback that __CUDA_ARCH__ selects.
+  # nvcc assembles it for each of the build's GPUs, since a driver that is older than nvcc would refuse the PTX.
+  # The linker takes these objects before those in the libraries.
+  set(gpu_code compute_75)
+  foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
+    if(architecture MATCHES "^([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 75)
+      string(APPEND gpu_code ",sm_${CMAKE_MATCH_1}")
+    endif()
+  endforeach()
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS ../kernels/*.cu)
+  add_library(ks_test_sm75_kernels OBJECT ${cuda_sources})
+  set_target_properties(ks_test_sm75_kernels PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(ks_test_sm75_kernels PRIVATE --gpu-architecture=compute_75 --gpu-code=${gpu_code})
+  target_link_libraries(ks_test_sm75_kernels PRIVATE ks_options ks_threads)
+  ks_add_tests(sm75 LIBRARIES ks_test_sm75_kernels ks_worker CUDA::cudart GTest::gtest_main SOURCES ops/gpu_test.cpp)
 
   # It has the name of the driver's library, so the program that links it never loads that one.
   add_library(fake-nvml SHARED nvml/fake_nvml.cpp)

@@ -1,7 +1,6 @@
-// What only a GPU can show: graph capture, the paths for small GPUs, and timing behind a blocking kernel.
+// What only a GPU can show: graph capture, and the paths for small GPUs. sm75-tests runs this file a second
+// time, on the kernels as they are compiled for sm_75.
 #include <cuda_runtime_api.h>
-
-#include <thread>
 
 #include "kernels/common/device_limits.h"
 #include "kernels/harness/points/layouts.h"
@@ -67,8 +66,7 @@ TEST(Gpu, EveryLauncherCanBeCapturedInAGraph) {
   }
 }
 
-// While it lives, launchers see a GPU with two SMs, 48 KB of shared memory and nothing of
-// Hopper's.
+// While it lives, launchers see an sm_75 GPU with two SMs and 48 KB of shared memory.
 struct SmallGpu {
   SmallGpu() { capDeviceLimits(DeviceLimits{2, 48 * 1024, 75}); }
   SmallGpu(const SmallGpu&) = delete;
@@ -144,50 +142,6 @@ TEST(Gpu, OrderedSumsHaveTheCpusBits) {
           << name << " " << caseName;
     }
   }
-}
-
-TEST(GpuTimer, HoldingHidesTheHostsDelayAndPlainEventsDoNot) {
-  KS_NEEDS_GPU();
-  const auto gpu = openGpu(0);
-  const auto dawdle = [] { std::this_thread::sleep_for(std::chrono::milliseconds(40)); };
-  EXPECT_LT(gpu->time(dawdle, {.cold = true, .blocked = true}).value_or(1e9), 20);
-  EXPECT_GT(gpu->time(dawdle, {.cold = true, .blocked = false}).value_or(0), 20);
-}
-
-TEST(GpuTimer, WhatAKernelSetsOnTheStreamOrTheDeviceStaysItsOwn) {
-  KS_NEEDS_GPU();
-  const auto gpu = openGpu(0);
-  auto* stream = static_cast<cudaStream_t>(gpu->stream());
-  const auto state = [&] {
-    cudaStreamAttrValue value{};
-    std::size_t setAside = 0;
-    cudaStreamGetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &value);
-    cudaDeviceGetLimit(&setAside, cudaLimitPersistingL2CacheSize);
-    return std::pair(value.accessPolicyWindow.num_bytes, setAside);
-  };
-  const auto untouched = state();
-  const Memory memory = gpu->allocate(1 << 20);
-
-  gpu->restoreSettingsOf("persisting");
-  if (cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 1 << 20) != cudaSuccess)
-    GTEST_SKIP() << "nothing persists in this GPU's L2";
-  cudaStreamAttrValue window{};
-  window.accessPolicyWindow = {memory.get(), 1 << 20, 1, cudaAccessPropertyPersisting,
-                               cudaAccessPropertyStreaming};
-  ASSERT_EQ(cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &window), cudaSuccess);
-  const auto changed = state();
-  ASSERT_NE(changed, untouched);
-
-  gpu->restoreSettingsOf("another");
-  EXPECT_EQ(state(), untouched);
-  gpu->restoreSettingsOf("persisting");
-  EXPECT_EQ(state(), changed);
-}
-
-TEST(GpuTimer, WorkThatWaitsForTheGpuIsReportedAndDoesNotHang) {
-  KS_NEEDS_GPU();
-  const auto gpu = openGpu(0);
-  EXPECT_FALSE(gpu->time([&] { gpu->synchronise(); }, {.cold = false, .blocked = true}));
 }
 
 }  // namespace
