@@ -21,25 +21,28 @@ constexpr int kThreads = 128;
 // sixth slower on a cold one.
 // @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.
 template <int Width>
-__global__ void __launch_bounds__(kThreads) zeroSumsKernel(Vector<Width>* sums, int count) {
+__global__ void __launch_bounds__(kThreads) zeroSumsKernel(Vector<Width>* sums, std::size_t count) {
   triggerDependentLaunch();
-  for (int i = (blockIdx.x * kThreads) + threadIdx.x; i < count; i += gridDim.x * kThreads) sums[i] = {};
+  const unsigned stride = gridDim.x * kThreads;
+#pragma unroll 4
+  for (std::size_t i = (blockIdx.x * kThreads) + threadIdx.x; i < count; i += stride) sums[i] = {};
 }
 
 template <int Width>
-KsStatus launchZeroSums(float* sums, int count, cudaStream_t stream) {
+KsStatus launchZeroSums(float* sums, std::size_t count, cudaStream_t stream) {
   DeviceLimits limits;
   KS_TRY(deviceLimits(&limits));
-  const int blocks = std::min((limits.smCount * 4) / Width, divideUp(count / Width, kThreads));
+  const int blocks =
+      std::min<std::size_t>((limits.smCount * 4) / Width, divideUp<std::size_t>(count / Width, kThreads));
   zeroSumsKernel<<<blocks, kThreads, 0, stream>>>(reinterpret_cast<Vector<Width>*>(sums), count / Width);
   return launchStatus();
 }
 
 }  // namespace
 
-KsStatus zeroSums(float* sums, int count, cudaStream_t stream) {
-  return canVectorise<4>(count, sums) ? launchZeroSums<4>(sums, count, stream)
-                                      : launchZeroSums<1>(sums, count, stream);
+KsStatus zeroSums(float* sums, std::size_t count, cudaStream_t stream) {
+  return count % 4 == 0 && isVectorAligned<4>(sums) ? launchZeroSums<4>(sums, count, stream)
+                                                    : launchZeroSums<1>(sums, count, stream);
 }
 
 }  // namespace ks

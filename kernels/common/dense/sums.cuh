@@ -8,7 +8,7 @@
 
 namespace ks {
 
-KsStatus zeroSums(float* sums, int count, cudaStream_t stream);
+KsStatus zeroSums(float* sums, std::size_t count, cudaStream_t stream);
 
 /// Rounds the float32 sums to the output's type, with one thread for each vector.
 /// @tparam Width The number of elements in one vector access: 4 if the tensors are aligned for it, or else 1.

@@ -1,8 +1,6 @@
 // What the CUDA variants of the scatter-add share.
 #pragma once
 
-#include <algorithm>
-
 #include "kernels/common/dense/sums.cuh"
 #include "kernels/common/scatter/launchers.h"
 
@@ -13,10 +11,7 @@ namespace ks::scatter {
 template <class T, class Add>
 KsStatus sumIntoResult(const Args<T>& args, const KsCall& call, Add add) {
   if constexpr (kIsFloat<T>) {
-    for (std::size_t first = 0; first < args.resultElements(); first += kMaxRows) {
-      const int count = std::min<std::size_t>(kMaxRows, args.resultElements() - first);
-      KS_TRY(zeroSums(args.result + first, count, streamOf(call)));
-    }
+    KS_TRY(zeroSums(args.result, args.resultElements(), streamOf(call)));
     return add(args.result);
   } else {
     if (args.resultElements() > static_cast<std::size_t>(kMaxRows))
