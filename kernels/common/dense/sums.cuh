@@ -1,6 +1,6 @@
 // Outputs that are accumulated with atomics: zero the float32 sums, add to them, and convert them to the
-// output's type. On sm_90 and later the kernel that adds is a programmatic dependent launch, so it loads its
-// inputs while the sums are still being zeroed.
+// output's type. On sm_90 and later the last two are programmatic dependent launches. So the kernel that adds
+// loads its inputs while the sums are still being zeroed, and the conversion starts without a gap.
 #pragma once
 
 #include "kernels/common/dense/elements.cuh"
@@ -16,6 +16,7 @@ KsStatus zeroSums(float* sums, std::size_t count, cudaStream_t stream);
 template <int Width, class T>
 __global__ void convertSumsKernel(const float* sums, T* output, int vectors) {
   const int vector = (blockIdx.x * kElementThreads) + threadIdx.x;
+  gridDependencySync();
   if (vector < vectors) storeNarrowed(output + (vector * Width), loadWidened<Width>(sums + (vector * Width)));
 }
 
@@ -28,16 +29,15 @@ KsStatus sumInto(T* output, int count, const KsCall& call, Add add) {
   KS_TRY(sumsFor(output, count, call, &sums));
   KS_TRY(zeroSums(sums, count, stream));
   KS_TRY(add(sums));
-  if constexpr (!kIsFloat<T>) {
-    if (canVectorise<4>(count, output)) {
-      convertSumsKernel<4>
-          <<<divideUp(count / 4, kElementThreads), kElementThreads, 0, stream>>>(sums, output, count / 4);
-    } else {
-      convertSumsKernel<1>
-          <<<divideUp(count, kElementThreads), kElementThreads, 0, stream>>>(sums, output, count);
-    }
+  if constexpr (kIsFloat<T>) {
+    return launchStatus();
+  } else {
+    const bool isWide = canVectorise<4>(count, output);
+    const int vectors = isWide ? count / 4 : count;
+    return launchProgrammaticDependent(isWide ? convertSumsKernel<4, T> : convertSumsKernel<1, T>,
+                                       {divideUp(vectors, kElementThreads), kElementThreads}, stream,
+                                       static_cast<const float*>(sums), output, vectors);
   }
-  return launchStatus();
 }
 
 }  // namespace ks
