@@ -51,14 +51,20 @@ struct StridedVectors {
   }
 };
 
+/// Rounds a float32 vector to T.
+template <class T, int Width>
+__device__ __forceinline__ Vector<Width, T> narrowed(const Vector<Width>& wide) {
+  Vector<Width, T> stored;
+#pragma unroll
+  for (int i = 0; i < Width; ++i) stored.data[i] = narrow<T>(wide.data[i]);
+  return stored;
+}
+
 /// Rounds a float32 vector to T, and stores it in one access.
 template <int Width, class T>
 __device__ __forceinline__ void storeNarrowed(T* address, const Vector<Width>& wide) {
   assert(isVectorAligned<Width>(address));
-  Vector<Width, T> stored;
-#pragma unroll
-  for (int i = 0; i < Width; ++i) stored.data[i] = narrow<T>(wide.data[i]);
-  *reinterpret_cast<Vector<Width, T>*>(address) = stored;
+  *reinterpret_cast<Vector<Width, T>*>(address) = narrowed<T>(wide);
 }
 
 /// sum += scale * term, with one fused multiply-add for each element.

@@ -12,10 +12,13 @@ struct PackedVector {
   BitsOfSize<Width * sizeof(T)> bits;
 
   /// Loads from global memory that no running kernel writes, or gives zeros unless `wanted`.
+  /// @tparam Streaming Whether the load is marked evict-first, as in `loadReadOnly`.
+  template <bool Streaming = false>
   __device__ __forceinline__ void loadIf(bool wanted, const T* address) {
     assert(!wanted || isVectorAligned<Width>(address));
     bits = {};
-    if (wanted) bits = __ldg(reinterpret_cast<const decltype(bits)*>(address));
+    const auto* source = reinterpret_cast<const decltype(bits)*>(address);
+    if (wanted) bits = Streaming ? __ldcs(source) : __ldg(source);
   }
 
   __device__ __forceinline__ Vector<Width> values() const {

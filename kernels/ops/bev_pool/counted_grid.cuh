@@ -3,13 +3,16 @@
 // In a large grid, most cells receive no run of points, or a single one (see cuda.cu). A first kernel
 // therefore counts each cell's runs. A cell's only run is rounded and stored directly. The other filled cells
 // have float32 sums: of every 8 channels, the first 4 are summed in the 16 bytes that the 8 will occupy in
-// the output, and the last 4 in the workspace. A last kernel rounds those in place, and zeroes the empty
-// cells.
+// the output, and the last 4 in the workspace. A second kernel zeroes those sums. A last one rounds them in
+// place, and zeroes the empty cells.
 //
-//           bevPoolCountRunsKernel                              bevPoolFinishKernel
-//   block   256 consecutive strips                              1024 consecutive vectors of the grid
-//   warp    32 adjacent columns; then, one cell to clear        32 of them, so its accesses are coalesced
-//   lane    a strip of 16 rows of one column at one depth       every 256th: 8 channels of one cell
+//           bevPoolCountRunsKernel             bevPoolZeroSumsKernel       bevPoolFinishKernel
+//   block   256 consecutive strips             256 consecutive cells       1024 consecutive vectors
+//   warp    32 adjacent columns                32 of them                  32 of them, coalesced
+//   lane    16 rows of a column at one depth   every 32nd of its vectors   every 256th: 8 channels of a cell
+//
+// In float32, counting saves up to 5% with level cameras, but costs 10% with tilted ones, whose cells mostly
+// have several runs.
 //
 // Alignment: the rows of the output must consist of whole, aligned vectors of 16 bytes.
 #pragma once
@@ -60,10 +63,10 @@ struct CountedGrid {
       addAtomically(marked, channel, sums);
     }
   }
-  /// For a cell that has a single run.
+  /// For a cell that has a single run. The streaming store leaves L2 to the sums of the others.
   __device__ __forceinline__ void store(int marked, int channel, const Vector<4>& sums) const {
     const unsigned first = (marked & ~kSingleRun) * vectors;
-    storeNarrowed(reinterpret_cast<T*>(pooled + first) + channel, sums);
+    storeStreaming(reinterpret_cast<T*>(pooled + first) + channel, narrowed<T>(sums));
   }
   /// For any other.
   __device__ __forceinline__ void addAtomically(int cell, int channel, const Vector<4>& sums) const {
@@ -71,7 +74,7 @@ struct CountedGrid {
   }
 };
 
-/// Counts the runs of each cell. The warp that finds a cell's second run clears its sums.
+/// Counts the runs of each cell.
 /// @tparam T The element type: Half or BFloat16.
 template <class T>
 __global__ void __launch_bounds__(kCountedGridThreads)
@@ -94,17 +97,24 @@ __global__ void __launch_bounds__(kCountedGridThreads)
     cell = static_cast<unsigned>(cell) < frustum.gridCells ? (item * frustum.gridCells) + cell : -1;
   gridDependencySync();
 
-  int earlierRuns[kStripRows];
-#pragma unroll
-  for (int i = 0; i < kStripRows; ++i)
-    earlierRuns[i] = cells[i] >= 0 && cells[i] != cells[i + 1] ? atomicAdd(grid.runs + cells[i], 1) : 0;
 #pragma unroll
   for (int i = 0; i < kStripRows; ++i) {
-    for (unsigned seconds = __ballot_sync(kAllLanes, earlierRuns[i] == 1); seconds != 0;) {
-      const int first = __shfl_sync(kAllLanes, cells[i], popLane(seconds)) * grid.vectors;
-      for (int vector = first + laneId(); vector < first + grid.vectors; vector += kWarp)
-        grid.pooled[vector] = grid.spare[vector] = {};
-    }
+    if (cells[i] >= 0 && cells[i] != cells[i + 1]) atomicAdd(grid.runs + cells[i], 1);
+  }
+}
+
+/// Zeroes the sums of the cells that have several runs.
+/// @tparam T The element type: Half or BFloat16.
+template <class T>
+__global__ void __launch_bounds__(kCountedGridThreads) bevPoolZeroSumsKernel(CountedGrid<T> grid) {
+  triggerDependentLaunch();
+  const int cell = (blockIdx.x * kCountedGridThreads) + threadIdx.x;
+  gridDependencySync();
+  const unsigned several = __ballot_sync(kAllLanes, cell < grid.count && grid.runs[cell] > 1);
+  if (several == 0) return;
+  const int first = (cell - laneId()) * grid.vectors;
+  for (unsigned i = laneId(); i < kWarp * grid.vectors; i += kWarp) {
+    if (((several >> (i / grid.vectors)) & 1) != 0) grid.pooled[first + i] = grid.spare[first + i] = {};
   }
 }
 
@@ -137,8 +147,8 @@ __global__ void __launch_bounds__(kCountedGridThreads) bevPoolFinishKernel(Count
   }
 }
 
-/// Queues the count, then add(), which must queue a programmatic dependent launch that adds every run to the
-/// grid, and then the last kernel.
+/// Queues the count and the zeroing, then add(), which must queue a programmatic dependent launch that adds
+/// every run to the grid, and then the last kernel.
 /// @tparam T The element type: Half or BFloat16.
 template <class T, class Add>
 KsStatus sumIntoCounted(const Frustum& frustum, const CountedGrid<T>& grid, cudaStream_t stream, Add add) {
@@ -147,6 +157,9 @@ KsStatus sumIntoCounted(const Frustum& frustum, const CountedGrid<T>& grid, cuda
   KS_TRY(launchProgrammaticDependent(bevPoolCountRunsKernel<T>,
                                      {divideUp(strips, kCountedGridThreads), kCountedGridThreads}, stream,
                                      frustum, grid));
+  KS_TRY(launchProgrammaticDependent(bevPoolZeroSumsKernel<T>,
+                                     {divideUp(grid.count, kCountedGridThreads), kCountedGridThreads}, stream,
+                                     grid));
   KS_TRY(add());
   return launchProgrammaticDependent(
       bevPoolFinishKernel<T>,

@@ -10,6 +10,10 @@
 //   lane    in the result, 4 adjacent channels of every 16, for the runs lane / 4 and (lane / 4) + 8
 //
 // First a thread takes one column at one depth, leaves its depths in shared memory, and lists its runs there.
+// The depths and features are read with streaming loads, which leave L2 to the sums.
+//
+// In float32, three TF32 products would be no faster than cuda.cu's kernel with level cameras, and a third
+// slower with tilted ones.
 //
 // Alignment: the rows of the features and of the grid must consist of whole aligned vectors of 4 channels.
 #pragma once
@@ -79,7 +83,7 @@ class Tile {
     for (int row = 0; row < kRows; ++row) {
       const unsigned point = pointAt(x, d, row);
       cells[row] = row < rows ? __ldg(args_.cells + point) : -1;
-      depths[row].loadIf(row < rows, args_.depth + point);
+      depths[row].template loadIf</*Streaming=*/true>(row < rows, args_.depth + point);
     }
     if (d == 0) columns[x].runCount = 0;
     __syncthreads();
@@ -157,8 +161,8 @@ class Tile {
 #pragma unroll
       for (int group = 0; group < kGroups; ++group) {
         const int channel = firstChannel + channelOf(group, laneId() / 8) + (2 * ((laneId() / 4) % 2));
-        pairs[group][i].loadIf(laneRow(i) < rows_ && channel < args_.channels,
-                               featuresAt(laneRow(i)) + channel);
+        pairs[group][i].template loadIf</*Streaming=*/true>(laneRow(i) < rows_ && channel < args_.channels,
+                                                            featuresAt(laneRow(i)) + channel);
       }
     }
     // Adding one to an exponent of all ones carries into the sign bit.
