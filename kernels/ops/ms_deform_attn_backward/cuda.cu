@@ -15,7 +15,8 @@
 //
 // With few samples, a block could instead list the corners that fall on its own pixels, and write each pixel
 // once. That is a quarter faster in 16 bits, but a third slower in float32, and four to five times slower in
-// both where the queries crowd onto a few pixels.
+// both where the queries crowd onto a few pixels. Zeroing and rounding only the touched pixels' sums would
+// save up to a seventh on a large 16-bit value, but finding those pixels costs more than that on a small one.
 //
 // Alignment: `launch` chooses Width = 4 only if the rows of the gradient, the value and the value's gradient
 // are aligned for it. The sums of a 16-bit gradient are in the workspace, whose alignment sumInto checks.
