@@ -46,9 +46,14 @@ struct VectorConversion<8> {
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
                      _mm256_cvtps_ph(_mm256_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
   }
+  /// The load itself broadcasts, which leaves one shuffle. An index of -1 gives a zero byte.
   [[gnu::target("avx2")]] static void convert(const BFloat16* from, float* to) {
-    const __m256i bits = _mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
-    _mm256_storeu_ps(to, _mm256_castsi256_ps(_mm256_slli_epi32(bits, 16)));
+    const __m256i twice =
+        _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+    const __m256i toHighHalves =
+        _mm256_setr_epi8(-1, -1, 0, 1, -1, -1, 2, 3, -1, -1, 4, 5, -1, -1, 6, 7,  //
+                         -1, -1, 8, 9, -1, -1, 10, 11, -1, -1, 12, 13, -1, -1, 14, 15);
+    _mm256_storeu_ps(to, _mm256_castsi256_ps(_mm256_shuffle_epi8(twice, toHighHalves)));
   }
   [[gnu::target("avx2")]] static void convert(const float* from, BFloat16* to) {
     const __m256 values = _mm256_loadu_ps(from);

@@ -19,7 +19,7 @@ void forwardChannels(Simd simd, const Args<T, S>& args, int row, int first) {
   const std::ptrdiff_t stride = args.pixelStride();
   const T* values = args.value + args.valueOffset(row) + first;
   int sample = row * args.rowSamples();
-  const auto normaliser = args.normaliserOf(row);
+  const auto normaliser = args.template normaliserOf<Simd>(row);
   Floats<Width> sum{};
   LevelSpan level{};
   for (int index = 0; index < args.levels; ++index) {
@@ -27,7 +27,7 @@ void forwardChannels(Simd simd, const Args<T, S>& args, int row, int first) {
     const auto anchor = args.anchorOf(args.queryOf(row), index, level);
     const T* value = values + (level.start * stride);
     for (int point = 0; point < args.points; ++point, ++sample) {
-      const Corners corners = cornersAt(sampleAt(args, sample, anchor, normaliser), level);
+      const Corners corners = cornersAt(sampleAt<Simd>(args, sample, anchor, normaliser), level);
 #pragma GCC unroll 4
       for (int i = 0; i < 4; ++i) {
         if (corners.pixel[i] < 0) continue;

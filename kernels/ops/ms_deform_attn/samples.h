@@ -47,6 +47,15 @@ KS_HOST_DEVICE float readInput(const T* element) {
 #endif
 }
 
+/// The default for a template parameter `Reader`. A CPU kernel passes its `Simd` instead, which converts a
+/// float16 in one instruction.
+struct InputReader {
+  template <class T>
+  static KS_HOST_DEVICE float loadOne(const T* element) {
+    return readInput(element);
+  }
+};
+
 /// A softmax in one pass. Whenever the largest logit grows, the sum of the exponentials is rescaled. As in
 /// PyTorch, the weights are NaN if a logit is NaN or +inf, or if all are -inf.
 struct Softmax {
@@ -99,7 +108,10 @@ struct GivenSamples : Layout {
         scores(static_cast<const float*>(ports[3].data)) {}
 
   static KS_HOST_DEVICE Anchor anchorOf(int /*query*/, int /*index*/, LevelSpan /*level*/) { return {}; }
-  static KS_HOST_DEVICE Normaliser normaliserOf(int /*row*/, Lanes /*lanes*/ = {}) { return {}; }
+  template <class Reader = InputReader>
+  static KS_HOST_DEVICE Normaliser normaliserOf(int /*row*/, Lanes /*lanes*/ = {}) {
+    return {};
+  }
 };
 
 /// A reference point is (x, y), and its offsets count the level's pixels. A reference box is (x, y, width,
@@ -146,10 +158,11 @@ struct FusedSamples : Layout {
     return {u, v, readInput(reference + 2) * boxStep, readInput(reference + 3) * boxStep};
   }
 
+  template <class Reader = InputReader>
   KS_HOST_DEVICE Softmax normaliserOf(int row, Lanes lanes = {}) const {
     Softmax softmax;
     for (int i = lanes.index; i < rowSamples(); i += lanes.count) {
-      const float logit = readInput(scores + (row * rowSamples()) + i);
+      const float logit = Reader::loadOne(scores + (row * rowSamples()) + i);
       softmax.raiseTo(logit);
       softmax.add(logit);
     }
@@ -169,11 +182,12 @@ struct FusedSamples : Layout {
 };
 
 /// @tparam S GivenSamples or FusedSamples.
-template <class S>
+template <class Reader = InputReader, class S>
 KS_HOST_DEVICE Sample sampleAt(const S& args, int sample, const typename S::Anchor& anchor,
                                const typename S::Normaliser& normaliser) {
-  return anchor.place(readInput(args.positions + (2 * sample)), readInput(args.positions + (2 * sample) + 1),
-                      normaliser.weightOf(readInput(args.scores + sample)));
+  const auto* position = args.positions + (2 * sample);
+  return anchor.place(Reader::loadOne(position), Reader::loadOne(position + 1),
+                      normaliser.weightOf(Reader::loadOne(args.scores + sample)));
 }
 
 /// The policy of an op whose value has the element type T.

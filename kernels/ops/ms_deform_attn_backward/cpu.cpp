@@ -25,9 +25,10 @@ struct Band {
 
 // @tparam T The element type: float, Half or BFloat16.
 // @tparam S GivenSamples or FusedSamples.
-// @param isWhole Whether `allSums` has the layout of the value, and is left for the caller.
+// @param overlap Whether any levels overlap. The caller then zeroes and rounds the sums.
 template <class Simd, class T, class S>
-void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* allSums, bool isWhole) {
+void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* allSums, bool overlap) {
+  const bool isWhole = kIsFloat<T> || overlap;  // `allSums` then has the layout of the value
   const LevelSpan level = findLevel(args, band.level);
   const auto boundary = [&](std::int64_t part) {
     return static_cast<int>((level.height * part) / band.parts) * level.width;
@@ -44,18 +45,18 @@ void backwardBand(Simd simd, const Args<T, S>& args, const Band& band, float* al
   const int sumStride = isWhole ? stride : channels;
   if (!isWhole) {
     std::fill(sums + (begin * channels), sums + (end * channels), 0.0F);
-  } else if (args.starts == nullptr) {
+  } else if (!overlap) {
     for (int pixel = begin; pixel < end; ++pixel) std::fill_n(sums + (pixel * stride), channels, 0.0F);
   }
 
   for (int query = 0; query < args.queries && begin < end; ++query) {
     const int row = (((band.item * args.queries) + query) * args.heads) + band.head;
     const T* gradient = args.gradient + (row * channels);
-    const auto normaliser = args.normaliserOf(row);
+    const auto normaliser = args.template normaliserOf<Simd>(row);
     const auto anchor = args.anchorOf(args.queryOf(row), band.level, level);
     for (int point = 0; point < args.points; ++point) {
       const int sample = (((row * args.levels) + band.level) * args.points) + point;
-      const Sample placed = sampleAt(args, sample, anchor, normaliser);
+      const Sample placed = sampleAt<Simd>(args, sample, anchor, normaliser);
       const Corners corners = unweightedCorners(placed, level);
       const float weight = placed.weight;
       const int first = std::max(firstInside(corners), 0);
@@ -86,8 +87,14 @@ bool levelsOverlap(const ms_deform_attn::Layout& args) {
   return false;
 }
 
+std::int64_t areaOfLevels(const ms_deform_attn::Layout& args) {
+  std::int64_t area = 0;
+  for (std::ptrdiff_t i = 0; i < args.levels; ++i) area += args.shapes[2 * i] * args.shapes[(2 * i) + 1];
+  return area;
+}
+
 template <class T, class S>
-void backwardLevels(const Args<T, S>& args, int first, int levels, float* sums, bool isWhole) {
+void backwardLevels(const Args<T, S>& args, int first, int levels, float* sums, bool overlap) {
   const int planes = args.batch * args.heads * levels;
   const int parts = divideUp(2 * omp_get_max_threads(), planes);
 #pragma omp parallel for schedule(dynamic)
@@ -95,7 +102,7 @@ void backwardLevels(const Args<T, S>& args, int first, int levels, float* sums, 
     const int plane = task / parts;
     const Band band{plane / levels / args.heads, (plane / levels) % args.heads, first + (plane % levels),
                     task % parts, parts};
-    withSimd([=](auto simd) { backwardBand(simd, args, band, sums, isWhole); });
+    withSimd([=](auto simd) { backwardBand(simd, args, band, sums, overlap); });
   }
 }
 
@@ -107,25 +114,27 @@ KsStatus run(const Args<T, S>& args, const KsCall& call) {
   KS_TRY(sumsFor(args.valueGradient, args.values(), call, &sums));
   const int count = args.values();
   const bool overlap = levelsOverlap(args);
-  const bool isWhole = kIsFloat<T> || overlap;
   const auto zero = [count](auto* elements) {
 #pragma omp parallel for simd
     for (int i = 0; i < count; ++i) elements[i] = {};
   };
-  // Without `starts` the levels cover the whole value, and each band zeroes its own sums instead.
-  if (args.starts != nullptr && isWhole) zero(sums);
-  if (args.starts != nullptr && !isWhole) zero(args.valueGradient);
+  if (overlap) {
+    zero(sums);
+  } else if (areaOfLevels(args) < args.pixels) {
+    // No band writes the pixels between the levels.
+    zero(args.valueGradient);
+  }
   // Levels that overlap would race on their shared pixels, so they are processed one at a time.
   const int together = overlap ? 1 : args.levels;
   for (int first = 0; first < args.levels; first += together)
-    backwardLevels(args, first, together, sums, isWhole);
+    backwardLevels(args, first, together, sums, overlap);
   if constexpr (S::kFused) {
 #pragma omp parallel for
     for (int row = 0; row < args.rows(); ++row) chainRow(args, row);
 #pragma omp parallel for
     for (int i = 0; i < args.referenceElements(); ++i) args.referenceGradient[i] = chainReference(args, i);
   }
-  if (!kIsFloat<T> && isWhole) {
+  if (!kIsFloat<T> && overlap) {
 #pragma omp parallel for
     for (int i = 0; i < count; i += kElementsPerTask) {
       withSimd([=](auto simd) {
