@@ -85,6 +85,22 @@ Problem ScatterOp::captured(const std::vector<Array>& ports, const Arrays& tenso
   return inPrecision(problem, params);
 }
 
+// The result, the indices, and each row of the gradient that goes to a point. The sizes are found from the
+// numbers of elements, so that this holds with the channels first too.
+std::size_t ScatterOp::minTrafficBytes(const Problem& problem) const {
+  const Array& gradient = problem.inputs[0];
+  const auto indices = asIndices(problem.inputs[1]);
+  const std::size_t perRow = weighted_ ? 3 : 1;
+  const std::size_t rowBytes = gradient.bytes().size() / (indices.size() / perRow);
+  const auto count = static_cast<std::int64_t>(problem.outputBytes() / rowBytes) / gradient.dim(0);
+  std::size_t bytes = problem.outputBytes() + problem.inputs[1].bytes().size();
+  for (std::size_t first = 0; first < indices.size(); first += perRow) {
+    const auto isPoint = [&](std::int64_t index) { return index >= 0 && index < count; };
+    if (std::ranges::any_of(std::span(indices).subspan(first, perRow), isPoint)) bytes += rowBytes;
+  }
+  return bytes;
+}
+
 // Against float64, since the reference's own order of summation is no better than any other. The roundings of
 // a sum of n terms grow as the root of n.
 Judgement ScatterOp::validate(const Problem& problem, const Outputs& /*expected*/,

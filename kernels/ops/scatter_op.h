@@ -14,6 +14,7 @@ class ScatterOp : public CloudOp {
                    const Params& params) const override;
   Judgement validate(const Problem& problem, const Outputs& expected, const Outputs& actual) const override;
   Metrics metrics(const Problem& problem, const Outputs& outputs) const override;
+  std::size_t minTrafficBytes(const Problem& problem) const override;
   StoredArrays keep(const Problem& problem, const Outputs& outputs, bool full) const override;
   std::vector<TestCase> edgeCases() const override;
   std::vector<TestCase> stressCases() const override;

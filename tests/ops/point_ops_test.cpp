@@ -4,6 +4,7 @@
 
 #include "kernels/core/error.h"
 #include "kernels/ops/ball_query/op.h"
+#include "kernels/ops/channels_first_op.h"
 #include "kernels/ops/fps/op.h"
 #include "kernels/ops/group_points/op.h"
 #include "kernels/ops/knn/op.h"
@@ -151,6 +152,18 @@ TEST(CloudOp, TheRooflineCountsEachGatheredRowOnce) {
   const Problem problem = group_points::makeProblem(Array(DType::Float32, {2, 50, 5}),
                                                     Array::of<std::int64_t>({2, 1, 3}, {1, 7, 1, 1, -1, 50}));
   EXPECT_EQ(builtIn("group_points")->textbookBytes(problem), 3 * 5 * 4 + 6 * 8 + 6 * 5 * 4);
+}
+
+TEST(CloudOp, TheMinimumTrafficOfAScatterCountsTheRowsThatGoToAPoint) {
+  const Array indices = Array::of<std::int64_t>({2, 1, 3}, {1, 7, 1, -1, -1, 50});
+  const std::size_t resultAndIndices = (2 * 50 * 5 * 4) + (6 * 8);
+  const Problem grouping = scatter::makeProblem(indices, {}, 50, 5);
+  EXPECT_EQ(builtIn("group_points_backward")->minTrafficBytes(grouping), resultAndIndices + (3 * 5 * 4));
+  EXPECT_EQ(builtIn("group_channels_first_backward")->minTrafficBytes(moved(grouping, ChannelsTo::First)),
+            resultAndIndices + (3 * 5 * 4));
+  const Problem interpolation = scatter::makeProblem(indices, Array(DType::Float32, indices.shape()), 50, 5);
+  EXPECT_EQ(builtIn("three_interpolate_backward")->minTrafficBytes(interpolation),
+            resultAndIndices + (5 * 4));
 }
 
 TEST(CloudOp, TheDefaultRadiusFillsSomeBallsAtAnyScale) {
