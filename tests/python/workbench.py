@@ -74,7 +74,9 @@ class Workbench:
         return self.command("run", *words, "--quick", "--json", **variables)
 
     def script(self, text):
-        done = self.start(PYTHON, self.write("script.py", text))
+        """Its random tensors are the same in every run."""
+        seeded = "import torch; torch.manual_seed(0)\n" + textwrap.dedent(text)
+        done = self.start(PYTHON, self.write("script.py", seeded))
         assert done.code == 0, done.out + done.err
         return done
 
