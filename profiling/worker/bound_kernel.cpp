@@ -236,6 +236,10 @@ Outputs BoundKernel::outputs() {
   return cutToCounts(ports_->download(problem_));
 }
 
+bool BoundKernel::returnedFloat16(std::size_t port) const {
+  return port < resultViews_.size() && dtypeOf(resultViews_[port]) == DType::Float16;
+}
+
 std::optional<std::string> BoundKernel::overrun() const {
   for (const auto& [buffers, ports] :
        {std::pair(&ports_->outputs, &spec_.outputs), std::pair(&ports_->inputs, &spec_.inputs)}) {

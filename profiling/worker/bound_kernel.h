@@ -44,6 +44,8 @@ class BoundKernel {
   Outputs outputs();
   /// The outputs that its last call did not make.
   const std::vector<std::size_t>& omitted() const { return omitted_; }
+  /// Whether its last call returned that output as float16, whatever the port's own dtype is.
+  bool returnedFloat16(std::size_t port) const;
   const Ports& ports() const { return *ports_; }
   /// Such as "4 bytes past the end of 'indices'".
   std::optional<std::string> overrun() const;

@@ -179,6 +179,9 @@ Judgement compare(const Op& op, const Problem& problem, const Outputs& expected,
 
 Outputs Validator::completed(const BoundKernel& bound, Outputs outputs) const {
   outputs = op.reordered(problem, expected, std::move(outputs), bound.omitted());
+  for (std::size_t port = 0; isEdgeCase && port < outputs.size(); ++port) {
+    if (bound.returnedFloat16(port)) outputs[port] = withoutFloat16Overflow(expected[port], outputs[port]);
+  }
   for (const auto port : bound.omitted()) outputs[port] = op.placeholder(problem, expected, outputs, port);
   return outputs;
 }

@@ -20,7 +20,7 @@ class Validator {
       : op(op), problem(problem), expected(std::move(expected)) {}
 
   /// In the reference's order where that is free, and with placeholders for the outputs that the variant does
-  /// not make.
+  /// not make, and on an edge case for the values that its float16 cannot hold.
   Outputs completed(const BoundKernel& bound, Outputs outputs) const;
   Outputs outputsOf(BoundKernel& bound) const { return completed(bound, bound.outputs()); }
   const Judgement& judge(const Outputs& actual);
@@ -29,6 +29,9 @@ class Validator {
   const Op& op;
   const Problem& problem;
   const Outputs expected;
+  /// A kernel that may return float16 is not to blame if an edge case takes the answer past that range.
+  /// On the user's own input, it is.
+  bool isEdgeCase = false;
 
  private:
   std::map<std::vector<std::size_t>, Judgement> byHashes_;

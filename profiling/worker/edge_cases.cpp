@@ -114,6 +114,7 @@ class EdgeRun {
       auto setup = std::make_unique<Setup>(machine_, op_, std::move(problem), referenceDevice_);
       const Outputs expected = runReference(*setup->bind(std::string(kReference), referenceDevice_)).outputs;
       setup->expect(expected);
+      setup->validator().isEdgeCase = true;
       if (setup->validator().accepts(expected)) return setup;
       results_.leftOut[edge.name] = "the reference itself is beyond tolerance";
     } catch (const InputError& error) {

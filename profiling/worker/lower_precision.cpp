@@ -6,6 +6,8 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/core/precision.h"
+
 namespace ks {
 namespace {
 
@@ -62,6 +64,18 @@ Judgement namedIfLowerPrecision(const OpSpec& spec, const Outputs& expected, con
         "Triton's "
         "tl.dot uses TF32 unless it is given input_precision=\"ieee\"";
   return wrong;
+}
+
+Array withoutFloat16Overflow(const Array& expected, const Array& actual) {
+  if (actual.dtype() != DType::Float32 || actual.size() != expected.size()) return actual;
+  // Rounding errors may carry a value just under the limit over it.
+  const double limit = 0.99 * largestOf(DType::Float16);
+  Array result(DType::Float32, actual.shape());
+  std::ranges::transform(expected.values<float>(), actual.values<float>(), result.data<float>(),
+                         [&](float wanted, float got) {
+                           return std::abs(wanted) > limit && got == wanted * INFINITY ? wanted : got;
+                         });
+  return result;
 }
 
 }  // namespace ks

@@ -60,6 +60,7 @@ class Shrinker {
     if (std::chrono::steady_clock::now() > deadline_) return false;
     try {
       Setup setup(machine_, op_, remade(op_, ports, params), referenceDevice_);
+      setup.validator().isEdgeCase = row_.edgeCases && !row_.edgeCases->failed.empty();
       const Judgement found = check(setup.validator(), *setup.bind(row_.variant, row_.device)).judgement;
       machine_.activity.restart();
       const bool keepsRule = row_.judgement.rule.empty() || found.rule == row_.judgement.rule;

@@ -87,11 +87,6 @@ def test_unusual_references_get_true_verdicts(bench):
             assert rows["reference"].ok and rows["right"].ok, (rows["reference"], rows["right"])
             assert not rows["wrong"].ok and reason in rows["wrong"].reason, rows["wrong"]
 
-    def rounded(x):
-        return x.exp().half()
-
-    assert kernelscope.check(torch.exp, {"half": rounded}, x, quick=True, tolerance=0.01).ok
-
     state = torch.zeros(33, 20)
 
     def through_a_buffer(x):
@@ -111,6 +106,45 @@ def test_unusual_references_get_true_verdicts(bench):
         lambda x: {"b": x + 1, "a": x * 2},
         "beyond",
     )
+    """
+    )
+
+
+def test_float16_may_overflow_only_where_an_edge_case_takes_the_answer_past_its_range(bench):
+    bench.script(
+        """
+    import kernelscope
+    import torch
+
+    x = torch.randn(33, 20)
+
+    def check(reference, x, **kernels):
+        return kernelscope.check(reference, kernels, x, quick=True, tolerance=0.01)
+
+    def cube(x):
+        return x**3
+
+    def rounded(x):
+        return cube(x).half()
+
+    results = check(
+        cube,
+        x,
+        rounded=rounded,
+        other_sign=lambda x: rounded(x).nan_to_num(posinf=-torch.inf, neginf=torch.inf),
+        too_early=lambda x: torch.where(x.abs() > 30, x * torch.inf, cube(x)).half(),
+        as_float32=lambda x: rounded(x).float(),
+    )
+    assert results["rounded"].ok, results["rounded"]
+    for name in "other_sign", "too_early", "as_float32":
+        assert results[name].json["stress"]["failed"] == ["large_values"], results[name]
+
+    own = check(cube, 50 * x, rounded=rounded)["rounded"]
+    assert own.verdict == "wrong" and "edge case" not in own.reason, own
+
+    # The largest magnitude is negative, so the reference stays finite on the large values.
+    x[0, 0] = -10
+    assert check(torch.exp, x, rounded=lambda x: x.exp().half()).ok
     """
     )
 
