@@ -2,6 +2,7 @@
 // visits the child with the lower bound on its keys first (see search.h).
 #pragma once
 
+#include <cmath>
 #include <utility>
 
 #include "kernels/common/key_heap.h"
@@ -41,7 +42,13 @@ KsStatus kdSearch(const Args& args, const KsCall& call) {
   WorkspaceAllocator allocator(call.workspace);
   const KdForest forest(allocator, args.points);
   KS_TRY(allocator.fits(call));
-  forest.build();
+  if constexpr (Args::kOrdersByDistance) {
+    forest.build();
+  } else {
+    // More radii speed up dense balls further, but slow down those that hold fewer than K points.
+    constexpr float kRadii = 4;
+    forest.build(kRadii * std::sqrt(args.squaredRadius));
+  }
 #pragma omp parallel for schedule(dynamic, kRowsPerChunk) if (args.rows() > kRowsPerChunk)
   for (int row = 0; row < args.rows(); ++row) {
     const KdTree tree = forest.tree(args.cloudOf(row));

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <utility>
 
 namespace ks {
 namespace {
@@ -13,7 +14,7 @@ using Entry = KdForest::Entry;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
 // A subtree with fewer points than this is not worth a task of its own.
-constexpr int kPointsPerBranch = 4096;
+constexpr int kPointsPerBranch = 512;
 constexpr int kMinParallelBranches = 64;
 
 // Maps floats to a total order that includes NaN. Without one, std::nth_element may read out of bounds.
@@ -22,23 +23,28 @@ int rank(float value) {
   return bits < 0 ? bits ^ std::numeric_limits<int>::max() : bits;
 }
 
-// Moves the `leftCount` entries with the lowest coordinates to the front.
+// Moves the `leftCount` entries with the lowest coordinates to the front. Ties go by index, which keeps
+// the lowest indices of duplicate points in one leaf.
 // @tparam Axis The coordinate to compare.
 template <float Point::* Axis>
 void split(std::span<Entry> entries, std::ptrdiff_t leftCount) {
-  std::nth_element(entries.begin(), entries.begin() + leftCount, entries.end(),
-                   [](const Entry& a, const Entry& b) { return rank(a.point.*Axis) < rank(b.point.*Axis); });
+  std::ranges::nth_element(entries, entries.begin() + leftCount, {}, [](const Entry& entry) {
+    return (std::int64_t{rank(entry.point.*Axis)} << 32) | entry.index;
+  });
 }
 
-KdTree::Node nodeOver(std::span<const Entry> entries) {
+// Also returns the highest index.
+std::pair<KdTree::Node, int> nodeOver(std::span<const Entry> entries) {
   Box box{{kInfinity, kInfinity, kInfinity}, {-kInfinity, -kInfinity, -kInfinity}};
   int first = std::numeric_limits<int>::max();
+  int last = 0;
   for (const auto& [p, index] : entries) {
     box.low = {std::min(box.low.x, p.x), std::min(box.low.y, p.y), std::min(box.low.z, p.z)};
     box.high = {std::max(box.high.x, p.x), std::max(box.high.y, p.y), std::max(box.high.z, p.z)};
     first = std::min(first, index);
+    last = std::max(last, index);
   }
-  return {box, first};
+  return {{box, first}, last};
 }
 
 void fillLeaf(KdTree::Leaf& leaf, std::span<Entry> entries) {
@@ -53,18 +59,24 @@ void fillLeaf(KdTree::Leaf& leaf, std::span<Entry> entries) {
 }
 
 // Computes one node's bounding box, and then fills its leaf or partitions its points along the longest axis.
-void makeNode(KdTree tree, Branch branch, std::span<Entry> cloud) {
+void makeNode(KdTree tree, Branch branch, std::span<Entry> cloud, float indexExtent) {
   const std::size_t start = static_cast<std::size_t>(branch.begin) * kLeafPoints;
   const auto entries =
       cloud.first(std::min(cloud.size(), static_cast<std::size_t>(branch.end) * kLeafPoints)).subspan(start);
-  const Box box = (tree.nodes[branch.node] = nodeOver(entries)).box;
+  const auto [node, last] = nodeOver(entries);
+  tree.nodes[branch.node] = node;
   if (branch.isLeaf()) {
     fillLeaf(tree.leaves[branch.begin], entries);
     return;
   }
   const auto leftCount = static_cast<std::ptrdiff_t>(branch.middle() - branch.begin) * kLeafPoints;
+  const Box& box = node.box;
   const Point side{box.high.x - box.low.x, box.high.y - box.low.y, box.high.z - box.low.z};
-  if (side.x >= side.y && side.x >= side.z) {
+  const float indexSide =
+      indexExtent * static_cast<float>(last - node.first) / static_cast<float>(cloud.size());
+  if (indexSide >= std::max({side.x, side.y, side.z})) {
+    std::ranges::nth_element(entries, entries.begin() + leftCount, {}, &Entry::index);
+  } else if (side.x >= side.y && side.x >= side.z) {
     split<&Point::x>(entries, leftCount);
   } else if (side.y >= side.z) {
     split<&Point::y>(entries, leftCount);
@@ -73,11 +85,11 @@ void makeNode(KdTree tree, Branch branch, std::span<Entry> cloud) {
   }
 }
 
-void buildSubtree(KdTree tree, Branch branch, std::span<Entry> cloud) {
-  makeNode(tree, branch, cloud);
+void buildSubtree(KdTree tree, Branch branch, std::span<Entry> cloud, float indexExtent) {
+  makeNode(tree, branch, cloud, indexExtent);
   if (branch.isLeaf()) return;
-  buildSubtree(tree, branch.left(), cloud);
-  buildSubtree(tree, branch.right(), cloud);
+  buildSubtree(tree, branch.left(), cloud, indexExtent);
+  buildSubtree(tree, branch.right(), cloud, indexExtent);
 }
 
 // The branch that the low `depth` bits of `path` lead to from the root, if the tree is that deep there.
@@ -104,7 +116,7 @@ KdTree KdForest::tree(int cloud) const {
 
 // The top of the tree is built one level at a time, until there are enough subtrees to keep the threads busy.
 // Each of those is then built recursively by one thread.
-void KdForest::build() const {
+void KdForest::build(float indexExtent) const {
   int longest = 0;
   for (int cloud = 0; cloud < clouds_.batch; ++cloud) longest = std::max(longest, clouds_.length(cloud));
   const int largestBranch = std::max(kPointsPerBranch, clouds_.rows() / kMinParallelBranches);
@@ -118,7 +130,7 @@ void KdForest::build() const {
       const std::span entries(entries_ + clouds_.firstRow(cloud), clouds_.length(cloud));
       for (int i = 0; depth == 0 && i < std::ssize(entries); ++i) entries[i] = {clouds_.cloud(cloud)[i], i};
       if (const auto branch = branchAt(tree(cloud), depth, job))
-        (depth == lastDepth ? buildSubtree : makeNode)(tree(cloud), *branch, entries);
+        (depth == lastDepth ? buildSubtree : makeNode)(tree(cloud), *branch, entries, indexExtent);
     }
   }
 }

@@ -47,7 +47,11 @@ class KdForest {
   KdForest(WorkspaceAllocator& allocator, const Clouds& clouds);
 
   /// Builds the trees in parallel, over the clouds and over the subtrees of a large cloud.
-  void build() const;
+  ///
+  /// A point's index is a fourth coordinate, which spans `indexExtent` over its cloud. Points that lie closer
+  /// together than that are split by index, so that a search for the lowest indices visits few of their
+  /// leaves. With 0, that holds only for duplicates.
+  void build(float indexExtent = 0) const;
   KdTree tree(int cloud) const;
   /// Where a cloud's leaves begin among those of all clouds.
   std::size_t firstLeaf(int cloud) const { return (clouds_.firstRow(cloud) / kLeafPoints) + cloud; }
