@@ -110,7 +110,8 @@ Setup& CaseRunner::setupFor(const Task& task, const Case& row) {
                                    : op.problem(input, row.params);
     machine_.device(options.referenceDevice).requireFreeMemory(problem.inputBytes() + problem.outputBytes());
     setup_ = std::make_unique<Setup>(machine_, op, std::move(problem), options.referenceDevice);
-    setup_->samplesReference = !row.workload.empty() && outgrowsReference(op.spec, setup_->problem);
+    setup_->samplesReference =
+        !row.workload.empty() && outgrowsReference(op.spec, setup_->problem, options.referenceDevice);
   } catch (const MemoryError& error) {
     throw MachineError(fmt::format("{} does not fit at this size: {}", op.spec.name, error.what()));
   } catch (const std::bad_alloc&) {

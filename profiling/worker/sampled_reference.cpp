@@ -6,11 +6,13 @@
 
 namespace ks {
 
-bool outgrowsReference(const OpSpec& spec, const Problem& problem) {
+bool outgrowsReference(const OpSpec& spec, const Problem& problem, DeviceId referenceDevice) {
   if (!spec.exact || spec.inputs.size() < 2 || spec.inputs[1].name != "queries") return false;
+  // On a CPU, the limit is just above a KITTI sweep that is searched against itself.
+  const double maxPairs = referenceDevice.isGpu() ? 1e11 : 1.5e10;
   const Array& points = problem.inputs[0];
   return static_cast<double>(points.dim(0) * points.dim(1)) * static_cast<double>(problem.inputs[1].dim(1)) >
-         1e11;
+         maxPairs;
 }
 
 Outputs answerCheckedOnSample(Setup& setup) {

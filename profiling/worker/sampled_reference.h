@@ -5,9 +5,9 @@
 
 namespace ks {
 
-/// Whether it is a search with more than 10^11 pairs of a point and a query, which take the reference seconds
-/// on a GPU and many minutes on a CPU.
-bool outgrowsReference(const OpSpec& spec, const Problem& problem);
+/// Whether it is a search with so many pairs of a point and a query that the reference would take seconds on
+/// a GPU, or minutes on a CPU.
+bool outgrowsReference(const OpSpec& spec, const Problem& problem, DeviceId referenceDevice);
 
 /// The `cpu` variant's answer, once it has been found identical to the reference's on 1,024 evenly spaced
 /// queries. Throws KernelError if it is not.

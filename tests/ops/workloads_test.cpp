@@ -73,8 +73,11 @@ TEST(Workloads, TheCpuVariantStandsInForTheReferenceOnlyIfASampleAgrees) {
                               {}},
                              2});
   };
-  EXPECT_FALSE(outgrowsReference(op->spec, searchOf(200'000, 200'000)));
-  EXPECT_TRUE(outgrowsReference(op->spec, searchOf(400'000, 400'000)));
+  const DeviceId gpu = DeviceId::parse("cuda:0");
+  EXPECT_FALSE(outgrowsReference(op->spec, searchOf(200'000, 200'000), gpu));
+  EXPECT_TRUE(outgrowsReference(op->spec, searchOf(400'000, 400'000), gpu));
+  EXPECT_FALSE(outgrowsReference(op->spec, searchOf(120'000, 120'000), DeviceId::cpu()));
+  EXPECT_TRUE(outgrowsReference(op->spec, searchOf(200'000, 200'000), DeviceId::cpu()));
 
   Activity activity;
   Machine machine(activity);
