@@ -13,7 +13,8 @@ unset QT_QPA_PLATFORM WAYLAND_DISPLAY
 
 "$kernelscope" run fps --set samples=64 --quick --out "$scratch/run" >/dev/null
 status=0
-xvfb-run --auto-servernum --server-args='-screen 0 1440x900x24' \
+# A server that resets after its last client signals xvfb-run, whose clean-up then fails with status 5.
+xvfb-run --auto-servernum --server-args='-screen 0 1440x900x24 -noreset' \
   timeout 6 "$kernelscope" open "$scratch/run" --json >"$scratch/opened" || status=$?
 if [[ $status != 124 ]]; then
   echo "the window ended by itself, with status $status"
