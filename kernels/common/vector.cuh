@@ -28,7 +28,7 @@ __host__ __device__ bool isVectorAligned(const T* address) {
 /// Tensors are only guaranteed to be aligned to one element, so a launcher must check this before it chooses
 /// Width > 1.
 template <int Width, class... Elements>
-bool canVectorise(int channels, Elements*... arrays) {
+bool canVectorise(std::size_t channels, Elements*... arrays) {
   return channels % Width == 0 && (... && isVectorAligned<Width>(arrays));
 }
 

@@ -41,8 +41,8 @@ KsStatus launchZeroSums(float* sums, std::size_t count, cudaStream_t stream) {
 }  // namespace
 
 KsStatus zeroSums(float* sums, std::size_t count, cudaStream_t stream) {
-  return count % 4 == 0 && isVectorAligned<4>(sums) ? launchZeroSums<4>(sums, count, stream)
-                                                    : launchZeroSums<1>(sums, count, stream);
+  return canVectorise<4>(count, sums) ? launchZeroSums<4>(sums, count, stream)
+                                      : launchZeroSums<1>(sums, count, stream);
 }
 
 }  // namespace ks
