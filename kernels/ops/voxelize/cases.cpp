@@ -105,9 +105,10 @@ std::vector<TestCase> stressProblems() {
       caseOf("a_voxel_for_each_point", Line, {2, 5000, 1}, {{1, 1, 1}, {0, 0, 0, 5000, 1, 1}, 1, 5000}),
       {"more_tiles_than_threads", withFeatures(cloudsWithFarEnd(1, 1'050'001), 1, cube(2, 24, 3, 80)), {}},
       caseOf("few_short_segments", Sphere, {2, 1100, 3}, cube(0.5, 1, 5, 40)),
+      caseOf("few_segments_for_a_block", Sphere, {1, 17000, 1}, cube(1, 1, 40, 8)),
       caseOf("few_long_segments", Sphere, {1, 900, 2}, cube(1, 1, 40, 8))};
-  // Round a warp, the longest segment that is not selected by one, and a tile.
-  for (const std::int64_t count : {31, 32, 33, 63, 64, 65, 1023, 1024, 1025})
+  // Round a warp, the longest segment that is not selected by one, a tile, and the longest that is.
+  for (const std::int64_t count : {31, 32, 33, 63, 64, 65, 1023, 1024, 1025, 2047, 2048, 2049})
     cases.push_back(caseOf(fmt::format("voxel_of_{}", count), Repeated, {3, count, 2}, cube(1, 4, 20, 2)));
   for (const std::int64_t slots : {1, 32, 33, 64, 65, 128, 129, 256, 257, 600})
     cases.push_back(

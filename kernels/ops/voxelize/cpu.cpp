@@ -26,7 +26,7 @@ void assignPoints(const Args& args, int cloud, int* table) {
   for (int i = 0, length = args.points.length(cloud); i < length; ++i) {
     const Cell cell = args.cellOf(args.points.cloud(cloud)[i]);
     if (!cell.exists()) continue;
-    unsigned slot = cell.firstSlot(slots);
+    unsigned slot = slotOf(cell.hash(), slots);
     while (table[slot] >= 0 && cells[table[slot]] != cell) slot = slot + 1 == slots ? 0 : slot + 1;
     if (table[slot] < 0) {
       if (used == args.maxVoxels) continue;

@@ -3,12 +3,13 @@
 // The hash table gives each cell's first point and its number of points. Two prefix sums over the first
 // points then give each voxel its number, and a segment of a list. Each point goes to its segment in the
 // order of its arrival at the table, which varies. Its slot in the voxel is the number of lower indices in
-// the segment, which does not. In a long segment, a warp selects the K lowest instead (warp_select.cuh).
+// the segment, which does not. In a long segment, a warp or a block selects the K lowest instead
+// (warp_select.cuh).
 //
 //   voxelizeTileSumsKernel    block: 1024 points of one cloud    thread: one point
 //   voxelizeCloudSumsKernel   block: one cloud                   thread: every 1024th tile
 //   VoxelizePlace             thread: one point
-//   voxelizeRankKernel        thread: one entry of the list      warp: a long segment that begins there
+//   voxelizeRankKernel        thread: one entry of the list      warp or block: a long segment that it begins
 #include "kernels/common/warp_select.cuh"
 #include "kernels/ops/voxelize/cuda_steps.cuh"
 
@@ -19,8 +20,11 @@ constexpr int kRankThreads = 256;
 // The longest segment in which each point counts the lower ones.
 constexpr int kMaxCounted = 64;
 static_assert(kMaxCounted >= kWarp, "at most one long segment may begin among a warp's entries");
-// The loads that a lane has in flight while its warp selects.
-constexpr int kInFlight = 8;
+// The longest segment that one warp selects from. A block takes a longer one.
+constexpr int kMaxForWarp = 2048;
+static_assert(kMaxForWarp >= kRankThreads, "at most one such segment may begin among a block's entries");
+// The loads that a lane has in flight while it selects.
+constexpr int kInFlight = 16;
 
 /// The voxels before some point, and the points in those voxels.
 struct alignas(8) Sums {
@@ -116,23 +120,42 @@ struct VoxelizePlace {
 };
 
 // Writes the lowest indices of a segment to a voxel, in ascending order. Each pass over it selects 32.
-__device__ void selectByWarp(const Args& args, int voxelRow, const int* entries, int length) {
+// @tparam Warps The warps that divide the segment and must all call this: one, or the whole block's.
+template <int Warps>
+__device__ void selectLowest(const Args& args, int voxelRow, const int* entries, int length) {
   const int count = min(length, args.maxPoints);
+  const int warp = warpId() % Warps;
   unsigned lowest = 0;  // of those that no pass has taken
   for (int slot = 0; slot < count; slot += kWarp) {
     const int wanted = min(count - slot, kWarp);
     WarpSelect<unsigned, 1> select(wanted, 0);
-    for (int first = 0; first < length; first += kInFlight * kWarp) {
+    for (int first = warp * kInFlight * kWarp; first < length; first += Warps * kInFlight * kWarp) {
       unsigned keys[kInFlight];
 #pragma unroll
       for (int i = 0; i < kInFlight; ++i) {
         const int entry = first + (i * kWarp) + laneId();
         keys[i] = entry < length ? entries[entry] : kNoKey<unsigned>;
       }
+      unsigned least = kNoKey<unsigned>;
 #pragma unroll
-      for (int i = 0; i < kInFlight; ++i) select.offer(keys[i] >= lowest ? keys[i] : kNoKey<unsigned>);
+      for (unsigned& key : keys) {
+        if (key < lowest) key = kNoKey<unsigned>;
+        least = min(least, key);
+      }
+      // Points arrive roughly in order, so most of a long segment ends here.
+      if (!__any_sync(kAllLanes, least < select.worst())) continue;
+#pragma unroll
+      for (const unsigned key : keys) select.offer(key);
     }
-    if (laneId() < wanted) args.indices[(voxelRow * args.maxPoints) + slot + laneId()] = select.held(0);
+    if constexpr (Warps > 1) {
+      __shared__ unsigned selected[Warps][kWarp];
+      selected[warp][laneId()] = select.held(0);
+      __syncthreads();
+      for (int other = 1; other < Warps; ++other) select.offer(selected[(warp + other) % Warps][laneId()]);
+      __syncthreads();
+    }
+    if (warp == 0 && laneId() < wanted)
+      args.indices[(voxelRow * args.maxPoints) + slot + laneId()] = select.held(0);
     lowest = select.worst() + 1;
   }
 }
@@ -151,13 +174,20 @@ __global__ void __launch_bounds__(kRankThreads) voxelizeRankKernel(Args args, Sc
     for (int i = 0; i < segment.length; ++i) lower += scratch.list[segment.begin + i] < index ? 1 : 0;
     if (lower < args.maxPoints) args.indices[(voxelRow * args.maxPoints) + lower] = index;
   }
-  const unsigned beginsLong =
-      __ballot_sync(kAllLanes, voxelRow >= 0 && segment.length > kMaxCounted && entry == segment.begin);
-  if (beginsLong == 0) return;
-  const auto ofThatLane = [&](int value) { return __shfl_sync(kAllLanes, value, __ffs(beginsLong) - 1); };
-  const int longRow = ofThatLane(voxelRow);
-  const int begin = ofThatLane(segment.begin);
-  selectByWarp(args, longRow, scratch.list + begin, ofThatLane(segment.length));
+  const bool begins = voxelRow >= 0 && entry == segment.begin;
+  const unsigned forWarp =
+      __ballot_sync(kAllLanes, begins && segment.length > kMaxCounted && segment.length <= kMaxForWarp);
+  if (forWarp != 0) {
+    const auto ofThatLane = [&](int value) { return __shfl_sync(kAllLanes, value, __ffs(forWarp) - 1); };
+    const int longRow = ofThatLane(voxelRow);
+    const int begin = ofThatLane(segment.begin);
+    selectLowest<1>(args, longRow, scratch.list + begin, ofThatLane(segment.length));
+  }
+  __shared__ Segment longest;
+  const bool forBlock = begins && segment.length > kMaxForWarp;
+  if (forBlock) longest = {voxelRow, segment.begin, segment.length};
+  if (__syncthreads_or(forBlock))
+    selectLowest<kRankThreads / kWarp>(args, longest.voxel, scratch.list + longest.begin, longest.length);
 }
 
 KsStatus workspaceSize(const KsCall* call, std::size_t* bytes) {

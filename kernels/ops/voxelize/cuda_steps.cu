@@ -30,23 +30,49 @@ struct VoxelizeInsert {
     const int count = args.points.count;
     const int cloud = row / count;
     const int index = row - (cloud * count);
-    const Point* points = args.points.cloud(cloud);
-    const Cell cell = index < args.points.length(cloud) ? args.cellOf(points[index]) : Cell::none();
+    const Cell cell = index < args.points.length(cloud) ? args.cellOf(args.points.points[row]) : Cell::none();
     if (!cell.exists()) {
       table.entries[row] = {-1, 0};
       return;
     }
+    // The first of a warp's points in a cell inserts them all, so that a crowded cell takes few atomics.
+    const unsigned active = __activemask();
+    const unsigned peers = lanesInCell(active, cloud, cell);
+    const int first = __ffs(peers) - 1;
+    CellTable::Entry entry{};
+    if (laneId() == first) entry = insertCell(cloud, index, cell, __popc(peers));
+    table.entries[row] = {__shfl_sync(active, entry.slot, first),
+                          __shfl_sync(active, entry.arrival, first) + lanesBefore(peers)};
+  }
+
+  // The lanes that insert their points together with this one. A match is slow, so there is only one, on the
+  // first slot that a cell probes. A lane whose cell merely collides with the first lane's is left alone.
+  __device__ unsigned lanesInCell(unsigned active, int cloud, Cell cell) const {
+    const unsigned size = 2U * args.points.count;
+    const unsigned matches = __match_any_sync(active, (size * cloud) + slotOf(cell.hash(), size));
+    const auto ofFirst = [&](int value) { return __shfl_sync(active, value, __ffs(matches) - 1); };
+    const bool collides = cell != Cell{ofFirst(cell.z), ofFirst(cell.y), ofFirst(cell.x)};
+    const unsigned colliding = __ballot_sync(active, collides);
+    return collides ? 1U << laneId() : matches & ~colliding;
+  }
+
+  // Counts `added` points of a cell, of which `index` is the lowest, and returns that one's entry.
+  //
+  // The kernel lasts as long as the longest sequence of probes, and the clusters of linear probing would make
+  // that several times longer. So the probes follow a linear congruential generator, whose full period
+  // reaches every slot.
+  __device__ CellTable::Entry insertCell(int cloud, int index, Cell cell, int added) const {
+    const int count = args.points.count;
     const unsigned size = 2U * count;
-    CellTable::Slot* slots = table.slots + (size * cloud);
-    unsigned slot = cell.firstSlot(size);
-    for (;; slot = slot + 1 == size ? 0 : slot + 1) {
-      const int held = atomicCAS(&slots[slot].firstFromEnd, 0, count - index);
-      if (held == 0) break;
-      if (args.cellOf(points[count - held]) != cell) continue;
-      if (count - index > held) atomicMax(&slots[slot].firstFromEnd, count - index);
-      break;
+    for (unsigned hash = cell.hash();; hash = (hash * 0x2C9277B5U) + 0xAC564B05U) {
+      const int at = (size * cloud) + slotOf(hash, size);
+      CellTable::Slot& slot = table.slots[at];
+      if (const int held = atomicCAS(&slot.firstFromEnd, 0, count - index); held != 0) {
+        if (args.cellOf(args.points.cloud(cloud)[count - held]) != cell) continue;
+        if (count - index > held) atomicMax(&slot.firstFromEnd, count - index);
+      }
+      return {at, atomicAdd(&slot.points, added)};
     }
-    table.entries[row] = {static_cast<int>((size * cloud) + slot), atomicAdd(&slots[slot].points, 1)};
   }
 };
 

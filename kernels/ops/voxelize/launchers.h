@@ -32,13 +32,16 @@ struct Cell {
     return z != other.z || y != other.y || x != other.x;
   }
 
-  /// Where linear probing begins in a hash table of `slots` slots.
-  KS_HOST_DEVICE unsigned firstSlot(unsigned slots) const {
-    unsigned mixed = (x * 0x9E3779B1U) + (y * 0x85EBCA77U) + (z * 0xC2B2AE3DU);
-    mixed = (mixed ^ (mixed >> 15U)) * 0x2C1B3C6DU;
-    return static_cast<unsigned>((std::uint64_t{mixed} * slots) >> 32U);
+  KS_HOST_DEVICE unsigned hash() const {
+    const unsigned mixed = (x * 0x9E3779B1U) + (y * 0x85EBCA77U) + (z * 0xC2B2AE3DU);
+    return (mixed ^ (mixed >> 15U)) * 0x2C1B3C6DU;
   }
 };
+
+/// Where a hash falls in a table of `slots` slots.
+KS_HOST_DEVICE inline unsigned slotOf(unsigned hash, unsigned slots) {
+  return static_cast<unsigned>((std::uint64_t{hash} * slots) >> 32U);
+}
 
 struct GridAxis {
   float low;
