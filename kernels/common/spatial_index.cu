@@ -17,6 +17,7 @@
 
 #include <algorithm>
 
+#include "kernels/common/bin_counts.cuh"
 #include "kernels/common/block_scan.cuh"
 #include "kernels/common/hilbert.cuh"
 
@@ -32,15 +33,14 @@ constexpr unsigned long long kMaxMeanBinSize = 64;
 // Each level resolves scales up to 1024 times finer than the one before.
 constexpr int kMaxLevels = 8;
 
-// Increments a bin, unless `bin` is -1, and returns this thread's rank within it. The atomics are
-// warp-aggregated, because in scans and among duplicates many lanes hit the same bin and would serialise.
-__device__ int rankInBin(int* bins, int bin) {
-  const unsigned peers = __match_any_sync(kAllLanes, bin);
-  const int leader = __ffs(peers) - 1;
-  int before = 0;
-  if (bin >= 0 && laneId() == leader) before = atomicAdd(bins + bin, __popc(peers));
-  return __shfl_sync(kAllLanes, before, leader) + lanesBefore(peers);
-}
+// Takes the place of a point's bin once the point has been moved for the last time.
+constexpr unsigned kSettled = ~0U;
+// In a further level, this is the count of a bin that has such a point in its place, and gets no other.
+constexpr int kSettledBin = -1;
+
+// In the sorted order, a point that a further level will move has no index, but the start of its bin. That is
+// stored below the -1 of padding. The same function decodes it, and gives a negative start for any other.
+__device__ int flipBinStart(int value) { return -2 - value; }
 
 __device__ Node emptyNode() { return {emptyBox(), -1, 0}; }
 __device__ Node warpParent(const Node& child) {
@@ -129,7 +129,7 @@ class Builder {
       if (threadIdx.x == 0) scratch_.cubes[slot.cloud] = cube;
     });
     phase([&](const Slot& slot) {
-      countEvenly(slot, [&] {
+      countEvenly(slot, slot.isPoint(), [&] {
         return Range{0, slot.length}.placeOf(hilbertCode(pointOf(slot), scratch_.cubes[slot.cloud]));
       });
     });
@@ -141,7 +141,9 @@ class Builder {
       phaseWithBins(1, [&](const Slot& slot) { scatter(slot, isLast); });
       if (isLast) return;
       phase([&](const Slot& slot) { boundCrowdedBins(slot); });
-      phaseWithBins(1, [&](const Slot& slot) { countEvenly(slot, [&] { return placeWithinBin(slot); }); });
+      phaseWithBins(1, [&](const Slot& slot) {
+        countEvenly(slot, isMoving(slot), [&] { return placeWithinBin(slot); });
+      });
     }
   }
 
@@ -166,6 +168,9 @@ class Builder {
     return {group, cloud, index_.groupsOf(cloud), clouds_.length(cloud)};
   }
   __device__ Point pointOf(const Slot& slot) const { return clouds_.cloud(slot.cloud)[slot.index()]; }
+  __device__ bool isMoving(const Slot& slot) const {
+    return slot.isPoint() && scratch_.places[slot.at()] != kSettled;
+  }
 
   // Calls visit(slot) for every slot, with one block for each group.
   template <class Visit>
@@ -219,25 +224,29 @@ class Builder {
 
   // The integer part of place() is the point's bin. Its fraction waits in `ranks` for the second pass.
   template <class Place>
-  __device__ void countEvenly(const Slot& slot, Place place) const {
-    int bin = -1;
-    if (slot.isPoint()) {
+  __device__ void countEvenly(const Slot& slot, bool moves, Place place) const {
+    __shared__ BinCache<kThreads> cache;
+    if (slot.group == first_.group) cache.clear();
+    unsigned bin = kNoBin;
+    if (moves) {
       const std::uint64_t fixedPoint = place();
       scratch_.places[slot.at()] = bin = fixedPoint >> kCodeBits;
       scratch_.ranks[slot.at()] = fixedPoint % (1U << kCodeBits);
+      bin += slot.base();
     }
-    rankInBin(scratch_.bins[0] + slot.base(), bin);
+    cache.increment(scratch_.bins[0], bin);
+    if (slot.group + 1 == endGroup_) cache.flush(scratch_.bins[0]);
     if (slot.index() == 0) scratch_.crowding[slot.cloud] = 0;
   }
 
   __device__ void countByDensity(const Slot& slot) const {
-    int bin = -1;
-    if (slot.isPoint())
+    unsigned bin = kNoBin;
+    if (isMoving(slot))
       scratch_.places[slot.at()] = bin = binRange(0, slot).placeOf(scratch_.ranks[slot.at()]) >> kCodeBits;
     scratch_.ranks[slot.at()] = rankInBin(scratch_.bins[1] + slot.base(), bin);
   }
 
-  // Turns the counts into offsets within each tile of bins. The first pass also clears the bins of the
+  // Turns the counts into offsets within each tile of bins. The first pass also resets the bins of the
   // second, and the second decides whether another level follows.
   __device__ void scanBins(int pass, int level) const {
     phase([&](Slot slot) {
@@ -246,9 +255,10 @@ class Builder {
       const int end = slot.groups.first + min((tile + 1) << slot.tileShift(), slot.groups.count);
       int carried = 0;
       for (; slot.group < end; ++slot.group) {
-        const int count = scratch_.bins[pass][slot.at()];
+        const int counted = scratch_.bins[pass][slot.at()];
+        const int count = counted == kSettledBin ? 1 : counted;
         if (pass == 0) {
-          scratch_.bins[1][slot.at()] = 0;
+          scratch_.bins[1][slot.at()] = counted == kSettledBin ? 1 : 0;
         } else if (Range{0, count}.isCrowded() && level < kMaxLevels) {
           const auto square = static_cast<unsigned long long>(count) * count;
           if (atomicAdd(scratch_.crowding + slot.cloud, square) + square > kMaxMeanBinSize * slot.length)
@@ -268,45 +278,44 @@ class Builder {
     return reinterpret_cast<BinBounds*>(index_.buckets)[(slot.base() + start) / kFanOut];
   }
 
-  // Moves the points to their places. If another level follows, a point is labelled with the start of its
-  // bin, or with -1 if that is not crowded, and the arrays that the level accumulates into are cleared.
+  // Moves the points to their places. If another level follows, only those of crowded bins take part in it.
   __device__ void scatter(const Slot& slot, bool isLast) const {
-    if (slot.isPoint()) {
+    if (isMoving(slot)) {
       const Point p = pointOf(slot);
       const Range bin = binRange(1, slot);
-      const int label = isLast ? slot.index() : bin.isCrowded() ? bin.start : -1;
+      const int label = !isLast && bin.isCrowded() ? flipBinStart(bin.start) : slot.index();
       index_.points[slot.base() + bin.start + scratch_.ranks[slot.at()]] =
           make_float4(p.x, p.y, p.z, __int_as_float(label));
+      if (!isLast && label >= 0) scratch_.places[slot.at()] = kSettled;
     }
-    if (isLast) return;
-    scratch_.bins[0][slot.at()] = 0;
-    if (laneId() == 0) boundsOf(slot, slot.index()) = {};
+    if (!isLast && laneId() == 0) boundsOf(slot, slot.index()) = {};
   }
 
   __device__ float4 sortedPoint(const Slot& slot) const {
     return slot.isPoint() ? index_.points[slot.at()] : make_float4(0, 0, 0, __int_as_float(-1));
   }
 
-  // A crowded bin is longer than a warp, so it reaches the warp's first lane or its last.
+  // Also resets the bins of the first pass. A crowded bin is longer than a warp, so it reaches the warp's
+  // first lane or its last.
   __device__ void boundCrowdedBins(const Slot& slot) const {
     const float4 point = sortedPoint(slot);
+    scratch_.bins[0][slot.at()] = indexOf(point) >= 0 ? kSettledBin : 0;
+    const int own = flipBinStart(indexOf(point));
     const auto bound = [&](int start) {
-      const bool counts = indexOf(point) == start && isFinite(position(point));
-      boundsOf(slot, start).expand(warpUnion(counts ? boxOf(point) : emptyBox()));
+      const bool counts = own == start && isFinite(position(point));
+      boundsOf(slot, start).expand(warpUnion(counts ? expandBox(emptyBox(), position(point)) : emptyBox()));
     };
-    const int first = __shfl_sync(kAllLanes, indexOf(point), 0);
-    const int last = __shfl_sync(kAllLanes, indexOf(point), kWarp - 1);
+    const int first = __shfl_sync(kAllLanes, own, 0);
+    const int last = __shfl_sync(kAllLanes, own, kWarp - 1);
     if (first >= 0) bound(first);
     if (last >= 0 && last != first) bound(last);
   }
 
-  // A point keeps its place, unless its bin is crowded and holds more than copies of one point.
+  // If a crowded bin holds only copies of one point, they keep their places.
   __device__ std::uint64_t placeWithinBin(const Slot& slot) const {
     const Range bin = binRange(1, slot);
-    if (bin.isCrowded()) {
-      const Cube cube = boundsOf(slot, bin.start).cube();
-      if (cube.side > 0) return bin.placeOf(hilbertCode(pointOf(slot), cube));
-    }
+    const Cube cube = boundsOf(slot, bin.start).cube();
+    if (cube.side > 0) return bin.placeOf(hilbertCode(pointOf(slot), cube));
     return static_cast<std::uint64_t>(bin.start + scratch_.ranks[slot.at()]) << kCodeBits;
   }
 
