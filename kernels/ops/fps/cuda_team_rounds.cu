@@ -36,9 +36,11 @@ constexpr float kCandidatesPerRootOfGroups = 100;
 constexpr float kMaxMeanCandidates = 2048;
 // Among many small clusters that lie far apart, a few whole clusters fill the candidates, and each gives one
 // pick. Rounds then take kStalledFactor times as many, for as long as they pick less than one in
-// kStalledYield.
+// kStalledYield. Such rounds are costly, and any cloud can have one round that picks few by chance, so they
+// begin only after kStalledRounds of those in a row.
 constexpr int kStalledFactor = 8;
 constexpr int kStalledYield = 64;
+constexpr int kStalledRounds = 3;
 
 struct Workspace : Rounds, TeamRounds {
   __device__ float4 pointOf(int group) const {
@@ -101,6 +103,8 @@ class Team {
   __device__ void sample(int wanted) {
     int picked = 0;
     unsigned collected = 0;
+    int slowRounds = 0;
+    // If the loop derived this at its top instead, nvcc 13.2's code would take 9% longer on a LiDAR scan.
     bool isStalled = false;
     for (int newPicks = 0; wanted > 0; picked += newPicks) {
       const float farthest =
@@ -120,7 +124,9 @@ class Team {
       barrier();
       newPicks = __ldcg(&counters_.picks) - picked;
       // The first rounds of any cloud pick few, but there the picks so far grow by a tenth or more each time.
-      isStalled = newPicks < count / kStalledYield && (isStalled || newPicks < picked / 16);
+      const bool isSlow = newPicks < count / kStalledYield && (isStalled || newPicks < picked / 16);
+      slowRounds = isSlow ? slowRounds + 1 : 0;
+      isStalled = slowRounds >= kStalledRounds;
     }
     work_.lists.close(cloud_, picked, (warpId() * size_) + rank_, size_ * kWarp);
   }
