@@ -44,7 +44,7 @@ void addCasesForRounds(std::vector<TestCase>& cases) {
     add(fmt::format("unequal_rounds_of_{}", count),
         withLengths(makeProblem(makeScene(Scene::HeavyTail, 4, count, random), 800, 5), {count, 1, 0, 700}));
     add(fmt::format("few_rounds_of_{}", count),
-        makeProblem(makeClouds(Layout::Duplicates, 1, count, random), 450));
+        makeProblem(makeClouds(Layout::Duplicates, 1, count, random), 470));
   }
   add("more_large_clouds_than_blocks", makeProblem(makeClouds(Layout::Sphere, 140, 12300, random), 6));
 }

@@ -164,8 +164,9 @@ __global__ void __launch_bounds__(Warps* kWarp, 1) fpsSingleBlockKernel(Args arg
 // of samples of one cloud from which they are faster even so.
 int breakEvenSamples(int count) {
   if (count > kMaxBlockPoints) return 0;
-  if (count > 4096) return 160;
-  return count > 1024 ? 320 : 768;
+  if (count > 4096) return 190;
+  if (count > 2048) return 350;
+  return count > 1024 ? 500 : 768;
 }
 
 // A single warp needs no barrier. Larger clouds get one warp for each of the SM's four schedulers, and more
@@ -236,23 +237,23 @@ class Plan {
     return static_cast<int>(std::min<std::int64_t>(share, args_.slots.count));
   }
 
-  // The index costs more in a large batch, whereas the sequential kernel gains from sharing SMs.
+  // The index costs more in a large batch, until the sequential kernel has to share SMs too.
   bool prefersRounds(int longest) const {
-    return longest > shortLength_ &&
-           samplesOf(longest) >=
-               breakEvenSamples(longest) * std::min(1 + (args_.batch / (1.5 * limits_.smCount)), 2.4);
+    const double forBatch = longest > kMaxBlockPoints ? 0 : 210 * std::min(cloudsPerSm(), 1.0);
+    return longest > shortLength_ && samplesOf(longest) >= breakEvenSamples(longest) + forBatch;
   }
 
   // One block holds more points than kMinTeamPoints, but its rounds grow slow. Many of them repay a team's
-  // barriers, as long as the GPU has a block for every two groups.
+  // barriers. It takes more of them as the teams shrink, and the GPU needs a block for every two groups.
   bool prefersTeams(int longest) const {
     return longest > kMaxBlockRoundsPoints ||
-           (longest > kMinTeamPoints && samplesOf(longest) >= kMinTeamSamples &&
+           (longest > kMinTeamPoints && samplesOf(longest) >= 1100 + (17000 * cloudsPerSm()) &&
             rounds_.index.groupCapacity <= 2 * limits_.smCount);
   }
 
+  double cloudsPerSm() const { return static_cast<double>(args_.batch) / limits_.smCount; }
+
   static constexpr int kMinTeamPoints = 8192;
-  static constexpr int kMinTeamSamples = 900;
 
   const Args& args_;
   const DeviceLimits limits_;
