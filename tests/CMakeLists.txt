@@ -75,7 +75,7 @@ ks_add_tests(ops LIBRARIES ks_bind ks_worker ks_test_autograd GTest::gtest_main
   SUITES_IN_ONE_PROCESS Dense EdgeCases EveryOp Variant SOURCES
   ops/attention_test.cpp ops/dense_test.cpp ops/edge_cases_test.cpp ops/fps_test.cpp ops/op_suite_test.cpp
   ops/pair_ops_test.cpp ops/point_ops_test.cpp ops/search_validators_test.cpp ops/signature_test.cpp ops/timing_test.cpp
-  ops/chamfer_voxelize_test.cpp ops/simd_test.cpp ops/workloads_test.cpp ops/workspace_test.cpp)
+  ops/chamfer_voxelize_test.cpp ops/knn_methods_test.cpp ops/simd_test.cpp ops/workloads_test.cpp ops/workspace_test.cpp)
 target_sources(ops-tests PRIVATE ops/packed_cases.cpp ops/packed_test.cpp)
 if(KS_CUDA)
   target_sources(ops-tests PRIVATE counters/static_test.cpp ops/gpu_test.cpp ops/gpu_timer_test.cpp)

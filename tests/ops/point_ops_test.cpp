@@ -95,6 +95,34 @@ TEST_P(PointOps, EachBackwardPassIsTheAdjointOfItsForward) {
   EXPECT_GT(std::abs(interpolated), 0.1);
 }
 
+// TensorRT sizes one workspace for the largest shapes of a profile.
+TEST_P(PointOps, ASmallerProblemNeedsNoLargerWorkspace) {
+  Activity activity;
+  const auto device = openDevice(DeviceId::parse(GetParam().device));
+  const auto bytesFor = [&](const Shape& sizes, std::int64_t neighbours) {
+    const Array clouds(DType::Float32, {sizes[0], sizes[1], 3});
+    const SearchCase search{
+        "", {clouds, Array(DType::Float32, {sizes[0], sizes[2], 3}), {}, {}}, neighbours, 1};
+    std::map<std::string, std::size_t> bytes;
+    for (const auto& [name, problem] :
+         std::map<std::string, Problem>{{"fps", fps::makeProblem(clouds, std::min(sizes[1], sizes[2]))},
+                                        {"ball_query", ball_query::makeProblem(search)},
+                                        {"knn", knn::makeProblem(search)}})
+      bytes[name] =
+          BoundKernel(*builtIn(name), GetParam().variant, problem, *device, activity).workspaceBytes();
+    return bytes;
+  };
+  for (int trial = 0; trial < 40; ++trial) {
+    const std::int64_t neighbours = std::int64_t{1} << random.integer(0, 5);
+    const Shape smaller{random.integer(1, 20), random.integer(32, 6000), random.integer(1, 6000)};
+    Shape larger = smaller;
+    larger[trial % 3] *= 2;
+    const auto reserved = bytesFor(larger, neighbours);
+    for (const auto& [name, bytes] : bytesFor(smaller, neighbours))
+      EXPECT_LE(bytes, reserved.at(name)) << name << " " << toString(smaller) << " " << toString(larger);
+  }
+}
+
 TEST_P(PointOps, TheWorkspaceIsAtMost128BytesAPoint) {
   constexpr std::size_t kConstant = 1 << 18;
   Activity activity;

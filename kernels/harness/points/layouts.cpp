@@ -213,6 +213,7 @@ std::vector<SearchCase> stressSearches() {
   add("many_queries_one_neighbour", Layout::Duplicates, {3, 100, 6001, 1});
   add("more_clouds_than_blocks", Layout::Sphere, {300, 3100, 2, 4});
   add("two_million", Layout::Clusters, {1, 2'200'000, 9, 10});
+  add("many_queries_four_neighbours", Layout::Grid, {3, 200, 9001, 4});
   add("few_small", Layout::Sphere, {2, 100, 5, 40});
   add("few_by_thread", Layout::Sphere, {1, 40, 260, 3});
   add("few_large", Layout::Clusters, {1, 16400, 9, 8});
@@ -227,13 +228,15 @@ std::vector<SearchCase> stressSearches() {
   addScene("neighbours_300_of_heavy_tail", Scene::HeavyTail, {1, 40000, 19, 300});
   // On a GPU with two SMs, these have enough queries to be searched in packets.
   for (const std::int64_t neighbours : {1, 3}) {
-    addScene(fmt::format("packets_of_{}", neighbours), Scene::HeavyTail, {1, 5000, 4001, neighbours});
+    addScene(fmt::format("packets_of_{}", neighbours), Scene::HeavyTail, {1, 5000, 4501, neighbours});
+    addScene(fmt::format("packets_of_{}_among_copies", neighbours), Scene::HalfPadding,
+             {1, 5000, 4501, neighbours});
     SearchCase& ties =
         add(fmt::format("tied_packets_of_{}", neighbours), Layout::Grid, {4, 3100, 2401, neighbours});
     ties.inputs[2] = lengthsOf({3100, 2, 0, 1025});
     ties.inputs[3] = lengthsOf({2370, 2401, 40, 0});
   }
-  add("few_packets", Layout::Sphere, {1, 2100, 2050, 2});
+  add("few_packets", Layout::Sphere, {1, 2100, 3000, 2});
   addScene("few_far_clusters", Scene::FarClusters, {1, 8200, 9, 8});
   return cases;
 }

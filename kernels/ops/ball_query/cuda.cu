@@ -29,14 +29,12 @@ constexpr int kPointsInFlight = 4;  // for each lane
 constexpr int kSharedQueries = 4;
 constexpr int kMinRowsPerSmToShare = 24;
 
-// Up to this many points, a scan costs less per query than a search of the index does.
-constexpr int kAlwaysScanned = 2048;
-// In the time that it takes to build the index, one SM can test about kPairsPerBuild (query, point) pairs,
-// and one warp can scan about kMaxScanned points. A problem within both limits is scanned to its end.
-constexpr std::int64_t kPairsPerBuild = 250'000;
+// A cloud of more points is never scanned to its end, because one warp would take longer than the build.
 constexpr int kMaxScanned = 8192;
 // The prefix is 1/128 of a large cloud, because the cost of the build that it may save grows with the cloud.
+// Of a smaller one it is kMinPrefix points, or half of a padded cloud if that is less.
 constexpr int kPrefixDivisor = 128;
+constexpr int kMinPrefix = 2048;
 // The rate at which a ball fills is judged as if it wanted at least this many points. A lower rate takes too
 // long to tell from none.
 constexpr int kMinJudgedNeighbours = 32;
@@ -200,7 +198,7 @@ __global__ void __launch_bounds__(kScanWarps* kWarp, kScanBlocksPerSm)
   bool done = true;
   if (warp < args.queries.tiles(Queries)) {
     const auto [cloud, rank, warps] = args.queries.tileAt(warp, Queries);
-    if (Whole && prefix > kAlwaysScanned)
+    if (Whole && prefix > kMinPrefix)
       prefetchCloud(args.points.cloud(cloud), args.points.length(cloud), rank, warps);
     done = scanInOrder<Queries, Whole>(args, cloud, rank * Queries, prefix, progress.finishedRows);
   }
@@ -214,6 +212,17 @@ template <bool Whole>
 auto scanKernel(bool sharesLoads) {
   return sharesLoads ? ballQueryScanKernel<kSharedQueries, Whole> : ballQueryScanKernel<1, Whole>;
 }
+
+// The microseconds that a scan of whole clouds takes beyond the prefix and a search of the finished index.
+// The terms were fitted to uniform clouds on an H100, with balls that hold about K points.
+double lossOfScanning(const Args& args, int smCount) {
+  const double count = args.points.count;
+  const double scanning = 0.02 + (9.5e-5 * count);
+  const double searching = 0.05 + (0.0036 * std::max(args.neighbours, 16));
+  return (0.0025 * count) - 31 + ((scanning - searching) * args.rows() / smCount);
+}
+// And what each point that an SM adds to the index costs.
+constexpr double kBuildMicroseconds = 0.012;
 
 struct Plan {
   bool sharesLoads;
@@ -230,15 +239,18 @@ struct Plan {
     scanBlocks = divideUp(args.queries.tiles(sharesLoads ? kSharedQueries : 1), kScanWarps);
     const int count = args.points.count;
     const int meanCount = args.points.rows() / args.points.batch;
-    const bool isSmall = count <= kMaxScanned &&
-                         static_cast<std::int64_t>(args.rows()) * count <= kPairsPerBuild * limits.smCount;
-    prefix = isSmall ? count : std::min(count, std::max(kAlwaysScanned, meanCount / kPrefixDivisor));
-    scansAll = prefix == count;
-    if (scansAll) return kOk;
+    const int minPrefix = std::min(kMinPrefix, args.points.isPacked() ? count : count / 2);
+    const int indexedAbove = std::max(minPrefix, meanCount / kPrefixDivisor);
+    const double loss = count > kMaxScanned ? INFINITY : lossOfScanning(args, limits.smCount);
+    // The workspace ignores the build's cost, so that a smaller problem never needs a larger one.
+    const bool mayUseIndex = loss > 0 && indexedAbove < count;
+    scansAll = !mayUseIndex || loss <= kBuildMicroseconds * args.points.rows() / limits.smCount;
+    prefix = scansAll ? count : indexedAbove;
+    if (!mayUseIndex) return kOk;
     // This is sized for one query per warp, so that a smaller problem never needs a larger workspace.
     progress.unfinishedBlocks = allocator.take<int>(divideUp(args.queries.tiles(1), kScanWarps));
     progress.finishedRows = allocator.take<bool>(args.rows());
-    index.allocate(allocator, args.points, prefix);
+    index.allocate(allocator, args.points, indexedAbove);
     return kOk;
   }
 };

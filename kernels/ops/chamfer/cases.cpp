@@ -98,7 +98,7 @@ std::vector<TestCase> stressPairs() {
   unequal[3] = lengthsOf({512, 1100, 129, 513});
   // A GPU with two SMs searches this one through the index.
   list.add("past_the_scan", Layout::Clusters, {1, 10500, 10300})[2] = lengthsOf({10401});
-  list.add("few_tiles", Layout::Sphere, {2, 260, 520});
+  list.add("few_tiles", Layout::Sphere, {2, 500, 1000});
   list.add("few_tiny_clouds", Layout::Sphere, {67, 5, 3})[3] = lengthsOf(std::vector<std::int64_t>(67, 2));
   return list.cases;
 }

@@ -18,6 +18,7 @@
 
 #include "kernels/common/each_element.cuh"
 #include "kernels/ops/chamfer/launchers.h"
+#include "kernels/ops/knn/methods.h"
 
 namespace ks::chamfer {
 namespace {
@@ -31,10 +32,8 @@ constexpr int kTileRows = kRun * kWarp;
 constexpr int kWarpColumns = 128;
 constexpr int kTileColumns = kWarps * kWarpColumns;
 
-// Estimates, from the scan's instruction count and knn's times: the entries of the matrix that one SM scans
-// while two indices are built, and the entries that cost as much as one query of an index.
-constexpr std::int64_t kEntriesPerBuild = 1'600'000;
-constexpr std::int64_t kEntriesPerQuery = 5000;
+// What a tile takes an SM of an H100, for comparison with the estimates of knn's search.
+constexpr double kTileMicroseconds = 7.6;
 
 struct Tile {
   float4 rows[kTileRows];
@@ -183,9 +182,13 @@ struct Plan {
     queries = std::int64_t{args.ofPoints.rows()} + args.ofTargets.rows();
     tiles = std::int64_t{points.batch} * divideUp(points.count, kTileRows) *
             divideUp(args.ofTargets.queries.count, kTileColumns);
+    const auto searching = [&](const Direction& direction) {
+      const knn::Methods methods(direction, direction.points.count, limits);
+      return methods.microseconds(methods.fastest());
+    };
     // Tiles count whole, so a large batch of tiny clouds also goes to knn, which has a kernel for those.
-    scans = tiles * kTileRows * kTileColumns <=
-            (kEntriesPerBuild * limits.smCount) + (kEntriesPerQuery * queries);
+    scans =
+        kTileMicroseconds * tiles / limits.smCount <= searching(args.ofPoints) + searching(args.ofTargets);
     return kOk;
   }
 

@@ -1,9 +1,9 @@
 // The tuned k-nearest-neighbour search. A large cloud is searched through the spatial index
 // (index_search.cuh, cuda_packets.cu). A small one is copied to shared memory, and scanned by one of the two
-// kernels here.
+// kernels here. methods.h makes the choice.
 //
 // The warp scan first bounds the K-th distance cheaply, so that only about K points reach the top-K selection
-// (warp_select.cuh). The thread scan is for many queries with K <= 3, whose neighbours fit in registers.
+// (warp_select.cuh). The thread scan is for many queries with K <= 4, whose neighbours fit in registers.
 //
 //           knnWarpScanKernel                              knnThreadScanKernel
 //   block   8 to 32 consecutive queries of one cloud       256 consecutive queries of one cloud
@@ -16,25 +16,21 @@
 
 #include "kernels/common/index_search.cuh"
 #include "kernels/ops/knn/few_nearest.cuh"
+#include "kernels/ops/knn/methods.h"
 #include "kernels/ops/knn/packets.cuh"
 
 namespace ks::knn {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kThreads = kScanThreads;
 constexpr int kWarps = kThreads / kWarp;
 constexpr int kMaxQueriesPerWarp = 4;
-// The largest K for the thread scan.
-constexpr int kMaxThreadScanNeighbours = 3;
-
-// Up to this many points, a scan costs less per query than a search of the index does.
-constexpr int kAlwaysScanned = 2048;
-// One SM can test about this many (query, point) pairs in the time that it takes to build the index.
-constexpr std::int64_t kPairsPerBuild = 300'000;
+// In a packed batch that needs the index, clouds of up to this many points are scanned even so.
+constexpr int kMaxPackedScanned = 2048;
 
 // A lane computes this many distances between two checks against the cloud's length.
 constexpr int kUnroll = 4;
-constexpr int kStagedMultiple = kUnroll * kWarp;
+static_assert(kStagedMultiple == kUnroll * kWarp);
 static_assert(kWarp % kUnroll == 0, "a lane's 32 points of a tile must be whole unrolled runs");
 
 // The queries of one block of a scan.
@@ -143,10 +139,6 @@ __global__ void __launch_bounds__(kThreads) knnThreadScanKernel(Args args, int m
   nearest.store(args, row);
 }
 
-std::size_t stagedBytes(int count) {
-  return sizeof(float4) * divideUp(count, kStagedMultiple) * kStagedMultiple;
-}
-
 // A padded batch is either scanned or indexed. In a packed one, each cloud's length decides on the GPU.
 struct Plan {
   int maxScanned;  // the length of the longest cloud that is scanned, or 0 if none is
@@ -154,7 +146,8 @@ struct Plan {
   int queriesPerBlock;
   SpatialIndex index;
   int smCount;
-  std::optional<Packets> packets;
+  bool usesPackets;
+  Packets packets;
 
   bool needsIndex(const Args& args) const { return maxScanned < args.points.count; }
 
@@ -162,20 +155,20 @@ struct Plan {
     DeviceLimits limits;
     KS_TRY(deviceLimits(&limits));
     const int count = args.points.count;
-    const int rowsPerSm = args.rows() / limits.smCount;
-    const bool scansAll =
-        stagedBytes(count) <= static_cast<std::size_t>(limits.sharedBytes) &&
-        (count <= kAlwaysScanned || static_cast<std::int64_t>(rowsPerSm) * count <= kPairsPerBuild);
-    maxScanned = scansAll ? count : args.points.isPacked() ? kAlwaysScanned : 0;
-    scansByThread = args.neighbours <= kMaxThreadScanNeighbours && maxScanned <= kAlwaysScanned &&
-                    (rowsPerSm >= kThreads / 2 || count <= kWarp);
-    // Every block copies the whole cloud, so use the fewest blocks that still give each SM 64 warps.
-    queriesPerBlock =
-        scansByThread ? kThreads : kWarps * std::clamp(divideUp(rowsPerSm, 64), 1, kMaxQueriesPerWarp);
-    if (!needsIndex(args)) return kOk;
-    index.allocate(allocator, args.points, maxScanned);
     smCount = limits.smCount;
-    if (Packets::suits(args, smCount)) packets.emplace().allocate(allocator, args);
+    const Methods methods(args, count, limits);
+    const int scannedBesideIndex = args.points.isPacked() ? std::min(count, kMaxPackedScanned) : 0;
+    const bool mayUseIndex = methods.mayUseIndex() && scannedBesideIndex < count;
+    maxScanned = mayUseIndex && methods.fastest() != methods.fastestScan() ? scannedBesideIndex : count;
+    scansByThread = Methods(args, maxScanned, limits).fastestScan() == Method::ThreadScan;
+    usesPackets = methods.mayUsePackets() && methods.fastestIndexed() == Method::Packets;
+    // Every block copies the whole cloud, so use the fewest blocks that still give each SM 64 warps.
+    queriesPerBlock = scansByThread
+                          ? kThreads
+                          : kWarps * std::clamp(divideUp(args.rows() / smCount, 64), 1, kMaxQueriesPerWarp);
+    if (!mayUseIndex) return kOk;
+    index.allocate(allocator, args.points, scannedBesideIndex);
+    if (methods.mayUsePackets()) packets.allocate(allocator, args);
     return kOk;
   }
 
@@ -183,8 +176,9 @@ struct Plan {
     const int blocks = args.queries.tiles(queriesPerBlock);
     const std::size_t sharedBytes = stagedBytes(maxScanned);
     if (scansByThread) {
-      const auto kernel =
-          args.neighbours == 1 ? knnThreadScanKernel<1> : knnThreadScanKernel<kMaxThreadScanNeighbours>;
+      const auto kernel = args.neighbours == 1   ? knnThreadScanKernel<1>
+                          : args.neighbours <= 3 ? knnThreadScanKernel<3>
+                                                 : knnThreadScanKernel<kMaxNeighboursPerThread>;
       kernel<<<blocks, kThreads, sharedBytes, stream>>>(args, maxScanned);
     } else {
       withKeysPerLane(args.neighbours, [&](auto keysPerLane) {
@@ -226,7 +220,7 @@ KsStatus search(const Args& args, const KsCall& call) {
   if (plan.maxScanned > 0) KS_TRY(plan.scan(args, stream));
   if (!plan.needsIndex(args)) return kOk;
   KS_TRY(plan.index.build(args.points, {}, stream));
-  if (plan.packets) return plan.packets->search(args, plan.index, plan.smCount, stream);
+  if (plan.usesPackets) return plan.packets.search(args, plan.index, plan.smCount, stream);
   return launchIndexSearch(args, plan.index, stream);
 }
 

@@ -17,6 +17,7 @@
 #include <algorithm>
 
 #include "kernels/common/index_search.cuh"
+#include "kernels/ops/knn/methods.h"
 
 namespace ks::knn {
 namespace {
@@ -24,8 +25,8 @@ namespace {
 using Key = Args::Key;
 
 constexpr int kWarps = 4;
-// With more neighbours, inserting them costs a thread as much as it costs a whole warp.
-constexpr int kMaxNeighbours = 4;
+// Nine blocks give a thread 56 registers. With fewer registers, a LiDAR scan takes up to an eighth longer.
+constexpr int kBlocksPerSm = clampBlocksPerSm(9, kWarps* kWarp);
 // The second kernel has this many blocks for each SM, and strides over its rows.
 constexpr int kLeftoverBlocksPerSm = 48;
 // The budget is counted in tests of a node against the packet's queries. A bucket costs as much as this many.
@@ -40,6 +41,14 @@ __device__ float squaredGap(const Box& a, const Box& b) {
       Point{along(a.low.x - b.high.x, b.low.x - a.high.x), along(a.low.y - b.high.y, b.low.y - a.high.y),
             along(a.low.z - b.high.z, b.low.z - a.high.z)},
       Point{});
+}
+
+// A priority that follows `remoteness` to 8 bits of its mantissa, and then the logarithm of the node's lowest
+// index. So among duplicates, the nodes that win the tie come first and let the others be skipped.
+__device__ unsigned priorityOf(float remoteness, int first) {
+  constexpr unsigned kLowBits = (1U << 15) - 1;
+  // From 2 on, the low 5 bits of the exponent do not wrap.
+  return (__float_as_uint(remoteness) & ~kLowBits) | ((__float_as_uint(first + 2.0F) >> 13) & kLowBits);
 }
 
 // The whole warp must call every member function together.
@@ -97,7 +106,8 @@ class Packet {
                        (box_.low.z + box_.high.z) / 2};
     const float remoteness = squaredDistance(child.box, middle) + (squaredReach(child.box, middle) / 16);
     const unsigned gap = __float_as_uint(squaredGap(child.box, box_));
-    unsigned turn = laneId() < count && child.first >= 0 ? turnOf(__float_as_uint(remoteness)) : kNoTurn;
+    unsigned turn =
+        laneId() < count && child.first >= 0 ? turnOf(priorityOf(remoteness, child.first)) : kNoTurn;
     while (budget_ >= 0) {
       const unsigned next = warpMax(gap <= reach_ ? turn : kNoTurn);
       if (next == kNoTurn) return;
@@ -175,7 +185,7 @@ class Packet {
 
 // @tparam Count The number of neighbours in each thread's registers, which is at least K.
 template <int Count>
-__global__ void __launch_bounds__(kWarps* kWarp)
+__global__ void __launch_bounds__(kWarps* kWarp, kBlocksPerSm)
     knnPacketKernel(Args args, SpatialIndex index, Packets packets, int budget) {
   const SpatialIndex& sorted = packets.queries;
   const int bucket = (blockIdx.x * kWarps) + uniformWarpId();
@@ -213,14 +223,6 @@ __global__ void __launch_bounds__(kSearchWarps* kWarp, kSearchBlocksPerSm)
 
 }  // namespace
 
-bool Packets::suits(const Args& args, int smCount) {
-  // A packet shares its nodes only if the queries are about as dense as the points, and the queries' index
-  // pays only for many of them.
-  const int minRowsPerSm = args.neighbours == 1 ? 600 : 1000;
-  return args.neighbours <= kMaxNeighbours && args.rows() >= args.points.rows() / 4 * 3 &&
-         args.rows() >= minRowsPerSm * smCount && args.rows() / args.queries.batch >= kGroupPoints;
-}
-
 void Packets::allocate(WorkspaceAllocator& allocator, const Args& args) {
   queries.allocate(allocator, args.queries);
   leftovers = allocator.take<int>(args.rows());
@@ -233,7 +235,7 @@ KsStatus Packets::search(const Args& args, const SpatialIndex& index, int smCoun
   KS_TRY(queries.build(args.queries, {}, stream));
   // The kernel lasts as long as its slowest packet, so the budget grows with the work that hides that one.
   const int budget = std::clamp(args.rows() / smCount * 3 / 5, 500, 1500);
-  const auto kernel = args.neighbours == 1 ? knnPacketKernel<1> : knnPacketKernel<kMaxNeighbours>;
+  const auto kernel = args.neighbours == 1 ? knnPacketKernel<1> : knnPacketKernel<kMaxNeighboursPerThread>;
   kernel<<<queries.groupCapacity*(kFanOut / kWarps), kWarps * kWarp, 0, stream>>>(args, index, *this, budget);
   knnLeftoverKernel<<<smCount * kLeftoverBlocksPerSm, kSearchWarps * kWarp, 0, stream>>>(args, index, *this);
   return launchStatus();

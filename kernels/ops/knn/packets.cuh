@@ -11,8 +11,6 @@ struct Packets {
   int* leftovers;  ///< the rows of the packets that were given up
   int* leftoverCount;
 
-  /// Whether it is faster than a warp for each query.
-  static bool suits(const Args& args, int smCount);
   void allocate(WorkspaceAllocator& allocator, const Args& args);
   /// Queues the search. The build of the points' `index` must have been queued.
   KsStatus search(const Args& args, const SpatialIndex& index, int smCount, cudaStream_t stream) const;
