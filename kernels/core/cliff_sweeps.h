@@ -10,6 +10,7 @@ namespace ks {
 inline constexpr const char* kCliffs = "cliffs";
 
 struct CliffSweep {
+  std::string name;
   std::string axis;  ///< "cloud", or the parameter that grows
   /// Rising sizes, or the kinds of cloud with the uniform one first.
   std::vector<ParamValue> values;
@@ -17,7 +18,7 @@ struct CliffSweep {
 
   bool variesCloud() const { return axis == "cloud"; }
   /// A step's name, without its op: "points_8193".
-  std::string workloadOf(const ParamValue& value) const { return axis + "_" + toString(value); }
+  std::string workloadOf(const ParamValue& value) const { return name + "_" + toString(value); }
 };
 
 /// Empty unless the op is a built-in sampling or search.

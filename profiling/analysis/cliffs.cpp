@@ -39,7 +39,7 @@ std::vector<SweptTimes> sweptTimesOf(const Run& run) {
               std::ranges::find(all.begin() + first, all.end(), row.variant, &SweptTimes::variant);
           SweptTimes& times = found != all.end()
                                   ? *found
-                                  : all.emplace_back(SweptTimes{spec.name, row.variant, sweep.axis, {}});
+                                  : all.emplace_back(SweptTimes{spec.name, row.variant, sweep.name, {}});
           times.steps.push_back({toString(value), &row});
         }
       }

@@ -21,7 +21,7 @@ TEST(Workloads, EachStepOfACliffSweepHasItsOwnCloudsAndSize) {
   const OpSpec spec = builtIn("knn")->spec;
   const Arrays sweep = smallSweep();
   const auto sweeps = cliffSweepsOf(spec);
-  ASSERT_EQ(sweeps.size(), 4U);
+  ASSERT_EQ(sweeps.size(), 5U);
   for (const CliffSweep& cliffs : sweeps) {
     Array previous;
     for (const ParamValue& value : cliffs.values) {

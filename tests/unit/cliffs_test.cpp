@@ -37,9 +37,13 @@ TEST(Cliffs, AProblemIsHeldAgainstEveryLargerOne) {
 }
 
 TEST(Cliffs, SweepsAndReferencesAreKeptApart) {
-  EXPECT_EQ(
-      cliffsAmong({{"points_256", 5}, {"points_512", 6}, {"batch_1", 1}, {"batch_2", 2}, {"objects", 0.1}}),
-      Texts());
+  EXPECT_EQ(cliffsAmong({{"points_256", 5},
+                         {"points_512", 6},
+                         {"batched_points_1024", 3},
+                         {"batch_1", 1},
+                         {"batch_2", 2},
+                         {"objects", 0.1}}),
+            Texts());
   EXPECT_EQ(cliffsAmong({{"batch_1", 2}, {"batch_2", 1}}, "reference"), Texts());
 }
 
