@@ -12,7 +12,7 @@ namespace ks::cli {
 void printCliffs(std::span<const SweptTimes> sweeps) {
   if (sweeps.empty()) return;
   for (const SweptTimes& sweep : sweeps) {
-    fmt::print("\n{} {}, by {}\n", sweep.op, sweep.variant, sweep.axis);
+    fmt::print("\n{} {}, by {}\n", sweep.op, sweep.variant, sweep.name);
     printTable(stepTable(sweep), 2);
   }
   const std::vector<std::string> cliffs = describeCliffs(sweeps);

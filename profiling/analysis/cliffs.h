@@ -23,7 +23,8 @@ struct SweptTimes {
     bool isCliff = false;
   };
 
-  std::string op, variant, axis;
+  std::string op, variant;
+  std::string name;         ///< of the sweep
   std::vector<Step> steps;  ///< those that were timed
 };
 

@@ -54,7 +54,7 @@ std::vector<RivalComparison> rivalComparisonsOf(const Run& run) {
 }
 
 Table stepTable(const SweptTimes& sweep) {
-  Table table = Table::withLabels({sweep.axis, "Verdict", "Median", "Time ratio", "To", ""});
+  Table table = Table::withLabels({sweep.name, "Verdict", "Median", "Time ratio", "To", ""});
   for (const SweptTimes::Step& step : sweep.steps)
     addStepCells(table.addRow({step.value, std::string(toString(step.row->judgement.verdict))}), step);
   return table;
