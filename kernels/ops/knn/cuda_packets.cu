@@ -25,7 +25,7 @@ namespace {
 using Key = Args::Key;
 
 constexpr int kWarps = 4;
-// Nine blocks give a thread 56 registers. With fewer registers, a LiDAR scan takes up to an eighth longer.
+// Nine blocks give a thread 56 registers. With fewer registers, a LiDAR scan takes up to a sixth longer.
 constexpr int kBlocksPerSm = clampBlocksPerSm(9, kWarps* kWarp);
 // The second kernel has this many blocks for each SM, and strides over its rows.
 constexpr int kLeftoverBlocksPerSm = 48;

@@ -1,8 +1,8 @@
 // Chooses among the methods of the tuned search, by an estimate of each one's time.
 //
 // The estimates are in microseconds. They were fitted to uniform clouds on an H100, over the batch, the
-// points, the queries and K, and are mostly within a quarter of the time. Another GPU differs from that one
-// by about the same factor in every method, so only its SM count enters.
+// points, the queries and K, and are mostly within a quarter of the time. Another GPU is assumed to differ
+// from that one by the same factor in every method, so only its SM count enters.
 #pragma once
 
 #include <algorithm>
